@@ -1,0 +1,124 @@
+import { Schema } from "effect"
+
+const Target = { kind: Schema.String, id: Schema.Union(Schema.String, Schema.Number) }
+
+/** Names one record by its kind and id. */
+export const Reference = Schema.Struct(Target)
+export type Reference = typeof Reference.Type
+
+const spoken = (kind: string): string => kind.replaceAll("_", " ")
+const named = ({ kind, id }: Reference): string => `${spoken(kind)} ${id}`
+
+/** The input breaks a rule. `path` leads to the field, and is empty when the input as a whole is at fault. */
+export class InvalidInput extends Schema.TaggedError<InvalidInput>()("InvalidInput", {
+  path: Schema.Array(Schema.Union(Schema.String, Schema.Number)),
+  reason: Schema.String
+}) {
+  override get message(): string {
+    return `${this.path.join(".") || "The input"} ${this.reason}`
+  }
+}
+
+/** The record that the call addresses does not exist. */
+export class NotFound extends Schema.TaggedError<NotFound>()("NotFound", Target) {
+  override get message(): string {
+    return `There is no ${named(this)}`
+  }
+}
+
+/** The input refers to a record that does not exist, or that is deleted. */
+export class UnknownReference extends Schema.TaggedError<UnknownReference>()("UnknownReference", Target) {
+  override get message(): string {
+    return `The input refers to ${named(this)}, which does not exist`
+  }
+}
+
+/** Another record of this kind, `id`, already has the value that `constraint` names. */
+export class Duplicate extends Schema.TaggedError<Duplicate>()("Duplicate", { ...Target, constraint: Schema.String }) {
+  override get message(): string {
+    return `The ${spoken(this.constraint)} must be unique, and ${named(this)} has the same`
+  }
+}
+
+/** The record cannot be deleted while `holder` refers to it. */
+export class InUse extends Schema.TaggedError<InUse>()("InUse", { ...Target, holder: Reference }) {
+  override get message(): string {
+    return `Cannot delete ${named(this)} while ${named(this.holder)} refers to it`
+  }
+}
+
+export class AlreadyDeleted extends Schema.TaggedError<AlreadyDeleted>()("AlreadyDeleted", Target) {
+  override get message(): string {
+    return `The ${named(this)} is already deleted`
+  }
+}
+
+/** The record is built in, and cannot be changed or deleted. */
+export class Immutable extends Schema.TaggedError<Immutable>()("Immutable", Target) {
+  override get message(): string {
+    return `The ${named(this)} is built in and cannot be changed`
+  }
+}
+
+/** The call is well formed, but the present state rules it out. `code` is stable, for programs to match on. */
+export class IllegalState extends Schema.TaggedError<IllegalState>()("IllegalState", {
+  code: Schema.String,
+  message: Schema.String
+}) {}
+
+/** A provision or revert of a subset also needs these objects. */
+export class MissingDependencies extends Schema.TaggedError<MissingDependencies>()("MissingDependencies", {
+  missing: Schema.Array(Reference)
+}) {
+  override get message(): string {
+    return `The change also needs ${this.missing.map(named).join(", ")}`
+  }
+}
+
+/** The credentials are missing or wrong. The error never says which part was wrong. */
+export class Unauthenticated extends Schema.TaggedError<Unauthenticated>()("Unauthenticated", {}) {
+  override get message(): string {
+    return "The credentials are missing or wrong"
+  }
+}
+
+export class Forbidden extends Schema.TaggedError<Forbidden>()("Forbidden", { permission: Schema.String }) {
+  override get message(): string {
+    return `The caller lacks the permission ${this.permission} here`
+  }
+}
+
+/** Work that runs one at a time is already running. */
+export class Busy extends Schema.TaggedError<Busy>()("Busy", { work: Schema.String }) {
+  override get message(): string {
+    return `Another ${this.work} is still running`
+  }
+}
+
+/** Storage failed. A write that ends so stored all of its changes or none; `message` says when that is unknown. */
+export class StorageError extends Schema.TaggedError<StorageError>()("StorageError", {
+  message: Schema.String,
+  cause: Schema.optional(Schema.Defect)
+}) {}
+
+/** The write ran under a lease that has expired or passed to another holder, so it stored nothing. */
+export class LeaseLost extends Schema.TaggedError<LeaseLost>()("LeaseLost", { lease: Schema.String }) {
+  override get message(): string {
+    return `The lease ${this.lease} was lost, so nothing was stored`
+  }
+}
+
+/** Every way in which a rule turns down a call. A refused call changes nothing. */
+export type Refusal =
+  | InvalidInput
+  | NotFound
+  | UnknownReference
+  | Duplicate
+  | InUse
+  | AlreadyDeleted
+  | Immutable
+  | IllegalState
+  | MissingDependencies
+  | Forbidden
+
+export type EngineError = Refusal | Unauthenticated | Busy | StorageError | LeaseLost

@@ -1,0 +1,3 @@
+export * from "./errors.js"
+export { limits } from "./limits.js"
+export { memoryStorage } from "./storage/memory.js"

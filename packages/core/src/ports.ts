@@ -1,0 +1,15 @@
+export { type RandomBytes, Entropy } from "./runtime/Entropy.js"
+export {
+  type ArchivedRecord,
+  Catalog,
+  type Changes,
+  type Commit,
+  type EncodedRecord,
+  type Head,
+  origin,
+  rememberedCommits
+} from "./storage/Catalog.js"
+export { type EncodedEvent, EventLog, type EventSelection, type StoredEvent } from "./storage/EventLog.js"
+export { type Lease, Leases } from "./storage/Leases.js"
+export { Presence } from "./storage/Presence.js"
+export type { Storage } from "./storage/Storage.js"

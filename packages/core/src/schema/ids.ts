@@ -1,0 +1,33 @@
+import { type Brand, Option, Schema, SchemaAST } from "effect"
+
+export type Id = string | number
+
+const IdOf = Symbol.for("firebreak/IdOf")
+
+/** The kind of record whose id this schema describes, if it describes one. */
+export const kindOfId = (ast: SchemaAST.AST): string | undefined =>
+  Option.getOrUndefined(SchemaAST.getAnnotation<string>(ast, IdOf))
+
+/**
+ * An id of one kind of record. Wherever it stands in a record it is a reference, which the catalog checks and indexes.
+ * The brand is on both sides of the schema, so that inputs take typed ids too.
+ */
+export const idOf = <A extends Id, const Name extends string>(
+  kind: Name,
+  base: Schema.Schema<A>
+): Schema.Schema<A & Brand.Brand<Name>> =>
+  Schema.typeSchema(base.pipe(Schema.brand(kind))).annotations({ [IdOf]: kind })
+
+export const Serial = Schema.Number.pipe(
+  Schema.filter((n) => Number.isSafeInteger(n) && n >= 1, {
+    description: "an integer from 1",
+    jsonSchema: { type: "integer", minimum: 1 }
+  })
+)
+
+export const Uuid = Schema.String.pipe(
+  Schema.pattern(/^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/, { description: "a lower-case UUID" })
+)
+
+export const OrgId = idOf("org", Serial)
+export type OrgId = typeof OrgId.Type
