@@ -1,0 +1,112 @@
+import { SqlClient, TransactionConnection } from "@effect/sql/SqlClient"
+import { PgClient } from "@effect/sql-pg"
+import { StorageError } from "@firebreak/core"
+import type { Storage } from "@firebreak/core/ports"
+import { Database, sqlStorage } from "@firebreak/storage-sql"
+import { type Driver, failure, inRealTime, makeDatabase, writes } from "@firebreak/storage-sql/driver"
+import { Context, Effect, Layer, Option, Predicate, Redacted } from "effect"
+import { connect, defaultTimeoutMillis, dialectOf } from "./driver.js"
+
+export interface PgTimeout {
+  /**
+   * How long to wait for a connection or for the answer to a quick query: 5,000 by default. A writer that stays silent
+   * for twice as long loses its lock, and a statement may wait and work for three times as long.
+   */
+  readonly timeoutMillis?: number
+}
+
+export interface PgOptions extends PgTimeout {
+  /** A `postgres://` URL, with any of the parameters that node-postgres reads, such as `sslmode`. */
+  readonly url: string | Redacted.Redacted
+  /** The size of each of the two pools, one for reads and one for writes: 5 by default. */
+  readonly poolSize?: number
+}
+
+const name = "PostgreSQL"
+
+const requirePositive = (option: string, value: number): Effect.Effect<void, StorageError> =>
+  Number.isInteger(value) && value > 0 && value <= 3_600_000
+    ? Effect.void
+    : new StorageError({ message: `${option} must be a whole number from 1 to 3,600,000` })
+
+/** A password with a bare "/", "?" or "#" would be read as part of the host or path, and show up in errors. */
+const requireUrl = (url: string): Effect.Effect<void, StorageError> => {
+  // The host may be left out when a parameter names a Unix socket.
+  const withHost = url.replace("@/", "@localhost/")
+  const parsed = /^postgres(ql)?:\/\//.test(url) && URL.canParse(withHost) ? new URL(withHost) : null
+  const strayAt =
+    parsed !== null && (parsed.pathname + parsed.hash + (parsed.pathname ? "" : parsed.search)).includes("@")
+  return parsed !== null && !strayAt
+    ? Effect.void
+    : new StorageError({
+        message: "The database URL must read postgres://user:password@host:port/name, with punctuation percent-encoded"
+      })
+}
+
+const open = (sql: SqlClient, link: Driver["connect"]): Effect.Effect<Database["Type"], StorageError> =>
+  Effect.tap(Effect.succeed(makeDatabase({ name, sql, dialect: dialectOf(sql), connect: link })), (database) =>
+    Effect.flatMap(
+      database.use("query", ({ rows }) => rows({ server_encoding: "text" }, sql`show server_encoding`)),
+      ([row]) =>
+        // SQL_ASCII stores bytes without converting them. Any other encoding would refuse some text.
+        row?.server_encoding === "UTF8" || row?.server_encoding === "SQL_ASCII"
+          ? Effect.void
+          : new StorageError({ message: `The database's encoding is ${row?.server_encoding}, and must be UTF8` })
+    )
+  )
+
+/** A PostgreSQL database, opened but not migrated. Tables go in the first schema of the search path. */
+export const pgDatabase = (options: PgOptions): Layer.Layer<Database, StorageError> =>
+  Layer.scoped(
+    Database,
+    Effect.gen(function* () {
+      const { timeoutMillis = defaultTimeoutMillis, poolSize = 5 } = options
+      const url = Predicate.isString(options.url) ? Redacted.make(options.url) : options.url
+      yield* requireUrl(Redacted.value(url))
+      yield* requirePositive("timeoutMillis", timeoutMillis)
+      yield* requirePositive("poolSize", poolSize)
+      const config = { url, applicationName: "firebreak", connectTimeout: timeoutMillis, maxConnections: poolSize }
+      const pool = Effect.suspend(() => Layer.build(PgClient.layer(config))).pipe(
+        Effect.map(Context.get(SqlClient)),
+        Effect.catchAllDefect(Effect.fail),
+        Effect.mapError((cause) => failure(`${name} is unavailable`, cause)),
+        inRealTime
+      )
+      // Writers that queue for a lock cannot use up the connections that reads need.
+      const [writers, readers] = yield* Effect.all([pool, pool])
+      return yield* open(writers, (mode) => connect(writes(mode) ? writers : readers, mode, timeoutMillis))
+    })
+  )
+
+/** Storage on PostgreSQL, migrated as the layer is built. Any number of servers may share the database. */
+export const pgStorage = (options: PgOptions): Layer.Layer<Storage, StorageError> =>
+  Layer.provide(sqlStorage({ migrate: true }), pgDatabase(options))
+
+/**
+ * The host's own PostgreSQL client as Firebreak's database. Each call takes its own connection from the pool, so one
+ * made inside the host's `withTransaction` commits whatever becomes of that. With a pool of one it is refused.
+ */
+export const pgDatabaseFromClient = ({ timeoutMillis = defaultTimeoutMillis }: PgTimeout = {}): Layer.Layer<
+  Database,
+  StorageError,
+  SqlClient
+> =>
+  Layer.effect(
+    Database,
+    Effect.gen(function* () {
+      yield* requirePositive("timeoutMillis", timeoutMillis)
+      const client = yield* SqlClient
+      const config = Predicate.hasProperty(client, "config") ? client.config : null
+      const hasOneConnection = Predicate.hasProperty(config, "maxConnections") && config.maxConnections === 1
+      return yield* open(client, (mode) =>
+        Effect.gen(function* () {
+          if (hasOneConnection && Option.isSome(yield* Effect.serviceOption(TransactionConnection))) {
+            return yield* new StorageError({
+              message: "Firebreak cannot be called inside a transaction that holds the pool's only connection"
+            })
+          }
+          return yield* connect(client, mode, timeoutMillis)
+        })
+      )
+    })
+  )

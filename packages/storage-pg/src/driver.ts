@@ -1,0 +1,117 @@
+import type { SqlClient } from "@effect/sql/SqlClient"
+import type { Connection } from "@effect/sql/SqlConnection"
+import { SqlError } from "@effect/sql/SqlError"
+import { type Dialect, inRealTime, type Link, type Mode } from "@firebreak/storage-sql/driver"
+import { Effect, Predicate, type Scope } from "effect"
+
+export const defaultTimeoutMillis = 5000
+
+/** The advisory lock that migrations and restores take: "firebrek" in ASCII. */
+const maintenanceLock = 0x666972656272656bn
+
+export const dialectOf = (sql: SqlClient): Dialect => ({
+  // Byte order is SQLite's order too, and no upgrade of the system's locales can change it under an index.
+  textType: 'text collate "C"',
+  integerType: "bigint",
+  tableOptions: "",
+  forUpdate: "for update",
+  nowMillis: "floor(extract(epoch from clock_timestamp()) * 1000)::bigint",
+  tableNames: "select tablename as name from pg_tables where schemaname = any(current_schemas(false))",
+  rows: (types, rows) => {
+    const arrays = types.map(
+      (type, index) => sql`${rows.map((row) => row[index])}::${sql.literal(type === "integer" ? "bigint" : "text")}[]`
+    )
+    return sql`select * from unnest(${sql.csv(arrays)})`
+  }
+})
+
+/**
+ * PostgreSQL ends the session of a writer that falls silent, and does so before those waiting for its lock give up.
+ * All settings are local to the transaction, so they suit a host's pool and a transaction pooler.
+ */
+const beginning = (mode: Mode, timeoutMillis: number): string => {
+  const limits = (silenceMillis: number, statementMillis: number): string =>
+    `set local idle_in_transaction_session_timeout = ${silenceMillis}; set local tcp_user_timeout = ${silenceMillis};
+     set local statement_timeout = ${statementMillis}`
+  const read = "begin isolation level repeatable read read only"
+  const write = `begin isolation level read committed;
+    select set_config('synchronous_commit', 'on', true) where current_setting('synchronous_commit') = 'off'`
+  switch (mode) {
+    case "query":
+    case "read":
+      return `${read}; ${limits(2 * timeoutMillis, 3 * timeoutMillis)}`
+    case "write":
+      return `${write}; ${limits(2 * timeoutMillis, 3 * timeoutMillis)}`
+    case "long_read":
+      return `${read}; ${limits(0, 0)}`
+    case "long_write":
+      return `${write}; ${limits(12 * timeoutMillis, 0)}`
+  }
+}
+
+/**
+ * Closes the connection, which fails its running statement and makes the pool replace it. `@effect/sql-pg` has no
+ * call for this: its own way to interrupt a statement needs an answer from the server.
+ */
+const discard = (connection: Connection): void => {
+  const client = Predicate.hasProperty(connection, "pg") ? connection.pg : null
+  if (Predicate.hasProperty(client, "end") && Predicate.isFunction(client.end)) client.end(() => {})
+}
+
+const noAnswer = (millis: number): SqlError => new SqlError({ cause: null, message: `no answer within ${millis} ms` })
+
+const executeWithin =
+  (connection: Connection, millis: number | null): Link["execute"] =>
+  (text, parameters) => {
+    const statement = connection.executeUnprepared(text, parameters, undefined)
+    // After a failure the state of the connection is unknown, so it is never used again.
+    const run = Effect.onError(statement, () => Effect.sync(() => discard(connection)))
+    if (millis === null) return run
+    return Effect.uninterruptible(
+      Effect.suspend(() => {
+        let late = false
+        // The verdict waits one turn of the event loop, in case the answer came while this process was busy.
+        let verdict: NodeJS.Immediate | undefined
+        const watchdog = setTimeout(() => {
+          verdict = setImmediate(() => {
+            late = true
+            discard(connection)
+          })
+        }, millis)
+        return run.pipe(
+          Effect.mapError((error) => (late ? noAnswer(millis) : error)),
+          Effect.ensuring(
+            Effect.sync(() => {
+              clearTimeout(watchdog)
+              clearImmediate(verdict)
+            })
+          )
+        )
+      })
+    )
+  }
+
+export const connect = (
+  client: SqlClient,
+  mode: Mode,
+  timeoutMillis: number
+): Effect.Effect<Link, SqlError, Scope.Scope> =>
+  // An interrupted `reserve` leaks its connection. Left to finish, it hands a late one back to the pool.
+  Effect.disconnect(Effect.uninterruptible(client.reserve)).pipe(
+    Effect.timeoutFail({ duration: timeoutMillis, onTimeout: () => noAnswer(timeoutMillis) }),
+    inRealTime,
+    Effect.map((connection) => {
+      const promptly = executeWithin(connection, timeoutMillis)
+      const patience = { query: 1, read: 4, write: 4, long_read: 120, long_write: null }[mode]
+      const execute = executeWithin(connection, patience === null ? null : patience * timeoutMillis)
+      const begin = promptly(beginning(mode, timeoutMillis), [])
+      return {
+        execute,
+        begin:
+          mode === "long_write"
+            ? Effect.zipRight(begin, execute(`select pg_advisory_xact_lock(${maintenanceLock})`, []))
+            : begin,
+        rollback: Effect.ignore(promptly("rollback", []))
+      }
+    })
+  )

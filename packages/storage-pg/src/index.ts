@@ -1,0 +1,1 @@
+export { pgDatabase, pgDatabaseFromClient, type PgOptions, pgStorage, type PgTimeout } from "./database.js"

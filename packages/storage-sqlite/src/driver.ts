@@ -1,0 +1,66 @@
+import type { SqlClient } from "@effect/sql/SqlClient"
+import type { Connection } from "@effect/sql/SqlConnection"
+import { SqlError } from "@effect/sql/SqlError"
+import type { StorageError } from "@firebreak/core"
+import { type Dialect, type Driver, inRealTime, type Link, type Mode, writes } from "@firebreak/storage-sql/driver"
+import { Effect, Predicate, Schedule, type Scope } from "effect"
+
+/** How long a statement waits for another connection to finish its write. */
+export const lockTimeoutMillis = 15_000
+
+const dialectOf = (sql: SqlClient): Dialect => ({
+  textType: "text",
+  integerType: "integer",
+  tableOptions: "strict",
+  // A write has locked the whole file from its start.
+  forUpdate: "",
+  nowMillis: "cast(unixepoch('subsec') * 1000 as integer)",
+  tableNames: "select name from sqlite_schema where type in ('table', 'view')",
+  rows: (types, rows) => {
+    const tuple = `(${types.map(() => "?").join(",")})`
+    return sql.unsafe(`values ${rows.map(() => tuple).join(",")}`, rows.flat())
+  }
+})
+
+const isBusy = ({ cause }: SqlError): boolean =>
+  Predicate.hasProperty(cause, "code") && String(cause.code).startsWith("SQLITE_BUSY")
+
+const whileBusy = Schedule.spaced(2).pipe(Schedule.jittered, Schedule.upTo(lockTimeoutMillis))
+
+/**
+ * The client's cache of statements would keep a failure to prepare for minutes, so each is prepared afresh, where that
+ * failure is thrown. A lock is awaited here, because SQLite's own wait would block the event loop.
+ */
+export const executeOn =
+  (connection: Connection): Link["execute"] =>
+  (text, parameters) => {
+    const attempt = Effect.flatten(
+      Effect.try({
+        try: () => connection.executeUnprepared(text, parameters, undefined),
+        catch: (cause) => new SqlError({ cause })
+      })
+    )
+    return Effect.catchIf(attempt, isBusy, () =>
+      inRealTime(Effect.retry(attempt, { while: isBusy, schedule: whileBusy }))
+    )
+  }
+
+export const sqliteDriver = (
+  name: string,
+  sql: SqlClient,
+  reserve: (mode: Mode) => Effect.Effect<Connection, SqlError | StorageError, Scope.Scope>
+): Driver => ({
+  name,
+  sql,
+  dialect: dialectOf(sql),
+  connect: (mode) =>
+    Effect.map(reserve(mode), (connection) => {
+      const execute = executeOn(connection)
+      return {
+        execute,
+        begin: execute(writes(mode) ? "begin immediate" : "begin", []),
+        // After some failures, such as a full disk, SQLite has rolled back already and refuses to do so again.
+        rollback: Effect.ignore(execute("rollback", []))
+      }
+    })
+})
