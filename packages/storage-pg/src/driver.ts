@@ -2,7 +2,7 @@ import type { SqlClient } from "@effect/sql/SqlClient"
 import type { Connection } from "@effect/sql/SqlConnection"
 import { SqlError } from "@effect/sql/SqlError"
 import { type Dialect, inRealTime, type Link, type Mode } from "@firebreak/storage-sql/driver"
-import { Effect, Predicate, type Scope } from "effect"
+import { Cause, Effect, Option, Predicate, type Scope } from "effect"
 
 export const defaultTimeoutMillis = 5000
 
@@ -60,12 +60,16 @@ const discard = (connection: Connection): void => {
 
 const noAnswer = (millis: number): SqlError => new SqlError({ cause: null, message: `no answer within ${millis} ms` })
 
+const ranOutOfTime = ({ cause }: SqlError): boolean => Predicate.hasProperty(cause, "code") && cause.code === "57014"
+
 const executeWithin =
   (connection: Connection, millis: number | null): Link["execute"] =>
   (text, parameters) => {
     const statement = connection.executeUnprepared(text, parameters, undefined)
-    // After a failure the state of the connection is unknown, so it is never used again.
-    const run = Effect.onError(statement, () => Effect.sync(() => discard(connection)))
+    // After any failure but PostgreSQL's own timeout, the connection's state is unknown and it is never used again.
+    const run = Effect.onError(statement, (cause) =>
+      Option.exists(Cause.failureOption(cause), ranOutOfTime) ? Effect.void : Effect.sync(() => discard(connection))
+    )
     if (millis === null) return run
     return Effect.uninterruptible(
       Effect.suspend(() => {
@@ -91,27 +95,49 @@ const executeWithin =
     )
   }
 
+const reserve = (client: SqlClient, timeoutMillis: number): Effect.Effect<Connection, SqlError, Scope.Scope> =>
+  // An interrupted `reserve` leaks its connection. Left to finish, it hands a late one back to the pool.
+  Effect.disconnect(Effect.uninterruptible(client.reserve)).pipe(
+    Effect.timeoutFail({ duration: timeoutMillis, onTimeout: () => noAnswer(timeoutMillis) }),
+    inRealTime
+  )
+
+// No timeout of PostgreSQL's covers a client that stalls halfway through sending a statement. This ends such a
+// session only if it holds a write lock on one of the Firebreak tables that this connection uses.
+const endStalledWriters = `
+  select pg_terminate_backend(pid) from pg_stat_activity
+  where datname = current_database() and usename = current_user and state = 'active' and wait_event_type = 'Client'
+    and state_change < clock_timestamp() - $1 * interval '1 millisecond'
+    and pid in (
+      select pid from pg_locks join pg_class on pg_class.oid = relation
+      where granted and mode <> 'AccessShareLock' and starts_with(relname, 'firebreak_')
+        and pg_table_is_visible(relation)
+    )`
+
 export const connect = (
   client: SqlClient,
   mode: Mode,
   timeoutMillis: number
 ): Effect.Effect<Link, SqlError, Scope.Scope> =>
-  // An interrupted `reserve` leaks its connection. Left to finish, it hands a late one back to the pool.
-  Effect.disconnect(Effect.uninterruptible(client.reserve)).pipe(
-    Effect.timeoutFail({ duration: timeoutMillis, onTimeout: () => noAnswer(timeoutMillis) }),
-    inRealTime,
-    Effect.map((connection) => {
-      const promptly = executeWithin(connection, timeoutMillis)
-      const patience = { query: 1, read: 4, write: 4, long_read: 120, long_write: null }[mode]
-      const execute = executeWithin(connection, patience === null ? null : patience * timeoutMillis)
-      const begin = promptly(beginning(mode, timeoutMillis), [])
-      return {
-        execute,
-        begin:
-          mode === "long_write"
-            ? Effect.zipRight(begin, execute(`select pg_advisory_xact_lock(${maintenanceLock})`, []))
-            : begin,
-        rollback: Effect.ignore(promptly("rollback", []))
-      }
-    })
-  )
+  Effect.map(reserve(client, timeoutMillis), (connection) => {
+    const promptly = executeWithin(connection, timeoutMillis)
+    const patience = { query: 1, read: 4, write: 4, long_read: 120, long_write: null }[mode]
+    const patiently = executeWithin(connection, patience === null ? null : patience * timeoutMillis)
+    const clearTheWay = promptly("rollback", []).pipe(
+      Effect.zipRight(promptly(endStalledWriters, [2 * timeoutMillis])),
+      Effect.ignore
+    )
+    const execute: Link["execute"] = (text, parameters) =>
+      Effect.tapError(patiently(text, parameters), (error) =>
+        mode === "write" && ranOutOfTime(error) ? clearTheWay : Effect.void
+      )
+    const begin = promptly(beginning(mode, timeoutMillis), [])
+    return {
+      execute,
+      begin:
+        mode === "long_write"
+          ? Effect.zipRight(begin, execute(`select pg_advisory_xact_lock(${maintenanceLock})`, []))
+          : begin,
+      rollback: Effect.ignore(Effect.onError(promptly("rollback", []), () => Effect.sync(() => discard(connection))))
+    }
+  })

@@ -1,0 +1,125 @@
+import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process"
+import { once } from "node:events"
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs"
+import { type AddressInfo, createServer } from "node:net"
+import { tmpdir } from "node:os"
+import { delimiter, join } from "node:path"
+import { promisify } from "node:util"
+
+const debianRoot = "/usr/lib/postgresql"
+const debianVersions = existsSync(debianRoot) ? readdirSync(debianRoot).sort((a, b) => Number(b) - Number(a)) : []
+
+export const postgresBinaries = [
+  ...debianVersions.map((version) => join(debianRoot, version, "bin")),
+  ...(process.env.PATH ?? "").split(delimiter)
+].find((folder) => existsSync(join(folder, "initdb")) && existsSync(join(folder, "postgres")))
+
+/** PostgreSQL refuses to run as root. */
+const unprivileged = (): { uid?: number; gid?: number } => {
+  const idOf = (flag: string) => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }))
+  return process.getuid?.() === 0 ? { uid: idOf("-u"), gid: idOf("-g") } : {}
+}
+
+const freePort = async (): Promise<number> => {
+  const server = createServer().listen(0, "127.0.0.1")
+  await once(server, "listening")
+  const { port } = server.address() as AddressInfo
+  await once(server.close(), "close")
+  return port
+}
+
+/** A throwaway PostgreSQL on a loopback port, which it keeps across restarts. */
+export class PostgresServer {
+  static readonly password = "throwaway-secret"
+  private readonly folder = mkdtempSync(join(tmpdir(), "firebreak-pg-"))
+  private readonly data = join(this.folder, "data")
+  private readonly options = { ...unprivileged(), cwd: this.folder, env: { ...process.env, LC_ALL: "C" } }
+  private process: ChildProcess | null = null
+  private paused: Array<number> = []
+  private copies = 0
+  private port = 0
+
+  static async create(): Promise<PostgresServer> {
+    const server = new PostgresServer()
+    const { folder, data, options } = server
+    if (options.uid !== undefined && options.gid !== undefined) chownSync(folder, options.uid, options.gid)
+    writeFileSync(join(folder, "password"), PostgresServer.password, { mode: 0o644 })
+    const settings = ["--username=firebreak", "--pwfile=password", "--auth=password", "--encoding=UTF8"]
+    await server.run(join(postgresBinaries ?? "", "initdb"), [...settings, "--wal-segsize=1", "--no-sync", data])
+    server.port = await freePort()
+    await server.start()
+    return server
+  }
+
+  get url(): string {
+    return `postgres://firebreak:${PostgresServer.password}@127.0.0.1:${this.port}/postgres`
+  }
+
+  /** `fileLimitBytes` stands in for a full disk: the kernel refuses to grow any file past it. */
+  async start({ fileLimitBytes }: { fileLimitBytes?: number } = {}): Promise<void> {
+    if (this.process !== null) return
+    const limit = fileLimitBytes === undefined ? "" : `ulimit -f ${Math.ceil(fileLimitBytes / 512)};`
+    const settings = ["listen_addresses=127.0.0.1", `port=${this.port}`, "unix_socket_directories=", "fsync=off"]
+    const command = [join(postgresBinaries ?? "", "postgres"), "-D", this.data, ...settings.flatMap((s) => ["-c", s])]
+    const child = spawn("sh", ["-c", `${limit} exec "$@"`, "sh", ...command], this.options)
+    this.process = child
+    child.once("exit", () => (this.process = null))
+    let log = ""
+    await new Promise<void>((resolve, reject) => {
+      child.once("error", reject).once("exit", () => reject(new Error(`PostgreSQL did not start:\n${log}`)))
+      child.stderr.on("data", (text) => {
+        log = (log + text).slice(-4000)
+        if (log.includes("ready to accept connections")) resolve()
+      })
+    })
+  }
+
+  /** A crash skips the checkpoint, so that the next start has to recover. */
+  async stop({ crash = false } = {}): Promise<void> {
+    this.resume()
+    if (this.process === null) return
+    this.process.kill(crash ? "SIGQUIT" : "SIGINT")
+    await once(this.process, "exit")
+  }
+
+  async restart(options: { crash?: boolean; fileLimitBytes?: number } = {}): Promise<void> {
+    await this.stop(options)
+    await this.start(options)
+  }
+
+  /** Freezes the server and its children, so that connections stay open and nothing answers. */
+  pause(): void {
+    const pid = this.process?.pid
+    if (pid === undefined) return
+    process.kill(pid, "SIGSTOP")
+    const children = execFileSync("pgrep", ["-P", String(pid)], { encoding: "utf8" })
+    this.paused = [...children.trim().split("\n").map(Number), pid]
+    for (const child of this.paused) process.kill(child, "SIGSTOP")
+  }
+
+  resume(): void {
+    for (const pid of this.paused.splice(0)) process.kill(pid, "SIGCONT")
+  }
+
+  /** Copies the data, with a restart, and gives a function that replaces the server by that copy. */
+  async saveCopy(): Promise<() => Promise<void>> {
+    const copy = join(this.folder, `copy-${++this.copies}`)
+    const replace = async (from: string, to: string) => {
+      await this.stop()
+      rmSync(to, { recursive: true, force: true })
+      await this.run("cp", ["-Rp", from, to])
+      await this.start()
+    }
+    await replace(this.data, copy)
+    return () => replace(copy, this.data)
+  }
+
+  async destroy(): Promise<void> {
+    await this.stop({ crash: true })
+    rmSync(this.folder, { recursive: true, force: true })
+  }
+
+  private run(program: string, args: Array<string>) {
+    return promisify(execFile)(program, args, this.options)
+  }
+}

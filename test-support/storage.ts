@@ -1,0 +1,1 @@
+export * from "../packages/testing/src/conformance/harness.js"
