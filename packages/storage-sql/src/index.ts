@@ -1,3 +1,6 @@
 export { Database } from "./database/Database.js"
 export { sqlStorage } from "./ports/storage.js"
 export { formatVersion, migrate } from "./schema/migrate.js"
+export { backup } from "./backup/backup.js"
+export type { Progress, ProgressOptions } from "./backup/format.js"
+export { restore } from "./backup/restore.js"

@@ -1,0 +1,37 @@
+import type { StorageError } from "@firebreak/core"
+import { Effect } from "effect"
+import type { Session } from "../database/Database.js"
+import type { Table } from "../database/table.js"
+import * as tables from "../schema/tables.js"
+
+export interface BackedUp {
+  readonly table: Table
+  /** A SQL condition that picks the rows worth keeping. */
+  readonly where?: string
+}
+
+/** Every table is either here or in `leftOut`. A table comes after any table that it refers to. */
+export const backedUp: ReadonlyArray<BackedUp> = [
+  // Tombstones serve only readers who hold an earlier head, and after a restore those reload.
+  { table: tables.records, where: "body is not null" },
+  { table: tables.archive },
+  { table: tables.events }
+]
+
+/** The tables whose rows a backup does not hold, each with the reason. */
+export const leftOut: Readonly<Record<string, string>> = {
+  firebreak_migrations: "A restore migrates its target.",
+  firebreak_head: "Its counters are in the backup's header.",
+  firebreak_commits: "Without the old tokens, a server that holds a head from before the restore reloads.",
+  firebreak_leases: "They belong to running servers.",
+  firebreak_presence: "It is stale by the time of a restore."
+}
+
+export const countRows = (
+  { sql, rows }: Session,
+  { table, where = "true" }: BackedUp
+): Effect.Effect<number, StorageError> =>
+  Effect.map(
+    rows({ total: "integer" }, sql.unsafe(`select count(*) as total from ${table.name} where ${where}`)),
+    ([row]) => row?.total ?? 0
+  )
