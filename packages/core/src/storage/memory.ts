@@ -1,5 +1,5 @@
 import { Clock, Context, Effect, Either, Layer, Option } from "effect"
-import { LeaseLost } from "../errors.js"
+import { LeaseLost, StorageError } from "../errors.js"
 import {
   type ArchivedRecord,
   Catalog,
@@ -21,11 +21,12 @@ interface State {
   readonly records: Map<string, EncodedRecord>
   readonly archive: Map<string, string>
   events: Array<StoredEvent>
+  eventIds: Set<string>
   lastPosition: number
   readonly leases: Map<string, { readonly fence: number; readonly expiresMillis: number }>
 }
 
-const keyOf = ({ kind, orgId, id }: Omit<ArchivedRecord, "body">): string => `${kind}/${orgId}/${id}`
+const keyOf = ({ kind, orgId, id }: Omit<ArchivedRecord, "body">): string => `${orgId}/${kind.length}/${kind}/${id}`
 
 const assign = <V>(map: Map<string, V>, key: string, value: V | null): void => {
   if (value === null) map.delete(key)
@@ -55,7 +56,10 @@ const makeCatalog = (state: State): Catalog["Type"] => {
     state.commits.delete(head.revision - rememberedCommits)
     for (const record of records) assign(state.records, keyOf(record), record.body === null ? null : record)
     for (const record of archived) assign(state.archive, keyOf(record), record.body)
-    for (const event of events) state.events.push({ ...event, position: ++state.lastPosition })
+    for (const event of events) {
+      state.events.push({ ...event, position: ++state.lastPosition })
+      state.eventIds.add(event.id)
+    }
   }
 
   return {
@@ -63,11 +67,19 @@ const makeCatalog = (state: State): Catalog["Type"] => {
     // Deciding and storing happen in one synchronous step, which is all the locking that memory needs.
     transact: <E>(since: Head, decide: (changes: Changes) => Either.Either<Commit | null, E>) =>
       Effect.flatMap(Clock.currentTimeMillis, (nowMillis) =>
-        Either.flatMap(decide(changesSince(since)), (commit): Either.Either<void, LeaseLost> => {
-          if (commit?.lease && !isHeld(state, commit.lease, nowMillis)) {
+        Either.flatMap(decide(changesSince(since)), (commit): Either.Either<void, LeaseLost | StorageError> => {
+          if (commit === null) return Either.void
+          if (commit.head.revision !== state.head.revision + 1) {
+            throw new Error(`Revision ${commit.head.revision} cannot follow revision ${state.head.revision}`)
+          }
+          const eventIds = commit.events.map(({ id }) => id)
+          if (new Set(eventIds).size < eventIds.length || eventIds.some((id) => state.eventIds.has(id))) {
+            return Either.left(new StorageError({ message: "Two events have the same id, so nothing was stored" }))
+          }
+          if (commit.lease && !isHeld(state, commit.lease, nowMillis)) {
             return Either.left(new LeaseLost({ lease: commit.lease.name }))
           }
-          if (commit !== null) store(commit)
+          store(commit)
           return Either.void
         })
       ),
@@ -104,6 +116,7 @@ const makeEventLog = (state: State): EventLog["Type"] => {
       Effect.sync(() => {
         const before = state.events.length
         state.events = state.events.filter((event) => event.orgId !== orgId || event.timestampMillis >= beforeMillis)
+        state.eventIds = new Set(state.events.map(({ id }) => id))
         return before - state.events.length
       })
   }
@@ -158,6 +171,7 @@ export const memoryStorage: Layer.Layer<Storage> = Layer.syncContext(() => {
     records: new Map(),
     archive: new Map(),
     events: [],
+    eventIds: new Set(),
     lastPosition: 0,
     leases: new Map()
   }
