@@ -1,5 +1,6 @@
 import { SqlClient, TransactionConnection } from "@effect/sql/SqlClient"
 import type { Connection } from "@effect/sql/SqlConnection"
+import type { SqlError } from "@effect/sql/SqlError"
 import { StorageError } from "@firebreak/core"
 import { Database } from "@firebreak/storage-sql"
 import { failure, inRealTime, makeDatabase } from "@firebreak/storage-sql/driver"
@@ -14,11 +15,11 @@ const insideTransaction = (): StorageError =>
   })
 
 /** A write must be on disk before it is acknowledged, which SQLite's default for WAL does not promise. */
-const makeDurable = (connection: Connection) =>
+const makeDurable = (connection: Connection): Effect.Effect<void, SqlError> =>
   Effect.flatMap(executeOn(connection)("select synchronous from pragma_synchronous", []), ([setting]) =>
     Number(setting?.synchronous) >= synchronousFull
       ? Effect.void
-      : executeOn(connection)("pragma synchronous = full", [])
+      : Effect.asVoid(executeOn(connection)("pragma synchronous = full", []))
   )
 
 /**
