@@ -81,3 +81,10 @@ export const exactlyOneOf = <A extends object>(value: A, keys: ReadonlyArray<key
   keys.filter((key) => value[key] !== undefined && value[key] !== null).length === 1
     ? undefined
     : `must have exactly one of ${keys.map((key) => `\`${key}\``).join(", ")}`
+
+export const described = { name: Name, description: nullable(LongText) }
+
+/** The same input with every field optional and no default filled in. */
+export const patchOf = <A, I>(
+  input: Schema.Schema<A, I>
+): Schema.Schema<{ readonly [K in keyof I]?: I[K] | undefined }> => Schema.partial(Schema.encodedBoundSchema(input))

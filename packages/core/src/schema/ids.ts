@@ -8,15 +8,26 @@ const IdOf = Symbol.for("firebreak/IdOf")
 export const kindOfId = (ast: SchemaAST.AST): string | undefined =>
   Option.getOrUndefined(SchemaAST.getAnnotation<string>(ast, IdOf))
 
-/**
- * An id of one kind of record. Wherever it stands in a record it is a reference, which the catalog checks and indexes.
- * The brand is on both sides of the schema, so that inputs take typed ids too.
- */
+/** The brand is on both sides of the schema, so that inputs take typed ids too. */
+export interface IdSchema<I> extends Schema.Schema<I> {
+  /** Brands a value that is known to be such an id. It throws if the value has the wrong form. */
+  readonly make: (value: Id) => I
+}
+
+const withMake = <I>(schema: Schema.Schema<I>): IdSchema<I> =>
+  Object.assign(schema, { make: (value: Id): I => Schema.decodeUnknownSync(schema)(value) })
+
+/** An id of one kind of record. Wherever it stands in a record it is a reference, which the catalog checks and indexes. */
 export const idOf = <A extends Id, const Name extends string>(
   kind: Name,
   base: Schema.Schema<A>
-): Schema.Schema<A & Brand.Brand<Name>> =>
-  Schema.typeSchema(base.pipe(Schema.brand(kind))).annotations({ [IdOf]: kind })
+): IdSchema<A & Brand.Brand<Name>> => withMake(partId(kind, base).annotations({ [IdOf]: kind }))
+
+/** An id of something that lives inside a record, such as a rule. It is no reference. */
+export const partId = <A extends Id, const Name extends string>(
+  name: Name,
+  base: Schema.Schema<A>
+): IdSchema<A & Brand.Brand<Name>> => withMake(Schema.typeSchema(base.pipe(Schema.brand(name))))
 
 export const Serial = Schema.Number.pipe(
   Schema.filter((n) => Number.isSafeInteger(n) && n >= 1, {

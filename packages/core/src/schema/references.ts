@@ -1,12 +1,16 @@
-import { Predicate, type Schema, type SchemaAST } from "effect"
+import { Predicate, type Schema, SchemaAST } from "effect"
 import type { Reference } from "../errors.js"
 import { kindOfId } from "./ids.js"
 
 type Collect = (value: unknown, found: Array<Reference>) => void
 
-/** Lists the ids in a value of this schema. References are read off the schema, so that a new field cannot miss out. */
-export const referencesOf = <A, I>(schema: Schema.Schema<A, I>): ((value: A) => Array<Reference>) => {
-  const collect = collector(schema.ast)
+/** Lists the ids in a struct of this schema. References are read off the schema, so that a new field cannot miss out. */
+export const referencesOf = <A, I>(
+  schema: Schema.Schema<A, I>,
+  { except }: { readonly except?: string } = {}
+): ((value: A) => Array<Reference>) => {
+  const fields = SchemaAST.getPropertySignatures(SchemaAST.typeAST(schema.ast))
+  const collect = structCollector(fields.filter(({ name }) => name !== except))
   return (value) => {
     const found: Array<Reference> = []
     collect?.(value, found)
@@ -24,7 +28,6 @@ const collector = (ast: SchemaAST.AST): Collect | null => {
   }
   switch (ast._tag) {
     case "Refinement":
-    case "Transformation":
       return collector(ast.from)
     case "Union":
       return all(ast.types.map(collector))
@@ -36,19 +39,22 @@ const collector = (ast: SchemaAST.AST): Collect | null => {
       }
     }
     case "TypeLiteral":
-      return all(
-        ast.propertySignatures.map(({ name, type }) => {
-          const field = collector(type)
-          if (field === null) return null
-          return (value, found) => {
-            if (Predicate.hasProperty(value, name)) field(value[name], found)
-          }
-        })
-      )
+      return structCollector(ast.propertySignatures)
     default:
       return null
   }
 }
+
+const structCollector = (fields: ReadonlyArray<SchemaAST.PropertySignature>): Collect | null =>
+  all(
+    fields.map(({ name, type }) => {
+      const field = collector(type)
+      if (field === null) return null
+      return (value, found) => {
+        if (Predicate.hasProperty(value, name)) field(value[name], found)
+      }
+    })
+  )
 
 const all = (candidates: ReadonlyArray<Collect | null>): Collect | null => {
   const parts = candidates.filter(Predicate.isNotNull)

@@ -1,0 +1,59 @@
+import { Schema } from "effect"
+
+const globalRoles = ["owner", "admin", "read_only", "global_object_provisioner"] as const
+const scopedRoles = [
+  "ruleset_manager",
+  "limited_ruleset_manager",
+  "ruleset_provisioner",
+  "ruleset_viewer",
+  "workload_manager"
+] as const
+
+export const Role = Schema.Literal(...globalRoles, ...scopedRoles)
+export type Role = typeof Role.Type
+
+export const isGlobalRole = (role: Role): boolean => globalRoles.some((global) => global === role)
+
+/** R reads, W writes and P provisions. With `s`, the role does so only within the scope of its grant. */
+type Cell = "-" | `R${"" | "W"}${"" | "P"}${"" | "s"}`
+
+// The columns are the roles, in the order above.
+// prettier-ignore
+const matrix = {
+  //                  owner  admin  read   global manager limited prov.  viewer workload
+  basics:            ["R",   "R",   "R",   "R",   "R",    "R",    "R",   "R",   "R"  ],
+  account:           ["RW",  "RW",  "RW",  "RW",  "RW",   "RW",   "RW",  "RW",  "RW" ],
+  access:            ["RW",  "R",   "R",   "R",   "-",    "-",    "-",   "-",   "-"  ],
+  authentication:    ["RW",  "-",   "-",   "-",   "-",    "-",    "-",   "-",   "-"  ],
+  objects:           ["RWP", "RWP", "R",   "RP",  "R",    "R",    "R",   "R",   "R"  ],
+  rule_sets:         ["RWP", "RWP", "R",   "R",   "RWs",  "RWs",  "RPs", "Rs",  "-"  ],
+  // Writing is reverting, and each object that is reverted or provisioned is checked under its own capability too.
+  policy:            ["RWP", "RWP", "R",   "RWP", "RWs",  "RWs",  "RWPs","Rs",  "-"  ],
+  policy_restore:    ["RW",  "RW",  "-",   "-",   "-",    "-",    "-",   "-",   "-"  ],
+  workloads:         ["RW",  "RW",  "R",   "R",   "Rs",   "Rs",   "Rs",  "Rs",  "RWs"],
+  pairing:           ["RW",  "RW",  "R",   "R",   "-",    "-",    "-",   "-",   "RWs"],
+  virtual_services:  ["RWP", "RWP", "R",   "R",   "Rs",   "Rs",   "Rs",  "Rs",  "Rs" ],
+  virtual_servers:   ["RWP", "RWP", "R",   "R",   "R",    "R",    "R",   "R",   "R"  ],
+  firewall:          ["RWP", "RWP", "R",   "RP",  "R",    "R",    "R",   "R",   "-"  ],
+  containers:        ["RW",  "RW",  "R",   "R",   "-",    "-",    "-",   "-",   "-"  ],
+  traffic:           ["R",   "R",   "R",   "R",   "Rs",   "Rs",   "Rs",  "Rs",  "-"  ],
+  flow_upload:       ["RW",  "RW",  "-",   "-",   "-",    "-",    "-",   "-",   "-"  ],
+  events:            ["R",   "R",   "R",   "R",   "-",    "-",    "-",   "-",   "-"  ],
+  event_settings:    ["RW",  "RW",  "R",   "R",   "-",    "-",    "-",   "-",   "-"  ],
+  traffic_collector: ["RW",  "R",   "R",   "R",   "-",    "-",    "-",   "-",   "-"  ],
+  settings:          ["RW",  "RW",  "R",   "R",   "R",    "R",    "R",   "R",   "R"  ],
+  reports:           ["R",   "R",   "R",   "R",   "-",    "-",    "-",   "-",   "-"  ]
+} as const satisfies Record<string, readonly [Cell, Cell, Cell, Cell, Cell, Cell, Cell, Cell, Cell]>
+
+export type Capability = keyof typeof matrix
+export type Action = "read" | "write" | "provision"
+export type Permission = readonly [capability: Capability, action: Action]
+
+const letters = { read: "R", write: "W", provision: "P" } as const
+
+/** How far a role holds a permission. */
+export const extentOf = (role: Role, [capability, action]: Permission): "nowhere" | "in_scope" | "everywhere" => {
+  const cell: Cell = matrix[capability][Role.literals.indexOf(role)] ?? "-"
+  if (!cell.includes(letters[action])) return "nowhere"
+  return cell.endsWith("s") ? "in_scope" : "everywhere"
+}

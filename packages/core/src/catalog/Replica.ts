@@ -1,0 +1,96 @@
+import { Effect, Either, type Exit } from "effect"
+import { type LeaseLost, StorageError } from "../errors.js"
+import { Catalog, type Changes, type Commit } from "../storage/Catalog.js"
+import { kinds } from "./kinds.js"
+import { Snapshot } from "./Snapshot.js"
+
+export interface Decided<A> {
+  readonly result: A
+  /** Null when the write changes nothing. */
+  readonly write: { readonly commit: Commit; readonly snapshot: Snapshot } | null
+}
+
+export interface Replica {
+  /** The read model at the store's head, as of some moment after this call began. */
+  readonly latest: Effect.Effect<Snapshot, StorageError>
+  /** Decides on the head revision under the store's write lock. Memory changes only once the commit is stored. */
+  readonly transact: <A, E>(
+    decide: (head: Snapshot) => Either.Either<Decided<A>, E>
+  ) => Effect.Effect<readonly [A, Snapshot], E | StorageError | LeaseLost>
+}
+
+/** Keeps this process's read model in step with the catalog, which other processes write too. */
+export const makeReplica: Effect.Effect<Replica, never, Catalog> = Effect.gen(function* () {
+  const catalog = yield* Catalog
+  const reader = yield* Effect.makeSemaphore(1)
+  const writer = yield* Effect.makeSemaphore(1)
+  let current = Snapshot.empty
+
+  // `current` is only the base for the next catch-up. Should a race leave it on a history that the store has lost,
+  // that catch-up finds its token gone and reloads.
+  const publish = (snapshot: Snapshot, reset: boolean): Snapshot => {
+    if (reset || snapshot.head.revision > current.head.revision) current = snapshot
+    return snapshot
+  }
+
+  const catchUp = (base: Snapshot, changes: Changes): Either.Either<Snapshot, StorageError> =>
+    changes.head.token === current.head.token
+      ? Either.right(current)
+      : Either.map(base.advance(changes, kinds), (next) => publish(next, changes.reset))
+
+  let queriesStarted = 0
+  let lastQuery: { readonly number: number; readonly exit: Exit.Exit<Snapshot, StorageError> } | undefined
+
+  const queryHead = Effect.suspend(() => {
+    const number = ++queriesStarted
+    const base = current
+    return catalog.changesSince(base.head).pipe(
+      Effect.flatMap((changes) => catchUp(base, changes)),
+      Effect.exit,
+      Effect.flatMap((exit) => (lastQuery = { number, exit }).exit)
+    )
+  })
+
+  // Callers who wait share one query, but only one that started after they arrived: an earlier one could miss a write
+  // that was acknowledged before their request.
+  const latest = Effect.suspend(() => {
+    const arrival = queriesStarted
+    return reader.withPermits(1)(
+      Effect.suspend(() => (lastQuery !== undefined && lastQuery.number > arrival ? lastQuery.exit : queryHead))
+    )
+  })
+
+  /** A commit that reported a failure may have been stored all the same, as when only the reply was lost. */
+  const settle = (commit: Commit, failure: StorageError): Effect.Effect<void, StorageError> =>
+    catalog.contains(commit.head).pipe(
+      Effect.mapError(
+        () => new StorageError({ message: `${failure.message}. The write may have been stored`, cause: failure })
+      ),
+      Effect.flatMap((stored) => (stored ? Effect.void : failure))
+    )
+
+  const transact: Replica["transact"] = <A, E>(decide: (head: Snapshot) => Either.Either<Decided<A>, E>) =>
+    writer.withPermits(1)(
+      Effect.gen(function* () {
+        const base = current
+        const seen: { outcome?: Decided<A> & { readonly head: Snapshot } } = {}
+        yield* catalog
+          .transact(base.head, (changes) =>
+            Either.flatMap(catchUp(base, changes), (head) =>
+              Either.map(decide(head), (decided) => (seen.outcome = { ...decided, head }).write?.commit ?? null)
+            )
+          )
+          .pipe(
+            Effect.catchAll((error): Effect.Effect<void, E | StorageError | LeaseLost> => {
+              const write = seen.outcome?.write
+              return write && error instanceof StorageError ? settle(write.commit, error) : Effect.fail(error)
+            })
+          )
+        if (seen.outcome === undefined) return yield* Effect.dieMessage("The catalog ended a write without deciding it")
+        const { result, write, head } = seen.outcome
+        return [result, write === null ? head : publish(write.snapshot, false)] as const
+      })
+    )
+
+  return { latest, transact }
+})

@@ -1,0 +1,101 @@
+import { Clock, Context, Effect, Either } from "effect"
+import { Access } from "../access/Access.js"
+import { CurrentCaller } from "../access/Caller.js"
+import type { Permission } from "../access/roles.js"
+import type { Forbidden, LeaseLost, NotFound, StorageError } from "../errors.js"
+import { orgKind } from "../orgs/model.js"
+import { Entropy } from "../runtime/Entropy.js"
+import { CurrentLease } from "../runtime/exclusive.js"
+import type { OrgId } from "../schema/ids.js"
+import { Catalog } from "../storage/Catalog.js"
+import { makeReplica, type Replica } from "./Replica.js"
+import type { Snapshot } from "./Snapshot.js"
+import { type Reading, Transaction } from "./Transaction.js"
+import { View } from "./View.js"
+
+class Pinned extends Context.Reference<Pinned>()("firebreak/Pinned", {
+  defaultValue: (): Map<Replica, Snapshot> | null => null
+}) {}
+
+/** Makes all the reads of `effect` see one revision: the head at its first read, and after that only its own writes. */
+export const withOneRevision = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.suspend(() => Effect.provideService(effect, Pinned, new Map()))
+
+/** An operation that reads the catalog on behalf of the current caller. */
+export type Read<A, E = never> = Effect.Effect<A, E | Forbidden | NotFound | StorageError, CurrentCaller>
+
+/** An operation that writes the catalog on behalf of the current caller. */
+export type Write<A, E = never> = Read<A, E | LeaseLost>
+
+/** The one door to the catalog. `read` and `write` take a permission, so an operation cannot forget to name one. */
+export class Store extends Effect.Service<Store>()("firebreak/Store", {
+  effect: Effect.gen(function* () {
+    const replica = yield* makeReplica
+    const { readArchive } = yield* Catalog
+    const entropy = yield* Entropy
+
+    const pin = (snapshot: Snapshot): Effect.Effect<Snapshot> =>
+      Effect.map(Pinned, (pins) => {
+        pins?.set(replica, snapshot)
+        return snapshot
+      })
+
+    /** The head revision, even within `withOneRevision`, whose pin it moves. It checks no permission. */
+    const latest = Effect.flatMap(replica.latest, pin)
+
+    /** The revision that this request sees. It checks no permission, and serves to find out who is calling. */
+    const snapshot = Effect.flatMap(Pinned, (pins) => {
+      const pinned = pins?.get(replica)
+      return pinned === undefined ? latest : Effect.succeed(pinned)
+    })
+
+    const admit = <R extends Reading>(reading: R, permission: Permission): Either.Either<R, Forbidden | NotFound> =>
+      reading.access.require(permission).pipe(
+        Either.andThen(() => reading.view.requireLive(orgKind, reading.view.orgId)),
+        Either.map(() => reading)
+      )
+
+    const read = (orgId: OrgId, permission: Permission): Read<Reading> =>
+      Effect.flatMap(CurrentCaller, (caller) =>
+        Effect.flatMap(snapshot, (head) => {
+          const view = new View(head, orgId)
+          return admit({ view, access: new Access(caller, view) }, permission)
+        })
+      )
+
+    /** A write that checks no permission and raises its own events, for work such as making the first org. */
+    const transact = <A, E>(
+      orgId: OrgId,
+      rule: (tx: Transaction) => Either.Either<A, E>
+    ): Effect.Effect<A, E | StorageError | LeaseLost, CurrentCaller> =>
+      Effect.gen(function* () {
+        const caller = yield* CurrentCaller
+        const lease = yield* CurrentLease
+        const clock = yield* Clock.clockWith(Effect.succeed)
+        const [result, head] = yield* replica.transact((head) => {
+          const tx = Transaction.begin(head, orgId, { caller, entropy, nowMillis: clock.unsafeCurrentTimeMillis() })
+          return Either.map(rule(tx), (result) => ({ result, write: tx.finish(lease) }))
+        })
+        yield* pin(head)
+        return result
+      })
+
+    /**
+     * Runs a rule on the head revision, and commits its changes together with the audit event or not at all.
+     * The rule is synchronous, so nothing slow can run under the write lock.
+     */
+    const write = <A, E>(
+      orgId: OrgId,
+      { permission, event }: { readonly permission: Permission; readonly event: string },
+      rule: (tx: Transaction) => Either.Either<A, E>
+    ): Write<A, E> =>
+      transact(orgId, (tx) =>
+        Either.map(Either.flatMap(admit(tx, permission), rule), (result) => {
+          tx.conclude(event)
+          return result
+        })
+      )
+
+    return { snapshot, latest, read, write, transact, readArchive }
+  })
+}) {}

@@ -1,0 +1,64 @@
+import { Effect, Either } from "effect"
+import type { Permission } from "../access/roles.js"
+import type { Stored } from "../catalog/Kind.js"
+import type { Store, Write } from "../catalog/Store.js"
+import type { Transaction } from "../catalog/Transaction.js"
+import type { InvalidInput, Refusal } from "../errors.js"
+import { limits } from "../limits.js"
+import { breathe } from "../runtime/breathe.js"
+import type { OrgId } from "../schema/ids.js"
+import { invalid } from "../schema/parse.js"
+import type { Resource, Ruled } from "./Resource.js"
+
+/** What became of one item of a bulk call. The results are in the order of the items. */
+export type BulkResult<I> =
+  { readonly id: I; readonly error?: undefined } | { readonly id?: undefined; readonly error: Refusal }
+
+export interface BulkCall<Item, I> {
+  readonly permission: Permission
+  readonly event: string
+  /** Checks an item by itself. This runs before the write lock is taken. */
+  readonly parse: (input: unknown) => Ruled<Item>
+  readonly apply: (tx: Transaction, item: Item) => Ruled<I>
+}
+
+const batchSize = 50
+
+export const checkBulkSize = (items: unknown, max: number = limits.bulkItems): Either.Either<void, InvalidInput> =>
+  Array.isArray(items) && items.length <= max ? Either.void : invalid([], `must be a list of at most ${max} items`)
+
+/** Applies many items in one transaction with one audit event. An item that is refused does not stop the others. */
+export const bulk = <Item, I>(
+  store: Store,
+  orgId: OrgId,
+  inputs: ReadonlyArray<unknown>,
+  call: BulkCall<Item, I>
+): Write<ReadonlyArray<BulkResult<I>>, InvalidInput> =>
+  Effect.gen(function* () {
+    yield* checkBulkSize(inputs)
+    const items: Array<Ruled<Item>> = []
+    for (let start = 0; start < inputs.length; start += batchSize) {
+      items.push(...inputs.slice(start, start + batchSize).map(call.parse))
+      yield* breathe
+    }
+    return yield* store.write(orgId, call, (tx) =>
+      Either.right(
+        items.map((parsed) =>
+          Either.match(
+            Either.flatMap(parsed, (item) => tx.attempt(() => call.apply(tx, item))),
+            { onLeft: (error): BulkResult<I> => ({ error }), onRight: (id) => ({ id }) }
+          )
+        )
+      )
+    )
+  })
+
+export const bulkCreate = <A extends Stored, Fields, Input, F, Details>(
+  resource: Resource<A, Fields, Input, F, Details>,
+  event: string
+): BulkCall<Fields, A["id"]> => ({
+  permission: [resource.definition.capability, "write"],
+  event,
+  parse: resource.parse,
+  apply: (tx, fields) => Either.map(resource.insert(tx, fields), ({ id }) => id)
+})
