@@ -13,3 +13,5 @@ export { type EncodedEvent, EventLog, type EventSelection, type StoredEvent } fr
 export { type Lease, Leases } from "./storage/Leases.js"
 export { Presence } from "./storage/Presence.js"
 export type { Storage } from "./storage/Storage.js"
+export { HostProbe, type HostReading } from "./health/HostProbe.js"
+export { Scrypt } from "./users/secrets.js"

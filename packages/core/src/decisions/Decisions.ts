@@ -1,0 +1,141 @@
+import { Effect, Either } from "effect"
+import { forbidden } from "../access/Access.js"
+import { formatAddress } from "../addresses/address.js"
+import { type Read, Store } from "../catalog/Store.js"
+import type { Reading } from "../catalog/Transaction.js"
+import type { Refusal } from "../errors.js"
+import { type AtVersion, readAt, withoutVersion } from "../provisioning/history.js"
+import type { Ruled } from "../resources/Resource.js"
+import { ServerIdentity } from "../runtime/ServerIdentity.js"
+import type { OrgId } from "../schema/ids.js"
+import { invalid, parse } from "../schema/parse.js"
+import { bestWay, coveringRules, decidingRules, judgeAll, type Pair, pairsOf } from "./answers.js"
+import { type Decision, Evaluator } from "./Evaluator.js"
+import { type MatchedRules, matchedRules, type RuleReference, referenceToRule } from "./matched-rules.js"
+import type { Entry, Traffic } from "./ports.js"
+import { askedEntries, distinctEnds, endsOf, type Party, Question } from "./questions.js"
+import { reasonFor } from "./reasons.js"
+import type { BoundaryDecision, Direction, Verdict } from "./verdicts.js"
+
+export interface EndExplanation {
+  /** Null for an end that gives none: a plain address, an unmanaged workload or a suspended one. */
+  readonly verdict: Verdict | null
+  readonly reason: string
+  /** The rules that settle the connection at this end. */
+  readonly rules: ReadonlyArray<RuleReference>
+  /** The address that was judged. */
+  readonly address: string | null
+}
+
+export interface Explanation {
+  readonly decision: Verdict
+  readonly boundary: BoundaryDecision | null
+  /** The allow rules that match on paper. That there are some does not prove that packets pass. */
+  readonly allowingRules: ReadonlyArray<RuleReference>
+  readonly outbound: EndExplanation
+  readonly inbound: EndExplanation
+}
+
+/** Decides one connection without leaving synchronous code. It throws if an end is unknown or malformed. */
+export type Decide = (source: Party, destination: Party, traffic: Traffic) => Decision
+
+const permission = ["policy", "read"] as const
+const parseQuestion = parse(Question)
+
+interface Inquiry {
+  readonly reading: Reading
+  readonly evaluator: Evaluator
+  readonly question: Question
+  readonly pairs: ReadonlyArray<Pair>
+  readonly asked: ReadonlyArray<Entry> | null
+}
+
+const pairsBetween = (evaluator: Evaluator, source: Party, destination: Party): Ruled<Array<Pair>> =>
+  Either.zipWith(endsOf(evaluator, "source", source), endsOf(evaluator, "destination", destination), (from, to) =>
+    pairsOf(distinctEnds(evaluator, from), distinctEnds(evaluator, to))
+  )
+
+const explain = ({ evaluator, question, pairs, asked }: Inquiry): Ruled<Explanation> => {
+  if (asked === null) return invalid("proto", "is required, unless a `service` is given")
+  const judgement = judgeAll(evaluator, pairs, asked, question)
+  const about = (direction: Direction): EndExplanation => {
+    const { address, workload } = direction === "outbound" ? judgement.source : judgement.destination
+    const rules = workload === null ? [] : decidingRules(evaluator, judgement, direction)
+    return {
+      verdict: judgement[direction],
+      reason: reasonFor(judgement, direction, rules),
+      rules: rules.map(referenceToRule),
+      address: address === null ? null : formatAddress(address)
+    }
+  }
+  return Either.right({
+    decision: judgement.decision,
+    boundary: judgement.boundary,
+    allowingRules: coveringRules(evaluator, pairs, asked, question)
+      .filter(({ action }) => action === "allow")
+      .map(referenceToRule),
+    outbound: about("outbound"),
+    inbound: about("inbound")
+  })
+}
+
+const decider =
+  (evaluator: Evaluator): Decide =>
+  (source, destination, traffic) => {
+    // Most hosts have one address, and asking about two such hosts by id needs no choice between ways.
+    if (source.workload && destination.workload && source.address === undefined && destination.address === undefined) {
+      const from = evaluator.endsOf(source.workload)
+      const to = evaluator.endsOf(destination.workload)
+      if (from.length === 1 && to.length === 1 && from[0] && to[0]) return evaluator.judge(from[0], to[0], traffic)
+    }
+    const pairs = Either.getOrThrowWith(pairsBetween(evaluator, source, destination), (error) => error)
+    return bestWay(pairs, (from, to) => evaluator.judge(from, to, traffic))
+  }
+
+/** Answers whether connections are allowed, and why. Each method reads the active policy unless it is given a version. */
+export class Decisions extends Effect.Service<Decisions>()("firebreak/Decisions", {
+  dependencies: [Store.Default],
+  effect: Effect.gen(function* () {
+    const store = yield* Store
+    const server = yield* ServerIdentity
+    const read = (orgId: OrgId, at: AtVersion | undefined): Read<Reading, Refusal> =>
+      readAt(store, orgId, permission, { version: at?.version ?? "active" })
+
+    /** A caller with a limited scope may ask only about connections with an end inside it. */
+    const inquire = (orgId: OrgId, input: Question & AtVersion): Read<Inquiry, Refusal> =>
+      Effect.flatMap(read(orgId, input), (reading) =>
+        Either.gen(function* () {
+          const question = yield* parseQuestion(withoutVersion(input))
+          const evaluator = new Evaluator(reading.view, server)
+          const pairs = yield* pairsBetween(evaluator, question.source, question.destination)
+          const reach = yield* reading.access.require(permission)
+          const isInReach = pairs.flat().some(({ workload }) => reach.coversLabels(workload?.labels ?? []))
+          if (!isInReach) return yield* forbidden(permission)
+          return { reading, evaluator, question, pairs, asked: yield* askedEntries(evaluator, question) }
+        })
+      )
+
+    return {
+      /** The verdict of each end and of the whole, with the reasons. Of a service, the part that fares worst is judged. */
+      explain: (orgId: OrgId, question: Question & AtVersion): Read<Explanation, Refusal> =>
+        Effect.flatMap(inquire(orgId, question), explain),
+
+      /** The rules that match on paper, whatever the hosts' modes and states. Traffic that is left open is not tested. */
+      matchingRules: (orgId: OrgId, input: Question & AtVersion): Read<MatchedRules, Refusal> =>
+        Effect.map(inquire(orgId, input), ({ reading, evaluator, pairs, asked, question }) =>
+          matchedRules(
+            reading,
+            coveringRules(evaluator, pairs, asked, question).map(({ origin }) => origin)
+          )
+        ),
+
+      /** A function for deciding many connections. It keeps to the revision at which it was made. */
+      decider: (orgId: OrgId, at?: AtVersion): Read<Decide, Refusal> =>
+        Effect.flatMap(read(orgId, at), ({ view, access }) =>
+          access.reach(permission)?.unlimited
+            ? Either.right(decider(new Evaluator(view, server)))
+            : forbidden(permission)
+        )
+    }
+  })
+}) {}

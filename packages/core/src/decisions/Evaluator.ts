@@ -1,0 +1,113 @@
+import { type Address, familyOf, parseAddress } from "../addresses/address.js"
+import type { View } from "../catalog/View.js"
+import type { ServerFacts } from "../runtime/ServerIdentity.js"
+import { holderOf } from "../workloads/addresses.js"
+import { type Workload, type WorkloadId, workloadKind } from "../workloads/model.js"
+import { type End, type Match, matchesOf } from "./matching.js"
+import { type Policy, policyOf } from "./Policy.js"
+import type { Traffic } from "./ports.js"
+import {
+  type Basis,
+  basisOf,
+  type BoundaryDecision,
+  boundaryOf,
+  isEssential,
+  type ServerEndpoint,
+  type Verdict,
+  verdictOf,
+  worseOf
+} from "./verdicts.js"
+
+export interface Decision {
+  readonly decision: Verdict
+  readonly boundary: BoundaryDecision | null
+  /** The verdict of the source and of the destination, or null for an end that gives none. */
+  readonly outbound: Verdict | null
+  readonly inbound: Verdict | null
+}
+
+/** A decision with all that led to it. */
+export interface Judgement extends Decision {
+  readonly source: End
+  readonly destination: End
+  readonly traffic: Traffic
+  readonly outboundBasis: Basis
+  readonly inboundBasis: Basis
+  readonly matches: ReadonlyArray<Match>
+}
+
+/** Decides connections under one version of the policy at one revision. It is plain synchronous code. */
+export class Evaluator {
+  readonly policy: Policy
+  private readonly servers: ReadonlyArray<ServerEndpoint>
+  private readonly byWorkload = new Map<WorkloadId, ReadonlyArray<End>>()
+
+  constructor(
+    readonly view: View,
+    { endpoints }: ServerFacts
+  ) {
+    this.policy = policyOf(view)
+    this.servers = endpoints.flatMap(({ address: text, port }) => {
+      const address = parseAddress(text)
+      return address === undefined ? [] : [{ address, port }]
+    })
+  }
+
+  /** A workload as an end, at one address. */
+  endAt(workload: Workload, address: Address | null): End {
+    const { agent } = workload
+    return {
+      workload,
+      identity: this.policy.identityOf(this.view, workload),
+      address,
+      mode: agent?.status === "active" ? workload.enforcementMode : null,
+      // Only a running agent can fall silent, so an unmanaged or suspended workload stays in its peers' policy.
+      isOffline: agent?.status === "active" && !workload.online
+    }
+  }
+
+  /** A live workload as an end, once for each of its addresses. An unknown id gives none. */
+  endsOf(id: WorkloadId): ReadonlyArray<End> {
+    let ends = this.byWorkload.get(id)
+    if (ends === undefined) {
+      const workload = this.view.table(workloadKind).live(id)
+      if (workload === undefined) return []
+      const addresses = workload.addresses.map(({ address }) => parseAddress(address) ?? null)
+      ends = (addresses.length === 0 ? [null] : addresses).map((address) => this.endAt(workload, address))
+      this.byWorkload.set(id, ends)
+    }
+    return ends
+  }
+
+  /** An address as an end. One that belongs to a live workload is that workload. */
+  endOf(address: Address): End {
+    const workload = holderOf(this.view, address)
+    if (workload !== undefined) return this.endAt(workload, address)
+    return { workload: null, identity: null, address, mode: null, isOffline: false }
+  }
+
+  /** Two addresses of one class get the same answer from every rule. */
+  addressClass(address: Address): string {
+    const memberships = this.policy.addressSets.map((set) => (set.has(address) ? "1" : "0")).join("")
+    return `${familyOf(address)}|${this.servers.some((server) => server.address === address)}|${memberships}`
+  }
+
+  judge(source: End, destination: End, traffic: Traffic): Judgement {
+    const matches = matchesOf(source, destination, traffic)
+    const outboundBasis = isEssential("outbound", source, destination, traffic, this.servers)
+      ? "essential"
+      : basisOf(matches, "outbound")
+    const inboundBasis = isEssential("inbound", source, destination, traffic, this.servers)
+      ? "essential"
+      : basisOf(matches, "inbound")
+    const outbound = source.mode === null ? null : verdictOf(outboundBasis, source.mode)
+    const inbound = destination.mode === null ? null : verdictOf(inboundBasis, destination.mode)
+    const decision = worseOf(outbound, inbound)
+    const boundary = boundaryOf(
+      decision,
+      outbound === decision ? outboundBasis : null,
+      inbound === decision ? inboundBasis : null
+    )
+    return { decision, boundary, outbound, inbound, source, destination, traffic, outboundBasis, inboundBasis, matches }
+  }
+}

@@ -1,0 +1,131 @@
+import { hasPorts } from "../services/model.js"
+import type { PortOverride, ServiceBinding } from "../virtual-services/model.js"
+import type { WorkloadId } from "../workloads/model.js"
+import type { CompiledRule, Remote, Side } from "./compile.js"
+import { type Entry, PortIndex } from "./ports.js"
+import type { RuleIndex } from "./RuleIndex.js"
+import { admits, inSameScope, inSomeScope, type LabelSet } from "./selectors.js"
+
+/** All that policy can tell about a workload, apart from its addresses and its state. */
+export interface Traits {
+  readonly labels: LabelSet
+  /** Set only for a workload that some rule names. */
+  readonly namedAs: WorkloadId | null
+  readonly isWindows: boolean
+  readonly bindings: ReadonlyArray<Pick<ServiceBinding, "virtualService" | "portOverrides">>
+}
+
+/** One way in which a workload is on a side of a rule: as itself, or as the host of a virtual service. */
+export interface Part {
+  readonly rule: CompiledRule
+  /** The labels that the rule's scopes test. */
+  readonly labels: LabelSet
+  /** False when peers are given a virtual service's override addresses in the place of this workload's. */
+  readonly isSeenByPeers: boolean
+  readonly entries: ReadonlyArray<Entry>
+}
+
+/** One entry that a rule opens or closes on a provider. */
+export interface Offer {
+  readonly part: Part
+  readonly entry: Entry
+}
+
+/** One entry that a rule opens or closes from a consumer to an address. */
+export interface Route {
+  readonly rule: CompiledRule
+  readonly remote: Remote
+  readonly entry: Entry
+}
+
+export interface Indexes {
+  readonly providers: RuleIndex
+  readonly consumers: RuleIndex
+  /** The consumers of only those rules that have an address among their providers. */
+  readonly consumersOfRemotes: RuleIndex
+}
+
+/** Whether a side takes in the workload as itself. Scopes are tested apart. */
+export const selects = ({ selector, workloads }: Side, { labels, namedAs }: Traits): boolean =>
+  (selector !== null && admits(selector, labels)) || (namedAs !== null && workloads.has(namedAs))
+
+/** Whether a consumer with these labels may use a provider that is already known to be in scope. */
+export const reaches = (rule: CompiledRule, consumer: LabelSet, provider: LabelSet): boolean =>
+  !rule.intraScope || inSameScope(rule.scopes, consumer, provider)
+
+const overridden = (entry: Entry, overrides: ReadonlyArray<PortOverride>): Array<Entry> => {
+  const applying = overrides.filter(
+    ({ port, proto }) =>
+      hasPorts(entry.proto) &&
+      (proto === null || proto === entry.proto) &&
+      (port === null || port === entry.ports?.first)
+  )
+  if (applying.length === 0) return [entry]
+  return applying.map(({ newPort, newToPort }) => ({ ...entry, ports: { first: newPort, last: newToPort ?? newPort } }))
+}
+
+/** The workloads that policy cannot tell apart. Their rules are worked out once, when they are first needed. */
+export class Identity {
+  #provides: ReadonlyArray<Part> | undefined
+  #consumes: ReadonlyArray<Part> | undefined
+  #offers: PortIndex<Offer> | undefined
+  #routes: PortIndex<Route> | undefined
+
+  constructor(
+    readonly traits: Traits,
+    private readonly indexes: Indexes
+  ) {}
+
+  /** The rules that are installed here inbound. */
+  get provides(): ReadonlyArray<Part> {
+    return (this.#provides ??= this.partsIn(this.indexes.providers, "providers"))
+  }
+
+  /** The rules that are installed here outbound. */
+  get consumes(): ReadonlyArray<Part> {
+    return (this.#consumes ??= this.partsIn(this.indexes.consumers, "consumers"))
+  }
+
+  get offers(): PortIndex<Offer> {
+    return (this.#offers ??= new PortIndex(
+      this.provides.flatMap((part) =>
+        part.entries
+          .filter(({ windows }) => windows === null || this.traits.isWindows)
+          .map((entry) => ({ part, entry }))
+      )
+    ))
+  }
+
+  get routes(): PortIndex<Route> {
+    return (this.#routes ??= new PortIndex(
+      this.partsIn(this.indexes.consumersOfRemotes, "consumers").flatMap(({ rule, labels }) =>
+        rule.providers.remotes
+          .filter(
+            (remote) =>
+              remote.labels === null ||
+              (inSomeScope(rule.scopes, remote.labels) && reaches(rule, labels, remote.labels))
+          )
+          .flatMap((remote) => (remote.entries ?? rule.entries).map((entry) => ({ rule, remote, entry })))
+      )
+    ))
+  }
+
+  private partsIn(index: RuleIndex, role: "providers" | "consumers"): Array<Part> {
+    const { labels, namedAs, bindings } = this.traits
+    const keys = [...labels.values(), ...(namedAs === null ? [] : [namedAs]), ...bindings.map((b) => b.virtualService)]
+    const parts: Array<Part> = []
+    for (const rule of index.candidates(keys)) {
+      const isScoped = role === "providers" || rule.intraScope
+      const add = (part: Part): unknown => (!isScoped || inSomeScope(rule.scopes, part.labels)) && parts.push(part)
+      if (selects(rule[role], this.traits)) add({ rule, labels, isSeenByPeers: true, entries: rule.entries })
+      for (const { virtualService, portOverrides } of bindings) {
+        const service = rule[role].virtualServices.get(virtualService)
+        if (service === undefined) continue
+        const entries =
+          role === "consumers" ? rule.entries : service.entries.flatMap((entry) => overridden(entry, portOverrides))
+        add({ rule, labels: service.labels, isSeenByPeers: service.overrides === null, entries })
+      }
+    }
+    return parts
+  }
+}

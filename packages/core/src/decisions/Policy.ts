@@ -1,0 +1,70 @@
+import type { AddressSet } from "../addresses/AddressSet.js"
+import { boundaryKind } from "../boundaries/model.js"
+import { referenceKey } from "../catalog/Kind.js"
+import { memoByTables } from "../catalog/memo.js"
+import type { View } from "../catalog/View.js"
+import { policyKinds } from "../provisioning/policy-kinds.js"
+import { ruleSetKind } from "../rule-sets/model.js"
+import { serviceBindingKind } from "../virtual-services/model.js"
+import { isWindows, type Workload, type WorkloadId, workloadKind } from "../workloads/model.js"
+import { type CompiledRule, compileRules } from "./compile.js"
+import { Identity, type Indexes } from "./Identity.js"
+import { RuleIndex } from "./RuleIndex.js"
+import { labelSetOf } from "./selectors.js"
+
+/** One version of an org's rules, compiled. It holds no workload, so writes to the inventory leave it standing. */
+export class Policy {
+  /** Every set of addresses that some rule tests. */
+  readonly addressSets: ReadonlyArray<AddressSet>
+  private readonly indexes: Indexes
+  private readonly named: ReadonlySet<WorkloadId>
+  private readonly positions: ReadonlyMap<CompiledRule, number>
+  private readonly identities = new Map<string, Identity>()
+
+  constructor(readonly rules: ReadonlyArray<CompiledRule>) {
+    this.positions = new Map(rules.map((rule, position) => [rule, position]))
+    this.named = new Set(rules.flatMap(({ providers, consumers }) => [...providers.workloads, ...consumers.workloads]))
+    const remotes = rules.flatMap(({ providers, consumers }) => [...providers.remotes, ...consumers.remotes])
+    this.addressSets = [...new Set(remotes.map(({ addresses }) => addresses))]
+    this.indexes = {
+      providers: new RuleIndex(rules, "providers"),
+      consumers: new RuleIndex(rules, "consumers"),
+      consumersOfRemotes: new RuleIndex(
+        rules.filter(({ providers }) => providers.remotes.length > 0),
+        "consumers"
+      )
+    }
+  }
+
+  /** Sorts rules as the policy lists them, so that an answer does not depend on how the index found them. */
+  inOrder(rules: ReadonlySet<CompiledRule>): Array<CompiledRule> {
+    return [...rules].toSorted((a, b) => (this.positions.get(a) ?? 0) - (this.positions.get(b) ?? 0))
+  }
+
+  identityOf(view: View, workload: Workload): Identity {
+    const { id, labels } = workload
+    const table = view.table(serviceBindingKind)
+    const bound = table.size === 0 ? [] : [...table.find(referenceKey({ kind: workloadKind.name, id }))]
+    const bindings = bound.map(({ virtualService, portOverrides }) => ({ virtualService, portOverrides }))
+    const traits = { namedAs: this.named.has(id) ? id : null, isWindows: isWindows(workload), bindings }
+    const key = `${labels.toSorted().join()}|${traits.namedAs}|${traits.isWindows}|${bound.length > 0 ? JSON.stringify(bindings) : ""}`
+    let identity = this.identities.get(key)
+    if (identity === undefined) {
+      identity = new Identity({ labels: labelSetOf(view, labels), ...traits }, this.indexes)
+      this.identities.set(key, identity)
+    }
+    return identity
+  }
+}
+
+/** The compiled policy of a view. It is compiled again only when a policy object has changed. */
+export const policyOf: (view: View) => Policy = memoByTables(
+  Object.values(policyKinds),
+  (view) =>
+    new Policy(
+      compileRules(view, {
+        ruleSets: view.table(ruleSetKind).allLive(),
+        boundaries: view.table(boundaryKind).allLive()
+      })
+    )
+)

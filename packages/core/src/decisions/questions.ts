@@ -1,0 +1,105 @@
+import { Either, Schema } from "effect"
+import { familyOf, IpAddress, parseAddress } from "../addresses/address.js"
+import { UnknownReference } from "../errors.js"
+import type { Ruled } from "../resources/Resource.js"
+import { integer, LongText, text } from "../schema/fields.js"
+import { invalid } from "../schema/parse.js"
+import { hasPorts, IcmpType, isIcmp, protocols, ServiceId, serviceKind } from "../services/model.js"
+import { WorkloadId, workloadKind } from "../workloads/model.js"
+import type { Evaluator } from "./Evaluator.js"
+import type { End } from "./matching.js"
+import { entriesOf, type Entry, entryOf, samplesOf, type Traffic } from "./ports.js"
+
+/** A workload, an address, or a workload at one particular address. */
+export const Party = Schema.Struct({ workload: Schema.optional(WorkloadId), address: Schema.optional(IpAddress) })
+export type Party = typeof Party.Type
+
+/** Two ends, and between them either one kind of packet or all the traffic of a service. */
+export const Question = Schema.Struct({
+  source: Party,
+  destination: Party,
+  proto: Schema.optional(integer(-1, 255)),
+  port: Schema.optional(integer(0, 65_535)),
+  icmpType: Schema.optional(IcmpType),
+  icmpCode: Schema.optional(IcmpType),
+  service: Schema.optional(ServiceId),
+  fqdn: Schema.optional(text(1, 254)),
+  processName: Schema.optional(LongText),
+  windowsServiceName: Schema.optional(LongText)
+})
+export type Question = typeof Question.Type
+
+export const endsOf = (
+  evaluator: Evaluator,
+  role: "source" | "destination",
+  party: Party
+): Ruled<ReadonlyArray<End>> => {
+  const address = party.address === undefined ? undefined : parseAddress(party.address)
+  if (party.address !== undefined && address === undefined) return invalid([role, "address"], "must be an IP address")
+  if (party.workload === undefined) {
+    return address === undefined
+      ? invalid(role, "needs a workload or an address")
+      : Either.right([evaluator.endOf(address)])
+  }
+  const ends = evaluator.endsOf(party.workload)
+  if (ends.length === 0) return Either.left(new UnknownReference({ kind: workloadKind.name, id: party.workload }))
+  if (address === undefined) return Either.right(ends)
+  const chosen = ends.filter((end) => end.address === address)
+  return chosen.length > 0
+    ? Either.right(chosen)
+    : invalid([role, "address"], "must be one of that workload's addresses")
+}
+
+/** Keeps one address of each class that no rule tells apart, so that hosts with many addresses stay cheap to pair up. */
+export const distinctEnds = (evaluator: Evaluator, ends: ReadonlyArray<End>): ReadonlyArray<End> => {
+  if (ends.length <= 4) return ends
+  const classes = new Map<string, End>()
+  for (const end of ends) {
+    const key = end.address === null ? "" : evaluator.addressClass(end.address)
+    if (!classes.has(key)) classes.set(key, end)
+  }
+  return [...classes.values()]
+}
+
+export const sharesFamily = ({ address: a }: End, { address: b }: End): boolean =>
+  a === null || b === null || familyOf(a) === familyOf(b)
+
+/** The entries that a question asks about, or null when it leaves the traffic open. */
+export const askedEntries = (evaluator: Evaluator, question: Question): Ruled<ReadonlyArray<Entry> | null> => {
+  const { service, proto, port, icmpType = null, icmpCode = null } = question
+  if ((icmpType !== null || icmpCode !== null) && !isIcmp(proto ?? null))
+    return invalid("icmpType", "needs `proto` 1 or 58")
+  if (icmpCode !== null && icmpType === null) return invalid("icmpCode", "needs an `icmpType` beside it")
+  if (service !== undefined) {
+    if (proto !== undefined || port !== undefined) return invalid("service", "cannot be given beside `proto` or `port`")
+    if (evaluator.view.table(serviceKind).get(service) === undefined) {
+      return Either.left(new UnknownReference({ kind: serviceKind.name, id: service }))
+    }
+    const entries = entriesOf(evaluator.view, [service])
+    return entries.length === 0 ? invalid("service", "has no protocol or port to ask about") : Either.right(entries)
+  }
+  if (proto === undefined)
+    return port === undefined ? Either.right(null) : invalid("proto", "is required beside a `port`")
+  const isPortGiven = port !== undefined && (hasPorts(proto) || proto === protocols.any)
+  return Either.right([entryOf({ proto, port: isPortGiven ? port : null, toPort: null, icmpType, icmpCode })])
+}
+
+/** Samples that stand for all the asked traffic between two ends. One port gives one sample. */
+export const samplesBetween = (
+  source: End,
+  destination: End,
+  asked: ReadonlyArray<Entry>,
+  question: Partial<Traffic>
+): Array<Traffic> => {
+  const others = [...(destination.identity?.offers.all ?? []), ...(source.identity?.routes.all ?? [])].map(
+    ({ entry }) => entry
+  )
+  return asked
+    .flatMap((entry) => samplesOf(entry, others))
+    .map((sample) => ({
+      ...sample,
+      fqdn: question.fqdn,
+      processName: question.processName ?? sample.processName,
+      windowsServiceName: question.windowsServiceName ?? sample.windowsServiceName
+    }))
+}

@@ -1,0 +1,115 @@
+import { formatAddress } from "../addresses/address.js"
+import { hasPorts, protocols } from "../services/model.js"
+import type { EnforcementMode } from "../workloads/model.js"
+import type { CompiledRule } from "./compile.js"
+import type { Judgement } from "./Evaluator.js"
+import type { End } from "./matching.js"
+import type { Traffic } from "./ports.js"
+import { actsAt, type Basis, type Direction, verdictOf } from "./verdicts.js"
+
+const protocolNames = new Map<number, string>([
+  [protocols.tcp, "TCP"],
+  [protocols.udp, "UDP"],
+  [protocols.icmp, "ICMP"],
+  [protocols.icmpv6, "ICMPv6"]
+])
+
+const trafficName = ({ proto, port, icmpType }: Traffic): string => {
+  const name = protocolNames.get(proto) ?? `protocol ${proto}`
+  if (hasPorts(proto)) return `${name} ${port}`
+  return icmpType === undefined ? name : `${name} type ${icmpType}`
+}
+
+const endName = ({ workload, address }: End): string => {
+  const name = workload?.name || workload?.hostname
+  if (address === null) return name ?? "the host"
+  return name ? `${name} (${formatAddress(address)})` : formatAddress(address)
+}
+
+const ruleName = ({ origin }: CompiledRule): string => {
+  if (origin.kind === "enforcement_boundary") return `the boundary "${origin.rule.name}"`
+  const type = origin.kind === "deny_rule" ? `${origin.rule.override ? "override " : ""}deny rule` : "rule"
+  return `${type} ${origin.rule.id} of the ruleset "${origin.ruleSet.name}"`
+}
+
+/** The settings of a rule that a host acts on and that a decision leaves out. */
+const extrasOf = ({ origin }: CompiledRule): Array<string> => {
+  if (origin.kind !== "sec_rule") return []
+  const { stateless, secConnect, machineAuth, useWorkloadSubnets } = origin.rule
+  const extras = {
+    stateless,
+    sec_connect: secConnect,
+    machine_auth: machineAuth,
+    use_workload_subnets: useWorkloadSubnets.length > 0,
+    ip_tables_rules: origin.ruleSet.ipTablesRules.some(({ enabled, deletedAt }) => enabled && deletedAt === null)
+  }
+  return Object.entries(extras).flatMap(([name, isSet]) => (isSet ? [name] : []))
+}
+
+const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`
+
+const cause = (basis: Basis, what: string, [rule, ...others]: ReadonlyArray<CompiledRule>): string => {
+  const by = rule === undefined ? "" : ruleName(rule) + (others.length > 0 ? ` (and ${others.length} more)` : "")
+  switch (basis) {
+    case "essential":
+      return `${what} is essential traffic, which needs no rule and which no deny can stop`
+    case "override_deny":
+      return `${by} denies ${what}, and no allow rule can outrank it`
+    case "allow":
+      return `${by} allows ${what}`
+    case "deny":
+      return `${by} denies ${what}, and no allow rule makes an exception`
+    case "nothing":
+      return `no rule allows ${what}`
+  }
+}
+
+const effect = (basis: Basis, mode: EnforcementMode, host: string): string | undefined => {
+  const verdict = verdictOf(basis, mode)
+  if (verdict === "allowed") return undefined
+  if (verdict === "blocked") return `The host ${host} is in ${mode} enforcement, so it blocks the connection.`
+  return mode === "selective"
+    ? `The host ${host} is in selective enforcement and no deny covers the connection, so it passes. Full enforcement would block it.`
+    : `The host ${host} only reports (visibility_only), so the connection passes. Full enforcement would block it.`
+}
+
+/** Why an end gives no real verdict, if it does not. */
+const abstention = ({ workload, mode }: End, host: string): string | undefined => {
+  if (workload?.agent === null) return `The host ${host} is unmanaged and enforces nothing.`
+  if (mode === null) return `The agent of ${host} is suspended and enforces nothing.`
+  return mode === "idle" ? `The agent of ${host} is idle and leaves the firewall alone.` : undefined
+}
+
+/** Explains an allow rule that matches on paper and yet does not act at this end. */
+const nearMiss = ({ matches }: Judgement, direction: Direction, peer: End): string | undefined => {
+  const miss = matches.find((match) => match.rule.action === "allow" && match.onPaper && !actsAt(match, direction))
+  if (miss === undefined) return undefined
+  return sentence(
+    peer.isOffline
+      ? `${ruleName(miss.rule)} would, but ${endName(peer)} is offline, so its addresses are withdrawn from policy`
+      : `${ruleName(miss.rule)} matches this host only by address, so it acts at the other end alone; add a rule that selects this host`
+  )
+}
+
+/** One end's verdict in words that an operator can act on. */
+export const reasonFor = (judgement: Judgement, direction: Direction, rules: ReadonlyArray<CompiledRule>): string => {
+  const { source, destination, traffic } = judgement
+  const [end, peer] = direction === "outbound" ? [source, destination] : [destination, source]
+  const host = endName(end)
+  if (end.workload === null) return `No workload has the address ${host}, so nothing enforces policy there.`
+
+  const basis = direction === "outbound" ? judgement.outboundBasis : judgement.inboundBasis
+  const what = `${direction} ${trafficName(traffic)} ${direction === "outbound" ? "to" : "from"} ${endName(peer)}`
+  const why = cause(basis, what, rules)
+  const abstains = abstention(end, host)
+  const extras = [...new Set(rules.flatMap(extrasOf))]
+  const sentences = [
+    abstains === undefined
+      ? sentence(why)
+      : `${abstains} Full enforcement would ${verdictOf(basis, "full") === "allowed" ? "allow" : "block"} the connection: ${why}.`,
+    basis === "nothing" || basis === "deny" ? nearMiss(judgement, direction, peer) : undefined,
+    abstains === undefined && end.mode !== null ? effect(basis, end.mode, host) : undefined,
+    extras.length > 0 ? `The policy also sets ${extras.join(", ")}, which this decision does not test.` : undefined
+  ]
+  return sentences.filter((text) => text !== undefined).join(" ")
+}

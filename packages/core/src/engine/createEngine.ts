@@ -1,0 +1,69 @@
+import { Cause, Effect, Exit, Layer, ManagedRuntime, Predicate, Record, type Runtime } from "effect"
+import { type Caller, type CurrentCaller, onBehalfOf, systemCaller } from "../access/Caller.js"
+import type { StorageError } from "../errors.js"
+import { type OrgInput, Orgs } from "../orgs/Orgs.js"
+import { memoryStorage } from "../storage/memory.js"
+import type { Storage } from "../storage/Storage.js"
+import { engineLayer, type EngineServices, type ServiceMap, services } from "./services.js"
+
+/** A service whose methods return promises. A refusal rejects with the tagged error itself. */
+type Promised<Service> = {
+  readonly [
+    K in keyof Service as Service[K] extends (...args: never) => Effect.Effect<unknown, unknown, CurrentCaller>
+      ? K
+      : never
+  ]: Service[K] extends (...args: infer Args) => Effect.Effect<infer A, unknown, CurrentCaller>
+    ? (...args: Args) => Promise<A>
+    : never
+}
+
+export type Operations = { readonly [K in keyof ServiceMap]: Promised<ServiceMap[K]> }
+
+export interface Engine extends Operations {
+  /** The same operations with another caller's permissions, and under its name in the audit trail. */
+  readonly as: (caller: Caller) => Operations
+  /** The services behind the operations, for running Effect code or serving HTTP on this engine. */
+  readonly runtime: Runtime.Runtime<EngineServices>
+  /** Stops background work and closes the storage. */
+  readonly close: () => Promise<void>
+}
+
+export interface EngineOptions {
+  /** The default keeps everything in memory. */
+  readonly storage?: Layer.Layer<Storage, StorageError>
+  /** The org to create when the storage has none. */
+  readonly firstOrg?: OrgInput
+}
+
+type Method = (...args: Array<unknown>) => Effect.Effect<unknown, unknown, CurrentCaller>
+
+const isMethod = (value: unknown): value is Method => Predicate.isFunction(value)
+
+const unwrap = <A, E>(exit: Exit.Exit<A, E>): A => {
+  if (Exit.isSuccess(exit)) return exit.value
+  throw Cause.squash(exit.cause)
+}
+
+/** An engine for hosts that do not use Effect. Its operations act as the system, which may do anything. */
+export const createEngine = async (options: EngineOptions = {}): Promise<Engine> => {
+  const { storage = memoryStorage, firstOrg = { name: "Firebreak" } } = options
+  const bootstrap = Effect.flatMap(Orgs, (orgs) => orgs.bootstrap(firstOrg)).pipe(onBehalfOf(systemCaller))
+  const managed = ManagedRuntime.make(Layer.provide(engineLayer, storage))
+  const started = await managed.runPromiseExit(Effect.zipRight(bootstrap, Effect.runtime<EngineServices>()))
+  if (Exit.isFailure(started)) await managed.dispose()
+  const runtime = unwrap(started)
+
+  const as = (caller: Caller): Operations => {
+    const promised =
+      (method: Method) =>
+      (...args: Array<unknown>): Promise<unknown> =>
+        managed.runPromiseExit(onBehalfOf(caller)(Effect.suspend(() => method(...args)))).then(unwrap)
+    const operations: object = Record.map(services, (tag: { readonly key: string }) =>
+      Record.map(Record.filter({ ...runtime.context.unsafeMap.get(tag.key) }, isMethod), promised)
+    )
+    // The object is built by walking the services, which is what the type does too.
+    return operations as Operations
+  }
+
+  return { ...as(systemCaller), as, runtime, close: () => managed.dispose() }
+}

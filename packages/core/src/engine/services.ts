@@ -1,0 +1,67 @@
+import { Layer } from "effect"
+import { Agents } from "../agents/Agents.js"
+import { Boundaries } from "../boundaries/Boundaries.js"
+import { Decisions } from "../decisions/Decisions.js"
+import { Firewall } from "../firewall-settings/Firewall.js"
+import { Health } from "../health/Health.js"
+import { IpLists } from "../ip-lists/IpLists.js"
+import { LabelGroups } from "../label-groups/LabelGroups.js"
+import { LabelDimensions } from "../labels/LabelDimensions.js"
+import { Labels } from "../labels/Labels.js"
+import { Orgs } from "../orgs/Orgs.js"
+import { Provisioning } from "../provisioning/Provisioning.js"
+import { DenyRules, IpTablesRules, Rules } from "../rule-sets/Rules.js"
+import { RuleSets } from "../rule-sets/RuleSets.js"
+import { SecurityPrincipals } from "../security-principals/SecurityPrincipals.js"
+import { Services } from "../services/Services.js"
+import { Settings } from "../settings/Settings.js"
+import type { Storage } from "../storage/Storage.js"
+import { Authentication } from "../users/Authentication.js"
+import { DiscoveredVirtualServers, VirtualServers } from "../virtual-servers/VirtualServers.js"
+import { ServiceBindings } from "../virtual-services/ServiceBindings.js"
+import { VirtualServices } from "../virtual-services/VirtualServices.js"
+import { Workloads } from "../workloads/Workloads.js"
+
+/** Every service, under the name that it has in the Promise API. */
+export const services = {
+  orgs: Orgs,
+  health: Health,
+  settings: Settings,
+
+  authentication: Authentication,
+
+  labels: Labels,
+  labelDimensions: LabelDimensions,
+  securityPrincipals: SecurityPrincipals,
+  workloads: Workloads,
+  agents: Agents,
+
+  services: Services,
+  ipLists: IpLists,
+  labelGroups: LabelGroups,
+  ruleSets: RuleSets,
+  rules: Rules,
+  denyRules: DenyRules,
+  ipTablesRules: IpTablesRules,
+  boundaries: Boundaries,
+  virtualServices: VirtualServices,
+  serviceBindings: ServiceBindings,
+  virtualServers: VirtualServers,
+  discoveredVirtualServers: DiscoveredVirtualServers,
+  firewall: Firewall,
+  provisioning: Provisioning,
+  decisions: Decisions
+}
+
+export type ServiceMap = { readonly [K in keyof typeof services]: InstanceType<(typeof services)[K]> }
+
+/** Any of the engine's services. */
+export type EngineServices = ServiceMap[keyof ServiceMap]
+
+const layers: ReadonlyArray<Layer.Layer<never, never, Storage>> = Object.values(services).map(
+  (service) => service.Default
+)
+
+/** All the services over one read model. Provide a storage layer, and call `Orgs.bootstrap` once before other work. */
+// Merging a list loses its outputs from the type, and `EngineServices` is derived from the same list.
+export const engineLayer = Layer.mergeAll(Layer.empty, ...layers) as Layer.Layer<EngineServices, never, Storage>

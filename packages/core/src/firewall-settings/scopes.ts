@@ -1,0 +1,30 @@
+import type { View } from "../catalog/View.js"
+import { admits, labelSetOf, selectorOf } from "../decisions/selectors.js"
+import type { LabelId } from "../labels/model.js"
+import type { Workload } from "../workloads/model.js"
+import { type FirewallSettings, firewallSettingsId, firewallSettingsKind } from "./model.js"
+
+type ScopeList = { [K in keyof FirewallSettings]: K extends `${string}Scopes` ? K : never }[keyof FirewallSettings]
+
+const activeSettings = (view: View): FirewallSettings | undefined =>
+  view.table(firewallSettingsKind.active).get(firewallSettingsId)
+
+/** Whether a workload with these labels is in one of the active firewall settings' lists of scopes. */
+export const isInScopes = (view: View, list: ScopeList, labels: ReadonlyArray<LabelId>): boolean =>
+  activeSettings(view)?.[list].some((scope) => admits(selectorOf(view.provisioned, scope), labelSetOf(view, labels))) ??
+  false
+
+/** An adaptive workload is given each change at once. A static one keeps its policy until an operator applies the new. */
+export const updateModeOf = (view: View, labels: ReadonlyArray<LabelId>): "static" | "adaptive" =>
+  isInScopes(view, "staticPolicyScopes", labels) ? "static" : "adaptive"
+
+/** The first coexistence entry that takes in the workload, if any does. */
+export const coexistenceOf = (
+  view: View,
+  { labels, enforcementMode }: Workload
+): FirewallSettings["firewallCoexistence"][number] | undefined =>
+  activeSettings(view)?.firewallCoexistence.find(
+    ({ scope, workloadMode }) =>
+      scope.every((label) => labels.includes(label)) &&
+      (workloadMode === null || enforcementMode === (workloadMode === "enforced" ? "full" : "visibility_only"))
+  )

@@ -1,0 +1,74 @@
+import { Effect, Either } from "effect"
+import { referenceKey } from "../catalog/Kind.js"
+import { type Read, Store } from "../catalog/Store.js"
+import type { Reading } from "../catalog/Transaction.js"
+import type { Refusal } from "../errors.js"
+import { type Label, labelKind } from "../labels/model.js"
+import { checkDimension, labelsOf } from "../labels/rules.js"
+import { policyUsage, usesOf } from "../labels/usage.js"
+import { draftCrud, policyResource } from "../provisioning/drafts.js"
+import { type AtVersion, readAt } from "../provisioning/history.js"
+import { describedFilters, equals, externalDataFilters } from "../resources/filters.js"
+import { LongText } from "../schema/fields.js"
+import type { OrgId } from "../schema/ids.js"
+import { invalid } from "../schema/parse.js"
+import { containsItself, membersOf } from "./members.js"
+import { type LabelGroup, LabelGroupId, LabelGroupInput, labelGroupKind } from "./model.js"
+
+export const labelGroups = policyResource({
+  kind: labelGroupKind,
+  capability: "objects",
+  input: LabelGroupInput,
+  id: (tx) => LabelGroupId.make(tx.uuid()),
+  fixed: ["key"],
+  build: (fields, { tx: { view }, stored, previous }) => {
+    const group = { ...fields, ...stored }
+    const groups = view.table(labelGroupKind)
+    const isForeign = (member: { readonly key: string } | undefined): boolean => !!member && member.key !== group.key
+    if (group.labels.some((id) => isForeign(view.table(labelKind).get(id)))) {
+      return invalid("labels", "must all have the group's key")
+    }
+    if (group.subGroups.some((id) => isForeign(groups.get(id))))
+      return invalid("subGroups", "must all have the group's key")
+    // Nothing refers to a new group yet, so only an update can close a cycle.
+    if (previous !== undefined && containsItself(groups, group)) {
+      return invalid("subGroups", "would form a cycle, in which the group contains itself")
+    }
+    return Either.map(checkDimension(view, group.key), () => group)
+  },
+  filters: { ...describedFilters, key: equals(LongText, (group: LabelGroup) => group.key), ...externalDataFilters },
+  details: (group, { view }) => ({
+    labelRecords: labelsOf(view, group.labels),
+    subGroupRecords: group.subGroups.flatMap((id) => view.table(labelGroupKind).get(id) ?? [])
+  }),
+  usage: ({ id }, view) => {
+    const uses = usesOf(view, { kind: labelGroupKind.name, id })
+    const blockedConnectionRejectScopes = uses.inSettings((settings) => settings.blockedConnectionRejectScopes)
+    return { ...policyUsage(uses), blockedConnectionRejectScopes }
+  }
+})
+
+/** Named sets of the labels of one key. Groups may nest to any depth. */
+export class LabelGroups extends Effect.Service<LabelGroups>()("firebreak/LabelGroups", {
+  dependencies: [Store.Default],
+  effect: Effect.map(Store, (store) => {
+    const about =
+      <A>(answer: (reading: Reading, id: LabelGroupId) => A) =>
+      (orgId: OrgId, id: LabelGroupId, at?: AtVersion): Read<A, Refusal> =>
+        Effect.flatMap(readAt(store, orgId, ["objects", "read"], at), (reading) =>
+          Either.map(labelGroups.find(reading, id), () => answer(reading, id))
+        )
+
+    return {
+      ...draftCrud(store, labelGroups),
+      /** The groups that list this one as a sub-group. */
+      memberOf: about(({ view }, id): ReadonlyArray<LabelGroup> => [
+        ...view.table(labelGroupKind).find(referenceKey({ kind: labelGroupKind.name, id }))
+      ]),
+      /** The labels of the group and of all its sub-groups, once each. */
+      allLabels: about(({ view }, id): ReadonlyArray<Label> =>
+        labelsOf(view, [...membersOf(view.table(labelGroupKind), id)])
+      )
+    }
+  })
+}) {}

@@ -1,0 +1,58 @@
+import { Effect, Either } from "effect"
+import { Store } from "../catalog/Store.js"
+import { crud } from "../resources/crud.js"
+import { equals, externalDataFilters, named } from "../resources/filters.js"
+import { noDetails, Resource } from "../resources/Resource.js"
+import { LongText } from "../schema/fields.js"
+import { invalid } from "../schema/parse.js"
+import { type Label, LabelId, LabelInput, labelKind } from "./model.js"
+import { checkDimension } from "./rules.js"
+import { policyUsage, usesOf } from "./usage.js"
+
+// Consoles show these words for a scope that leaves the key open, so a label with such a value would mislead.
+const reservedValues = new Map([
+  ["app", "All Applications"],
+  ["env", "All Environments"],
+  ["loc", "All Locations"]
+])
+
+export const labels = new Resource({
+  kind: labelKind,
+  capability: "objects",
+  input: LabelInput,
+  id: (tx) => LabelId.make(tx.serial(labelKind)),
+  fixed: ["key"],
+  build: (fields, { tx, stored }) =>
+    reservedValues.get(fields.key) === fields.value
+      ? invalid("value", "is reserved")
+      : Either.map(checkDimension(tx.view, fields.key), () => ({ ...fields, ...stored })),
+  filters: {
+    key: equals(LongText, (label: Label) => label.key),
+    value: named((label: Label) => label.value),
+    ...externalDataFilters
+  },
+  details: noDetails,
+  usage: ({ id }, view) => {
+    const uses = usesOf(view, { kind: labelKind.name, id })
+    return {
+      ...policyUsage(uses),
+      workload: uses.by("workload"),
+      containerWorkload: uses.by("container_workload"),
+      containerWorkloadProfile: uses.by("container_workload_profile"),
+      virtualService: uses.by("virtual_service"),
+      virtualServer: uses.by("virtual_server"),
+      pairingProfile: uses.by("pairing_profile"),
+      permission: uses.by("permission"),
+      firewallCoexistenceScope: uses.inSettings((settings) =>
+        settings.firewallCoexistence.map(({ scope }) => scope.map((label) => ({ label })))
+      ),
+      blockedConnectionRejectScope: uses.inSettings((settings) => settings.blockedConnectionRejectScopes)
+    }
+  }
+})
+
+/** The key and value pairs by which policy selects workloads. */
+export class Labels extends Effect.Service<Labels>()("firebreak/Labels", {
+  dependencies: [Store.Default],
+  effect: Effect.map(Store, (store) => crud(store, labels))
+}) {}

@@ -1,0 +1,26 @@
+import { Either } from "effect"
+import { claimKey } from "../catalog/Kind.js"
+import type { View } from "../catalog/View.js"
+import type { InvalidInput } from "../errors.js"
+import { invalid } from "../schema/parse.js"
+import { type Label, labelDimensionKind, type LabelId, labelKind } from "./model.js"
+
+export const labelsOf = (view: View, ids: ReadonlyArray<LabelId>): Array<Label> => {
+  const table = view.table(labelKind)
+  return ids.flatMap((id) => table.get(id) ?? [])
+}
+
+export const checkDimension = (view: View, key: string): Either.Either<void, InvalidInput> =>
+  view.table(labelDimensionKind).count(claimKey(["key", key])) > 0
+    ? Either.void
+    : invalid("key", "must be the key of a label dimension")
+
+/** Refuses two labels of one key, which no workload or other labelled thing may carry. */
+export const checkOnePerKey = (view: View, ids: ReadonlyArray<LabelId>): Either.Either<void, InvalidInput> => {
+  const keys = new Set<string>()
+  for (const { key } of labelsOf(view, ids)) {
+    if (keys.has(key)) return invalid("labels", `must hold at most one label of the key "${key}"`)
+    keys.add(key)
+  }
+  return Either.void
+}

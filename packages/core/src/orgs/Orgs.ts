@@ -1,0 +1,80 @@
+import { Effect, Either, Schema } from "effect"
+import { forbidden } from "../access/Access.js"
+import { CurrentCaller, systemCaller } from "../access/Caller.js"
+import { type Read, Store, type Write } from "../catalog/Store.js"
+import type { Transaction } from "../catalog/Transaction.js"
+import { View } from "../catalog/View.js"
+import type { Refusal } from "../errors.js"
+import { changeOf } from "../events/model.js"
+import type { Ruled } from "../resources/Resource.js"
+import { Name } from "../schema/fields.js"
+import { OrgId } from "../schema/ids.js"
+import { parse } from "../schema/parse.js"
+import { addOwner, type OwnerCredentials, OwnerInput, type PreparedOwner, prepareOwner } from "../users/first-owner.js"
+import { furnish } from "./furnish.js"
+import { firstOrg, type Network, networkKind, type Org, orgKind } from "./model.js"
+
+/** A host product with users of its own needs no owner. */
+const OrgInput = Schema.Struct({ name: Name, owner: Schema.optional(OwnerInput) })
+export type OrgInput = typeof OrgInput.Encoded
+
+export interface CreatedOrg {
+  readonly org: Org
+  readonly owner: OwnerCredentials | null
+}
+
+const parseOrg = parse(OrgInput)
+
+const addOrg = (outer: Transaction, name: string, owner: PreparedOwner | undefined): Ruled<CreatedOrg> =>
+  Either.gen(function* () {
+    const tx = outer.within(OrgId.make(outer.serial(orgKind)), systemCaller)
+    const org = { ...tx.created(tx.orgId), name }
+    tx.put(orgKind, org)
+    tx.audit(changeOf(orgKind.name, [null, org]))
+    yield* furnish(tx)
+    if (owner !== undefined) yield* addOwner(tx, owner)
+    outer.within(org.id).conclude("org.create")
+    return { org, owner: owner?.credentials ?? null }
+  })
+
+/** Tenants. Nothing in one org can see or refer to anything in another. */
+export class Orgs extends Effect.Service<Orgs>()("firebreak/Orgs", {
+  dependencies: [Store.Default],
+  effect: Effect.map(Store, (store) => {
+    const asHost = Effect.flatMap(CurrentCaller, ({ grants }) =>
+      grants === "all" ? Either.void : forbidden(["access", "write"])
+    )
+
+    const withOwner = <A>(
+      input: OrgInput,
+      rule: (tx: Transaction, name: string, owner: PreparedOwner | undefined) => Ruled<A>
+    ): Write<A, Refusal> =>
+      Effect.gen(function* () {
+        yield* asHost
+        const { name, owner } = yield* parseOrg(input)
+        const prepared = owner && (yield* prepareOwner(owner))
+        return yield* store.transact(firstOrg, (tx) => rule(tx, name, prepared))
+      })
+
+    const isEmpty = (view: View): boolean => view.table(orgKind).size === 0
+
+    return {
+      /** Only the engine's host may create an org. */
+      create: (input: OrgInput): Write<CreatedOrg, Refusal> => withOwner(input, addOrg),
+
+      /** Creates the first org if the store has none. Of several servers that start together, exactly one does. */
+      bootstrap: (input: OrgInput): Write<CreatedOrg | null, Refusal> =>
+        Effect.flatMap(store.latest, (snapshot) =>
+          isEmpty(new View(snapshot, firstOrg))
+            ? withOwner(input, (tx, name, owner) => (isEmpty(tx.view) ? addOrg(tx, name, owner) : Either.right(null)))
+            : Effect.succeed(null)
+        ),
+
+      get: (orgId: OrgId): Read<Org> =>
+        Effect.flatMap(store.read(orgId, ["basics", "read"]), ({ view }) => view.require(orgKind, orgId)),
+
+      networks: (orgId: OrgId): Read<ReadonlyArray<Network>> =>
+        Effect.map(store.read(orgId, ["basics", "read"]), ({ view }) => view.table(networkKind).allLive())
+    }
+  })
+}) {}

@@ -1,0 +1,189 @@
+import { Effect, Either, Schema } from "effect"
+import { type Read, Store, type Write } from "../catalog/Store.js"
+import type { Reading } from "../catalog/Transaction.js"
+import type { View } from "../catalog/View.js"
+import type { Refusal, StorageError } from "../errors.js"
+import { type Page, pageOf, querySchema } from "../resources/listing.js"
+import type { Ruled } from "../resources/Resource.js"
+import type { OrgId } from "../schema/ids.js"
+import { parse } from "../schema/parse.js"
+import { workloads } from "../workloads/resource.js"
+import {
+  authorizeChanges,
+  type Change,
+  describeChange,
+  mayChange,
+  mayRead,
+  pendingChanges,
+  selectChanges
+} from "./changes.js"
+import { commit, restore, revert } from "./commit.js"
+import { dependenciesOf } from "./dependencies.js"
+import { latestVersion, readArchives, viewAtVersion } from "./history.js"
+import { impactOf } from "./impact.js"
+import {
+  ChangeSubset,
+  type ObjectChange,
+  type PolicyVersion,
+  policyVersionKind,
+  Provision,
+  Selection
+} from "./model.js"
+import { policyKinds } from "./policy-kinds.js"
+
+export const DependencyQuery = Schema.Struct({ operation: Schema.Literal("commit", "revert"), subset: ChangeSubset })
+
+export interface PendingChange extends ObjectChange {
+  readonly permitted: ReadonlyArray<"write" | "provision">
+}
+
+export interface ImpactSummary {
+  readonly managedWorkloads: number
+  readonly unmanagedWorkloads: number
+  /** The distinct sets of labels among those workloads. */
+  readonly labelSets: number
+  readonly virtualServers: number
+  readonly everyWorkload: boolean
+}
+
+const parseProvision = parse(Provision)
+const parseSelection = parse(Selection)
+const parseDependencyQuery = parse(DependencyQuery)
+const parseVersionQuery = parse(querySchema({}, {}))
+
+const selected = (view: View, input: Selection): Ruled<Array<Change>> =>
+  Either.flatMap(parseSelection(input), ({ subset }) => selectChanges(view, subset))
+
+const findVersion = (view: View, version: "active" | number): Ruled<PolicyVersion> =>
+  view.require(policyVersionKind, version === "active" ? (latestVersion(view)?.id ?? 0) : version)
+
+const visible = (reading: Reading, changes: ReadonlyArray<Change>): Array<Change> =>
+  changes.filter(({ collection, draft }) => mayRead(reading, collection, draft))
+
+/** Moves changes from the draft into the active policy, and keeps the history of its versions. */
+export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Provisioning", {
+  dependencies: [Store.Default],
+  effect: Effect.gen(function* () {
+    const store = yield* Store
+    const read = <A>(
+      orgId: OrgId,
+      answer: (reading: Reading) => Effect.Effect<A, Refusal | StorageError>
+    ): Read<A, Refusal> => Effect.flatMap(store.read(orgId, ["policy", "read"]), answer)
+
+    /** Makes one new version of the pending changes, or of a subset. With nothing to do, it returns the present one. */
+    const provision = (orgId: OrgId, input: Provision = {}): Write<PolicyVersion, Refusal> =>
+      store.write(orgId, { permission: ["policy", "provision"], event: "sec_policy.create" }, (tx) =>
+        Either.gen(function* () {
+          const { subset, message } = yield* parseProvision(input)
+          const changes = yield* selectChanges(tx.view, subset)
+          yield* authorizeChanges(tx, ["provision"], changes)
+          return yield* changes.length === 0 ? findVersion(tx.view, "active") : commit(tx, changes, message)
+        })
+      )
+
+    /** Drops the pending changes, or a subset of them. It makes no version. */
+    const revertChanges = (orgId: OrgId, input: Selection = {}): Write<void, Refusal> =>
+      store.write(orgId, { permission: ["policy", "write"], event: "sec_policy_pending.delete" }, (tx) =>
+        Either.gen(function* () {
+          const changes = yield* selected(tx.view, input)
+          yield* authorizeChanges(tx, ["write", "provision"], changes)
+          yield* revert(tx, changes)
+        })
+      )
+
+    /** Brings back an older version as a new one. It is refused while changes are pending. */
+    const restoreVersion = (orgId: OrgId, version: "active" | number): Write<PolicyVersion, Refusal> =>
+      Effect.gen(function* () {
+        const permission = ["policy_restore", "write"] as const
+        const { view } = yield* store.read(orgId, permission)
+        const { id } = yield* findVersion(view, version)
+        // An old version never changes, so it can be put together before the write lock is taken.
+        const older = yield* viewAtVersion(store, view, id)
+        return yield* store.write(orgId, { permission, event: "sec_policy.create" }, (tx) => restore(tx, older, id))
+      })
+
+    const pending = (orgId: OrgId): Read<ReadonlyArray<PendingChange>, Refusal> =>
+      read(orgId, (reading) =>
+        Either.right(
+          visible(reading, pendingChanges(reading.view)).map((change) => ({
+            ...describeChange(change),
+            permitted: (["write", "provision"] as const).filter((action) => mayChange(reading, action, change))
+          }))
+        )
+      )
+
+    /** What a subset lacks before it can be provisioned or reverted. */
+    const dependencies = (
+      orgId: OrgId,
+      input: typeof DependencyQuery.Encoded
+    ): Read<ReadonlyArray<{ readonly needed: ObjectChange; readonly by: ReadonlyArray<ObjectChange> }>, Refusal> =>
+      read(orgId, (reading) =>
+        Either.gen(function* () {
+          const { operation, subset } = yield* parseDependencyQuery(input)
+          const changes = visible(reading, yield* selectChanges(reading.view, subset))
+          return dependenciesOf(reading.view, operation, changes).map(({ needed, by }) => ({
+            needed: describeChange(needed),
+            by: by.map(describeChange)
+          }))
+        })
+      )
+
+    /** How many of the workloads that the caller may see a provision would reach. */
+    const impact = (orgId: OrgId, input: Selection = {}): Read<ImpactSummary, Refusal> =>
+      read(orgId, (reading) =>
+        Either.map(selected(reading.view, input), (changes) => {
+          const found = impactOf(reading.view, visible(reading, changes))
+          const reached = found.workloads.filter((workload) => workloads.may(reading, "read", workload))
+          const managedWorkloads = reached.filter(({ agent }) => agent !== null).length
+          return {
+            managedWorkloads,
+            unmanagedWorkloads: reached.length - managedWorkloads,
+            labelSets: new Set(reached.map(({ labels }) => labels.toSorted().join())).size,
+            virtualServers: found.virtualServerCount,
+            everyWorkload: found.everyWorkload
+          }
+        })
+      )
+
+    /** The kept versions, newest first. */
+    const versions = (
+      orgId: OrgId,
+      input: { readonly limit?: number | undefined } = {}
+    ): Read<Page<PolicyVersion>, Refusal> =>
+      read(orgId, ({ view }) =>
+        Either.map(parseVersionQuery(input), (query) =>
+          pageOf(view.table(policyVersionKind).allLive().toReversed(), {}, query, view)
+        )
+      )
+
+    const version = (orgId: OrgId, which: "active" | number): Read<PolicyVersion, Refusal> =>
+      read(orgId, ({ view }) => findVersion(view, which))
+
+    /** What a version changed from the one before it. */
+    const modifiedObjects = (orgId: OrgId, which: "active" | number): Read<ReadonlyArray<ObjectChange>, Refusal> =>
+      read(orgId, (reading) =>
+        Effect.gen(function* () {
+          const { id } = yield* findVersion(reading.view, which)
+          const archive = (yield* readArchives(store, orgId, [id, id])).flat()
+          const then = yield* viewAtVersion(store, reading.view, id)
+          return archive.flatMap(({ before, ...change }) => {
+            const kind = policyKinds[change.collection]
+            const record = then.table(kind).get(change.id) ?? kind.decode(before?.record)
+            return mayRead(reading, change.collection, record) ? [change] : []
+          })
+        })
+      )
+
+    return {
+      provision,
+      revert: revertChanges,
+      restore: restoreVersion,
+      pending,
+      dependencies,
+      impact,
+      versions,
+      version,
+      modifiedObjects
+    }
+  })
+}) {}

@@ -1,0 +1,88 @@
+import { boundaryKind } from "../boundaries/model.js"
+import { referenceKey } from "../catalog/Kind.js"
+import type { View } from "../catalog/View.js"
+import { compileRules } from "../decisions/compile.js"
+import { Policy } from "../decisions/Policy.js"
+import type { Reference } from "../errors.js"
+import { firewallSettingsKind } from "../firewall-settings/model.js"
+import { type RuleSet, ruleSetKind } from "../rule-sets/model.js"
+import { virtualServiceKind } from "../virtual-services/model.js"
+import { type Workload, workloadKind } from "../workloads/model.js"
+import type { Change } from "./changes.js"
+import { referenceTo } from "./dependencies.js"
+
+export interface Impact {
+  /** The workloads that are a party to an affected ruleset or boundary, before the changes or after them. */
+  readonly workloads: ReadonlyArray<Workload>
+  readonly virtualServerCount: number
+  /** The firewall settings change, which reaches every workload. */
+  readonly everyWorkload: boolean
+}
+
+/** The org as it would be with these changes provisioned, and no others. */
+export const withChanges = (view: View, changes: ReadonlyArray<Change>): View =>
+  [...new Set(changes.map(({ kind }) => kind))].reduce((supposed, kind) => {
+    const table = changes
+      .filter((change) => change.kind === kind)
+      .reduce(
+        (records, { draft, updateType }) =>
+          records.with([[draft.id, updateType === "delete" ? null : records.rowFor(kind.settled(draft))]]),
+        view.table(kind.active)
+      )
+    return supposed.supposing(kind, table).supposing(kind.active, table)
+  }, view.provisioned)
+
+/** The changed objects, and the policy objects that refer to them at any remove. */
+const affectedBy = (view: View, changes: ReadonlyArray<Change>): ReadonlyMap<string, Reference> => {
+  const affected = new Map(changes.map(referenceTo).map((reference) => [referenceKey(reference), reference]))
+  for (const target of affected.values()) {
+    for (const { kind, record } of view.holders(target)) {
+      const holder = { kind: kind.name.replace(/^active_/, ""), id: record.id }
+      if (!affected.has(referenceKey(holder))) affected.set(referenceKey(holder), holder)
+    }
+  }
+  return affected
+}
+
+const selectsVirtualServices = ({ rules }: RuleSet): boolean =>
+  rules.some(({ resolveLabelsAs: { providers, consumers } }) =>
+    [...providers, ...consumers].includes("virtual_services")
+  )
+
+const affectedPolicy = (view: View, changes: ReadonlyArray<Change>): Policy => {
+  const affected = [...affectedBy(view, changes).values()]
+  const idsOf = (kind: { readonly name: string }): Set<Reference["id"]> =>
+    new Set(affected.filter((reference) => reference.kind === kind.name).map(({ id }) => id))
+  const [ruleSets, boundaries, virtualServices] = [idsOf(ruleSetKind), idsOf(boundaryKind), idsOf(virtualServiceKind)]
+  const isAffected = (ruleSet: RuleSet): boolean =>
+    ruleSets.has(ruleSet.id) || (virtualServices.size > 0 && selectsVirtualServices(ruleSet))
+  return new Policy(
+    compileRules(view, {
+      ruleSets: view.table(ruleSetKind).allLive().filter(isAffected),
+      boundaries: view
+        .table(boundaryKind)
+        .allLive()
+        .filter(({ id }) => boundaries.has(id))
+    })
+  )
+}
+
+/** Whom provisioning the changes would reach. A changed ruleset counts whole, so this is an upper bound. */
+export const impactOf = (view: View, changes: ReadonlyArray<Change>): Impact => {
+  const everyWorkload = changes.some(({ kind }) => kind === firewallSettingsKind)
+  const policies = [view.provisioned, withChanges(view, changes)]
+    .map((version) => affectedPolicy(version, changes))
+    .filter(({ rules }) => rules.length > 0)
+  const isParty = (workload: Workload): boolean =>
+    everyWorkload ||
+    policies.some((policy) => {
+      const identity = policy.identityOf(view, workload)
+      return identity.provides.length > 0 || identity.consumes.length > 0
+    })
+  const servers = policies.flatMap(({ rules }) => rules.flatMap(({ providers }) => providers.virtualServers))
+  return {
+    workloads: everyWorkload || policies.length > 0 ? view.table(workloadKind).allLive().filter(isParty) : [],
+    virtualServerCount: new Set(servers.map(({ id }) => id)).size,
+    everyWorkload
+  }
+}

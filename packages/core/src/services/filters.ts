@@ -1,0 +1,28 @@
+import { Schema } from "effect"
+import type { View } from "../catalog/View.js"
+import { type Filter, where } from "../resources/filters.js"
+import { hasPorts, type IngressService, Port, Protocol, protocols, serviceKind, type ServicePort } from "./model.js"
+
+type Entry = Pick<ServicePort, "port" | "toPort"> & { readonly proto: number | null }
+type EntriesOf<A> = (record: A, view: View) => ReadonlyArray<Entry>
+
+/** The entries of services and of ports given in place. */
+export const entriesIn = (view: View, services: ReadonlyArray<IngressService>): ReadonlyArray<Entry> =>
+  services.flatMap((item): ReadonlyArray<Entry> => {
+    if (typeof item !== "number") return [item]
+    const service = view.table(serviceKind).get(item)
+    return service === undefined ? [] : [...service.servicePorts, ...service.windowsServices]
+  })
+
+/** Finds a port inside ranges too. -1 finds the entries that leave the port open. */
+export const portFilter = <A>(entries: EntriesOf<A>): Filter<A, number> =>
+  where(Schema.Union(Port, Schema.Literal(-1)), (record, wanted, view) =>
+    entries(record, view).some(({ proto, port, toPort }) =>
+      port === null
+        ? wanted === -1 && (hasPorts(proto) || proto === protocols.any)
+        : port <= wanted && wanted <= (toPort ?? port)
+    )
+  )
+
+export const protocolFilter = <A>(entries: EntriesOf<A>): Filter<A, number> =>
+  where(Protocol, (record, wanted, view) => entries(record, view).some(({ proto }) => proto === wanted))

@@ -1,0 +1,88 @@
+import { Effect, Either, Struct } from "effect"
+import { Store } from "../catalog/Store.js"
+import type { View } from "../catalog/View.js"
+import { checkOnePerKey, labelsOf } from "../labels/rules.js"
+import { draftCrud, policyResource } from "../provisioning/drafts.js"
+import { crud } from "../resources/crud.js"
+import {
+  describedFilters,
+  equals,
+  externalDataFilters,
+  type Filter,
+  labelled,
+  refersTo,
+  where
+} from "../resources/filters.js"
+import { asGiven, noDetails, Resource } from "../resources/Resource.js"
+import { LongText } from "../schema/fields.js"
+import { Port, Protocol } from "../services/model.js"
+import {
+  type DiscoveredVirtualServer,
+  DiscoveredVirtualServerId,
+  DiscoveredVirtualServerInput,
+  discoveredVirtualServerKind,
+  type VirtualServer,
+  VirtualServerId,
+  VirtualServerInput,
+  virtualServerKind,
+  VirtualServerMode,
+  vipPortOf
+} from "./model.js"
+
+type VipPort = DiscoveredVirtualServer["vipPort"]
+
+const vipFilters = <A>(
+  of: (record: A, view: View) => VipPort | undefined
+): { vip: Filter<A, string>; vipPort: Filter<A, number>; vipProto: Filter<A, number> } => ({
+  vip: where(LongText, (record, part, view) => of(record, view)?.vip.includes(part) ?? false),
+  vipPort: equals(Port, (record, view) => of(record, view)?.port),
+  vipProto: equals(Protocol, (record, view) => of(record, view)?.protocol)
+})
+
+export const virtualServers = policyResource({
+  kind: virtualServerKind,
+  capability: "virtual_servers",
+  input: VirtualServerInput,
+  id: (tx) => VirtualServerId.make(tx.uuid()),
+  build: (fields, { tx, stored }) =>
+    Either.map(checkOnePerKey(tx.view, fields.labels), () => ({ ...fields, ...stored })),
+  filters: {
+    ...describedFilters,
+    ...externalDataFilters,
+    ...vipFilters((server: VirtualServer, view) => vipPortOf(view, server)),
+    labels: labelled(({ labels }: VirtualServer) => [labels]),
+    mode: equals(VirtualServerMode, ({ mode }: VirtualServer) => mode),
+    discoveredVirtualServer: refersTo(DiscoveredVirtualServerId, (server: VirtualServer) => [
+      server.discoveredVirtualServer
+    ])
+  },
+  details: (server, { view }) => ({
+    labelRecords: labelsOf(view, server.labels),
+    vipPort: vipPortOf(view, server) ?? null
+  })
+})
+
+export const discoveredVirtualServers = new Resource({
+  kind: discoveredVirtualServerKind,
+  capability: "virtual_servers",
+  input: DiscoveredVirtualServerInput,
+  id: (tx) => DiscoveredVirtualServerId.make(tx.uuid()),
+  build: asGiven,
+  filters: { name: describedFilters.name, ...vipFilters((server: DiscoveredVirtualServer) => server.vipPort) },
+  details: noDetails
+})
+
+/** Labelled load-balancer addresses that rules can name as providers. */
+export class VirtualServers extends Effect.Service<VirtualServers>()("firebreak/VirtualServers", {
+  dependencies: [Store.Default],
+  effect: Effect.map(Store, (store) => draftCrud(store, virtualServers))
+}) {}
+
+/** The addresses and ports on which load balancers listen. To move a virtual server, register another and point at it. */
+export class DiscoveredVirtualServers extends Effect.Service<DiscoveredVirtualServers>()(
+  "firebreak/DiscoveredVirtualServers",
+  {
+    dependencies: [Store.Default],
+    effect: Effect.map(Store, (store) => Struct.omit(crud(store, discoveredVirtualServers), "update"))
+  }
+) {}

@@ -1,0 +1,99 @@
+import { Schema } from "effect"
+import { IpAddress } from "../addresses/address.js"
+import { Agent } from "../agents/model.js"
+import { defineKind, externalClaim, stamps } from "../catalog/Kind.js"
+import { LabelId } from "../labels/model.js"
+import { limits } from "../limits.js"
+import {
+  Count,
+  defaulted,
+  externalData,
+  flag,
+  integer,
+  LongText,
+  many,
+  Name,
+  nullable,
+  ShortText
+} from "../schema/fields.js"
+import { idOf, Uuid } from "../schema/ids.js"
+
+export const WorkloadId = idOf("workload", Uuid)
+export type WorkloadId = typeof WorkloadId.Type
+
+export const EnforcementMode = Schema.Literal("idle", "visibility_only", "selective", "full")
+export type EnforcementMode = typeof EnforcementMode.Type
+
+export const VisibilityLevel = Schema.Literal(
+  "flow_summary",
+  "flow_drops",
+  "flow_off",
+  "enhanced_data_collection",
+  "flow_full_detail"
+)
+export type VisibilityLevel = typeof VisibilityLevel.Type
+
+/** Clients send empty text for an address that they do not have, and expect it back. */
+const OptionalAddress = nullable(Schema.Union(IpAddress, Schema.Literal("")))
+
+/** One address of one interface. A name may repeat. Addresses are kept as written, because clients compare the text. */
+export const WorkloadInterface = Schema.Struct({
+  name: Name,
+  address: nullable(IpAddress),
+  cidrBlock: nullable(integer(0, 128)),
+  linkState: nullable(Schema.Literal("up", "down", "unknown")),
+  defaultGatewayAddress: OptionalAddress,
+  friendlyName: nullable(ShortText)
+})
+export type WorkloadInterface = typeof WorkloadInterface.Type
+
+export const WorkloadInput = Schema.Struct({
+  name: nullable(ShortText),
+  hostname: nullable(ShortText),
+  description: nullable(LongText),
+  labels: many(LabelId, limits.labelDimensions),
+  interfaces: many(WorkloadInterface, limits.workloadInterfaces),
+  ignoredInterfaceNames: many(Name, limits.workloadInterfaces),
+  publicIp: OptionalAddress,
+  osId: nullable(ShortText),
+  osDetail: nullable(LongText),
+  online: flag(true),
+  enforcementMode: defaulted(EnforcementMode, "visibility_only"),
+  visibilityLevel: defaulted(VisibilityLevel, "flow_summary"),
+  logTraffic: flag(false),
+  servicePrincipalName: nullable(LongText),
+  distinguishedName: nullable(LongText),
+  agentToPceCertificateAuthenticationId: nullable(LongText),
+  serviceProvider: nullable(ShortText),
+  dataCenter: nullable(ShortText),
+  dataCenterZone: nullable(ShortText),
+  ...externalData
+})
+export type WorkloadInput = typeof WorkloadInput.Encoded
+
+export const Workload = Schema.Struct({
+  id: WorkloadId,
+  ...WorkloadInput.fields,
+  /** Null for an unmanaged workload. */
+  agent: Schema.NullOr(Agent),
+  /** The addresses that count in policy, in canonical text, each with the revision since which it has been held. */
+  addresses: Schema.Array(Schema.Struct({ address: Schema.String, sinceRevision: Count })),
+  ...stamps
+})
+export type Workload = typeof Workload.Type
+
+export const addressIndex = (canonical: string): string => `address:${canonical}`
+export const externalReferenceIndex = (reference: string): string => `external:${reference}`
+
+export const workloadKind = defineKind({
+  name: "workload",
+  schema: Workload,
+  deletion: "soft",
+  unique: externalClaim,
+  index: ({ addresses, externalDataReference }) => [
+    ...addresses.map(({ address }) => addressIndex(address)),
+    ...(externalDataReference ? [externalReferenceIndex(externalDataReference)] : [])
+  ]
+})
+
+export const isWindows = (workload: Workload): boolean => workload.osId?.toLowerCase().startsWith("win") ?? false

@@ -1,0 +1,52 @@
+import { Either } from "effect"
+import { familyOf, parseAddress } from "../addresses/address.js"
+import { IllegalState } from "../errors.js"
+import { coexistenceOf, isInScopes, updateModeOf } from "../firewall-settings/scopes.js"
+import { checkOnePerKey, labelsOf } from "../labels/rules.js"
+import { networkKind } from "../orgs/model.js"
+import { Resource } from "../resources/Resource.js"
+import { invalid } from "../schema/parse.js"
+import { withAddresses } from "./addresses.js"
+import { workloadFilters } from "./filters.js"
+import { WorkloadId, WorkloadInput, type WorkloadInterface, workloadKind } from "./model.js"
+
+const hasOverlongPrefix = ({ address, cidrBlock }: WorkloadInterface): boolean => {
+  if (cidrBlock === null || cidrBlock <= 32) return false
+  const parsed = parseAddress(address ?? "")
+  return parsed !== undefined && familyOf(parsed) === 4
+}
+
+export const workloads = new Resource({
+  kind: workloadKind,
+  capability: "workloads",
+  input: WorkloadInput,
+  id: (tx) => WorkloadId.make(tx.uuid()),
+  hidden: ["addresses"],
+  // Clients send back whole records that they fetched earlier, so what the agent reports is kept rather than refused.
+  adjust: (patch, { agent, hostname, osId, osDetail, online }) =>
+    agent === null ? patch : { ...patch, hostname, osId, osDetail, online },
+  build: (fields, { tx, stored, previous }) => {
+    if (!fields.name && !fields.hostname) return invalid([], "needs a `name` or a `hostname` that is not empty")
+    const overlong = fields.interfaces.findIndex(hasOverlongPrefix)
+    if (overlong >= 0) return invalid(["interfaces", overlong, "cidrBlock"], "must be at most 32 for an IPv4 address")
+    return Either.map(checkOnePerKey(tx.view, fields.labels), () =>
+      withAddresses({ ...fields, agent: previous?.agent ?? null, ...stored }, previous)
+    )
+  },
+  within: (workload, reach) => reach.coversLabels(workload.labels),
+  filters: workloadFilters,
+  details: (workload, { view }) => ({
+    labelRecords: labelsOf(view, workload.labels),
+    network: view.table(networkKind).last(),
+    updateMode: updateModeOf(view, workload.labels),
+    rejectsBlockedConnections: isInScopes(view, "blockedConnectionRejectScopes", workload.labels),
+    containersInheritHostPolicy: isInScopes(view, "containersInheritHostPolicyScopes", workload.labels),
+    firewallCoexistence: coexistenceOf(view, workload)
+  }),
+  onDelete: ({ id, agent }) =>
+    agent === null
+      ? Either.void
+      : Either.left(
+          new IllegalState({ code: "workload_managed", message: `Workload ${id} is managed. Unpair it first` })
+        )
+})
