@@ -1,4 +1,4 @@
-import { Schema } from "effect"
+import { Schema, SchemaAST } from "effect"
 import { limits } from "../limits.js"
 
 // PostgreSQL cannot store NUL and UTF-8 cannot hold a lone surrogate, so neither would come back as it was sent.
@@ -35,7 +35,9 @@ export const list = <A, I>(
   Schema.Array(item).pipe(
     Schema.filter((items) => items.length >= min && items.length <= max, {
       description: `a list of ${min === 0 ? "at most" : `${min} to`} ${max} items`,
-      jsonSchema: { minItems: min, maxItems: max }
+      jsonSchema: { minItems: min, maxItems: max },
+      // The bound holds whether or not the items' defaults are filled in, so `patchOf` may keep it.
+      [SchemaAST.StableFilterAnnotationId]: true
     })
   )
 
