@@ -1,4 +1,4 @@
-import { Schema, SchemaAST } from "effect"
+import { Schema } from "effect"
 import { limits } from "../limits.js"
 
 // PostgreSQL cannot store NUL and UTF-8 cannot hold a lone surrogate, so neither would come back as it was sent.
@@ -31,15 +31,11 @@ export const integer = (min: number, max: number): Schema.Schema<number> =>
 export const list = <A, I>(
   item: Schema.Schema<A, I>,
   { min = 0, max = limits.listItems }: { readonly min?: number; readonly max?: number } = {}
-): Schema.Schema<ReadonlyArray<A>, ReadonlyArray<I>> =>
-  Schema.Array(item).pipe(
-    Schema.filter((items) => items.length >= min && items.length <= max, {
-      description: `a list of ${min === 0 ? "at most" : `${min} to`} ${max} items`,
-      jsonSchema: { minItems: min, maxItems: max },
-      // The bound holds whether or not the items' defaults are filled in, so `patchOf` may keep it.
-      [SchemaAST.StableFilterAnnotationId]: true
-    })
-  )
+): Schema.Schema<ReadonlyArray<A>, ReadonlyArray<I>> => {
+  const description = `a list of ${min === 0 ? "at most" : `${min} to`} ${max} items`
+  const bounded = Schema.Array(item).pipe(Schema.maxItems(max, { description }))
+  return min === 0 ? bounded : bounded.pipe(Schema.minItems(min, { description }))
+}
 
 type Defaulted<A, I> = Schema.optionalWith<Schema.Schema<A, I>, { default: () => A }>
 
