@@ -30,6 +30,11 @@ export class AddressSet {
     return range !== undefined && range.first <= first && last <= range.last
   }
 
+  overlaps(other: AddressSet): boolean {
+    if (other.ranges.length < this.ranges.length) return other.overlaps(this)
+    return this.ranges.some(({ first, last }) => (other.ranges[other.firstReaching(first)]?.first ?? last + 1n) <= last)
+  }
+
   without(other: AddressSet): AddressSet {
     const kept: Array<Range> = []
     for (const range of this.ranges) {

@@ -10,6 +10,7 @@ import { LabelDimensions } from "../labels/LabelDimensions.js"
 import { Labels } from "../labels/Labels.js"
 import { Orgs } from "../orgs/Orgs.js"
 import { Provisioning } from "../provisioning/Provisioning.js"
+import { RuleSearch } from "../rule-search/RuleSearch.js"
 import { DenyRules, IpTablesRules, Rules } from "../rule-sets/Rules.js"
 import { RuleSets } from "../rule-sets/RuleSets.js"
 import { SecurityPrincipals } from "../security-principals/SecurityPrincipals.js"
@@ -50,6 +51,7 @@ export const services = {
   discoveredVirtualServers: DiscoveredVirtualServers,
   firewall: Firewall,
   provisioning: Provisioning,
+  ruleSearch: RuleSearch,
   decisions: Decisions
 }
 
