@@ -1,0 +1,71 @@
+import { Agents, InvalidInput, LabelDimensions, Labels, Workloads } from "@firebreak/core"
+import { Array as Arr, Effect } from "effect"
+import type { Estate, PolicySpec, WorkloadSpec } from "./model.js"
+import { labelsOf } from "./notation.js"
+import { at, inBulk, type Site, type Step } from "./steps.js"
+
+type Pair = readonly [key: string, value: string]
+
+const carriedBy = (holders: Readonly<Record<string, Pick<WorkloadSpec, "labels">>> = {}): Array<Pair> =>
+  Object.values(holders).flatMap(({ labels = {} }) => Object.entries(labels))
+
+const pairsOf = (key: string, values: ReadonlyArray<string> = []): Array<Pair> => values.map((value) => [key, value])
+
+// A label that only a rule mentions is most likely a slip of the pen, so rules create none.
+const labelsIn = (policy: PolicySpec = {}): Array<Pair> => [
+  ...Object.values(policy.labelGroups ?? {}).flatMap(({ key, labels }) => pairsOf(key, labels)),
+  ...carriedBy(policy.virtualServices),
+  ...carriedBy(policy.virtualServers)
+]
+
+/** Creates the labels that the org lacks, and a dimension for each new key. */
+export const buildLabels = ({ orgId, names }: Site, estate: Estate): Step =>
+  Effect.gen(function* () {
+    const [labels, dimensions] = yield* Effect.all([Labels, LabelDimensions])
+    const keys = new Set((yield* dimensions.list(orgId)).items.map(({ key }) => key))
+    const declared = Object.entries(estate.labels ?? {}).flatMap(([key, values]) => pairsOf(key, values))
+    for (const [key, value] of declared.concat(
+      carriedBy(estate.workloads),
+      labelsIn(estate),
+      labelsIn(estate.pending)
+    )) {
+      const name = `${key}=${value}`
+      if (names.label.has(name)) continue
+      if (!keys.has(key)) yield* at(["labels", name], () => dimensions.create(orgId, { key, displayName: key }))
+      keys.add(key)
+      names.label.set(name, (yield* at(["labels", name], () => labels.create(orgId, { key, value }))).id)
+    }
+  })
+
+export const buildWorkloads = ({ orgId, names }: Site, estate: Estate): Step =>
+  Effect.gen(function* () {
+    const [workloads, agents] = yield* Effect.all([Workloads, Agents])
+    const entries = Object.entries(estate.workloads ?? {})
+    for (const [name, { mode, offline, suspended }] of entries) {
+      const path = ["workloads", name]
+      if (names.workload.has(name)) return yield* new InvalidInput({ path, reason: "is already in the org" })
+      if (mode === undefined && (offline || suspended)) {
+        return yield* new InvalidInput({ path, reason: "needs a `mode`, since only an agent is offline or suspended" })
+      }
+    }
+
+    const created = yield* inBulk("workloads", entries, (batch) =>
+      workloads.bulkCreate(
+        orgId,
+        batch.map(([name, spec]) => ({
+          name,
+          hostname: name,
+          osId: spec.os ?? "ubuntu-x86_64-jammy",
+          labels: labelsOf(names, spec.labels),
+          enforcementMode: spec.mode ?? "visibility_only",
+          interfaces: Arr.ensure(spec.address ?? []).map((address, index) => ({ name: `eth${index}`, address }))
+        }))
+      )
+    )
+
+    for (const [[name, id], [, { mode, offline, suspended }]] of Arr.zip(created, entries)) {
+      names.workload.set(name, id)
+      if (mode !== undefined) yield* agents.attach(orgId, id, { online: !offline, syncState: "applied" })
+      if (suspended) yield* workloads.update(orgId, id, { agentStatus: "suspended" })
+    }
+  })

@@ -1,0 +1,83 @@
+import type { Actor, IpLists, LabelId, Scope, ServiceId } from "@firebreak/core"
+import { Array as Arr } from "effect"
+import type { Selector, Side } from "./model.js"
+import { mistake, type Names } from "./Names.js"
+
+// These functions throw `InvalidInput`. The builder catches it, and adds the place in the estate.
+
+const protocols: Readonly<Record<string, number>> = { any: -1, icmp: 1, tcp: 6, udp: 17, icmpv6: 58 }
+const portsPattern = /^(?:(tcp|udp)(?:\/(\d+)(?:-(\d+))?)?|(icmp|icmpv6)(?:\/(\d+)(?:\/(\d+))?)?|(any|\d+))$/
+
+interface Range {
+  readonly port: number | null
+  readonly toPort: number | null
+}
+
+interface Entry extends Range {
+  readonly proto: number
+  readonly icmpType: number | null
+  readonly icmpCode: number | null
+}
+
+const numberOf = (text: string | undefined): number | null => (text === undefined ? null : Number(text))
+
+export const entryOf = (text: string): Entry => {
+  const match = portsPattern.exec(text)
+  if (match === null) throw mistake(`has "${text}" where ports such as "tcp/443" or "icmp/8" belong`)
+  const [, transport, port, toPort, icmp, type, code, other] = match
+  const protocol = transport ?? icmp ?? other ?? ""
+  return {
+    proto: protocols[protocol] ?? Number(protocol),
+    port: numberOf(port),
+    toPort: numberOf(toPort),
+    icmpType: numberOf(type),
+    icmpCode: numberOf(code)
+  }
+}
+
+export const portRangeOf = (text: string): Range & { readonly proto: 6 | 17 } => {
+  const { proto, port, toPort } = entryOf(text)
+  if (proto !== 6 && proto !== 17) throw mistake(`has "${text}", which is not TCP or UDP and so needs a named service`)
+  return { proto, port, toPort }
+}
+
+/** A service's name comes first, so a service may be called `icmp`. */
+export const serviceOf = (names: Names, text: string): ServiceId | ReturnType<typeof portRangeOf> =>
+  names.service.has(text) || !portsPattern.test(text) ? names.service.find(text) : portRangeOf(text)
+
+export const labelsOf = (names: Names, labels: Readonly<Record<string, string>> = {}): Array<LabelId> =>
+  Object.entries(labels).map(([key, value]) => names.label.find(`${key}=${value}`))
+
+const termOf = (names: Names, key: string, term: string, exclusion = false): Scope[number] => {
+  const isLabel = names.label.has(`${key}=${term}`)
+  if (!isLabel && !exclusion && term.startsWith("!")) return termOf(names, key, term.slice(1), true)
+  if (!isLabel && term.startsWith("@")) return { labelGroup: names.labelGroup.find(term.slice(1)), exclusion }
+  return { label: names.label.find(`${key}=${term}`), exclusion }
+}
+
+export const selectorOf = (names: Names, selector: Selector): Scope =>
+  Object.entries(selector).flatMap(([key, terms]) => Arr.ensure(terms).map((term) => termOf(names, key, term)))
+
+const actorOf = (names: Names, text: string): Partial<Actor> => {
+  if (text === "all") return { actors: "ams" }
+  const [, kind, name = ""] = /^(\w+):(.*)$/s.exec(text) ?? []
+  if (kind === "workload" || kind === "ipList" || kind === "virtualService" || kind === "virtualServer") {
+    return { [kind]: names[kind].find(name) }
+  }
+  throw mistake(`has "${text}" where labels, "all" or a name such as "workload:web-1" or "ipList:office" belong`)
+}
+
+export const sideOf = (names: Names, side: Side): Array<Partial<Actor>> =>
+  Arr.ensure(side).flatMap<Partial<Actor>>((actor) =>
+    typeof actor === "string" ? actorOf(names, actor) : selectorOf(names, actor)
+  )
+
+const isAddresses = (item: string): boolean => item.includes(":") || /^!?[\d./-]+$/.test(item)
+
+export const ipListOf = (items: ReadonlyArray<string>): Omit<Parameters<IpLists["create"]>[1], "name"> => ({
+  ipRanges: items.filter(isAddresses).map((item) => {
+    const [fromIp = "", ...last] = item.replace(/^!/, "").split("-")
+    return { fromIp, toIp: last.length > 0 ? last.join("-") : null, exclusion: item.startsWith("!") }
+  }),
+  fqdns: items.filter((item) => !isAddresses(item)).map((fqdn) => ({ fqdn }))
+})

@@ -1,0 +1,5 @@
+export { buildEstate, buildEstateOn } from "./estate/build.js"
+export { buildDemo, demoEstate } from "./estate/demo.js"
+export { generateEstate, type GeneratorOptions } from "./estate/generate.js"
+export type { Estate } from "./estate/model.js"
+export type { EstateIds } from "./estate/Names.js"
