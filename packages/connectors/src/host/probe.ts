@@ -1,0 +1,76 @@
+import { HostProbe, type HostReading } from "@firebreak/core/ports"
+import { Effect, Layer } from "effect"
+import { statfs } from "node:fs/promises"
+import { cpus, freemem, hostname, networkInterfaces, totalmem, uptime } from "node:os"
+
+interface CpuTimes {
+  readonly busyMillis: number
+  readonly totalMillis: number
+}
+
+const percent = (used: number, total: number): number | null =>
+  total > 0 ? Math.min(100, Math.max(0, Math.round((100 * used) / total))) : null
+
+const cpuTimes = (): CpuTimes =>
+  cpus().reduce(
+    (sum, { times: { user, nice, sys, irq, idle } }) => ({
+      busyMillis: sum.busyMillis + user + nice + sys + irq,
+      totalMillis: sum.totalMillis + user + nice + sys + irq + idle
+    }),
+    { busyMillis: 0, totalMillis: 0 }
+  )
+
+/** In a container with a memory limit, what counts is how near this process is to that limit. */
+const memoryPercent = (): number | null => {
+  const limit = process.constrainedMemory()
+  return limit > 0 && limit < totalmem()
+    ? percent(process.memoryUsage.rss(), limit)
+    : percent(totalmem() - freemem(), totalmem())
+}
+
+/** As `df` does, this leaves out the blocks that only root may use. */
+const diskPercent = (folder: string): Effect.Effect<number | null> =>
+  Effect.match(
+    Effect.tryPromise(() => statfs(folder)),
+    {
+      onFailure: () => null,
+      onSuccess: ({ blocks, bfree, bavail }) => percent(blocks - bfree, blocks - bfree + bavail)
+    }
+  )
+
+/** Some sandboxes forbid listing the interfaces. */
+const ipAddress: Effect.Effect<string> = Effect.try(() => Object.values(networkInterfaces()).flat()).pipe(
+  Effect.flatMap((all) => Effect.fromNullable(all.find((entry) => entry?.family === "IPv4" && !entry.internal))),
+  Effect.match({ onFailure: () => "127.0.0.1", onSuccess: ({ address }) => address })
+)
+
+/**
+ * Measures this machine, and the disk that holds `folder`. CPU use is the mean of the last one to two minutes, so that
+ * a short burst raises no warning. In the probe's first minute it is the mean since the machine started.
+ */
+export const hostProbe = ({ folder }: { readonly folder: string }): Layer.Layer<never> =>
+  Layer.scoped(
+    HostProbe,
+    Effect.gen(function* () {
+      let older: CpuTimes = { busyMillis: 0, totalMillis: 0 }
+      let newer = cpuTimes()
+      const sample = Effect.sync(() => {
+        older = newer
+        newer = cpuTimes()
+      })
+      yield* sample.pipe(Effect.delay("1 minute"), Effect.forever, Effect.interruptible, Effect.forkScoped)
+
+      const read: Effect.Effect<HostReading> = Effect.gen(function* () {
+        const now = cpuTimes()
+        return {
+          hostname: hostname(),
+          ipAddress: yield* ipAddress,
+          uptimeSeconds: Math.floor(uptime()),
+          cpuPercent: percent(now.busyMillis - older.busyMillis, now.totalMillis - older.totalMillis),
+          memoryPercent: memoryPercent(),
+          diskPercent: yield* diskPercent(folder)
+        }
+      })
+      return { read }
+    })
+  )

@@ -1,0 +1,2 @@
+export { hostProbe } from "./host/probe.js"
+export { nativeScrypt } from "./host/scrypt.js"

@@ -1,0 +1,30 @@
+import { spawnSync } from "node:child_process"
+import { existsSync, readdirSync, readFileSync } from "node:fs"
+import { join, resolve } from "node:path"
+import { fileURLToPath } from "node:url"
+
+export const root = resolve(fileURLToPath(new URL("..", import.meta.url)))
+
+export const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"))
+
+/** Every package of the workspace. `name` is its folder's, which is also its name without the scope. */
+export const packages = readdirSync(join(root, "packages"))
+  .map((name) => ({ name, folder: join(root, "packages", name) }))
+  .filter(({ folder }) => existsSync(join(folder, "package.json")))
+  .map((entry) => ({ ...entry, manifest: readJson(entry.folder, "package.json") }))
+
+/** Every entry point. `path` follows `firebreak/` or `@firebreak/` in an import, and `file` is its built module. */
+export const entryPoints = packages.flatMap(({ name, manifest }) =>
+  Object.entries(manifest.exports ?? {}).map(([subpath, target]) => ({
+    path: name + subpath.slice(1),
+    file: target.default.replace("./dist", name)
+  }))
+)
+
+/** Runs a program and fails if it does. Its output goes to stderr, since npm reads the stdout of some scripts. */
+export const run = (program, args, options = {}) => {
+  // On Windows, npm is a batch file that only a shell can start.
+  const shell = process.platform === "win32" && program === "npm"
+  const { status, error } = spawnSync(program, args, { cwd: root, stdio: ["ignore", 2, 2], shell, ...options })
+  if (status !== 0) throw error ?? new Error(`${program} ${args.join(" ")} failed`)
+}
