@@ -46,7 +46,13 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
     /** The revision that this request sees. It checks no permission, and serves to find out who is calling. */
     const snapshot = Effect.flatMap(Pinned, (pins) => {
       const pinned = pins?.get(replica)
-      return pinned === undefined ? latest : Effect.succeed(pinned)
+      if (pinned !== undefined) return Effect.succeed(pinned)
+      // Of first reads that run side by side, the one that is answered first sets the revision for all.
+      return Effect.map(replica.latest, (head) => {
+        const first = pins?.get(replica) ?? head
+        pins?.set(replica, first)
+        return first
+      })
     })
 
     const admit = <R extends Reading>(reading: R, permission: Permission): Either.Either<R, Forbidden | NotFound> =>

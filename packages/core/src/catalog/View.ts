@@ -10,6 +10,11 @@ export interface Holder {
   readonly record: Stored
 }
 
+const isId = (id: unknown): id is Id => typeof id === "string" || typeof id === "number"
+
+/** A host without types may pass anything as an id, and gets the same answer as for an unknown one. */
+export const notFound = (kind: string, id: Id): NotFound => new NotFound({ kind, id: isId(id) ? id : `<${typeof id}>` })
+
 const activeTables = new WeakMap<Tables, Tables>()
 
 /**
@@ -29,11 +34,17 @@ export class View {
 
   /** The record, even if it is marked deleted. */
   require<A extends Stored>(kind: Kind<A>, id: Id): Either.Either<A, NotFound> {
-    return Either.fromNullable(this.table(kind).get(id), () => new NotFound({ kind: kind.name, id }))
+    const record = isId(id) ? this.table(kind).get(id) : undefined
+    // A table finds the record 1 under "1" too, but an id goes on to be compared and to name an org's partition.
+    return record !== undefined && record.id === id ? Either.right(record) : Either.left(notFound(kind.name, id))
   }
 
   requireLive<A extends Stored>(kind: Kind<A>, id: Id): Either.Either<A, NotFound> {
-    return Either.fromNullable(this.table(kind).live(id), () => new NotFound({ kind: kind.name, id }))
+    return Either.filterOrLeft(
+      this.require(kind, id),
+      ({ deletedAt }) => deletedAt === null,
+      () => notFound(kind.name, id)
+    )
   }
 
   /** Whether a reference leads to a record that is not marked deleted. */

@@ -1,4 +1,4 @@
-import { Effect, Either } from "effect"
+import { Effect, Either, Predicate } from "effect"
 import { deletedKey, type Stored } from "../catalog/Kind.js"
 import { Store } from "../catalog/Store.js"
 import type { View } from "../catalog/View.js"
@@ -32,7 +32,8 @@ export const labelDimensions = new Resource({
   input: LabelDimensionInput,
   id: (tx) => LabelDimensionId.make(tx.uuid()),
   fixed: ["key"],
-  adjust: (patch, { displayInfo }) => ({ ...patch, displayInfo: patched(displayInfo, patch.displayInfo ?? {}) }),
+  adjust: (patch, { displayInfo }) =>
+    Predicate.isRecord(patch.displayInfo) ? { ...patch, displayInfo: patched(displayInfo, patch.displayInfo) } : patch,
   build: (fields, { tx, stored, previous }) => {
     const table = tx.view.table(labelDimensionKind)
     if (previous === undefined && table.size - table.count(deletedKey) >= limits.labelDimensions) {

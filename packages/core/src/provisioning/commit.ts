@@ -6,6 +6,8 @@ import { Duplicate, IllegalState } from "../errors.js"
 import { changeOf } from "../events/model.js"
 import { hasCycle } from "../label-groups/members.js"
 import { labelGroupKind } from "../label-groups/model.js"
+import { labelDimensionKind } from "../labels/model.js"
+import { checkDimension } from "../labels/rules.js"
 import { limits } from "../limits.js"
 import { removeDependents } from "../resources/integrity.js"
 import type { Ruled } from "../resources/Resource.js"
@@ -108,7 +110,13 @@ export const restore = (tx: Transaction, older: View, number: number): Ruled<Pol
     }
     const changes = pendingChanges(tx.view)
     const { view } = tx
-    const lost = changes.flatMap(({ kind, draft }) => kind.references(draft)).find((target) => !view.resolves(target))
+    const keyless = older
+      .table(labelGroupKind)
+      .allLive()
+      .find(({ key }) => Either.isLeft(checkDimension(view, key)))
+    const lost =
+      changes.flatMap(({ kind, draft }) => kind.references(draft)).find((target) => !view.resolves(target)) ??
+      (keyless && { kind: labelDimensionKind.name, id: keyless.key })
     if (lost !== undefined) {
       const what = `${lost.kind.replaceAll("_", " ")} ${lost.id}`
       return yield* refuse("version_not_restorable", `Version ${number} needs ${what}, which has been deleted since`)

@@ -7,7 +7,7 @@ import type { Reading } from "../catalog/Transaction.js"
 import type { View } from "../catalog/View.js"
 import { type InvalidInput, NotFound, type StorageError } from "../errors.js"
 import { type Id, type OrgId, Serial } from "../schema/ids.js"
-import { parse, under } from "../schema/parse.js"
+import { invalid, parse, under } from "../schema/parse.js"
 import { type PolicyVersion, policyVersionKind, type VersionArchive, versionArchiveKind } from "./model.js"
 import { policyKinds } from "./policy-kinds.js"
 
@@ -73,6 +73,8 @@ export const readAt = (
 ): Read<Reading, InvalidInput> =>
   Effect.gen(function* () {
     const { view, access } = yield* store.read(orgId, permission)
+    // A bare "active" in the place of the options must not quietly read the draft.
+    if (at !== undefined && !Predicate.isRecord(at)) return yield* invalid([], "must be an object")
     const version = yield* Either.mapLeft(parseVersion(at?.version ?? "draft"), under("version"))
     if (Predicate.isNumber(version)) return { access, view: yield* viewAtVersion(store, view, version) }
     return { access, view: version === "draft" ? view : view.provisioned }

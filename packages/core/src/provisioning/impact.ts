@@ -9,7 +9,7 @@ import { type RuleSet, ruleSetKind } from "../rule-sets/model.js"
 import { virtualServiceKind } from "../virtual-services/model.js"
 import { type Workload, workloadKind } from "../workloads/model.js"
 import type { Change } from "./changes.js"
-import { referenceTo } from "./dependencies.js"
+import { dependenciesOf, referenceTo } from "./dependencies.js"
 
 export interface Impact {
   /** The workloads that are a party to an affected ruleset or boundary, before the changes or after them. */
@@ -67,8 +67,12 @@ const affectedPolicy = (view: View, changes: ReadonlyArray<Change>): Policy => {
   )
 }
 
-/** Whom provisioning the changes would reach. A changed ruleset counts whole, so this is an upper bound. */
-export const impactOf = (view: View, changes: ReadonlyArray<Change>): Impact => {
+/**
+ * Whom provisioning the changes would reach, together with those that they depend on and cannot go live without.
+ * A changed ruleset counts whole, so this is an upper bound.
+ */
+export const impactOf = (view: View, chosen: ReadonlyArray<Change>): Impact => {
+  const changes = [...chosen, ...dependenciesOf(view, "commit", chosen).map(({ needed }) => needed)]
   const everyWorkload = changes.some(({ kind }) => kind === firewallSettingsKind)
   const policies = [view.provisioned, withChanges(view, changes)]
     .map((version) => affectedPolicy(version, changes))

@@ -2,10 +2,10 @@ import { Either, Iterable, Predicate, Schema, SchemaAST } from "effect"
 import { forbidden } from "../access/Access.js"
 import type { Reach } from "../access/Reach.js"
 import type { Action, Capability, Permission } from "../access/roles.js"
-import { deletedKey, type Kind, type Stored } from "../catalog/Kind.js"
+import { deletedKey, type Kind, referenceKey, type Stored } from "../catalog/Kind.js"
 import type { Reading, Transaction } from "../catalog/Transaction.js"
 import type { View } from "../catalog/View.js"
-import { AlreadyDeleted, Immutable, type InvalidInput, type Refusal } from "../errors.js"
+import { AlreadyDeleted, Immutable, type InvalidInput, type Reference, type Refusal } from "../errors.js"
 import { changeOf } from "../events/model.js"
 import { invalid, parse } from "../schema/parse.js"
 import type { Filters } from "./filters.js"
@@ -57,7 +57,7 @@ export interface Definition<A extends Stored, Fields, Input, F, Details> {
   readonly hidden?: ReadonlyArray<keyof NoInfer<A> & string>
   /** Adjusts a patch before it is laid over the record's fields, as when setting one field clears another. */
   readonly adjust?: (patch: Patch<NoInfer<Input>>, previous: NoInfer<A>) => object
-  /** Whether the record lies within a limited reach. Without this, such a reach covers no record. */
+  /** Whether the record lies within a limited reach. Without this, only a grant for the whole org covers it. */
   readonly within?: (record: NoInfer<A>, reach: Reach, context: { action: Action; view: View }) => boolean
   readonly isBuiltIn?: (record: NoInfer<A>) => boolean
   /** Runs before a deletion, to refuse it or to remove what goes with the record. */
@@ -91,7 +91,10 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
 
   may({ access, view }: Reading, action: Action, record: A): boolean {
     const reach = access.reach([this.definition.capability, action])
-    return reach !== null && (reach.unlimited || (this.definition.within?.(record, reach, { action, view }) ?? false))
+    return (
+      reach !== null &&
+      (reach.unlimited || (this.definition.within?.(record, reach, { action, view }) ?? reach.coversLabels([])))
+    )
   }
 
   authorize(reading: Reading, action: Action, record: A): Ruled<A> {
@@ -121,6 +124,7 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
   }
 
   get(reading: Reading, id: A["id"], options?: ReadOptions): Ruled<Shown<A, Details>> {
+    if (options !== undefined && !Predicate.isRecord(options)) return invalid([], "must be an object")
     return Either.map(this.find(reading, id), (record) => this.show(reading, record, options))
   }
 
@@ -170,7 +174,7 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
   put(tx: Transaction, record: A): Ruled<void> {
     const { view } = tx
     // A dependent record takes effect at once, so it can refer only to provisioned policy.
-    return checkReferences(this.kind.dependent ? view.provisioned : view, this.kind.references(record)).pipe(
+    return checkReferences(this.kind.dependent ? view.provisioned : view, this.referencesToCheck(view, record)).pipe(
       Either.andThen(() => this.authorize(tx, "write", record)),
       Either.andThen(() => checkClaims(view, this.kind, record)),
       Either.map(() => tx.put(this.kind, record))
@@ -193,6 +197,15 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
       else tx.remove(kind, id)
       if (!isProvisioned) removeDependents(tx, target)
     })
+  }
+
+  /** A record that is marked deleted holds on to nothing, so only what an edit adds to it has to exist. */
+  private referencesToCheck(view: View, record: A): ReadonlyArray<Reference> {
+    const { kind } = this
+    if (record.deletedAt === null) return kind.references(record)
+    const asIfLive = (form: A): ReadonlyArray<Reference> => kind.references({ ...form, deletedAt: null })
+    const former = new Set(asIfLive(view.table(kind).get(record.id) ?? record).map(referenceKey))
+    return asIfLive(record).filter((reference) => !former.has(referenceKey(reference)))
   }
 
   private inputOf(record: A): object {

@@ -38,7 +38,7 @@ export const bulk = <Item, I>(
     yield* checkBulkSize(inputs)
     const items: Array<Ruled<Item>> = []
     for (let start = 0; start < inputs.length; start += batchSize) {
-      items.push(...inputs.slice(start, start + batchSize).map(call.parse))
+      items.push(...Array.from(inputs.slice(start, start + batchSize), call.parse))
       yield* breathe
     }
     return yield* store.write(orgId, call, (tx) =>

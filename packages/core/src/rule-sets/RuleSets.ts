@@ -27,6 +27,13 @@ export const ruleSets = policyResource({
         Either.mapLeft(editors.ipTablesRules.replace(tx, set, ipTablesRules), under("ipTablesRules"))
       )
     ),
+  // Its rules go with a ruleset, so the caller must be allowed to delete each of them.
+  onDelete: (ruleSet, tx) =>
+    editors.rules.remove(tx, ruleSet, ruleSet.rules).pipe(
+      Either.andThen(() => editors.denyRules.remove(tx, ruleSet, ruleSet.denyRules)),
+      Either.andThen(() => editors.ipTablesRules.remove(tx, ruleSet, ruleSet.ipTablesRules)),
+      Either.andThen(Either.void)
+    ),
   within: (ruleSet, reach, { action }) =>
     action === "read" ? scopesOf(ruleSet).some((scope) => reach.coversScope(scope)) : coversWhole(reach, ruleSet),
   filters: {

@@ -2,7 +2,8 @@ import { Effect, Either } from "effect"
 import type { Stored } from "../catalog/Kind.js"
 import { type Read, Store, type Write } from "../catalog/Store.js"
 import type { Reading, Transaction } from "../catalog/Transaction.js"
-import { NotFound, type Refusal } from "../errors.js"
+import { notFound } from "../catalog/View.js"
+import type { Refusal } from "../errors.js"
 import { changeOf, type Step } from "../events/model.js"
 import { type AtVersion, readAt, withoutVersion } from "../provisioning/history.js"
 import { mapPage, type Page, pageOf, type Query, querySchema } from "../resources/listing.js"
@@ -33,7 +34,7 @@ const operations = <R extends Stored, Fields, Input, F extends Filters<never>>(
   const find = (ruleSet: RuleSet, id: R["id"]): Ruled<R> =>
     Either.fromNullable(
       type.of(ruleSet).find((rule) => rule.id === id),
-      () => new NotFound({ kind: type.name, id })
+      () => notFound(type.name, id)
     )
 
   const read = <A>(
