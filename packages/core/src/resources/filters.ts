@@ -7,7 +7,7 @@ import { type Id, kindOfId } from "../schema/ids.js"
 
 /** One way to narrow a list. A query's schema is made of its filters, so none can be accepted and then ignored. */
 export interface Filter<A, V = unknown> {
-  readonly schema: Schema.Schema.AnyNoContext & { readonly Type: V }
+  readonly schema: Schema.Schema.AnyNoContext
   matcher(value: V, view: View): (record: A) => boolean
   /** Records for which this holds are listed first. */
   isExact?(value: V, record: A): boolean
@@ -18,7 +18,7 @@ export interface Filter<A, V = unknown> {
 export type Filters<A> = Readonly<Record<string, Filter<A>>>
 
 /** The values that a set of filters takes. */
-export type Criteria<F> = { readonly [K in keyof F]?: F[K] extends { schema: { Type: infer V } } ? V : never }
+export type Criteria<F> = { readonly [K in keyof F]?: F[K] extends Filter<never, infer V> ? V : never }
 
 export const where = <A, V>(
   schema: Schema.Schema<V>,

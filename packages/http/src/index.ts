@@ -1,0 +1,1 @@
+export { createHandler, httpApp, type HttpOptions, openApiDocument } from "./server/app.js"

@@ -1,0 +1,90 @@
+import type { Page, Version } from "@firebreak/core"
+import { Schema, type SchemaAST } from "effect"
+import type { Spellings } from "../server/errors.js"
+import type { Place } from "../wire/hrefs.js"
+import { writerOf } from "../wire/write.js"
+import type { Body } from "./body.js"
+import type { Query } from "./query.js"
+
+export type Method = "GET" | "POST" | "PUT" | "DELETE"
+
+export interface Rendered {
+  /** Undefined for a response with no body. */
+  readonly json: unknown
+  readonly headers?: Readonly<Record<string, string>> | undefined
+}
+
+/** What an operation answers when it succeeds. */
+export interface Reply<A> {
+  readonly status: number
+  readonly ast: SchemaAST.AST | null
+  /** A collection has count headers, and a default for `max_results`. */
+  readonly isCollection: boolean
+  render(value: A, place: Place): Rendered
+}
+
+export const json = <A, I>(schema: Schema.Schema<A, I>, status = 200): Reply<A> => {
+  const { ast } = Schema.typeSchema(schema)
+  const write = writerOf(ast)
+  return { status, ast, isCollection: false, render: (value, place) => ({ json: write(value, place) }) }
+}
+
+export const created = <A, I>(schema: Schema.Schema<A, I>): Reply<A> => json(schema, 201)
+
+export const noContent: Reply<unknown> = {
+  status: 204,
+  ast: null,
+  isCollection: false,
+  render: () => ({ json: undefined })
+}
+
+export const countHeaders = ({ total, matched }: Omit<Page<unknown>, "items">): Rendered["headers"] => ({
+  "x-total-count": String(total),
+  "x-matched-count": String(matched)
+})
+
+export const collection = <A, I>(record: Schema.Schema<A, I>): Reply<Page<A>> => {
+  const items = json(Schema.Array(record))
+  return {
+    ...items,
+    isCollection: true,
+    render: (page, place) => ({
+      ...items.render(page.items, place),
+      headers: countHeaders(page)
+    })
+  }
+}
+
+export type Params = Readonly<Record<string, Schema.Schema.AnyNoContext>>
+export type ParamValues<P> = { readonly [K in keyof P]: P[K] extends { readonly Type: infer I } ? I : never }
+
+/** One route. Its schemas are in core's terms, and the wire form is derived from them. */
+export interface Operation<P = Params, Q = unknown, B = unknown, R = never> {
+  readonly method: Method
+  /** Below `/api/v2`. `:org` and `:pversion` are read for every operation, and other parameters are listed in `params`. */
+  readonly path: `/${string}`
+  readonly summary: string
+  readonly experimental?: boolean
+  readonly deprecated?: boolean
+  /** The default is true for every method but GET. */
+  readonly auditable?: boolean
+  /** An open operation needs no credentials, and ignores any that are sent. */
+  readonly open?: boolean
+  /** The operation changes the draft, so it is refused under `active`, and under a version's number it goes to the draft. */
+  readonly editsDraft?: boolean
+  readonly params?: P
+  readonly query?: Query<Q>
+  /** The version of the policy, for an operation that takes it in the query rather than in the path. */
+  versionIn?(query: Q): Version
+  readonly body?: Body<B>
+  readonly reply: Reply<R>
+  /** The wire's names for fields in core's errors. */
+  readonly spellings?: Spellings
+}
+
+export const operation = <R, P extends Params = Record<never, never>, Q = undefined, B = undefined>(
+  declaration: Operation<P, Q, B, R>
+): Operation<P, Q, B, R> => declaration
+
+export const org = "/orgs/:org"
+export const policy = `${org}/sec_policy/:pversion` as const

@@ -1,0 +1,79 @@
+import { InvalidInput, limits } from "@firebreak/core"
+import { list, parse } from "@firebreak/core/schemas"
+import { Either, Predicate, Schema, type SchemaAST } from "effect"
+import { ApiError } from "../server/ApiError.js"
+import type { Place } from "../wire/hrefs.js"
+import { readerOf } from "../wire/read.js"
+
+export type Read<A> = Either.Either<A, InvalidInput | ApiError>
+
+/** What an operation takes as its JSON body. */
+export interface Body<A> {
+  readonly ast: SchemaAST.AST
+  /** What an empty body stands for. Without this, one is refused. */
+  readonly whenEmpty?: object
+  readonly read: (json: unknown, place: Place) => Read<A>
+}
+
+export interface BodyOptions<I> {
+  /** Schemas whose names a client may send too, and which are dropped. The record that we send is the usual one. */
+  readonly echoes?: ReadonlyArray<Schema.Schema.Any>
+  /** Fields that the wire requires although core has a default for them. */
+  readonly required?: ReadonlyArray<keyof I & string>
+}
+
+/** Runs a reader, which refuses by throwing so that the walk over a large body allocates nothing for success. */
+export const catchRefusal = (read: () => unknown): Read<unknown> => {
+  try {
+    return Either.right(read())
+  } catch (error) {
+    if (error instanceof InvalidInput || error instanceof ApiError) return Either.left(error)
+    throw error
+  }
+}
+
+/** A body in core's terms. It is checked here, but its defaults are left for core to fill in. */
+export const body = <A, I>(
+  schema: Schema.Schema<A, I>,
+  { echoes = [], required = [] }: BodyOptions<I> = {}
+): Body<I> => {
+  const read = readerOf(
+    schema.ast,
+    echoes.map(({ ast }) => ast)
+  )
+  const check = parse(Schema.encodedBoundSchema(schema))
+  return {
+    ast: schema.ast,
+    read: (json, place) =>
+      Either.flatMap(
+        catchRefusal(() => read(json, place, [])),
+        (value) => {
+          const missing = required.find((name) => Predicate.isRecord(value) && value[name] === undefined)
+          return missing === undefined
+            ? check(value)
+            : Either.left(new InvalidInput({ path: [missing], reason: "is required" }))
+        }
+      )
+  }
+}
+
+/** The body of an operation that takes nothing. Clients send `{}` or no body at all. */
+export const emptyBody: Body<unknown> = { ...body(Schema.Struct({})), whenEmpty: {} }
+
+export interface Item<A> {
+  readonly json: unknown
+  readonly value: Read<A>
+}
+
+/** A list whose items are each read on their own, so that one bad item does not fail the others. */
+export const eachOf = <A>(item: Body<A>, max: number = limits.bulkItems): Body<ReadonlyArray<Item<A>>> => ({
+  ast: list(Schema.make(item.ast), { max }).ast,
+  read: (json, place) =>
+    Array.isArray(json) && json.length <= max
+      ? Either.right(json.map((entry) => ({ json: entry, value: item.read(entry, place) })))
+      : Either.left(new InvalidInput({ path: [], reason: `must be a list of at most ${max} items` }))
+})
+
+/** Names that some client sends and that mean nothing to us, for `echoes`. */
+export const tolerated = (...names: ReadonlyArray<string>): Schema.Schema.Any =>
+  Schema.Struct(Object.fromEntries(names.map((name) => [name, Schema.Unknown])))

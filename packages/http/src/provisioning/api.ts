@@ -1,0 +1,144 @@
+import type { Reference } from "@firebreak/core"
+import { ChangeSubset, list, LongText, PolicyVersionId, UpdateType } from "@firebreak/core/schemas"
+import { Predicate, Schema } from "effect"
+import { body, emptyBody } from "../operations/body.js"
+import { collection, created, json, noContent, operation, org, policy } from "../operations/Operation.js"
+import { unfiltered } from "../operations/resource.js"
+import { invalidUri } from "../server/ApiError.js"
+import { AuthorRef, Caps, OptionalText } from "../wire/common.js"
+import { href, HrefText, RefShape, withForm, written } from "../wire/forms.js"
+import { hrefOf } from "../wire/hrefs.js"
+
+const path = `${org}/sec_policy` as const
+const spellings = { subset: "change_subset", message: "update_description" }
+
+/** Clients list secure connect gateways with the other collections. There never is one, so none can be named. */
+const Gateway = withForm(Schema.Unknown, {
+  shape: RefShape,
+  read: (json) => {
+    throw invalidUri(Predicate.hasProperty(json, "href") ? String(json.href) : "")
+  }
+})
+
+const Subset = Schema.Struct({ ...ChangeSubset.fields, secureConnectGateways: Schema.optional(list(Gateway)) })
+export type Subset = typeof Subset.Encoded
+
+const selection = { changeSubset: Schema.optional(Subset) }
+
+const VersionRecord = Schema.Struct({
+  href: href(PolicyVersionId),
+  version: Schema.Int,
+  commitMessage: OptionalText,
+  workloadsAffected: Schema.Int,
+  objectCounts: Schema.Record({ key: Schema.String, value: Schema.Int }),
+  createdAt: Schema.String,
+  createdBy: AuthorRef
+})
+
+const ObjectHref = written<Reference>(HrefText, (reference, place) => hrefOf(place, reference))
+const ObjectRef = Schema.Struct({ href: ObjectHref })
+
+const change = {
+  href: ObjectHref,
+  name: Schema.String,
+  updateType: UpdateType,
+  updatedAt: Schema.String,
+  updatedBy: AuthorRef
+}
+
+const byCollection = <A, I>(value: Schema.Schema<A, I>): Schema.Record$<typeof Schema.String, Schema.Schema<A, I>> =>
+  Schema.Record({ key: Schema.String, value })
+
+export const provisioningApi = {
+  provision: operation({
+    method: "POST",
+    path,
+    summary: "Provision the pending changes, or a subset of them",
+    body: body(Schema.Struct({ updateDescription: Schema.optional(Schema.NullOr(LongText)), ...selection })),
+    reply: created(VersionRecord),
+    spellings
+  }),
+  versions: operation({
+    method: "GET",
+    path,
+    summary: "List policy versions, newest first",
+    query: unfiltered,
+    reply: collection(VersionRecord)
+  }),
+  version: operation({ method: "GET", path: policy, summary: "Get a policy version", reply: json(VersionRecord) }),
+  pending: operation({
+    method: "GET",
+    path: `${path}/pending`,
+    summary: "List the pending changes by collection",
+    query: unfiltered,
+    reply: json(byCollection(Schema.Array(Schema.Struct({ ...change, caps: Caps }))))
+  }),
+  revertAll: operation({
+    method: "DELETE",
+    path: `${path}/pending`,
+    summary: "Revert every pending change",
+    reply: noContent
+  }),
+  revert: operation({
+    method: "PUT",
+    path: `${path}/delete`,
+    summary: "Revert the pending changes, or a subset of them",
+    body: body(Schema.Struct(selection)),
+    reply: noContent,
+    spellings
+  }),
+  dependencies: operation({
+    method: "POST",
+    path: `${policy}/dependencies`,
+    summary: "List what a subset lacks before it can be provisioned or reverted",
+    experimental: true,
+    auditable: false,
+    body: body(Schema.Struct({ operation: Schema.Literal("commit", "revert"), changeSubset: Subset })),
+    reply: created(
+      Schema.Array(
+        Schema.Struct({ dependency: byCollection(ObjectRef), requiredBy: byCollection(Schema.Array(ObjectRef)) })
+      )
+    ),
+    spellings
+  }),
+  impact: operation({
+    method: "POST",
+    path: `${path}/impact`,
+    summary: "Count the workloads that a provision would reach",
+    auditable: false,
+    body: body(Schema.Struct(selection)),
+    reply: created(
+      Schema.Struct({
+        numSets: Schema.Int,
+        numManagedWorkloads: Schema.Int,
+        numContainerWorkloads: Schema.Int,
+        numUnmanagedWorkloads: Schema.Int,
+        numVirtualServers: Schema.Int,
+        allWorkloadsOptimization: Schema.Boolean
+      })
+    ),
+    spellings
+  }),
+  modifiedObjects: operation({
+    method: "GET",
+    path: `${policy}/modified_objects`,
+    summary: "List what a version changed",
+    query: unfiltered,
+    reply: collection(Schema.Struct({ ...change, objectType: Schema.String }))
+  }),
+  restore: operation({
+    method: "POST",
+    path: `${policy}/restore`,
+    summary: "Bring back an older version as a new one. That version is audited like any provision",
+    auditable: false,
+    body: emptyBody,
+    reply: created(VersionRecord)
+  }),
+  secureConnectGateways: operation({
+    method: "GET",
+    path: `${policy}/secure_connect_gateways`,
+    summary: "List secure connect gateways, of which Firebreak has none",
+    query: unfiltered,
+    reply: collection(RefShape)
+  })
+}

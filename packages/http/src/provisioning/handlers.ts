@@ -1,0 +1,105 @@
+import { type PolicyVersion, Provisioning, type Version } from "@firebreak/core"
+import type { ChangeSubset, ObjectChange } from "@firebreak/core/schemas"
+import { Array as Arr, Effect, Record, Struct } from "effect"
+import { type Handled, implement } from "../operations/Group.js"
+import { mapPage, pageOf } from "../operations/resource.js"
+import { apiError, invalidInput } from "../server/ApiError.js"
+import { provisioningApi, type Subset } from "./api.js"
+
+const use = <A>(call: (service: Provisioning) => Handled<A>): Handled<A> => Effect.flatMap(Provisioning, call)
+
+const subsetOf = (subset: Subset): typeof ChangeSubset.Encoded => Struct.omit(subset, "secureConnectGateways")
+
+const selectionOf = ({
+  changeSubset
+}: {
+  readonly changeSubset?: Subset | undefined
+}): { subset?: typeof ChangeSubset.Encoded } => (changeSubset === undefined ? {} : { subset: subsetOf(changeSubset) })
+
+const presentVersion = (version: PolicyVersion) => ({
+  ...version,
+  href: version.id,
+  version: version.id,
+  commitMessage: version.message,
+  objectCounts: { ...version.objectCounts, secureConnectGateways: 0 }
+})
+
+const withHref = <C extends ObjectChange>(change: C): C & { readonly href: C } => ({ ...change, href: change })
+
+const byCollection = <C extends ObjectChange>(
+  changes: ReadonlyArray<C>
+): Record<string, ReadonlyArray<C & { readonly href: C }>> =>
+  Arr.groupBy(changes.map(withHref), ({ collection }): string => collection)
+
+const provisioned = (version: Version): Handled<"active" | number> =>
+  version === "draft"
+    ? apiError(404, "not_found_error", "Resource not found. The draft is not a provisioned version")
+    : Effect.succeed(version)
+
+export const provisioning = implement("provisioning", provisioningApi, {
+  provision: ({ orgId, body }) =>
+    use(({ provision }) => provision(orgId, { ...selectionOf(body), message: body.updateDescription })).pipe(
+      Effect.map(presentVersion)
+    ),
+  versions: ({ orgId, query }) =>
+    use(({ versions }) => versions(orgId, query)).pipe(Effect.map((page) => mapPage(page, presentVersion))),
+  version: ({ orgId, version }) =>
+    Effect.flatMap(provisioned(version), (which) => use((service) => service.version(orgId, which))).pipe(
+      Effect.map(presentVersion)
+    ),
+  pending: ({ orgId, query }) =>
+    Effect.map(
+      use(({ pending }) => pending(orgId)),
+      (changes) =>
+        Record.map(byCollection(changes.map((change) => ({ ...change, caps: change.permitted }))), (all) =>
+          all.slice(0, query.limit)
+        )
+    ),
+  revertAll: ({ orgId }) => use(({ revert }) => revert(orgId)),
+  revert: ({ orgId, body }) => use(({ revert }) => revert(orgId, selectionOf(body))),
+  dependencies: ({ orgId, version, body }) =>
+    version === "draft"
+      ? use(({ dependencies }) =>
+          dependencies(orgId, { operation: body.operation, subset: subsetOf(body.changeSubset) })
+        ).pipe(
+          Effect.map(
+            Arr.map(({ needed, by }) => ({
+              dependency: { [needed.collection]: withHref(needed) },
+              requiredBy: byCollection(by)
+            }))
+          )
+        )
+      : invalidInput("Only the draft has pending changes, so pversion must be draft"),
+  impact: ({ orgId, body }) =>
+    Effect.map(
+      use(({ impact }) => impact(orgId, selectionOf(body))),
+      (impact) => ({
+        numSets: impact.labelSets,
+        numManagedWorkloads: impact.managedWorkloads,
+        numContainerWorkloads: 0,
+        numUnmanagedWorkloads: impact.unmanagedWorkloads,
+        numVirtualServers: impact.virtualServers,
+        allWorkloadsOptimization: impact.everyWorkload
+      })
+    ),
+  modifiedObjects: ({ orgId, version, query }) =>
+    use<ReadonlyArray<ObjectChange>>((service) =>
+      version === "draft" ? service.pending(orgId) : service.modifiedObjects(orgId, version)
+    ).pipe(
+      Effect.map((changes) =>
+        pageOf(
+          changes.map((change) => ({ ...withHref(change), objectType: change.kind })),
+          query
+        )
+      )
+    ),
+  restore: ({ orgId, version }) =>
+    version === "draft"
+      ? invalidInput("The draft cannot be restored, so pversion must be the number of a version")
+      : use(({ restore }) => restore(orgId, version)).pipe(Effect.map(presentVersion)),
+  secureConnectGateways: ({ orgId, version, query }) =>
+    Effect.as(
+      use((service) => service.version(orgId, version === "draft" ? "active" : version)),
+      pageOf([], query)
+    )
+})

@@ -1,0 +1,77 @@
+import { DenyRuleId, IpTablesRuleId, RuleId, RuleSetId } from "@firebreak/core"
+import {
+  DenyRuleInput,
+  IpTablesRuleInput,
+  list,
+  patchOf,
+  queries,
+  RuleInput,
+  ruleSetFields
+} from "@firebreak/core/schemas"
+import { Schema } from "effect"
+import { policy } from "../operations/Operation.js"
+import { query } from "../operations/query.js"
+import { resourceApi } from "../operations/resource.js"
+import { href } from "../wire/forms.js"
+import { DenyRuleRecord, IpTablesRuleRecord, RuleRecord, RuleSetRecord } from "./records.js"
+
+const path = `${policy}/rule_sets` as const
+const parents = { ruleSet: RuleSetId }
+
+/** Newer servers can invert a deny rule's addresses. We cannot, so these are taken only when they are off. */
+const inversions = {
+  allIpsExceptForInConsumers: Schema.optional(Schema.Literal(false)),
+  allIpsExceptForInProviders: Schema.optional(Schema.Literal(false))
+}
+
+const DenyRuleBody = Schema.Struct({ ...DenyRuleInput.fields, ...inversions })
+
+export const ruleSetsApi = resourceApi({
+  path,
+  nouns: ["a ruleset", "rulesets"],
+  id: RuleSetId,
+  query: query(queries.ruleSets),
+  input: Schema.Struct({
+    ...ruleSetFields,
+    rules: Schema.optional(list(patchOf(Schema.Struct({ href: href(RuleId, "sec_rule"), ...RuleInput.fields })))),
+    denyRules: Schema.optional(
+      list(patchOf(Schema.Struct({ href: href(DenyRuleId, "deny_rule"), ...DenyRuleBody.fields })))
+    ),
+    ipTablesRules: Schema.optional(
+      list(patchOf(Schema.Struct({ href: href(IpTablesRuleId, "ip_tables_rule"), ...IpTablesRuleInput.fields })))
+    )
+  }),
+  record: RuleSetRecord
+})
+
+export const rulesApi = resourceApi({
+  path: `${path}/:ruleSet/sec_rules`,
+  nouns: ["a rule", "the rules of a ruleset"],
+  id: RuleId,
+  parents,
+  query: query(queries.rules),
+  input: RuleInput,
+  required: ["enabled", "resolveLabelsAs"],
+  record: RuleRecord
+})
+
+export const denyRulesApi = resourceApi({
+  path: `${path}/:ruleSet/deny_rules`,
+  nouns: ["a deny rule", "the deny rules of a ruleset"],
+  id: DenyRuleId,
+  parents,
+  query: query(queries.denyRules),
+  input: DenyRuleBody,
+  record: DenyRuleRecord
+})
+
+export const ipTablesRulesApi = resourceApi({
+  path: `${path}/:ruleSet/ip_tables_rules`,
+  nouns: ["an iptables rule", "the iptables rules of a ruleset"],
+  id: IpTablesRuleId,
+  parents,
+  query: query(queries.ipTablesRules),
+  input: IpTablesRuleInput,
+  required: ["enabled"],
+  record: IpTablesRuleRecord
+})

@@ -1,0 +1,55 @@
+import { type Actor as ActorType, RuleSetId } from "@firebreak/core"
+import { Actor, DenyRuleInput, type Id, IpTablesRuleInput, RuleInput, ruleSetFields } from "@firebreak/core/schemas"
+import { Schema } from "effect"
+import { IngressServices } from "../services/ports.js"
+import { Caps, policyStamps } from "../wire/common.js"
+import { href, NestedHref } from "../wire/forms.js"
+import { writtenAs } from "../wire/write.js"
+
+const ActorShape = Schema.Struct({ ...Actor.from.fields, exclusion: Schema.optional(Schema.Boolean) })
+
+/** Only a label or a label group can be excluded, and Terraform refuses the key on any other actor. */
+export const Actors = Schema.Array(
+  writtenAs(ActorShape, ({ exclusion, ...actor }: ActorType) =>
+    actor.label === undefined && actor.labelGroup === undefined ? actor : { ...actor, exclusion }
+  )
+)
+
+export const parties = { providers: Actors, consumers: Actors, ingressServices: IngressServices }
+
+export const RuleRecord = Schema.Struct({ href: NestedHref, ...RuleInput.fields, ...parties, ...policyStamps })
+
+export const DenyRuleRecord = Schema.Struct({
+  href: NestedHref,
+  ...DenyRuleInput.fields,
+  ...parties,
+  caps: Caps,
+  ...policyStamps
+})
+
+export const IpTablesRuleRecord = Schema.Struct({
+  href: NestedHref,
+  ...IpTablesRuleInput.fields,
+  actors: Actors,
+  ...policyStamps
+})
+
+export const RuleSetRecord = Schema.Struct({
+  href: href(RuleSetId),
+  ...ruleSetFields,
+  rules: Schema.Array(RuleRecord),
+  denyRules: Schema.Array(DenyRuleRecord),
+  ipTablesRules: Schema.Array(IpTablesRuleRecord),
+  caps: Caps,
+  ...policyStamps
+})
+
+export const presentRule =
+  (kind: string) =>
+  <R extends { readonly id: Id; readonly ruleSet: Id; readonly permitted: ReadonlyArray<string> }>(
+    rule: R
+  ): R & { readonly href: typeof NestedHref.Type; readonly caps: ReadonlyArray<string> } => ({
+    ...rule,
+    href: { kind, id: rule.id, parent: rule.ruleSet },
+    caps: rule.permitted
+  })

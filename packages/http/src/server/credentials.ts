@@ -1,0 +1,21 @@
+import type { HttpServerRequest } from "@effect/platform"
+import { Authentication, type Caller, type EngineError, Unauthenticated } from "@firebreak/core"
+import { Effect, Either, Encoding } from "effect"
+
+/** The two halves of a request's Basic credentials, if it has any. */
+export const basicCredentials = (
+  request: HttpServerRequest.HttpServerRequest
+): readonly [username: string, secret: string] | undefined => {
+  const [, encoded = ""] = /^basic +(\S+)$/i.exec(request.headers["authorization"] ?? "") ?? []
+  const text = Either.getOrElse(Encoding.decodeBase64String(encoded), () => "")
+  const colon = text.indexOf(":")
+  return colon < 0 ? undefined : [text.slice(0, colon), text.slice(colon + 1)]
+}
+
+export const authenticate = (
+  request: HttpServerRequest.HttpServerRequest
+): Effect.Effect<Caller, EngineError, Authentication> => {
+  const credentials = basicCredentials(request)
+  if (credentials === undefined) return Effect.fail(new Unauthenticated())
+  return Effect.flatMap(Authentication, (service) => service.authenticate(...credentials))
+}

@@ -1,0 +1,99 @@
+import { HttpApi, HttpApiEndpoint, type HttpApiError, HttpApiGroup, HttpApiSchema, OpenApi } from "@effect/platform"
+import { JSONSchema, Schema, type SchemaAST } from "effect"
+import { Problems } from "../operations/bulk.js"
+import type { Group, Route } from "../operations/Group.js"
+import type { Operation } from "../operations/Operation.js"
+import type { Parameter } from "../operations/query.js"
+import { release } from "../system/release.js"
+import { documented } from "../wire/document.js"
+import { alternativesOf } from "../wire/forms.js"
+import { apiPrefix } from "./unmatched.js"
+
+type Endpoint = HttpApiEndpoint.HttpApiEndpoint<string, Operation["method"], never, never, unknown, never, unknown>
+type EndpointGroup = HttpApiGroup.HttpApiGroup<string, Endpoint, never>
+type Definition = HttpApi.HttpApi<"firebreak", EndpointGroup, HttpApiError.HttpApiDecodeError>
+
+const wireSchema = (ast: SchemaAST.AST): Schema.Schema<unknown> => Schema.make(documented(ast))
+
+const queryParameters = ({ wireNames, type, description, ast }: Parameter): Array<object> => {
+  const values = alternativesOf(ast).map((inner) => (inner._tag === "Literal" ? inner.literal : undefined))
+  const schema = values.includes(undefined) ? { type } : { type, enum: values }
+  return wireNames.map((name) => ({ name, in: "query", required: false, schema, ...(description && { description }) }))
+}
+
+const pathParameters = (path: string): Array<object> =>
+  [...path.matchAll(/:(\w+)/g)].map(([, name]) => ({
+    name,
+    in: "path",
+    required: true,
+    schema: { type: name === "org" ? "integer" : "string" },
+    ...(name === "pversion" && { description: "draft, active, or the number of a version" })
+  }))
+
+const failures = (operation: Operation): object => {
+  const content = { "application/json": { schema: { $ref: "#/components/schemas/Problems" } } }
+  const meanings = {
+    ...(!operation.open && { 401: "The credentials are missing or wrong", 403: "The caller lacks the permission" }),
+    404: "The resource does not exist",
+    406: "The input is refused, and nothing has changed",
+    ...(operation.body && { 413: "The body is too large" }),
+    503: "Storage is unavailable"
+  }
+  return Object.fromEntries(Object.entries(meanings).map(([status, description]) => [status, { description, content }]))
+}
+
+/** The platform lists a 400 that we never answer, and knows nothing of our marks or of parameters that we read ourselves. */
+const describe =
+  (operation: Operation) =>
+  (generated: Readonly<Record<string, unknown>>): Record<string, unknown> => {
+    const responses = Object.entries(generated["responses"] ?? {}).filter(([status]) => status !== "400")
+    return {
+      ...generated,
+      summary: operation.summary,
+      deprecated: operation.deprecated ?? false,
+      "x-exposure": operation.experimental ? "experimental" : "stable",
+      "x-auditable": operation.auditable ?? operation.method !== "GET",
+      security: operation.open ? [] : [{ basic: [] }],
+      parameters: [...pathParameters(operation.path), ...(operation.query?.parameters.flatMap(queryParameters) ?? [])],
+      responses: { ...Object.fromEntries(responses), ...failures(operation) }
+    }
+  }
+
+const endpointOf = ({ name, operation }: Route): Endpoint => {
+  const { method, path, body, reply } = operation
+  const success = reply.ast === null ? HttpApiSchema.Empty(reply.status) : wireSchema(reply.ast)
+  const endpoint = HttpApiEndpoint.make(method)(name, `${apiPrefix}${path}`)
+    .addSuccess(Schema.make<unknown>(success.ast), { status: reply.status })
+    .annotate(OpenApi.Transform, describe(operation))
+  // The payload's type depends on the method, which is known here only at run time.
+  return (
+    body === undefined
+      ? endpoint
+      : (endpoint as HttpApiEndpoint.HttpApiEndpoint<string, "POST">).setPayload(wireSchema(body.ast))
+  ) as Endpoint
+}
+
+const groupOf = ({ name, routes }: Group): EndpointGroup =>
+  routes.map(endpointOf).reduce<EndpointGroup>((group, endpoint) => group.add(endpoint), HttpApiGroup.make(name))
+
+/** The `HttpApi` of the groups, which routes requests and from which the OpenAPI document is made. */
+export const define = (groups: ReadonlyArray<Group>): Definition =>
+  groups
+    .reduce<Definition>((api, group) => api.add(groupOf(group)), HttpApi.make("firebreak"))
+    .annotateContext(
+      OpenApi.annotations({
+        title: "Firebreak",
+        version: release,
+        description: "The REST API of Firebreak, an open policy engine for host segmentation.",
+        transform: (document) => ({
+          ...document,
+          components: {
+            schemas: {
+              ...document["components"]?.schemas,
+              Problems: JSONSchema.fromAST(Problems.ast, { definitions: {} })
+            },
+            securitySchemes: { basic: { type: "http", scheme: "basic" } }
+          }
+        })
+      })
+    )

@@ -1,0 +1,69 @@
+import type { HttpServerRequest } from "@effect/platform"
+import { Effect, Either, Stream } from "effect"
+import { type ApiError, apiError, invalidInput } from "./ApiError.js"
+
+export const maxBodyBytes = 32 * 1024 * 1024
+export const maxNesting = 32
+
+const tooLarge = (): ApiError =>
+  apiError(413, "request_too_large", `The body is over the limit of ${maxBodyBytes / 2 ** 20} MiB`)
+const unreadable = (): ApiError => invalidInput("The body could not be read to its end")
+
+/**
+ * Reads a body of bounded size. The platform's own limit resets the connection, so the client would never see the 413.
+ * A body of unstated length is read on a little past the limit, unkept, for the same reason.
+ */
+export const readBytes = (request: HttpServerRequest.HttpServerRequest): Effect.Effect<Uint8Array, ApiError> => {
+  const stated = request.headers["content-length"]
+  if (Number(stated) > maxBodyBytes) return Effect.fail(tooLarge())
+  if (stated !== undefined) {
+    return Effect.mapBoth(request.arrayBuffer, { onFailure: unreadable, onSuccess: (buffer) => new Uint8Array(buffer) })
+  }
+  if (request.source instanceof Request && request.source.body === null) return Effect.succeed(new Uint8Array())
+  return Effect.gen(function* () {
+    const chunks: Array<Uint8Array> = []
+    const keep = (total: number, chunk: Uint8Array): number => {
+      if (total + chunk.length <= maxBodyBytes) chunks.push(chunk)
+      return total + chunk.length
+    }
+    const total = yield* Stream.runFoldWhile(request.stream, 0, (sum) => sum <= 4 * maxBodyBytes, keep).pipe(
+      Effect.mapError(unreadable)
+    )
+    if (total > maxBodyBytes) return yield* tooLarge()
+    const bytes = new Uint8Array(total)
+    chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0)
+    return bytes
+  })
+}
+
+const [quote, backslash, openList, closeList, openObject, closeObject] = [0x22, 0x5c, 0x5b, 0x5d, 0x7b, 0x7d]
+
+const nestsTooDeeply = (bytes: Uint8Array): boolean => {
+  let depth = 0
+  let inString = false
+  for (let index = 0; index < bytes.length; index++) {
+    const byte = bytes[index]
+    if (inString) {
+      if (byte === backslash) index++
+      else inString = byte !== quote
+    } else if (byte === quote) inString = true
+    else if (byte === closeList || byte === closeObject) depth--
+    else if ((byte === openList || byte === openObject) && ++depth > maxNesting) return true
+  }
+  return false
+}
+
+const utf8 = new TextDecoder("utf-8", { fatal: true })
+
+/** Undefined stands for an empty body. The parser's own message quotes the text, which may hold a secret. */
+export const parseJson = (bytes: Uint8Array): Either.Either<unknown, ApiError> => {
+  if (nestsTooDeeply(bytes)) return Either.left(invalidInput(`The body nests more than ${maxNesting} levels deep`))
+  return Either.try({ try: () => utf8.decode(bytes), catch: () => invalidInput("The body is not valid UTF-8") }).pipe(
+    Either.flatMap((text) =>
+      Either.try({
+        try: (): unknown => (text.trim() === "" ? undefined : JSON.parse(text)),
+        catch: (error) => invalidInput(`The body is not valid JSON${/ at position \d+/.exec(String(error))?.[0] ?? ""}`)
+      })
+    )
+  )
+}

@@ -1,0 +1,35 @@
+import { ServiceId } from "@firebreak/core"
+import { queries, ServiceInput } from "@firebreak/core/schemas"
+import { Schema } from "effect"
+import { tolerated } from "../operations/body.js"
+import { policy } from "../operations/Operation.js"
+import { query } from "../operations/query.js"
+import { resourceApi } from "../operations/resource.js"
+import { OptionalText, policyStamps } from "../wire/common.js"
+import { href } from "../wire/forms.js"
+import { omittedWhenNull } from "../wire/write.js"
+import { Entries } from "./ports.js"
+
+const Program = Schema.Struct({
+  serviceName: omittedWhenNull(Schema.String),
+  processName: omittedWhenNull(Schema.String)
+})
+
+export const servicesApi = resourceApi({
+  path: `${policy}/services`,
+  nouns: ["a service", "services"],
+  id: ServiceId,
+  query: query(queries.services),
+  input: ServiceInput,
+  echoes: [Schema.Struct({ servicePorts: Schema.Array(tolerated("id")), caps: Schema.Unknown })],
+  record: Schema.Struct({
+    href: href(ServiceId),
+    ...ServiceInput.fields,
+    descriptionUrl: OptionalText,
+    servicePorts: omittedWhenNull(Entries),
+    // Clients tell a Windows service from a port service by which of these keys the record has.
+    windowsServices: omittedWhenNull(Entries),
+    windowsEgressServices: omittedWhenNull(Schema.Array(Program)),
+    ...policyStamps
+  })
+})

@@ -1,0 +1,50 @@
+import { type Label, LabelId } from "@firebreak/core"
+import { type Author, UpdateType } from "@firebreak/core/schemas"
+import { Schema } from "effect"
+import { href, RefShape, written } from "./forms.js"
+import { hrefOf } from "./hrefs.js"
+import { writtenAs } from "./write.js"
+
+export const OptionalText = Schema.NullOr(Schema.String)
+
+/** Clients know the engine itself as user 0, and a host product's own users have no href here. */
+export const AuthorRef = written<Author>(RefShape, ({ type, id }, place) => ({
+  href: id === null || type === "host" ? "/users/0" : hrefOf(place, { kind: type, id })
+}))
+
+export const stamps = { createdAt: Schema.String, updatedAt: Schema.String, createdBy: AuthorRef, updatedBy: AuthorRef }
+
+export const deletionStamps = { ...stamps, deletedAt: OptionalText, deletedBy: Schema.NullOr(AuthorRef) }
+
+export const policyStamps = { ...deletionStamps, updateType: Schema.NullOr(UpdateType) }
+
+/** What the caller may do to the record. */
+export const Caps = Schema.Array(Schema.String)
+
+export const Usage = Schema.optional(Schema.Record({ key: Schema.String, value: Schema.Boolean }))
+
+export const LabelSummary = writtenAs(
+  Schema.Struct({ href: href(LabelId), key: Schema.String, value: Schema.String }),
+  (label: Label) => ({
+    href: label.id,
+    key: label.key,
+    value: label.value
+  })
+)
+
+export const Empty = Schema.Struct({})
+
+/** The fields that most records have on the wire and not in core. */
+export const presented = <
+  A extends { readonly id: unknown; readonly deletedAt: string | null; readonly permitted: ReadonlyArray<string> }
+>(
+  record: A
+): A & { readonly href: A["id"]; readonly deleted: boolean; readonly caps: ReadonlyArray<string> } => ({
+  ...record,
+  href: record.id,
+  deleted: record.deletedAt !== null,
+  caps: record.permitted
+})
+
+export const nullWhenEmpty = <A>(items: ReadonlyArray<A>): ReadonlyArray<A> | null =>
+  items.length === 0 ? null : items

@@ -1,0 +1,91 @@
+import { InvalidInput } from "@firebreak/core"
+import { Option, Predicate, Schema, SchemaAST } from "effect"
+import { unknownField } from "../server/ApiError.js"
+import { alternativesOf, formOf, type Path } from "./forms.js"
+import type { Place } from "./hrefs.js"
+import { snakeCase } from "./names.js"
+
+/** Turns wire JSON into core's terms. It throws to refuse, and passes on a value of the wrong type for the schema to name. */
+export type Reader = (json: unknown, place: Place, path: Path) => unknown
+
+/**
+ * Compiles the reader of a schema. Clients send back records that they fetched, so a name that is only in `echoes`, the
+ * schemas of what we send at the same place, is dropped. Any other unknown name is refused.
+ */
+export const readerOf = (ast: SchemaAST.AST, echoes: ReadonlyArray<SchemaAST.AST> = []): Reader => {
+  const alternatives = alternativesOf(ast)
+  const echoed = echoes.flatMap(alternativesOf).flatMap((echo) => alternativesOf(formOf(echo)?.shape.ast ?? echo))
+  const form = alternatives.map(formOf).find((candidate) => candidate?.read !== undefined)
+  const struct = alternatives.find((type) => type._tag === "TypeLiteral" && formOf(type)?.read === undefined)
+  const tuple = alternatives.find((type) => type._tag === "TupleType" && formOf(type)?.read === undefined)
+  const readStruct = struct?._tag === "TypeLiteral" ? structReader(struct, echoed) : undefined
+  const readList = tuple?._tag === "TupleType" ? listReader(tuple, maxItemsOf(ast), echoed) : undefined
+
+  return (json, place, path) => {
+    if (json === null) return readList === undefined ? null : []
+    if (readList !== undefined && Array.isArray(json)) return readList(json, place, path)
+    const isStruct = Predicate.isRecord(json) && !(form !== undefined && "href" in json)
+    if (readStruct !== undefined && isStruct) return readStruct(json, place, path)
+    return form?.read === undefined ? json : form.read(json, place, path)
+  }
+}
+
+const maxItemsOf = (ast: SchemaAST.AST): number => {
+  if (ast._tag === "Union") return Math.min(...ast.types.map(maxItemsOf))
+  if (ast._tag !== "Refinement") return Infinity
+  const bounds = Option.getOrUndefined(SchemaAST.getJSONSchemaAnnotation(ast))
+  return Predicate.hasProperty(bounds, "maxItems") ? Number(bounds.maxItems) : maxItemsOf(ast.from)
+}
+
+const itemsOf = (ast: SchemaAST.AST): Array<SchemaAST.AST> =>
+  ast._tag === "TupleType" ? ast.rest.map(({ type }) => type) : []
+
+const listReader = (
+  tuple: SchemaAST.TupleType,
+  max: number,
+  echoes: ReadonlyArray<SchemaAST.AST>
+): ((items: ReadonlyArray<unknown>, place: Place, path: Path) => unknown) => {
+  const readItem = readerOf(itemsOf(tuple)[0] ?? SchemaAST.unknownKeyword, echoes.flatMap(itemsOf))
+  return (items, place, path) => {
+    if (items.length > max) throw new InvalidInput({ path, reason: `must be a list of at most ${max} items` })
+    return items.map((item, index) => readItem(item, place, [...path, index]))
+  }
+}
+
+const fieldsOf = (ast: SchemaAST.AST): ReadonlyArray<SchemaAST.PropertySignature> =>
+  ast._tag === "TypeLiteral" ? ast.propertySignatures : []
+
+const structReader = (
+  struct: SchemaAST.TypeLiteral,
+  echoes: ReadonlyArray<SchemaAST.AST>
+): ((json: Readonly<Record<string, unknown>>, place: Place, path: Path) => unknown) => {
+  const echoed = echoes.flatMap(fieldsOf).map(({ name, type }) => ({ wireName: snakeCase(String(name)), type }))
+  const dropped = new Set(echoed.map(({ wireName }) => wireName))
+  const fields = new Map(
+    struct.propertySignatures.map(({ name, type, isOptional }) => {
+      const wireName = snakeCase(String(name))
+      const read = readerOf(
+        type,
+        echoed.flatMap((echo) => (echo.wireName === wireName ? [echo.type] : []))
+      )
+      // A null in the place of an optional reference or object is the unused half of a choice.
+      const isObject = alternativesOf(type).every(
+        (inner) => inner._tag === "TypeLiteral" || formOf(inner) !== undefined
+      )
+      const nullIsAbsent = isOptional && isObject && !Schema.is(Schema.make(type))(null)
+      return [wireName, { name: String(name), read, nullIsAbsent }]
+    })
+  )
+  return (json, place, path) => {
+    const value: Record<string, unknown> = {}
+    for (const [wireName, given] of Object.entries(json)) {
+      const field = fields.get(wireName)
+      if (field === undefined) {
+        if (!dropped.has(wireName)) throw unknownField(path, wireName)
+      } else if (given !== null || !field.nullIsAbsent) {
+        value[field.name] = field.read(given, place, [...path, field.name])
+      }
+    }
+    return value
+  }
+}

@@ -1,0 +1,128 @@
+import { LabelId, limits, WorkloadId } from "@firebreak/core"
+import { list, queries, WorkloadInterface } from "@firebreak/core/schemas"
+import { Schema } from "effect"
+import { body, eachOf } from "../operations/body.js"
+import { BulkStatuses, Problems } from "../operations/bulk.js"
+import { collection, created, json, noContent, operation, org } from "../operations/Operation.js"
+import { query } from "../operations/query.js"
+import { resourceApi } from "../operations/resource.js"
+import { LegacyMode } from "../wire/aliases.js"
+import { OptionalText } from "../wire/common.js"
+import { href, NestedHref } from "../wire/forms.js"
+import { interfaceEchoes, WorkloadBody, workloadEchoes, WorkloadKeyRef } from "./bodies.js"
+import { InterfaceRecord, WorkloadRecord } from "./record.js"
+
+const path = `${org}/workloads` as const
+
+const WorkloadQuery = Schema.extend(
+  queries.workloads.pipe(Schema.omit("syncState", "ven")),
+  Schema.Struct({
+    mode: Schema.optional(LegacyMode),
+    ven: Schema.optional(href(WorkloadId, "ven")),
+    syncState: Schema.optional(Schema.Literal("syncing", "applied", "staged", "true"))
+  })
+)
+
+const workloads = list(WorkloadId, { min: 1, max: limits.bulkItems })
+const keys = Schema.optional(list(Schema.String))
+
+export const workloadsApi = {
+  ...resourceApi({
+    path,
+    nouns: ["a workload", "workloads"],
+    id: WorkloadId,
+    query: query(WorkloadQuery, {
+      lastHeartbeatFrom: "last_heartbeat_on[gte]",
+      lastHeartbeatTo: "last_heartbeat_on[lte]",
+      venType: "ven.ven_type",
+      activePceFqdn: "agent.active_pce_fqdn",
+      syncState: "security_policy_sync_state",
+      updateMode: "security_policy_update_mode"
+    }),
+    input: WorkloadBody,
+    echoes: workloadEchoes,
+    record: WorkloadRecord
+  }),
+  bulkCreate: operation({
+    method: "PUT",
+    path: `${path}/bulk_create`,
+    summary: "Create many unmanaged workloads",
+    body: eachOf(body(WorkloadBody, { echoes: workloadEchoes })),
+    reply: json(BulkStatuses)
+  }),
+  bulkUpdate: operation({
+    method: "PUT",
+    path: `${path}/bulk_update`,
+    summary: "Change many workloads, each named by its href or by its external data",
+    body: eachOf(
+      body(Schema.extend(WorkloadBody, Schema.Struct({ href: Schema.optional(href(WorkloadId)) })), {
+        echoes: workloadEchoes
+      })
+    ),
+    reply: json(BulkStatuses)
+  }),
+  bulkDelete: operation({
+    method: "PUT",
+    path: `${path}/bulk_delete`,
+    summary: "Delete many unmanaged workloads. Only the failures are answered",
+    experimental: true,
+    body: eachOf(body(WorkloadKeyRef)),
+    reply: json(Schema.Array(Schema.Struct({ href: OptionalText, errors: Problems })))
+  }),
+  setLabels: operation({
+    method: "PUT",
+    path: `${path}/set_labels`,
+    summary: "Put labels on workloads, each in the place of the one of its key",
+    body: body(
+      Schema.Struct({
+        workloads,
+        labels: list(LabelId),
+        deleteExistingKeys: keys,
+        deleteExisting: Schema.optional(Schema.Boolean)
+      })
+    ),
+    reply: noContent,
+    spellings: { removeKeys: "delete_existing_keys" }
+  }),
+  removeLabels: operation({
+    method: "PUT",
+    path: `${path}/remove_labels`,
+    summary: "Take labels off workloads",
+    body: body(
+      Schema.Struct({ workloads, labelKeys: keys, labels: Schema.optional(list(LabelId)) }).pipe(
+        Schema.filter(({ labelKeys, labels }) => (labelKeys ?? labels) !== undefined || "needs `labelKeys` or `labels`")
+      )
+    ),
+    reply: noContent,
+    spellings: { removeKeys: "label_keys" }
+  })
+}
+
+const InterfaceResource = Schema.Struct({ href: NestedHref, ...InterfaceRecord.fields })
+
+const all = { path: `${path}/:id/interfaces`, params: { id: WorkloadId } } as const
+const named = { path: `${all.path}/:name`, params: { id: WorkloadId, name: Schema.String } } as const
+
+export const interfacesApi = {
+  list: operation({
+    ...all,
+    method: "GET",
+    summary: "List a workload's interfaces",
+    query: query(Schema.extend(queries.unfiltered, Schema.Struct({ name: Schema.optional(Schema.String) }))),
+    reply: collection(InterfaceResource)
+  }),
+  get: operation({
+    ...named,
+    method: "GET",
+    summary: "Get the first interface of a name",
+    reply: json(InterfaceResource)
+  }),
+  create: operation({
+    ...all,
+    method: "POST",
+    summary: "Add an interface to a workload",
+    body: body(WorkloadInterface, { echoes: [InterfaceResource, interfaceEchoes], required: ["linkState"] }),
+    reply: created(InterfaceResource)
+  }),
+  delete: operation({ ...named, method: "DELETE", summary: "Remove every interface of a name", reply: noContent })
+}

@@ -1,0 +1,122 @@
+import { type EngineError, NotFound, Workloads } from "@firebreak/core"
+import { Array as Arr, Effect, Either } from "effect"
+import { problemOf, runBulk, statusesOf } from "../operations/bulk.js"
+import { type Handled, type Handler, implement } from "../operations/Group.js"
+import { capped, mapPage, pageOf } from "../operations/resource.js"
+import type { ApiError, Problem } from "../server/ApiError.js"
+import { fromLegacyMode } from "../wire/aliases.js"
+import type { Place } from "../wire/hrefs.js"
+import { interfacesApi, workloadsApi } from "./api.js"
+import { fieldsOf, missingName, patchFrom, type WorkloadBody } from "./bodies.js"
+import { presentInterfaces, presentWorkload, presentWorkloadInFull, type ShownWorkload } from "./record.js"
+
+const use = <A>(call: (service: Workloads) => Handled<A>): Handled<A> => Effect.flatMap(Workloads, call)
+
+const list: Handler<typeof workloadsApi.list> = (call) => {
+  const { mode, syncState, ...query } = capped(call).query
+  const legacy = fromLegacyMode(mode)
+  return use((service) =>
+    service.list(call.orgId, {
+      ...query,
+      ...(legacy && { enforcementModes: (query.enforcementModes ?? [legacy]).filter((other) => other === legacy) }),
+      ...(query.softDeleted && { includeDeleted: true }),
+      syncState: syncState === "true" ? "staged" : syncState
+    })
+  ).pipe(Effect.map((page) => mapPage(page, presentWorkload)))
+}
+
+const creation = (body: WorkloadBody, clientCompat: boolean) => {
+  const missing = missingName(body, clientCompat)
+  return missing === undefined ? Either.right(fieldsOf(body)) : Either.left(missing)
+}
+
+const deletionProblem = (error: EngineError | ApiError, place: Place): Problem => {
+  const problem = problemOf(error, place)
+  const isMissing = problem.token === "not_found_error" || problem.token === "invalid_uri"
+  return isMissing ? { token: "not_found_error", message: "Not found" } : problem
+}
+
+export const workloads = implement("workloads", workloadsApi, {
+  list,
+  get: ({ orgId, params }) => use(({ get }) => get(orgId, params.id)).pipe(Effect.map(presentWorkloadInFull)),
+  create: ({ orgId, body, clientCompat }) =>
+    Effect.flatMap(creation(body, clientCompat), (input) => use(({ create }) => create(orgId, input))).pipe(
+      Effect.map(presentWorkloadInFull)
+    ),
+  update: ({ orgId, params, body }) => use(({ update }) => update(orgId, params.id, patchFrom(body))),
+  delete: ({ orgId, params }) => use((service) => service.delete(orgId, params.id)),
+
+  bulkCreate: (call) =>
+    runBulk(
+      call.body.map(({ json, value }) => ({
+        json,
+        value: Either.flatMap(value, (body) => creation(body, call.clientCompat))
+      })),
+      (inputs) => use(({ bulkCreate }) => bulkCreate(call.orgId, inputs))
+    ).pipe(Effect.map(statusesOf(call, "workload", "created"))),
+  bulkUpdate: (call) =>
+    runBulk(call.body, (items) => {
+      const updates = items.map(({ href, ...body }) => ({
+        workload: href ?? { externalDataSet: body.externalDataSet, externalDataReference: body.externalDataReference },
+        patch: patchFrom(body)
+      }))
+      return use(({ bulkUpdate }) => bulkUpdate(call.orgId, updates))
+    }).pipe(Effect.map(statusesOf(call, "workload", "updated"))),
+  bulkDelete: (call) =>
+    runBulk(call.body, (keys) => use(({ bulkDelete }) => bulkDelete(call.orgId, keys))).pipe(
+      Effect.map(
+        Arr.flatMap(({ href = null, result }) =>
+          Either.isLeft(result) ? [{ href, errors: [deletionProblem(result.left, call)] }] : []
+        )
+      )
+    ),
+
+  setLabels: ({ orgId, body: { deleteExistingKeys, deleteExisting, ...body } }) =>
+    use(({ relabel }) => relabel(orgId, { ...body, removeKeys: deleteExistingKeys, removeOthers: deleteExisting })),
+  removeLabels: ({ orgId, body }) =>
+    use(({ relabel }) =>
+      relabel(orgId, { workloads: body.workloads, removeKeys: body.labelKeys, removeLabels: body.labels })
+    )
+})
+
+const interfacesOf = (workload: ShownWorkload) =>
+  presentInterfaces(workload).map((entry) => ({
+    ...entry,
+    href: { kind: "interface", id: entry.name, parent: workload.id }
+  }))
+
+/** A deleted workload can be read, but has nothing below it. */
+const liveInterfaces = (...[orgId, id]: Parameters<Workloads["get"]>) =>
+  use(({ get }) => get(orgId, id)).pipe(
+    Effect.filterOrFail(
+      ({ deletedAt }) => deletedAt === null,
+      () => new NotFound({ kind: "workload", id })
+    ),
+    Effect.map(interfacesOf)
+  )
+
+export const interfaces = implement("workload_interfaces", interfacesApi, {
+  list: ({ orgId, params, query }) =>
+    Effect.map(liveInterfaces(orgId, params.id), (all) => {
+      const part = query.name?.toLowerCase() ?? ""
+      return {
+        ...pageOf(
+          all.filter(({ name }) => name.toLowerCase().includes(part)),
+          query
+        ),
+        total: all.length
+      }
+    }),
+  get: ({ orgId, params }) =>
+    Effect.flatMap(liveInterfaces(orgId, params.id), (all) =>
+      Either.fromNullable(
+        all.find(({ name }) => name === params.name),
+        () => new NotFound({ kind: "interface", id: params.name })
+      )
+    ),
+  create: ({ orgId, params, body }) =>
+    use(({ addInterface }) => addInterface(orgId, params.id, body)).pipe(
+      Effect.flatMap((workload) => Effect.orDie(Arr.last(interfacesOf(workload))))
+    ),
+  delete: ({ orgId, params }) => use(({ removeInterface }) => removeInterface(orgId, params.id, params.name))
+})

@@ -1,0 +1,150 @@
+import { type Workloads, WorkloadId } from "@firebreak/core"
+import {
+  AgentId,
+  EnforcementMode,
+  isLoopback,
+  OpenPort,
+  VisibilityLevel,
+  WorkloadInput,
+  WorkloadInterface
+} from "@firebreak/core/schemas"
+import { type Effect, Schema } from "effect"
+import { NetworkSummary } from "../system/api.js"
+import { LegacyMode, toLegacyMode } from "../wire/aliases.js"
+import { Caps, LabelSummary, OptionalText, presented, stamps } from "../wire/common.js"
+import { href } from "../wire/forms.js"
+import { omittedWhenNull } from "../wire/write.js"
+
+export type ShownWorkload = Effect.Effect.Success<ReturnType<Workloads["get"]>>
+
+export const InterfaceRecord = Schema.Struct({
+  ...WorkloadInterface.fields,
+  loopback: Schema.Boolean,
+  network: Schema.optional(NetworkSummary),
+  networkDetectionMode: Schema.String
+})
+
+const Messages = Schema.Array(Schema.String)
+
+const AgentStatus = Schema.Struct({
+  status: Schema.String,
+  uid: Schema.String,
+  instanceId: OptionalText,
+  agentVersion: Schema.String,
+  managedSince: Schema.String,
+  lastHeartbeatOn: Schema.String,
+  uptimeSeconds: Schema.Int,
+  fwConfigCurrent: Schema.Boolean,
+  securityPolicySyncState: Schema.String,
+  agentHealth: Messages,
+  agentHealthErrors: Schema.Struct({ errors: Messages, warnings: Messages })
+})
+
+/** Clients crash on a workload whose `agent` has no `config`, so an unmanaged one has that much too. */
+const AgentRecord = Schema.Struct({
+  config: Schema.Struct({
+    mode: LegacyMode,
+    enforcementMode: EnforcementMode,
+    logTraffic: Schema.Boolean,
+    visibilityLevel: VisibilityLevel,
+    securityPolicyUpdateMode: Schema.Literal("static", "adaptive")
+  }),
+  href: Schema.optional(href(AgentId, "agent")),
+  type: Schema.optional(Schema.Literal("Host")),
+  activePceFqdn: Schema.optional(OptionalText),
+  targetPceFqdn: Schema.optional(OptionalText),
+  unpairAllowed: Schema.optional(Schema.Boolean),
+  secureConnect: Schema.optional(Schema.Struct({ matchingIssuerName: Schema.String })),
+  status: Schema.optional(AgentStatus)
+})
+
+export const WorkloadRecord = Schema.Struct({
+  href: href(WorkloadId),
+  deleted: Schema.Boolean,
+  managed: Schema.Boolean,
+  ...WorkloadInput.fields,
+  labels: Schema.Array(LabelSummary),
+  interfaces: Schema.Array(InterfaceRecord),
+  services: Schema.Struct({
+    uptimeSeconds: Schema.optional(Schema.Int),
+    createdAt: Schema.optional(Schema.String),
+    openServicePorts: Schema.optional(Schema.Array(OpenPort))
+  }),
+  agent: AgentRecord,
+  ven: omittedWhenNull(
+    Schema.Struct({
+      href: href(WorkloadId, "ven"),
+      hostname: OptionalText,
+      name: OptionalText,
+      status: Schema.String,
+      venType: Schema.String,
+      version: Schema.String
+    })
+  ),
+  containersInheritHostPolicy: Schema.Boolean,
+  blockedConnectionAction: Schema.Literal("drop", "reject"),
+  firewallCoexistence: Schema.optional(Schema.Struct({ illumioPrimary: Schema.Boolean })),
+  riskSummary: Schema.Struct({ ransomware: Schema.Null }),
+  caps: Caps,
+  ...stamps
+})
+
+export const presentInterfaces = ({ interfaces, network }: ShownWorkload): Array<typeof InterfaceRecord.Type> =>
+  interfaces.map((entry) => ({
+    ...entry,
+    loopback: isLoopback(entry.address),
+    network: network && { href: network.id, name: network.name },
+    networkDetectionMode: "single_private_brn"
+  }))
+
+const presentAgent = (workload: ShownWorkload): typeof AgentRecord.Type => {
+  const { agent, enforcementMode, logTraffic, visibilityLevel, updateMode } = workload
+  const config = {
+    mode: toLegacyMode(enforcementMode),
+    enforcementMode,
+    logTraffic,
+    visibilityLevel,
+    securityPolicyUpdateMode: updateMode
+  }
+  if (agent === null) return { config }
+  return {
+    ...agent,
+    config,
+    href: agent.id,
+    type: "Host",
+    unpairAllowed: agent.status === "active",
+    secureConnect: { matchingIssuerName: "" },
+    status: {
+      ...agent,
+      uid: workload.id,
+      instanceId: null,
+      agentVersion: agent.version,
+      lastHeartbeatOn: agent.lastHeartbeatAt,
+      fwConfigCurrent: agent.syncState === "applied",
+      securityPolicySyncState: agent.syncState,
+      agentHealth: [],
+      agentHealthErrors: { errors: [], warnings: [] }
+    }
+  }
+}
+
+/** A workload in a list, where `services` is left empty. */
+export const presentWorkload = (workload: ShownWorkload): typeof WorkloadRecord.Type => {
+  const { id, agent, name, hostname } = workload
+  return {
+    ...presented(workload),
+    managed: agent !== null,
+    labels: workload.labelRecords,
+    interfaces: presentInterfaces(workload),
+    services: {},
+    agent: presentAgent(workload),
+    ven: agent && { ...agent, href: id, name, hostname },
+    blockedConnectionAction: workload.rejectsBlockedConnections ? "reject" : "drop",
+    riskSummary: { ransomware: null }
+  }
+}
+
+export const presentWorkloadInFull = (workload: ShownWorkload): typeof WorkloadRecord.Type => ({
+  ...presentWorkload(workload),
+  services: workload.agent === null ? {} : { ...workload.agent, createdAt: workload.agent.managedSince }
+})
