@@ -95,6 +95,12 @@ export class Busy extends Schema.TaggedError<Busy>()("Busy", { work: Schema.Stri
   }
 }
 
+/** Something other than storage cannot serve the call now, and may later. `code` is stable, for programs to match on. */
+export class Unavailable extends Schema.TaggedError<Unavailable>()("Unavailable", {
+  code: Schema.String,
+  message: Schema.String
+}) {}
+
 /** Storage failed. A write that ends so stored all of its changes or none; `message` says when that is unknown. */
 export class StorageError extends Schema.TaggedError<StorageError>()("StorageError", {
   message: Schema.String,
@@ -121,4 +127,4 @@ export type Refusal =
   | MissingDependencies
   | Forbidden
 
-export type EngineError = Refusal | Unauthenticated | Busy | StorageError | LeaseLost
+export type EngineError = Refusal | Unauthenticated | Busy | Unavailable | StorageError | LeaseLost

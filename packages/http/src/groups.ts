@@ -15,6 +15,13 @@ import { settings } from "./settings/handlers.js"
 import { system } from "./system/handlers.js"
 import { discoveredVirtualServers, virtualServers } from "./virtual-servers/handlers.js"
 import { serviceBindings, virtualServices } from "./virtual-services/handlers.js"
+import { accessGroups } from "./wiring/access.js"
+import { loginGroups } from "./wiring/login.js"
+import { agentsGroups } from "./wiring/agents.js"
+import { containersGroups } from "./wiring/containers.js"
+import { trafficGroups } from "./wiring/traffic.js"
+import { eventsGroups } from "./wiring/events.js"
+import { reportsGroups } from "./wiring/reports.js"
 import { interfaces, workloads } from "./workloads/handlers.js"
 
 /** Every route, in the order of the OpenAPI document. */
@@ -41,6 +48,14 @@ export const groups: ReadonlyArray<Group> = [
   provisioning,
   decisions,
   ruleSearch,
+
+  ...accessGroups,
+  ...loginGroups,
+  ...agentsGroups,
+  ...containersGroups,
+  ...trafficGroups,
+  ...eventsGroups,
+  ...reportsGroups,
 
   settings,
   health,

@@ -4,7 +4,13 @@ import { policyVersionKind } from "../provisioning/model.js"
 import { policyKinds } from "../provisioning/policy-kinds.js"
 import { securityPrincipalKind } from "../security-principals/model.js"
 import { workloadSettingsKind } from "../settings/model.js"
-import { apiKeyKind, userKind } from "../users/model.js"
+import { accessKinds } from "../wiring/access.kinds.js"
+import { loginKinds } from "../wiring/login.kinds.js"
+import { agentsKinds } from "../wiring/agents.kinds.js"
+import { containersKinds } from "../wiring/containers.kinds.js"
+import { trafficKinds } from "../wiring/traffic.kinds.js"
+import { eventsKinds } from "../wiring/events.kinds.js"
+import { reportsKinds } from "../wiring/reports.kinds.js"
 import { discoveredVirtualServerKind } from "../virtual-servers/model.js"
 import { serviceBindingKind } from "../virtual-services/model.js"
 import { workloadKind } from "../workloads/model.js"
@@ -17,8 +23,13 @@ const all: ReadonlyArray<Kind> = [
   orgKind,
   networkKind,
 
-  userKind,
-  apiKeyKind,
+  ...accessKinds,
+  ...loginKinds,
+  ...agentsKinds,
+  ...containersKinds,
+  ...trafficKinds,
+  ...eventsKinds,
+  ...reportsKinds,
 
   labelDimensionKind,
   labelKind,

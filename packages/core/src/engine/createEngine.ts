@@ -4,7 +4,7 @@ import type { StorageError } from "../errors.js"
 import { type OrgInput, Orgs } from "../orgs/Orgs.js"
 import { memoryStorage } from "../storage/memory.js"
 import type { Storage } from "../storage/Storage.js"
-import { engineLayer, type EngineServices, type ServiceMap, services } from "./services.js"
+import { backgroundLayer, engineLayer, type EngineServices, type ServiceMap, services } from "./services.js"
 
 /** A service whose methods return promises. A refusal rejects with the tagged error itself. */
 type Promised<Service> = {
@@ -31,6 +31,8 @@ export interface Engine extends Operations {
 export interface EngineOptions {
   /** The default keeps everything in memory. */
   readonly storage?: Layer.Layer<Storage, StorageError>
+  /** Adapters and settings in the place of the defaults, such as `ServerIdentity` or a directory client. */
+  readonly provide?: Layer.Layer<never>
   /** The org to create when the storage has none. */
   readonly firstOrg?: OrgInput
 }
@@ -46,9 +48,11 @@ const unwrap = <A, E>(exit: Exit.Exit<A, E>): A => {
 
 /** An engine for hosts that do not use Effect. Its operations act as the system, which may do anything. */
 export const createEngine = async (options: EngineOptions = {}): Promise<Engine> => {
-  const { storage = memoryStorage, firstOrg = { name: "Firebreak" } } = options
+  const { storage = memoryStorage, provide = Layer.empty, firstOrg = { name: "Firebreak" } } = options
   const bootstrap = Effect.flatMap(Orgs, (orgs) => orgs.bootstrap(firstOrg)).pipe(onBehalfOf(systemCaller))
-  const managed = ManagedRuntime.make(Layer.provide(engineLayer, storage))
+  const managed = ManagedRuntime.make(
+    backgroundLayer.pipe(Layer.provideMerge(engineLayer), Layer.provide(storage), Layer.provideMerge(provide))
+  )
   const started = await managed.runPromiseExit(Effect.zipRight(bootstrap, Effect.runtime<EngineServices>()))
   if (Exit.isFailure(started)) await managed.dispose()
   const runtime = unwrap(started)

@@ -1,9 +1,9 @@
-import { Layer } from "effect"
-import { Agents } from "../agents/Agents.js"
+import { Effect, Layer, type Scope } from "effect"
+import { type CurrentCaller, onBehalfOf, systemCaller } from "../access/Caller.js"
+import { Store } from "../catalog/Store.js"
 import { Boundaries } from "../boundaries/Boundaries.js"
 import { Decisions } from "../decisions/Decisions.js"
 import { Firewall } from "../firewall-settings/Firewall.js"
-import { Health } from "../health/Health.js"
 import { IpLists } from "../ip-lists/IpLists.js"
 import { LabelGroups } from "../label-groups/LabelGroups.js"
 import { LabelDimensions } from "../labels/LabelDimensions.js"
@@ -17,7 +17,13 @@ import { SecurityPrincipals } from "../security-principals/SecurityPrincipals.js
 import { Services } from "../services/Services.js"
 import { Settings } from "../settings/Settings.js"
 import type { Storage } from "../storage/Storage.js"
-import { Authentication } from "../users/Authentication.js"
+import { accessBackground, accessServices } from "../wiring/access.services.js"
+import { loginBackground, loginServices } from "../wiring/login.services.js"
+import { agentsBackground, agentsServices } from "../wiring/agents.services.js"
+import { containersBackground, containersServices } from "../wiring/containers.services.js"
+import { trafficBackground, trafficServices } from "../wiring/traffic.services.js"
+import { eventsBackground, eventsServices } from "../wiring/events.services.js"
+import { reportsBackground, reportsServices } from "../wiring/reports.services.js"
 import { DiscoveredVirtualServers, VirtualServers } from "../virtual-servers/VirtualServers.js"
 import { ServiceBindings } from "../virtual-services/ServiceBindings.js"
 import { VirtualServices } from "../virtual-services/VirtualServices.js"
@@ -26,16 +32,20 @@ import { Workloads } from "../workloads/Workloads.js"
 /** Every service, under the name that it has in the Promise API. */
 export const services = {
   orgs: Orgs,
-  health: Health,
   settings: Settings,
 
-  authentication: Authentication,
+  ...accessServices,
+  ...loginServices,
+  ...agentsServices,
+  ...containersServices,
+  ...trafficServices,
+  ...eventsServices,
+  ...reportsServices,
 
   labels: Labels,
   labelDimensions: LabelDimensions,
   securityPrincipals: SecurityPrincipals,
   workloads: Workloads,
-  agents: Agents,
 
   services: Services,
   ipLists: IpLists,
@@ -67,3 +77,20 @@ const layers: ReadonlyArray<Layer.Layer<never, never, Storage>> = Object.values(
 /** All the services over one read model. Provide a storage layer, and call `Orgs.bootstrap` once before other work. */
 // Merging a list loses its outputs from the type, and `EngineServices` is derived from the same list.
 export const engineLayer = Layer.mergeAll(Layer.empty, ...layers) as Layer.Layer<EngineServices, never, Storage>
+
+const background: ReadonlyArray<
+  Effect.Effect<void, never, EngineServices | Store | Storage | CurrentCaller | Scope.Scope>
+> = [
+  accessBackground,
+  loginBackground,
+  agentsBackground,
+  containersBackground,
+  trafficBackground,
+  eventsBackground,
+  reportsBackground
+]
+
+/** The engine's timers and job runners. Each piece of work runs on one of the servers that share the storage. */
+export const backgroundLayer: Layer.Layer<never, never, EngineServices | Storage> = Layer.scopedDiscard(
+  onBehalfOf(systemCaller)(Effect.all(background))
+).pipe(Layer.provide(Store.Default))

@@ -1,5 +1,7 @@
-import type { Page, Version } from "@firebreak/core"
-import { Schema, type SchemaAST } from "effect"
+import type { HttpServerRequest, HttpServerResponse } from "@effect/platform"
+import type { Caller, EngineError, EngineServices, Page, Version } from "@firebreak/core"
+import { type Effect, Schema, type SchemaAST } from "effect"
+import type { ApiError } from "../server/ApiError.js"
 import type { Spellings } from "../server/errors.js"
 import type { Place } from "../wire/hrefs.js"
 import { writerOf } from "../wire/write.js"
@@ -20,16 +22,20 @@ export interface Reply<A> {
   readonly ast: SchemaAST.AST | null
   /** A collection has count headers, and a default for `max_results`. */
   readonly isCollection: boolean
+  render(value: A, place: Place): Rendered | HttpServerResponse.HttpServerResponse
+}
+
+export interface JsonReply<A> extends Reply<A> {
   render(value: A, place: Place): Rendered
 }
 
-export const json = <A, I>(schema: Schema.Schema<A, I>, status = 200): Reply<A> => {
+export const json = <A, I>(schema: Schema.Schema<A, I>, status = 200): JsonReply<A> => {
   const { ast } = Schema.typeSchema(schema)
   const write = writerOf(ast)
   return { status, ast, isCollection: false, render: (value, place) => ({ json: write(value, place) }) }
 }
 
-export const created = <A, I>(schema: Schema.Schema<A, I>): Reply<A> => json(schema, 201)
+export const created = <A, I>(schema: Schema.Schema<A, I>): JsonReply<A> => json(schema, 201)
 
 export const noContent: Reply<unknown> = {
   status: 204,
@@ -37,6 +43,12 @@ export const noContent: Reply<unknown> = {
   isCollection: false,
   render: () => ({ json: undefined })
 }
+
+/** A response that the handler builds itself, such as a stream or a redirect. `like` only documents it. */
+export const handmade = (like: Reply<never>): Reply<HttpServerResponse.HttpServerResponse> => ({
+  ...like,
+  render: (response) => response
+})
 
 export const countHeaders = ({ total, matched }: Omit<Page<unknown>, "items">): Rendered["headers"] => ({
   "x-total-count": String(total),
@@ -63,6 +75,8 @@ export interface Operation<P = Params, Q = unknown, B = unknown, R = never> {
   readonly method: Method
   /** Below `/api/v2`. `:org` and `:pversion` are read for every operation, and other parameters are listed in `params`. */
   readonly path: `/${string}`
+  /** The path is not below `/api/v2` but below the server's root. */
+  readonly atRoot?: boolean
   readonly summary: string
   readonly experimental?: boolean
   readonly deprecated?: boolean
@@ -70,6 +84,10 @@ export interface Operation<P = Params, Q = unknown, B = unknown, R = never> {
   readonly auditable?: boolean
   /** An open operation needs no credentials, and ignores any that are sent. */
   readonly open?: boolean
+  /** Finds the caller of an operation that takes other credentials than an API key or a session. */
+  readonly authenticate?: (
+    request: HttpServerRequest.HttpServerRequest
+  ) => Effect.Effect<Caller, EngineError | ApiError, EngineServices>
   /** The operation changes the draft, so it is refused under `active`, and under a version's number it goes to the draft. */
   readonly editsDraft?: boolean
   readonly params?: P
@@ -85,6 +103,10 @@ export interface Operation<P = Params, Q = unknown, B = unknown, R = never> {
 export const operation = <R, P extends Params = Record<never, never>, Q = undefined, B = undefined>(
   declaration: Operation<P, Q, B, R>
 ): Operation<P, Q, B, R> => declaration
+
+export const apiPrefix = "/api/v2"
+
+export const fullPath = ({ path, atRoot }: Operation): `/${string}` => (atRoot ? path : `${apiPrefix}${path}`)
 
 export const org = "/orgs/:org"
 export const policy = `${org}/sec_policy/:pversion` as const

@@ -10,6 +10,8 @@ export type Read<A> = Either.Either<A, InvalidInput | ApiError>
 /** What an operation takes as its JSON body. */
 export interface Body<A> {
   readonly ast: SchemaAST.AST
+  /** `read` is given the bytes as they came, rather than parsed JSON. */
+  readonly isRaw?: boolean
   /** What an empty body stands for. Without this, one is refused. */
   readonly whenEmpty?: object
   readonly read: (json: unknown, place: Place) => Read<A>
@@ -59,6 +61,9 @@ export const body = <A, I>(
 
 /** The body of an operation that takes nothing. Clients send `{}` or no body at all. */
 export const emptyBody: Body<unknown> = { ...body(Schema.Struct({})), whenEmpty: {} }
+
+/** A body that is not JSON, such as CSV or a form, for the handler to parse. */
+export const rawBody: Body<Uint8Array> = { ast: Schema.String.ast, isRaw: true, read: parse(Schema.Uint8ArrayFromSelf) }
 
 export interface Item<A> {
   readonly json: unknown

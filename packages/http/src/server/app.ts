@@ -13,11 +13,12 @@ import {
 import type { Engine, EngineServices } from "@firebreak/core"
 import { Cause, Clock, Effect, Layer, Logger, LogLevel, Runtime, type Scope } from "effect"
 import { groups } from "../groups.js"
+import { apiPrefix } from "../operations/Operation.js"
 import { apiError, excerpt } from "./ApiError.js"
 import { define } from "./definition.js"
 import { dispatch, type Settings } from "./dispatch.js"
 import { respond, respondWithError } from "./respond.js"
-import { apiPrefix, pathOf, unmatched } from "./unmatched.js"
+import { pathOf, unmatched } from "./unmatched.js"
 
 export interface HttpOptions {
   /** Where the specification and today's clients cannot both be satisfied, side with the clients. */

@@ -2,12 +2,11 @@ import { HttpApi, HttpApiEndpoint, type HttpApiError, HttpApiGroup, HttpApiSchem
 import { JSONSchema, Schema, type SchemaAST } from "effect"
 import { Problems } from "../operations/bulk.js"
 import type { Group, Route } from "../operations/Group.js"
-import type { Operation } from "../operations/Operation.js"
+import { fullPath, type Operation } from "../operations/Operation.js"
 import type { Parameter } from "../operations/query.js"
 import { release } from "../system/release.js"
 import { documented } from "../wire/document.js"
 import { alternativesOf } from "../wire/forms.js"
-import { apiPrefix } from "./unmatched.js"
 
 type Endpoint = HttpApiEndpoint.HttpApiEndpoint<string, Operation["method"], never, never, unknown, never, unknown>
 type EndpointGroup = HttpApiGroup.HttpApiGroup<string, Endpoint, never>
@@ -60,9 +59,9 @@ const describe =
   }
 
 const endpointOf = ({ name, operation }: Route): Endpoint => {
-  const { method, path, body, reply } = operation
+  const { method, body, reply } = operation
   const success = reply.ast === null ? HttpApiSchema.Empty(reply.status) : wireSchema(reply.ast)
-  const endpoint = HttpApiEndpoint.make(method)(name, `${apiPrefix}${path}`)
+  const endpoint = HttpApiEndpoint.make(method)(name, fullPath(operation))
     .addSuccess(Schema.make<unknown>(success.ast), { status: reply.status })
     .annotate(OpenApi.Transform, describe(operation))
   // The payload's type depends on the method, which is known here only at run time.

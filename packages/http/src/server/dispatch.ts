@@ -6,20 +6,18 @@ import {
   firstOrg,
   onBehalfOf,
   OrgId,
-  Provisioning,
   type Version,
   withOneRevision
 } from "@firebreak/core"
-import { Effect, Either, Option, Predicate, Schema } from "effect"
-import type { Handled, Route } from "../operations/Group.js"
+import { Effect, Either, Option, Schema } from "effect"
+import type { Route } from "../operations/Group.js"
 import type { Operation } from "../operations/Operation.js"
-import { defaultLimit } from "../operations/resource.js"
 import type { Place } from "../wire/hrefs.js"
-import { type ApiError, apiError, excerpt, invalidInput } from "./ApiError.js"
+import { type ApiError, apiError, excerpt } from "./ApiError.js"
 import { authenticate } from "./credentials.js"
 import { toApiError } from "./errors.js"
-import { parseJson, readBytes } from "./payload.js"
-import { respond, respondWithError } from "./respond.js"
+import { respondWithError } from "./respond.js"
+import { serve } from "./serve.js"
 import { pathOf, wrongMethod } from "./unmatched.js"
 
 export interface Settings {
@@ -63,55 +61,18 @@ const paramsOf = (operation: Operation, segments: Segments): Either.Either<objec
   return Either.right(params)
 }
 
-/** A write goes to the draft even when it is addressed to a version's number, provided that the version exists. */
-const draftPlace = ({ orgId, version }: Place): Handled<Place> => {
-  if (version === "active") {
-    return Effect.fail(
-      apiError(406, "cannot_modify_active_policy", "The active policy cannot be changed. Write to the draft")
-    )
-  }
-  const exists =
-    version === "draft" ? Effect.void : Effect.flatMap(Provisioning, (history) => history.version(orgId, version))
-  return Effect.as(exists, { orgId, version: "draft" })
-}
-
-const bodyOf = ({ body }: Operation, request: HttpServerRequest.HttpServerRequest, place: Place): Handled<unknown> =>
-  body === undefined
-    ? Effect.succeed(undefined)
-    : readBytes(request).pipe(
-        Effect.flatMap(parseJson),
-        Effect.flatMap((json) =>
-          json === undefined
-            ? Either.flatMap(
-                Either.fromNullable(body.whenEmpty, () => invalidInput("The request needs a JSON body")),
-                (empty) => body.read(empty, place)
-              )
-            : body.read(json, place)
-        )
-      )
-
 /** Serves one route: it finds out who is calling, reads the request, calls the handler and writes the response. */
 export const dispatch = (
-  { operation, handle }: Route,
+  route: Route,
   { clientCompat, operations }: Settings
 ): Effect.Effect<
   HttpServerResponse.HttpServerResponse,
   never,
   EngineServices | HttpServerRequest.HttpServerRequest | HttpServerRequest.ParsedSearchParams | HttpRouter.RouteContext
 > => {
+  const { operation } = route
   const { reply } = operation
   const spellings = { ...operation.query?.spellings, ...operation.spellings }
-
-  const serve = (request: HttpServerRequest.HttpServerRequest, search: Search, addressed: Place, params: object) =>
-    Effect.gen(function* () {
-      const given = operation.query === undefined ? undefined : yield* operation.query.read(search, addressed)
-      const asked = { ...addressed, version: operation.versionIn?.(given) ?? addressed.version }
-      const place = operation.editsDraft ? yield* draftPlace(asked) : asked
-      const query = reply.isCollection && Predicate.isRecord(given) ? { limit: defaultLimit, ...given } : given
-      const body = yield* bodyOf(operation, request, place)
-      const result = yield* handle({ ...place, params, query, body, clientCompat, request })
-      return respond(reply.status, reply.render(result, place))
-    })
 
   return Effect.gen(function* () {
     const request = yield* HttpServerRequest.HttpServerRequest
@@ -120,7 +81,10 @@ export const dispatch = (
 
     const identity = operation.open
       ? nobody
-      : yield* Effect.mapError(authenticate(request), refuse({ orgId: firstOrg, version: "draft" }))
+      : yield* Effect.mapError(
+          (operation.authenticate ?? authenticate)(request),
+          refuse({ orgId: firstOrg, version: "draft" })
+        )
     const orgId = yield* orgOf(segments, identity)
     const [version, params] = yield* Either.all([versionOf(segments), paramsOf(operation, segments)]).pipe(
       // A fixed segment such as `bulk_create` is taken for an id when it comes with another method than its own.
@@ -128,7 +92,8 @@ export const dispatch = (
     )
     const sourceIp = Option.getOrNull(request.remoteAddress)
     const facts = { method: request.method, endpoint: pathOf(request), status: reply.status, sourceIp }
-    return yield* serve(request, yield* HttpServerRequest.ParsedSearchParams, { orgId, version }, params).pipe(
+    const search = yield* HttpServerRequest.ParsedSearchParams
+    return yield* serve(route, { orgId, version, params, search, clientCompat, request }).pipe(
       onBehalfOf({ ...identity, request: facts }),
       Effect.mapError(refuse({ orgId, version }))
     )
@@ -137,5 +102,3 @@ export const dispatch = (
     Effect.catchAll((error) => Effect.succeed(respondWithError(error)))
   )
 }
-
-type Search = Readonly<Record<string, string | ReadonlyArray<string>>>

@@ -82,6 +82,8 @@ export const toApiError = (error: EngineError | ApiError, place: Place, spelling
       return apiError(404, "not_found_error", `Resource not found. ${excerpt(error.message)}`)
     case "Busy":
       return apiError(429, "too_many_requests_error", error.message, { "retry-after": "1" })
+    case "Unavailable":
+      return apiError(503, error.code, error.message, { "retry-after": "1" })
     case "LeaseLost":
     case "StorageError":
       return apiError(503, "storage_unavailable", error.message, { "retry-after": "1" })

@@ -1,8 +1,6 @@
 import type { HttpServerRequest } from "@effect/platform"
-import type { Operation } from "../operations/Operation.js"
+import { fullPath, type Operation } from "../operations/Operation.js"
 import { type ApiError, apiError, excerpt } from "./ApiError.js"
-
-export const apiPrefix = "/api/v2"
 
 /** The request's path without its query. The Go client doubles a slash, so repeated and trailing ones are dropped. */
 export const pathOf = ({ url }: HttpServerRequest.HttpServerRequest): string =>
@@ -10,7 +8,7 @@ export const pathOf = ({ url }: HttpServerRequest.HttpServerRequest): string =>
 
 /** How well a route fits a path: one digit for each segment, higher where it is fixed. Undefined when it does not fit. */
 const fit = (operation: Operation, segments: ReadonlyArray<string>): string | undefined => {
-  const parts = `${apiPrefix}${operation.path}`.split("/")
+  const parts = fullPath(operation).split("/")
   const digits = parts.map((part, index) => (part.startsWith(":") ? "0" : part === segments[index] ? "1" : undefined))
   return parts.length === segments.length && !digits.includes(undefined) ? digits.join("") : undefined
 }

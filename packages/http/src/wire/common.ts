@@ -8,9 +8,11 @@ import { writtenAs } from "./write.js"
 export const OptionalText = Schema.NullOr(Schema.String)
 
 /** Clients know the engine itself as user 0, and a host product's own users have no href here. */
-export const AuthorRef = written<Author>(RefShape, ({ type, id }, place) => ({
-  href: id === null || type === "host" ? "/users/0" : hrefOf(place, { kind: type, id })
-}))
+export const AuthorRef = written<Author>(RefShape, ({ type, id }, place) => {
+  if (id === null || type === "host") return { href: "/users/0" }
+  // Here alone, a service account is named without its org.
+  return { href: type === "service_account" ? `/service_accounts/${id}` : hrefOf(place, { kind: type, id }) }
+})
 
 export const stamps = { createdAt: Schema.String, updatedAt: Schema.String, createdBy: AuthorRef, updatedBy: AuthorRef }
 

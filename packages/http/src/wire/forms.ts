@@ -27,7 +27,7 @@ export const withForm = <A, I>(schema: Schema.Schema<A, I>, form: Form<A>): Sche
 /** A value that only responses hold. */
 export const written = <A>(shape: Schema.Schema.Any, write: (value: A, place: Place) => unknown): Schema.Schema<A> =>
   withForm(
-    Schema.declare((_: unknown): _ is A => true),
+    Schema.declare((value: unknown): value is A => value !== undefined),
     { shape, write }
   )
 

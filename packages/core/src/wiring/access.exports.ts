@@ -1,0 +1,6 @@
+// index
+export { Authentication } from "../users/Authentication.js"
+
+// schemas
+
+// ports

@@ -1,0 +1,4 @@
+import type { Kind } from "../catalog/Kind.js"
+import { apiKeyKind, userKind } from "../users/model.js"
+
+export const accessKinds: ReadonlyArray<Kind> = [userKind, apiKeyKind]

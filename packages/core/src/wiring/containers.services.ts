@@ -1,0 +1,5 @@
+import { Effect } from "effect"
+
+export const containersServices = {}
+
+export const containersBackground = Effect.void

@@ -1,0 +1,6 @@
+// index
+export { Health } from "../health/Health.js"
+
+// schemas
+
+// ports

@@ -1,0 +1,6 @@
+import { Effect } from "effect"
+import { Health } from "../health/Health.js"
+
+export const eventsServices = { health: Health }
+
+export const eventsBackground = Effect.void

@@ -1,0 +1,6 @@
+// index
+export type { Kind as LoginPlaceholder } from "../catalog/Kind.js"
+
+// schemas
+
+// ports

@@ -1,0 +1,5 @@
+import { Effect } from "effect"
+
+export const loginServices = {}
+
+export const loginBackground = Effect.void

@@ -1,0 +1,6 @@
+// index
+export type { Kind as ReportsPlaceholder } from "../catalog/Kind.js"
+
+// schemas
+
+// ports

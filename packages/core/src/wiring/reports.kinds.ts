@@ -1,0 +1,3 @@
+import type { Kind } from "../catalog/Kind.js"
+
+export const reportsKinds: ReadonlyArray<Kind> = []

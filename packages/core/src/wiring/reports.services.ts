@@ -1,0 +1,5 @@
+import { Effect } from "effect"
+
+export const reportsServices = {}
+
+export const reportsBackground = Effect.void

@@ -1,0 +1,5 @@
+import { Effect } from "effect"
+
+export const trafficServices = {}
+
+export const trafficBackground = Effect.void

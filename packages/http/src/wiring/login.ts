@@ -1,0 +1,3 @@
+import type { Group } from "../operations/Group.js"
+
+export const loginGroups: ReadonlyArray<Group> = []
