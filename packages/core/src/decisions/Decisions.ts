@@ -3,7 +3,7 @@ import { forbidden } from "../access/Access.js"
 import { formatAddress } from "../addresses/address.js"
 import { type Read, Store } from "../catalog/Store.js"
 import type { Reading } from "../catalog/Transaction.js"
-import type { Refusal } from "../errors.js"
+import { InvalidInput, type Refusal } from "../errors.js"
 import { type AtVersion, readAt, withoutVersion } from "../provisioning/history.js"
 import type { Ruled } from "../resources/Resource.js"
 import { ServerIdentity } from "../runtime/ServerIdentity.js"
@@ -12,6 +12,7 @@ import { invalid, parse } from "../schema/parse.js"
 import { bestWay, coveringRules, decidingRules, judgeAll, type Pair, pairsOf } from "./answers.js"
 import { type Decision, Evaluator } from "./Evaluator.js"
 import { type MatchedRules, matchedRules, type RuleReference, referenceToRule } from "./matched-rules.js"
+import type { End } from "./matching.js"
 import type { Entry, Traffic } from "./ports.js"
 import { askedEntries, distinctEnds, endsOf, type Party, Question } from "./questions.js"
 import { reasonFor } from "./reasons.js"
@@ -36,7 +37,7 @@ export interface Explanation {
   readonly inbound: EndExplanation
 }
 
-/** Decides one connection without leaving synchronous code. It throws if an end is unknown or malformed. */
+/** Decides one connection without leaving synchronous code. It throws if an end is unknown or any input malformed. */
 export type Decide = (source: Party, destination: Party, traffic: Traffic) => Decision
 
 const permission = ["policy", "read"] as const
@@ -79,18 +80,45 @@ const explain = ({ evaluator, question, pairs, asked }: Inquiry): Ruled<Explanat
   })
 }
 
-const decider =
-  (evaluator: Evaluator): Decide =>
-  (source, destination, traffic) => {
-    // Most hosts have one address, and asking about two such hosts by id needs no choice between ways.
-    if (source.workload && destination.workload && source.address === undefined && destination.address === undefined) {
-      const from = evaluator.endsOf(source.workload)
-      const to = evaluator.endsOf(destination.workload)
-      if (from.length === 1 && to.length === 1 && from[0] && to[0]) return evaluator.judge(from[0], to[0], traffic)
+const isWithin = (value: number, max: number): boolean => Number.isInteger(value) && value >= 0 && value <= max
+
+/** A schema would cost more than the decision does. */
+const checkPacket = ({ proto, port = 0 }: Traffic): void => {
+  if (!isWithin(proto, 255)) throw new InvalidInput({ path: ["proto"], reason: "must be an integer from 0 to 255" })
+  if (!isWithin(port, 65_535)) throw new InvalidInput({ path: ["port"], reason: "must be an integer from 0 to 65535" })
+}
+
+const decider = (evaluator: Evaluator): Decide => {
+  // A plain object interns its keys, which makes a lookup by text quicker than a `Map` does.
+  const byWorkload: Record<string, End> = Object.create(null)
+  const byAddress: Record<string, End> = Object.create(null)
+
+  /** Most parties stand for one end. Only workloads are kept, so strangers' addresses cannot make the maps grow. */
+  const endsFor = (role: "source" | "destination", party: Party): ReadonlyArray<End> => {
+    const ends = Either.getOrThrowWith(endsOf(evaluator, role, party), (error) => error)
+    const [end] = ends
+    if (ends.length > 1 || !end?.workload) return distinctEnds(evaluator, ends)
+    if (party.address === undefined) byWorkload[end.workload.id] = end
+    else if (party.workload === undefined && end.workload.addresses.some(({ address }) => address === party.address)) {
+      byAddress[party.address] = end
     }
-    const pairs = Either.getOrThrowWith(pairsBetween(evaluator, source, destination), (error) => error)
+    return ends
+  }
+
+  const known = ({ workload, address }: Party): End | undefined => {
+    if (workload === undefined) return address === undefined ? undefined : byAddress[address]
+    return address === undefined ? byWorkload[workload] : undefined
+  }
+
+  return (source, destination, traffic) => {
+    checkPacket(traffic)
+    const from = known(source)
+    const to = known(destination)
+    if (from !== undefined && to !== undefined) return evaluator.judge(from, to, traffic)
+    const pairs = pairsOf(from ? [from] : endsFor("source", source), to ? [to] : endsFor("destination", destination))
     return bestWay(pairs, (from, to) => evaluator.judge(from, to, traffic))
   }
+}
 
 /** Answers whether connections are allowed, and why. Each method reads the active policy unless it is given a version. */
 export class Decisions extends Effect.Service<Decisions>()("firebreak/Decisions", {

@@ -5,12 +5,13 @@ import { holderOf } from "../workloads/addresses.js"
 import { type Workload, type WorkloadId, workloadKind } from "../workloads/model.js"
 import { type End, type Match, matchesOf } from "./matching.js"
 import { type Policy, policyOf } from "./Policy.js"
-import type { Traffic } from "./ports.js"
+import type { Entry, Traffic } from "./ports.js"
 import {
   type Basis,
   basisOf,
   type BoundaryDecision,
   boundaryOf,
+  essentialPorts,
   isEssential,
   type ServerEndpoint,
   type Verdict,
@@ -39,6 +40,7 @@ export interface Judgement extends Decision {
 /** Decides connections under one version of the policy at one revision. It is plain synchronous code. */
 export class Evaluator {
   readonly policy: Policy
+  readonly essentialPorts: ReadonlyArray<Entry>
   private readonly servers: ReadonlyArray<ServerEndpoint>
   private readonly byWorkload = new Map<WorkloadId, ReadonlyArray<End>>()
 
@@ -51,6 +53,7 @@ export class Evaluator {
       const address = parseAddress(text)
       return address === undefined ? [] : [{ address, port }]
     })
+    this.essentialPorts = essentialPorts(this.servers)
   }
 
   /** A workload as an end, at one address. */

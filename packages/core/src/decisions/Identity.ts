@@ -2,9 +2,12 @@ import { hasPorts } from "../services/model.js"
 import type { PortOverride, ServiceBinding } from "../virtual-services/model.js"
 import type { WorkloadId } from "../workloads/model.js"
 import type { CompiledRule, Remote, Side } from "./compile.js"
-import { type Entry, PortIndex } from "./ports.js"
+import type { Copies } from "./Copies.js"
+import { PortIndex } from "./PortIndex.js"
+import type { Entry } from "./ports.js"
 import type { RuleIndex } from "./RuleIndex.js"
 import { admits, inSameScope, inSomeScope, type LabelSet } from "./selectors.js"
+import { type Sorted, sorted } from "./sorted.js"
 
 /** All that policy can tell about a workload, apart from its addresses and its state. */
 export interface Traits {
@@ -25,10 +28,12 @@ export interface Part {
   readonly entries: ReadonlyArray<Entry>
 }
 
-/** One entry that a rule opens or closes on a provider. */
-export interface Offer {
-  readonly part: Part
+/** One entry that one copy of a rule opens or closes on a provider. */
+export interface Offer extends Omit<Part, "entries"> {
   readonly entry: Entry
+  readonly copy: number
+  /** The copy that a source must consume. It is null when the rule also has consumers that it matches by address. */
+  readonly guard: number | null
 }
 
 /** One entry that a rule opens or closes from a consumer to an address. */
@@ -36,9 +41,11 @@ export interface Route {
   readonly rule: CompiledRule
   readonly remote: Remote
   readonly entry: Entry
+  readonly guard: null
 }
 
 export interface Indexes {
+  readonly copies: Copies
   readonly providers: RuleIndex
   readonly consumers: RuleIndex
   /** The consumers of only those rules that have an address among their providers. */
@@ -46,7 +53,7 @@ export interface Indexes {
 }
 
 /** Whether a side takes in the workload as itself. Scopes are tested apart. */
-export const selects = ({ selector, workloads }: Side, { labels, namedAs }: Traits): boolean =>
+const selects = ({ selector, workloads }: Side, { labels, namedAs }: Traits): boolean =>
   (selector !== null && admits(selector, labels)) || (namedAs !== null && workloads.has(namedAs))
 
 /** Whether a consumer with these labels may use a provider that is already known to be in scope. */
@@ -68,6 +75,8 @@ const overridden = (entry: Entry, overrides: ReadonlyArray<PortOverride>): Array
 export class Identity {
   #provides: ReadonlyArray<Part> | undefined
   #consumes: ReadonlyArray<Part> | undefined
+  #copiesConsumed: Sorted | undefined
+  #copiesSeenIn: Sorted | undefined
   #offers: PortIndex<Offer> | undefined
   #routes: PortIndex<Route> | undefined
 
@@ -86,18 +95,24 @@ export class Identity {
     return (this.#consumes ??= this.partsIn(this.indexes.consumers, "consumers"))
   }
 
+  /** The copies of rules that are installed here outbound. */
+  get copiesConsumed(): Sorted {
+    return (this.#copiesConsumed ??= this.copiesOf(this.consumes))
+  }
+
+  /** Those of them whose providers are given this workload's own addresses. */
+  get copiesSeenIn(): Sorted {
+    return (this.#copiesSeenIn ??= this.consumes.every(({ isSeenByPeers }) => isSeenByPeers)
+      ? this.copiesConsumed
+      : this.copiesOf(this.consumes.filter(({ isSeenByPeers }) => isSeenByPeers)))
+  }
+
   get offers(): PortIndex<Offer> {
-    return (this.#offers ??= new PortIndex(
-      this.provides.flatMap((part) =>
-        part.entries
-          .filter(({ windows }) => windows === null || this.traits.isWindows)
-          .map((entry) => ({ part, entry }))
-      )
-    ))
+    return (this.#offers ??= PortIndex.of(this.provides.flatMap((part) => this.offersOf(part))))
   }
 
   get routes(): PortIndex<Route> {
-    return (this.#routes ??= new PortIndex(
+    return (this.#routes ??= PortIndex.of(
       this.partsIn(this.indexes.consumersOfRemotes, "consumers").flatMap(({ rule, labels }) =>
         rule.providers.remotes
           .filter(
@@ -105,9 +120,25 @@ export class Identity {
               remote.labels === null ||
               (inSomeScope(rule.scopes, remote.labels) && reaches(rule, labels, remote.labels))
           )
-          .flatMap((remote) => (remote.entries ?? rule.entries).map((entry) => ({ rule, remote, entry })))
+          .flatMap((remote) => (remote.entries ?? rule.entries).map((entry) => ({ rule, remote, entry, guard: null })))
       )
     ))
+  }
+
+  private copiesOf(parts: ReadonlyArray<Part>): Sorted {
+    return sorted(parts.flatMap(({ rule, labels }) => this.indexes.copies.of(rule, labels)))
+  }
+
+  private offersOf({ rule, labels, isSeenByPeers, entries }: Part): Array<Offer> {
+    const offers: Array<Offer> = []
+    for (const copy of this.indexes.copies.of(rule, labels)) {
+      const guard = rule.consumers.remotes.length === 0 ? copy : null
+      for (const entry of entries) {
+        if (entry.windows === null || this.traits.isWindows)
+          offers.push({ rule, labels, isSeenByPeers, entry, copy, guard })
+      }
+    }
+    return offers
   }
 
   private partsIn(index: RuleIndex, role: "providers" | "consumers"): Array<Part> {

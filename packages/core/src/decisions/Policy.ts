@@ -8,6 +8,7 @@ import { ruleSetKind } from "../rule-sets/model.js"
 import { serviceBindingKind } from "../virtual-services/model.js"
 import { isWindows, type Workload, type WorkloadId, workloadKind } from "../workloads/model.js"
 import { type CompiledRule, compileRules } from "./compile.js"
+import { Copies } from "./Copies.js"
 import { Identity, type Indexes } from "./Identity.js"
 import { RuleIndex } from "./RuleIndex.js"
 import { labelSetOf } from "./selectors.js"
@@ -27,6 +28,7 @@ export class Policy {
     const remotes = rules.flatMap(({ providers, consumers }) => [...providers.remotes, ...consumers.remotes])
     this.addressSets = [...new Set(remotes.map(({ addresses }) => addresses))]
     this.indexes = {
+      copies: new Copies(),
       providers: new RuleIndex(rules, "providers"),
       consumers: new RuleIndex(rules, "consumers"),
       consumersOfRemotes: new RuleIndex(

@@ -61,7 +61,9 @@ export const judgeAll = (
 ): Judgement =>
   bestWay(pairs, (source, destination) =>
     pick(
-      samplesBetween(source, destination, asked, details).map((sample) => evaluator.judge(source, destination, sample)),
+      samplesBetween(source, destination, asked, details, evaluator.essentialPorts).map((sample) =>
+        evaluator.judge(source, destination, sample)
+      ),
       1
     )
   )

@@ -1,8 +1,9 @@
 import type { Address } from "../addresses/address.js"
 import type { EnforcementMode, Workload } from "../workloads/model.js"
 import type { CompiledRule } from "./compile.js"
-import { type Identity, type Offer, reaches, type Route, selects } from "./Identity.js"
+import { type Identity, type Offer, reaches, type Route } from "./Identity.js"
 import { fitsPacket, fitsProgram, type Traffic } from "./ports.js"
+import { holds, type Sorted } from "./sorted.js"
 
 /** One end of a connection. */
 export interface End {
@@ -22,6 +23,9 @@ export interface Match {
   /** Whether it acts at each end. A rule on an address acts only at the other end, and so does one on an offline host. */
   readonly atSource: boolean
   readonly atDestination: boolean
+  /** Whether it would act at each end if the other were online. */
+  readonly atSourceIfOnline: boolean
+  readonly atDestinationIfOnline: boolean
   /** Whether it matches the whole connection on paper, whatever state the hosts are in. */
   readonly onPaper: boolean
 }
@@ -29,35 +33,19 @@ export interface Match {
 /** Null stands for any traffic, so that only the ends are tested. */
 type Carrying = Traffic | null
 
-const matchOffer = (
-  { part, entry }: Offer,
-  source: End,
-  destination: End,
-  traffic: Carrying,
-  found: Array<Match>
-): void => {
+const none: Sorted = []
+
+const matchOffer = (offer: Offer, source: End, destination: End, traffic: Carrying, found: Array<Match>): void => {
+  const { rule, entry, copy } = offer
   if (traffic !== null && !fitsPacket(entry, traffic)) return
-  const { rule } = part
-  const { consumers } = rule
-  let installed = false
-  let seenAsWorkload = false
-  if (source.identity !== null) {
-    const { traits } = source.identity
-    installed = seenAsWorkload = selects(consumers, traits) && reaches(rule, traits.labels, part.labels)
-    for (const { virtualService } of traits.bindings) {
-      const service = consumers.virtualServices.get(virtualService)
-      if (service === undefined || !reaches(rule, service.labels, part.labels)) continue
-      installed = true
-      seenAsWorkload ||= service.overrides === null
-    }
-  }
+  const reachesOut = offer.isSeenByPeers && holds(source.identity?.copiesConsumed ?? none, copy)
+  const seenAsWorkload = holds(source.identity?.copiesSeenIn ?? none, copy)
   let seenByAddress = false
-  if (source.address !== null) {
-    for (const { addresses, labels } of consumers.remotes) {
-      seenByAddress ||= addresses.has(source.address) && (labels === null || reaches(rule, labels, part.labels))
+  if (offer.guard === null && source.address !== null) {
+    for (const { addresses, labels } of rule.consumers.remotes) {
+      seenByAddress ||= addresses.has(source.address) && (labels === null || reaches(rule, labels, offer.labels))
     }
   }
-  const reachesOut = installed && part.isSeenByPeers
   if (!reachesOut && !seenAsWorkload && !seenByAddress) return
 
   // An offline host's addresses are withdrawn from its peers' allow rules. Denies and IP lists still match it.
@@ -67,6 +55,8 @@ const matchOffer = (
     rule,
     atSource: reachesOut && !(withdraws && destination.isOffline),
     atDestination: programFits && (seenByAddress || (seenAsWorkload && !(withdraws && source.isOffline))),
+    atSourceIfOnline: reachesOut,
+    atDestinationIfOnline: programFits && (seenByAddress || seenAsWorkload),
     onPaper: programFits
   })
 }
@@ -84,10 +74,15 @@ const matchRoute = (
     (destination.address !== null && remote.addresses.has(destination.address)) ||
     (name !== undefined && remote.fqdns.some(({ matches }) => matches(name)))
   if (!isTarget) return
-  found.push({ rule, atSource: true, atDestination: false, onPaper: traffic === null || fitsProgram(entry, traffic) })
+  found.push({
+    rule,
+    atSource: true,
+    atDestination: false,
+    atSourceIfOnline: true,
+    atDestinationIfOnline: false,
+    onPaper: traffic === null || fitsProgram(entry, traffic)
+  })
 }
-
-const none: ReadonlyArray<never> = []
 
 /**
  * The rules that match a connection. Those whose provider is the destination workload are found from its offers, and
@@ -95,17 +90,13 @@ const none: ReadonlyArray<never> = []
  */
 export const matchesOf = (source: End, destination: End, traffic: Carrying, fqdn = traffic?.fqdn): Array<Match> => {
   const found: Array<Match> = []
-  const offers = destination.identity?.offers
-  if (offers !== undefined) {
-    const [narrow, broad] = traffic === null ? [offers.all, none] : [offers.at(traffic) ?? none, offers.broad]
-    for (const offer of narrow) matchOffer(offer, source, destination, traffic, found)
-    for (const offer of broad) matchOffer(offer, source, destination, traffic, found)
+  if (destination.identity !== null) {
+    const offers = destination.identity.offers.candidates(traffic, source.identity?.copiesConsumed ?? none)
+    for (const offer of offers) matchOffer(offer, source, destination, traffic, found)
   }
-  const routes = source.identity?.routes
-  if (routes !== undefined) {
-    const [narrow, broad] = traffic === null ? [routes.all, none] : [routes.at(traffic) ?? none, routes.broad]
-    for (const route of narrow) matchRoute(route, destination, traffic, fqdn, found)
-    for (const route of broad) matchRoute(route, destination, traffic, fqdn, found)
+  if (source.identity !== null) {
+    for (const route of source.identity.routes.candidates(traffic, none))
+      matchRoute(route, destination, traffic, fqdn, found)
   }
   return found
 }

@@ -82,7 +82,7 @@ const allProtocols = Array.from({ length: 256 }, (_, proto) => proto)
  * a single answer. What holds for all the samples therefore holds for the whole entry.
  */
 export const samplesOf = (entry: Entry, others: ReadonlyArray<Entry>): Array<Traffic> => {
-  const { icmpType, icmpCode, windows } = entry
+  const { windows } = entry
   const program = {
     windowsServiceName: windows?.serviceName ?? undefined,
     processName: windows?.processName ?? undefined
@@ -94,32 +94,16 @@ export const samplesOf = (entry: Entry, others: ReadonlyArray<Entry>): Array<Tra
     entry.proto !== null ? [entry.proto] : entry.ports === null ? allProtocols : [protocols.tcp, protocols.udp]
   return protos.flatMap((proto): Array<Traffic> => {
     if (hasPorts(proto)) return ports.map((port) => ({ proto, port, ...program }))
-    // A message of no stated type fits only the entries that leave the type open, so it stands for every type.
-    const message = isIcmp(proto) && { icmpType: icmpType ?? undefined, icmpCode: icmpCode ?? undefined }
-    return [{ proto, ...message, ...program }]
+    if (!isIcmp(proto)) return [{ proto, ...program }]
+    // A message of no stated type fits only the entries that leave the type open, so it stands for every type but
+    // those that `others` single out.
+    const messageOf = ({ icmpType, icmpCode }: Entry): Traffic => ({
+      proto,
+      icmpType: icmpType ?? undefined,
+      icmpCode: icmpCode ?? undefined,
+      ...program
+    })
+    const singledOut = others.filter((other) => other.proto === proto && other.icmpType !== null).map(messageOf)
+    return [messageOf(entry), ...singledOut.filter((message) => fitsPacket(entry, message))]
   })
 }
-
-/** Things that each open one entry, found by protocol and port. */
-export class PortIndex<A extends { readonly entry: Entry }> {
-  private readonly byPort = new Map<number, Array<A>>()
-  /** The items that are not for one single port. */
-  readonly broad: Array<A> = []
-
-  constructor(readonly all: ReadonlyArray<A>) {
-    for (const item of all) {
-      const { proto, ports } = item.entry
-      if (proto === null || ports === null || ports.first !== ports.last) this.broad.push(item)
-      else if (this.byPort.get(keyOf(proto, ports.first))?.push(item) === undefined) {
-        this.byPort.set(keyOf(proto, ports.first), [item])
-      }
-    }
-  }
-
-  /** The items for exactly this port. With `broad`, they are all that can fit the traffic. */
-  at({ proto, port = 0 }: Traffic): ReadonlyArray<A> | undefined {
-    return this.byPort.get(keyOf(proto, port))
-  }
-}
-
-const keyOf = (proto: number, port: number): number => proto * 65_536 + port

@@ -84,16 +84,19 @@ export const askedEntries = (evaluator: Evaluator, question: Question): Ruled<Re
   return Either.right([entryOf({ proto, port: isPortGiven ? port : null, toPort: null, icmpType, icmpCode })])
 }
 
-/** Samples that stand for all the asked traffic between two ends. One port gives one sample. */
+/**
+ * Samples that stand for all the asked traffic between two ends, given what else is treated apart from its neighbours.
+ * One port gives one sample, and so does a question about one ICMP message, even of no stated type.
+ */
 export const samplesBetween = (
   source: End,
   destination: End,
   asked: ReadonlyArray<Entry>,
-  question: Partial<Traffic>
+  question: Partial<Traffic>,
+  special: ReadonlyArray<Entry> = []
 ): Array<Traffic> => {
-  const others = [...(destination.identity?.offers.all ?? []), ...(source.identity?.routes.all ?? [])].map(
-    ({ entry }) => entry
-  )
+  const opened = [...(destination.identity?.offers.all ?? []), ...(source.identity?.routes.all ?? [])]
+  const others = isIcmp(question.proto ?? null) ? [] : opened.map(({ entry }) => entry).concat(special)
   return asked
     .flatMap((entry) => samplesOf(entry, others))
     .map((sample) => ({

@@ -82,10 +82,14 @@ const abstention = ({ workload, mode }: End, host: string): string | undefined =
 
 /** Explains an allow rule that matches on paper and yet does not act at this end. */
 const nearMiss = ({ matches }: Judgement, direction: Direction, peer: End): string | undefined => {
-  const miss = matches.find((match) => match.rule.action === "allow" && match.onPaper && !actsAt(match, direction))
+  const misses = matches.filter((match) => match.rule.action === "allow" && match.onPaper && !actsAt(match, direction))
+  const withdrawn = misses.find((match) =>
+    direction === "outbound" ? match.atSourceIfOnline : match.atDestinationIfOnline
+  )
+  const miss = withdrawn ?? misses[0]
   if (miss === undefined) return undefined
   return sentence(
-    peer.isOffline
+    miss === withdrawn
       ? `${ruleName(miss.rule)} would, but ${endName(peer)} is offline, so its addresses are withdrawn from policy`
       : `${ruleName(miss.rule)} matches this host only by address, so it acts at the other end alone; add a rule that selects this host`
   )

@@ -3,7 +3,7 @@ import type { Address } from "../addresses/address.js"
 import { protocols } from "../services/model.js"
 import type { EnforcementMode } from "../workloads/model.js"
 import type { End, Match } from "./matching.js"
-import type { Traffic } from "./ports.js"
+import { type Entry, entryOf, type Traffic } from "./ports.js"
 
 /** Packets get through unless the verdict is `blocked`. `potentially_blocked` is what full enforcement would block. */
 export const Verdict = Schema.Literal("allowed", "potentially_blocked", "blocked", "unknown")
@@ -48,6 +48,14 @@ export interface ServerEndpoint {
   readonly port: number
 }
 
+const [dns, dhcpServer, dhcpClient, dhcpv6Client, dhcpv6Server] = [53, 67, 68, 546, 547]
+
+/** The ports on which some traffic is essential, so that a verdict there says nothing of the next port. */
+export const essentialPorts = (servers: ReadonlyArray<ServerEndpoint>): Array<Entry> =>
+  [dns, dhcpServer, dhcpClient, dhcpv6Client, dhcpv6Server, ...servers.map(({ port }) => port)].map((port) =>
+    entryOf({ proto: null, port, toPort: null })
+  )
+
 /** Traffic that a host cannot work without. It needs no rule, and no deny can stop it. */
 export const isEssential = (
   direction: Direction,
@@ -56,17 +64,21 @@ export const isEssential = (
   { proto, port, icmpType = -1 }: Traffic,
   servers: ReadonlyArray<ServerEndpoint>
 ): boolean => {
-  if (source.workload !== null && source.workload.id === destination.workload?.id) return true
+  // Comparing identities first spares most connections a read of the two records.
+  if (source.identity === destination.identity && source.workload && source.workload.id === destination.workload?.id)
+    return true
   switch (proto) {
     // Listener and neighbour discovery. Ping is not essential.
     case protocols.icmpv6:
       return (icmpType >= 130 && icmpType <= 136) || icmpType === 143
     // DNS and DHCP, both as a client.
     case protocols.udp:
-      return direction === "outbound" ? port === 53 || port === 67 || port === 547 : port === 68 || port === 546
+      return direction === "outbound"
+        ? port === dns || port === dhcpServer || port === dhcpv6Server
+        : port === dhcpClient || port === dhcpv6Client
     case protocols.tcp:
       if (direction === "inbound") return false
-      return port === 53 || servers.some((server) => server.port === port && server.address === destination.address)
+      return port === dns || servers.some((server) => server.port === port && server.address === destination.address)
     default:
       return false
   }
