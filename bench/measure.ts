@@ -1,0 +1,48 @@
+import { Array as Arr } from "effect"
+
+/** One line of a benchmark's report. A line with a target fails the run when it misses. */
+export interface Figure {
+  readonly name: string
+  readonly value: number
+  readonly unit: string
+  readonly atLeast?: number
+  readonly atMost?: number
+}
+
+export type Benchmark = () => Promise<ReadonlyArray<Figure>>
+
+/** Does some work, and returns how many operations that was. */
+export type Round = () => number | Promise<number>
+
+const cpuMicroseconds = (): number => {
+  const { user, system } = process.cpuUsage()
+  return user + system
+}
+
+export const clocks = { cpu: cpuMicroseconds, wall: (): number => performance.now() * 1000 }
+
+export const microsecondsEach = async (round: Round, clock: () => number = clocks.cpu): Promise<number> => {
+  const start = clock()
+  const operations = await round()
+  return (clock() - start) / operations
+}
+
+export const median = (values: ReadonlyArray<number>): number =>
+  values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN
+
+/**
+ * The median cost in microseconds of one operation of each contender. They take turns, so that a busy machine slows
+ * all alike, and the first turn only warms up.
+ */
+export const race = async <Name extends string>(
+  contenders: Readonly<Record<Name, Round>>,
+  { rounds, clock }: { readonly rounds: number; readonly clock?: () => number }
+): Promise<(name: Name) => number> => {
+  const costs = new Map<string, Array<number>>()
+  for (const _ of Arr.range(0, rounds)) {
+    for (const [name, round] of Object.entries<Round>(contenders)) {
+      costs.set(name, [...(costs.get(name) ?? []), await microsecondsEach(round, clock)])
+    }
+  }
+  return (name) => median(costs.get(name)?.slice(1) ?? [])
+}
