@@ -1,0 +1,61 @@
+import { backup } from "@firebreak/storage-sql"
+import { Console, Effect, type Scope, Stream } from "effect"
+import { existsSync, rmSync } from "node:fs"
+import { open, rename } from "node:fs/promises"
+import { dirname } from "node:path"
+import { type Command, defineCommand } from "../command/Command.js"
+import { attempt, cannot, Failure } from "../command/Failure.js"
+import { databaseFlags } from "../database/Location.js"
+import { openDatabase } from "../database/open.js"
+import { reportProgress } from "./progress.js"
+
+interface Destination {
+  readonly write: (bytes: Uint8Array) => Effect.Effect<void, Failure>
+  readonly finish: Effect.Effect<void, Failure>
+}
+
+const standardOutput: Destination = {
+  write: (bytes) =>
+    Effect.async((resume) => {
+      process.stdout.write(bytes, (error) => resume(error ? cannot("write the backup")(error) : Effect.void))
+    }),
+  finish: Effect.void
+}
+
+/** The file gets its name only once it is whole and on disk. */
+const newFile = (path: string): Effect.Effect<Destination, Failure, Scope.Scope> =>
+  Effect.gen(function* () {
+    if (existsSync(path)) return yield* new Failure({ message: `${path} already exists, and is left as it is` })
+    const action = `write ${path}`
+    const partial = `${path}.${process.pid}.partial`
+    const file = yield* Effect.acquireRelease(
+      attempt(action, () => open(partial, "wx", 0o600)),
+      (file) => Effect.promise(() => file.close().finally(() => rmSync(partial, { force: true })))
+    )
+    // Windows cannot open a folder, and needs no sync of one.
+    const syncFolder = Effect.ignore(
+      Effect.tryPromise(async () => {
+        const folder = await open(dirname(path))
+        await folder.sync().finally(() => folder.close())
+      })
+    )
+    return {
+      write: (bytes) => attempt(action, () => file.appendFile(bytes)),
+      finish: attempt(action, () => file.sync().then(() => rename(partial, path))).pipe(Effect.zipRight(syncFolder))
+    }
+  })
+
+export const backupCommand: Command = defineCommand({
+  name: "backup",
+  operand: "FILE",
+  summary: "Write the whole database to a new file, even while servers run",
+  details: "With - as the FILE, the backup goes to stdout. It restores into SQLite or PostgreSQL alike.",
+  flags: databaseFlags,
+  run: (flags, { operand: path }) =>
+    Effect.gen(function* () {
+      const destination = path === "-" ? standardOutput : yield* newFile(path)
+      yield* Stream.runForEach(backup(reportProgress()), destination.write)
+      yield* destination.finish
+      yield* Console.error("The backup is complete.")
+    }).pipe(Effect.provide(openDatabase(flags, { create: false })))
+})

@@ -1,0 +1,46 @@
+import { restore } from "@firebreak/storage-sql"
+import { Console, Effect, Exit, type Scope, Stream } from "effect"
+import { existsSync, rmSync } from "node:fs"
+import { open } from "node:fs/promises"
+import { type Command, defineCommand } from "../command/Command.js"
+import { attempt, cannot, type Failure } from "../command/Failure.js"
+import { databaseFlags, describe, locate, type Location } from "../database/Location.js"
+import { openDatabase } from "../database/open.js"
+import { reportProgress } from "./progress.js"
+
+const openInput = (path: string): Effect.Effect<AsyncIterable<Uint8Array>, Failure> =>
+  path === "-"
+    ? Effect.succeed(process.stdin)
+    : attempt(`read ${path}`, async () => (await open(path)).createReadStream())
+
+/**
+ * A failed restore rolls back, but would leave an empty SQLite file where there was none. The file stays if it has a
+ * log, since that means that another process has opened it meanwhile.
+ */
+const removeNewFileOnFailure = (location: Location): Effect.Effect<void, never, Scope.Scope> =>
+  location.type === "sqlite" && !existsSync(location.filename)
+    ? Effect.addFinalizer((exit) =>
+        Exit.isFailure(exit) && !existsSync(`${location.filename}-wal`)
+          ? Effect.ignore(Effect.try(() => rmSync(location.filename)))
+          : Effect.void
+      )
+    : Effect.void
+
+export const restoreCommand: Command = defineCommand({
+  name: "restore",
+  operand: "FILE",
+  summary: "Fill an empty database from a backup",
+  details: "With - as the FILE, the backup comes from stdin. A truncated or altered backup restores nothing.",
+  flags: databaseFlags,
+  run: (flags, { operand: path }) =>
+    Effect.gen(function* () {
+      const location = locate(flags)
+      const bytes = Stream.fromAsyncIterable(yield* openInput(path), cannot(`read ${path}`))
+      yield* removeNewFileOnFailure(location)
+      const { revision } = yield* Effect.provide(
+        restore(bytes, reportProgress()),
+        openDatabase(flags, { create: true })
+      )
+      yield* Console.error(`Restored revision ${revision} to ${describe(location)}.`)
+    })
+})

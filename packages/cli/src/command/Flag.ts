@@ -1,0 +1,53 @@
+import { Option } from "effect"
+
+/** How the text of a flag becomes a value. */
+export interface Syntax<A> {
+  /** What stands for the value in the help. A switch takes no value, and has none. */
+  readonly placeholder: string | null
+  /** Completes the sentence "It must be ...". */
+  readonly expected: string
+  readonly parse: (text: string) => Option.Option<A>
+}
+
+export interface Flag<A> extends Syntax<A> {
+  readonly help: string
+  readonly fallback: A
+}
+
+/** Flags by their names in camel case: `dataDir` is `--data-dir`, and also the variable `FIREBREAK_DATA_DIR`. */
+export type Flags = Readonly<Record<string, Flag<unknown>>>
+
+export type Values<F extends Flags> = { readonly [K in keyof F]: F[K]["fallback"] }
+
+export const optionOf = (key: string): string => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)
+
+export const variableOf = (key: string): string => `FIREBREAK_${optionOf(key).replaceAll("-", "_").toUpperCase()}`
+
+export const text = (placeholder: string): Syntax<string> => ({
+  placeholder,
+  expected: "some text",
+  parse: Option.liftPredicate((value: string) => value !== "")
+})
+
+export const optional = <A>(syntax: Syntax<A>, help: string): Flag<A | null> => ({ ...syntax, help, fallback: null })
+
+export const withDefault = <A>(syntax: Syntax<A>, fallback: A, help: string): Flag<A> => ({
+  ...syntax,
+  help: `${help} (default: ${String(fallback)})`,
+  fallback
+})
+
+const truthValues = new Map([
+  ["true", true],
+  ["1", true],
+  ["false", false],
+  ["0", false]
+])
+
+export const toggle = (help: string): Flag<boolean> => ({
+  placeholder: null,
+  expected: "true, false, 1 or 0",
+  parse: (value) => Option.fromNullable(truthValues.get(value.toLowerCase())),
+  help,
+  fallback: false
+})

@@ -1,0 +1,27 @@
+#!/usr/bin/env node
+import { Cause, Console, Effect, Logger } from "effect"
+import { backupCommand } from "./backup/backup.js"
+import { restoreCommand } from "./backup/restore.js"
+import { dispatch } from "./command/dispatch.js"
+import { createOrgCommand } from "./orgs/create.js"
+import { serveCommand } from "./serve/serve.js"
+
+const commands = [serveCommand, backupCommand, restoreCommand, createOrgCommand]
+const outputs = [process.stdout, process.stderr]
+
+// A log reader that goes away must not take the server with it.
+for (const output of outputs) output.on("error", () => {})
+
+const succeeded = await dispatch(commands, process.argv.slice(2), process.env).pipe(
+  Effect.tapError(({ message }) => Console.error(`firebreak: ${message.replace(/\s+/g, " ")}`)),
+  Effect.tapDefect((cause) => Console.error(Cause.pretty(cause))),
+  // Logs go to stderr, apart from the credentials that stdout shows.
+  Effect.provide(Logger.replace(Logger.defaultLogger, Logger.withConsoleError(Logger.logfmtLogger))),
+  Effect.sandbox,
+  Effect.isSuccess,
+  Effect.runPromise
+)
+
+// An open stdin, or a connection to a database that no longer answers, would keep the process alive.
+await Promise.all(outputs.map((output) => new Promise((flushed) => output.write("", flushed))))
+process.exit(succeeded ? 0 : 1)

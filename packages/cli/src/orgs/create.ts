@@ -1,0 +1,31 @@
+import { nativeScrypt } from "@firebreak/connectors"
+import { engineLayer, onBehalfOf, Orgs, systemCaller } from "@firebreak/core"
+import { Console, Effect, Layer } from "effect"
+import { type Command, defineCommand } from "../command/Command.js"
+import { optional, text } from "../command/Flag.js"
+import { databaseFlags, describe, locate } from "../database/Location.js"
+import { durableStorage } from "../database/open.js"
+import { blame, generateUsername, showCredentials } from "./owner.js"
+
+export const createOrgCommand: Command = defineCommand({
+  name: "org create",
+  operand: "NAME",
+  summary: "Add an org, with an owner and an API key",
+  details: "The owner's password and key are generated and shown once. Running servers see the org at once.",
+  flags: { ...databaseFlags, owner: optional(text("E-MAIL"), "The owner's username (default: a generated one)") },
+  run: (flags, { operand: name }) =>
+    Effect.gen(function* () {
+      const { org, owner } = yield* (yield* Orgs).create({
+        name,
+        owner: { username: flags.owner ?? generateUsername() }
+      })
+      yield* Console.log(`Created org ${org.id} on ${describe(locate(flags))}.`)
+      if (owner !== null) yield* Console.log(`Keep these, as they are shown only once:\n\n${showCredentials(owner)}`)
+    }).pipe(
+      // A signal between the commit and the printing would lose the credentials.
+      Effect.uninterruptible,
+      Effect.catchTag("InvalidInput", blame({ name: "The org's name", username: "--owner" })),
+      onBehalfOf(systemCaller),
+      Effect.provide(Layer.provideMerge(engineLayer, Layer.merge(durableStorage(flags), nativeScrypt)))
+    )
+})

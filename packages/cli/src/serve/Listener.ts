@@ -1,0 +1,67 @@
+import type { HttpApp } from "@effect/platform"
+import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
+import { Effect, type Scope } from "effect"
+import { once } from "node:events"
+import * as http from "node:http"
+import * as https from "node:https"
+import { attempt, type Failure } from "../command/Failure.js"
+import type { ServeFlags } from "./flags.js"
+import type { Tls } from "./tls.js"
+
+export interface Listener {
+  readonly port: number
+  /** Answers with `app` until the scope closes. Requests in flight are then given time to finish. */
+  readonly serve: (app: HttpApp.Default) => Effect.Effect<void, never, Scope.Scope>
+}
+
+/** It is shorter than the ten seconds after which Docker kills a container that it has asked to stop. */
+const graceMillis = 8000
+
+/** Longer than the idle time of common load balancers, which would otherwise send on a connection as it closes. */
+const keepAliveTimeout = 75_000
+
+const starting: http.RequestListener = (_, response) =>
+  response
+    .writeHead(503, { "content-type": "application/json", "retry-after": "1" })
+    .end(JSON.stringify([{ token: "server_starting", message: "The server is starting" }]))
+
+/** Takes the port before anything else is ready, so that a busy one stops the start while nothing has changed. */
+export const listen = ({ host, port }: ServeFlags, tls: Tls | null): Effect.Effect<Listener, Failure, Scope.Scope> =>
+  Effect.gen(function* () {
+    let handle = starting
+    const inFlight = new Set<http.ServerResponse>()
+    const onRequest: http.RequestListener = (request, response) => {
+      inFlight.add(response.once("close", () => inFlight.delete(response)))
+      if (!server.listening) response.shouldKeepAlive = false
+      handle(request, response)
+    }
+    const server =
+      tls === null
+        ? http.createServer({ keepAliveTimeout }, onRequest)
+        : https.createServer({ keepAliveTimeout, cert: tls.cert, key: tls.key }, onRequest)
+
+    yield* Effect.acquireRelease(
+      attempt(`listen on ${host} port ${port}`, () => once(server.listen(port, host), "listening")),
+      () => Effect.sync(() => server.close().closeAllConnections())
+    )
+
+    const drain = Effect.suspend(() => {
+      server.close()
+      for (const response of inFlight) response.shouldKeepAlive = false
+      return Effect.sleep(10).pipe(
+        Effect.repeat({ until: () => inFlight.size === 0 }),
+        Effect.interruptible,
+        Effect.timeoutOption(graceMillis)
+      )
+    })
+
+    const address = server.address()
+    return {
+      port: typeof address === "object" && address !== null ? address.port : port,
+      serve: (app) =>
+        Effect.gen(function* () {
+          handle = yield* NodeHttpServer.makeHandler(app)
+          yield* Effect.addFinalizer(() => drain)
+        })
+    }
+  })

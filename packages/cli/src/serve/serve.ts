@@ -1,0 +1,38 @@
+import { httpApp } from "@firebreak/http"
+import { Console, Effect } from "effect"
+import { type Command, defineCommand } from "../command/Command.js"
+import { banner } from "./banner.js"
+import { serverEngine } from "./engine.js"
+import { addDemo, bootstrap, ownerVariables } from "./firstStart.js"
+import { serveFlags } from "./flags.js"
+import { listen } from "./Listener.js"
+import { loadTls } from "./tls.js"
+
+export const serveCommand: Command = defineCommand({
+  name: "serve",
+  summary: "Run the server",
+  details: [
+    "The first start makes org 1, its owner and an API key from these variables. It generates what they leave unset,",
+    "and shows that once.",
+    "",
+    ...Object.values(ownerVariables).map((variable) => `  ${variable}`)
+  ].join("\n"),
+  flags: serveFlags,
+  runsUntilStopped: true,
+  run: (flags, { environment }) =>
+    Effect.gen(function* () {
+      const tls = yield* loadTls(flags)
+      const { port, serve } = yield* listen(flags, tls)
+
+      // This scope closes first, so requests in flight finish while the storage is still open.
+      yield* Effect.gen(function* () {
+        const credentials = yield* bootstrap(environment)
+        if (flags.demo) {
+          yield* credentials === null ? Console.log("The database is not empty, so --demo adds nothing.\n") : addDemo
+        }
+        yield* serve(yield* httpApp({ clientCompat: flags.clientCompat }))
+        yield* Console.log(banner({ flags, port, tls, credentials }))
+        yield* Effect.onInterrupt(Effect.never, () => Effect.logInfo("Stopping"))
+      }).pipe(Effect.scoped, Effect.provide(serverEngine(flags)))
+    })
+})

@@ -1,0 +1,7 @@
+import { join } from "node:path"
+import { scratchFolder } from "../../../../test-support/command.js"
+
+export const newSqliteFile = () => join(scratchFolder(), "firebreak.db")
+
+/** The flags of a server that needs nothing but this database. */
+export const on = (database: string) => ["--no-tls", "--database", database]
