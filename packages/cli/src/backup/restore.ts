@@ -1,14 +1,16 @@
+import * as NodeStream from "@effect/platform-node/NodeStream"
 import { restore } from "@firebreak/storage-sql"
-import { Console, Effect, Exit, type Scope, Stream } from "effect"
+import { Console, Effect, Exit, type Scope } from "effect"
 import { existsSync, rmSync } from "node:fs"
 import { open } from "node:fs/promises"
+import type { Readable } from "node:stream"
 import { type Command, defineCommand } from "../command/Command.js"
 import { attempt, cannot, type Failure } from "../command/Failure.js"
 import { databaseFlags, describe, locate, type Location } from "../database/Location.js"
 import { openDatabase } from "../database/open.js"
 import { reportProgress } from "./progress.js"
 
-const openInput = (path: string): Effect.Effect<AsyncIterable<Uint8Array>, Failure> =>
+const openInput = (path: string): Effect.Effect<Readable, Failure> =>
   path === "-"
     ? Effect.succeed(process.stdin)
     : attempt(`read ${path}`, async () => (await open(path)).createReadStream())
@@ -35,7 +37,8 @@ export const restoreCommand: Command = defineCommand({
   run: (flags, { operand: path }) =>
     Effect.gen(function* () {
       const location = locate(flags)
-      const bytes = Stream.fromAsyncIterable(yield* openInput(path), cannot(`read ${path}`))
+      const input = yield* openInput(path)
+      const bytes = NodeStream.fromReadable<Failure>(() => input, cannot(`read ${path}`))
       yield* removeNewFileOnFailure(location)
       const { revision } = yield* Effect.provide(
         restore(bytes, reportProgress()),
