@@ -1,22 +1,22 @@
 import { ams, org, tcp } from "../fixtures.js"
 
-/** The Promise API's name for each collection of the policy that has a list. */
-export const collections = {
-  labelGroups: "labelGroups",
-  services: "services",
-  ruleSets: "ruleSets",
-  ipLists: "ipLists",
-  virtualServices: "virtualServices",
-  virtualServers: "virtualServers",
-  enforcementBoundaries: "boundaries"
+/** The Promise API's name for each kind of policy object that has a list. */
+export const serviceOf = {
+  label_group: "labelGroups",
+  service: "services",
+  rule_set: "ruleSets",
+  ip_list: "ipLists",
+  virtual_service: "virtualServices",
+  virtual_server: "virtualServers",
+  enforcement_boundary: "boundaries"
 }
 
-/** Random calls on an engine. They pick from every id that was ever made, so many of them are rightly refused. */
+/** Random calls on an engine. They pick from the latest ids, deleted or not, so many of them are rightly refused. */
 export const editor = (e, random) => {
   const made = new Proxy({}, { get: (lists, name) => (lists[name] ??= []) })
   const below = (bound) => Math.floor(random() * bound)
   const pick = (items) => items[below(items.length)]
-  const id = (name) => pick(made[name].slice(-4))
+  const id = (name) => pick(made[name].slice(-2))
   const upTo = (most, make) => Array.from({ length: below(most + 1) }, make).filter((item) => item !== undefined)
   const named = () => ({ name: `name ${below(12)}` })
   const entry = (...keys) => {
@@ -68,7 +68,7 @@ export const editor = (e, random) => {
 
   const editObject = async () => {
     const name = pick(Object.keys(inputs))
-    const verb = pick(["create", "create", "update", "delete", "delete"])
+    const verb = pick(["create", "create", "create", "update", "update", "delete"])
     if (verb === "create" || !made[name].length || !e[name][verb])
       made[name].push((await e[name].create(org, inputs[name]())).id)
     else await e[name][verb](org, id(name), inputs[name]())
@@ -86,26 +86,53 @@ export const editor = (e, random) => {
     await e.provisioning.impact(org, { subset: chosen })
     return chosen
   }
+  const provisionSome = async () => e.provision(await subset())
+  const revertSome = async () => e.provisioning.revert(org, { subset: await subset() })
   const restore = async () => {
-    await (below(2) ? e.provision() : e.provisioning.revert(org))
-    return async () => e.provisioning.restore(org, pick((await e.provisioning.versions(org)).items).id)
+    const { items } = await e.provisioning.versions(org, { limit: pick([3, 4, 1000]) })
+    return e.provisioning.restore(org, pick(items).id)
   }
-  const calls = [
-    ...Array(14).fill(editObject),
-    ...Array(3).fill(editRule),
-    () => e.firewall.update(org, { staticPolicyScopes: upTo(1, scope) }),
-    ...Array(2).fill(async () => void (await e.provision(await subset()))),
-    ...Array(2).fill(async () => e.provisioning.revert(org, { subset: await subset() })),
-    () => e.provision(),
-    restore
-  ]
+  const revertOneByOne = async () => {
+    for (const { collection, id: target } of await e.provisioning.pending(org)) {
+      const call = () => e.provisioning.revert(org, { subset: { [collection]: [target] } })
+      planned.splice(below(planned.length + 1), 0, call)
+    }
+  }
 
-  // A restore needs a clean draft, so it follows the call that makes one.
-  let next
-  return async () => {
-    const call = next ?? pick(calls)
-    next = undefined
-    const result = await call()
-    if (typeof result === "function") next = result
+  /** Deletes an object as an operator would: when that is refused, its holder goes first. Other calls then follow. */
+  const retire = (name, target, then) => () =>
+    e[name].delete(org, target).then(
+      () => planned.push(...then),
+      (error) => {
+        const { kind = "", id: holder } = error.holder ?? {}
+        const again = retire(name, target, then)
+        if (kind in serviceOf) planned.unshift(retire(serviceOf[kind], holder, [again]))
+        if (kind.startsWith("active_") && below(4)) planned.unshift(() => e.provision(), again)
+        throw error
+      }
+    )
+  const retireAny = async () => {
+    const name = pick(["labels", "workloads", "securityPrincipals", "services", "ipLists", "labelGroups"])
+    return retire(name, id(name), [pick([provisionSome, revertOneByOne])])()
   }
+  const retireAndGoBack = async () => {
+    const name = pick(["labels", "workloads", "securityPrincipals"])
+    const version = (await e.provision()).id
+    planned.push(retire(name, id(name), [() => e.provision(), () => e.provisioning.restore(org, version)]))
+  }
+  // Some calls rarely succeed by chance, so they are planned to follow those that clear their way.
+  const planned = []
+  const calls = [
+    ...Array(20).fill(editObject),
+    ...Array(3).fill(editRule),
+    ...Array(4).fill(retireAny),
+    () => e.firewall.update(org, { staticPolicyScopes: upTo(1, scope) }),
+    provisionSome,
+    retireAndGoBack,
+    revertSome,
+    revertOneByOne,
+    () => e.provision(),
+    () => (below(2) ? e.provision() : e.provisioning.revert(org)).then(() => below(2) && planned.push(restore))
+  ]
+  return () => (planned.shift() ?? pick(calls))()
 }

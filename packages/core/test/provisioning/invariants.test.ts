@@ -1,7 +1,7 @@
 import { Effect, Random } from "effect"
 import { describe, expect, it } from "vitest"
 import { org, start } from "../fixtures.js"
-import { collections, editor } from "./edits.js"
+import { editor, serviceOf } from "./edits.js"
 
 const inventory = ["labels", "workloads", "securityPrincipals", "discoveredVirtualServers", "serviceBindings"]
 
@@ -37,7 +37,7 @@ const read = async (e, names, query?) =>
   )
 
 const policyAt = async (e, version) => ({
-  ...(await read(e, Object.values(collections), { version })),
+  ...(await read(e, Object.values(serviceOf), { version })),
   firewall: [await e.firewall.get(org, { version })]
 })
 
@@ -65,7 +65,7 @@ describe("any sequence of edits, provisions, reverts and restores", () => {
       ]
       let before = await everything(e)
 
-      for (let step = 0; step < 250; step++) {
+      for (let step = 0; step < 300; step++) {
         const error = await edit().then(
           () => null,
           (thrown) => thrown
