@@ -3,7 +3,7 @@
 import "./install.js"
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join, posix } from "node:path"
-import { entryPoints, packages, readJson, root, run } from "./workspace.js"
+import { entryPoints, packages, readJson, root } from "./workspace.js"
 
 const dist = join(root, "dist")
 const distribution = readJson(root, "package.json")
@@ -18,17 +18,12 @@ for (const { manifest } of packages) {
   }
 }
 
-// The compiler would leave the output of a deleted source file in place.
-for (const folder of [root, ...packages.map(({ folder }) => folder)]) {
-  rmSync(join(folder, "dist"), { recursive: true, force: true })
-}
-const compiler = join(root, "node_modules", "typescript", "bin", "tsc")
-run(process.execPath, [compiler, "--build", "--noCheck", ...packages.map(({ folder }) => folder)])
+// The compiler may have been installed only just now.
+const { compile } = await import("./compile.js")
+compile()
 
-for (const { name, folder } of packages) {
-  rmSync(join(folder, "dist", ".tsbuildinfo"))
-  cpSync(join(folder, "dist"), join(dist, name), { recursive: true })
-}
+rmSync(dist, { recursive: true, force: true })
+for (const { name, folder } of packages) cpSync(join(folder, "dist"), join(dist, name), { recursive: true })
 
 const workspaceImport = /\b(from |import |import\()"@firebreak\//g
 for (const file of readdirSync(dist, { recursive: true }).filter((file) => /\.(js|d\.ts)$/.test(file))) {

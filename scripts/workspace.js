@@ -13,10 +13,14 @@ export const packages = readdirSync(join(root, "packages"))
   .filter(({ folder }) => existsSync(join(folder, "package.json")))
   .map((entry) => ({ ...entry, manifest: readJson(entry.folder, "package.json") }))
 
-/** Every entry point. `path` follows `firebreak/` or `@firebreak/` in an import, and `file` is its built module. */
+/**
+ * Every entry point. `path` follows `firebreak/` or `@firebreak/` in an import. Its module is `source` below packages/,
+ * and `file` below dist/.
+ */
 export const entryPoints = packages.flatMap(({ name, manifest }) =>
   Object.entries(manifest.exports ?? {}).map(([subpath, target]) => ({
     path: name + subpath.slice(1),
+    source: join(name, target["firebreak-source"]),
     file: target.default.replace("./dist", name)
   }))
 )
