@@ -3,7 +3,7 @@
 import assert from "node:assert/strict"
 import { execFileSync, spawn } from "node:child_process"
 import { once } from "node:events"
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs"
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { createInterface } from "node:readline"
@@ -28,14 +28,22 @@ await engine.close()
 console.log(value)
 `
 
+/** Compiling SQLite takes minutes and tests nothing of ours, so its installer is offered the checkout's build. */
+const withPrebuiltSqlite = () => {
+  const sqlite = join(root, "node_modules", "better-sqlite3")
+  const target = `node-v${process.versions.modules}-${process.platform}-${process.arch}`
+  const archive = join(scratch, `better-sqlite3-v${readJson(sqlite, "package.json").version}-${target}.tar.gz`)
+  run("tar", ["-czf", archive, "build/Release/better_sqlite3.node"], { cwd: sqlite })
+  return { ...process.env, npm_config_better_sqlite3_local_prebuilds: scratch }
+}
+
 const install = (folder, specifiers) => {
   mkdirSync(folder)
   writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, type: "module" }))
-  // Compiling SQLite takes minutes and tests nothing of ours, so the checkout's build is used. npm still runs the
-  // `prepare` script of a git dependency.
-  run("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund", ...specifiers, ...tools], { cwd: folder })
-  const addon = join("node_modules", "better-sqlite3", "build", "Release", "better_sqlite3.node")
-  cpSync(join(root, addon), join(folder, addon))
+  run("npm", ["install", "--no-audit", "--no-fund", ...specifiers, ...tools], {
+    cwd: folder,
+    env: withPrebuiltSqlite()
+  })
   const copies = execFileSync("npm", ["ls", "effect", "--all", "--parseable"], { cwd: folder, encoding: "utf8" })
   assert.equal(copies.trim().split("\n").length, 1, `There must be one copy of Effect:\n${copies}`)
 }
