@@ -2,7 +2,7 @@ import { dirname } from "node:path/posix"
 import type { Server } from "../../../../test-support/command.js"
 
 /** These describe the running process, not what it has stored. */
-const aboutTheProcess = new Set(["/health"])
+const aboutTheProcess = new Set(["/health", "/orgs/{org}/health"])
 
 /** No answer links to these. */
 const startingPoints = [
