@@ -4,6 +4,7 @@ import { firewallSettings } from "../firewall-settings/Firewall.js"
 import { ipLists } from "../ip-lists/IpLists.js"
 import { labelDimensions } from "../labels/LabelDimensions.js"
 import { builtInDimensions } from "../labels/model.js"
+import { pairingProfiles } from "../pairing/PairingProfiles.js"
 import { pendingChanges } from "../provisioning/changes.js"
 import { commit } from "../provisioning/commit.js"
 import type { Ruled } from "../resources/Resource.js"
@@ -27,5 +28,6 @@ export const furnish = (tx: Transaction): Ruled<void> =>
     })
     yield* firewallSettings.create(tx, {})
     yield* workloadSettings.create(tx, {})
+    yield* pairingProfiles.create(tx, { name: "Default (Servers)", venType: "server" })
     yield* commit(tx, pendingChanges(tx.view), "The objects of a new org")
   })

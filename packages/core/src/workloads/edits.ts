@@ -1,9 +1,10 @@
 import { Either, Predicate, Schema } from "effect"
 import { AgentStatus } from "../agents/model.js"
-import { setAgentStatus } from "../agents/suspension.js"
+import { setAgentStatus } from "../agents/transitions.js"
 import { claimKey, externalClaim } from "../catalog/Kind.js"
 import type { Transaction } from "../catalog/Transaction.js"
 import { NotFound } from "../errors.js"
+import { settleApplied } from "../host-policy/staging.js"
 import { LabelId, LabelKey } from "../labels/model.js"
 import { checkOnePerKey, labelsOf } from "../labels/rules.js"
 import { limits } from "../limits.js"
@@ -29,6 +30,7 @@ export const updateWorkload = (tx: Transaction, id: WorkloadId, patch: WorkloadP
     const { agentStatus, ...fields } = given
     const status = yield* Either.mapLeft(parseStatus(agentStatus), under("agentStatus"))
     const workload = yield* workloads.update(tx, id, fields)
+    settleApplied(tx, workload)
     // An unmanaged workload is as good as resumed, and clients send `active` for it with everything else.
     const isMoot = status === undefined || (status === "active" && workload.agent === null)
     return isMoot ? workload : yield* setAgentStatus(tx, workload, status)

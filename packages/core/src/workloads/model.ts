@@ -1,6 +1,6 @@
 import { Schema } from "effect"
-import { IpAddress } from "../addresses/address.js"
-import { Agent } from "../agents/model.js"
+import { familyOf, IpAddress, parseAddress } from "../addresses/address.js"
+import { Agent, FormerAgent } from "../agents/model.js"
 import { defineKind, externalClaim, stamps } from "../catalog/Kind.js"
 import { LabelId } from "../labels/model.js"
 import { limits } from "../limits.js"
@@ -47,6 +47,12 @@ export const WorkloadInterface = Schema.Struct({
 })
 export type WorkloadInterface = typeof WorkloadInterface.Type
 
+export const hasOverlongPrefix = ({ address, cidrBlock }: WorkloadInterface): boolean => {
+  if (cidrBlock === null || cidrBlock <= 32) return false
+  const parsed = parseAddress(address ?? "")
+  return parsed !== undefined && familyOf(parsed) === 4
+}
+
 export const WorkloadInput = Schema.Struct({
   name: nullable(ShortText),
   hostname: nullable(ShortText),
@@ -76,12 +82,19 @@ export const Workload = Schema.Struct({
   ...WorkloadInput.fields,
   /** Null for an unmanaged workload. */
   agent: Schema.NullOr(Agent),
+  /** Set from an unpairing until the next pairing. */
+  formerAgent: Schema.optional(FormerAgent),
   /** The addresses that count in policy, in canonical text, each with the revision since which it has been held. */
   addresses: Schema.Array(Schema.Struct({ address: Schema.String, sinceRevision: Count })),
   ...stamps
 })
 export type Workload = typeof Workload.Type
 
+export type Managed = Workload & { readonly agent: Agent }
+
+export const managedIndex = "managed"
+export const agentIndex = (id: number): string => `agent:${id}`
+export const unmanagedHostnameIndex = (hostname: string): string => `hostname:${hostname.toLowerCase()}`
 export const addressIndex = (canonical: string): string => `address:${canonical}`
 export const externalReferenceIndex = (reference: string): string => `external:${reference}`
 
@@ -90,7 +103,9 @@ export const workloadKind = defineKind({
   schema: Workload,
   deletion: "soft",
   unique: externalClaim,
-  index: ({ addresses, externalDataReference }) => [
+  index: ({ addresses, externalDataReference, agent, hostname }) => [
+    ...(agent === null ? [] : [managedIndex, agentIndex(agent.id)]),
+    ...(agent === null && hostname ? [unmanagedHostnameIndex(hostname)] : []),
     ...addresses.map(({ address }) => addressIndex(address)),
     ...(externalDataReference ? [externalReferenceIndex(externalDataReference)] : [])
   ]

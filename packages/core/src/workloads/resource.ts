@@ -1,6 +1,5 @@
 import { Either } from "effect"
-import { familyOf, parseAddress } from "../addresses/address.js"
-import { IllegalState } from "../errors.js"
+import { manage } from "../agents/lifecycle.js"
 import { coexistenceOf, isInScopes, updateModeOf } from "../firewall-settings/scopes.js"
 import { checkOnePerKey, labelsOf } from "../labels/rules.js"
 import { networkKind } from "../orgs/model.js"
@@ -8,13 +7,7 @@ import { Resource } from "../resources/Resource.js"
 import { invalid } from "../schema/parse.js"
 import { withAddresses } from "./addresses.js"
 import { workloadFilters } from "./filters.js"
-import { WorkloadId, WorkloadInput, type WorkloadInterface, workloadKind } from "./model.js"
-
-const hasOverlongPrefix = ({ address, cidrBlock }: WorkloadInterface): boolean => {
-  if (cidrBlock === null || cidrBlock <= 32) return false
-  const parsed = parseAddress(address ?? "")
-  return parsed !== undefined && familyOf(parsed) === 4
-}
+import { hasOverlongPrefix, WorkloadId, WorkloadInput, workloadKind } from "./model.js"
 
 export const workloads = new Resource({
   kind: workloadKind,
@@ -30,7 +23,7 @@ export const workloads = new Resource({
     const overlong = fields.interfaces.findIndex(hasOverlongPrefix)
     if (overlong >= 0) return invalid(["interfaces", overlong, "cidrBlock"], "must be at most 32 for an IPv4 address")
     return Either.map(checkOnePerKey(tx.view, fields.labels), () =>
-      withAddresses({ ...fields, agent: previous?.agent ?? null, ...stored }, previous)
+      withAddresses({ agent: null, ...previous, ...fields, ...stored }, previous)
     )
   },
   within: (workload, reach) => reach.coversLabels(workload.labels),
@@ -43,10 +36,5 @@ export const workloads = new Resource({
     containersInheritHostPolicy: isInScopes(view, "containersInheritHostPolicyScopes", workload.labels),
     firewallCoexistence: coexistenceOf(view, workload)
   }),
-  onDelete: ({ id, agent }) =>
-    agent === null
-      ? Either.void
-      : Either.left(
-          new IllegalState({ code: "workload_managed", message: `Workload ${id} is managed. Unpair it first` })
-        )
+  onDelete: (workload) => Either.map(manage(workload, "delete"), () => undefined)
 })

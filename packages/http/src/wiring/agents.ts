@@ -1,3 +1,5 @@
+import { agentProtocol } from "../agent-protocol/handlers.js"
 import type { Group } from "../operations/Group.js"
+import { pairingProfiles } from "../pairing/handlers.js"
 
-export const agentsGroups: ReadonlyArray<Group> = []
+export const agentsGroups: ReadonlyArray<Group> = [pairingProfiles, agentProtocol]

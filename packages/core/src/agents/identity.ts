@@ -1,0 +1,63 @@
+import { Either } from "effect"
+import type { Caller } from "../access/Caller.js"
+import type { Snapshot } from "../catalog/Snapshot.js"
+import type { Transaction } from "../catalog/Transaction.js"
+import { View } from "../catalog/View.js"
+import { Forbidden, IllegalState, Unauthenticated } from "../errors.js"
+import { randomHex } from "../runtime/Entropy.js"
+import { OrgId } from "../schema/ids.js"
+import { hashSecret, sameHash } from "../users/secrets.js"
+import { type Managed, type Workload, type WorkloadId, workloadKind } from "../workloads/model.js"
+import { agentCredentialKind, type AgentId } from "./model.js"
+
+export interface AgentCredentials {
+  readonly authUsername: string
+  readonly secret: string
+}
+
+/** An agent holds no grant, so it can do only what the agent protocol does for its own workload. */
+export const agentCaller = (orgId: OrgId, id: AgentId, hostname: string | null): Caller => ({
+  type: "agent",
+  id,
+  name: hostname ?? `agent ${id}`,
+  homeOrg: orgId,
+  grants: []
+})
+
+export const issueCredentials = (tx: Transaction, id: AgentId, workload: WorkloadId): AgentCredentials => {
+  const secret = randomHex(tx.circumstances.entropy, 64)
+  tx.put(agentCredentialKind, { ...tx.created(id), workload, secretHash: hashSecret(secret) })
+  return { authUsername: `agent_${tx.orgId}_${id}`, secret }
+}
+
+/** The caller behind an agent's credentials. Those of an unpaired agent still pass, until its workload pairs again. */
+export const authenticateAgent = (
+  snapshot: Snapshot,
+  { authUsername, secret }: AgentCredentials
+): Either.Either<Caller, Unauthenticated> => {
+  const [, org = "1", id = ""] = /^agent_([1-9]\d{0,14})_(\d{1,15})$/.exec(authUsername) ?? []
+  const view = new View(snapshot, OrgId.make(Number(org)))
+  const credential = view.table(agentCredentialKind).get(id)
+  const workload = credential && view.table(workloadKind).get(credential.workload)
+  return sameHash(hashSecret(secret), credential?.secretHash ?? "") && credential && workload
+    ? Either.right(agentCaller(view.orgId, credential.id, workload.hostname))
+    : Either.left(new Unauthenticated())
+}
+
+/** The workload to which the calling agent was paired, whether or not it still is. */
+export const workloadOfAgent = (view: View, { type, id, homeOrg }: Caller): Either.Either<Workload, Forbidden> => {
+  const isAgent = type === "agent" && id !== null && homeOrg === view.orgId
+  const credential = isAgent ? view.table(agentCredentialKind).get(id) : undefined
+  return Either.fromNullable(
+    credential && view.table(workloadKind).get(credential.workload),
+    () => new Forbidden({ permission: "agent" })
+  )
+}
+
+/** The paired workload behind an agent caller. Any other caller is refused, and so is an agent that was unpaired. */
+export const callingWorkload = (view: View, caller: Caller): Either.Either<Managed, Forbidden | IllegalState> =>
+  Either.filterOrLeft(
+    workloadOfAgent(view, caller),
+    (workload): workload is Managed => workload.agent?.id === caller.id,
+    () => new IllegalState({ code: "agent_unpaired", message: "The agent was unpaired. A heartbeat says what to do" })
+  )

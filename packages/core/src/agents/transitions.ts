@@ -1,0 +1,139 @@
+import { Either } from "effect"
+import type { Transaction } from "../catalog/Transaction.js"
+import type { IllegalState } from "../errors.js"
+import { changeOf, type ResourceChange } from "../events/model.js"
+import { applyCurrentRules, settleApplied } from "../host-policy/staging.js"
+import { withAddresses } from "../workloads/addresses.js"
+import { type Managed, type Workload, workloadKind } from "../workloads/model.js"
+import { contact, contactOf, manage, refusal, type Signal } from "./lifecycle.js"
+import { type Agent, agentCredentialKind, type AgentStatus, type FirewallRestore } from "./model.js"
+
+// These carry out the steps of the lifecycle's tables. Whoever calls them has already checked the permission.
+
+const warnings = /^(?:server_|system_task\.)/
+
+/** An event names the agent's fields that changed, rather than repeat the whole agent before and after. */
+export const changeBetween = (before: Workload | undefined, after: Workload): ResourceChange => {
+  const flat = ({ agent, ...workload }: Workload): Workload => ({
+    ...workload,
+    agent: null,
+    ...Object.fromEntries(Object.entries(agent ?? {}).map(([name, value]) => [agentField(name), value]))
+  })
+  const hidden = ["addresses", "formerAgent", agentField("openServicePorts")]
+  const change = changeOf(workloadKind.name, before ? [flat(before), flat(after)] : [null, flat(after)], { hidden })
+  const managed = { before: Boolean(before?.agent), after: after.agent !== null }
+  return managed.before === managed.after ? change : { ...change, fields: { ...change.fields, managed } }
+}
+
+const agentField = (name: string): string => `agent${name.charAt(0).toUpperCase()}${name.slice(1)}`
+
+/** Stores a workload's next form, and raises each event with the change. */
+export const record = <W extends Workload>(
+  tx: Transaction,
+  [before, after]: readonly [Workload | undefined, W],
+  events: ReadonlyArray<string>
+): W => {
+  tx.put(workloadKind, after)
+  for (const type of events) {
+    tx.raise({ type, severity: warnings.test(type) ? "warning" : "info", changes: [changeBetween(before, after)] })
+  }
+  return after
+}
+
+export const withAgent = (tx: Transaction, workload: Managed, fields: Partial<Agent>): Managed => ({
+  ...workload,
+  ...tx.updated(workload),
+  agent: { ...workload.agent, ...fields }
+})
+
+export const isManaged = (workload: Workload): workload is Managed => workload.agent !== null
+
+export const requireManaged = (workload: Workload): Either.Either<Managed, IllegalState> =>
+  isManaged(workload) ? Either.right(workload) : Either.left(refusal(workload, "workload_not_managed"))
+
+export const newAgent = (
+  tx: Transaction,
+  fields: Pick<Agent, "id" | "paired" | "activePceFqdn" | "version" | "venType" | "openServicePorts"> & Partial<Agent>
+): Agent => ({
+  status: "active",
+  name: null,
+  description: null,
+  managedSince: tx.now,
+  lastHeartbeatAt: tx.now,
+  lastGoodbyeAt: null,
+  resumedAt: null,
+  absence: null,
+  faults: [],
+  targetPceFqdn: null,
+  upgrade: null,
+  rapidFlowsUntil: null,
+  containerCluster: null,
+  health: "active",
+  syncState: "syncing",
+  uptimeSeconds: 0,
+  ...fields
+})
+
+/** Gives a workload its agent. `previous` is absent when the workload is new. */
+export const activate = (
+  tx: Transaction,
+  previous: Workload | undefined,
+  { agent, ...fields }: Omit<Managed, "addresses">
+): Either.Either<Managed, IllegalState> =>
+  Either.map(manage(previous ?? { ...fields, agent: null, addresses: [] }, "pair"), ({ events }) => {
+    if (previous?.formerAgent) tx.remove(agentCredentialKind, previous.formerAgent.id)
+    const next = { ...withAddresses({ ...fields, agent, formerAgent: undefined }, previous), agent }
+    applyCurrentRules(tx, record(tx, [previous, next], events))
+    return next
+  })
+
+/** Suspends or resumes a workload's agent. */
+export const setAgentStatus = (
+  tx: Transaction,
+  workload: Workload,
+  status: AgentStatus
+): Either.Either<Managed, IllegalState> =>
+  Either.gen(function* () {
+    const { events } = yield* manage(workload, status === "suspended" ? "suspend" : "unsuspend")
+    const managed = yield* requireManaged(workload)
+    if (events.length === 0) return managed
+    const fields = status === "active" ? { status, resumedAt: tx.now } : { status }
+    return record(tx, [workload, withAgent(tx, managed, fields)], events)
+  })
+
+/** Makes a workload unmanaged. The agent's credentials stay, so that it can still learn what to leave behind. */
+export const deactivate = (
+  tx: Transaction,
+  workload: Workload,
+  firewallRestore: FirewallRestore
+): Either.Either<Workload, IllegalState> =>
+  Either.gen(function* () {
+    const { events } = yield* manage(workload, "unpair")
+    const { agent } = yield* requireManaged(workload)
+    const formerAgent = { ...agent, openServicePorts: [], containerCluster: null, firewallRestore }
+    const next = withAddresses({ ...workload, ...tx.updated(workload), agent: null, formerAgent }, workload)
+    settleApplied(tx, record(tx, [workload, next], events))
+    return next
+  })
+
+/** Moves a host between online, late, leaving and offline. `heardAt` is the time of its last heartbeat. */
+export const signal = (tx: Transaction, workload: Managed, given: Signal, heardAt: string): Managed => {
+  const from = contactOf(workload)
+  const { state, events } = contact[from][given]
+  if (state === from) return workload
+  const { absence } = workload.agent
+  const silence = { reason: "silence", since: tx.now } as const
+  const fields: Record<typeof state, Partial<Agent>> = {
+    online: { absence: null },
+    late: { absence: silence },
+    leaving: { absence: { reason: "goodbye", since: tx.now }, lastGoodbyeAt: tx.now },
+    offline: { absence: absence ?? silence }
+  }
+  const next = {
+    ...withAgent(tx, workload, { ...fields[state], lastHeartbeatAt: heardAt }),
+    online: state !== "offline"
+  }
+  record(tx, [workload, next], events)
+  if (from === "offline") applyCurrentRules(tx, next)
+  return next
+}

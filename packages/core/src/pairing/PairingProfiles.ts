@@ -1,0 +1,86 @@
+import { Effect, Either } from "effect"
+import { Store, type Write } from "../catalog/Store.js"
+import type { Refusal } from "../errors.js"
+import { changeOf } from "../events/model.js"
+import { checkOnePerKey, labelsOf } from "../labels/rules.js"
+import { crud } from "../resources/crud.js"
+import { contains, describedFilters, equals, externalDataFilters, labelled } from "../resources/filters.js"
+import { noDetails, type Patch, Resource } from "../resources/Resource.js"
+import type { OrgId } from "../schema/ids.js"
+import { mintKey, revokeKeys } from "./keys.js"
+import { locksLabel, type PairingProfile, PairingProfileId, PairingProfileInput, pairingProfileKind } from "./model.js"
+
+export const pairingProfiles = new Resource({
+  kind: pairingProfileKind,
+  capability: "pairing",
+  input: PairingProfileInput,
+  id: (tx) => PairingProfileId.make(tx.serial(pairingProfileKind)),
+  fixed: ["venType"],
+  build: (fields, { tx, stored, previous }) =>
+    Either.map(checkOnePerKey(tx.view, fields.labels), () => ({
+      isDefault: stored.id === 1,
+      totalUseCount: 0,
+      lastPairingAt: null,
+      lastPairingKeyGeneratedAt: null,
+      lastPairingKeyGeneratedBy: null,
+      ...previous,
+      ...fields,
+      ...stored
+    })),
+  // A host may ask for any label of an unlocked key, so only the locked labels keep a profile's hosts within a scope.
+  within: (profile, reach, { action, view }) =>
+    reach.coversLabels(
+      labelsOf(view, profile.labels).flatMap(({ id, key }) => (action === "read" || locksLabel(profile, key) ? id : []))
+    ),
+  filters: {
+    ...describedFilters,
+    ...externalDataFilters,
+    agentSoftwareRelease: contains((profile: PairingProfile) => profile.agentSoftwareRelease),
+    venType: equals(PairingProfileInput.fields.venType.from, (profile: PairingProfile) => profile.venType),
+    labels: labelled((profile: PairingProfile) => [profile.labels])
+  },
+  details: noDetails,
+  onDelete: ({ id }, tx) => Either.right(revokeKeys(tx, id))
+})
+
+type ProfilePatch = Patch<PairingProfileInput> | ((current: PairingProfile) => Patch<PairingProfileInput>)
+
+/** The terms on which hosts may pair, and the keys with which they do. */
+export class PairingProfiles extends Effect.Service<PairingProfiles>()("firebreak/PairingProfiles", {
+  dependencies: [Store.Default],
+  effect: Effect.map(Store, (store) => ({
+    ...crud(store, pairingProfiles),
+
+    /** A function is given the profile as it stands under the write lock. */
+    update: (orgId: OrgId, id: PairingProfileId, patch: ProfilePatch) =>
+      store.write(orgId, pairingProfiles.operation("update"), (tx) =>
+        pairingProfiles.findWritable(tx, id).pipe(
+          Either.flatMap((current) =>
+            pairingProfiles.update(tx, id, typeof patch === "function" ? patch(current) : patch)
+          ),
+          Either.map((profile) => pairingProfiles.show(tx, profile))
+        )
+      ),
+
+    /** Makes a key. Only its hash is stored, so this is the one time that the code is shown. */
+    createKey: (orgId: OrgId, id: PairingProfileId): Write<{ readonly activationCode: string }, Refusal> =>
+      store.write(orgId, pairingProfiles.operation("create_pairing_key"), (tx) =>
+        Either.map(pairingProfiles.findWritable(tx, id), (profile) => {
+          const stamp = { lastPairingKeyGeneratedAt: tx.now, lastPairingKeyGeneratedBy: tx.author }
+          const next = { ...profile, ...stamp, revision: tx.revision }
+          tx.put(pairingProfileKind, next)
+          tx.audit(changeOf(pairingProfileKind.name, [profile, next], { hidden: ["lastPairingKeyGeneratedBy"] }))
+          return { activationCode: mintKey(tx, id) }
+        })
+      ),
+
+    /** Voids all the profile's keys. Hosts that have paired with them stay paired. */
+    revokeKeys: (orgId: OrgId, id: PairingProfileId): Write<void, Refusal> =>
+      store.write(orgId, pairingProfiles.operation("delete_all_pairing_keys"), (tx) =>
+        Either.map(pairingProfiles.findWritable(tx, id), (profile) => {
+          revokeKeys(tx, id)
+          tx.audit(changeOf(pairingProfileKind.name, [profile, profile]))
+        })
+      )
+  }))
+}) {}

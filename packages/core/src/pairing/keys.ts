@@ -1,0 +1,57 @@
+import { Either } from "effect"
+import { referenceKey } from "../catalog/Kind.js"
+import type { Transaction } from "../catalog/Transaction.js"
+import type { View } from "../catalog/View.js"
+import { Unauthenticated } from "../errors.js"
+import { randomHex } from "../runtime/Entropy.js"
+import { OrgId } from "../schema/ids.js"
+import { hashSecret } from "../users/secrets.js"
+import { pairingKeyKind, type PairingProfile, type PairingProfileId, pairingProfileKind } from "./model.js"
+
+// A code starts with its org, since a pairing host knows nothing else. Scripts expect 81 hex digits in all.
+const orgDigits = 13
+const secretDigits = 68
+const codePattern = new RegExp(`^[0-9a-f]{${orgDigits + secretDigits}}$`)
+
+/** The org that an activation code claims to belong to. It says nothing of whether the code is good. */
+export const orgOfActivationCode = (code: string): OrgId | undefined => {
+  const id = codePattern.test(code) ? Number.parseInt(code.slice(0, orgDigits), 16) : 0
+  return id > 0 ? OrgId.make(id) : undefined
+}
+
+export const mintKey = (tx: Transaction, profile: PairingProfileId): string => {
+  const code = tx.orgId.toString(16).padStart(orgDigits, "0") + randomHex(tx.circumstances.entropy, secretDigits)
+  tx.put(pairingKeyKind, { ...tx.created(hashSecret(code)), profile, uses: 0 })
+  return code
+}
+
+export const revokeKeys = (tx: Transaction, id: PairingProfileId): void => {
+  const keys = tx.view.table(pairingKeyKind).find(referenceKey({ kind: pairingProfileKind.name, id }))
+  for (const key of keys) tx.remove(pairingKeyKind, key.id)
+}
+
+interface Admission {
+  readonly key: ReturnType<typeof pairingKeyKind.decode>
+  readonly profile: PairingProfile
+}
+
+const isBelow = (value: number, limit: number | "unlimited"): boolean => limit === "unlimited" || value < limit
+
+/** Unknown, expired, spent and disabled keys are all refused alike, so that a guess learns nothing. */
+export const admit = (view: View, code: string, nowMillis: number): Either.Either<Admission, Unauthenticated> => {
+  const key = view.table(pairingKeyKind).get(hashSecret(code))
+  const profile = key && view.table(pairingProfileKind).get(key.profile)
+  const isGood =
+    key !== undefined &&
+    profile?.enabled === true &&
+    isBelow(key.uses, profile.allowedUsesPerKey) &&
+    isBelow((nowMillis - Date.parse(key.createdAt)) / 1000, profile.keyLifespan)
+  return isGood ? Either.right({ key, profile }) : Either.left(new Unauthenticated())
+}
+
+export const countUse = (tx: Transaction, { key, profile }: Admission): void => {
+  tx.put(pairingKeyKind, { ...key, ...tx.updated(key), uses: key.uses + 1 })
+  // A pairing is no edit of the profile, so who last changed it stays as it is.
+  const counters = { totalUseCount: profile.totalUseCount + 1, lastPairingAt: tx.now }
+  tx.put(pairingProfileKind, { ...profile, ...counters, revision: tx.revision })
+}

@@ -1,0 +1,77 @@
+import { Schema } from "effect"
+import { Author, defineKind, externalClaim, stamps } from "../catalog/Kind.js"
+import { LabelId } from "../labels/model.js"
+import { limits } from "../limits.js"
+import { Count, defaulted, externalData, flag, integer, LongText, many, nullable, ShortText } from "../schema/fields.js"
+import { idOf, Serial } from "../schema/ids.js"
+import { EnforcementMode, VisibilityLevel } from "../workloads/model.js"
+
+export const PairingProfileId = idOf("pairing_profile", Serial)
+export type PairingProfileId = typeof PairingProfileId.Type
+
+const Allowance = defaulted(Schema.Union(integer(1, 2_147_483_647), Schema.Literal("unlimited")), "unlimited")
+
+export const PairingProfileInput = Schema.Struct({
+  name: nullable(ShortText),
+  description: nullable(LongText),
+  enabled: flag(true),
+  allowedUsesPerKey: Allowance,
+  /** In seconds, from the making of each key. */
+  keyLifespan: Allowance,
+  labels: many(LabelId, limits.labelDimensions),
+  enforcementMode: defaulted(EnforcementMode, "visibility_only"),
+  visibilityLevel: defaulted(VisibilityLevel, "flow_summary"),
+  logTraffic: flag(false),
+  /** A lock forbids a pairing host to ask for another value than the profile's. */
+  roleLabelLock: flag(true),
+  appLabelLock: flag(true),
+  envLabelLock: flag(true),
+  locLabelLock: flag(true),
+  enforcementModeLock: flag(true),
+  visibilityLevelLock: flag(true),
+  logTrafficLock: flag(true),
+  venType: defaulted(
+    Schema.Literal("specified_during_activation", "server", "endpoint"),
+    "specified_during_activation"
+  ),
+  agentSoftwareRelease: nullable(ShortText),
+  ...externalData
+})
+export type PairingProfileInput = typeof PairingProfileInput.Encoded
+
+export const PairingProfile = Schema.Struct({
+  id: PairingProfileId,
+  ...PairingProfileInput.fields,
+  isDefault: Schema.Boolean,
+  totalUseCount: Count,
+  lastPairingAt: Schema.NullOr(Schema.String),
+  lastPairingKeyGeneratedAt: Schema.NullOr(Schema.String),
+  lastPairingKeyGeneratedBy: Schema.NullOr(Author),
+  ...stamps
+})
+export type PairingProfile = typeof PairingProfile.Type
+
+export const pairingProfileKind = defineKind({
+  name: "pairing_profile",
+  schema: PairingProfile,
+  unique: (profile) => [...(profile.name ? [["name", profile.name] as const] : []), ...externalClaim(profile)]
+})
+
+/** A key's id is the hash of its activation code. */
+export const pairingKeyKind = defineKind({
+  name: "pairing_key",
+  schema: Schema.Struct({ id: Schema.String, profile: PairingProfileId, uses: Count, ...stamps })
+})
+
+const labelLocks = new Map<string, keyof PairingProfile & `${string}LabelLock`>([
+  ["role", "roleLabelLock"],
+  ["app", "appLabelLock"],
+  ["env", "envLabelLock"],
+  ["loc", "locLabelLock"]
+])
+
+/** A key that has no lock of its own is always locked. */
+export const locksLabel = (profile: PairingProfile, key: string): boolean => {
+  const lock = labelLocks.get(key)
+  return lock === undefined || profile[lock]
+}

@@ -1,0 +1,139 @@
+import { Either, Schema } from "effect"
+import { hostFacts, raiseAddressConflicts } from "../agents/facts.js"
+import { type AgentCredentials, agentCaller, issueCredentials } from "../agents/identity.js"
+import { AgentId, AgentReport } from "../agents/model.js"
+import { activate, newAgent } from "../agents/transitions.js"
+import { claimKey } from "../catalog/Kind.js"
+import type { Transaction } from "../catalog/Transaction.js"
+import type { View } from "../catalog/View.js"
+import { IllegalState, type Refusal, type Unauthenticated, UnknownReference } from "../errors.js"
+import { type Label, LabelId, labelKind } from "../labels/model.js"
+import { checkOnePerKey, labelsOf } from "../labels/rules.js"
+import { limits } from "../limits.js"
+import type { Ruled } from "../resources/Resource.js"
+import { defaulted, many, Name, text } from "../schema/fields.js"
+import type { OrgId } from "../schema/ids.js"
+import { invalid } from "../schema/parse.js"
+import { withAddresses } from "../workloads/addresses.js"
+import {
+  EnforcementMode,
+  unmanagedHostnameIndex,
+  VisibilityLevel,
+  type Workload,
+  WorkloadId,
+  workloadKind
+} from "../workloads/model.js"
+import { workloads } from "../workloads/resource.js"
+import { admit, countUse } from "./keys.js"
+import { locksLabel, type PairingProfile } from "./model.js"
+
+export const PairingRequest = Schema.Struct({
+  activationCode: text(0, 1024),
+  ...hostFacts,
+  osDetail: defaulted(hostFacts.osDetail, null),
+  publicIp: defaulted(hostFacts.publicIp, null),
+  agentVersion: AgentReport.fields.version,
+  openServicePorts: defaulted(hostFacts.openServicePorts, []),
+  /** A host cannot look a label's id up, so it may give the key and the value. */
+  labels: many(Schema.Union(LabelId, Schema.Struct({ key: Name, value: Name })), limits.labelDimensions),
+  enforcementMode: Schema.optional(EnforcementMode),
+  visibilityLevel: Schema.optional(VisibilityLevel),
+  logTraffic: Schema.optional(Schema.Boolean),
+  venType: Schema.optional(Schema.Literal("server", "endpoint"))
+})
+type Request = typeof PairingRequest.Type
+
+export interface Pairing extends AgentCredentials {
+  readonly orgId: OrgId
+  readonly workload: WorkloadId
+}
+
+const locked = (what: string): Either.Either<never, IllegalState> =>
+  Either.left(new IllegalState({ code: "pairing_profile_locked", message: `The pairing profile locks ${what}` }))
+
+const settle = <A>(what: string, isLocked: boolean, given: A, asked: A | undefined): Ruled<A> =>
+  isLocked && asked !== undefined && asked !== given ? locked(what) : Either.right(asked ?? given)
+
+const findLabel = (view: View, asked: Request["labels"][number], index: number): Ruled<Label> => {
+  const table = view.table(labelKind)
+  if (typeof asked === "number") {
+    return Either.fromNullable(table.live(asked), () => new UnknownReference({ kind: labelKind.name, id: asked }))
+  }
+  const label = table.first(claimKey(["key_and_value", JSON.stringify([asked.key, asked.value])]))
+  return label === undefined ? invalid(["labels", index], "must be a label that the org has") : Either.right(label)
+}
+
+/** The profile's labels by key, with those that the host asks for in their place. */
+const labelsFor = (view: View, profile: PairingProfile, request: Request): Ruled<ReadonlyMap<string, LabelId>> =>
+  Either.gen(function* () {
+    const asked = yield* Either.all(request.labels.map((label, index) => findLabel(view, label, index)))
+    yield* checkOnePerKey(
+      view,
+      asked.map(({ id }) => id)
+    )
+    const byKey = new Map(labelsOf(view, profile.labels).map(({ key, id }) => [key, id]))
+    for (const { key, id } of asked) {
+      if (locksLabel(profile, key) && byKey.get(key) !== id) return yield* locked(`the label key "${key}"`)
+      byKey.set(key, id)
+    }
+    return byKey
+  })
+
+/** The unmanaged workload that stands for this host, so that one imported from an inventory stays inside its policy. */
+const adoptable = (view: View, host: Workload, labels: ReadonlyMap<string, LabelId>): Workload | undefined => {
+  const reported = new Set(host.addresses.map(({ address }) => address))
+  const [only, ...others] = [...view.table(workloadKind).find(unmanagedHostnameIndex(host.hostname ?? ""))].filter(
+    ({ addresses }) => addresses.length === 0 || addresses.some(({ address }) => reported.has(address))
+  )
+  if (only === undefined || others.length > 0) return undefined
+  return labelsOf(view, only.labels).every(({ key, id }) => (labels.get(key) ?? id) === id) ? only : undefined
+}
+
+/** Pairs a host. The key is checked and used up under the write lock, so no two hosts share its last use. */
+export const pair = (
+  anonymous: Transaction,
+  request: Request,
+  pceFqdn: string
+): Either.Either<Pairing, Refusal | Unauthenticated> =>
+  Either.gen(function* () {
+    const { orgId, view, circumstances } = anonymous
+    const admission = yield* admit(view, request.activationCode, circumstances.nowMillis)
+    const { profile } = admission
+    const labels = yield* labelsFor(view, profile, request)
+    const isTyped = profile.venType !== "specified_during_activation"
+    const { venType, ...modes } = yield* Either.all({
+      enforcementMode: settle(
+        "the mode",
+        profile.enforcementModeLock,
+        profile.enforcementMode,
+        request.enforcementMode
+      ),
+      visibilityLevel: settle(
+        "the visibility level",
+        profile.visibilityLevelLock,
+        profile.visibilityLevel,
+        request.visibilityLevel
+      ),
+      logTraffic: settle("traffic logging", profile.logTrafficLock, profile.logTraffic, request.logTraffic),
+      venType: settle("the agent's type", isTyped, isTyped ? profile.venType : "server", request.venType)
+    })
+
+    const id = AgentId.make(anonymous.serial({ name: "agent" }))
+    const { hostname, osId, osDetail, publicIp, interfaces, agentVersion: version, openServicePorts } = request
+    const tx = anonymous.within(orgId, { ...circumstances.caller, ...agentCaller(orgId, id, hostname) })
+    const agent = newAgent(tx, { id, paired: true, activePceFqdn: pceFqdn, version, venType, openServicePorts })
+    const facts = { hostname, osId, osDetail, publicIp, interfaces, ...modes, online: true, agent }
+    const blank = yield* workloads.parse({ labels: [...labels.values()] })
+    const fresh = { ...blank, ...facts, ...tx.created(WorkloadId.make(tx.uuid())) }
+    const known = adoptable(view, withAddresses(fresh, undefined), labels)
+    const workload = yield* activate(
+      tx,
+      known,
+      known
+        ? { ...known, ...facts, ...tx.updated(known), labels: [...new Set([...known.labels, ...fresh.labels])] }
+        : fresh
+    )
+    raiseAddressConflicts(tx, workload)
+    countUse(tx, admission)
+    return { orgId, workload: workload.id, ...issueCredentials(tx, id, workload.id) }
+  })

@@ -1,0 +1,60 @@
+import { PairingProfileId } from "@firebreak/core"
+import { agentQueries, PairingProfileInput } from "@firebreak/core/schemas"
+import { Schema } from "effect"
+import { emptyBody } from "../operations/body.js"
+import { created, noContent, operation, org } from "../operations/Operation.js"
+import { query } from "../operations/query.js"
+import { resourceApi } from "../operations/resource.js"
+import { LegacyMode } from "../wire/aliases.js"
+import { AuthorRef, Caps, OptionalText, stamps } from "../wire/common.js"
+import { href } from "../wire/forms.js"
+
+const path = `${org}/pairing_profiles` as const
+const params = { id: PairingProfileId }
+
+export const ProfileBody = Schema.Struct({
+  ...PairingProfileInput.fields,
+  mode: Schema.optional(LegacyMode),
+  modeLock: Schema.optional(Schema.Boolean)
+})
+
+export const ProfileRecord = Schema.Struct({
+  href: href(PairingProfileId),
+  ...ProfileBody.fields,
+  isDefault: Schema.Boolean,
+  totalUseCount: Schema.Int,
+  lastPairingAt: OptionalText,
+  lastPairingKeyGeneratedAt: OptionalText,
+  lastPairingKeyGeneratedBy: Schema.NullOr(AuthorRef),
+  caps: Caps,
+  ...stamps
+})
+
+export const pairingProfilesApi = {
+  ...resourceApi({
+    path,
+    nouns: ["a pairing profile", "pairing profiles"],
+    experimental: true,
+    id: PairingProfileId,
+    query: query(agentQueries.pairingProfiles),
+    input: ProfileBody,
+    required: ["enabled"],
+    record: ProfileRecord
+  }),
+  createKey: operation({
+    method: "POST",
+    path: `${path}/:id/pairing_key`,
+    summary: "Make a pairing key, which is shown only this once",
+    params,
+    body: emptyBody,
+    reply: created(Schema.Struct({ activationCode: Schema.String }))
+  }),
+  revokeKeys: operation({
+    method: "DELETE",
+    path: `${path}/:id/pairing_keys`,
+    summary: "Revoke all the keys of a pairing profile",
+    experimental: true,
+    params,
+    reply: noContent
+  })
+}

@@ -1,0 +1,44 @@
+import { type PairingProfile, PairingProfiles } from "@firebreak/core"
+import type { PairingProfileInput } from "@firebreak/core/schemas"
+import { Effect } from "effect"
+import { type Handled, implement } from "../operations/Group.js"
+import { fixedResourceHandlers } from "../operations/resource.js"
+import { productVersion } from "../system/release.js"
+import { changedAmong, fromLegacyMode, toLegacyMode } from "../wire/aliases.js"
+import { pairingProfilesApi, type ProfileBody, type ProfileRecord } from "./api.js"
+
+const use = <A>(call: (service: PairingProfiles) => Handled<A>): Handled<A> => Effect.flatMap(PairingProfiles, call)
+
+// Ansible runs a pattern over the release, so an unset one is never null.
+const defaultRelease = `Default (${productVersion.longDisplay})`
+
+const present = (
+  profile: PairingProfile & { readonly permitted: ReadonlyArray<string> }
+): typeof ProfileRecord.Type => ({
+  ...profile,
+  href: profile.id,
+  mode: toLegacyMode(profile.enforcementMode),
+  modeLock: profile.enforcementModeLock,
+  agentSoftwareRelease: profile.agentSoftwareRelease ?? defaultRelease,
+  caps: profile.permitted.includes("write") ? ["write", "generate_pairing_key"] : []
+})
+
+/** A body in core's terms, where each value has one name. `current` is absent for a profile that is being created. */
+const fieldsOf = (
+  { mode, modeLock, ...fields }: typeof ProfileBody.Encoded,
+  current?: PairingProfile
+): PairingProfileInput => ({
+  ...fields,
+  enforcementMode: changedAmong(current?.enforcementMode, fields.enforcementMode, fromLegacyMode(mode)),
+  enforcementModeLock: changedAmong(current?.enforcementModeLock, fields.enforcementModeLock, modeLock),
+  agentSoftwareRelease: fields.agentSoftwareRelease === defaultRelease ? null : fields.agentSoftwareRelease
+})
+
+export const pairingProfiles = implement("pairing_profiles", pairingProfilesApi, {
+  ...fixedResourceHandlers(PairingProfiles, present),
+  create: ({ orgId, body }) => use(({ create }) => create(orgId, fieldsOf(body))).pipe(Effect.map(present)),
+  update: ({ orgId, params, body }) =>
+    use(({ update }) => update(orgId, params.id, (current) => fieldsOf(body, current))),
+  createKey: ({ orgId, params }) => use(({ createKey }) => createKey(orgId, params.id)),
+  revokeKeys: ({ orgId, params }) => use(({ revokeKeys }) => revokeKeys(orgId, params.id))
+})
