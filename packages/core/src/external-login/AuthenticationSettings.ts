@@ -1,0 +1,34 @@
+import { Effect, Either } from "effect"
+import { type Read, Store, type Write } from "../catalog/Store.js"
+import type { Refusal } from "../errors.js"
+import { changeOf } from "../events/model.js"
+import { firstOrg } from "../orgs/model.js"
+import { parse } from "../schema/parse.js"
+import { AuthenticationSettingsInput, authenticationSettingsKind as kind, methodIn, settingsId } from "./model.js"
+
+const parseInput = parse(AuthenticationSettingsInput)
+
+/** How people without a local account log in. It holds for the whole server, so the first org's owners govern it. */
+export class AuthenticationSettings extends Effect.Service<AuthenticationSettings>()(
+  "firebreak/AuthenticationSettings",
+  {
+    dependencies: [Store.Default],
+    effect: Effect.map(Store, (store) => ({
+      get: (): Read<AuthenticationSettingsInput> =>
+        Effect.map(store.read(firstOrg, ["authentication", "read"]), ({ view }) => ({
+          authenticationType: methodIn(view)
+        })),
+
+      /** A method may be turned on before it is configured, since local login goes on working. */
+      update: (input: AuthenticationSettingsInput): Write<void, Refusal> =>
+        store.write(firstOrg, { permission: ["authentication", "write"], event: `${kind.name}.update` }, (tx) =>
+          Either.map(parseInput(input), (fields) => {
+            const before = { ...tx.created(settingsId), authenticationType: methodIn(tx.view) }
+            const after = { ...before, ...fields }
+            tx.put(kind, after)
+            tx.audit(changeOf(kind.name, [before, after]))
+          })
+        )
+    }))
+  }
+) {}

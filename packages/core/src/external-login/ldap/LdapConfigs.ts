@@ -1,0 +1,53 @@
+import { Effect, Either } from "effect"
+import { Store } from "../../catalog/Store.js"
+import type { Transaction } from "../../catalog/Transaction.js"
+import { Resource, type Ruled } from "../../resources/Resource.js"
+import { invalid } from "../../schema/parse.js"
+import type { GivenKey } from "../../secrets/SecretKey.js"
+import { hasSecret, putSecret, removeSecret } from "../../secrets/vault.js"
+import { signedBy } from "../model.js"
+import { checkRoom, serverList } from "../servers.js"
+import { ldap } from "./login.js"
+import { type LdapConfig, LdapConfigId, LdapConfigInput, ldapConfigKind } from "./model.js"
+
+/** An undefined password leaves the stored one in place. Clearing the DN clears its password too. */
+const storePassword = (
+  tx: Transaction,
+  key: GivenKey,
+  { id, bindDistinguishedName: dn }: LdapConfig,
+  password: string | null | undefined
+): Ruled<void> => {
+  if (dn === null) {
+    return password ? invalid("bindPassword", "needs a `bindDistinguishedName`") : Either.right(removeSecret(tx, id))
+  }
+  if (password) return putSecret(tx, key, id, password)
+  return password === undefined && hasSecret(tx.view, id)
+    ? Either.void
+    : invalid("bindPassword", "is required with a `bindDistinguishedName`")
+}
+
+const ldapConfigs = (key: GivenKey) =>
+  new Resource({
+    kind: ldapConfigKind,
+    capability: "authentication",
+    input: LdapConfigInput,
+    id: (tx) => LdapConfigId.make(tx.uuid()),
+    build: ({ bindPassword, ...fields }, { tx, stored, previous }) =>
+      Either.gen(function* () {
+        const port = fields.port ?? (fields.authenticationMethod === "LDAPS" ? 636 : 389)
+        const config = { ...fields, port, ...signedBy(tx, previous), ...stored }
+        yield* checkRoom(tx.view, ldapConfigKind, previous)
+        yield* storePassword(tx, key, config, bindPassword)
+        return config
+      }),
+    filters: {},
+    hidden: ["creator", "editor"],
+    details: ({ id }, { view }) => ({ isBindPasswordSet: hasSecret(view, id) }),
+    onDelete: ({ id }, tx) => Either.right(removeSecret(tx, id))
+  })
+
+/** The directories that check passwords while the method is LDAP. */
+export class LdapConfigs extends Effect.Service<LdapConfigs>()("firebreak/LdapConfigs", {
+  dependencies: [Store.Default],
+  effect: Effect.map(Store, (store) => serverList(store, ldap, ldapConfigs))
+}) {}

@@ -1,0 +1,35 @@
+import { Effect, Either } from "effect"
+import { Store } from "../../catalog/Store.js"
+import { Resource } from "../../resources/Resource.js"
+import { invalid } from "../../schema/parse.js"
+import type { GivenKey } from "../../secrets/SecretKey.js"
+import { hasSecret, putSecret, removeSecret } from "../../secrets/vault.js"
+import { signedBy } from "../model.js"
+import { checkRoom, serverList } from "../servers.js"
+import { radius } from "./login.js"
+import { RadiusConfigId, RadiusConfigInput, radiusConfigKind } from "./model.js"
+
+const radiusConfigs = (key: GivenKey) =>
+  new Resource({
+    kind: radiusConfigKind,
+    capability: "authentication",
+    input: RadiusConfigInput,
+    id: (tx) => RadiusConfigId.make(tx.uuid()),
+    build: ({ secret, ...fields }, { tx, stored, previous }) =>
+      Either.gen(function* () {
+        yield* checkRoom(tx.view, radiusConfigKind, previous)
+        if (secret !== undefined) yield* putSecret(tx, key, stored.id, secret)
+        else if (!hasSecret(tx.view, stored.id)) return yield* invalid("secret", "is required")
+        return { ...fields, ...signedBy(tx, previous), ...stored }
+      }),
+    filters: {},
+    hidden: ["creator", "editor"],
+    details: ({ id }, { view }) => ({ isSecretSet: hasSecret(view, id) }),
+    onDelete: ({ id }, tx) => Either.right(removeSecret(tx, id))
+  })
+
+/** The servers that check passwords while the method is RADIUS. */
+export class RadiusConfigs extends Effect.Service<RadiusConfigs>()("firebreak/RadiusConfigs", {
+  dependencies: [Store.Default],
+  effect: Effect.map(Store, (store) => serverList(store, radius, radiusConfigs))
+}) {}

@@ -1,0 +1,125 @@
+import { Clock, Effect } from "effect"
+import { CurrentCaller } from "../../access/Caller.js"
+import { Store } from "../../catalog/Store.js"
+import { View } from "../../catalog/View.js"
+import { type EngineError, Forbidden, IllegalState, Unauthenticated } from "../../errors.js"
+import { firstOrg } from "../../orgs/model.js"
+import { Entropy } from "../../runtime/Entropy.js"
+import { keyFor, SecretKey } from "../../secrets/SecretKey.js"
+import { signInExternal, signOutExternal } from "../../users/external.js"
+import { loginLimits, methodIn } from "../model.js"
+import { adapterFor, LoginFault, type SamlAssertion, type SamlMessage, SamlProtocol, type SamlTrust } from "../ports.js"
+import { samlMemory } from "./memory.js"
+import { type SamlConfigId, samlConfigId, samlConfigIn } from "./model.js"
+import { issuedAtMillis, makeRequestId, requestLifeMillis } from "./requests.js"
+import { clockSkewMillis, identityOf, serviceIn, trustIn } from "./trust.js"
+
+type Step<A> = Effect.Effect<A, EngineError, CurrentCaller>
+
+const protocol = adapterFor("SAML", SamlProtocol)
+const requestKey = Effect.flatMap(SecretKey, (key) => keyFor(key, "saml-requests"))
+
+const fault = (message: string): LoginFault => new LoginFault({ code: "saml_refused", message })
+
+/** Only the log says why. The reason may quote the message, so it is bounded and kept to one line. */
+const refuse = ({ message }: LoginFault): Effect.Effect<never, Unauthenticated> =>
+  Effect.zipRight(
+    Effect.logWarning(`A SAML message was refused: ${JSON.stringify(message.slice(0, 300))}`),
+    new Unauthenticated()
+  )
+
+const misconfigured = ({ code, message }: LoginFault): IllegalState => new IllegalState({ code, message })
+
+const bounded = (parameters: string): Effect.Effect<string, LoginFault> =>
+  parameters.length <= loginLimits.samlMessageCharacters ? Effect.succeed(parameters) : fault("It is too large")
+
+/** An unsigned request can be edited in the browser, so what it asked for is checked again in the answer. */
+const checkAnswer = (trust: SamlTrust, assertion: SamlAssertion): Effect.Effect<void, LoginFault | IllegalState> =>
+  Effect.gen(function* () {
+    const askedMillis = issuedAtMillis(yield* requestKey, assertion.inResponseTo)
+    if (askedMillis === null) return yield* fault("It answers no request of ours")
+    if ((yield* Clock.currentTimeMillis) > askedMillis + requestLifeMillis) {
+      return yield* fault("The request that it answers has expired")
+    }
+    if (trust.authnContext !== null && assertion.authnContext !== trust.authnContext) {
+      return yield* fault(`Its authentication context is ${assertion.authnContext}, not ${trust.authnContext}`)
+    }
+    if (trust.forceAuthn && assertion.authenticatedAtMillis < askedMillis - clockSkewMillis) {
+      return yield* fault("The user did not authenticate anew")
+    }
+  })
+
+/** The browser's side of SAML. All but `logout` are open to anybody, since a signature is what they go by. */
+export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin", {
+  dependencies: [Store.Default],
+  effect: Effect.gen(function* () {
+    const store = yield* Store
+    const memory = yield* samlMemory
+
+    const serverView = Effect.map(store.snapshot, (snapshot) => new View(snapshot, firstOrg))
+    const enabledView = Effect.filterOrFail(
+      serverView,
+      (view) => methodIn(view) === "SAML",
+      () => new IllegalState({ code: "saml_not_enabled", message: "The authentication type is not SAML" })
+    )
+
+    /** The metadata to give the identity provider. It is served before SAML is configured or on. */
+    const metadata = (): Step<string> =>
+      Effect.gen(function* () {
+        const service = yield* serviceIn(yield* serverView, samlConfigId)
+        return yield* Effect.mapError((yield* protocol).metadata(service), misconfigured)
+      })
+
+    /** The URL at the identity provider to which the browser goes to log in. */
+    const start = (): Step<string> =>
+      Effect.gen(function* () {
+        const trust = yield* trustIn(yield* enabledView, samlConfigId)
+        const id = makeRequestId(yield* requestKey, yield* Entropy, yield* Clock.currentTimeMillis)
+        return yield* Effect.mapError((yield* protocol).loginUrl(trust, id), misconfigured)
+      })
+
+    /** Turns the form that the browser brings back into a one-time auth token. */
+    const finish = (id: SamlConfigId, form: string): Step<string> =>
+      Effect.gen(function* () {
+        const trust = yield* trustIn(yield* enabledView, id)
+        const assertion = yield* (yield* protocol).readAssertion(trust, yield* bounded(form))
+        yield* checkAnswer(trust, assertion)
+        // Twice the request's life covers a server whose clock is behind this one's.
+        if (!(yield* memory.isFirstUse(assertion.inResponseTo, 2 * requestLifeMillis))) {
+          return yield* fault("Its request has been answered before")
+        }
+        const identity = identityOf(assertion)
+        if (identity === null) return yield* fault("Its NameID is transient, and it has no e-mail address")
+        const token = yield* signInExternal(store, identity)
+        yield* memory.rememberLogin(identity.username, assertion.subject)
+        return token
+      }).pipe(Effect.catchTag("LoginFault", refuse))
+
+    /** Ends the calling user's sessions, and gives the URL that ends theirs at the identity provider, if it has one. */
+    const logout = (): Step<string | null> =>
+      Effect.gen(function* () {
+        const { type, name, apiKeyId } = yield* CurrentCaller
+        const subject = type === "user" && apiKeyId === undefined ? yield* memory.subjectOf(name) : undefined
+        if (subject === undefined) return yield* new Forbidden({ permission: "saml.logout" })
+        yield* signOutExternal(store, name)
+        const view = yield* serverView
+        if ((yield* samlConfigIn(view, samlConfigId)).idpSloTargetUrl === null) return null
+        const trust = yield* trustIn(view, samlConfigId)
+        return yield* Effect.mapError((yield* protocol).logoutUrl(trust, subject), misconfigured)
+      })
+
+    /** Takes the identity provider's logout request or its answer to ours. Gives the URL to go on to, if any. */
+    const receiveLogout = (id: SamlConfigId, { binding, parameters }: SamlMessage): Step<string | null> =>
+      Effect.gen(function* () {
+        const view = yield* serverView
+        const trust = yield* trustIn(view, id)
+        const message = yield* (yield* protocol).readLogout(trust, { binding, parameters: yield* bounded(parameters) })
+        if (message.type === "response") return null
+        if (!(yield* memory.isFirstUse(message.id))) return yield* fault("The logout request has been used before")
+        yield* signOutExternal(store, (yield* memory.usernameOf(message.nameId)) ?? message.nameId)
+        return (yield* samlConfigIn(view, id)).idpSloTargetUrl === null ? null : message.replyUrl
+      }).pipe(Effect.catchTag("LoginFault", refuse))
+
+    return { metadata, start, finish, logout, receiveLogout }
+  })
+}) {}
