@@ -11,7 +11,7 @@ const defined = (record) => Record.filter(record, (value) => value !== undefined
 const labels = { role: ["web", "db"], env: ["prod", "dev", "qa"], "os.zone": ["a", "b"] }
 export const workloadNames = ["w0", "w1", "w2", "w3", "w4", "w5"]
 
-// The last four are the two sides of a block's edges. `::a00:1` has the bits of 10.0.0.1.
+// Some addresses lie on the edges of the blocks below, and `::a00:1` has the bits of 10.0.0.1.
 const hostAddresses = ["10.0.0.1", "10.0.0.2", "10.0.0.3", "10.0.0.4", "10.0.1.1", "fd00::1", "FD00:0::2", "::a00:1"]
 const otherAddresses = ["192.0.2.1", "192.0.2.1", "fd00::9", "0.0.0.0", "10.0.0.255", "10.0.1.0", "255.255.255.255"]
 
@@ -50,7 +50,7 @@ const workloadActor = pick(...workloadNames).map((name) => `workload:${name}`)
 const common = [
   [5, selector],
   [3, pick("all")],
-  [3, pick("ipList:l0", "ipList:l1", "ipList:any")]
+  [3, pick("ipList:l0", "ipList:l1", "ipList:names", "ipList:any")]
 ]
 const virtualServiceActor = pick("virtualService:v0", "virtualService:v1")
 const side = (...others) => some(weighted(...common, ...others), 1, 2)
@@ -151,7 +151,7 @@ const group = (groups) => fc.record({ key: pick("env"), labels: fc.subarray(labe
 const sections = {
   labelGroups: fc.record({ inner: group([]), outer: group(["inner"]) }),
   services: each(["s0", "s1"], service),
-  ipLists: each(["l0", "l1"], ipList),
+  ipLists: fc.record({ l0: ipList, l1: ipList, names: pick(["*.example.com", "*.*.org"]) }),
   virtualServices: each(["v0", "v1"], virtualService),
   virtualServers: each(["lb"], virtualServer),
   ruleSets: each(["r0", "r1", "r2"], ruleSet),
