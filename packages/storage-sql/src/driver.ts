@@ -2,5 +2,6 @@
 export { makeDatabase } from "./database/Database.js"
 export { type Dialect, type Driver, type Link, type Mode, writes } from "./database/Driver.js"
 export { failure } from "./database/failure.js"
+export { type ReadFile, SqliteReader } from "./database/longQuery.js"
 export { inRealTime } from "./database/realTime.js"
 export { storedVersion, tableNames } from "./schema/migrate.js"

@@ -8,6 +8,7 @@ import { Context, Effect, Layer, type Scope } from "effect"
 import { accessSync, constants, existsSync, statSync, writeFileSync } from "node:fs"
 import { dirname, resolve } from "node:path"
 import { executeOn, sqliteDriver } from "./driver.js"
+import { threadedReader } from "./reader.js"
 
 export interface SqliteOptions {
   /** The database file. Its folder must exist. */
@@ -93,7 +94,7 @@ export const sqliteDatabase = ({ filename, create = true }: SqliteOptions): Laye
         )
       )
     })
-  )
+  ).pipe(Layer.merge(threadedReader))
 
 /** Storage in one SQLite file, migrated as the layer is built. A write is on disk before it is acknowledged. */
 export const sqliteStorage = (options: SqliteOptions): Layer.Layer<Storage, StorageError> =>

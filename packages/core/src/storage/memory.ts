@@ -11,7 +11,11 @@ import {
   rememberedCommits
 } from "./Catalog.js"
 import { EventLog, type EventSelection, type StoredEvent } from "./EventLog.js"
+import { FlowStore } from "./FlowStore.js"
+import { JobStore } from "./JobStore.js"
 import { type Lease, Leases } from "./Leases.js"
+import { makeMemoryFlows } from "./memoryFlows.js"
+import { makeMemoryJobs } from "./memoryJobs.js"
 import { Presence } from "./Presence.js"
 import type { Storage } from "./Storage.js"
 
@@ -177,6 +181,11 @@ export const memoryStorage: Layer.Layer<Storage> = Layer.syncContext(() => {
   }
   return Context.make(Catalog, makeCatalog(state)).pipe(
     Context.add(EventLog, makeEventLog(state)),
+    Context.add(FlowStore, makeMemoryFlows()),
+    Context.add(
+      JobStore,
+      makeMemoryJobs((lease, nowMillis) => isHeld(state, lease, nowMillis))
+    ),
     Context.add(Leases, makeLeases(state)),
     Context.add(Presence, makePresence())
   )

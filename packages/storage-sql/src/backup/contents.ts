@@ -3,6 +3,7 @@ import { Effect } from "effect"
 import type { Session } from "../database/Database.js"
 import type { Table } from "../database/table.js"
 import * as tables from "../schema/tables.js"
+import { flowBatches, flows } from "../schema/trafficTables.js"
 
 export interface BackedUp {
   readonly table: Table
@@ -15,7 +16,9 @@ export const backedUp: ReadonlyArray<BackedUp> = [
   // Tombstones serve only readers who hold an earlier head, and after a restore those reload.
   { table: tables.records, where: "body is not null" },
   { table: tables.archive },
-  { table: tables.events }
+  { table: tables.events },
+  { table: flows },
+  { table: flowBatches }
 ]
 
 /** The tables whose rows a backup does not hold, each with the reason. */
@@ -24,6 +27,8 @@ export const leftOut: Readonly<Record<string, string>> = {
   firebreak_head: "Its counters are in the backup's header.",
   firebreak_commits: "Without the old tokens, a server that holds a head from before the restore reloads.",
   firebreak_leases: "They belong to running servers.",
+  firebreak_jobs: "They last a day, and their clients can ask again.",
+  firebreak_job_parts: "They go with their jobs.",
   firebreak_presence: "It is stale by the time of a restore."
 }
 

@@ -1,10 +1,13 @@
 import type { StorageError } from "@firebreak/core"
-import { Catalog, EventLog, Leases, Presence, type Storage } from "@firebreak/core/ports"
+import { Catalog, EventLog, FlowStore, JobStore, Leases, Presence, type Storage } from "@firebreak/core/ports"
 import { Context, Effect, Layer } from "effect"
 import { Database } from "../database/Database.js"
+import { makeLongQuery } from "../database/longQuery.js"
 import { migrate, requireCurrentFormat } from "../schema/migrate.js"
 import { makeCatalog } from "./catalog.js"
 import { makeEventLog } from "./eventLog.js"
+import { makeFlows } from "./flows.js"
+import { makeJobs } from "./jobs.js"
 import { makeLeases } from "./leases.js"
 import { makePresence } from "./presence.js"
 
@@ -13,6 +16,8 @@ const makePorts = Effect.gen(function* () {
   yield* database.use("read", requireCurrentFormat)
   return Context.make(Catalog, makeCatalog(database)).pipe(
     Context.add(EventLog, makeEventLog(database)),
+    Context.add(FlowStore, makeFlows(database, yield* makeLongQuery(database))),
+    Context.add(JobStore, makeJobs(database)),
     Context.add(Leases, makeLeases(database)),
     Context.add(Presence, makePresence(database))
   )

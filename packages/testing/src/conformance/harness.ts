@@ -6,7 +6,9 @@ import {
   type EncodedEvent,
   type EncodedRecord,
   EventLog,
+  FlowStore,
   type Head,
+  JobStore,
   Leases,
   origin,
   Presence,
@@ -20,6 +22,8 @@ export type MakeStore = Effect.Effect<Layer.Layer<Storage, unknown>, unknown, Sc
 export interface Ports {
   readonly catalog: Catalog["Type"]
   readonly events: EventLog["Type"]
+  readonly flows: FlowStore["Type"]
+  readonly jobs: JobStore["Type"]
   readonly leases: Leases["Type"]
   readonly presence: Presence["Type"]
 }
@@ -31,6 +35,8 @@ export const connect = <E>(layer: Layer.Layer<Storage, E>): Effect.Effect<Ports,
   Effect.map(Layer.build(layer), (context) => ({
     catalog: Context.get(context, Catalog),
     events: Context.get(context, EventLog),
+    flows: Context.get(context, FlowStore),
+    jobs: Context.get(context, JobStore),
     leases: Context.get(context, Leases),
     presence: Context.get(context, Presence)
   }))

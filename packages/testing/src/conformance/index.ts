@@ -1,7 +1,9 @@
 import { describe } from "@effect/vitest"
 import { catalogTests } from "./catalog.js"
 import { eventLogTests } from "./eventLog.js"
+import { flowTests } from "./flows.js"
 import { type MakeStore, storeTest } from "./harness.js"
+import { jobTests } from "./jobs.js"
 import { leaseTests } from "./leases.js"
 import { presenceTests } from "./presence.js"
 
@@ -13,6 +15,8 @@ export const describeStorage = (name: string, makeStore: MakeStore): void => {
   describe(name, () => {
     describe("Catalog", () => catalogTests(test))
     describe("EventLog", () => eventLogTests(test))
+    describe("FlowStore", () => flowTests(test))
+    describe("JobStore", () => jobTests(test))
     describe("Leases", () => leaseTests(test))
     describe("Presence", () => presenceTests(test))
   })

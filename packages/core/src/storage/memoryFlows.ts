@@ -1,0 +1,63 @@
+import { Array as Arr, Effect, Stream } from "effect"
+import { addBucket, kindOfFlow, mergeInto, recency } from "./buckets.js"
+import type { EndSelection, FlowBucket, FlowSelection, FlowStore, StoredFlow } from "./FlowStore.js"
+
+const pageRows = 1000
+
+const endTest = (selection: EndSelection | null): ((end: string) => boolean) => {
+  if (selection === null) return () => true
+  const points = new Set(selection.points)
+  return (end) => points.has(end) || selection.ranges.some(([first, last]) => first <= end && end <= last)
+}
+
+const select = (buckets: Iterable<FlowBucket>, selection: FlowSelection): Array<StoredFlow> => {
+  const { fromSeconds, toSeconds, eitherEnd, ports, decisions } = selection
+  const [isSource, isDestination] = [endTest(selection.sources), endTest(selection.destinations)]
+  const merged = new Map<string, StoredFlow>()
+  for (const { hour: _hour, span: _span, ...flow } of buckets) {
+    const { source, destination, port } = flow
+    const isSelected =
+      flow.lastSeconds >= fromSeconds &&
+      flow.firstSeconds <= toSeconds &&
+      (eitherEnd ? isSource(source) || isDestination(destination) : isSource(source) && isDestination(destination)) &&
+      (ports?.some(([first, last]) => first <= port && port <= last) ?? true) &&
+      (decisions?.includes(flow.decision) ?? true)
+    if (isSelected) mergeInto(merged, kindOfFlow(flow), flow)
+  }
+  return [...merged.values()].sort((a, b) => recency(b, a))
+}
+
+export const makeMemoryFlows = (): FlowStore["Type"] => {
+  const orgs = new Map<number, { readonly buckets: Map<string, FlowBucket>; readonly batches: Map<string, number> }>()
+  const open = (orgId: number) => {
+    const org = orgs.get(orgId) ?? { buckets: new Map<string, FlowBucket>(), batches: new Map<string, number>() }
+    orgs.set(orgId, org)
+    return org
+  }
+  return {
+    record: (orgId, added, batch) =>
+      Effect.sync(() => {
+        const { buckets, batches } = open(orgId)
+        if (batch !== null && batches.has(batch.id)) return false
+        if (batch !== null) batches.set(batch.id, batch.hour)
+        for (const bucket of added) addBucket(buckets, bucket)
+        return true
+      }),
+    read: (selection) =>
+      Stream.suspend(() =>
+        Stream.fromIterable(Arr.chunksOf(select(open(selection.orgId).buckets.values(), selection), pageRows))
+      ).pipe(Stream.rechunk(1)),
+    census: (orgId) =>
+      Effect.sync(() => {
+        const counts = new Map<number, number>()
+        for (const { hour } of open(orgId).buckets.values()) counts.set(hour, (counts.get(hour) ?? 0) + 1)
+        return [...counts].map(([hour, buckets]) => ({ hour, buckets })).sort((a, b) => a.hour - b.hour)
+      }),
+    prune: (orgId, { bucketHour, batchHour }) =>
+      Effect.sync(() => {
+        const { buckets, batches } = open(orgId)
+        for (const [key, { hour }] of buckets) if (hour < bucketHour) buckets.delete(key)
+        for (const [id, hour] of batches) if (hour < batchHour) batches.delete(id)
+      })
+  }
+}
