@@ -22,7 +22,7 @@ export class Reach {
     private readonly areas: ReadonlyArray<Area>,
     private readonly view: View | null
   ) {
-    this.unlimited = areas.some(({ role, sets }) => sets.length === 0 && role !== "limited_ruleset_manager")
+    this.unlimited = areas.some(({ sets }) => sets.length === 0)
   }
 
   /** A group stands for its active members, so that nobody widens their own scope by editing a draft. */
