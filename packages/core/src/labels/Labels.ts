@@ -42,7 +42,7 @@ export const labels = new Resource({
       virtualService: uses.by("virtual_service"),
       virtualServer: uses.by("virtual_server"),
       pairingProfile: uses.by("pairing_profile"),
-      permission: uses.by("permission"),
+      permission: uses.by("permission") || uses.by("service_account"),
       firewallCoexistenceScope: uses.inSettings((settings) =>
         settings.firewallCoexistence.map(({ scope }) => scope.map((label) => ({ label })))
       ),

@@ -91,10 +91,7 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
 
   may({ access, view }: Reading, action: Action, record: A): boolean {
     const reach = access.reach([this.definition.capability, action])
-    return (
-      reach !== null &&
-      (reach.unlimited || (this.definition.within?.(record, reach, { action, view }) ?? reach.coversLabels([])))
-    )
+    return reach !== null && (reach.unlimited || (this.definition.within?.(record, reach, { action, view }) ?? false))
   }
 
   authorize(reading: Reading, action: Action, record: A): Ruled<A> {
