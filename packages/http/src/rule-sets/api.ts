@@ -9,6 +9,7 @@ import {
   ruleSetFields
 } from "@firebreak/core/schemas"
 import { Schema } from "effect"
+import { tolerated } from "../operations/body.js"
 import { policy } from "../operations/Operation.js"
 import { query } from "../operations/query.js"
 import { resourceApi } from "../operations/resource.js"
@@ -17,6 +18,9 @@ import { DenyRuleRecord, IpTablesRuleRecord, RuleRecord, RuleSetRecord } from ".
 
 const path = `${policy}/rule_sets` as const
 const parents = { ruleSet: RuleSetId }
+
+/** A rule that a search or a check found names its ruleset, and clients send it back as they got it. */
+const asFound = [tolerated("rule_set")]
 
 /** Newer servers can invert a deny rule's addresses. We cannot, so these are taken only when they are off. */
 const inversions = {
@@ -52,6 +56,7 @@ export const rulesApi = resourceApi({
   query: query(queries.rules),
   input: RuleInput,
   required: ["enabled", "resolveLabelsAs"],
+  echoes: [...asFound, tolerated("service", "ub_service")],
   record: RuleRecord
 })
 
@@ -62,6 +67,7 @@ export const denyRulesApi = resourceApi({
   parents,
   query: query(queries.denyRules),
   input: DenyRuleBody,
+  echoes: asFound,
   record: DenyRuleRecord
 })
 
@@ -73,5 +79,6 @@ export const ipTablesRulesApi = resourceApi({
   query: query(queries.ipTablesRules),
   input: IpTablesRuleInput,
   required: ["enabled"],
+  echoes: asFound,
   record: IpTablesRuleRecord
 })

@@ -9,10 +9,15 @@ import { writtenAs } from "../wire/write.js"
 const ActorShape = Schema.Struct({ ...Actor.from.fields, exclusion: Schema.optional(Schema.Boolean) })
 
 /** Only a label or a label group can be excluded, and Terraform refuses the key on any other actor. */
-export const Actors = Schema.Array(
+const Actors = Schema.Array(
   writtenAs(ActorShape, ({ exclusion, ...actor }: ActorType) =>
     actor.label === undefined && actor.labelGroup === undefined ? actor : { ...actor, exclusion }
   )
+)
+
+/** Terraform crashes on the key in any actor of an iptables rule, so there it is written only when it is true. */
+const IpTablesActors = Schema.Array(
+  writtenAs(ActorShape, ({ exclusion, ...actor }: ActorType) => (exclusion ? { ...actor, exclusion } : actor))
 )
 
 export const parties = { providers: Actors, consumers: Actors, ingressServices: IngressServices }
@@ -30,7 +35,7 @@ export const DenyRuleRecord = Schema.Struct({
 export const IpTablesRuleRecord = Schema.Struct({
   href: NestedHref,
   ...IpTablesRuleInput.fields,
-  actors: Actors,
+  actors: IpTablesActors,
   ...policyStamps
 })
 

@@ -1,5 +1,6 @@
 import type { OrgId, Reference, Version } from "@firebreak/core"
 import type { Id } from "@firebreak/core/schemas"
+import { Option } from "effect"
 
 /** Where a request is. Every href in a response is written for this org and this version of the policy. */
 export interface Place {
@@ -97,11 +98,13 @@ export const hrefOf = (place: Place, { kind, id }: Reference, parent: Id | null 
   return href
 }
 
+const unescaped = Option.liftThrowable(decodeURIComponent)
+
 /** The id in an href of this kind and this org. The version in it means nothing, since an id holds in every version. */
 export const idIn = (place: Place, kind: string, href: string): Id | undefined => {
   const match = routes.get(kind)?.pattern.exec(href)
   if (!match) return undefined
   const { org: orgId, id, number } = match.groups ?? {}
   if (orgId !== undefined && Number(orgId) !== place.orgId) return undefined
-  return id ?? Number(number ?? 1)
+  return id === undefined ? Number(number ?? 1) : Option.getOrUndefined(unescaped(id))
 }

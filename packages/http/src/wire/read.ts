@@ -55,6 +55,9 @@ const listReader = (
 const fieldsOf = (ast: SchemaAST.AST): ReadonlyArray<SchemaAST.PropertySignature> =>
   ast._tag === "TypeLiteral" ? ast.propertySignatures : []
 
+/** Choices for which Terraform sends empty text when they are not set. */
+const blankable = new Set(["ven_type", "workload_mode"])
+
 const structReader = (
   struct: SchemaAST.TypeLiteral,
   echoes: ReadonlyArray<SchemaAST.AST>
@@ -73,7 +76,8 @@ const structReader = (
         (inner) => inner._tag === "TypeLiteral" || formOf(inner) !== undefined
       )
       const nullIsAbsent = isOptional && isObject && !Schema.is(Schema.make(type))(null)
-      return [wireName, { name: String(name), read, nullIsAbsent }]
+      const absences = new Set<unknown>([...(nullIsAbsent ? [null] : []), ...(blankable.has(wireName) ? [""] : [])])
+      return [wireName, { name: String(name), read, absences }]
     })
   )
   return (json, place, path) => {
@@ -82,7 +86,7 @@ const structReader = (
       const field = fields.get(wireName)
       if (field === undefined) {
         if (!dropped.has(wireName)) throw unknownField(path, wireName)
-      } else if (given !== null || !field.nullIsAbsent) {
+      } else if (!field.absences.has(given)) {
         value[field.name] = field.read(given, place, [...path, field.name])
       }
     }
