@@ -1,2 +1,3 @@
 export { hostProbe } from "./host/probe.js"
 export { nativeScrypt } from "./host/scrypt.js"
+export { ldapClient, radiusClient, samlProtocol } from "./login/adapters.js"

@@ -79,7 +79,7 @@ const parseTrial = parse(TrialLogin)
 
 export interface ServerList<I, S, Input> {
   /** In the order of creation, which is the order in which the servers are tried. */
-  readonly list: (query?: { readonly limit?: number }) => Read<Page<S>, Refusal>
+  readonly list: (query?: { readonly limit?: number | undefined }) => Read<Page<S>, Refusal>
   readonly get: (id: I) => Read<S, Refusal>
   readonly create: (input: Input) => Write<S, Refusal>
   readonly update: (id: I, patch: Patch<Input>) => Write<S, Refusal>

@@ -21,7 +21,7 @@ export const keyFor = (
   use: "encryption" | "fingerprint" | "saml-requests"
 ): Either.Either<Uint8Array, IllegalState> => {
   if (given === null) {
-    const message = "This needs a secret key, and the engine was started without a SecretKey"
+    const message = "This needs the secret key, and this server was started without it"
     return Either.left(new IllegalState({ code: "secret_key_missing", message }))
   }
   const text = Redacted.value(given)

@@ -8,6 +8,9 @@ import type { Ruled } from "../resources/Resource.js"
 import { type GivenKey, SecretKey } from "./SecretKey.js"
 import { claimKey, fingerprintOf, sealedSecretKind, storedFingerprint, storeFingerprint } from "./vault.js"
 
+const checkKey = (tx: Transaction, key: GivenKey): Ruled<void> =>
+  key === null && tx.view.table(sealedSecretKind).size === 0 ? Either.void : claimKey(tx, key)
+
 const replaceKey = (tx: Transaction, key: GivenKey): Ruled<number> =>
   Either.map(fingerprintOf(key), (fingerprint) => {
     if (storedFingerprint(tx.view) === fingerprint) return 0
@@ -30,8 +33,11 @@ export class Secrets extends Effect.Service<Secrets>()("firebreak/Secrets", {
       )
 
     return {
-      /** Refuses if the storage belongs to another key. A storage that has none yet takes this one. */
-      checkKey: (): Write<void, Refusal> => asHost(claimKey),
+      /**
+       * Refuses if the storage belongs to another key. A storage that has none yet takes this one. An engine without a
+       * key passes for as long as nothing is encrypted.
+       */
+      checkKey: (): Write<void, Refusal> => asHost(checkKey),
 
       /** For a lost key: gives the storage this one, drops what the old one encrypted, and returns how many that was. */
       replaceKey: (): Write<number, Refusal> => asHost(replaceKey)

@@ -1,0 +1,25 @@
+import { engineLayer, onBehalfOf, SecretKey, Secrets, systemCaller } from "@firebreak/core"
+import { sqlStorage } from "@firebreak/storage-sql"
+import { Console, Effect, Layer } from "effect"
+import { type Command, defineCommand } from "../command/Command.js"
+import { databaseFlags } from "../database/Location.js"
+import { openDatabase } from "../database/open.js"
+import { openKeyFile, secretKeyFlags } from "./keyFile.js"
+
+export const replaceSecretKeyCommand: Command = defineCommand({
+  name: "secret-key replace",
+  summary: "Give the database another secret key, when its own is lost",
+  details: [
+    "This deletes what the old key encrypted: LDAP bind passwords, RADIUS secrets and the SAML signing key.",
+    "Set them again, and restart every server with the new key."
+  ].join("\n"),
+  flags: { ...databaseFlags, ...secretKeyFlags },
+  run: (flags) => {
+    const storage = Layer.provide(sqlStorage({ migrate: true }), openDatabase(flags, { create: false }))
+    return Effect.gen(function* () {
+      const { path, key } = yield* openKeyFile(flags)
+      const deleted = yield* Effect.provideService((yield* Secrets).replaceKey(), SecretKey, key)
+      yield* Console.log(`The database's secret key is the one in ${path}. Credentials to set again: ${deleted}.`)
+    }).pipe(onBehalfOf(systemCaller), Effect.provide(Layer.provide(engineLayer, storage)))
+  }
+})

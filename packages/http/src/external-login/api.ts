@@ -1,0 +1,150 @@
+import { LdapConfigId, RadiusConfigId, SamlConfigId } from "@firebreak/core"
+import {
+  AuthenticationSettingsInput,
+  LdapConfigInput,
+  RadiusConfigInput,
+  SamlConfigInput,
+  TrialLogin
+} from "@firebreak/core/schemas"
+import { Predicate, Schema, Struct } from "effect"
+import { body, emptyBody } from "../operations/body.js"
+import { collection, created, json, noContent, operation } from "../operations/Operation.js"
+import { bodiesOf, resourceApi, unfiltered } from "../operations/resource.js"
+import { OptionalText } from "../wire/common.js"
+import { href, withForm } from "../wire/forms.js"
+import { omittedWhenNull } from "../wire/write.js"
+
+const path = "/authentication_settings"
+const experimental = true
+
+export const authenticationSettingsApi = {
+  get: operation({
+    method: "GET",
+    path,
+    experimental,
+    summary: "Get the method of authentication",
+    reply: json(AuthenticationSettingsInput)
+  }),
+  update: operation({
+    method: "PUT",
+    path,
+    experimental,
+    summary: "Change the method of authentication",
+    body: body(AuthenticationSettingsInput),
+    reply: noContent
+  })
+}
+
+/** These records alone name their authors rather than refer to them. */
+const AuthorName = Schema.Struct({ username: Schema.String })
+const stamps = { createdAt: Schema.String, updatedAt: Schema.String, createdBy: AuthorName, updatedBy: AuthorName }
+
+/** Published examples send the port as text. */
+const port = Schema.optional(
+  withForm(LdapConfigInput.fields.port.from, {
+    shape: LdapConfigInput.fields.port.from,
+    read: (given) => (Predicate.isString(given) && /^\d+$/.test(given) ? Number(given) : given)
+  })
+)
+
+const ConnectionReport = Schema.Struct({
+  verified: Schema.Boolean,
+  errors: omittedWhenNull(Schema.Array(Schema.Struct({ token: Schema.String, message: Schema.String }))),
+  user: omittedWhenNull(
+    Schema.Struct({ username: Schema.String, fullName: OptionalText, groups: Schema.Array(Schema.String) })
+  )
+})
+
+const verifyConnection = <I>(servers: `/${string}`, id: Schema.Schema<I>) =>
+  operation({
+    method: "POST",
+    path: `${servers}/:id/verify_connection`,
+    experimental,
+    summary: "Test the connection to a server, and a login there if one is given",
+    params: { id },
+    body: { ...body(TrialLogin), whenEmpty: {} },
+    reply: json(ConnectionReport)
+  })
+
+export const ldapConfigsApi = {
+  ...resourceApi({
+    path: `${path}/ldap_configs`,
+    nouns: ["an LDAP server", "LDAP servers"],
+    experimental,
+    id: LdapConfigId,
+    query: unfiltered,
+    input: Schema.Struct({ ...LdapConfigInput.fields, port }),
+    record: Schema.Struct({
+      href: href(LdapConfigId),
+      ...Struct.omit(LdapConfigInput.fields, "bindPassword"),
+      isBindPasswordSet: Schema.Boolean,
+      ...stamps
+    })
+  }),
+  verifyConnection: verifyConnection(`${path}/ldap_configs`, LdapConfigId)
+}
+
+export const radiusConfigsApi = {
+  ...resourceApi({
+    path: `${path}/radius_configs`,
+    nouns: ["a RADIUS server", "RADIUS servers"],
+    experimental,
+    id: RadiusConfigId,
+    query: unfiltered,
+    input: Schema.Struct({ ...RadiusConfigInput.fields, port }),
+    record: Schema.Struct({
+      href: href(RadiusConfigId),
+      ...Struct.omit(RadiusConfigInput.fields, "secret"),
+      isSecretSet: Schema.Boolean,
+      ...stamps
+    })
+  }),
+  verifyConnection: verifyConnection(`${path}/radius_configs`, RadiusConfigId)
+}
+
+const SigningCertificate = Schema.Struct({ pceSigningCert: OptionalText, pceSigningCertExpiresAt: OptionalText })
+
+const SamlConfigRecord = Schema.Struct({
+  href: href(SamlConfigId),
+  ...SamlConfigInput.fields,
+  ...SigningCertificate.fields,
+  clusterFqdn: Schema.String,
+  issuer: Schema.String,
+  consumerServiceUrl: Schema.String,
+  consumerLogoutUrl: Schema.String,
+  ...stamps
+})
+
+const samlConfig = { path: `${path}/saml_configs/:id`, experimental, params: { id: SamlConfigId } } as const
+
+export const samlConfigsApi = {
+  list: operation({
+    method: "GET",
+    path: `${path}/saml_configs`,
+    experimental,
+    summary: "List the SAML configurations, of which there is one",
+    query: unfiltered,
+    reply: collection(SamlConfigRecord)
+  }),
+  get: operation({
+    ...samlConfig,
+    method: "GET",
+    summary: "Get the SAML configuration",
+    reply: json(SamlConfigRecord)
+  }),
+  update: operation({
+    ...samlConfig,
+    method: "PUT",
+    summary: "Change the SAML configuration",
+    body: bodiesOf({ input: SamlConfigInput, record: SamlConfigRecord }).update,
+    reply: noContent
+  }),
+  renewSigningCertificate: operation({
+    ...samlConfig,
+    method: "POST",
+    path: `${samlConfig.path}/pce_signing_cert`,
+    summary: "Replace the key pair that signs SAML requests",
+    body: emptyBody,
+    reply: created(SigningCertificate)
+  })
+}

@@ -1,0 +1,62 @@
+import { SamlConfigId } from "@firebreak/core"
+import { Schema } from "effect"
+import { emptyBody, rawBody } from "../operations/body.js"
+import { handmade, json, noContent, operation } from "../operations/Operation.js"
+import { OptionalText } from "../wire/common.js"
+
+/** A browser brings no credentials, and the identity provider's signature stands in for them. */
+const forBrowsers = { atRoot: true, open: true } as const
+const params = { id: SamlConfigId }
+const redirect = handmade({ ...noContent, status: 303 })
+
+export const samlApi = {
+  start: operation({
+    ...forBrowsers,
+    method: "GET",
+    path: "/login",
+    summary: "Send the browser to the SAML identity provider",
+    reply: redirect
+  }),
+  metadata: operation({
+    ...forBrowsers,
+    method: "GET",
+    path: "/login/metadata",
+    summary: "Get this server's SAML metadata, as XML",
+    reply: handmade(json(Schema.String))
+  }),
+  finish: operation({
+    ...forBrowsers,
+    method: "POST",
+    path: "/login/acs/:id",
+    summary: "Exchange a SAML response for an auth token",
+    params,
+    body: rawBody,
+    reply: handmade(json(Schema.Struct({ authToken: Schema.String })))
+  }),
+  logout: operation({
+    atRoot: true,
+    method: "POST",
+    path: "/login/logout",
+    summary: "End the calling SAML user's sessions, and get the URL that ends theirs at the identity provider",
+    body: emptyBody,
+    reply: json(Schema.Struct({ logoutUrl: OptionalText }))
+  }),
+  receiveLogoutRedirect: operation({
+    ...forBrowsers,
+    method: "GET",
+    path: "/login/logout/:id",
+    summary: "Take a SAML logout message in the query",
+    auditable: true,
+    params,
+    reply: redirect
+  }),
+  receiveLogoutPost: operation({
+    ...forBrowsers,
+    method: "POST",
+    path: "/login/logout/:id",
+    summary: "Take a SAML logout message in a form",
+    params,
+    body: rawBody,
+    reply: redirect
+  })
+}

@@ -1,0 +1,37 @@
+import { HttpServerResponse } from "@effect/platform"
+import { type SamlConfigId, SamlLogin } from "@firebreak/core"
+import type { SamlMessage } from "@firebreak/core/ports"
+import { Effect } from "effect"
+import { type Handled, implement } from "../operations/Group.js"
+import { respond } from "../server/respond.js"
+import { samlApi } from "./api.js"
+
+type Response = HttpServerResponse.HttpServerResponse
+
+/** Each of these answers holds something that works only once. */
+const headers = { "cache-control": "no-store" }
+
+const redirect = (location: string): Response => HttpServerResponse.redirect(location, { status: 303, headers })
+
+const utf8 = new TextDecoder()
+
+const receiveLogout = (id: SamlConfigId, message: SamlMessage): Handled<Response> =>
+  Effect.flatMap(SamlLogin, (saml) => saml.receiveLogout(id, message)).pipe(
+    Effect.map((url) => (url === null ? HttpServerResponse.text("You are logged out.\n", { headers }) : redirect(url)))
+  )
+
+export const saml = implement("saml", samlApi, {
+  start: () => Effect.flatMap(SamlLogin, ({ start }) => Effect.map(start(), redirect)),
+  metadata: () =>
+    Effect.flatMap(SamlLogin, ({ metadata }) => metadata()).pipe(
+      Effect.map((xml) => HttpServerResponse.text(xml, { contentType: "application/samlmetadata+xml" }))
+    ),
+  finish: ({ params, body }) =>
+    Effect.flatMap(SamlLogin, ({ finish }) => finish(params.id, utf8.decode(body))).pipe(
+      Effect.map((token) => respond(200, { json: { auth_token: token }, headers }))
+    ),
+  logout: () => Effect.flatMap(SamlLogin, ({ logout }) => Effect.map(logout(), (logoutUrl) => ({ logoutUrl }))),
+  receiveLogoutRedirect: ({ params, request }) =>
+    receiveLogout(params.id, { binding: "redirect", parameters: request.url.replace(/^[^?]*\??/, "") }),
+  receiveLogoutPost: ({ params, body }) => receiveLogout(params.id, { binding: "post", parameters: utf8.decode(body) })
+})
