@@ -1,4 +1,4 @@
-import { identity, ParseResult, Schema } from "effect"
+import { identity, ParseResult, Schema, type SchemaAST } from "effect"
 import type { Reference } from "../errors.js"
 import { Count, type ExternalData } from "../schema/fields.js"
 import type { Id } from "../schema/ids.js"
@@ -33,6 +33,8 @@ export type Claim = readonly [constraint: string, value: string]
 /** How one kind of record is decoded and indexed. The functions are methods, so that any kind is a `Kind<Stored>`. */
 export interface Kind<A extends Stored = Stored> {
   readonly name: string
+  /** The shape of a record. */
+  readonly ast: SchemaAST.AST
   /** A server-wide kind has one table that all orgs see. */
   readonly serverWide: boolean
   /** A soft-deleted record stays readable by id. A draft one stays until its deletion is provisioned. */
@@ -87,7 +89,8 @@ export const defineKind = <A extends Stored, I>(definition: Definition<A, I>): K
         ]
 
   const decode = ParseResult.decodeUnknownSync(schema)
-  return { name, serverWide, deletion, dependent, active: null, decode, settled, references, claims, keys }
+  const { ast } = schema
+  return { name, ast, serverWide, deletion, dependent, active: null, decode, settled, references, claims, keys }
 }
 
 /** A kind whose records are edited as a draft and take effect when they are provisioned. */

@@ -13,6 +13,10 @@ export interface Decided<A> {
 export interface Replica {
   /** The read model at the store's head, as of some moment after this call began. */
   readonly latest: Effect.Effect<Snapshot, StorageError>
+  /** The newest revision that this process has seen. It queries nothing. */
+  readonly lastKnown: Effect.Effect<Snapshot>
+  /** Waits until this process holds a revision that passes the test, through a write or a catch-up. It queries nothing. */
+  readonly when: (test: (snapshot: Snapshot) => boolean) => Effect.Effect<Snapshot>
   /** Decides on the head revision under the store's write lock. Memory changes only once the commit is stored. */
   readonly transact: <A, E>(
     decide: (head: Snapshot) => Either.Either<Decided<A>, E>
@@ -24,14 +28,30 @@ export const makeReplica: Effect.Effect<Replica, never, Catalog> = Effect.gen(fu
   const catalog = yield* Catalog
   const reader = yield* Effect.makeSemaphore(1)
   const writer = yield* Effect.makeSemaphore(1)
+  const waiters = new Set<() => void>()
   let current = Snapshot.empty
 
   // `current` is only the base for the next catch-up. Should a race leave it on a history that the store has lost,
   // that catch-up finds its token gone and reloads.
   const publish = (snapshot: Snapshot, reset: boolean): Snapshot => {
-    if (reset || snapshot.head.revision > current.head.revision) current = snapshot
+    if (reset || snapshot.head.revision > current.head.revision) {
+      current = snapshot
+      for (const check of waiters) check()
+    }
     return snapshot
   }
+
+  const when: Replica["when"] = (test) =>
+    Effect.async((resume) => {
+      if (test(current)) return resume(Effect.succeed(current))
+      const check = (): void => {
+        if (!test(current)) return
+        waiters.delete(check)
+        resume(Effect.succeed(current))
+      }
+      waiters.add(check)
+      return Effect.sync(() => waiters.delete(check))
+    })
 
   const catchUp = (base: Snapshot, changes: Changes): Either.Either<Snapshot, StorageError> =>
     changes.head.token === current.head.token
@@ -92,5 +112,5 @@ export const makeReplica: Effect.Effect<Replica, never, Catalog> = Effect.gen(fu
       })
     )
 
-  return { latest, transact }
+  return { latest, lastKnown: Effect.sync(() => current), when, transact }
 })

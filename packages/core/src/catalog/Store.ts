@@ -2,14 +2,15 @@ import { Clock, Context, Effect, Either } from "effect"
 import { Access } from "../access/Access.js"
 import { CurrentCaller } from "../access/Caller.js"
 import type { Permission } from "../access/roles.js"
-import type { Forbidden, LeaseLost, NotFound, StorageError } from "../errors.js"
+import type { Forbidden, LeaseLost, NotFound, StorageError, Unavailable } from "../errors.js"
 import { orgKind } from "../orgs/model.js"
 import { Entropy } from "../runtime/Entropy.js"
 import { CurrentLease } from "../runtime/exclusive.js"
 import type { OrgId } from "../schema/ids.js"
 import { Catalog } from "../storage/Catalog.js"
+import { requireWritable } from "./listen-only.js"
 import { makeReplica, type Replica } from "./Replica.js"
-import type { Snapshot } from "./Snapshot.js"
+import { Snapshot } from "./Snapshot.js"
 import { type Reading, Transaction } from "./Transaction.js"
 import { View } from "./View.js"
 
@@ -21,11 +22,17 @@ class Pinned extends Context.Reference<Pinned>()("firebreak/Pinned", {
 export const withOneRevision = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
   Effect.suspend(() => Effect.provideService(effect, Pinned, new Map()))
 
+class Tolerant extends Context.Reference<Tolerant>()("firebreak/Tolerant", { defaultValue: () => false }) {}
+
+/** While storage is down, the reads of `effect` see the last revision that this process knew, rather than fail. */
+export const withLastKnownRevision = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.provideService(effect, Tolerant, true)
+
 /** An operation that reads the catalog on behalf of the current caller. */
 export type Read<A, E = never> = Effect.Effect<A, E | Forbidden | NotFound | StorageError, CurrentCaller>
 
 /** An operation that writes the catalog on behalf of the current caller. */
-export type Write<A, E = never> = Read<A, E | LeaseLost>
+export type Write<A, E = never> = Read<A, E | LeaseLost | Unavailable>
 
 /** The one door to the catalog. `read` and `write` take a permission, so an operation cannot forget to name one. */
 export class Store extends Effect.Service<Store>()("firebreak/Store", {
@@ -43,12 +50,22 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
     /** The head revision, even within `withOneRevision`, whose pin it moves. It checks no permission. */
     const latest = Effect.flatMap(replica.latest, pin)
 
+    const headOrLastKnown = Effect.catchAll(replica.latest, (error) =>
+      Effect.flatMap(Effect.all([Tolerant, replica.lastKnown]), ([isTolerant, known]) =>
+        isTolerant && known !== Snapshot.empty ? Effect.succeed(known) : error
+      )
+    )
+
+    /** Waits until this process holds another revision than `seen`. It queries nothing. */
+    const after = (seen: Snapshot): Effect.Effect<Snapshot> =>
+      replica.when(({ head }) => head.token !== seen.head.token)
+
     /** The revision that this request sees. It checks no permission, and serves to find out who is calling. */
     const snapshot = Effect.flatMap(Pinned, (pins) => {
       const pinned = pins?.get(replica)
       if (pinned !== undefined) return Effect.succeed(pinned)
       // Of first reads that run side by side, the one that is answered first sets the revision for all.
-      return Effect.map(replica.latest, (head) => {
+      return Effect.map(headOrLastKnown, (head) => {
         const first = pins?.get(replica) ?? head
         pins?.set(replica, first)
         return first
@@ -88,7 +105,8 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
 
     /**
      * Runs a rule on the head revision, and commits its changes together with the audit event or not at all.
-     * The rule is synchronous, so nothing slow can run under the write lock.
+     * The rule is synchronous, so nothing slow can run under the write lock. Listen-only mode refuses it, unless it is
+     * the bookkeeping of a read.
      */
     const write = <A, E>(
       orgId: OrgId,
@@ -96,12 +114,17 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
       rule: (tx: Transaction) => Either.Either<A, E>
     ): Write<A, E> =>
       transact(orgId, (tx) =>
-        Either.map(Either.flatMap(admit(tx, permission), rule), (result) => {
-          tx.conclude(event)
-          return result
-        })
+        admit(tx, permission).pipe(
+          Either.flatMap(() => (permission[1] === "read" ? Either.void : requireWritable(tx.view))),
+          Either.flatMap(() => rule(tx)),
+          Either.map((result) => {
+            tx.conclude(event)
+            return result
+          })
+        )
       )
 
-    return { snapshot, latest, read, write, transact, readArchive }
+    const { lastKnown, when } = replica
+    return { snapshot, latest, lastKnown, when, after, read, write, transact, readArchive }
   })
 }) {}

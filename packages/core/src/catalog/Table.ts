@@ -1,12 +1,16 @@
 import sortedBTree from "sorted-btree"
+import diffModule from "sorted-btree/extended/diffAgainst.js"
 import type { Id } from "../schema/ids.js"
 import type { Kind, Stored } from "./Kind.js"
 
 // Node hands over a CommonJS module whole, while bundlers unwrap its default export.
 const BTree = "default" in sortedBTree ? sortedBTree.default : sortedBTree
+const diffAgainst = "default" in diffModule ? diffModule.default : diffModule
 type BTree<K, V> = InstanceType<typeof BTree<K, V>>
 
-const tree = <K extends Id, V>(): BTree<K, V> => new BTree<K, V>(undefined, (a, b) => (a < b ? -1 : a > b ? 1 : 0))
+// Two trees can be compared only if they have the very same comparator.
+const compare = (a: Id, b: Id): number => (a < b ? -1 : a > b ? 1 : 0)
+const tree = <K extends Id, V>(): BTree<K, V> => new BTree<K, V>(undefined, compare)
 
 export interface Row<A> {
   readonly ordinal: number
@@ -90,6 +94,14 @@ export class Table<A extends Stored = Stored> {
   /** The row that a record takes: its own place if it has one, or else the last. */
   rowFor(record: A): Row<A> {
     return { ordinal: this.row(record.id)?.ordinal ?? (this.inOrder.maxKey() ?? 0) + 1, record }
+  }
+
+  /** The records that only one of two tables holds, with both forms of a changed one. Shared structure is skipped. */
+  differences(other: Table<A>): Array<A> {
+    const found: Array<A> = []
+    const one = (_: number, record: A): void => void found.push(record)
+    diffAgainst(this.inOrder, other.inOrder, one, one, (_, mine, theirs) => void found.push(mine, theirs))
+    return found
   }
 
   /** Applies edits, of which no two have the same id. */

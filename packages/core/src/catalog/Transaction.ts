@@ -2,6 +2,7 @@ import { Either } from "effect"
 import { Access } from "../access/Access.js"
 import type { Caller } from "../access/Caller.js"
 import { encodeEvent, type EventDraft, type RaisedEvent, type ResourceChange } from "../events/model.js"
+import { isRecorded } from "../events/settings.js"
 import { type RandomBytes, randomHex, randomUuid } from "../runtime/Entropy.js"
 import type { Id, OrgId } from "../schema/ids.js"
 import type { ArchivedRecord, Commit, EncodedRecord } from "../storage/Catalog.js"
@@ -142,7 +143,8 @@ export class Transaction implements Reading {
 
   /** The commit to store and the snapshot to publish once it is stored, or null when there is nothing to store. */
   finish(lease: Lease | null): { readonly commit: Commit; readonly snapshot: Snapshot } | null {
-    const { snapshot, touched, archived, events } = this.journal
+    const { snapshot, touched, archived } = this.journal
+    const events = this.journal.events.filter((event) => isRecorded(new View(snapshot, event.orgId), event))
     if (touched.length + archived.length + events.length === 0) return null
     const { entropy, nowMillis } = this.circumstances
     const records = touched.map(({ kind, partition, id }) => ({ kind: kind.name, orgId: partition, id: String(id) }))

@@ -20,13 +20,17 @@ export interface Notification {
   readonly info: Readonly<Record<string, unknown>> | null
 }
 
+/** From the lowest to the highest. */
+export const severities = ["info", "warning", "err"] as const
+export type Severity = (typeof severities)[number]
+
 export interface AuditEvent {
   readonly id: string
   readonly orgId: OrgId
   readonly timestamp: string
   /** The pattern is `<resource>.<verb>`. */
   readonly type: string
-  readonly severity: "info" | "warning" | "err"
+  readonly severity: Severity
   readonly status: "success" | "failure" | null
   readonly author: Author & { readonly name: string }
   readonly apiKeyId: string | null
@@ -37,9 +41,12 @@ export interface AuditEvent {
 
 /** What an operation says about an event. The transaction supplies the rest. */
 export type EventDraft = Pick<AuditEvent, "type"> &
-  Partial<Pick<AuditEvent, "severity" | "status" | "changes" | "notifications">>
+  Partial<Pick<AuditEvent, "id" | "severity" | "status" | "changes" | "notifications">>
 
 export type RaisedEvent = EventDraft & { readonly orgId: OrgId; readonly caller: Caller }
+
+/** What the log files an author under. One who has no id, such as a stranger whose login failed, counts as the system. */
+export const authorKey = ({ type, id }: Author): string => (id === null ? "system" : `${type}/${id}`)
 
 export const encodeEvent = (
   raised: RaisedEvent,
@@ -47,7 +54,7 @@ export const encodeEvent = (
 ): EncodedEvent => {
   const { orgId, caller, type, severity = "info", status = "success", changes = [], notifications = [] } = raised
   const event: AuditEvent = {
-    id: context.id,
+    id: raised.id ?? context.id,
     orgId,
     timestamp: new Date(context.nowMillis).toISOString(),
     type,
@@ -59,7 +66,7 @@ export const encodeEvent = (
     changes,
     notifications
   }
-  const author = caller.id === null ? caller.type : `${caller.type}/${caller.id}`
+  const author = authorKey(caller)
   const body = JSON.stringify(event)
   return { id: event.id, orgId, timestampMillis: context.nowMillis, type, severity, status, author, body }
 }

@@ -1,3 +1,4 @@
+import { events, syslogDestinations } from "../events/handlers.js"
 import type { Group } from "../operations/Group.js"
 
-export const eventsGroups: ReadonlyArray<Group> = []
+export const eventsGroups: ReadonlyArray<Group> = [events, syslogDestinations]

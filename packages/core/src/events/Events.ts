@@ -1,0 +1,155 @@
+import { Chunk, Clock, Effect, Either, Option, Schema, Stream } from "effect"
+import type { CurrentCaller } from "../access/Caller.js"
+import { Author } from "../catalog/Kind.js"
+import { type Read, Store, withOneRevision, type Write } from "../catalog/Store.js"
+import { notFound } from "../catalog/View.js"
+import type { Forbidden, InvalidInput, NotFound, StorageError } from "../errors.js"
+import type { Page } from "../resources/listing.js"
+import { type Patch, patched } from "../resources/Resource.js"
+import { breathe } from "../runtime/breathe.js"
+import { Count, integer, Name, patchOf, Timestamp } from "../schema/fields.js"
+import { type OrgId, partId, Uuid } from "../schema/ids.js"
+import { parse } from "../schema/parse.js"
+import { EventLog, type EventSelection } from "../storage/EventLog.js"
+import { authorKey, changeOf, severities } from "./model.js"
+import {
+  EventSettings,
+  eventSettingsId,
+  eventSettingsKind,
+  eventSettingsOf,
+  keptSinceMillis,
+  settingsChanged
+} from "./settings.js"
+import { showEvent, type ShownEvent } from "./shown.js"
+
+export const EventId = partId("event", Uuid)
+
+export const EventQuery = Schema.Struct({
+  type: Schema.optional(Name),
+  severity: Schema.optional(Schema.Literal(...severities)),
+  status: Schema.optional(Schema.Literal("success", "failure")),
+  /** Both ends are included. */
+  from: Schema.optional(Timestamp),
+  to: Schema.optional(Timestamp),
+  author: Schema.optional(Schema.Struct({ ...Author.fields, id: Schema.NullOr(Schema.Union(Name, Count)) })),
+  limit: Schema.optional(Count)
+})
+export type EventQuery = typeof EventQuery.Type
+
+const Resumption = Schema.Struct({
+  /** The position of the last event that the reader has dealt with. Without it, the oldest event comes first. */
+  after: Schema.optional(Count),
+  /** How long to wait when there is no such event yet. */
+  waitSeconds: Schema.optional(integer(0, 300))
+})
+
+const parseQuery = parse(EventQuery)
+const parseResumption = parse(Resumption)
+const parseSettings = parse(EventSettings)
+const parsePatch = parse(patchOf(EventSettings))
+const isEventId = Schema.is(EventId)
+
+/** Events are read this many at a time, since the event of one bulk call can take a megabyte. */
+export const eventPage = 200
+
+/** How soon a follower sees another server's events. It sees this server's at once. */
+export const followInterval = "1 second"
+
+/** The audit trail. */
+export class Events extends Effect.Service<Events>()("firebreak/Events", {
+  dependencies: [Store.Default],
+  effect: Effect.gen(function* () {
+    const store = yield* Store
+    const log = yield* EventLog
+
+    /** Expired events are out of sight at once, although they are deleted only now and then. */
+    const open = (orgId: OrgId) =>
+      Effect.zipWith(store.read(orgId, ["events", "read"]), Clock.currentTimeMillis, ({ view }, nowMillis) => ({
+        view,
+        kept: { orgId, fromMillis: keptSinceMillis(view, nowMillis) }
+      }))
+
+    /** Newest first. */
+    const list = (orgId: OrgId, query: EventQuery = {}): Read<Page<ShownEvent>, InvalidInput> =>
+      Effect.gen(function* () {
+        const { view, kept } = yield* open(orgId)
+        const { type, severity, status, author, from, to, limit = Infinity } = yield* parseQuery(query)
+        const selection: EventSelection = {
+          ...kept,
+          ...(type && { type }),
+          ...(severity && { severity }),
+          ...(status && { status }),
+          ...(author && { author: authorKey(author) }),
+          ...(from && { fromMillis: Math.max(kept.fromMillis, Date.parse(from)) }),
+          ...(to && { toMillis: Date.parse(to) })
+        }
+        const items: Array<ShownEvent> = []
+        while (items.length < limit) {
+          const last = items.at(-1)
+          if (last !== undefined) yield* breathe
+          const page = yield* log.read(
+            { ...selection, ...(last && { beforePosition: last.position }) },
+            { order: "newest_first", limit: Math.min(eventPage, limit - items.length) }
+          )
+          items.push(...page.map((stored) => showEvent(view, stored)))
+          if (page.length < eventPage) break
+        }
+        const matched = items.length < limit ? items.length : yield* log.count(selection)
+        const isFiltered = Boolean(type ?? severity ?? status ?? author ?? from ?? to)
+        return { items, matched, total: isFiltered ? yield* log.count(kept) : matched }
+      })
+
+    const get = (orgId: OrgId, id: string): Read<ShownEvent> =>
+      Effect.gen(function* () {
+        const { view, kept } = yield* open(orgId)
+        const [stored] = isEventId(id) ? yield* log.read({ ...kept, id }, { order: "newest_first", limit: 1 }) : []
+        return stored === undefined ? yield* notFound("event", id) : showEvent(view, stored)
+      })
+
+    /** The next committed events, oldest first. A reader that passes on the last position skips and repeats none. */
+    const next = (orgId: OrgId, resumption: typeof Resumption.Type = {}): Read<Array<ShownEvent>, InvalidInput> =>
+      Effect.gen(function* () {
+        const { after: afterPosition = 0, waitSeconds = 0 } = yield* parseResumption(resumption)
+        const deadlineMillis = (yield* Clock.currentTimeMillis) + 1000 * waitSeconds
+        while (true) {
+          const { view, kept } = yield* withOneRevision(open(orgId))
+          const page = yield* log.read({ ...kept, afterPosition }, { order: "oldest_first", limit: eventPage })
+          if (page.length > 0 || (yield* Clock.currentTimeMillis) >= deadlineMillis) {
+            return page.map((stored) => showEvent(view, stored))
+          }
+          yield* Effect.timeoutOption(store.after(view.snapshot), followInterval)
+        }
+      })
+
+    /** Every committed event after a position, without end. */
+    const follow = (
+      orgId: OrgId,
+      { after = 0 }: { readonly after?: number } = {}
+    ): Stream.Stream<ShownEvent, Forbidden | InvalidInput | NotFound | StorageError, CurrentCaller> =>
+      Stream.paginateChunkEffect(after, (position) =>
+        Effect.map(next(orgId, { after: position, waitSeconds: 300 }), (events) => [
+          Chunk.unsafeFromArray(events),
+          Option.some(events.at(-1)?.position ?? position)
+        ])
+      )
+
+    const settings = (orgId: OrgId): Read<EventSettings> =>
+      Effect.map(store.read(orgId, ["event_settings", "read"]), ({ view }) => eventSettingsOf(view))
+
+    const updateSettings = (orgId: OrgId, patch: Patch<EventSettings>): Write<EventSettings, InvalidInput> =>
+      store.write(orgId, { permission: ["event_settings", "write"], event: settingsChanged }, (tx) =>
+        Either.gen(function* () {
+          const former = eventSettingsOf(tx.view)
+          const fields = yield* parseSettings(patched(former, yield* parsePatch(patch)))
+          const stored = tx.view.table(eventSettingsKind).get(eventSettingsId)
+          const before = stored ?? { ...former, ...tx.created(eventSettingsId) }
+          const after = { ...fields, ...tx.updated(before) }
+          tx.put(eventSettingsKind, after)
+          tx.audit(changeOf(eventSettingsKind.name, [before, after]))
+          return fields
+        })
+      )
+
+    return { list, get, next, follow, settings, updateSettings }
+  })
+}) {}

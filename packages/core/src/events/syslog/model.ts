@@ -1,0 +1,73 @@
+import { Schema } from "effect"
+import { parseAddress } from "../../addresses/address.js"
+import { defineKind, stamps } from "../../catalog/Kind.js"
+import { Certificates } from "../../external-login/model.js"
+import { integer, list, LongText, nullable, ShortText } from "../../schema/fields.js"
+import { idOf, Uuid } from "../../schema/ids.js"
+import type { AuditEvent } from "../model.js"
+import { MinSeverity, reaches } from "../settings.js"
+
+/** In one org. */
+export const maxDestinations = 20
+
+export const SyslogDestinationId = idOf("syslog_destination", Uuid)
+
+const Host = Schema.String.pipe(
+  Schema.filter(
+    (text) =>
+      parseAddress(text) !== undefined || (text.length <= 254 && /^[\w-]{1,63}(?:\.[\w-]{1,63})*\.?$/.test(text)),
+    { description: "a host name or an IP address", jsonSchema: { maxLength: 254 } }
+  )
+)
+
+export const RemoteSyslog = Schema.Struct({
+  address: Host,
+  port: integer(0, 65_535),
+  /** 6 is TCP and 17 is UDP. */
+  protocol: Schema.Literal(6, 17),
+  tlsEnabled: Schema.Boolean,
+  tlsVerifyCert: Schema.Boolean,
+  /** The authorities to trust in the place of the system's. Terraform sends an empty text for none. */
+  tlsCaBundle: Schema.optional(Schema.NullOr(Schema.Union(Schema.Literal(""), Certificates)))
+})
+export type RemoteSyslog = typeof RemoteSyslog.Type
+
+export const SyslogDestinationInput = Schema.Struct({
+  /** Chooses among the regions of a supercluster. A standalone server sends whatever it says. */
+  pceScope: list(ShortText, { max: 100 }),
+  type: Schema.Literal("local_syslog", "remote_syslog"),
+  description: LongText,
+  auditEventLogger: Schema.Struct({
+    configurationEventIncluded: Schema.Boolean,
+    systemEventIncluded: Schema.Boolean,
+    minSeverity: MinSeverity
+  }),
+  trafficEventLogger: Schema.Struct({
+    trafficFlowAllowedEventIncluded: Schema.Boolean,
+    trafficFlowPotentiallyBlockedEventIncluded: Schema.Boolean,
+    trafficFlowBlockedEventIncluded: Schema.Boolean
+  }),
+  nodeStatusLogger: Schema.Struct({ nodeStatusIncluded: Schema.Boolean }),
+  remoteSyslog: nullable(RemoteSyslog)
+})
+
+export const SyslogDestination = Schema.Struct({ id: SyslogDestinationId, ...SyslogDestinationInput.fields, ...stamps })
+export type SyslogDestination = typeof SyslogDestination.Type
+
+export const syslogDestinationKind = defineKind({ name: "syslog_destination", schema: SyslogDestination })
+
+/** A system event is one that the server raises of its own accord. All others are configuration events. */
+export const takesEvent = ({ auditEventLogger: logger }: SyslogDestination, event: AuditEvent): boolean => {
+  const isSystemEvent = event.type.startsWith("system_task.") || event.type === "request.internal_server_error"
+  const isIncluded = isSystemEvent ? logger.systemEventIncluded : logger.configurationEventIncluded
+  return isIncluded && reaches(event.severity, logger.minSeverity)
+}
+
+export type FlowDecision = "allowed" | "potentially_blocked" | "blocked" | "unknown"
+
+/** A flow whose decision is unknown has no switch of its own. It was not stopped, so it goes with the allowed ones. */
+export const takesFlow = ({ trafficEventLogger: logger }: SyslogDestination, decision: FlowDecision): boolean => {
+  if (decision === "blocked") return logger.trafficFlowBlockedEventIncluded
+  if (decision === "potentially_blocked") return logger.trafficFlowPotentiallyBlockedEventIncluded
+  return logger.trafficFlowAllowedEventIncluded
+}

@@ -1,0 +1,82 @@
+import { InvalidInput, SyslogDestinationId } from "@firebreak/core"
+import { EventId, EventQuery, EventSettings, RemoteSyslog, SyslogDestinationInput } from "@firebreak/core/schemas"
+import { Predicate, Schema } from "effect"
+import { collection, json, noContent, operation, org } from "../operations/Operation.js"
+import { query } from "../operations/query.js"
+import { bodiesOf, resourceApi, unfiltered } from "../operations/resource.js"
+import { stamps } from "../wire/common.js"
+import { href, HrefText, withForm } from "../wire/forms.js"
+import { idIn } from "../wire/hrefs.js"
+import { omittedWhenNull } from "../wire/write.js"
+import { EventRecord } from "./record.js"
+
+export const eventLimits = { byDefault: 100, atMost: 10_000 }
+
+const authorTypes = ["user", "agent", "service_account", "container_cluster"] as const
+
+const Creator = withForm(EventQuery.fields.author.from, {
+  shape: Schema.String,
+  read: (given, place, path) => {
+    const text = String(Predicate.hasProperty(given, "href") ? given.href : given)
+    if (text === "system" || text === "/users/0") return { type: "system", id: null }
+    // A record's `created_by` names a service account without its org.
+    const full = text.startsWith("/service_accounts/") ? `/orgs/${place.orgId}${text}` : text
+    const found = authorTypes.map((type) => ({ type, id: idIn(place, type, full) })).find(({ id }) => id !== undefined)
+    if (found !== undefined) return found
+    throw new InvalidInput({ path, reason: "must be system, or the href of a user, agent, service account or cluster" })
+  }
+})
+
+const Filters = Schema.Struct({
+  ...EventQuery.fields,
+  severity: Schema.optional(Schema.Literal("info", "informational", "warning", "err", "error")),
+  author: Schema.optional(Creator)
+})
+
+const SettingsRecord = Schema.Struct({ href: HrefText, ...EventSettings.fields })
+const settings = { path: `${org}/settings/events`, experimental: true } as const
+
+export const eventsApi = {
+  list: operation({
+    method: "GET",
+    path: `${org}/events`,
+    summary: "List events, newest first",
+    query: query(Filters, { type: "event_type", from: "timestamp[gte]", to: "timestamp[lte]", author: "created_by" }),
+    reply: collection(EventRecord)
+  }),
+  get: operation({
+    method: "GET",
+    path: `${org}/events/:id`,
+    summary: "Get an event",
+    params: { id: EventId },
+    reply: json(EventRecord)
+  }),
+  getSettings: operation({
+    ...settings,
+    method: "GET",
+    summary: "Get the event settings",
+    reply: json(SettingsRecord)
+  }),
+  updateSettings: operation({
+    ...settings,
+    method: "PUT",
+    summary: "Change the event settings",
+    body: bodiesOf({ input: EventSettings, record: SettingsRecord }).update,
+    reply: noContent
+  })
+}
+
+export const syslogDestinationsApi = resourceApi({
+  path: `${org}/settings/syslog/destinations`,
+  nouns: ["a syslog destination", "syslog destinations"],
+  experimental: true,
+  id: SyslogDestinationId,
+  query: unfiltered,
+  input: SyslogDestinationInput,
+  record: Schema.Struct({
+    href: href(SyslogDestinationId),
+    ...SyslogDestinationInput.fields,
+    remoteSyslog: omittedWhenNull(RemoteSyslog),
+    ...stamps
+  })
+})

@@ -1,0 +1,89 @@
+import type { ResourceChange, ShownEvent } from "@firebreak/core"
+import { auditedShape, kindOfId } from "@firebreak/core/schemas"
+import { Predicate, type SchemaAST } from "effect"
+import { alternativesOf } from "../wire/forms.js"
+import { hrefOf, type Place } from "../wire/hrefs.js"
+import { snakeCase } from "../wire/names.js"
+
+type Shapes = ReadonlyArray<SchemaAST.AST>
+
+const fieldOf = (shapes: Shapes, name: string): Shapes =>
+  shapes
+    .flatMap((shape) => (shape._tag === "TypeLiteral" ? shape.propertySignatures : []))
+    .flatMap((field) => (field.name === name ? alternativesOf(field.type) : []))
+
+/**
+ * Puts a stored value in the wire's terms: snake case, and references for ids. The schema serves only to find the ids,
+ * because an event outlives the release that wrote it and may hold fields that no schema knows.
+ */
+const onWire = (value: unknown, shapes: Shapes, place: Place): unknown => {
+  if (Array.isArray(value)) {
+    const items = shapes.flatMap((shape) => (shape._tag === "TupleType" ? shape.rest : []))
+    const itemShapes = items.flatMap(({ type }) => alternativesOf(type))
+    return value.map((item) => onWire(item, itemShapes, place))
+  }
+  if (Predicate.isRecord(value)) {
+    return Object.fromEntries(
+      Object.entries(value).map(([name, field]) => [snakeCase(name), onWire(field, fieldOf(shapes, name), place)])
+    )
+  }
+  if (!Predicate.isString(value) && !Predicate.isNumber(value)) return value
+  const isLiteral = shapes.some((shape) => shape._tag === "Literal" && shape.literal === value)
+  const kind = isLiteral ? undefined : shapes.map(kindOfId).find(Predicate.isString)
+  return kind === undefined ? value : { href: hrefOf(place, { kind, id: value }) }
+}
+
+const missingFrom = (others: ReadonlyArray<unknown>, items: ReadonlyArray<unknown>): Array<unknown> => {
+  const known = new Set(others.map((item) => JSON.stringify(item)))
+  return items.filter((item) => !known.has(JSON.stringify(item)))
+}
+
+/** A list shows what it gained and lost. One that only changed its order is shown whole, as updated. */
+const difference = (before: unknown, after: unknown): object => {
+  const [former, latter] = [before ?? [], after ?? []]
+  if (!Array.isArray(former) || !Array.isArray(latter)) return { before, after }
+  const [created, deleted] = [missingFrom(former, latter), missingFrom(latter, former)]
+  if (created.length + deleted.length === 0) return latter.length === 0 ? {} : { updated: latter }
+  return { ...(created.length > 0 && { created }), ...(deleted.length > 0 && { deleted }) }
+}
+
+const resourceNames: Readonly<Record<string, string>> = {
+  policy_version: "sec_policy",
+  interface: "workload_interface"
+}
+
+const hrefOfChange = ({ kind, id, parent }: ResourceChange, place: Place): string | undefined => {
+  if (kind === "api_key" && parent !== null) return `${hrefOf(place, parent)}/api_keys/${id}`
+  const href = hrefOf(place, { kind, id }, parent?.id)
+  // Some of what is audited, such as listen-only mode, is no resource of the API.
+  return href.startsWith("/") ? href : undefined
+}
+
+/** Makes the writer of one event's changes. */
+export const changeWriter = ({ orgId, labels }: ShownEvent): ((change: ResourceChange) => object) => {
+  const place: Place = { orgId, version: "draft" }
+  const labelsById = new Map<unknown, object>(
+    labels.map(({ id, key, value }) => [id, { href: hrefOf(place, { kind: "label", id }), key, value }])
+  )
+  return (change) => {
+    const shapes = alternativesOf(auditedShape(change.kind))
+    const write = (name: string, value: unknown): unknown => onWire(value, fieldOf(shapes, name), place)
+    const summary = Object.entries(change.summary).map(([name, value]) => [
+      name,
+      name === "labels" && Array.isArray(value) && value.every((id) => labelsById.has(id))
+        ? value.map((id) => labelsById.get(id))
+        : write(name, value)
+    ])
+    const fields = Object.entries(change.fields)
+      .map(
+        ([name, { before, after }]) => [snakeCase(name), difference(write(name, before), write(name, after))] as const
+      )
+      .filter(([, shown]) => Object.keys(shown).length > 0)
+    const resource = { href: hrefOfChange(change, place), ...Object.fromEntries(summary) }
+    return {
+      resource: { [resourceNames[change.kind] ?? change.kind]: resource },
+      changes: Object.fromEntries(fields),
+      change_type: change.change
+    }
+  }
+}

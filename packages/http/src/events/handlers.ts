@@ -1,0 +1,38 @@
+import { Events, ServerIdentity, SyslogDestinations } from "@firebreak/core"
+import { Effect } from "effect"
+import { implement } from "../operations/Group.js"
+import { mapPage, resourceHandlers } from "../operations/resource.js"
+import { presented } from "../wire/common.js"
+import { hrefOf } from "../wire/hrefs.js"
+import { eventLimits, eventsApi, syslogDestinationsApi } from "./api.js"
+
+const severities = { info: "info", informational: "info", warning: "warning", err: "err", error: "err" } as const
+
+export const events = implement("events", eventsApi, {
+  list: ({ orgId, query: { severity, limit, ...filters } }) =>
+    Effect.gen(function* () {
+      const { fqdn } = yield* ServerIdentity
+      const page = yield* (yield* Events).list(orgId, {
+        ...filters,
+        severity: severity && severities[severity],
+        limit: limit && Math.min(limit, eventLimits.atMost)
+      })
+      return mapPage(page, (event) => ({ event, fqdn }))
+    }),
+  get: ({ orgId, params }) =>
+    Effect.gen(function* () {
+      const { fqdn } = yield* ServerIdentity
+      return { event: yield* (yield* Events).get(orgId, params.id), fqdn }
+    }),
+  getSettings: (call) =>
+    Effect.flatMap(Events, (service) => service.settings(call.orgId)).pipe(
+      Effect.map((settings) => ({ ...settings, href: hrefOf(call, { kind: "event_settings", id: 1 }) }))
+    ),
+  updateSettings: ({ orgId, body }) => Effect.flatMap(Events, (service) => service.updateSettings(orgId, body))
+})
+
+export const syslogDestinations = implement(
+  "syslog_destinations",
+  syslogDestinationsApi,
+  resourceHandlers(SyslogDestinations, presented)
+)

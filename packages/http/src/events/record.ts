@@ -1,0 +1,86 @@
+import type { ShownEvent } from "@firebreak/core"
+import { Schema } from "effect"
+import { HrefText, written } from "../wire/forms.js"
+import { hrefOf, type Place } from "../wire/hrefs.js"
+import { changeWriter } from "./changes.js"
+
+const Creator = Schema.Struct({ href: HrefText })
+
+// Syslog's layouts print this record too, so it is built in the wire's own spelling.
+const WireEvent = Schema.Struct({
+  href: HrefText,
+  timestamp: Schema.String,
+  pce_fqdn: Schema.String,
+  created_by: Schema.Record({ key: Schema.String, value: Schema.partial(Creator) }),
+  event_type: Schema.String,
+  status: Schema.NullOr(Schema.Literal("success", "failure")),
+  severity: Schema.Literal("info", "warning", "err"),
+  action: Schema.NullOr(
+    Schema.Struct({
+      uuid: Schema.String,
+      api_endpoint: Schema.String,
+      api_method: Schema.String,
+      http_status_code: Schema.Int,
+      src_ip: Schema.NullOr(Schema.String),
+      info: Schema.optional(Schema.Struct({ api_key_id: Schema.String })),
+      errors: Schema.optional(Schema.Unknown)
+    })
+  ),
+  resource_changes: Schema.Array(Schema.Record({ key: Schema.String, value: Schema.Unknown })),
+  notifications: Schema.Array(
+    Schema.Struct({ uuid: Schema.String, notification_type: Schema.String, info: Schema.Unknown })
+  )
+})
+export type WireEvent = typeof WireEvent.Type
+
+/** The parts of an event have no id in storage. Each gets one that is made from the event's, and so never changes. */
+const partId = (eventId: string, index: number): string =>
+  eventId.slice(0, -8) + ((Number.parseInt(eventId.slice(-8), 16) + 1 + index) % 2 ** 32).toString(16).padStart(8, "0")
+
+const creatorOf = (
+  { author: { type, id, name }, authorWorkload }: ShownEvent,
+  place: Place
+): Record<string, object> => {
+  if (id === null || type === "system") return { system: {} }
+  // A host product's own users have no href here.
+  const href = type === "host" ? "/users/0" : hrefOf(place, { kind: type, id })
+  if (type === "user" || type === "host") return { user: { href, username: name } }
+  if (type !== "agent") return { [type]: { href, name } }
+  const ven = authorWorkload && { href: hrefOf(place, { kind: "ven", id: authorWorkload }), hostname: name }
+  return { agent: { href, hostname: name }, ...(ven && { ven }) }
+}
+
+export const wireEvent = (event: ShownEvent, fqdn: string): WireEvent => {
+  const { id, request, apiKeyId, changes } = event
+  const place: Place = { orgId: event.orgId, version: "draft" }
+  const writeChange = changeWriter(event)
+  return {
+    href: hrefOf(place, { kind: "event", id }),
+    timestamp: event.timestamp,
+    pce_fqdn: fqdn,
+    created_by: creatorOf(event, place),
+    event_type: event.type,
+    status: event.status,
+    severity: event.severity,
+    action: request && {
+      uuid: partId(id, 0),
+      api_endpoint: request.endpoint,
+      api_method: request.method,
+      http_status_code: request.status,
+      src_ip: request.sourceIp,
+      ...(apiKeyId !== null && { info: { api_key_id: apiKeyId } }),
+      ...("errors" in request && { errors: request.errors })
+    },
+    resource_changes: changes.map((change, index) => ({ uuid: partId(id, 1 + index), ...writeChange(change) })),
+    notifications: event.notifications.map(({ type, info }, index) => ({
+      uuid: partId(id, 1 + changes.length + index),
+      notification_type: type,
+      info
+    }))
+  }
+}
+
+export const EventRecord = written<{ readonly event: ShownEvent; readonly fqdn: string }>(
+  WireEvent,
+  ({ event, fqdn }) => wireEvent(event, fqdn)
+)
