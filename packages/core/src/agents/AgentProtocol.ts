@@ -1,21 +1,137 @@
-import { Clock, Effect } from "effect"
-import { Store } from "../catalog/Store.js"
+import { Clock, Effect, Either, Schema } from "effect"
+import { CurrentCaller } from "../access/Caller.js"
+import type { Snapshot } from "../catalog/Snapshot.js"
+import { type Read, Store, type Write } from "../catalog/Store.js"
+import type { Transaction } from "../catalog/Transaction.js"
 import { View } from "../catalog/View.js"
-import { Unauthenticated } from "../errors.js"
+import { type IllegalState, type Refusal, Unauthenticated } from "../errors.js"
+import { hostPolicyOf, policyDigestOf } from "../host-policy/assemble.js"
+import type { HostPolicy } from "../host-policy/model.js"
 import { admit, orgOfActivationCode } from "../pairing/keys.js"
 import { pair, PairingRequest } from "../pairing/pair.js"
 import { ServerIdentity } from "../runtime/ServerIdentity.js"
+import { defaulted, integer, many, text } from "../schema/fields.js"
 import { parse } from "../schema/parse.js"
-import { type AgentCredentials, authenticateAgent } from "./identity.js"
+import { Presence } from "../storage/Presence.js"
+import type { Managed } from "../workloads/model.js"
+import { type AgentOrders, hasNews, Heartbeat, lastOrdersFor, ordersFor, takeHeartbeat } from "./heartbeat.js"
+import { type AgentCredentials, authenticateAgent, callingWorkload, workloadOfAgent } from "./identity.js"
+import { agentLimits } from "./model.js"
+import { pulsesIn } from "./pulses.js"
+import { setAgentStatus, signal } from "./transitions.js"
+import { makeWaitingRoom } from "./waiting.js"
+
+export const StatusReport = Schema.Struct({ status: Schema.Literal("suspended", "active", "goodbye") })
+
+export const WaitSeconds = integer(0, agentLimits.waitSeconds)
+
+const PolicyRequest = Schema.Struct({
+  /** The digests of the policies that the agent has already. */
+  known: many(text(0, 128), 16),
+  waitSeconds: defaulted(WaitSeconds, 0)
+})
+
+/** `policy` is null when the agent has it already. */
+export interface PolicyAnswer {
+  readonly digest: string
+  readonly policy: HostPolicy | null
+}
 
 const parsePairing = parse(PairingRequest)
+const parseHeartbeat = parse(Heartbeat)
+const parseStatus = parse(StatusReport)
+const parsePolicyRequest = parse(PolicyRequest)
 
 /** What an agent can ask. After pairing, each operation acts on the calling agent's own workload. */
 export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/AgentProtocol", {
   dependencies: [Store.Default],
-  effect: Effect.gen(function* () {
+  scoped: Effect.gen(function* () {
     const store = yield* Store
     const server = yield* ServerIdentity
+    const pulses = pulsesIn(yield* Presence)
+    const waitingRoom = yield* makeWaitingRoom(store)
+
+    const change = (rule: (tx: Transaction, workload: Managed) => Either.Either<Managed, IllegalState>) =>
+      Effect.flatMap(CurrentCaller, (caller) =>
+        store.transact(caller.homeOrg, (tx) =>
+          callingWorkload(tx.view, caller).pipe(
+            Either.flatMap((workload) => rule(tx, workload)),
+            Either.map(() => tx.view)
+          )
+        )
+      )
+
+    const orders = (view: View): Read<AgentOrders> =>
+      Effect.gen(function* () {
+        const caller = yield* CurrentCaller
+        const paired = callingWorkload(view, caller)
+        return Either.isRight(paired)
+          ? ordersFor(view, paired.right, server, yield* Clock.currentTimeMillis)
+          : lastOrdersFor(yield* workloadOfAgent(view, caller))
+      })
+
+    /** Stores the pulse of a paired agent, and gives the org as it is afterwards. */
+    const hear = ({ uptimeSeconds, appliedDigest }: Heartbeat): Read<View, IllegalState> =>
+      Effect.gen(function* () {
+        const caller = yield* CurrentCaller
+        const orgId = caller.homeOrg
+        const { agent } = yield* callingWorkload(new View(yield* store.snapshot, orgId), caller)
+        const atMillis = yield* Clock.currentTimeMillis
+        yield* pulses.record(orgId, agent.id, { atMillis, uptimeSeconds, appliedDigest })
+        // The offline timer writes the catalog and then reads the pulse. Here the order is the reverse, so if the two
+        // cross, at least one of them sees the other and brings the host back.
+        return new View(yield* store.latest, orgId)
+      })
+
+    const heartbeat = (input: typeof Heartbeat.Encoded = {}): Write<AgentOrders, Refusal> =>
+      Effect.gen(function* () {
+        const beat = yield* parseHeartbeat(input)
+        const caller = yield* CurrentCaller
+        const view = yield* hear(beat)
+        if (!hasNews(yield* callingWorkload(view, caller), beat, server.fqdn)) return view
+        return yield* change((tx, workload) => Either.right(takeHeartbeat(tx, workload, beat, server.fqdn)))
+      }).pipe(
+        Effect.catchTag("IllegalState", () =>
+          Effect.zipWith(store.latest, CurrentCaller, (head, { homeOrg }) => new View(head, homeOrg))
+        ),
+        Effect.flatMap(orders)
+      )
+
+    const reportStatus = (input: typeof StatusReport.Encoded): Write<AgentOrders, Refusal> =>
+      Effect.gen(function* () {
+        const { status } = yield* parseStatus(input)
+        yield* hear({})
+        const view = yield* change((tx, workload) =>
+          status === "goodbye"
+            ? Either.right(signal(tx, workload, "goodbye", tx.now))
+            : setAgentStatus(tx, signal(tx, workload, "heartbeat", tx.now), status)
+        )
+        return yield* orders(view)
+      })
+
+    const policy = (input: typeof PolicyRequest.Encoded = {}): Read<PolicyAnswer, Refusal> =>
+      Effect.gen(function* () {
+        const { known, waitSeconds } = yield* parsePolicyRequest(input)
+        const caller = yield* CurrentCaller
+        const standingAt = (snapshot: Snapshot) => {
+          const view = new View(snapshot, caller.homeOrg)
+          return Either.map(callingWorkload(view, caller), (workload) => {
+            const digest = policyDigestOf(view, workload, server)
+            return { view, workload, digest, isNew: !known.includes(digest) }
+          })
+        }
+        const isOver = (snapshot: Snapshot): boolean =>
+          Either.match(standingAt(snapshot), { onLeft: () => true, onRight: ({ isNew }) => isNew })
+
+        const waiting = Effect.flatMap(store.snapshot, (seen) =>
+          isOver(seen) ? Effect.void : waitingRoom.until(seen, isOver)
+        )
+        if (waitSeconds > 0) yield* Effect.timeoutOption(Effect.interruptible(waiting), waitSeconds * 1000)
+        const { view, workload, digest, isNew } = yield* standingAt(
+          yield* waitSeconds > 0 ? store.latest : store.snapshot
+        )
+        return { digest, policy: isNew ? yield* hostPolicyOf(store, view, workload, server) : null }
+      })
 
     return {
       /** The activation code is all the authority that this needs. */
@@ -31,7 +147,21 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
 
       /** The caller behind the credentials that pairing returned. */
       authenticate: (credentials: AgentCredentials) =>
-        Effect.flatMap(store.snapshot, (snapshot) => authenticateAgent(snapshot, credentials))
+        Effect.flatMap(Effect.zip(store.snapshot, Clock.currentTimeMillis), ([snapshot, nowMillis]) =>
+          authenticateAgent(snapshot, credentials, nowMillis)
+        ),
+
+      /** One that reports nothing new makes no revision. It is the only call that an unpaired agent may still make. */
+      heartbeat,
+
+      /** Suspending and resuming count as a heartbeat too. A goodbye starts the shorter offline timer. */
+      reportStatus,
+
+      /** With `waitSeconds`, it answers as soon as the policy is none of those known, or else when the time is up. */
+      policy,
+
+      /** Answers all who wait for policy, so that a server which is stopping does not have to sit their time out. */
+      stopWaiting: waitingRoom.close
     }
   })
 }) {}

@@ -9,6 +9,7 @@ import { OrgId } from "../schema/ids.js"
 import { hashSecret, sameHash } from "../users/secrets.js"
 import { type Managed, type Workload, type WorkloadId, workloadKind } from "../workloads/model.js"
 import { agentCredentialKind, type AgentId } from "./model.js"
+import { uninstallHoursOf } from "./timeouts.js"
 
 export interface AgentCredentials {
   readonly authUsername: string
@@ -30,16 +31,25 @@ export const issueCredentials = (tx: Transaction, id: AgentId, workload: Workloa
   return { authUsername: `agent_${tx.orgId}_${id}`, secret }
 }
 
-/** The caller behind an agent's credentials. Those of an unpaired agent still pass, until its workload pairs again. */
+const hasLapsed = (view: View, workload: Workload, nowMillis: number): boolean =>
+  workload.formerAgent !== undefined &&
+  nowMillis - Date.parse(workload.formerAgent.unpairedAt) >= uninstallHoursOf(view, workload) * 3_600_000
+
+/**
+ * The caller behind an agent's credentials. Those of an unpaired agent still pass, until its workload pairs again or the
+ * uninstall timeout runs out.
+ */
 export const authenticateAgent = (
   snapshot: Snapshot,
-  { authUsername, secret }: AgentCredentials
+  { authUsername, secret }: AgentCredentials,
+  nowMillis: number
 ): Either.Either<Caller, Unauthenticated> => {
   const [, org = "1", id = ""] = /^agent_([1-9]\d{0,14})_(\d{1,15})$/.exec(authUsername) ?? []
   const view = new View(snapshot, OrgId.make(Number(org)))
   const credential = view.table(agentCredentialKind).get(id)
   const workload = credential && view.table(workloadKind).get(credential.workload)
-  return sameHash(hashSecret(secret), credential?.secretHash ?? "") && credential && workload
+  const isGood = sameHash(hashSecret(secret), credential?.secretHash ?? "")
+  return isGood && credential && workload && !hasLapsed(view, workload, nowMillis)
     ? Either.right(agentCaller(view.orgId, credential.id, workload.hostname))
     : Either.left(new Unauthenticated())
 }

@@ -13,9 +13,6 @@ export const agentLimits = {
   waitSeconds: 300
 } as const
 
-/** How often an agent is asked to send a heartbeat. */
-export const heartbeatSeconds = 300
-
 export const AgentId = partId("agent", Serial)
 export type AgentId = typeof AgentId.Type
 
@@ -23,6 +20,9 @@ export const ContainerClusterId = idOf("container_cluster", Uuid)
 
 export const AgentStatus = Schema.Literal("active", "suspended")
 export type AgentStatus = typeof AgentStatus.Type
+
+export const VenStatus = Schema.Literal(...AgentStatus.literals, "uninstalled")
+export type VenStatus = typeof VenStatus.Type
 
 export const VenType = Schema.Literal("server", "endpoint", "containerized")
 
@@ -96,6 +96,7 @@ export type Agent = typeof Agent.Type
 export const FormerAgent = Schema.Struct({
   ...Agent.fields,
   containerCluster: Schema.Null,
+  unpairedAt: Instant,
   firewallRestore: FirewallRestore
 })
 

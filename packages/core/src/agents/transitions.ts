@@ -10,7 +10,7 @@ import { type Agent, agentCredentialKind, type AgentStatus, type FirewallRestore
 
 // These carry out the steps of the lifecycle's tables. Whoever calls them has already checked the permission.
 
-const warnings = /^(?:server_|system_task\.)/
+const warnings = /^(?:server_|system_task\.|agent\.tampering)/
 
 /** An event names the agent's fields that changed, rather than repeat the whole agent before and after. */
 export const changeBetween = (before: Workload | undefined, after: Workload): ResourceChange => {
@@ -110,7 +110,17 @@ export const deactivate = (
   Either.gen(function* () {
     const { events } = yield* manage(workload, "unpair")
     const { agent } = yield* requireManaged(workload)
-    const formerAgent = { ...agent, openServicePorts: [], containerCluster: null, firewallRestore }
+    const formerAgent = {
+      ...agent,
+      openServicePorts: [],
+      faults: [],
+      health: "active",
+      upgrade: null,
+      containerCluster: null,
+      unpairedAt: tx.now,
+      // An idle host's firewall was never taken over, so there is nothing to put in its place.
+      firewallRestore: workload.enforcementMode === "idle" ? "saved" : firewallRestore
+    } as const
     const next = withAddresses({ ...workload, ...tx.updated(workload), agent: null, formerAgent }, workload)
     settleApplied(tx, record(tx, [workload, next], events))
     return next

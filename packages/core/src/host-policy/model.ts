@@ -67,7 +67,7 @@ export type HostRules = typeof HostRules.Type
 
 /** All that one host must enforce. Two policies with one digest are the same. */
 export const HostPolicy = Schema.Struct({
-  /** A suspended host is told to be idle, and is given no entries. */
+  /** A suspended host is told to be idle. An idle one is given no entries. */
   suspended: Schema.Boolean,
   enforcementMode: EnforcementMode,
   visibilityLevel: VisibilityLevel,

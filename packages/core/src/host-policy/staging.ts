@@ -1,7 +1,10 @@
+import type { PolicyKind } from "../catalog/Kind.js"
 import type { Transaction } from "../catalog/Transaction.js"
 import type { View } from "../catalog/View.js"
+import { firewallSettingsKind } from "../firewall-settings/model.js"
 import { updateModeOf } from "../firewall-settings/scopes.js"
-import type { Workload } from "../workloads/model.js"
+import { labelGroupKind } from "../label-groups/model.js"
+import { managedIndex, type Workload, workloadKind } from "../workloads/model.js"
 import { appliedRulesKind, digestIndex, type HostRules } from "./model.js"
 import { currentRulesOf } from "./resolve.js"
 
@@ -41,9 +44,19 @@ export const applyCurrentRules = (tx: Transaction, workload: Workload): void =>
   keep(tx, workload, isStatic(tx.view, workload) ? currentRulesOf(tx.view, workload) : undefined)
 
 /** False for a host that has become static and keeps no rules yet, or that has stopped being static and still does. */
-export const isSettled = (view: View, workload: Workload): boolean =>
+const isSettled = (view: View, workload: Workload): boolean =>
   isStatic(view, workload) === (storedDigest(view, workload) !== undefined)
 
 export const settleApplied = (tx: Transaction, workload: Workload): void => {
   if (!isSettled(tx.view, workload)) applyCurrentRules(tx, workload)
+}
+
+/** Follows a provision. Hosts that it made static keep the rules that it gave them, however late they come to ask. */
+export const settleStaticScopes = (tx: Transaction, before: View): void => {
+  const { view } = tx
+  const isSame = ({ active }: PolicyKind): boolean => view.table(active) === before.table(active)
+  if (isSame(firewallSettingsKind) && isSame(labelGroupKind)) return
+  for (const workload of view.table(workloadKind).find(managedIndex)) {
+    if (!isSettled(view, workload)) applyCurrentRules(tx, workload)
+  }
 }

@@ -1,8 +1,8 @@
-import { Effect } from "effect"
 import { AgentProtocol } from "../agents/AgentProtocol.js"
 import { Agents } from "../agents/Agents.js"
+import { startOfflineTimer } from "../agents/offline-timer.js"
 import { PairingProfiles } from "../pairing/PairingProfiles.js"
 
 export const agentsServices = { pairingProfiles: PairingProfiles, agents: Agents, agentProtocol: AgentProtocol }
 
-export const agentsBackground = Effect.void
+export const agentsBackground = startOfflineTimer

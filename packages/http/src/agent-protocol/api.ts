@@ -1,10 +1,36 @@
-import { orgOfActivationCode, PairingRequest } from "@firebreak/core/schemas"
+import type { PolicyAnswer } from "@firebreak/core"
+import {
+  AgentOrders,
+  Heartbeat,
+  orgOfActivationCode,
+  PairingRequest,
+  StatusReport,
+  WaitSeconds
+} from "@firebreak/core/schemas"
 import { Predicate, Schema } from "effect"
 import { body } from "../operations/body.js"
-import { created, operation } from "../operations/Operation.js"
+import { created, json, operation, type Reply } from "../operations/Operation.js"
+import { query } from "../operations/query.js"
+import { respond } from "../server/respond.js"
 import { RefShape } from "../wire/forms.js"
+import { authenticate } from "./credentials.js"
+import { HostPolicyRecord } from "./policy.js"
 
 const pairing = body(PairingRequest)
+
+const paired = { atRoot: true, authenticate } as const
+
+const wholePolicy = json(HostPolicyRecord)
+
+const policyReply: Reply<PolicyAnswer> = {
+  ...wholePolicy,
+  render: ({ digest, policy }, place) => {
+    const headers = { etag: `"${digest}"`, "cache-control": "no-store" }
+    return policy === null
+      ? respond(304, { json: undefined, headers })
+      : { ...wholePolicy.render(policy, place), headers }
+  }
+}
 
 export const agentProtocolApi = {
   pair: operation({
@@ -25,5 +51,31 @@ export const agentProtocolApi = {
     reply: created(
       Schema.Struct({ workload: RefShape, ven: RefShape, authUsername: Schema.String, secret: Schema.String })
     )
+  }),
+  heartbeat: operation({
+    ...paired,
+    method: "POST",
+    path: "/agent/v1/heartbeat",
+    summary: "Report what has changed on the host, and learn the digest of its policy",
+    auditable: false,
+    body: { ...body(Heartbeat), whenEmpty: {} },
+    reply: json(AgentOrders)
+  }),
+  policy: operation({
+    ...paired,
+    method: "GET",
+    path: "/agent/v1/policy",
+    summary: "Get the host's policy. With If-None-Match it answers 304 if that has not changed within `wait` seconds",
+    query: query(Schema.Struct({ waitSeconds: Schema.optional(WaitSeconds) }), { waitSeconds: "wait" }),
+    reply: policyReply,
+    spellings: { known: "If-None-Match" }
+  }),
+  status: operation({
+    ...paired,
+    method: "POST",
+    path: "/agent/v1/status",
+    summary: "Report that the agent is suspended, active again or shutting down",
+    body: body(StatusReport),
+    reply: json(AgentOrders)
   })
 }

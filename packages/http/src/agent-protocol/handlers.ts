@@ -6,6 +6,10 @@ import { agentProtocolApi } from "./api.js"
 
 const use = <A>(call: (service: AgentProtocol) => Handled<A>): Handled<A> => Effect.flatMap(AgentProtocol, call)
 
+/** A proxy that compresses a response weakens its tag, and a simple agent leaves the quotes out. */
+const digestsIn = (header = ""): Array<string> =>
+  header.split(",").flatMap((tag) => tag.trim().replace(/^W\//, "").replaceAll('"', "") || [])
+
 export const agentProtocol = implement("agent_protocol", agentProtocolApi, {
   pair: ({ body }) =>
     Effect.map(
@@ -14,5 +18,9 @@ export const agentProtocol = implement("agent_protocol", agentProtocolApi, {
         const ref = (kind: string) => ({ href: hrefOf({ orgId, version: "active" }, { kind, id }) })
         return { workload: ref("workload"), ven: ref("ven"), ...credentials }
       }
-    )
+    ),
+  heartbeat: ({ body }) => use(({ heartbeat }) => heartbeat(body)),
+  policy: ({ query, request }) =>
+    use(({ policy }) => policy({ ...query, known: digestsIn(request.headers["if-none-match"]) })),
+  status: ({ body }) => use(({ reportStatus }) => reportStatus(body))
 })

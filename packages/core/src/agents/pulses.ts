@@ -1,0 +1,77 @@
+import { Effect, Option, Schema } from "effect"
+import type { StorageError } from "../errors.js"
+import type { OrgId } from "../schema/ids.js"
+import type { Presence } from "../storage/Presence.js"
+import type { AgentId } from "./model.js"
+
+/** What an agent's heartbeats leave behind. It is kept in `Presence`, so that they make no revision. */
+export interface Pulse {
+  readonly atMillis: number
+  readonly uptimeSeconds: number | null
+  readonly applied: { readonly digest: string; readonly atMillis: number } | null
+}
+
+export interface Beat {
+  readonly atMillis: number
+  readonly uptimeSeconds?: number | undefined
+  readonly appliedDigest?: string | null | undefined
+}
+
+/** Pulses by the id of their agent. */
+export type Pulses = ReadonlyMap<number, Pulse>
+
+export const noPulses: Pulses = new Map()
+
+const spaceOf = (orgId: OrgId): string => `agents/${orgId}`
+
+const Stored = Schema.Tuple(
+  Schema.Number,
+  Schema.NullOr(Schema.Number),
+  Schema.NullOr(Schema.Tuple(Schema.String, Schema.Number))
+)
+const decodeStored = Schema.decodeUnknownOption(Schema.parseJson(Stored))
+
+const decode = (text: string | null): Pulse | undefined => {
+  const stored = Option.getOrUndefined(decodeStored(text))
+  if (stored === undefined) return undefined
+  const [atMillis, uptimeSeconds, applied] = stored
+  return { atMillis, uptimeSeconds, applied: applied && { digest: applied[0], atMillis: applied[1] } }
+}
+
+const encode = ({ atMillis, uptimeSeconds, applied }: Pulse): string =>
+  JSON.stringify([atMillis, uptimeSeconds, applied && [applied.digest, applied.atMillis]] satisfies typeof Stored.Type)
+
+/** What a beat leaves out stays as it was. */
+const after = (former: Pulse | undefined, { atMillis, uptimeSeconds, appliedDigest: digest }: Beat): Pulse => {
+  const kept = former?.applied ?? null
+  const isSame = digest === undefined || digest === kept?.digest
+  return {
+    atMillis,
+    uptimeSeconds: uptimeSeconds ?? former?.uptimeSeconds ?? null,
+    applied: isSame ? kept : digest === null ? null : { digest, atMillis }
+  }
+}
+
+export interface PulseStore {
+  /** The pulses of some agents, or of all the org's when none are named. */
+  readonly read: (orgId: OrgId, ids?: ReadonlyArray<AgentId>) => Effect.Effect<Pulses, StorageError>
+  readonly record: (orgId: OrgId, id: AgentId, beat: Beat) => Effect.Effect<void, StorageError>
+  readonly forget: (orgId: OrgId, ids: ReadonlyArray<number>) => Effect.Effect<void, StorageError>
+}
+
+export const pulsesIn = (presence: Presence["Type"]): PulseStore => ({
+  read: (orgId, ids) =>
+    ids?.length === 0
+      ? Effect.succeed(noPulses)
+      : Effect.map(presence.read(spaceOf(orgId), ids?.map(String)), (texts) => {
+          const pulses = new Map<number, Pulse>()
+          for (const [id, text] of texts) {
+            const pulse = decode(text)
+            if (pulse !== undefined) pulses.set(Number(id), pulse)
+          }
+          return pulses
+        }),
+  record: (orgId, id, beat) =>
+    Effect.asVoid(presence.update(spaceOf(orgId), String(id), (text) => encode(after(decode(text), beat)))),
+  forget: (orgId, ids) => presence.write(spaceOf(orgId), new Map(ids.map((id) => [String(id), null])))
+})
