@@ -3,10 +3,11 @@ import { Cause, Console, Effect, Logger } from "effect"
 import { backupCommand } from "./backup/backup.js"
 import { restoreCommand } from "./backup/restore.js"
 import { dispatch } from "./command/dispatch.js"
+import { replaceSecretKeyCommand } from "./login/replaceKey.js"
 import { createOrgCommand } from "./orgs/create.js"
 import { serveCommand } from "./serve/serve.js"
 
-const commands = [serveCommand, backupCommand, restoreCommand, createOrgCommand]
+const commands = [serveCommand, backupCommand, restoreCommand, createOrgCommand, replaceSecretKeyCommand]
 const outputs = [process.stdout, process.stderr]
 
 // A log reader that goes away must not take the server with it.

@@ -12,7 +12,7 @@ export type Outcome<R = never> = Effect.Effect<void, { readonly message: string 
 interface Definition<F extends Flags> {
   /** The words after `firebreak`. */
   readonly name: string
-  /** What stands for the command's one argument in the help, if it takes one. */
+  /** What stands for the command's arguments in the help, a word for each. */
   readonly operand?: string
   readonly summary: string
   /** Closes the help. */
@@ -22,7 +22,7 @@ interface Definition<F extends Flags> {
   readonly runsUntilStopped?: boolean
   readonly run: (
     flags: Values<F>,
-    rest: { readonly operand: string; readonly environment: Environment }
+    rest: { readonly operand: string; readonly operands: ReadonlyArray<string>; readonly environment: Environment }
   ) => Outcome<Scope.Scope>
 }
 
@@ -75,6 +75,7 @@ const stopSignal: Effect.Effect<NodeJS.Signals> = Effect.async((resume) => {
 export const defineCommand = <F extends Flags>(definition: Definition<F>): Command => {
   const { name, operand, summary, flags } = definition
   const synopsis = operand === undefined ? name : `${name} ${operand}`
+  const operandCount = operand?.split(" ").length ?? 0
   const misuse = (problem: string): Failure => new Failure({ message: `${problem}. See: firebreak ${name} --help` })
   const options = Object.fromEntries(
     Object.entries(flags).map(([key, { placeholder }]) => [
@@ -90,11 +91,12 @@ export const defineCommand = <F extends Flags>(definition: Definition<F>): Comma
         try: () => parseArgs({ args: [...args], options, allowPositionals: true }),
         catch: (error) => misuse((error instanceof Error ? error.message : String(error)).replace(/\.\s[^]*/, ""))
       })
-      if (positionals.length !== (operand === undefined ? 0 : 1)) {
-        return yield* misuse(`The command takes ${operand === undefined ? "only flags" : `one ${operand}`}`)
+      if (positionals.length !== operandCount) {
+        return yield* misuse(`The command takes ${operandCount === 1 ? "one " : ""}${operand ?? "only flags"}`)
       }
       const work = definition.run(yield* valuesOf(flags, values, environment), {
         operand: positionals[0] ?? "",
+        operands: positionals,
         environment
       })
       const stop = Effect.flatMap(stopSignal, (signal) =>

@@ -1,5 +1,6 @@
 import { hostProbe, nativeScrypt } from "@firebreak/connectors"
 import { engineLayer, type EngineServices, ServerIdentity, type StorageError } from "@firebreak/core"
+import type { Storage } from "@firebreak/core/ports"
 import { Layer } from "effect"
 import { existsSync } from "node:fs"
 import { dirname } from "node:path"
@@ -17,7 +18,7 @@ const watchedFolder = (flags: ServeFlags): string => {
 }
 
 /** The engine with a server's adapter behind each of its ports. A new connector is one more line here. */
-export const serverEngine = (flags: ServeFlags): Layer.Layer<EngineServices, StorageError | Failure> =>
+export const serverEngine = (flags: ServeFlags): Layer.Layer<EngineServices | Storage, StorageError | Failure> =>
   Layer.provideMerge(
     engineLayer,
     Layer.mergeAll(

@@ -1,6 +1,7 @@
 import { Option } from "effect"
 import { optional, type Syntax, text, toggle, type Values, withDefault } from "../command/Flag.js"
 import { databaseFlags } from "../database/Location.js"
+import { secretKeyFlags } from "../login/keyFile.js"
 
 const port: Syntax<number> = {
   placeholder: "PORT",
@@ -22,6 +23,7 @@ export const serveFlags = {
   host: withDefault(text("ADDRESS"), "127.0.0.1", "The address to listen on"),
   port: withDefault(port, 8443, "The port to listen on, or 0 for any free one"),
   ...databaseFlags,
+  ...secretKeyFlags,
   tlsCert: optional(text("FILE"), "A PEM certificate and its chain (default: one made on first start)"),
   tlsKey: optional(text("FILE"), "That certificate's PEM private key"),
   noTls: toggle("Serve plain HTTP, as behind a proxy that does the TLS"),

@@ -1,6 +1,9 @@
+import { backgroundLayer } from "@firebreak/core"
 import { httpApp } from "@firebreak/http"
-import { Console, Effect } from "effect"
+import { Console, Effect, Layer } from "effect"
 import { type Command, defineCommand } from "../command/Command.js"
+import { externalLogin } from "../login/externalLogin.js"
+import { localUrl } from "./addresses.js"
 import { banner } from "./banner.js"
 import { serverEngine } from "./engine.js"
 import { addDemo, bootstrap, ownerVariables } from "./firstStart.js"
@@ -30,9 +33,18 @@ export const serveCommand: Command = defineCommand({
         if (flags.demo) {
           yield* credentials === null ? Console.log("The database is not empty, so --demo adds nothing.\n") : addDemo
         }
+        yield* Layer.build(backgroundLayer)
         yield* serve(yield* httpApp({ clientCompat: flags.clientCompat }))
         yield* Console.log(banner({ flags, port, tls, credentials }))
         yield* Effect.onInterrupt(Effect.never, () => Effect.logInfo("Stopping"))
-      }).pipe(Effect.scoped, Effect.provide(serverEngine(flags)))
+      }).pipe(
+        Effect.scoped,
+        Effect.provide(
+          Layer.provideMerge(
+            externalLogin(flags, flags.publicUrl?.origin ?? localUrl(flags, port)),
+            serverEngine(flags)
+          )
+        )
+      )
     })
 })

@@ -24,6 +24,8 @@ const dayMillis = 86_400_000
 const lifetimeDays = 820
 const renewalDays = 30
 
+export const selfSignedFileIn = (dataDir: string): string => resolve(dataDir, "certificate.pem")
+
 const readPair = (certFile: string, keyFile: string): Effect.Effect<Pair, Failure> =>
   Effect.gen(function* () {
     const cert = yield* attempt(`read ${certFile}`, () => readFileSync(certFile, "utf8"))
@@ -78,7 +80,7 @@ const replaceFile = (path: string, content: string, mode: number): Effect.Effect
 /** Clients have been told to trust the stored certificate, so it is replaced only when it cannot serve. */
 const selfSigned = (flags: ServeFlags): Effect.Effect<Tls, Failure> =>
   Effect.gen(function* () {
-    const certFile = resolve(flags.dataDir, "certificate.pem")
+    const certFile = selfSignedFileIn(flags.dataDir)
     const keyFile = resolve(flags.dataDir, "certificate-key.pem")
     const publicNames = flags.publicUrl === null ? [] : [hostOf(flags.publicUrl)]
     const names = [...new Set([...publicNames, localHost(flags), "localhost", "127.0.0.1", "::1"])]

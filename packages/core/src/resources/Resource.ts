@@ -59,6 +59,8 @@ export interface Definition<A extends Stored, Fields, Input, F, Details> {
   readonly adjust?: (patch: Patch<NoInfer<Input>>, previous: NoInfer<A>) => object
   /** Whether the record lies within a limited reach. Without this, only a grant for the whole org covers it. */
   readonly within?: (record: NoInfer<A>, reach: Reach, context: { action: Action; view: View }) => boolean
+  /** The record that holds this one, which audit events name beside it. */
+  readonly parent?: (record: NoInfer<A>) => Reference
   readonly isBuiltIn?: (record: NoInfer<A>) => boolean
   /** Runs before a deletion, to refuse it or to remove what goes with the record. */
   readonly onDelete?: (record: NoInfer<A>, tx: Transaction) => Ruled<void>
@@ -160,9 +162,14 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
 
   /** Checks, stores and audits a record. The caller must be allowed to write its new form too. */
   save(tx: Transaction, previous: A | undefined, record: A): Ruled<A> {
-    const { kind, hidden } = this.definition
+    const { kind, hidden, parent } = this.definition
     return Either.map(this.put(tx, record), () => {
-      tx.audit(changeOf(kind.name, previous === undefined ? [null, record] : [previous, record], { hidden }))
+      tx.audit(
+        changeOf(kind.name, previous === undefined ? [null, record] : [previous, record], {
+          hidden,
+          parent: parent?.(record) ?? null
+        })
+      )
       return record
     })
   }
@@ -179,7 +186,7 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
   }
 
   delete(tx: Transaction, id: A["id"]): Ruled<void> {
-    const { kind, isBuiltIn, onDelete } = this.definition
+    const { kind, isBuiltIn, onDelete, parent } = this.definition
     const target = { kind: kind.name, id }
     return Either.gen(this, function* () {
       const record = yield* this.authorize(tx, "write", yield* tx.view.require(kind, id))
@@ -188,7 +195,7 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
       if (isBuiltIn?.(record)) return yield* Either.left(new Immutable(target))
       if (onDelete !== undefined) yield* onDelete(record, tx)
       yield* checkUnused(tx.view, kind, id)
-      tx.audit(changeOf(kind.name, [record, null]))
+      tx.audit(changeOf(kind.name, [record, null], { parent: parent?.(record) ?? null }))
       const isProvisioned = kind.active !== null && tx.view.table(kind.active).get(id) !== undefined
       if (kind.deletion === "soft" || isProvisioned) tx.put(kind, { ...record, ...tx.deleted(record) })
       else tx.remove(kind, id)
