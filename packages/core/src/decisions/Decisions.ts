@@ -12,7 +12,7 @@ import { invalid, parse } from "../schema/parse.js"
 import { bestWay, coveringRules, decidingRules, judgeAll, type Pair, pairsOf } from "./answers.js"
 import { type Decision, Evaluator } from "./Evaluator.js"
 import { type MatchedRules, matchedRules, type RuleReference, referenceToRule } from "./matched-rules.js"
-import type { End } from "./matching.js"
+import { type End, occupantOf } from "./matching.js"
 import type { Entry, Traffic } from "./ports.js"
 import { askedEntries, distinctEnds, endsOf, type Party, Question } from "./questions.js"
 import { reasonFor } from "./reasons.js"
@@ -60,8 +60,8 @@ const explain = ({ evaluator, question, pairs, asked }: Inquiry): Ruled<Explanat
   if (asked === null) return invalid("proto", "is required, unless a `service` is given")
   const judgement = judgeAll(evaluator, pairs, asked, question)
   const about = (direction: Direction): EndExplanation => {
-    const { address, workload } = direction === "outbound" ? judgement.source : judgement.destination
-    const rules = workload === null ? [] : decidingRules(evaluator, judgement, direction)
+    const { address, identity } = direction === "outbound" ? judgement.source : judgement.destination
+    const rules = identity === null ? [] : decidingRules(evaluator, judgement, direction)
     return {
       verdict: judgement[direction],
       reason: reasonFor(judgement, direction, rules),
@@ -105,7 +105,8 @@ const decider = (evaluator: Evaluator): Decide => {
     return ends
   }
 
-  const known = ({ workload, address }: Party): End | undefined => {
+  const known = ({ workload, containerWorkload, address }: Party): End | undefined => {
+    if (containerWorkload !== undefined) return undefined
     if (workload === undefined) return address === undefined ? undefined : byAddress[address]
     return address === undefined ? byWorkload[workload] : undefined
   }
@@ -137,7 +138,7 @@ export class Decisions extends Effect.Service<Decisions>()("firebreak/Decisions"
           const evaluator = new Evaluator(reading.view, server)
           const pairs = yield* pairsBetween(evaluator, question.source, question.destination)
           const reach = yield* reading.access.require(permission)
-          const isInReach = pairs.flat().some(({ workload }) => reach.coversLabels(workload?.labels ?? []))
+          const isInReach = pairs.flat().some((end) => reach.coversLabels(occupantOf(end)?.labels ?? []))
           if (!isInReach) return yield* forbidden(permission)
           return { reading, evaluator, question, pairs, asked: yield* askedEntries(evaluator, question) }
         })

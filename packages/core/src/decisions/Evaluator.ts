@@ -1,5 +1,7 @@
 import { type Address, familyOf, parseAddress } from "../addresses/address.js"
 import type { View } from "../catalog/View.js"
+import { type ContainerWorkload, type ContainerWorkloadId, containerWorkloadKind } from "../containers/model.js"
+import { containerAt } from "../containers/peers.js"
 import type { ServerFacts } from "../runtime/ServerIdentity.js"
 import { holderOf } from "../workloads/addresses.js"
 import { type Workload, type WorkloadId, workloadKind } from "../workloads/model.js"
@@ -36,6 +38,9 @@ export interface Judgement extends Decision {
   readonly inboundBasis: Basis
   readonly matches: ReadonlyArray<Match>
 }
+
+const addressesOf = ({ addresses }: Workload | ContainerWorkload): Array<Address | null> =>
+  addresses.length === 0 ? [null] : addresses.map(({ address }) => parseAddress(address) ?? null)
 
 /** Decides connections under one version of the policy at one revision. It is plain synchronous code. */
 export class Evaluator {
@@ -75,16 +80,23 @@ export class Evaluator {
     if (ends === undefined) {
       const workload = this.view.table(workloadKind).live(id)
       if (workload === undefined) return []
-      const addresses = workload.addresses.map(({ address }) => parseAddress(address) ?? null)
-      ends = (addresses.length === 0 ? [null] : addresses).map((address) => this.endAt(workload, address))
+      ends = addressesOf(workload).map((address) => this.endAt(workload, address))
       this.byWorkload.set(id, ends)
     }
     return ends
   }
 
-  /** An address as an end. One that belongs to a live workload is that workload. */
+  /** A container workload as an end, once for each of its addresses. An unknown id gives none. */
+  endsOfContainer(id: ContainerWorkloadId): ReadonlyArray<End> {
+    const container = this.view.table(containerWorkloadKind).get(id)
+    return container === undefined ? [] : addressesOf(container).map((address) => this.containerEnd(container, address))
+  }
+
+  /** An address as an end. One that belongs to a live workload or to a container workload stands for it. */
   endOf(address: Address): End {
     const workload = holderOf(this.view, address)
+    const container = containerAt(this.view, address, workload)
+    if (container !== undefined) return this.containerEnd(container, address)
     if (workload !== undefined) return this.endAt(workload, address)
     return { workload: null, identity: null, address, mode: null, isOffline: false }
   }
@@ -112,5 +124,12 @@ export class Evaluator {
       inbound === decision ? inboundBasis : null
     )
     return { decision, boundary, outbound, inbound, source, destination, traffic, outboundBasis, inboundBasis, matches }
+  }
+
+  /** When a cluster falls silent it is its reporter that has stopped, so its pods stay in their peers' policy. */
+  private containerEnd(container: ContainerWorkload, address: Address | null): End {
+    const identity = this.policy.identityOfContainer(this.view, container)
+    const mode = container.managed ? container.enforcementMode : null
+    return { workload: null, container, identity, address, mode, isOffline: false }
   }
 }

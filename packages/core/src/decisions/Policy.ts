@@ -3,13 +3,15 @@ import { boundaryKind } from "../boundaries/model.js"
 import { referenceKey } from "../catalog/Kind.js"
 import { memoByTables } from "../catalog/memo.js"
 import type { View } from "../catalog/View.js"
+import type { ContainerWorkload } from "../containers/model.js"
+import type { LabelId } from "../labels/model.js"
 import { policyKinds } from "../provisioning/policy-kinds.js"
 import { ruleSetKind } from "../rule-sets/model.js"
 import { serviceBindingKind } from "../virtual-services/model.js"
 import { isWindows, type Workload, type WorkloadId, workloadKind } from "../workloads/model.js"
 import { type CompiledRule, compileRules } from "./compile.js"
 import { Copies } from "./Copies.js"
-import { Identity, type Indexes } from "./Identity.js"
+import { Identity, type Indexes, type Traits } from "./Identity.js"
 import { RuleIndex } from "./RuleIndex.js"
 import { labelSetOf } from "./selectors.js"
 
@@ -48,8 +50,21 @@ export class Policy {
     const table = view.table(serviceBindingKind)
     const bound = table.size === 0 ? [] : [...table.find(referenceKey({ kind: workloadKind.name, id }))]
     const bindings = bound.map(({ virtualService, portOverrides }) => ({ virtualService, portOverrides }))
-    const traits = { namedAs: this.named.has(id) ? id : null, isWindows: isWindows(workload), bindings }
-    const key = `${labels.toSorted().join()}|${traits.namedAs}|${traits.isWindows}|${bound.length > 0 ? JSON.stringify(bindings) : ""}`
+    return this.identityWith(view, labels, {
+      namedAs: this.named.has(id) ? id : null,
+      isWindows: isWindows(workload),
+      bindings
+    })
+  }
+
+  /** Rules know a container workload by its labels alone. */
+  identityOfContainer(view: View, { labels }: ContainerWorkload): Identity {
+    return this.identityWith(view, labels, { namedAs: null, isWindows: false, bindings: [] })
+  }
+
+  private identityWith(view: View, labels: ReadonlyArray<LabelId>, traits: Omit<Traits, "labels">): Identity {
+    const { bindings } = traits
+    const key = `${labels.toSorted().join()}|${traits.namedAs}|${traits.isWindows}|${bindings.length > 0 ? JSON.stringify(bindings) : ""}`
     let identity = this.identities.get(key)
     if (identity === undefined) {
       identity = new Identity({ labels: labelSetOf(view, labels), ...traits }, this.indexes)

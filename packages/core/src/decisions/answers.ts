@@ -34,7 +34,7 @@ export const coveringRules = (
 /** Ranks judgements from best to worst. Among equal decisions, what full enforcement would block is the worse. */
 const badness = ({ decision, source, destination, outboundBasis, inboundBasis }: Judgement): number => {
   const enforced = (end: End, basis: Judgement["inboundBasis"]): Verdict | null =>
-    end.workload && verdictOf(basis, "full")
+    end.identity && verdictOf(basis, "full")
   return (
     severity[decision] * 4 + severity[worseOf(enforced(source, outboundBasis), enforced(destination, inboundBasis))]
   )

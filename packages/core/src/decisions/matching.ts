@@ -1,4 +1,5 @@
 import type { Address } from "../addresses/address.js"
+import type { ContainerWorkload } from "../containers/model.js"
 import type { EnforcementMode, Workload } from "../workloads/model.js"
 import type { CompiledRule } from "./compile.js"
 import { type Identity, type Offer, reaches, type Route } from "./Identity.js"
@@ -7,8 +8,10 @@ import { holds, type Sorted } from "./sorted.js"
 
 /** One end of a connection. */
 export interface End {
-  /** Null for a plain address. */
+  /** Null for a plain address and for a container workload. */
   readonly workload: Workload | null
+  readonly container?: ContainerWorkload
+  /** Null for a plain address. */
   readonly identity: Identity | null
   /** Null for a workload that has no address. */
   readonly address: Address | null
@@ -16,6 +19,9 @@ export interface End {
   readonly mode: EnforcementMode | null
   readonly isOffline: boolean
 }
+
+/** The workload or container workload at an end, or null for a plain address. */
+export const occupantOf = (end: End): Workload | ContainerWorkload | null => end.container ?? end.workload
 
 /** A rule that matches a connection. One that matches in several ways appears once for each. */
 export interface Match {

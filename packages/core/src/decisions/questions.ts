@@ -1,5 +1,6 @@
 import { Either, Schema } from "effect"
 import { familyOf, IpAddress, parseAddress } from "../addresses/address.js"
+import { ContainerWorkloadId, containerWorkloadKind } from "../containers/model.js"
 import { UnknownReference } from "../errors.js"
 import type { Ruled } from "../resources/Resource.js"
 import { integer, LongText, text } from "../schema/fields.js"
@@ -10,8 +11,12 @@ import type { Evaluator } from "./Evaluator.js"
 import type { End } from "./matching.js"
 import { entriesOf, type Entry, entryOf, samplesOf, type Traffic } from "./ports.js"
 
-/** A workload, an address, or a workload at one particular address. */
-export const Party = Schema.Struct({ workload: Schema.optional(WorkloadId), address: Schema.optional(IpAddress) })
+/** A workload or a container workload, an address, or either of the two at one particular address. */
+export const Party = Schema.Struct({
+  workload: Schema.optional(WorkloadId),
+  containerWorkload: Schema.optional(ContainerWorkloadId),
+  address: Schema.optional(IpAddress)
+})
 export type Party = typeof Party.Type
 
 /** Two ends, and between them either one kind of packet or all the traffic of a service. */
@@ -36,13 +41,20 @@ export const endsOf = (
 ): Ruled<ReadonlyArray<End>> => {
   const address = party.address === undefined ? undefined : parseAddress(party.address)
   if (party.address !== undefined && address === undefined) return invalid([role, "address"], "must be an IP address")
-  if (party.workload === undefined) {
+  const { workload, containerWorkload } = party
+  if (workload !== undefined && containerWorkload !== undefined) {
+    return invalid(role, "cannot be both a workload and a container workload")
+  }
+  const id = workload ?? containerWorkload
+  if (id === undefined) {
     return address === undefined
       ? invalid(role, "needs a workload or an address")
       : Either.right([evaluator.endOf(address)])
   }
-  const ends = evaluator.endsOf(party.workload)
-  if (ends.length === 0) return Either.left(new UnknownReference({ kind: workloadKind.name, id: party.workload }))
+  const ends = workload ? evaluator.endsOf(workload) : containerWorkload && evaluator.endsOfContainer(containerWorkload)
+  if (!ends?.length) {
+    return Either.left(new UnknownReference({ kind: (workload ? workloadKind : containerWorkloadKind).name, id }))
+  }
   if (address === undefined) return Either.right(ends)
   const chosen = ends.filter((end) => end.address === address)
   return chosen.length > 0

@@ -20,8 +20,8 @@ const trafficName = ({ proto, port, icmpType }: Traffic): string => {
   return icmpType === undefined ? name : `${name} type ${icmpType}`
 }
 
-const endName = ({ workload, address }: End): string => {
-  const name = workload?.name || workload?.hostname
+const endName = ({ workload, container, address }: End): string => {
+  const name = container ? `${container.namespace}/${container.name}` : workload?.name || workload?.hostname
   if (address === null) return name ?? "the host"
   return name ? `${name} (${formatAddress(address)})` : formatAddress(address)
 }
@@ -67,14 +67,17 @@ const cause = (basis: Basis, what: string, [rule, ...others]: ReadonlyArray<Comp
 const effect = (basis: Basis, mode: EnforcementMode, host: string): string | undefined => {
   const verdict = verdictOf(basis, mode)
   if (verdict === "allowed") return undefined
-  if (verdict === "blocked") return `The host ${host} is in ${mode} enforcement, so it blocks the connection.`
+  if (verdict === "blocked") return `The ${host} is in ${mode} enforcement, so it blocks the connection.`
   return mode === "selective"
-    ? `The host ${host} is in selective enforcement and no deny covers the connection, so it passes. Full enforcement would block it.`
-    : `The host ${host} only reports (visibility_only), so the connection passes. Full enforcement would block it.`
+    ? `The ${host} is in selective enforcement and no deny covers the connection, so it passes. Full enforcement would block it.`
+    : `The ${host} only reports (visibility_only), so the connection passes. Full enforcement would block it.`
 }
 
 /** Why an end gives no real verdict, if it does not. */
-const abstention = ({ workload, mode }: End, host: string): string | undefined => {
+const abstention = ({ workload, container, mode }: End, host: string): string | undefined => {
+  if (container !== undefined && (mode === null || mode === "idle")) {
+    return `The profile of the pod ${host} is ${mode ?? "unmanaged"}, so the pod enforces nothing.`
+  }
   if (workload?.agent === null) return `The host ${host} is unmanaged and enforces nothing.`
   if (mode === null) return `The agent of ${host} is suspended and enforces nothing.`
   return mode === "idle" ? `The agent of ${host} is idle and leaves the firewall alone.` : undefined
@@ -100,7 +103,7 @@ export const reasonFor = (judgement: Judgement, direction: Direction, rules: Rea
   const { source, destination, traffic } = judgement
   const [end, peer] = direction === "outbound" ? [source, destination] : [destination, source]
   const host = endName(end)
-  if (end.workload === null) return `No workload has the address ${host}, so nothing enforces policy there.`
+  if (end.identity === null) return `No workload has the address ${host}, so nothing enforces policy there.`
 
   const basis = direction === "outbound" ? judgement.outboundBasis : judgement.inboundBasis
   const what = `${direction} ${trafficName(traffic)} ${direction === "outbound" ? "to" : "from"} ${endName(peer)}`
@@ -112,7 +115,9 @@ export const reasonFor = (judgement: Judgement, direction: Direction, rules: Rea
       ? sentence(why)
       : `${abstains} Full enforcement would ${verdictOf(basis, "full") === "allowed" ? "allow" : "block"} the connection: ${why}.`,
     basis === "nothing" || basis === "deny" ? nearMiss(judgement, direction, peer) : undefined,
-    abstains === undefined && end.mode !== null ? effect(basis, end.mode, host) : undefined,
+    abstains === undefined && end.mode !== null
+      ? effect(basis, end.mode, `${end.container ? "pod" : "host"} ${host}`)
+      : undefined,
     extras.length > 0 ? `The policy also sets ${extras.join(", ")}, which this decision does not test.` : undefined
   ]
   return sentences.filter((text) => text !== undefined).join(" ")

@@ -22,27 +22,30 @@ export interface Constraint {
 /** Labels of one key are alternatives, and different keys must all hold. An empty selector admits everything. */
 export type Selector = ReadonlyArray<Constraint>
 
-const union = (a: ReadonlySet<LabelId> | null, b: ReadonlySet<LabelId>): ReadonlySet<LabelId> =>
-  a === null ? b : new Set([...a, ...b])
+type Labels = ReadonlySet<LabelId>
+
+/** A lone set, such as a group's members, is shared rather than copied. */
+const union = (sets: ReadonlyArray<Labels>): Labels | null =>
+  sets.length > 1 ? new Set(sets.flatMap((set) => [...set])) : (sets[0] ?? null)
 
 /** The selector of a scope, or of the labels and groups on one side of a rule. */
 export const selectorOf = (view: View, entries: ReadonlyArray<ScopeEntry>): Selector => {
   const groups = view.table(labelGroupKind)
-  const constraints = new Map<string, Constraint>()
+  const byKey = new Map<string, Record<"included" | "excluded", Array<Labels>>>()
   for (const { label, labelGroup, exclusion } of entries) {
     const named = label === undefined ? labelGroup && groups.get(labelGroup) : view.table(labelKind).get(label)
     if (named === undefined) throw new Error(`The policy refers to ${label ?? labelGroup}, which it lacks`)
     const { key, id } = named
     const labels = typeof id === "number" ? new Set([id]) : membersOf(groups, id)
-    const { included = null, excluded = null } = constraints.get(key) ?? {}
-    constraints.set(
-      key,
-      exclusion
-        ? { key, included, excluded: union(excluded, labels) }
-        : { key, included: union(included, labels), excluded }
-    )
+    const sets = byKey.get(key) ?? { included: [], excluded: [] }
+    byKey.set(key, sets)
+    sets[exclusion ? "excluded" : "included"].push(labels)
   }
-  return [...constraints.values()]
+  return [...byKey].map(([key, { included, excluded }]) => ({
+    key,
+    included: union(included),
+    excluded: union(excluded)
+  }))
 }
 
 export const admits = (selector: Selector, labels: LabelSet): boolean => {

@@ -2,7 +2,7 @@ import { Schema } from "effect"
 import type { Address } from "../addresses/address.js"
 import { protocols } from "../services/model.js"
 import type { EnforcementMode } from "../workloads/model.js"
-import type { End, Match } from "./matching.js"
+import { type End, type Match, occupantOf } from "./matching.js"
 import { type Entry, entryOf, type Traffic } from "./ports.js"
 
 /** Packets get through unless the verdict is `blocked`. `potentially_blocked` is what full enforcement would block. */
@@ -65,7 +65,11 @@ export const isEssential = (
   servers: ReadonlyArray<ServerEndpoint>
 ): boolean => {
   // Comparing identities first spares most connections a read of the two records.
-  if (source.identity === destination.identity && source.workload && source.workload.id === destination.workload?.id)
+  if (
+    source.identity === destination.identity &&
+    source.identity &&
+    occupantOf(source)?.id === occupantOf(destination)?.id
+  )
     return true
   switch (proto) {
     // Listener and neighbour discovery. Ping is not essential.

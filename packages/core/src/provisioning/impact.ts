@@ -1,7 +1,9 @@
 import { boundaryKind } from "../boundaries/model.js"
-import { referenceKey } from "../catalog/Kind.js"
+import { type Kind, referenceKey, type Stored } from "../catalog/Kind.js"
 import type { View } from "../catalog/View.js"
+import { type ContainerWorkload, containerWorkloadKind } from "../containers/model.js"
 import { compileRules } from "../decisions/compile.js"
+import type { Identity } from "../decisions/Identity.js"
 import { Policy } from "../decisions/Policy.js"
 import type { Reference } from "../errors.js"
 import { firewallSettingsKind } from "../firewall-settings/model.js"
@@ -14,6 +16,7 @@ import { dependenciesOf, referenceTo } from "./dependencies.js"
 export interface Impact {
   /** The workloads that are a party to an affected ruleset or boundary, before the changes or after them. */
   readonly workloads: ReadonlyArray<Workload>
+  readonly containerWorkloads: ReadonlyArray<ContainerWorkload>
   readonly virtualServerCount: number
   /** The firewall settings change, which reaches every workload. */
   readonly everyWorkload: boolean
@@ -77,15 +80,15 @@ export const impactOf = (view: View, chosen: ReadonlyArray<Change>): Impact => {
   const policies = [view.provisioned, withChanges(view, changes)]
     .map((version) => affectedPolicy(version, changes))
     .filter(({ rules }) => rules.length > 0)
-  const isParty = (workload: Workload): boolean =>
-    everyWorkload ||
-    policies.some((policy) => {
-      const identity = policy.identityOf(view, workload)
-      return identity.provides.length > 0 || identity.consumes.length > 0
-    })
+  const isParty = ({ provides, consumes }: Identity): boolean => provides.length > 0 || consumes.length > 0
+  const parties = <A extends Stored>(kind: Kind<A>, identityOf: (policy: Policy, record: A) => Identity): Array<A> =>
+    (everyWorkload || policies.length > 0 ? view.table(kind).allLive() : []).filter(
+      (record) => everyWorkload || policies.some((policy) => isParty(identityOf(policy, record)))
+    )
   const servers = policies.flatMap(({ rules }) => rules.flatMap(({ providers }) => providers.virtualServers))
   return {
-    workloads: everyWorkload || policies.length > 0 ? view.table(workloadKind).allLive().filter(isParty) : [],
+    workloads: parties(workloadKind, (policy, workload) => policy.identityOf(view, workload)),
+    containerWorkloads: parties(containerWorkloadKind, (policy, pod) => policy.identityOfContainer(view, pod)),
     virtualServerCount: new Set(servers.map(({ id }) => id)).size,
     everyWorkload
   }

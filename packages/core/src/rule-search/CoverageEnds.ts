@@ -3,6 +3,7 @@ import { type Address, parseAddress } from "../addresses/address.js"
 import type { AddressSet } from "../addresses/AddressSet.js"
 import type { Kind, Stored } from "../catalog/Kind.js"
 import { Table } from "../catalog/Table.js"
+import { containerWorkloadKind } from "../containers/model.js"
 import type { Evaluator } from "../decisions/Evaluator.js"
 import type { End } from "../decisions/matching.js"
 import { distinctEnds } from "../decisions/questions.js"
@@ -72,6 +73,15 @@ export class CoverageEnds {
       return Either.right(
         asked(workload.labels, (osId) =>
           ends.map((at) => [osId === undefined ? at : evaluator.endAt({ ...workload, osId }, at.address)])
+        )
+      )
+    }
+    if (end.containerWorkload !== undefined) {
+      return Either.map(this.find(containerWorkloadKind, end.containerWorkload), ({ id, labels }) =>
+        asked(labels, (osId) =>
+          this.evaluator
+            .endsOfContainer(id)
+            .map((at) => [osId === undefined ? at : this.evaluator.endAt({ ...standIn, labels, osId }, at.address)])
         )
       )
     }

@@ -1,4 +1,5 @@
 import { Schema, Struct } from "effect"
+import { ContainerWorkloadId } from "../containers/model.js"
 import type { MatchedRules, RuleReference } from "../decisions/matched-rules.js"
 import { Question } from "../decisions/questions.js"
 import { IpListId } from "../ip-lists/model.js"
@@ -60,6 +61,7 @@ const endFields = {
   /** Every workload that carries all of these labels. */
   labels: Schema.optional(list(LabelId, { max: limits.labelDimensions })),
   workload: Schema.optional(WorkloadId),
+  containerWorkload: Schema.optional(ContainerWorkloadId),
   /** Every address of the list or, if it has none, every name. */
   ipList: Schema.optional(IpListId),
   virtualService: Schema.optional(VirtualServiceId),

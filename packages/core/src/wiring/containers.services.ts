@@ -1,5 +1,14 @@
-import { Effect } from "effect"
+import { ClusterProtocol } from "../containers/ClusterProtocol.js"
+import { ContainerClusters } from "../containers/ContainerClusters.js"
+import { ContainerProfiles } from "../containers/ContainerProfiles.js"
+import { ContainerWorkloads } from "../containers/ContainerWorkloads.js"
+import { watchClusters } from "../containers/silence.js"
 
-export const containersServices = {}
+export const containersServices = {
+  containerClusters: ContainerClusters,
+  containerProfiles: ContainerProfiles,
+  containerWorkloads: ContainerWorkloads,
+  clusterProtocol: ClusterProtocol
+}
 
-export const containersBackground = Effect.void
+export const containersBackground = watchClusters

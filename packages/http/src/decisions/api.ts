@@ -1,4 +1,4 @@
-import { RuleSetId, ServiceId, WorkloadId } from "@firebreak/core"
+import { ContainerWorkloadId, RuleSetId, ServiceId, WorkloadId } from "@firebreak/core"
 import { BoundaryDecision, IpAddress, Question, ruleSetFields, Verdict, Version } from "@firebreak/core/schemas"
 import { Schema } from "effect"
 import { boundaryFields } from "../boundaries/api.js"
@@ -9,27 +9,27 @@ import { OptionalText } from "../wire/common.js"
 import { href, NestedHref } from "../wire/forms.js"
 import { eitherBy } from "../wire/write.js"
 
-const [workload, address, text] = [
+const [workload, address, container] = [
   Schema.optional(WorkloadId),
   Schema.optional(IpAddress),
-  Schema.optional(Schema.String)
+  Schema.optional(ContainerWorkloadId)
 ]
 
 export const Connection = Schema.Struct({
   srcWorkload: workload,
   srcExternalIp: address,
-  srcContainerWorkload: text,
+  srcContainerWorkload: container,
   dstWorkload: workload,
   dstExternalIp: address,
-  dstContainerWorkload: text,
+  dstContainerWorkload: container,
   ...Question.omit("source", "destination").fields
 })
 
 const names = { proto: "protocol" }
 
 const spellings = {
-  source: "The source (src_workload or src_external_ip)",
-  destination: "The destination (dst_workload or dst_external_ip)",
+  source: "The source (src_workload, src_container_workload or src_external_ip)",
+  destination: "The destination (dst_workload, dst_container_workload or dst_external_ip)",
   "source.address": "src_external_ip",
   "destination.address": "dst_external_ip"
 }

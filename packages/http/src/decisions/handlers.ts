@@ -1,12 +1,11 @@
 import { Decisions, type Explanation, type Question } from "@firebreak/core"
 import type { FoundRule, Id, RuleReference } from "@firebreak/core/schemas"
 import { Effect, Struct } from "effect"
-import { type Call, type Handled, implement } from "../operations/Group.js"
+import { type Call, implement } from "../operations/Group.js"
 import { presentRule } from "../rule-sets/records.js"
-import { invalidUri } from "../server/ApiError.js"
 import { type Connection, decisionsApi } from "./api.js"
 
-const questionOf = (connection: typeof Connection.Type): Handled<Question> => {
+const questionOf = (connection: typeof Connection.Type): Question => {
   const {
     srcWorkload,
     srcExternalIp,
@@ -16,16 +15,15 @@ const questionOf = (connection: typeof Connection.Type): Handled<Question> => {
     dstContainerWorkload,
     ...traffic
   } = connection
-  const container = srcContainerWorkload ?? dstContainerWorkload
-  if (container !== undefined) return invalidUri(container)
-  const source = { workload: srcWorkload, address: srcExternalIp }
-  return Effect.succeed({ ...traffic, source, destination: { workload: dstWorkload, address: dstExternalIp } })
+  return {
+    ...traffic,
+    source: { workload: srcWorkload, containerWorkload: srcContainerWorkload, address: srcExternalIp },
+    destination: { workload: dstWorkload, containerWorkload: dstContainerWorkload, address: dstExternalIp }
+  }
 }
 
 const matchingRules = ({ orgId, version, query }: Call<unknown, typeof Connection.Type>) =>
-  Effect.flatMap(questionOf(query), (question) =>
-    Effect.flatMap(Decisions, (decisions) => decisions.matchingRules(orgId, { ...question, version }))
-  )
+  Effect.flatMap(Decisions, (decisions) => decisions.matchingRules(orgId, { ...questionOf(query), version }))
 
 /** A rule that was found apart from its ruleset, which it therefore names. */
 export const presentFound =
@@ -61,10 +59,9 @@ export const decisions = implement("decisions", decisionsApi, {
       overrideDenyRules: denyRules.filter(({ override }) => override).map(presentFound("deny_rule"))
     })),
   explain: ({ orgId, version, query }) =>
-    questionOf(Struct.omit(query, "pversion")).pipe(
-      Effect.flatMap((question) =>
-        Effect.flatMap(Decisions, (service) => service.explain(orgId, { ...question, version }))
-      ),
+    Effect.flatMap(Decisions, (service) =>
+      service.explain(orgId, { ...questionOf(Struct.omit(query, "pversion")), version })
+    ).pipe(
       Effect.map((explanation) => ({
         policyDecision: explanation.decision,
         boundaryDecision: explanation.boundary,

@@ -1,0 +1,43 @@
+import { Clock, Effect } from "effect"
+import { type Caller, CurrentCaller } from "../access/Caller.js"
+import { Store, type Write } from "../catalog/Store.js"
+import { Transaction } from "../catalog/Transaction.js"
+import type { Refusal, StorageError, Unauthenticated } from "../errors.js"
+import { Entropy } from "../runtime/Entropy.js"
+import { ServerIdentity } from "../runtime/ServerIdentity.js"
+import { Presence } from "../storage/Presence.js"
+import type { ClusterReport } from "./model.js"
+import { applyReport, parseReport } from "./report.js"
+import { reportSpace } from "./silence.js"
+import { authenticateCluster } from "./tokens.js"
+
+/** What a container cluster can ask, with its token. */
+export class ClusterProtocol extends Effect.Service<ClusterProtocol>()("firebreak/ClusterProtocol", {
+  dependencies: [Store.Default],
+  effect: Effect.gen(function* () {
+    const store = yield* Store
+    const presence = yield* Presence
+    const entropy = yield* Entropy
+    const { fqdn } = yield* ServerIdentity
+
+    return {
+      /** The caller behind a cluster's token. */
+      authenticate: (token: string): Effect.Effect<Caller, Unauthenticated | StorageError> =>
+        Effect.flatMap(store.snapshot, (snapshot) => authenticateCluster(snapshot, token)),
+
+      /** Takes in what the calling cluster has now. A report with nothing new makes no revision and takes no lock. */
+      report: (input: typeof ClusterReport.Encoded): Write<void, Refusal> =>
+        Effect.gen(function* () {
+          const caller = yield* CurrentCaller
+          const report = yield* parseReport(input)
+          const nowMillis = yield* Clock.currentTimeMillis
+          const rehearsal = Transaction.begin(yield* store.snapshot, caller.homeOrg, { caller, entropy, nowMillis })
+          const before = rehearsal.view.snapshot
+          const id = yield* applyReport(rehearsal, report, fqdn)
+          yield* presence.write(reportSpace, new Map([[id, new Date(nowMillis).toISOString()]]))
+          if (rehearsal.view.snapshot === before) return
+          yield* store.transact(caller.homeOrg, (tx) => applyReport(tx, report, fqdn))
+        })
+    }
+  })
+}) {}

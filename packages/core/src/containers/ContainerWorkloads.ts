@@ -1,0 +1,89 @@
+import { Effect, Either, Schema } from "effect"
+import { forbidden } from "../access/Access.js"
+import type { Reach } from "../access/Reach.js"
+import { ContainerClusterId } from "../agents/model.js"
+import { type Read, Store } from "../catalog/Store.js"
+import type { View } from "../catalog/View.js"
+import type { Refusal } from "../errors.js"
+import type { Label } from "../labels/model.js"
+import { labelsOf } from "../labels/rules.js"
+import { contains, equals, labelled, named, refersTo, where } from "../resources/filters.js"
+import { mapPage, type Page, pageOf, querySchema } from "../resources/listing.js"
+import { list } from "../schema/fields.js"
+import type { OrgId } from "../schema/ids.js"
+import { parse } from "../schema/parse.js"
+import { EnforcementMode, VisibilityLevel } from "../workloads/model.js"
+import {
+  containerClusterKind,
+  ContainerProfileId,
+  type ContainerWorkload,
+  type ContainerWorkloadId,
+  containerWorkloadKind
+} from "./model.js"
+
+type Pod = ContainerWorkload
+
+export interface ShownContainerWorkload extends ContainerWorkload {
+  readonly labelRecords: ReadonlyArray<Label>
+  readonly clusterName: string
+  /** Whether its cluster still reports. Policy takes no notice of this. */
+  readonly online: boolean
+}
+
+const isOnline = (pod: Pod, view: View): boolean => view.table(containerClusterKind).get(pod.cluster)?.online ?? false
+
+const filters = {
+  name: named((pod: Pod) => pod.name),
+  namespace: named((pod: Pod) => pod.namespace),
+  node: named((pod: Pod) => pod.node),
+  ipAddress: contains((pod: Pod) => pod.addresses.map(({ address }) => address)),
+  labels: labelled((pod: Pod) => [pod.labels]),
+  containerClusters: where(list(ContainerClusterId, { max: 1000 }), (pod: Pod, ids) => ids.includes(pod.cluster)),
+  containerWorkloadProfile: refersTo(ContainerProfileId, (pod: Pod) => [pod.profile]),
+  managed: equals(Schema.Boolean, (pod: Pod) => pod.managed),
+  online: equals(Schema.Boolean, isOnline),
+  enforcementMode: equals(EnforcementMode, (pod: Pod) => pod.enforcementMode),
+  visibilityLevel: equals(VisibilityLevel, (pod: Pod) => pod.visibilityLevel)
+}
+
+export const containerWorkloadQuery = querySchema(filters, {})
+const parseQuery = parse(containerWorkloadQuery)
+
+const show = (view: View, pod: Pod): ShownContainerWorkload => ({
+  ...pod,
+  labelRecords: labelsOf(view, pod.labels),
+  clusterName: view.table(containerClusterKind).get(pod.cluster)?.name ?? "",
+  online: isOnline(pod, view)
+})
+
+const permission = ["workloads", "read"] as const
+
+/** The pods that clusters have reported. A caller sees them as it sees workloads, by their labels. */
+export class ContainerWorkloads extends Effect.Service<ContainerWorkloads>()("firebreak/ContainerWorkloads", {
+  dependencies: [Store.Default],
+  effect: Effect.map(Store, (store) => {
+    const read = (orgId: OrgId): Read<{ readonly view: View; readonly reach: Reach }> =>
+      Effect.flatMap(store.read(orgId, permission), ({ view, access }) =>
+        Either.map(access.require(permission), (reach) => ({ view, reach }))
+      )
+
+    return {
+      list: (
+        orgId: OrgId,
+        input: typeof containerWorkloadQuery.Type = {}
+      ): Read<Page<ShownContainerWorkload>, Refusal> =>
+        Effect.zipWith(read(orgId), parseQuery(input), ({ view, reach }, query) => {
+          const pods = view.table(containerWorkloadKind).allLive()
+          const visible = pods.filter(({ labels }) => reach.coversLabels(labels))
+          return mapPage(pageOf(visible, filters, query, view), (pod) => show(view, pod))
+        }),
+
+      get: (orgId: OrgId, id: ContainerWorkloadId): Read<ShownContainerWorkload> =>
+        Effect.flatMap(read(orgId), ({ view, reach }) =>
+          Either.flatMap(view.require(containerWorkloadKind, id), (pod) =>
+            reach.coversLabels(pod.labels) ? Either.right(show(view, pod)) : forbidden(permission)
+          )
+        )
+    }
+  })
+}) {}

@@ -1,0 +1,34 @@
+import { Either } from "effect"
+import type { Caller } from "../access/Caller.js"
+import type { Snapshot } from "../catalog/Snapshot.js"
+import type { Transaction } from "../catalog/Transaction.js"
+import { View } from "../catalog/View.js"
+import { Forbidden, Unauthenticated } from "../errors.js"
+import { randomHex } from "../runtime/Entropy.js"
+import { OrgId } from "../schema/ids.js"
+import { hashSecret } from "../users/secrets.js"
+import { type ClusterId, clusterTokenKind, type ContainerCluster, containerClusterKind, tokenIndex } from "./model.js"
+
+/** Makes the cluster's token, in the place of any that it had. The token names its org, as the protocol's path does not. */
+export const issueToken = (tx: Transaction, id: ClusterId): string => {
+  const token = `${tx.orgId}_${randomHex(tx.circumstances.entropy, 64)}`
+  tx.put(clusterTokenKind, { ...tx.created(id), hash: hashSecret(token) })
+  return token
+}
+
+/** A cluster holds no grant, so all it can do is report on itself. */
+export const authenticateCluster = (snapshot: Snapshot, token: string): Either.Either<Caller, Unauthenticated> => {
+  const [, org = "1"] = /^([1-9]\d{0,14})_/.exec(token) ?? []
+  const view = new View(snapshot, OrgId.make(Number(org)))
+  const issued = view.table(clusterTokenKind).first(tokenIndex(hashSecret(token)))
+  const cluster = issued && view.table(containerClusterKind).get(issued.id)
+  return cluster === undefined
+    ? Either.left(new Unauthenticated())
+    : Either.right({ type: "container_cluster", id: cluster.id, name: cluster.name, homeOrg: view.orgId, grants: [] })
+}
+
+export const callingCluster = (view: View, { type, id }: Caller): Either.Either<ContainerCluster, Forbidden> =>
+  Either.fromNullable(
+    type === "container_cluster" && id !== null ? view.table(containerClusterKind).get(id) : undefined,
+    () => new Forbidden({ permission: "container_cluster" })
+  )
