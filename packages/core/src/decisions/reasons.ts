@@ -14,7 +14,7 @@ const protocolNames = new Map<number, string>([
   [protocols.icmpv6, "ICMPv6"]
 ])
 
-const trafficName = ({ proto, port, icmpType }: Traffic): string => {
+export const trafficName = ({ proto, port, icmpType }: Traffic): string => {
   const name = protocolNames.get(proto) ?? `protocol ${proto}`
   if (hasPorts(proto)) return `${name} ${port}`
   return icmpType === undefined ? name : `${name} type ${icmpType}`
