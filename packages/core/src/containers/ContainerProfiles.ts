@@ -43,6 +43,7 @@ export const containerProfiles = new Resource({
   input: Schema.Struct({ cluster: ContainerClusterId, ...ContainerProfileInput.fields }),
   id: (tx) => ContainerProfileId.make(tx.uuid()),
   fixed: ["cluster"],
+  parent: ({ cluster }) => ({ kind: containerClusterKind.name, id: cluster }),
   carriedOver: ["labels"],
   build: (fields, { tx: { view }, stored, previous }) =>
     Either.map(checkTerms(view, fields.labels ?? liveTerms(view, previous?.labels ?? [])), (labels) => ({
