@@ -1,3 +1,5 @@
 import type { Group } from "../operations/Group.js"
+import { orgSettings } from "../org-settings/handlers.js"
+import { vulnerabilities, vulnerabilityReports } from "../vulnerabilities/handlers.js"
 
-export const reportsGroups: ReadonlyArray<Group> = []
+export const reportsGroups: ReadonlyArray<Group> = [orgSettings, vulnerabilities, vulnerabilityReports]

@@ -1,0 +1,13 @@
+import { OrgSettings } from "@firebreak/core"
+import { Effect } from "effect"
+import { implement } from "../operations/Group.js"
+import { hrefOf } from "../wire/hrefs.js"
+import { orgSettingsApi } from "./api.js"
+
+export const orgSettings = implement("org_settings", orgSettingsApi, {
+  get: (call) =>
+    Effect.flatMap(OrgSettings, ({ get }) => get(call.orgId)).pipe(
+      Effect.map((settings) => ({ ...settings, href: hrefOf(call, { kind: "org_settings", id: call.orgId }) }))
+    ),
+  update: ({ orgId, body }) => Effect.flatMap(OrgSettings, ({ update }) => update(orgId, body))
+})

@@ -1,0 +1,33 @@
+import { Vulnerabilities, VulnerabilityReports } from "@firebreak/core"
+import { Array as Arr, Effect } from "effect"
+import { implement } from "../operations/Group.js"
+import { mapPage } from "../operations/resource.js"
+import { presented } from "../wire/common.js"
+import { vulnerabilitiesApi, vulnerabilityReportsApi } from "./api.js"
+
+export const vulnerabilities = implement("vulnerabilities", vulnerabilitiesApi, {
+  list: ({ orgId, query }) =>
+    Effect.flatMap(Vulnerabilities, ({ list }) => list(orgId, query)).pipe(
+      Effect.map((page) => mapPage(page, presented))
+    ),
+  get: ({ orgId, params }) =>
+    Effect.flatMap(Vulnerabilities, ({ get }) => get(orgId, params.id)).pipe(Effect.map(presented)),
+  putAll: ({ orgId, body }) =>
+    Effect.flatMap(Vulnerabilities, ({ putAll }) => putAll(orgId, body)).pipe(
+      Effect.map(Arr.map(({ id, status }) => ({ href: id, status })))
+    ),
+  put: ({ orgId, params, body }) =>
+    Effect.flatMap(Vulnerabilities, ({ put }) => put(orgId, { ...body, referenceId: params.id })),
+  delete: ({ orgId, params }) => Effect.flatMap(Vulnerabilities, (service) => service.delete(orgId, params.id))
+})
+
+export const vulnerabilityReports = implement("vulnerability_reports", vulnerabilityReportsApi, {
+  list: ({ orgId, query }) =>
+    Effect.flatMap(VulnerabilityReports, ({ list }) => list(orgId, query)).pipe(
+      Effect.map((page) => mapPage(page, presented))
+    ),
+  get: ({ orgId, params }) =>
+    Effect.flatMap(VulnerabilityReports, ({ get }) => get(orgId, params.id)).pipe(Effect.map(presented)),
+  put: ({ orgId, params, body }) => Effect.flatMap(VulnerabilityReports, ({ put }) => put(orgId, params.id, body)),
+  delete: ({ orgId, params }) => Effect.flatMap(VulnerabilityReports, (service) => service.delete(orgId, params.id))
+})
