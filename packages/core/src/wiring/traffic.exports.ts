@@ -1,6 +1,16 @@
 // index
+export { type CollectorFilter, CollectorFilterId } from "../traffic/collector.js"
+export { TrafficCollector } from "../traffic/TrafficCollector.js"
+export { type FlowBatch, type FlowRows, Flows } from "../traffic/Flows.js"
+export { trafficLimits } from "../traffic/model.js"
+export type { Receipt } from "../traffic/report.js"
+export type { FlowRow, ShownEnd } from "../traffic/rows.js"
 
 // schemas
+export { CollectorFilterInput } from "../traffic/collector.js"
+export { FlowQuery } from "../traffic/query.js"
+export { BatchId, FlowReport } from "../traffic/report.js"
+export { formatSeconds } from "../traffic/time.js"
 
 // ports
 export {

@@ -92,6 +92,8 @@ export interface Operation<P = Params, Q = unknown, B = unknown, R = never> {
   readonly editsDraft?: boolean
   readonly params?: P
   readonly query?: Query<Q>
+  /** How many items a collection gives without `max_results`, where that is not the usual 500. */
+  readonly defaultLimit?: number
   /** The version of the policy, for an operation that takes it in the query rather than in the path. */
   versionIn?(query: Q): Version
   readonly body?: Body<B>

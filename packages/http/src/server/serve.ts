@@ -45,7 +45,10 @@ export const serve = (
     const given = operation.query === undefined ? undefined : yield* operation.query.read(search, addressed)
     const asked = { orgId: addressed.orgId, version: operation.versionIn?.(given) ?? addressed.version }
     const place = operation.editsDraft ? yield* draftPlace(asked) : asked
-    const query = reply.isCollection && Predicate.isRecord(given) ? { limit: defaultLimit, ...given } : given
+    const query =
+      reply.isCollection && Predicate.isRecord(given)
+        ? { limit: operation.defaultLimit ?? defaultLimit, ...given }
+        : given
     const body = yield* bodyOf(operation, addressed.request, place)
     const rendered = reply.render(yield* handle({ ...addressed, ...place, query, body }), place)
     return HttpServerResponse.isServerResponse(rendered) ? rendered : respond(reply.status, rendered)

@@ -1,3 +1,5 @@
 import type { Group } from "../operations/Group.js"
+import { trafficCollector } from "../traffic/collector.js"
+import { traffic } from "../traffic/handlers.js"
 
-export const trafficGroups: ReadonlyArray<Group> = []
+export const trafficGroups: ReadonlyArray<Group> = [traffic, trafficCollector]

@@ -1,0 +1,146 @@
+import { Chunk, Effect, Either, Predicate, Schema, Stream } from "effect"
+import { CurrentCaller } from "../access/Caller.js"
+import { callingWorkload } from "../agents/identity.js"
+import { type Read, Store, type Write } from "../catalog/Store.js"
+import { View } from "../catalog/View.js"
+import type { Forbidden, Refusal, StorageError } from "../errors.js"
+import type { Ruled } from "../resources/Resource.js"
+import { ServerIdentity } from "../runtime/ServerIdentity.js"
+import { list } from "../schema/fields.js"
+import type { OrgId } from "../schema/ids.js"
+import { invalid, parse } from "../schema/parse.js"
+import { hourOf } from "../storage/buckets.js"
+import { FlowStore } from "../storage/FlowStore.js"
+import { type CsvLine, linesOf, mostPreambleLines, readCsv } from "./csv.js"
+import { FlowFeed } from "./FlowFeed.js"
+import { admit } from "./intake.js"
+import { trafficLimits } from "./model.js"
+import { type FlowQuery, searchOf } from "./query.js"
+import { flowsMatching, readTraffic } from "./read.js"
+import { BatchId, type FlowReport, type Receipt } from "./report.js"
+import { Reporter } from "./Reporter.js"
+import { type FlowMetrics, metricsOf } from "./retention.js"
+import { type FlowRow, presenter } from "./rows.js"
+import { currentSeconds } from "./time.js"
+
+export interface FlowBatch {
+  readonly batchId: string
+  readonly flows: ReadonlyArray<FlowReport>
+}
+
+/** Batches of rows. They are read as they are taken, so a result need not fit in memory. */
+export type FlowRows<E = never> = Stream.Stream<ReadonlyArray<FlowRow>, E | Forbidden | StorageError>
+
+const { uploadFlows, agentFlows, searchRows } = trafficLimits
+const uploadTraffic = ["flow_upload", "write"] as const
+
+const parseBatch = parse(Schema.Struct({ batchId: BatchId, flows: list(Schema.Unknown, { max: agentFlows }) }))
+const parseUpload = parse(list(Schema.Unknown, { max: uploadFlows }))
+
+const parseCsv = (csv: unknown): Ruled<ReadonlyArray<CsvLine>> => {
+  if (!Predicate.isString(csv)) return invalid([], "must be text")
+  const lines = readCsv(linesOf(csv, uploadFlows + mostPreambleLines))
+  return lines.length > uploadFlows ? invalid([], `must have at most ${uploadFlows} flows`) : Either.right(lines)
+}
+
+/** Records traffic, and searches it while the caller waits. */
+export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
+  dependencies: [Store.Default, FlowFeed.Default],
+  effect: Effect.gen(function* () {
+    const store = yield* Store
+    const flowStore = yield* FlowStore
+    const feed = yield* FlowFeed
+    const server = yield* ServerIdentity
+
+    const record = (
+      view: View,
+      reports: ReadonlyArray<unknown>,
+      agent: { readonly reporter: Reporter; readonly batchId: string } | null
+    ): Effect.Effect<Receipt, StorageError> =>
+      Effect.gen(function* () {
+        const nowSeconds = yield* currentSeconds
+        const { buckets, ...receipt } = admit(reports, { view, nowSeconds, reporter: agent?.reporter ?? null })
+        const batch = agent && { id: `${agent.reporter.workload.agent.id}/${agent.batchId}`, hour: hourOf(nowSeconds) }
+        // A reporter that hangs up must not leave its flows stored but unannounced.
+        const isNew = yield* flowStore.record(view.orgId, buckets, batch).pipe(
+          Effect.tap((isNew) => (isNew ? feed.announce(view, buckets) : Effect.void)),
+          Effect.uninterruptible
+        )
+        return { ...receipt, isRepeat: !isNew }
+      })
+
+    /** Flows may be on another database than the audit trail, so the event comes first: none is stored without one. */
+    const upload = (view: View, reports: ReadonlyArray<unknown>): Write<Receipt> => {
+      const type = "agents.bulk_traffic_flows"
+      const event = { type, notifications: [{ type, info: { numFlowsReceived: reports.length } }] }
+      const audit = store.write(view.orgId, { permission: uploadTraffic, event: type }, (tx) =>
+        Either.right(tx.raise(event))
+      )
+      return Effect.zipRight(audit, record(view, reports, null))
+    }
+
+    const stream = (orgId: OrgId, query: FlowQuery = {}): Read<FlowRows, Refusal> =>
+      Effect.gen(function* () {
+        const reading = yield* store.read(orgId, readTraffic)
+        const nowSeconds = yield* currentSeconds
+        const search = yield* searchOf(query, { view: reading.view, nowSeconds, mostRows: searchRows })
+        return Stream.suspend(() => {
+          const present = presenter(reading)
+          return flowsMatching(reading, search).pipe(
+            Stream.mapAccum(search.limit, (left, flows) => [left - flows.length, { flows, left }]),
+            Stream.takeUntil(({ flows, left }) => flows.length >= left),
+            Stream.map(({ flows, left }) => flows.slice(0, left).map(present)),
+            Stream.provideService(FlowStore, flowStore)
+          )
+        })
+      })
+
+    return {
+      /** Records what the calling agent saw of its own host. A batch that is sent again is counted once. */
+      report: (batch: FlowBatch): Read<Receipt, Refusal> =>
+        Effect.gen(function* () {
+          const caller = yield* CurrentCaller
+          const view = new View(yield* store.snapshot, caller.homeOrg)
+          const reporter = new Reporter(view, yield* callingWorkload(view, caller), server)
+          const { batchId, flows } = yield* parseBatch(batch)
+          return yield* record(view, flows, { reporter, batchId })
+        }),
+
+      /** Records flows between any addresses. One that gives no decision stays `unknown`. */
+      upload: (orgId: OrgId, flows: ReadonlyArray<FlowReport>): Write<Receipt, Refusal> =>
+        Effect.flatMap(store.read(orgId, uploadTraffic), ({ view }) =>
+          Effect.flatMap(parseUpload(flows), (reports) => upload(view, reports))
+        ),
+
+      /** Like `upload`, for lines of `source,destination,port,protocol`. The bad lines come back as they were sent. */
+      uploadCsv: (
+        orgId: OrgId,
+        csv: string
+      ): Write<{ readonly received: number; readonly failed: ReadonlyArray<string> }, Refusal> =>
+        Effect.gen(function* () {
+          const { view } = yield* store.read(orgId, uploadTraffic)
+          const lines = yield* parseCsv(csv)
+          const reports = lines.map(({ report }) => report)
+          const { refused } = yield* upload(view, reports)
+          return { received: lines.length, failed: refused.flatMap(({ index }) => lines[index]?.text ?? []) }
+        }),
+
+      /** The flows that match and that the caller may see, the last seen first. */
+      stream,
+
+      /** Like `stream`, with the whole result in one list. */
+      search: (orgId: OrgId, query?: FlowQuery): Read<ReadonlyArray<FlowRow>, Refusal> =>
+        Stream.unwrap(stream(orgId, query)).pipe(
+          Stream.flattenIterables,
+          Stream.runCollect,
+          Effect.map(Chunk.toReadonlyArray)
+        ),
+
+      metrics: (orgId: OrgId): Read<FlowMetrics> =>
+        Effect.zipRight(
+          store.read(orgId, readTraffic),
+          Effect.zipWith(flowStore.census(orgId), currentSeconds, metricsOf)
+        )
+    }
+  })
+}) {}

@@ -1,0 +1,81 @@
+import { Schema } from "effect"
+import { type Address, IpBlock } from "../addresses/address.js"
+import { AddressSet } from "../addresses/AddressSet.js"
+import { defineKind, stamps } from "../catalog/Kind.js"
+import { memoByTables } from "../catalog/memo.js"
+import type { View } from "../catalog/View.js"
+import { integer, nullable, ShortText } from "../schema/fields.js"
+import { idOf, Uuid } from "../schema/ids.js"
+import { Transmission } from "./model.js"
+
+export const CollectorFilterId = idOf("traffic_collector_setting", Uuid)
+export type CollectorFilterId = typeof CollectorFilterId.Type
+
+const Block = nullable(Schema.Union(IpBlock, Schema.Literal("")))
+const PortOrAny = nullable(integer(-1, 65_535))
+
+export const CollectorFilterInput = Schema.Struct({
+  transmission: Transmission,
+  action: Schema.Literal("drop", "aggregate"),
+  target: nullable(
+    Schema.Struct({
+      proto: Schema.Literal(1, 6, 17, 58),
+      dstPort: PortOrAny,
+      dstIp: Block,
+      srcPort: PortOrAny,
+      srcIp: Block
+    })
+  ),
+  /** `server` and `endpoint` limit the filter to the flows of that type of agent. An upload counts as a server's. */
+  dataSource: nullable(ShortText),
+  /** It limits nothing, since an org has one network. */
+  network: nullable(ShortText)
+})
+
+export const CollectorFilter = Schema.Struct({ id: CollectorFilterId, ...CollectorFilterInput.fields, ...stamps })
+export type CollectorFilter = typeof CollectorFilter.Type
+
+export const collectorFilterKind = defineKind({ name: "traffic_collector_setting", schema: CollectorFilter })
+
+export interface Arrival {
+  readonly transmission: Transmission
+  readonly proto: number
+  readonly source: Address
+  readonly sourcePort: number | null
+  readonly destination: Address
+  readonly port: number
+  readonly fromEndpoint: boolean
+}
+
+const blockTest = (block: string | null): ((address: Address) => boolean) => {
+  if (!block || block === "0.0.0.0/0") return () => true
+  const set = AddressSet.ofBlocks([block])
+  return (address) => set.has(address)
+}
+
+const fitsPort = (wanted: number | null, port: number | null): boolean =>
+  wanted === null || wanted === -1 || wanted === port
+
+const testOf = ({ transmission, target, dataSource }: CollectorFilter): ((arrival: Arrival) => boolean) => {
+  const [isSource, isDestination] = [blockTest(target?.srcIp ?? null), blockTest(target?.dstIp ?? null)]
+  return (arrival) =>
+    arrival.transmission === transmission &&
+    dataSource !== (arrival.fromEndpoint ? "server" : "endpoint") &&
+    (target === null ||
+      (target.proto === arrival.proto &&
+        fitsPort(target.dstPort, arrival.port) &&
+        fitsPort(target.srcPort, arrival.sourcePort) &&
+        isSource(arrival.source) &&
+        isDestination(arrival.destination)))
+}
+
+type Collect = (arrival: Arrival) => CollectorFilter["action"] | "keep"
+
+/** What an org's filters do with a flow. Dropping wins over aggregating. */
+export const collectorOf: (view: View) => Collect = memoByTables([collectorFilterKind], (view): Collect => {
+  const filters = view.table(collectorFilterKind).allLive()
+  const tests = (action: string) => filters.filter((filter) => filter.action === action).map(testOf)
+  const [drops, aggregates] = [tests("drop"), tests("aggregate")]
+  return (arrival) =>
+    drops.some((test) => test(arrival)) ? "drop" : aggregates.some((test) => test(arrival)) ? "aggregate" : "keep"
+})

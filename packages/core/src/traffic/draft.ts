@@ -1,0 +1,65 @@
+import { parseAddress } from "../addresses/address.js"
+import type { View } from "../catalog/View.js"
+import { Evaluator, type Judgement } from "../decisions/Evaluator.js"
+import { referenceToRule, type RuleReference } from "../decisions/matched-rules.js"
+import type { End } from "../decisions/matching.js"
+import { actsAt, type Direction } from "../decisions/verdicts.js"
+import type { ServerFacts } from "../runtime/ServerIdentity.js"
+import { type WorkloadId, workloadKind } from "../workloads/model.js"
+import { type Flow, trafficOf } from "./model.js"
+import { remember } from "./remember.js"
+
+export type DraftDecision =
+  | "unknown"
+  | "allowed"
+  | "allowed_across_boundary"
+  | `${"blocked" | "potentially_blocked"}${"" | "_by_boundary" | "_by_override_deny"}`
+
+/** What the draft policy would do with a flow, from end to end, and the rules that allow it on paper. */
+export interface DraftOutcome {
+  readonly decision: DraftDecision
+  readonly rules: ReadonlyArray<RuleReference>
+}
+
+interface RecordedEnd {
+  readonly ip: string
+  readonly workload: { readonly id: WorkloadId } | null
+}
+
+const crossesDeny = (judgement: Judgement, direction: Direction): boolean =>
+  judgement[direction] === "allowed" &&
+  judgement[`${direction}Basis`] === "allow" &&
+  judgement.matches.some((match) => match.rule.action === "deny" && actsAt(match, direction))
+
+const decisionOf = (judgement: Judgement): DraftDecision => {
+  const { decision, boundary } = judgement
+  if (decision === "unknown") return decision
+  if (decision === "allowed") {
+    return crossesDeny(judgement, "outbound") || crossesDeny(judgement, "inbound")
+      ? "allowed_across_boundary"
+      : decision
+  }
+  if (boundary === null) return decision
+  return boundary === "blocked" ? `${decision}_by_boundary` : `${decision}_by_override_deny`
+}
+
+const watching = (end: End): End => (end.workload === null ? end : { ...end, mode: "visibility_only" })
+
+/** Judges the rows of a result under the draft of a view. Where neither end has a verdict, both are taken to watch. */
+export const draftJudge = (view: View, server: ServerFacts): ((flow: Flow<RecordedEnd>) => DraftOutcome) => {
+  const evaluator = new Evaluator(view, server)
+  const endOf = remember(({ ip, workload: recorded }: RecordedEnd): End => {
+    const address = parseAddress(ip) ?? 0n
+    const workload = recorded && view.table(workloadKind).live(recorded.id)
+    return workload ? evaluator.endAt(workload, address) : evaluator.endOf(address)
+  })
+  return (flow) => {
+    const [source, destination, traffic] = [endOf(flow.source), endOf(flow.destination), trafficOf(flow)]
+    const first = evaluator.judge(source, destination, traffic)
+    const judgement =
+      first.decision === "unknown" ? evaluator.judge(watching(source), watching(destination), traffic) : first
+    const allowing = judgement.matches.filter(({ rule, onPaper }) => onPaper && rule.action === "allow")
+    const rules = evaluator.policy.inOrder(new Set(allowing.map(({ rule }) => rule))).map(referenceToRule)
+    return { decision: decisionOf(judgement), rules }
+  }
+}

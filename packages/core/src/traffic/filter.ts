@@ -1,0 +1,120 @@
+import { AddressSet } from "../addresses/AddressSet.js"
+import { fqdnMatcher } from "../addresses/fqdn.js"
+import type { View } from "../catalog/View.js"
+import { ipListKind } from "../ip-lists/model.js"
+import { addressesOf } from "../ip-lists/ranges.js"
+import { membersOf } from "../label-groups/members.js"
+import { labelGroupKind } from "../label-groups/model.js"
+import type { LabelId } from "../labels/model.js"
+import { protocols } from "../services/model.js"
+import type { Flow, FlowEnd, Traits } from "./model.js"
+import type { FlowActor, FlowService, Search, Side } from "./query.js"
+import { remember } from "./remember.js"
+
+type EndTest = (end: FlowEnd, traits: Traits) => boolean
+type Groups = Side["include"]
+
+/** The labels that an actor stands for, if it stands for labels. Groups and IP lists are read from the draft. */
+export const labelsOfActor = ({ label, labelGroup }: FlowActor, view: View): ReadonlySet<LabelId> | undefined => {
+  if (label !== undefined) return new Set([label])
+  return labelGroup === undefined ? undefined : membersOf(view.table(labelGroupKind), labelGroup)
+}
+
+/** The addresses that an actor stands for, if it stands for addresses. */
+export const addressesOfActor = ({ ipAddress, ipList }: FlowActor, view: View): AddressSet | undefined => {
+  if (ipAddress !== undefined) return AddressSet.ofBlocks([ipAddress])
+  if (ipList === undefined) return undefined
+  const list = view.table(ipListKind).get(ipList)
+  return list === undefined ? AddressSet.of([]) : addressesOf(list)
+}
+
+export const filled = (groups: Groups): Groups => groups.filter((group) => group.length > 0)
+
+const actorTest = (actor: FlowActor, search: Search, view: View): EndTest => {
+  const { workload: id, fqdn, transmission } = actor
+  const labels = labelsOfActor(actor, view)
+  if (labels !== undefined) return ({ workload }) => workload?.labels.some((label) => labels.has(label)) ?? false
+  const addresses = addressesOfActor(actor, view)
+  if (addresses !== undefined) {
+    const takesWorkloads = actor.ipList === undefined || !search.excludeWorkloadsFromIpListQuery
+    return ({ address, workload }) => (takesWorkloads || workload === null) && addresses.has(address)
+  }
+  if (fqdn !== undefined) {
+    const matches = fqdnMatcher(fqdn)
+    return (_, traits) => traits.fqdn !== undefined && matches(traits.fqdn)
+  }
+  if (transmission !== undefined) return (_, traits) => (traits.transmission ?? "unicast") === transmission
+  return ({ workload }) => workload !== null && (id === undefined || workload.id === id)
+}
+
+const testsTraits = (group: ReadonlyArray<FlowActor>): boolean =>
+  group.some(({ fqdn, transmission }) => fqdn !== undefined || transmission !== undefined)
+
+const noTraits: Traits = { direction: "inbound" }
+
+/** Whether any group matches, or null when there is none. Most groups ask only of the end, so that answer is kept. */
+const groupsTest = (given: Groups, search: Search, view: View): EndTest | null => {
+  const groups = filled(given)
+  if (groups.length === 0) return null
+  const anyOf = (some: Groups): EndTest => {
+    const tests = some.map((group) => group.map((actor) => actorTest(actor, search, view)))
+    return (end, traits) => tests.some((group) => group.every((test) => test(end, traits)))
+  }
+  const [ofEnd, ofBoth] = [anyOf(groups.filter((group) => !testsTraits(group))), anyOf(groups.filter(testsTraits))]
+  const known = remember((end: FlowEnd) => ofEnd(end, noTraits))
+  return (end, traits) => known(end) || ofBoth(end, traits)
+}
+
+/** The Go client sends a `toPort` of 0 for none. */
+export const portsOf = ({ port, toPort }: FlowService): readonly [first: number, last: number] =>
+  port === null ? [0, toPort || 65_535] : [port, toPort || port]
+
+const isNamed = (wanted: string | null, name: string | undefined): boolean =>
+  !wanted || wanted.toLowerCase() === name?.toLowerCase()
+
+const servicesTest = (services: ReadonlyArray<FlowService>): ((flow: Flow) => boolean) => {
+  const onPort = remember((port: number) =>
+    services.filter((service) => {
+      const [first, last] = portsOf(service)
+      return first <= port && port <= last
+    })
+  )
+  return ({ proto, port, traits }) =>
+    services.length > 0 &&
+    onPort(port).some(
+      (service) =>
+        (service.proto === null || service.proto === protocols.any || service.proto === proto) &&
+        isNamed(service.processName, traits.processName) &&
+        isNamed(service.windowsServiceName, traits.windowsServiceName)
+    )
+}
+
+/** The traffic filter. A store only narrows what this is shown, and never decides. */
+export const filterOf = (search: Search, view: View): ((flow: Flow) => boolean) => {
+  const { sources, destinations, services, fromSeconds, toSeconds } = search
+  const [isSource, isDestination, isBarredSource, isBarredDestination] = [
+    sources.include,
+    destinations.include,
+    sources.exclude,
+    destinations.exclude
+  ].map((groups) => groupsTest(groups, search, view))
+  const isEither = search.sourcesDestinationsQueryOp === "or" && Boolean(isSource ?? isDestination)
+  const hasEnds = ({ source, destination, traits }: Flow): boolean =>
+    isEither
+      ? Boolean(isSource?.(source, traits) || isDestination?.(destination, traits))
+      : (isSource?.(source, traits) ?? true) && (isDestination?.(destination, traits) ?? true)
+  const [isService, isBarredService] = [servicesTest(services.include), servicesTest(services.exclude)]
+  const decisions = new Set(search.policyDecisions)
+  const boundaries = new Set<string | undefined>(search.boundaryDecisions)
+
+  return (flow) =>
+    flow.lastSeconds >= fromSeconds &&
+    flow.firstSeconds <= toSeconds &&
+    (decisions.size === 0 || decisions.has(flow.decision)) &&
+    (boundaries.size === 0 || boundaries.has(flow.traits.boundary)) &&
+    (services.include.length === 0 || isService(flow)) &&
+    !isBarredService(flow) &&
+    hasEnds(flow) &&
+    !isBarredSource?.(flow.source, flow.traits) &&
+    !isBarredDestination?.(flow.destination, flow.traits)
+}

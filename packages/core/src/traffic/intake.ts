@@ -1,0 +1,161 @@
+import { Either } from "effect"
+import { type Address, familyOf, parseAddress } from "../addresses/address.js"
+import { AddressSet } from "../addresses/AddressSet.js"
+import type { View } from "../catalog/View.js"
+import type { InvalidInput } from "../errors.js"
+import { invalid, parse } from "../schema/parse.js"
+import { hasPorts } from "../services/model.js"
+import { addBucket, hourOf } from "../storage/buckets.js"
+import type { FlowBucket } from "../storage/FlowStore.js"
+import { holderOf } from "../workloads/addresses.js"
+import { collectorOf } from "./collector.js"
+import { trafficLimits, trafficOf, type Traits, type Transmission } from "./model.js"
+import { remember } from "./remember.js"
+import { FlowReport, type Receipt } from "./report.js"
+import type { Part, Reporter } from "./Reporter.js"
+import { keyOf, receiverKey, stateCode } from "./stored.js"
+import { daySeconds, parseSeconds, spellingsOfTime } from "./time.js"
+
+type Checked<A> = Either.Either<A, InvalidInput>
+
+export interface Setting {
+  readonly view: View
+  readonly nowSeconds: number
+  /** Null for an upload, which may speak of any host and whose flows are never judged. */
+  readonly reporter: Reporter | null
+}
+
+const parseReport = parse(FlowReport)
+
+const multicast = AddressSet.ofBlocks(["224.0.0.0/4", "ff00::/8"])
+const limitedBroadcast = 0xff_ff_ff_ffn
+const [lowestMulticast = 0n, lowestMulticastV6 = 0n] = multicast.ranges.map(({ first }) => first)
+
+/** Stands in for a group whose report named a receiver in its place. */
+const someGroup = (transmission: Transmission, receiver: Address): Address => {
+  if (familyOf(receiver) === 6) return lowestMulticastV6
+  return transmission === "broadcast" ? limitedBroadcast : lowestMulticast
+}
+
+const timesReader = (nowSeconds: number): ((report: FlowReport) => Checked<readonly [number, number]>) => {
+  const secondsOf = remember((text: string) => parseSeconds(text, "start"))
+  const refuse = (field: string, reason: string): Checked<never> => invalid(["timestampRange", field], reason)
+  return ({ timestampRange: range }) => {
+    const first = range?.firstDetected ? secondsOf(range.firstDetected) : null
+    const last = range?.lastDetected ? secondsOf(range.lastDetected) : (first ?? nowSeconds)
+    if (first === undefined) return refuse("firstDetected", `must be ${spellingsOfTime}`)
+    if (last === undefined) return refuse("lastDetected", `must be ${spellingsOfTime}`)
+    if (first !== null && first > last) return refuse("firstDetected", "must not be after `lastDetected`")
+    if (first !== null && first < 0) return refuse("firstDetected", "must not be before 1970")
+    if (last > nowSeconds + daySeconds) return refuse("lastDetected", "is more than a day ahead of the server's clock")
+    if (last < nowSeconds - trafficLimits.retentionDays * daySeconds) {
+      return refuse("lastDetected", `is beyond the ${trafficLimits.retentionDays} days for which flows are kept`)
+    }
+    return Either.right([first ?? last, last])
+  }
+}
+
+/** Reads one report. Null is a flow that is sound, but filtered out. */
+const bucketReader = ({
+  view,
+  nowSeconds,
+  reporter
+}: Setting): ((report: FlowReport) => Checked<FlowBucket | null>) => {
+  const collect = collectorOf(view)
+  const timesOf = timesReader(nowSeconds)
+  const endOf = remember((text: string) => {
+    const address = parseAddress(text)
+    if (address === undefined) return undefined
+    const isBroadcast = address === limitedBroadcast || reporter?.isBroadcast(address)
+    const reach: Transmission = multicast.has(address) ? "multicast" : isBroadcast ? "broadcast" : "unicast"
+    return { address, key: keyOf(address), reach }
+  })
+  const fromEndpoint = reporter?.workload.agent.venType === "endpoint"
+
+  return (report) => {
+    const [from, to] = [endOf(report.src.ip), endOf(report.dst.ip)]
+    if (from === undefined) return invalid(["src", "ip"], "must be an IPv4 or IPv6 address")
+    if (to === undefined) return invalid(["dst", "ip"], "must be an IPv4 or IPv6 address")
+    const { service } = report
+    const { proto } = service
+    const port = service.port ?? (hasPorts(proto) ? null : 0)
+    if (port === null) return invalid(["service", "port"], "is required for TCP and UDP")
+    const times = timesOf(report)
+    if (Either.isLeft(times)) return Either.left(times.left)
+
+    const [source, destination] = [from.address, to.address]
+    const claimed = { direction: report.flowDirection ?? null, isToGroup: to.reach !== "unicast" }
+    const part: Checked<Part> =
+      reporter?.partIn(source, destination, claimed) ??
+      Either.right({ direction: claimed.direction ?? "inbound", receiver: null })
+    if (Either.isLeft(part)) return Either.left(part.left)
+    const { direction, receiver } = part.right
+
+    const transmission = claimed.isToGroup ? to.reach : (report.transmission ?? "unicast")
+    const sourcePort = report.src.port ?? null
+    const action = collect({ transmission, proto, source, sourcePort, destination, port, fromEndpoint })
+    if (action === "drop") return Either.right(null)
+
+    // Clients send empty text for a name that they lack. The fields are in one order, so equal traits are equal text.
+    const traits: { -readonly [K in keyof Traits]: Traits[K] } = {
+      direction,
+      processName: service.processName || undefined,
+      userName: service.userName || undefined,
+      windowsServiceName: service.windowsServiceName || undefined,
+      fqdn: report.dst.fqdn || undefined,
+      icmpType: report.icmpType ?? undefined,
+      icmpCode: report.icmpCode ?? undefined,
+      transmission: transmission === "unicast" ? undefined : transmission,
+      boundary: report.boundaryDecision ?? undefined,
+      fromEndpoint: fromEndpoint || undefined
+    }
+    const judged = report.policyDecision
+      ? undefined
+      : reporter?.judge(source, receiver ?? destination, direction, trafficOf({ proto, port, traits }))
+    const decision = report.policyDecision ?? judged?.decision ?? "unknown"
+    if (reporter?.reports(decision) === false) return Either.right(null)
+    traits.boundary ??= judged?.boundary ?? undefined
+
+    let destinationKey = receiver === null ? to.key : receiverKey(destination, receiver)
+    if (action === "aggregate") {
+      destinationKey = holderOf(view, destination) ? keyOf(someGroup(transmission, destination)) : to.key
+      if (direction === "inbound") traits.processName = traits.userName = traits.windowsServiceName = undefined
+    }
+
+    const [firstSeconds, lastSeconds] = times.right
+    return Either.right({
+      hour: hourOf(lastSeconds),
+      span: hourOf(lastSeconds) - hourOf(firstSeconds),
+      source: from.key,
+      destination: destinationKey,
+      proto,
+      port,
+      decision,
+      traits: JSON.stringify(traits),
+      firstSeconds,
+      lastSeconds,
+      state: stateCode(report.state === "timed out" ? "timed-out" : (report.state ?? null)),
+      connections: report.numConnections ?? 1,
+      bytesIn: report.dstBi ?? 0,
+      bytesOut: report.dstBo ?? 0
+    })
+  }
+}
+
+/** Checks, judges and filters a batch, and merges what is left into hourly buckets. */
+export const admit = (
+  reports: ReadonlyArray<unknown>,
+  setting: Setting
+): Omit<Receipt, "isRepeat"> & { readonly buckets: ReadonlyArray<FlowBucket> } => {
+  const bucketOf = bucketReader(setting)
+  const buckets = new Map<string, FlowBucket>()
+  const refused: Array<Receipt["refused"][number]> = []
+  let filtered = 0
+  for (const [index, report] of reports.entries()) {
+    const bucket = Either.flatMap(parseReport(report), bucketOf)
+    if (Either.isLeft(bucket)) refused.push({ index, error: bucket.left })
+    else if (bucket.right === null) filtered++
+    else addBucket(buckets, bucket.right)
+  }
+  return { buckets: [...buckets.values()], filtered, refused }
+}

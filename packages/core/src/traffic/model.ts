@@ -1,0 +1,92 @@
+import { Schema } from "effect"
+import type { Address } from "../addresses/address.js"
+import type { Traffic } from "../decisions/ports.js"
+import type { Direction, Verdict } from "../decisions/verdicts.js"
+import { hasPorts } from "../services/model.js"
+import type { Workload } from "../workloads/model.js"
+
+export const trafficLimits = {
+  uploadFlows: 1000,
+  agentFlows: 5000,
+  /** The actors in one list of a query, and its services. */
+  queryItems: 10_000,
+  searchRows: 100_000,
+  queryRows: 200_000,
+  /** The IP lists that a result names for one address. */
+  listsShown: 5,
+  retentionDays: 90,
+  /** The hourly records that one org keeps. Beyond this, its oldest hours go first. */
+  storedBuckets: 100_000_000
+} as const
+
+/** In the order of a connection's life, since of two reports from the same second the later state is kept. */
+export const FlowState = Schema.Literal("new", "incomplete", "snapshot", "active", "timed-out", "closed")
+export type FlowState = typeof FlowState.Type
+
+export const Transmission = Schema.Literal("unicast", "broadcast", "multicast")
+export type Transmission = typeof Transmission.Type
+
+/** The last of these is a block by some other firewall on the host, which only a reporter can know of. */
+export const ReportedBoundary = Schema.Literal("blocked", "blocked_by_override_deny", "blocked_non_illumio_rule")
+export type ReportedBoundary = typeof ReportedBoundary.Type
+
+/** What sets a kind of flow apart, beside its ends, protocol, port and decision. */
+export interface Traits {
+  /** As the reporter saw it. The process, user and Windows service are those at the reporter's end. */
+  readonly direction: Direction
+  readonly processName?: string | undefined
+  readonly userName?: string | undefined
+  readonly windowsServiceName?: string | undefined
+  /** The name that the source looked up. */
+  readonly fqdn?: string | undefined
+  readonly icmpType?: number | undefined
+  readonly icmpCode?: number | undefined
+  readonly transmission?: Exclude<Transmission, "unicast"> | undefined
+  readonly boundary?: ReportedBoundary | undefined
+  readonly fromEndpoint?: true | undefined
+}
+
+/** An address, and the workload that is there today. At the end of a broadcast or multicast, that is the receiver. */
+export interface FlowEnd {
+  readonly address: Address
+  readonly ip: string
+  readonly workload: Workload | null
+}
+
+/** The repeats of one kind of connection. Flows that are read together share their ends and their traits. */
+export interface Flow<End = FlowEnd> {
+  readonly source: End
+  readonly destination: End
+  readonly proto: number
+  readonly port: number
+  /** The verdict of the reporting end, as it was when the flow was recorded. */
+  readonly decision: Verdict
+  readonly traits: Traits
+  readonly firstSeconds: number
+  readonly lastSeconds: number
+  readonly state: FlowState | null
+  readonly connections: number
+  /** Both as the destination counts them. */
+  readonly bytesIn: number
+  readonly bytesOut: number
+}
+
+/** Inclusive bounds, in seconds since 1970. */
+export interface TimeWindow {
+  readonly fromSeconds: number
+  readonly toSeconds: number
+}
+
+/** What the evaluator needs of a flow. An outbound report names the source's program, which no rule tests. */
+export const trafficOf = ({ proto, port, traits }: Pick<Flow, "proto" | "port" | "traits">): Traffic => {
+  const isInbound = traits.direction === "inbound"
+  return {
+    proto,
+    port: hasPorts(proto) ? port : undefined,
+    icmpType: traits.icmpType,
+    icmpCode: traits.icmpCode,
+    fqdn: traits.fqdn,
+    processName: isInbound ? traits.processName : undefined,
+    windowsServiceName: isInbound ? traits.windowsServiceName : undefined
+  }
+}

@@ -1,0 +1,100 @@
+import { Array as Arr } from "effect"
+import { parseAddress, type Range } from "../addresses/address.js"
+import { AddressSet } from "../addresses/AddressSet.js"
+import { referenceKey } from "../catalog/Kind.js"
+import type { View } from "../catalog/View.js"
+import { labelKind } from "../labels/model.js"
+import type { EndSelection, FlowSelection } from "../storage/FlowStore.js"
+import { type Workload, workloadKind } from "../workloads/model.js"
+import { addressesOfActor, filled, labelsOfActor, portsOf } from "./filter.js"
+import type { TimeWindow } from "./model.js"
+import type { FlowActor, Search, Side } from "./query.js"
+import { keyOf, receiverKeys } from "./stored.js"
+
+// Everything here errs on the wide side: a selection holds every flow that the filter takes, and may hold others.
+
+const mostPoints = 5000
+/** One less than a store takes, which leaves room for `receiverKeys`. */
+const mostRanges = 99
+
+type Ranges = ReadonlyArray<Range>
+
+const pointsOf = (workloads: ReadonlyArray<Workload>): Ranges =>
+  workloads
+    .flatMap(({ addresses }) => addresses.flatMap(({ address }) => parseAddress(address) ?? []))
+    .map((address) => ({ first: address, last: address }))
+
+/** The addresses at which a group of actors can match, or null when they are too many to be worth listing. */
+const rangesOfGroup = (group: ReadonlyArray<FlowActor>, view: View): Ranges | null => {
+  const table = view.table(workloadKind)
+  const named = group.find(({ workload }) => workload !== undefined)?.workload
+  if (named !== undefined) return pointsOf(Arr.fromNullable(table.live(named)))
+  const labelSets = group.flatMap((actor) => labelsOfActor(actor, view) ?? [])
+  const [rarest] = labelSets
+    .map((labels) => [...labels].map((id) => referenceKey({ kind: labelKind.name, id })))
+    .map((keys) => ({ keys, count: keys.reduce((sum, key) => sum + table.count(key), 0) }))
+    .sort((a, b) => a.count - b.count)
+  if (rarest !== undefined && rarest.count <= mostPoints) {
+    const candidates = rarest.keys.flatMap((key) => [...table.find(key)])
+    return pointsOf(candidates.filter(({ labels }) => labelSets.every((set) => labels.some((id) => set.has(id)))))
+  }
+  return group.flatMap((actor) => addressesOfActor(actor, view) ?? [])[0]?.ranges ?? null
+}
+
+/** Joins neighbours in a sorted list, gaps and all, until it is short enough. */
+const coarsened = (ranges: Ranges): Ranges =>
+  Arr.chunksOf(ranges, Math.ceil(ranges.length / mostRanges)).map((run) => ({
+    first: Arr.headNonEmpty(run).first,
+    last: Arr.lastNonEmpty(run).last
+  }))
+
+const selectionOf = (groups: Side["include"], view: View): EndSelection | null => {
+  const found: Array<Ranges> = []
+  let count = 0
+  for (const group of groups) {
+    const ranges = rangesOfGroup(group, view)
+    if (ranges === null || (count += ranges.length) > mostPoints) return null
+    found.push(ranges)
+  }
+  const [blocks, points] = Arr.partition(found.flat(), ({ first, last }) => first === last)
+  return {
+    points: [...new Set(points.map(({ first }) => keyOf(first)))],
+    ranges: coarsened(AddressSet.of(blocks).ranges).map(({ first, last }) => [keyOf(first), keyOf(last)])
+  }
+}
+
+const portsIn = ({ services: { include } }: Search): FlowSelection["ports"] => {
+  if (include.length === 0) return null
+  // Ports merge as addresses do.
+  const { ranges } = AddressSet.of(
+    include.map(portsOf).map(([first, last]) => ({ first: BigInt(first), last: BigInt(last) }))
+  )
+  return coarsened(ranges).map(({ first, last }) => [Number(first), Number(last)])
+}
+
+/** Every flow of a window. */
+export const wholeWindow = (view: View, { fromSeconds, toSeconds }: TimeWindow): FlowSelection => ({
+  orgId: view.orgId,
+  fromSeconds,
+  toSeconds,
+  sources: null,
+  destinations: null,
+  eitherEnd: false,
+  ports: null,
+  decisions: null
+})
+
+/** What a store can do of a search through its indexes. */
+export const narrowed = (search: Search, view: View): FlowSelection => {
+  const [from, to] = [filled(search.sources.include), filled(search.destinations.include)]
+  const destinations = to.length === 0 ? null : selectionOf(to, view)
+  return {
+    ...wholeWindow(view, search),
+    sources: from.length === 0 ? null : selectionOf(from, view),
+    destinations: destinations && { ...destinations, ranges: [...destinations.ranges, receiverKeys] },
+    // Beside a side with no include, the other must match whatever the operator.
+    eitherEnd: search.sourcesDestinationsQueryOp === "or" && from.length > 0 && to.length > 0,
+    ports: portsIn(search),
+    decisions: search.policyDecisions.length === 0 ? null : [...new Set(search.policyDecisions)]
+  }
+}

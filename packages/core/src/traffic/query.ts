@@ -1,0 +1,108 @@
+import { Either, Schema } from "effect"
+import { IpBlock } from "../addresses/address.js"
+import type { View } from "../catalog/View.js"
+import { Verdict } from "../decisions/verdicts.js"
+import { type InvalidInput, UnknownReference } from "../errors.js"
+import { IpListId } from "../ip-lists/model.js"
+import { LabelGroupId } from "../label-groups/model.js"
+import { LabelId } from "../labels/model.js"
+import type { Ruled } from "../resources/Resource.js"
+import { defaulted, exactlyOneOf, flag, integer, list, many, nullable, ShortText, text } from "../schema/fields.js"
+import { referencesOf } from "../schema/references.js"
+import { invalid, parse } from "../schema/parse.js"
+import { WorkloadId } from "../workloads/model.js"
+import { ReportedBoundary, type TimeWindow, trafficLimits, Transmission } from "./model.js"
+import { AnyPort } from "./report.js"
+import { daySeconds, parseSeconds, spellingsOfTime } from "./time.js"
+
+const actorFields = {
+  label: Schema.optional(LabelId),
+  labelGroup: Schema.optional(LabelGroupId),
+  workload: Schema.optional(WorkloadId),
+  ipList: Schema.optional(IpListId),
+  ipAddress: Schema.optional(IpBlock),
+  /** Any workload. */
+  actors: Schema.optional(Schema.Literal("ams")),
+  /** A `*` stands for any characters within one label, as it does in an IP list. */
+  fqdn: Schema.optional(text(1, 254)),
+  transmission: Schema.optional(Transmission)
+}
+
+export const FlowActor = Schema.Struct(actorFields).pipe(
+  Schema.filter((actor) => exactlyOneOf<Readonly<Record<string, unknown>>>(actor, Object.keys(actorFields)))
+)
+export type FlowActor = typeof FlowActor.Type
+
+/** Alternatives, each of which is a list of actors that must all match. An empty alternative counts for nothing. */
+const Groups = many(list(FlowActor), trafficLimits.queryItems)
+
+const Side = Schema.Struct({ include: Groups, exclude: Groups })
+export type Side = typeof Side.Type
+
+/** Every field that is set must match. Names compare without case. */
+export const FlowService = Schema.Struct({
+  proto: nullable(integer(-1, 255)),
+  port: nullable(AnyPort),
+  toPort: nullable(AnyPort),
+  processName: nullable(text(0, 1024)),
+  windowsServiceName: nullable(ShortText)
+}).pipe(Schema.filter(({ port, toPort }) => !toPort || toPort >= (port ?? 0) || "has `toPort` below `port`"))
+export type FlowService = typeof FlowService.Type
+
+const Services = many(FlowService, trafficLimits.queryItems)
+const anything = { include: [], exclude: [] }
+
+/** Which flows to find. An empty list of includes or of decisions stands for all. */
+export const FlowQuery = Schema.Struct({
+  /** Each is a day from now unless it is given. */
+  startDate: nullable(ShortText),
+  endDate: nullable(ShortText),
+  sources: defaulted(Side, anything),
+  destinations: defaulted(Side, anything),
+  /** Whether both ends must match their includes, or either. Excludes always apply. */
+  sourcesDestinationsQueryOp: defaulted(Schema.Literal("and", "or"), "and"),
+  services: defaulted(Schema.Struct({ include: Services, exclude: Services }), anything),
+  policyDecisions: many(Verdict),
+  boundaryDecisions: many(ReportedBoundary),
+  excludeWorkloadsFromIpListQuery: flag(true),
+  maxResults: nullable(integer(0, trafficLimits.queryRows))
+})
+export type FlowQuery = typeof FlowQuery.Encoded
+
+/** A query whose defaults are filled in and whose window is fixed. */
+export type Search = Omit<typeof FlowQuery.Type, "startDate" | "endDate" | "maxResults"> &
+  TimeWindow & { readonly limit: number }
+
+/** The window between two dates, of which an absent one is a day from now. Go's zero time counts as absent. */
+export const windowOf = (
+  { startDate, endDate }: Pick<FlowQuery, "startDate" | "endDate">,
+  nowSeconds: number
+): Either.Either<TimeWindow, InvalidInput> => {
+  const read = (given: string | null | undefined, edge: "start" | "end", otherwise: number): number | undefined =>
+    !given || given === "0001-01-01T00:00:00Z" ? otherwise : parseSeconds(given, edge)
+  const fromSeconds = read(startDate, "start", nowSeconds - daySeconds)
+  const toSeconds = read(endDate, "end", nowSeconds + daySeconds)
+  if (fromSeconds === undefined) return invalid("startDate", `must be ${spellingsOfTime}`)
+  if (toSeconds === undefined) return invalid("endDate", `must be ${spellingsOfTime}`)
+  return fromSeconds <= toSeconds
+    ? Either.right({ fromSeconds, toSeconds })
+    : invalid("startDate", "must not be after `endDate`")
+}
+
+const parseQuery = parse(FlowQuery)
+const referencesIn = referencesOf(FlowQuery)
+
+export const searchOf = (
+  input: FlowQuery,
+  { view, nowSeconds, mostRows }: { readonly view: View; readonly nowSeconds: number; readonly mostRows: number }
+): Ruled<Search> =>
+  Either.gen(function* () {
+    const query = yield* parseQuery(input)
+    const { startDate: _start, endDate: _end, maxResults, ...filter } = query
+    const limit = maxResults ?? mostRows
+    if (limit > mostRows) return yield* invalid("maxResults", `must be an integer from 0 to ${mostRows}`)
+    // What is deleted only in the draft is still in force, and may still be asked about.
+    const unknown = referencesIn(query).find((target) => !view.resolves(target) && !view.provisioned.resolves(target))
+    if (unknown !== undefined) return yield* Either.left(new UnknownReference(unknown))
+    return { ...filter, ...(yield* windowOf(query, nowSeconds)), limit }
+  })

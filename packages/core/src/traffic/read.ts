@@ -1,0 +1,55 @@
+import { Effect, Stream } from "effect"
+import type { Reach } from "../access/Reach.js"
+import type { Reading } from "../catalog/Transaction.js"
+import type { Forbidden, StorageError } from "../errors.js"
+import { breathe } from "../runtime/breathe.js"
+import { type FlowSelection, FlowStore } from "../storage/FlowStore.js"
+import { filterOf } from "./filter.js"
+import type { Flow, FlowEnd, TimeWindow } from "./model.js"
+import { narrowed, wholeWindow } from "./narrowing.js"
+import type { Search } from "./query.js"
+import { remember } from "./remember.js"
+import { resolver } from "./stored.js"
+
+export const readTraffic = ["traffic", "read"] as const
+
+/** Batches of up to 1,000 flows, merged by kind, from one snapshot of the store. The flow seen last comes first. */
+export type FlowBatches = Stream.Stream<ReadonlyArray<Flow>, Forbidden | StorageError, FlowStore>
+
+/** A caller with a limited scope sees the flows that have a workload of that scope at either end. */
+const scopeTest = (reach: Reach): ((flow: Flow) => boolean) => {
+  if (reach.unlimited || reach.coversLabels([])) return () => true
+  const isInside = remember(({ workload }: FlowEnd) => workload !== null && reach.coversLabels(workload.labels))
+  return ({ source, destination }) => isInside(source) || isInside(destination)
+}
+
+/** How long batches that are ready at once may follow each other before other requests get a turn. */
+const turnMillis = 5
+
+const selected = (
+  { view, access }: Reading,
+  selection: FlowSelection,
+  isWanted: (flow: Flow) => boolean
+): FlowBatches =>
+  Stream.flatMap(Stream.zip(access.require(readTraffic), FlowStore), ([reach, store]) => {
+    const [resolve, isVisible] = [resolver(view), scopeTest(reach)]
+    let turnStart = performance.now()
+    const takeTurns = Effect.suspend(() =>
+      performance.now() - turnStart < turnMillis
+        ? Effect.void
+        : Effect.tap(breathe, () => (turnStart = performance.now()))
+    )
+    return store.read(selection).pipe(
+      Stream.tap(() => takeTurns),
+      Stream.map((page) => page.map(resolve).filter((flow) => isWanted(flow) && isVisible(flow))),
+      Stream.filter((flows) => flows.length > 0)
+    )
+  })
+
+/** The flows of a window that the caller may see, tied to the workloads of the reading's view. */
+export const flowsIn = (reading: Reading, window: TimeWindow): FlowBatches =>
+  selected(reading, wholeWindow(reading.view, window), () => true)
+
+/** Like `flowsIn`, for all the flows that match a search, whatever its limit. */
+export const flowsMatching = (reading: Reading, search: Search): FlowBatches =>
+  selected(reading, narrowed(search, reading.view), filterOf(search, reading.view))

@@ -1,0 +1,60 @@
+import { Effect } from "effect"
+import { Store } from "../catalog/Store.js"
+import { View } from "../catalog/View.js"
+import { firstOrg, orgKind } from "../orgs/model.js"
+import { hourOf } from "../storage/buckets.js"
+import { FlowStore } from "../storage/FlowStore.js"
+import { trafficLimits } from "./model.js"
+import { currentSeconds } from "./time.js"
+
+type Census = ReadonlyArray<{ readonly hour: number; readonly buckets: number }>
+
+/** A retry that comes later than this is counted again. */
+const batchMemoryHours = 24
+
+/** The first hour to keep: no older than the retention period, and with no more than `most` buckets from it on. */
+export const firstKeptHour = (census: Census, nowHour: number, most: number = trafficLimits.storedBuckets): number => {
+  let total = 0
+  const overflow = census.findLast(({ buckets }) => (total += buckets) > most)
+  return Math.max(nowHour - trafficLimits.retentionDays * 24, Math.min((overflow?.hour ?? -1) + 1, nowHour))
+}
+
+export const expireFlows = Effect.gen(function* () {
+  const flows = yield* FlowStore
+  const snapshot = yield* Effect.flatMap(Store, ({ latest }) => latest)
+  const nowHour = hourOf(yield* currentSeconds)
+  for (const { id } of new View(snapshot, firstOrg).table(orgKind).values()) {
+    const bucketHour = firstKeptHour(yield* flows.census(id), nowHour)
+    yield* flows.prune(id, { bucketHour, batchHour: nowHour - batchMemoryHours })
+  }
+})
+
+export interface FlowMetrics {
+  /** Null when there are no flows. */
+  readonly oldestSeconds: number | null
+  readonly days: number
+  readonly daysLimit: number
+  /** Both are estimates, from the number of records. */
+  readonly sizeBytes: number
+  readonly sizeBytesLimit: number
+  /** The records made each second, over this hour and the last. */
+  readonly perSecond: number
+  readonly nowSeconds: number
+}
+
+/** What a record takes on either database, with its indexes. */
+const bucketBytes = 350
+
+export const metricsOf = (census: Census, nowSeconds: number): FlowMetrics => {
+  const since = (hour: number): number => census.reduce((sum, each) => sum + (each.hour >= hour ? each.buckets : 0), 0)
+  const [oldest, nowHour] = [census[0]?.hour, hourOf(nowSeconds)]
+  return {
+    oldestSeconds: oldest === undefined ? null : oldest * 3600,
+    days: oldest === undefined ? 0 : Math.max(1, Math.floor(nowHour / 24) - Math.floor(oldest / 24) + 1),
+    daysLimit: trafficLimits.retentionDays,
+    sizeBytes: since(-Infinity) * bucketBytes,
+    sizeBytesLimit: trafficLimits.storedBuckets * bucketBytes,
+    perSecond: since(nowHour - 1) / (nowSeconds - (nowHour - 1) * 3600),
+    nowSeconds
+  }
+}

@@ -1,0 +1,49 @@
+import { type Address, familyOf, formatAddress } from "../addresses/address.js"
+import type { View } from "../catalog/View.js"
+import { Verdict } from "../decisions/verdicts.js"
+import type { StoredFlow } from "../storage/FlowStore.js"
+import { holderOf } from "../workloads/addresses.js"
+import { type Flow, type FlowEnd, FlowState, type Traits } from "./model.js"
+import { remember } from "./remember.js"
+
+// A stored flow names addresses and no workloads, so it matches whichever workload holds an address when it is read.
+
+/** Hexadecimal digits that sort as the addresses do. An IPv6 address has 33 of them, of which the first is 1. */
+export const keyOf = (address: Address): string =>
+  familyOf(address) === 4 ? `0${address.toString(16).padStart(8, "0")}` : address.toString(16)
+
+/** The end of a broadcast or multicast has two addresses: the one that it was sent to, and that of one receiver. */
+export const receiverKey = (sentTo: Address, receiver: Address): string => `m${keyOf(sentTo)}/${keyOf(receiver)}`
+
+/** A range that holds every `receiverKey`, and no other key. */
+export const receiverKeys = ["m", "n"] as const
+
+export const stateCode = (state: FlowState | null): number =>
+  state === null ? 0 : FlowState.literals.indexOf(state) + 1
+
+const endAt = (view: View, key: string): FlowEnd => {
+  const [shown, held = shown] = key.startsWith("m") ? key.slice(1).split("/") : [key]
+  const address = BigInt(`0x${shown}`)
+  return { address, ip: formatAddress(address), workload: holderOf(view, BigInt(`0x${held}`)) ?? null }
+}
+
+/** Ties stored flows to the workloads of a view. */
+export const resolver = (view: View): ((stored: StoredFlow) => Flow) => {
+  const endOf = remember((key: string) => endAt(view, key))
+  const traitsOf = remember((json: string): Traits => JSON.parse(json))
+  const verdictOf = remember((text: string) => Verdict.literals.find((verdict) => verdict === text) ?? "unknown")
+  return (stored) => ({
+    source: endOf(stored.source),
+    destination: endOf(stored.destination),
+    proto: stored.proto,
+    port: stored.port,
+    decision: verdictOf(stored.decision),
+    traits: traitsOf(stored.traits),
+    firstSeconds: stored.firstSeconds,
+    lastSeconds: stored.lastSeconds,
+    state: stored.state === 0 ? null : (FlowState.literals[stored.state - 1] ?? null),
+    connections: stored.connections,
+    bytesIn: stored.bytesIn,
+    bytesOut: stored.bytesOut
+  })
+}

@@ -1,0 +1,96 @@
+import { type Receipt, trafficLimits } from "@firebreak/core"
+import { BatchId, FlowReport, list, parse } from "@firebreak/core/schemas"
+import { Array as Arr, Effect, Either, Option, Schema, Stream } from "effect"
+import { type Body, catchRefusal, eachOf, type Item } from "../operations/body.js"
+import { problemOf } from "../operations/bulk.js"
+import type { Handled } from "../operations/Group.js"
+import { type ApiError, invalidInput, type Problem } from "../server/ApiError.js"
+import { maxBodyBytes } from "../server/payload.js"
+import type { Place } from "../wire/hrefs.js"
+import { readerOf } from "../wire/read.js"
+import { FlowRecord } from "./record.js"
+
+const readReport = readerOf(FlowReport.ast, [FlowRecord.ast])
+
+const report: Body<FlowReport> = {
+  ast: FlowReport.ast,
+  // Core checks each report itself, and to check it here too would take a third of the time that ingest takes.
+  read: (json, place) => catchRefusal(() => readReport(json, place, [])) as ReturnType<Body<FlowReport>["read"]>
+}
+
+export type Reports = ReadonlyArray<Item<FlowReport>>
+
+export const uploadedReports: Body<Reports> = eachOf(report, trafficLimits.uploadFlows)
+
+const flows = (item: Schema.Schema.Any) => list(Schema.make<unknown>(item.ast), { max: trafficLimits.agentFlows })
+const parseBatch = parse(Schema.Struct({ batch_id: BatchId, flows: flows(Schema.Unknown) }))
+
+export const batchBody: Body<{ readonly batchId: string; readonly reports: Reports }> = {
+  ast: Schema.Struct({ batchId: BatchId, flows: flows(FlowReport) }).ast,
+  read: (json, place) =>
+    Either.map(parseBatch(json), (batch) => ({
+      batchId: batch.batch_id,
+      reports: batch.flows.map((flow) => ({ json: flow, value: report.read(flow, place) }))
+    }))
+}
+
+export interface Failure extends Problem {
+  readonly index: number
+}
+
+/** Records the reports that could be read, and gives every failure by its place among all that were sent. */
+export const recordEach = (
+  reports: Reports,
+  place: Place,
+  record: (flows: ReadonlyArray<FlowReport>) => Handled<Receipt>
+): Handled<Receipt & { readonly failures: ReadonlyArray<Failure> }> => {
+  const [unread, read] = Arr.partitionMap(reports, ({ value }, index) =>
+    Either.mapBoth(value, { onLeft: (error) => ({ index, error }), onRight: (flow) => ({ index, flow }) })
+  )
+  return Effect.map(record(read.map(({ flow }) => flow)), (receipt) => ({
+    ...receipt,
+    failures: [...unread, ...receipt.refused.map(({ index, error }) => ({ index: read[index]?.index ?? index, error }))]
+      .map(({ index, error }) => ({ index, ...problemOf(error, place) }))
+      .sort((a, b) => a.index - b.index)
+  }))
+}
+
+const compressionOf = ([first = 0, second = 0]: Uint8Array): "gzip" | "deflate" | undefined => {
+  if (first === 0x1f && second === 0x8b) return "gzip"
+  return (first & 0x8f) === 8 && (first * 256 + second) % 31 === 0 ? "deflate" : undefined
+}
+
+/**
+ * Clients say `deflate` of a body that is not compressed, so only the bytes count. Even those can mislead: the text of
+ * an address such as 80.1.2.3 starts as a zlib stream does.
+ */
+export const inflated = (bytes: Uint8Array): Effect.Effect<Uint8Array, ApiError> => {
+  const format = compressionOf(bytes)
+  if (format === undefined) return Effect.succeed(bytes)
+  return Effect.gen(function* () {
+    const chunks: Array<Uint8Array<ArrayBuffer>> = []
+    const size = yield* Stream.fromReadableStream({
+      evaluate: () => new Blob([bytes.slice()]).stream().pipeThrough(new DecompressionStream(format)),
+      onError: () => "damaged"
+    }).pipe(
+      Stream.runFoldWhile(
+        0,
+        (total) => total <= maxBodyBytes,
+        (total, chunk) => (chunks.push(chunk), total + chunk.length)
+      ),
+      Effect.catchAllDefect(Effect.fail),
+      Effect.option
+    )
+    if (Option.isNone(size)) {
+      return format === "deflate" && bytes[0] !== 0x78 ? bytes : yield* invalidInput("The compressed body is damaged")
+    }
+    if (size.value > maxBodyBytes) return yield* invalidInput(`The body inflates to over ${maxBodyBytes / 2 ** 20} MiB`)
+    return new Uint8Array(yield* Effect.promise(() => new Blob(chunks).arrayBuffer()))
+  })
+}
+
+/** Spreadsheets and PowerShell write UTF-16, with a byte order mark. A byte that is no text spoils only its own line. */
+export const textOf = (bytes: Uint8Array): string => {
+  const mark = (bytes[0] ?? 0) * 256 + (bytes[1] ?? 0)
+  return new TextDecoder(mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8").decode(bytes)
+}
