@@ -63,7 +63,8 @@ const paths = {
   firewall_settings: `${policy}/firewall_settings`,
   service_binding: `${org}/service_bindings/:id`,
   discovered_virtual_server: `${org}/discovered_virtual_servers/:id`,
-  policy_version: `${org}/sec_policy/:number`
+  policy_version: `${org}/sec_policy/:number`,
+  assertion: `${org}/analysis/assertions/:number`
 }
 
 const patterns: Readonly<Record<string, string>> = {
