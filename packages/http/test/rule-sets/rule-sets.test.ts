@@ -185,6 +185,13 @@ describe("deny and iptables rules", () => {
     })
   })
 
+  it("show an exclusion among iptables actors only when it is set", async () => {
+    const api = await start()
+    const ruleSet = await api.drafted("rule_sets", "a", { scopes: [] })
+    const actors = [{ label: await api.label("app", "a") }, { label: await api.label("env", "b"), exclusion: true }]
+    expect((await api.create(`${ruleSet.href}/ip_tables_rules`, { ...ipTablesRule, actors })).actors).toEqual(actors)
+  })
+
   it("refuse what they do not have", async () => {
     const { api, ruleSet } = await withRuleSet()
     const deny = (fields: object) =>
