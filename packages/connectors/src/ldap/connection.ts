@@ -11,6 +11,7 @@ import { once } from "node:events"
 import * as net from "node:net"
 import * as tls from "node:tls"
 import { faultOf } from "../login/fault.js"
+import { resolve } from "../login/resolve.js"
 
 const startTlsOid = "1.3.6.1.4.1.1466.20037"
 
@@ -143,8 +144,10 @@ const connectionOver = (client: Client): LdapConnection => ({
 export const connect = (endpoint: LdapEndpoint): Effect.Effect<LdapConnection, LoginFault, Scope.Scope> =>
   Effect.gen(function* () {
     const { address: host, port, protocol } = endpoint
+    const addresses = yield* resolve(endpoint)
+    const lookup: net.LookupFunction = (_host, _options, found) => process.nextTick(found, null, addresses)
     const plain = yield* opened(
-      () => net.connect({ host, port, noDelay: true }),
+      () => net.connect({ host, port, lookup, autoSelectFamily: true, noDelay: true }),
       "connect",
       faultOf("connection_failed", "Cannot connect")
     )

@@ -1,8 +1,8 @@
 import { LoginFault, type RadiusRequest } from "@firebreak/core/ports"
 import { Effect, Either } from "effect"
 import { createSocket } from "node:dgram"
-import { lookup } from "node:dns/promises"
 import { faultOf } from "../login/fault.js"
+import { resolve } from "../login/resolve.js"
 import { accessRequest, readReply } from "./packets.js"
 
 /** The sends are spread evenly over the timeout. They are the same bytes, so that the server knows them for one request. */
@@ -15,7 +15,9 @@ type Groups = ReadonlyArray<string> | null
 /** Waits for the first authentic reply. The socket is connected, so it takes datagrams from that server alone. */
 const exchange = (request: RadiusRequest, onDrop: (reason: string) => void): Effect.Effect<Groups, LoginFault> =>
   Effect.gen(function* () {
-    const { address, family } = yield* Effect.tryPromise({ try: () => lookup(request.address), catch: unreachable })
+    const addresses = yield* resolve(request)
+    // UDP cannot tell which of a host's addresses is served, and nearly every RADIUS server has an IPv4 one.
+    const { address, family } = addresses.find((candidate) => candidate.family === 4) ?? addresses[0]
     const packet = yield* Effect.try({
       try: () => accessRequest(request),
       catch: faultOf("md5_unavailable", "RADIUS needs MD5")

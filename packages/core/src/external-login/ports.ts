@@ -4,9 +4,15 @@ import { IllegalState } from "../errors.js"
 /** Another system gave no usable answer. The message is for operators, and never reaches somebody who is logging in. */
 export class LoginFault extends Data.TaggedError("LoginFault")<{ readonly code: string; readonly message: string }> {}
 
-export interface LdapEndpoint {
+export interface LoginHost {
+  /** A hostname or an IP address. */
   readonly address: string
   readonly port: number
+  /** Why an IP address may not be dialled, or null. An adapter asks this of each address that the name resolves to. */
+  readonly refusalOf: (ip: string) => string | null
+}
+
+export interface LdapEndpoint extends LoginHost {
   readonly protocol: "LDAP" | "LDAPS" | "STARTTLS"
   /** PEM certificates to trust in the place of the system's. */
   readonly trusted: ReadonlyArray<string> | null
@@ -46,9 +52,7 @@ export class LdapClient extends Context.Reference<LdapClient>()("firebreak/LdapC
   defaultValue: (): LdapAdapter | null => null
 }) {}
 
-export interface RadiusRequest {
-  readonly address: string
-  readonly port: number
+export interface RadiusRequest extends LoginHost {
   readonly secret: Redacted.Redacted
   /** The NAS-Identifier. */
   readonly clientName: string

@@ -1,9 +1,11 @@
 import { Effect, Either, Redacted } from "effect"
+import { parseAddress } from "../addresses/address.js"
 import type { Kind, Stored } from "../catalog/Kind.js"
 import type { Read, Store, Write } from "../catalog/Store.js"
 import type { View } from "../catalog/View.js"
 import { IllegalState, type Refusal } from "../errors.js"
 import { changeOf } from "../events/model.js"
+import { outboundRefusal } from "../events/syslog/outbound.js"
 import { firstOrg } from "../orgs/model.js"
 import { crud } from "../resources/crud.js"
 import type { Page } from "../resources/listing.js"
@@ -12,7 +14,7 @@ import { invalid, parse } from "../schema/parse.js"
 import { type GivenKey, SecretKey } from "../secrets/SecretKey.js"
 import type { ExternalIdentity } from "../users/external.js"
 import { loginLimits, TrialLogin } from "./model.js"
-import { LoginFault } from "./ports.js"
+import { LoginFault, type LoginHost } from "./ports.js"
 
 export interface Login {
   readonly username: string
@@ -42,15 +44,23 @@ export const askable = (username: string, password: string): Login | null =>
     ? { username, password: Redacted.make(password) }
     : null
 
-export const checkRoom = (view: View, kind: Kind, previous: Stored | undefined): Ruled<void> =>
-  previous !== undefined || view.table(kind).size < loginLimits.servers
-    ? Either.void
-    : Either.left(
-        new IllegalState({
-          code: `${kind.name}_limit_exceeded`,
-          message: `There can be at most ${loginLimits.servers} servers. Delete one first`
-        })
-      )
+const refusalOf = (ip: string): string | null => outboundRefusal(ip, firstOrg, [])
+
+export const hostOf = ({ address, port }: Omit<LoginHost, "refusalOf">): LoginHost => ({ address, port, refusalOf })
+
+/** Whether a server may take its place in the list. A hostname can be judged only when it is dialled. */
+export const checkServer = (
+  view: View,
+  kind: Kind,
+  { id, address }: Stored & { readonly address: string }
+): Ruled<void> => {
+  const refusal = parseAddress(address) === undefined ? null : refusalOf(address)
+  if (refusal !== null) return invalid("address", refusal)
+  const servers = view.table(kind)
+  if (servers.get(id) !== undefined || servers.size < loginLimits.servers) return Either.void
+  const message = `There can be at most ${loginLimits.servers} servers. Delete one first`
+  return Either.left(new IllegalState({ code: `${kind.name}_limit_exceeded`, message }))
+}
 
 export interface ConnectionReport {
   readonly verified: boolean

@@ -25,6 +25,7 @@ export {
   type LdapEntry,
   type LdapSearch,
   LoginFault,
+  type LoginHost,
   RadiusClient,
   type RadiusRequest,
   type SamlAssertion,

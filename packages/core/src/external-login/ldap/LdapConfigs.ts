@@ -6,7 +6,7 @@ import { invalid } from "../../schema/parse.js"
 import type { GivenKey } from "../../secrets/SecretKey.js"
 import { hasSecret, putSecret, removeSecret } from "../../secrets/vault.js"
 import { signedBy } from "../model.js"
-import { checkRoom, serverList } from "../servers.js"
+import { checkServer, serverList } from "../servers.js"
 import { ldap } from "./login.js"
 import { type LdapConfig, LdapConfigId, LdapConfigInput, ldapConfigKind } from "./model.js"
 
@@ -36,7 +36,7 @@ const ldapConfigs = (key: GivenKey) =>
       Either.gen(function* () {
         const port = fields.port ?? (fields.authenticationMethod === "LDAPS" ? 636 : 389)
         const config = { ...fields, port, ...signedBy(tx, previous), ...stored }
-        yield* checkRoom(tx.view, ldapConfigKind, previous)
+        yield* checkServer(tx.view, ldapConfigKind, config)
         yield* storePassword(tx, key, config, bindPassword)
         return config
       }),

@@ -5,7 +5,7 @@ import { openSecret } from "../../secrets/vault.js"
 import type { ExternalIdentity } from "../../users/external.js"
 import { certificatesIn } from "../model.js"
 import { adapterFor, LdapClient, type LdapConnection, type LdapEntry, type LdapSearch, LoginFault } from "../ports.js"
-import type { Answer, Login, PasswordMethod, Trouble } from "../servers.js"
+import { type Answer, hostOf, type Login, type PasswordMethod, type Trouble } from "../servers.js"
 import { type LdapConfig, ldapConfigKind } from "./model.js"
 import { userDn } from "./names.js"
 
@@ -22,8 +22,7 @@ const open = (server: LdapConfig, view: View): Effect.Effect<LdapConnection, Tro
   Effect.gen(function* () {
     const client = yield* adapterFor("LDAP", LdapClient)
     const connection = yield* client.connect({
-      address: server.address,
-      port: server.port,
+      ...hostOf(server),
       protocol: server.authenticationMethod,
       trusted: server.tlsCaBundle === null ? null : certificatesIn(server.tlsCaBundle),
       verifyCertificate: !server.insecureDisableTlsCertificateVerification

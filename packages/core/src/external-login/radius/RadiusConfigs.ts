@@ -5,7 +5,7 @@ import { invalid } from "../../schema/parse.js"
 import type { GivenKey } from "../../secrets/SecretKey.js"
 import { hasSecret, putSecret, removeSecret } from "../../secrets/vault.js"
 import { signedBy } from "../model.js"
-import { checkRoom, serverList } from "../servers.js"
+import { checkServer, serverList } from "../servers.js"
 import { radius } from "./login.js"
 import { RadiusConfigId, RadiusConfigInput, radiusConfigKind } from "./model.js"
 
@@ -17,10 +17,11 @@ const radiusConfigs = (key: GivenKey) =>
     id: (tx) => RadiusConfigId.make(tx.uuid()),
     build: ({ secret, ...fields }, { tx, stored, previous }) =>
       Either.gen(function* () {
-        yield* checkRoom(tx.view, radiusConfigKind, previous)
+        const config = { ...fields, ...signedBy(tx, previous), ...stored }
+        yield* checkServer(tx.view, radiusConfigKind, config)
         if (secret !== undefined) yield* putSecret(tx, key, stored.id, secret)
         else if (!hasSecret(tx.view, stored.id)) return yield* invalid("secret", "is required")
-        return { ...fields, ...signedBy(tx, previous), ...stored }
+        return config
       }),
     filters: {},
     hidden: ["creator", "editor"],

@@ -6,7 +6,7 @@ import { ServerIdentity } from "../../runtime/ServerIdentity.js"
 import { SecretKey } from "../../secrets/SecretKey.js"
 import { openSecret } from "../../secrets/vault.js"
 import { adapterFor, RadiusClient } from "../ports.js"
-import type { Answer, Login, PasswordMethod, Trouble } from "../servers.js"
+import { type Answer, hostOf, type Login, type PasswordMethod, type Trouble } from "../servers.js"
 import { type RadiusConfig, radiusConfigKind } from "./model.js"
 
 /** RFC 2865 has no room for more. */
@@ -19,8 +19,7 @@ const ask = (server: RadiusConfig, view: View, login: Login): Effect.Effect<Answ
     if (!fits(login)) return "refused"
     const client = yield* adapterFor("RADIUS", RadiusClient)
     const groups = yield* client.authenticate({
-      address: server.address,
-      port: server.port,
+      ...hostOf(server),
       secret: yield* openSecret(view, yield* SecretKey, server.id),
       clientName: (yield* ServerIdentity).fqdn,
       timeoutMillis: server.requestTimeoutSeconds * 1000,

@@ -1,0 +1,68 @@
+import { writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { debianPackages, freePort, makeCertificate, useServer } from "./programs.js"
+
+const webRoot = "/usr/share/simplesamlphp/www"
+
+export const simplesamlphpInstalled = debianPackages(
+  "simplesamlphp php-cli php-xml php-mbstring openssl",
+  webRoot,
+  "/usr/bin/php"
+)
+
+const emailFormat = "urn:oasis:names:tc:SAML:1.1:nameid-format:emailAddress"
+
+/** The settings with which the provider names users by their e-mail address rather than by a transient id. */
+export const emailAsNameId = {
+  authproc: { 10: { class: "saml:AttributeNameID", attribute: "mail", Format: emailFormat } }
+}
+
+const people = {
+  "ada:password": {
+    mail: ["ada@example.com"],
+    "User.FirstName": ["Ada"],
+    "User.LastName": ["Tëst"],
+    "User.MemberOf": ["admins", "auditors"]
+  },
+  "nameless:password": { "User.MemberOf": ["admins"] },
+  "namesake:password": { mail: ["Owner@example.com"], "User.MemberOf": ["admins"] }
+}
+
+/** A throwaway SimpleSAMLphp as identity provider. It reads its files anew for each request. */
+export const useSimplesamlphp = () =>
+  useServer(async ({ folder, run }) => {
+    const origin = `http://127.0.0.1:${await freePort()}`
+    const writePhp = (file: string, variable: string, value: object) =>
+      writeFileSync(
+        join(folder, file),
+        `<?php $${variable} = json_decode(<<<'JSON'\n${JSON.stringify(value)}\nJSON, true);`
+      )
+
+    /** Gives the provider the metadata of its services, and settings of its own. */
+    const configure = (services: Array<string>, settings: object = {}) => {
+      writePhp("config.php", "config", {
+        baseurlpath: `${origin}/`,
+        ...Object.fromEntries(
+          ["certdir", "loggingdir", "datadir", "tempdir", "metadatadir"].map((key) => [key, folder])
+        ),
+        secretsalt: "a salt for tests",
+        "admin.checkforupdates": false,
+        "logging.handler": "file",
+        "enable.saml20-idp": true,
+        "module.enable": { exampleauth: true },
+        "session.cookie.secure": false,
+        "session.phpsession.savepath": folder,
+        "metadata.sources": [{ type: "flatfile" }, ...services.map((xml) => ({ type: "xml", xml }))]
+      })
+      const hosted = { host: "__DEFAULT__", auth: "people", privatekey: "idp.key", certificate: "idp.pem" }
+      writePhp("saml20-idp-hosted.php", "metadata", { "urn:test:idp": { ...hosted, "sign.logout": true, ...settings } })
+    }
+
+    const certificate = makeCertificate(folder, "idp", "rsa")
+    const otherCertificate = makeCertificate(folder, "other", "rsa")
+    writePhp("authsources.php", "config", { people: { 0: "exampleauth:UserPass", ...people } })
+    const php = ["php", "-d", "opcache.enable=0", "-S", new URL(origin).host, "-t", webRoot]
+    await run(php, /started/, { SIMPLESAMLPHP_CONFIG_DIR: folder })
+    const [loginUrl, logoutUrl] = ["SSOService", "SingleLogoutService"].map((page) => `${origin}/saml2/idp/${page}.php`)
+    return { origin, loginUrl, logoutUrl, certificate, otherCertificate, configure }
+  })
