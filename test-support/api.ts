@@ -1,9 +1,17 @@
 import { createEngine, type EngineOptions } from "@firebreak/core"
+import { Scrypt } from "@firebreak/core/ports"
 import { createHandler, type HttpOptions } from "@firebreak/http"
+import { Effect, Layer } from "effect"
+import { scryptSync } from "node:crypto"
 import { onTestFinished } from "vitest"
 
 export const ownerKey = { authUsername: "api_0123456789abcdef0", secret: "s".repeat(64) }
 export const owner = { username: "owner@example.com", password: "Correct-Horse-1", apiKey: ownerKey }
+
+/** scrypt at its lowest cost. At the real one, each password would take half a second. */
+export const quickScrypt = Layer.succeed(Scrypt, {
+  derive: (password, salt) => Effect.sync(() => scryptSync(password, salt, 32, { N: 2 }))
+})
 
 export const basic = (username: string, secret: string) =>
   `Basic ${Buffer.from(`${username}:${secret}`).toString("base64")}`
@@ -40,7 +48,8 @@ export const clientOf = (handler: (request: Request) => Promise<Response>, autho
 
 /** A new engine with its API, called as the owner of org 1. It closes when the test ends. */
 export const startApi = async (options: HttpOptions & EngineOptions = {}) => {
-  const engine = await createEngine({ firstOrg: { name: "Test", owner }, ...options })
+  const provide = Layer.merge(quickScrypt, options.provide ?? Layer.empty)
+  const engine = await createEngine({ firstOrg: { name: "Test", owner }, ...options, provide })
   onTestFinished(() => engine.close())
   const handler = createHandler(engine, options)
   return { engine, handler, ...clientOf(handler, basic(ownerKey.authUsername, ownerKey.secret)) }

@@ -31,6 +31,8 @@ export interface Caller extends Author {
   readonly grants: ReadonlyArray<Grant> | "all"
   /** The API key that the caller presented, if it was one. */
   readonly apiKeyId?: string
+  /** The session that the caller presented, if it was one. The id is no credential. */
+  readonly sessionId?: string
   readonly request?: RequestFacts
 }
 
@@ -39,6 +41,9 @@ export class CurrentCaller extends Context.Tag("firebreak/CurrentCaller")<Curren
 
 /** The engine's host, which may do anything in any org. */
 export const systemCaller: Caller = { type: "system", id: null, name: "system", homeOrg: firstOrg, grants: "all" }
+
+/** Somebody who has not said who they are, or has not been believed. They hold no permission. */
+export const anonymousCaller: Caller = { type: "host", id: null, name: "anonymous", homeOrg: firstOrg, grants: [] }
 
 /** Runs operations on behalf of a caller. */
 export const onBehalfOf =

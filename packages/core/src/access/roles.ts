@@ -30,6 +30,8 @@ const matrix = {
   // Writing is reverting, and each object that is reverted or provisioned is checked under its own capability too.
   policy:            ["RWP", "RWP", "R",   "RWP", "RWs",  "RWs",  "RWPs","Rs",  "-"  ],
   policy_restore:    ["RW",  "RW",  "-",   "-",   "-",    "-",    "-",   "-",   "-"  ],
+  // Stored assertions gate provisioning, so only owners write or override them.
+  assertions:        ["RW",  "R",   "R",   "R",   "R",    "R",    "R",   "R",   "-"  ],
   workloads:         ["RW",  "RW",  "R",   "R",   "Rs",   "Rs",   "Rs",  "Rs",  "RWs"],
   pairing:           ["RW",  "RW",  "R",   "R",   "-",    "-",    "-",   "-",   "RWs"],
   virtual_services:  ["RWP", "RWP", "R",   "R",   "Rs",   "Rs",   "Rs",  "Rs",  "Rs" ],

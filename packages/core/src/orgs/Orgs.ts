@@ -10,7 +10,15 @@ import type { Ruled } from "../resources/Resource.js"
 import { Name } from "../schema/fields.js"
 import { OrgId } from "../schema/ids.js"
 import { parse } from "../schema/parse.js"
-import { addOwner, type OwnerCredentials, OwnerInput, type PreparedOwner, prepareOwner } from "../users/first-owner.js"
+import {
+  addOwner,
+  type OwnerCredentials,
+  OwnerInput,
+  type PreparedOwner,
+  prepareOwner,
+  resetOwner
+} from "../users/owners.js"
+import { Username } from "../users/model.js"
 import { furnish } from "./furnish.js"
 import { firstOrg, type Network, networkKind, type Org, orgKind } from "./model.js"
 
@@ -23,18 +31,24 @@ export interface CreatedOrg {
   readonly owner: OwnerCredentials | null
 }
 
-const parseOrg = parse(OrgInput)
+interface NamedOwner {
+  readonly username: string
+  readonly prepared: PreparedOwner
+}
 
-const addOrg = (outer: Transaction, name: string, owner: PreparedOwner | undefined): Ruled<CreatedOrg> =>
+const parseOrg = parse(OrgInput)
+const parseReset = parse(Schema.Struct({ username: Schema.optional(Username) }))
+
+const addOrg = (outer: Transaction, name: string, owner: NamedOwner | undefined): Ruled<CreatedOrg> =>
   Either.gen(function* () {
     const tx = outer.within(OrgId.make(outer.serial(orgKind)), systemCaller)
     const org = { ...tx.created(tx.orgId), name }
     tx.put(orgKind, org)
     tx.audit(changeOf(orgKind.name, [null, org]))
     yield* furnish(tx)
-    if (owner !== undefined) yield* addOwner(tx, owner)
+    const credentials = owner === undefined ? null : yield* addOwner(tx, owner.username, owner.prepared)
     outer.within(org.id).conclude("org.create")
-    return { org, owner: owner?.credentials ?? null }
+    return { org, owner: credentials }
   })
 
 /** Tenants. Nothing in one org can see or refer to anything in another. */
@@ -47,13 +61,13 @@ export class Orgs extends Effect.Service<Orgs>()("firebreak/Orgs", {
 
     const withOwner = <A>(
       input: OrgInput,
-      rule: (tx: Transaction, name: string, owner: PreparedOwner | undefined) => Ruled<A>
+      rule: (tx: Transaction, name: string, owner: NamedOwner | undefined) => Ruled<A>
     ): Write<A, Refusal> =>
       Effect.gen(function* () {
         yield* asHost
         const { name, owner } = yield* parseOrg(input)
-        const prepared = owner && (yield* prepareOwner(owner))
-        return yield* store.transact(firstOrg, (tx) => rule(tx, name, prepared))
+        const named = owner && { username: owner.username, prepared: yield* prepareOwner(owner) }
+        return yield* store.transact(firstOrg, (tx) => rule(tx, name, named))
       })
 
     const isEmpty = (view: View): boolean => view.table(orgKind).size === 0
@@ -69,6 +83,22 @@ export class Orgs extends Effect.Service<Orgs>()("firebreak/Orgs", {
             ? withOwner(input, (tx, name, owner) => (isEmpty(tx.view) ? addOrg(tx, name, owner) : Either.right(null)))
             : Effect.succeed(null)
         ),
+
+      /**
+       * Gives a local user a new password, a new key and the owner role, for an operator who is locked out. The default
+       * is the org's oldest local owner, and a user who does not exist is made. Only the engine's host may do this.
+       */
+      resetOwner: (
+        orgId: OrgId,
+        input: { readonly username?: string | undefined } = {}
+      ): Write<OwnerCredentials, Refusal> =>
+        Effect.gen(function* () {
+          yield* asHost
+          const { username } = yield* parseReset(input)
+          const prepared = yield* prepareOwner({})
+          const call = { permission: ["access", "write"], event: "user.reset_owner" } as const
+          return yield* store.write(orgId, call, (tx) => resetOwner(tx, username, prepared))
+        }),
 
       get: (orgId: OrgId): Read<Org> =>
         Effect.flatMap(store.read(orgId, ["basics", "read"]), ({ view }) => view.require(orgKind, orgId)),

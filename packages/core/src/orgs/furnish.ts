@@ -5,6 +5,7 @@ import { ipLists } from "../ip-lists/IpLists.js"
 import { labelDimensions } from "../labels/LabelDimensions.js"
 import { builtInDimensions } from "../labels/model.js"
 import { pairingProfiles } from "../pairing/PairingProfiles.js"
+import { addDefaultPrincipal } from "../permissions/Principals.js"
 import { pendingChanges } from "../provisioning/changes.js"
 import { commit } from "../provisioning/commit.js"
 import type { Ruled } from "../resources/Resource.js"
@@ -17,6 +18,7 @@ import { NetworkId, networkKind } from "./model.js"
 export const furnish = (tx: Transaction): Ruled<void> =>
   Either.gen(function* () {
     tx.put(networkKind, { ...tx.created(NetworkId.make(tx.uuid())), name: "Corporate" })
+    addDefaultPrincipal(tx)
     for (const [key, displayName] of Object.entries(builtInDimensions)) {
       const external = { externalDataSet: "defaults.illumio.com", externalDataReference: key }
       yield* labelDimensions.create(tx, { key, displayName, ...external })

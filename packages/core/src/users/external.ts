@@ -1,7 +1,15 @@
-import { Effect } from "effect"
+import { type Effect, Either, Schema } from "effect"
 import type { CurrentCaller } from "../access/Caller.js"
+import { asSystem } from "../access/Refusals.js"
 import type { Store } from "../catalog/Store.js"
-import { type EngineError, Unauthenticated } from "../errors.js"
+import { type LeaseLost, type StorageError, Unauthenticated } from "../errors.js"
+import { limits } from "../limits.js"
+import { firstOrg } from "../orgs/model.js"
+import { PrincipalInput } from "../permissions/model.js"
+import { Name, ShortText } from "../schema/fields.js"
+import { addUser, changeUser, endSessions } from "./accounts.js"
+import { userNamed } from "./model.js"
+import { issueAuthToken, raiseLogout } from "./sessions.js"
 
 /** Somebody for whom a directory or an identity provider vouches. */
 export interface ExternalIdentity {
@@ -10,12 +18,44 @@ export interface ExternalIdentity {
   readonly groups: ReadonlyArray<string>
 }
 
-/** Gives the one-time auth token of an external user. No user is external yet, so everybody is refused. */
+const isUsername = Schema.is(Name)
+const isFullName = Schema.is(ShortText)
+const isGroupName = Schema.is(PrincipalInput.fields.name)
+
+/**
+ * Gives the one-time auth token of an external user, and replaces their groups. A new user's home is the first org,
+ * whose directory it is. The name of a local user is refused, so that no directory can speak for one.
+ */
 export const signInExternal = (
-  _store: Store,
-  _identity: ExternalIdentity
-): Effect.Effect<string, EngineError, CurrentCaller> => Effect.fail(new Unauthenticated())
+  store: Store,
+  identity: ExternalIdentity
+): Effect.Effect<string, Unauthenticated | StorageError | LeaseLost, CurrentCaller> =>
+  store.transact(firstOrg, (outer) => {
+    const { username } = identity
+    const known = userNamed(outer.view, username)
+    if (!isUsername(username) || known?.type === "local" || known?.locked) return Either.left(new Unauthenticated())
+
+    // A group whose name no principal can have gives no role, so nothing is lost with it.
+    const groups = [...new Set(identity.groups)].filter(isGroupName).slice(0, limits.listItems).sort()
+    const fullName = isFullName(identity.fullName) ? identity.fullName : (known?.fullName ?? null)
+    if (known !== undefined && JSON.stringify([known.groups, known.fullName]) === JSON.stringify([groups, fullName])) {
+      return Either.right(issueAuthToken(outer, known))
+    }
+    const tx = outer.within(known?.homeOrg ?? firstOrg, asSystem(outer.circumstances.caller))
+    const stored = known
+      ? Either.right(changeUser(tx, known, { groups, fullName }))
+      : addUser(tx, { username, type: "external", groups, fullName })
+    tx.conclude(known ? "user.update" : "user.create")
+    return Either.mapBoth(stored, { onLeft: () => new Unauthenticated(), onRight: (user) => issueAuthToken(tx, user) })
+  })
 
 /** Ends the sessions of an external user. */
-export const signOutExternal = (_store: Store, _username: string): Effect.Effect<void, EngineError, CurrentCaller> =>
-  Effect.void
+export const signOutExternal = (
+  store: Store,
+  username: string
+): Effect.Effect<void, StorageError | LeaseLost, CurrentCaller> =>
+  store.transact(firstOrg, (tx) => {
+    const user = userNamed(tx.view, username)
+    if (user?.type === "external" && endSessions(tx, user) > 0) raiseLogout(tx, user, "user_logout")
+    return Either.void
+  })

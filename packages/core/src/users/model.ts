@@ -1,49 +1,111 @@
-import { Schema } from "effect"
-import { defineKind, stamps } from "../catalog/Kind.js"
-import { LongText, Name, nullable } from "../schema/fields.js"
-import { idOf, OrgId, Serial } from "../schema/ids.js"
+import { Iterable, Option, Schema } from "effect"
+import { foldName } from "../access/names.js"
+import { claimKey, defineKind, referenceKey, stamps } from "../catalog/Kind.js"
+import type { View } from "../catalog/View.js"
+import { Count, Name, nullable, ShortText } from "../schema/fields.js"
+import { idOf, OrgId, Serial, Uuid } from "../schema/ids.js"
 
 export const UserId = idOf("user", Serial)
 export type UserId = typeof UserId.Type
 
-export const Username = Name.pipe(Schema.pattern(/^[^\s@:]+@[^\s@:]+$/, { description: "an e-mail address" }))
+/** A colon would end the name in Basic credentials. */
+export const Username = Name.pipe(
+  Schema.pattern(/^[^\s@:\p{C}]+@[^\s@:\p{C}]+$/u, {
+    description: "an e-mail address",
+    jsonSchema: { format: "email" }
+  })
+)
 
-/** The owner of an org. */
+export const UserType = Schema.Literal("local", "external")
+
+const isTimeZone = (timeZone: string): boolean =>
+  Option.isSome(Option.liftThrowable(() => new Intl.DateTimeFormat("en", { timeZone }))())
+
+const TimeZone = Name.pipe(Schema.filter(isTimeZone, { description: "an IANA time zone", jsonSchema: {} }))
+
+export const UserInput = Schema.Struct({
+  username: Name,
+  type: UserType,
+  fullName: nullable(ShortText),
+  timeZone: nullable(TimeZone)
+})
+export type UserInput = typeof UserInput.Encoded
+
+/** The username and the type may be sent back as they are. */
+export const UserPatch = Schema.partial(
+  Schema.Struct({
+    username: Name,
+    type: UserType,
+    fullName: Schema.NullOr(ShortText),
+    timeZone: Schema.NullOr(TimeZone),
+    locked: Schema.Boolean
+  })
+)
+export type UserPatch = typeof UserPatch.Type
+
+const OptionalText = Schema.NullOr(Schema.String)
+
 export const User = Schema.Struct({
   id: UserId,
+  uuid: Uuid,
+  /** The org whose owners manage the account. */
   homeOrg: OrgId,
   username: Name,
-  passwordHash: Schema.NullOr(Schema.String),
+  type: UserType,
+  fullName: OptionalText,
+  timeZone: OptionalText,
+  /** An owner's lock. The lockout after failed logins is in `Presence`. */
+  locked: Schema.Boolean,
+  /** `former` holds the hashes before this one, newest first. */
+  password: Schema.NullOr(
+    Schema.Struct({ hash: Schema.String, setAt: Schema.String, former: Schema.Array(Schema.String) })
+  ),
+  invitation: Schema.NullOr(Schema.Struct({ tokenHash: Schema.String, sentAt: Schema.String })),
+  /** What the directory said at the last login. Null unless one has vouched for the user. */
+  groups: Schema.NullOr(Schema.Array(Schema.String)),
+  loginCount: Count,
+  lastLoginOn: OptionalText,
+  lastLoginIpAddress: OptionalText,
   ...stamps
 })
 export type User = typeof User.Type
+
+export const invitationKey = (tokenHash: string): string => `invitation:${tokenHash}`
 
 export const userKind = defineKind({
   name: "user",
   schema: User,
   serverWide: true,
-  unique: ({ username }) => [["username", username.toLowerCase()]]
+  unique: ({ username }) => [["username", foldName(username)]],
+  index: ({ type, invitation }) => [type, ...(invitation === null ? [] : [invitationKey(invitation.tokenHash)])]
 })
 
-export const ApiKeyId = idOf("api_key", Schema.String)
+export const userNamed = (view: View, username: string): User | undefined =>
+  view.table(userKind).first(claimKey(["username", foldName(username)]))
 
-export const ApiKey = Schema.Struct({
-  id: ApiKeyId,
+/** The users whose home the org is. `visitors` adds the external users of other orgs, who may hold roles here too. */
+export const usersOf = (view: View, { visitors = false } = {}): Iterable<User> => {
+  const users = view.table(userKind)
+  const residents = users.find(referenceKey({ kind: "org", id: view.orgId }))
+  if (!visitors) return residents
+  return Iterable.appendAll(
+    residents,
+    Iterable.filter(users.find("external"), ({ homeOrg }) => homeOrg !== view.orgId)
+  )
+}
+
+/**
+ * A login in progress or complete. Its id is the hash of its token. Being in the catalog, it ends in the same commit as
+ * the change of password or the lock that ends it.
+ */
+export const Session = Schema.Struct({
+  id: Schema.String,
   user: UserId,
-  name: Name,
-  description: nullable(LongText),
-  secretHash: Schema.String,
+  /** The auth token of the first step opens nothing but the second. */
+  stage: Schema.Literal("auth_token", "open"),
+  idleSeconds: Count,
   ...stamps
 })
-export type ApiKey = typeof ApiKey.Type
+export type Session = typeof Session.Type
 
-export const apiKeyKind = defineKind({ name: "api_key", schema: ApiKey, serverWide: true })
-
-/** The two halves of HTTP Basic credentials. The secret is known only when the key is made. */
-export const ApiCredentials = Schema.Struct({
-  authUsername: Schema.String.pipe(
-    Schema.pattern(/^api_[0-9a-f]{1,64}$/, { description: "api_ and then lower-case hex" })
-  ),
-  secret: Schema.String.pipe(Schema.pattern(/^[!-~]{16,256}$/, { description: "16 to 256 visible ASCII characters" }))
-})
-export type ApiCredentials = typeof ApiCredentials.Type
+export const sessionKind = defineKind({ name: "session", schema: Session, serverWide: true })

@@ -1,6 +1,6 @@
 import { scryptAsync } from "@noble/hashes/scrypt"
 import { sha256 } from "@noble/hashes/sha2"
-import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils"
+import { bytesToHex, hexToBytes, utf8ToBytes } from "@noble/hashes/utils"
 import { Context, Effect } from "effect"
 import { Entropy } from "../runtime/Entropy.js"
 
@@ -34,10 +34,19 @@ export class Scrypt extends Context.Reference<Scrypt>()("firebreak/Scrypt", {
 
 const cost: ScryptCost = { N: 2 ** 15, r: 8, p: 3 }
 
+const hashWith = (password: string, salt: Uint8Array, { N, r, p }: ScryptCost): Effect.Effect<string> =>
+  Effect.flatMap(Scrypt, ({ derive }) => derive(utf8ToBytes(password.normalize("NFKC")), salt, { N, r, p })).pipe(
+    Effect.map((key) => ["scrypt", N, r, p, bytesToHex(salt), bytesToHex(key)].join("$"))
+  )
+
 /** The hash names its own cost, so that a later release can raise it. */
 export const hashPassword = (password: string): Effect.Effect<string> =>
-  Effect.gen(function* () {
-    const salt = (yield* Entropy).bytes(16)
-    const key = yield* (yield* Scrypt).derive(utf8ToBytes(password.normalize("NFKC")), salt, cost)
-    return ["scrypt", cost.N, cost.r, cost.p, bytesToHex(salt), bytesToHex(key)].join("$")
-  })
+  Effect.flatMap(Entropy, (entropy) => hashWith(password, entropy.bytes(16), cost))
+
+/** With no hash it does the same work and says no, so that the time taken does not tell whether an account exists. */
+export const matchesPassword = (password: string, hash: string | undefined): Effect.Effect<boolean> => {
+  if (hash === undefined) return Effect.as(hashWith(password, new Uint8Array(16), cost), false)
+  const [, N, r, p, salt = ""] = hash.split("$")
+  const derived = hashWith(password, hexToBytes(salt), { N: Number(N), r: Number(r), p: Number(p) })
+  return Effect.map(derived, (candidate) => sameHash(candidate, hash))
+}

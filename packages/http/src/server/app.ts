@@ -11,16 +11,18 @@ import {
   OpenApi
 } from "@effect/platform"
 import type { Engine, EngineServices } from "@firebreak/core"
-import { Cause, Clock, Effect, Layer, Logger, LogLevel, Runtime, type Scope } from "effect"
+import { Cause, Chunk, Clock, Effect, Layer, Logger, LogLevel, Runtime, type Scope } from "effect"
+import { constant } from "effect/Function"
 import { groups } from "../groups.js"
 import { apiPrefix } from "../operations/Operation.js"
+import { admission, type AdmissionOptions } from "./admission.js"
 import { apiError, excerpt } from "./ApiError.js"
 import { define } from "./definition.js"
 import { dispatch, type Settings } from "./dispatch.js"
 import { respond, respondWithError } from "./respond.js"
 import { pathOf, unmatched } from "./unmatched.js"
 
-export interface HttpOptions {
+export interface HttpOptions extends AdmissionOptions {
   /** Where the specification and today's clients cannot both be satisfied, side with the clients. */
   readonly clientCompat?: boolean
 }
@@ -33,11 +35,13 @@ export const openApiDocument = (): OpenApi.OpenAPISpec => OpenApi.fromApi(defini
 
 const routesOf = (settings: Settings): Effect.Effect<HttpApp.Default, never, EngineServices | Scope.Scope> =>
   Effect.gen(function* () {
-    const handlers = groups.flatMap(({ name, routes }) =>
-      routes.map((route) => {
-        const served = dispatch(route, settings)
-        return HttpApiBuilder.group(definition, name, (group) => group.handleRaw(route.name, () => served))
-      })
+    // Building a layer takes about a millisecond, so the routes of a group share one.
+    const handlers = groups.map(({ name, routes }) =>
+      HttpApiBuilder.group(definition, name, (group) =>
+        routes
+          .map((route) => group.handleRaw(route.name, constant(dispatch(route, settings))))
+          .reduce((all, one) => ({ ...all, handlers: Chunk.appendAll(all.handlers, one.handlers) }))
+      )
     )
     const api = Layer.provide(
       HttpApiBuilder.api(definition),
@@ -78,7 +82,7 @@ export const httpApp = (
   options: HttpOptions = {}
 ): Effect.Effect<HttpApp.Default, never, EngineServices | Scope.Scope> =>
   Effect.gen(function* () {
-    const routes = yield* routesOf({ clientCompat: options.clientCompat ?? false, operations })
+    const routes = yield* routesOf({ clientCompat: options.clientCompat ?? false, operations, ...admission(options) })
     const docs = yield* Effect.cached(Effect.scoped(docsPage))
 
     const route = (request: HttpServerRequest.HttpServerRequest, path: string): HttpApp.Default<unknown> => {

@@ -1,6 +1,6 @@
 import type { HttpServerRequest } from "@effect/platform"
 import { Authentication, type Caller, type EngineError, Unauthenticated } from "@firebreak/core"
-import { Effect, Either, Encoding } from "effect"
+import { Context, Effect, Either, Encoding } from "effect"
 
 /** The two halves of a request's Basic credentials, if it has any. */
 export const basicCredentials = (
@@ -12,10 +12,27 @@ export const basicCredentials = (
   return colon < 0 ? undefined : [text.slice(0, colon), text.slice(colon + 1)]
 }
 
-export const authenticate = (
+type Hook = (request: HttpServerRequest.HttpServerRequest) => Effect.Effect<Caller | null | undefined>
+
+/** How the embedding product recognises its own users, if it has any. */
+export class HostAuthentication extends Context.Reference<HostAuthentication>()("firebreak/http/HostAuthentication", {
+  defaultValue: (): Hook | null => null
+}) {}
+
+const byCredentials = (
   request: HttpServerRequest.HttpServerRequest
 ): Effect.Effect<Caller, EngineError, Authentication> => {
   const credentials = basicCredentials(request)
   if (credentials === undefined) return Effect.fail(new Unauthenticated())
   return Effect.flatMap(Authentication, (service) => service.authenticate(...credentials))
 }
+
+/** The host's user, or else the holder of the request's API key or session. */
+export const authenticate = (
+  request: HttpServerRequest.HttpServerRequest
+): Effect.Effect<Caller, EngineError, Authentication> =>
+  Effect.flatMap(HostAuthentication, (hook) =>
+    hook === null
+      ? byCredentials(request)
+      : Effect.flatMap(hook(request), (caller) => (caller ? Effect.succeed(caller) : byCredentials(request)))
+  )

@@ -1,34 +1,36 @@
 import { HttpRouter, HttpServerRequest, type HttpServerResponse } from "@effect/platform"
 import {
+  anonymousCaller,
+  Authentication,
   type Caller,
   type EngineError,
   type EngineServices,
   firstOrg,
   onBehalfOf,
   OrgId,
+  type Throttled,
   type Version,
   withOneRevision
 } from "@firebreak/core"
-import { Effect, Either, Option, Schema } from "effect"
+import { Cause, Effect, Either, Schema } from "effect"
 import type { Route } from "../operations/Group.js"
 import type { Operation } from "../operations/Operation.js"
 import type { Place } from "../wire/hrefs.js"
+import type { Admission } from "./admission.js"
 import { type ApiError, apiError, excerpt } from "./ApiError.js"
-import { authenticate } from "./credentials.js"
+import { basicCredentials } from "./credentials.js"
 import { toApiError } from "./errors.js"
 import { respondWithError } from "./respond.js"
 import { serve } from "./serve.js"
 import { pathOf, wrongMethod } from "./unmatched.js"
 
-export interface Settings {
+export interface Settings extends Admission {
   readonly clientCompat: boolean
   /** Every operation, for telling a wrong method from an unknown resource. */
   readonly operations: ReadonlyArray<Operation>
 }
 
 type Segments = Readonly<Record<string, string | undefined>>
-
-const nobody: Caller = { type: "host", id: null, name: "anonymous", homeOrg: firstOrg, grants: [] }
 
 const serial = (text: string): number | undefined => (/^[1-9]\d{0,14}$/.test(text) ? Number(text) : undefined)
 
@@ -61,10 +63,18 @@ const paramsOf = (operation: Operation, segments: Segments): Either.Either<objec
   return Either.right(params)
 }
 
+/** The status under which the audit trail records a failure, if it does. Logins record their own, and arrive as `ApiError`. */
+const auditedAs = (cause: Cause.Cause<EngineError | Throttled | ApiError>): 401 | 403 | 500 | undefined => {
+  if (!Cause.isFailType(cause)) return Cause.isDie(cause) ? 500 : undefined
+  const { error } = cause
+  if (error._tag === "Unauthenticated") return 401
+  return error._tag === "Forbidden" || (error._tag === "ApiError" && error.status === 403) ? 403 : undefined
+}
+
 /** Serves one route: it finds out who is calling, reads the request, calls the handler and writes the response. */
 export const dispatch = (
   route: Route,
-  { clientCompat, operations }: Settings
+  { clientCompat, operations, sourceOf, identify }: Settings
 ): Effect.Effect<
   HttpServerResponse.HttpServerResponse,
   never,
@@ -74,31 +84,41 @@ export const dispatch = (
   const { reply } = operation
   const spellings = { ...operation.query?.spellings, ...operation.spellings }
 
-  return Effect.gen(function* () {
-    const request = yield* HttpServerRequest.HttpServerRequest
-    const segments = yield* HttpRouter.params
-    const refuse = (place: Place) => (error: EngineError | ApiError) => toApiError(error, place, spellings)
+  return Effect.flatMap(HttpServerRequest.HttpServerRequest, (request) => {
+    const facts = {
+      method: request.method,
+      endpoint: pathOf(request),
+      status: reply.status,
+      sourceIp: sourceOf(request)
+    }
+    // A failure is recorded and worded with as much as was known when it happened.
+    let caller: Caller = { ...anonymousCaller, request: facts }
+    let place: Place = { orgId: firstOrg, version: "draft" }
 
-    const identity = operation.open
-      ? nobody
-      : yield* Effect.mapError(
-          (operation.authenticate ?? authenticate)(request),
-          refuse({ orgId: firstOrg, version: "draft" })
-        )
-    const orgId = yield* orgOf(segments, identity)
-    const [version, params] = yield* Either.all([versionOf(segments), paramsOf(operation, segments)]).pipe(
-      // A fixed segment such as `bulk_create` is taken for an id when it comes with another method than its own.
-      Either.mapLeft((error) => wrongMethod(operations, request) ?? error)
+    const answer = Effect.gen(function* () {
+      const segments = yield* HttpRouter.params
+      if (!operation.open) caller = { ...(yield* identify(operation, request)), request: facts }
+      const orgId = yield* orgOf(segments, caller)
+      const [version, params] = yield* Either.all([versionOf(segments), paramsOf(operation, segments)]).pipe(
+        // A fixed segment such as `bulk_create` is taken for an id when it comes with another method than its own.
+        Either.mapLeft((error) => wrongMethod(operations, request) ?? error)
+      )
+      place = { orgId, version }
+      const search = yield* HttpServerRequest.ParsedSearchParams
+      return yield* onBehalfOf(caller)(serve(route, { orgId, version, params, search, clientCompat, request }))
+    })
+
+    const record = (status: ReturnType<typeof auditedAs>): Effect.Effect<void, never, Authentication> =>
+      status === undefined
+        ? Effect.void
+        : Effect.flatMap(Authentication, ({ recordFailure }) =>
+            onBehalfOf(caller)(recordFailure(status, basicCredentials(request)?.[0]))
+          )
+
+    return answer.pipe(
+      Effect.tapErrorCause((cause) => record(auditedAs(cause))),
+      withOneRevision,
+      Effect.catchAll((error) => Effect.succeed(respondWithError(toApiError(error, place, spellings))))
     )
-    const sourceIp = Option.getOrNull(request.remoteAddress)
-    const facts = { method: request.method, endpoint: pathOf(request), status: reply.status, sourceIp }
-    const search = yield* HttpServerRequest.ParsedSearchParams
-    return yield* serve(route, { orgId, version, params, search, clientCompat, request }).pipe(
-      onBehalfOf({ ...identity, request: facts }),
-      Effect.mapError(refuse({ orgId, version }))
-    )
-  }).pipe(
-    withOneRevision,
-    Effect.catchAll((error) => Effect.succeed(respondWithError(error)))
-  )
+  })
 }

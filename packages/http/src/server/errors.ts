@@ -1,4 +1,4 @@
-import type { Duplicate, EngineError, IllegalState, InUse, InvalidInput } from "@firebreak/core"
+import type { Duplicate, EngineError, IllegalState, InUse, InvalidInput, Throttled } from "@firebreak/core"
 import { hrefOf, type Place } from "../wire/hrefs.js"
 import { snakeCase, wirePath } from "../wire/names.js"
 import { ApiError, apiError, excerpt, invalidInput, invalidUri, type Problem } from "./ApiError.js"
@@ -48,7 +48,11 @@ const illegalState = ({ code, message }: IllegalState): ApiError =>
  * The one match from a domain error to a status and a token. One Terraform provider takes any 406 that says "unique",
  * "in use" or "already exists" for a duplicate that it may adopt, so only duplicates use those words.
  */
-export const toApiError = (error: EngineError | ApiError, place: Place, spellings: Spellings = {}): ApiError => {
+export const toApiError = (
+  error: EngineError | Throttled | ApiError,
+  place: Place,
+  spellings: Spellings = {}
+): ApiError => {
   switch (error._tag) {
     case "ApiError":
       return error
@@ -82,6 +86,8 @@ export const toApiError = (error: EngineError | ApiError, place: Place, spelling
       return apiError(404, "not_found_error", `Resource not found. ${excerpt(error.message)}`)
     case "Busy":
       return apiError(429, "too_many_requests_error", error.message, { "retry-after": "1" })
+    case "Throttled":
+      return apiError(429, "too_many_requests_error", error.message, { "retry-after": String(error.retryAfterSeconds) })
     case "Unavailable":
       return apiError(503, error.code, error.message, { "retry-after": "1" })
     case "LeaseLost":

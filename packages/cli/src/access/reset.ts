@@ -1,0 +1,38 @@
+import { nativeScrypt } from "@firebreak/connectors"
+import { engineLayer, onBehalfOf, OrgId, Orgs, systemCaller } from "@firebreak/core"
+import { sqlStorage } from "@firebreak/storage-sql"
+import { Console, Effect, Layer } from "effect"
+import { type Command, defineCommand } from "../command/Command.js"
+import { optional, text, withDefault } from "../command/Flag.js"
+import { databaseFlags, describe, locate } from "../database/Location.js"
+import { openDatabase } from "../database/open.js"
+import { blame, showCredentials } from "../orgs/owner.js"
+import { wholeNumber } from "./flags.js"
+
+export const resetOwnerCommand: Command = defineCommand({
+  name: "owner reset",
+  summary: "Get back into an org, with a new password and API key for an owner",
+  details: [
+    "The user is unlocked, made local and made an owner, and is created if need be. Their sessions end, and their",
+    "other keys stay. The password and the key are generated and shown once. Running servers see the change at once."
+  ].join("\n"),
+  flags: {
+    ...databaseFlags,
+    org: withDefault(wholeNumber("ID"), 1, "The org"),
+    owner: optional(text("E-MAIL"), "The user (default: the org's oldest local owner)")
+  },
+  run: (flags) => {
+    const storage = Layer.provide(sqlStorage({ migrate: true }), openDatabase(flags, { create: false }))
+    return Effect.gen(function* () {
+      const credentials = yield* (yield* Orgs).resetOwner(OrgId.make(flags.org), { username: flags.owner ?? undefined })
+      yield* Console.log(`Reset an owner of org ${flags.org} on ${describe(locate(flags))}.`)
+      yield* Console.log(`Keep these, as they are shown only once:\n\n${showCredentials(credentials)}`)
+    }).pipe(
+      // A signal between the commit and the printing would lose the credentials.
+      Effect.uninterruptible,
+      Effect.catchTag("InvalidInput", blame({ username: "--owner" })),
+      onBehalfOf(systemCaller),
+      Effect.provide(Layer.provideMerge(engineLayer, Layer.merge(storage, nativeScrypt)))
+    )
+  }
+})

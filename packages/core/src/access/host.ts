@@ -1,0 +1,32 @@
+import { Either, identity, Schema } from "effect"
+import { firstOrg } from "../orgs/model.js"
+import { roleGrantFields, scopeComplaint } from "../permissions/model.js"
+import { defaulted, list, Name } from "../schema/fields.js"
+import { OrgId } from "../schema/ids.js"
+import { parse } from "../schema/parse.js"
+import type { Caller } from "./Caller.js"
+
+const HostRole = Schema.Struct({ ...roleGrantFields, scope: defaulted(roleGrantFields.scope, []) }).pipe(
+  Schema.filter((grant) => {
+    const complaint = scopeComplaint(grant)
+    return complaint === undefined || { path: ["scope"], message: complaint }
+  })
+)
+
+const HostIdentity = Schema.Struct({
+  /** The name in the audit trail. */
+  name: Name,
+  /** The host's own id for the user. The default is the name. */
+  id: Schema.optional(Schema.Union(Name, Schema.Int)),
+  orgId: defaulted(OrgId, firstOrg),
+  roles: list(HostRole)
+})
+export type HostIdentity = typeof HostIdentity.Encoded
+
+const parseIdentity = parse(HostIdentity)
+
+/** The caller for a user of the embedding product. It throws `InvalidInput` rather than grant more than was meant. */
+export const hostCaller = (user: HostIdentity): Caller => {
+  const { name, id = name, orgId, roles } = Either.getOrThrowWith(parseIdentity(user), identity)
+  return { type: "host", id, name, homeOrg: orgId, grants: roles.map((role) => ({ orgId, ...role })) }
+}

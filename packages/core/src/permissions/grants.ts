@@ -1,0 +1,67 @@
+import { Either, Iterable } from "effect"
+import type { Grant } from "../access/Caller.js"
+import { claimKey, referenceKey } from "../catalog/Kind.js"
+import { memoByTables } from "../catalog/memo.js"
+import type { Snapshot } from "../catalog/Snapshot.js"
+import type { Transaction } from "../catalog/Transaction.js"
+import { View } from "../catalog/View.js"
+import { IllegalState } from "../errors.js"
+import { orgKind } from "../orgs/model.js"
+import type { Ruled } from "../resources/Resource.js"
+import { type User, usersOf } from "../users/model.js"
+import { permissionKind, type PermissionRecord, type Principal, principalClaim, principalKind } from "./model.js"
+
+export const findPrincipal = (view: View, type: Principal["type"], name: string | null): Principal | undefined =>
+  view.table(principalKind).first(claimKey(principalClaim(type, name)))
+
+export const permissionsOf = (view: View, { id }: Principal): Array<PermissionRecord> => [
+  ...view.table(permissionKind).find(referenceKey({ kind: principalKind.name, id }))
+]
+
+const knownGrants = memoByTables([principalKind, permissionKind], () => new WeakMap<User, ReadonlyArray<Grant>>())
+
+const grantsIn = (view: View, user: User): ReadonlyArray<Grant> => {
+  const known = knownGrants(view)
+  let grants = known.get(user)
+  if (grants === undefined) {
+    const { orgId } = view
+    const groups = [...(user.groups ?? []), ...(user.homeOrg === orgId ? [null] : [])]
+    grants = [findPrincipal(view, "user", user.username), ...groups.map((name) => findPrincipal(view, "group", name))]
+      .flatMap((principal) => (principal === undefined ? [] : permissionsOf(view, principal)))
+      .map(({ role, scope }) => ({ orgId, role, scope }))
+    known.set(user, grants)
+  }
+  return grants
+}
+
+/**
+ * What a user may do. Any org's owner can make a local user of any free name, so a local user holds permissions only in
+ * their home org. An external user's name and groups come from the directory, and count in every org that names them.
+ */
+export const grantsOf = (snapshot: Snapshot, user: User): ReadonlyArray<Grant> => {
+  const home = new View(snapshot, user.homeOrg)
+  if (user.type === "local") return grantsIn(home, user)
+  return home
+    .table(orgKind)
+    .allLive()
+    .flatMap(({ id }) => grantsIn(new View(snapshot, id), user))
+}
+
+export const isOwner = (view: View, user: User): boolean => grantsIn(view, user).some(({ role }) => role === "owner")
+
+/** An invitation may never be accepted, and a directory may not know the name, so neither counts until it has worked. */
+const canLogIn = (user: User): boolean => !user.locked && (user.password !== null || user.groups !== null)
+
+const hasOwner = (view: View): boolean =>
+  Iterable.some(usersOf(view, { visitors: true }), (user) => canLogIn(user) && isOwner(view, user))
+
+/** Makes a change, and refuses it if it takes away the last owner who can log in. */
+export const keepingAnOwner = <A>(tx: Transaction, change: () => Ruled<A>): Ruled<A> => {
+  const before = tx.view
+  return Either.filterOrLeft(
+    change(),
+    () => hasOwner(tx.view) || !hasOwner(before),
+    () =>
+      new IllegalState({ code: "last_owner", message: "The change would leave the org with no owner who can log in" })
+  )
+}

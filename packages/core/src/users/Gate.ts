@@ -1,0 +1,76 @@
+import { Clock, Effect } from "effect"
+import { CurrentCaller } from "../access/Caller.js"
+import { asSystem, Refusals } from "../access/Refusals.js"
+import { sourceKey } from "../access/source.js"
+import { Throttle, type Throttled } from "../access/Throttle.js"
+import { type StorageError, Unauthenticated } from "../errors.js"
+import type { Notification } from "../events/model.js"
+import { limits } from "../limits.js"
+import { firstOrg } from "../orgs/model.js"
+import { Presence } from "../storage/Presence.js"
+import { aboutUser } from "./accounts.js"
+import { countAttempt } from "./lockout.js"
+import type { User } from "./model.js"
+import { matchesPassword } from "./secrets.js"
+
+export const failedLoginsPerMinute = 30
+
+/** Somebody's try at a password or a token. */
+export interface Attempt {
+  /** The type of the event that records a failure. */
+  readonly event: string
+  readonly username: string | null
+  readonly user: User | undefined
+}
+
+/** What every route that takes a password or a one-time token goes through. */
+export class Gate extends Effect.Service<Gate>()("firebreak/Gate", {
+  dependencies: [Refusals.Default],
+  effect: Effect.gen(function* () {
+    const refusals = yield* Refusals
+    const presence = yield* Presence
+    const failures = new Throttle("failed logins from this address", failedLoginsPerMinute)
+
+    /** An attempt counts as failed until it ends otherwise, which also bounds the hashing that one source can queue. */
+    const throttled = <A, E, R>(attempt: Effect.Effect<A, E, R>): Effect.Effect<A, E | Throttled, R | CurrentCaller> =>
+      Effect.gen(function* () {
+        const source = sourceKey(yield* CurrentCaller)
+        const refusal = failures.take(source, yield* Clock.currentTimeMillis)
+        if (refusal !== null) return yield* refusal
+        const giveBack = Effect.sync(() => failures.giveBack(source))
+        return yield* Effect.tapBoth(attempt, {
+          onSuccess: () => giveBack,
+          onFailure: (error) => (error instanceof Unauthenticated ? Effect.void : giveBack)
+        })
+      })
+
+    /** Only the audit trail learns the cause. */
+    const refuse = (
+      { event, username, user }: Attempt,
+      ...causes: ReadonlyArray<Notification>
+    ): Effect.Effect<never, Unauthenticated, CurrentCaller> =>
+      Effect.gen(function* () {
+        const info = { associated_user: { supplied_username: username?.slice(0, limits.nameLength) ?? null } }
+        const draft = { type: event, notifications: [{ type: "user.login_failed", info }, ...causes] }
+        yield* refusals.note(user?.homeOrg ?? firstOrg, asSystem(yield* CurrentCaller), 401, draft)
+        return yield* new Unauthenticated()
+      })
+
+    /** Gives the local user whose password this is, expired or not. Every refusal takes the same steps. */
+    const checkPassword = (
+      attempt: Attempt,
+      password: string
+    ): Effect.Effect<User, Unauthenticated | StorageError, CurrentCaller> =>
+      Effect.gen(function* () {
+        const { user } = attempt
+        const matches = yield* matchesPassword(password, user?.password?.hash)
+        const verdict = yield* countAttempt(presence, user, matches)
+        if (user === undefined) return yield* refuse(attempt)
+        if (verdict === "accepted" && !user.locked) return user
+        const causes = verdict === "now_locked_out" ? [aboutUser("user.login_failure_count_exceeded", user)] : []
+        return yield* refuse(attempt, ...causes)
+      })
+
+    return { throttled, refuse, checkPassword }
+  })
+}) {}

@@ -1,0 +1,76 @@
+import type { HttpServerRequest } from "@effect/platform"
+import type { Caller, EngineError, EngineServices, Throttled } from "@firebreak/core"
+import { sourceFinder, Throttle } from "@firebreak/core/schemas"
+import { Clock, Effect, Either, Option } from "effect"
+import type { Operation } from "../operations/Operation.js"
+import type { ApiError } from "./ApiError.js"
+import { authenticate, HostAuthentication } from "./credentials.js"
+
+type Incoming = HttpServerRequest.HttpServerRequest
+
+export interface AdmissionOptions {
+  /**
+   * Recognises the host product's own users, for whom `hostCaller` makes a caller. With null or undefined, the request's
+   * API key or session is tried. It must not read the body. If it throws, the request is answered 500.
+   */
+  readonly authenticate?: (request: Request) => Caller | null | undefined | Promise<Caller | null | undefined>
+  /** How many requests each key, session or host user may make in a minute on this server. Agents are not limited. */
+  readonly rateLimit?: number | null
+  /** The addresses or CIDR blocks of proxies whose `X-Forwarded-For` is believed. */
+  readonly trustedProxies?: ReadonlyArray<string>
+  /** The peer's address, which a web `Request` does not carry. Without it, all failed logins count as from one source. */
+  readonly remoteAddress?: (request: Request) => string | null | undefined
+}
+
+/** Who sent a request, from where, and whether they may send another. */
+export interface Admission {
+  readonly sourceOf: (request: Incoming) => string | null
+  readonly identify: (
+    operation: Operation,
+    request: Incoming
+  ) => Effect.Effect<Caller, EngineError | Throttled | ApiError, EngineServices>
+}
+
+/** The host's own request, or else one with the same target and headers. The `Host` header stays a header. */
+const webRequest = ({ source, url, method, headers }: Incoming): Request =>
+  source instanceof Request ? source : new Request(`http://localhost/${url.replace(/^\/+/, "")}`, { method, headers })
+
+/** Turning an agent away would hold up its policy, so agents and clusters have no entry here. */
+const credentialOf = ({ apiKeyId, sessionId, type, id, homeOrg }: Caller): string | undefined =>
+  apiKeyId ??
+  sessionId ??
+  (id === null || type === "agent" || type === "container_cluster" ? undefined : `${homeOrg}/${type}/${id}`)
+
+const limiter = (perMinute: number): ((caller: Caller) => Effect.Effect<void, Throttled>) => {
+  if (!Number.isSafeInteger(perMinute) || perMinute < 1) throw new RangeError("rateLimit must be an integer from 1")
+  const throttle = new Throttle("requests with these credentials", perMinute)
+  return (caller) =>
+    Effect.flatMap(Clock.currentTimeMillis, (nowMillis) => {
+      const credential = credentialOf(caller)
+      return (credential === undefined ? null : throttle.take(credential, nowMillis)) ?? Effect.void
+    })
+}
+
+/** It throws on a bad option, so that a host finds out when it starts. */
+export const admission = (options: AdmissionOptions): Admission => {
+  const { authenticate: hook, rateLimit = null, trustedProxies = [], remoteAddress } = options
+  const findSource = Either.getOrThrowWith(
+    sourceFinder(trustedProxies),
+    () => new RangeError("trustedProxies must be a list of IP addresses and CIDR blocks")
+  )
+  const limit = rateLimit === null ? undefined : limiter(rateLimit)
+  const askHost = hook && ((request: Incoming) => Effect.promise(async () => hook(webRequest(request))))
+
+  return {
+    sourceOf: (request) =>
+      findSource(
+        remoteAddress?.(webRequest(request)) ?? Option.getOrUndefined(request.remoteAddress),
+        request.headers["x-forwarded-for"]
+      ),
+    identify: (operation, request) => {
+      const own: ReturnType<Admission["identify"]> = (operation.authenticate ?? authenticate)(request)
+      const caller = askHost ? Effect.provideService(own, HostAuthentication, askHost) : own
+      return limit ? Effect.tap(caller, limit) : caller
+    }
+  }
+}
