@@ -24,5 +24,18 @@ export const portFilter = <A>(entries: EntriesOf<A>): Filter<A, number> =>
     )
   )
 
-export const protocolFilter = <A>(entries: EntriesOf<A>): Filter<A, number> =>
-  where(Protocol, (record, wanted, view) => entries(record, view).some(({ proto }) => proto === wanted))
+const PartOfName = Schema.String.pipe(
+  Schema.pattern(/^[a-z][a-z\d]{0,15}$/i, { description: "a part of a protocol's name" })
+)
+
+const protocolsNamed = (part: string): ReadonlyArray<number> =>
+  Object.entries(protocols).flatMap(([name, number]) => (name.includes(part.toLowerCase()) ? [number] : []))
+
+/** A number finds that protocol. Text finds the protocols whose names hold it, whatever the case. */
+export const protocolFilter = <A>(entries: EntriesOf<A>): Filter<A, number | string> => ({
+  schema: Schema.Union(Protocol, PartOfName),
+  matcher: (value, view) => {
+    const wanted = new Set<number | null>(typeof value === "number" ? [value] : protocolsNamed(value))
+    return (record) => entries(record, view).some(({ proto }) => wanted.has(proto))
+  }
+})

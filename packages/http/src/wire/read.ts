@@ -55,8 +55,8 @@ const listReader = (
 const fieldsOf = (ast: SchemaAST.AST): ReadonlyArray<SchemaAST.PropertySignature> =>
   ast._tag === "TypeLiteral" ? ast.propertySignatures : []
 
-/** Choices for which Terraform sends empty text when they are not set. */
-const blankable = new Set(["ven_type", "workload_mode"])
+/** Fields that cannot be empty, and for which Terraform sends empty text when they are not set. */
+const blankable = new Set(["to_ip", "ven_type", "workload_mode"])
 
 const structReader = (
   struct: SchemaAST.TypeLiteral,

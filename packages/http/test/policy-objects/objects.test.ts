@@ -117,6 +117,9 @@ describe("services", () => {
     expect(await mine({ port: -1 })).toEqual(["my udp"])
     expect(await mine({ proto: 17 })).toEqual(["my udp"])
     expect(await mine({ proto: 1 })).toEqual([])
+    expect(await mine({ proto: "TC" })).toEqual(["my low"])
+    expect(await mine({ proto: "p" })).toEqual(["my low", "my udp"])
+    expect(await complaint(api.send("GET", `${services}?proto=256`))).toMatch(/^proto must be an integer/)
     expect(await mine({ description: "old" })).toEqual(["my low"])
     expect(await mine({ external_data_set: "s" })).toEqual(["my udp"])
     expect(await mine({ is_ransomware: true })).toEqual([])
@@ -170,6 +173,12 @@ describe("IP lists", () => {
     })
     expect(await api.create(lists, { name: "empty", ip_ranges: null })).toMatchObject({ ip_ranges: [], fqdns: [] })
     expect(await outcome(api.send("POST", lists, { name: "a" }))).toBe("406 ip_list_name_not_unique")
+  })
+
+  it("take an empty to_ip for none", async () => {
+    const api = await start()
+    const list = await api.create(`${draft}/ip_lists`, { name: "a", ip_ranges: [{ from_ip: "10.0.0.0/8", to_ip: "" }] })
+    expect(list.ip_ranges).toEqual([{ from_ip: "10.0.0.0/8", exclusion: false }])
   })
 
   it("refuse a range that is backwards, mixed or excluded from nothing", async () => {
