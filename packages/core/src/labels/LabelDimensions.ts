@@ -19,7 +19,8 @@ import {
   labelKind
 } from "./model.js"
 
-const sortStep = 1_000_000
+/** Only the built-in dimensions have a place of their own in the order. Terraform fails on one that it did not set. */
+const builtInOrdinals = new Map(Object.keys(builtInDimensions).map((key, index) => [key, (index + 1) * 1_000_000]))
 
 const firstLabel = (view: View, key: string): Stored | undefined => view.table(labelKind).first(keyIndex(key))
 
@@ -45,7 +46,7 @@ export const labelDimensions = new Resource({
       initial: info.initial || ([...fields.displayName][0] ?? null),
       backgroundColor: info.backgroundColor || null,
       foregroundColor: info.foregroundColor || null,
-      sortOrdinal: info.sortOrdinal ?? (table.size + 1) * sortStep,
+      sortOrdinal: info.sortOrdinal ?? builtInOrdinals.get(fields.key) ?? null,
       displayNamePlural: info.displayNamePlural || null
     }
     return Either.right({ ...fields, displayInfo, ...stored })

@@ -147,7 +147,7 @@ describe("label dimensions", () => {
     })
     expect(made).toMatchObject({
       href: expect.stringMatching(`^${dimensions}/${uuid}$`),
-      display_info: { initial: "S", icon: null, background_color: "#abc", foreground_color: null },
+      display_info: { initial: "S", icon: null, sort_ordinal: null, background_color: "#abc", foreground_color: null },
       usage: { labels: false, label_groups: false },
       caps: ["write"],
       deleted: false,
