@@ -1,4 +1,7 @@
 // index
+export { type ExportJob, Jobs } from "../jobs/Jobs.js"
+export { JobId, jobLimits, type JobStatus } from "../jobs/model.js"
+export { TrafficQueries, type TrafficQuery, TrafficQueryId } from "../traffic/TrafficQueries.js"
 export { type CollectorFilter, CollectorFilterId } from "../traffic/collector.js"
 export { TrafficCollector } from "../traffic/TrafficCollector.js"
 export { type FlowBatch, type FlowRows, Flows } from "../traffic/Flows.js"
@@ -7,6 +10,9 @@ export type { Receipt } from "../traffic/report.js"
 export type { FlowRow, ShownEnd } from "../traffic/rows.js"
 
 // schemas
+export { JobQuery } from "../jobs/Jobs.js"
+export { Timestamp } from "../schema/fields.js"
+export { RowRange } from "../traffic/TrafficQueries.js"
 export { CollectorFilterInput } from "../traffic/collector.js"
 export { FlowQuery } from "../traffic/query.js"
 export { BatchId, FlowReport } from "../traffic/report.js"

@@ -13,6 +13,8 @@ export interface Call<P = unknown, Q = unknown, B = unknown> extends Place {
   readonly body: B
   /** Whether to side with today's clients where they and the specification disagree. */
   readonly clientCompat: boolean
+  /** The call reads a collection for a background job, to which no cap on `max_results` applies. */
+  readonly isExport?: boolean
   readonly request: HttpServerRequest.HttpServerRequest
 }
 

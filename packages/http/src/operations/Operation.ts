@@ -1,6 +1,6 @@
 import type { HttpServerRequest, HttpServerResponse } from "@effect/platform"
 import type { Caller, EngineError, EngineServices, Page, Version } from "@firebreak/core"
-import { type Effect, Schema, type SchemaAST } from "effect"
+import { type Effect, Schema, type SchemaAST, type Stream } from "effect"
 import type { ApiError } from "../server/ApiError.js"
 import type { Spellings } from "../server/errors.js"
 import type { Place } from "../wire/hrefs.js"
@@ -20,7 +20,7 @@ export interface Rendered {
 export interface Reply<A> {
   readonly status: number
   readonly ast: SchemaAST.AST | null
-  /** A collection has count headers, and a default for `max_results`. */
+  /** A collection has count headers and a default for `max_results`, and can be read by a background job. */
   readonly isCollection: boolean
   render(value: A, place: Place): Rendered | HttpServerResponse.HttpServerResponse
 }
@@ -47,6 +47,7 @@ export const noContent: Reply<unknown> = {
 /** A response that the handler builds itself, such as a stream or a redirect. `like` only documents it. */
 export const handmade = (like: Reply<never>): Reply<HttpServerResponse.HttpServerResponse> => ({
   ...like,
+  isCollection: false,
   render: (response) => response
 })
 
@@ -55,7 +56,12 @@ export const countHeaders = ({ total, matched }: Omit<Page<unknown>, "items">): 
   "x-matched-count": String(matched)
 })
 
-export const collection = <A, I>(record: Schema.Schema<A, I>): Reply<Page<A>> => {
+/** A page that may go on in batches, for a collection that is too large for memory. */
+export interface Listing<A> extends Page<A> {
+  readonly more?: Stream.Stream<ReadonlyArray<A>, EngineError> | undefined
+}
+
+export const collection = <A, I>(record: Schema.Schema<A, I>): Reply<Listing<A>> => {
   const items = json(Schema.Array(record))
   return {
     ...items,

@@ -1,13 +1,16 @@
 import { type HttpServerRequest, HttpServerResponse } from "@effect/platform"
 import { Provisioning } from "@firebreak/core"
 import { Effect, Predicate } from "effect"
+import { asksForExport, startExport } from "../jobs/exports.js"
 import type { Call, Handled, Route } from "../operations/Group.js"
-import type { Operation } from "../operations/Operation.js"
+import { countHeaders, type Operation } from "../operations/Operation.js"
 import { defaultLimit } from "../operations/resource.js"
 import type { Place } from "../wire/hrefs.js"
 import { apiError, invalidInput } from "./ApiError.js"
+import { isListing, piecesOf } from "./collections.js"
 import { parseJson, readBytes } from "./payload.js"
 import { respond } from "./respond.js"
+import { jsonArray, respondWithStream } from "./streams.js"
 
 /** A request whose caller and path are known, and whose query and body are still to be read. */
 export interface Addressed extends Omit<Call, "query" | "body"> {
@@ -37,19 +40,26 @@ const bodyOf = ({ body }: Operation, request: HttpServerRequest.HttpServerReques
 
 /** Reads the query and the body, calls the handler and writes its result. */
 export const serve = (
-  { operation, handle }: Route,
+  route: Route,
   { search, ...addressed }: Addressed
 ): Handled<HttpServerResponse.HttpServerResponse> =>
   Effect.gen(function* () {
+    const { operation } = route
     const { reply } = operation
+    const { request } = addressed
     const given = operation.query === undefined ? undefined : yield* operation.query.read(search, addressed)
     const asked = { orgId: addressed.orgId, version: operation.versionIn?.(given) ?? addressed.version }
     const place = operation.editsDraft ? yield* draftPlace(asked) : asked
-    const query =
-      reply.isCollection && Predicate.isRecord(given)
-        ? { limit: operation.defaultLimit ?? defaultLimit, ...given }
-        : given
-    const body = yield* bodyOf(operation, addressed.request, place)
-    const rendered = reply.render(yield* handle({ ...addressed, ...place, query, body }), place)
+    const call = { ...addressed, ...place, query: given, body: yield* bodyOf(operation, request, place) }
+    if (asksForExport(route, request)) return yield* startExport(route, call)
+    const limit = operation.defaultLimit ?? defaultLimit
+    const result = yield* route.handle(
+      reply.isCollection && Predicate.isRecord(given) ? { ...call, query: { limit, ...given } } : call
+    )
+    if (reply.isCollection && isListing(result) && result.more !== undefined) {
+      const headers = { ...countHeaders(result) }
+      return yield* respondWithStream(request, jsonArray(piecesOf(reply, result, place)), { headers })
+    }
+    const rendered = reply.render(result, place)
     return HttpServerResponse.isServerResponse(rendered) ? rendered : respond(reply.status, rendered)
   })

@@ -58,6 +58,9 @@ const plainForms: Readonly<Record<string, (json: unknown) => unknown>> = {
   boundary_decisions: (json) => eachOf(json, plainBoundary)
 }
 
+/** The parts of a query that we know, as they were sent. */
+export const knownParts = (json: Json): Json => Record.filter(json, (_, key) => queryKeys.has(key))
+
 const strict = body(FlowQuery)
 
 /** A traffic query. Clients send other keys beside it, such as `data_sources`, and those are dropped. */

@@ -1,0 +1,63 @@
+import type { Caller } from "../access/Caller.js"
+import { OrgId, partId, Uuid } from "../schema/ids.js"
+import type { StoredJob } from "../storage/JobStore.js"
+
+export const jobLimits = {
+  /** How many jobs of one kind run at once, on all the servers of a store together. */
+  concurrency: 2,
+  /** The unfinished jobs of one kind in one org. */
+  queued: 1000,
+  /** The jobs of one kind that one requester has, finished or not. */
+  kept: 10_000,
+  inputCharacters: 4 * 2 ** 20,
+  runMinutes: 30,
+  /** A job that has lost this many servers may be what ends them. */
+  attempts: 10,
+  keptHours: 24
+} as const
+
+export const JobId = partId("job", Uuid)
+export type JobId = typeof JobId.Type
+
+export type JobStatus = "pending" | "running" | "cancelling" | "cancelled" | "done" | "failed"
+
+/** Work that outlives its request, and the server that took it. `I` and `O` must survive JSON. */
+export interface Job<I, O> {
+  readonly id: string
+  readonly orgId: OrgId
+  /** The job runs with the permissions that its requester had when asking. */
+  readonly caller: Caller
+  readonly input: I
+  readonly status: JobStatus
+  readonly createdAt: string
+  readonly updatedAt: string
+  readonly endedAt: string | null
+  readonly attempts: number
+  /** The slot in which the job runs or ran, and the fence of that slot's lease. */
+  readonly run: string | null
+  /** How many parts the result has, once the job is done. */
+  readonly parts: number
+  readonly outcome: O | null
+  readonly failure: string | null
+}
+
+/** All the credentials of one user are one requester. */
+export const requesterOf = ({ type, id }: Caller): string => `${type}/${id}`
+
+export const storedForm = <I, O>(kind: string, { id, orgId, run, ...job }: Job<I, O>): StoredJob => ({
+  id,
+  orgId,
+  kind,
+  owner: requesterOf(job.caller),
+  createdMillis: Date.parse(job.createdAt),
+  expiresMillis: job.endedAt === null ? null : Date.parse(job.endedAt) + jobLimits.keptHours * 3_600_000,
+  run,
+  body: JSON.stringify(job)
+})
+
+export const jobOf = <I, O>({ id, orgId, run, body }: StoredJob): Job<I, O> => ({
+  ...JSON.parse(body),
+  id,
+  orgId: OrgId.make(orgId),
+  run
+})

@@ -1,0 +1,202 @@
+import { Chunk, Effect, Option, Schema, Stream } from "effect"
+import { CurrentCaller } from "../access/Caller.js"
+import type { Author } from "../catalog/Kind.js"
+import { type Read, Store } from "../catalog/Store.js"
+import { notFound } from "../catalog/View.js"
+import { type Busy, IllegalState, type LeaseLost, type NotFound, type Refusal } from "../errors.js"
+import { JobQueue } from "../jobs/JobQueue.js"
+import { type Job, type JobStatus, requesterOf } from "../jobs/model.js"
+import { startRunner, type Work } from "../jobs/runner.js"
+import { type LabelDimension, labelDimensionKind } from "../labels/model.js"
+import { Entropy, randomUuid } from "../runtime/Entropy.js"
+import { ServerIdentity } from "../runtime/ServerIdentity.js"
+import { Count } from "../schema/fields.js"
+import { type OrgId, partId, Uuid } from "../schema/ids.js"
+import { parse } from "../schema/parse.js"
+import { FlowStore } from "../storage/FlowStore.js"
+import { draftJudge, type DraftOutcome } from "./draft.js"
+import type { FlowRows } from "./Flows.js"
+import { trafficLimits } from "./model.js"
+import { packRows, unpackRows } from "./parts.js"
+import { type FlowQuery, type Search, searchOf } from "./query.js"
+import { flowsMatching, readTraffic } from "./read.js"
+import { presenter } from "./rows.js"
+import { currentSeconds } from "./time.js"
+
+export const TrafficQueryId = partId("traffic_query", Uuid)
+export type TrafficQueryId = typeof TrafficQueryId.Type
+
+/** The rows of a result that are judged under the draft. The default is all of them. */
+export const RowRange = Schema.Struct({ offset: Schema.optional(Count), limit: Schema.optional(Count) })
+type RowRange = typeof RowRange.Type
+
+interface Asked {
+  readonly search: Search
+  /** Whatever the requester wants kept with the query, such as its name. */
+  readonly notes: Readonly<Record<string, unknown>>
+}
+
+interface Counts {
+  /** The flows that match and that the requester may see, whatever the limit. */
+  readonly matches: number
+  readonly rows: number
+}
+
+type QueryJob = Job<Asked, Counts>
+
+export interface TrafficQuery
+  extends Asked, Pick<QueryJob, "status" | "createdAt" | "updatedAt" | "endedAt" | "failure"> {
+  readonly id: TrafficQueryId
+  readonly createdBy: Author
+  readonly counts: Counts | null
+  /** How far the judging of its rows under the draft is, or null if that was never asked for. */
+  readonly draftStatus: JobStatus | null
+}
+
+type Judging = Job<RowRange & { readonly query: string }, null>
+
+const judgingId = (query: string): string => `${query}/draft`
+
+const shown = (job: QueryJob, judging?: Judging): TrafficQuery => {
+  const { caller, input, status, createdAt, updatedAt, endedAt, failure, outcome: counts } = job
+  const about = {
+    id: TrafficQueryId.make(job.id),
+    createdBy: { type: caller.type, id: caller.id },
+    createdAt,
+    updatedAt
+  }
+  return { ...about, ...input, status, endedAt, failure, counts, draftStatus: judging?.status ?? null }
+}
+
+const isQueryId = Schema.is(TrafficQueryId)
+const parseRange = parse(RowRange)
+const partRows = 1000
+
+/** Searches of traffic that run in the background. Each is seen only by whoever asked, and its result is kept a day. */
+export class TrafficQueries extends Effect.Service<TrafficQueries>()("firebreak/TrafficQueries", {
+  dependencies: [Store.Default],
+  effect: Effect.gen(function* () {
+    const store = yield* Store
+    const flowStore = yield* FlowStore
+    const entropy = yield* Entropy
+    const server = yield* ServerIdentity
+    const queries = yield* JobQueue.make<Asked, Counts>("traffic_query")
+    const judgings = yield* JobQueue.make<Judging["input"], null>("draft_decisions")
+
+    const runQuery: Work<Asked, Counts> = ({ orgId, input: { search } }) =>
+      Effect.map(store.read(orgId, readTraffic), (reading) => {
+        const present = presenter(reading)
+        let matches = 0
+        const parts = flowsMatching(reading, search).pipe(
+          Stream.mapConcat((flows) => {
+            const kept = flows.slice(0, Math.max(0, search.limit - matches))
+            matches += flows.length
+            return kept.map(present)
+          }),
+          Stream.grouped(partRows),
+          Stream.map((rows) => packRows(Chunk.toReadonlyArray(rows))),
+          Stream.provideService(FlowStore, flowStore)
+        )
+        return { parts, outcome: () => ({ matches, rows: Math.min(matches, search.limit) }) }
+      })
+
+    /** Each part holds an outcome, or null, for each row of the query's part that has the same number. */
+    const runJudging: Work<Judging["input"], null> = ({ orgId, input: { query, offset = 0, limit = Infinity } }) =>
+      Effect.gen(function* () {
+        const judge = draftJudge((yield* store.read(orgId, readTraffic)).view, server)
+        const isAsked = (row: number): boolean => offset <= row && row < offset + limit
+        const parts = Stream.map(Stream.zipWithIndex(queries.parts(yield* completed(orgId, query))), ([text, part]) =>
+          JSON.stringify(unpackRows(text).map((row, index) => (isAsked(part * partRows + index) ? judge(row) : null)))
+        )
+        return { parts, outcome: () => null }
+      })
+
+    const requester = (orgId: OrgId): Read<string> =>
+      Effect.zipRight(store.read(orgId, readTraffic), Effect.map(CurrentCaller, requesterOf))
+
+    const own = (orgId: OrgId, id: string): Read<QueryJob> =>
+      Effect.gen(function* () {
+        const owner = yield* requester(orgId)
+        const job = isQueryId(id) ? yield* queries.find(id) : undefined
+        return job?.orgId === orgId && requesterOf(job.caller) === owner ? job : yield* notFound(queries.kind, id)
+      })
+
+    const completed = (orgId: OrgId, id: string): Read<QueryJob, IllegalState> =>
+      Effect.filterOrFail(
+        own(orgId, id),
+        ({ status }) => status === "done",
+        () =>
+          new IllegalState({ code: "query_not_completed", message: "The query has no result, as it is not completed" })
+      )
+
+    const rowsOf = (job: QueryJob, judging: Judging | undefined): FlowRows<NotFound> => {
+      const rows = Stream.map(queries.parts(job), unpackRows)
+      if (judging?.status !== "done") return rows
+      return Stream.zipWith(rows, judgings.parts(judging), (part, text) => {
+        const outcomes: ReadonlyArray<DraftOutcome | null> = JSON.parse(text)
+        return part.map((row, index) => ({ ...row, draft: outcomes[index] ?? undefined }))
+      })
+    }
+
+    return {
+      /** Queues a query. Its window is fixed now, and its workloads and labels are those of the time when it runs. */
+      submit: (orgId: OrgId, query: FlowQuery, notes: Asked["notes"] = {}): Read<TrafficQuery, Refusal | Busy> =>
+        Effect.gen(function* () {
+          const { view } = yield* store.read(orgId, readTraffic)
+          const nowSeconds = yield* currentSeconds
+          const search = yield* searchOf(query, { view, nowSeconds, mostRows: trafficLimits.queryRows })
+          return shown(yield* queries.submit(orgId, randomUuid(entropy), { search, notes }))
+        }),
+
+      /** All of the caller's queries, oldest first. */
+      list: (orgId: OrgId): Read<ReadonlyArray<TrafficQuery>> =>
+        Effect.gen(function* () {
+          const selection = { orgId, owner: yield* requester(orgId) }
+          const judged = new Map((yield* judgings.list(selection)).map((judging) => [judging.input.query, judging]))
+          return (yield* queries.list(selection)).map((job) => shown(job, judged.get(job.id)))
+        }),
+
+      get: (orgId: OrgId, id: TrafficQueryId): Read<TrafficQuery> =>
+        Effect.flatMap(own(orgId, id), (job) =>
+          Effect.map(judgings.find(judgingId(id)), (judging) => shown(job, judging))
+        ),
+
+      cancel: (orgId: OrgId, id: TrafficQueryId): Read<void, IllegalState | LeaseLost> =>
+        Effect.gen(function* () {
+          yield* own(orgId, id)
+          if (Option.isSome(yield* queries.advance(id, () => ({ status: "cancelling" }))))
+            return yield* queries.wake.open
+          return yield* new IllegalState({ code: "query_finished", message: "The query has already finished" })
+        }),
+
+      /** Stops the query if it is running, and deletes its result. */
+      delete: (orgId: OrgId, id: TrafficQueryId): Read<void> =>
+        Effect.flatMap(own(orgId, id), () =>
+          Effect.forEach([id, judgingId(id)], queries.store.remove, { discard: true })
+        ),
+
+      /** The rows of a completed query, and the org's label dimensions, by which a table of them has its columns. */
+      download: (
+        orgId: OrgId,
+        id: TrafficQueryId
+      ): Read<
+        { readonly rows: FlowRows<NotFound>; readonly dimensions: ReadonlyArray<LabelDimension> },
+        IllegalState
+      > =>
+        Effect.gen(function* () {
+          const { view } = yield* store.read(orgId, readTraffic)
+          const rows = rowsOf(yield* completed(orgId, id), yield* judgings.find(judgingId(id)))
+          return { rows, dimensions: view.table(labelDimensionKind).allLive() }
+        }),
+
+      /** Queues the judging of a completed query's rows under the draft. It takes the place of any earlier one. */
+      judgeDraft: (orgId: OrgId, id: TrafficQueryId, range: RowRange = {}): Read<void, Refusal | Busy> =>
+        Effect.gen(function* () {
+          yield* completed(orgId, id)
+          yield* judgings.submit(orgId, judgingId(id), { ...(yield* parseRange(range)), query: id })
+        }),
+
+      runner: Effect.zipRight(startRunner(queries, runQuery), startRunner(judgings, runJudging))
+    }
+  })
+}) {}

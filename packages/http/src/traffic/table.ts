@@ -1,0 +1,84 @@
+import type { FlowRow, LabelDimension, ShownEnd } from "@firebreak/core"
+import { stringify } from "csv-stringify/browser/esm/sync"
+import { timeWriter } from "./record.js"
+
+type Cell = string | number | null | undefined
+type Column<A> = readonly [heading: string, cell: (value: A) => Cell]
+
+const protocolNames = new Map([
+  [1, "ICMP"],
+  [6, "TCP"],
+  [17, "UDP"]
+])
+
+const builtInOrder = ["app", "env", "loc", "role"]
+
+/** `potentially_blocked` becomes `Potentially Blocked`. */
+const inWords = (name: string | null | undefined): string | undefined =>
+  name?.replace(/[_-]/g, " ").replace(/\b[a-z]/g, (letter) => letter.toUpperCase())
+
+const endColumns = (dimensions: ReadonlyArray<LabelDimension>): Array<Column<ShownEnd>> => {
+  const rank = ({ key }: LabelDimension): number =>
+    builtInOrder.includes(key) ? builtInOrder.indexOf(key) : builtInOrder.length
+  return [
+    ["IP", ({ ip }) => ip],
+    ["IPList", ({ ipLists }) => ipLists.map(({ name }) => name).join(" | ")],
+    ["Name", ({ workload }) => workload?.name],
+    ["Hostname", ({ workload }) => workload?.hostname],
+    ["Enforcement", ({ workload }) => workload && inWords(workload.managed ? workload.enforcementMode : "unmanaged")],
+    ...dimensions
+      .toSorted((a, b) => rank(a) - rank(b))
+      .map(({ key, displayName }): Column<ShownEnd> => [
+        displayName,
+        ({ workload }) => workload?.labels.find((label) => label.key === key)?.value
+      ])
+  ]
+}
+
+const columnsOf = (dimensions: ReadonlyArray<LabelDimension>, withDraft: boolean): Array<Column<FlowRow>> => {
+  const time = timeWriter()
+  const at = (title: string, end: "source" | "destination"): Array<Column<FlowRow>> =>
+    endColumns(dimensions).map(([heading, cell]) => [`${title} ${heading}`, (row) => cell(row[end])])
+  const draft: Column<FlowRow> = ["Draft Policy Decision", (row) => inWords(row.draft?.decision)]
+  return [
+    ...at("Source", "source"),
+    ...at("Destination", "destination"),
+    ["Destination FQDN", ({ traits }) => traits.fqdn],
+    ["Transmission", ({ traits }) => inWords(traits.transmission ?? "unicast")],
+    ["Port", ({ port }) => port],
+    ["Protocol", ({ proto }) => protocolNames.get(proto) ?? proto],
+    ["Process", ({ traits }) => traits.processName],
+    ["Service", ({ traits }) => traits.windowsServiceName],
+    ["Username", ({ traits }) => traits.userName],
+    ["Num Flows", ({ connections }) => connections],
+    ["Bytes In", ({ bytesIn }) => bytesIn],
+    ["Bytes Out", ({ bytesOut }) => bytesOut],
+    ["Connection State", ({ state }) => inWords(state)],
+    ["Reported Policy Decision", ({ decision }) => inWords(decision)],
+    ["Reported by", ({ traits }) => (traits.direction === "inbound" ? "Destination" : "Source")],
+    ["First Detected", ({ firstSeconds }) => time(firstSeconds)],
+    ["Last Detected", ({ lastSeconds }) => time(lastSeconds)],
+    ...(withDraft ? [draft] : [])
+  ]
+}
+
+/**
+ * A spreadsheet runs a cell that starts with one of these marks, unless an apostrophe stands before it. Some trim
+ * spaces first, and some end a cell at a semicolon or a tab whatever the quotes.
+ */
+const asText = (text: string): string => text.replace(/(^|[;\t])(?=[\s"]{0,1024}[=+@\-＝＋＠－])/gu, "$1'")
+
+const lines = (records: Array<Array<Cell>>): string =>
+  stringify(records, { record_delimiter: "windows", quoted_match: /[\r\n]/, cast: { string: asText } })
+
+/** Writes a result as RFC 4180 CSV. */
+export const tableWriter = (
+  dimensions: ReadonlyArray<LabelDimension>,
+  withDraft: boolean
+): { readonly heading: string; readonly write: (rows: ReadonlyArray<FlowRow>) => string } => {
+  const columns = columnsOf(dimensions, withDraft)
+  return {
+    heading: lines([columns.map(([heading]) => heading)]),
+    write: (rows) => lines(rows.map((row) => columns.map(([, cell]) => cell(row))))
+  }
+}
