@@ -1,12 +1,12 @@
 import { Clock, Effect, Either, Schema } from "effect"
 import { CurrentCaller } from "../access/Caller.js"
-import type { Snapshot } from "../catalog/Snapshot.js"
 import { type Read, Store, type Write } from "../catalog/Store.js"
 import type { Transaction } from "../catalog/Transaction.js"
 import { View } from "../catalog/View.js"
 import { type IllegalState, type Refusal, Unauthenticated } from "../errors.js"
 import { hostPolicyOf, policyDigestOf } from "../host-policy/assemble.js"
 import type { HostPolicy } from "../host-policy/model.js"
+import { prepareRules } from "../host-policy/resolve.js"
 import { admit, orgOfActivationCode } from "../pairing/keys.js"
 import { pair, PairingRequest } from "../pairing/pair.js"
 import { ServerIdentity } from "../runtime/ServerIdentity.js"
@@ -65,19 +65,19 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
       Effect.gen(function* () {
         const caller = yield* CurrentCaller
         const paired = callingWorkload(view, caller)
-        return Either.isRight(paired)
-          ? ordersFor(view, paired.right, server, yield* Clock.currentTimeMillis)
-          : lastOrdersFor(yield* workloadOfAgent(view, caller))
+        if (Either.isLeft(paired)) return lastOrdersFor(yield* workloadOfAgent(view, caller))
+        yield* prepareRules(view)
+        return ordersFor(view, paired.right, server, yield* Clock.currentTimeMillis)
       })
 
     /** Stores the pulse of a paired agent, and gives the org as it is afterwards. */
-    const hear = ({ uptimeSeconds, appliedDigest }: Heartbeat): Read<View, IllegalState> =>
+    const hear = (beat: Heartbeat): Read<View, IllegalState> =>
       Effect.gen(function* () {
         const caller = yield* CurrentCaller
         const orgId = caller.homeOrg
         const { agent } = yield* callingWorkload(new View(yield* store.snapshot, orgId), caller)
         const atMillis = yield* Clock.currentTimeMillis
-        yield* pulses.record(orgId, agent.id, { atMillis, uptimeSeconds, appliedDigest })
+        yield* pulses.record(orgId, agent.id, { ...beat, atMillis })
         // The offline timer writes the catalog and then reads the pulse. Here the order is the reverse, so if the two
         // cross, at least one of them sees the other and brings the host back.
         return new View(yield* store.latest, orgId)
@@ -113,24 +113,29 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
       Effect.gen(function* () {
         const { known, waitSeconds } = yield* parsePolicyRequest(input)
         const caller = yield* CurrentCaller
-        const standingAt = (snapshot: Snapshot) => {
-          const view = new View(snapshot, caller.homeOrg)
-          return Either.map(callingWorkload(view, caller), (workload) => {
-            const digest = policyDigestOf(view, workload, server)
-            return { view, workload, digest, isNew: !known.includes(digest) }
-          })
+        const watch = {
+          orgId: caller.homeOrg,
+          isOver: (view: View): boolean =>
+            Either.match(callingWorkload(view, caller), {
+              onLeft: () => true,
+              onRight: (workload) => !known.includes(policyDigestOf(view, workload, server))
+            })
         }
-        const isOver = (snapshot: Snapshot): boolean =>
-          Either.match(standingAt(snapshot), { onLeft: () => true, onRight: ({ isNew }) => isNew })
-
-        const waiting = Effect.flatMap(store.snapshot, (seen) =>
-          isOver(seen) ? Effect.void : waitingRoom.until(seen, isOver)
-        )
-        if (waitSeconds > 0) yield* Effect.timeoutOption(Effect.interruptible(waiting), waitSeconds * 1000)
-        const { view, workload, digest, isNew } = yield* standingAt(
-          yield* waitSeconds > 0 ? store.latest : store.snapshot
-        )
-        return { digest, policy: isNew ? yield* hostPolicyOf(store, view, workload, server) : null }
+        const at = (snapshot: typeof store.snapshot) =>
+          snapshot.pipe(
+            Effect.map((head) => new View(head, caller.homeOrg)),
+            Effect.tap((view) => Effect.zipRight(callingWorkload(view, caller), prepareRules(view)))
+          )
+        if (waitSeconds > 0) {
+          const waiting = Effect.flatMap(at(store.snapshot), (view) =>
+            watch.isOver(view) ? Effect.void : waitingRoom.until(view.snapshot.head.token, watch)
+          )
+          yield* Effect.timeoutOption(Effect.interruptible(waiting), waitSeconds * 1000)
+        }
+        const view = yield* at(waitSeconds > 0 ? store.latest : store.snapshot)
+        const workload = yield* callingWorkload(view, caller)
+        const digest = policyDigestOf(view, workload, server)
+        return { digest, policy: known.includes(digest) ? null : yield* hostPolicyOf(store, view, workload, server) }
       })
 
     return {

@@ -1,37 +1,130 @@
 import { Effect, Either, Schema } from "effect"
-import { Store, type Write } from "../catalog/Store.js"
+import { type Read, Store, type Write } from "../catalog/Store.js"
+import type { Transaction } from "../catalog/Transaction.js"
 import type { Refusal } from "../errors.js"
+import { assemble, hostPolicyOf } from "../host-policy/assemble.js"
+import type { HostPolicy } from "../host-policy/model.js"
+import { currentRulesOf, prepareRules } from "../host-policy/resolve.js"
+import { applyCurrentRules, isStaged } from "../host-policy/staging.js"
+import { limits } from "../limits.js"
+import { bulk, type BulkResult } from "../resources/bulk.js"
+import type { Ruled } from "../resources/Resource.js"
 import { ServerIdentity } from "../runtime/ServerIdentity.js"
-import { flag } from "../schema/fields.js"
+import { flag, list } from "../schema/fields.js"
 import type { OrgId } from "../schema/ids.js"
 import { parse } from "../schema/parse.js"
-import type { WorkloadId } from "../workloads/model.js"
+import { type Workload, WorkloadId } from "../workloads/model.js"
 import { workloads } from "../workloads/resource.js"
-import { AgentId, AgentReport } from "./model.js"
-import { activate, newAgent } from "./transitions.js"
+import { AgentId, AgentReport, FirewallRestore } from "./model.js"
+import { activate, amend, changeBetween, deactivate, isManaged, newAgent, requireManaged } from "./transitions.js"
 
 const Attachment = Schema.Struct({ ...AgentReport.fields, online: flag(true) })
-const parseAttachment = parse(Attachment)
+const WorkloadIds = list(WorkloadId, { min: 1, max: limits.bulkItems })
+
+const Unpairing = Schema.Struct({
+  workloads: WorkloadIds,
+  firewallRestore: FirewallRestore,
+  /** Deletes each workload too, unless something refers to it. Otherwise it stays in its peers' policy, unmanaged. */
+  deleteWorkloads: flag(false)
+})
+
+const parseId = parse(WorkloadId)
+const permission = ["workloads", "write"] as const
+const rapidFlowsMillis = 600_000
+
+const unpairOne = (tx: Transaction, id: WorkloadId, order: typeof Unpairing.Type): Ruled<WorkloadId> =>
+  Either.gen(function* () {
+    const workload = yield* workloads.findWritable(tx, id)
+    tx.audit(changeBetween(workload, yield* deactivate(tx, workload, order.firewallRestore)))
+    if (order.deleteWorkloads) tx.attempt(() => workloads.delete(tx, id))
+    return id
+  })
 
 /** The agents of managed workloads. */
 export class Agents extends Effect.Service<Agents>()("firebreak/Agents", {
   dependencies: [Store.Default],
   effect: Effect.gen(function* () {
     const store = yield* Store
-    const { fqdn } = yield* ServerIdentity
+    const server = yield* ServerIdentity
 
-    /** Makes a workload managed, for a host product that runs agents of its own. Only managed workloads give verdicts. */
-    const attach = (orgId: OrgId, id: WorkloadId, input: typeof Attachment.Encoded = {}): Write<void, Refusal> =>
-      store.write(orgId, { permission: ["workloads", "write"], event: "agent.activate" }, (tx) =>
+    const find = (orgId: OrgId, id: WorkloadId) =>
+      Effect.flatMap(store.read(orgId, ["workloads", "read"]), (reading) =>
+        Either.map(workloads.find(reading, id), (workload) => ({ view: reading.view, workload }))
+      )
+
+    /** Does one thing to all of the workloads or to none. */
+    const forAll = (
+      orgId: OrgId,
+      event: string,
+      ids: ReadonlyArray<WorkloadId>,
+      step: (tx: Transaction, workload: Workload) => Ruled<unknown>
+    ): Write<void, Refusal> =>
+      store.write(orgId, { permission, event }, (tx) =>
         Either.gen(function* () {
-          const { online, ...report } = yield* parseAttachment(input)
-          const workload = yield* workloads.findWritable(tx, id)
-          const agentId = AgentId.make(tx.serial({ name: "agent" }))
-          const agent = newAgent(tx, { ...report, id: agentId, paired: false, activePceFqdn: fqdn })
-          yield* activate(tx, workload, { ...workload, ...tx.updated(workload), online, agent })
+          for (const id of new Set(yield* parse(WorkloadIds)(ids)))
+            yield* step(tx, yield* workloads.findWritable(tx, id))
         })
       )
 
-    return { attach }
+    return {
+      /**
+       * Makes a workload managed, for a host product that runs agents of its own. Only managed workloads give verdicts.
+       * Such an agent sends no heartbeats, so no timer ever marks it offline.
+       */
+      attach: (orgId: OrgId, id: WorkloadId, input: typeof Attachment.Encoded = {}): Write<void, Refusal> =>
+        store.write(orgId, { permission, event: "agent.activate" }, (tx) =>
+          Either.gen(function* () {
+            const { online, ...report } = yield* parse(Attachment)(input)
+            const workload = yield* workloads.findWritable(tx, id)
+            const agentId = AgentId.make(tx.serial({ name: "agent" }))
+            const agent = newAgent(tx, { ...report, id: agentId, paired: false, activePceFqdn: server.fqdn })
+            yield* activate(tx, workload, { ...workload, ...tx.updated(workload), online, agent })
+          })
+        ),
+
+      /** One that cannot be unpaired, such as a suspended one, does not stop the others. */
+      unpair: (orgId: OrgId, input: typeof Unpairing.Encoded): Write<ReadonlyArray<BulkResult<WorkloadId>>, Refusal> =>
+        Effect.flatMap(parse(Unpairing)(input), (order) =>
+          bulk(store, orgId, order.workloads, {
+            permission,
+            event: "workloads.unpair",
+            parse: parseId,
+            apply: (tx, id) => unpairOne(tx, id, order)
+          })
+        ),
+
+      /** What a managed workload should enforce now, as its agent would be given it. */
+      policy: (orgId: OrgId, id: WorkloadId): Read<HostPolicy, Refusal> =>
+        Effect.gen(function* () {
+          const { view, workload } = yield* find(orgId, id)
+          const managed = yield* requireManaged(workload)
+          yield* prepareRules(view)
+          return yield* hostPolicyOf(store, view, managed, server)
+        }),
+
+      /** What `applyPolicy` would give a static host, or null when nothing is staged for it. */
+      stagedPolicy: (orgId: OrgId, id: WorkloadId): Read<HostPolicy | null, Refusal> =>
+        Effect.map(find(orgId, id), ({ view, workload }) =>
+          isManaged(workload) && isStaged(view, workload)
+            ? assemble(workload, currentRulesOf(view, workload), server)
+            : null
+        ),
+
+      /** Gives static hosts their staged policy. One with nothing staged is skipped. */
+      applyPolicy: (orgId: OrgId, ids: ReadonlyArray<WorkloadId>): Write<void, Refusal> =>
+        forAll(orgId, "workloads.apply_policy", ids, (tx, workload) => {
+          if (!isStaged(tx.view, workload)) return Either.void
+          const fields = { securityPolicySyncState: { before: "staged", after: "syncing" } }
+          tx.audit({ ...changeBetween(workload, workload), fields })
+          return Either.right(applyCurrentRules(tx, workload))
+        }),
+
+      /** Asks agents to report their flows more often for the next ten minutes. */
+      hastenFlowReports: (orgId: OrgId, ids: ReadonlyArray<WorkloadId>): Write<void, Refusal> =>
+        forAll(orgId, "workloads.set_flow_reporting_frequency", ids, (tx, workload) => {
+          const rapidFlowsUntil = new Date(tx.circumstances.nowMillis + rapidFlowsMillis).toISOString()
+          return Either.map(requireManaged(workload), (managed) => amend(tx, managed, { rapidFlowsUntil }))
+        })
+    }
   })
 }) {}

@@ -23,6 +23,7 @@ export const Heartbeat = Schema.Struct({
   agentVersion: Schema.optional(hostFacts.agentVersion),
   openServicePorts: Schema.optional(hostFacts.openServicePorts),
   uptimeSeconds: Schema.optional(Count),
+  firewallRuleCount: Schema.optional(Count),
   /** The digest of the policy that is in force on the host, or null when none is. */
   appliedDigest: Schema.optional(Schema.NullOr(text(1, 128))),
   /** All that is wrong at present, so an empty list clears the faults. */

@@ -8,12 +8,14 @@ import type { AgentId } from "./model.js"
 export interface Pulse {
   readonly atMillis: number
   readonly uptimeSeconds: number | null
+  readonly firewallRuleCount: number | null
   readonly applied: { readonly digest: string; readonly atMillis: number } | null
 }
 
 export interface Beat {
   readonly atMillis: number
   readonly uptimeSeconds?: number | undefined
+  readonly firewallRuleCount?: number | undefined
   readonly appliedDigest?: string | null | undefined
 }
 
@@ -27,6 +29,7 @@ const spaceOf = (orgId: OrgId): string => `agents/${orgId}`
 const Stored = Schema.Tuple(
   Schema.Number,
   Schema.NullOr(Schema.Number),
+  Schema.NullOr(Schema.Number),
   Schema.NullOr(Schema.Tuple(Schema.String, Schema.Number))
 )
 const decodeStored = Schema.decodeUnknownOption(Schema.parseJson(Stored))
@@ -34,20 +37,34 @@ const decodeStored = Schema.decodeUnknownOption(Schema.parseJson(Stored))
 const decode = (text: string | null): Pulse | undefined => {
   const stored = Option.getOrUndefined(decodeStored(text))
   if (stored === undefined) return undefined
-  const [atMillis, uptimeSeconds, applied] = stored
-  return { atMillis, uptimeSeconds, applied: applied && { digest: applied[0], atMillis: applied[1] } }
+  const [atMillis, uptimeSeconds, firewallRuleCount, applied] = stored
+  return {
+    atMillis,
+    uptimeSeconds,
+    firewallRuleCount,
+    applied: applied && { digest: applied[0], atMillis: applied[1] }
+  }
 }
 
-const encode = ({ atMillis, uptimeSeconds, applied }: Pulse): string =>
-  JSON.stringify([atMillis, uptimeSeconds, applied && [applied.digest, applied.atMillis]] satisfies typeof Stored.Type)
+const encode = ({ atMillis, uptimeSeconds, firewallRuleCount, applied }: Pulse): string =>
+  JSON.stringify([
+    atMillis,
+    uptimeSeconds,
+    firewallRuleCount,
+    applied && [applied.digest, applied.atMillis]
+  ] satisfies typeof Stored.Type)
 
 /** What a beat leaves out stays as it was. */
-const after = (former: Pulse | undefined, { atMillis, uptimeSeconds, appliedDigest: digest }: Beat): Pulse => {
+const after = (
+  former: Pulse | undefined,
+  { atMillis, uptimeSeconds, firewallRuleCount, appliedDigest: digest }: Beat
+): Pulse => {
   const kept = former?.applied ?? null
   const isSame = digest === undefined || digest === kept?.digest
   return {
     atMillis,
     uptimeSeconds: uptimeSeconds ?? former?.uptimeSeconds ?? null,
+    firewallRuleCount: firewallRuleCount ?? former?.firewallRuleCount ?? null,
     applied: isSame ? kept : digest === null ? null : { digest, atMillis }
   }
 }

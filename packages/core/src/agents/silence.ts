@@ -22,7 +22,7 @@ const Hold = Schema.Struct({ since: Schema.String, silent: Schema.Number, fleet:
 export type Hold = typeof Hold.Type
 
 /** What the offline timer remembers of one org from check to check. */
-const Watch = Schema.Struct({
+export const Watch = Schema.Struct({
   checkedMillis: Schema.Number,
   /** The stretches of time that count towards no timeout, in order and without overlap. */
   gaps: Schema.Array(Gap),

@@ -46,6 +46,16 @@ export const withAgent = (tx: Transaction, workload: Managed, fields: Partial<Ag
   agent: { ...workload.agent, ...fields }
 })
 
+/** An operator's change to an agent, for the operation's own event. One that changes nothing stores nothing. */
+export const amend = (tx: Transaction, workload: Managed, fields: Partial<Agent>): Managed => {
+  const next = withAgent(tx, workload, fields)
+  const change = changeBetween(workload, next)
+  if (Object.keys(change.fields).length === 0) return workload
+  tx.put(workloadKind, next)
+  tx.audit(change)
+  return next
+}
+
 export const isManaged = (workload: Workload): workload is Managed => workload.agent !== null
 
 export const requireManaged = (workload: Workload): Either.Either<Managed, IllegalState> =>

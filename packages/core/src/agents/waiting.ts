@@ -1,20 +1,26 @@
-import { Clock, Effect, type Scope } from "effect"
-import type { Snapshot } from "../catalog/Snapshot.js"
+import { Array as Arr, Clock, Effect, type Scope } from "effect"
 import type { Store } from "../catalog/Store.js"
+import { View } from "../catalog/View.js"
+import { prepareRules } from "../host-policy/resolve.js"
 import { paced } from "../runtime/paced.js"
+import type { OrgId } from "../schema/ids.js"
 
 /** How often a server with waiting agents looks at the store's head. Writes that come closer together share one look. */
 const pollMillis = 100
 
-interface Waiter {
-  seen: Snapshot
-  readonly isOver: (snapshot: Snapshot) => boolean
+interface Wait {
+  readonly orgId: OrgId
+  readonly isOver: (view: View) => boolean
+}
+
+interface Waiter extends Wait {
+  seenToken: string
   readonly wake: () => void
 }
 
 export interface WaitingRoom {
-  /** Ends once `isOver` holds for a revision after `seen`, whichever server wrote it. */
-  readonly until: (seen: Snapshot, isOver: (snapshot: Snapshot) => boolean) => Effect.Effect<void>
+  /** Ends once `isOver` holds for a revision after the one that was seen, whichever server wrote it. */
+  readonly until: (seenToken: string, wait: Wait) => Effect.Effect<void>
   /** Ends every wait, now and from now on. */
   readonly close: Effect.Effect<void>
 }
@@ -28,24 +34,24 @@ export const makeWaitingRoom = (store: Store): Effect.Effect<WaitingRoom, never,
     const realTime = Clock.make()
     let isClosed = false
 
-    const test = (waiter: Waiter, head: Snapshot): void => {
-      if (waiter.seen.head.token === head.head.token || !waiters.has(waiter)) return
-      waiter.seen = head
-      try {
-        if (waiter.isOver(head)) waiter.wake()
-      } catch {
-        // The waiter's own request meets the same defect and reports it, while the others go on waiting.
-        waiter.wake()
-      }
-    }
-
     const look = Effect.gen(function* () {
       // One that arrives during the query may have seen a later revision than its answer.
       const present = [...waiters]
       const head = yield* store.latest
-      yield* paced(function* () {
-        for (const waiter of present) yield test(waiter, head)
-      })
+      const behind = present.filter(({ seenToken }) => seenToken !== head.head.token)
+      for (const group of Object.values(Arr.groupBy(behind, ({ orgId }) => `org ${orgId}`))) {
+        const view = new View(head, group[0].orgId)
+        const testAll = paced(function* () {
+          for (const waiter of group) {
+            waiter.seenToken = head.head.token
+            if (waiters.has(waiter) && waiter.isOver(view)) waiter.wake()
+            yield
+          }
+        })
+        // Their own requests then meet the same defect and report it, while other orgs go on waiting.
+        const wakeAll = Effect.sync(() => group.forEach(({ wake }) => wake()))
+        yield* Effect.catchAllDefect(Effect.zipRight(prepareRules(view), testAll), () => wakeAll)
+      }
     })
 
     yield* Effect.gen(function* () {
@@ -62,14 +68,14 @@ export const makeWaitingRoom = (store: Store): Effect.Effect<WaitingRoom, never,
     })
     yield* Effect.addFinalizer(() => close)
 
-    const until: WaitingRoom["until"] = (seen, isOver) =>
+    const until: WaitingRoom["until"] = (seenToken, wait) =>
       Effect.async((resume) => {
         if (isClosed) return resume(Effect.void)
         const wake = (): void => {
           waiters.delete(waiter)
           resume(Effect.void)
         }
-        const waiter = { seen, isOver, wake }
+        const waiter = { ...wait, seenToken, wake }
         waiters.add(waiter)
         occupied.unsafeOpen()
         return Effect.sync(() => waiters.delete(waiter))

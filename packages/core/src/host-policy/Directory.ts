@@ -1,12 +1,14 @@
 import { type Address, parseAddress } from "../addresses/address.js"
 import type { AddressSet } from "../addresses/AddressSet.js"
-import type { Table } from "../catalog/Table.js"
 import type { View } from "../catalog/View.js"
+import { changedContainers } from "../containers/peers.js"
 import type { CompiledRule } from "../decisions/compile.js"
 import { Evaluator } from "../decisions/Evaluator.js"
 import type { Identity, Part } from "../decisions/Identity.js"
-import { type ServiceBinding, serviceBindingKind } from "../virtual-services/model.js"
-import { type Workload, workloadKind } from "../workloads/model.js"
+import type { LabelSet } from "../decisions/selectors.js"
+import type { Paced } from "../runtime/paced.js"
+import { serviceBindingKind } from "../virtual-services/model.js"
+import { workloadKind } from "../workloads/model.js"
 import { setOf, unionOf } from "./entries.js"
 
 /** The addresses that the workloads of one identity hold. */
@@ -48,37 +50,43 @@ export interface Member {
 export type Role = "provides" | "consumes"
 const roles: ReadonlyArray<Role> = ["provides", "consumes"]
 
-/** The records that two lists do not share, and some more when one list has shifted against the other. */
-const differing = <A>(before: Iterable<A>, after: Iterable<A>): Array<A> => {
-  if (before === after) return []
-  const rest = before[Symbol.iterator]()
-  const found: Array<A> = []
-  for (const record of after) {
-    const old = rest.next()
-    if (old.done) found.push(record)
-    else if (old.value !== record) found.push(old.value, record)
-  }
-  for (let old = rest.next(); !old.done; old = rest.next()) found.push(old.value)
-  return found
+/** The labels that a rule's scopes can tell apart. Hosts that agree on them have the same peers under that rule. */
+export const scopeKey = ({ intraScope, scopes }: CompiledRule, labels: LabelSet): string =>
+  intraScope ? [...new Set(scopes.flat().map(({ key }) => key))].map((key) => labels.get(key)).join() : ""
+
+/** The rules on one side of which an address stands exactly as before, although it has passed to another identity. */
+const unmoved = (from: Identity, to: Identity, role: Role): ReadonlySet<CompiledRule> => {
+  const isPlain = ({ traits }: Identity): boolean => traits.bindings.length === 0
+  if (!isPlain(from) || !isPlain(to) || from.traits.isWindows !== to.traits.isWindows) return new Set()
+  const scopes = new Map(from[role].map(({ rule, labels }) => [rule, scopeKey(rule, labels)]))
+  return new Set(to[role].flatMap(({ rule, labels }) => (scopes.get(rule) === scopeKey(rule, labels) ? rule : [])))
 }
 
-const changedIn = <A extends Workload | ServiceBinding>(before: Table<A> | undefined, after: Table<A>): Array<A> =>
-  before === after ? [] : differing(before?.values() ?? [], after.values())
+const opensWindowsRemotely = ({ providers, entries }: CompiledRule): boolean =>
+  providers.remotes.some((remote) => (remote.entries ?? entries).some(({ windows }) => windows !== null))
 
 /**
  * Who stands on each side of each rule of one compiled policy, by address. The evaluator says whose each address is.
  * It is a cache that `follow` moves to any revision, earlier or later, at the cost of what differs.
  */
 export class Directory {
-  /** Rises whenever some address changes its holder's identity or state. */
+  /** Rises with each revision in which some workload has changed. */
   generation = 0
-  private view: View | undefined
+  private evaluator: Evaluator | undefined
+  /** The addresses, as lists of their texts, whose holders must still be looked up in the evaluator's revision. */
+  private readonly unsettled: Array<ReadonlyArray<{ readonly address: string }>> = []
+  /** The groups whose rules are all marked as changed in this generation. */
+  private readonly marked = new Set<Group>()
   private readonly groups = new Map<Identity, Group>()
   private readonly seats = new Map<Address, Group>()
   private readonly sides: Record<Role, Map<CompiledRule, Array<Member>>> = { provides: new Map(), consumes: new Map() }
   private readonly changes: Record<Role, Map<CompiledRule, number>> = { provides: new Map(), consumes: new Map() }
-  private windowsChange = 0
+  private readonly windowsRules: ReadonlyArray<CompiledRule>
   #windows: AddressSet | undefined
+
+  constructor(rules: ReadonlyArray<CompiledRule>) {
+    this.windowsRules = rules.filter(opensWindowsRemotely)
+  }
 
   /** Those on one side of a rule whose own addresses their peers are given. */
   membersOf(rule: CompiledRule, role: Role): ReadonlyArray<Member> {
@@ -87,8 +95,7 @@ export class Directory {
 
   /** The generation in which one side of a rule last changed. */
   changedAt(rule: CompiledRule, role: Role): number {
-    const own = this.changes[role].get(rule) ?? 0
-    return role === "provides" && rule.providers.remotes.length > 0 ? Math.max(own, this.windowsChange) : own
+    return this.changes[role].get(rule) ?? 0
   }
 
   /** The addresses of Windows workloads, which alone a Windows service applies to. */
@@ -98,37 +105,46 @@ export class Directory {
     ))
   }
 
-  follow(view: View): void {
-    const previous = this.view
-    if (previous?.snapshot === view.snapshot) return
-    const table = view.table(workloadKind)
-    const rebound = changedIn(previous?.table(serviceBindingKind), view.table(serviceBindingKind))
-    const changed = [
-      ...changedIn(previous?.table(workloadKind), table),
-      ...rebound.flatMap(({ workload }) => table.get(workload) ?? [])
-    ]
-    const evaluator = new Evaluator(view, { fqdn: "", endpoints: [] })
-    const touched = new Set<Group>()
-    for (const { addresses } of changed) {
-      for (const { address: text } of addresses) {
-        const address = parseAddress(text)
-        if (address !== undefined) this.seat(address, evaluator, touched)
-      }
-    }
-    if (touched.size > 0) this.generation++
-    for (const { identity } of touched) this.noteChange(identity)
-    this.view = view
+  isAt(view: View): boolean {
+    return this.evaluator?.view.snapshot === view.snapshot && this.unsettled.length === 0
   }
 
-  private seat(address: Address, evaluator: Evaluator, touched: Set<Group>): void {
-    const { identity, isOffline } = evaluator.endOf(address)
+  /** Several may follow at once, and they share the work. The directory ends at the view that was given last. */
+  *follow(view: View): Paced<void> {
+    this.aimAt(view)
+    for (let next = this.unsettled.pop(); next !== undefined; next = this.unsettled.pop()) {
+      for (const { address } of next) this.seat(parseAddress(address))
+      yield
+    }
+  }
+
+  private aimAt(view: View): void {
+    const previous = this.evaluator?.view
+    if (previous?.snapshot === view.snapshot) return
+    const table = view.table(workloadKind)
+    const changed = previous?.table(workloadKind).differences(table) ?? table.values()
+    const rebound = previous?.table(serviceBindingKind).differences(view.table(serviceBindingKind)) ?? []
+    for (const { addresses } of changed) this.unsettled.push(addresses)
+    for (const { addresses } of changedContainers(previous, view)) this.unsettled.push(addresses)
+    for (const { workload } of rebound) this.unsettled.push(table.get(workload ?? "")?.addresses ?? [])
+    this.evaluator = new Evaluator(view, { fqdn: "", endpoints: [] })
+    if (this.unsettled.length === 0) return
+    this.generation++
+    this.marked.clear()
+  }
+
+  private seat(address: Address | undefined): void {
+    if (address === undefined || this.evaluator === undefined) return
+    const { identity, isOffline } = this.evaluator.endOf(address)
     const [from, to] = [this.seats.get(address), identity === null ? undefined : this.groupOf(identity)]
-    if (from === to && (to === undefined || to.isOffline(address) === isOffline)) return
+    const isSameState = from?.isOffline(address) === isOffline
+    if (from === to && (to === undefined || isSameState)) return
     from?.set(address, null)
     to?.set(address, isOffline)
     if (to === undefined) this.seats.delete(address)
     else this.seats.set(address, to)
-    for (const group of [from, to]) if (group !== undefined) touched.add(group)
+    if (from !== undefined && to !== undefined && isSameState) this.markMove(from.identity, to.identity)
+    else for (const group of [from, to]) this.markAll(group)
   }
 
   private groupOf(identity: Identity): Group {
@@ -145,10 +161,28 @@ export class Directory {
     return group
   }
 
-  private noteChange(identity: Identity): void {
-    for (const role of roles) for (const { rule } of identity[role]) this.changes[role].set(rule, this.generation)
-    if (!identity.traits.isWindows) return
-    this.windowsChange = this.generation
+  /** A rule from all workloads to all workloads is the same after a relabelling, and working it out again is slow. */
+  private markMove(from: Identity, to: Identity): void {
+    for (const role of roles) {
+      const same = unmoved(from, to, role)
+      for (const { rule } of [...from[role], ...to[role]]) if (!same.has(rule)) this.mark(rule, role)
+    }
+    if (from.traits.isWindows !== to.traits.isWindows) this.markWindows()
+  }
+
+  private markAll(group: Group | undefined): void {
+    if (group === undefined || this.marked.has(group)) return
+    this.marked.add(group)
+    for (const role of roles) for (const { rule } of group.identity[role]) this.mark(rule, role)
+    if (group.identity.traits.isWindows) this.markWindows()
+  }
+
+  private markWindows(): void {
     this.#windows = undefined
+    for (const rule of this.windowsRules) this.mark(rule, "provides")
+  }
+
+  private mark(rule: CompiledRule, role: Role): void {
+    this.changes[role].set(rule, this.generation)
   }
 }

@@ -1,4 +1,4 @@
-import { Array as Arr } from "effect"
+import { Array as Arr, Effect } from "effect"
 import type { AddressSet } from "../addresses/AddressSet.js"
 import type { View } from "../catalog/View.js"
 import type { CompiledRule } from "../decisions/compile.js"
@@ -7,8 +7,9 @@ import { type Policy, policyOf } from "../decisions/Policy.js"
 import type { Entry } from "../decisions/ports.js"
 import type { LabelSet } from "../decisions/selectors.js"
 import { isInScopes } from "../firewall-settings/scopes.js"
+import { atOnce, paced } from "../runtime/paced.js"
 import type { Workload } from "../workloads/model.js"
-import { Directory, type Role } from "./Directory.js"
+import { Directory, type Role, scopeKey } from "./Directory.js"
 import { digestOf, distinctSets, everywhere, type Line, linesOf, type Opening, sourceOf, unionOf } from "./entries.js"
 import type { HostRules } from "./model.js"
 
@@ -19,10 +20,6 @@ const asPacket = (entry: Entry): Entry => ({ ...entry, windows: null })
 
 const applyTo = ({ traits }: Identity, entries: ReadonlyArray<Entry>): ReadonlyArray<Entry> =>
   traits.isWindows ? entries : entries.filter(({ windows }) => windows === null)
-
-/** The labels that a rule's scopes can tell apart. Hosts that agree on them have the same peers under that rule. */
-const scopeKey = ({ intraScope, scopes }: CompiledRule, labels: LabelSet): string =>
-  intraScope ? [...new Set(scopes.flat().map(({ key }) => key))].map((key) => labels.get(key)).join() : ""
 
 const groupBy = <K, A>(items: Iterable<A>, keyOf: (item: A) => K): Map<K, Array<A>> => {
   const groups = new Map<K, Array<A>>()
@@ -52,15 +49,19 @@ class PeerCache<A> {
 
 /** Turns the rules of each identity into addresses, and does so again only when one of its peers has changed. */
 class Resolver {
-  private readonly directory = new Directory()
-  private readonly consumers = new PeerCache<AddressSet>(this.directory, "consumes")
-  private readonly providers = new PeerCache<ReadonlyArray<Line>>(this.directory, "provides")
+  readonly directory: Directory
+  private readonly consumers: PeerCache<AddressSet>
+  private readonly providers: PeerCache<ReadonlyArray<Line>>
   private readonly resolved = new Map<Identity, { readonly generation: number; readonly rules: HostRules }>()
 
-  constructor(private readonly policy: Policy) {}
+  constructor(private readonly policy: Policy) {
+    this.directory = new Directory(policy.rules)
+    this.consumers = new PeerCache(this.directory, "consumes")
+    this.providers = new PeerCache(this.directory, "provides")
+  }
 
   rulesOf(view: View, workload: Workload): HostRules {
-    this.directory.follow(view)
+    if (!this.directory.isAt(view)) atOnce(this.directory.follow(view))
     const { generation } = this.directory
     const identity = this.policy.identityOf(view, workload)
     const known = this.resolved.get(identity)
@@ -175,10 +176,20 @@ class Resolver {
 
 const resolvers = new WeakMap<Policy, Resolver>()
 
-/** The active policy's rules for one workload. Hosts of one identity are given the same object. */
-export const currentRulesOf = ({ provisioned }: View, workload: Workload): HostRules => {
+const resolverOf = (provisioned: View): Resolver => {
   const policy = policyOf(provisioned)
-  const resolver = resolvers.get(policy) ?? new Resolver(policy)
-  resolvers.set(policy, resolver)
-  return resolver.rulesOf(provisioned, workload)
+  let resolver = resolvers.get(policy)
+  if (resolver === undefined) resolvers.set(policy, (resolver = new Resolver(policy)))
+  return resolver
 }
+
+/** The active policy's rules for one workload. Hosts of one identity are given the same object. */
+export const currentRulesOf = ({ provisioned }: View, workload: Workload): HostRules =>
+  resolverOf(provisioned).rulesOf(provisioned, workload)
+
+/** The first host after a provision needs every workload looked at. This does so without holding other requests up. */
+export const prepareRules = ({ provisioned }: View): Effect.Effect<void> =>
+  Effect.suspend(() => {
+    const { directory } = resolverOf(provisioned)
+    return directory.isAt(provisioned) ? Effect.void : paced(() => directory.follow(provisioned))
+  })

@@ -4,9 +4,10 @@ import { type AgentCredentials, agentCaller, issueCredentials } from "../agents/
 import { AgentId, AgentReport } from "../agents/model.js"
 import { activate, newAgent } from "../agents/transitions.js"
 import { claimKey } from "../catalog/Kind.js"
+import { requireWritable } from "../catalog/listen-only.js"
 import type { Transaction } from "../catalog/Transaction.js"
 import type { View } from "../catalog/View.js"
-import { IllegalState, type Refusal, type Unauthenticated, UnknownReference } from "../errors.js"
+import { IllegalState, type Refusal, type Unauthenticated, type Unavailable, UnknownReference } from "../errors.js"
 import { type Label, LabelId, labelKind } from "../labels/model.js"
 import { checkOnePerKey, labelsOf } from "../labels/rules.js"
 import { limits } from "../limits.js"
@@ -94,10 +95,11 @@ export const pair = (
   anonymous: Transaction,
   request: Request,
   pceFqdn: string
-): Either.Either<Pairing, Refusal | Unauthenticated> =>
+): Either.Either<Pairing, Refusal | Unauthenticated | Unavailable> =>
   Either.gen(function* () {
     const { orgId, view, circumstances } = anonymous
     const admission = yield* admit(view, request.activationCode, circumstances.nowMillis)
+    yield* requireWritable(view)
     const { profile } = admission
     const labels = yield* labelsFor(view, profile, request)
     const isTyped = profile.venType !== "specified_during_activation"

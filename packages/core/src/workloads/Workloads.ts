@@ -1,14 +1,21 @@
 import { Effect, Either, Schema } from "effect"
-import { Store, type Write } from "../catalog/Store.js"
-import { type Busy, type InvalidInput, NotFound, type Refusal } from "../errors.js"
+import { LiveView, needsPulses, pairedAmong, withPulse } from "../agents/live.js"
+import { pulsesIn } from "../agents/pulses.js"
+import { type Read, Store, type Write } from "../catalog/Store.js"
+import { notFound, type View } from "../catalog/View.js"
+import { type Busy, type InvalidInput, type Refusal } from "../errors.js"
+import { prepareRules } from "../host-policy/resolve.js"
 import { bulk, type BulkCall, bulkCreate, type BulkResult } from "../resources/bulk.js"
 import { crud } from "../resources/crud.js"
+import { mapPage } from "../resources/listing.js"
 import { exclusively } from "../runtime/exclusive.js"
+import { ServerIdentity } from "../runtime/ServerIdentity.js"
 import type { OrgId } from "../schema/ids.js"
 import { parse } from "../schema/parse.js"
 import { Leases } from "../storage/Leases.js"
+import { Presence } from "../storage/Presence.js"
 import { relabel, type Relabelling, resolveKey, updateWorkload, WorkloadKey, type WorkloadPatch } from "./edits.js"
-import { type WorkloadId, type WorkloadInput, WorkloadInterface } from "./model.js"
+import { type Workload, type WorkloadId, type WorkloadInput, WorkloadInterface } from "./model.js"
 import { workloads } from "./resource.js"
 
 type Bulk = Write<ReadonlyArray<BulkResult<WorkloadId>>, InvalidInput | Busy>
@@ -29,6 +36,10 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
   effect: Effect.gen(function* () {
     const store = yield* Store
     const leases = yield* Leases
+    const server = yield* ServerIdentity
+    const pulses = pulsesIn(yield* Presence)
+    const plain = crud(store, workloads)
+    type Crud = typeof plain
 
     // The permission is checked first, so that a caller who lacks it cannot hold up one who has it.
     const runBulk = <Item>(
@@ -36,17 +47,36 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
       items: ReadonlyArray<unknown>,
       call: Omit<BulkCall<Item, WorkloadId>, "permission">
     ): Bulk =>
-      store
-        .read(orgId, permission)
-        .pipe(
-          Effect.zipRight(
-            exclusively(
-              { lease: `bulk/${orgId}`, work: "bulk workload operation" },
-              bulk(store, orgId, items, { ...call, permission })
-            )
-          ),
-          Effect.provideService(Leases, leases)
+      Effect.flatMap(store.read(orgId, permission), () =>
+        exclusively(
+          { lease: `bulk/${orgId}`, work: "bulk workload operation" },
+          bulk(store, orgId, items, { ...call, permission })
         )
+      ).pipe(Effect.provideService(Leases, leases))
+
+    /** The view in which workloads show what their heartbeats said: those given, or else all. */
+    const liveView = (view: View, shown?: ReadonlyArray<Workload>): Read<LiveView> =>
+      Effect.gen(function* () {
+        const heard = yield* pulses.read(view.orgId, shown && pairedAmong(shown.map(({ agent }) => agent)))
+        if (heard.size > 0) yield* prepareRules(view)
+        return new LiveView(view, heard, server)
+      })
+
+    const list: Crud["list"] = (orgId, query) =>
+      Effect.gen(function* () {
+        const reading = yield* store.read(orgId, ["workloads", "read"])
+        const whole = needsPulses(query) ? yield* liveView(reading.view) : undefined
+        const page = yield* workloads.list(whole ? { view: whole, access: reading.access } : reading, query)
+        const view = whole ?? (yield* liveView(reading.view, page.items))
+        return mapPage(page, (workload) => withPulse(view, workload))
+      })
+
+    const get: Crud["get"] = (orgId, id, options) =>
+      Effect.gen(function* () {
+        const reading = yield* store.read(orgId, ["workloads", "read"])
+        const workload = yield* workloads.get(reading, id, options)
+        return workload.agent === null ? workload : withPulse(yield* liveView(reading.view, [workload]), workload)
+      })
 
     const edit = (orgId: OrgId, event: string, id: WorkloadId, patch: WorkloadPatch) =>
       store.write(orgId, { permission, event }, (tx) =>
@@ -54,7 +84,9 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
       )
 
     return {
-      ...crud(store, workloads),
+      ...plain,
+      list,
+      get,
 
       /** On a managed workload, `hostname`, `osId`, `osDetail` and `online` stay as its agent reported them. */
       update: (orgId: OrgId, id: WorkloadId, patch: WorkloadPatch) => edit(orgId, "workload.update", id, patch),
@@ -83,7 +115,7 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
         }),
 
       relabel: (orgId: OrgId, input: Relabelling): Write<void, Refusal> => {
-        const event = input.labels === undefined ? "workloads.remove_labels" : "workloads.set_labels"
+        const event = input?.labels === undefined ? "workloads.remove_labels" : "workloads.set_labels"
         return store.write(orgId, { permission, event }, (tx) => relabel(tx, input))
       },
 
@@ -99,7 +131,7 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
           Either.gen(function* () {
             const { interfaces } = yield* workloads.findWritable(tx, id)
             const kept = interfaces.filter((entry) => entry.name !== name)
-            if (kept.length === interfaces.length) yield* Either.left(new NotFound({ kind: "interface", id: name }))
+            if (kept.length === interfaces.length) yield* Either.left(notFound("interface", name))
             yield* workloads.update(tx, id, { interfaces: kept })
           })
         )

@@ -6,6 +6,8 @@ import { addressIndex, type Workload, workloadKind } from "./model.js"
 const loopback = AddressSet.ofBlocks(["127.0.0.0/8", "::1"])
 const linkLocal = AddressSet.ofBlocks(["169.254.0.0/16", "fe80::/10"])
 
+export const countsInPolicy = (address: Address): boolean => !loopback.has(address) && !linkLocal.has(address)
+
 export const isLoopback = (text: string | null): boolean => {
   const address = parseAddress(text ?? "")
   return address !== undefined && loopback.has(address)
@@ -20,7 +22,7 @@ export const withAddresses = (workload: Omit<Workload, "addresses">, previous: W
   const texts = workload.interfaces.filter(({ name }) => !ignored.has(name)).map(({ address }) => address)
   const canonical = [...texts, workload.agent === null ? workload.publicIp : null]
     .flatMap((text) => parseAddress(text ?? "") ?? [])
-    .filter((address) => !loopback.has(address) && !linkLocal.has(address))
+    .filter(countsInPolicy)
     .map(formatAddress)
   const held = new Map(previous?.addresses.map((entry) => [entry.address, entry]))
   const addresses = [...new Set(canonical)].map(

@@ -1,5 +1,9 @@
 import { Schema } from "effect"
-import { type Agent, ContainerClusterId, VenType } from "../agents/model.js"
+import { policyHealthOf } from "../agents/lifecycle.js"
+import { lastHeartbeatMillisOf, syncStateOf } from "../agents/live.js"
+import { type Agent, ContainerClusterId, PolicyHealth, SyncState, VenType } from "../agents/model.js"
+import { isManaged } from "../agents/transitions.js"
+import type { View } from "../catalog/View.js"
 import { updateModeOf } from "../firewall-settings/scopes.js"
 import {
   contains,
@@ -12,13 +16,25 @@ import {
   where
 } from "../resources/filters.js"
 import { list, LongText, Timestamp } from "../schema/fields.js"
-import { EnforcementMode, externalReferenceIndex, VisibilityLevel, type Workload, WorkloadId } from "./model.js"
+import {
+  EnforcementMode,
+  externalReferenceIndex,
+  managedIndex,
+  VisibilityLevel,
+  type Workload,
+  WorkloadId
+} from "./model.js"
 
 const field = <V>(schema: Schema.Schema<V>, get: (workload: Workload) => V): Filter<Workload, V> => equals(schema, get)
 
 /** A filter on the agent's state, which no unmanaged workload passes. */
-const agentWhere = <V>(schema: Schema.Schema<V>, test: (agent: Agent, value: V) => boolean): Filter<Workload, V> =>
-  where(schema, ({ agent }: Workload, value) => agent !== null && test(agent, value))
+const agentWhere = <V>(
+  schema: Schema.Schema<V>,
+  test: (agent: Agent, value: V, view: View) => boolean
+): Filter<Workload, V> => ({
+  ...where(schema, ({ agent }: Workload, value, view) => agent !== null && test(agent, value, view)),
+  indexKey: () => managedIndex
+})
 
 export const workloadFilters = {
   ...describedFilters,
@@ -47,13 +63,16 @@ export const workloadFilters = {
   containerClusters: agentWhere(list(ContainerClusterId), (agent, ids) =>
     ids.some((id) => id === agent.containerCluster)
   ),
-  lastHeartbeatFrom: agentWhere(Timestamp, (agent, time) => Date.parse(agent.lastHeartbeatAt) >= Date.parse(time)),
-  lastHeartbeatTo: agentWhere(Timestamp, (agent, time) => Date.parse(agent.lastHeartbeatAt) <= Date.parse(time)),
-  policyHealth: agentWhere(
-    Schema.Literal("active", "warning", "error", "suspended"),
-    (agent, health) => (agent.status === "suspended" ? "suspended" : agent.health) === health
+  lastHeartbeatFrom: agentWhere(
+    Timestamp,
+    (agent, time, view) => lastHeartbeatMillisOf(view, agent) >= Date.parse(time)
   ),
-  syncState: agentWhere(Schema.Literal("syncing", "applied", "staged"), (agent, state) => agent.syncState === state),
+  lastHeartbeatTo: agentWhere(Timestamp, (agent, time, view) => lastHeartbeatMillisOf(view, agent) <= Date.parse(time)),
+  policyHealth: agentWhere(PolicyHealth, (agent, health) => policyHealthOf(agent) === health),
+  syncState: where(
+    SyncState,
+    (workload: Workload, state, view) => isManaged(workload) && syncStateOf(view, workload) === state
+  ),
   updateMode: where(
     Schema.Literal("static", "adaptive"),
     (workload: Workload, mode, view) => workload.agent !== null && updateModeOf(view, workload.labels) === mode

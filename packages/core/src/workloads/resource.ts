@@ -1,5 +1,8 @@
 import { Either } from "effect"
 import { manage } from "../agents/lifecycle.js"
+import { unreported } from "../agents/live.js"
+import type { View } from "../catalog/View.js"
+import { type ClusterId, containerClusterKind } from "../containers/model.js"
 import { coexistenceOf, isInScopes, updateModeOf } from "../firewall-settings/scopes.js"
 import { checkOnePerKey, labelsOf } from "../labels/rules.js"
 import { networkKind } from "../orgs/model.js"
@@ -7,7 +10,12 @@ import { Resource } from "../resources/Resource.js"
 import { invalid } from "../schema/parse.js"
 import { withAddresses } from "./addresses.js"
 import { workloadFilters } from "./filters.js"
-import { hasOverlongPrefix, WorkloadId, WorkloadInput, workloadKind } from "./model.js"
+import { hasOverlongPrefix, type Workload, WorkloadId, WorkloadInput, workloadKind } from "./model.js"
+
+const clusterOf = (view: View, { agent }: Workload): { readonly id: ClusterId; readonly name: string } | null => {
+  const cluster = agent?.containerCluster ? view.table(containerClusterKind).get(agent.containerCluster) : undefined
+  return cluster ? { id: cluster.id, name: cluster.name } : null
+}
 
 export const workloads = new Resource({
   kind: workloadKind,
@@ -29,6 +37,8 @@ export const workloads = new Resource({
   within: (workload, reach) => reach.coversLabels(workload.labels),
   filters: workloadFilters,
   details: (workload, { view }) => ({
+    ...unreported,
+    containerCluster: clusterOf(view, workload),
     labelRecords: labelsOf(view, workload.labels),
     network: view.table(networkKind).last(),
     updateMode: updateModeOf(view, workload.labels),

@@ -43,6 +43,14 @@ export const workloadsApi = {
     echoes: workloadEchoes,
     record: WorkloadRecord
   }),
+  get: operation({
+    method: "GET",
+    path: `${path}/:id`,
+    params: { id: WorkloadId },
+    summary: "Get a workload. With staged=true, it shows the policy that is staged for it",
+    query: query(Schema.Struct({ staged: Schema.optional(Schema.Boolean) })),
+    reply: json(WorkloadRecord)
+  }),
   bulkCreate: operation({
     method: "PUT",
     path: `${path}/bulk_create`,

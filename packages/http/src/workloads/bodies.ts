@@ -46,7 +46,7 @@ export const interfaceEchoes = tolerated("ip_version", "href")
 export const workloadEchoes = [
   WorkloadRecord,
   Schema.Struct({ interfaces: Schema.Array(interfaceEchoes) }),
-  tolerated("vulnerabilities_summary", "vulnerability_summary", "detected_vulnerabilities", "container_cluster")
+  tolerated("vulnerabilities_summary", "vulnerability_summary", "detected_vulnerabilities")
 ]
 
 /** A body in core's terms, where each value has one name. `current` is absent for a workload that is being created. */

@@ -1,4 +1,4 @@
-import { type EngineError, NotFound, Workloads } from "@firebreak/core"
+import { Agents, type EngineError, NotFound, Workloads } from "@firebreak/core"
 import { Array as Arr, Effect, Either } from "effect"
 import { problemOf, runBulk, statusesOf } from "../operations/bulk.js"
 import { type Handled, type Handler, implement } from "../operations/Group.js"
@@ -38,7 +38,14 @@ const deletionProblem = (error: EngineError | ApiError, place: Place): Problem =
 
 export const workloads = implement("workloads", workloadsApi, {
   list,
-  get: ({ orgId, params }) => use(({ get }) => get(orgId, params.id)).pipe(Effect.map(presentWorkloadInFull)),
+  get: ({ orgId, params, query }) =>
+    Effect.zipWith(
+      use(({ get }) => get(orgId, params.id)),
+      query.staged
+        ? Effect.flatMap(Agents, ({ stagedPolicy }) => stagedPolicy(orgId, params.id))
+        : Effect.succeed(undefined),
+      (workload, stagedPolicy) => ({ ...presentWorkloadInFull(workload), stagedPolicy })
+    ),
   create: ({ orgId, body, clientCompat }) =>
     Effect.flatMap(creation(body, clientCompat), (input) => use(({ create }) => create(orgId, input))).pipe(
       Effect.map(presentWorkloadInFull)

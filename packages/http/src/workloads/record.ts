@@ -1,19 +1,23 @@
 import { type Workloads, WorkloadId } from "@firebreak/core"
 import {
   AgentId,
+  ContainerClusterId,
   EnforcementMode,
+  type Fault,
+  isError,
   isLoopback,
   OpenPort,
   VisibilityLevel,
   WorkloadInput,
   WorkloadInterface
 } from "@firebreak/core/schemas"
-import { type Effect, Schema } from "effect"
+import { Array as Arr, type Effect, Schema } from "effect"
+import { HostPolicyRecord } from "../agent-protocol/policy.js"
 import { NetworkSummary } from "../system/api.js"
 import { LegacyMode, toLegacyMode } from "../wire/aliases.js"
 import { Caps, LabelSummary, OptionalText, presented, stamps } from "../wire/common.js"
 import { href } from "../wire/forms.js"
-import { omittedWhenNull } from "../wire/write.js"
+import { omittedWhenNull, writtenAs } from "../wire/write.js"
 
 export type ShownWorkload = Effect.Effect.Success<ReturnType<Workloads["get"]>>
 
@@ -23,6 +27,11 @@ export const InterfaceRecord = Schema.Struct({
   network: Schema.optional(NetworkSummary),
   networkDetectionMode: Schema.String
 })
+
+export const ClusterSummary = writtenAs(
+  Schema.Struct({ href: href(ContainerClusterId), name: Schema.String }),
+  ({ id, name }: NonNullable<ShownWorkload["containerCluster"]>) => ({ href: id, name })
+)
 
 const Messages = Schema.Array(Schema.String)
 
@@ -36,7 +45,11 @@ const AgentStatus = Schema.Struct({
   uptimeSeconds: Schema.Int,
   fwConfigCurrent: Schema.Boolean,
   securityPolicySyncState: Schema.String,
-  agentHealth: Messages,
+  firewallRuleCount: Schema.Int,
+  securityPolicyRefreshAt: OptionalText,
+  securityPolicyReceivedAt: OptionalText,
+  securityPolicyAppliedAt: OptionalText,
+  agentHealth: Schema.Array(Schema.Struct({ type: Schema.String, severity: Schema.Literal("error", "warning") })),
   agentHealthErrors: Schema.Struct({ errors: Messages, warnings: Messages })
 })
 
@@ -81,6 +94,9 @@ export const WorkloadRecord = Schema.Struct({
       version: Schema.String
     })
   ),
+  containerCluster: omittedWhenNull(ClusterSummary),
+  /** Only under `staged=true`. */
+  stagedPolicy: Schema.optional(Schema.NullOr(HostPolicyRecord)),
   containersInheritHostPolicy: Schema.Boolean,
   blockedConnectionAction: Schema.Literal("drop", "reject"),
   firewallCoexistence: Schema.optional(Schema.Struct({ illumioPrimary: Schema.Boolean })),
@@ -97,6 +113,9 @@ export const presentInterfaces = ({ interfaces, network }: ShownWorkload): Array
     networkDetectionMode: "single_private_brn"
   }))
 
+const messagesOf = (faults: ReadonlyArray<typeof Fault.Type>): Array<string> =>
+  faults.map(({ type, message }) => message || type)
+
 const presentAgent = (workload: ShownWorkload): typeof AgentRecord.Type => {
   const { agent, enforcementMode, logTraffic, visibilityLevel, updateMode } = workload
   const config = {
@@ -107,6 +126,8 @@ const presentAgent = (workload: ShownWorkload): typeof AgentRecord.Type => {
     securityPolicyUpdateMode: updateMode
   }
   if (agent === null) return { config }
+  const { firewallRuleCount, policyAppliedAt } = workload
+  const [warnings, errors] = Arr.partition(agent.faults, isError)
   return {
     ...agent,
     config,
@@ -122,8 +143,12 @@ const presentAgent = (workload: ShownWorkload): typeof AgentRecord.Type => {
       lastHeartbeatOn: agent.lastHeartbeatAt,
       fwConfigCurrent: agent.syncState === "applied",
       securityPolicySyncState: agent.syncState,
-      agentHealth: [],
-      agentHealthErrors: { errors: [], warnings: [] }
+      firewallRuleCount,
+      securityPolicyRefreshAt: policyAppliedAt,
+      securityPolicyReceivedAt: policyAppliedAt,
+      securityPolicyAppliedAt: policyAppliedAt,
+      agentHealth: agent.faults.map((fault) => ({ type: fault.type, severity: isError(fault) ? "error" : "warning" })),
+      agentHealthErrors: { errors: messagesOf(errors), warnings: messagesOf(warnings) }
     }
   }
 }

@@ -1,0 +1,70 @@
+import { Predicate } from "effect"
+import { View } from "../catalog/View.js"
+import { policyDigestOf } from "../host-policy/assemble.js"
+import { isStaged } from "../host-policy/staging.js"
+import type { ServerFacts } from "../runtime/ServerIdentity.js"
+import type { Managed, Workload } from "../workloads/model.js"
+import type { Agent, AgentId } from "./model.js"
+import type { Pulses } from "./pulses.js"
+
+/** An org together with the pulses of its agents, for what depends on both. */
+export class LiveView extends View {
+  constructor(
+    view: View,
+    readonly pulses: Pulses,
+    readonly server: ServerFacts
+  ) {
+    super(view.snapshot, view.orgId)
+  }
+}
+
+const pulseOf = (view: View, { id }: Agent) => (view instanceof LiveView ? view.pulses.get(id) : undefined)
+
+const instant = (millis: number): string => new Date(millis).toISOString()
+
+export const lastHeartbeatMillisOf = (view: View, agent: Agent): number =>
+  Math.max(Date.parse(agent.lastHeartbeatAt), pulseOf(view, agent)?.atMillis ?? 0)
+
+/** An agent with what its last heartbeat said. */
+export const heard = <A extends Agent>(view: View, agent: A): A => ({
+  ...agent,
+  lastHeartbeatAt: instant(lastHeartbeatMillisOf(view, agent)),
+  uptimeSeconds: pulseOf(view, agent)?.uptimeSeconds ?? agent.uptimeSeconds
+})
+
+export const syncStateOf = (view: View, workload: Managed): Agent["syncState"] => {
+  if (isStaged(view, workload)) return "staged"
+  const applied = pulseOf(view, workload.agent)?.applied
+  if (!applied || !(view instanceof LiveView)) return workload.agent.syncState
+  return applied.digest === policyDigestOf(view, workload, view.server) ? "applied" : "syncing"
+}
+
+/** What is known of a host's firewall from its heartbeats alone. */
+export interface Enforcement {
+  readonly policyAppliedAt: string | null
+  readonly firewallRuleCount: number
+}
+
+export const unreported: Enforcement = { policyAppliedAt: null, firewallRuleCount: 0 }
+
+/** A workload as it stands after its agent's last heartbeat. */
+export const withPulse = <W extends Workload & Enforcement>(view: LiveView, workload: W): W => {
+  const { agent } = workload
+  if (agent === null) return workload
+  const pulse = pulseOf(view, agent)
+  return {
+    ...workload,
+    agent: { ...heard(view, agent), syncState: syncStateOf(view, { ...workload, agent }) },
+    policyAppliedAt: pulse?.applied ? instant(pulse.applied.atMillis) : null,
+    firewallRuleCount: pulse?.firewallRuleCount ?? 0
+  }
+}
+
+/** The agents that can have a pulse. */
+export const pairedAmong = (agents: ReadonlyArray<Agent | null>): Array<AgentId> =>
+  agents.flatMap((agent) => (agent?.paired ? agent.id : []))
+
+/** Whether a query filters on what heartbeats say, which the catalog does not hold. */
+export const needsPulses = (query: unknown): boolean =>
+  Predicate.isRecord(query) &&
+  (query.lastHeartbeatFrom ?? query.lastHeartbeatTo ?? query.syncState ?? query.disconnectedBefore) !== undefined

@@ -1,0 +1,52 @@
+import { Either } from "effect"
+import type { Agent } from "../agents/model.js"
+import { amend, requireManaged, setAgentStatus } from "../agents/transitions.js"
+import type { Transaction } from "../catalog/Transaction.js"
+import { notFound, type View } from "../catalog/View.js"
+import { IllegalState, type NotFound } from "../errors.js"
+import type { Ruled } from "../resources/Resource.js"
+import { type Managed, type WorkloadId, workloadKind } from "../workloads/model.js"
+import { workloads } from "../workloads/resource.js"
+import { type Upgrade, type Ven, venOf, type VenPatch } from "./model.js"
+
+export const requireVen = (view: View, id: WorkloadId): Either.Either<Ven, NotFound> =>
+  Either.fromNullable(Either.getOrUndefined(Either.map(view.require(workloadKind, id), venOf)), () =>
+    notFound("ven", id)
+  )
+
+/** The workload of a VEN that is installed, if the caller may change it. */
+const findInstalled = (tx: Transaction, id: WorkloadId): Ruled<Managed> =>
+  requireVen(tx.view, id).pipe(
+    Either.flatMap(({ workload }) => workloads.authorize(tx, "write", workload)),
+    Either.flatMap(requireManaged)
+  )
+
+export const updateVen = (tx: Transaction, id: WorkloadId, patch: VenPatch): Ruled<Managed> =>
+  Either.flatMap(findInstalled(tx, id), (workload) => {
+    const { agent } = workload
+    const { name = agent.name, description = agent.description, targetPceFqdn = agent.targetPceFqdn, status } = patch
+    const amended = amend(tx, workload, { name, description, targetPceFqdn: targetPceFqdn || null })
+    return status === undefined ? Either.right(amended) : setAgentStatus(tx, amended, status)
+  })
+
+const refuseUpgrade = ({ agent, id }: Managed, release: Agent["version"]): IllegalState | undefined => {
+  if (agent.version === release) {
+    return new IllegalState({ code: "ven_already_at_release", message: `VEN ${id} runs ${release} already` })
+  }
+  if (agent.venType !== "containerized") return undefined
+  return new IllegalState({ code: "ven_containerized", message: `VEN ${id} is upgraded with its container image` })
+}
+
+export const upgradeVen = (
+  tx: Transaction,
+  id: WorkloadId,
+  order: Omit<typeof Upgrade.Type, "vens">
+): Ruled<WorkloadId> =>
+  Either.flatMap(findInstalled(tx, id), (workload) => {
+    const { release, upgradeTimeoutSeconds, dryRun } = order
+    const refusal = refuseUpgrade(workload, release)
+    if (refusal !== undefined) return Either.left(refusal)
+    const expiresAt = new Date(tx.circumstances.nowMillis + upgradeTimeoutSeconds * 1000).toISOString()
+    if (!dryRun) amend(tx, workload, { upgrade: { release, expiresAt } })
+    return Either.right(id)
+  })
