@@ -1,5 +1,8 @@
 #!/usr/bin/env node
 import { Cause, Console, Effect, Logger } from "effect"
+import { blastRadiusCommand } from "./analysis/blastRadius.js"
+import { explainCommand } from "./analysis/explain.js"
+import { previewCommand } from "./analysis/preview.js"
 import { backupCommand } from "./backup/backup.js"
 import { restoreCommand } from "./backup/restore.js"
 import { dispatch } from "./command/dispatch.js"
@@ -7,7 +10,16 @@ import { replaceSecretKeyCommand } from "./login/replaceKey.js"
 import { createOrgCommand } from "./orgs/create.js"
 import { serveCommand } from "./serve/serve.js"
 
-const commands = [serveCommand, backupCommand, restoreCommand, createOrgCommand, replaceSecretKeyCommand]
+const commands = [
+  serveCommand,
+  backupCommand,
+  restoreCommand,
+  createOrgCommand,
+  replaceSecretKeyCommand,
+  explainCommand,
+  previewCommand,
+  blastRadiusCommand
+]
 const outputs = [process.stdout, process.stderr]
 
 // A log reader that goes away must not take the server with it.

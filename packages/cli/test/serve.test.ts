@@ -112,7 +112,7 @@ describe("firebreak serve", () => {
       code: 0,
       stdout: expect.stringContaining("--public-url URL")
     })
-    expectRefusal(await firebreak(["server"]), /must be one of: serve, backup, restore, org create/)
+    expectRefusal(await firebreak(["server"]), /must be one of: serve, backup, restore, org create, /)
   })
 })
 

@@ -77,3 +77,8 @@ export type { Traffic } from "./decisions/ports.js"
 export type { Question } from "./decisions/questions.js"
 export type { Verdict } from "./decisions/verdicts.js"
 export { RuleSearch } from "./rule-search/RuleSearch.js"
+
+export { type AssertionResult, Assertions } from "./assertions/Assertions.js"
+export { type Assertion, AssertionId } from "./assertions/model.js"
+export { type Blast, BlastRadius } from "./blast-radius/BlastRadius.js"
+export { type Preview, Previews } from "./preview/Previews.js"

@@ -1,4 +1,5 @@
 // The schemas of records, inputs and queries, from which an adapter such as the REST API derives its own forms.
+import { assertions } from "./assertions/Assertions.js"
 import { boundaries } from "./boundaries/Boundaries.js"
 import { ipLists } from "./ip-lists/IpLists.js"
 import { labelGroups } from "./label-groups/LabelGroups.js"
@@ -40,7 +41,7 @@ export { BoundaryInput } from "./boundaries/model.js"
 export { FirewallSettingsId, FirewallSettingsInput } from "./firewall-settings/model.js"
 export { IpListInput } from "./ip-lists/model.js"
 export { LabelGroupInput } from "./label-groups/model.js"
-export { ChangeSubset, type ObjectChange, PolicyVersionId } from "./provisioning/model.js"
+export { ChangeSubset, type ObjectChange, Override, PolicyVersionId } from "./provisioning/model.js"
 export { Version } from "./provisioning/history.js"
 export { UpdateType } from "./provisioning/pending.js"
 export { Actor } from "./rule-sets/actors.js"
@@ -53,6 +54,11 @@ export type { FoundRule, RuleReference } from "./decisions/matched-rules.js"
 export { CoverageRequest, CoverageService, RuleQuery, SearchedType } from "./rule-search/model.js"
 export { Question } from "./decisions/questions.js"
 export { BoundaryDecision, Verdict } from "./decisions/verdicts.js"
+
+export { AssertionInput, AssertionStatus } from "./assertions/model.js"
+export { BlastQuery } from "./blast-radius/BlastRadius.js"
+export { PreviewRequest } from "./preview/model.js"
+export type { NamedRule, NamedWorkload } from "./reachability/connections.js"
 
 /** What each list can be asked. */
 export const queries = {
@@ -73,5 +79,6 @@ export const queries = {
   serviceBindings: serviceBindings.query,
   virtualServers: virtualServers.query,
   discoveredVirtualServers: discoveredVirtualServers.query,
+  assertions: assertions.query,
   unfiltered: querySchema({}, {})
 }

@@ -1,3 +1,4 @@
+import { analysis, assertions } from "./analysis/handlers.js"
 import { boundaries } from "./boundaries/handlers.js"
 import { decisions } from "./decisions/handlers.js"
 import { firewallSettings } from "./firewall-settings/handlers.js"
@@ -48,6 +49,8 @@ export const groups: ReadonlyArray<Group> = [
   provisioning,
   decisions,
   ruleSearch,
+  analysis,
+  assertions,
 
   ...accessGroups,
   ...loginGroups,

@@ -29,6 +29,23 @@ export const text = (placeholder: string): Syntax<string> => ({
   parse: Option.liftPredicate((value: string) => value !== "")
 })
 
+export const wholeNumber = (placeholder: string, min: number, max: number): Syntax<number> => ({
+  placeholder,
+  expected: `a whole number from ${min} to ${max}`,
+  parse: (value) =>
+    Option.liftPredicate(Number(value), (number) => /^\d+$/.test(value) && min <= number && number <= max)
+})
+
+export const origin: Syntax<URL> = {
+  placeholder: "URL",
+  expected: "an https:// or http:// URL with only a host and a port, such as https://firebreak.example.com:8443",
+  parse: (value) =>
+    Option.filter(
+      Option.liftThrowable(() => new URL(value))(),
+      (url) => /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`
+    )
+}
+
 export const optional = <A>(syntax: Syntax<A>, help: string): Flag<A | null> => ({ ...syntax, help, fallback: null })
 
 export const withDefault = <A>(syntax: Syntax<A>, fallback: A, help: string): Flag<A> => ({

@@ -1,4 +1,4 @@
-import { backgroundLayer } from "@firebreak/core"
+import { AgentProtocol, backgroundLayer } from "@firebreak/core"
 import { httpApp } from "@firebreak/http"
 import { Console, Effect, Layer } from "effect"
 import { type Command, defineCommand } from "../command/Command.js"
@@ -35,6 +35,8 @@ export const serveCommand: Command = defineCommand({
         }
         yield* Layer.build(backgroundLayer)
         yield* serve(yield* httpApp({ clientCompat: flags.clientCompat }))
+        // Agents that wait for their policy would otherwise hold a stop up for its whole grace period.
+        yield* Effect.addFinalizer(() => Effect.flatMap(AgentProtocol, ({ stopWaiting }) => stopWaiting))
         yield* Console.log(banner({ flags, port, tls, credentials }))
         yield* Effect.onInterrupt(Effect.never, () => Effect.logInfo("Stopping"))
       }).pipe(

@@ -1,3 +1,4 @@
+import { assertionKind, breachKind } from "../assertions/model.js"
 import { labelDimensionKind, labelKind } from "../labels/model.js"
 import { networkKind, orgKind } from "../orgs/model.js"
 import { policyVersionKind } from "../provisioning/model.js"
@@ -40,7 +41,9 @@ const all: ReadonlyArray<Kind> = [
   ...Object.values(policyKinds).flatMap((kind) => [kind, kind.active]),
   policyVersionKind,
   serviceBindingKind,
-  discoveredVirtualServerKind
+  discoveredVirtualServerKind,
+  assertionKind,
+  breachKind
 ]
 
 /** Every kind of record, by the name under which it is stored. Those names are part of the stored format. */

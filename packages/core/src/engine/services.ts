@@ -1,5 +1,8 @@
 import { Effect, Layer, type Scope } from "effect"
 import { type CurrentCaller, onBehalfOf, systemCaller } from "../access/Caller.js"
+import { Assertions } from "../assertions/Assertions.js"
+import { watchAssertions } from "../assertions/watch.js"
+import { BlastRadius } from "../blast-radius/BlastRadius.js"
 import { Store } from "../catalog/Store.js"
 import { Boundaries } from "../boundaries/Boundaries.js"
 import { Decisions } from "../decisions/Decisions.js"
@@ -9,6 +12,7 @@ import { LabelGroups } from "../label-groups/LabelGroups.js"
 import { LabelDimensions } from "../labels/LabelDimensions.js"
 import { Labels } from "../labels/Labels.js"
 import { Orgs } from "../orgs/Orgs.js"
+import { Previews } from "../preview/Previews.js"
 import { Provisioning } from "../provisioning/Provisioning.js"
 import { RuleSearch } from "../rule-search/RuleSearch.js"
 import { DenyRules, IpTablesRules, Rules } from "../rule-sets/Rules.js"
@@ -62,7 +66,11 @@ export const services = {
   firewall: Firewall,
   provisioning: Provisioning,
   ruleSearch: RuleSearch,
-  decisions: Decisions
+  decisions: Decisions,
+
+  previews: Previews,
+  assertions: Assertions,
+  blastRadius: BlastRadius
 }
 
 export type ServiceMap = { readonly [K in keyof typeof services]: InstanceType<(typeof services)[K]> }
@@ -87,7 +95,8 @@ const background: ReadonlyArray<
   containersBackground,
   trafficBackground,
   eventsBackground,
-  reportsBackground
+  reportsBackground,
+  watchAssertions
 ]
 
 /** The engine's timers and job runners. Each piece of work runs on one of the servers that share the storage. */

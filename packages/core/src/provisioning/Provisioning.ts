@@ -1,10 +1,12 @@
 import { Effect, Either, Schema } from "effect"
+import { guardProvision } from "../assertions/breaches.js"
 import { type Read, Store, type Write } from "../catalog/Store.js"
-import type { Reading } from "../catalog/Transaction.js"
+import type { Reading, Transaction } from "../catalog/Transaction.js"
 import type { View } from "../catalog/View.js"
 import type { Refusal, StorageError } from "../errors.js"
 import { type Page, pageOf, querySchema } from "../resources/listing.js"
 import type { Ruled } from "../resources/Resource.js"
+import { ServerIdentity } from "../runtime/ServerIdentity.js"
 import type { OrgId } from "../schema/ids.js"
 import { parse } from "../schema/parse.js"
 import { workloads } from "../workloads/resource.js"
@@ -15,7 +17,8 @@ import {
   mayChange,
   mayRead,
   pendingChanges,
-  selectChanges
+  selectChanges,
+  visible
 } from "./changes.js"
 import { commit, restore, revert } from "./commit.js"
 import { dependenciesOf } from "./dependencies.js"
@@ -24,6 +27,7 @@ import { impactOf } from "./impact.js"
 import {
   ChangeSubset,
   type ObjectChange,
+  Override,
   type PolicyVersion,
   policyVersionKind,
   Provision,
@@ -40,6 +44,7 @@ export interface PendingChange extends ObjectChange {
 export interface ImpactSummary {
   readonly managedWorkloads: number
   readonly unmanagedWorkloads: number
+  readonly containerWorkloads: number
   /** The distinct sets of labels among those workloads. */
   readonly labelSets: number
   readonly virtualServers: number
@@ -47,6 +52,7 @@ export interface ImpactSummary {
 }
 
 const parseProvision = parse(Provision)
+const parseOverride = parse(Override)
 const parseSelection = parse(Selection)
 const parseDependencyQuery = parse(DependencyQuery)
 const parseVersionQuery = parse(querySchema({}, {}))
@@ -57,27 +63,35 @@ const selected = (view: View, input: Selection): Ruled<Array<Change>> =>
 const findVersion = (view: View, version: "active" | number): Ruled<PolicyVersion> =>
   view.require(policyVersionKind, version === "active" ? (latestVersion(view)?.id ?? 0) : version)
 
-const visible = (reading: Reading, changes: ReadonlyArray<Change>): Array<Change> =>
-  changes.filter(({ collection, draft }) => mayRead(reading, collection, draft))
-
 /** Moves changes from the draft into the active policy, and keeps the history of its versions. */
 export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Provisioning", {
   dependencies: [Store.Default],
   effect: Effect.gen(function* () {
     const store = yield* Store
+    const server = yield* ServerIdentity
     const read = <A>(
       orgId: OrgId,
       answer: (reading: Reading) => Effect.Effect<A, Refusal | StorageError>
     ): Read<A, Refusal> => Effect.flatMap(store.read(orgId, ["policy", "read"]), answer)
 
+    /** Makes a version, unless it would break an assertion. */
+    const guarded = (tx: Transaction, override: boolean, make: () => Ruled<PolicyVersion>): Ruled<PolicyVersion> =>
+      Either.gen(function* () {
+        const before = tx.view
+        const version = yield* make()
+        yield* guardProvision(tx, before, { server, override, version: version.id })
+        return version
+      })
+
     /** Makes one new version of the pending changes, or of a subset. With nothing to do, it returns the present one. */
     const provision = (orgId: OrgId, input: Provision = {}): Write<PolicyVersion, Refusal> =>
       store.write(orgId, { permission: ["policy", "provision"], event: "sec_policy.create" }, (tx) =>
         Either.gen(function* () {
-          const { subset, message } = yield* parseProvision(input)
+          const { subset, message, overrideAssertions } = yield* parseProvision(input)
           const changes = yield* selectChanges(tx.view, subset)
           yield* authorizeChanges(tx, ["provision"], changes)
-          return yield* changes.length === 0 ? findVersion(tx.view, "active") : commit(tx, changes, message)
+          if (changes.length === 0) return yield* findVersion(tx.view, "active")
+          return yield* guarded(tx, overrideAssertions, () => commit(tx, changes, message))
         })
       )
 
@@ -92,14 +106,21 @@ export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Prov
       )
 
     /** Brings back an older version as a new one. It is refused while changes are pending. */
-    const restoreVersion = (orgId: OrgId, version: "active" | number): Write<PolicyVersion, Refusal> =>
+    const restoreVersion = (
+      orgId: OrgId,
+      version: "active" | number,
+      input: Override = {}
+    ): Write<PolicyVersion, Refusal> =>
       Effect.gen(function* () {
         const permission = ["policy_restore", "write"] as const
         const { view } = yield* store.read(orgId, permission)
+        const { overrideAssertions } = yield* parseOverride(input)
         const { id } = yield* findVersion(view, version)
         // An old version never changes, so it can be put together before the write lock is taken.
         const older = yield* viewAtVersion(store, view, id)
-        return yield* store.write(orgId, { permission, event: "sec_policy.create" }, (tx) => restore(tx, older, id))
+        return yield* store.write(orgId, { permission, event: "sec_policy.create" }, (tx) =>
+          guarded(tx, overrideAssertions, () => restore(tx, older, id))
+        )
       })
 
     const pending = (orgId: OrgId): Read<ReadonlyArray<PendingChange>, Refusal> =>
@@ -134,11 +155,14 @@ export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Prov
         Either.map(selected(reading.view, input), (changes) => {
           const found = impactOf(reading.view, visible(reading, changes))
           const reached = found.workloads.filter((workload) => workloads.may(reading, "read", workload))
+          const reach = reading.access.reach(["workloads", "read"])
+          const pods = found.containerWorkloads.filter(({ labels }) => reach?.coversLabels(labels))
           const managedWorkloads = reached.filter(({ agent }) => agent !== null).length
           return {
             managedWorkloads,
             unmanagedWorkloads: reached.length - managedWorkloads,
-            labelSets: new Set(reached.map(({ labels }) => labels.toSorted().join())).size,
+            containerWorkloads: pods.length,
+            labelSets: new Set([...reached, ...pods].map(({ labels }) => labels.toSorted().join())).size,
             virtualServers: found.virtualServerCount,
             everyWorkload: found.everyWorkload
           }

@@ -84,6 +84,9 @@ const guards: Readonly<Record<Collection, Guard>> = {
 export const mayRead = (reading: Reading, collection: Collection, record: Stored): boolean =>
   guards[collection].may(reading, "read", record)
 
+export const visible = (reading: Reading, changes: ReadonlyArray<Change>): Array<Change> =>
+  changes.filter(({ collection, draft }) => mayRead(reading, collection, draft))
+
 /** A change replaces one form of an object with the other, so the caller needs the permission on both. */
 export const mayChange = (reading: Reading, action: Action, { collection, draft, active }: Change): boolean =>
   [draft, active].every((record) => record === undefined || guards[collection].may(reading, action, record))

@@ -31,14 +31,10 @@ const checkGroups = (view: View, changes: ReadonlyArray<Change>): Ruled<void> =>
   return Either.left(new IllegalState({ code: "label_group_cycle", message }))
 }
 
-/** Makes the changes active as one new version, which stores only what they replaced. */
-export const commit = (tx: Transaction, changes: ReadonlyArray<Change>, message: string | null): Ruled<PolicyVersion> =>
+/** Makes the changes active. */
+export const activate = (tx: Transaction, changes: ReadonlyArray<Change>): Ruled<void> =>
   Either.gen(function* () {
-    const before = tx.view
-    const latest = latestVersion(before)
-    yield* checkDependencies(before, "commit", changes)
-    const { workloads } = impactOf(before, changes)
-
+    yield* checkDependencies(tx.view, "commit", changes)
     for (const change of changes) {
       const { kind, draft, updateType } = change
       for (const form of [kind, kind.active]) {
@@ -48,6 +44,15 @@ export const commit = (tx: Transaction, changes: ReadonlyArray<Change>, message:
       if (updateType === "delete") removeDependents(tx, referenceTo(change))
     }
     yield* checkGroups(tx.view.provisioned, changes)
+  })
+
+/** Makes the changes active as one new version, which stores only what they replaced. */
+export const commit = (tx: Transaction, changes: ReadonlyArray<Change>, message: string | null): Ruled<PolicyVersion> =>
+  Either.gen(function* () {
+    const before = tx.view
+    const latest = latestVersion(before)
+    yield* activate(tx, changes)
+    const { workloads } = impactOf(before, changes)
 
     const id = PolicyVersionId.make((latest?.id ?? 0) + 1)
     const objectCounts = Record.map(policyKinds, (kind) => tx.view.table(kind.active).size)

@@ -7,7 +7,7 @@ import { FirewallSettingsId } from "../firewall-settings/model.js"
 import { IpListId } from "../ip-lists/model.js"
 import { LabelGroupId } from "../label-groups/model.js"
 import { RuleSetId } from "../rule-sets/model.js"
-import { Count, LongText, many, nullable } from "../schema/fields.js"
+import { Count, flag, LongText, many, nullable } from "../schema/fields.js"
 import { idOf, Serial } from "../schema/ids.js"
 import { ServiceId } from "../services/model.js"
 import { VirtualServerId } from "../virtual-servers/model.js"
@@ -36,7 +36,11 @@ export type Collection = keyof typeof ChangeSubset.Type
 export const Selection = Schema.Struct({ subset: Schema.optional(ChangeSubset) })
 export type Selection = typeof Selection.Encoded
 
-export const Provision = Schema.Struct({ ...Selection.fields, message: nullable(LongText) })
+/** With `overrideAssertions`, which only an owner may set, the change goes through even if it breaks an assertion. */
+export const Override = Schema.Struct({ overrideAssertions: flag(false) })
+export type Override = typeof Override.Encoded
+
+export const Provision = Schema.Struct({ ...Selection.fields, ...Override.fields, message: nullable(LongText) })
 export type Provision = typeof Provision.Encoded
 
 export const PolicyVersionId = idOf("policy_version", Serial)

@@ -260,7 +260,7 @@ const verdictAt = (world, context) => {
   if (mode === "idle") return { verdict: "unknown" }
   const has = (kind) => world.rules.some((entry) => entry.kind === kind && matches(world, entry, context))
   const denied = mode === "visibility_only" ? "potentially_blocked" : "blocked"
-  if (isEssential(context)) return { verdict: "allowed" }
+  if (!context.flow.isOrdinary && isEssential(context)) return { verdict: "allowed" }
   if (has("override")) return { verdict: denied, boundary: "blocked_by_override_deny" }
   if (has("allow")) return { verdict: "allowed" }
   if (has("deny")) return { verdict: denied, boundary: "blocked" }
@@ -293,6 +293,10 @@ export const decide = (world, source, destination, flows) => {
     )
   return firstBy(worstFirst.toReversed(), routable(pairsOf(world, source, destination)).flatMap(worstOf))
 }
+
+/** The decision between each pair of addresses that can talk. A flow that `isOrdinary` is never taken for essential. */
+export const decideEachWay = (world, source, destination, flow) =>
+  routable(pairsOf(world, source, destination)).map((pair) => decidePair(world, pair, flow))
 
 /** The ids of the allow rules that match all of the flows on paper, whatever the hosts' modes and states. */
 export const allowingRules = (world, source, destination, flows) => {

@@ -1,7 +1,7 @@
 import type { Reference } from "@firebreak/core"
-import { ChangeSubset, list, LongText, PolicyVersionId, UpdateType } from "@firebreak/core/schemas"
+import { ChangeSubset, list, LongText, Override, PolicyVersionId, UpdateType } from "@firebreak/core/schemas"
 import { Predicate, Schema } from "effect"
-import { body, emptyBody } from "../operations/body.js"
+import { body } from "../operations/body.js"
 import { collection, created, json, noContent, operation, org, policy } from "../operations/Operation.js"
 import { unfiltered } from "../operations/resource.js"
 import { invalidUri } from "../server/ApiError.js"
@@ -16,14 +16,14 @@ const spellings = { subset: "change_subset", message: "update_description" }
 const Gateway = withForm(Schema.Unknown, {
   shape: RefShape,
   read: (json) => {
-    throw invalidUri(Predicate.hasProperty(json, "href") ? String(json.href) : "")
+    throw invalidUri(Predicate.hasProperty(json, "href") && Predicate.isString(json.href) ? json.href : "")
   }
 })
 
 const Subset = Schema.Struct({ ...ChangeSubset.fields, secureConnectGateways: Schema.optional(list(Gateway)) })
 export type Subset = typeof Subset.Encoded
 
-const selection = { changeSubset: Schema.optional(Subset) }
+export const selection = { changeSubset: Schema.optional(Subset) }
 
 const VersionRecord = Schema.Struct({
   href: href(PolicyVersionId),
@@ -54,7 +54,9 @@ export const provisioningApi = {
     method: "POST",
     path,
     summary: "Provision the pending changes, or a subset of them",
-    body: body(Schema.Struct({ updateDescription: Schema.optional(Schema.NullOr(LongText)), ...selection })),
+    body: body(
+      Schema.Struct({ updateDescription: Schema.optional(Schema.NullOr(LongText)), ...selection, ...Override.fields })
+    ),
     reply: created(VersionRecord),
     spellings
   }),
@@ -131,7 +133,7 @@ export const provisioningApi = {
     path: `${policy}/restore`,
     summary: "Bring back an older version as a new one. That version is audited like any provision",
     auditable: false,
-    body: emptyBody,
+    body: { ...body(Override), whenEmpty: {} },
     reply: created(VersionRecord)
   }),
   secureConnectGateways: operation({

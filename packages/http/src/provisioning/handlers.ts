@@ -10,7 +10,7 @@ const use = <A>(call: (service: Provisioning) => Handled<A>): Handled<A> => Effe
 
 const subsetOf = (subset: Subset): typeof ChangeSubset.Encoded => Struct.omit(subset, "secureConnectGateways")
 
-const selectionOf = ({
+export const selectionOf = ({
   changeSubset
 }: {
   readonly changeSubset?: Subset | undefined
@@ -38,9 +38,13 @@ const provisioned = (version: Version): Handled<"active" | number> =>
 
 export const provisioning = implement("provisioning", provisioningApi, {
   provision: ({ orgId, body }) =>
-    use(({ provision }) => provision(orgId, { ...selectionOf(body), message: body.updateDescription })).pipe(
-      Effect.map(presentVersion)
-    ),
+    use(({ provision }) =>
+      provision(orgId, {
+        ...selectionOf(body),
+        message: body.updateDescription,
+        overrideAssertions: body.overrideAssertions
+      })
+    ).pipe(Effect.map(presentVersion)),
   versions: ({ orgId, query }) =>
     use(({ versions }) => versions(orgId, query)).pipe(Effect.map((page) => mapPage(page, presentVersion))),
   version: ({ orgId, version }) =>
@@ -76,7 +80,7 @@ export const provisioning = implement("provisioning", provisioningApi, {
       (impact) => ({
         numSets: impact.labelSets,
         numManagedWorkloads: impact.managedWorkloads,
-        numContainerWorkloads: 0,
+        numContainerWorkloads: impact.containerWorkloads,
         numUnmanagedWorkloads: impact.unmanagedWorkloads,
         numVirtualServers: impact.virtualServers,
         allWorkloadsOptimization: impact.everyWorkload
@@ -93,10 +97,10 @@ export const provisioning = implement("provisioning", provisioningApi, {
         )
       )
     ),
-  restore: ({ orgId, version }) =>
+  restore: ({ orgId, version, body }) =>
     version === "draft"
       ? invalidInput("The draft cannot be restored, so pversion must be the number of a version")
-      : use(({ restore }) => restore(orgId, version)).pipe(Effect.map(presentVersion)),
+      : use(({ restore }) => restore(orgId, version, body)).pipe(Effect.map(presentVersion)),
   secureConnectGateways: ({ orgId, version, query }) =>
     Effect.as(
       use((service) => service.version(orgId, version === "draft" ? "active" : version)),

@@ -1,0 +1,102 @@
+import { EnforcementMode } from "@firebreak/core/schemas"
+import { Array as Arr, Clock, Console, Effect, Option, Record, Schema } from "effect"
+import { type Client, clientFlags, connect, credentialsHelp } from "../client/Client.js"
+import { findHost, findLabels, isLabels, itemsOf, unknown } from "../client/names.js"
+import { type Command, defineCommand } from "../command/Command.js"
+import { Failure } from "../command/Failure.js"
+import { optional, type Syntax, text, toggle, type Values, wholeNumber, withDefault } from "../command/Flag.js"
+import { Preview, previewReport } from "./previewReport.js"
+import { counted, printJson } from "./text.js"
+
+const mode: Syntax<typeof EnforcementMode.Type> = {
+  placeholder: "MODE",
+  expected: `one of ${EnforcementMode.literals.join(", ")}`,
+  parse: Option.liftPredicate(Schema.is(EnforcementMode))
+}
+
+const previewFlags = {
+  ...clientFlags,
+  only: optional(text("NAMES"), "Preview only these pending objects, such as rulesets (default: the whole draft)"),
+  noDraft: toggle("Leave the draft out, and preview only what --hosts supposes"),
+  hosts: optional(text("HOSTS"), "The workloads to suppose something of: names, labels, or all"),
+  mode: optional(mode, "Suppose that they have this enforcement mode, and an agent"),
+  labels: optional(text("LABELS"), "Suppose that they have these labels, such as env=prod"),
+  days: optional(wholeNumber("N", 1, 36_500), "Replay the last so many days (default: all recorded flows)"),
+  limit: withDefault(wholeNumber("N", 0, 100_000), 50, "List at most this many groups of each kind")
+}
+
+type PreviewFlags = Values<typeof previewFlags>
+
+const Pending = Schema.Record({
+  key: Schema.String,
+  value: Schema.Array(Schema.Struct({ href: Schema.String, name: Schema.String }))
+})
+
+const subsetOf = (client: Client, { only, noDraft }: PreviewFlags): Effect.Effect<object | undefined, Failure> =>
+  Effect.gen(function* () {
+    if (only === null) return noDraft ? {} : undefined
+    if (noDraft) return yield* new Failure({ message: "--only and --no-draft cannot both be given" })
+    const { value: pending } = yield* client.get("/sec_policy/pending", {}, Pending)
+    const known = Object.values(pending).flatMap((changes) => changes.map(({ name }) => name))
+    // An object's own name may hold a comma.
+    const names = known.includes(only) ? [only] : itemsOf(only)
+    const [missing] = Arr.difference(names, known)
+    if (missing !== undefined) return yield* unknown("pending change to", missing, known)
+    return Record.map(pending, (changes) => changes.flatMap(({ href, name }) => (names.includes(name) ? { href } : [])))
+  })
+
+const chosen = (client: Client, hosts: string): Effect.Effect<object, Failure> => {
+  if (hosts === "all") return Effect.succeed({ matching: [] })
+  if (isLabels(hosts)) return Effect.map(findLabels(client, hosts), (matching) => ({ matching }))
+  return Effect.forEach(itemsOf(hosts), (name) => findHost(client, name)).pipe(
+    Effect.map((workloads) => ({ workloads }))
+  )
+}
+
+const suppositionsOf = (client: Client, flags: PreviewFlags): Effect.Effect<Array<object>, Failure> =>
+  Effect.gen(function* () {
+    const isSupposing = flags.mode !== null || flags.labels !== null
+    if (isSupposing !== (flags.hosts !== null)) {
+      return yield* new Failure({ message: "--hosts goes together with --mode, --labels or both" })
+    }
+    if (flags.hosts === null) return []
+    const labels = flags.labels === null ? [] : yield* findLabels(client, flags.labels)
+    return [{ ...(yield* chosen(client, flags.hosts)), labels, enforcement_mode: flags.mode ?? undefined }]
+  })
+
+const failureOf = ({ outcome, newly_blocked: { flows }, broken_assertions: { length } }: Preview): Failure => {
+  if (outcome === "inconclusive") {
+    return new Failure({
+      message: "No flow could be judged, so this is not a pass. Record traffic, or suppose a --mode"
+    })
+  }
+  const harms = [
+    ...(flows > 0 ? [`block ${counted(flows, "flow")}`] : []),
+    ...(length > 0 ? [`break ${counted(length, "assertion")}`] : [])
+  ]
+  return new Failure({ message: `This change would ${harms.join(" and ")}` })
+}
+
+const dayMillis = 86_400_000
+
+export const previewCommand: Command = defineCommand({
+  name: "preview",
+  summary: "Ask a running server what the pending changes would break",
+  details: `It changes nothing. The exit status is 0 only if flows were judged and nothing would break.\n${credentialsHelp}`,
+  flags: previewFlags,
+  run: (flags, { environment }) =>
+    Effect.gen(function* () {
+      const client = yield* connect(flags, environment)
+      const now = yield* Clock.currentTimeMillis
+      const request = {
+        change_subset: yield* subsetOf(client, flags),
+        suppose: yield* suppositionsOf(client, flags),
+        start_date: flags.days === null ? undefined : new Date(now - flags.days * dayMillis).toISOString(),
+        max_results: flags.limit
+      }
+      const { json, value: preview } = yield* client.post("/analysis/preview", request, Preview)
+      yield* flags.json ? printJson(json) : Console.log(previewReport(preview))
+      if (preview.outcome !== "pass") return yield* failureOf(preview)
+      if (!flags.json) yield* Console.log("Nothing would break.")
+    })
+})

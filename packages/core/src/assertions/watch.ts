@@ -1,0 +1,128 @@
+import { Effect, Either, type Scope } from "effect"
+import type { CurrentCaller } from "../access/Caller.js"
+import type { Kind } from "../catalog/Kind.js"
+import type { Snapshot } from "../catalog/Snapshot.js"
+import { Store, type Write } from "../catalog/Store.js"
+import { View } from "../catalog/View.js"
+import { changeBetween } from "../agents/transitions.js"
+import type { ResourceChange } from "../events/model.js"
+import { labelsOf } from "../labels/rules.js"
+import { firstOrg, orgKind } from "../orgs/model.js"
+import { policyKinds } from "../provisioning/policy-kinds.js"
+import { nameOf } from "../reachability/connections.js"
+import { paced } from "../runtime/paced.js"
+import { type ServerFacts, ServerIdentity } from "../runtime/ServerIdentity.js"
+import { serviceBindingKind } from "../virtual-services/model.js"
+import { type Workload, workloadKind } from "../workloads/model.js"
+import { report } from "./breaches.js"
+import { type Breach, Checker, enabledAssertions } from "./check.js"
+import { assertionKind, breachKind } from "./model.js"
+
+const inputs: ReadonlyArray<Kind> = [
+  assertionKind,
+  breachKind,
+  workloadKind,
+  serviceBindingKind,
+  ...Object.values(policyKinds)
+]
+
+/** What policy can see of a workload, in words. */
+const factsOf = (
+  view: View,
+  { labels, agent, enforcementMode, addresses, osId }: Workload
+): Record<string, string> => ({
+  labels: labelsOf(view, labels)
+    .map(({ key, value }) => `${key}=${value}`)
+    .sort()
+    .join(" "),
+  mode: agent === null ? "unmanaged" : agent.status === "suspended" ? "suspended" : enforcementMode,
+  addresses: addresses.map(({ address }) => address).join(" "),
+  OS: osId ?? ""
+})
+
+const describeChange = (view: View, before: Workload | undefined, after: Workload): Array<string> => {
+  const { name } = nameOf(after)
+  const now = factsOf(view, after)
+  if (before === undefined) return [`${name} was added with the labels "${now["labels"]}"`]
+  return Object.entries(factsOf(view, before))
+    .filter(([fact, value]) => value !== now[fact])
+    .map(([fact, value]) => `the ${fact} of ${name} changed from "${value}" to "${now[fact]}"`)
+}
+
+/** What broke an assertion since `before`. The counter-example is new, so the cause is at one of its two ends. */
+const causeOf = (
+  { assertion, counterExample, evaluator: { view } }: Breach,
+  before: View | undefined
+): { readonly cause: string; readonly causes: Array<ResourceChange> } => {
+  if (before === undefined) return { cause: "a change that was made before this server started", causes: [] }
+  if (before.table(assertionKind).get(assertion.id) !== assertion) {
+    return { cause: "it was broken when it was written", causes: [] }
+  }
+  const changed = [counterExample.source, counterExample.destination].flatMap(({ workload }) => {
+    const after = workload && view.table(workloadKind).get(workload.id)
+    if (!after) return []
+    const former = before.table(workloadKind).live(after.id)
+    const sentences = describeChange(view, former, after)
+    return sentences.length === 0 ? [] : [{ sentences, change: changeBetween(former, after) }]
+  })
+  return {
+    cause: changed.flatMap(({ sentences }) => sentences).join(", and ") || "a service binding or the policy changed",
+    causes: changed.map(({ change }) => change)
+  }
+}
+
+/** Brings the record of an org's breaches up to date with one view, and raises an event for each that comes or goes. */
+const recheck = (store: Store, server: ServerFacts, view: View, before: View | undefined): Write<void> =>
+  Effect.gen(function* () {
+    const checker = new Checker(view, server)
+    for (const assertion of enabledAssertions(view)) {
+      const finding = yield* paced(() => checker.check(assertion))
+      const isRecorded = (at: View): boolean => at.table(breachKind).get(assertion.id) !== undefined
+      if ((finding.status === "broken") === isRecorded(view)) continue
+      yield* store.transact(view.orgId, (tx) => {
+        // Another server may have been quicker, or the assertion edited. Either way, this one checks again next.
+        const isCurrent = tx.view.table(assertionKind).get(assertion.id)?.revision === assertion.revision
+        if (!isCurrent || isRecorded(tx.view) !== isRecorded(view)) return Either.void
+        if (finding.status === "broken") {
+          const breach = { assertion, counterExample: finding.counterExample, evaluator: checker.evaluator }
+          report(tx, breach, { type: "assertion.broken", ...causeOf(breach, before) })
+        } else {
+          tx.remove(breachKind, assertion.id)
+          const type = "assertion.restored"
+          tx.raise({ type, notifications: [{ type, info: { assertion: assertion.name } }] })
+        }
+        return Either.void
+      })
+    }
+  })
+
+const recheckAll = (store: Store, server: ServerFacts, now: Snapshot, then: Snapshot | undefined): Write<void> =>
+  Effect.gen(function* () {
+    for (const { id } of new View(now, firstOrg).table(orgKind).allLive()) {
+      if (new View(now, id).table(assertionKind).size === 0) continue
+      const view = new View(now, id).provisioned
+      const before = then && new View(then, id).provisioned
+      if (inputs.some((kind) => view.table(kind) !== before?.table(kind))) yield* recheck(store, server, view, before)
+    }
+  })
+
+/**
+ * Labels, modes and bindings change without provisioning, so assertions are checked again whenever this process sees
+ * them change. It happens after the write and off the lock, and changes that come meanwhile are checked together.
+ */
+export const watchAssertions: Effect.Effect<void, never, Store | CurrentCaller | Scope.Scope> = Effect.gen(
+  function* () {
+    const store = yield* Store
+    const server = yield* ServerIdentity
+    let checked: Snapshot | undefined
+    yield* Effect.suspend(() => (checked === undefined ? store.latest : store.after(checked))).pipe(
+      Effect.flatMap((now) => Effect.map(recheckAll(store, server, now, checked), () => (checked = now))),
+      Effect.catchAllCause((cause) =>
+        Effect.zipRight(Effect.logWarning("Assertions could not be checked", cause), Effect.sleep("5 seconds"))
+      ),
+      Effect.forever,
+      Effect.interruptible,
+      Effect.forkScoped
+    )
+  }
+)

@@ -1,0 +1,119 @@
+import { Effect, Schema } from "effect"
+import { type Read, Store } from "../catalog/Store.js"
+import type { Reading } from "../catalog/Transaction.js"
+import { Evaluator } from "../decisions/Evaluator.js"
+import { entriesOf, entryOf } from "../decisions/ports.js"
+import type { Refusal } from "../errors.js"
+import type { Label } from "../labels/model.js"
+import { labelsOf } from "../labels/rules.js"
+import { readAt, Version } from "../provisioning/history.js"
+import { type NamedWorkload, nameOf } from "../reachability/connections.js"
+import type { Host } from "../reachability/hosts.js"
+import { checkReferences } from "../resources/integrity.js"
+import { paced } from "../runtime/paced.js"
+import { ServerIdentity } from "../runtime/ServerIdentity.js"
+import { Count, integer, list } from "../schema/fields.js"
+import type { OrgId } from "../schema/ids.js"
+import { parse } from "../schema/parse.js"
+import { PortRange, serviceKind } from "../services/model.js"
+import { WorkloadId, workloadKind } from "../workloads/model.js"
+import { workloads } from "../workloads/resource.js"
+import { type Arrival, spread } from "./spread.js"
+
+export const BlastQuery = Schema.Struct({
+  workload: WorkloadId,
+  /** The default is the active policy. */
+  version: Schema.optional(Version),
+  /** The default is the ports of the risky services. */
+  ports: Schema.optional(list(PortRange, { min: 1, max: 100 })),
+  /** Follows only ports on which the destination's agent has reported a listener. */
+  listeningOnly: Schema.optional(Schema.Boolean),
+  maxHops: Schema.optional(integer(1, 1_000_000)),
+  /** How many of the reached workloads to return, nearest first. The default is 500. */
+  limit: Schema.optional(Count)
+})
+export type BlastQuery = typeof BlastQuery.Encoded
+
+export interface Hop {
+  /** The workload that this hop arrives at, or null for one outside the caller's scope. */
+  readonly workload: NamedWorkload | null
+  readonly proto: number
+  readonly port: number | null
+}
+
+export interface Reached {
+  readonly workload: NamedWorkload
+  readonly labels: ReadonlyArray<Label>
+  readonly hops: number
+  /** A shortest way there, without the origin. Of a very long one, only the end is kept. */
+  readonly path: ReadonlyArray<Hop>
+}
+
+export interface Blast {
+  readonly origin: NamedWorkload
+  /** How many workloads in the caller's scope are reached, whatever the limit. */
+  readonly total: number
+  readonly reached: ReadonlyArray<Reached>
+}
+
+const parseQuery = parse(BlastQuery)
+
+/** In a chain of hosts, whole paths would make the answer quadratic. */
+const longestPath = 32
+
+const pathTo = (reading: Reading, host: Host, last: Arrival): Array<Hop> => {
+  const path: Array<Hop> = []
+  for (let arrival: Arrival | null = last; arrival !== null && path.length < longestPath; arrival = arrival.from) {
+    const { workload } = arrival === last ? host : arrival.hosts[0]
+    const { proto, port = null } = arrival.traffic
+    path.unshift({ workload: workloads.may(reading, "read", workload) ? nameOf(workload) : null, proto, port })
+  }
+  return path
+}
+
+/** How far an intruder on one workload could get, hop by hop, through what policy and modes let pass. */
+export class BlastRadius extends Effect.Service<BlastRadius>()("firebreak/BlastRadius", {
+  dependencies: [Store.Default],
+  effect: Effect.gen(function* () {
+    const store = yield* Store
+    const server = yield* ServerIdentity
+
+    const from = (orgId: OrgId, input: BlastQuery): Read<Blast, Refusal> =>
+      Effect.gen(function* () {
+        const query = yield* parseQuery(input)
+        const { version = "active", listeningOnly = false, maxHops = Infinity, limit = 500 } = query
+        const reading = yield* readAt(store, orgId, ["policy", "read"], { version })
+        const { view } = reading
+        yield* checkReferences(view, [{ kind: workloadKind.name, id: query.workload }])
+        const origin = yield* workloads.find(reading, query.workload)
+        const risky = view
+          .table(serviceKind)
+          .allLive()
+          .flatMap(({ id, riskDetails }) => (riskDetails?.ransomware ? id : []))
+        const asked = query.ports?.map(entryOf) ?? entriesOf(view, risky)
+        const evaluator = new Evaluator(view, server)
+        const arrivals = yield* paced(() => spread(evaluator, server, { origin, asked, listeningOnly, maxHops }))
+
+        const reached: Array<Reached> = []
+        let total = 0
+        for (const arrival of arrivals) {
+          // The hosts of one arrival have the same labels, so a scope holds all of them or none.
+          if (!workloads.may(reading, "read", arrival.hosts[0].workload)) continue
+          total += arrival.hosts.length
+          for (const host of arrival.hosts.slice(0, limit - reached.length)) {
+            const { workload } = host
+            const path = pathTo(reading, host, arrival)
+            reached.push({
+              workload: nameOf(workload),
+              labels: labelsOf(view, workload.labels),
+              hops: arrival.hops,
+              path
+            })
+          }
+        }
+        return { origin: nameOf(origin), total, reached }
+      })
+
+    return { from }
+  })
+}) {}

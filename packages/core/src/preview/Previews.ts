@@ -1,0 +1,113 @@
+import { Clock, Effect, Either, Stream } from "effect"
+import { CurrentCaller } from "../access/Caller.js"
+import { type CounterExample, showCounterExample } from "../assertions/breaches.js"
+import { newBreaches } from "../assertions/check.js"
+import type { AssertionId } from "../assertions/model.js"
+import { type Read, Store } from "../catalog/Store.js"
+import { type Reading, Transaction } from "../catalog/Transaction.js"
+import type { View } from "../catalog/View.js"
+import { Evaluator } from "../decisions/Evaluator.js"
+import type { Refusal } from "../errors.js"
+import { selectChanges, visible } from "../provisioning/changes.js"
+import { activate } from "../provisioning/commit.js"
+import { mayReadRule, type NamedRule, showRule } from "../reachability/connections.js"
+import type { Ruled } from "../resources/Resource.js"
+import { Entropy } from "../runtime/Entropy.js"
+import { paced } from "../runtime/paced.js"
+import { ServerIdentity } from "../runtime/ServerIdentity.js"
+import type { OrgId } from "../schema/ids.js"
+import { invalid, parse } from "../schema/parse.js"
+import { FlowStore } from "../storage/FlowStore.js"
+import type { TimeWindow } from "../traffic/model.js"
+import { flowsIn } from "../traffic/read.js"
+import { parseSeconds, spellingsOfTime } from "../traffic/time.js"
+import { type IdleRule, idleRules } from "./idle-rules.js"
+import { PreviewRequest } from "./model.js"
+import { type FlowChanges, Replay, type Shift } from "./Replay.js"
+import { checkSuppositions, supposed } from "./supposing.js"
+
+export interface Preview extends Readonly<Record<Shift, FlowChanges>> {
+  /** `break` if a flow would be blocked or an assertion broken. Otherwise it is `inconclusive` if no flow was judged. */
+  readonly outcome: "pass" | "break" | "inconclusive"
+  readonly judgedFlows: number
+  /** The flows on which neither end gives a verdict, before the change or after it. */
+  readonly unjudgedFlows: number
+  readonly brokenAssertions: ReadonlyArray<{
+    readonly id: AssertionId
+    readonly name: string
+    readonly counterExample: CounterExample
+  }>
+  /** The org's coverage in percent. It is null for a caller who may not read reports. */
+  readonly ransomwareCoverage: { readonly before: number; readonly after: number } | null
+  readonly idleRules: ReadonlyArray<Omit<IdleRule, "origin"> & { readonly rule: NamedRule }>
+}
+
+const parseRequest = parse(PreviewRequest)
+const lastSecond = Date.UTC(9999, 11, 31) / 1000
+
+const windowOf = ({ startDate, endDate }: typeof PreviewRequest.Type): Ruled<TimeWindow> => {
+  const fromSeconds = startDate === null ? 0 : parseSeconds(startDate, "start")
+  const toSeconds = endDate === null ? lastSecond : parseSeconds(endDate, "end")
+  if (fromSeconds === undefined) return invalid("startDate", `must be ${spellingsOfTime}`)
+  if (toSeconds === undefined) return invalid("endDate", `must be ${spellingsOfTime}`)
+  return fromSeconds > toSeconds
+    ? invalid("startDate", "must not be after `endDate`")
+    : Either.right({ fromSeconds, toSeconds })
+}
+
+/** Says what a change would break before it is made. It stores nothing. */
+export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
+  dependencies: [Store.Default],
+  effect: Effect.gen(function* () {
+    const store = yield* Store
+    const server = yield* ServerIdentity
+    const entropy = yield* Entropy
+    const flowStore = yield* FlowStore
+
+    /** The changes go through the code that provisions them, in a transaction that is then dropped. */
+    const whatIf = (reading: Reading, { subset, suppose }: typeof PreviewRequest.Type): Read<View, Refusal> =>
+      Effect.gen(function* () {
+        const { view } = reading
+        const circumstances = { caller: yield* CurrentCaller, entropy, nowMillis: yield* Clock.currentTimeMillis }
+        const tx = Transaction.begin(view.snapshot, view.orgId, circumstances)
+        yield* checkSuppositions(reading, suppose)
+        yield* activate(tx, visible(reading, yield* selectChanges(view, subset)))
+        return yield* paced(() => supposed(reading, tx, suppose))
+      })
+
+    const preview = (orgId: OrgId, input: PreviewRequest = {}): Read<Preview, Refusal> =>
+      Effect.gen(function* () {
+        const reading = yield* store.read(orgId, ["policy", "read"])
+        const request = yield* parseRequest(input)
+        const window = yield* windowOf(request)
+        const views = [reading.view.provisioned, yield* whatIf(reading, request)] as const
+        const after = new Evaluator(views[1], server)
+        const replay = new Replay(new Evaluator(views[0], server), after)
+        yield* Stream.runForEach(flowsIn(reading, window), (flows) =>
+          Effect.sync(() => flows.forEach((flow) => replay.add(flow)))
+        ).pipe(Effect.provideService(FlowStore, flowStore))
+
+        const breaches = yield* paced(() => newBreaches(views, server))
+        const idle = (yield* paced(() => idleRules(after))).filter((rule) => mayReadRule(reading, rule))
+        const newlyBlocked = replay.changes("newlyBlocked", reading, request.limit)
+        const { judgedFlows, unjudgedFlows } = replay
+        return {
+          outcome: newlyBlocked.flows + breaches.length > 0 ? "break" : judgedFlows === 0 ? "inconclusive" : "pass",
+          judgedFlows,
+          unjudgedFlows,
+          newlyBlocked,
+          newlyPotentiallyBlocked: replay.changes("newlyPotentiallyBlocked", reading, request.limit),
+          newlyAllowed: replay.changes("newlyAllowed", reading, request.limit),
+          brokenAssertions: breaches.map((breach) => ({
+            id: breach.assertion.id,
+            name: breach.assertion.name,
+            counterExample: showCounterExample(reading, breach)
+          })),
+          ransomwareCoverage: null,
+          idleRules: idle.map(({ origin, ...why }) => ({ rule: showRule(reading, { origin }), ...why }))
+        }
+      })
+
+    return { preview }
+  })
+}) {}

@@ -1,0 +1,157 @@
+import type { Reading } from "../catalog/Transaction.js"
+import type { CompiledRule } from "../decisions/compile.js"
+import type { Evaluator, Judgement } from "../decisions/Evaluator.js"
+import { type End, occupantOf } from "../decisions/matching.js"
+import type { Verdict } from "../decisions/verdicts.js"
+import type { Label } from "../labels/model.js"
+import { labelsOf } from "../labels/rules.js"
+import { type NamedRule, rulesBehind, showEnd, type ShownEnd, showRule } from "../reachability/connections.js"
+import { ensure, Numbering } from "../reachability/Numbering.js"
+import { type Flow, type FlowEnd, trafficOf } from "../traffic/model.js"
+import { remember } from "../traffic/remember.js"
+import { formatSeconds } from "../traffic/time.js"
+import { workloadKind } from "../workloads/model.js"
+
+export interface Ruling {
+  readonly decision: Verdict
+  /** The rules that settle it. There are none where it is blocked only because nothing allows it. */
+  readonly rules: ReadonlyArray<NamedRule>
+}
+
+/** The flows between two sets of labels, on one port, that the same rules change in the same way. */
+export interface FlowGroup {
+  /** As they would be after the change. Null stands for addresses that belong to no workload. */
+  readonly sourceLabels: ReadonlyArray<Label> | null
+  readonly destinationLabels: ReadonlyArray<Label> | null
+  readonly proto: number
+  readonly port: number | null
+  readonly flows: number
+  readonly connections: number
+  readonly lastSeen: string
+  readonly before: Ruling
+  readonly after: Ruling
+  /** The ends of the flow that was seen last. */
+  readonly example: { readonly source: ShownEnd; readonly destination: ShownEnd }
+}
+
+export interface FlowChanges {
+  readonly flows: number
+  readonly numGroups: number
+  /** Those with the most connections come first. */
+  readonly groups: ReadonlyArray<FlowGroup>
+}
+
+export type Shift = "newlyBlocked" | "newlyPotentiallyBlocked" | "newlyAllowed"
+
+// prettier-ignore
+const shifts: Record<Verdict, Partial<Record<Verdict, Shift>>> = {
+  // From the decision of the row to that of the field.
+  unknown:             { blocked: "newlyBlocked", potentially_blocked: "newlyPotentiallyBlocked" },
+  allowed:             { blocked: "newlyBlocked", potentially_blocked: "newlyPotentiallyBlocked" },
+  potentially_blocked: { blocked: "newlyBlocked", allowed: "newlyAllowed" },
+  blocked:             { allowed: "newlyAllowed", potentially_blocked: "newlyAllowed", unknown: "newlyAllowed" }
+}
+
+interface Tally {
+  readonly judgements: readonly [before: Judgement, after: Judgement]
+  readonly rules: readonly [before: ReadonlyArray<CompiledRule>, after: ReadonlyArray<CompiledRule>]
+  readonly lastSeconds: number
+  flows: number
+  /** Two agents each report the connection between them, so the reports of the two directions are not added up. */
+  readonly connections: { inbound: number; outbound: number }
+}
+
+interface Ends {
+  readonly before: End
+  readonly after: End
+  /** Stands for its labels after the change. */
+  readonly group: number
+}
+
+/** An address is whoever holds it in that view. Only a broadcast's receiver is a workload that never held the address. */
+const endIn = (evaluator: Evaluator, { address, ip, workload: today }: FlowEnd): End => {
+  const isReceiver = today !== null && !today.addresses.some((held) => held.address === ip)
+  const receiver = isReceiver ? evaluator.view.table(workloadKind).live(today.id) : undefined
+  return receiver === undefined ? evaluator.endOf(address) : evaluator.endAt(receiver, address)
+}
+
+const connectionsOf = ({ connections }: Tally): number => Math.max(connections.inbound, connections.outbound)
+
+/** Judges recorded flows before and after a change, and counts those whose fate it alters. */
+export class Replay {
+  judgedFlows = 0
+  unjudgedFlows = 0
+  private readonly tallies = new Map<Shift, Map<string, Tally>>()
+  private readonly ruleNumbers = new Numbering<CompiledRule>()
+  private readonly endsOf: (end: FlowEnd) => Ends
+
+  constructor(
+    private readonly before: Evaluator,
+    private readonly after: Evaluator
+  ) {
+    const labelSets = new Numbering<string | undefined>()
+    this.endsOf = remember((end: FlowEnd) => {
+      const ends = { before: endIn(before, end), after: endIn(after, end) }
+      return { ...ends, group: labelSets.of(occupantOf(ends.after)?.labels.toSorted().join()) }
+    })
+  }
+
+  /** Flows must come newest first. */
+  add(flow: Flow): void {
+    const [source, destination, traffic] = [this.endsOf(flow.source), this.endsOf(flow.destination), trafficOf(flow)]
+    const before = this.before.judge(source.before, destination.before, traffic)
+    const after = this.after.judge(source.after, destination.after, traffic)
+    if (before.decision === "unknown" && after.decision === "unknown") this.unjudgedFlows++
+    else this.judgedFlows++
+    const shift = shifts[before.decision][after.decision]
+    if (shift === undefined) return
+
+    const rules = [rulesBehind(this.before, before), rulesBehind(this.after, after)] as const
+    const [was, is] = rules.map((deciding) => deciding.map((rule) => this.ruleNumbers.of(rule)).join())
+    const key = `${source.group}|${destination.group}|${traffic.proto}|${traffic.port}|${before.decision}|${after.decision}|${was}|${is}`
+    const tally = ensure(
+      ensure(this.tallies, shift, () => new Map()),
+      key,
+      (): Tally => ({
+        judgements: [before, after],
+        rules,
+        lastSeconds: flow.lastSeconds,
+        flows: 0,
+        connections: { inbound: 0, outbound: 0 }
+      })
+    )
+    tally.flows++
+    tally.connections[flow.traits.direction] += flow.connections
+  }
+
+  changes(shift: Shift, reading: Reading, limit: number): FlowChanges {
+    const tallies = [...(this.tallies.get(shift)?.values() ?? [])]
+    const labels = (end: End): Array<Label> | null => {
+      const occupant = occupantOf(end)
+      return occupant && labelsOf(reading.view, occupant.labels)
+    }
+    const groupOf = (tally: Tally): FlowGroup => {
+      const [before, after] = tally.judgements
+      return {
+        sourceLabels: labels(after.source),
+        destinationLabels: labels(after.destination),
+        proto: after.traffic.proto,
+        port: after.traffic.port ?? null,
+        flows: tally.flows,
+        connections: connectionsOf(tally),
+        lastSeen: formatSeconds(tally.lastSeconds),
+        before: { decision: before.decision, rules: tally.rules[0].map((rule) => showRule(reading, rule)) },
+        after: { decision: after.decision, rules: tally.rules[1].map((rule) => showRule(reading, rule)) },
+        example: { source: showEnd(reading, before.source), destination: showEnd(reading, before.destination) }
+      }
+    }
+    return {
+      flows: tallies.reduce((sum, { flows }) => sum + flows, 0),
+      numGroups: tallies.length,
+      groups: tallies
+        .sort((a, b) => connectionsOf(b) - connectionsOf(a))
+        .slice(0, limit)
+        .map(groupOf)
+    }
+  }
+}

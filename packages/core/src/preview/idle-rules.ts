@@ -1,0 +1,105 @@
+import { parseAddress } from "../addresses/address.js"
+import { containerWorkloadKind } from "../containers/model.js"
+import type { CompiledRule, Origin, Remote } from "../decisions/compile.js"
+import type { Evaluator } from "../decisions/Evaluator.js"
+import { type Identity, reaches, type Route } from "../decisions/Identity.js"
+import { ruleSetKind } from "../rule-sets/model.js"
+import type { Paced } from "../runtime/paced.js"
+import { isWindows, type Workload, workloadKind } from "../workloads/model.js"
+
+const reasons = {
+  needs_identity: "It asks for a directory identity, which no connection carries",
+  no_workload: "It has no workload on either side, so no host would enforce it",
+  no_provider: "No workload matches its providers within its scopes",
+  no_consumer: "No workload matches its consumers",
+  no_service: "None of its services applies to any of its providers",
+  no_shared_scope: "Its consumers and its providers are never in the same scope"
+}
+
+/** An enabled rule or boundary that no connection can match. */
+export interface IdleRule {
+  readonly origin: Origin
+  readonly cause: keyof typeof reasons
+  readonly reason: string
+}
+
+const isSomewhere = ({ addresses, fqdns }: Remote): boolean => addresses.ranges.length + fqdns.length > 0
+
+/** An entry for Windows needs a Windows workload at the address, or behind the name. */
+const leadsSomewhere = ({ remote, entry }: Route, windowsHosts: ReadonlyArray<Workload>): boolean =>
+  entry.windows === null
+    ? isSomewhere(remote)
+    : windowsHosts.some(
+        ({ addresses }) =>
+          remote.fqdns.length > 0 || addresses.some(({ address }) => remote.addresses.has(parseAddress(address) ?? -1n))
+      )
+
+/** How far each rule gets with today's workloads. */
+interface Census {
+  readonly provided: Set<CompiledRule>
+  readonly consumed: Set<CompiledRule>
+  readonly offered: Set<CompiledRule>
+  readonly matched: Set<CompiledRule>
+}
+
+function* takeCensus({ view, policy }: Evaluator): Paced<Census> {
+  const live = view.table(workloadKind).allLive()
+  const identities = new Set<Identity>()
+  for (const [index, workload] of live.entries()) {
+    identities.add(policy.identityOf(view, workload))
+    if (index % 256 === 0) yield
+  }
+  for (const container of view.table(containerWorkloadKind).values()) {
+    identities.add(policy.identityOfContainer(view, container))
+  }
+  const windowsHosts = live.filter(isWindows)
+  const census: Census = { provided: new Set(), consumed: new Set(), offered: new Set(), matched: new Set() }
+  const copies = new Set<number>()
+  for (const identity of identities) {
+    for (const { rule } of identity.consumes) census.consumed.add(rule)
+    for (const copy of identity.copiesConsumed) copies.add(copy)
+    for (const route of identity.routes.all) {
+      if (!census.matched.has(route.rule) && leadsSomewhere(route, windowsHosts)) census.matched.add(route.rule)
+    }
+    yield
+  }
+  for (const identity of identities) {
+    for (const { rule } of identity.provides) census.provided.add(rule)
+    for (const { rule, copy, labels } of identity.offers.all) {
+      census.offered.add(rule)
+      const isCalling = (remote: Remote): boolean =>
+        remote.addresses.ranges.length > 0 && (remote.labels === null || reaches(rule, remote.labels, labels))
+      if (copies.has(copy) || rule.consumers.remotes.some(isCalling)) census.matched.add(rule)
+    }
+    yield
+  }
+  return census
+}
+
+const causeOf = (rule: CompiledRule, { provided, consumed, offered }: Census): IdleRule["cause"] => {
+  const [toAddress, fromAddress] = [rule.providers, rule.consumers].map(({ remotes }) => remotes.some(isSomewhere))
+  if (!provided.has(rule) && !toAddress) return "no_provider"
+  if (!consumed.has(rule) && !fromAddress) return "no_consumer"
+  if (!provided.has(rule) && !consumed.has(rule)) return "no_workload"
+  return offered.has(rule) || (!provided.has(rule) && rule.entries.every(({ windows }) => windows === null))
+    ? "no_shared_scope"
+    : "no_service"
+}
+
+/** The rules and boundaries of a policy that can match nothing, given its workloads. */
+export function* idleRules(evaluator: Evaluator): Paced<Array<IdleRule>> {
+  const census = yield* takeCensus(evaluator)
+  const unmatched = evaluator.policy.rules
+    .filter((rule) => rule.action !== "custom" && !census.matched.has(rule))
+    .map((rule) => ({ origin: rule.origin, cause: causeOf(rule, census) }))
+  // These are left out when the policy is compiled.
+  const needingIdentity = evaluator.view
+    .table(ruleSetKind)
+    .allLive()
+    .flatMap((ruleSet) =>
+      ruleSet.rules
+        .filter((rule) => ruleSet.enabled && rule.enabled && rule.consumingSecurityPrincipals.length > 0)
+        .map((rule) => ({ origin: { kind: "sec_rule", rule, ruleSet }, cause: "needs_identity" }) as const)
+    )
+  return [...unmatched, ...needingIdentity].map((idle) => ({ ...idle, reason: reasons[idle.cause] }))
+}

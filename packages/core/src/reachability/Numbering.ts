@@ -1,0 +1,17 @@
+/** Gives each distinct thing a small number, so that it can be part of a text key. */
+export class Numbering<A> {
+  private readonly numbers = new Map<A, number>()
+
+  of(thing: A): number {
+    let number = this.numbers.get(thing)
+    if (number === undefined) this.numbers.set(thing, (number = this.numbers.size))
+    return number
+  }
+}
+
+/** The value under a key, which `make` supplies the first time. */
+export const ensure = <K, V>(map: Map<K, V>, key: K, make: () => NoInfer<V>): V => {
+  let value = map.get(key)
+  if (value === undefined) map.set(key, (value = make()))
+  return value
+}
