@@ -46,9 +46,10 @@ const ipAddress: Effect.Effect<string> = Effect.try(() => Object.values(networkI
 
 /**
  * Measures this machine, and the disk that holds `folder`. CPU use is the mean of the last one to two minutes, so that
- * a short burst raises no warning. In the probe's first minute it is the mean since the machine started.
+ * a short burst raises no warning. In the probe's first minute it is the mean since the machine started. `port`
+ * tells apart the servers on one machine.
  */
-export const hostProbe = ({ folder }: { readonly folder: string }): Layer.Layer<never> =>
+export const hostProbe = ({ folder, port }: { readonly folder: string; readonly port?: number }): Layer.Layer<never> =>
   Layer.scoped(
     HostProbe,
     Effect.gen(function* () {
@@ -71,6 +72,6 @@ export const hostProbe = ({ folder }: { readonly folder: string }): Layer.Layer<
           diskPercent: yield* diskPercent(folder)
         }
       })
-      return { read }
+      return { node: port === undefined ? hostname() : `${hostname()}:${port}`, read }
     })
   )

@@ -66,6 +66,7 @@ export const makeReplica: Effect.Effect<Replica, never, Catalog> = Effect.gen(fu
     const base = current
     return catalog.changesSince(base.head).pipe(
       Effect.flatMap((changes) => catchUp(base, changes)),
+      Effect.withSpan("catalog.catch_up", { captureStackTrace: false }),
       Effect.exit,
       Effect.flatMap((exit) => (lastQuery = { number, exit }).exit)
     )
@@ -104,7 +105,8 @@ export const makeReplica: Effect.Effect<Replica, never, Catalog> = Effect.gen(fu
             Effect.catchAll((error): Effect.Effect<void, E | StorageError | LeaseLost> => {
               const write = seen.outcome?.write
               return write && error instanceof StorageError ? settle(write.commit, error) : Effect.fail(error)
-            })
+            }),
+            Effect.withSpan("catalog.write", { captureStackTrace: false })
           )
         if (seen.outcome === undefined) return yield* Effect.dieMessage("The catalog ended a write without deciding it")
         const { result, write, head } = seen.outcome

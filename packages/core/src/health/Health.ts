@@ -1,53 +1,81 @@
-import { Clock, Effect } from "effect"
+import { Effect, Either, Record } from "effect"
 import { CurrentCaller } from "../access/Caller.js"
-import { type Read, Store } from "../catalog/Store.js"
-import { ServerIdentity } from "../runtime/ServerIdentity.js"
-import { HostProbe, type HostReading } from "./HostProbe.js"
-import { type HealthStatus, usageStatus, worstStatus } from "./status.js"
+import { listenOnlyId, listenOnlyKind, listenOnlySince } from "../catalog/listen-only.js"
+import { type Read, Store, withLastKnownRevision, type Write } from "../catalog/Store.js"
+import type { InvalidInput } from "../errors.js"
+import { changeOf } from "../events/model.js"
+import { firstOrg } from "../orgs/model.js"
+import { patched } from "../resources/Resource.js"
+import { parse } from "../schema/parse.js"
+import { Presence } from "../storage/Presence.js"
+import { type Census, censusOf } from "./census.js"
+import type { HealthReport } from "./model.js"
+import { Monitor, promptly } from "./Monitor.js"
+import { noticesFor } from "./notices.js"
+import { Thresholds, thresholdsId, thresholdsKind, thresholdsOf, ThresholdsPatch } from "./thresholds.js"
 
-export interface Usage {
-  readonly status: HealthStatus
-  readonly percent: number | null
-}
+const parsePatch = parse(ThresholdsPatch)
+const parseThresholds = parse(Thresholds)
 
-export interface HealthReport {
-  readonly status: HealthStatus
-  readonly fqdn: string
-  readonly availableSeconds: number
-  readonly generatedAt: string
-  readonly node: Pick<HostReading, "hostname" | "ipAddress" | "uptimeSeconds"> &
-    Record<"cpu" | "memory" | "disk", Usage>
-}
+/** The first org's owners govern what the whole server shares. */
+const governs = ["authentication", "write"] as const
 
-const usage = (percent: number | null): Usage => ({ status: usageStatus(percent), percent })
-
-/** The server's own state. */
+/** The state of the servers on this storage, and the operator's switches for them. */
 export class Health extends Effect.Service<Health>()("firebreak/Health", {
-  dependencies: [Store.Default],
+  dependencies: [Store.Default, Monitor.Default],
   effect: Effect.gen(function* () {
     const store = yield* Store
-    const probe = yield* HostProbe
-    const { fqdn } = yield* ServerIdentity
-    const startedMillis = yield* Clock.currentTimeMillis
+    const monitor = yield* Monitor
+    const presence = yield* Presence
 
+    /** It answers while storage is down too, to a caller who was allowed to ask before. */
     const report = (): Read<HealthReport> =>
       Effect.gen(function* () {
-        yield* store.read((yield* CurrentCaller).homeOrg, ["basics", "read"])
-        const { cpuPercent, memoryPercent, diskPercent, ...host } = yield* probe.read
-        const nowMillis = yield* Clock.currentTimeMillis
-        const usages = { cpu: usage(cpuPercent), memory: usage(memoryPercent), disk: usage(diskPercent) }
-        return {
-          status: worstStatus(Object.values(usages).map(({ status }) => status)),
-          fqdn,
-          availableSeconds: Math.floor((nowMillis - startedMillis) / 1000),
-          generatedAt: new Date(nowMillis).toISOString(),
-          node: { ...host, ...usages }
-        }
+        const { view } = yield* withLastKnownRevision(store.read((yield* CurrentCaller).homeOrg, ["basics", "read"]))
+        const notices = yield* promptly(Effect.provideService(noticesFor(view), Presence, presence))
+        return yield* monitor.observe(view.snapshot, notices ?? [])
       })
 
     /** Whether requests can be served, which they can while storage answers. It needs no caller. */
     const isAvailable = (): Effect.Effect<boolean> => Effect.isSuccess(store.latest)
 
-    return { report, isAvailable }
+    /** It covers every org, so it is for the first org's global roles. Like `report`, it outlasts storage. */
+    const census = (): Read<Census> =>
+      Effect.map(withLastKnownRevision(store.read(firstOrg, ["events", "read"])), ({ view }) => censusOf(view.snapshot))
+
+    const thresholds = (): Read<Thresholds> =>
+      Effect.map(store.read(firstOrg, ["event_settings", "read"]), ({ view }) => thresholdsOf(view))
+
+    // This and the next go past `store.write`, since they must work in listen-only mode.
+    const updateThresholds = (input: ThresholdsPatch): Write<Thresholds, InvalidInput> =>
+      store.transact(firstOrg, (tx) =>
+        Either.gen(function* () {
+          yield* tx.access.require(governs)
+          const patch = yield* parsePatch(input)
+          const former = thresholdsOf(tx.view)
+          const next = yield* parseThresholds(Record.map(former, (metric, name) => patched(metric, patch[name] ?? {})))
+          const before = tx.view.table(thresholdsKind).get(thresholdsId) ?? { ...former, ...tx.created(thresholdsId) }
+          const after = { ...next, ...tx.updated(before) }
+          tx.put(thresholdsKind, after)
+          tx.audit(changeOf(thresholdsKind.name, [before, after]))
+          tx.conclude("health_thresholds.update")
+          return next
+        })
+      )
+
+    /** Switches the mode for every server on the storage, and says since when it is on. */
+    const setListenOnly = (isOn: boolean): Write<string | null> =>
+      store.transact(firstOrg, (tx) =>
+        Either.map(tx.access.require(governs), () => {
+          if (isOn !== (listenOnlySince(tx.view) !== null)) {
+            if (isOn) tx.put(listenOnlyKind, tx.created(listenOnlyId))
+            else tx.remove(listenOnlyKind, listenOnlyId)
+            tx.raise({ type: `listen_only_mode.${isOn ? "enable" : "disable"}`, severity: "warning" })
+          }
+          return listenOnlySince(tx.view)
+        })
+      )
+
+    return { report, isAvailable, census, thresholds, updateThresholds, setListenOnly }
   })
 }) {}

@@ -1,6 +1,6 @@
 import { Context, Effect } from "effect"
 
-/** The machine that a server runs on. A percentage is null where it cannot be measured. */
+/** The machine that a server runs on. A figure is null where it cannot be measured. */
 export interface HostReading {
   readonly hostname: string
   readonly ipAddress: string
@@ -10,9 +10,16 @@ export interface HostReading {
   readonly diskPercent: number | null
 }
 
+export interface Host {
+  /** Tells this server from the others on its storage, and stays the same across restarts. Null keeps it unlisted. */
+  readonly node: string | null
+  readonly read: Effect.Effect<HostReading>
+}
+
 /** The port that measures the machine. Core itself is portable and can measure nothing. */
 export class HostProbe extends Context.Reference<HostProbe>()("firebreak/HostProbe", {
-  defaultValue: (): { readonly read: Effect.Effect<HostReading> } => ({
+  defaultValue: (): Host => ({
+    node: null,
     read: Effect.succeed({
       hostname: "localhost",
       ipAddress: "127.0.0.1",

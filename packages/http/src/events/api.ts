@@ -17,7 +17,8 @@ const authorTypes = ["user", "agent", "service_account", "container_cluster"] as
 const Creator = withForm(EventQuery.fields.author.from, {
   shape: Schema.String,
   read: (given, place, path) => {
-    const text = String(Predicate.hasProperty(given, "href") ? given.href : given)
+    const named = Predicate.hasProperty(given, "href") ? given.href : given
+    const text = Predicate.isString(named) ? named : ""
     if (text === "system" || text === "/users/0") return { type: "system", id: null }
     // A record's `created_by` names a service account without its org.
     const full = text.startsWith("/service_accounts/") ? `/orgs/${place.orgId}${text}` : text
@@ -42,6 +43,7 @@ export const eventsApi = {
     path: `${org}/events`,
     summary: "List events, newest first",
     query: query(Filters, { type: "event_type", from: "timestamp[gte]", to: "timestamp[lte]", author: "created_by" }),
+    defaultLimit: eventLimits.byDefault,
     reply: collection(EventRecord)
   }),
   get: operation({

@@ -5,6 +5,7 @@ import { IllegalState } from "../../errors.js"
 import { crud } from "../../resources/crud.js"
 import { noDetails, Resource } from "../../resources/Resource.js"
 import { invalid } from "../../schema/parse.js"
+import { syslogDelivery } from "./delivery.js"
 import { maxDestinations, SyslogDestinationId, SyslogDestinationInput, syslogDestinationKind } from "./model.js"
 import { OutboundNetworks, outboundRefusal } from "./outbound.js"
 
@@ -44,6 +45,6 @@ const destinations = (allowed: ReadonlyArray<string>) =>
 
 /** Where an org's audit events, flows and health are sent. An org starts with none. */
 export class SyslogDestinations extends Effect.Service<SyslogDestinations>()("firebreak/SyslogDestinations", {
-  dependencies: [Store.Default],
+  dependencies: [Store.Default, syslogDelivery],
   effect: Effect.zipWith(Store, OutboundNetworks, (store, allowed) => crud(store, destinations(allowed)))
 }) {}

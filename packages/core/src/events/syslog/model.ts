@@ -1,6 +1,7 @@
 import { Schema } from "effect"
 import { parseAddress } from "../../addresses/address.js"
 import { defineKind, stamps } from "../../catalog/Kind.js"
+import type { Verdict } from "../../decisions/verdicts.js"
 import { Certificates } from "../../external-login/model.js"
 import { integer, list, LongText, nullable, ShortText } from "../../schema/fields.js"
 import { idOf, Uuid } from "../../schema/ids.js"
@@ -63,10 +64,8 @@ export const takesEvent = ({ auditEventLogger: logger }: SyslogDestination, even
   return isIncluded && reaches(event.severity, logger.minSeverity)
 }
 
-export type FlowDecision = "allowed" | "potentially_blocked" | "blocked" | "unknown"
-
 /** A flow whose decision is unknown has no switch of its own. It was not stopped, so it goes with the allowed ones. */
-export const takesFlow = ({ trafficEventLogger: logger }: SyslogDestination, decision: FlowDecision): boolean => {
+export const takesFlow = ({ trafficEventLogger: logger }: SyslogDestination, decision: Verdict): boolean => {
   if (decision === "blocked") return logger.trafficFlowBlockedEventIncluded
   if (decision === "potentially_blocked") return logger.trafficFlowPotentiallyBlockedEventIncluded
   return logger.trafficFlowAllowedEventIncluded

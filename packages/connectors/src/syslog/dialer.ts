@@ -1,0 +1,16 @@
+import { SyslogDialer } from "@firebreak/core/ports"
+import { Layer } from "effect"
+import { lookup } from "node:dns/promises"
+import { attempt, datagramLink, streamLink } from "./links.js"
+
+export interface SyslogDialerOptions {
+  /** How long a collector must stay up after taking records before they count as delivered: 1,000 by default. */
+  readonly settleMillis?: number
+}
+
+/** Reaches syslog collectors over UDP, TCP and TLS. On a stream, each record ends with a line feed. */
+export const syslogDialer = ({ settleMillis = 1000 }: SyslogDialerOptions = {}): Layer.Layer<never> =>
+  Layer.succeed(SyslogDialer, {
+    resolve: (host) => attempt(async () => (await lookup(host, { all: true })).map(({ address }) => address)),
+    connect: (endpoint) => (endpoint.transport === "udp" ? datagramLink : streamLink)(endpoint, settleMillis)
+  })
