@@ -4,6 +4,7 @@ import type { Transaction } from "../catalog/Transaction.js"
 import type { View } from "../catalog/View.js"
 import { Duplicate, IllegalState } from "../errors.js"
 import { changeOf } from "../events/model.js"
+import { settleStaticScopes } from "../host-policy/staging.js"
 import { hasCycle } from "../label-groups/members.js"
 import { labelGroupKind } from "../label-groups/model.js"
 import { labelDimensionKind } from "../labels/model.js"
@@ -52,6 +53,7 @@ export const commit = (tx: Transaction, changes: ReadonlyArray<Change>, message:
     const before = tx.view
     const latest = latestVersion(before)
     yield* activate(tx, changes)
+    settleStaticScopes(tx, before)
     const { workloads } = impactOf(before, changes)
 
     const id = PolicyVersionId.make((latest?.id ?? 0) + 1)
