@@ -14,6 +14,7 @@ import type { Engine, EngineServices } from "@firebreak/core"
 import { Cause, Chunk, Clock, Effect, Layer, Logger, LogLevel, Runtime, type Scope } from "effect"
 import { constant } from "effect/Function"
 import { groups } from "../groups.js"
+import { serveExports } from "../jobs/exports.js"
 import { apiPrefix } from "../operations/Operation.js"
 import { admission, type AdmissionOptions } from "./admission.js"
 import { apiError, excerpt } from "./ApiError.js"
@@ -82,6 +83,7 @@ export const httpApp = (
   options: HttpOptions = {}
 ): Effect.Effect<HttpApp.Default, never, EngineServices | Scope.Scope> =>
   Effect.gen(function* () {
+    yield* serveExports(groups)
     const routes = yield* routesOf({ clientCompat: options.clientCompat ?? false, operations, ...admission(options) })
     const docs = yield* Effect.cached(Effect.scoped(docsPage))
 

@@ -19,7 +19,7 @@ import { loginApi, passwordPolicyApi, usersApi } from "./api.js"
 import { authToken, localPassword } from "./credentials.js"
 
 /** Core has already recorded a failed login, so it is worded here and the server does not record it a second time. */
-const attempt = <A>(
+export const attempt = <A>(
   place: Place,
   step: Effect.Effect<A, EngineError | Throttled, EngineServices | CurrentCaller>
 ): Handled<A> =>
