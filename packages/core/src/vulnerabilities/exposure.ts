@@ -1,0 +1,127 @@
+import { Schema } from "effect"
+import type { AddressSet } from "../addresses/AddressSet.js"
+import { memoByTables } from "../catalog/memo.js"
+import type { View } from "../catalog/View.js"
+import type { End } from "../decisions/matching.js"
+import { isEssential } from "../decisions/verdicts.js"
+import { type Census, postureOf, takeCensus } from "../exposure/Census.js"
+import { type Gate, manners } from "../exposure/Gate.js"
+import type { Paced } from "../runtime/paced.js"
+import { hasPorts, protocols } from "../services/model.js"
+import type { Workload } from "../workloads/model.js"
+import { type Finding, findingsOf } from "./findings.js"
+import { scanKind, vulnerabilityKind, vulnerabilityReportKind } from "./model.js"
+
+const Figure = Schema.NullOr(Schema.Int)
+
+/** Whether a port is open to the internet, and whether to some other IP list. */
+export const WideExposure = Schema.Struct({ any: Schema.NullOr(Schema.Boolean), ipList: Schema.NullOr(Schema.Boolean) })
+
+/** The exposure values are null for a workload that is unmanaged or offline. */
+export const VulnerabilitySummary = Schema.Struct({
+  numVulnerabilities: Schema.Int,
+  vulnerabilityScore: Schema.Int,
+  maxVulnerabilityScore: Schema.Int,
+  vulnerablePortExposure: Figure,
+  vulnerablePortWideExposure: WideExposure,
+  vulnerabilityExposureScore: Figure
+})
+
+interface PortExposure {
+  /** How many other workloads can reach the port. */
+  readonly portExposure: number | null
+  readonly portWideExposure: typeof WideExposure.Type
+}
+
+export interface WorkloadVulnerabilities {
+  readonly summary: typeof VulnerabilitySummary.Type
+  readonly findings: ReadonlyArray<Finding & PortExposure>
+}
+
+const unknown: PortExposure = { portExposure: null, portWideExposure: { any: null, ipList: null } }
+const stranger: End = { workload: null, identity: null, address: null, mode: null, isOffline: false }
+const allOfIpv4 = { first: 0n, last: 2n ** 32n - 1n }
+
+const isInternet = (addresses: AddressSet): boolean => addresses.covers(allOfIpv4)
+
+const wideExposureOf = (gate: Gate, passesByDefault: boolean): { readonly any: boolean; readonly ipList: boolean } => {
+  const admitted = gate.admittedAddresses(manners.present.full)
+  const allowed = gate.addressSets("allow").filter((addresses) => addresses.overlaps(admitted))
+  const denied = [...gate.addressSets("deny"), ...gate.addressSets("override_deny")]
+  return {
+    any: allowed.some(isInternet) || (passesByDefault && !denied.some(isInternet)),
+    ipList: !allowed.every(isInternet)
+  }
+}
+
+type Port = { readonly proto: number; readonly port: number }
+
+/** Scanners put what concerns the whole host at port 0, and some leave TCP unsaid. */
+const portOf = ({ port, proto }: Finding): Port | undefined =>
+  port && (proto === null || hasPorts(proto)) ? { proto: proto ?? protocols.tcp, port } : undefined
+
+const exposureAt = (census: Census, workload: Workload, traffic: Port): PortExposure => {
+  const host = census.gates.cohorts.of(census.view, workload)
+  const gate = census.gates.guarding(host.identity, traffic)
+  const posture = postureOf(workload)
+  const wide = wideExposureOf(gate, posture !== "full")
+  return posture === "open" || isEssential("inbound", stranger, stranger, traffic, [])
+    ? { portExposure: census.size - 1, portWideExposure: { ...wide, any: true } }
+    : { portExposure: census.othersAdmitted(gate, manners.present[posture], host), portWideExposure: wide }
+}
+
+const sum = (values: ReadonlyArray<number | null>): number => values.reduce<number>((a, b) => a + (b ?? 0), 0)
+
+const assess = (
+  workload: Workload,
+  given: ReadonlyArray<Finding>,
+  exposureOf: ((port: Port) => PortExposure) | undefined
+): WorkloadVulnerabilities => {
+  const byPort = new Map<string, PortExposure>()
+  const findings = given.map((finding) => {
+    const port = portOf(finding)
+    if (port === undefined || exposureOf === undefined) return { ...finding, ...unknown }
+    const key = `${port.proto}/${port.port}`
+    const exposure = byPort.get(key) ?? exposureOf(port)
+    byPort.set(key, exposure)
+    return { ...finding, ...exposure }
+  })
+  const ports = [...byPort.values()]
+  const scores = findings.map(({ vulnerability }) => vulnerability.score)
+  const ifKnown = <A>(value: A): A | null => (hasKnownExposure(workload) ? value : null)
+  return {
+    findings,
+    summary: {
+      numVulnerabilities: findings.length,
+      vulnerabilityScore: sum(scores),
+      maxVulnerabilityScore: scores.reduce((a, b) => Math.max(a, b), 0),
+      vulnerablePortExposure: ifKnown(sum(ports.map(({ portExposure }) => portExposure))),
+      vulnerablePortWideExposure: {
+        any: ifKnown(ports.some(({ portWideExposure }) => portWideExposure.any)),
+        ipList: ifKnown(ports.some(({ portWideExposure }) => portWideExposure.ipList))
+      },
+      vulnerabilityExposureScore: ifKnown(sum(findings.map((one) => one.vulnerability.score * (one.portExposure ?? 0))))
+    }
+  }
+}
+
+export const hasKnownExposure = ({ agent, online, deletedAt }: Workload): boolean =>
+  agent !== null && online && deletedAt === null
+
+const knownIn = memoByTables(
+  [scanKind, vulnerabilityKind, vulnerabilityReportKind],
+  () => new WeakMap<Census, WeakMap<Workload, WorkloadVulnerabilities>>()
+)
+
+/** A workload's findings, and how far the view's own policy exposes them. For today's, pass `view.provisioned`. */
+export function* vulnerabilitiesOf(view: View, workload: Workload): Paced<WorkloadVulnerabilities> {
+  if (!hasKnownExposure(workload) || view.table(scanKind).size === 0) {
+    return assess(workload, findingsOf(view, workload.id), undefined)
+  }
+  const census = yield* takeCensus(view)
+  const known = knownIn(view).get(census) ?? new WeakMap<Workload, WorkloadVulnerabilities>()
+  const found =
+    known.get(workload) ?? assess(workload, findingsOf(view, workload.id), (port) => exposureAt(census, workload, port))
+  if (found.findings.length > 0) knownIn(view).set(census, known.set(workload, found))
+  return found
+}

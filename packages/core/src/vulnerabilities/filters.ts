@@ -1,0 +1,47 @@
+import { Effect, Predicate } from "effect"
+import { referenceKey } from "../catalog/Kind.js"
+import type { View } from "../catalog/View.js"
+import { censusOf } from "../exposure/Census.js"
+import { type Filter, where } from "../resources/filters.js"
+import { atOnce, type Paced, paced } from "../runtime/paced.js"
+import { Count } from "../schema/fields.js"
+import { type Workload, workloadKind } from "../workloads/model.js"
+import { hasKnownExposure, vulnerabilitiesOf } from "./exposure.js"
+import { scanKind } from "./model.js"
+
+const exposureScoreOf = (view: View, workload: Workload): number | null => {
+  if (!hasKnownExposure(workload)) return null
+  if (view.table(scanKind).count(referenceKey({ kind: workloadKind.name, id: workload.id })) === 0) return 0
+  return atOnce(vulnerabilitiesOf(view.provisioned, workload)).summary.vulnerabilityExposureScore
+}
+
+const exposureWhere = (test: (score: number, bound: number) => boolean): Filter<Workload, number> =>
+  where(Count, (workload: Workload, bound, view) => {
+    const score = exposureScoreOf(view, workload)
+    return score !== null && test(score, bound)
+  })
+
+/** Bounds on the vulnerability exposure score. An unmanaged or offline workload has none, and passes neither. */
+export const exposureFilters = {
+  minExposureScore: exposureWhere((score, bound) => score >= bound),
+  maxExposureScore: exposureWhere((score, bound) => score <= bound)
+}
+
+function* assessAll(view: View): Paced<void> {
+  for (const scan of view.table(scanKind).values()) {
+    const workload = view.table(workloadKind).live(scan.workload)
+    if (workload !== undefined && hasKnownExposure(workload)) yield* vulnerabilitiesOf(view, workload)
+    yield
+  }
+}
+
+/** A filter cannot pause. If the query uses one of these, this works out what it will need, without stalling others. */
+export const prepareExposureFilters = (view: View, query: unknown): Effect.Effect<void> =>
+  Predicate.isRecord(query) &&
+  Object.keys(exposureFilters).some((name) => query[name] !== undefined) &&
+  view.table(scanKind).size > 0
+    ? Effect.zipRight(
+        censusOf(view.provisioned),
+        paced(() => assessAll(view.provisioned))
+      )
+    : Effect.void
