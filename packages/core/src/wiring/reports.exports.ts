@@ -17,6 +17,7 @@ export {
   SeriesProperty,
   WorkloadRansomware
 } from "../ransomware/model.js"
+export { RansomwareRisk } from "../services/model.js"
 export { VulnerabilitySummary, WideExposure } from "../vulnerabilities/exposure.js"
 export { OrgSettingsFields, OrgSettingsInput } from "../org-settings/model.js"
 export {
