@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Cause, Console, Effect, Logger } from "effect"
+import { resetOwnerCommand } from "./access/reset.js"
 import { blastRadiusCommand } from "./analysis/blastRadius.js"
 import { explainCommand } from "./analysis/explain.js"
 import { previewCommand } from "./analysis/preview.js"
@@ -15,6 +16,7 @@ const commands = [
   backupCommand,
   restoreCommand,
   createOrgCommand,
+  resetOwnerCommand,
   replaceSecretKeyCommand,
   explainCommand,
   previewCommand,

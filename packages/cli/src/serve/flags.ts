@@ -1,3 +1,4 @@
+import { accessFlags } from "../access/flags.js"
 import { optional, origin, text, toggle, type Values, wholeNumber, withDefault } from "../command/Flag.js"
 import { databaseFlags } from "../database/Location.js"
 import { secretKeyFlags } from "../login/keyFile.js"
@@ -11,6 +12,7 @@ export const serveFlags = {
   tlsKey: optional(text("FILE"), "That certificate's PEM private key"),
   noTls: toggle("Serve plain HTTP, as behind a proxy that does the TLS"),
   publicUrl: optional(origin, "Where clients and agents reach the server"),
+  ...accessFlags,
   clientCompat: toggle("Favour today's API clients where they contradict the API's specification"),
   demo: toggle("Fill an empty database with an example company")
 }

@@ -1,6 +1,6 @@
 import { AgentProtocol, backgroundLayer } from "@firebreak/core"
 import { httpApp } from "@firebreak/http"
-import { Console, Effect, Layer } from "effect"
+import { Console, Effect, Layer, Struct } from "effect"
 import { type Command, defineCommand } from "../command/Command.js"
 import { externalLogin } from "../login/externalLogin.js"
 import { localUrl } from "./addresses.js"
@@ -34,7 +34,7 @@ export const serveCommand: Command = defineCommand({
           yield* credentials === null ? Console.log("The database is not empty, so --demo adds nothing.\n") : addDemo
         }
         yield* Layer.build(backgroundLayer)
-        yield* serve(yield* httpApp({ clientCompat: flags.clientCompat }))
+        yield* serve(yield* httpApp(Struct.pick(flags, "clientCompat", "rateLimit", "trustedProxies")))
         // Agents that wait for their policy would otherwise hold a stop up for its whole grace period.
         yield* Effect.addFinalizer(() => Effect.flatMap(AgentProtocol, ({ stopWaiting }) => stopWaiting))
         yield* Console.log(banner({ flags, port, tls, credentials }))

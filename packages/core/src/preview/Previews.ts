@@ -1,4 +1,4 @@
-import { Clock, Effect, Either, Stream } from "effect"
+import { Clock, Effect, Stream } from "effect"
 import { CurrentCaller } from "../access/Caller.js"
 import { type CounterExample, showCounterExample } from "../assertions/breaches.js"
 import { newBreaches } from "../assertions/check.js"
@@ -11,16 +11,15 @@ import type { Refusal } from "../errors.js"
 import { selectChanges, visible } from "../provisioning/changes.js"
 import { activate } from "../provisioning/commit.js"
 import { mayReadRule, type NamedRule, showRule } from "../reachability/connections.js"
-import type { Ruled } from "../resources/Resource.js"
 import { Entropy } from "../runtime/Entropy.js"
 import { paced } from "../runtime/paced.js"
 import { ServerIdentity } from "../runtime/ServerIdentity.js"
 import type { OrgId } from "../schema/ids.js"
-import { invalid, parse } from "../schema/parse.js"
+import { parse } from "../schema/parse.js"
 import { FlowStore } from "../storage/FlowStore.js"
-import type { TimeWindow } from "../traffic/model.js"
+import { windowOf } from "../traffic/query.js"
 import { flowsIn } from "../traffic/read.js"
-import { parseSeconds, spellingsOfTime } from "../traffic/time.js"
+import { currentSeconds } from "../traffic/time.js"
 import { type IdleRule, idleRules } from "./idle-rules.js"
 import { PreviewRequest } from "./model.js"
 import { type FlowChanges, Replay, type Shift } from "./Replay.js"
@@ -43,17 +42,6 @@ export interface Preview extends Readonly<Record<Shift, FlowChanges>> {
 }
 
 const parseRequest = parse(PreviewRequest)
-const lastSecond = Date.UTC(9999, 11, 31) / 1000
-
-const windowOf = ({ startDate, endDate }: typeof PreviewRequest.Type): Ruled<TimeWindow> => {
-  const fromSeconds = startDate === null ? 0 : parseSeconds(startDate, "start")
-  const toSeconds = endDate === null ? lastSecond : parseSeconds(endDate, "end")
-  if (fromSeconds === undefined) return invalid("startDate", `must be ${spellingsOfTime}`)
-  if (toSeconds === undefined) return invalid("endDate", `must be ${spellingsOfTime}`)
-  return fromSeconds > toSeconds
-    ? invalid("startDate", "must not be after `endDate`")
-    : Either.right({ fromSeconds, toSeconds })
-}
 
 /** Says what a change would break before it is made. It stores nothing. */
 export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
@@ -79,7 +67,10 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
       Effect.gen(function* () {
         const reading = yield* store.read(orgId, ["policy", "read"])
         const request = yield* parseRequest(input)
-        const window = yield* windowOf(request)
+        const window = yield* windowOf(
+          { ...request, startDate: request.startDate ?? "1970-01-01" },
+          yield* currentSeconds
+        )
         const views = [reading.view.provisioned, yield* whatIf(reading, request)] as const
         const after = new Evaluator(views[1], server)
         const replay = new Replay(new Evaluator(views[0], server), after)
