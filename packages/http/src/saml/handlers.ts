@@ -2,8 +2,9 @@ import { HttpServerResponse } from "@effect/platform"
 import { type SamlConfigId, SamlLogin } from "@firebreak/core"
 import type { SamlMessage } from "@firebreak/core/ports"
 import { Effect } from "effect"
-import { type Handled, implement } from "../operations/Group.js"
+import { type Call, type Handled, implement } from "../operations/Group.js"
 import { respond } from "../server/respond.js"
+import { attempt } from "../users/handlers.js"
 import { samlApi } from "./api.js"
 
 type Response = HttpServerResponse.HttpServerResponse
@@ -15,8 +16,8 @@ const redirect = (location: string): Response => HttpServerResponse.redirect(loc
 
 const utf8 = new TextDecoder()
 
-const receiveLogout = (id: SamlConfigId, message: SamlMessage): Handled<Response> =>
-  Effect.flatMap(SamlLogin, (saml) => saml.receiveLogout(id, message)).pipe(
+const receiveLogout = (call: Call<{ readonly id: SamlConfigId }>, message: SamlMessage): Handled<Response> =>
+  Effect.flatMap(SamlLogin, (saml) => attempt(call, saml.receiveLogout(call.params.id, message))).pipe(
     Effect.map((url) => (url === null ? HttpServerResponse.text("You are logged out.\n", { headers }) : redirect(url)))
   )
 
@@ -26,12 +27,12 @@ export const saml = implement("saml", samlApi, {
     Effect.flatMap(SamlLogin, ({ metadata }) => metadata()).pipe(
       Effect.map((xml) => HttpServerResponse.text(xml, { contentType: "application/samlmetadata+xml" }))
     ),
-  finish: ({ params, body }) =>
-    Effect.flatMap(SamlLogin, ({ finish }) => finish(params.id, utf8.decode(body))).pipe(
+  finish: (call) =>
+    Effect.flatMap(SamlLogin, ({ finish }) => attempt(call, finish(call.params.id, utf8.decode(call.body)))).pipe(
       Effect.map((token) => respond(200, { json: { auth_token: token }, headers }))
     ),
   logout: () => Effect.flatMap(SamlLogin, ({ logout }) => Effect.map(logout(), (logoutUrl) => ({ logoutUrl }))),
-  receiveLogoutRedirect: ({ params, request }) =>
-    receiveLogout(params.id, { binding: "redirect", parameters: request.url.replace(/^[^?]*\??/, "") }),
-  receiveLogoutPost: ({ params, body }) => receiveLogout(params.id, { binding: "post", parameters: utf8.decode(body) })
+  receiveLogoutRedirect: (call) =>
+    receiveLogout(call, { binding: "redirect", parameters: call.request.url.replace(/^[^?]*\??/, "") }),
+  receiveLogoutPost: (call) => receiveLogout(call, { binding: "post", parameters: utf8.decode(call.body) })
 })

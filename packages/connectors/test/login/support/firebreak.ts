@@ -1,4 +1,4 @@
-import { ldapClient, nativeScrypt, radiusClient, samlProtocol } from "@firebreak/connectors"
+import { ldapClient, radiusClient, samlProtocol } from "@firebreak/connectors"
 import { PublicOrigin, SecretKey } from "@firebreak/core"
 import { Layer, Logger, Redacted } from "effect"
 import { expect } from "vitest"
@@ -13,7 +13,6 @@ export const startFirebreak = async (method: string, { origin = "https://firebre
     ldapClient,
     radiusClient,
     samlProtocol,
-    nativeScrypt,
     Layer.succeed(SecretKey, Redacted.make("k".repeat(64))),
     Layer.succeed(PublicOrigin, origin),
     Logger.replace(

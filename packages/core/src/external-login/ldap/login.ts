@@ -1,4 +1,5 @@
 import { Effect, type Scope } from "effect"
+import { foldName } from "../../access/names.js"
 import type { View } from "../../catalog/View.js"
 import { SecretKey } from "../../secrets/SecretKey.js"
 import { openSecret } from "../../secrets/vault.js"
@@ -50,9 +51,9 @@ const searchFor = (server: LdapConfig, username: string): LdapSearch => {
 const identityOf = (server: LdapConfig, { attributes }: LdapEntry, typed: string): ExternalIdentity => {
   const valuesOf = (name: string | null): ReadonlyArray<string> => attributes.get(name?.toLowerCase() ?? "") ?? []
   const names = valuesOf(server.usernameAttribute)
-  const plain = typed.trim().toLowerCase()
+  const plain = foldName(typed.trim())
   return {
-    username: names.find((name) => name.toLowerCase() === plain) ?? names[0] ?? plain,
+    username: names.find((name) => foldName(name) === plain) ?? names[0] ?? plain,
     fullName: valuesOf(server.fullNameAttribute)[0] ?? null,
     groups: valuesOf(server.userMemberofAttribute)
   }

@@ -1,12 +1,15 @@
 import { Clock, Effect } from "effect"
 import { CurrentCaller } from "../../access/Caller.js"
+import type { Throttled } from "../../access/Throttle.js"
 import { Store } from "../../catalog/Store.js"
 import { View } from "../../catalog/View.js"
-import { type EngineError, Forbidden, IllegalState, Unauthenticated } from "../../errors.js"
+import { type EngineError, Forbidden, IllegalState } from "../../errors.js"
 import { firstOrg } from "../../orgs/model.js"
 import { Entropy } from "../../runtime/Entropy.js"
 import { keyFor, SecretKey } from "../../secrets/SecretKey.js"
 import { signInExternal, signOutExternal } from "../../users/external.js"
+import { Gate } from "../../users/Gate.js"
+import { userNamed } from "../../users/model.js"
 import { loginLimits, methodIn } from "../model.js"
 import { adapterFor, LoginFault, type SamlAssertion, type SamlMessage, SamlProtocol, type SamlTrust } from "../ports.js"
 import { samlMemory } from "./memory.js"
@@ -14,19 +17,12 @@ import { type SamlConfigId, samlConfigId, samlConfigIn } from "./model.js"
 import { issuedAtMillis, makeRequestId, requestLifeMillis } from "./requests.js"
 import { clockSkewMillis, identityOf, serviceIn, trustIn } from "./trust.js"
 
-type Step<A> = Effect.Effect<A, EngineError, CurrentCaller>
+type Step<A, E = never> = Effect.Effect<A, EngineError | E, CurrentCaller>
 
 const protocol = adapterFor("SAML", SamlProtocol)
 const requestKey = Effect.flatMap(SecretKey, (key) => keyFor(key, "saml-requests"))
 
 const fault = (message: string): LoginFault => new LoginFault({ code: "saml_refused", message })
-
-/** Only the log says why. The reason may quote the message, so it is bounded and kept to one line. */
-const refuse = ({ message }: LoginFault): Effect.Effect<never, Unauthenticated> =>
-  Effect.zipRight(
-    Effect.logWarning(`A SAML message was refused: ${JSON.stringify(message.slice(0, 300))}`),
-    new Unauthenticated()
-  )
 
 const misconfigured = ({ code, message }: LoginFault): IllegalState => new IllegalState({ code, message })
 
@@ -51,10 +47,27 @@ const checkAnswer = (trust: SamlTrust, assertion: SamlAssertion): Effect.Effect<
 
 /** The browser's side of SAML. All but `logout` are open to anybody, since a signature is what they go by. */
 export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin", {
-  dependencies: [Store.Default],
+  dependencies: [Store.Default, Gate.Default],
   effect: Effect.gen(function* () {
     const store = yield* Store
+    const gate = yield* Gate
     const memory = yield* samlMemory
+
+    /**
+     * A refused message counts as a failed login of its source, and only the log says why. The reason may quote the
+     * message, so it is bounded and kept to one line.
+     */
+    const guarded =
+      (event: string) =>
+      <A>(step: Step<A, LoginFault>): Step<A, Throttled> =>
+        gate.throttled(
+          Effect.catchTag(step, "LoginFault", ({ message }) =>
+            Effect.zipRight(
+              Effect.logWarning(`A SAML message was refused: ${JSON.stringify(message.slice(0, 300))}`),
+              gate.refuse({ event, username: null, user: undefined })
+            )
+          )
+        )
 
     const serverView = Effect.map(store.snapshot, (snapshot) => new View(snapshot, firstOrg))
     const enabledView = Effect.filterOrFail(
@@ -79,9 +92,10 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
       })
 
     /** Turns the form that the browser brings back into a one-time auth token. */
-    const finish = (id: SamlConfigId, form: string): Step<string> =>
+    const finish = (id: SamlConfigId, form: string): Step<string, Throttled> =>
       Effect.gen(function* () {
-        const trust = yield* trustIn(yield* enabledView, id)
+        const view = yield* enabledView
+        const trust = yield* trustIn(view, id)
         const assertion = yield* (yield* protocol).readAssertion(trust, yield* bounded(form))
         yield* checkAnswer(trust, assertion)
         // Twice the request's life covers a server whose clock is behind this one's.
@@ -90,10 +104,14 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
         }
         const identity = identityOf(assertion)
         if (identity === null) return yield* fault("Its NameID is transient, and it has no e-mail address")
-        const token = yield* signInExternal(store, identity)
-        yield* memory.rememberLogin(identity.username, assertion.subject)
+        const { username } = identity
+        const attempt = { event: "user.authenticate", username, user: userNamed(view, username) }
+        const token = yield* Effect.catchTag(signInExternal(store, identity), "Unauthenticated", () =>
+          gate.refuse(attempt)
+        )
+        yield* memory.rememberLogin(username, assertion.subject)
         return token
-      }).pipe(Effect.catchTag("LoginFault", refuse))
+      }).pipe(guarded("user.authenticate"))
 
     /** Ends the calling user's sessions, and gives the URL that ends theirs at the identity provider, if it has one. */
     const logout = (): Step<string | null> =>
@@ -109,7 +127,7 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
       })
 
     /** Takes the identity provider's logout request or its answer to ours. Gives the URL to go on to, if any. */
-    const receiveLogout = (id: SamlConfigId, { binding, parameters }: SamlMessage): Step<string | null> =>
+    const receiveLogout = (id: SamlConfigId, { binding, parameters }: SamlMessage): Step<string | null, Throttled> =>
       Effect.gen(function* () {
         const view = yield* serverView
         const trust = yield* trustIn(view, id)
@@ -118,7 +136,7 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
         if (!(yield* memory.isFirstUse(message.id))) return yield* fault("The logout request has been used before")
         yield* signOutExternal(store, (yield* memory.usernameOf(message.nameId)) ?? message.nameId)
         return (yield* samlConfigIn(view, id)).idpSloTargetUrl === null ? null : message.replyUrl
-      }).pipe(Effect.catchTag("LoginFault", refuse))
+      }).pipe(guarded("user.logout"))
 
     return { metadata, start, finish, logout, receiveLogout }
   })

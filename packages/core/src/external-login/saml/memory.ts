@@ -1,4 +1,5 @@
 import { Clock, Effect, Option, Schema } from "effect"
+import { foldName } from "../../access/names.js"
 import type { StorageError } from "../../errors.js"
 import { Presence } from "../../storage/Presence.js"
 import { hashSecret } from "../../users/secrets.js"
@@ -58,11 +59,11 @@ export const samlMemory: Effect.Effect<SamlMemory, never, Presence> = Effect.map
     rememberLogin: (username, subject) =>
       Effect.flatMap(Clock.currentTimeMillis, (nowMillis) => {
         const entry = encode({ untilMillis: nowMillis + keptMillis, username, subject })
-        const keys = [keyOf("name_id", subject.nameId), keyOf("user", username.toLowerCase())]
+        const keys = [keyOf("name_id", subject.nameId), keyOf("user", foldName(username))]
         return presence.write(space, new Map(keys.map((key) => [key, entry])))
       }),
     usernameOf: (nameId) => Effect.map(read(keyOf("name_id", nameId)), (entry) => entry?.username),
-    subjectOf: (username) => Effect.map(read(keyOf("user", username.toLowerCase())), (entry) => entry?.subject)
+    subjectOf: (username) => Effect.map(read(keyOf("user", foldName(username))), (entry) => entry?.subject)
   }
 })
 
