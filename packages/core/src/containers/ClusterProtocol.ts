@@ -1,5 +1,6 @@
-import { Clock, Effect } from "effect"
+import { Clock, Effect, Either } from "effect"
 import { type Caller, CurrentCaller } from "../access/Caller.js"
+import { requireWritable } from "../catalog/listen-only.js"
 import { Store, type Write } from "../catalog/Store.js"
 import { Transaction } from "../catalog/Transaction.js"
 import type { Refusal, StorageError, Unauthenticated } from "../errors.js"
@@ -36,7 +37,9 @@ export class ClusterProtocol extends Effect.Service<ClusterProtocol>()("firebrea
           const id = yield* applyReport(rehearsal, report, fqdn)
           yield* presence.write(reportSpace, new Map([[id, new Date(nowMillis).toISOString()]]))
           if (rehearsal.view.snapshot === before) return
-          yield* store.transact(caller.homeOrg, (tx) => applyReport(tx, report, fqdn))
+          yield* store.transact(caller.homeOrg, (tx) =>
+            Either.flatMap(requireWritable(tx.view), () => applyReport(tx, report, fqdn))
+          )
         })
     }
   })

@@ -26,13 +26,15 @@ import {
   serviceBackendKind
 } from "./model.js"
 import { linkHosts } from "./nodes.js"
+import { removePod } from "./pods.js"
 import { ownedBy } from "./records.js"
 import { reportSpace } from "./silence.js"
 import { issueToken } from "./tokens.js"
 
-const contents: ReadonlyArray<Kind> = [containerWorkloadKind, serviceBackendKind, containerProfileKind]
+const contents: ReadonlyArray<Kind> = [serviceBackendKind, containerProfileKind]
 
 const dismantle = (tx: Transaction, cluster: ClusterId): void => {
+  for (const { id } of ownedBy(tx.view, containerWorkloadKind, cluster)) removePod(tx, id)
   for (const kind of contents) for (const { id } of ownedBy(tx.view, kind, cluster)) tx.remove(kind, id)
   tx.remove(clusterTokenKind, cluster)
   linkHosts(tx, cluster, [])

@@ -1,5 +1,6 @@
 import { type Address, formatAddress } from "../addresses/address.js"
 import type { View } from "../catalog/View.js"
+import { serviceBindingKind } from "../virtual-services/model.js"
 import { addressIndex, type Workload } from "../workloads/model.js"
 import { type ContainerWorkload, containerWorkloadKind } from "./model.js"
 
@@ -26,13 +27,15 @@ export const containerAt = (
 }
 
 /**
- * The container workloads that two views do not share, in the forms that they have in both. Only their addresses can
- * stand for another peer than before. Pods come and go all the time, so their positions are not compared.
+ * The container workloads that differ between two views, in themselves or in their bindings, in the forms that they
+ * have in both. Only their addresses can stand for another peer than before.
  */
 export const changedContainers = (before: View | undefined, after: View): Array<ContainerWorkload> => {
-  const [old, current] = [before?.table(containerWorkloadKind), after.table(containerWorkloadKind)]
-  if (old === current) return []
-  const gone = new Set(old?.values())
-  const come = [...current.values()].filter((pod) => !gone.delete(pod))
-  return [...gone, ...come]
+  const pods = after.table(containerWorkloadKind)
+  if (before === undefined) return pods.allLive()
+  const rebound = after.table(serviceBindingKind).differences(before.table(serviceBindingKind))
+  return [
+    ...pods.differences(before.table(containerWorkloadKind)),
+    ...rebound.flatMap(({ containerWorkload }) => (containerWorkload && pods.get(containerWorkload)) ?? [])
+  ]
 }

@@ -3,6 +3,7 @@ import { formatAddress, parseAddress } from "../addresses/address.js"
 import { AddressSet } from "../addresses/AddressSet.js"
 import { referenceKey } from "../catalog/Kind.js"
 import type { Transaction } from "../catalog/Transaction.js"
+import { removeDependents } from "../resources/integrity.js"
 import { addressIndex, workloadKind } from "../workloads/model.js"
 import {
   type ClusterId,
@@ -26,6 +27,12 @@ const addressesOf = ({ addresses, hostNetwork }: ReportedPod): Array<string> => 
 }
 
 const byKey = Order.struct({ key: Order.string })
+
+/** A pod's service bindings go with it. */
+export const removePod = (tx: Transaction, id: ContainerWorkloadId): void => {
+  tx.remove(containerWorkloadKind, id)
+  removeDependents(tx, { kind: containerWorkloadKind.name, id })
+}
 
 export interface PodChanges {
   readonly counts: { readonly added: number; readonly changed: number; readonly removed: number }
@@ -63,7 +70,8 @@ export const syncPods = (
     tx.put(containerWorkloadKind, { ...fields, ...stored })
     counts[before === undefined ? "added" : "changed"]++
   }
-  for (const { id } of left.values()) tx.remove(containerWorkloadKind, id)
+  for (const { id } of left.values()) removePod(tx, id)
+  tx.conclude("service_binding.delete")
   const holders = [tx.view.table(containerWorkloadKind), tx.view.table(workloadKind)]
   const isShared = (address: string): boolean =>
     holders.reduce((sum, table) => sum + table.count(addressIndex(address)), 0) > 1

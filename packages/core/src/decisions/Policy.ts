@@ -3,7 +3,8 @@ import { boundaryKind } from "../boundaries/model.js"
 import { referenceKey } from "../catalog/Kind.js"
 import { memoByTables } from "../catalog/memo.js"
 import type { View } from "../catalog/View.js"
-import type { ContainerWorkload } from "../containers/model.js"
+import { type ContainerWorkload, containerWorkloadKind } from "../containers/model.js"
+import type { Reference } from "../errors.js"
 import type { LabelId } from "../labels/model.js"
 import { policyKinds } from "../provisioning/policy-kinds.js"
 import { ruleSetKind } from "../rule-sets/model.js"
@@ -14,6 +15,12 @@ import { Copies } from "./Copies.js"
 import { Identity, type Indexes, type Traits } from "./Identity.js"
 import { RuleIndex } from "./RuleIndex.js"
 import { labelSetOf } from "./selectors.js"
+
+const bindingsOf = (view: View, holder: Reference): Traits["bindings"] => {
+  const table = view.table(serviceBindingKind)
+  const bound = table.size === 0 ? [] : [...table.find(referenceKey(holder))]
+  return bound.map(({ virtualService, portOverrides }) => ({ virtualService, portOverrides }))
+}
 
 /** One version of an org's rules, compiled. It holds no workload, so writes to the inventory leave it standing. */
 export class Policy {
@@ -47,9 +54,7 @@ export class Policy {
 
   identityOf(view: View, workload: Workload): Identity {
     const { id, labels } = workload
-    const table = view.table(serviceBindingKind)
-    const bound = table.size === 0 ? [] : [...table.find(referenceKey({ kind: workloadKind.name, id }))]
-    const bindings = bound.map(({ virtualService, portOverrides }) => ({ virtualService, portOverrides }))
+    const bindings = bindingsOf(view, { kind: workloadKind.name, id })
     return this.identityWith(view, labels, {
       namedAs: this.named.has(id) ? id : null,
       isWindows: isWindows(workload),
@@ -57,9 +62,10 @@ export class Policy {
     })
   }
 
-  /** Rules know a container workload by its labels alone. */
-  identityOfContainer(view: View, { labels }: ContainerWorkload): Identity {
-    return this.identityWith(view, labels, { namedAs: null, isWindows: false, bindings: [] })
+  /** Rules know a container workload by its labels and its bindings alone. */
+  identityOfContainer(view: View, { id, labels }: ContainerWorkload): Identity {
+    const bindings = bindingsOf(view, { kind: containerWorkloadKind.name, id })
+    return this.identityWith(view, labels, { namedAs: null, isWindows: false, bindings })
   }
 
   private identityWith(view: View, labels: ReadonlyArray<LabelId>, traits: Omit<Traits, "labels">): Identity {

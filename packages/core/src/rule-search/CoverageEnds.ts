@@ -78,11 +78,8 @@ export class CoverageEnds {
     }
     if (end.containerWorkload !== undefined) {
       return Either.map(this.find(containerWorkloadKind, end.containerWorkload), ({ id, labels }) =>
-        asked(labels, (osId) =>
-          this.evaluator
-            .endsOfContainer(id)
-            .map((at) => [osId === undefined ? at : this.evaluator.endAt({ ...standIn, labels, osId }, at.address)])
-        )
+        // Policy takes no pod for a Windows host, whatever the request supposes.
+        asked(labels, () => this.evaluator.endsOfContainer(id).map((at) => [at]))
       )
     }
     if (end.virtualService !== undefined) {

@@ -1,11 +1,14 @@
 import { Effect, Struct } from "effect"
 import { Store, type Write } from "../catalog/Store.js"
+import { ContainerWorkloadId } from "../containers/model.js"
 import type { InvalidInput } from "../errors.js"
 import { bulk, bulkCreate, type BulkResult } from "../resources/bulk.js"
 import { crud } from "../resources/crud.js"
 import { externalDataFilters, refersTo } from "../resources/filters.js"
 import { asGiven, Resource } from "../resources/Resource.js"
+import { exactlyOneOf } from "../schema/fields.js"
 import type { OrgId } from "../schema/ids.js"
+import { invalid } from "../schema/parse.js"
 import { WorkloadId, workloadKind } from "../workloads/model.js"
 import {
   type ServiceBinding,
@@ -21,21 +24,25 @@ export const serviceBindings = new Resource({
   capability: "virtual_services",
   input: ServiceBindingInput,
   id: (tx) => ServiceBindingId.make(tx.uuid()),
-  build: asGiven,
+  build: (fields, making) => {
+    const complaint = exactlyOneOf(fields, ["workload", "containerWorkload"])
+    return complaint === undefined ? asGiven(fields, making) : invalid([], complaint)
+  },
   within: ({ virtualService }, reach, { view }) =>
     reach.coversLabels(view.table(virtualServiceKind.active).get(virtualService)?.labels ?? []),
   filters: {
     ...externalDataFilters,
     virtualService: refersTo(VirtualServiceId, (binding: ServiceBinding) => [binding.virtualService]),
-    workload: refersTo(WorkloadId, (binding: ServiceBinding) => [binding.workload])
+    workload: refersTo(WorkloadId, (binding: ServiceBinding) => [binding.workload]),
+    containerWorkload: refersTo(ContainerWorkloadId, (binding: ServiceBinding) => [binding.containerWorkload])
   },
   details: (binding, { view }) => {
-    const workload = view.table(workloadKind).get(binding.workload)
+    const workload = binding.workload && view.table(workloadKind).get(binding.workload)
     return { workloadName: workload?.name ?? null, workloadHostname: workload?.hostname ?? null }
   }
 })
 
-/** Which workloads run which virtual services. A binding needs an active virtual service, and takes effect at once. */
+/** Which workloads and pods run which virtual services. A binding needs an active virtual service, and takes effect at once. */
 export class ServiceBindings extends Effect.Service<ServiceBindings>()("firebreak/ServiceBindings", {
   dependencies: [Store.Default],
   effect: Effect.map(Store, (store) => ({

@@ -2,6 +2,7 @@ import { Schema } from "effect"
 import { IpAddress, IpBlock } from "../addresses/address.js"
 import { FqdnPattern } from "../addresses/fqdn.js"
 import { defineKind, definePolicyKind, externalClaim, nameAndExternalClaims, stamps } from "../catalog/Kind.js"
+import { ContainerWorkloadId } from "../containers/model.js"
 import { LabelId } from "../labels/model.js"
 import { limits } from "../limits.js"
 import { NetworkId } from "../orgs/model.js"
@@ -60,7 +61,8 @@ export type PortOverride = typeof PortOverride.Type
 
 export const ServiceBindingInput = Schema.Struct({
   virtualService: VirtualServiceId,
-  workload: WorkloadId,
+  workload: nullable(WorkloadId),
+  containerWorkload: nullable(ContainerWorkloadId),
   portOverrides: many(PortOverride),
   ...externalData
 })

@@ -1,4 +1,4 @@
-import { ServiceBindingId, ServiceId, VirtualServiceId, WorkloadId } from "@firebreak/core"
+import { ContainerWorkloadId, ServiceBindingId, ServiceId, VirtualServiceId, WorkloadId } from "@firebreak/core"
 import {
   externalData,
   NetworkId,
@@ -79,12 +79,15 @@ const BindingRecord = Schema.Struct({
   href: href(ServiceBindingId),
   virtualService: ActiveVirtualService,
   boundService: ActiveVirtualService,
-  workload: Schema.Struct({
-    href: href(WorkloadId),
-    name: OptionalText,
-    hostname: OptionalText,
-    deleted: Schema.Boolean
-  }),
+  workload: omittedWhenNull(
+    Schema.Struct({
+      href: href(WorkloadId),
+      name: OptionalText,
+      hostname: OptionalText,
+      deleted: Schema.Boolean
+    })
+  ),
+  containerWorkload: omittedWhenNull(ContainerWorkloadId),
   portOverrides: Schema.Array(Schema.Struct({ port: number, proto: number, newPort: Schema.Int, newToPort: number })),
   ...externalData,
   ...stamps

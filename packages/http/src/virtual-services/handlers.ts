@@ -33,7 +33,12 @@ const bindings = fixedResourceHandlers(ServiceBindings, (binding) => ({
   ...presented(binding),
   boundService: binding.virtualService,
   // A binding goes with its workload, so the workload of one that exists is never deleted.
-  workload: { href: binding.workload, name: binding.workloadName, hostname: binding.workloadHostname, deleted: false }
+  workload: binding.workload && {
+    href: binding.workload,
+    name: binding.workloadName,
+    hostname: binding.workloadHostname,
+    deleted: false
+  }
 }))
 
 export const serviceBindings = implement("service_bindings", serviceBindingsApi, {

@@ -373,6 +373,40 @@ describe("container workloads", () => {
     expect(await seenAs("10.244.0.1")).toContain("from x/b")
   })
 
+  it("can be bound to a virtual service, for as long as they last", async () => {
+    const api = await startShop()
+    const draft = "/orgs/1/sec_policy/draft"
+    const service = await api.create(`${draft}/virtual_services`, {
+      name: "v",
+      service_ports: [{ proto: 6, port: 80 }]
+    })
+    const virtual_service = { href: service.href }
+    await api.update(api.rule, {
+      providers: [{ virtual_service }],
+      ingress_services: [],
+      resolve_labels_as: { providers: ["virtual_services"], consumers: ["workloads"] }
+    })
+    await api.provision()
+    const host = await pairHost(api, hostOf("client", "10.0.0.1"), { labels: [api.web], enforcement_mode: "full" })
+    const isPeer = async () => JSON.stringify(await host.read("/policy")).includes("10.244.0.3")
+    expect(await isPeer()).toBe(false)
+    const container_workload = { href: api.stray }
+    const [made, ...refused] = await api.create("/orgs/1/service_bindings", [
+      { virtual_service, container_workload },
+      { virtual_service, container_workload, workload: { href: host.href } },
+      { virtual_service }
+    ])
+    expect(refused.map(({ href }) => href)).toEqual([undefined, undefined])
+    const binding = await api.read(made.href)
+    expect([binding.container_workload, binding.workload]).toEqual([container_workload, undefined])
+    const question = { src_container_workload: api.front, dst_container_workload: api.stray, port: 80 }
+    expect((await api.explain(question)).policy_decision).toBe("allowed")
+    expect(await isPeer()).toBe(true)
+    await api.report({ pods: [] })
+    expect(await api.read("/orgs/1/service_bindings")).toEqual([])
+    expect(await isPeer()).toBe(false)
+  })
+
   it("count in the impact of a provision", async () => {
     const api = await startShop()
     expect(await api.create("/orgs/1/sec_policy/impact", {})).toMatchObject({ num_container_workloads: 2, num_sets: 2 })
