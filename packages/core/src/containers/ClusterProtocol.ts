@@ -10,7 +10,7 @@ import { Presence } from "../storage/Presence.js"
 import type { ClusterReport } from "./model.js"
 import { applyReport, parseReport } from "./report.js"
 import { reportSpace } from "./silence.js"
-import { authenticateCluster } from "./tokens.js"
+import { authenticateCluster, callingCluster } from "./tokens.js"
 
 /** What a container cluster can ask, with its token. */
 export class ClusterProtocol extends Effect.Service<ClusterProtocol>()("firebreak/ClusterProtocol", {
@@ -34,9 +34,11 @@ export class ClusterProtocol extends Effect.Service<ClusterProtocol>()("firebrea
           const nowMillis = yield* Clock.currentTimeMillis
           const rehearsal = Transaction.begin(yield* store.snapshot, caller.homeOrg, { caller, entropy, nowMillis })
           const before = rehearsal.view.snapshot
-          const id = yield* applyReport(rehearsal, report, fqdn)
+          const { id, online } = yield* callingCluster(rehearsal.view, caller)
+          // An offline cluster's report is sure to change something, and a first report is the costliest to rehearse.
+          if (online) yield* applyReport(rehearsal, report, fqdn)
           yield* presence.write(reportSpace, new Map([[id, new Date(nowMillis).toISOString()]]))
-          if (rehearsal.view.snapshot === before) return
+          if (online && rehearsal.view.snapshot === before) return
           yield* store.transact(caller.homeOrg, (tx) =>
             Either.flatMap(requireWritable(tx.view), () => applyReport(tx, report, fqdn))
           )

@@ -99,7 +99,7 @@ const nodeOrder = Order.mapInput(Order.string, (node: ClusterNode) =>
 )
 
 /** Takes in the calling cluster's report. One that holds nothing new, in whatever order, leaves the transaction empty. */
-export const applyReport = (tx: Transaction, report: ClusterReport, pceFqdn: string): Ruled<ClusterId> =>
+export const applyReport = (tx: Transaction, report: ClusterReport, pceFqdn: string): Ruled<void> =>
   Either.gen(function* () {
     const cluster = yield* callingCluster(tx.view, tx.circumstances.caller)
     const notifications = yield* syncContents(tx, cluster, report)
@@ -111,7 +111,7 @@ export const applyReport = (tx: Transaction, report: ClusterReport, pceFqdn: str
       { managerType, networkType, containerRuntime, kubelinkVersion }
     )
     const isSame = hasAlready(cluster, fields)
-    if (isSame && notifications.length === 0) return cluster.id
+    if (isSame && notifications.length === 0) return
     const next = isSame ? cluster : { ...cluster, ...fields, ...tx.updated(cluster), pceFqdn, lastConnected: tx.now }
     if (!isSame) tx.put(containerClusterKind, next)
     tx.raise({
@@ -119,5 +119,4 @@ export const applyReport = (tx: Transaction, report: ClusterReport, pceFqdn: str
       changes: [changeOf(containerClusterKind.name, [cluster, next], { hidden: ["nodes", "lastConnected"] })],
       notifications
     })
-    return cluster.id
   })
