@@ -1,9 +1,9 @@
 import { Order } from "effect"
 import { formatAddress, parseAddress } from "../addresses/address.js"
-import { AddressSet } from "../addresses/AddressSet.js"
 import { referenceKey } from "../catalog/Kind.js"
 import type { Transaction } from "../catalog/Transaction.js"
 import { removeDependents } from "../resources/integrity.js"
+import { countsInPolicy } from "../workloads/addresses.js"
 import { addressIndex, workloadKind } from "../workloads/model.js"
 import {
   type ClusterId,
@@ -19,11 +19,9 @@ import { endower } from "./terms.js"
 /** Names a pod within its cluster. */
 export const podKey = ({ namespace, name }: Pick<ReportedPod, "namespace" | "name">): string => `${namespace}\0${name}`
 
-const local = AddressSet.ofBlocks(["127.0.0.0/8", "::1", "169.254.0.0/16", "fe80::/10"])
-
 const addressesOf = ({ addresses, hostNetwork }: ReportedPod): Array<string> => {
   const own = hostNetwork ? [] : addresses.flatMap((text) => parseAddress(text) ?? [])
-  return [...new Set(own.filter((address) => !local.has(address)).map(formatAddress))].toSorted()
+  return [...new Set(own.filter(countsInPolicy).map(formatAddress))].toSorted()
 }
 
 const byKey = Order.struct({ key: Order.string })

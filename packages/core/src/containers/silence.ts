@@ -1,4 +1,5 @@
-import { Clock, Effect, Either } from "effect"
+import { Clock, Effect, Either, Option, Schema } from "effect"
+import { advance, checkMillis, secondsSince, unwatched, Watch } from "../agents/silence.js"
 import { Store } from "../catalog/Store.js"
 import type { Transaction } from "../catalog/Transaction.js"
 import { View } from "../catalog/View.js"
@@ -9,25 +10,25 @@ import { Presence } from "../storage/Presence.js"
 import { type ClusterId, containerClusterKind } from "./model.js"
 
 /** The space of `Presence` that has the time of each cluster's last report, by the cluster's id. */
-export const reportSpace = "cluster_reports"
-const watchSpace = "cluster_watch"
+export const reportSpace = "cluster-reports"
+const [watchSpace, watchKey] = ["cluster-watch", "all"]
 
 /** Three missed reports, for a cluster that reports every five minutes. */
-const timeoutMillis = 15 * 60_000
-const tickMillis = 60_000
-/** A longer gap between two ticks means that no server was running, or that the store was out of reach. */
-const outageMillis = 3 * tickMillis
+const timeoutSeconds = 15 * 60
 
-/** Notes this tick, and gives the time since which reports could be stored without a break. */
-const listeningSince = (nowMillis: number) =>
-  Effect.gen(function* () {
-    const presence = yield* Presence
-    const watch = yield* presence.read(watchSpace)
-    const isUnbroken = nowMillis - Number(watch.get("tick")) <= outageMillis
-    const since = isUnbroken ? Number(watch.get("since")) : nowMillis
-    yield* presence.write(watchSpace, new Map(Object.entries({ tick: String(nowMillis), since: String(since) })))
-    return since
-  })
+const decodeWatch = Schema.decodeUnknownOption(Schema.parseJson(Watch))
+
+/** This write goes where reports do, so it fails whenever they cannot be stored, and the next check finds a gap. */
+const advanceWatch = Effect.gen(function* () {
+  const presence = yield* Presence
+  const stored = decodeWatch((yield* presence.read(watchSpace)).get(watchKey))
+  const watch = advance(
+    Option.getOrElse(stored, () => unwatched),
+    yield* Clock.currentTimeMillis
+  )
+  yield* presence.write(watchSpace, new Map([[watchKey, JSON.stringify(watch)]]))
+  return watch
+})
 
 const takeOffline = (tx: Transaction, id: ClusterId, heardAt: string | undefined): void => {
   const cluster = tx.view.table(containerClusterKind).get(id)
@@ -51,15 +52,14 @@ const checkSilence = Effect.gen(function* () {
         .flatMap((cluster) => (cluster.online ? { orgId, cluster } : []))
     )
   if (online.length === 0) return
-  const nowMillis = yield* Clock.currentTimeMillis
-  if (nowMillis - (yield* listeningSince(nowMillis)) <= timeoutMillis) return
+  const watch = yield* advanceWatch
   const heard = yield* (yield* Presence).read(reportSpace)
   for (const { orgId, cluster } of online) {
     const heardAt = heard.get(cluster.id)
-    if (nowMillis - Date.parse(heardAt ?? cluster.lastConnected ?? cluster.createdAt) <= timeoutMillis) continue
+    if (secondsSince(watch, Date.parse(heardAt ?? cluster.updatedAt)) <= timeoutSeconds) continue
     yield* store.transact(orgId, (tx) => Either.right(takeOffline(tx, cluster.id, heardAt)))
   }
 })
 
 /** Marks silent clusters offline. Silence counts only while their reports could have been stored. */
-export const watchClusters = startTimer("cluster_silence", tickMillis, checkSilence)
+export const watchClusters = startTimer("clusters", checkMillis, checkSilence)
