@@ -356,11 +356,19 @@ describe("container workloads", () => {
 
   it("leave an address to whoever has held it longest", async () => {
     const api = await startShop()
-    await api.create("/orgs/1/workloads", { hostname: "elder", interfaces: [{ name: "eth0", address: "10.0.0.9" }] })
+    await api.create("/orgs/1/workloads", {
+      name: "elder",
+      hostname: "",
+      interfaces: [{ name: "eth0", address: "10.0.0.9" }]
+    })
     const other = await api.addCluster("other")
     const onNode = pod("x", "proxy", "10.0.0.8", { host_network: true })
     await other.report({ pods: [pod("x", "a", "10.0.0.9"), pod("x", "b", "10.244.0.1"), onNode] })
-    await api.create("/orgs/1/workloads", { hostname: "late", interfaces: [{ name: "eth0", address: "10.244.0.3" }] })
+    await api.create("/orgs/1/workloads", {
+      name: "late",
+      hostname: "",
+      interfaces: [{ name: "eth0", address: "10.244.0.3" }]
+    })
     const seenAs = async (address) =>
       (await api.explain({ src_external_ip: address, dst_container_workload: api.postgres })).inbound.reason
     expect(await seenAs("10.0.0.9")).toContain("from elder")
