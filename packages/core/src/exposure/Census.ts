@@ -127,7 +127,10 @@ function* take(gates: Gates, view: View, former: Taken | undefined): Paced<Censu
 
   const formerTable = former.view.table(workloadKind)
   const rebound = view.table(serviceBindingKind).differences(former.view.table(serviceBindingKind))
-  const changed = [...table.differences(formerTable).map(({ id }) => id), ...rebound.map(({ workload }) => workload)]
+  const changed = [
+    ...table.differences(formerTable).map(({ id }) => id),
+    ...rebound.flatMap(({ workload }) => workload ?? [])
+  ]
   let isSame = true
   for (const id of new Set(changed)) {
     const [before, after] = [formerTable.live(id), table.live(id)]
