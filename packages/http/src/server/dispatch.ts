@@ -13,6 +13,7 @@ import {
   withOneRevision
 } from "@firebreak/core"
 import { Cause, Effect, Either, Schema } from "effect"
+import { observed } from "../metrics/requests.js"
 import type { Route } from "../operations/Group.js"
 import type { Operation } from "../operations/Operation.js"
 import type { Place } from "../wire/hrefs.js"
@@ -120,5 +121,5 @@ export const dispatch = (
       withOneRevision,
       Effect.catchAll((error) => Effect.succeed(respondWithError(toApiError(error, place, spellings))))
     )
-  })
+  }).pipe(observed(operation))
 }
