@@ -1,0 +1,106 @@
+import { createEngine, memoryStorage, StorageError } from "@firebreak/core"
+import { Catalog } from "@firebreak/core/ports"
+import { createHandler } from "@firebreak/http"
+import { Context, Either, Layer, Logger } from "effect"
+import { afterAll, describe, expect, it } from "vitest"
+import { basic, clientOf, owner, ownerKey, quickScrypt } from "../../../../test-support/api.js"
+import { groups } from "../../src/groups.js"
+import { grant } from "./support.js"
+import { expand, globalRoles, makeEstate, noRole, type Row, scopedRoles } from "./table.js"
+
+// Once the estate is built, every commit fails with this message. A write that gets so far has passed all its checks,
+// and each caller meets the same records.
+const dryRun = "This write would have been stored"
+const catalog = { isFrozen: false, recordsOffered: 0 }
+
+const storage = Layer.map(memoryStorage, (ports) => {
+  const real = Context.get(ports, Catalog)
+  const refuse = (commit) => {
+    if (commit === null || !catalog.isFrozen) return Either.right(commit)
+    catalog.recordsOffered += commit.records.length
+    return Either.left(new StorageError({ message: dryRun }))
+  }
+  const transact = (base, decide) => real.transact(base, (changes) => Either.flatMap(decide(changes), refuse))
+  return Context.add(ports, Catalog, { ...real, transact })
+})
+
+const provide = Layer.merge(quickScrypt, Logger.remove(Logger.defaultLogger))
+const engine = await createEngine({ storage, provide, firstOrg: { name: "Test", owner } })
+afterAll(engine.close)
+
+// Each request has an address of its own, so that the walk is not throttled for its failed logins.
+let sent = 0
+const handler = createHandler(engine, { remoteAddress: () => `10.1.${(++sent >> 8) & 255}.${sent & 255}` })
+const keyOf = ({ authUsername, secret }) => basic(authUsername, secret)
+const api = { engine, handler, ...clientOf(handler, keyOf(ownerKey)) }
+const estate = await makeEstate(api)
+
+const userWith = async (name, roles, label) => {
+  const { id, username } = await engine.users.create(1, { username: `${name}@example.org`, type: "local" })
+  for (const role of roles) await grant(api, username, role, globalRoles.includes(role) ? [] : [label])
+  return keyOf(await engine.apiKeys.create(1, id, { name }))
+}
+
+const callers = new Map([["anonymous", undefined]])
+callers.set(
+  "stranger",
+  keyOf((await engine.orgs.create({ name: "Other", owner: { username: "other@example.org" } })).owner.apiKey)
+)
+callers.set("outsider", await userWith("outsider", scopedRoles, estate.otherLabel))
+for (const role of [...scopedRoles, ...globalRoles.slice(1)])
+  callers.set(role, await userWith(role, [role], estate.label))
+
+// The owner who builds the estate is the one who walks it, so that what is private to its maker is theirs.
+callers.set("owner", keyOf(ownerKey))
+
+const rows: Array<Row> = []
+for (const area of Object.values(import.meta.glob("./rows/*.ts", { eager: true })))
+  rows.push(...(await area.default(estate)))
+catalog.isFrozen = true
+
+const operations = new Map(
+  groups.flatMap(({ routes }) => routes.map(({ operation }) => [`${operation.method} ${operation.path}`, operation]))
+)
+
+const call = async ({ route, body, query, at }: Row, authorization) => {
+  const { method, path, atRoot } = operations.get(expand(route))
+  const send = atRoot ? (request) => handler(new Request(request.url.replace("/api/v2", ""), request)) : handler
+  const target = estate.fill(path, at) + (query ? `?${query}` : "")
+  catalog.recordsOffered = 0
+  const { status, text } = await clientOf(send, authorization).send(method, target, body)
+  const succeeded = status < 400 || text.includes(dryRun)
+  const outcome = succeeded ? "success" : catalog.recordsOffered > 0 ? `${status} after writing` : status
+  return { outcome, text }
+}
+
+const expected = ({ who, answers = "success", hiddenFrom = noRole, stranger = 403 }: Row, caller) => {
+  const outcome = (status) => (status < 400 ? "success" : status)
+  if (typeof who === "number") return outcome(who)
+  if (caller === "anonymous") return 401
+  if (caller === "stranger") return outcome(stranger)
+  const isAmong = ({ roles, outsider }) => (caller === "outsider" ? outsider !== "refused" : roles.includes(caller))
+  return isAmong(who) ? answers : isAmong(hiddenFrom) ? 404 : 403
+}
+
+describe("every route", () => {
+  it("has exactly one row", () => {
+    const listed = rows.map(({ route }) => expand(route))
+    expect([...operations.keys()].filter((route) => !listed.includes(route))).toEqual([])
+    expect(listed.toSorted()).toEqual([...operations.keys()].sort())
+  })
+
+  it.each(rows.map((one) => [one.route, one]))("%s lets in only those it should", async (_, one) => {
+    const wrong = []
+    for (const [caller, authorization] of callers) {
+      const { outcome, text } = await call(one, authorization)
+      const wanted = expected(one, caller)
+      if (outcome !== wanted) wrong.push(`${caller} got ${outcome}, not ${wanted}: ${text.slice(0, 160)}`)
+      else if (one.who.outsider === "filtered" && outcome === "success") {
+        const seesInside = text.includes("inside")
+        if (seesInside === (caller === "outsider"))
+          wrong.push(`${caller} ${seesInside ? "sees" : "misses"} what is in scope`)
+      }
+    }
+    expect(wrong.join("\n")).toBe("")
+  })
+})
