@@ -20,7 +20,7 @@ const unprivileged = (): { uid?: number; gid?: number } => {
   return process.getuid?.() === 0 ? { uid: idOf("-u"), gid: idOf("-g") } : {}
 }
 
-const freePort = async (): Promise<number> => {
+export const freePort = async (): Promise<number> => {
   const server = createServer().listen(0, "127.0.0.1")
   await once(server, "listening")
   const { port } = server.address() as AddressInfo
@@ -51,6 +51,18 @@ export class PostgresServer {
     return server
   }
 
+  /** A streaming copy of this server, on a port of its own. It holds a replication slot named `standby`. */
+  async createStandby(): Promise<PostgresServer> {
+    const standby = new PostgresServer()
+    const { folder, data, options } = standby
+    if (options.uid !== undefined && options.gid !== undefined) chownSync(folder, options.uid, options.gid)
+    const settings = ["--write-recovery-conf", "--create-slot", "--slot=standby", "--checkpoint=fast", "--no-sync"]
+    await standby.run(join(postgresBinaries ?? "", "pg_basebackup"), [...settings, "-d", this.url, "-D", data])
+    standby.port = await freePort()
+    await standby.start()
+    return standby
+  }
+
   get url(): string {
     return `postgres://firebreak:${PostgresServer.password}@127.0.0.1:${this.port}/postgres`
   }
@@ -69,7 +81,7 @@ export class PostgresServer {
       child.once("error", reject).once("exit", () => reject(new Error(`PostgreSQL did not start:\n${log}`)))
       child.stderr.on("data", (text) => {
         log = (log + text).slice(-4000)
-        if (log.includes("ready to accept connections")) resolve()
+        if (/ready to accept (read.only )?connections/.test(log)) resolve()
       })
     })
   }

@@ -7,6 +7,8 @@ import { previewCommand } from "./analysis/preview.js"
 import { backupCommand } from "./backup/backup.js"
 import { restoreCommand } from "./backup/restore.js"
 import { dispatch } from "./command/dispatch.js"
+import { listenOnlyCommand } from "./health/listenOnly.js"
+import { metricsCommand } from "./health/metrics.js"
 import { replaceSecretKeyCommand } from "./login/replaceKey.js"
 import { createOrgCommand } from "./orgs/create.js"
 import { serveCommand } from "./serve/serve.js"
@@ -18,6 +20,8 @@ const commands = [
   createOrgCommand,
   resetOwnerCommand,
   replaceSecretKeyCommand,
+  metricsCommand,
+  listenOnlyCommand,
   explainCommand,
   previewCommand,
   blastRadiusCommand

@@ -1,5 +1,5 @@
 import { hostProbe, nativeScrypt } from "@firebreak/connectors"
-import { engineLayer, type EngineServices, ServerIdentity, type StorageError } from "@firebreak/core"
+import { type EngineError, engineLayer, type EngineServices, ServerIdentity } from "@firebreak/core"
 import type { Storage } from "@firebreak/core/ports"
 import { Layer } from "effect"
 import { existsSync } from "node:fs"
@@ -7,7 +7,10 @@ import { dirname } from "node:path"
 import type { Failure } from "../command/Failure.js"
 import { locate } from "../database/Location.js"
 import { anyStorage } from "../database/open.js"
-import { identityOf } from "./addresses.js"
+import { syslog } from "../events/syslog.js"
+import { databaseProbe } from "../health/databases.js"
+import { externalLogin } from "../login/externalLogin.js"
+import { identityOf, localUrl } from "./addresses.js"
 import type { ServeFlags } from "./flags.js"
 
 /** The disk that matters is the one that this server writes to. */
@@ -18,13 +21,19 @@ const watchedFolder = (flags: ServeFlags): string => {
 }
 
 /** The engine with a server's adapter behind each of its ports. A new connector is one more line here. */
-export const serverEngine = (flags: ServeFlags): Layer.Layer<EngineServices | Storage, StorageError | Failure> =>
-  Layer.provideMerge(
-    engineLayer,
-    Layer.mergeAll(
-      anyStorage(flags),
-      hostProbe({ folder: watchedFolder(flags) }),
-      nativeScrypt,
-      flags.publicUrl === null ? Layer.empty : Layer.effect(ServerIdentity, identityOf(flags.publicUrl))
+export const serverEngine = (
+  flags: ServeFlags,
+  port: number
+): Layer.Layer<EngineServices | Storage, EngineError | Failure> =>
+  externalLogin(flags, flags.publicUrl?.origin ?? localUrl(flags, port)).pipe(
+    Layer.provideMerge(engineLayer),
+    Layer.provideMerge(
+      Layer.mergeAll(
+        Layer.provideMerge(databaseProbe({ agent: locate(flags), traffic: null }), anyStorage(flags)),
+        hostProbe({ folder: watchedFolder(flags), port }),
+        syslog(flags),
+        nativeScrypt,
+        flags.publicUrl === null ? Layer.empty : Layer.effect(ServerIdentity, identityOf(flags.publicUrl))
+      )
     )
   )

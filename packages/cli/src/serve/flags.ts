@@ -1,6 +1,7 @@
 import { accessFlags } from "../access/flags.js"
 import { optional, origin, text, toggle, type Values, wholeNumber, withDefault } from "../command/Flag.js"
 import { databaseFlags } from "../database/Location.js"
+import { syslogFlags } from "../events/syslog.js"
 import { secretKeyFlags } from "../login/keyFile.js"
 
 export const serveFlags = {
@@ -13,6 +14,7 @@ export const serveFlags = {
   noTls: toggle("Serve plain HTTP, as behind a proxy that does the TLS"),
   publicUrl: optional(origin, "Where clients and agents reach the server"),
   ...accessFlags,
+  ...syslogFlags,
   clientCompat: toggle("Favour today's API clients where they contradict the API's specification"),
   demo: toggle("Fill an empty database with an example company")
 }

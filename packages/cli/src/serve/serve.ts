@@ -2,8 +2,7 @@ import { AgentProtocol, backgroundLayer } from "@firebreak/core"
 import { httpApp } from "@firebreak/http"
 import { Console, Effect, Layer, Struct } from "effect"
 import { type Command, defineCommand } from "../command/Command.js"
-import { externalLogin } from "../login/externalLogin.js"
-import { localUrl } from "./addresses.js"
+import { tracing } from "../health/tracing.js"
 import { banner } from "./banner.js"
 import { serverEngine } from "./engine.js"
 import { addDemo, bootstrap, ownerVariables } from "./firstStart.js"
@@ -39,14 +38,6 @@ export const serveCommand: Command = defineCommand({
         yield* Effect.addFinalizer(() => Effect.flatMap(AgentProtocol, ({ stopWaiting }) => stopWaiting))
         yield* Console.log(banner({ flags, port, tls, credentials }))
         yield* Effect.onInterrupt(Effect.never, () => Effect.logInfo("Stopping"))
-      }).pipe(
-        Effect.scoped,
-        Effect.provide(
-          Layer.provideMerge(
-            externalLogin(flags, flags.publicUrl?.origin ?? localUrl(flags, port)),
-            serverEngine(flags)
-          )
-        )
-      )
+      }).pipe(Effect.scoped, Effect.provide(Layer.provideMerge(serverEngine(flags, port), tracing(environment))))
     })
 })

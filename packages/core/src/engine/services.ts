@@ -75,8 +75,8 @@ export const services = {
 
 export type ServiceMap = { readonly [K in keyof typeof services]: InstanceType<(typeof services)[K]> }
 
-/** Any of the engine's services. */
-export type EngineServices = ServiceMap[keyof ServiceMap]
+/** Any of the engine's services, or the read model that they and the background work share. */
+export type EngineServices = ServiceMap[keyof ServiceMap] | Store
 
 const layers: ReadonlyArray<Layer.Layer<never, never, Storage>> = Object.values(services).map(
   (service) => service.Default
@@ -84,11 +84,9 @@ const layers: ReadonlyArray<Layer.Layer<never, never, Storage>> = Object.values(
 
 /** All the services over one read model. Provide a storage layer, and call `Orgs.bootstrap` once before other work. */
 // Merging a list loses its outputs from the type, and `EngineServices` is derived from the same list.
-export const engineLayer = Layer.mergeAll(Layer.empty, ...layers) as Layer.Layer<EngineServices, never, Storage>
+export const engineLayer = Layer.mergeAll(Store.Default, ...layers) as Layer.Layer<EngineServices, never, Storage>
 
-const background: ReadonlyArray<
-  Effect.Effect<void, never, EngineServices | Store | Storage | CurrentCaller | Scope.Scope>
-> = [
+const background: ReadonlyArray<Effect.Effect<void, never, EngineServices | Storage | CurrentCaller | Scope.Scope>> = [
   accessBackground,
   loginBackground,
   agentsBackground,
@@ -102,4 +100,4 @@ const background: ReadonlyArray<
 /** The engine's timers and job runners. Each piece of work runs on one of the servers that share the storage. */
 export const backgroundLayer: Layer.Layer<never, never, EngineServices | Storage> = Layer.scopedDiscard(
   onBehalfOf(systemCaller)(Effect.all(background))
-).pipe(Layer.provide(Store.Default))
+)

@@ -10,6 +10,7 @@ import { Evaluator } from "../decisions/Evaluator.js"
 import type { Refusal } from "../errors.js"
 import { selectChanges, visible } from "../provisioning/changes.js"
 import { activate } from "../provisioning/commit.js"
+import { ransomwareSummaryOf } from "../ransomware/summary.js"
 import { mayReadRule, type NamedRule, showRule } from "../reachability/connections.js"
 import { Entropy } from "../runtime/Entropy.js"
 import { paced } from "../runtime/paced.js"
@@ -42,6 +43,12 @@ export interface Preview extends Readonly<Record<Shift, FlowChanges>> {
 }
 
 const parseRequest = parse(PreviewRequest)
+
+const coverageOf = (view: View): Effect.Effect<number> =>
+  Effect.map(
+    paced(() => ransomwareSummaryOf(view)),
+    (summary) => summary.ransomwareProtectionCoveragePercent
+  )
 
 /** Says what a change would break before it is made. It stores nothing. */
 export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
@@ -94,7 +101,9 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
             name: breach.assertion.name,
             counterExample: showCounterExample(reading, breach)
           })),
-          ransomwareCoverage: null,
+          ransomwareCoverage:
+            reading.access.reach(["reports", "read"]) &&
+            (yield* Effect.all({ before: coverageOf(views[0]), after: coverageOf(views[1]) })),
           idleRules: idle.map(({ origin, ...why }) => ({ rule: showRule(reading, { origin }), ...why }))
         }
       })

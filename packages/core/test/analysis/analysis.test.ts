@@ -182,7 +182,8 @@ describe("a preview", () => {
         groups: [
           { port: 22, connections: 3, before: { decision: "unknown" }, after: { decision: "blocked", rules: [] } }
         ]
-      }
+      },
+      ransomwareCoverage: { before: 0, after: 100 }
     })
   })
 
