@@ -1,0 +1,84 @@
+import { it } from "@effect/vitest"
+import { Clock, Context, Duration, Effect, Layer, Option, Stream, TestClock } from "effect"
+import { describe, expect } from "vitest"
+import {
+  engineLayer,
+  firstOrg as org,
+  Flows,
+  memoryStorage,
+  onBehalfOf,
+  Orgs,
+  systemCaller,
+  TrafficQueries
+} from "../../src/index.js"
+import { Store } from "../../src/catalog/Store.js"
+import { expireJobs } from "../../src/jobs/Jobs.js"
+import { breathe } from "../../src/runtime/breathe.js"
+import { FlowStore } from "../../src/storage/FlowStore.js"
+import { JobStore } from "../../src/storage/JobStore.js"
+import { expireFlows, firstKeptHour } from "../../src/traffic/retention.js"
+
+const on = (storage, body) =>
+  Effect.flatMap(Orgs, (orgs) => orgs.bootstrap({ name: "Test" })).pipe(
+    Effect.zipRight(Effect.scoped(Effect.gen(body))),
+    onBehalfOf(systemCaller),
+    Effect.provide(Layer.provideMerge(Layer.merge(engineLayer, Store.Default), storage))
+  )
+
+const reading = (pages) =>
+  Layer.map(memoryStorage, (ports) =>
+    Context.add(ports, FlowStore, { ...Context.get(ports, FlowStore), read: () => pages })
+  )
+
+const reaches = (id, status) =>
+  Effect.flatMap(TrafficQueries, ({ get }) =>
+    Effect.repeat(Effect.zipRight(breathe, get(org, id)), { until: (query) => query.status === status })
+  )
+
+describe("the passing of time", () => {
+  it.effect("deletes flows after 90 days", () =>
+    on(memoryStorage, function* () {
+      const flows = yield* Flows
+      const ports = Effect.zipRight(expireFlows, flows.search(org, { startDate: "1970-01-01" })).pipe(
+        Effect.map((rows) => rows.map(({ port }) => port))
+      )
+      yield* flows.uploadCsv(org, "10.0.0.1,10.0.0.2,1,6")
+      yield* TestClock.adjust("90 days")
+      yield* flows.uploadCsv(org, "10.0.0.1,10.0.0.2,2,6")
+      expect(yield* ports).toEqual([2, 1])
+      yield* TestClock.adjust("1 hour")
+      expect(yield* ports).toEqual([2])
+    })
+  )
+
+  it("deletes the oldest hours of an org that is over its limit, but never the present one", () => {
+    const census = [9000, 9001, 9005].map((hour) => ({ hour, buckets: 10 }))
+    expect([30, 29, 10, 9].map((most) => firstKeptHour(census, 9005, most))).toEqual([9005 - 2160, 9001, 9002, 9005])
+  })
+
+  it.effect("deletes a result a day after it was made", () =>
+    on(memoryStorage, function* () {
+      const queries = yield* TrafficQueries
+      const { id } = yield* queries.submit(org, {})
+      yield* Effect.scoped(Effect.zipRight(queries.runner, reaches(id, "done")))
+      yield* TestClock.adjust(86_400_000 - 1)
+      expect(yield* queries.list(org)).toHaveLength(1)
+      yield* TestClock.adjust(1)
+      expect(yield* Effect.flip(queries.get(org, id))).toMatchObject({ _tag: "NotFound" })
+      yield* expireJobs
+      expect(yield* (yield* JobStore).get(id)).toEqual(Option.none())
+    })
+  )
+
+  it.live("fails a query that runs for half an hour", () =>
+    on(reading(Stream.never), function* () {
+      const queries = yield* TrafficQueries
+      const { id } = yield* queries.submit(org, {})
+      // A test clock would take the runner through each of its 1,800 polls.
+      const clock = Clock.make()
+      const sleep = (time) => clock.sleep(Duration.equals(time, "30 minutes") ? Duration.zero : time)
+      yield* Effect.withClock(queries.runner, Object.assign(Clock.make(), { sleep }))
+      expect((yield* reaches(id, "failed")).failure).toBe("The job ran for more than 30 minutes")
+    })
+  )
+})

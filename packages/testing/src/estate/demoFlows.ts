@@ -1,0 +1,95 @@
+import { type Decide, Decisions, Flows, type OrgId, trafficLimits } from "@firebreak/core"
+import { type FlowReport, formatSeconds } from "@firebreak/core/schemas"
+import { Array as Arr, Clock, Effect } from "effect"
+import type { Estate } from "./model.js"
+import { entryOf } from "./notation.js"
+import type { Step } from "./steps.js"
+
+/** An end is an address, or the start of the names of some hosts. */
+type Habit = readonly [from: string, to: string, ports: string, program: string, perDay: number, fqdn?: string]
+
+// prettier-ignore
+const habits: ReadonlyArray<Habit> = [
+  // What the policy allows.
+  ["198.51.100.23",    "shop-lb-prod",      "tcp/443",  "haproxy",       900],
+  ["198.51.100.140",   "shop-lb-prod",      "tcp/443",  "haproxy",       450],
+  ["shop-lb-prod",     "shop-web-prod",     "tcp/8080", "node",          4000],
+  ["shop-web-prod",    "shop-db-prod",      "tcp/5432", "postgres",      1200],
+  ["shop-worker-prod", "shop-db-prod",      "tcp/5432", "postgres",      300],
+  ["shop-web-prod",    "shop-cache-prod",   "tcp/6379", "redis-server",  2500],
+  ["shop-db-prod-2",   "shop-db-prod-1",    "tcp/5432", "postgres",      4],
+  ["shop-web-staging", "shop-db-staging",   "tcp/5432", "postgres",      60],
+  ["shop-web-dev",     "shop-db-dev",       "tcp/5432", "postgres",      25],
+  ["shop-web-prod",    "payments-api-prod", "tcp/8443", "java",          220],
+  // These are the refunds, which the pending change would cut off.
+  ["shop-worker-prod", "payments-api-prod", "tcp/8443", "java",          12],
+  ["payments-api",     "payments-db",       "tcp/5432", "postgres",      700],
+  ["payments-api",     "203.0.113.4",       "tcp/443",  "java",          650, "gateway.cards.example.com"],
+  ["192.168.10.31",    "hr-web",            "tcp/443",  "w3wp.exe",      80],
+  ["hr-web",           "hr-db",             "tcp/1433", "sqlservr.exe",  150],
+  ["172.16.8.12",      "infra-jump",        "tcp/22",   "sshd",          6],
+  ["infra-jump",       "shop-db-prod",      "tcp/22",   "sshd",          2],
+  ["infra-jump",       "hr-db",             "tcp/3389", "svchost.exe",   1],
+  ["infra-monitor",    "shop-web",          "tcp/9100", "node_exporter", 1440],
+  ["infra-monitor",    "payments",          "tcp/9100", "node_exporter", 1440],
+  ["shop-db-prod",     "infra-backup",      "tcp/443",  "pgbackrest",    1],
+  ["payments-db",      "infra-backup",      "tcp/443",  "pgbackrest",    1],
+  ["shop-web-prod",    "infra-dns",         "udp/53",   "node",          500],
+  // What is blocked.
+  ["shop-web-dev",     "shop-db-prod-1",    "tcp/5432", "postgres",      3],
+  ["shop-web-staging", "payments-api",      "tcp/8443", "java",          8],
+  ["198.51.100.66",    "shop-lb-prod",      "tcp/22",   "sshd",          140],
+  ["198.51.100.66",    "shop-lb-prod",      "tcp/23",   "",              35],
+  // What passes only because these hosts do not enforce fully yet.
+  ["192.168.10.31",    "hr-db",             "tcp/1433", "sqlservr.exe",  9],
+  ["hr-web",           "hr-db",             "tcp/445",  "System",        30],
+  ["192.168.10.77",    "shop-web-staging",  "tcp/8080", "node",          40]
+]
+
+const daySeconds = 86_400
+
+const addressesOf = ({ workloads = {} }: Estate, end: string): ReadonlyArray<string> =>
+  /^\d/.test(end)
+    ? [end]
+    : Object.entries(workloads).flatMap(([name, { address = [] }]) => (name.startsWith(end) ? address : []))
+
+/** What the agents at the two ends would report of one day. The destination never sees what the source has blocked. */
+const reportsOf = (decide: Decide, habit: Habit, from: string, to: string): Array<FlowReport> => {
+  const [, , ports, program, , fqdn] = habit
+  const { proto, port } = entryOf(ports)
+  const { outbound, inbound, boundary } = decide({ address: from }, { address: to }, { proto, port: port ?? 0, fqdn })
+  const verdicts = [["outbound", outbound] as const, ["inbound", outbound === "blocked" ? null : inbound] as const]
+  return verdicts.flatMap(([flowDirection, policyDecision]): Array<FlowReport> => {
+    if (policyDecision === null) return []
+    // A report names the program at its own end, which for an address outside is the source.
+    const isNamed = policyDecision !== "blocked" && (flowDirection === "inbound" || inbound === null)
+    const service = { proto, port, processName: isNamed ? program : null }
+    const boundaryDecision = policyDecision === "allowed" ? null : boundary
+    return [{ src: { ip: from }, dst: { ip: to, fqdn }, service, flowDirection, policyDecision, boundaryDecision }]
+  })
+}
+
+/** Records the last week's traffic of the demo company, with the verdicts of the policy that is active. */
+export const buildDemoFlows = (orgId: OrgId, estate: Estate): Step =>
+  Effect.gen(function* () {
+    const decide = yield* (yield* Decisions).decider(orgId)
+    const nowSeconds = Math.floor((yield* Clock.currentTimeMillis) / 1000)
+    const week = habits.flatMap((habit, index) =>
+      Arr.cartesian(addressesOf(estate, habit[0]), addressesOf(estate, habit[1]))
+        .flatMap(([from, to]) => Arr.cartesian(reportsOf(decide, habit, from, to), Arr.range(0, 6)))
+        .map(([report, day]): FlowReport => {
+          const last = Math.max(0, nowSeconds - day * daySeconds - 97 * index)
+          const numConnections = Math.ceil(habit[4] * (0.8 + ((3 * day + index) % 5) / 10))
+          const passed = report.policyDecision === "blocked" ? 0 : numConnections
+          const [firstDetected, lastDetected] = [Math.max(0, last - daySeconds / 2), last].map(formatSeconds)
+          const counts = { numConnections, dstBi: 640 * passed, dstBo: 4100 * passed }
+          return {
+            ...report,
+            ...counts,
+            state: passed > 0 ? "closed" : null,
+            timestampRange: { firstDetected, lastDetected }
+          }
+        })
+    )
+    for (const batch of Arr.chunksOf(week, trafficLimits.uploadFlows)) yield* (yield* Flows).upload(orgId, batch)
+  })
