@@ -43,7 +43,7 @@ export const labelDimensions = new Resource({
     const info = fields.displayInfo
     const displayInfo = {
       icon: info.icon || null,
-      initial: info.initial || ([...fields.displayName][0] ?? null),
+      initial: info.initial || null,
       backgroundColor: info.backgroundColor || null,
       foregroundColor: info.foregroundColor || null,
       sortOrdinal: info.sortOrdinal ?? builtInOrdinals.get(fields.key) ?? null,

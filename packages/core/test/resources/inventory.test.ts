@@ -80,7 +80,7 @@ describe("label dimensions", () => {
     const e = await start()
     const add = (key) => e.labelDimensions.create(org, { key, displayName: "Extra" })
     const added = await Promise.all(times(limits.labelDimensions - 4, (n) => add(`K-${n}`)))
-    expect(added[0].displayInfo.initial).toBe("E")
+    expect(added[0].displayInfo).toMatchObject({ initial: null, sortOrdinal: null })
     expect((await refusal(add("more"))).reason).toContain("limit of 20")
     await e.label("K-0", "a")
     await e.group("K-1")

@@ -25,6 +25,7 @@ export const labelDimensionsApi = resourceApi({
   record: Schema.Struct({
     href: href(LabelDimensionId),
     ...LabelDimensionInput.fields,
+    displayInfo: Schema.NullOr(LabelDimensionInput.fields.displayInfo.from),
     usage: Schema.Struct({ labels: Schema.Boolean, labelGroups: Schema.Boolean }),
     deleted: Schema.Boolean,
     caps: Caps,

@@ -170,6 +170,15 @@ describe("label dimensions", () => {
     expect(await outcome(api.send("DELETE", made.href))).toBe("406 label_dimension_already_deleted")
   })
 
+  it("shows today's clients only the display text that was set", async () => {
+    const api = await start({ clientCompat: true })
+    const made = await api.create(dimensions, { key: "os", display_name: "System" })
+    expect(await api.found(dimensions, { key: "os" }, "display_info")).toEqual([null])
+    await api.update(made.href, made)
+    await api.update(made.href, { display_info: { icon: "gear" } })
+    expect((await api.read(made.href)).display_info).toMatchObject({ icon: "gear", initial: null })
+  })
+
   it("refuses a repeated key, a bad colour, a long initial and a twenty-first", async () => {
     const { send } = await start()
     const post = (key: string, info = {}) => send("POST", dimensions, { key, display_name: key, display_info: info })
