@@ -45,7 +45,8 @@ const failures = (operation: Operation): object => {
 const describe =
   (operation: Operation) =>
   (generated: Readonly<Record<string, unknown>>): Record<string, unknown> => {
-    const responses = Object.entries(generated["responses"] ?? {}).filter(([status]) => status !== "400")
+    // The platform loses the status of a reply that is a union, so the status is taken from the operation.
+    const [, success] = Object.entries(generated["responses"] ?? {}).find(([status]) => status !== "400") ?? []
     return {
       ...generated,
       summary: operation.summary,
@@ -54,7 +55,7 @@ const describe =
       "x-auditable": operation.auditable ?? operation.method !== "GET",
       security: operation.open ? [] : [{ basic: [] }],
       parameters: [...pathParameters(operation.path), ...(operation.query?.parameters.flatMap(queryParameters) ?? [])],
-      responses: { ...Object.fromEntries(responses), ...failures(operation) }
+      responses: { [operation.reply.status]: success, ...failures(operation) }
     }
   }
 

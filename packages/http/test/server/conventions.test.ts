@@ -1,0 +1,181 @@
+import { Ajv2020 } from "ajv/dist/2020.js"
+import { readFileSync } from "node:fs"
+import { describe, expect, it } from "vitest"
+import { basic, clientOf, ownerKey } from "../../../../test-support/api.js"
+import { counts, draft, manage, org, outcome, search, start, uuid } from "../support.js"
+import { filled, operationsOf, validCalls } from "./calls.js"
+
+const labels = `${org}/labels`
+
+describe("every route", () => {
+  it("answers JSON without a charset and a request id of its own, also for an error", async () => {
+    const { send } = await start()
+    const answers = [await send("GET", labels), await send("POST", labels, {}), await send("GET", "/nothing")]
+    expect(answers.map(({ headers }) => headers.get("content-type"))).toEqual(Array(3).fill("application/json"))
+    expect(new Set(answers.map(({ headers }) => headers.get("x-request-id")).filter(Boolean)).size).toBe(3)
+  })
+
+  it("takes doubled and trailing slashes, and hrefs that start with the API's prefix", async () => {
+    const api = await start()
+    const label = await api.label("app", "a")
+    expect(await api.read(`/${org}//labels/`)).toEqual(await api.read(labels))
+    const workload = await api.workload("a", { labels: [{ href: `/api/v2${label.href}`, value: "ignored" }] })
+    expect((await api.read(workload.href)).labels).toEqual([{ ...label, key: "app", value: "a" }])
+  })
+
+  it("refuses wrong credentials, and an org that is not the caller's", async () => {
+    const { handler, send, engine } = await start()
+    for (const authorization of [
+      undefined,
+      "Bearer x",
+      "Basic !",
+      basic(ownerKey.authUsername, "wrong"),
+      basic("a\0", "")
+    ]) {
+      expect(await outcome(clientOf(handler, authorization).send("GET", "/noop"))).toBe("401 authentication_failed")
+    }
+    await engine.orgs.create({ name: "Other" })
+    for (const other of ["0", "2", "3", "one"]) {
+      expect(await outcome(send("GET", `/orgs/${other}/labels`))).toBe("403 forbidden_error")
+    }
+  })
+})
+
+describe("a collection", () => {
+  it("counts all its records and the matches, whatever the limit", async () => {
+    const api = await start()
+    for (const value of ["a1", "a2", "b"]) await api.label("app", value)
+    const page = async (query: string) => {
+      const answer = await api.send("GET", `${labels}?${query}`)
+      return [answer.body.length, ...counts(answer)]
+    }
+    expect(await page("value=a&max_results=1")).toEqual([1, 3, 2])
+    expect(await page("max_results=0")).toEqual([0, 3, 3])
+    expect(await page(`max_results=${"9".repeat(30)}`)).toEqual([3, 3, 3])
+    expect(await page("value=&unknown=1&representation=other")).toEqual([3, 3, 3])
+  })
+
+  it("takes each spelling of a boolean", async () => {
+    const api = await start()
+    await api.workload("a")
+    const online = (words: string) =>
+      Promise.all(words.split(" ").map((word) => api.found(`${org}/workloads`, { online: word })))
+    expect((await online("true True YES 1")).flat()).toHaveLength(4)
+    expect((await online("false False no 0")).flat()).toEqual([])
+  })
+})
+
+describe("the server", () => {
+  it("tells anybody that it is available and leads, and only a caller its version", async () => {
+    const { handler, read } = await start()
+    const anybody = clientOf(handler)
+    expect(await outcome(anybody.send("GET", "/node_available"))).toBe("200")
+    expect(await outcome(anybody.send("GET", "/supercluster/leader"))).toBe("200")
+    expect(await outcome(anybody.send("GET", "/product_version"))).toBe("401 authentication_failed")
+    const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"))
+    expect(await read("/noop")).toEqual({})
+    expect(await read("/product_version")).toEqual({
+      version: "23.5.0",
+      build: 1,
+      long_display: "23.5.0-1",
+      short_display: "23.5.0",
+      release_info: `Firebreak ${version}`,
+      engineering_info: ""
+    })
+    expect(await read(`${org}/networks`)).toEqual([
+      { href: expect.stringMatching(`^${org}/networks/${uuid}$`), name: "Corporate" }
+    ])
+  })
+
+  it("serves a docs page that loads nothing from elsewhere", async () => {
+    const { handler } = await start()
+    const response = await handler(new Request("http://localhost/docs"))
+    expect([response.status, response.headers.get("content-type")]).toEqual([200, expect.stringContaining("text/html")])
+    const page = await response.text()
+    expect(page).toContain("/api/v2/orgs/{org}/analysis/explain")
+    const markup = page.replace(/(<(script|style)\b[^>]*>).*?<\/\2>/gs, "$1")
+    expect(markup).not.toMatch(/\b(?:src|href)=/)
+  })
+})
+
+describe("the OpenAPI document", () => {
+  it("carries the marks of each operation, and is open to anybody", async () => {
+    const { handler } = await start()
+    const operations = operationsOf(await clientOf(handler).read("/openapi.json"))
+    const marks = Object.fromEntries(
+      operations.map(({ method, path, operation }) => [
+        `${method} ${filled(path, "1").replace(draft, "P").replace(org, "~")}`,
+        [
+          operation["x-exposure"],
+          operation["x-auditable"] && "auditable",
+          operation.deprecated && "deprecated",
+          operation.security.length === 0 && "open"
+        ]
+          .filter(Boolean)
+          .join(" ")
+      ])
+    )
+    expect(marks).toMatchObject({
+      "GET P/services": "stable",
+      "POST P/services": "stable auditable",
+      "DELETE P/services/1": "stable auditable",
+      "GET P/rule_sets": "stable",
+      "POST P/label_groups": "experimental auditable",
+      "GET P/label_groups/1/member_of": "experimental",
+      "POST P/dependencies": "experimental",
+      "POST ~/sec_policy": "stable auditable",
+      "POST P/restore": "stable",
+      "GET P/allow": "experimental",
+      "PUT ~/workloads/bulk_delete": "experimental auditable",
+      "PUT ~/security_principals/bulk_create": "stable auditable",
+      "GET /node_available": "stable open",
+      "GET /supercluster/leader": "experimental open",
+      "GET /noop": "stable"
+    })
+    expect(Object.values(marks).filter((mark) => !/^(?:stable|experimental)\b/.test(mark))).toEqual([])
+    expect(operations.filter(({ operation }) => !operation.summary || "400" in operation.responses)).toEqual([])
+    expect(new Set(operations.map(({ operation }) => operation.operationId)).size).toBe(operations.length)
+  })
+
+  it("describes the bodies that are really taken and answered", async () => {
+    const api = await start()
+    const document = await api.read("/openapi.json")
+    // Of two paths that fit a request, the one with fewer parameters is the one that serves it.
+    const operations = operationsOf(document).toSorted((a, b) => a.path.split("{").length - b.path.split("{").length)
+    const ajv = new Ajv2020({ strict: false, validateFormats: false })
+    const mismatches = []
+    const compare = (what: string, described, value: unknown) => {
+      const schema = { ...described.content["application/json"].schema, components: document.components }
+      if (!ajv.validate(schema, value)) mismatches.push(`${what}: ${ajv.errorsText()}`)
+    }
+    const call = async (method: string, url: string, body?: unknown) => {
+      const { operation, path } = operations.find(
+        (other) => other.method === method && new RegExp(`^${other.path.replace(/\{\w+}/g, "[^/]+")}(\\?|$)`).test(url)
+      )
+      const answer = await api.send(method, url, body)
+      expect(answer.status, `${method} ${url}: ${answer.text}`).toBeLessThan(300)
+      if (!(answer.status in operation.responses)) return void mismatches.push(`${method} ${path}: ${answer.status}`)
+      if (body !== undefined) compare(`the body of ${method} ${path}`, operation.requestBody, body)
+      if (answer.body !== undefined)
+        compare(`the answer to ${method} ${path}`, operation.responses[answer.status], answer.body)
+    }
+    const calls = await validCalls(api)
+    for (const [method, path, body] of calls) await call(method, path, body)
+    const [workload] = await api.read(`${org}/workloads`)
+    await manage(api, workload)
+    const question = search({ src_workload: workload.href, dst_workload: workload.href, protocol: 6, port: 22 })
+    for (const path of [
+      `${org}/workloads`,
+      `${draft}/rule_sets`,
+      `${draft}/services`,
+      `${draft}/firewall_settings`,
+      `${org}/service_bindings`,
+      `${org}/sec_policy/pending`,
+      `${org}/analysis/explain?${question}`,
+      `${draft}/policy_check?${question}`
+    ]) {
+      await call("GET", path)
+    }
+    expect(mismatches).toEqual([])
+  })
+})
