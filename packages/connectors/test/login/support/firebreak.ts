@@ -3,6 +3,7 @@ import { PublicOrigin, SecretKey } from "@firebreak/core"
 import { Layer, Logger, Redacted } from "effect"
 import { expect } from "vitest"
 import { basic, clientOf, startApi } from "../../../../../test-support/api.js"
+import { authenticate, grant } from "../../../../http/test/access/support.js"
 
 export const settings = "/authentication_settings"
 
@@ -23,9 +24,6 @@ export const startFirebreak = async (method: string, { origin = "https://firebre
   const api = await startApi({ provide, ...options })
   await api.update(settings, { authentication_type: method })
 
-  const authenticate = (username: string, password: string) =>
-    clientOf(api.handler, basic(username, password)).send("POST", "/login_users/authenticate?pce_fqdn=firebreak.test")
-
   /** The second step of a login: the login record, its roles, and a client with the session. */
   const redeem = async (token: string) => {
     const record = await clientOf(api.handler, `Token token=${token}`).read("/users/login")
@@ -38,18 +36,14 @@ export const startFirebreak = async (method: string, { origin = "https://firebre
     ...api,
     origin,
     log,
-    authenticate,
+    authenticate: (username: string, password: string) => authenticate(api, username, password),
     redeem,
     logIn: async (username: string, password: string) => {
-      const answer = await authenticate(username, password)
+      const answer = await authenticate(api, username, password)
       expect(answer.status, `${answer.text} ${log}`).toBe(201)
       return redeem(answer.body.auth_token)
     },
-    grant: async (group: string, role: string) => {
-      const principal = await api.create("/orgs/1/auth_security_principals", { type: "group", name: group })
-      const permission = { role: { href: `/orgs/1/roles/${role}` }, scope: [] }
-      await api.create("/orgs/1/permissions", { ...permission, auth_security_principal: { href: principal.href } })
-    },
+    grant: (group: string, role: string) => grant(api, group, role, [], { type: "group" }),
     verify: async ({ href }, trial?: object) => {
       const answer = await api.send("POST", `${href}/verify_connection`, trial)
       expect(answer.status, answer.text).toBe(200)
