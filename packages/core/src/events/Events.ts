@@ -55,6 +55,17 @@ export const eventPage = 200
 /** How soon a follower sees another server's events. It sees this server's at once. */
 export const followInterval = "1 second"
 
+/** The first events that a query finds, and the others in batches if there are any. */
+export interface EventScan extends Page<ShownEvent> {
+  readonly more: Stream.Stream<ReadonlyArray<ShownEvent>, StorageError> | undefined
+}
+
+/** Where the next page begins, and how many events may still follow. */
+interface Bookmark {
+  readonly position: number
+  readonly left: number
+}
+
 /** The audit trail. */
 export class Events extends Effect.Service<Events>()("firebreak/Events", {
   dependencies: [Store.Default],
@@ -69,8 +80,8 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
         kept: { orgId, fromMillis: keptSinceMillis(view, nowMillis) }
       }))
 
-    /** Newest first. */
-    const list = (orgId: OrgId, query: EventQuery = {}): Read<Page<ShownEvent>, InvalidInput> =>
+    /** Like `list`, for more events than memory should hold. */
+    const scan = (orgId: OrgId, query: EventQuery = {}): Read<EventScan, InvalidInput> =>
       Effect.gen(function* () {
         const { view, kept } = yield* open(orgId)
         const { type, severity, status, author, from, to, limit = Infinity } = yield* parseQuery(query)
@@ -83,21 +94,36 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
           ...(from && { fromMillis: Math.max(kept.fromMillis, Date.parse(from)) }),
           ...(to && { toMillis: Date.parse(to) })
         }
-        const items: Array<ShownEvent> = []
-        while (items.length < limit) {
-          const last = items.at(-1)
-          if (last !== undefined) yield* breathe
-          const page = yield* log.read(
-            { ...selection, ...(last && { beforePosition: last.position }) },
-            { order: "newest_first", limit: Math.min(eventPage, limit - items.length) }
-          )
-          items.push(...page.map((stored) => showEvent(view, stored)))
-          if (page.length < eventPage) break
+        const pageAt = ({ position, left }: Bookmark) => {
+          const page = { order: "newest_first", limit: Math.min(eventPage, left) } as const
+          return Effect.map(log.read({ ...selection, beforePosition: position }, page), (stored) => {
+            const last = stored.length === eventPage && left > eventPage ? stored.at(-1) : undefined
+            const next = Option.fromNullable(last && { position: last.position, left: left - eventPage })
+            return [stored.map((event) => showEvent(view, event)), next] as const
+          })
         }
-        const matched = items.length < limit ? items.length : yield* log.count(selection)
+        const [items, next] = yield* pageAt({ position: Number.MAX_SAFE_INTEGER, left: limit })
+        // The count leaves out what was committed after the first page was read, as the later pages do.
+        const newest = items[0] && { beforePosition: items[0].position + 1 }
+        const isWhole = items.length < Math.min(eventPage, limit)
+        const matched = isWhole ? items.length : yield* log.count({ ...selection, ...newest })
         const isFiltered = Boolean(type ?? severity ?? status ?? author ?? from ?? to)
-        return { items, matched, total: isFiltered ? yield* log.count(kept) : matched }
+        const more = Option.map(next, (start) =>
+          Stream.paginateEffect(start, (at) => Effect.zipRight(breathe, pageAt(at)))
+        )
+        return {
+          items,
+          matched,
+          total: isFiltered ? yield* log.count(kept) : matched,
+          more: Option.getOrUndefined(more)
+        }
       })
+
+    /** Newest first. */
+    const list = (orgId: OrgId, query?: EventQuery): Read<Page<ShownEvent>, InvalidInput> =>
+      Effect.flatMap(scan(orgId, query), ({ more = Stream.empty, ...page }) =>
+        Effect.map(Stream.runCollect(more), (rest) => ({ ...page, items: page.items.concat(...rest) }))
+      )
 
     const get = (orgId: OrgId, id: string): Read<ShownEvent> =>
       Effect.gen(function* () {
@@ -150,6 +176,6 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
         })
       )
 
-    return { list, get, next, follow, settings, updateSettings }
+    return { list, scan, get, next, follow, settings, updateSettings }
   })
 }) {}

@@ -1,7 +1,7 @@
-import { Events, ServerIdentity, SyslogDestinations } from "@firebreak/core"
-import { Effect } from "effect"
+import { Events, ServerIdentity, type ShownEvent, SyslogDestinations } from "@firebreak/core"
+import { Effect, Stream } from "effect"
 import { implement } from "../operations/Group.js"
-import { mapPage, resourceHandlers } from "../operations/resource.js"
+import { resourceHandlers } from "../operations/resource.js"
 import { presented } from "../wire/common.js"
 import { hrefOf } from "../wire/hrefs.js"
 import { eventLimits, eventsApi, syslogDestinationsApi } from "./api.js"
@@ -9,15 +9,16 @@ import { eventLimits, eventsApi, syslogDestinationsApi } from "./api.js"
 const severities = { info: "info", informational: "info", warning: "warning", err: "err", error: "err" } as const
 
 export const events = implement("events", eventsApi, {
-  list: ({ orgId, query: { severity, limit, ...filters } }) =>
+  list: ({ orgId, isExport, query: { severity, limit, ...filters } }) =>
     Effect.gen(function* () {
       const { fqdn } = yield* ServerIdentity
-      const page = yield* (yield* Events).list(orgId, {
+      const page = yield* (yield* Events).scan(orgId, {
         ...filters,
         severity: severity && severities[severity],
-        limit: limit && Math.min(limit, eventLimits.atMost)
+        limit: isExport ? limit : Math.min(limit ?? eventLimits.byDefault, eventLimits.atMost)
       })
-      return mapPage(page, (event) => ({ event, fqdn }))
+      const records = (batch: ReadonlyArray<ShownEvent>) => batch.map((event) => ({ event, fqdn }))
+      return { ...page, items: records(page.items), more: page.more && Stream.map(page.more, records) }
     }),
   get: ({ orgId, params }) =>
     Effect.gen(function* () {

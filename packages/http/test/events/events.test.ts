@@ -1,6 +1,7 @@
 import { Events, firstOrg, onBehalfOf, systemCaller } from "@firebreak/core"
 import { Effect, Runtime, Stream } from "effect"
 import { describe, expect, it } from "vitest"
+import { hostOf, pairHost } from "../../../../test-support/agents.js"
 import { owner, startApi } from "../../../../test-support/api.js"
 import { destination, destinations } from "../../../../test-support/syslog.js"
 
@@ -74,6 +75,17 @@ describe("reading events", () => {
     })
   })
 
+  it("names an agent by both of its hrefs", async () => {
+    const api = await startApi()
+    const host = await pairHost(api, hostOf("web1", "10.0.0.1"))
+    await host.send("POST", "/status", { status: "suspended" })
+    const [event] = await api.read(`${events}?created_by=/orgs/1/agents/1&event_type=server_suspended`)
+    expect([event.severity, event.created_by]).toEqual([
+      "warning",
+      { agent: { href: "/orgs/1/agents/1", hostname: "web1" }, ven: { href: host.ven, hostname: "web1" } }
+    ])
+  })
+
   it("applies each filter, and counts both the matches and the whole", async () => {
     const api = await startApi()
     await label(api, "web")
@@ -96,9 +108,30 @@ describe("reading events", () => {
 
     const { headers, body } = await api.send("GET", `${events}?created_by=system&max_results=0`)
     expect([body, headers.get("x-matched-count"), headers.get("x-total-count")]).toEqual([[], "1", "2"])
-    for (const query of ["severity=loud", "timestamp%5Bgte%5D=today", "created_by=me", "event_type=%00"]) {
+    for (const query of [
+      "severity=loud",
+      "timestamp%5Bgte%5D=today",
+      "created_by=me",
+      `created_by={"href":{"toString":1}}`,
+      "event_type=%00"
+    ]) {
       expect((await api.send("GET", `${events}?${query}`)).status, query).toBe(406)
     }
+  })
+
+  it("gives 100 by default, and more in order across pages", async () => {
+    const api = await startApi()
+    for (let n = 1; n <= 450; n++) await api.engine.labels.create(firstOrg, { key: "role", value: String(n) })
+    const values = async (query) =>
+      (await api.read(`${events}?event_type=label.create${query}`)).map((event) =>
+        Number(event.resource_changes[0].resource.label.value)
+      )
+    const newest = (length) => Array.from({ length }, (_, index) => 450 - index)
+    expect(await values("")).toEqual(newest(100))
+    for (const limit of [200, 201, 400, 99_999]) {
+      expect(await values(`&max_results=${limit}`)).toEqual(newest(Math.min(limit, 450)))
+    }
+    expect((await api.engine.events.list(firstOrg)).items).toHaveLength(451)
   })
 
   it("lets a follower resume where it stopped, and wakes it for a new event", async () => {
