@@ -109,9 +109,12 @@ describeWith(rsyslog, "rsyslog", () => {
     await api.create(destinations, destination({ port: collector.ports.tcp }))
     const workloads = Array.from({ length: 100 }, (_, n) => ({
       name: `w${n}`,
+      hostname: `w${n}`,
+      public_ip: "10.0.0.1",
       description: "é".repeat(n === 7 ? 9000 : 9)
     }))
-    await api.send("PUT", "/orgs/1/workloads/bulk_create", workloads)
+    const { body } = await api.send("PUT", "/orgs/1/workloads/bulk_create", workloads)
+    expect(body[0]).toMatchObject({ status: "created" })
     const [event] = await api.read("/orgs/1/events?event_type=workloads.bulk_create")
     const changes = await eventually(() => {
       const parts = collector.records().map(({ text }) => JSON.parse(text))

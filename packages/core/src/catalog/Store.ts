@@ -50,6 +50,9 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
     /** The head revision, even within `withOneRevision`, whose pin it moves. It checks no permission. */
     const latest = Effect.flatMap(replica.latest, pin)
 
+    /** Lets go of the revision that this request sees, before a long wait. Its next read sees the head. */
+    const unpin = Effect.map(Pinned, (pins) => void pins?.delete(replica))
+
     const headOrLastKnown = Effect.catchAll(replica.latest, (error) =>
       Effect.flatMap(Effect.all([Tolerant, replica.lastKnown]), ([isTolerant, known]) =>
         isTolerant && known !== Snapshot.empty ? Effect.succeed(known) : error
@@ -125,6 +128,6 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
       )
 
     const { lastKnown, when } = replica
-    return { snapshot, latest, lastKnown, when, after, read, write, transact, readArchive }
+    return { snapshot, latest, lastKnown, when, after, unpin, read, write, transact, readArchive }
   })
 }) {}
