@@ -20,7 +20,7 @@ const unprivileged = (): { uid?: number; gid?: number } => {
   return process.getuid?.() === 0 ? { uid: idOf("-u"), gid: idOf("-g") } : {}
 }
 
-export const freePort = async (): Promise<number> => {
+const freePort = async (): Promise<number> => {
   const server = createServer().listen(0, "127.0.0.1")
   await once(server, "listening")
   const { port } = server.address() as AddressInfo
