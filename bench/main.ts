@@ -2,9 +2,10 @@ import { cpus } from "node:os"
 import { analysis } from "./analysis.js"
 import { decisions } from "./decisions.js"
 import type { Benchmark, Figure } from "./measure.js"
+import { traffic } from "./traffic.js"
 import { writes } from "./writes.js"
 
-const benchmarks: Readonly<Record<string, Benchmark>> = { decisions, writes, analysis }
+const benchmarks: Readonly<Record<string, Benchmark>> = { decisions, writes, traffic, analysis }
 
 const isMet = ({ value, atLeast = -Infinity, atMost = Infinity }: Figure): boolean =>
   atLeast <= value && value <= atMost

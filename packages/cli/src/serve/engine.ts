@@ -6,10 +6,10 @@ import { existsSync } from "node:fs"
 import { dirname } from "node:path"
 import type { Failure } from "../command/Failure.js"
 import { locate } from "../database/Location.js"
-import { anyStorage } from "../database/open.js"
 import { syslog } from "../events/syslog.js"
 import { databaseProbe } from "../health/databases.js"
 import { externalLogin } from "../login/externalLogin.js"
+import { storageWithTraffic } from "../traffic/database.js"
 import { identityOf, localUrl } from "./addresses.js"
 import type { ServeFlags } from "./flags.js"
 
@@ -29,7 +29,10 @@ export const serverEngine = (
     Layer.provideMerge(engineLayer),
     Layer.provideMerge(
       Layer.mergeAll(
-        Layer.provideMerge(databaseProbe({ agent: locate(flags), traffic: null }), anyStorage(flags)),
+        Layer.provideMerge(
+          databaseProbe({ agent: locate(flags), traffic: flags.trafficDatabase }),
+          storageWithTraffic(flags)
+        ),
         hostProbe({ folder: watchedFolder(flags), port }),
         syslog(flags),
         nativeScrypt,

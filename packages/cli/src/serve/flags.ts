@@ -3,11 +3,13 @@ import { optional, origin, text, toggle, type Values, wholeNumber, withDefault }
 import { databaseFlags } from "../database/Location.js"
 import { syslogFlags } from "../events/syslog.js"
 import { secretKeyFlags } from "../login/keyFile.js"
+import { trafficFlags } from "../traffic/database.js"
 
 export const serveFlags = {
   host: withDefault(text("ADDRESS"), "127.0.0.1", "The address to listen on"),
   port: withDefault(wholeNumber("PORT", 0, 65_535), 8443, "The port to listen on, or 0 for any free one"),
   ...databaseFlags,
+  ...trafficFlags,
   ...secretKeyFlags,
   tlsCert: optional(text("FILE"), "A PEM certificate and its chain (default: one made on first start)"),
   tlsKey: optional(text("FILE"), "That certificate's PEM private key"),

@@ -1,6 +1,7 @@
 import type { OrgId } from "@firebreak/core"
 import { Effect } from "effect"
 import { buildEstate } from "./build.js"
+import { buildDemoFlows } from "./demoFlows.js"
 import type { Estate, WorkloadSpec } from "./model.js"
 import type { Step } from "./steps.js"
 
@@ -137,5 +138,6 @@ export const demoEstate: Estate = {
   }
 }
 
-/** Fills an empty org with `demoEstate`. */
-export const buildDemo = (orgId: OrgId): Step => Effect.asVoid(buildEstate(orgId, demoEstate))
+/** Fills an empty org with `demoEstate` and a week of its traffic. */
+export const buildDemo = (orgId: OrgId): Step =>
+  Effect.zipRight(buildEstate(orgId, demoEstate), buildDemoFlows(orgId, demoEstate))
