@@ -82,7 +82,7 @@ export class Authentication extends Effect.Service<Authentication>()("firebreak/
       recordFailure: (status: keyof typeof failureTypes, username = ""): Effect.Effect<void, never, CurrentCaller> =>
         Effect.gen(function* () {
           const caller = yield* CurrentCaller
-          const key = status === 401 ? keyNamed(yield* serverView, username) : undefined
+          const key = status === 401 && username !== "" ? keyNamed(yield* serverView, username) : undefined
           const author = caller.id === null ? { ...asSystem(caller), ...(key && { apiKeyId: key.id }) } : caller
           const { endpoint = null, method = null, sourceIp = null } = caller.request ?? {}
           const type = failureTypes[status]

@@ -31,7 +31,7 @@ const parseOwnChange = parse(OwnChange)
 const parseNamedChange = parse(NamedChange)
 const parseAcceptance = parse(Acceptance)
 
-const event = "user.update_password"
+const changeEvent = "user.update_password"
 
 const checkHolder = (user: User, meant: typeof PasswordHolder.Type = "me"): LoginStep<void> =>
   meant === "me" || meant === user.id || meant === user.uuid ? Effect.void : forbidden(["account", "write"])
@@ -94,6 +94,7 @@ export class Passwords extends Effect.Service<Passwords>()("firebreak/Passwords"
             message: "The user has no password on this server"
           })
         }
+        const event = currentPassword === undefined ? changeEvent : "user_local_profile.update_password"
         if (currentPassword !== undefined) {
           yield* gate
             .throttled(gate.checkPassword({ event, username: user.username, user }, currentPassword))
@@ -111,10 +112,10 @@ export class Passwords extends Effect.Service<Passwords>()("firebreak/Passwords"
     const changeByName = (input: typeof NamedChange.Type): LoginStep<void> =>
       Effect.gen(function* () {
         const { user: meant, username, password, currentPassword } = yield* parseNamedChange(input)
-        const attempt = { event, username, user: userNamed(yield* serverView, username) }
+        const attempt = { event: changeEvent, username, user: userNamed(yield* serverView, username) }
         const user = yield* gate.checkPassword(attempt, currentPassword)
         yield* checkHolder(user, meant)
-        yield* set(event, user, password, currentPassword)
+        yield* set(changeEvent, user, password, currentPassword)
       }).pipe(gate.throttled)
 
     /** Sets an invited user's first password. Anybody may call it. */
