@@ -14,7 +14,15 @@ import { defaulted, integer, many, text } from "../schema/fields.js"
 import { parse } from "../schema/parse.js"
 import { Presence } from "../storage/Presence.js"
 import type { Managed } from "../workloads/model.js"
-import { type AgentOrders, hasNews, Heartbeat, lastOrdersFor, ordersFor, takeHeartbeat } from "./heartbeat.js"
+import {
+  type AgentOrders,
+  hasNews,
+  Heartbeat,
+  lastOrdersFor,
+  ordersFor,
+  takeGoodbye,
+  takeHeartbeat
+} from "./heartbeat.js"
 import { type AgentCredentials, authenticateAgent, callingWorkload, workloadOfAgent } from "./identity.js"
 import { agentLimits } from "./model.js"
 import { pulsesIn } from "./pulses.js"
@@ -103,7 +111,7 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
         yield* hear({})
         const view = yield* change((tx, workload) =>
           status === "goodbye"
-            ? Either.right(signal(tx, workload, "goodbye", tx.now))
+            ? Either.right(takeGoodbye(tx, workload))
             : setAgentStatus(tx, signal(tx, workload, "heartbeat", tx.now), status)
         )
         return yield* orders(view)

@@ -141,3 +141,10 @@ const takeNews = (tx: Transaction, workload: Managed, beat: Heartbeat, pceFqdn: 
 
 export const takeHeartbeat = (tx: Transaction, workload: Managed, beat: Heartbeat, pceFqdn: string): Managed =>
   signal(tx, takeNews(tx, workload, beat, pceFqdn), "heartbeat", tx.now)
+
+/** Where the goodbye timeout is zero, the host does not wait for the timer's next check. */
+export const takeGoodbye = (tx: Transaction, workload: Managed): Managed => {
+  const leaving = signal(tx, workload, "goodbye", tx.now)
+  const isDue = workload.agent.status === "active" && timeoutsOf(tx.view, workload).goodbyeSeconds === 0
+  return isDue ? signal(tx, leaving, "expire", tx.now) : leaving
+}

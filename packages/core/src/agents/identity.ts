@@ -1,4 +1,4 @@
-import { Either } from "effect"
+import { Either, Predicate } from "effect"
 import type { Caller } from "../access/Caller.js"
 import type { Snapshot } from "../catalog/Snapshot.js"
 import type { Transaction } from "../catalog/Transaction.js"
@@ -41,9 +41,13 @@ const hasLapsed = (view: View, workload: Workload, nowMillis: number): boolean =
  */
 export const authenticateAgent = (
   snapshot: Snapshot,
-  { authUsername, secret }: AgentCredentials,
+  credentials: AgentCredentials,
   nowMillis: number
 ): Either.Either<Caller, Unauthenticated> => {
+  if (!Predicate.isString(credentials?.authUsername) || !Predicate.isString(credentials.secret)) {
+    return Either.left(new Unauthenticated())
+  }
+  const { authUsername, secret } = credentials
   const [, org = "1", id = ""] = /^agent_([1-9]\d{0,14})_(\d{1,15})$/.exec(authUsername) ?? []
   const view = new View(snapshot, OrgId.make(Number(org)))
   const credential = view.table(agentCredentialKind).get(id)
