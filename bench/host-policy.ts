@@ -41,7 +41,9 @@ const digests = (only?: ReadonlyArray<WorkloadId>) =>
 const rebuildMillis = (round: number) =>
   Effect.gen(function* () {
     const everyone = [{ actors: "ams" } as const]
-    const rules = [{ providers: everyone, consumers: everyone, ingressServices: [{ proto: 6, port: 20 + round }] }]
+    const rules = [
+      { providers: everyone, consumers: everyone, ingressServices: [{ proto: 6 as const, port: 20 + round }] }
+    ]
     yield* (yield* RuleSets).create(firstOrg, { name: `All to all ${round}`, scopes: [[]], rules })
     yield* (yield* Provisioning).provision(firstOrg)
     return (yield* timed(digests()))[0]

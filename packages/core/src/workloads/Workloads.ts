@@ -14,6 +14,7 @@ import type { OrgId } from "../schema/ids.js"
 import { parse } from "../schema/parse.js"
 import { Leases } from "../storage/Leases.js"
 import { Presence } from "../storage/Presence.js"
+import { prepareExposureFilters } from "../vulnerabilities/filters.js"
 import { relabel, type Relabelling, resolveKey, updateWorkload, WorkloadKey, type WorkloadPatch } from "./edits.js"
 import { type Workload, type WorkloadId, type WorkloadInput, WorkloadInterface } from "./model.js"
 import { workloads } from "./resource.js"
@@ -65,6 +66,7 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
     const list: Crud["list"] = (orgId, query) =>
       Effect.gen(function* () {
         const reading = yield* store.read(orgId, ["workloads", "read"])
+        yield* prepareExposureFilters(reading.view, query)
         const whole = needsPulses(query) ? yield* liveView(reading.view) : undefined
         const page = yield* workloads.list(whole ? { view: whole, access: reading.access } : reading, query)
         const view = whole ?? (yield* liveView(reading.view, page.items))

@@ -8,6 +8,7 @@ import { checkOnePerKey, labelsOf } from "../labels/rules.js"
 import { networkKind } from "../orgs/model.js"
 import { Resource } from "../resources/Resource.js"
 import { invalid } from "../schema/parse.js"
+import { exposureFilters } from "../vulnerabilities/filters.js"
 import { withAddresses } from "./addresses.js"
 import { workloadFilters } from "./filters.js"
 import { hasOverlongPrefix, type Workload, WorkloadId, WorkloadInput, workloadKind } from "./model.js"
@@ -35,7 +36,7 @@ export const workloads = new Resource({
     )
   },
   within: (workload, reach) => reach.coversLabels(workload.labels),
-  filters: workloadFilters,
+  filters: { ...workloadFilters, ...exposureFilters },
   details: (workload, { view }) => ({
     ...unreported,
     containerCluster: clusterOf(view, workload),

@@ -6,6 +6,7 @@ import { BulkStatuses, Problems } from "../operations/bulk.js"
 import { collection, created, json, noContent, operation, org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"
 import { resourceApi } from "../operations/resource.js"
+import { exposureFilterNames, Representation } from "../ransomware/workload-risks.js"
 import { LegacyMode } from "../wire/aliases.js"
 import { OptionalText } from "../wire/common.js"
 import { href, NestedHref } from "../wire/forms.js"
@@ -17,6 +18,7 @@ const path = `${org}/workloads` as const
 const WorkloadQuery = Schema.extend(
   queries.workloads.pipe(Schema.omit("syncState", "ven")),
   Schema.Struct({
+    ...Representation.fields,
     mode: Schema.optional(LegacyMode),
     ven: Schema.optional(href(WorkloadId, "ven")),
     syncState: Schema.optional(Schema.Literal("syncing", "applied", "staged", "true"))
@@ -32,6 +34,7 @@ export const workloadsApi = {
     nouns: ["a workload", "workloads"],
     id: WorkloadId,
     query: query(WorkloadQuery, {
+      ...exposureFilterNames,
       lastHeartbeatFrom: "last_heartbeat_on[gte]",
       lastHeartbeatTo: "last_heartbeat_on[lte]",
       venType: "ven.ven_type",
@@ -48,7 +51,7 @@ export const workloadsApi = {
     path: `${path}/:id`,
     params: { id: WorkloadId },
     summary: "Get a workload. With staged=true, it shows the policy that is staged for it",
-    query: query(Schema.Struct({ staged: Schema.optional(Schema.Boolean) })),
+    query: query(Schema.Struct({ ...Representation.fields, staged: Schema.optional(Schema.Boolean) })),
     reply: json(WorkloadRecord)
   }),
   bulkCreate: operation({

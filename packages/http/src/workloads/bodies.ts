@@ -43,11 +43,7 @@ export type WorkloadBody = typeof WorkloadBody.Type
 
 export const interfaceEchoes = tolerated("ip_version", "href")
 
-export const workloadEchoes = [
-  WorkloadRecord,
-  Schema.Struct({ interfaces: Schema.Array(interfaceEchoes) }),
-  tolerated("vulnerabilities_summary", "vulnerability_summary", "detected_vulnerabilities")
-]
+export const workloadEchoes = [WorkloadRecord, Schema.Struct({ interfaces: Schema.Array(interfaceEchoes) })]
 
 /** A body in core's terms, where each value has one name. `current` is absent for a workload that is being created. */
 export const fieldsOf = ({ agent, ...fields }: WorkloadBody, current?: Workload): Omit<WorkloadBody, "agent"> => {

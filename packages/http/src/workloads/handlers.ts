@@ -3,6 +3,7 @@ import { Array as Arr, Effect, Either } from "effect"
 import { problemOf, runBulk, statusesOf } from "../operations/bulk.js"
 import { type Handled, type Handler, implement } from "../operations/Group.js"
 import { capped, mapPage, pageOf } from "../operations/resource.js"
+import { risksOf } from "../ransomware/workload-risks.js"
 import type { ApiError, Problem } from "../server/ApiError.js"
 import { fromLegacyMode } from "../wire/aliases.js"
 import type { Place } from "../wire/hrefs.js"
@@ -13,7 +14,7 @@ import { presentInterfaces, presentWorkload, presentWorkloadInFull, type ShownWo
 const use = <A>(call: (service: Workloads) => Handled<A>): Handled<A> => Effect.flatMap(Workloads, call)
 
 const list: Handler<typeof workloadsApi.list> = (call) => {
-  const { mode, syncState, ...query } = capped(call).query
+  const { mode, syncState, representation, ...query } = capped(call).query
   const legacy = fromLegacyMode(mode)
   return use((service) =>
     service.list(call.orgId, {
@@ -22,7 +23,13 @@ const list: Handler<typeof workloadsApi.list> = (call) => {
       ...(query.softDeleted && { includeDeleted: true }),
       syncState: syncState === "true" ? "staged" : syncState
     })
-  ).pipe(Effect.map((page) => mapPage(page, presentWorkload)))
+  ).pipe(
+    Effect.flatMap((page) =>
+      Effect.map(risksOf(call.orgId, page.items, { representation }), (withRisks) =>
+        mapPage(page, (workload) => withRisks(presentWorkload(workload)))
+      )
+    )
+  )
 }
 
 const creation = (body: WorkloadBody, clientCompat: boolean) => {
@@ -38,14 +45,13 @@ const deletionProblem = (error: EngineError | ApiError, place: Place): Problem =
 
 export const workloads = implement("workloads", workloadsApi, {
   list,
-  get: ({ orgId, params, query }) =>
-    Effect.zipWith(
-      use(({ get }) => get(orgId, params.id)),
-      query.staged
-        ? Effect.flatMap(Agents, ({ stagedPolicy }) => stagedPolicy(orgId, params.id))
-        : Effect.succeed(undefined),
-      (workload, stagedPolicy) => ({ ...presentWorkloadInFull(workload), stagedPolicy })
-    ),
+  get: ({ orgId, params, query: { staged, representation } }) =>
+    Effect.gen(function* () {
+      const workload = yield* use(({ get }) => get(orgId, params.id))
+      const withRisks = yield* risksOf(orgId, [workload], { representation, isAlone: true })
+      const stagedPolicy = staged ? yield* (yield* Agents).stagedPolicy(orgId, params.id) : undefined
+      return { ...withRisks(presentWorkloadInFull(workload)), stagedPolicy }
+    }),
   create: ({ orgId, body, clientCompat }) =>
     Effect.flatMap(creation(body, clientCompat), (input) => use(({ create }) => create(orgId, input))).pipe(
       Effect.map(presentWorkloadInFull)

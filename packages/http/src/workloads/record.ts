@@ -13,6 +13,7 @@ import {
 } from "@firebreak/core/schemas"
 import { Array as Arr, type Effect, Schema } from "effect"
 import { HostPolicyRecord } from "../agent-protocol/policy.js"
+import { riskFields } from "../ransomware/workload-risks.js"
 import { NetworkSummary } from "../system/api.js"
 import { LegacyMode, toLegacyMode } from "../wire/aliases.js"
 import { Caps, LabelSummary, OptionalText, presented, stamps } from "../wire/common.js"
@@ -100,7 +101,7 @@ export const WorkloadRecord = Schema.Struct({
   containersInheritHostPolicy: Schema.Boolean,
   blockedConnectionAction: Schema.Literal("drop", "reject"),
   firewallCoexistence: Schema.optional(Schema.Struct({ illumioPrimary: Schema.Boolean })),
-  riskSummary: Schema.Struct({ ransomware: Schema.Null }),
+  ...riskFields,
   caps: Caps,
   ...stamps
 })
