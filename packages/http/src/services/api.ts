@@ -5,6 +5,7 @@ import { tolerated } from "../operations/body.js"
 import { policy } from "../operations/Operation.js"
 import { query } from "../operations/query.js"
 import { resourceApi } from "../operations/resource.js"
+import { ProtectionOption, ServiceRiskDetails } from "../ransomware/service-risks.js"
 import { OptionalText, policyStamps } from "../wire/common.js"
 import { href } from "../wire/forms.js"
 import { omittedWhenNull } from "../wire/write.js"
@@ -19,12 +20,13 @@ export const servicesApi = resourceApi({
   path: `${policy}/services`,
   nouns: ["a service", "services"],
   id: ServiceId,
-  query: query(queries.services),
+  query: query(Schema.extend(queries.services, ProtectionOption)),
   input: ServiceInput,
   echoes: [Schema.Struct({ servicePorts: Schema.Array(tolerated("id")), caps: Schema.Unknown })],
   record: Schema.Struct({
     href: href(ServiceId),
     ...ServiceInput.fields,
+    riskDetails: ServiceRiskDetails,
     descriptionUrl: OptionalText,
     servicePorts: omittedWhenNull(Entries),
     // Clients tell a Windows service from a port service by which of these keys the record has.

@@ -1,6 +1,8 @@
 import { Services } from "@firebreak/core"
+import { Effect } from "effect"
 import { implement } from "../operations/Group.js"
-import { capped, resourceHandlers } from "../operations/resource.js"
+import { capped, mapPage, resourceHandlers } from "../operations/resource.js"
+import { protectionOf } from "../ransomware/service-risks.js"
 import { nullWhenEmpty, presented } from "../wire/common.js"
 import { servicesApi } from "./api.js"
 
@@ -12,4 +14,11 @@ const handlers = resourceHandlers(Services, (service) => {
   return { ...presented(service), descriptionUrl: null, servicePorts, windowsServices, windowsEgressServices }
 })
 
-export const services = implement("services", servicesApi, { ...handlers, list: (call) => handlers.list(capped(call)) })
+export const services = implement("services", servicesApi, {
+  ...handlers,
+  list: ({ query: { includeRansomwareProtectionPercent, ...query }, ...call }) => {
+    const page = handlers.list(capped({ ...call, query }))
+    if (!includeRansomwareProtectionPercent) return page
+    return Effect.zipWith(page, protectionOf(call.orgId), (found, protect) => mapPage(found, (item) => protect(item)))
+  }
+})
