@@ -1,6 +1,3 @@
-import { Scrypt } from "@firebreak/core/ports"
-import { Effect, Layer } from "effect"
-import { scryptSync } from "node:crypto"
 import { expect } from "vitest"
 import { startApi } from "../../../test-support/api.js"
 
@@ -63,14 +60,9 @@ export const ipTablesRule = {
   ]
 }
 
-// Hashing the owner's password at full cost would take longer than most tests do.
-const quickScrypt = Layer.succeed(Scrypt, {
-  derive: (password, salt) => Effect.sync(() => scryptSync(password, salt, 32, { N: 2 }))
-})
-
 /** An API with shorthands for the records that most tests need. */
 export const start = async (options?: Parameters<typeof startApi>[0]) => {
-  const api = await startApi({ provide: quickScrypt, ...options })
+  const api = await startApi(options)
   return {
     ...api,
     label: async (key: string, value: string) => ref(await api.create(`${org}/labels`, { key, value })),

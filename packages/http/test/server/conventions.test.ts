@@ -130,6 +130,7 @@ describe("the OpenAPI document", () => {
       "PUT ~/security_principals/bulk_create": "stable auditable",
       "GET /node_available": "stable open",
       "GET /supercluster/leader": "experimental open",
+      "GET ~/agents/1": "experimental deprecated",
       "GET /noop": "stable"
     })
     expect(Object.values(marks).filter((mark) => !/^(?:stable|experimental)\b/.test(mark))).toEqual([])

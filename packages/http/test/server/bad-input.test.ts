@@ -1,0 +1,221 @@
+import { describe, expect, it, vi } from "vitest"
+import { complaint, draft, org, outcome, start, type Started, times } from "../support.js"
+import { filled, operationsOf, validCalls } from "./calls.js"
+
+// Three of these tests make thousands of calls.
+vi.setConfig({ testTimeout: 240_000 })
+
+const labels = `${org}/labels`
+const mebibyte = 2 ** 20
+
+// These are JSON text, since several would not survive `JSON.stringify`.
+const neverValid = [
+  '"a\\u0000b"',
+  '"\\ud800"',
+  "1e999",
+  "9007199254740993",
+  '{"__proto__":{"polluted":1}}',
+  '{"href":{"toString":1},"name":{"toString":1}}'
+]
+const odd = ["null", "-1", '""', '"constructor"', "[null]", "{}"]
+
+const hole = "<hole>"
+
+/** Every copy of a value with a hole in the place of one part, or of the whole. */
+function* withHoles(value) {
+  yield hole
+  if (typeof value !== "object" || value === null) return
+  for (const key of Object.keys(value)) {
+    for (const part of withHoles(value[key]))
+      yield Object.assign(Array.isArray(value) ? [] : {}, value, { [key]: part })
+  }
+}
+
+const mutations = (body: unknown, replacements: ReadonlyArray<string>) =>
+  [...withHoles(body)].flatMap((copy) => replacements.map((text) => JSON.stringify(copy).replace(`"${hole}"`, text)))
+
+const collections = [
+  ...[
+    "labels",
+    "label_dimensions",
+    "workloads",
+    "security_principals",
+    "service_bindings",
+    "discovered_virtual_servers",
+    "sec_policy"
+  ].map((name) => `${org}/${name}`),
+  `${draft}/modified_objects`
+]
+const everything = (api: Started) => Promise.all(collections.map((path) => api.read(path)))
+
+describe("a wrong body", () => {
+  it("is refused wherever the wrong part stands, and changes nothing", async () => {
+    const api = await start()
+    const calls = await validCalls(api)
+    const before = await everything(api)
+    const taken = []
+    for (const [method, path, body] of calls) {
+      for (const text of mutations(body, neverValid)) {
+        const answer = await api.send(method, path, text)
+        const problem = answer.status === 406 ? answer.body[0] : answer.body?.[0]?.errors?.[0]
+        if (!problem?.token || !problem.message)
+          taken.push(`${method} ${path} ${text}: ${answer.status} ${answer.text}`)
+      }
+    }
+    expect(taken).toEqual([])
+    expect(await everything(api)).toEqual(before)
+    expect({}).not.toHaveProperty("polluted")
+  })
+
+  it("never fails the server, even where an odd value may be right", async () => {
+    const api = await start()
+    const failures = []
+    for (const [method, path, body] of await validCalls(api)) {
+      for (const text of mutations(body, odd)) {
+        if ((await api.send(method, path, text)).status >= 500) failures.push(`${method} ${path} ${text}`)
+      }
+    }
+    expect(failures).toEqual([])
+    await everything(api)
+  })
+
+  it("is answered with the field and the cause", async () => {
+    const { send } = await start()
+    const ports = (entry: string) => `{"name":"a","service_ports":[{"proto":6},${entry}]}`
+    for (const [body, message] of [
+      [undefined, "The request needs a JSON body"],
+      ['{"name": "a",', expect.stringMatching(/^The body is not valid JSON/)],
+      ["password=secret", "The body is not valid JSON"],
+      [new Uint8Array([0x22, 0xff, 0x22]), "The body is not valid UTF-8"],
+      ["[]", "The request must be an object"],
+      ["{}", "name is required"],
+      ['{"name":7}', "name must be text of 1 to 255 characters"],
+      ['{"name":"a\\u0000"}', "name must not hold NUL or a lone surrogate"],
+      ['{"name":"\\udc00"}', "name must not hold NUL or a lone surrogate"],
+      ['{"name":"a","__proto__":{}}', "__proto__ is not a known field"],
+      ['{"name":"a","servicePorts":[]}', "servicePorts is not a known field"],
+      [ports('{"proto":6,"prot":1}'), "service_ports[1].prot is not a known field"],
+      [ports('{"proto":6,"port":"80"}'), "service_ports[1].port must be an integer from 1 to 65535 or null"],
+      [ports('{"proto":6,"port":1e30}'), "service_ports[1].port must be an integer from 1 to 65535"]
+    ]) {
+      expect.soft(await complaint(send("POST", `${draft}/services`, body))).toEqual(message)
+    }
+  })
+})
+
+describe("the limits", () => {
+  it("take a body of 32 MiB and refuse a longer one, whether or not its length is stated", async () => {
+    const { send } = await start()
+    const full = JSON.stringify({ key: "app", value: "a" }).padEnd(32 * mebibyte)
+    expect(await outcome(send("POST", labels, `${full} `))).toBe("413 request_too_large")
+    expect(await outcome(send("POST", labels, "{}", { "content-length": String(2 ** 40) }))).toBe(
+      "413 request_too_large"
+    )
+    expect(await outcome(send("POST", labels, full))).toBe("201")
+  })
+
+  it("refuse JSON that nests past 32 levels, and count no bracket inside text", async () => {
+    const { send } = await start()
+    const nested = (depth: number) => complaint(send("POST", labels, "[".repeat(depth) + "]".repeat(depth)))
+    expect(await nested(32)).toBe("The request must be an object")
+    expect(await nested(33)).toBe("The body nests more than 32 levels deep")
+    expect(await nested(1_000_000)).toBe("The body nests more than 32 levels deep")
+    expect(await outcome(send("POST", labels, { key: "app", value: '"[{'.repeat(50) }))).toBe("201")
+  })
+
+  it("refuse a list that is too long before they look at its items", async () => {
+    const { send } = await start()
+    const group = (length: number) =>
+      send("POST", `${draft}/label_groups`, { name: "g", key: "app", labels: times(length, () => 7) })
+    expect(await complaint(group(10_000))).toMatch(/^labels\[0] /)
+    expect(await complaint(group(10_001))).toBe("labels must be a list of at most 10000 items")
+  })
+
+  it("let groups nest 10,000 deep, and still find the cycle that would close them", async () => {
+    const api = await start()
+    const label = await api.label("app", "deep")
+    const bottom = await api.drafted("label_groups", "0", { key: "app", labels: [label] })
+    let id = bottom.href.split("/").at(-1)
+    for (let depth = 1; depth < 10_000; depth++) {
+      ;({ id } = await api.engine.labelGroups.create(1, { name: `${depth}`, key: "app", subGroups: [id] }))
+    }
+    const top = { href: `${draft}/label_groups/${id}` }
+    expect(await api.read(`${top.href}/all_labels`)).toMatchObject([label])
+    expect(await complaint(api.send("PUT", bottom.href, { sub_groups: [top] }))).toMatch(
+      /^sub_groups would form a cycle/
+    )
+  })
+})
+
+describe("a wrong address", () => {
+  it("is told apart as an unknown route, an unknown resource or a wrong method", async () => {
+    const { send } = await start()
+    const missing = async (path: string) => {
+      const { status, body } = await send("GET", path)
+      return `${status} ${body[0].token} ${body[0].message.split(/[.:]/)[0]}`
+    }
+    for (const path of ["/nothing", `${org}/Labels`, `${labels}/1/more`, `${draft}/deny_rules`]) {
+      expect.soft(await missing(path)).toBe("404 not_found_error Route not found")
+    }
+    for (const id of ["99", "0", "-1", "01", "abc", "9".repeat(30), "x".repeat(200), "%00", "__proto__"]) {
+      expect.soft(await missing(`${labels}/${id}`)).toBe("404 not_found_error Resource not found")
+    }
+    for (const [method, path, allow] of [
+      ["PATCH", `${labels}/1`, "GET, PUT, DELETE"],
+      ["DELETE", labels, "GET, POST"],
+      ["GET", `${org}/workloads/bulk_create`, "PUT"]
+    ]) {
+      const { status, headers, body } = await send(method, path)
+      expect.soft([status, body[0].token, headers.get("allow")]).toEqual([405, "method_not_allowed_error", allow])
+    }
+  })
+
+  it("names the parameter of a query that is wrong", async () => {
+    const { send } = await start()
+    for (const [query, message] of [
+      ["max_results=-1", /^max_results must be an integer from 0/],
+      ["max_results=many", /^max_results must be an integer from 0/],
+      ["online=perhaps", /^online must be true or false/],
+      ["name=a&name=b", /^name must be given only once/],
+      ["name=a%00", /^name must not hold NUL/],
+      ["labels=[[", /^labels must be JSON text/],
+      ["labels={}", /^labels must be a list/],
+      ["last_heartbeat_on[gte]=yesterday", /^last_heartbeat_on\[gte] must be an RFC 3339/]
+    ] as const) {
+      expect.soft(await complaint(send("GET", `${org}/workloads?${query}`))).toMatch(message)
+    }
+  })
+
+  it("never fails the server, in any path, query or body of any documented operation", async () => {
+    const api = await start()
+    const ids = ["1", "00000000-0000-4000-8000-000000000000", "%00", "%E0%A4%A", "__proto__", "x".repeat(3000)]
+    const values = [
+      "%00",
+      "%ED%A0%80",
+      "9".repeat(400),
+      "-1",
+      '{"href":{"toString":1}}',
+      "[[null]]",
+      "[".repeat(5000) + "]".repeat(5000)
+    ]
+    const bodies = ["{", "null", "7", "[null]", '{"__proto__":{"polluted":1}}']
+    const failures = []
+    const attempt = async (method: string, path: string, body?: string) => {
+      const { status, text } = await api.send(method, path, body)
+      if (status >= 500 || (status >= 400 && !text.startsWith('[{"token":')))
+        failures.push(`${method} ${path.slice(0, 200)} ${body}: ${status} ${text}`)
+    }
+    for (const { method, path, operation } of operationsOf(await api.read("/openapi.json"))) {
+      // The id 1 exists for some kinds, so it is kept from the calls that would succeed with it.
+      for (const id of method === "GET" ? ids : ids.slice(1))
+        if (/\{(?!org|pversion)/.test(path)) await attempt(method, filled(path, id))
+      for (const body of operation.requestBody ? bodies : []) await attempt(method, filled(path, "1"), body)
+      const names = operation.parameters.filter((parameter) => parameter.in === "query").map(({ name }) => name)
+      for (const name of method === "GET" ? [...names, "__proto__"] : []) {
+        for (const value of values) await attempt(method, `${filled(path, "1")}?${name}=${value}`)
+      }
+    }
+    expect(failures).toEqual([])
+    expect(await outcome(api.send("GET", "/noop"))).toBe("200")
+  })
+})
