@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest"
 import { firebreak, owner, Server } from "../../../test-support/command.js"
-import { emptySchema, ownPostgres, useOwnPostgres } from "../../../test-support/postgres.js"
+import { anyPostgres, usePostgres } from "../../../test-support/postgres.js"
 import { describeWith } from "../../../test-support/requirement.js"
 import { newSqliteFile, on } from "./support/databases.js"
 import { forThisTest } from "./support/resources.js"
@@ -48,9 +48,9 @@ const revocation = "refuse a key, a permission or a session that the other has j
 
 describe("two servers on one SQLite file", () => it(revocation, () => revokeAcross(newSqliteFile())))
 
-describeWith(ownPostgres, "two servers on one PostgreSQL", () => {
-  const postgres = useOwnPostgres()
-  it(revocation, async () => revokeAcross(await forThisTest(emptySchema(postgres().url))))
+describeWith(anyPostgres, "two servers on one PostgreSQL", () => {
+  const emptyDatabase = usePostgres()
+  it(revocation, async () => revokeAcross(await forThisTest(emptyDatabase)))
 })
 
 describe("the command", () => {

@@ -2,7 +2,7 @@ import { Iterable, Option, Schema } from "effect"
 import { foldName } from "../access/names.js"
 import { claimKey, defineKind, referenceKey, stamps } from "../catalog/Kind.js"
 import type { View } from "../catalog/View.js"
-import { Count, Name, nullable, ShortText } from "../schema/fields.js"
+import { Count, flag, Name, nullable, ShortText } from "../schema/fields.js"
 import { idOf, OrgId, Serial, Uuid } from "../schema/ids.js"
 
 export const UserId = idOf("user", Serial)
@@ -27,7 +27,8 @@ export const UserInput = Schema.Struct({
   username: Name,
   type: UserType,
   fullName: nullable(ShortText),
-  timeZone: nullable(TimeZone)
+  timeZone: nullable(TimeZone),
+  locked: flag(false)
 })
 export type UserInput = typeof UserInput.Encoded
 

@@ -6,15 +6,17 @@ import { HrefText } from "../wire/forms.js"
 import { hrefOf, type Place } from "../wire/hrefs.js"
 import { writtenAs } from "../wire/write.js"
 
-export const keyFields = {
+const keyFields = {
   href: HrefText,
   keyId: Schema.String,
   authUsername: Schema.String,
   name: Schema.String,
   description: OptionalText,
-  expiresInSeconds: Schema.Int,
   createdAt: Schema.String
 }
+
+// A user's key never expires. Leaving the field out of its record means that asking for an expiry is refused.
+const expiringFields = { ...keyFields, expiresInSeconds: Schema.Int }
 
 const located = <K extends ShownKey>(key: K, place: Place): K & { readonly href: string; readonly keyId: string } => ({
   ...key,
@@ -24,11 +26,11 @@ const located = <K extends ShownKey>(key: K, place: Place): K & { readonly href:
 
 export const KeyRecord = writtenAs(Schema.Struct(keyFields), located<ShownKey>)
 
-export const NewKeyRecord = writtenAs(Schema.Struct({ ...keyFields, secret: Schema.String }), located<NewKey>)
+export const NewKeyRecord = writtenAs(Schema.Struct({ ...expiringFields, secret: Schema.String }), located<NewKey>)
 
 export const ListedKeyRecord = writtenAs(
   Schema.Struct({
-    ...keyFields,
+    ...expiringFields,
     state: Schema.String,
     lastLoginOn: OptionalText,
     createdBy: AuthorRef,
@@ -49,7 +51,7 @@ export const AccountShape = Schema.Struct({
   name: Schema.String,
   description: OptionalText,
   permissions: Schema.Array(Schema.Struct({ href: HrefText, ...shownGrant })),
-  apiKeys: Schema.Array(KeyRecord),
+  apiKeys: Schema.Array(writtenAs(Schema.Struct(expiringFields), located<ShownKey>)),
   /** Only in the answer to the account's creation. */
   apiKey: Schema.optional(NewKeyRecord),
   accessRestriction: Schema.Null,

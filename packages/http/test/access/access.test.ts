@@ -427,6 +427,7 @@ describe("keys and service accounts", () => {
     const key = await api.create("/users/1/api_keys", { name: "workloader", description: "d" })
     expect(key).toMatchObject({ href: `/users/1/api_keys/${key.key_id}`, auth_username: `api_${key.key_id}` })
     expect(`${key.key_id} ${key.secret}`).toMatch(/^[0-9a-f]{17} [0-9a-f]{64}$/)
+    expect((await api.send("POST", "/users/1/api_keys", { name: "k", expires_in_seconds: 60 })).status).toBe(406)
     const account = await api.create("/orgs/1/service_accounts", { name: "ci", permissions: [] })
     const { invitation_token } = await addUser(api, ann)
     const { record } = await logIn(api, ann)
