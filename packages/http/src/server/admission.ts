@@ -3,7 +3,7 @@ import type { Caller, EngineError, EngineServices, Throttled } from "@firebreak/
 import { sourceFinder, Throttle } from "@firebreak/core/schemas"
 import { Clock, Effect, Either, Option } from "effect"
 import type { Operation } from "../operations/Operation.js"
-import type { ApiError } from "./ApiError.js"
+import { type ApiError, apiError } from "./ApiError.js"
 import { authenticate, HostAuthentication } from "./credentials.js"
 
 type Incoming = HttpServerRequest.HttpServerRequest
@@ -41,6 +41,15 @@ const credentialOf = ({ apiKeyId, sessionId, type, id, homeOrg }: Caller): strin
   sessionId ??
   (id === null || type === "agent" || type === "container_cluster" ? undefined : `${homeOrg}/${type}/${id}`)
 
+/**
+ * A browser attaches the credentials that it remembers to a form that another site posts. Any other write from there
+ * needs a CORS preflight, which only a host that means to allow it answers.
+ */
+const isForeignForm = ({ method, headers }: Incoming): boolean =>
+  method === "POST" &&
+  (headers["sec-fetch-site"] === "cross-site" || headers["sec-fetch-site"] === "same-site") &&
+  !/^(?:application\/json|text\/csv)\b/i.test(headers["content-type"] ?? "")
+
 const limiter = (perMinute: number): ((caller: Caller) => Effect.Effect<void, Throttled>) => {
   if (!Number.isSafeInteger(perMinute) || perMinute < 1) throw new RangeError("rateLimit must be an integer from 1")
   const throttle = new Throttle("requests with these credentials", perMinute)
@@ -68,6 +77,7 @@ export const admission = (options: AdmissionOptions): Admission => {
         request.headers["x-forwarded-for"]
       ),
     identify: (operation, request) => {
+      if (isForeignForm(request)) return apiError(403, "forbidden_error", "A form on another site cannot call this API")
       const own: ReturnType<Admission["identify"]> = (operation.authenticate ?? authenticate)(request)
       const caller = askHost ? Effect.provideService(own, HostAuthentication, askHost) : own
       return limit ? Effect.tap(caller, limit) : caller

@@ -646,6 +646,13 @@ describe("a host product", () => {
     expect(() => hostCaller({ name: "Cy", roles: [{ role: "admin", scope: [{ label: 1 }] }] })).toThrow(/global role/)
   })
 
+  it("is not written to by a form on another site, whatever the browser remembers", async () => {
+    const api = await start()
+    const post = (type) =>
+      api.send("POST", "/orgs/1/sec_policy", {}, { "sec-fetch-site": "cross-site", "content-type": type })
+    expect(await statuses(post("text/plain"), post("application/json"))).toEqual([403, 201])
+  })
+
   it("limits the requests of each credential", async () => {
     const pass = holdClock()
     const api = await start({ rateLimit: 3 })
