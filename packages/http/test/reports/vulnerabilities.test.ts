@@ -1,3 +1,4 @@
+import { buildEstateOn } from "@firebreak/testing"
 import { describe, expect, it } from "vitest"
 import { startApi } from "../../../../test-support/api.js"
 
@@ -97,6 +98,114 @@ describe("vulnerability reports", () => {
     expect((await api.read(`${reports}/r`)).num_vulnerabilities).toBe(2)
     await api.remove(a)
     expect((await api.read(`${reports}/r`)).num_vulnerabilities).toBe(1)
+  })
+})
+
+describe("a workload's vulnerabilities", () => {
+  const list = "/orgs/1/workloads?representation=workload_labels_vulnerabilities"
+  const ssh = { port: 22, proto: 6 }
+
+  const scanned = async (policy = {}) => {
+    const api = await start()
+    const ids = await buildEstateOn(api.engine, {
+      workloads: {
+        host: { address: "10.0.0.1", mode: "full" },
+        jump: { address: "10.0.0.2", mode: "full" },
+        printer: { address: "10.0.0.3" },
+        asleep: { address: "10.0.0.4", mode: "full", offline: true }
+      },
+      ipLists: { office: ["192.168.0.0/16"] },
+      ruleSets: {
+        all: {
+          rules: [
+            { from: ["workload:jump", "workload:asleep", "ipList:office"], to: "all", services: "tcp/22" },
+            { from: "ipList:any", to: "all", services: "tcp/443" }
+          ]
+        }
+      },
+      ...policy
+    })
+    const [host, printer, asleep] = ["host", "printer", "asleep"].map((n) => `/orgs/1/workloads/${ids.workload(n)}`)
+    return { ...api, host, printer, asleep }
+  }
+
+  it("are summed up with their exposure, under the representation or on a single read", async () => {
+    const api = await scanned()
+    const { host } = api
+    await api.report("r", [
+      found(host, "ssh-1", ssh),
+      found(host, "web-1", ssh),
+      found(host, "web-1", { port: 443, proto: 6 }),
+      found(host, "ssh-1"),
+      found(host, "web-1", { port: 80, proto: 6, state: "fixed" }),
+      found(api.printer, "ssh-1", ssh),
+      found(api.asleep, "ssh-1", ssh)
+    ])
+    const [record, clean, ...unknown] = await api.read(list)
+    expect(record.vulnerability_summary).toEqual({
+      num_vulnerabilities: 4,
+      vulnerability_score: 250,
+      max_vulnerability_score: 75,
+      vulnerable_port_exposure: 1 + 3,
+      vulnerable_port_wide_exposure: { any: true, ip_list: true },
+      vulnerability_exposure_score: 50 + 75 + 75 * 3
+    })
+    expect(record.vulnerabilities_summary).toEqual(record.vulnerability_summary)
+    expect(record.detected_vulnerabilities[0]).toEqual({
+      ip_address: "10.0.0.1",
+      ...ssh,
+      port_exposure: 1,
+      port_wide_exposure: { any: false, ip_list: true },
+      workload: { href: host },
+      vulnerability: { href: `${flaws}/ssh-1`, score: 50, name: "Weak key exchange" },
+      vulnerability_report: { href: `${reports}/r` }
+    })
+    expect(clean.vulnerability_summary).toMatchObject({ num_vulnerabilities: 0, vulnerability_exposure_score: 0 })
+    for (const { vulnerability_summary: summary } of unknown) {
+      expect(summary).toMatchObject({ vulnerability_score: 50, vulnerability_exposure_score: null })
+    }
+    expect(await api.read(host)).toMatchObject({ vulnerabilities_summary: record.vulnerability_summary })
+    expect((await api.read("/orgs/1/workloads"))[0]).not.toHaveProperty("vulnerability_summary")
+    await api.update(host, await api.read(host))
+  })
+
+  it("are open to the internet where a port passes by default", async () => {
+    const api = await scanned({ boundaries: { ssh: { from: "ipList:any", to: "all", services: "tcp/22" } } })
+    await api.report("r", [found(api.host, "ssh-1", ssh), found(api.host, "web-1", { port: 80, proto: 6 })])
+    const exposureUnder = async (enforcement_mode) => {
+      await api.update(api.host, { enforcement_mode })
+      const { detected_vulnerabilities: findings } = await api.read(api.host)
+      return findings.map(({ port_exposure, port_wide_exposure }) => `${port_exposure} ${port_wide_exposure.any}`)
+    }
+    expect(await exposureUnder("full")).toEqual(["1 false", "0 false"])
+    expect(await exposureUnder("selective")).toEqual(["1 false", "3 true"])
+    expect(await exposureUnder("visibility_only")).toEqual(["3 true", "3 true"])
+  })
+
+  it("filter a list by the exposure score", async () => {
+    const api = await scanned()
+    await api.report("r", [found(api.host, "ssh-1", ssh), found(api.printer, "ssh-1", ssh)])
+    const path = (bound) => `/orgs/1/workloads?vulnerability_summary.vulnerability_exposure_score${bound}`
+    const names = async (bound) => (await api.read(path(bound))).map(({ name }) => name)
+    expect([await names("[gte]=50"), await names("[gte]=51")]).toEqual([["host"], []])
+    expect([await names("[lte]=50"), await names("[lte]=49")]).toEqual([["host", "jump"], ["jump"]])
+    expect((await api.send("GET", path("[gte]=high"))).status).toBe(406)
+  })
+
+  it("follow the latest report, and an authoritative one clears the addresses that it scanned", async () => {
+    const api = await scanned()
+    const { host } = api
+    const findings = async () =>
+      (await api.read(list))[0].detected_vulnerabilities.map(
+        ({ ip_address, vulnerability_report }) => `${ip_address} ${vulnerability_report.href.split("/").pop()}`
+      )
+    await api.report("first", [found(host, "ssh-1", ssh), found(host, "web-1", { ip_address: "fd00::1" })])
+    await api.report("second", [found(host, "ssh-1", ssh)], { scanned_ips: ["fd00::1"] })
+    expect(await findings()).toEqual(["fd00::1 first", "10.0.0.1 second"])
+    await api.report("third", [], { authoritative: true, scanned_ips: ["FD00:0::1"] })
+    expect(await findings()).toEqual(["10.0.0.1 second"])
+    await api.report("third", [found(host, "ssh-1", { ...ssh, state: "fixed" })])
+    expect(await findings()).toEqual(["fd00::1 first"])
   })
 })
 
