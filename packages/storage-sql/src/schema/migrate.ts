@@ -3,10 +3,9 @@ import { Effect } from "effect"
 import { Database, type Session } from "../database/Database.js"
 import type { Migration } from "./Migration.js"
 import { foundation } from "./migrations/001-foundation.js"
-import { traffic } from "./migrations/002-traffic.js"
 
 /** A migration's version is its place in this list, counted from 1. New ones go at the end. */
-const migrations: ReadonlyArray<Migration> = [foundation, traffic]
+export const migrations: ReadonlyArray<Migration> = [foundation]
 
 /** The version of the stored format that this release reads and writes. */
 export const formatVersion: number = migrations.length
@@ -39,7 +38,7 @@ export const requireCurrentFormat = (session: Session): Effect.Effect<void, Stor
   })
 
 /** The session must be a `long_write`, which keeps rivals out until all steps have committed together. */
-export const applyMigrations = (session: Session): Effect.Effect<void, StorageError> =>
+export const applyMigrations = (session: Session, steps = migrations): Effect.Effect<void, StorageError> =>
   Effect.gen(function* () {
     const { sql, dialect, run } = session
     const applied = yield* storedVersion(session)
@@ -47,7 +46,7 @@ export const applyMigrations = (session: Session): Effect.Effect<void, StorageEr
       const columns = `version ${dialect.integerType} primary key, name ${dialect.textType} not null`
       yield* run(sql.unsafe(`create table firebreak_migrations (${columns}) ${dialect.tableOptions}`))
     }
-    for (const [index, { name, statements }] of [...migrations.entries()].slice(applied)) {
+    for (const [index, { name, statements }] of [...steps.entries()].slice(applied)) {
       for (const statement of statements(dialect)) yield* run(sql.unsafe(statement))
       yield* run(sql`insert into firebreak_migrations values (${index + 1}, ${name})`)
     }
