@@ -18,7 +18,10 @@ const dialectOf = (sql: SqlClient): Dialect => ({
   tableNames: "select name from sqlite_schema where type in ('table', 'view')",
   rows: (types, rows) => {
     const tuple = `(${types.map(() => "?").join(",")})`
-    return sql.unsafe(`values ${rows.map(() => tuple).join(",")}`, rows.flat())
+    // `flat` takes five times as long.
+    const values: Array<unknown> = []
+    for (const row of rows) values.push(...row)
+    return sql.unsafe(`values ${rows.map(() => tuple).join(",")}`, values)
   }
 })
 

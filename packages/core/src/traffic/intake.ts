@@ -3,7 +3,8 @@ import { type Address, familyOf, parseAddress } from "../addresses/address.js"
 import { AddressSet } from "../addresses/AddressSet.js"
 import type { View } from "../catalog/View.js"
 import type { InvalidInput } from "../errors.js"
-import { invalid, parse } from "../schema/parse.js"
+import { parseInBulk } from "../schema/guard.js"
+import { invalid } from "../schema/parse.js"
 import { hasPorts } from "../services/model.js"
 import { addBucket, hourOf } from "../storage/buckets.js"
 import type { FlowBucket } from "../storage/FlowStore.js"
@@ -25,7 +26,7 @@ export interface Setting {
   readonly reporter: Reporter | null
 }
 
-const parseReport = parse(FlowReport)
+const parseReport = parseInBulk(FlowReport)
 
 const multicast = AddressSet.ofBlocks(["224.0.0.0/4", "ff00::/8"])
 const limitedBroadcast = 0xff_ff_ff_ffn
@@ -152,7 +153,8 @@ export const admit = (
   const refused: Array<Receipt["refused"][number]> = []
   let filtered = 0
   for (const [index, report] of reports.entries()) {
-    const bucket = Either.flatMap(parseReport(report), bucketOf)
+    const parsed = parseReport(report)
+    const bucket = Either.isRight(parsed) ? bucketOf(parsed.right) : Either.left(parsed.left)
     if (Either.isLeft(bucket)) refused.push({ index, error: bucket.left })
     else if (bucket.right === null) filtered++
     else addBucket(buckets, bucket.right)

@@ -14,7 +14,7 @@ const readReport = readerOf(FlowReport.ast, [FlowRecord.ast])
 
 const report: Body<FlowReport> = {
   ast: FlowReport.ast,
-  // Core checks each report itself, and to check it here too would take a third of the time that ingest takes.
+  // Core checks each report itself, and to check it here too would nearly double the time that ingest takes.
   read: (json, place) => catchRefusal(() => readReport(json, place, [])) as ReturnType<Body<FlowReport>["read"]>
 }
 

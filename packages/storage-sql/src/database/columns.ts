@@ -17,11 +17,17 @@ export type Row<C extends Columns> = { readonly [Name in keyof C]: Types[C[Name]
 const unstorable = /[\u0000\u0001\p{Surrogate}]/gu
 const escaped = /\u0001([0-9a-f]{4})/g
 
+const mayBeUnstorable = /[\u0000\u0001\ud800-\udfff]/
+
 const escapeText = (text: string): string =>
-  text.replace(unstorable, (unit) => `\u0001${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+  mayBeUnstorable.test(text)
+    ? text.replace(unstorable, (unit) => `\u0001${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    : text
 
 const unescapeText = (text: string): string =>
-  text.replace(escaped, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)))
+  text.includes("\u0001")
+    ? text.replace(escaped, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)))
+    : text
 
 export const encodeParameter = (value: unknown): unknown =>
   Predicate.isString(value) ? escapeText(value) : Array.isArray(value) ? value.map(encodeParameter) : value

@@ -61,10 +61,23 @@ const within = ({ sql }: Composer, column: string, ranges: ReadonlyArray<readonl
 const among = ({ sql }: Composer, column: string, values: ReadonlyArray<string>): Array<Fragment> =>
   values.length === 0 ? [] : [sql`${sql.literal(column)} in ${sql.in(values)}`]
 
-const endIn = (composer: Composer, column: string, ends: EndSelection | null): Fragment =>
-  ends === null
-    ? composer.sql`true`
-    : anyOf(composer, [...among(composer, column, ends.points), ...within(composer, column, ends.ranges)])
+const termsOf = (composer: Composer, column: string, { points, ranges }: EndSelection): Array<Fragment> => [
+  ...among(composer, column, points),
+  ...(ranges.length === 0 ? [] : [composer.sql.or(within(composer, column, ranges))])
+]
+
+/** Conditions on the ends, of which one must hold. They are kept apart, because SQLite uses no index for their `or`. */
+const waysIn = (composer: Composer, { sources, destinations, eitherEnd }: FlowSelection): Array<Fragment> => {
+  const { sql } = composer
+  const [from, to] = [
+    sources && termsOf(composer, "source", sources),
+    destinations && termsOf(composer, "destination", destinations)
+  ]
+  if (eitherEnd) return from === null || to === null ? [sql`true`] : [...from, ...to]
+  if (from === null || to === null) return from ?? to ?? [sql`true`]
+  const [leading, other] = sources?.ranges.length === 0 ? [from, to] : [to, from]
+  return leading.map((term) => sql.and([term, anyOf(composer, other)]))
+}
 
 const merged = {
   source: "text",
@@ -82,23 +95,25 @@ const merged = {
 
 const selecting = (composer: Composer, selection: FlowSelection): Statement<unknown> => {
   const { sql } = composer
-  const { orgId, eitherEnd, ports, decisions } = selection
+  const { orgId, ports, decisions } = selection
   const [from, to] = [clampInteger(selection.fromSeconds), clampInteger(selection.toSeconds)]
-  const ends = [endIn(composer, "source", selection.sources), endIn(composer, "destination", selection.destinations)]
   // A bucket is filed under its last hour, so one that began within the window may lie as far past it as any spans.
   const longest = sql`(select coalesce(max(span), 0) from firebreak_flows where org_id = ${orgId} and span > 0)`
+  const bucketsWith = (ends: Fragment): Fragment => sql`
+    select * from firebreak_flows
+    where org_id = ${orgId} and hour between ${Math.floor(from / 3600)} and ${Math.floor(to / 3600)} + ${longest}
+      and latest >= ${clampInteger(from * states)} and first_seconds <= ${to} and ${ends}
+      and ${ports === null ? sql`true` : anyOf(composer, within(composer, "port", ports))}
+      and ${decisions === null ? sql`true` : anyOf(composer, among(composer, "decision", decisions))}`
+  const [way = sql`false`, ...others] = waysIn(composer, selection)
+  const buckets = others.reduce((all, other) => sql`${all} union ${bucketsWith(other)}`, bucketsWith(way))
   // The sums are in floating point, which is exact for safe integers and cannot overflow.
   return sql`
     select source, destination, proto, port, decision, traits,
       min(first_seconds) as first_seen, max(latest) as last_seen,
       sum(cast(connections as double precision)) as connections,
       sum(cast(bytes_in as double precision)) as bytes_in, sum(cast(bytes_out as double precision)) as bytes_out
-    from firebreak_flows
-    where org_id = ${orgId} and hour between ${Math.floor(from / 3600)} and ${Math.floor(to / 3600)} + ${longest}
-      and latest >= ${clampInteger(from * states)} and first_seconds <= ${to}
-      and ${eitherEnd ? sql.or(ends) : sql.and(ends)}
-      and ${ports === null ? sql`true` : anyOf(composer, within(composer, "port", ports))}
-      and ${decisions === null ? sql`true` : anyOf(composer, among(composer, "decision", decisions))}
+    from (${buckets}) as buckets
     group by port, source, destination, proto, decision, traits
     order by last_seen desc`
 }
