@@ -136,7 +136,9 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
           )
         if (waitSeconds > 0) {
           const waiting = Effect.flatMap(at(store.snapshot), (view) =>
-            watch.isOver(view) ? Effect.void : waitingRoom.until(view.snapshot.head.token, watch)
+            watch.isOver(view)
+              ? Effect.void
+              : Effect.zipRight(store.unpin, waitingRoom.until(view.snapshot.head.token, watch))
           )
           yield* Effect.timeoutOption(Effect.interruptible(waiting), waitSeconds * 1000)
         }

@@ -7,7 +7,7 @@ import type { HostPolicy } from "../host-policy/model.js"
 import { currentRulesOf, prepareRules } from "../host-policy/resolve.js"
 import { applyCurrentRules, isStaged } from "../host-policy/staging.js"
 import { limits } from "../limits.js"
-import { bulk, type BulkResult } from "../resources/bulk.js"
+import type { BulkResult } from "../resources/bulk.js"
 import type { Ruled } from "../resources/Resource.js"
 import { ServerIdentity } from "../runtime/ServerIdentity.js"
 import { flag, list } from "../schema/fields.js"
@@ -28,7 +28,6 @@ const Unpairing = Schema.Struct({
   deleteWorkloads: flag(false)
 })
 
-const parseId = parse(WorkloadId)
 const permission = ["workloads", "write"] as const
 const rapidFlowsMillis = 600_000
 
@@ -82,15 +81,20 @@ export class Agents extends Effect.Service<Agents>()("firebreak/Agents", {
           })
         ),
 
-      /** One that cannot be unpaired, such as a suspended one, does not stop the others. */
+      /** One that cannot be unpaired, such as a suspended one, does not stop the others. One out of scope does. */
       unpair: (orgId: OrgId, input: typeof Unpairing.Encoded): Write<ReadonlyArray<BulkResult<WorkloadId>>, Refusal> =>
-        Effect.flatMap(parse(Unpairing)(input), (order) =>
-          bulk(store, orgId, order.workloads, {
-            permission,
-            event: "workloads.unpair",
-            parse: parseId,
-            apply: (tx, id) => unpairOne(tx, id, order)
-          })
+        store.write(orgId, { permission, event: "workloads.unpair" }, (tx) =>
+          Either.flatMap(parse(Unpairing)(input), (order) =>
+            Either.all(
+              order.workloads.map((id) => {
+                const result = tx.attempt(() => unpairOne(tx, id, order))
+                if (Either.isRight(result)) return Either.right<BulkResult<WorkloadId>>({ id })
+                return result.left._tag === "Forbidden"
+                  ? Either.left(result.left)
+                  : Either.right({ error: result.left })
+              })
+            )
+          )
         ),
 
       /** What a managed workload should enforce now, as its agent would be given it. */

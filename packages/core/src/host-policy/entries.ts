@@ -64,6 +64,8 @@ export interface Opening {
 export interface Line {
   readonly entry: HostEntry
   readonly set: HostAddressSet
+  /** The entry names its set by a hash, so this covers the addresses without reading them again. */
+  readonly digest: string
 }
 
 /** The entries for what one rule opens or closes, or for essential traffic when the rule is null. */
@@ -86,7 +88,7 @@ export const linesOf = (rule: CompiledRule | null, openings: ReadonlyArray<Openi
         machineAuth: flags?.machineAuth ?? false,
         useWorkloadSubnets: flags?.useWorkloadSubnets ?? []
       } as const
-      return { entry, set }
+      return { entry, set, digest: digestOf(entry).slice(0, 32) }
     })
 }
 

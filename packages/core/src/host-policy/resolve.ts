@@ -2,7 +2,7 @@ import { Array as Arr, Effect } from "effect"
 import type { AddressSet } from "../addresses/AddressSet.js"
 import type { View } from "../catalog/View.js"
 import type { CompiledRule } from "../decisions/compile.js"
-import { type Identity, type Part, reaches, type Route } from "../decisions/Identity.js"
+import { type Identity, type Part, reaches } from "../decisions/Identity.js"
 import { type Policy, policyOf } from "../decisions/Policy.js"
 import type { Entry } from "../decisions/ports.js"
 import type { LabelSet } from "../decisions/selectors.js"
@@ -47,12 +47,43 @@ class PeerCache<A> {
   }
 }
 
-/** Turns the rules of each identity into addresses, and does so again only when one of its peers has changed. */
+/** The entries that one rule gives one identity in one direction. */
+interface Section {
+  readonly role: Role
+  readonly rule: CompiledRule
+  readonly parts: ReadonlyArray<Part>
+  lines: ReadonlyArray<Line>
+}
+
+interface Resolved {
+  readonly settings: Pick<HostRules, "blockedConnectionAction" | "ipTablesRules">
+  /** In order of precedence. */
+  readonly sections: ReadonlyArray<Section>
+  /** The directory's generation in which the sections were last current. */
+  generation: number
+  rules: HostRules | undefined
+}
+
+const farSideOf = { provides: "consumes", consumes: "provides" } as const
+
+const rulesIn = ({ settings, sections }: Resolved): HostRules => {
+  const linesFor = (wanted: Role): Array<Line> => sections.flatMap(({ role, lines }) => (role === wanted ? lines : []))
+  const [inbound, outbound] = [linesFor("provides"), linesFor("consumes")]
+  return {
+    digest: digestOf([settings, ...[inbound, outbound].map((lines) => lines.map(({ digest }) => digest).join(""))]),
+    ...settings,
+    inbound: inbound.map(({ entry }) => entry),
+    outbound: outbound.map(({ entry }) => entry),
+    addressSets: distinctSets([...inbound, ...outbound].map(({ set }) => set))
+  }
+}
+
+/** Turns the rules of each identity into addresses, and does so again only for a rule whose far side has changed. */
 class Resolver {
   readonly directory: Directory
   private readonly consumers: PeerCache<AddressSet>
   private readonly providers: PeerCache<ReadonlyArray<Line>>
-  private readonly resolved = new Map<Identity, { readonly generation: number; readonly rules: HostRules }>()
+  private readonly resolved = new Map<Identity, Resolved>()
 
   constructor(private readonly policy: Policy) {
     this.directory = new Directory(policy.rules)
@@ -64,62 +95,50 @@ class Resolver {
     if (!this.directory.isAt(view)) atOnce(this.directory.follow(view))
     const { generation } = this.directory
     const identity = this.policy.identityOf(view, workload)
-    const known = this.resolved.get(identity)
-    if (known?.generation === generation) return known.rules
-    const rules =
-      known !== undefined && !this.hasChanged(identity, known.generation)
-        ? known.rules
-        : this.resolve(identity, isInScopes(view, "blockedConnectionRejectScopes", workload.labels))
-    this.resolved.set(identity, { generation, rules })
-    return rules
+    let known = this.resolved.get(identity)
+    if (known === undefined) {
+      this.resolved.set(identity, (known = this.outline(identity, view, workload)))
+    } else if (known.generation === generation && known.rules !== undefined) return known.rules
+    const since = known.generation
+    for (const section of known.sections) {
+      if (this.directory.changedAt(section.rule, farSideOf[section.role]) <= since) continue
+      section.lines = this.linesIn(section, identity)
+      known.rules = undefined
+    }
+    known.generation = generation
+    return (known.rules ??= rulesIn(known))
   }
 
-  private hasChanged({ provides, consumes }: Identity, since: number): boolean {
-    return (
-      provides.some(({ rule }) => this.directory.changedAt(rule, "consumes") > since) ||
-      consumes.some(({ rule }) => this.directory.changedAt(rule, "provides") > since)
-    )
-  }
-
-  private resolve(identity: Identity, rejects: boolean): HostRules {
-    const provided = groupBy(identity.provides, ({ rule }) => rule)
-    const consumed = groupBy(identity.consumes, ({ rule }) => rule)
-    const routes = groupBy(identity.routes.all, ({ rule }) => rule)
-    const inbound = this.inOrder(provided, (rule, part) =>
-      linesOf(rule, [{ addresses: this.consumersOf(part), entries: applyTo(identity, part.entries) }])
-    )
-    const outbound = this.inOrder(consumed, (rule, part) => [
-      ...this.providersOf(part),
-      ...linesOf(rule, this.remotesOf(routes.get(rule) ?? []))
-    ])
-    const content = {
-      blockedConnectionAction: rejects ? "reject" : "drop",
-      inbound: inbound.map(({ entry }) => entry),
-      outbound: outbound.map(({ entry }) => entry),
-      ipTablesRules: this.policy.inOrder(new Set(provided.keys())).flatMap((rule) => {
-        if (rule.origin.kind !== "ip_tables_rule") return []
+  /** All of an identity's rules that does not depend on its peers. */
+  private outline(identity: Identity, view: View, { labels }: Workload): Resolved {
+    const sectionsOf = (role: Role): Array<Section> => {
+      const parts = groupBy(identity[role], ({ rule }) => rule)
+      return this.policy
+        .inOrder(new Set(parts.keys()))
+        .map((rule) => ({ role, rule, parts: parts.get(rule) ?? [], lines: [] }))
+    }
+    const all = [...sectionsOf("provides"), ...sectionsOf("consumes")]
+    const settings = {
+      blockedConnectionAction: isInScopes(view, "blockedConnectionRejectScopes", labels) ? "reject" : "drop",
+      ipTablesRules: all.flatMap(({ role, rule }) => {
+        if (role !== "provides" || rule.origin.kind !== "ip_tables_rule") return []
         const { ipVersion, statements } = rule.origin.rule
         return { rule: sourceOf(rule), ipVersion, statements }
       })
     } as const
-    // The entries name their address sets by hash, so the digest covers the addresses without reading them again.
-    const addressSets = distinctSets([...inbound, ...outbound].map(({ set }) => set))
-    return { digest: digestOf(content), ...content, addressSets }
+    const sections = precedence.flatMap((action) => all.filter(({ rule }) => rule.action === action))
+    return { settings, sections, generation: -1, rules: undefined }
   }
 
-  private inOrder(
-    parts: ReadonlyMap<CompiledRule, ReadonlyArray<Part>>,
-    linesFor: (rule: CompiledRule, part: Part) => ReadonlyArray<Line>
-  ): Array<Line> {
-    const rules = this.policy.inOrder(new Set(parts.keys()))
-    return precedence
-      .flatMap((action) => rules.filter((rule) => rule.action === action))
-      .flatMap((rule) => {
-        const all = (parts.get(rule) ?? []).map((part) => linesFor(rule, part))
-        // A host that is on one side of a rule in several ways may be given the same entry by each.
-        const keyed = (line: Line): [string, Line] => [JSON.stringify(line.entry), line]
-        return all.length === 1 ? all.flat() : [...new Map(all.flat().map(keyed)).values()]
-      })
+  private linesIn({ role, rule, parts }: Section, identity: Identity): ReadonlyArray<Line> {
+    const lines =
+      role === "provides"
+        ? parts.flatMap((part) =>
+            linesOf(rule, [{ addresses: this.consumersOf(part), entries: applyTo(identity, part.entries) }])
+          )
+        : [...parts.flatMap((part) => this.providersOf(part)), ...linesOf(rule, this.remotesOf(rule, identity))]
+    // A host that is on one side of a rule in several ways may be given the same entry by each.
+    return parts.length === 1 ? lines : [...new Map(lines.map((line) => [line.digest, line])).values()]
   }
 
   private consumersOf(provider: Part): AddressSet {
@@ -154,7 +173,9 @@ class Resolver {
     })
   }
 
-  private remotesOf(routes: ReadonlyArray<Route>): Array<Opening> {
+  private remotesOf(rule: CompiledRule, identity: Identity): Array<Opening> {
+    if (rule.providers.remotes.length === 0) return []
+    const routes = identity.routes.all.filter((route) => route.rule === rule)
     return [...groupBy(routes, ({ remote }) => remote)].flatMap(([remote, toRemote]) => {
       const fqdns = remote.fqdns.map(({ pattern }) => pattern)
       const opening = (addresses: AddressSet, named: AddressSet, entries: ReadonlyArray<Entry>): Array<Opening> => [

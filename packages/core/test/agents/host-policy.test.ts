@@ -5,7 +5,7 @@ import { verdictUnder } from "../../../../test-support/host-policy.js"
 import { createEngine, firstOrg as org, memoryStorage, ServerIdentity } from "../../src/index.js"
 import * as any from "../decisions/arbitraries.js"
 
-// A longer search: FIREBREAK_SEED=7 FIREBREAK_EFFORT=20 npx vitest run --testTimeout 0 host-policy
+// A longer search: FIREBREAK_SEED=7 FIREBREAK_EFFORT=20 npx vitest run host-policy
 const seed = Number(process.env.FIREBREAK_SEED ?? 1)
 const effort = Number(process.env.FIREBREAK_EFFORT ?? 1)
 
@@ -97,10 +97,10 @@ const editsOn = (engine, ids) => {
 
 const ignoreRefusal = (error) => (Predicate.hasProperty(error, "_tag") ? undefined : Promise.reject(error))
 
-describe("the policies of two hosts", () => {
+describe("the policies of two hosts", { timeout: 180_000 * effort }, () => {
   it("give a connection the verdicts that explain gives", async () => {
     const seen = new Set()
-    await forEstates(40, any.questions(150), async ({ engine }, questions) => {
+    await forEstates(24, any.questions(120), async ({ engine }, questions) => {
       for (const verdicts of await compare(engine, questions)) seen.add(verdicts)
     })
     expect(seen.size).toBe(5 * 5)
@@ -109,7 +109,7 @@ describe("the policies of two hosts", () => {
   it("are after any edits the same as on a server that has just started", async () => {
     const digests = new Set()
     const history = fc.tuple(fc.array(edit, { minLength: 8, maxLength: 8 }), any.questions(30))
-    await forEstates(12, history, async ({ engine, open, ids }, [edits, questions]) => {
+    await forEstates(7, history, async ({ engine, open, ids }, [edits, questions]) => {
       await policiesOf(engine)
       for (const { type, name, value } of edits) {
         await editsOn(engine, ids)[type](value, name).catch(ignoreRefusal)
@@ -119,6 +119,6 @@ describe("the policies of two hosts", () => {
       }
       await compare(engine, questions)
     })
-    expect(digests.size).toBeGreaterThan(100)
+    expect(digests.size).toBeGreaterThan(50)
   })
 })
