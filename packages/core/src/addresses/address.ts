@@ -33,8 +33,11 @@ export const parseAddress = (text: string): Address | undefined => {
 
 /** The canonical text of an address. */
 export const formatAddress = (address: Address): string => {
-  const length = familyOf(address) === 4 ? 4 : 16
-  const bytes = Array.from({ length }, (_, index) => Number((address >> BigInt(8 * (length - 1 - index))) & 255n))
+  if (familyOf(address) === 4) {
+    const bits = Number(address)
+    return `${bits >>> 24}.${(bits >>> 16) & 255}.${(bits >>> 8) & 255}.${bits & 255}`
+  }
+  const bytes = Array.from({ length: 16 }, (_, index) => Number((address >> BigInt(8 * (15 - index))) & 255n))
   return ipaddr.fromByteArray(bytes).toString()
 }
 

@@ -77,17 +77,21 @@ const structReader = (
       )
       const nullIsAbsent = isOptional && isObject && !Schema.is(Schema.make(type))(null)
       const absences = new Set<unknown>([...(nullIsAbsent ? [null] : []), ...(blankable.has(wireName) ? [""] : [])])
-      return [wireName, { name: String(name), read, absences }]
+      const hasForm = alternativesOf(type).some((inner) => formOf(inner) !== undefined)
+      return [wireName, { name: String(name), read, absences, hasForm }]
     })
   )
   return (json, place, path) => {
     const value: Record<string, unknown> = {}
-    for (const [wireName, given] of Object.entries(json)) {
+    for (const wireName of Object.keys(json)) {
+      const given = json[wireName]
       const field = fields.get(wireName)
       if (field === undefined) {
         if (!dropped.has(wireName)) throw unknownField(path, wireName)
-      } else if (!field.absences.has(given)) {
-        value[field.name] = field.read(given, place, [...path, field.name])
+      } else if (field.absences.size === 0 || !field.absences.has(given)) {
+        // Most values need no reader, and so no path is built for them.
+        const isPlain = !field.hasForm && typeof given !== "object"
+        value[field.name] = isPlain ? given : field.read(given, place, [...path, field.name])
       }
     }
     return value
