@@ -16,7 +16,7 @@ const fieldOf = (shapes: Shapes, name: string): Shapes =>
  * Puts a stored value in the wire's terms: snake case, and references for ids. The schema serves only to find the ids,
  * because an event outlives the release that wrote it and may hold fields that no schema knows.
  */
-const onWire = (value: unknown, shapes: Shapes, place: Place): unknown => {
+export const onWire = (value: unknown, shapes: Shapes, place: Place): unknown => {
   if (Array.isArray(value)) {
     const items = shapes.flatMap((shape) => (shape._tag === "TupleType" ? shape.rest : []))
     const itemShapes = items.flatMap(({ type }) => alternativesOf(type))
