@@ -1,4 +1,5 @@
-import { Effect } from "effect"
+import { OutboundNetworks } from "@firebreak/core"
+import { Effect, Option } from "effect"
 import { once } from "node:events"
 import { createServer } from "node:http"
 import { json } from "node:stream/consumers"
@@ -7,6 +8,7 @@ import { firebreak, owner, scratchFolder, Server } from "../../../test-support/c
 import { ownPostgres, runSql, useOwnPostgres } from "../../../test-support/postgres.js"
 import { describeWith } from "../../../test-support/requirement.js"
 import { destination, destinations } from "../../../test-support/syslog.js"
+import { syslog, syslogFlags } from "../src/events/syslog.js"
 import { traceSettings } from "../src/health/tracing.js"
 
 const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interval: 200 })
@@ -76,7 +78,7 @@ describeWith(ownPostgres, "health on PostgreSQL", () => {
 describe("a running server", () => {
   it("obeys firebreak metrics and firebreak listen-only at once, and sends to a local destination", async () => {
     const cwd = scratchFolder()
-    const server = await Server.start(["--no-tls"], { cwd })
+    const server = await Server.start(["--no-tls", "--traffic-database", "flows.db"], { cwd })
     const run = (...args) => firebreak(args, { cwd })
     await server.ok("POST", destinations, destination({}, { type: "local_syslog", remote_syslog: null }))
 
@@ -89,7 +91,11 @@ describe("a running server", () => {
       "firebreak: The threshold of disk must be an integer from 1 to 100\n"
     ])
     expect([misspelt.code, misspelt.stderr]).toEqual([1, expect.stringContaining("--write must be a list such as")])
-    expect(tokens(await health(server))).toEqual(["memory_usage"])
+    const record = await health(server)
+    expect([tokens(record), record.nodes[0].services.running]).toEqual([
+      ["memory_usage"],
+      ["api", "database", "traffic_database"]
+    ])
 
     const create = async () => (await server.call("POST", "/orgs/1/labels", { key: "role", value: "web" })).status
     expect((await run("listen-only", "on")).stdout).toMatch(/^Listen-only mode is on, since 2/)
@@ -129,6 +135,18 @@ describe("a running server", () => {
       )
     )
     expect(JSON.stringify(batches)).not.toContain("private-")
+  })
+})
+
+describe("--allow-outbound", () => {
+  it("hands the guard its blocks, and takes nothing else", () => {
+    const { parse, fallback } = syslogFlags.allowOutbound
+    const networks = (allowOutbound) => Effect.runSync(Effect.provide(OutboundNetworks, syslog({ allowOutbound })))
+    expect(networks(Option.getOrThrow(parse("192.0.2.0/24, 2001:db8::1")))).toEqual(["192.0.2.0/24", "2001:db8::1"])
+    expect(networks(fallback)).toEqual([])
+    expect(["", "192.0.2.0/33", "logs.example.com", "192.0.2.1,"].filter((text) => Option.isSome(parse(text)))).toEqual(
+      []
+    )
   })
 })
 

@@ -2,6 +2,7 @@ import { describe, expect, it } from "@effect/vitest"
 import { Context, Effect, Exit, Layer, Logger, Scope, TestClock } from "effect"
 import { breathe } from "../../src/runtime/breathe.js"
 import { outboundRefusal } from "../../src/events/syslog/outbound.js"
+import { Tray } from "../../src/events/syslog/Tray.js"
 import {
   backgroundLayer,
   engineLayer,
@@ -164,6 +165,15 @@ describe("syslog delivery", () => {
     yield* Effect.zipRight(TestClock.adjust("2 minutes"), breathe)
     expect(network.received).toEqual(expected)
     expect(network.dialled).not.toContain("192.0.2.2")
+  })
+
+  it("keeps the oldest 100,000 records for a collector that is away, and has room again once they are sent", () => {
+    const tray = new Tray()
+    for (let status = 1; status <= 100_001; status++) tray.addStatus({ status })
+    const records = [...tray.take(writer)]
+    expect([records.length, records.at(-1)]).toEqual([100_000, "status 100000"])
+    tray.addStatus({ status: "normal" })
+    expect([...tray.take(writer)]).toEqual(["status normal"])
   })
 
   test("refuses a twenty-first destination", function* () {

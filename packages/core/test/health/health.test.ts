@@ -1,6 +1,7 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Context, Effect, Exit, Layer, Scope, TestClock } from "effect"
 import { Catalog, DatabaseProbe, HostProbe, Presence } from "../../src/ports.js"
+import { unwatched, writeWatch } from "../../src/agents/silence.js"
 import { assess } from "../../src/health/rules.js"
 import { defaultThresholds } from "../../src/health/thresholds.js"
 import { engineLayer, Health, onBehalfOf, Orgs, StorageError, systemCaller } from "../../src/index.js"
@@ -150,6 +151,16 @@ describe("Health", () => {
       })
     }).pipe(onBehalfOf(systemCaller))
   )
+
+  it("warns of a held offline timer in its own org and in the first, and in no other", async () => {
+    const engine = await start()
+    for (const name of ["Second", "Third"]) await engine.orgs.create({ name })
+    const hold = { since: "2026-01-01T00:00:00.000Z", silent: 26, fleet: 50 }
+    await Effect.runPromise(Effect.provide(writeWatch(2, { ...unwatched, checkedMillis: 0, hold }), engine.ports))
+    const seenFrom = async (homeOrg) => verdict(await engine.as({ ...systemCaller, homeOrg }).health.report())
+    const held = "warning agent_offline_timer_held"
+    expect(await Promise.all([1, 2, 3].map(seenFrom))).toEqual([held, held, "normal"])
+  })
 
   it("lets only the first org's owners set thresholds and listen-only mode", async () => {
     const engine = await start()
