@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process"
+import { createSocket } from "node:dgram"
 import { once } from "node:events"
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { connect } from "node:net"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { onTestFinished, vi } from "vitest"
+import { expect, onTestFinished, vi } from "vitest"
 import { debianPackages, freePort, makeCertificate } from "../login/support/programs.js"
 
 const program = "/usr/sbin/rsyslogd"
@@ -37,11 +37,15 @@ export const startRsyslog = async () => {
   let child
   const start = async () => {
     child = spawn(program, ["-n", "-i", "NONE", "-f", file("rsyslog.conf")], { stdio: "ignore" })
-    await vi.waitFor(async () => {
-      const socket = connect(ports.tcp, "127.0.0.1")
-      await once(socket, "connect")
-      socket.destroy()
-    }, 30_000)
+    // It opens its listeners one by one, but writes nothing until all are open.
+    const greeting = `greeting-${child.pid}`
+    const socket = createSocket("udp4")
+    await vi
+      .waitFor(() => {
+        socket.send(`<134>1 - test greeter - - - ${greeting}`, ports.udp, "127.0.0.1")
+        expect(readFileSync(file("received"), "utf8")).toContain(greeting)
+      }, 30_000)
+      .finally(() => socket.close())
   }
   const stop = async (signal) => {
     if (child.kill(signal)) await once(child, "exit")
@@ -61,6 +65,7 @@ export const startRsyslog = async () => {
         const [, input, severity, host, app, text] = /^(\S*) (\S*) (\S*) (\S*) (.*)$/s.exec(line)
         return { input, severity, host, app, text }
       })
+      .filter(({ app }) => app !== "greeter")
 
   return { ports, certificate, folder, start, stop, records, freeze: () => child.kill("SIGSTOP") }
 }

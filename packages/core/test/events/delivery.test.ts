@@ -1,10 +1,11 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Context, Effect, Exit, Layer, Logger, Scope, TestClock } from "effect"
 import { breathe } from "../../src/runtime/breathe.js"
+import { Store } from "../../src/catalog/Store.js"
+import { startRetention } from "../../src/events/retention.js"
 import { outboundRefusal } from "../../src/events/syslog/outbound.js"
 import { Tray } from "../../src/events/syslog/Tray.js"
 import {
-  backgroundLayer,
   engineLayer,
   Events,
   Health,
@@ -186,8 +187,10 @@ describe("syslog delivery", () => {
 })
 
 describe("retention", () => {
+  const retention = Layer.provide(Layer.scopedDiscard(startRetention), Store.Default)
+
   test("hides an event when it expires, and deletes it within the hour", function* () {
-    const { events, ports } = yield* server(fakeNetwork(), { layer: Layer.provideMerge(backgroundLayer, engineLayer) })
+    const { events, ports } = yield* server(fakeNetwork(), { layer: Layer.merge(retention, engineLayer) })
     const shown = Effect.map(events.list(org), ({ items }) => items.map(({ type }) => type))
     const stored = Context.get(ports, EventLog).count({})
     yield* events.updateSettings(org, { auditEventRetentionSeconds: 600 })
