@@ -27,12 +27,12 @@ const serve = async (engine: Engine) => {
   await once(server, "listening")
   const { port } = server.address() as AddressInfo
   const post = async (path: string, auth: string, body: string): Promise<IncomingMessage> => {
-    const sent = request({ host: "127.0.0.1", port, method: "POST", path, auth, agent: false }).end(body)
+    const sent = request({ host: "127.0.0.1", port, method: "POST", path, auth }).end(body)
     const [response]: Array<IncomingMessage> = await once(sent, "response")
     if (response?.statusCode !== 200) throw new Error(`${path} answered ${response?.statusCode}`)
     return response
   }
-  return { post, close: () => server.close() }
+  return { post, close: () => server.close().closeAllConnections() }
 }
 
 type Post = Awaited<ReturnType<typeof serve>>["post"]

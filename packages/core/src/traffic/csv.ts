@@ -53,7 +53,8 @@ const layoutIn = (cells: ReadonlyArray<string>): Layout | undefined => {
   return places.includes(-1) ? undefined : { width: cells.length, places }
 }
 
-const numberIn = (cell: string): number | undefined => (/^\d{1,5}$/.test(cell) ? Number(cell) : undefined)
+/** A data frame writes whole numbers with a point when their column has a gap. */
+const numberIn = (cell: string): number | undefined => (/^\d{1,5}(?:\.0)?$/.test(cell) ? Number(cell) : undefined)
 
 const reportIn = (cells: ReadonlyArray<string>, { width, places }: Layout): FlowReport | null => {
   const [source = "", destination = "", portText = "", protocol = ""] = places.map((place) => cells[place])

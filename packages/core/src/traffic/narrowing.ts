@@ -17,6 +17,9 @@ const mostPoints = 5000
 /** One less than a store takes, which leaves room for `receiverKeys`. */
 const mostRanges = 99
 
+/** The workloads that all the groups of one side may look at between them, so that narrowing never takes long. */
+const mostCandidates = 100_000
+
 type Ranges = ReadonlyArray<Range>
 
 const pointsOf = (workloads: ReadonlyArray<Workload>): Ranges =>
@@ -25,7 +28,7 @@ const pointsOf = (workloads: ReadonlyArray<Workload>): Ranges =>
     .map((address) => ({ first: address, last: address }))
 
 /** The addresses at which a group of actors can match, or null when they are too many to be worth listing. */
-const rangesOfGroup = (group: ReadonlyArray<FlowActor>, view: View): Ranges | null => {
+const rangesOfGroup = (group: ReadonlyArray<FlowActor>, view: View, most: number): Ranges | null => {
   const table = view.table(workloadKind)
   const named = group.find(({ workload }) => workload !== undefined)?.workload
   if (named !== undefined) return pointsOf(Arr.fromNullable(table.live(named)))
@@ -34,7 +37,7 @@ const rangesOfGroup = (group: ReadonlyArray<FlowActor>, view: View): Ranges | nu
     .map((labels) => [...labels].map((id) => referenceKey({ kind: labelKind.name, id })))
     .map((keys) => ({ keys, count: keys.reduce((sum, key) => sum + table.count(key), 0) }))
     .sort((a, b) => a.count - b.count)
-  if (rarest !== undefined && rarest.count <= mostPoints) {
+  if (rarest !== undefined && rarest.count <= most) {
     const candidates = rarest.keys.flatMap((key) => [...table.find(key)])
     return pointsOf(candidates.filter(({ labels }) => labelSets.every((set) => labels.some((id) => set.has(id)))))
   }
@@ -52,7 +55,7 @@ const selectionOf = (groups: Side["include"], view: View): EndSelection | null =
   const found: Array<Ranges> = []
   let count = 0
   for (const group of groups) {
-    const ranges = rangesOfGroup(group, view)
+    const ranges = rangesOfGroup(group, view, Math.min(mostPoints, mostCandidates / groups.length))
     if (ranges === null || (count += ranges.length) > mostPoints) return null
     found.push(ranges)
   }

@@ -2,7 +2,7 @@ import { it } from "@effect/vitest"
 import { pgStorage } from "@firebreak/storage-pg"
 import { sqliteStorage } from "@firebreak/storage-sqlite"
 import { buildEstate } from "@firebreak/testing"
-import { Effect, FastCheck as fc, Layer } from "effect"
+import { Effect, Either, FastCheck as fc, Layer } from "effect"
 import ipaddr from "ipaddr.js"
 import { describe, expect } from "vitest"
 import { temporaryFile } from "../../../../test-support/folder.js"
@@ -11,11 +11,14 @@ import { describeWith } from "../../../../test-support/requirement.js"
 import { parseAddress } from "../../src/addresses/address.js"
 import { Store } from "../../src/catalog/Store.js"
 import { engineLayer, firstOrg as org, Flows, memoryStorage, onBehalfOf, Orgs, systemCaller } from "../../src/index.js"
+import { parseInBulk } from "../../src/schema/guard.js"
+import { parse } from "../../src/schema/parse.js"
 import { addBucket, hourOf, kindOfFlow, mergeInto } from "../../src/storage/buckets.js"
 import { FlowStore } from "../../src/storage/FlowStore.js"
 import { filterOf } from "../../src/traffic/filter.js"
 import { searchOf } from "../../src/traffic/query.js"
 import { remember } from "../../src/traffic/remember.js"
+import { FlowReport } from "../../src/traffic/report.js"
 import { keyOf, receiverKey, resolver } from "../../src/traffic/stored.js"
 import { formatSeconds } from "../../src/traffic/time.js"
 
@@ -229,4 +232,22 @@ describe("a search of random flows", () => {
 describeWith(anyPostgres, "a search of random flows on PostgreSQL", () => {
   const database = usePostgres()
   it.scopedLive("gives what the pure filter gives", () => Effect.flatMap(database, (url) => agrees(pgStorage({ url }))))
+})
+
+describe("the quick check of a report", () => {
+  it("answers as its schema does, whichever field is odd", () => {
+    const [quick, full] = [parseInBulk(FlowReport), parse(FlowReport)]
+    const odd = [undefined, null, 0, -1, 1.5, 256, NaN, "", "closed", "\0", "x".repeat(256), true, [], {}, { ip: "" }]
+    const changed = (value, names) =>
+      [...names, "other"].flatMap((name) => odd.map((each) => ({ ...value, [name]: each })))
+    const sound = { src: { ip: "" }, dst: { ip: "" }, service: { proto: 6 } }
+    const services = changed(sound.service, Object.keys(FlowReport.fields.service.fields))
+    const reports = [
+      ...odd,
+      ...changed(sound, Object.keys(FlowReport.fields)),
+      ...services.map((service) => ({ ...sound, service }))
+    ]
+    const outcome = Either.mapLeft(({ message }) => message)
+    expect(reports.map((report) => outcome(quick(report)))).toEqual(reports.map((report) => outcome(full(report))))
+  })
 })

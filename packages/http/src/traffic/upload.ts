@@ -1,6 +1,6 @@
-import { type Receipt, trafficLimits } from "@firebreak/core"
+import { type InvalidInput, type Receipt, trafficLimits } from "@firebreak/core"
 import { BatchId, FlowReport, list, parse } from "@firebreak/core/schemas"
-import { Array as Arr, Effect, Either, Option, Schema, Stream } from "effect"
+import { Effect, Either, Option, Schema, Stream } from "effect"
 import { type Body, catchRefusal, eachOf, type Item } from "../operations/body.js"
 import { problemOf } from "../operations/bulk.js"
 import type { Handled } from "../operations/Group.js"
@@ -22,11 +22,11 @@ export type Reports = ReadonlyArray<Item<FlowReport>>
 
 export const uploadedReports: Body<Reports> = eachOf(report, trafficLimits.uploadFlows)
 
-const flows = (item: Schema.Schema.Any) => list(Schema.make<unknown>(item.ast), { max: trafficLimits.agentFlows })
-const parseBatch = parse(Schema.Struct({ batch_id: BatchId, flows: flows(Schema.Unknown) }))
+const listOf = (item: Schema.Schema.Any) => list(Schema.make<unknown>(item.ast), { max: trafficLimits.agentFlows })
+const parseBatch = parse(Schema.Struct({ batch_id: BatchId, flows: listOf(Schema.Unknown) }))
 
 export const batchBody: Body<{ readonly batchId: string; readonly reports: Reports }> = {
-  ast: Schema.Struct({ batchId: BatchId, flows: flows(FlowReport) }).ast,
+  ast: Schema.Struct({ batchId: BatchId, flows: listOf(FlowReport) }).ast,
   read: (json, place) =>
     Either.map(parseBatch(json), (batch) => ({
       batchId: batch.batch_id,
@@ -44,12 +44,17 @@ export const recordEach = (
   place: Place,
   record: (flows: ReadonlyArray<FlowReport>) => Handled<Receipt>
 ): Handled<Receipt & { readonly failures: ReadonlyArray<Failure> }> => {
-  const [unread, read] = Arr.partitionMap(reports, ({ value }, index) =>
-    Either.mapBoth(value, { onLeft: (error) => ({ index, error }), onRight: (flow) => ({ index, flow }) })
-  )
-  return Effect.map(record(read.map(({ flow }) => flow)), (receipt) => ({
+  const unread: Array<{ readonly index: number; readonly error: InvalidInput | ApiError }> = []
+  const flows: Array<FlowReport> = []
+  const places: Array<number> = []
+  reports.forEach(({ value }, index) => {
+    if (Either.isLeft(value)) return void unread.push({ index, error: value.left })
+    flows.push(value.right)
+    places.push(index)
+  })
+  return Effect.map(record(flows), (receipt) => ({
     ...receipt,
-    failures: [...unread, ...receipt.refused.map(({ index, error }) => ({ index: read[index]?.index ?? index, error }))]
+    failures: [...unread, ...receipt.refused.map(({ index, error }) => ({ index: places[index] ?? index, error }))]
       .map(({ index, error }) => ({ index, ...problemOf(error, place) }))
       .sort((a, b) => a.index - b.index)
   }))

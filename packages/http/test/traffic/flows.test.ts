@@ -27,6 +27,7 @@ describe("uploading flows", () => {
     semicolons: `sep=;\n${each((cells) => `${cells.join(";")};`)}`,
     tabs: each((cells) => cells.map((cell) => `"${cell}"`).join("\t")),
     "names of protocols": plain.replace(",6", ",TCP").replace(",17", ",udp").replace(/0,1$/, ",Icmp"),
+    "numbers with a point": each(([a, b, c, d]) => `${a},${b},${c}.0,${d}.0`),
     deflate: deflateSync(plain),
     gzip: gzipSync(plain)
   }
