@@ -76,7 +76,17 @@ describe("LDAP configuration", () => {
     await api.create(configs, { ...minimal, authentication_method: "STARTTLS" })
     expect(await api.send("POST", configs, minimal)).toMatchObject(refusal(/at most 3/))
 
-    await api.update(first.href, { ...first, port: "2389" })
+    await api.update(first.href, { ...first, name: "renamed", username_attribute: "cn" })
+    for (const moved of [
+      { address: "127.0.0.2" },
+      { port: 2389 },
+      { authentication_method: "STARTTLS" },
+      { insecure_disable_tls_certificate_verification: true }
+    ]) {
+      const reason = new RegExp(`^bind_password must be given again when ${Object.keys(moved)} changes`)
+      expect(await api.send("PUT", first.href, moved)).toMatchObject(refusal(reason))
+    }
+    await api.update(first.href, { ...first, ...account, port: "2389" })
     expect((await api.read(configs)).map(({ port, is_bind_password_set: isSet }) => [port, isSet])).toEqual([
       [2389, true],
       [636, false],
@@ -195,6 +205,14 @@ describeWith(slapdInstalled, "LDAP with OpenLDAP", () => {
       ]) {
         expect(await tryOnce(fields, trial), JSON.stringify(fields)).toEqual(report)
       }
+    })
+
+    it("gives an entry with several names only the one that was typed", async () => {
+      const { tryOnce } = await start()
+      const typing = (username: string) => tryOnce({}, { username, password: "mal-password" })
+      expect(await typing("MAL")).toMatchObject({ user: { username: "mal" } })
+      // The directory takes a full-width letter for the plain one.
+      expect(await typing("\uFF4Dal")).toEqual(failure("login_refused"))
     })
 
     it("takes no character of a username for syntax", async () => {

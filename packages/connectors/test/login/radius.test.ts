@@ -12,13 +12,17 @@ const configs = `${settings}/radius_configs`
 const minimal = { address: "127.0.0.1", secret: sharedSecret }
 
 describe("RADIUS configuration", () => {
-  it("needs a secret once, and never shows it", async () => {
+  it("needs a secret at first and when it moves, and never shows it", async () => {
     const api = await startFirebreak("RADIUS")
     expect(await api.send("POST", configs, { address: "127.0.0.1" })).toMatchObject(refusal(/^secret is required/))
     expect(await api.send("POST", configs, { ...minimal, authentication_method: "CHAP" })).toMatchObject(refusal(/PAP/))
     const server = await api.create(configs, minimal)
     expect(server).toMatchObject({ port: 1812, authentication_method: "PAP", request_timeout_seconds: 5 })
     await api.update(server.href, { ...server, name: "Renamed" })
+    for (const moved of [{ address: "127.0.0.2" }, { port: 1645 }]) {
+      expect(await api.send("PUT", server.href, moved)).toMatchObject(refusal(/^secret must be given again/))
+      await api.update(server.href, { ...moved, secret: sharedSecret })
+    }
     const listed = await api.send("GET", configs)
     expect(listed.body).toMatchObject([{ name: "Renamed", is_secret_set: true }])
     expect(listed.text).not.toContain(sharedSecret)

@@ -12,6 +12,7 @@ import type { Page } from "../resources/listing.js"
 import type { Patch, Resource, Ruled, Shown } from "../resources/Resource.js"
 import { invalid, parse } from "../schema/parse.js"
 import { type GivenKey, SecretKey } from "../secrets/SecretKey.js"
+import { hasSecret } from "../secrets/vault.js"
 import type { ExternalIdentity } from "../users/external.js"
 import { loginLimits, TrialLogin } from "./model.js"
 import { LoginFault, type LoginHost } from "./ports.js"
@@ -60,6 +61,20 @@ export const checkServer = (
   if (servers.get(id) !== undefined || servers.size < loginLimits.servers) return Either.void
   const message = `There can be at most ${loginLimits.servers} servers. Delete one first`
   return Either.left(new IllegalState({ code: `${kind.name}_limit_exceeded`, message }))
+}
+
+/**
+ * Whether a server may go on using its stored secret. A change to `route`, the fields that decide who receives the
+ * secret, needs it again: otherwise somebody who does not know it could have it sent to a host of their own.
+ */
+export const checkKeptSecret = <A extends Stored<string>>(
+  view: View,
+  [previous, next]: readonly [A | undefined, A],
+  { field, route }: { readonly field: string; readonly route: ReadonlyArray<keyof A & string> }
+): Ruled<void> => {
+  if (previous === undefined || !hasSecret(view, next.id)) return invalid(field, "is required")
+  const changed = route.find((name) => previous[name] !== next[name])
+  return changed === undefined ? Either.void : invalid(field, `must be given again when \`${changed}\` changes`)
 }
 
 export interface ConnectionReport {

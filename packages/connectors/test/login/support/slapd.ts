@@ -63,6 +63,7 @@ const contents = [
   person("uid=ada,ou=people", "ada", "Ada Test", "ada-password", "employeeType: staff"),
   person("uid=bob,ou=people", "bob", "Bob Test", "bob-password"),
   person("uid=eve,ou=people", "eve", "Eve Test", "eve-password"),
+  person("uid=mal,ou=people", "chief", "Mal Test", "mal-password", "uid: mal"),
   person(oddRdns, oddName, "Zoë Test", "pässword"),
   person("uid=owner@example.com,ou=people", "owner@example.com", "Namesake", "namesake-password"),
   person("uid=pat,ou=partners", "pat", "Pat Test", "pat-password"),

@@ -6,23 +6,32 @@ import { invalid } from "../../schema/parse.js"
 import type { GivenKey } from "../../secrets/SecretKey.js"
 import { hasSecret, putSecret, removeSecret } from "../../secrets/vault.js"
 import { signedBy } from "../model.js"
-import { checkServer, serverList } from "../servers.js"
+import { checkKeptSecret, checkServer, serverList } from "../servers.js"
 import { ldap } from "./login.js"
 import { type LdapConfig, LdapConfigId, LdapConfigInput, ldapConfigKind } from "./model.js"
+
+const route = [
+  "address",
+  "port",
+  "authenticationMethod",
+  "tlsCaBundle",
+  "insecureDisableTlsCertificateVerification"
+] as const
 
 /** An undefined password leaves the stored one in place. Clearing the DN clears its password too. */
 const storePassword = (
   tx: Transaction,
   key: GivenKey,
-  { id, bindDistinguishedName: dn }: LdapConfig,
+  [previous, config]: readonly [LdapConfig | undefined, LdapConfig],
   password: string | null | undefined
 ): Ruled<void> => {
+  const { id, bindDistinguishedName: dn } = config
   if (dn === null) {
     return password ? invalid("bindPassword", "needs a `bindDistinguishedName`") : Either.right(removeSecret(tx, id))
   }
   if (password) return putSecret(tx, key, id, password)
   return password === undefined && hasSecret(tx.view, id)
-    ? Either.void
+    ? checkKeptSecret(tx.view, [previous, config], { field: "bindPassword", route })
     : invalid("bindPassword", "is required with a `bindDistinguishedName`")
 }
 
@@ -37,7 +46,7 @@ const ldapConfigs = (key: GivenKey) =>
         const port = fields.port ?? (fields.authenticationMethod === "LDAPS" ? 636 : 389)
         const config = { ...fields, port, ...signedBy(tx, previous), ...stored }
         yield* checkServer(tx.view, ldapConfigKind, config)
-        yield* storePassword(tx, key, config, bindPassword)
+        yield* storePassword(tx, key, [previous, config], bindPassword)
         return config
       }),
     filters: {},

@@ -3,7 +3,6 @@ import { foldName } from "../../access/names.js"
 import type { View } from "../../catalog/View.js"
 import { SecretKey } from "../../secrets/SecretKey.js"
 import { openSecret } from "../../secrets/vault.js"
-import type { ExternalIdentity } from "../../users/external.js"
 import { certificatesIn } from "../model.js"
 import { adapterFor, LdapClient, type LdapConnection, type LdapEntry, type LdapSearch, LoginFault } from "../ports.js"
 import { type Answer, hostOf, type Login, type PasswordMethod, type Trouble } from "../servers.js"
@@ -47,13 +46,18 @@ const searchFor = (server: LdapConfig, username: string): LdapSearch => {
     : { ...common, base: userDn(pattern, base, username), scope: "base", equals: null }
 }
 
-/** Directories ignore case and spare spaces, so the name is the entry's own spelling rather than what was typed. */
-const identityOf = (server: LdapConfig, { attributes }: LdapEntry, typed: string): ExternalIdentity => {
+/**
+ * Directories ignore case and spare spaces, so the name is the entry's own spelling rather than what was typed. Of
+ * several names only the typed one is known to be this entry's alone, so if it cannot be told which, none is taken.
+ */
+const identityOf = (server: LdapConfig, { attributes }: LdapEntry, typed: string): Answer => {
   const valuesOf = (name: string | null): ReadonlyArray<string> => attributes.get(name?.toLowerCase() ?? "") ?? []
   const names = valuesOf(server.usernameAttribute)
   const plain = foldName(typed.trim())
+  const username = names.length > 1 ? names.find((name) => foldName(name) === plain) : (names[0] ?? plain)
+  if (username === undefined) return "refused"
   return {
-    username: names.find((name) => foldName(name) === plain) ?? names[0] ?? plain,
+    username,
     fullName: valuesOf(server.fullNameAttribute)[0] ?? null,
     groups: valuesOf(server.userMemberofAttribute)
   }

@@ -1,11 +1,10 @@
 import { Effect, Either } from "effect"
 import { Store } from "../../catalog/Store.js"
 import { Resource } from "../../resources/Resource.js"
-import { invalid } from "../../schema/parse.js"
 import type { GivenKey } from "../../secrets/SecretKey.js"
 import { hasSecret, putSecret, removeSecret } from "../../secrets/vault.js"
 import { signedBy } from "../model.js"
-import { checkServer, serverList } from "../servers.js"
+import { checkKeptSecret, checkServer, serverList } from "../servers.js"
 import { radius } from "./login.js"
 import { RadiusConfigId, RadiusConfigInput, radiusConfigKind } from "./model.js"
 
@@ -20,7 +19,7 @@ const radiusConfigs = (key: GivenKey) =>
         const config = { ...fields, ...signedBy(tx, previous), ...stored }
         yield* checkServer(tx.view, radiusConfigKind, config)
         if (secret !== undefined) yield* putSecret(tx, key, stored.id, secret)
-        else if (!hasSecret(tx.view, stored.id)) return yield* invalid("secret", "is required")
+        else yield* checkKeptSecret(tx.view, [previous, config], { field: "secret", route: ["address", "port"] })
         return config
       }),
     filters: {},

@@ -13,7 +13,7 @@ const fields = {
   authenticationMethod: defaulted(Schema.Literal("PAP"), "PAP")
 }
 
-/** A new server needs the secret, and an update may leave it as it is. */
+/** A new server needs the secret, and so does an update that moves it. */
 export const RadiusConfigInput = Schema.Struct({ ...fields, secret: Schema.optional(Secret) })
 export type RadiusConfigInput = typeof RadiusConfigInput.Encoded
 
