@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs"
+import { realpathSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { debianPackages, freePort, makeCertificate, useServer } from "./programs.js"
 
@@ -61,7 +61,17 @@ export const useSimplesamlphp = () =>
     const certificate = makeCertificate(folder, "idp", "rsa")
     const otherCertificate = makeCertificate(folder, "other", "rsa")
     writePhp("authsources.php", "config", { people: { 0: "exampleauth:UserPass", ...people } })
-    const php = ["php", "-d", "opcache.enable=0", "-S", new URL(origin).host, "-t", webRoot]
+    // PHP compiles the provider once, and what the tests rewrite each time.
+    writeFileSync(join(folder, "uncached"), `${realpathSync(folder)}/\n`)
+    const php = [
+      "php",
+      "-d",
+      `opcache.blacklist_filename=${folder}/uncached`,
+      "-S",
+      new URL(origin).host,
+      "-t",
+      webRoot
+    ]
     await run(php, /started/, { SIMPLESAMLPHP_CONFIG_DIR: folder })
     const [loginUrl, logoutUrl] = ["SSOService", "SingleLogoutService"].map((page) => `${origin}/saml2/idp/${page}.php`)
     return { origin, loginUrl, logoutUrl, certificate, otherCertificate, configure }
