@@ -23,6 +23,7 @@ const matrix = {
   //                  owner  admin  read   global manager limited prov.  viewer workload
   basics:            ["R",   "R",   "R",   "R",   "R",    "R",    "R",   "R",   "R"  ],
   account:           ["RW",  "RW",  "RW",  "RW",  "RW",   "RW",   "RW",  "RW",  "RW" ],
+  users:             ["RW",  "-",   "-",   "-",   "-",    "-",    "-",   "-",   "-"  ],
   access:            ["RW",  "R",   "R",   "R",   "-",    "-",    "-",   "-",   "-"  ],
   authentication:    ["RW",  "-",   "-",   "-",   "-",    "-",    "-",   "-",   "-"  ],
   objects:           ["RWP", "RWP", "R",   "RP",  "R",    "R",    "R",   "R",   "R"  ],

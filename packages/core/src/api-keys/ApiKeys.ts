@@ -94,10 +94,10 @@ export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
 
     return {
       list: (orgId: OrgId, userId: UserId): Read<ReadonlyArray<ShownKey>, Refusal> =>
-        Effect.map(readAccount(store, orgId, userId, "write"), ({ view }) => keysOfUser(view, userId).map(showKey)),
+        Effect.map(readAccount(store, orgId, userId), ({ view }) => keysOfUser(view, userId).map(showKey)),
 
       get: (orgId: OrgId, userId: UserId, id: ApiKeyId): Read<ShownKey, Refusal> =>
-        Effect.flatMap(readAccount(store, orgId, userId, "write"), ({ view, user }) =>
+        Effect.flatMap(readAccount(store, orgId, userId), ({ view, user }) =>
           Either.map(keyOfUser(view, user, id), showKey)
         ),
 
@@ -127,13 +127,16 @@ export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
           Either.map(keyOfUser(tx.view, user, id), (key) => removeKey(tx, key))
         ),
 
-      /** The keys of all the org's users and service accounts. */
+      /** The keys of the org's service accounts and, for its owners, those of its users. */
       listInOrg: (orgId: OrgId, query: typeof OrgKeyQuery.Type = {}): Read<Page<ListedKey>, Refusal> =>
         Effect.gen(function* () {
-          const { view } = yield* store.read(orgId, ["access", "read"])
+          const { view, access } = yield* store.read(orgId, ["access", "read"])
           const nowMillis = yield* Clock.currentTimeMillis
           const keys = [...view.table(apiKeyKind).find(referenceKey({ kind: orgKind.name, id: orgId }))]
-          const rows = keys.map((key) => rowOf(view, key, nowMillis))
+          const seesUsers = access.reach(["users", "read"]) !== null
+          const rows = keys
+            .filter(({ holder }) => seesUsers || holder.kind !== "user")
+            .map((key) => rowOf(view, key, nowMillis))
           const page = pageOf(rows, orgKeyFilters, yield* parseOrgQuery(query), view)
           const usedMillis = yield* activity.keys.anywhere(page.items.map(({ key }) => key))
           return mapPage(page, ({ key, ...standing }) => ({

@@ -3,6 +3,7 @@ import { type Read, Store, type Write } from "../catalog/Store.js"
 import type { Refusal } from "../errors.js"
 import { changeOf } from "../events/model.js"
 import { firstOrg } from "../orgs/model.js"
+import { keepingAnOwner } from "../permissions/grants.js"
 import { parse } from "../schema/parse.js"
 import { AuthenticationSettingsInput, authenticationSettingsKind as kind, methodIn, settingsId } from "./model.js"
 
@@ -19,14 +20,14 @@ export class AuthenticationSettings extends Effect.Service<AuthenticationSetting
           authenticationType: methodIn(view)
         })),
 
-      /** A method may be turned on before it is configured, since local login goes on working. */
+      /** A method may be turned on before it is configured. Going back to Local needs an owner who has a password here. */
       update: (input: AuthenticationSettingsInput): Write<void, Refusal> =>
         store.write(firstOrg, { permission: ["authentication", "write"], event: `${kind.name}.update` }, (tx) =>
-          Either.map(parseInput(input), (fields) => {
+          Either.flatMap(parseInput(input), (fields) => {
             const before = { ...tx.created(settingsId), authenticationType: methodIn(tx.view) }
             const after = { ...before, ...fields }
-            tx.put(kind, after)
             tx.audit(changeOf(kind.name, [before, after]))
+            return keepingAnOwner(tx, () => Either.right(tx.put(kind, after)))
           })
         )
     }))

@@ -1,9 +1,9 @@
 import { Effect, Either } from "effect"
 import type { Stored } from "../catalog/Kind.js"
 import type { Store } from "../catalog/Store.js"
-import { View } from "../catalog/View.js"
+import type { View } from "../catalog/View.js"
 import { type StorageError, Unavailable } from "../errors.js"
-import { firstOrg } from "../orgs/model.js"
+import { serverViewOf } from "../orgs/serverView.js"
 import type { ExternalIdentity } from "../users/external.js"
 import { ldap } from "./ldap/login.js"
 import { methodIn } from "./model.js"
@@ -49,8 +49,7 @@ export const verifyExternal = (
   username: string,
   password: string
 ): Effect.Effect<ExternalIdentity | null, Unavailable | StorageError> =>
-  Effect.flatMap(store.snapshot, (snapshot) => {
-    const view = new View(snapshot, firstOrg)
+  Effect.flatMap(serverViewOf(store), (view) => {
     const method = methodIn(view)
     const login = askable(username, password)
     if (login !== null && method === "LDAP") return askInOrder(ldap, view, login)

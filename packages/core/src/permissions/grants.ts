@@ -6,9 +6,10 @@ import type { Snapshot } from "../catalog/Snapshot.js"
 import type { Transaction } from "../catalog/Transaction.js"
 import { View } from "../catalog/View.js"
 import { IllegalState } from "../errors.js"
+import { methodIn } from "../external-login/model.js"
 import { orgKind } from "../orgs/model.js"
 import type { Ruled } from "../resources/Resource.js"
-import { type User, usersOf } from "../users/model.js"
+import { mayVisit, type User, usersOf } from "../users/model.js"
 import { permissionKind, type PermissionRecord, type Principal, principalClaim, principalKind } from "./model.js"
 
 export const findPrincipal = (view: View, type: Principal["type"], name: string | null): Principal | undefined =>
@@ -34,13 +35,10 @@ const grantsIn = (view: View, user: User): ReadonlyArray<Grant> => {
   return grants
 }
 
-/**
- * What a user may do. Any org's owner can make a local user of any free name, so a local user holds permissions only in
- * their home org. An external user's name and groups come from the directory, and count in every org that names them.
- */
+/** What a user may do. The name and groups of one who may visit count in every org that names them. */
 export const grantsOf = (snapshot: Snapshot, user: User): ReadonlyArray<Grant> => {
   const home = new View(snapshot, user.homeOrg)
-  if (user.type === "local") return grantsIn(home, user)
+  if (!mayVisit(user)) return grantsIn(home, user)
   return home
     .table(orgKind)
     .allLive()
@@ -50,10 +48,11 @@ export const grantsOf = (snapshot: Snapshot, user: User): ReadonlyArray<Grant> =
 export const isOwner = (view: View, user: User): boolean => grantsIn(view, user).some(({ role }) => role === "owner")
 
 /** An invitation may never be accepted, and a directory may not know the name, so neither counts until it has worked. */
-const canLogIn = (user: User): boolean => !user.locked && (user.password !== null || user.groups !== null)
+const canLogIn = (view: View, user: User): boolean =>
+  !user.locked && (user.password !== null || (user.groups !== null && methodIn(view) !== "Local"))
 
 const hasOwner = (view: View): boolean =>
-  Iterable.some(usersOf(view, { visitors: true }), (user) => canLogIn(user) && isOwner(view, user))
+  Iterable.some(usersOf(view, { visitors: true }), (user) => canLogIn(view, user) && isOwner(view, user))
 
 /** Makes a change, and refuses it if it takes away the last owner who can log in. */
 export const keepingAnOwner = <A>(tx: Transaction, change: () => Ruled<A>): Ruled<A> => {

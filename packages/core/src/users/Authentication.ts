@@ -6,7 +6,7 @@ import { type ApiKey, apiKeyKind, keyPrefix, serviceAccountKind } from "../api-k
 import { Store } from "../catalog/Store.js"
 import { View } from "../catalog/View.js"
 import { type StorageError, Unauthenticated } from "../errors.js"
-import { firstOrg } from "../orgs/model.js"
+import { serverViewOf } from "../orgs/serverView.js"
 import { callerOf } from "./accounts.js"
 import { Activity } from "./Activity.js"
 import { sessionKind, type UserId, userKind } from "./model.js"
@@ -44,7 +44,7 @@ export class Authentication extends Effect.Service<Authentication>()("firebreak/
     const store = yield* Store
     const { keys, sessions } = yield* Activity
     const refusals = yield* Refusals
-    const serverView = Effect.map(store.snapshot, (snapshot) => new View(snapshot, firstOrg))
+    const serverView = serverViewOf(store)
 
     const byKey = (view: View, username: string, hash: string, nowMillis: number): Identified => {
       const key = keyNamed(view, username)

@@ -3,17 +3,18 @@ import { forbidden } from "../access/Access.js"
 import { CurrentCaller } from "../access/Caller.js"
 import type { Throttled } from "../access/Throttle.js"
 import { Store } from "../catalog/Store.js"
-import { View } from "../catalog/View.js"
+import type { View } from "../catalog/View.js"
 import { type EngineError, Unauthenticated } from "../errors.js"
 import { verifyExternal } from "../external-login/verify.js"
 import { firstOrg } from "../orgs/model.js"
+import { serverViewOf } from "../orgs/serverView.js"
 import { parse } from "../schema/parse.js"
 import { aboutUser, actingAs } from "./accounts.js"
 import { signInExternal } from "./external.js"
 import { Gate } from "./Gate.js"
 import { type Session, sessionKind, type User, type UserId, userKind, userNamed } from "./model.js"
 import { hasExpired, passwordPolicyIn } from "./password-policy.js"
-import { isSelf } from "./reach.js"
+import { accountOf, isSelf } from "./reach.js"
 import { hashSecret } from "./secrets.js"
 import { addSession, isIdle, issueAuthToken, raiseLogout } from "./sessions.js"
 import { type Membership, membershipsOf, showUser, type ShownUser } from "./shown.js"
@@ -55,7 +56,7 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
   effect: Effect.gen(function* () {
     const store = yield* Store
     const gate = yield* Gate
-    const serverView = Effect.map(store.snapshot, (snapshot) => new View(snapshot, firstOrg))
+    const serverView = serverViewOf(store)
 
     /** Trades a password for an auth token. A directory is asked only about a name that no local user has. */
     const authenticate = (input: { readonly username: string; readonly password: string }): LoginStep<string> =>
@@ -114,11 +115,11 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
     /** The login of a user who already has a session or a key, without a new session. */
     const current = (): LoginStep<Login> =>
       Effect.gen(function* () {
-        const { type, id, sessionId = "" } = yield* CurrentCaller
+        const caller = yield* CurrentCaller
         const view = yield* serverView
-        const user = type === "user" && id !== null ? view.table(userKind).get(id) : undefined
+        const user = accountOf(view, caller)
         if (user === undefined) return yield* forbidden(["account", "read"])
-        const session = view.table(sessionKind).get(sessionId)
+        const session = view.table(sessionKind).get(caller.sessionId ?? "")
         const login = yield* loginOf(
           view,
           user,

@@ -3,9 +3,9 @@ import { forbidden } from "../access/Access.js"
 import { CurrentCaller } from "../access/Caller.js"
 import { asSystem, Refusals } from "../access/Refusals.js"
 import { Store } from "../catalog/Store.js"
-import { View } from "../catalog/View.js"
 import { IllegalState, InvalidInput, Unauthenticated } from "../errors.js"
 import { firstOrg } from "../orgs/model.js"
+import { serverViewOf } from "../orgs/serverView.js"
 import { text } from "../schema/fields.js"
 import { Serial, Uuid } from "../schema/ids.js"
 import { invalid, parse } from "../schema/parse.js"
@@ -15,6 +15,7 @@ import { invitedBy } from "./invitations.js"
 import type { LoginStep } from "./Logins.js"
 import { type User, userKind, userNamed } from "./model.js"
 import { barredHashes, likenessOf, nextPassword, passwordPolicyIn, weaknessOf } from "./password-policy.js"
+import { accountOf } from "./reach.js"
 import { hashPassword, matchesPassword } from "./secrets.js"
 
 export const Password = text(0, 1024)
@@ -43,7 +44,7 @@ export class Passwords extends Effect.Service<Passwords>()("firebreak/Passwords"
     const store = yield* Store
     const gate = yield* Gate
     const refusals = yield* Refusals
-    const serverView = Effect.map(store.snapshot, (snapshot) => new View(snapshot, firstOrg))
+    const serverView = serverViewOf(store)
 
     const complaintAbout = (user: User, password: string, current: string | undefined): LoginStep<string | undefined> =>
       Effect.gen(function* () {
@@ -83,9 +84,9 @@ export class Passwords extends Effect.Service<Passwords>()("firebreak/Passwords"
     const changeOwn = (input: typeof OwnChange.Type): LoginStep<void> =>
       Effect.gen(function* () {
         const { user: meant, password, currentPassword } = yield* parseOwnChange(input)
-        const { type, id, sessionId } = yield* CurrentCaller
-        const user = type === "user" && id !== null ? (yield* serverView).table(userKind).get(id) : undefined
-        if (user === undefined || (currentPassword ?? sessionId) === undefined)
+        const caller = yield* CurrentCaller
+        const user = accountOf(yield* serverView, caller)
+        if (user === undefined || (currentPassword ?? caller.sessionId) === undefined)
           return yield* forbidden(["account", "write"])
         yield* checkHolder(user, meant)
         if (user.password === null) {

@@ -47,7 +47,7 @@ const update = (tx: Transaction, user: User, patch: UserPatch): Ruled<User> =>
     const { fullName = user.fullName, timeZone = user.timeZone } = patch
     if (username !== user.username) return yield* invalid("username", "cannot be changed")
     if (type !== user.type) return yield* invalid("type", "changes only with the local profile")
-    if (locked !== user.locked) yield* tx.access.require(["access", "write"])
+    if (locked !== user.locked) yield* tx.access.require(["users", "write"])
     if (locked) endSessions(tx, user)
     return changeUser(tx, user, { fullName, timeZone, locked })
   })
@@ -105,25 +105,25 @@ export class Users extends Effect.Service<Users>()("firebreak/Users", {
     return {
       list: (orgId: OrgId, query: typeof UserQuery.Type = {}): Read<Page<ShownUser>, Refusal> =>
         Effect.gen(function* () {
-          const { view } = yield* store.read(orgId, ["access", "read"])
+          const { view } = yield* store.read(orgId, ["users", "read"])
           const page = pageOf([...usersOf(view)], filters, yield* parseQuery(query), view)
           const isLockedOut = yield* lockedOutAmong(presence, page.items)
           return mapPage(page, (user) => showUser(user, isLockedOut(user)))
         }),
 
       get: (orgId: OrgId, id: UserId): Read<ShownUser, Refusal> =>
-        Effect.flatMap(readAccount(store, orgId, id, "read"), ({ user }) => show(user)),
+        Effect.flatMap(readAccount(store, orgId, id), ({ user }) => show(user)),
 
       /** A user's roles, org by org. Anybody but the user sees only those in `orgId`. */
       memberships: (orgId: OrgId, id: UserId): Read<ReadonlyArray<Membership>, Refusal> =>
-        Effect.zipWith(readAccount(store, orgId, id, "read"), CurrentCaller, ({ view, user }, caller) =>
+        Effect.zipWith(readAccount(store, orgId, id), CurrentCaller, ({ view, user }, caller) =>
           membershipsOf(view, user).filter((membership) => isSelf(caller, id) || membership.orgId === orgId)
         ),
 
       /** The new user has no role until a permission gives one. */
       create: (orgId: OrgId, input: UserInput): Write<InvitedUser, Refusal> =>
         inviting(
-          store.write(orgId, { permission: ["access", "write"], event: "user.create" }, (tx) =>
+          store.write(orgId, { permission: ["users", "write"], event: "user.create" }, (tx) =>
             Either.flatMap(parseInput(input), (fields) => create(tx, fields))
           )
         ),
@@ -137,7 +137,7 @@ export class Users extends Effect.Service<Users>()("firebreak/Users", {
             (tx, found) =>
               Either.gen(function* () {
                 const fields = yield* parsePatch(patch)
-                const unlocks = fields.locked === false && tx.access.reach(["access", "write"]) !== null
+                const unlocks = fields.locked === false && tx.access.reach(["users", "write"]) !== null
                 return { user: yield* keepingAnOwner(tx, () => update(tx, found, fields)), unlocks }
               })
           )

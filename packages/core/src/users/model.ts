@@ -2,6 +2,7 @@ import { Iterable, Option, Schema } from "effect"
 import { foldName } from "../access/names.js"
 import { claimKey, defineKind, referenceKey, stamps } from "../catalog/Kind.js"
 import type { View } from "../catalog/View.js"
+import { firstOrg } from "../orgs/model.js"
 import { Count, flag, Name, nullable, ShortText } from "../schema/fields.js"
 import { idOf, OrgId, Serial, Uuid } from "../schema/ids.js"
 
@@ -84,14 +85,20 @@ export const userKind = defineKind({
 export const userNamed = (view: View, username: string): User | undefined =>
   view.table(userKind).first(claimKey(["username", foldName(username)]))
 
-/** The users whose home the org is. `visitors` adds the external users of other orgs, who may hold roles here too. */
+/**
+ * Whether a user can hold roles outside their home org. Any org's owner can make a user of any free name, and would then
+ * govern an account that other orgs trust. So only the first org's external users can, as the directory is that org's.
+ */
+export const mayVisit = ({ type, homeOrg }: User): boolean => type === "external" && homeOrg === firstOrg
+
+/** The users whose home the org is. `visitors` adds those of other orgs who may hold roles here too. */
 export const usersOf = (view: View, { visitors = false } = {}): Iterable<User> => {
   const users = view.table(userKind)
   const residents = users.find(referenceKey({ kind: "org", id: view.orgId }))
   if (!visitors) return residents
   return Iterable.appendAll(
     residents,
-    Iterable.filter(users.find("external"), ({ homeOrg }) => homeOrg !== view.orgId)
+    Iterable.filter(users.find("external"), (user) => mayVisit(user) && user.homeOrg !== view.orgId)
   )
 }
 

@@ -1,6 +1,6 @@
 import { Effect, Either } from "effect"
 import { type Caller, CurrentCaller } from "../access/Caller.js"
-import type { Action } from "../access/roles.js"
+import { requireWritable } from "../catalog/listen-only.js"
 import type { Read, Store, Write } from "../catalog/Store.js"
 import type { Transaction } from "../catalog/Transaction.js"
 import { notFound, View } from "../catalog/View.js"
@@ -10,6 +10,10 @@ import type { OrgId } from "../schema/ids.js"
 import { type User, type UserId, userKind } from "./model.js"
 
 export const isSelf = (caller: Caller, id: UserId): boolean => caller.type === "user" && caller.id === id
+
+/** The caller's own account, unless the caller is a program or one of the host's users. */
+export const accountOf = (view: View, { type, id }: Caller): User | undefined =>
+  type === "user" && id !== null ? view.table(userKind).get(id) : undefined
 
 /** A user of another org and one who does not exist look the same. */
 const resident = (view: View, id: UserId): Ruled<User> =>
@@ -24,11 +28,11 @@ export interface Account {
   readonly user: User
 }
 
-/** Finds the caller's own account, or one of the org's for a caller who may `action` its users. */
-export const readAccount = (store: Store, orgId: OrgId, id: UserId, action: Action): Read<Account, Refusal> =>
+/** Finds the caller's own account, or one of the org's for its owners. */
+export const readAccount = (store: Store, orgId: OrgId, id: UserId): Read<Account, Refusal> =>
   Effect.gen(function* () {
     const isOwn = isSelf(yield* CurrentCaller, id)
-    const view = isOwn ? new View(yield* store.snapshot, orgId) : (yield* store.read(orgId, ["access", action])).view
+    const view = isOwn ? new View(yield* store.snapshot, orgId) : (yield* store.read(orgId, ["users", "read"])).view
     return { view, user: yield* isOwn ? view.require(userKind, id) : resident(view, id) }
   })
 
@@ -47,6 +51,7 @@ export const writeAccount = <A>(
     own && isSelf(caller, id)
       ? store.transact(orgId, (outer) =>
           Either.gen(function* () {
+            yield* requireWritable(outer.view)
             const user = yield* outer.view.require(userKind, id)
             const tx = outer.within(user.homeOrg)
             const result = yield* rule(tx, user)
@@ -54,7 +59,7 @@ export const writeAccount = <A>(
             return result
           })
         )
-      : store.write(orgId, { permission: ["access", "write"], event }, (tx) =>
+      : store.write(orgId, { permission: ["users", "write"], event }, (tx) =>
           Either.flatMap(resident(tx.view, id), (user) => rule(tx, user))
         )
   )

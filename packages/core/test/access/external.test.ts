@@ -10,6 +10,7 @@ import { org, refusal, start } from "../fixtures.js"
 /** An engine for which a directory vouches without being asked. */
 const prepared = async () => {
   const e = await start()
+  await e.authenticationSettings.update({ authenticationType: "LDAP" })
   const layer = Layer.provideMerge(Store.Default, Layer.succeedContext(e.ports))
   const run = (work, caller = anonymousCaller) =>
     Effect.runPromise(Effect.flatMap(Store, work).pipe(onBehalfOf(caller), Effect.merge, Effect.provide(layer)))
@@ -41,6 +42,29 @@ describe("an external user", () => {
     expect((await refusal(logIn("ada")))._tag).toBe("Forbidden")
     const caller = await first()
     expect((await refusal(e.as(caller).apiKeys.create(other, caller.id, { name: "key" })))._tag).toBe("Forbidden")
+  })
+
+  it("whom another org has made its own has roles only there", async () => {
+    const { e, logIn, grant } = await prepared()
+    const other = (await e.orgs.create({ name: "Other" })).org.id
+    await e.users.create(other, { username: "ada", type: "external" })
+    await grant(other, "user", "ada", "read_only")
+    const { id } = await grant(org, "group", "owners", "owner")
+    expect(await rolesOf(await logIn("ada", "owners"))).toEqual(["2 read_only"])
+    await expect(e.permissions.delete(org, id)).resolves.toBeUndefined()
+  })
+
+  it("counts as an owner only while an external method is on", async () => {
+    const { e, logIn, grant } = await prepared()
+    await grant(org, "group", "owners", "owner")
+    await logIn("ada", "owners")
+    const turnOff = () => e.authenticationSettings.update({ authenticationType: "Local" })
+    expect((await refusal(turnOff())).code).toBe("last_owner")
+    const { id, invitation } = await e.users.create(org, { username: "ann@example.com", type: "local" })
+    await grant(org, "user", "ann@example.com", "owner")
+    await e.passwords.acceptInvitation({ invitationToken: invitation.token, password: "Battery-Staple-2" })
+    await turnOff()
+    expect((await refusal(e.users.delete(org, id))).code).toBe("last_owner")
   })
 
   it("cannot be a local user, a locked one, or one whose name only looks the same", async () => {

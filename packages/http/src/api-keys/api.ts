@@ -87,7 +87,8 @@ export const serviceAccountsApi = {
     path: `${org}/service_accounts/:id`,
     summary: accounts.update.summary,
     params: { id: ServiceAccountId },
-    body: unrestricted(body(patchOf(AccountInput), { echoes })),
+    // The life of a key cannot be changed, so `api_key` is refused here rather than dropped.
+    body: unrestricted(body(patchOf(AccountInput), { echoes: [AccountShape.omit("apiKey")] })),
     reply: noContent
   }),
   createKey: operation({

@@ -355,6 +355,32 @@ describe("users", () => {
     expect(await api.read("/users?type=local&max_results=2")).toMatchObject([{ id: 1 }, { full_name: "Ann" }])
   })
 
+  it("and their keys are listed only to owners", async () => {
+    const api = await start()
+    const { href } = await addUser(api, ann, "admin")
+    await api.create("/orgs/1/service_accounts", { name: "ci", permissions: [] })
+    const admin = await logIn(api, ann)
+    expect([await admin.status("/users"), await admin.status("/users/1"), await admin.status(href)]).toEqual([
+      403, 403, 200
+    ])
+    const { body, headers } = await admin.send("GET", "/orgs/1/api_keys")
+    expect([body.map(({ account }) => account.name), headers.get("x-total-count")]).toEqual([["ci"], "1"])
+    expect(await api.read("/orgs/1/api_keys")).toHaveLength(2)
+  })
+
+  it("log in and change their password in listen-only mode, and change nothing else of their own", async () => {
+    const api = await start()
+    const { href } = await addUser(api, ann)
+    await api.engine.health.setListenOnly(true)
+    const session = await logIn(api, ann)
+    const changes = [
+      session.send("POST", `${href}/api_keys`, { name: "k" }),
+      session.send("PUT", href, { full_name: "Ann" })
+    ]
+    expect(await statuses(...changes)).toEqual([503, 503])
+    expect((await changePassword(api, password, "Another-one-3")).status).toBe(204)
+  })
+
   it("keep their roles and lose their credentials when they turn external and back", async () => {
     const api = await start()
     const { href } = await addUser(api, ann)
@@ -485,6 +511,7 @@ describe("keys and service accounts", () => {
     expect(
       (await api.send("PUT", account.href, { access_restriction: { href: "/orgs/1/access_restrictions/1" } })).status
     ).toBe(406)
+    expect((await api.send("PUT", account.href, { api_key: { expires_in_seconds: 60 } })).status).toBe(406)
     await api.remove(account.href)
     expect([await lasting.status(), (await api.read("/orgs/1/api_keys")).length]).toEqual([401, 1])
   })

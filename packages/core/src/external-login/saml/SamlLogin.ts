@@ -2,9 +2,8 @@ import { Clock, Effect } from "effect"
 import { CurrentCaller } from "../../access/Caller.js"
 import type { Throttled } from "../../access/Throttle.js"
 import { Store } from "../../catalog/Store.js"
-import { View } from "../../catalog/View.js"
 import { type EngineError, Forbidden, IllegalState } from "../../errors.js"
-import { firstOrg } from "../../orgs/model.js"
+import { serverViewOf } from "../../orgs/serverView.js"
 import { Entropy } from "../../runtime/Entropy.js"
 import { keyFor, SecretKey } from "../../secrets/SecretKey.js"
 import { signInExternal, signOutExternal } from "../../users/external.js"
@@ -69,7 +68,7 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
           )
         )
 
-    const serverView = Effect.map(store.snapshot, (snapshot) => new View(snapshot, firstOrg))
+    const serverView = serverViewOf(store)
     const enabledView = Effect.filterOrFail(
       serverView,
       (view) => methodIn(view) === "SAML",
