@@ -30,7 +30,10 @@ describe("the commands that ask a running server", () => {
       code: 0,
       stdout: expect.stringContaining("Nothing would break")
     })
-    expect((await ask("preview", "--no-draft", "--hosts", "shop-db-prod-1", "--labels", "env=dev")).code).toBe(1)
+    for (const hosts of ["shop-db-prod-1", "app=shop,role=db"]) {
+      const supposed = await ask("preview", "--no-draft", "--hosts", hosts, "--labels", "env=dev")
+      expect(supposed).toMatchObject({ code: 1, stderr: expect.stringContaining("This change would block") })
+    }
 
     const spread = await ask("blast-radius", "infra-jump-prod-1", "--ports", "22,udp/137-138", "--limit", "2")
     expect(spread.stdout).toMatch(

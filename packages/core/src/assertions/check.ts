@@ -1,9 +1,11 @@
 import type { View } from "../catalog/View.js"
 import { Evaluator, type Judgement } from "../decisions/Evaluator.js"
+import type { Identity } from "../decisions/Identity.js"
 import { entryOf } from "../decisions/ports.js"
-import { admits, labelSetOf, selectorOf } from "../decisions/selectors.js"
+import { admits, type LabelSet, labelSetOf, selectorOf } from "../decisions/selectors.js"
 import { Destinations, type Likeness } from "../reachability/Destinations.js"
 import { type Host, hostReader, type HostsOf } from "../reachability/hosts.js"
+import { ensure } from "../reachability/Numbering.js"
 import { findBlocked, findPassing } from "../reachability/traffic.js"
 import type { Paced } from "../runtime/paced.js"
 import type { ServerFacts } from "../runtime/ServerIdentity.js"
@@ -30,11 +32,28 @@ export const enabledAssertions = (view: View): Array<Assertion> =>
     .allLive()
     .filter(({ enabled }) => enabled)
 
-/** Checks assertions over all the workloads and traffic of one view. */
+/** The workloads of one set of labels. */
+interface Group {
+  readonly labels: LabelSet
+  readonly workloads: Array<Workload>
+  examples?: ReadonlyArray<Host>
+}
+
+function* groupsIn(view: View): Paced<Array<Group>> {
+  const groups = new Map<string, Group>()
+  for (const [index, workload] of view.table(workloadKind).allLive().entries()) {
+    const { labels } = workload
+    ensure(groups, labels.join(), () => ({ labels: labelSetOf(view, labels), workloads: [] })).workloads.push(workload)
+    if (index % 1024 === 0) yield
+  }
+  return [...groups.values()]
+}
+
+/** Checks assertions over all the workloads and traffic of one view. It reads each workload once, for all of them. */
 export class Checker {
   readonly evaluator: Evaluator
   private readonly hostsOf: HostsOf
-  private byLabels: ReadonlyArray<readonly [Workload, ...Array<Workload>]> | undefined
+  private groups: ReadonlyArray<Group> | undefined
 
   constructor(view: View, server: ServerFacts) {
     this.evaluator = new Evaluator(view, server)
@@ -61,30 +80,38 @@ export class Checker {
         isEmpty = false
         const counterExample = search(this.evaluator, [source, destination], asked)
         if (counterExample !== undefined) return { status: "broken", counterExample }
+        yield
       }
     }
     return { status: isEmpty ? "empty" : "holds" }
   }
 
-  /** Every host counts as online. Otherwise an outage could hide a breach, or lift an assertion's guard. */
   private *select(entries: Assertion["sources"]): Paced<Array<Host>> {
-    const { view } = this.evaluator
-    const selector = selectorOf(view, entries)
-    const chosen = (yield* this.labelSets()).filter(([{ labels }]) => admits(selector, labelSetOf(view, labels)))
-    return yield* this.hostsOf(
-      chosen.flat().map((workload) => (workload.online ? workload : { ...workload, online: true }))
-    )
+    const selector = selectorOf(this.evaluator.view, entries)
+    const hosts: Array<Host> = []
+    for (const group of (this.groups ??= yield* groupsIn(this.evaluator.view))) {
+      if (!admits(selector, group.labels)) continue
+      for (const host of (group.examples ??= yield* this.examplesOf(group))) hosts.push(host)
+      yield
+    }
+    return hosts
   }
 
-  private *labelSets(): Paced<ReadonlyArray<readonly [Workload, ...Array<Workload>]>> {
-    if (this.byLabels !== undefined) return this.byLabels
-    const sets = new Map<string, [Workload, ...Array<Workload>]>()
-    for (const [index, workload] of this.evaluator.view.table(workloadKind).allLive().entries()) {
-      const key = workload.labels.join()
-      if (sets.get(key)?.push(workload) === undefined) sets.set(key, [workload])
-      if (index % 1024 === 0) yield
-    }
-    return (this.byLabels = [...sets.values()])
+  /**
+   * Two hosts of each sort, so that each has a peer other than itself. Every host counts as online: otherwise an outage
+   * could hide a breach, or lift an assertion's guard.
+   */
+  private *examplesOf({ workloads }: Group): Paced<Array<Host>> {
+    const hosts = yield* this.hostsOf(
+      workloads.map((workload) => (workload.online ? workload : { ...workload, online: true }))
+    )
+    const counts = new Map<Identity, Map<string, number>>()
+    return hosts.filter(({ identity, state }) => {
+      const byState = ensure(counts, identity, () => new Map())
+      const count = byState.get(state) ?? 0
+      byState.set(state, count + 1)
+      return count < 2
+    })
   }
 }
 

@@ -14,7 +14,7 @@ import { paced } from "../runtime/paced.js"
 import { ServerIdentity } from "../runtime/ServerIdentity.js"
 import { Count, integer, list } from "../schema/fields.js"
 import type { OrgId } from "../schema/ids.js"
-import { parse } from "../schema/parse.js"
+import { invalid, parse } from "../schema/parse.js"
 import { PortRange, serviceKind } from "../services/model.js"
 import { WorkloadId, workloadKind } from "../workloads/model.js"
 import { workloads } from "../workloads/resource.js"
@@ -91,6 +91,8 @@ export class BlastRadius extends Effect.Service<BlastRadius>()("firebreak/BlastR
           .allLive()
           .flatMap(({ id, riskDetails }) => (riskDetails?.ransomware ? id : []))
         const asked = query.ports?.map(entryOf) ?? entriesOf(view, risky)
+        // An answer of "nothing is reached" would reassure without having asked anything.
+        if (asked.length === 0) return yield* invalid("ports", "is required, since this policy has no risky service")
         const evaluator = new Evaluator(view, server)
         const arrivals = yield* paced(() => spread(evaluator, server, { origin, asked, listeningOnly, maxHops }))
 

@@ -43,7 +43,7 @@ export function* spread(evaluator: Evaluator, server: ServerFacts, outbreak: Out
   const arrivals: Array<Arrival> = []
   const tried = new Set<string>()
 
-  const spreadFrom = (source: Host | undefined, from: Arrival | null): void => {
+  function* spreadFrom(source: Host | undefined, from: Arrival | null): Paced<void> {
     const hops = (from?.hops ?? 0) + 1
     if (source === undefined || hops > maxHops) return
     const key = unreached.keyOf(source)
@@ -51,7 +51,9 @@ export function* spread(evaluator: Evaluator, server: ServerFacts, outbreak: Out
     tried.add(key)
     for (const likeness of unreached.likenesses(source)) {
       const [first] = likeness
-      const way = first && findPassing(evaluator, [source, first.hosts[0]], first.asked)
+      if (first === undefined) continue
+      yield
+      const way = findPassing(evaluator, [source, first.hosts[0]], first.asked)
       if (way === undefined) continue
       for (const cohort of likeness) {
         unreached.remove(cohort)
@@ -60,13 +62,13 @@ export function* spread(evaluator: Evaluator, server: ServerFacts, outbreak: Out
     }
   }
 
-  spreadFrom(
+  yield* spreadFrom(
     hosts.find(({ workload }) => workload.id === origin.id),
     null
   )
   // The list grows while it is walked, which is what makes it the queue.
   for (const arrival of arrivals) {
-    spreadFrom(arrival.hosts[0], arrival)
+    yield* spreadFrom(arrival.hosts[0], arrival)
     yield
   }
   return arrivals

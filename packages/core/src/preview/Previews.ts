@@ -1,4 +1,5 @@
 import { Clock, Effect, Stream } from "effect"
+import { forbidden } from "../access/Access.js"
 import { CurrentCaller } from "../access/Caller.js"
 import { type CounterExample, showCounterExample } from "../assertions/breaches.js"
 import { newBreaches } from "../assertions/check.js"
@@ -24,7 +25,7 @@ import { currentSeconds } from "../traffic/time.js"
 import { type IdleRule, idleRules } from "./idle-rules.js"
 import { PreviewRequest } from "./model.js"
 import { type FlowChanges, Replay, type Shift } from "./Replay.js"
-import { checkSuppositions, supposed } from "./supposing.js"
+import { checkSuppositions, choose, supposed } from "./supposing.js"
 
 export interface Preview extends Readonly<Record<Shift, FlowChanges>> {
   /** `break` if a flow would be blocked or an assertion broken. Otherwise it is `inconclusive` if no flow was judged. */
@@ -66,8 +67,13 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
         const circumstances = { caller: yield* CurrentCaller, entropy, nowMillis: yield* Clock.currentTimeMillis }
         const tx = Transaction.begin(view.snapshot, view.orgId, circumstances)
         yield* checkSuppositions(reading, suppose)
-        yield* activate(tx, visible(reading, yield* selectChanges(view, subset)))
-        return yield* paced(() => supposed(reading, tx, suppose))
+        const selected = yield* selectChanges(view, subset)
+        const changes = visible(reading, selected)
+        // Leaving out a change that was asked for by name would pass it unseen.
+        if (subset !== undefined && changes.length < selected.length) return yield* forbidden(["policy", "read"])
+        yield* activate(tx, changes)
+        const choices = yield* Effect.flatten(paced(() => choose(reading, suppose)))
+        return yield* paced(() => supposed(tx, choices))
       })
 
     const preview = (orgId: OrgId, input: PreviewRequest = {}): Read<Preview, Refusal> =>

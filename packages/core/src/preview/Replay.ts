@@ -2,6 +2,7 @@ import type { Reading } from "../catalog/Transaction.js"
 import type { CompiledRule } from "../decisions/compile.js"
 import type { Evaluator, Judgement } from "../decisions/Evaluator.js"
 import { type End, occupantOf } from "../decisions/matching.js"
+import type { Traffic } from "../decisions/ports.js"
 import type { Verdict } from "../decisions/verdicts.js"
 import type { Label } from "../labels/model.js"
 import { labelsOf } from "../labels/rules.js"
@@ -36,6 +37,7 @@ export interface FlowGroup {
 
 export interface FlowChanges {
   readonly flows: number
+  /** It stops at 100,000. The flows of further groups, which were seen longest ago, are only counted. */
   readonly numGroups: number
   /** Those with the most connections come first. */
   readonly groups: ReadonlyArray<FlowGroup>
@@ -75,6 +77,8 @@ const endIn = (evaluator: Evaluator, { address, ip, workload: today }: FlowEnd):
   return receiver === undefined ? evaluator.endOf(address) : evaluator.endAt(receiver, address)
 }
 
+const online = (end: End): End => ({ ...end, isOffline: false })
+
 const connectionsOf = ({ connections }: Tally): number => Math.max(connections.inbound, connections.outbound)
 
 /** Judges recorded flows before and after a change, and counts those whose fate it alters. */
@@ -82,12 +86,15 @@ export class Replay {
   judgedFlows = 0
   unjudgedFlows = 0
   private readonly tallies = new Map<Shift, Map<string, Tally>>()
+  private readonly counts: Record<Shift, number> = { newlyBlocked: 0, newlyPotentiallyBlocked: 0, newlyAllowed: 0 }
   private readonly ruleNumbers = new Numbering<CompiledRule>()
   private readonly endsOf: (end: FlowEnd) => Ends
 
   constructor(
     private readonly before: Evaluator,
-    private readonly after: Evaluator
+    private readonly after: Evaluator,
+    /** A port scan makes a group of every flow, and must not fill memory. */
+    private readonly mostGroups = 100_000
   ) {
     const labelSets = new Numbering<string | undefined>()
     this.endsOf = remember((end: FlowEnd) => {
@@ -99,27 +106,25 @@ export class Replay {
   /** Flows must come newest first. */
   add(flow: Flow): void {
     const [source, destination, traffic] = [this.endsOf(flow.source), this.endsOf(flow.destination), trafficOf(flow)]
-    const before = this.before.judge(source.before, destination.before, traffic)
-    const after = this.after.judge(source.after, destination.after, traffic)
+    const [before, after] = this.judge(source, destination, traffic)
     if (before.decision === "unknown" && after.decision === "unknown") this.unjudgedFlows++
     else this.judgedFlows++
     const shift = shifts[before.decision][after.decision]
     if (shift === undefined) return
+    this.counts[shift]++
 
     const rules = [rulesBehind(this.before, before), rulesBehind(this.after, after)] as const
     const [was, is] = rules.map((deciding) => deciding.map((rule) => this.ruleNumbers.of(rule)).join())
     const key = `${source.group}|${destination.group}|${traffic.proto}|${traffic.port}|${before.decision}|${after.decision}|${was}|${is}`
-    const tally = ensure(
-      ensure(this.tallies, shift, () => new Map()),
-      key,
-      (): Tally => ({
-        judgements: [before, after],
-        rules,
-        lastSeconds: flow.lastSeconds,
-        flows: 0,
-        connections: { inbound: 0, outbound: 0 }
-      })
-    )
+    const tallies = ensure(this.tallies, shift, () => new Map())
+    if (tallies.size >= this.mostGroups && !tallies.has(key)) return
+    const tally = ensure(tallies, key, (): Tally => ({
+      judgements: [before, after],
+      rules,
+      lastSeconds: flow.lastSeconds,
+      flows: 0,
+      connections: { inbound: 0, outbound: 0 }
+    }))
     tally.flows++
     tally.connections[flow.traits.direction] += flow.connections
   }
@@ -146,12 +151,23 @@ export class Replay {
       }
     }
     return {
-      flows: tallies.reduce((sum, { flows }) => sum + flows, 0),
+      flows: this.counts[shift],
       numGroups: tallies.length,
       groups: tallies
         .sort((a, b) => connectionsOf(b) - connectionsOf(a))
         .slice(0, limit)
         .map(groupOf)
     }
+  }
+
+  /** An offline host's flows are blocked for now whatever the rules say, which must not hide that it loses them for good. */
+  private judge(source: Ends, destination: Ends, traffic: Traffic): Tally["judgements"] {
+    const before = this.before.judge(source.before, destination.before, traffic)
+    const after = this.after.judge(source.after, destination.after, traffic)
+    const hasOfflineEnd = source.before.isOffline || destination.before.isOffline
+    if (!hasOfflineEnd || shifts[before.decision][after.decision] === "newlyBlocked") return [before, after]
+    const was = this.before.judge(online(source.before), online(destination.before), traffic)
+    const is = this.after.judge(online(source.after), online(destination.after), traffic)
+    return shifts[was.decision][is.decision] === "newlyBlocked" ? [was, is] : [before, after]
   }
 }

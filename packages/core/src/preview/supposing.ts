@@ -9,7 +9,7 @@ import { checkOnePerKey, labelsOf } from "../labels/rules.js"
 import { checkReferences } from "../resources/integrity.js"
 import type { Ruled } from "../resources/Resource.js"
 import type { Paced } from "../runtime/paced.js"
-import { under } from "../schema/parse.js"
+import { invalid, under } from "../schema/parse.js"
 import { withAddresses } from "../workloads/addresses.js"
 import { type Workload, type WorkloadId, workloadKind } from "../workloads/model.js"
 import { workloads } from "../workloads/resource.js"
@@ -27,6 +27,30 @@ export const checkSuppositions = (reading: Reading, suppositions: ReadonlyArray<
       for (const id of ids) yield* workloads.find(reading, id)
     }
   })
+
+type Choice = readonly [Supposition, ReadonlyArray<Workload>]
+
+/** A workload counts once for each supposition that chooses it. */
+const mostChosen = 500_000
+
+/** The caller's workloads that each supposition chooses. One that chooses none is refused, as it would always pass. */
+export function* choose(reading: Reading, suppositions: ReadonlyArray<Supposition>): Paced<Ruled<Array<Choice>>> {
+  const table = reading.view.table(workloadKind)
+  const choices: Array<Choice> = []
+  let total = 0
+  for (const [index, supposition] of suppositions.entries()) {
+    const { workloads: ids, matching = [] } = supposition
+    const chosen = (ids?.flatMap((id) => table.live(id) ?? []) ?? table.allLive()).filter(
+      (workload) => matching.every((id) => workload.labels.includes(id)) && workloads.may(reading, "read", workload)
+    )
+    if (chosen.length === 0) return invalid(["suppose", index], "chooses no workload")
+    total += chosen.length
+    if (total > mostChosen) return invalid("suppose", `chooses workloads more than ${mostChosen} times in all`)
+    choices.push([supposition, chosen])
+    yield
+  }
+  return Either.right(choices)
+}
 
 /** Suppositions take effect in no store, so they can all share one agent id. */
 const supposedAgent = {
@@ -58,15 +82,12 @@ const changed = (
 }
 
 /** The active policy of a transaction that is never committed, over workloads as they are supposed to be. */
-export function* supposed(reading: Reading, tx: Transaction, suppositions: ReadonlyArray<Supposition>): Paced<View> {
-  let table = reading.view.table(workloadKind)
+export function* supposed(tx: Transaction, choices: ReadonlyArray<Choice>): Paced<View> {
+  let table = tx.view.table(workloadKind)
   const chosen = new Map<WorkloadId, Workload>()
-  for (const supposition of suppositions) {
-    const { workloads: ids, matching = [] } = supposition
-    const candidates = ids?.flatMap((id) => table.live(id) ?? []) ?? table.allLive()
+  for (const [supposition, candidates] of choices) {
     for (const [index, workload] of candidates.entries()) {
       if (index % 256 === 0) yield
-      if (!matching.every((id) => workload.labels.includes(id)) || !workloads.may(reading, "read", workload)) continue
       chosen.set(workload.id, changed(tx, chosen.get(workload.id) ?? workload, supposition))
     }
   }

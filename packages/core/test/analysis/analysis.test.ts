@@ -1,5 +1,6 @@
 import { buildEstateOn } from "@firebreak/testing"
 import { describe, expect, it, vi } from "vitest"
+import { Replay } from "../../src/preview/Replay.js"
 import { org, refusal, sharedPorts, start, tcp } from "../fixtures.js"
 
 const host = (app, role, env, address, mode = "full") => ({ labels: { app, role, env }, address, mode })
@@ -203,6 +204,58 @@ describe("a preview", () => {
     expect((await engine.previews.preview(org, { subset: {}, endDate: "2001-01-01" })).outcome).toBe("inconclusive")
   })
 
+  it("finds the flow that an offline host would lack once it is back", async () => {
+    const { engine, ids, seen } = await arrange()
+    await buildEstateOn(engine, { workloads: { away: { ...host("shop", "web", "prod", "10.0.0.9"), offline: true } } })
+    await seen(["10.0.0.9", "10.0.0.2", 5432])
+    expect((await engine.previews.preview(org)).outcome).toBe("pass")
+    await engine.ruleSets.delete(org, ids.ruleSet("Shop"))
+    expect(await engine.previews.preview(org)).toMatchObject({
+      outcome: "break",
+      newlyBlocked: {
+        groups: [{ before: { decision: "allowed" }, example: { source: { workload: { name: "away" } } } }]
+      }
+    })
+  })
+
+  it("refuses what it would pass unseen: a supposition about nobody, and a named change out of scope", async () => {
+    const { engine, ids, seen } = await arrange()
+    await seen(["10.0.0.3", "10.0.0.4", 22])
+    const nobody = { matching: [ids.label("app=hr"), ids.label("env=dev")], enforcementMode: "full" }
+    expect(await refusal(engine.previews.preview(org, { suppose: [nobody] }))).toMatchObject({
+      path: ["suppose", 0],
+      reason: "chooses no workload"
+    })
+    await engine.ruleSets.delete(org, ids.ruleSet("Shop"))
+    const { previews } = engine.asRole("ruleset_viewer", [ids.label("app=hr")])
+    expect((await refusal(previews.preview(org, { subset: { ruleSets: [ids.ruleSet("Shop")] } })))._tag).toBe(
+      "Forbidden"
+    )
+    expect((await previews.preview(org)).outcome).toBe("pass")
+  })
+
+  it("refuses suppositions that choose workloads more than 500,000 times", async () => {
+    const engine = await start()
+    const workloads = Object.fromEntries(Array.from({ length: 501 }, (_, n) => [`host${n}`, {}]))
+    await buildEstateOn(engine, { workloads })
+    const suppose = Array(1000).fill({ matching: [], enforcementMode: "full" })
+    expect((await refusal(engine.previews.preview(org, { suppose }))).reason).toMatch(/more than 500000 times/)
+  })
+
+  it("counts every flow of a scan, but keeps a bounded number of groups", () => {
+    const evaluator = (decision) => ({
+      endOf: (address) => ({ workload: null, address }),
+      judge: (source, destination, traffic) => ({ decision, source, destination, traffic, matches: [] }),
+      policy: { inOrder: () => [] }
+    })
+    const replay = new Replay(evaluator("allowed"), evaluator("blocked"), 2)
+    const end = { address: 1n, workload: null }
+    for (const port of [1, 2, 3, 1]) {
+      replay.add({ source: end, destination: end, proto: 6, port, connections: 1, traits: { direction: "inbound" } })
+    }
+    expect(replay.changes("newlyBlocked", {}, 0)).toEqual({ flows: 4, numGroups: 2, groups: [] })
+  })
+
   it("gives each rule that can match nothing its cause", async () => {
     const { engine } = await arrange()
     const rules = [
@@ -262,6 +315,15 @@ describe("the blast radius", () => {
     const { blastRadius } = engine.asRole("ruleset_viewer", [ids.label("env=dev")])
     expect(names(await blastRadius.from(org, from))).toEqual([[null, "hr"]])
     expect((await refusal(blastRadius.from(org, { workload: ids.workload("web") })))._tag).toBe("Forbidden")
+  })
+
+  it("asks for ports where no service is risky, rather than say that nothing is reached", async () => {
+    const { engine, ids } = await arrange()
+    for (const { id, riskDetails } of (await engine.services.list(org)).items) {
+      if (riskDetails?.ransomware) await engine.services.delete(org, id)
+    }
+    const query = { workload: ids.workload("dev"), version: "draft" }
+    expect((await refusal(engine.blastRadius.from(org, query))).path).toEqual(["ports"])
   })
 
   it("can keep to ports on which something listens to the network", async () => {

@@ -41,8 +41,24 @@ const forEstates = (runs, extra, check) =>
 const range = (proto, port = null, toPort = null) => ({ proto, port, toPort })
 const portRange = pick(range(6, 80), range(6, 80), range(6, 81, 82), range(6, 53), range(6, 53, 82), range(17, 67, 80))
 
-const decision = (world, from, to, flow) =>
-  naive.decide(world, { workload: from.id }, { workload: to.id }, [flow])[0].decision
+/** The naive evaluator is slow, and one world is asked the same thing many times. */
+const remembered = (ask) => {
+  const worlds = new WeakMap()
+  return (world, from, to, flow) => {
+    const answers = worlds.get(world) ?? worlds.set(world, new Map()).get(world)
+    const key = from.id + to.id + JSON.stringify(flow)
+    if (!answers.has(key)) answers.set(key, ask(world, { workload: from.id }, { workload: to.id }, flow))
+    return answers.get(key)
+  }
+}
+
+const eachWay = remembered(naive.decideEachWay)
+const decision = remembered((world, from, to, flow) => naive.decide(world, from, to, [flow])[0].decision)
+
+const allOnline = (world) => ({
+  ...world,
+  workloads: world.workloads.map((workload) => ({ ...workload, online: true }))
+})
 
 const programs = [
   {},
@@ -55,7 +71,7 @@ const packetsIn = (entry) => any.everyPacket.filter((packet) => naive.fitsPorts(
 
 /** Whether anything of an entry gets through. Being essential is enough only when the entry is one port. */
 const passes = (world, from, to, entry) => {
-  const ways = (flow) => naive.decideEachWay(world, { workload: from.id }, { workload: to.id }, flow)
+  const ways = (flow) => eachWay(world, from, to, flow)
   const isOnePort = entry.port !== null && entry.toPort === null
   const counts = (ordinary) => isOnePort || ordinary.inbound === "allowed" || ordinary.decision !== "blocked"
   const hasPrograms = /^win/i.test(to.osId) && world.services.some(({ windowsServices }) => windowsServices.length > 0)
@@ -83,8 +99,7 @@ describe("assertions", () => {
   it("hold exactly when no pair of workloads and no packet says otherwise", async () => {
     const seen = new Set()
     await forEstates(15, fc.array(statement, { minLength: 8, maxLength: 8 }), async ({ engine, ids }, statements) => {
-      const read = await naive.readWorld(engine, org, "active")
-      const world = { ...read, workloads: read.workloads.map((workload) => ({ ...workload, online: true })) }
+      const world = allOnline(await naive.readWorld(engine, org, "active"))
       const select = (terms) =>
         world.workloads.filter(({ labels }) =>
           terms.every(([term]) => {
@@ -218,9 +233,11 @@ describe("a preview", () => {
       const after = await naive.readWorld(engine, org, "active")
 
       const fates = flows.map(({ from, to, proto, port }) => {
-        const [was, is] = [before, after].map(
-          (world) => naive.decide(world, { address: from }, { address: to }, [{ proto, port }])[0].decision
-        )
+        const fate = (worlds) =>
+          worlds.map((world) => naive.decide(world, { address: from }, { address: to }, [{ proto, port }])[0].decision)
+        const isLost = ([was, is]) => was !== "blocked" && is === "blocked"
+        const [now, onceOnline] = [fate([before, after]), fate([before, after].map(allOnline))]
+        const [was, is] = !isLost(now) && isLost(onceOnline) ? onceOnline : now
         const holder = (ip) => after.workloads.some(({ addresses }) => addresses.some(({ address }) => address === ip))
         return { was, is, text: `${holder(from)} ${holder(to)} ${proto}/${port} ${was} ${is}` }
       })
