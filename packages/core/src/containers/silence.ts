@@ -6,6 +6,7 @@ import { View } from "../catalog/View.js"
 import { changeOf } from "../events/model.js"
 import { firstOrg, orgKind } from "../orgs/model.js"
 import { startTimer } from "../runtime/exclusive.js"
+import { skippedMillis } from "../runtime/SimulatedTime.js"
 import { Presence } from "../storage/Presence.js"
 import { type ClusterId, containerClusterKind } from "./model.js"
 
@@ -24,7 +25,8 @@ const advanceWatch = Effect.gen(function* () {
   const stored = decodeWatch((yield* presence.read(watchSpace)).get(watchKey))
   const watch = advance(
     Option.getOrElse(stored, () => unwatched),
-    yield* Clock.currentTimeMillis
+    yield* Clock.currentTimeMillis,
+    yield* skippedMillis
   )
   yield* presence.write(watchSpace, new Map([[watchKey, JSON.stringify(watch)]]))
   return watch

@@ -11,10 +11,10 @@ import {
   OpenApi
 } from "@effect/platform"
 import type { Engine, EngineServices } from "@firebreak/core"
-import { Cause, Chunk, Clock, Effect, Layer, Logger, LogLevel, Runtime, type Scope } from "effect"
-import { constant } from "effect/Function"
+import { Cause, Chunk, Clock, Context, Effect, Layer, Logger, LogLevel, Runtime, type Scope } from "effect"
 import { groups } from "../groups.js"
 import { serveExports } from "../jobs/exports.js"
+import type { Route } from "../operations/Group.js"
 import { apiPrefix } from "../operations/Operation.js"
 import { admission, type AdmissionOptions } from "./admission.js"
 import { apiError, excerpt } from "./ApiError.js"
@@ -26,6 +26,8 @@ import { pathOf, unmatched } from "./unmatched.js"
 export interface HttpOptions extends AdmissionOptions {
   /** Where the specification and today's clients cannot both be satisfied, side with the clients. */
   readonly clientCompat?: boolean
+  /** Makes the id that a response has in `X-Request-Id` and in the log. The default is a random UUID. */
+  readonly newRequestId?: () => string
 }
 
 const definition = define(groups)
@@ -34,13 +36,24 @@ const operations = groups.flatMap(({ routes }) => routes.map(({ operation }) => 
 /** The OpenAPI document of the REST API. */
 export const openApiDocument = (): OpenApi.OpenAPISpec => OpenApi.fromApi(definition)
 
-const routesOf = (settings: Settings): Effect.Effect<HttpApp.Default, never, EngineServices | Scope.Scope> =>
+type Dispatched = Effect.Effect<
+  HttpServerResponse.HttpServerResponse,
+  never,
+  Exclude<Effect.Effect.Context<ReturnType<typeof dispatch>>, EngineServices>
+>
+
+/** Serves a route on the engine that took the request. */
+class Dispatcher extends Context.Reference<Dispatcher>()("firebreak/http/Dispatcher", {
+  defaultValue: () => (route: Route): Dispatched => Effect.dieMessage(`No engine stands behind ${route.name}`)
+}) {}
+
+const buildRouter: Effect.Effect<HttpApp.Default, never, Scope.Scope> =
   Effect.gen(function* () {
     // Building a layer takes about a millisecond, so the routes of a group share one.
     const handlers = groups.map(({ name, routes }) =>
       HttpApiBuilder.group(definition, name, (group) =>
         routes
-          .map((route) => group.handleRaw(route.name, constant(dispatch(route, settings))))
+          .map((route) => group.handleRaw(route.name, () => Effect.flatMap(Dispatcher, (serve) => serve(route))))
           .reduce((all, one) => ({ ...all, handlers: Chunk.appendAll(all.handlers, one.handlers) }))
       )
     )
@@ -55,6 +68,21 @@ const routesOf = (settings: Settings): Effect.Effect<HttpApp.Default, never, Eng
       HttpRouter.withRouterConfig({ ignoreDuplicateSlashes: true, caseSensitive: true, maxParamLength: 2048 })
     )
     return Effect.provide(app, context)
+  })
+
+let router: HttpApp.Default | undefined
+
+const routesOf = (settings: Settings): Effect.Effect<HttpApp.Default, never, EngineServices> =>
+  Effect.map(Effect.context<EngineServices>(), (services) => {
+    // The router takes longer to build than an engine and holds nothing of one, so all in a process share it.
+    router ??= Effect.runSync(Effect.scoped(buildRouter))
+    const known = new Map<Route, Dispatched>()
+    return Effect.provideService(router, Dispatcher, (route) => {
+      const dispatched: Dispatched =
+        known.get(route) ?? Effect.mapInputContext(dispatch(route, settings), (own) => Context.merge(services, own))
+      known.set(route, dispatched)
+      return dispatched
+    })
   })
 
 /** The page holds Swagger UI and the document inline. */
@@ -96,7 +124,7 @@ export const httpApp = (
     return Effect.gen(function* () {
       const request = yield* HttpServerRequest.HttpServerRequest
       const startedMillis = yield* Clock.currentTimeMillis
-      const requestId = crypto.randomUUID()
+      const requestId = options.newRequestId?.() ?? crypto.randomUUID()
       const path = pathOf(request)
       const response = yield* Effect.catchAllCause(route(request, path), (cause) => recover(request, requestId, cause))
       const elapsedMillis = (yield* Clock.currentTimeMillis) - startedMillis

@@ -1,0 +1,9 @@
+import { Effect, Layer } from "effect"
+import { Store } from "../catalog/Store.js"
+import type { StorageError } from "../errors.js"
+import { InheritedModel } from "../runtime/InheritedModel.js"
+
+/** Gives a layer with which another engine, on this storage or a copy of it, shares this one's read model. */
+export const shareReadModel: Effect.Effect<Layer.Layer<never>, StorageError, Store> = Effect.flatMap(Store, (store) =>
+  Effect.map(store.latest, (snapshot) => Layer.succeed(InheritedModel, snapshot))
+)

@@ -1,0 +1,117 @@
+// Writes the types of the REST client from the OpenAPI document. With --check it only says whether they are current.
+import { readFileSync, writeFileSync } from "node:fs"
+import { openApiDocument } from "@firebreak/http"
+import { String as Text } from "effect"
+import { format, resolveConfig } from "prettier"
+
+const file = "packages/http/src/client/operations.generated.ts"
+
+interface JsonSchema {
+  readonly $ref?: string
+  readonly type?: string
+  readonly enum?: ReadonlyArray<unknown>
+  readonly anyOf?: ReadonlyArray<JsonSchema>
+  readonly items?: JsonSchema | false
+  readonly properties?: Readonly<Record<string, JsonSchema>>
+  readonly required?: ReadonlyArray<string>
+  readonly additionalProperties?: JsonSchema | boolean
+}
+
+interface Content {
+  readonly content?: Readonly<Record<string, { readonly schema: JsonSchema }>>
+}
+
+interface Operation {
+  readonly operationId: string
+  readonly summary: string
+  readonly parameters: ReadonlyArray<{ readonly name: string; readonly in: string; readonly schema: JsonSchema }>
+  readonly requestBody?: Content
+  readonly responses: Readonly<Record<string, Content>>
+}
+
+const document: {
+  readonly paths: Readonly<Record<string, Readonly<Record<string, Operation>>>>
+  readonly components: { readonly schemas: Readonly<Record<string, JsonSchema>> }
+} = JSON.parse(JSON.stringify(openApiDocument()))
+
+/** Each large shape is declared once, under the name of the first place that has it. */
+const namesByShape = new Map<string, string>()
+
+const declared = (shape: string, wanted: string): string => {
+  if (shape.length < 80) return shape
+  const taken = new Set(namesByShape.values())
+  let name = namesByShape.get(shape)
+  for (let serial = 1; name === undefined; serial++) {
+    const candidate = serial === 1 ? wanted : `${wanted}${serial}`
+    if (!taken.has(candidate)) name = candidate
+  }
+  namesByShape.set(shape, name)
+  return name
+}
+
+const primitives: Readonly<Record<string, string>> = {
+  string: "string",
+  integer: "number",
+  number: "number",
+  boolean: "boolean",
+  null: "null"
+}
+
+const pascal = (name: string): string => Text.capitalize(name.replace(/[\W_]+(.?)/g, (_, next) => next.toUpperCase()))
+
+const objectOf = ({ properties = {}, required = [], additionalProperties: rest }: JsonSchema, name: string): string => {
+  const fields = Object.entries(properties).map(
+    ([key, value]) => `${JSON.stringify(key)}${required.includes(key) ? "" : "?"}: ${typeOf(value, name + pascal(key))}`
+  )
+  if (fields.length > 0) return declared(`{ ${fields.join("; ")} }`, name)
+  return `Record<string, ${typeof rest === "object" ? typeOf(rest, name) : "unknown"}>`
+}
+
+const typeOf = (schema: JsonSchema, name: string): string => {
+  if (schema.$ref) return typeOf(document.components.schemas[schema.$ref.split("/").at(-1) ?? ""] ?? {}, name)
+  if (schema.enum) return declared(schema.enum.map((value) => JSON.stringify(value)).join(" | "), name)
+  if (schema.anyOf) return [...new Set(schema.anyOf.map((member) => typeOf(member, name)))].join(" | ")
+  if (schema.type === "array") return `ReadonlyArray<${typeOf(schema.items || {}, name)}>`
+  return schema.type === "object" ? objectOf(schema, name) : (primitives[schema.type ?? ""] ?? "unknown")
+}
+
+const schemaIn = ({ content = {} }: Content = {}): JsonSchema | undefined => Object.values(content)[0]?.schema
+
+const membersOf = ({ operationId, parameters, requestBody, responses }: Operation): Array<string> => {
+  const name = pascal(operationId)
+  const inPath = parameters.filter((parameter) => parameter.in === "path")
+  const inQuery = parameters.filter((parameter) => parameter.in === "query")
+  const query = { type: "object", properties: Object.fromEntries(inQuery.map((each) => [each.name, each.schema])) }
+  const body = schemaIn(requestBody)
+  const reply = schemaIn(Object.values(responses)[0])
+  const isBodyOptional = body?.type !== "array" && body?.type !== "string" && !body?.required?.length
+  return [
+    inPath.length > 0 && `params?: Params<${inPath.map((each) => JSON.stringify(each.name)).join(" | ")}>`,
+    inQuery.length > 0 && `query?: ${typeOf(query, `${name}Query`)}`,
+    body !== undefined && `body${isBodyOptional ? "?" : ""}: ${typeOf(body, `${name}Body`)}`,
+    `reply: ${reply === undefined ? "void" : typeOf(reply, `${name}Reply`)}`
+  ].filter((member) => member !== false)
+}
+
+const groups = new Map<string, Array<string>>()
+for (const operation of Object.values(document.paths).flatMap(Object.values<Operation>)) {
+  const [group = "", name] = operation.operationId.split(".")
+  const entry = `/** ${operation.summary} */\n${name}: { ${membersOf(operation).join("; ")} }`
+  groups.set(group, [...(groups.get(group) ?? []), entry])
+}
+
+const source = [
+  "// Generated from the OpenAPI document by `npm run client-types`. Do not edit.",
+  "type Params<Name extends string> = { [N in Name]?: string | number }",
+  "/** The input and the reply of each operation, as they are on the wire. */\nexport interface ApiOperations {" +
+    [...groups].map(([group, entries]) => `${Text.snakeToCamel(group)}: {\n${entries.join("\n")}\n}`).join("\n") +
+    "}",
+  ...[...namesByShape].map(([shape, name]) => `type ${name} = ${shape}`)
+].join("\n\n")
+const formatted = await format(source, { ...(await resolveConfig(file)), filepath: file })
+
+if (!process.argv.includes("--check")) writeFileSync(file, formatted)
+else if (readFileSync(file, "utf8") !== formatted) {
+  console.error(`${file} is behind the API. Run: npm run client-types`)
+  process.exitCode = 1
+}
