@@ -5,6 +5,7 @@ import { View } from "../catalog/View.js"
 import { firstOrg, orgKind } from "../orgs/model.js"
 import { breathe } from "../runtime/breathe.js"
 import { startTimer } from "../runtime/exclusive.js"
+import { skippedMillis } from "../runtime/SimulatedTime.js"
 import type { OrgId } from "../schema/ids.js"
 import { Presence } from "../storage/Presence.js"
 import { type Managed, managedIndex, workloadKind } from "../workloads/model.js"
@@ -112,7 +113,7 @@ const checkOrg = (orgId: OrgId, former: Watch) =>
     const view = new View(yield* (yield* Store).latest, orgId)
     const hosts = [...view.table(workloadKind).find(managedIndex)].filter(isManaged).filter(isTimed)
 
-    const advanced = advance(former, nowMillis)
+    const advanced = advance(former, nowMillis, yield* skippedMillis)
     const count = census(view, hosts, pulses, advanced)
     const since = former.hold?.since ?? new Date(nowMillis).toISOString()
     const watch = { ...advanced, hold: isMassSilence(count) ? { since, ...count } : null }

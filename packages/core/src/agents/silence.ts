@@ -42,11 +42,11 @@ const withGap = (gaps: ReadonlyArray<Gap>, gap: Gap): ReadonlyArray<Gap> => {
   return isFull ? [{ ...first, to: second.to }, ...rest, gap] : [...gaps, gap]
 }
 
-/** Accounts for the time since the last check. */
-export const advance = (watch: Watch, nowMillis: number): Watch => {
+/** Accounts for the time since the last check. What a simulated clock has skipped is no outage. */
+export const advance = (watch: Watch, nowMillis: number, skippedMillis = 0): Watch => {
   const { checkedMillis, gaps, hold } = watch
   if (nowMillis <= checkedMillis) return watch
-  const cause = nowMillis - checkedMillis > lateMillis ? "outage" : hold && "hold"
+  const cause = nowMillis - checkedMillis > lateMillis + skippedMillis ? "outage" : hold && "hold"
   const from = Math.max(checkedMillis, 0)
   return { checkedMillis: nowMillis, gaps: cause ? withGap(gaps, { from, to: nowMillis, cause }) : gaps, hold }
 }

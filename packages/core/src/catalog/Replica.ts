@@ -1,5 +1,6 @@
 import { Effect, Either, type Exit } from "effect"
 import { type LeaseLost, StorageError } from "../errors.js"
+import { InheritedModel } from "../runtime/InheritedModel.js"
 import { Catalog, type Changes, type Commit } from "../storage/Catalog.js"
 import { kinds } from "./kinds.js"
 import { Snapshot } from "./Snapshot.js"
@@ -29,7 +30,7 @@ export const makeReplica: Effect.Effect<Replica, never, Catalog> = Effect.gen(fu
   const reader = yield* Effect.makeSemaphore(1)
   const writer = yield* Effect.makeSemaphore(1)
   const waiters = new Set<() => void>()
-  let current = Snapshot.empty
+  let current = (yield* InheritedModel) ?? Snapshot.empty
 
   // `current` is only the base for the next catch-up. Should a race leave it on a history that the store has lost,
   // that catch-up finds its token gone and reloads.

@@ -14,8 +14,8 @@ import { EventLog, type EventSelection, type StoredEvent } from "./EventLog.js"
 import { FlowStore } from "./FlowStore.js"
 import { JobStore } from "./JobStore.js"
 import { type Lease, Leases } from "./Leases.js"
-import { makeMemoryFlows } from "./memoryFlows.js"
-import { makeMemoryJobs } from "./memoryJobs.js"
+import { type FlowState, makeMemoryFlows } from "./memoryFlows.js"
+import { type JobState, makeMemoryJobs } from "./memoryJobs.js"
 import { Presence } from "./Presence.js"
 import type { Storage } from "./Storage.js"
 
@@ -28,6 +28,9 @@ interface State {
   eventIds: Set<string>
   lastPosition: number
   readonly leases: Map<string, { readonly fence: number; readonly expiresMillis: number }>
+  readonly presence: Map<string, Map<string, string>>
+  readonly flows: FlowState
+  readonly jobs: JobState
 }
 
 const keyOf = ({ kind, orgId, id }: Omit<ArchivedRecord, "body">): string => `${orgId}/${kind.length}/${kind}/${id}`
@@ -147,8 +150,7 @@ const makeLeases = (state: State): Leases["Type"] => {
   }
 }
 
-const makePresence = (): Presence["Type"] => {
-  const spaces = new Map<string, Map<string, string>>()
+const makePresence = ({ presence: spaces }: State): Presence["Type"] => {
   const open = (name: string): Map<string, string> => {
     const space = spaces.get(name) ?? new Map<string, string>()
     spaces.set(name, space)
@@ -167,26 +169,50 @@ const makePresence = (): Presence["Type"] => {
   }
 }
 
-/** Storage that lives and ends with the process. Each build of the layer is a new, empty store. */
-export const memoryStorage: Layer.Layer<Storage> = Layer.syncContext(() => {
-  const state: State = {
-    head: origin,
-    commits: new Map(),
-    records: new Map(),
-    archive: new Map(),
-    events: [],
-    eventIds: new Set(),
-    lastPosition: 0,
-    leases: new Map()
-  }
-  return Context.make(Catalog, makeCatalog(state)).pipe(
+const mapValues = <K, V>(map: ReadonlyMap<K, V> | undefined, copy: (value: V) => V): Map<K, V> =>
+  new Map(Array.from(map ?? [], ([key, value]) => [key, copy(value)]))
+
+/** A copy of a state, or else an empty one. What the maps hold never changes, so it is shared. */
+const stateFrom = (from?: State): State => ({
+  head: from?.head ?? origin,
+  commits: new Map(from?.commits),
+  records: new Map(from?.records),
+  archive: new Map(from?.archive),
+  events: [...(from?.events ?? [])],
+  eventIds: new Set(from?.eventIds),
+  lastPosition: from?.lastPosition ?? 0,
+  leases: new Map(from?.leases),
+  presence: mapValues(from?.presence, (space) => new Map(space)),
+  flows: mapValues(from?.flows, ({ buckets, batches }) => ({ buckets: new Map(buckets), batches: new Map(batches) })),
+  jobs: mapValues(from?.jobs, ({ job, parts }) => ({ job, parts: new Map(parts) }))
+})
+
+const portsOn = (state: State): Context.Context<Storage> =>
+  Context.make(Catalog, makeCatalog(state)).pipe(
     Context.add(EventLog, makeEventLog(state)),
-    Context.add(FlowStore, makeMemoryFlows()),
+    Context.add(FlowStore, makeMemoryFlows(state.flows)),
     Context.add(
       JobStore,
-      makeMemoryJobs((lease, nowMillis) => isHeld(state, lease, nowMillis))
+      makeMemoryJobs(state.jobs, (lease, nowMillis) => isHeld(state, lease, nowMillis))
     ),
     Context.add(Leases, makeLeases(state)),
-    Context.add(Presence, makePresence())
+    Context.add(Presence, makePresence(state))
   )
+
+/** One store in memory, which outlives the engines that use it. */
+export interface MemoryStore {
+  /** Every build of this layer is the same store. */
+  readonly layer: Layer.Layer<Storage>
+  /** Another store, with what this one holds now. */
+  readonly copy: () => MemoryStore
+}
+
+const storeOn = (state: State): MemoryStore => ({
+  layer: Layer.succeedContext(portsOn(state)),
+  copy: () => storeOn(stateFrom(state))
 })
+
+export const makeMemoryStore = (): MemoryStore => storeOn(stateFrom())
+
+/** Storage that lives and ends with the process. Each build of the layer is a new, empty store. */
+export const memoryStorage: Layer.Layer<Storage> = Layer.syncContext(() => portsOn(stateFrom()))

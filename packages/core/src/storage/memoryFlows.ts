@@ -27,8 +27,13 @@ const select = (buckets: Iterable<FlowBucket>, selection: FlowSelection): Array<
   return [...merged.values()].sort((a, b) => recency(b, a))
 }
 
-export const makeMemoryFlows = (): FlowStore["Type"] => {
-  const orgs = new Map<number, { readonly buckets: Map<string, FlowBucket>; readonly batches: Map<string, number> }>()
+/** Buckets, and the hours of recent batches, by org. */
+export type FlowState = Map<
+  number,
+  { readonly buckets: Map<string, FlowBucket>; readonly batches: Map<string, number> }
+>
+
+export const makeMemoryFlows = (orgs: FlowState): FlowStore["Type"] => {
   const open = (orgId: number) => {
     const org = orgs.get(orgId) ?? { buckets: new Map<string, FlowBucket>(), batches: new Map<string, number>() }
     orgs.set(orgId, org)

@@ -3,9 +3,13 @@ import { LeaseLost } from "../errors.js"
 import type { JobSelection, JobStore, StoredJob } from "./JobStore.js"
 import type { Lease } from "./Leases.js"
 
-export const makeMemoryJobs = (isHeld: (lease: Lease, nowMillis: number) => boolean): JobStore["Type"] => {
-  const entries = new Map<string, { readonly job: StoredJob; readonly parts: Map<number, string> }>()
+/** Jobs with their results, by id. */
+export type JobState = Map<string, { readonly job: StoredJob; readonly parts: Map<number, string> }>
 
+export const makeMemoryJobs = (
+  entries: JobState,
+  isHeld: (lease: Lease, nowMillis: number) => boolean
+): JobStore["Type"] => {
   const select = ({ kind, orgId, owner, unfinished }: JobSelection): Array<StoredJob> =>
     Array.from(entries.values(), ({ job }) => job).filter(
       (job) =>

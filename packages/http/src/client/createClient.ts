@@ -32,7 +32,9 @@ type Call<O> = O extends { readonly reply: infer Reply }
 
 /** Every operation of the OpenAPI document by its group and name, with the bodies as they are on the wire. */
 export type Client = {
-  readonly [Group in keyof ApiOperations]: { readonly [Name in keyof ApiOperations[Group]]: Call<ApiOperations[Group][Name]> }
+  readonly [Group in keyof ApiOperations]: {
+    readonly [Name in keyof ApiOperations[Group]]: Call<ApiOperations[Group][Name]>
+  }
 }
 
 /** The server answered with another status than 2xx or 304. */

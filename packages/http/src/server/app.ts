@@ -44,31 +44,33 @@ type Dispatched = Effect.Effect<
 
 /** Serves a route on the engine that took the request. */
 class Dispatcher extends Context.Reference<Dispatcher>()("firebreak/http/Dispatcher", {
-  defaultValue: () => (route: Route): Dispatched => Effect.dieMessage(`No engine stands behind ${route.name}`)
+  defaultValue:
+    () =>
+    (route: Route): Dispatched =>
+      Effect.dieMessage(`No engine stands behind ${route.name}`)
 }) {}
 
-const buildRouter: Effect.Effect<HttpApp.Default, never, Scope.Scope> =
-  Effect.gen(function* () {
-    // Building a layer takes about a millisecond, so the routes of a group share one.
-    const handlers = groups.map(({ name, routes }) =>
-      HttpApiBuilder.group(definition, name, (group) =>
-        routes
-          .map((route) => group.handleRaw(route.name, () => Effect.flatMap(Dispatcher, (serve) => serve(route))))
-          .reduce((all, one) => ({ ...all, handlers: Chunk.appendAll(all.handlers, one.handlers) }))
-      )
+const buildRouter: Effect.Effect<HttpApp.Default, never, Scope.Scope> = Effect.gen(function* () {
+  // Building a layer takes about a millisecond, so the routes of a group share one.
+  const handlers = groups.map(({ name, routes }) =>
+    HttpApiBuilder.group(definition, name, (group) =>
+      routes
+        .map((route) => group.handleRaw(route.name, () => Effect.flatMap(Dispatcher, (serve) => serve(route))))
+        .reduce((all, one) => ({ ...all, handlers: Chunk.appendAll(all.handlers, one.handlers) }))
     )
-    const api = Layer.provide(
-      HttpApiBuilder.api(definition),
-      handlers.reduce((all, handler) => Layer.merge(all, handler))
-    )
-    const context = yield* Layer.build(
-      Layer.mergeAll(api, HttpApiBuilder.Router.Live, HttpApiBuilder.Middleware.layer, HttpServer.layerContext)
-    )
-    const app = yield* Effect.provide(HttpApiBuilder.httpApp, context).pipe(
-      HttpRouter.withRouterConfig({ ignoreDuplicateSlashes: true, caseSensitive: true, maxParamLength: 2048 })
-    )
-    return Effect.provide(app, context)
-  })
+  )
+  const api = Layer.provide(
+    HttpApiBuilder.api(definition),
+    handlers.reduce((all, handler) => Layer.merge(all, handler))
+  )
+  const context = yield* Layer.build(
+    Layer.mergeAll(api, HttpApiBuilder.Router.Live, HttpApiBuilder.Middleware.layer, HttpServer.layerContext)
+  )
+  const app = yield* Effect.provide(HttpApiBuilder.httpApp, context).pipe(
+    HttpRouter.withRouterConfig({ ignoreDuplicateSlashes: true, caseSensitive: true, maxParamLength: 2048 })
+  )
+  return Effect.provide(app, context)
+})
 
 let router: HttpApp.Default | undefined
 

@@ -8,10 +8,21 @@ import {
   type RuleId,
   type RuleSetId,
   type ServiceId,
+  type UserId,
   type VirtualServerId,
   type VirtualServiceId,
   type WorkloadId
 } from "@firebreak/core"
+
+export interface Account {
+  readonly username: string
+  readonly password: string
+  readonly apiKey: { readonly authUsername: string; readonly secret: string }
+}
+
+export interface EstateUser extends Account {
+  readonly id: UserId
+}
 
 /** Finds the id of what has that name in the org. An unknown name throws `InvalidInput`. */
 export interface EstateIds {
@@ -27,6 +38,8 @@ export interface EstateIds {
   readonly rule: (name: string) => RuleId
   readonly denyRule: (name: string) => DenyRuleId
   readonly boundary: (name: string) => BoundaryId
+  /** A user that the estate has made, with its credentials. */
+  readonly user: (username: string) => EstateUser
 }
 
 export const mistake = (reason: string): InvalidInput => new InvalidInput({ path: [], reason })
@@ -49,16 +62,17 @@ export class Register<Id> extends Map<string, Id> {
 
 export type Names = { readonly [K in keyof EstateIds]: Register<ReturnType<EstateIds[K]>> }
 
-export const idsOf = (names: Names): EstateIds => ({
-  label: names.label.find,
-  labelGroup: names.labelGroup.find,
-  workload: names.workload.find,
-  service: names.service.find,
-  ipList: names.ipList.find,
-  virtualService: names.virtualService.find,
-  virtualServer: names.virtualServer.find,
-  ruleSet: names.ruleSet.find,
-  rule: names.rule.find,
-  denyRule: names.denyRule.find,
-  boundary: names.boundary.find
+export const idsOf = (names: () => Names): EstateIds => ({
+  label: (name) => names().label.find(name),
+  labelGroup: (name) => names().labelGroup.find(name),
+  workload: (name) => names().workload.find(name),
+  service: (name) => names().service.find(name),
+  ipList: (name) => names().ipList.find(name),
+  virtualService: (name) => names().virtualService.find(name),
+  virtualServer: (name) => names().virtualServer.find(name),
+  ruleSet: (name) => names().ruleSet.find(name),
+  rule: (name) => names().rule.find(name),
+  denyRule: (name) => names().denyRule.find(name),
+  boundary: (name) => names().boundary.find(name),
+  user: (name) => names().user.find(name)
 })

@@ -1,85 +1,31 @@
-import {
-  anyIpList,
-  Boundaries,
-  type Engine,
-  firstOrg,
-  InvalidInput,
-  IpLists,
-  LabelGroups,
-  Labels,
-  onBehalfOf,
-  type OrgId,
-  type Page,
-  Provisioning,
-  RuleSets,
-  Services,
-  systemCaller,
-  VirtualServers,
-  VirtualServices,
-  Workloads
-} from "@firebreak/core"
-import { Cause, Effect, Either, Exit, ParseResult, Runtime } from "effect"
+import { type Engine, firstOrg, onBehalfOf, type OrgId, Provisioning, systemCaller } from "@firebreak/core"
+import { Cause, Effect, Exit, Runtime } from "effect"
+import type { Fleet } from "../agents/Fleet.js"
+import { validate } from "../input.js"
+import { buildFlows } from "./flows.js"
 import { buildLabels, buildWorkloads } from "./inventory.js"
 import { Estate } from "./model.js"
-import { type EstateIds, idsOf, type Names, Register } from "./Names.js"
+import { type EstateIds, idsOf, type Names } from "./Names.js"
 import { bind, writePolicy } from "./policy.js"
+import { readNames, readRules } from "./readNames.js"
 import { at, type Step } from "./steps.js"
+import { buildUsers } from "./users.js"
 
-const validate = ParseResult.validateEither(Estate, { onExcessProperty: "error" })
-
-/** Of a union's complaints, the one that got furthest into the value tells what was meant. */
-const refusalOf = (issue: ParseResult.ParseIssue): InvalidInput => {
-  const { path, message } = ParseResult.ArrayFormatter.formatIssueSync(issue).reduce((best, next) =>
-    next.path.length > best.path.length ? next : best
-  )
-  return new InvalidInput({ path: path.map(String), reason: `is not valid: ${message}` })
-}
-
-const register = <A extends { readonly id: unknown; readonly deletedAt: string | null }>(
-  kind: string,
-  records: ReadonlyArray<A>,
-  nameOf: (record: A) => string | null
-): Register<A["id"]> =>
-  new Register(
-    kind,
-    records.flatMap((record) => {
-      const name = nameOf(record)
-      return name === null || record.deletedAt !== null ? [] : [[name, record.id] as const]
-    })
-  )
-
-const byName = ({ name }: { readonly name: string | null }): string | null => name
-const byDescription = ({ description }: { readonly description: string | null }): string | null => description
-
-const all = <A>(service: Step<{ readonly list: (orgId: OrgId) => Step<Page<A>> }>, orgId: OrgId) =>
-  Effect.flatMap(service, ({ list }) => Effect.map(list(orgId), ({ items }) => items))
-
-const readRules = (orgId: OrgId): Step<Pick<Names, "ruleSet" | "rule" | "denyRule">> =>
-  Effect.map(all(RuleSets, orgId), (ruleSets) => {
-    const rules = ruleSets.flatMap((ruleSet) => ruleSet.rules)
-    const denyRules = ruleSets.flatMap((ruleSet) => ruleSet.denyRules)
-    return {
-      ruleSet: register("ruleset", ruleSets, byName),
-      rule: register("rule", rules, byDescription),
-      denyRule: register("deny rule", denyRules, byDescription)
-    }
-  })
-
-const readNames = (orgId: OrgId): Step<Names> =>
+/** Without a fleet, a workload that asks for a simulated agent is refused. */
+export const buildNames = (orgId: OrgId, estate: Estate, fleet: Fleet | null): Step<Names> =>
   Effect.gen(function* () {
-    const ipList = register("IP list", yield* all(IpLists, orgId), byName)
-    if (!ipList.has("any")) ipList.set("any", anyIpList)
-    return {
-      label: register("label", yield* all(Labels, orgId), ({ key, value }) => `${key}=${value}`),
-      labelGroup: register("label group", yield* all(LabelGroups, orgId), byName),
-      workload: register("workload", yield* all(Workloads, orgId), byName),
-      service: register("service", yield* all(Services, orgId), byName),
-      ipList,
-      virtualService: register("virtual service", yield* all(VirtualServices, orgId), byName),
-      virtualServer: register("virtual server", yield* all(VirtualServers, orgId), byName),
-      boundary: register("boundary", yield* all(Boundaries, orgId), byName),
-      ...(yield* readRules(orgId))
-    }
+    yield* validate(Estate, estate)
+    const { pending = {} } = estate
+    const site = { orgId, names: yield* readNames(orgId) }
+    yield* buildLabels(site, estate)
+    yield* buildWorkloads(site, estate, fleet)
+    yield* writePolicy(site, estate)
+    yield* (yield* Provisioning).provision(orgId, { message: "Build the estate" })
+    yield* bind(site, estate)
+    yield* buildUsers(site, estate)
+    yield* buildFlows(site, estate)
+    yield* at(["pending"], () => Effect.zipRight(writePolicy(site, pending), bind(site, pending)))
+    return { ...site.names, ...(yield* readRules(orgId)) }
   })
 
 /**
@@ -88,21 +34,14 @@ const readNames = (orgId: OrgId): Step<Names> =>
  * leaves in place what was built before it.
  */
 export const buildEstate = (orgId: OrgId, estate: Estate): Step<EstateIds> =>
-  Effect.gen(function* () {
-    yield* Either.mapLeft(validate(estate), refusalOf)
-    const { pending = {} } = estate
-    const site = { orgId, names: yield* readNames(orgId) }
-    yield* buildLabels(site, estate)
-    yield* buildWorkloads(site, estate)
-    yield* writePolicy(site, estate)
-    yield* (yield* Provisioning).provision(orgId, { message: "Build the estate" })
-    yield* bind(site, estate)
-    yield* at(["pending"], () => Effect.zipRight(writePolicy(site, pending), bind(site, pending)))
-    return idsOf({ ...site.names, ...(yield* readRules(orgId)) })
-  })
+  Effect.map(buildNames(orgId, estate, null), (names) => idsOf(() => names))
 
-/** `buildEstate` for an engine from `createEngine`. A mistake rejects with the tagged error itself. */
-export const buildEstateOn = async (engine: Engine, estate: Estate, orgId: OrgId = firstOrg): Promise<EstateIds> => {
-  const exit = await Runtime.runPromiseExit(engine.runtime, onBehalfOf(systemCaller)(buildEstate(orgId, estate)))
+/** Runs a step as the system. A refusal rejects with the tagged error itself. */
+export const runOn = async <A>(engine: Engine, step: Step<A>): Promise<A> => {
+  const exit = await Runtime.runPromiseExit(engine.runtime, onBehalfOf(systemCaller)(step))
   return Exit.isSuccess(exit) ? exit.value : Promise.reject(Cause.squash(exit.cause))
 }
+
+/** `buildEstate` for an engine from `createEngine`. A mistake rejects with the tagged error itself. */
+export const buildEstateOn = (engine: Engine, estate: Estate, orgId: OrgId = firstOrg): Promise<EstateIds> =>
+  runOn(engine, buildEstate(orgId, estate))

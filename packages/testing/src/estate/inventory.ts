@@ -1,5 +1,6 @@
 import { Agents, InvalidInput, LabelDimensions, Labels, Workloads } from "@firebreak/core"
 import { Array as Arr, Effect } from "effect"
+import type { Fleet } from "../agents/Fleet.js"
 import type { Estate, PolicySpec, WorkloadSpec } from "./model.js"
 import { labelsOf } from "./notation.js"
 import { at, inBulk, type Site, type Step } from "./steps.js"
@@ -37,16 +38,40 @@ export const buildLabels = ({ orgId, names }: Site, estate: Estate): Step =>
     }
   })
 
-export const buildWorkloads = ({ orgId, names }: Site, estate: Estate): Step =>
+/** What is wrong with the way in which a workload is to be managed. */
+const complaintAbout = ({ mode, agent, offline, suspended }: WorkloadSpec, fleet: Fleet | null): string | false => {
+  if (!agent) {
+    return (
+      mode === undefined &&
+      Boolean(offline || suspended) &&
+      "needs a `mode`, since only an agent is offline or suspended"
+    )
+  }
+  if (fleet === null) return "has a simulated `agent`, which only a test double can run"
+  return (
+    Boolean(offline) && "cannot start `offline` with a simulated `agent`. Let that fall silent, and advance the clock"
+  )
+}
+
+/** The agent takes over the workload that already has its hostname, and so keeps its name and labels. */
+const pair = (fleet: Fleet, hostname: string, { address = [], os, mode, suspended }: WorkloadSpec): Step =>
+  Effect.tryPromise({
+    try: async () => {
+      const agent = await fleet.pair({ hostname, address, os, mode })
+      if (suspended) await agent.suspend()
+    },
+    catch: (cause) => new InvalidInput({ path: ["workloads", hostname], reason: `could not pair: ${String(cause)}` })
+  })
+
+export const buildWorkloads = ({ orgId, names }: Site, estate: Estate, fleet: Fleet | null): Step =>
   Effect.gen(function* () {
     const [workloads, agents] = yield* Effect.all([Workloads, Agents])
     const entries = Object.entries(estate.workloads ?? {})
-    for (const [name, { mode, offline, suspended }] of entries) {
+    for (const [name, spec] of entries) {
       const path = ["workloads", name]
       if (names.workload.has(name)) return yield* new InvalidInput({ path, reason: "is already in the org" })
-      if (mode === undefined && (offline || suspended)) {
-        return yield* new InvalidInput({ path, reason: "needs a `mode`, since only an agent is offline or suspended" })
-      }
+      const reason = complaintAbout(spec, fleet)
+      if (reason) return yield* new InvalidInput({ path, reason })
     }
 
     const created = yield* inBulk("workloads", entries, (batch) =>
@@ -63,8 +88,13 @@ export const buildWorkloads = ({ orgId, names }: Site, estate: Estate): Step =>
       )
     )
 
-    for (const [[name, id], [, { mode, offline, suspended }]] of Arr.zip(created, entries)) {
+    for (const [[name, id], [, spec]] of Arr.zip(created, entries)) {
+      const { mode, agent, offline, suspended } = spec
       names.workload.set(name, id)
+      if (agent && fleet !== null) {
+        yield* pair(fleet, name, spec)
+        continue
+      }
       if (mode !== undefined) yield* agents.attach(orgId, id, { online: !offline, syncState: "applied" })
       if (suspended) yield* workloads.update(orgId, id, { agentStatus: "suspended" })
     }

@@ -1,4 +1,6 @@
+import { RoleName } from "@firebreak/core/schemas"
 import { Schema } from "effect"
+import { Span } from "../input.js"
 
 const Text = Schema.String
 const maybe = Schema.optional
@@ -27,8 +29,10 @@ const Workload = Schema.Struct({
   labels: LabelSet,
   /** Each address gets an interface of its own. */
   address: maybe(oneOrMore(Text)),
-  /** A workload that has a mode is managed. */
+  /** A workload that has a mode or an agent is managed. */
   mode: maybe(Schema.Literal("idle", "visibility_only", "selective", "full")),
+  /** A simulated agent of the double's fleet pairs for it. Otherwise a managed workload sends no heartbeats and needs none. */
+  agent: Flag,
   os: maybe(Text),
   offline: Flag,
   suspended: Flag
@@ -108,14 +112,43 @@ const Policy = Schema.Struct({
 })
 export type PolicySpec = typeof Policy.Type
 
+const User = Schema.Struct({
+  /** A scope has one label's value, or `@group`, for each of its keys. */
+  roles: maybe(
+    oneOrMore(
+      Schema.Union(RoleName, Schema.Struct({ role: RoleName, scope: Schema.Record({ key: Text, value: Text }) }))
+    )
+  ),
+  fullName: maybe(Text),
+  password: maybe(Text)
+})
+
+const Flow = Schema.Struct({
+  /** Each end is a workload's name or an address. */
+  from: Text,
+  to: Text,
+  /** Such as `tcp/5432` or `icmp/8/0`. */
+  service: Text,
+  fqdn: maybe(Text),
+  processName: maybe(Text),
+  connections: maybe(Schema.Number),
+  /** How long before the building of the estate it was seen. */
+  ago: maybe(Span)
+})
+export type FlowSpec = typeof Flow.Type
+
 export const Estate = Schema.Struct({
   /** Values by key. Labels that a workload, group, virtual service or virtual server carries need no entry here. */
   labels: byName(Schema.Array(Text)),
   workloads: byName(Workload),
   ...Policy.fields,
+  /** Local users by e-mail address. Each gets a password and an API key. */
+  users: byName(User),
+  /** Past traffic, which is recorded with the verdicts of the provisioned policy. */
+  flows: list(Flow),
   /** Policy that is written after the rest is provisioned, and left in the draft. */
   pending: maybe(Policy)
 })
 
-/** An org's inventory and policy, all by name. It is plain data, so it can come from JSON. */
+/** An org's inventory, policy, users and traffic, all by name. It is plain data, so it can come from JSON. */
 export type Estate = typeof Estate.Type

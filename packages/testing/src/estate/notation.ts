@@ -35,6 +35,16 @@ export const entryOf = (text: string): Entry => {
   }
 }
 
+/** The protocol of one connection, with its port or its ICMP type and code. */
+export const packetOf = (text: string): { proto: number; port?: number; icmpType?: number; icmpCode?: number } => {
+  const { proto, port, toPort, icmpType, icmpCode } = entryOf(text)
+  const lacksPort = (proto === 6 || proto === 17) && (port === null || port > 65_535)
+  if (proto < 0 || proto > 255 || toPort !== null || lacksPort) {
+    throw mistake(`has "${text}" where one port such as "tcp/443", or a protocol without ports, belongs`)
+  }
+  return { proto, port: port ?? undefined, icmpType: icmpType ?? undefined, icmpCode: icmpCode ?? undefined }
+}
+
 export const portRangeOf = (text: string): Range & { readonly proto: 6 | 17 } => {
   const { proto, port, toPort } = entryOf(text)
   if (proto !== 6 && proto !== 17) throw mistake(`has "${text}", which is not TCP or UDP and so needs a named service`)

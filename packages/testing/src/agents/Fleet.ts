@@ -1,0 +1,160 @@
+import { InvalidInput } from "@firebreak/core"
+import { EnforcementMode } from "@firebreak/core/schemas"
+import { type ClientOptions, createClient } from "@firebreak/http"
+import { Array as Arr, Schema } from "effect"
+import { isIP } from "node:net"
+import { packetOf } from "../estate/notation.js"
+import { validated } from "../input.js"
+import { type Direction, familyOf, type Judgement } from "./firewall.js"
+import { type AgentState, type Link, SimulatedAgent } from "./SimulatedAgent.js"
+
+const Text = Schema.String
+
+export const Host = Schema.Struct({
+  hostname: Text,
+  /** Each address gets an interface of its own. */
+  address: Schema.Union(Schema.Array(Text), Text),
+  os: Schema.optional(Text),
+  /** The pairing profile must leave these two unlocked, and the labels must exist. */
+  labels: Schema.optional(Schema.Record({ key: Text, value: Text })),
+  mode: Schema.optional(EnforcementMode),
+  /** In the place of the fleet's own. */
+  activationCode: Schema.optional(Text)
+})
+export type Host = typeof Host.Type
+
+export const Connection = Schema.Struct({
+  /** Each end is the hostname of one of the fleet's agents, or an address. */
+  from: Text,
+  to: Text,
+  /** Such as `tcp/5432` or `icmp/8/0`. */
+  service: Text,
+  fqdn: Schema.optional(Text),
+  processName: Schema.optional(Text),
+  windowsServiceName: Schema.optional(Text)
+})
+export type Connection = typeof Connection.Type
+
+/** An end has no verdict when no agent enforces there, and the destination has none on what the source has blocked. */
+export interface Attempt extends Readonly<Record<Direction, Judgement["verdict"] | null>> {
+  readonly connected: boolean
+}
+
+export interface FleetOptions extends Pick<ClientOptions, "url" | "fetch"> {
+  /** The code with which hosts pair, or a function that makes one for each. */
+  readonly activationCode: string | (() => Promise<string>)
+}
+
+const boundaries = { override_deny: "blocked_by_override_deny", deny: "blocked", allow: null, essential: null } as const
+
+/** Simulated agents of one server, and the network between their hosts. */
+export class Fleet {
+  private readonly byHostname: Map<string, SimulatedAgent>
+
+  constructor(
+    private readonly link: Link,
+    private readonly activationCode: FleetOptions["activationCode"],
+    states: ReadonlyArray<AgentState> = []
+  ) {
+    this.byHostname = new Map(states.map((state) => [state.hostname, new SimulatedAgent(link, state)]))
+  }
+
+  get agents(): ReadonlyArray<SimulatedAgent> {
+    return [...this.byHostname.values()]
+  }
+
+  /** An unknown hostname throws `InvalidInput`. */
+  agent(hostname: string): SimulatedAgent {
+    const agent = this.byHostname.get(hostname)
+    if (agent !== undefined) return agent
+    throw new InvalidInput({ path: [], reason: `names the agent "${hostname}", which the fleet does not have` })
+  }
+
+  /** Pairs a host and applies its first policy. Only a host that has been unpaired may pair again. */
+  async pair(host: Host): Promise<SimulatedAgent> {
+    const { hostname, address, os = "ubuntu-x86_64-jammy", labels = {}, mode, activationCode } = validated(Host, host)
+    const former = this.byHostname.get(hostname)
+    if (former !== undefined && former.state.orders?.status !== "uninstalled") {
+      throw new InvalidInput({ path: ["hostname"], reason: "is already in the fleet" })
+    }
+    const code = activationCode ?? this.activationCode
+    const addresses = Arr.ensure(address)
+    const body = {
+      activation_code: typeof code === "string" ? code : await code(),
+      hostname,
+      os_id: os,
+      interfaces: addresses.map((each, index) => ({ name: `eth${index}`, address: each })),
+      labels: Object.entries(labels).map(([key, value]) => ({ key, value })),
+      enforcement_mode: mode
+    }
+    const pairing = await createClient(this.link).agentProtocol.pair({ body })
+    const unstarted = { policy: null, orders: null, isSilent: false, heardMillis: 0, batches: 0 }
+    const agent = new SimulatedAgent(this.link, { hostname, addresses, pairing, ...unstarted })
+    this.byHostname.set(hostname, agent)
+    await agent.sync()
+    return agent
+  }
+
+  /** Brings every agent that is not silent up to date, one after another. */
+  async sync(): Promise<void> {
+    for (const agent of this.running()) await agent.sync()
+  }
+
+  /** Syncs the agents whose heartbeat is due. As a real one does, an agent that fails keeps its policy and tries later. */
+  async tick(): Promise<void> {
+    for (const agent of this.running()) {
+      const { heardMillis, orders } = agent.state
+      const isDue = this.link.nowMillis() >= heardMillis + 1000 * (orders?.heartbeat_seconds ?? 0)
+      if (isDue) await agent.sync().catch(() => {})
+    }
+  }
+
+  /** Tries a connection. Each end judges it by the policy that it has applied, and reports the flow. */
+  async connect(connection: Connection): Promise<Attempt> {
+    const { from, to, service, ...names } = validated(Connection, connection)
+    const packet = { ...packetOf(service), ...names }
+    const [source, destination] = [this.endOf(from), this.endOf(to)]
+    const pair = Arr.cartesian(source.addresses, destination.addresses).find(([a, b]) => familyOf(a) === familyOf(b))
+    if (pair === undefined) throw new InvalidInput({ path: [], reason: "has ends with no address family in common" })
+    const [src, dst] = pair
+
+    const pass = async (direction: Direction, agent: SimulatedAgent | undefined): Promise<Attempt[Direction]> => {
+      const judgement = agent?.judge(direction, direction === "inbound" ? src : dst, packet)
+      if (!agent || !judgement) return null
+      const { verdict, action } = judgement
+      // What a host sends to itself never leaves the loopback interface.
+      if (source.agent === destination.agent) return verdict === "unknown" ? verdict : "allowed"
+      const listener = { process_name: packet.processName, windows_service_name: packet.windowsServiceName }
+      const flow = {
+        src: { ip: src },
+        dst: { ip: dst, fqdn: packet.fqdn },
+        service: { proto: packet.proto, port: packet.port, ...(direction === "inbound" && listener) },
+        icmp_type: packet.icmpType,
+        icmp_code: packet.icmpCode,
+        flow_direction: direction,
+        policy_decision: verdict,
+        boundary_decision: action && boundaries[action]
+      }
+      if (!agent.state.isSilent) await agent.report([flow])
+      return verdict
+    }
+
+    const outbound = await pass("outbound", source.agent)
+    const inbound = outbound === "blocked" ? null : await pass("inbound", destination.agent)
+    return { connected: outbound !== "blocked" && inbound !== "blocked", outbound, inbound }
+  }
+
+  private running(): Array<SimulatedAgent> {
+    return this.agents.filter(({ state }) => !state.isSilent && state.orders?.status !== "uninstalled")
+  }
+
+  private endOf(end: string): { readonly agent?: SimulatedAgent; readonly addresses: ReadonlyArray<string> } {
+    if (isIP(end)) return { agent: this.agents.find(({ state }) => state.addresses.includes(end)), addresses: [end] }
+    const agent = this.agent(end)
+    return { agent, addresses: agent.state.addresses }
+  }
+}
+
+/** A fleet for any running server. Call its `tick` every few seconds to keep its agents online. */
+export const createFleet = ({ activationCode, ...server }: FleetOptions): Fleet =>
+  new Fleet({ ...server, nowMillis: Date.now }, activationCode)

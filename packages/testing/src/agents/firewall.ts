@@ -1,0 +1,85 @@
+// A host's firewall. It goes by the policy that the host was sent, and shares no code with the engine's evaluator.
+import type { ApiOperations } from "@firebreak/http"
+import { BlockList, isIPv6 } from "node:net"
+
+export type HostPolicy = ApiOperations["agentProtocol"]["policy"]["reply"]
+export type Direction = "inbound" | "outbound"
+
+type Entry = HostPolicy[Direction][number]
+type AddressSet = HostPolicy["address_sets"][number]
+
+/** What a host sees of a new connection, beside the other end's address. */
+export interface Packet {
+  readonly proto: number
+  readonly port?: number | null | undefined
+  readonly icmpType?: number | null | undefined
+  readonly icmpCode?: number | null | undefined
+  /** The name under which the source looked the destination up. */
+  readonly fqdn?: string | undefined
+  /** These two tell what listens at the destination. */
+  readonly processName?: string | undefined
+  readonly windowsServiceName?: string | undefined
+}
+
+export interface Judgement {
+  readonly verdict: "allowed" | "potentially_blocked" | "blocked" | "unknown"
+  /** The action of the entry that settled it. */
+  readonly action: Entry["action"] | null
+}
+
+export const familyOf = (address: string): "ipv4" | "ipv6" => (isIPv6(address) ? "ipv6" : "ipv4")
+
+// One list would let an IPv6 block such as ::/0 match IPv4 addresses too.
+const loaded = new WeakMap<AddressSet, Record<"ipv4" | "ipv6", BlockList>>()
+
+const holds = (set: AddressSet, address: string): boolean => {
+  let lists = loaded.get(set)
+  if (lists === undefined) {
+    loaded.set(set, (lists = { ipv4: new BlockList(), ipv6: new BlockList() }))
+    for (const item of set.addresses) {
+      const [first = "", rest = first] = item.split(/[/-]/)
+      const family = familyOf(first)
+      if (item.includes("/")) lists[family].addSubnet(first, Number(rest), family)
+      else lists[family].addRange(first, rest, family)
+    }
+  }
+  return lists[familyOf(address)].check(address, familyOf(address))
+}
+
+const fitsName = (pattern: string, name: string): boolean =>
+  new RegExp(`^${pattern.replace(/\.$/, "").replaceAll(".", "\\.").replace(/\*+/g, "[^.]*")}\\.?$`, "i").test(name)
+
+const fitsService = (service: Entry["services"][number], packet: Packet): boolean => {
+  const isOpenOr = (wanted: number | null, given: number | null | undefined): boolean =>
+    wanted === null || wanted === given
+  // Where the listener is not known, an entry that has a port is taken at its port.
+  const fitsProgram = (wanted: string | null, given: string | undefined): boolean =>
+    wanted === null || (given === undefined ? service.port !== null : given.toLowerCase() === wanted)
+  const port = packet.proto === 6 || packet.proto === 17 ? (packet.port ?? -1) : -1
+  return (
+    isOpenOr(service.proto, packet.proto) &&
+    (service.port === null || (service.port <= port && port <= (service.to_port ?? service.port))) &&
+    isOpenOr(service.icmp_type, packet.icmpType) &&
+    isOpenOr(service.icmp_code, packet.icmpCode) &&
+    fitsProgram(service.process_name, packet.processName) &&
+    fitsProgram(service.windows_service_name, packet.windowsServiceName)
+  )
+}
+
+/** What a host under this policy does with a new connection to or from `peer`. A suspended host gives no verdict. */
+export const judge = (policy: HostPolicy, direction: Direction, peer: string, packet: Packet): Judgement | null => {
+  const mode = policy.enforcement_mode
+  if (policy.suspended) return null
+  if (mode === "idle") return { verdict: "unknown", action: null }
+  const { fqdn } = packet
+  const match = policy[direction].find(
+    ({ address_set, services, fqdns }) =>
+      services.some((service) => fitsService(service, packet)) &&
+      (fqdns.length === 0 || (fqdn !== undefined && fqdns.some((pattern) => fitsName(pattern, fqdn)))) &&
+      policy.address_sets.some((set) => set.id === address_set && holds(set, peer))
+  )
+  const action = match?.action ?? null
+  if (action === "essential" || action === "allow") return { verdict: "allowed", action }
+  const isEnforced = mode === "full" || (mode === "selective" && action !== null)
+  return { verdict: isEnforced ? "blocked" : "potentially_blocked", action }
+}

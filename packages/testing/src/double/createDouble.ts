@@ -1,0 +1,144 @@
+import { AgentProtocol, createEngine, type Engine, firstOrg } from "@firebreak/core"
+import { randomHex, randomUuid, shareReadModel } from "@firebreak/core/ports"
+import { createClient, createHandler } from "@firebreak/http"
+import { Effect, Layer } from "effect"
+import { Fleet } from "../agents/Fleet.js"
+import type { AgentState } from "../agents/SimulatedAgent.js"
+import { buildNames, runOn } from "../estate/build.js"
+import type { Estate } from "../estate/model.js"
+import { type Account, idsOf, type Names } from "../estate/Names.js"
+import { readNames } from "../estate/readNames.js"
+import { millisOf } from "../input.js"
+import type { Double, DoubleOptions, DoubleSnapshot } from "./Double.js"
+import { FaultScript } from "./faults.js"
+import { faultyHandler } from "./faultyHandler.js"
+import { faultyStorage } from "./faultyStorage.js"
+import { type Listening, listenOnLoopback } from "./listen.js"
+import { World } from "./World.js"
+
+/** What a double starts from. */
+interface Origin {
+  readonly options: DoubleOptions
+  readonly owner: Account
+  readonly world: World
+  readonly readModel: Layer.Layer<never>
+  readonly names: Names | null
+  readonly agents: ReadonlyArray<AgentState>
+}
+
+const url = "http://localhost"
+
+const profile = {
+  name: "Simulated agents",
+  roleLabelLock: false,
+  appLabelLock: false,
+  envLabelLock: false,
+  locLabelLock: false,
+  enforcementModeLock: false
+}
+
+/** The profile is made when it is first needed, so that a double without agents looks like a new server. */
+const newActivationCode = async ({ pairingProfiles }: Engine): Promise<string> => {
+  const { items } = await pairingProfiles.list(firstOrg, { name: profile.name })
+  const { id } = items.find(({ name }) => name === profile.name) ?? (await pairingProfiles.create(firstOrg, profile))
+  return (await pairingProfiles.createKey(firstOrg, id)).activationCode
+}
+
+const start = async (origin: Origin): Promise<Double> => {
+  const { options, owner, world } = origin
+  const { timeline } = world
+  const faults = new FaultScript()
+  const engine = await createEngine({
+    storage: faultyStorage(world.store.layer, faults),
+    provide: Layer.mergeAll(world.adapters, origin.readModel, options.provide ?? Layer.empty),
+    firstOrg: { name: "Firebreak", owner }
+  })
+  const { clientCompat, rateLimit } = options
+  const api = createHandler(engine, { clientCompat, rateLimit, newRequestId: () => randomUuid(world.requestEntropy) })
+  let isClosed = false
+  const handle = faultyHandler(
+    (request) => (isClosed ? Promise.reject(new Error("The double has been closed")) : api(request)),
+    faults
+  )
+  const link = { url, fetch: handle, nowMillis: () => timeline.nowMillis }
+  const fleet = new Fleet(link, () => newActivationCode(engine), origin.agents)
+  const servers: Array<Listening> = []
+  let names = origin.names ?? (await runOn(engine, readNames(firstOrg)))
+
+  // Each of these takes many steps, and another in between would see half of it.
+  let turn: Promise<unknown> = Promise.resolve()
+  const inTurn = <A>(work: () => Promise<A>): Promise<A> => {
+    const result = turn.then(work)
+    turn = result.catch(() => {})
+    return result
+  }
+
+  const load = async (estate: Estate): Promise<void> => {
+    const built = await runOn(engine, buildNames(firstOrg, estate, fleet))
+    for (const [username, account] of names.user) built.user.set(username, account)
+    names = built
+    await fleet.sync()
+  }
+
+  const snapshot = async (): Promise<DoubleSnapshot> => {
+    timeline.settle()
+    const agents = fleet.agents.map(({ state }) => state)
+    const kept = await runOn(
+      engine,
+      Effect.map(shareReadModel, (readModel) => ({ options, owner, readModel, names, agents, world: world.copy() }))
+    )
+    return { fork: () => start({ ...kept, world: kept.world.copy() }) }
+  }
+
+  return {
+    fetch: async (input, init) => handle(new Request(input instanceof Request ? input : new URL(input, url), init)),
+    listen: async (port = 0) => {
+      const server = await listenOnLoopback(handle, port)
+      servers.push(server)
+      return server.url
+    },
+    owner,
+    client: createClient({ url, fetch: handle, credentials: owner.apiKey }),
+    engine,
+    load: (estate) => inTurn(() => load(estate)),
+    ids: idsOf(() => names),
+    fleet,
+    faults: { add: faults.add, clear: faults.clear },
+    now: () => new Date(timeline.nowMillis),
+    advance: (by) => inTurn(() => timeline.advance(millisOf(by), () => fleet.tick())),
+    snapshot: () => inTurn(snapshot),
+    close: async () => {
+      isClosed = true
+      await Promise.all(servers.splice(0).map((server) => server.close()))
+      // A request that waits for a policy would otherwise wait for a clock that nobody moves.
+      await runOn(
+        engine,
+        Effect.flatMap(AgentProtocol, ({ stopWaiting }) => stopWaiting)
+      )
+      await engine.close()
+    }
+  }
+}
+
+/** Starts a double with org 1 and its owner. Close it when the test ends. */
+export const createDouble = async (options: DoubleOptions = {}): Promise<Double> => {
+  const { seed = 1, now = new Date("2025-01-01T00:00:00Z"), estate } = options
+  if (!(now.getTime() > 0)) throw new RangeError("`now` must be a date after the start of 1970")
+  const world = World.make(seed, now.getTime())
+  const hex = (characters: number): string => randomHex(world.entropy, characters)
+  const generated = { password: `Fb1-Ok2-${hex(24)}`, apiKey: { authUsername: `api_${hex(17)}`, secret: hex(64) } }
+  const {
+    username = "owner@example.com",
+    password = generated.password,
+    apiKey = generated.apiKey
+  } = options.owner ?? {}
+  const owner = { username, password, apiKey }
+  const double = await start({ options, owner, world, readModel: Layer.empty, names: null, agents: [] })
+  try {
+    if (estate !== undefined) await double.load(estate)
+    return double
+  } catch (mistake) {
+    await double.close()
+    throw mistake
+  }
+}

@@ -1,0 +1,43 @@
+import { setTimeout } from "node:timers/promises"
+import { millisOf } from "../input.js"
+import type { FaultOf, FaultScript } from "./faults.js"
+
+export type Handler = (request: Request) => Promise<Response>
+
+export const problem = (status: number, token: string, message: string, headers: HeadersInit = {}): Response =>
+  Response.json([{ token, message }], { status, headers })
+
+/** Node's own `fetch` fails in this way when the peer resets the connection. */
+const connectionReset = (): TypeError =>
+  new TypeError("fetch failed", {
+    cause: Object.assign(new Error("The connection was dropped, as the test scripted"), { code: "ECONNRESET" })
+  })
+
+const refusal = ({ type, retryAfterSeconds = 1 }: FaultOf<"throttled" | "unavailable">): Response => {
+  const headers = { "retry-after": String(retryAfterSeconds) }
+  return type === "throttled"
+    ? problem(429, "too_many_requests_error", "Too many requests, as the test scripted", headers)
+    : problem(503, "service_unavailable", "The server is unavailable, as the test scripted", headers)
+}
+
+/** The handler, with the script's faults of the network in front of it. As `fetch` does, it rejects when aborted. */
+export const faultyHandler =
+  (handle: Handler, script: FaultScript): Handler =>
+  async (request) => {
+    const { signal } = request
+    const fits = ({ method = request.method, path = "/api/v2" }: { method?: string; path?: string }): boolean =>
+      method === request.method && new URL(request.url).pathname.includes(path)
+
+    signal.throwIfAborted()
+    const latency = script.take(["latency"], fits)
+    if (latency) await setTimeout(millisOf(latency.delay), null, { signal }).catch(() => signal.throwIfAborted())
+
+    const fault = script.take(["throttled", "unavailable", "request_dropped", "response_dropped"], fits)
+    if (fault?.type === "throttled" || fault?.type === "unavailable") return refusal(fault)
+    if (fault?.type === "request_dropped") throw connectionReset()
+    const response = await handle(request)
+    signal.throwIfAborted()
+    if (fault === undefined) return response
+    await response.body?.cancel()
+    throw connectionReset()
+  }

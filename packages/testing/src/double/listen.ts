@@ -1,0 +1,48 @@
+import { once } from "node:events"
+import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http"
+import { Readable } from "node:stream"
+import { pipeline } from "node:stream/promises"
+import type { Handler } from "./faultyHandler.js"
+
+const requestOf = (incoming: IncomingMessage, signal: AbortSignal): Request => {
+  const { method = "GET", url = "/", headersDistinct } = incoming
+  const headers = Object.entries(headersDistinct).flatMap(([name, values = []]) =>
+    values.map((value): [string, string] => [name, value])
+  )
+  // Node and the DOM each declare the one class of web streams.
+  const body = method === "GET" || method === "HEAD" ? null : (Readable.toWeb(incoming) as ReadableStream)
+  const init = { method, headers, body, signal, duplex: "half" }
+  return new Request(`http://localhost/${url.replace(/^\/+/, "")}`, init)
+}
+
+const relay = async (handle: Handler, incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> => {
+  const hangUp = new AbortController()
+  outgoing.once("close", () => outgoing.writableFinished || hangUp.abort())
+  const { status, headers, body } = await handle(requestOf(incoming, hangUp.signal))
+  // The rest of a body that nobody reads would be taken for the next request.
+  if (!incoming.complete) outgoing.shouldKeepAlive = false
+  outgoing.writeHead(status, [...headers].flat())
+  if (body === null) outgoing.end()
+  else await pipeline(body, outgoing)
+}
+
+/** Serves a handler from a Node server. Where the handler rejects, the connection is broken. */
+export const nodeListener =
+  (handle: Handler): RequestListener =>
+  (incoming, outgoing) =>
+    void relay(handle, incoming, outgoing).catch(() => outgoing.destroy())
+
+export interface Listening {
+  readonly url: string
+  readonly close: () => Promise<void>
+}
+
+export const listenOnLoopback = async (handle: Handler, port: number): Promise<Listening> => {
+  const server = createServer(nodeListener(handle))
+  await once(server.listen(port, "127.0.0.1"), "listening")
+  const address = server.address()
+  return {
+    url: `http://127.0.0.1:${typeof address === "object" ? address?.port : port}`,
+    close: () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections())
+  }
+}
