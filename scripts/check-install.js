@@ -11,7 +11,7 @@ import { pathToFileURL } from "node:url"
 import { entryPoints, readJson, root, run } from "./workspace.js"
 
 const scratch = mkdtempSync(join(tmpdir(), "firebreak-install-"))
-const { devDependencies } = readJson(root, "package.json")
+const { devDependencies, version } = readJson(root, "package.json")
 const tools = ["typescript", "@types/node", "vitest", "@effect/vitest"].map(
   (name) => `${name}@${devDependencies[name]}`
 )
@@ -84,6 +84,18 @@ const checkCommand = async (folder) => {
   }
 }
 
+/** Rendering a file needs no root and applies nothing. */
+const checkAgent = (folder, units) => {
+  const agent = (...args) =>
+    execFileSync("npx", ["--no", "--", "firebreak-agent", ...args], { cwd: folder, encoding: "utf8" })
+  assert.equal(agent("--version").trim(), version)
+  assert.match(
+    agent("render", "--policy", join(root, "packages/agent/test/policy.json")),
+    /tcp dport 5432 goto inbound_allowed/
+  )
+  assert.ok(readdirSync(join(folder, "node_modules", units)).includes("firebreak-agent.service"))
+}
+
 const ways = {
   tarballs: () => {
     run("npm", ["run", "build"])
@@ -101,7 +113,8 @@ try {
     install(folder, specifiers)
     checkLibrary(folder, prefix, core)
     await checkCommand(folder)
-    console.log(`Installed from ${way}, the command serves and the library imports with its types.`)
+    checkAgent(folder, way === "git" ? "firebreak/packages/agent/systemd" : "@firebreak/agent/systemd")
+    console.log(`Installed from ${way}, the command serves, the agent renders and the library imports with its types.`)
   }
 } finally {
   rmSync(scratch, { recursive: true, force: true })

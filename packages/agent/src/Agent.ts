@@ -1,0 +1,259 @@
+import type { Fault } from "@firebreak/core/schemas"
+import { Clock, Effect, Schedule } from "effect"
+import { uptime } from "node:os"
+import { awaitPolicy, type Call, fetchPolicy, resolveServer, sendFlows, sendHeartbeat, sendStatus } from "./client.js"
+import { type Enforcer, modeOf } from "./Enforcer.js"
+import { attempt, Failure } from "./Failure.js"
+import { readFacts, readInterfaces } from "./host.js"
+import type { Orders } from "./protocol.js"
+import { type OpenPorts, openPortsReader, readSockets, snapshotOf } from "./sockets.js"
+
+export interface Pace {
+  readonly checkSeconds: number
+  readonly reportSeconds: number
+}
+
+/** From a second to a minute, each spread widely, so that a fleet does not return to its server all at once. */
+const backoff = Schedule.exponential("1 second").pipe(
+  Schedule.union(Schedule.spaced("1 minute")),
+  Schedule.jitteredWith({ min: 0.5, max: 1.5 })
+)
+
+/** Orders that this agent leaves to the host's operator. */
+const faultsIn = (orders: Orders | null, url: string): Array<Fault> => {
+  const target = orders?.targetPceFqdn?.toLowerCase()
+  const messages = [
+    target && target !== new URL(url).hostname && `The agent does not move to ${target} by itself. Pair it there`,
+    orders?.upgrade && `The agent does not upgrade itself to ${orders.upgrade.release}. Install that release`
+  ]
+  return messages.flatMap((message) => (message ? [{ type: "other", message }] : []))
+}
+
+/** The conversation with the server. Enforcement never waits for it. */
+export class Agent {
+  /** How the last call to the server went. */
+  contact = "not yet tried"
+  private orders: Orders | null = null
+  private openPorts: OpenPorts = []
+  private lastTold = ""
+  private readonly readOpenPorts = openPortsReader()
+  private readonly heartbeatDue = Effect.unsafeMakeLatch()
+  private readonly waitIsStale = Effect.unsafeMakeLatch()
+  private readonly suspension = Effect.unsafeMakeSemaphore(1)
+
+  constructor(readonly enforcer: Enforcer) {}
+
+  /** Enforces and reports until the host is unpaired, and then gives the server's last orders. */
+  run({ checkSeconds, reportSeconds }: Pace): Effect.Effect<Orders> {
+    const untilReport = Effect.gen(this, function* () {
+      for (let waited = 0; waited < reportSeconds; waited += checkSeconds) {
+        yield* Effect.sleep(`${Math.min(checkSeconds, reportSeconds - waited)} seconds`)
+        if (Date.parse(this.orders?.rapidFlowsUntil ?? "") > (yield* Clock.currentTimeMillis)) return
+      }
+    })
+    const loops = [
+      Effect.zipRight(Effect.sleep(`${checkSeconds} seconds`), this.check()),
+      Effect.zipRight(untilReport, this.survey()),
+      Effect.zipRight(untilReport, this.persist(this.sendBacklog())),
+      this.persist(this.followPolicy())
+    ]
+    return this.enforcer
+      .check()
+      .pipe(
+        Effect.zipRight(this.survey()),
+        Effect.zipRight(
+          Effect.raceFirst(
+            this.beatUntilUnpaired(),
+            Effect.zipRight(Effect.all(loops.map(Effect.forever), { concurrency: "unbounded" }), Effect.never)
+          )
+        )
+      )
+  }
+
+  /** Hands over the last flows and says goodbye, if the server answers soon. */
+  leave(): Effect.Effect<void> {
+    return this.enforcer
+      .check()
+      .pipe(
+        Effect.zipRight(this.sendBacklog()),
+        Effect.zipRight(Effect.suspend(() => sendStatus(this.enforcer.state, "goodbye"))),
+        Effect.timeout("5 seconds"),
+        Effect.ignore
+      )
+  }
+
+  /** Opens the host first, since whoever asks may be mending the very network that leads to the server. */
+  suspend(): Effect.Effect<string, Failure> {
+    const told = this.tell("suspended").pipe(
+      Effect.as("Suspended. The agent's rules are removed."),
+      Effect.catchAll(({ message }) =>
+        Effect.succeed(`Suspended. The agent's rules are removed, and it will tell the server when it can. ${message}`)
+      )
+    )
+    return Effect.zipRight(this.enforcer.suspendLocally(true), this.suspension.withPermits(1)(told))
+  }
+
+  unsuspend(): Effect.Effect<string, Failure> {
+    return this.enforcer.suspendLocally(false).pipe(
+      Effect.zipRight(this.tell("active")),
+      Effect.as("Unsuspended."),
+      Effect.catchAll(({ message }) => {
+        const { policy, isSuspendedLocally } = this.enforcer.state
+        return isSuspendedLocally || policy?.suspended
+          ? new Failure({ message: `The host stays suspended. ${message}` })
+          : Effect.succeed(`Unsuspended, with the last policy. ${message}`)
+      }),
+      this.suspension.withPermits(1)
+    )
+  }
+
+  private tell(status: "suspended" | "active"): Call<void> {
+    return Effect.gen(this, function* () {
+      yield* sendStatus(this.enforcer.state, status)
+      const offer = yield* fetchPolicy(this.enforcer.state)
+      yield* this.enforcer.take(offer)
+      yield* Effect.all([this.waitIsStale.open, this.heartbeatDue.open])
+      if (this.enforcer.applied?.digest !== offer.digest) {
+        return yield* new Failure({ message: "The server's policy could not be applied. See firebreak-agent status" })
+      }
+    })
+  }
+
+  /** Tries until the call succeeds. A server that does not answer may have moved, so its name is resolved again. */
+  private persist<A>(call: Call<A>): Effect.Effect<A> {
+    return call.pipe(
+      Effect.tapError((error) => {
+        const advice = error._tag === "Refused" && error.status === 401 ? ". The host must pair again" : ""
+        const isNews = this.contact !== error.message + advice
+        this.contact = error.message + advice
+        return Effect.zipRight(isNews ? Effect.logWarning(this.contact) : Effect.void, this.findServer())
+      }),
+      Effect.retry(backoff),
+      // The schedule never ends.
+      Effect.orDie
+    )
+  }
+
+  /** While the name does not resolve, the last addresses serve. */
+  private findServer(): Effect.Effect<void> {
+    return resolveServer(this.enforcer.state.server.url).pipe(
+      Effect.flatMap((addresses) => this.enforcer.followServer(addresses)),
+      Effect.ignore
+    )
+  }
+
+  private inTouch(): Effect.Effect<void> {
+    return Effect.suspend(() => {
+      const isNews = this.contact !== "in touch"
+      this.contact = "in touch"
+      return isNews ? Effect.logInfo(`In touch with ${this.enforcer.state.server.url}`) : Effect.void
+    })
+  }
+
+  private followPolicy(): Call<void> {
+    return Effect.gen(this, function* () {
+      yield* this.waitIsStale.close
+      const { state, knownDigest } = this.enforcer
+      const offer = yield* Effect.raceFirst(
+        knownDigest === null ? fetchPolicy(state) : Effect.tap(awaitPolicy(state, knownDigest), this.inTouch()),
+        Effect.as(this.waitIsStale.await, null)
+      )
+      if (offer === null) return
+      yield* this.enforcer.take(offer)
+      yield* this.heartbeatDue.open
+      // Something between here and the server ignores the wait, and must not make this loop spin.
+      if (offer.digest === knownDigest) yield* Effect.sleep("10 seconds")
+    }).pipe(
+      // An unpaired agent is refused its policy, and a heartbeat tells it what to leave behind.
+      Effect.tapErrorTag("Refused", ({ status }) => (status === 406 ? this.heartbeatDue.open : Effect.void))
+    )
+  }
+
+  /** What the server should hear of at once when it changes. */
+  private news() {
+    return Effect.gen(this, function* () {
+      const { faults, onReported } = yield* this.enforcer.faults()
+      const { applied, state } = this.enforcer
+      const news = {
+        interfaces: yield* attempt("read the interfaces", readInterfaces),
+        openServicePorts: this.openPorts,
+        appliedDigest: applied?.digest ?? null,
+        firewallRuleCount: applied?.ruleCount ?? 0,
+        faults: [...faults, ...faultsIn(this.orders, state.server.url)].map(({ type, message }) => ({
+          type,
+          message: message.replace(/\p{C}+/gu, " ").slice(0, 1024)
+        }))
+      }
+      return { news, onReported }
+    })
+  }
+
+  private check(): Effect.Effect<void> {
+    return this.enforcer.check().pipe(
+      Effect.zipRight(this.news()),
+      Effect.flatMap(({ news }) => (JSON.stringify(news) === this.lastTold ? Effect.void : this.heartbeatDue.open)),
+      Effect.catchAll(({ message }) => Effect.logWarning(message))
+    )
+  }
+
+  private survey(): Effect.Effect<void> {
+    return Effect.gen(this, function* () {
+      const sockets = yield* attempt("read the sockets", readSockets)
+      this.openPorts = yield* attempt("read the listening ports", () => this.readOpenPorts(sockets))
+      if (modeOf(this.enforcer.state) === "idle") yield* this.enforcer.note(snapshotOf(sockets))
+    }).pipe(Effect.catchAll(({ message }) => Effect.logWarning(message)))
+  }
+
+  private beat(): Call<Orders> {
+    return Effect.gen(this, function* () {
+      yield* this.heartbeatDue.close
+      const { news, onReported } = yield* this.news()
+      const facts = yield* attempt("read the host's facts", readFacts)
+      const orders = yield* sendHeartbeat(this.enforcer.state, {
+        ...facts,
+        ...news,
+        uptimeSeconds: Math.floor(uptime())
+      })
+      onReported()
+      this.lastTold = JSON.stringify(news)
+      this.orders = orders
+      yield* this.inTouch()
+      if (orders.status === "uninstalled") return orders
+      const untold = Effect.when(this.tell("suspended"), () => this.enforcer.state.isSuspendedLocally)
+      yield* this.suspension.withPermits(1)(untold)
+      // The wait may be on a connection that died unnoticed.
+      if (orders.policyDigest !== this.enforcer.knownDigest) yield* this.waitIsStale.open
+      return orders
+    })
+  }
+
+  private beatUntilUnpaired(): Effect.Effect<Orders> {
+    return Effect.gen(this, function* () {
+      while (true) {
+        const orders = yield* this.persist(this.beat())
+        if (orders.status === "uninstalled") return orders
+        const isDue = yield* Effect.isSuccess(
+          Effect.timeout(this.heartbeatDue.await, `${orders.heartbeatSeconds ?? 300} seconds`)
+        )
+        if (!isDue) yield* this.findServer()
+      }
+    })
+  }
+
+  private sendBacklog(): Call<void> {
+    return Effect.gen(this, function* () {
+      const { backlog } = this.enforcer
+      for (let batch = backlog.next(); batch !== null; batch = backlog.next()) {
+        const { failures } = yield* sendFlows(this.enforcer.state, batch).pipe(
+          // A batch that is refused for what it holds would be refused for ever.
+          Effect.catchIf(
+            (error) => error._tag === "Refused" && (error.status === 406 || error.status === 413),
+            (error) => Effect.succeed({ failures: [error] })
+          )
+        )
+        backlog.settle()
+        if (failures[0] !== undefined) yield* Effect.logWarning(`The server refused flows: ${failures[0].message}`)
+      }
+    })
+  }
+}

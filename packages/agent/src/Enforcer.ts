@@ -1,0 +1,169 @@
+import type { Fault } from "@firebreak/core/schemas"
+import { Clock, Effect, Either } from "effect"
+import type { Address } from "./addresses.js"
+import { Backlog, type Flow } from "./Backlog.js"
+import type { Offer } from "./client.js"
+import type { Failure } from "./Failure.js"
+import { Firewall } from "./Firewall.js"
+import { gapsIn } from "./gaps.js"
+import { readIsForwarding } from "./host.js"
+import type { Ruleset } from "./ruleset.js"
+import { type PairedState, rulesetOf, saveState } from "./state.js"
+
+/** A repair takes a moment, so its fault is kept long enough for somebody to see it. */
+const tamperingShownMillis = 15 * 60_000
+
+/** Keeps the kernel and the saved state in step with the newest policy that can be applied. It needs no server. */
+export class Enforcer {
+  readonly backlog = new Backlog()
+  private readonly firewall: Firewall
+  private readonly turn = Effect.unsafeMakeSemaphore(1)
+  private ruleset: Ruleset | null
+  private saved: PairedState
+  /** The newest policy from the server, for as long as it is not in force. */
+  private pending: Offer | null = null
+  private tampering: { readonly atMillis: number; isReported: boolean } | null = null
+  private readonly troubles = new Map<"offer" | "table" | "disk", string>()
+
+  constructor(
+    private readonly folder: string,
+    private current: PairedState
+  ) {
+    this.saved = current
+    this.ruleset = rulesetOf(current)
+    this.firewall = new Firewall({
+      onFlows: (flows) => this.note(flows),
+      onTampering: Effect.flatMap(Clock.currentTimeMillis, (atMillis) => {
+        this.tampering = { atMillis, isReported: false }
+        return Effect.logError("Something else changed the agent's table. Putting it back")
+      })
+    })
+  }
+
+  get state(): PairedState {
+    return this.current
+  }
+
+  /** The digest of the newest policy from the server, whether or not it could be applied. */
+  get knownDigest(): string | null {
+    return this.pending?.digest ?? this.current.policy?.digest ?? null
+  }
+
+  /** What the kernel holds, or null while that is not a policy of the server's. */
+  get applied(): { readonly digest: string; readonly ruleCount: number } | null {
+    const { policy, isSuspendedLocally } = this.current
+    if (policy === null || isSuspendedLocally || this.troubles.has("table")) return null
+    return { digest: policy.digest, ruleCount: this.ruleset?.ruleCount ?? 0 }
+  }
+
+  note(flows: ReadonlyArray<Flow>): Effect.Effect<void> {
+    return Effect.flatMap(Clock.currentTimeMillis, (now) => {
+      const lost = this.backlog.add(flows, new Date(now).toISOString())
+      return lost === 0 ? Effect.void : Effect.logWarning(`The backlog is full, so ${lost} flows were lost`)
+    })
+  }
+
+  /** Collects flows, repairs the table, and tries again whatever has failed. */
+  check(): Effect.Effect<void> {
+    return this.inTurn(this.settle())
+  }
+
+  take(offer: Offer): Effect.Effect<void> {
+    return this.inTurn(
+      Effect.suspend(() => {
+        this.pending = offer
+        return this.settle()
+      })
+    )
+  }
+
+  suspendLocally(isSuspendedLocally: boolean): Effect.Effect<void, Failure> {
+    return this.inTurn(Effect.suspend(() => this.moveTo({ ...this.current, isSuspendedLocally })))
+  }
+
+  followServer(addresses: ReadonlyArray<Address>): Effect.Effect<void, Failure> {
+    return this.inTurn(
+      Effect.suspend(() => {
+        const { server } = this.current
+        if (addresses.join() === server.addresses.join()) return Effect.void
+        return this.moveTo({ ...this.current, server: { ...server, addresses } })
+      })
+    )
+  }
+
+  /** All that is wrong now, and what to call once the server has heard it. */
+  faults(): Effect.Effect<{ readonly faults: Array<Fault>; readonly onReported: () => void }> {
+    return Effect.gen(this, function* () {
+      const isForwarding = yield* Effect.promise(readIsForwarding)
+      const now = yield* Clock.currentTimeMillis
+      const { tampering, troubles, current } = this
+      const faults: Array<Fault> = []
+      for (const [source, message] of troubles)
+        faults.push({ type: source === "disk" ? "other" : "policy_failed", message })
+      if (tampering !== null && (!tampering.isReported || now < tampering.atMillis + tamperingShownMillis)) {
+        faults.push({ type: "tampering", message: "Something else changed the agent's nftables table" })
+      }
+      if (current.policy !== null) faults.push(...gapsIn(current.policy, { isForwarding }))
+      return { faults, onReported: () => void (tampering && (tampering.isReported = true)) }
+    })
+  }
+
+  /** A shutdown waits for the turn to end, so that the kernel and the saved state are left in step. */
+  private inTurn<E>(work: Effect.Effect<void, E>): Effect.Effect<void, E> {
+    return this.turn.withPermits(1)(Effect.uninterruptible(work))
+  }
+
+  private settle(): Effect.Effect<void> {
+    return Effect.gen(this, function* () {
+      if (this.pending !== null && (yield* this.tracked("offer", this.adopt(this.pending)))) return
+      if (this.ruleset !== null) yield* this.tracked("table", this.firewall.ensure(this.ruleset))
+      yield* this.save()
+    })
+  }
+
+  private adopt(offer: Offer): Effect.Effect<void, Failure> {
+    return Effect.gen(this, function* () {
+      const policy = yield* offer.policy
+      // Once the server knows of a local suspension, it is the server's to end.
+      const isSuspendedLocally = this.current.isSuspendedLocally && !policy.suspended
+      yield* this.moveTo({ ...this.current, policy, isSuspendedLocally })
+      this.pending = null
+      yield* Effect.logInfo(`Policy ${policy.digest.slice(0, 12)}: ${modeOf(this.current)}`)
+    })
+  }
+
+  private moveTo(next: PairedState): Effect.Effect<void, Failure> {
+    return Effect.gen(this, function* () {
+      const ruleset = rulesetOf(next)
+      if (ruleset !== null) yield* this.firewall.ensure(ruleset)
+      this.current = next
+      this.ruleset = ruleset
+      this.troubles.delete("table")
+      yield* this.save()
+    })
+  }
+
+  /** A state that cannot be saved is still enforced. */
+  private save(): Effect.Effect<void> {
+    return Effect.gen(this, function* () {
+      const state = this.current
+      if (state !== this.saved && (yield* this.tracked("disk", saveState(this.folder, state)))) this.saved = state
+    })
+  }
+
+  /** Whether the work succeeded. Its failure stands as a fault until it does, and is logged once. */
+  private tracked(source: "offer" | "table" | "disk", work: Effect.Effect<void, Failure>): Effect.Effect<boolean> {
+    return Effect.gen(this, function* () {
+      const result = yield* Effect.either(work)
+      if (Either.isRight(result)) this.troubles.delete(source)
+      else if (this.troubles.get(source) !== result.left.message) {
+        this.troubles.set(source, result.left.message)
+        yield* Effect.logError(result.left.message)
+      }
+      return Either.isRight(result)
+    })
+  }
+}
+
+export const modeOf = ({ policy, isSuspendedLocally }: PairedState): string =>
+  isSuspendedLocally || policy?.suspended ? "suspended" : (policy?.enforcementMode ?? "no policy yet")

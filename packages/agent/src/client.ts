@@ -1,0 +1,122 @@
+import type { Heartbeat, PairingRequest } from "@firebreak/core/schemas"
+import { Data, Effect, Either, Option, type Schema } from "effect"
+import { lookup } from "node:dns/promises"
+import type { IncomingMessage } from "node:http"
+import { request } from "node:https"
+import type { LookupFunction } from "node:net"
+import { text } from "node:stream/consumers"
+import { type Address, familyOf, parseAddress } from "./addresses.js"
+import type { Batch } from "./Backlog.js"
+import { attempt, Failure } from "./Failure.js"
+import { Orders, Paired, Policy, Problems, read, Receipt, write } from "./protocol.js"
+import type { PairedState } from "./state.js"
+
+/** The server answered, and said no. */
+export class Refused extends Data.TaggedError("Refused")<{ readonly status: number; readonly message: string }> {}
+
+export type Call<A> = Effect.Effect<A, Failure | Refused>
+
+type Link = Pick<PairedState, "server"> & { readonly credentials?: string }
+
+interface Request {
+  readonly path: string
+  readonly body?: unknown
+  readonly headers?: Record<string, string>
+  readonly waitSeconds?: number
+}
+
+interface Answer {
+  readonly status: number
+  readonly etag: string
+  readonly body: string
+}
+
+const patienceSeconds = 30
+
+export const resolveServer = (url: string): Effect.Effect<Array<Address>, Failure> => {
+  const host = new URL(url).hostname.replace(/^\[|\]$/g, "")
+  return attempt(`resolve ${host}`, () => lookup(host, { all: true })).pipe(
+    Effect.map((found) => [...new Set(found.flatMap(({ address }) => Option.toArray(parseAddress(address))))].sort()),
+    Effect.filterOrFail(
+      (addresses) => addresses.length > 0,
+      () => new Failure({ message: `${host} has no usable address` })
+    )
+  )
+}
+
+const among =
+  (addresses: ReadonlyArray<Address>): LookupFunction =>
+  (_host, { all }, found) => {
+    const [first = ""] = addresses
+    const each = addresses.map((address) => ({ address, family: familyOf(address) }))
+    process.nextTick(() => (all ? found(null, each) : found(null, first, familyOf(first))))
+  }
+
+const refusalOf = ({ status, body }: Answer): Refused => {
+  const reason = Either.match(read(Problems, "a refusal", body), {
+    onLeft: () => "",
+    onRight: ([{ message }]) => `: ${message}`
+  })
+  return new Refused({ status, message: `The server answered ${status}${reason}` })
+}
+
+const send = ({ server, credentials }: Link, { path, body, headers, waitSeconds = 0 }: Request): Call<Answer> =>
+  attempt(`reach ${server.url}`, async (signal) => {
+    const options = {
+      method: body === undefined ? "GET" : "POST",
+      headers: { "content-type": "application/json", ...headers },
+      auth: credentials,
+      ca: server.ca ?? undefined,
+      // Stated, so that no variable in the environment can turn it off.
+      rejectUnauthorized: true,
+      lookup: among(server.addresses),
+      signal
+    }
+    const response = await new Promise<IncomingMessage>((resolve, reject) =>
+      request(`${server.url}/agent/v1${path}`, options, resolve)
+        .on("error", reject)
+        .end(body === undefined ? undefined : write(body))
+    )
+    return { status: response.statusCode ?? 0, etag: response.headers.etag ?? "", body: await text(response) }
+  }).pipe(
+    Effect.timeoutFail({
+      duration: `${waitSeconds + patienceSeconds} seconds`,
+      onTimeout: () => new Failure({ message: `Cannot reach ${server.url}: it did not answer in time` })
+    }),
+    Effect.filterOrFail(({ status }) => status < 300 || status === 304, refusalOf)
+  )
+
+const post = <A, I>(link: Link, path: string, body: unknown, answer: Schema.Schema<A, I>): Call<A> =>
+  Effect.flatMap(send(link, { path, body }), ({ body }) => read(answer, "the server's answer", body))
+
+export const pair = (link: Link, body: typeof PairingRequest.Encoded): Call<typeof Paired.Type> =>
+  post(link, "/pair", body, Paired)
+
+export const sendHeartbeat = (link: Link, body: Heartbeat): Call<Orders> => post(link, "/heartbeat", body, Orders)
+
+export const sendStatus = (link: Link, status: "suspended" | "active" | "goodbye"): Call<Orders> =>
+  post(link, "/status", { status }, Orders)
+
+export const sendFlows = (link: Link, batch: Batch): Call<typeof Receipt.Type> => post(link, "/flows", batch, Receipt)
+
+/** A policy as the server sent it. One that cannot be read still has a digest, by which to wait for the next. */
+export interface Offer {
+  readonly digest: string
+  readonly policy: Either.Either<Policy, Failure>
+}
+
+const offerOf = ({ etag, body }: Answer): Offer => {
+  const policy = read(Policy, "the policy", body)
+  return { digest: Either.isRight(policy) ? policy.right.digest : etag.replace(/^W\/|"/g, ""), policy }
+}
+
+export const fetchPolicy = (link: Link): Call<Offer> => Effect.map(send(link, { path: "/policy" }), offerOf)
+
+/** Shorter than the minute after which proxies commonly cut a silent connection. */
+const waitSeconds = 50
+
+/** Waits for another policy than the known one. Null means that none came in time. */
+export const awaitPolicy = (link: Link, known: string): Call<Offer | null> =>
+  send(link, { path: `/policy?wait=${waitSeconds}`, headers: { "if-none-match": `"${known}"` }, waitSeconds }).pipe(
+    Effect.map((answer) => (answer.status === 304 ? null : offerOf(answer)))
+  )

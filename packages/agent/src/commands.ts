@@ -1,0 +1,128 @@
+import { Console, Effect, type Scope } from "effect"
+import { readFile } from "node:fs/promises"
+import { Agent, type Pace } from "./Agent.js"
+import { fetchPolicy } from "./client.js"
+import { ask, hold, type Request } from "./control.js"
+import { Enforcer, modeOf } from "./Enforcer.js"
+import { attempt, Failure } from "./Failure.js"
+import { listTable, requireNft, transact } from "./nft.js"
+import { Policy, read } from "./protocol.js"
+import { render } from "./ruleset.js"
+import { loadState, type PairedState, requireState, rulesetOf, saveState, type State } from "./state.js"
+
+type Output = Effect.Effect<string, Failure>
+
+const unpaired = "This host was unpaired."
+
+const statusOf = (state: PairedState, more: ReadonlyArray<readonly [string, string]>): string =>
+  [
+    ["Server", state.server.url] as const,
+    ["Workload", state.workload] as const,
+    ["Mode", modeOf(state)] as const,
+    ["Policy", state.policy?.digest ?? "none"] as const,
+    ...more
+  ]
+    .map(([name, value]) => `${name.padEnd(10)}${value}`)
+    .join("\n")
+
+const handle = (agent: Agent, request: Request): Output =>
+  request === "status"
+    ? Effect.map(agent.enforcer.faults(), ({ faults }) =>
+        statusOf(agent.enforcer.state, [
+          ["Agent", "running"],
+          ["Contact", agent.contact],
+          ...faults.map(({ type, message }) => ["Fault", `${type}: ${message}`] as const)
+        ])
+      )
+    : agent[request]()
+
+/** Takes the folder over, for a command that changes the firewall. */
+const takeOver = (folder: string) =>
+  Effect.gen(function* () {
+    yield* requireNft
+    yield* requireState(folder)
+    const serve = yield* hold(folder)
+    return { serve, state: yield* loadState(folder) }
+  })
+
+const applyState = (state: State): Effect.Effect<void, Failure> => {
+  const ruleset = rulesetOf(state)
+  return ruleset === null ? Effect.void : transact(ruleset.text)
+}
+
+const stopSignal = Effect.async<void>((resume) => {
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => resume(Effect.void))
+})
+
+export const run = (folder: string, pace: Pace): Effect.Effect<string, Failure, Scope.Scope> =>
+  Effect.gen(function* () {
+    const { serve, state } = yield* takeOver(folder)
+    if (state.status === "unpaired") return yield* Effect.as(applyState(state), unpaired)
+    const agent = new Agent(new Enforcer(folder, state))
+    serve((request) => handle(agent, request))
+    const orders = yield* Effect.raceFirst(agent.run(pace), Effect.as(stopSignal, null))
+    if (orders === null) return yield* Effect.as(agent.leave(), "Stopped. The rules stay in force.")
+    serve(() => new Failure({ message: unpaired }))
+    // The credentials go last, so that after a failure the next run is given the same orders.
+    const last: State = { status: "unpaired", portsLeftOpen: orders.portsLeftOpen }
+    yield* applyState(last)
+    yield* saveState(folder, last)
+    return unpaired
+  })
+
+export const apply = (folder: string): Effect.Effect<string, Failure, Scope.Scope> =>
+  Effect.gen(function* () {
+    const { state } = yield* takeOver(folder)
+    yield* applyState(state)
+    return state.status === "paired" ? `Applied the saved state: ${modeOf(state)}.` : unpaired
+  })
+
+export const changeSuspension = (
+  folder: string,
+  request: "suspend" | "unsuspend"
+): Effect.Effect<string, Failure, Scope.Scope> =>
+  Effect.gen(function* () {
+    yield* requireState(folder)
+    const answer = yield* ask(folder, request)
+    if (answer !== null) return answer
+    const { state } = yield* takeOver(folder)
+    if (state.status === "unpaired") return yield* new Failure({ message: unpaired })
+    return yield* new Agent(new Enforcer(folder, state))[request]()
+  })
+
+export const status = (folder: string): Output =>
+  Effect.gen(function* () {
+    yield* requireState(folder)
+    const answer = yield* ask(folder, "status")
+    if (answer !== null) return answer
+    const state = yield* loadState(folder)
+    if (state.status === "unpaired") return unpaired
+    const { ruleCount } = yield* listTable
+    return statusOf(state, [["Agent", `not running, with ${ruleCount} rules in the kernel`]])
+  })
+
+export const renderFile = (file: string): Output =>
+  attempt(`read ${file}`, () => readFile(file)).pipe(
+    Effect.flatMap((bytes) => read(Policy, file, new TextDecoder().decode(bytes))),
+    Effect.map((policy) => render(policy, { addresses: [], port: 443 }).text)
+  )
+
+/** The ruleset for the server's present policy, or for the saved one when the server does not give it. */
+export const renderCurrent = (folder: string): Output =>
+  Effect.gen(function* () {
+    yield* requireState(folder)
+    let state = yield* loadState(folder)
+    if (state.status === "paired") {
+      const saved = state.policy
+      const policy = yield* fetchPolicy(state).pipe(
+        Effect.flatMap((offer) => offer.policy),
+        Effect.catchAll(({ message }) =>
+          saved === null
+            ? new Failure({ message })
+            : Effect.as(Console.error(`${message}. This is the saved policy.`), saved)
+        )
+      )
+      state = { ...state, policy }
+    }
+    return rulesetOf(state)?.text ?? ""
+  })

@@ -1,0 +1,60 @@
+import type { Heartbeat } from "@firebreak/core/schemas"
+import { createRequire } from "node:module"
+import { hostname, machine, networkInterfaces, release } from "node:os"
+import { isRoutable } from "./addresses.js"
+import { readIfThere } from "./sockets.js"
+
+/** The manifest is one folder up in @firebreak/agent, and two in the distribution that holds every package. */
+export const version = (): string => {
+  const isInDistribution = new URL(".", import.meta.url).pathname.endsWith("/dist/agent/")
+  const manifest: { readonly version: string } = createRequire(import.meta.url)(
+    `${isInDistribution ? "../" : ""}../package.json`
+  )
+  return manifest.version
+}
+
+const maxInterfaces = 256
+
+type Interfaces = NonNullable<Heartbeat["interfaces"]>
+
+/** The addresses of the interfaces that are up. Link-local ones mean nothing to policy, and come with every container. */
+export const readInterfaces = (): Interfaces =>
+  Object.entries(networkInterfaces())
+    .flatMap(([name, addresses = []]) =>
+      addresses
+        .filter(({ address }) => isRoutable(address))
+        .map(({ address, cidr }) => ({
+          name,
+          address,
+          cidrBlock: cidr === null ? null : Number(cidr.split("/")[1]),
+          linkState: "up" as const,
+          defaultGatewayAddress: null,
+          friendlyName: null
+        }))
+    )
+    .slice(0, maxInterfaces)
+
+export interface Facts {
+  readonly hostname: string
+  readonly osId: string
+  readonly osDetail: string
+  readonly agentVersion: string
+  readonly interfaces: Interfaces
+}
+
+export const readFacts = async (): Promise<Facts> => {
+  const osRelease = await readIfThere("/etc/os-release")
+  const field = (name: string): string | undefined => new RegExp(`^${name}="?([^"\n]+)`, "m").exec(osRelease)?.[1]
+  return {
+    hostname: hostname(),
+    osId: [field("ID") ?? "linux", machine(), field("VERSION_CODENAME") ?? field("VERSION_ID") ?? []].flat().join("-"),
+    osDetail: `${release()} (${field("PRETTY_NAME") ?? "Linux"})`,
+    agentVersion: version(),
+    interfaces: readInterfaces()
+  }
+}
+
+export const readIsForwarding = async (): Promise<boolean> => {
+  const switches = ["ipv4/ip_forward", "ipv6/conf/all/forwarding"].map((name) => readIfThere(`/proc/sys/net/${name}`))
+  return (await Promise.all(switches)).some((value) => Number(value) !== 0)
+}

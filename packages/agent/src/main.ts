@@ -1,0 +1,134 @@
+#!/usr/bin/env node
+import { Cause, Console, Effect, Exit, Logger, type Scope } from "effect"
+import { resolve } from "node:path"
+import { parseArgs } from "node:util"
+import type { Refused } from "./client.js"
+import { apply, changeSuspension, renderCurrent, renderFile, run, status } from "./commands.js"
+import { Failure, reasonOf } from "./Failure.js"
+import { version } from "./host.js"
+import { pair } from "./pair.js"
+
+const help = `firebreak-agent enforces a host's Firebreak policy with nftables.
+
+Usage: firebreak-agent <command> [flags]
+
+  pair        Make this host a managed workload
+    --server URL              The server, such as https://firebreak.example.com:8443
+    --activation-code CODE    A pairing key (default: $FIREBREAK_ACTIVATION_CODE)
+    --ca FILE                 The PEM certificates to trust (default: the public authorities)
+    --label KEY=VALUE         A label to ask for. May be repeated
+    --force                   Replace the credentials of a host that is paired already
+  run         Enforce policy and report flows. The rules stay when it stops
+    --check-seconds N         How often to check the table and collect flows (default: 10)
+    --report-seconds N        How often to report flows and listening ports (default: 60)
+  status      Show the mode, the contact with the server and any faults
+  suspend     Remove the agent's rules, even when the server cannot be reached
+  unsuspend   Enforce policy again
+  render      Print the ruleset for this host's policy, and apply nothing
+    --policy FILE             Render this policy instead, which needs no root
+  apply       Apply the saved policy and end, as at boot
+
+Every command takes --state-dir FOLDER (default: /var/lib/firebreak-agent). --version shows the release.`
+
+const options = {
+  "state-dir": { type: "string" },
+  server: { type: "string" },
+  "activation-code": { type: "string" },
+  ca: { type: "string" },
+  label: { type: "string", multiple: true },
+  force: { type: "boolean" },
+  "check-seconds": { type: "string" },
+  "report-seconds": { type: "string" },
+  policy: { type: "string" },
+  help: { type: "boolean", short: "h" },
+  version: { type: "boolean" }
+} as const
+
+const parse = () => parseArgs({ options, allowPositionals: true })
+type Flags = ReturnType<typeof parse>["values"]
+
+interface Command {
+  readonly flags?: ReadonlyArray<keyof Flags>
+  readonly run: (folder: string, flags: Flags) => Effect.Effect<string, Failure | Refused, Scope.Scope>
+}
+
+const seconds = (
+  flags: Flags,
+  name: `${"check" | "report"}-seconds`,
+  fallback: number
+): Effect.Effect<number, Failure> => {
+  const value = Number(flags[name] ?? fallback)
+  return value >= 0.1 && value <= 3600
+    ? Effect.succeed(value)
+    : new Failure({ message: `--${name} must be a number from 0.1 to 3600` })
+}
+
+const commands = new Map<string, Command>(
+  Object.entries<Command>({
+    pair: {
+      flags: ["server", "activation-code", "ca", "label", "force"],
+      run: (folder, flags) =>
+        pair(folder, {
+          server: flags.server,
+          activationCode: flags["activation-code"] ?? process.env.FIREBREAK_ACTIVATION_CODE,
+          caFile: flags.ca,
+          labels: flags.label ?? [],
+          force: flags.force ?? false
+        })
+    },
+    run: {
+      flags: ["check-seconds", "report-seconds"],
+      run: (folder, flags) =>
+        Effect.all({
+          checkSeconds: seconds(flags, "check-seconds", 10),
+          reportSeconds: seconds(flags, "report-seconds", 60)
+        }).pipe(Effect.flatMap((pace) => run(folder, pace)))
+    },
+    status: { run: status },
+    suspend: { run: (folder) => changeSuspension(folder, "suspend") },
+    unsuspend: { run: (folder) => changeSuspension(folder, "unsuspend") },
+    render: {
+      flags: ["policy"],
+      run: (folder, { policy }) => (policy === undefined ? renderCurrent(folder) : renderFile(policy))
+    },
+    apply: { run: apply }
+  })
+)
+
+const main = Effect.gen(function* () {
+  const { values: flags, positionals } = yield* Effect.try({
+    try: parse,
+    catch: (cause) => new Failure({ message: reasonOf(cause).replace(/\. To specify a positional.*/, "") })
+  })
+  const [name = "help", ...extra] = positionals
+  if (flags.version) return version()
+  if (flags.help || name === "help") return help
+  const command = commands.get(name)
+  if (command === undefined) {
+    return yield* new Failure({ message: `The command must be one of: ${[...commands.keys()].join(", ")}` })
+  }
+  const taken = new Set<string>(["state-dir", ...(command.flags ?? [])])
+  const [stray] = [...extra, ...Object.keys(flags).flatMap((flag) => (taken.has(flag) ? [] : `--${flag}`))]
+  if (stray !== undefined) return yield* new Failure({ message: `${name} does not take ${stray}` })
+  if (flags.policy === undefined && (process.platform !== "linux" || process.geteuid?.() !== 0)) {
+    return yield* new Failure({ message: `${name} must run as root, on Linux` })
+  }
+  return yield* command.run(resolve(flags["state-dir"] ?? "/var/lib/firebreak-agent"), flags)
+})
+
+// A log reader that goes away must not end the repairs.
+process.stderr.on("error", () => {})
+
+const exit = await Effect.runPromiseExit(
+  Effect.scoped(main).pipe(
+    Effect.tapError(({ message }) => Console.error(`firebreak-agent: ${message.replace(/\s+/g, " ")}`)),
+    Effect.tapDefect((cause) => Console.error(Cause.pretty(cause))),
+    Effect.provide(Logger.replace(Logger.defaultLogger, Logger.withConsoleError(Logger.logfmtLogger)))
+  )
+)
+
+// A name lookup that hangs would keep the process alive, so it is ended once its output is out.
+process.stdout.on("error", () => {})
+process.stdout.write(Exit.isSuccess(exit) ? `${exit.value.trimEnd()}\n` : "", () =>
+  process.exit(Exit.isSuccess(exit) ? 0 : 1)
+)

@@ -1,0 +1,82 @@
+import { Effect, Option } from "effect"
+import { X509Certificate } from "node:crypto"
+import { readFile } from "node:fs/promises"
+import * as Client from "./client.js"
+import { hold } from "./control.js"
+import { attempt, Failure } from "./Failure.js"
+import { readFacts } from "./host.js"
+import { requireNft } from "./nft.js"
+import { hasState, loadState, makeFolder, saveState } from "./state.js"
+
+export interface PairOptions {
+  readonly server: string | undefined
+  readonly activationCode: string | undefined
+  readonly caFile: string | undefined
+  readonly labels: ReadonlyArray<string>
+  readonly force: boolean
+}
+
+const originOf = (text = ""): Effect.Effect<string, Failure> => {
+  const url = URL.canParse(text) ? new URL(text) : null
+  return url?.protocol === "https:" && url.href === `${url.origin}/`
+    ? Effect.succeed(url.origin)
+    : new Failure({ message: "--server must be an https URL with no path, such as https://firebreak.example.com:8443" })
+}
+
+const labelOf = (text: string): Effect.Effect<{ readonly key: string; readonly value: string }, Failure> => {
+  const [, key, value] = /^([^=]+)=(.+)$/.exec(text) ?? []
+  return key && value
+    ? Effect.succeed({ key, value })
+    : new Failure({ message: `--label must be KEY=VALUE, not ${text}` })
+}
+
+const readCa = (file: string): Effect.Effect<string, Failure> =>
+  Effect.gen(function* () {
+    const pem = yield* attempt(`read ${file}`, () => readFile(file, "utf8"))
+    yield* Effect.try({
+      try: () => new X509Certificate(pem),
+      catch: () => new Failure({ message: `${file} is not a PEM certificate` })
+    })
+    return pem
+  })
+
+/** Whatever can fail on this host is tried first, since pairing may use the key up. */
+export const pair = (folder: string, options: PairOptions): Client.Call<string> =>
+  Effect.gen(function* () {
+    const { activationCode, caFile, force } = options
+    const url = yield* originOf(options.server)
+    if (!activationCode) {
+      return yield* new Failure({ message: "Give --activation-code, or set FIREBREAK_ACTIVATION_CODE" })
+    }
+    const labels = yield* Effect.forEach(options.labels, labelOf)
+    const ca = caFile === undefined ? null : yield* readCa(caFile)
+    yield* requireNft
+    yield* makeFolder(folder)
+    yield* hold(folder)
+    const former = Option.getOrNull(yield* Effect.option(loadState(folder)))
+    if (hasState(folder) && former?.status !== "unpaired" && !force) {
+      return yield* new Failure({ message: "This host is paired already. Unpair it on the server, or add --force" })
+    }
+
+    const server = { url, ca, addresses: yield* Client.resolveServer(url) }
+    const facts = yield* attempt("read the host's facts", readFacts)
+    const { workload, authUsername, secret } = yield* Client.pair(
+      { server },
+      { ...facts, activationCode, labels }
+    ).pipe(
+      Effect.catchIf(
+        ({ message }) => ca === null && /self.signed|unable to (get|verify)/.test(message),
+        ({ message }) => new Failure({ message: `${message}. Give the certificate to trust with --ca` })
+      )
+    )
+    yield* saveState(folder, {
+      status: "paired",
+      server,
+      workload: workload.href,
+      credentials: `${authUsername}:${secret}`,
+      // A host that pairs again stays protected until its new policy comes.
+      policy: former?.status === "paired" ? former.policy : null,
+      isSuspendedLocally: false
+    })
+    return `Paired as ${workload.href}. Policy is enforced once the agent runs.`
+  }).pipe(Effect.scoped)

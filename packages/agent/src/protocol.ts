@@ -1,0 +1,94 @@
+// What the agent reads from the server. These schemas are narrower than the server's own, because whatever they admit
+// may be written into a ruleset. Fields that they do not name are dropped, so that a newer server can add some.
+import { Either, ParseResult, Predicate, Record, Schema, String as Text } from "effect"
+import { Span } from "./addresses.js"
+import { Failure } from "./Failure.js"
+
+const upTo = (max: number): Schema.Schema<number> => Schema.Int.pipe(Schema.between(0, max))
+
+export const Port = upTo(65_535)
+const Rule = Schema.Struct({ href: Schema.String })
+
+const Service = Schema.Struct({
+  proto: Schema.NullOr(upTo(255)),
+  port: Schema.NullOr(Port),
+  toPort: Schema.NullOr(Port),
+  icmpType: Schema.NullOr(upTo(255)),
+  icmpCode: Schema.NullOr(upTo(255)),
+  // Only a Windows host is sent these. To ignore one would open its port to every process.
+  processName: Schema.Null,
+  windowsServiceName: Schema.Null
+})
+export type Service = typeof Service.Type
+
+const Entry = Schema.Struct({
+  action: Schema.Literal("essential", "override_deny", "allow", "deny"),
+  rule: Schema.NullOr(Rule),
+  addressSet: Schema.String,
+  fqdns: Schema.Array(Schema.String),
+  services: Schema.Array(Service),
+  stateless: Schema.Boolean,
+  secConnect: Schema.Boolean,
+  machineAuth: Schema.Boolean,
+  useWorkloadSubnets: Schema.Array(Schema.String)
+})
+export type Entry = typeof Entry.Type
+
+export const Policy = Schema.Struct({
+  digest: Schema.String,
+  suspended: Schema.Boolean,
+  enforcementMode: Schema.Literal("idle", "visibility_only", "selective", "full"),
+  visibilityLevel: Schema.String,
+  blockedConnectionAction: Schema.Literal("drop", "reject"),
+  inbound: Schema.Array(Entry),
+  outbound: Schema.Array(Entry),
+  addressSets: Schema.Array(Schema.Struct({ id: Schema.String, addresses: Schema.Array(Span) })),
+  ipTablesRules: Schema.Array(Schema.Struct({ rule: Rule }))
+}).pipe(
+  Schema.filter(({ inbound, outbound, addressSets }) => {
+    const ids = new Set(addressSets.map(({ id }) => id))
+    return [...inbound, ...outbound].every(({ addressSet }) => ids.has(addressSet)) || "an entry has no address set"
+  })
+)
+export type Policy = typeof Policy.Type
+
+export const Orders = Schema.Struct({
+  status: Schema.Literal("active", "suspended", "uninstalled"),
+  policyDigest: Schema.NullOr(Schema.String),
+  heartbeatSeconds: Schema.NullOr(Schema.Positive),
+  targetPceFqdn: Schema.NullOr(Schema.String),
+  upgrade: Schema.NullOr(Schema.Struct({ release: Schema.String })),
+  rapidFlowsUntil: Schema.NullOr(Schema.String),
+  portsLeftOpen: Schema.NullOr(Schema.Array(Port))
+})
+export type Orders = typeof Orders.Type
+
+export const Paired = Schema.Struct({
+  workload: Schema.Struct({ href: Schema.String }),
+  authUsername: Schema.String,
+  secret: Schema.String
+})
+
+export const Receipt = Schema.Struct({ failures: Schema.Array(Schema.Struct({ message: Schema.String })) })
+
+export const Problems = Schema.NonEmptyArray(Schema.Struct({ message: Schema.String }))
+
+const renaming =
+  (rename: (key: string) => string) =>
+  (_: string, value: unknown): unknown =>
+    Predicate.isRecord(value) ? Record.mapKeys(value, rename) : value
+
+/** JSON with the protocol's spelling of keys. */
+export const write = (value: unknown): string => JSON.stringify(value, renaming(Text.camelToSnake))
+
+const camelCase = (key: string): string => key.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase())
+
+/** Reads what `write` or the server wrote. The failure names the first field that is wrong. */
+export const read = <A, I>(schema: Schema.Schema<A, I>, what: string, json: string): Either.Either<A, Failure> =>
+  Schema.decodeEither(Schema.parseJson(schema, { reviver: renaming(camelCase) }))(json).pipe(
+    Either.mapLeft((error) => {
+      const [issue] = ParseResult.ArrayFormatter.formatErrorSync(error)
+      const field = Text.camelToSnake(issue?.path.join(".") ?? "")
+      return new Failure({ message: `Cannot read ${what}: ${field && `${field}: `}${issue?.message}`.slice(0, 500) })
+    })
+  )

@@ -1,0 +1,172 @@
+import { buildSync } from "esbuild"
+import { once } from "node:events"
+import { chmodSync, copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { connect, createServer, type Socket } from "node:net"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { pipeline } from "node:stream"
+import { fileURLToPath } from "node:url"
+import { afterAll, expect, onTestFailed, onTestFinished } from "vitest"
+import { cleanEnvironment, scratchFolder, Server } from "../../../../test-support/command.js"
+import { Bridge, eventually, type Host, type Namespace, probe } from "./network.js"
+
+const bundleFolder = mkdtempSync(join(tmpdir(), "firebreak-agent-"))
+afterAll(() => rmSync(bundleFolder, { recursive: true, force: true }))
+// One test runs the command as another user than root.
+chmodSync(bundleFolder, 0o755)
+const bundle = join(bundleFolder, "dist", "main.mjs")
+const inPackage = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url))
+buildSync({ entryPoints: [inPackage("src/main.ts")], outfile: bundle, bundle: true, platform: "node", format: "esm" })
+copyFileSync(inPackage("package.json"), join(bundleFolder, "package.json"))
+
+/** Starts a real `firebreak-agent` in a namespace. */
+export const agentCommand = (namespace: Namespace, args: Array<string>, { env = {}, prefix = [] } = {}) => {
+  const child = namespace.spawn([...prefix, process.execPath, bundle, ...args], {
+    env: { ...cleanEnvironment, ...env }
+  })
+  const output = { stdout: "", stderr: "" }
+  for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (data) => (output[name] += data))
+  return { child, output, ended: once(child, "close").then(([code]) => ({ code, ...output })) }
+}
+
+export const org = "/orgs/1"
+export const draft = `${org}/sec_policy/draft`
+export const everyone = [{ actors: "ams" }]
+
+/** A real server, which hosts on a private bridge reach through a relay that a test can cut. */
+export class Lab {
+  readonly bridge = new Bridge()
+  readonly url = `https://${this.bridge.address}:8443`
+  readonly folder = scratchFolder()
+  readonly caFile = join(this.folder, "ca.pem")
+  server: Server
+  private isCut = false
+  private readonly connections = new Set<Socket>()
+
+  static async start() {
+    const lab = new Lab()
+    lab.server = await Server.start(["--database", "memory", "--public-url", lab.url])
+    writeFileSync(lab.caFile, lab.server.ca)
+    const relay = createServer((socket) => {
+      if (lab.isCut) return void socket.destroy()
+      lab.connections.add(socket)
+      pipeline(socket, connect(Number(new URL(lab.server.url).port), "127.0.0.1"), socket, () => {})
+    })
+    const path = join(lab.folder, "relay.sock")
+    await once(relay.listen(path), "listening")
+    onTestFinished(() => void relay.close())
+    await lab.bridge.order("relay", { address: lab.bridge.address, port: 8443, path })
+    return lab
+  }
+
+  cutServer(isCut: boolean) {
+    this.isCut = isCut
+    if (isCut) for (const socket of this.connections) socket.destroy()
+  }
+
+  async create(path: string, body: unknown) {
+    return { href: (await this.server.ok("POST", path, body)).href }
+  }
+
+  label(key: string, value: string) {
+    return this.create(`${org}/labels`, { key, value })
+  }
+
+  provision() {
+    return this.server.ok("POST", `${org}/sec_policy`, { update_description: "test" })
+  }
+
+  async pairingKey(profile = {}) {
+    const { href } = await this.create(`${org}/pairing_profiles`, { enabled: true, ...profile })
+    return (await this.server.ok("POST", `${href}/pairing_key`, {})).activation_code
+  }
+
+  /** A host without an agent, which echoes TCP and UDP on the ports. */
+  async host(ports: Array<number> = []) {
+    const host = await this.bridge.addHost()
+    await host.order("listen", { addresses: [host[4], host[6]], ports })
+    return host
+  }
+
+  async pair(host: Host, profile = {}) {
+    const agent = new PairedHost(this, host)
+    const flags = ["--server", this.url, "--ca", this.caFile, "--activation-code", await this.pairingKey(profile)]
+    agent.href = /Paired as (\S+)\./.exec(await agent.ok("pair", ...flags))[1]
+    return agent
+  }
+
+  /** Explorer's rows for a port. */
+  flows(port: number) {
+    return this.server.ok("POST", `${org}/traffic_flows/traffic_analysis_queries`, {
+      sources: { include: [], exclude: [] },
+      destinations: { include: [], exclude: [] },
+      services: { include: [{ port, proto: 6 }], exclude: [] },
+      policy_decisions: []
+    })
+  }
+}
+
+export class PairedHost {
+  href = ""
+  readonly folder: string
+
+  constructor(
+    private readonly lab: Lab,
+    readonly host: Host
+  ) {
+    this.folder = join(lab.folder, host.name)
+  }
+
+  command(args: Array<string>, options = {}) {
+    return agentCommand(this.host, [...args, "--state-dir", this.folder], options)
+  }
+
+  async ok(...args: Array<string>) {
+    const { code, stdout, stderr } = await this.command(args).ended
+    expect(code, stderr).toBe(0)
+    return stdout
+  }
+
+  run({ seconds = 0.3, env = {} } = {}) {
+    const running = this.command(["run", `--check-seconds=${seconds}`, `--report-seconds=${seconds}`], { env })
+    onTestFailed(() => console.error(`The agent on ${this.host[4]} said:\n${running.output.stderr}`))
+    return running
+  }
+
+  workload() {
+    return this.lab.server.get(this.href)
+  }
+
+  update(fields: unknown) {
+    return this.lab.server.ok("PUT", this.href, fields)
+  }
+
+  /** Waits until the agent has told the server that its present policy is in force. */
+  inStep() {
+    return eventually(async () =>
+      expect((await this.workload()).agent.status.security_policy_sync_state).toBe("applied")
+    )
+  }
+
+  /** The `policy_health` under which the workload is listed, and the messages of its VEN's conditions. */
+  async health() {
+    const { conditions } = await this.lab.server.get((await this.workload()).ven.href)
+    const messages = conditions.map((each) => each.latest_event.info.message)
+    for (const health of ["active", "warning", "error", "suspended"]) {
+      const listed = await this.lab.server.get(`${org}/workloads?policy_health=${health}`)
+      if (listed.some(({ href }) => href === this.href)) return { health, messages }
+    }
+    return { health: null, messages }
+  }
+
+  tables() {
+    return this.host.exec("nft", "list", "tables")
+  }
+}
+
+/** Asserts that new TCP connections to a port pass, or that they do not, in both families. */
+export const expectPort = async (from: Host, to: Host, port: number, state: "open" | "closed") => {
+  const shouldPass = state === "open"
+  const outcomes = await probe(([4, 6] as const).map((family) => ({ from, to, family, proto: 6, port, shouldPass })))
+  expect(outcomes).toEqual(shouldPass ? ["passed", "passed"] : ["silence", "silence"])
+}
