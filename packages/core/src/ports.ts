@@ -15,13 +15,50 @@ export { Presence } from "./storage/Presence.js"
 export type { Storage } from "./storage/Storage.js"
 export { HostProbe, type HostReading } from "./health/HostProbe.js"
 export { Scrypt } from "./users/secrets.js"
-export * from "./wiring/access.exports.js"
-export * from "./wiring/login.exports.js"
-export * from "./wiring/agents.exports.js"
-export * from "./wiring/containers.exports.js"
-export * from "./wiring/traffic.exports.js"
-export * from "./wiring/events.exports.js"
-export * from "./wiring/reports.exports.js"
+
+export { type Invitation, InvitationSender } from "./users/invitations.js"
+
+export {
+  LdapClient,
+  type LdapConnection,
+  type LdapEndpoint,
+  type LdapEntry,
+  type LdapSearch,
+  LoginFault,
+  type LoginHost,
+  RadiusClient,
+  type RadiusRequest,
+  type SamlAssertion,
+  type SamlLogout,
+  type SamlMessage,
+  SamlProtocol,
+  type SamlService,
+  type SamlSubject,
+  type SamlTrust
+} from "./external-login/ports.js"
+
+export {
+  type EndSelection,
+  type FlowBucket,
+  type FlowSelection,
+  FlowStore,
+  type StoredFlow
+} from "./storage/FlowStore.js"
+export { type JobSelection, JobStore, type PartKey, type StoredJob } from "./storage/JobStore.js"
+
+export {
+  type LabelledEnd,
+  type LabelledFlow,
+  type NodeStatus,
+  type Sender,
+  SyslogDialer,
+  type SyslogEndpoint,
+  SyslogLayout,
+  type SyslogLink,
+  Undelivered
+} from "./events/syslog/ports.js"
+export { DatabaseProbe, type Standby, type WatchedDatabase } from "./health/DatabaseProbe.js"
+
 export { shareReadModel } from "./engine/handover.js"
 export { randomHex, randomUuid } from "./runtime/Entropy.js"
 export { SimulatedTime } from "./runtime/SimulatedTime.js"

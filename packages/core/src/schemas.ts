@@ -1,19 +1,4 @@
 // The schemas of records, inputs and queries, from which an adapter such as the REST API derives its own forms.
-import { assertions } from "./assertions/Assertions.js"
-import { boundaries } from "./boundaries/Boundaries.js"
-import { ipLists } from "./ip-lists/IpLists.js"
-import { labelGroups } from "./label-groups/LabelGroups.js"
-import { labelDimensions } from "./labels/LabelDimensions.js"
-import { labels } from "./labels/Labels.js"
-import { querySchema } from "./resources/listing.js"
-import { allowRules, denyRules, ipTablesRules } from "./rule-sets/rule-types.js"
-import { ruleSets } from "./rule-sets/RuleSets.js"
-import { securityPrincipals } from "./security-principals/SecurityPrincipals.js"
-import { services } from "./services/Services.js"
-import { discoveredVirtualServers, virtualServers } from "./virtual-servers/VirtualServers.js"
-import { serviceBindings } from "./virtual-services/ServiceBindings.js"
-import { virtualServices } from "./virtual-services/VirtualServices.js"
-import { workloads } from "./workloads/resource.js"
 
 export { IpAddress } from "./addresses/address.js"
 export { Author } from "./catalog/Kind.js"
@@ -25,13 +10,79 @@ export { parse } from "./schema/parse.js"
 export { NetworkId } from "./orgs/model.js"
 export { WorkloadSettingsInput } from "./settings/model.js"
 
-export * from "./wiring/access.exports.js"
-export * from "./wiring/login.exports.js"
-export * from "./wiring/agents.exports.js"
-export * from "./wiring/containers.exports.js"
-export * from "./wiring/traffic.exports.js"
-export * from "./wiring/events.exports.js"
-export * from "./wiring/reports.exports.js"
+export { Role as RoleName } from "./access/roles.js"
+export { sourceFinder } from "./access/source.js"
+export { Throttle } from "./access/Throttle.js"
+export { OrgKeyQuery } from "./api-keys/ApiKeys.js"
+export { ApiKeyInput, KeyLife, maxAccountPermissions, ServiceAccountInput } from "./api-keys/model.js"
+export { NewServiceAccount, ServiceAccountQuery } from "./api-keys/ServiceAccounts.js"
+export { GrantEntry, PrincipalInput } from "./permissions/model.js"
+export { PrincipalQuery } from "./permissions/Principals.js"
+export { UserInput, UserPatch } from "./users/model.js"
+export { PasswordPolicy } from "./users/password-policy.js"
+export { Acceptance, Password, PasswordHolder } from "./users/Passwords.js"
+export { UserQuery } from "./users/Users.js"
+
+export { LdapConfigInput } from "./external-login/ldap/model.js"
+export { AuthenticationSettingsInput, TrialLogin } from "./external-login/model.js"
+export { RadiusConfigInput } from "./external-login/radius/model.js"
+export { SamlConfigInput } from "./external-login/saml/model.js"
+
+export { StatusReport, WaitSeconds } from "./agents/AgentProtocol.js"
+export { AgentOrders, Heartbeat } from "./agents/heartbeat.js"
+export { isError } from "./agents/lifecycle.js"
+export { AgentId, agentLimits, Fault, FirewallRestore, OpenPort } from "./agents/model.js"
+export { HostEntry, HostIpTablesRule, HostPolicy, type SourceRule } from "./host-policy/model.js"
+export { orgOfActivationCode } from "./pairing/keys.js"
+export { PairingProfileInput } from "./pairing/model.js"
+export { PairingRequest } from "./pairing/pair.js"
+export { Upgrade, VenPatch } from "./vens/model.js"
+export { FacetQuery, VenQuery, VenSearch } from "./vens/Vens.js"
+
+export {
+  ClusterError,
+  clusterFacts,
+  ClusterNode,
+  ClusterReport,
+  ContainerClusterInput,
+  ContainerProfileInput,
+  LabelTermInput
+} from "./containers/model.js"
+
+export { JobQuery } from "./jobs/Jobs.js"
+export { Timestamp } from "./schema/fields.js"
+export { RowRange } from "./traffic/TrafficQueries.js"
+export { CollectorFilterInput } from "./traffic/collector.js"
+export { FlowQuery } from "./traffic/query.js"
+export { BatchId, FlowReport } from "./traffic/report.js"
+export { formatSeconds } from "./traffic/time.js"
+
+export { IpBlock } from "./addresses/address.js"
+export { EventId, EventQuery } from "./events/Events.js"
+export { EventSettings } from "./events/settings.js"
+export { auditedShape } from "./events/shapes.js"
+export { RemoteSyslog, SyslogDestinationInput } from "./events/syslog/model.js"
+
+export {
+  ExposureCounts,
+  type Figures,
+  maxSeries,
+  PortRisk,
+  RansomwareSummary,
+  Resolution,
+  SeriesProperty,
+  WorkloadRansomware
+} from "./ransomware/model.js"
+export { RansomwareRisk } from "./services/model.js"
+export { VulnerabilitySummary, WideExposure } from "./vulnerabilities/exposure.js"
+export { OrgSettingsFields, OrgSettingsInput } from "./org-settings/model.js"
+export {
+  ReportFields,
+  VulnerabilityFields,
+  VulnerabilityInput,
+  VulnerabilityReportInput
+} from "./vulnerabilities/model.js"
+
 export { LabelDimensionInput, LabelInput } from "./labels/model.js"
 export { SecurityPrincipalInput } from "./security-principals/model.js"
 export { isLoopback } from "./workloads/addresses.js"
@@ -60,25 +111,4 @@ export { BlastQuery } from "./blast-radius/BlastRadius.js"
 export { PreviewRequest } from "./preview/model.js"
 export type { NamedRule, NamedWorkload } from "./reachability/connections.js"
 
-/** What each list can be asked. */
-export const queries = {
-  labels: labels.query,
-  labelDimensions: labelDimensions.query,
-  securityPrincipals: securityPrincipals.query,
-  workloads: workloads.query,
-
-  services: services.query,
-  ipLists: ipLists.query,
-  labelGroups: labelGroups.query,
-  ruleSets: ruleSets.query,
-  rules: querySchema(allowRules.filters, {}),
-  denyRules: querySchema(denyRules.filters, {}),
-  ipTablesRules: querySchema(ipTablesRules.filters, {}),
-  boundaries: boundaries.query,
-  virtualServices: virtualServices.query,
-  serviceBindings: serviceBindings.query,
-  virtualServers: virtualServers.query,
-  discoveredVirtualServers: discoveredVirtualServers.query,
-  assertions: assertions.query,
-  unfiltered: querySchema({}, {})
-}
+export { queries } from "./engine/queries.js"

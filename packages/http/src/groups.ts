@@ -1,29 +1,42 @@
+import { agentProtocol } from "./agent-protocol/handlers.js"
 import { analysis, assertions } from "./analysis/handlers.js"
+import { apiKeys, serviceAccounts } from "./api-keys/handlers.js"
 import { boundaries } from "./boundaries/handlers.js"
+import { clusterProtocol, containerClusters, containerWorkloads } from "./containers/handlers.js"
+import { containerProfiles } from "./containers/profiles.js"
 import { decisions } from "./decisions/handlers.js"
+import { events, syslogDestinations } from "./events/handlers.js"
+import { authenticationSettings, ldapConfigs, radiusConfigs, samlConfigs } from "./external-login/handlers.js"
 import { firewallSettings } from "./firewall-settings/handlers.js"
 import { health } from "./health/handlers.js"
 import { ipLists } from "./ip-lists/handlers.js"
+import { jobs } from "./jobs/handlers.js"
 import { labelGroups } from "./label-groups/handlers.js"
 import { labelDimensions, labels } from "./labels/handlers.js"
+import { metrics } from "./metrics/handlers.js"
 import type { Group } from "./operations/Group.js"
+import { orgSettings } from "./org-settings/handlers.js"
+import { pairingProfiles } from "./pairing/handlers.js"
+import { permissions, principals, roles } from "./permissions/handlers.js"
 import { provisioning } from "./provisioning/handlers.js"
+import { ransomware } from "./ransomware/handlers.js"
 import { ruleSearch } from "./rule-search/handlers.js"
 import { denyRules, ipTablesRules, rules, ruleSets } from "./rule-sets/handlers.js"
+import { saml } from "./saml/handlers.js"
 import { securityPrincipals } from "./security-principals/handlers.js"
 import { services } from "./services/handlers.js"
 import { settings } from "./settings/handlers.js"
 import { system } from "./system/handlers.js"
+import { trafficCollector } from "./traffic/collector.js"
+import { traffic } from "./traffic/handlers.js"
+import { trafficQueries } from "./traffic/queries.handlers.js"
+import { login, passwordPolicy, users } from "./users/handlers.js"
+import { agents, vens } from "./vens/handlers.js"
 import { discoveredVirtualServers, virtualServers } from "./virtual-servers/handlers.js"
 import { serviceBindings, virtualServices } from "./virtual-services/handlers.js"
-import { accessGroups } from "./wiring/access.js"
-import { loginGroups } from "./wiring/login.js"
-import { agentsGroups } from "./wiring/agents.js"
-import { containersGroups } from "./wiring/containers.js"
-import { trafficGroups } from "./wiring/traffic.js"
-import { eventsGroups } from "./wiring/events.js"
-import { reportsGroups } from "./wiring/reports.js"
+import { vulnerabilities, vulnerabilityReports } from "./vulnerabilities/handlers.js"
 import { interfaces, workloads } from "./workloads/handlers.js"
+import { managedWorkloads } from "./workloads/managed.js"
 
 /** Every route, in the order of the OpenAPI document. */
 export const groups: ReadonlyArray<Group> = [
@@ -52,13 +65,45 @@ export const groups: ReadonlyArray<Group> = [
   analysis,
   assertions,
 
-  ...accessGroups,
-  ...loginGroups,
-  ...agentsGroups,
-  ...containersGroups,
-  ...trafficGroups,
-  ...eventsGroups,
-  ...reportsGroups,
+  login,
+  users,
+  apiKeys,
+  serviceAccounts,
+  roles,
+  principals,
+  permissions,
+  passwordPolicy,
+
+  authenticationSettings,
+  ldapConfigs,
+  radiusConfigs,
+  samlConfigs,
+  saml,
+
+  pairingProfiles,
+  agentProtocol,
+  vens,
+  agents,
+  managedWorkloads,
+
+  containerClusters,
+  containerProfiles,
+  containerWorkloads,
+  clusterProtocol,
+
+  traffic,
+  ...trafficQueries,
+  trafficCollector,
+  jobs,
+
+  events,
+  syslogDestinations,
+  metrics,
+
+  orgSettings,
+  ransomware,
+  vulnerabilities,
+  vulnerabilityReports,
 
   settings,
   health,

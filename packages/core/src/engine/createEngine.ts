@@ -4,7 +4,8 @@ import type { StorageError } from "../errors.js"
 import { type OrgInput, Orgs } from "../orgs/Orgs.js"
 import { memoryStorage } from "../storage/memory.js"
 import type { Storage } from "../storage/Storage.js"
-import { backgroundLayer, engineLayer, type EngineServices, type ServiceMap, services } from "./services.js"
+import { backgroundLayer } from "./background.js"
+import { engineLayer, type EngineServices, type ServiceMap, services } from "./services.js"
 
 /** A service whose methods return promises. A refusal rejects with the tagged error itself. */
 type Promised<Service> = {

@@ -1,36 +1,61 @@
-import { Effect, Layer, type Scope } from "effect"
-import { type CurrentCaller, onBehalfOf, systemCaller } from "../access/Caller.js"
+import { Layer } from "effect"
+import { AgentProtocol } from "../agents/AgentProtocol.js"
+import { Agents } from "../agents/Agents.js"
+import { ApiKeys } from "../api-keys/ApiKeys.js"
+import { ServiceAccounts } from "../api-keys/ServiceAccounts.js"
 import { Assertions } from "../assertions/Assertions.js"
-import { watchAssertions } from "../assertions/watch.js"
 import { BlastRadius } from "../blast-radius/BlastRadius.js"
-import { Store } from "../catalog/Store.js"
 import { Boundaries } from "../boundaries/Boundaries.js"
+import { Store } from "../catalog/Store.js"
+import { ClusterProtocol } from "../containers/ClusterProtocol.js"
+import { ContainerClusters } from "../containers/ContainerClusters.js"
+import { ContainerProfiles } from "../containers/ContainerProfiles.js"
+import { ContainerWorkloads } from "../containers/ContainerWorkloads.js"
 import { Decisions } from "../decisions/Decisions.js"
+import { Events } from "../events/Events.js"
+import { SyslogDestinations } from "../events/syslog/SyslogDestinations.js"
+import { AuthenticationSettings } from "../external-login/AuthenticationSettings.js"
+import { LdapConfigs } from "../external-login/ldap/LdapConfigs.js"
+import { RadiusConfigs } from "../external-login/radius/RadiusConfigs.js"
+import { SamlConfigs } from "../external-login/saml/SamlConfigs.js"
+import { SamlLogin } from "../external-login/saml/SamlLogin.js"
 import { Firewall } from "../firewall-settings/Firewall.js"
+import { Health } from "../health/Health.js"
 import { IpLists } from "../ip-lists/IpLists.js"
+import { Jobs } from "../jobs/Jobs.js"
 import { LabelGroups } from "../label-groups/LabelGroups.js"
 import { LabelDimensions } from "../labels/LabelDimensions.js"
 import { Labels } from "../labels/Labels.js"
+import { OrgSettings } from "../org-settings/OrgSettings.js"
 import { Orgs } from "../orgs/Orgs.js"
+import { PairingProfiles } from "../pairing/PairingProfiles.js"
+import { Permissions } from "../permissions/Permissions.js"
+import { Principals } from "../permissions/Principals.js"
 import { Previews } from "../preview/Previews.js"
 import { Provisioning } from "../provisioning/Provisioning.js"
+import { Ransomware } from "../ransomware/Ransomware.js"
 import { RuleSearch } from "../rule-search/RuleSearch.js"
 import { DenyRules, IpTablesRules, Rules } from "../rule-sets/Rules.js"
 import { RuleSets } from "../rule-sets/RuleSets.js"
+import { Secrets } from "../secrets/Secrets.js"
 import { SecurityPrincipals } from "../security-principals/SecurityPrincipals.js"
 import { Services } from "../services/Services.js"
 import { Settings } from "../settings/Settings.js"
 import type { Storage } from "../storage/Storage.js"
-import { accessBackground, accessServices } from "../wiring/access.services.js"
-import { loginBackground, loginServices } from "../wiring/login.services.js"
-import { agentsBackground, agentsServices } from "../wiring/agents.services.js"
-import { containersBackground, containersServices } from "../wiring/containers.services.js"
-import { trafficBackground, trafficServices } from "../wiring/traffic.services.js"
-import { eventsBackground, eventsServices } from "../wiring/events.services.js"
-import { reportsBackground, reportsServices } from "../wiring/reports.services.js"
+import { Flows } from "../traffic/Flows.js"
+import { TrafficCollector } from "../traffic/TrafficCollector.js"
+import { TrafficQueries } from "../traffic/TrafficQueries.js"
+import { Authentication } from "../users/Authentication.js"
+import { Logins } from "../users/Logins.js"
+import { PasswordPolicies } from "../users/PasswordPolicies.js"
+import { Passwords } from "../users/Passwords.js"
+import { Users } from "../users/Users.js"
+import { Vens } from "../vens/Vens.js"
 import { DiscoveredVirtualServers, VirtualServers } from "../virtual-servers/VirtualServers.js"
 import { ServiceBindings } from "../virtual-services/ServiceBindings.js"
 import { VirtualServices } from "../virtual-services/VirtualServices.js"
+import { Vulnerabilities } from "../vulnerabilities/Vulnerabilities.js"
+import { VulnerabilityReports } from "../vulnerabilities/VulnerabilityReports.js"
 import { Workloads } from "../workloads/Workloads.js"
 
 /** Every service, under the name that it has in the Promise API. */
@@ -38,13 +63,46 @@ export const services = {
   orgs: Orgs,
   settings: Settings,
 
-  ...accessServices,
-  ...loginServices,
-  ...agentsServices,
-  ...containersServices,
-  ...trafficServices,
-  ...eventsServices,
-  ...reportsServices,
+  authentication: Authentication,
+  logins: Logins,
+  users: Users,
+  passwords: Passwords,
+  passwordPolicy: PasswordPolicies,
+  apiKeys: ApiKeys,
+  serviceAccounts: ServiceAccounts,
+  principals: Principals,
+  permissions: Permissions,
+
+  authenticationSettings: AuthenticationSettings,
+  ldapConfigs: LdapConfigs,
+  radiusConfigs: RadiusConfigs,
+  samlConfigs: SamlConfigs,
+  samlLogin: SamlLogin,
+  secrets: Secrets,
+
+  pairingProfiles: PairingProfiles,
+  agents: Agents,
+  agentProtocol: AgentProtocol,
+  vens: Vens,
+
+  containerClusters: ContainerClusters,
+  containerProfiles: ContainerProfiles,
+  containerWorkloads: ContainerWorkloads,
+  clusterProtocol: ClusterProtocol,
+
+  flows: Flows,
+  trafficCollector: TrafficCollector,
+  trafficQueries: TrafficQueries,
+  jobs: Jobs,
+
+  events: Events,
+  syslogDestinations: SyslogDestinations,
+  health: Health,
+
+  orgSettings: OrgSettings,
+  ransomware: Ransomware,
+  vulnerabilities: Vulnerabilities,
+  vulnerabilityReports: VulnerabilityReports,
 
   labels: Labels,
   labelDimensions: LabelDimensions,
@@ -85,19 +143,3 @@ const layers: ReadonlyArray<Layer.Layer<never, never, Storage>> = Object.values(
 /** All the services over one read model. Provide a storage layer, and call `Orgs.bootstrap` once before other work. */
 // Merging a list loses its outputs from the type, and `EngineServices` is derived from the same list.
 export const engineLayer = Layer.mergeAll(Store.Default, ...layers) as Layer.Layer<EngineServices, never, Storage>
-
-const background: ReadonlyArray<Effect.Effect<void, never, EngineServices | Storage | CurrentCaller | Scope.Scope>> = [
-  accessBackground,
-  loginBackground,
-  agentsBackground,
-  containersBackground,
-  trafficBackground,
-  eventsBackground,
-  reportsBackground,
-  watchAssertions
-]
-
-/** The engine's timers and job runners. Each piece of work runs on one of the servers that share the storage. */
-export const backgroundLayer: Layer.Layer<never, never, EngineServices | Storage> = Layer.scopedDiscard(
-  onBehalfOf(systemCaller)(Effect.all(background))
-)

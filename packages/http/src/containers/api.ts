@@ -13,11 +13,11 @@ import {
   ClusterReport,
   ContainerClusterInput,
   ContainerProfileInput,
-  containerQueries,
   EnforcementMode,
   LabelTermInput,
   list,
   patchOf,
+  queries,
   VisibilityLevel
 } from "@firebreak/core/schemas"
 import { Predicate, Schema, Struct } from "effect"
@@ -72,7 +72,7 @@ export const containerClustersApi = {
     nouns: ["a container cluster", "container clusters"],
     experimental,
     id: ContainerClusterId,
-    query: query(containerQueries.containerClusters),
+    query: query(queries.containerClusters),
     input: ContainerClusterInput,
     record: ClusterRecord
   }),
@@ -137,7 +137,7 @@ export const ProfileRecord = Schema.Struct({
 
 const nestedProfileQuery = query(
   Schema.extend(
-    containerQueries.containerProfiles.pipe(Schema.omit("mode")),
+    queries.containerProfiles.pipe(Schema.omit("mode")),
     Schema.Struct({ mode: Schema.optional(ProfileMode) })
   )
 )
@@ -206,7 +206,7 @@ export const containerWorkloadsApi = {
     path: `${org}/container_workloads`,
     summary: "List container workloads",
     experimental,
-    query: query(containerQueries.containerWorkloads),
+    query: query(queries.containerWorkloads),
     reply: collection(ContainerWorkloadRecord)
   }),
   get: operation({

@@ -1,5 +1,5 @@
 import { PairingProfileId } from "@firebreak/core"
-import { agentQueries, PairingProfileInput } from "@firebreak/core/schemas"
+import { PairingProfileInput, queries } from "@firebreak/core/schemas"
 import { Schema } from "effect"
 import { emptyBody } from "../operations/body.js"
 import { created, noContent, operation, org } from "../operations/Operation.js"
@@ -36,7 +36,7 @@ export const pairingProfilesApi = {
     nouns: ["a pairing profile", "pairing profiles"],
     experimental: true,
     id: PairingProfileId,
-    query: query(agentQueries.pairingProfiles),
+    query: query(queries.pairingProfiles),
     input: ProfileBody,
     required: ["enabled"],
     record: ProfileRecord

@@ -1,7 +1,6 @@
-import { type Workloads, WorkloadId } from "@firebreak/core"
+import { ContainerClusterId, WorkloadId, type Workloads } from "@firebreak/core"
 import {
   AgentId,
-  ContainerClusterId,
   EnforcementMode,
   type Fault,
   isError,
