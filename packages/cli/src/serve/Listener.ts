@@ -1,5 +1,3 @@
-import type { HttpApp } from "@effect/platform"
-import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
 import { Effect, type Scope } from "effect"
 import { once } from "node:events"
 import * as http from "node:http"
@@ -10,8 +8,8 @@ import type { Tls } from "./tls.js"
 
 export interface Listener {
   readonly port: number
-  /** Answers with `app` until the scope closes. Requests in flight are then given time to finish. */
-  readonly serve: (app: HttpApp.Default) => Effect.Effect<void, never, Scope.Scope>
+  /** Answers with `handler` until the scope closes. Requests in flight are then given time to finish. */
+  readonly serve: (handler: http.RequestListener) => Effect.Effect<void, never, Scope.Scope>
 }
 
 /** It is shorter than the ten seconds after which Docker kills a container that it has asked to stop. */
@@ -58,9 +56,9 @@ export const listen = ({ host, port }: ServeFlags, tls: Tls | null): Effect.Effe
     const address = server.address()
     return {
       port: typeof address === "object" && address !== null ? address.port : port,
-      serve: (app) =>
+      serve: (handler) =>
         Effect.gen(function* () {
-          handle = yield* NodeHttpServer.makeHandler(app)
+          handle = handler
           yield* Effect.addFinalizer(() => drain)
         })
     }

@@ -13,7 +13,7 @@ export const ownerVariables = {
 }
 
 /** A secret that the operator chose is never printed. The name of its variable stands in its place. */
-const concealed = ({ username, password, apiKey }: Credentials, environment: Environment): Credentials => {
+export const concealed = ({ username, password, apiKey }: Credentials, environment: Environment): Credentials => {
   const show = (variable: string, value: string): string => (environment[variable] ? `$${variable}` : value)
   return {
     username,

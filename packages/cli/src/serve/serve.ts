@@ -1,3 +1,4 @@
+import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
 import { AgentProtocol, backgroundLayer } from "@firebreak/core"
 import { httpApp } from "@firebreak/http"
 import { Console, Effect, Layer, Struct } from "effect"
@@ -8,6 +9,7 @@ import { serverEngine } from "./engine.js"
 import { addDemo, bootstrap, ownerVariables } from "./firstStart.js"
 import { serveFlags } from "./flags.js"
 import { listen } from "./Listener.js"
+import { checkTestFlags, serveDouble } from "./testControls.js"
 import { loadTls } from "./tls.js"
 
 export const serveCommand: Command = defineCommand({
@@ -23,6 +25,8 @@ export const serveCommand: Command = defineCommand({
   runsUntilStopped: true,
   run: (flags, { environment }) =>
     Effect.gen(function* () {
+      yield* checkTestFlags(flags)
+      if (flags.testControls) return yield* serveDouble(flags, environment)
       const tls = yield* loadTls(flags)
       const { port, serve } = yield* listen(flags, tls)
 
@@ -33,7 +37,8 @@ export const serveCommand: Command = defineCommand({
           yield* credentials === null ? Console.log("The database is not empty, so --demo adds nothing.\n") : addDemo
         }
         yield* Layer.build(backgroundLayer)
-        yield* serve(yield* httpApp(Struct.pick(flags, "clientCompat", "rateLimit", "trustedProxies")))
+        const app = yield* httpApp(Struct.pick(flags, "clientCompat", "rateLimit", "trustedProxies"))
+        yield* serve(yield* NodeHttpServer.makeHandler(app))
         // Agents that wait for their policy would otherwise hold a stop up for its whole grace period.
         yield* Effect.addFinalizer(() => Effect.flatMap(AgentProtocol, ({ stopWaiting }) => stopWaiting))
         yield* Console.log(banner({ flags, port, tls, credentials }))

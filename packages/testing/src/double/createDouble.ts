@@ -14,6 +14,7 @@ import { FaultScript } from "./faults.js"
 import { faultyHandler } from "./faultyHandler.js"
 import { faultyStorage } from "./faultyStorage.js"
 import { type Listening, listenOnLoopback } from "./listen.js"
+import { takingTurns } from "./turns.js"
 import { World } from "./World.js"
 
 /** What a double starts from. */
@@ -66,12 +67,7 @@ const start = async (origin: Origin): Promise<Double> => {
   let names = origin.names ?? (await runOn(engine, readNames(firstOrg)))
 
   // Each of these takes many steps, and another in between would see half of it.
-  let turn: Promise<unknown> = Promise.resolve()
-  const inTurn = <A>(work: () => Promise<A>): Promise<A> => {
-    const result = turn.then(work)
-    turn = result.catch(() => {})
-    return result
-  }
+  const inTurn = takingTurns()
 
   const load = async (estate: Estate): Promise<void> => {
     const built = await runOn(engine, buildNames(firstOrg, estate, fleet))
@@ -108,6 +104,7 @@ const start = async (origin: Origin): Promise<Double> => {
     advance: (by) => inTurn(() => timeline.advance(millisOf(by), () => fleet.tick())),
     snapshot: () => inTurn(snapshot),
     close: async () => {
+      if (isClosed) return
       isClosed = true
       await Promise.all(servers.splice(0).map((server) => server.close()))
       // A request that waits for a policy would otherwise wait for a clock that nobody moves.
