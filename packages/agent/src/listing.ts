@@ -4,7 +4,7 @@ import { parseAddress } from "./addresses.js"
 import type { Flow } from "./Backlog.js"
 import { flowSets } from "./outcomes.js"
 import { flowSetSize, table } from "./ruleset.js"
-import { protocols } from "./services.js"
+import { isIcmp } from "./services.js"
 
 /** What `nft list table` shows. Its text is read and not its JSON, which omits that a table was made dormant. */
 export interface Listing {
@@ -28,11 +28,12 @@ const flowOf = (set: string, [, from, to, protocol, number, count]: ReadonlyArra
     Option.all([Option.fromNullable(flowSets.get(set)), parseAddress(from), parseAddress(to)]),
     ([{ direction, decision, boundary }, source, destination]) => {
       const [proto, port] = [Number(protocol), Number(number)]
-      const isIcmp = proto === protocols.icmp || proto === protocols.icmpv6
       return {
         src: { ip: source },
         dst: { ip: destination },
-        ...(isIcmp ? { service: { proto }, icmpType: port >> 8, icmpCode: port & 255 } : { service: { proto, port } }),
+        ...(isIcmp(proto)
+          ? { service: { proto }, icmpType: port >> 8, icmpCode: port & 255 }
+          : { service: { proto, port } }),
         flowDirection: direction,
         policyDecision: decision,
         boundaryDecision: boundary,

@@ -9,6 +9,11 @@ const upTo = (max: number): Schema.Schema<number> => Schema.Int.pipe(Schema.betw
 export const Port = upTo(65_535)
 const Rule = Schema.Struct({ href: Schema.String })
 
+const oneOf = <const A extends ReadonlyArray<string>>(...words: A): Schema.Schema<A[number]> =>
+  Schema.Literal(...words).annotations({
+    message: () => ({ message: `must be one of ${words.join(", ")}`, override: true })
+  })
+
 const Service = Schema.Struct({
   proto: Schema.NullOr(upTo(255)),
   port: Schema.NullOr(Port),
@@ -22,7 +27,7 @@ const Service = Schema.Struct({
 export type Service = typeof Service.Type
 
 const Entry = Schema.Struct({
-  action: Schema.Literal("essential", "override_deny", "allow", "deny"),
+  action: oneOf("essential", "override_deny", "allow", "deny"),
   rule: Schema.NullOr(Rule),
   addressSet: Schema.String,
   fqdns: Schema.Array(Schema.String),
@@ -37,9 +42,9 @@ export type Entry = typeof Entry.Type
 export const Policy = Schema.Struct({
   digest: Schema.String,
   suspended: Schema.Boolean,
-  enforcementMode: Schema.Literal("idle", "visibility_only", "selective", "full"),
+  enforcementMode: oneOf("idle", "visibility_only", "selective", "full"),
   visibilityLevel: Schema.String,
-  blockedConnectionAction: Schema.Literal("drop", "reject"),
+  blockedConnectionAction: oneOf("drop", "reject"),
   inbound: Schema.Array(Entry),
   outbound: Schema.Array(Entry),
   addressSets: Schema.Array(Schema.Struct({ id: Schema.String, addresses: Schema.Array(Span) })),
@@ -53,7 +58,7 @@ export const Policy = Schema.Struct({
 export type Policy = typeof Policy.Type
 
 export const Orders = Schema.Struct({
-  status: Schema.Literal("active", "suspended", "uninstalled"),
+  status: oneOf("active", "suspended", "uninstalled"),
   policyDigest: Schema.NullOr(Schema.String),
   heartbeatSeconds: Schema.NullOr(Schema.Positive),
   targetPceFqdn: Schema.NullOr(Schema.String),

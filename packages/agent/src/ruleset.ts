@@ -160,7 +160,7 @@ export const render = (policy: Policy, server: Endpoint): Ruleset => {
     const to = ({ name }: Outcome): string => `goto ${direction}_${name}`
     const rulesOf = (entry: Entry): Array<string> =>
       (peers.get(entry.addressSet) ?? []).flatMap(({ family, name }) =>
-        matchesOf(entry.services).map(
+        matchesOf(entry.services, family).map(
           (match) =>
             `${ip[family]} ${sides[direction].peer} @${name} ${match && `${match} `}${to(outcomes[entry.action])}${commentOn(entry)}`
         )

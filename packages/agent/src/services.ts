@@ -1,6 +1,9 @@
+import type { Family } from "./addresses.js"
 import type { Service } from "./protocol.js"
 
 export const protocols = { icmp: 1, tcp: 6, udp: 17, icmpv6: 58 } as const
+
+export const isIcmp = (proto: number): boolean => proto === protocols.icmp || proto === protocols.icmpv6
 
 const anyOf = (items: ReadonlyArray<string | number>): string =>
   items.length === 1 ? `${items[0]}` : `{ ${items.join(", ")} }`
@@ -17,19 +20,33 @@ const portsOf = (services: ReadonlyArray<Service>): Array<string> => {
   return merged.map(({ first, last }) => (first === last ? `${first}` : `${first}-${last}`))
 }
 
-const portless = ({ proto, icmpType, icmpCode }: Service): string => {
-  if (proto === null) return ""
-  const header = proto === protocols.icmp ? "icmp" : proto === protocols.icmpv6 ? "icmpv6" : null
-  const field = (name: string, value: number | null): string =>
-    header === null || value === null ? "" : ` ${header} ${name} ${value}`
-  return `meta l4proto ${proto}${field("type", icmpType)}${field("code", icmpCode)}`
+const icmpOf = { 4: { proto: protocols.icmp, header: "icmp" }, 6: { proto: protocols.icmpv6, header: "icmpv6" } }
+
+/** Each family has its own ICMP, and a host takes no notice of the other's. */
+const icmpMatches = (services: ReadonlyArray<Service>, family: Family): Array<string> => {
+  const { proto, header } = icmpOf[family]
+  const own = services.filter((service) => service.proto === proto)
+  if (own.some(({ icmpType, icmpCode }) => icmpType === null && icmpCode === null)) return [`meta l4proto ${proto}`]
+  const types = new Set(own.flatMap(({ icmpType, icmpCode }) => (icmpCode === null ? (icmpType ?? []) : [])))
+  return [
+    ...(types.size === 0 ? [] : [`${header} type ${anyOf([...types])}`]),
+    ...own.flatMap(({ icmpType, icmpCode }) =>
+      icmpCode === null ? [] : `${icmpType === null ? "" : `${header} type ${icmpType} `}${header} code ${icmpCode}`
+    )
+  ]
 }
 
 /** nftables matches of which a packet meets one exactly when one of the services fits it. An empty one fits all. */
-export const matchesOf = (services: ReadonlyArray<Service>): Array<string> => [
-  ...(["tcp", "udp"] as const).flatMap((name) => {
-    const ports = portsOf(services.filter(({ proto }) => proto === null || proto === protocols[name]))
-    return ports.length === 0 ? [] : [`${name} dport ${anyOf(ports)}`]
-  }),
-  ...new Set(services.filter(({ port }) => port === null).map(portless))
-]
+export const matchesOf = (services: ReadonlyArray<Service>, family: Family): Array<string> => {
+  const portless = services.filter(({ port }) => port === null)
+  if (portless.some(({ proto }) => proto === null)) return [""]
+  const whole = new Set(portless.flatMap(({ proto }) => (proto === null || isIcmp(proto) ? [] : proto)))
+  return [
+    ...(["tcp", "udp"] as const).flatMap((name) => {
+      const ports = portsOf(services.filter(({ proto }) => proto === null || proto === protocols[name]))
+      return ports.length === 0 ? [] : [`${name} dport ${anyOf(ports)}`]
+    }),
+    ...icmpMatches(portless, family),
+    ...(whole.size === 0 ? [] : [`meta l4proto ${anyOf([...whole])}`])
+  ]
+}

@@ -75,7 +75,7 @@ describe("a ruleset", () => {
     [{ services: [{ ...entry.services[0], port: "ssh" }] }, "port"],
     [{ services: [{ ...entry.services[0], to_port: 65_536 }] }, "to_port"],
     [{ services: [{ ...entry.services[0], process_name: "sqlservr.exe" }] }, "process_name"],
-    [{ action: "inspect" }, "action"],
+    [{ action: "inspect" }, "action: must be one of essential, override_deny, allow, deny"],
     [{ address_set: "missing" }, "no address set"]
   ])("is refused for an entry with %j", (changes, reason) => {
     expect(reading(withEntry(changes)).left.message).toContain(reason)
@@ -83,11 +83,18 @@ describe("a ruleset", () => {
 
   it("merges ports, and gives a port without a protocol to both TCP and UDP", () => {
     const on = (proto, port, toPort = port) => ({ proto, port, toPort, icmpType: null, icmpCode: null })
-    expect(matchesOf([on(6, 85), on(6, 80, 90), on(6, 91), on(null, 0), on(47, null), on(132, 80)])).toEqual([
+    expect(matchesOf([on(6, 85), on(6, 80, 90), on(6, 91), on(null, 0), on(47, null), on(132, 80)], 4)).toEqual([
       "tcp dport { 0, 80-91 }",
       "udp dport 0",
       "meta l4proto 47"
     ])
+  })
+
+  it("gives each family its own ICMP", () => {
+    const icmp = (proto, icmpType, icmpCode = null) => ({ proto, port: null, toPort: null, icmpType, icmpCode })
+    const services = [icmp(1, 8), icmp(1, 0), icmp(1, 3, 0), icmp(58, 128), icmp(58, null)]
+    expect(matchesOf(services, 4)).toEqual(["icmp type { 8, 0 }", "icmp type 3 icmp code 0"])
+    expect(matchesOf(services, 6)).toEqual(["meta l4proto 58"])
   })
 })
 
