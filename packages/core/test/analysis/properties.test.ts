@@ -232,13 +232,14 @@ describe("a preview", () => {
       }
       const after = await naive.readWorld(engine, org, "active")
 
+      const online = [before, after].map(allOnline)
+      const holder = (ip) => after.workloads.some(({ addresses }) => addresses.some(({ address }) => address === ip))
       const fates = flows.map(({ from, to, proto, port }) => {
         const fate = (worlds) =>
           worlds.map((world) => naive.decide(world, { address: from }, { address: to }, [{ proto, port }])[0].decision)
         const isLost = ([was, is]) => was !== "blocked" && is === "blocked"
-        const [now, onceOnline] = [fate([before, after]), fate([before, after].map(allOnline))]
+        const [now, onceOnline] = [fate([before, after]), fate(online)]
         const [was, is] = !isLost(now) && isLost(onceOnline) ? onceOnline : now
-        const holder = (ip) => after.workloads.some(({ addresses }) => addresses.some(({ address }) => address === ip))
         return { was, is, text: `${holder(from)} ${holder(to)} ${proto}/${port} ${was} ${is}` }
       })
       const expected = {
@@ -272,9 +273,9 @@ describe("a preview", () => {
       }
       const parties = [
         ...after.workloads.map(({ id }) => ({ workload: id })),
-        ...["192.0.2.1", "10.0.0.0", "10.0.0.1", "10.0.0.2", "10.0.0.3", "10.0.5.5", "fd00::9"].map((address) => ({
-          address
-        }))
+        ...["192.0.2.1", "10.0.0.0", "10.0.0.1", "10.0.0.2", "10.0.0.3", "10.0.5.5", "fd00::9"].flatMap((address) =>
+          holder(address) ? [] : { address }
+        )
       ]
       const packets = [
         { proto: 6, port: 80 },
@@ -283,7 +284,8 @@ describe("a preview", () => {
         { proto: 17, port: 80 }
       ]
       for (const source of parties) {
-        for (const destination of parties) {
+        // Between two plain addresses there is no host to hold a rule.
+        for (const destination of parties.filter(({ workload }) => workload ?? source.workload)) {
           const matched = packets.flatMap((packet) =>
             naive.allowingRules(idleWorld, source, destination, [{ ...packet, fqdn: "api.example.com" }])
           )

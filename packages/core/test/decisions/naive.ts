@@ -104,12 +104,23 @@ const copiesOf = (world, scopes) =>
 
 const inScope = (scope, { labels }) => scope.every((id) => labels.includes(id))
 
-const selects = (world, side, { labels }) => {
+/** Keeps a function's answers, by the identity of its arguments. A world is asked the same things many times. */
+const kept = (compute) => {
+  const byWorld = new WeakMap()
+  return (world, ...rest) => {
+    let answers = byWorld.get(world) ?? byWorld.set(world, new Map()).get(world)
+    for (const argument of rest) answers = answers.get(argument) ?? answers.set(argument, new Map()).get(argument)
+    if (!answers.has(compute)) answers.set(compute, compute(world, ...rest))
+    return answers.get(compute)
+  }
+}
+
+const selects = kept((world, side, { labels }) => {
   const everything = side.some((actor) => actor.actors === "ams")
   const entries = side.filter((actor) => (actor.label ?? actor.labelGroup) && (actor.exclusion || !everything))
   if (entries.length === 0) return everything
   return choicesOf(world, entries).every((ids) => ids.some((id) => labels.includes(id)))
-}
+})
 
 // Services
 
@@ -158,7 +169,7 @@ const movedTo = (port, entries) =>
 // Rules
 
 /** What one side of a rule stands for, within one copy of its ruleset. */
-const sideOf = (world, rule, which, scope) => {
+const sideOf = kept((world, rule, which, scope) => {
   const actors = rule[which]
   const resolution = rule.resolveLabelsAs?.[which] ?? ["workloads"]
   const picks = (record, kind, resolvedAs) =>
@@ -171,7 +182,9 @@ const sideOf = (world, rule, which, scope) => {
     virtualServices: world.virtualServices.filter((service) => picks(service, "virtualService", "virtual_services")),
     virtualServers: named(world.virtualServers, actors, "virtualServer").filter((server) => inScope(scope, server))
   }
-}
+})
+
+const everywhere = []
 
 const bindingsOf = (world, service, { workload }) =>
   world.bindings.filter((binding) => binding.virtualService === service.id && binding.workload === workload?.id)
@@ -179,7 +192,7 @@ const bindingsOf = (world, service, { workload }) =>
 /** Whether one copy of a rule is installed at one end, and matches the flow there. */
 const matchesCopy = (world, { rule, kind }, scope, context) => {
   const { at, from, to, flow, onPaper } = context
-  const consumers = sideOf(world, rule, "consumers", rule.unscopedConsumers ? [] : scope)
+  const consumers = sideOf(world, rule, "consumers", rule.unscopedConsumers ? everywhere : scope)
   const providers = sideOf(world, rule, "providers", scope)
   const onRulePorts = opens(entriesOf(world, rule.ingressServices), context)
   const onBoundPorts = (service) =>
