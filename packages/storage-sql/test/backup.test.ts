@@ -88,6 +88,22 @@ const backupTests = (make) => {
     })
   )
 
+  it.scopedLive("keeps how far syslog has got, and nothing else that is only present", () =>
+    Effect.gen(function* () {
+      const [source, target] = [yield* filled(make), yield* make]
+      yield* source.store.presence.write(
+        "syslog",
+        new Map([
+          ["a/position", "2"],
+          ["a/events", "a fault"]
+        ])
+      )
+      yield* target.restore(yield* source.backup())
+      const kept = yield* (yield* target.storage).presence.read("syslog", ["a/position", "a/events"])
+      expect([...kept]).toEqual([["a/position", "2"]])
+    })
+  )
+
   it.scopedLive("reads one snapshot while a server writes", () =>
     Effect.gen(function* () {
       const source = yield* filled(make)

@@ -5,9 +5,9 @@ import { open, rename } from "node:fs/promises"
 import { dirname } from "node:path"
 import { type Command, defineCommand } from "../command/Command.js"
 import { attempt, cannot, Failure } from "../command/Failure.js"
-import { databaseFlags } from "../database/Location.js"
 import { openDatabase } from "../database/open.js"
 import { reportProgress } from "./progress.js"
+import { backupFlags, openTraffic } from "./traffic.js"
 
 interface Destination {
   readonly write: (bytes: Uint8Array) => Effect.Effect<void, Failure>
@@ -50,11 +50,12 @@ export const backupCommand: Command = defineCommand({
   operand: "FILE",
   summary: "Write the whole database to a new file, even while servers run",
   details: "With - as the FILE, the backup goes to stdout. It restores into SQLite or PostgreSQL alike.",
-  flags: databaseFlags,
+  flags: backupFlags,
   run: (flags, { operand: path }) =>
     Effect.gen(function* () {
       const destination = path === "-" ? standardOutput : yield* newFile(path)
-      yield* Stream.runForEach(backup(reportProgress()), destination.write)
+      const traffic = yield* openTraffic(flags, { create: false })
+      yield* Stream.runForEach(backup({ ...reportProgress(), traffic }), destination.write)
       yield* destination.finish
       yield* Console.error("The backup is complete.")
     }).pipe(Effect.provide(openDatabase(flags, { create: false })))

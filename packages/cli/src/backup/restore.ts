@@ -6,9 +6,10 @@ import { open } from "node:fs/promises"
 import type { Readable } from "node:stream"
 import { type Command, defineCommand } from "../command/Command.js"
 import { attempt, cannot, type Failure } from "../command/Failure.js"
-import { databaseFlags, describe, locate, type Location } from "../database/Location.js"
+import { describe, locate, type Location } from "../database/Location.js"
 import { openDatabase } from "../database/open.js"
 import { reportProgress } from "./progress.js"
+import { backupFlags, openTraffic } from "./traffic.js"
 
 const openInput = (path: string): Effect.Effect<Readable, Failure> =>
   path === "-"
@@ -33,15 +34,18 @@ export const restoreCommand: Command = defineCommand({
   operand: "FILE",
   summary: "Fill an empty database from a backup",
   details: "With - as the FILE, the backup comes from stdin. A truncated or altered backup restores nothing.",
-  flags: databaseFlags,
+  flags: backupFlags,
   run: (flags, { operand: path }) =>
     Effect.gen(function* () {
       const location = locate(flags)
       const input = yield* openInput(path)
       const bytes = NodeStream.fromReadable<Failure>(() => input, cannot(`read ${path}`))
       yield* removeNewFileOnFailure(location)
+      if (flags.trafficDatabase !== null) yield* removeNewFileOnFailure(flags.trafficDatabase)
       const { revision } = yield* Effect.provide(
-        restore(bytes, reportProgress()),
+        Effect.flatMap(openTraffic(flags, { create: true }), (traffic) =>
+          restore(bytes, { ...reportProgress(), traffic })
+        ),
         openDatabase(flags, { create: true })
       )
       yield* Console.error(`Restored revision ${revision} to ${describe(location)}.`)

@@ -1,22 +1,26 @@
 import type { StorageError } from "@firebreak/core"
 import { Effect, Stream } from "effect"
 import { createHash } from "node:crypto"
-import { Database } from "../database/Database.js"
+import { Database, type Session } from "../database/Database.js"
 import { scan, tupleOf } from "../database/table.js"
 import { readTip } from "../ports/head.js"
 import { formatVersion, requireCurrentFormat } from "../schema/migrate.js"
-import { backedUp, countRows } from "./contents.js"
+import { type BackedUp, backedUp, countRows, type TrafficOptions } from "./contents.js"
 import { type Header, progressOf, type ProgressOptions, trailer } from "./format.js"
 
 /** The database as of one moment, in a form that restores into either kind. Servers may go on writing meanwhile. */
-export const backup = (options: ProgressOptions = {}): Stream.Stream<Uint8Array, StorageError, Database> =>
+export const backup = (
+  options: ProgressOptions & TrafficOptions = {}
+): Stream.Stream<Uint8Array, StorageError, Database> =>
   Stream.unwrapScoped(
     Effect.gen(function* () {
       const session = yield* (yield* Database).snapshot
       yield* requireCurrentFormat(session)
+      const traffic = options.traffic ? yield* Effect.tap(options.traffic.snapshot, requireCurrentFormat) : session
+      const holderOf = ({ isTraffic }: BackedUp): Session => (isTraffic ? traffic : session)
       const { head, eventPosition } = yield* readTip(session)
       const tables = yield* Effect.forEach(backedUp, (entry) =>
-        Effect.map(countRows(session, entry), (rows) => ({
+        Effect.map(countRows(holderOf(entry), entry), (rows) => ({
           name: entry.table.name,
           columns: Object.keys(entry.table.columns),
           rows
@@ -38,9 +42,10 @@ export const backup = (options: ProgressOptions = {}): Stream.Stream<Uint8Array,
         hash.update(bytes)
         return bytes
       }
-      const rows = Stream.flatMap(Stream.fromIterable(backedUp), ({ table, where = "true" }) => {
+      const rows = Stream.flatMap(Stream.fromIterable(backedUp), (entry) => {
+        const { table, where = "true" } = entry
         const names = Object.keys(table.columns)
-        return scan(session, table, where).pipe(
+        return scan(holderOf(entry), table, where).pipe(
           Stream.filter((page) => page.length > 0),
           Stream.tap((page) => advance(page.length)),
           Stream.map((page) => encode(page.map((row) => tupleOf(names, row))))

@@ -1,6 +1,6 @@
 import type { StorageError } from "@firebreak/core"
 import { Effect } from "effect"
-import type { Session } from "../database/Database.js"
+import type { Database, Session } from "../database/Database.js"
 import type { Table } from "../database/table.js"
 import * as tables from "../schema/tables.js"
 import { flowBatches, flows } from "../schema/trafficTables.js"
@@ -9,6 +9,13 @@ export interface BackedUp {
   readonly table: Table
   /** A SQL condition that picks the rows worth keeping. */
   readonly where?: string
+  /** Whether its rows are in the traffic database, where there is one. */
+  readonly isTraffic?: boolean
+}
+
+export interface TrafficOptions {
+  /** The other database that holds the flows, if they are kept apart. The backup is the same either way. */
+  readonly traffic?: Database["Type"] | undefined
 }
 
 /** Every table is either here or in `leftOut`. A table comes after any table that it refers to. */
@@ -17,8 +24,11 @@ export const backedUp: ReadonlyArray<BackedUp> = [
   { table: tables.records, where: "body is not null" },
   { table: tables.archive },
   { table: tables.events },
-  { table: flows },
-  { table: flowBatches }
+  // How far each syslog destination has got, so that it is not sent every event again. The rest of this table says when
+  // something was last heard from, which is stale by the time of a restore.
+  { table: tables.presence, where: "space = 'syslog' and key like '%/position' and value is not null" },
+  { table: flows, isTraffic: true },
+  { table: flowBatches, isTraffic: true }
 ]
 
 /** The tables whose rows a backup does not hold, each with the reason. */
@@ -28,8 +38,7 @@ export const leftOut: Readonly<Record<string, string>> = {
   firebreak_commits: "Without the old tokens, a server that holds a head from before the restore reloads.",
   firebreak_leases: "They belong to running servers.",
   firebreak_jobs: "They last a day, and their clients can ask again.",
-  firebreak_job_parts: "They go with their jobs.",
-  firebreak_presence: "It is stale by the time of a restore."
+  firebreak_job_parts: "They go with their jobs."
 }
 
 export const countRows = (

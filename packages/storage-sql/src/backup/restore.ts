@@ -3,10 +3,10 @@ import { Array as Arr, Chunk, Effect, Option, Predicate, Record, Schema, type Sc
 import { createHash, randomUUID } from "node:crypto"
 import type { Columns, ColumnType, Row, Value } from "../database/columns.js"
 import { Database, type Session } from "../database/Database.js"
-import { insert, type Table } from "../database/table.js"
+import { insert } from "../database/table.js"
 import { advanceTip, lockTip } from "../ports/head.js"
 import { applyMigrations, refuseNewer } from "../schema/migrate.js"
-import { backedUp, countRows } from "./contents.js"
+import { type BackedUp, backedUp, countRows, type TrafficOptions } from "./contents.js"
 import { Header, progressOf, type ProgressOptions, refusal, Signature, splitLines, trailer } from "./format.js"
 
 const batchRows = 1000
@@ -44,11 +44,11 @@ const decodeHeader = (line: Buffer): Effect.Effect<Header, StorageError> =>
   })
 
 /** Our table, narrowed to the columns that the backup has. Names from the backup reach SQL only if they are ours. */
-const targetOf = ({ name, columns }: Header["tables"][number]): Option.Option<Table> =>
+const targetOf = ({ name, columns }: Header["tables"][number]): Option.Option<BackedUp> =>
   Option.gen(function* () {
-    const { table } = yield* Arr.findFirst(backedUp, (entry) => entry.table.name === name)
+    const { table, ...rest } = yield* Arr.findFirst(backedUp, (entry) => entry.table.name === name)
     const types = yield* Option.all(columns.map((column) => Record.get(table.columns, column)))
-    return { ...table, columns: Object.fromEntries(Arr.zip(columns, types)) }
+    return { ...rest, table: { ...table, columns: Object.fromEntries(Arr.zip(columns, types)) } }
   })
 
 const fits = (type: ColumnType, value: unknown): value is Value =>
@@ -66,24 +66,26 @@ const decodeRow = (columns: ReadonlyArray<[string, ColumnType]>, line: Buffer): 
     return Option.some(row)
   })
 
-const requireEmpty = (session: Session): Effect.Effect<void, StorageError> =>
+const prepare = (session: Session, name: string): Effect.Effect<void, StorageError> =>
   Effect.gen(function* () {
+    yield* applyMigrations(session)
     const { head } = yield* lockTip(session)
     if (
       head.revision > 0 ||
       (yield* Effect.exists(backedUp, (entry) => Effect.map(countRows(session, entry), Boolean)))
     ) {
-      return yield* new StorageError({ message: "The database is not empty, so nothing was restored" })
+      return yield* new StorageError({ message: `The ${name} is not empty, so nothing was restored` })
     }
   })
 
 /**
  * Fills an empty database from a backup, keeping its revision, ordinals and event positions. It all happens in one
- * transaction, migration included, which commits only once the checksum has matched.
+ * transaction, migration included, which commits only once the checksum has matched. A traffic database has its own
+ * transaction, which commits just before.
  */
 export const restore = <E, R>(
   source: Stream.Stream<Uint8Array, E, R>,
-  options: ProgressOptions = {}
+  options: ProgressOptions & TrafficOptions = {}
 ): Effect.Effect<{ readonly revision: number }, E | StorageError, R | Database> =>
   Effect.gen(function* () {
     const database = yield* Database
@@ -101,18 +103,17 @@ export const restore = <E, R>(
     const { revision, eventPosition } = header
     const advance = progressOf(header, options)
 
-    yield* database.use("long_write", (session) =>
+    const fill = (session: Session, traffic: Session): Effect.Effect<void, E | StorageError, R> =>
       Effect.gen(function* () {
-        yield* applyMigrations(session)
-        yield* requireEmpty(session)
+        if (traffic !== session) yield* prepare(traffic, "traffic database")
         yield* advance(0)
         for (const listed of header.tables) {
-          const table = yield* Effect.mapError(targetOf(listed), damaged)
+          const { table, isTraffic } = yield* Effect.mapError(targetOf(listed), damaged)
           const columns = Object.entries(table.columns)
           for (let left = listed.rows; left > 0;) {
             const lines = yield* take(left)
             const rows = yield* Effect.mapError(Option.all(lines.map((line) => decodeRow(columns, line))), damaged)
-            yield* insert(session, table, rows)
+            yield* insert(isTraffic ? traffic : session, table, rows)
             yield* advance(rows.length)
             left -= rows.length
           }
@@ -123,6 +124,12 @@ export const restore = <E, R>(
         // The token is new, so no server takes this history for the one that it holds.
         if (revision > 0) yield* advanceTip(session, { head: { revision, token: randomUUID() }, eventPosition })
       })
+
+    yield* database.use("long_write", (session) =>
+      Effect.zipRight(
+        prepare(session, "database"),
+        options.traffic?.use("long_write", (traffic) => fill(session, traffic)) ?? fill(session, session)
+      )
     )
     return { revision }
   }).pipe(Effect.scoped)

@@ -10,13 +10,14 @@ const space = "syslog"
 const lanes = ["events", "tray"] as const
 export type Lane = (typeof lanes)[number]
 
+// A backup picks these keys out by their space and their ending.
 const positionKey = ({ id }: SyslogDestination): string => `${id}/position`
 const faultKey = ({ id }: SyslogDestination, lane: Lane): string => `${id}/${lane}`
 
 const put = (entries: ReadonlyArray<readonly [string, string | null]>): Effect.Effect<void, StorageError, Presence> =>
   Effect.flatMap(Presence, (presence) => presence.write(space, new Map(entries)))
 
-/** The position of the last event that the destination is known to have. Null until there is one, and after a restore. */
+/** The position of the last event that the destination is known to have. Null until there is one. */
 export const storedPosition = (destination: SyslogDestination): Effect.Effect<number | null, StorageError, Presence> =>
   Effect.flatMap(Presence, (presence) => presence.read(space, [positionKey(destination)])).pipe(
     Effect.map((found) => Number(found.get(positionKey(destination))) || null)
