@@ -23,7 +23,8 @@ const serve = async (engine: Engine) => {
     engine.runtime,
     Effect.scoped(Effect.flatMap(app, NodeHttpServer.makeHandler))
   )
-  const server = createServer(handler).listen(0, "127.0.0.1")
+  // Filling the table blocks the process for longer than an idle connection would be kept.
+  const server = createServer({ keepAliveTimeout: 0 }, handler).listen(0, "127.0.0.1")
   await once(server, "listening")
   const { port } = server.address() as AddressInfo
   const post = async (path: string, auth: string, body: string): Promise<IncomingMessage> => {

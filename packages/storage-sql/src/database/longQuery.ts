@@ -6,6 +6,9 @@ import type { Database, Session } from "./Database.js"
 
 const pageRows = 1000
 
+/** PostgreSQL makes the next pages while the last is being used. */
+const pagesAhead = 2
+
 /** Each long query holds a connection or a thread, so the rest wait rather than starve other requests. */
 const concurrentQueries = 3
 
@@ -36,13 +39,15 @@ const throughCursor =
         const { sql } = session
         // The rows are all wanted, so the planner should not favour a quick first one.
         yield* session.run(sql`set local cursor_tuple_fraction = 1`)
+        // With the default of 4 MB, merging and sorting a large result would go through files.
+        yield* session.run(sql`set local work_mem = '64MB'`)
         yield* session.run(sql`declare long_query no scroll cursor for ${compose(session)}`)
         return Stream.repeatEffectOption(
           session.rows(columns, sql.unsafe(`fetch ${pageRows} from long_query`)).pipe(
             Effect.asSomeError,
             Effect.filterOrFail(Arr.isNonEmptyReadonlyArray, () => Option.none())
           )
-        )
+        ).pipe(Stream.buffer({ capacity: pagesAhead }))
       })
     )
 
