@@ -1,6 +1,7 @@
 import { Schema } from "effect"
 import { IpAddress, parseAddress } from "../addresses/address.js"
 import type { Transaction } from "../catalog/Transaction.js"
+import { containerAt } from "../containers/peers.js"
 import { list, Name, ShortText, text } from "../schema/fields.js"
 import { holderOf } from "../workloads/addresses.js"
 import { hasOverlongPrefix, type Workload, WorkloadInterface } from "../workloads/model.js"
@@ -21,11 +22,13 @@ export const hostFacts = {
   openServicePorts: list(OpenPort, { max: agentLimits.openPorts })
 }
 
-/** Warns of each address that a host has newly reported and another workload holds. The holder keeps it. */
+/** Warns of each address that a host has newly reported and another workload or a pod holds. The holder keeps it. */
 export const raiseAddressConflicts = (tx: Transaction, workload: Workload): void => {
   const notifications = workload.addresses.flatMap(({ address, sinceRevision }) => {
     const parsed = sinceRevision === tx.revision ? parseAddress(address) : undefined
-    const holder = parsed === undefined ? undefined : holderOf(tx.view, parsed)
+    if (parsed === undefined) return []
+    const host = holderOf(tx.view, parsed)
+    const holder = containerAt(tx.view, parsed, host) ?? host
     if (holder === undefined || holder.id === workload.id) return []
     return [{ type: "agent.address_conflict", info: { address, claimant: workload.id, holder: holder.id } }]
   })

@@ -131,7 +131,9 @@ export const deactivate = (
       // An idle host's firewall was never taken over, so there is nothing to put in its place.
       firewallRestore: workload.enforcementMode === "idle" ? "saved" : firewallRestore
     } as const
-    const next = withAddresses({ ...workload, ...tx.updated(workload), agent: null, formerAgent }, workload)
+    // An unmanaged workload's public address counts in policy, and this one would let in all who share the host's NAT.
+    const unmanaged = { ...workload, ...tx.updated(workload), agent: null, formerAgent, publicIp: null }
+    const next = withAddresses(unmanaged, workload)
     settleApplied(tx, record(tx, [workload, next], events))
     return next
   })

@@ -1,4 +1,4 @@
-import { Effect, Either } from "effect"
+import { Array as Arr, Effect, Either } from "effect"
 import type { Permission } from "../access/roles.js"
 import type { Stored } from "../catalog/Kind.js"
 import type { Store, Write } from "../catalog/Store.js"
@@ -20,6 +20,8 @@ export interface BulkCall<Item, I> {
   /** Checks an item by itself. This runs before the write lock is taken. */
   readonly parse: (input: unknown) => Ruled<Item>
   readonly apply: (tx: Transaction, item: Item) => Ruled<I>
+  /** Runs once after the last item, with those that were applied. */
+  readonly conclude?: (tx: Transaction, ids: ReadonlyArray<I>) => void
 }
 
 const batchSize = 50
@@ -41,16 +43,13 @@ export const bulk = <Item, I>(
       items.push(...Array.from(inputs.slice(start, start + batchSize), call.parse))
       yield* breathe
     }
-    return yield* store.write(orgId, call, (tx) =>
-      Either.right(
-        items.map((parsed) =>
-          Either.match(
-            Either.flatMap(parsed, (item) => tx.attempt(() => call.apply(tx, item))),
-            { onLeft: (error): BulkResult<I> => ({ error }), onRight: (id) => ({ id }) }
-          )
-        )
+    return yield* store.write(orgId, call, (tx) => {
+      const results = items.map(Either.flatMap((item: Item) => tx.attempt(() => call.apply(tx, item))))
+      call.conclude?.(tx, Arr.getRights(results))
+      return Either.right(
+        results.map(Either.match({ onLeft: (error): BulkResult<I> => ({ error }), onRight: (id) => ({ id }) }))
       )
-    )
+    })
   })
 
 export const bulkCreate = <A extends Stored, Fields, Input, F, Details>(

@@ -155,6 +155,15 @@ describe("POST /agent/v1/heartbeat", () => {
     }
   })
 
+  it("never puts a host's public address in policy, even once the host is unpaired", async () => {
+    const { api, web, db, provision } = await start()
+    await provision()
+    await web.beat({ public_ip: "203.0.113.7" })
+    await api.update(`${org}/workloads/unpair`, { workloads: [{ href: web.href }], firewall_restore: "saved" })
+    await api.update(web.href, { description: "Retired" })
+    expect(admitted(await db.read("/policy"))).toEqual(["10.0.0.1"])
+  })
+
   it("leaves an address with its holder", async () => {
     const { web, db, host, provision } = await start()
     await provision()

@@ -381,6 +381,14 @@ describe("container workloads", () => {
     expect(await seenAs("10.244.0.1")).toContain("from x/b")
   })
 
+  it("keep an address that an agent claims, which raises an event", async () => {
+    const api = await startShop()
+    await pairHost(api, hostOf("late", "10.244.0.1"))
+    expect(await api.read("/orgs/1/events?event_type=agent.address_conflict")).toMatchObject([
+      { notifications: [{ info: { address: "10.244.0.1", holder: api.front.split("/").at(-1) } }] }
+    ])
+  })
+
   it("can be bound to a virtual service, for as long as they last", async () => {
     const api = await startShop()
     const draft = "/orgs/1/sec_policy/draft"
