@@ -41,6 +41,10 @@ const nextFor = <J extends Job<unknown, unknown>>(slot: number, jobs: ReadonlyAr
 
 const failed = (failure: string) => ({ status: "failed", failure, run: null }) as const
 
+/** Flows may be on a database that is down while the queue's is up. These pauses spread the attempts over five minutes. */
+const pauseAfter = ({ attempts }: Job<unknown, unknown>): Effect.Effect<void> =>
+  Effect.sleep((attempts - 1) ** 2 * 1000)
+
 /** How the job ends. When storage fails it does not end, and is run again. */
 const attempt = <I, O>(
   queue: JobQueue<I, O>,
@@ -65,7 +69,9 @@ const attempt = <I, O>(
       onTimeout: () => failed(`The job ran for more than ${jobLimits.runMinutes} minutes`)
     }),
     Effect.catchAll((error) =>
-      error._tag === "StorageError" ? Effect.fail(error) : Effect.succeed(failed(error.message))
+      error._tag === "StorageError"
+        ? Effect.zipRight(pauseAfter(job), Effect.fail(error))
+        : Effect.succeed(failed(error.message))
     ),
     Effect.catchAllDefect((defect) =>
       Effect.as(

@@ -36,9 +36,9 @@ export class Reporter {
     )
   }
 
-  /** Whether this is the broadcast address of one of the host's subnets, and no workload's own. */
+  /** Whether this is the broadcast address of one of the host's subnets, and no workload's or pod's own. */
   isBroadcast(address: Address): boolean {
-    return this.broadcasts.has(address) && this.endOf(address).workload === null
+    return this.broadcasts.has(address) && this.endOf(address).identity === null
   }
 
   /** An address that another workload has held for longer is not the host's, so claiming one forges nothing. */

@@ -64,7 +64,13 @@ const reportIn = (cells: ReadonlyArray<string>, { width, places }: Layout): Flow
   return { src: { ip: source }, dst: { ip: destination }, service: { proto, port } }
 }
 
-const hasAddress = (line: string): boolean => line.split(/[\s,;"]+/).some((word) => parseAddress(word) !== undefined)
+/** How many of the lines come before the first that has so many addresses, or -1 if none has. */
+const firstWith = (addresses: number, lines: ReadonlyArray<string>): number =>
+  lines.findIndex(
+    (line) =>
+      line.length > longestLine ||
+      line.split(/[\s,;"]+/).filter((word) => parseAddress(word) !== undefined).length >= addresses
+  )
 
 const isTitle = (line: string): boolean => line.split(/[,;\t]/).filter((cell) => cell.trim()).length === 1
 
@@ -86,12 +92,13 @@ export const linesOf = (csv: string, most: number): Array<string> => {
  */
 export const readCsv = (lines: ReadonlyArray<string>): Array<CsvLine> => {
   const head = lines.slice(0, mostPreambleLines + 1)
-  const firstFlow = head.findIndex((line) => line.length > longestLine || hasAddress(line))
+  // A title may name a host, so the search for a header goes on until a line has two addresses.
+  const [firstAddress, firstFlow] = [firstWith(1, head), firstWith(2, head)]
   const preamble = firstFlow < 0 ? head : head.slice(0, firstFlow)
   const layouts = preamble.map((line) => layoutIn(cellsOf(line)))
   const header = layouts.findIndex((layout) => layout !== undefined)
   const layout = layouts[header] ?? plainLayout
   return lines
-    .filter((line, index) => (header < 0 ? index >= firstFlow || !isTitle(line) : index > header))
+    .filter((line, index) => (header < 0 ? index >= firstAddress || !isTitle(line) : index > header))
     .map((text) => ({ text, report: reportIn(cellsOf(text), layout) }))
 }

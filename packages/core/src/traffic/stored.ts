@@ -1,5 +1,6 @@
 import { type Address, familyOf, formatAddress } from "../addresses/address.js"
 import type { View } from "../catalog/View.js"
+import { containerAt } from "../containers/peers.js"
 import { Verdict } from "../decisions/verdicts.js"
 import type { StoredFlow } from "../storage/FlowStore.js"
 import { holderOf } from "../workloads/addresses.js"
@@ -24,7 +25,11 @@ export const stateCode = (state: FlowState | null): number =>
 const endAt = (view: View, key: string): FlowEnd => {
   const [shown, held = shown] = key.startsWith("m") ? key.slice(1).split("/") : [key]
   const address = BigInt(`0x${shown}`)
-  return { address, ip: formatAddress(address), workload: holderOf(view, BigInt(`0x${held}`)) ?? null }
+  const hostAddress = held === shown ? address : BigInt(`0x${held}`)
+  const holder = holderOf(view, hostAddress)
+  // A host that claims a pod's address does not get the pod's flows with it.
+  const isHeld = holder !== undefined && containerAt(view, hostAddress, holder) === undefined
+  return { address, ip: formatAddress(address), workload: isHeld ? holder : null }
 }
 
 /** Ties stored flows to the workloads of a view. */

@@ -8,6 +8,7 @@ import {
   memoryStorage,
   onBehalfOf,
   Orgs,
+  StorageError,
   systemCaller,
   TrafficQueries
 } from "../../src/index.js"
@@ -69,6 +70,19 @@ describe("the passing of time", () => {
       expect(yield* (yield* JobStore).get(id)).toEqual(Option.none())
     })
   )
+
+  it.effect("lets a query outlast an outage of the flows' database", () => {
+    const pages = Stream.flatMap(Clock.currentTimeMillis, (millis) =>
+      millis < 20_000 ? Stream.fail(new StorageError({ message: "The database is away" })) : Stream.empty
+    )
+    return on(reading(pages), function* () {
+      const queries = yield* TrafficQueries
+      const { id } = yield* queries.submit(org, {})
+      yield* queries.runner
+      const next = Effect.zipRight(TestClock.adjust("1 second"), queries.get(org, id))
+      expect((yield* Effect.repeat(next, { until: ({ endedAt }) => endedAt !== null })).status).toBe("done")
+    })
+  })
 
   it.live("fails a query that runs for half an hour", () =>
     on(reading(Stream.never), function* () {

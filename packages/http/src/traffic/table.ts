@@ -64,9 +64,9 @@ const columnsOf = (dimensions: ReadonlyArray<LabelDimension>, withDraft: boolean
 
 /**
  * A spreadsheet runs a cell that starts with one of these marks, unless an apostrophe stands before it. Some trim
- * spaces first, and some end a cell at a semicolon or a tab whatever the quotes.
+ * spaces first, and some end a cell at a semicolon, a tab or a line break whatever the quotes.
  */
-const asText = (text: string): string => text.replace(/(^|[;\t])(?=[\s"]{0,1024}[=+@\-＝＋＠－])/gu, "$1'")
+const asText = (text: string): string => text.replace(/(^|[;\t\n]|\r(?!\n))(?=[\s"]{0,1024}[=+@\-＝＋＠－])/gu, "$1'")
 
 const lines = (records: Array<Array<Cell>>): string =>
   stringify(records, { record_delimiter: "windows", quoted_match: /[\r\n]/, cast: { string: asText } })

@@ -19,6 +19,7 @@ describe("uploading flows", () => {
     "a header": `src_ip,dst_ip,dst_port,protocol\n${plain}`,
     "a title": `Flows of January,,,\n${plain}`,
     "a title with a comma, and a header": `Flows, January\n\nSource IP,Destination IP,Port,Protocol\n${plain}`,
+    "a title with an address, and the ends the other way round": `Flows of 10.0.0.2\nto,from,port,proto\n${each(([a, b, c, d]) => [b, a, c, d].join())}`,
     "columns in another order": `proto,note,port,to,from\n${each(([a, b, c, d]) => [d, '"x,y"', c, b, a].join())}`,
     "blank lines": `\n \n${lines.join("\n\n,,,\n")}\n\n`,
     quotes: each((cells) => cells.map((cell) => ` "${cell}" `).join()),
@@ -117,6 +118,19 @@ describe("uploading flows", () => {
     const bad = [{ ...given, colour: 1 }, 7, { ...given, ...seen("2001-01-01T00:00:00Z") }]
     expect((await api.upload([bad[0], found, bad[1], bad[2]])).failed_flows).toEqual(bad.map((x) => JSON.stringify(x)))
     expect(await api.search()).toEqual([{ ...found, num_connections: 6, dst_bi: 20, dst_bo: 40 }])
+  })
+
+  it("does not give a pod's flows to a host that claims its address", async () => {
+    const api = await startTraffic()
+    const { container_cluster_token: token } = await api.create(`${org}/container_clusters`, { name: "prod" })
+    const report = (pods) => agentClientOf(api.handler, `Bearer ${token}`).update("/cluster", { pods })
+    await report([{ namespace: "shop", name: "web-0", addresses: ["10.244.0.5"] }])
+    await api.upload("10.244.0.5,10.9.0.2,22,6")
+    const { href } = await pairHost(api, hostOf("late", "10.244.0.5"))
+    const fromHost = { sources: { include: [[{ workload: { href } }]], exclude: [] } }
+    expect(await api.ports(fromHost)).toEqual([])
+    await report([])
+    expect(await api.ports(fromHost)).toEqual([22])
   })
 
   it("ties flows to workloads that come later", async () => {
@@ -327,6 +341,7 @@ describe("searching flows", () => {
       [{ max_results: 100_001 }, "max_results must be an integer from 0 to 100000"],
       [{ services: undefined }, "services is required"],
       [{ services: { include: [{ port: 9, to_port: 8 }] } }, "services.include[0] has to_port below port"],
+      [{ services: { include: [{ href: `${draft}/services/1` }] } }, "services.include[0].href"],
       [{ policy_decisions: ["maybe"] }, "policy_decisions[0] must be"],
       [{ sources: { include: [[{ colour: "red" }]] } }, "sources.include[0][0] must have exactly one of"],
       [{ sources: { include: [[{ ip_address: "10.0.0.0/33" }]] } }, "sources.include[0][0].ip_address must be"]

@@ -163,7 +163,7 @@ describe("async traffic queries", () => {
     const { text, headers } = await api.send("GET", result)
     expect(headers.get("content-type")).toBe("text/csv; charset=utf-8")
     const rows = parse(text, { columns: true }).sort((a, b) => a["Port"] - b["Port"])
-    const kept = ["'=1+1", "'+1", "'-1", "'@SUM(A1)", "' \t'=1", 'a,"b"\n=c', "x;'=1", "'＝1", "plain-text"]
+    const kept = ["'=1+1", "'+1", "'-1", "'@SUM(A1)", "' \t'=1", `a,"b"\n'=c`, "x;'=1", "'＝1", "plain-text"]
     expect(rows.map((row) => row["Process"])).toEqual(kept)
     expect(rows[0]).toMatchObject({
       "Source Hostname": "'=cmd|' /C calc'!A0",
