@@ -42,21 +42,24 @@ export interface Timeouts {
 
 const value = (entry: { readonly value: number }): number => entry.value
 
+const [shortestSeconds, usualSeconds] = [10, 300]
+
+/** A shorter period would run out for a host that sends its heartbeats as often as it is asked to. */
+const survivable = (seconds: number): number => Math.max(seconds, 3 * shortestSeconds)
+
 export const timeoutsOf = (view: View, { labels, agent: { venType } }: Managed): Timeouts => {
   const settings = settingsOf(view)
   const warnings = settings?.workloadDisconnectedNotificationSeconds ?? []
   return {
-    warningSeconds: periodAmong(warnings, ({ warning }) => warning, labels, venType),
-    offlineSeconds: periodAmong(settings?.workloadDisconnectedTimeoutSeconds ?? [], value, labels, venType),
+    warningSeconds: survivable(periodAmong(warnings, ({ warning }) => warning, labels, venType)),
+    offlineSeconds: survivable(periodAmong(settings?.workloadDisconnectedTimeoutSeconds ?? [], value, labels, venType)),
     goodbyeSeconds: periodAmong(settings?.workloadGoodbyeTimeoutSeconds ?? [], value, labels, venType)
   }
 }
 
-const [shortestSeconds, usualSeconds] = [10, 300]
-
 /** How often an agent is asked for a heartbeat. It can miss two before any timer acts. */
 export const heartbeatSecondsOf = ({ warningSeconds, offlineSeconds }: Timeouts): number =>
-  Math.max(shortestSeconds, Math.min(usualSeconds, Math.floor(Math.min(warningSeconds, offlineSeconds) / 3)))
+  Math.min(usualSeconds, Math.floor(Math.min(warningSeconds, offlineSeconds) / 3))
 
 /** How long an unpaired agent's credentials still serve to learn what it must leave behind. */
 export const uninstallHoursOf = (view: View, { labels }: Workload): number =>

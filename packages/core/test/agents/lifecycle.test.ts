@@ -202,6 +202,19 @@ describe("the offline timer", () => {
     expect(wentOffline).toEqual([1, 2, 3, 4, null])
   })
 
+  it("spares a host that keeps to its heartbeats, even under a timeout of zero", async () => {
+    const e = await start()
+    await e.timeouts(0)
+    const host = await e.pair()
+    await e.minutes(1, [host])
+    await e.run(TestClock.adjust("50 seconds"))
+    expect((await host.beat()).heartbeatSeconds).toBe(10)
+    await e.minutes(1)
+    expect(await host.state()).toBe("online")
+    await e.minutes(1)
+    expect(await host.state()).toBe("offline")
+  })
+
   it("does not run for an attached or a suspended agent, and starts afresh when that is resumed", async () => {
     const e = await start()
     await e.timeouts(180)
