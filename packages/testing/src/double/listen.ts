@@ -18,9 +18,10 @@ const requestOf = (incoming: IncomingMessage, signal: AbortSignal): Request => {
 const relay = async (handle: Handler, incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> => {
   const hangUp = new AbortController()
   outgoing.once("close", () => outgoing.writableFinished || hangUp.abort())
-  const { status, headers, body } = await handle(requestOf(incoming, hangUp.signal))
+  const request = requestOf(incoming, hangUp.signal)
+  const { status, headers, body } = await handle(request)
   // The rest of a body that nobody reads would be taken for the next request.
-  if (!incoming.complete) outgoing.shouldKeepAlive = false
+  if (request.body !== null && !incoming.complete) outgoing.shouldKeepAlive = false
   outgoing.writeHead(status, [...headers].flat())
   if (body === null) outgoing.end()
   else await pipeline(body, outgoing)

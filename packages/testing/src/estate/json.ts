@@ -41,7 +41,9 @@ export const parseJson = (source: Uint8Array | string): unknown => {
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error
     const place = (_: string, position: string): string => `on line ${lineAt(text, Number(position))}`
-    throw refusal(`is not valid JSON: ${error.message.replace(/in JSON at position (\d+).*/, place)}`)
+    throw refusal(
+      `is not valid JSON: ${error.message.replace(/in JSON at position (\d+).*/, place).replace(/\s+/g, " ")}`
+    )
   }
 }
 

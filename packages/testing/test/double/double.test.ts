@@ -187,6 +187,45 @@ describe("the clock", () => {
     expect((await double.client.traffic.metrics()).flows_days).toBe(0)
   })
 
+  it("ends an idle session, and records when", async () => {
+    const double = await fork()
+    const login = { method: "POST", headers: basic("reader@example.com", "Correct-Horse-1") }
+    const { auth_token } = await (
+      await double.fetch("/api/v2/login_users/authenticate?pce_fqdn=localhost", login)
+    ).json()
+    const session = await (
+      await double.fetch("/api/v2/users/login", { headers: { authorization: `Token token=${auth_token}` } })
+    ).json()
+    const reader = { client: clientAs(double, { authUsername: session.auth_username, secret: session.session_token }) }
+    await values(reader)
+    await double.advance("2 days")
+    await expect(values(reader)).rejects.toMatchObject({ status: 401 })
+    expect(await eventTimes(double, "user.logout")).toEqual([expect.stringMatching(/^2025-01-01T00:/)])
+  })
+
+  it("ends an agent's wait for its policy, as closing the double does", async () => {
+    const double = await fork()
+    const { pairing, policy } = double.fleet.agent("db").state
+    const headers = { ...basic(pairing.auth_username, pairing.secret), "if-none-match": policy.digest }
+    const statuses = []
+    for (const end of [() => double.advance("30 seconds"), double.close]) {
+      const waiting = double.fetch("/agent/v1/policy?wait=30", { headers })
+      await values(double)
+      await end()
+      statuses.push((await waiting).status)
+    }
+    expect(statuses).toEqual([304, 304])
+  })
+
+  it("takes daily samples", async () => {
+    const double = await fork()
+    await double.advance("2 days")
+    await double.fleet.pair({ hostname: "web-2", address: "10.0.0.3" })
+    await double.advance("1 day")
+    const [{ periods }] = await double.engine.ransomware.timeSeries(firstOrg, [{ property: "num_managed_workloads" }])
+    expect(periods.map(({ figures }) => figures.workloads)).toEqual([3, 3, 2, 2])
+  })
+
   it.each(["soon", "-1 hours", "9999 weeks", 5])("refuses to advance by %s", async (by) => {
     await expect((await fork()).advance(by)).rejects.toThrow(/such as "2 hours"/)
   })
