@@ -125,6 +125,9 @@ describe("a running server", () => {
     const { request, answer } = server.open("POST", "/orgs/1/labels?note=private-query", headers)
     request.end(JSON.stringify({ key: "role", value: "web" }))
     await answer
+    const unsampled = server.open("GET", "/noop", { traceparent: `00-${"1".repeat(32)}-00f067aa0ba902b7-00` })
+    unsampled.request.end()
+    await unsampled.answer
     await server.stop()
 
     const spans = batches.flatMap(({ body }) => body.resourceSpans[0].scopeSpans[0].spans)
@@ -160,6 +163,15 @@ describe("OpenTelemetry's variables", () => {
     expect(read({ ...on, OTEL_TRACES_SAMPLER: "parentbased_traceidratio", OTEL_TRACES_SAMPLER_ARG: "0.1" }).ratio).toBe(
       0.1
     )
+  })
+
+  it("let a caller's choice decide unless the sampler is one that ignores it", () => {
+    const samplers = [undefined, "parentbased_always_off", "always_on"]
+    expect(samplers.map((name) => read({ ...on, OTEL_TRACES_SAMPLER: name }).followsCaller)).toEqual([
+      true,
+      true,
+      false
+    ])
   })
 
   it("are refused by name when they ask for what the server cannot do", () => {

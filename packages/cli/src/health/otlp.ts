@@ -15,16 +15,23 @@ const exported = new Set([
   "user_agent.original"
 ])
 
-/** Trace ids are random, so every server that sees a trace decides alike. */
-const isSampled = (traceId: string, ratio: number): boolean => Number.parseInt(traceId.slice(-8), 16) < ratio * 2 ** 32
+const rootOf = (span: Tracer.AnySpan): Tracer.AnySpan =>
+  span._tag === "Span" && Option.isSome(span.parent) ? rootOf(span.parent.value) : span
+
+const isSampled = (span: Tracer.Span, { ratio, followsCaller }: TraceSettings): boolean => {
+  const root = rootOf(span)
+  if (followsCaller && root._tag === "ExternalSpan") return root.sampled
+  // Trace ids are random, so every server that sees a trace decides alike.
+  return Number.parseInt(span.traceId.slice(-8), 16) < ratio * 2 ** 32
+}
 
 /** Keeps the spans of requests, names them by their route, and leaves out polls and timers, which have no parent. */
-const selective = (inner: Tracer.Tracer, ratio: number): Tracer.Tracer =>
+const selective = (inner: Tracer.Tracer, settings: TraceSettings): Tracer.Tracer =>
   Tracer.make({
     context: inner.context,
     span: (name, parent, context, links, startTime, kind, options) => {
       const span = inner.span(name, parent, context, links, startTime, kind, options)
-      const isWanted = (kind === "server" || Option.isSome(parent)) && isSampled(span.traceId, ratio)
+      const isWanted = (kind === "server" || Option.isSome(parent)) && isSampled(span, settings)
       const [attribute, end] = [span.attribute.bind(span), span.end.bind(span)]
       return Object.assign(span, {
         attribute: (key: string, value: unknown) => {
@@ -37,9 +44,9 @@ const selective = (inner: Tracer.Tracer, ratio: number): Tracer.Tracer =>
   })
 
 export const otlpTracer = (settings: TraceSettings): Layer.Layer<never> => {
-  const { url, protocol, headers, serviceName, ratio, intervalMillis } = settings
+  const { url, protocol, headers, serviceName, intervalMillis } = settings
   return OtlpTracer.make({ url, headers, resource: { serviceName }, exportInterval: intervalMillis }).pipe(
-    Effect.map((tracer) => Layer.setTracer(selective(tracer, ratio))),
+    Effect.map((tracer) => Layer.setTracer(selective(tracer, settings))),
     Layer.unwrapScoped,
     Layer.provide([
       FetchHttpClient.layer,

@@ -9,6 +9,8 @@ export interface TraceSettings {
   readonly serviceName: string
   /** The share of traces that is kept. */
   readonly ratio: number
+  /** A request that continues a trace is kept if its caller keeps that, whatever the ratio. */
+  readonly followsCaller: boolean
   readonly intervalMillis: number
 }
 
@@ -50,14 +52,16 @@ export const traceSettings = (environment: Environment): Effect.Effect<TraceSett
       ["always_off", 0],
       ["traceidratio", Number(given("TRACES_SAMPLER_ARG") ?? 1)]
     ])
-    const ratio = ratios.get((given("TRACES_SAMPLER") ?? "always_on").replace(/^parentbased_/, ""))
+    const sampler = given("TRACES_SAMPLER") ?? "parentbased_always_on"
+    const followsCaller = sampler.startsWith("parentbased_")
+    const ratio = ratios.get(sampler.replace(/^parentbased_/, ""))
     if (ratio === undefined) return yield* refuse("OTEL_TRACES_SAMPLER", [...ratios.keys()].join(" or "))
     if (!(ratio >= 0 && ratio <= 1)) return yield* refuse("OTEL_TRACES_SAMPLER_ARG", "a number from 0 to 1")
     const intervalMillis = Number(given("BSP_SCHEDULE_DELAY") ?? 5000)
     if (!(intervalMillis >= 1)) return yield* refuse("OTEL_BSP_SCHEDULE_DELAY", "a number of milliseconds")
 
     const serviceName = given("SERVICE_NAME") ?? pairsIn(given("RESOURCE_ATTRIBUTES"))["service.name"] ?? "firebreak"
-    return { url, protocol, headers: pairsIn(ofExporter("HEADERS")), serviceName, ratio, intervalMillis }
+    return { url, protocol, headers: pairsIn(ofExporter("HEADERS")), serviceName, ratio, followsCaller, intervalMillis }
   })
 
 /** Exports a trace of each request when the standard variables ask for it. Otherwise the exporter is not even loaded. */
