@@ -1,5 +1,6 @@
 import { Schema } from "effect"
 import { definePolicyKind, externalClaim, nameAndExternalClaims, stamps, type Stored } from "../catalog/Kind.js"
+import { UpdateType } from "../provisioning/pending.js"
 import {
   defaulted,
   described,
@@ -102,12 +103,17 @@ export const ruleSetFields = {
   ...externalData
 }
 
+/** A listed rule may have the mark with which it was read. One that is marked for deletion is never made anew. */
+const ruleMark = { updateType: Schema.NullOr(UpdateType) }
+
 /** A list replaces the ruleset's rules of its type: an item with an id patches that rule, and one without is new. */
 export const RuleSetInput = Schema.Struct({
   ...ruleSetFields,
-  rules: Schema.optional(list(patchOf(Schema.Struct({ id: RuleId, ...RuleInput.fields })))),
-  denyRules: Schema.optional(list(patchOf(Schema.Struct({ id: DenyRuleId, ...DenyRuleInput.fields })))),
-  ipTablesRules: Schema.optional(list(patchOf(Schema.Struct({ id: IpTablesRuleId, ...IpTablesRuleInput.fields }))))
+  rules: Schema.optional(list(patchOf(Schema.Struct({ id: RuleId, ...ruleMark, ...RuleInput.fields })))),
+  denyRules: Schema.optional(list(patchOf(Schema.Struct({ id: DenyRuleId, ...ruleMark, ...DenyRuleInput.fields })))),
+  ipTablesRules: Schema.optional(
+    list(patchOf(Schema.Struct({ id: IpTablesRuleId, ...ruleMark, ...IpTablesRuleInput.fields })))
+  )
 })
 export type RuleSetInput = typeof RuleSetInput.Encoded
 

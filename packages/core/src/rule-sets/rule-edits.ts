@@ -73,7 +73,9 @@ export class RuleEditor<R extends Stored, Fields, Input, F> {
   replace(
     tx: Transaction,
     ruleSet: RuleSet,
-    items: ReadonlyArray<{ readonly id?: R["id"] | undefined }> | undefined
+    items:
+      | ReadonlyArray<{ readonly id?: R["id"] | undefined; readonly updateType?: UpdateType | null | undefined }>
+      | undefined
   ): Ruled<RuleSet> {
     if (items === undefined) return Either.right(ruleSet)
     const unlisted = new Map(this.type.of(ruleSet).map((rule) => [rule.id, rule]))
@@ -81,11 +83,12 @@ export class RuleEditor<R extends Stored, Fields, Input, F> {
     const isNew = tx.view.table(ruleSetKind).get(ruleSet.id) === undefined
     return Either.gen(this, function* () {
       const listed: Array<R> = []
-      for (const [index, { id, ...fields }] of items.entries()) {
+      for (const [index, { id, updateType, ...fields }] of items.entries()) {
         const previous = id === undefined ? undefined : unlisted.get(id)
         if (id !== undefined && previous === undefined && !isNew) {
           return yield* Either.left(new UnknownReference({ kind: this.type.name, id }))
         }
+        if (previous === undefined && updateType === "delete") continue
         const rule = previous ? this.update(tx, ruleSet, previous, fields) : this.create(tx, ruleSet, fields)
         listed.push(yield* Either.mapLeft(rule, under(index)))
         if (id !== undefined) unlisted.delete(id)

@@ -13,6 +13,7 @@ import { tolerated } from "../operations/body.js"
 import { policy } from "../operations/Operation.js"
 import { query } from "../operations/query.js"
 import { resourceApi } from "../operations/resource.js"
+import { policyStamps } from "../wire/common.js"
 import { href } from "../wire/forms.js"
 import { DenyRuleRecord, IpTablesRuleRecord, RuleRecord, RuleSetRecord } from "./records.js"
 
@@ -30,6 +31,9 @@ const inversions = {
 
 const DenyRuleBody = Schema.Struct({ ...DenyRuleInput.fields, ...inversions })
 
+/** Of a fetched rule's read-only fields, this one is passed on, so that a copy leaves out what is being deleted. */
+const ruleMark = { updateType: policyStamps.updateType }
+
 export const ruleSetsApi = resourceApi({
   path,
   nouns: ["a ruleset", "rulesets"],
@@ -37,12 +41,18 @@ export const ruleSetsApi = resourceApi({
   query: query(queries.ruleSets),
   input: Schema.Struct({
     ...ruleSetFields,
-    rules: Schema.optional(list(patchOf(Schema.Struct({ href: href(RuleId, "sec_rule"), ...RuleInput.fields })))),
+    rules: Schema.optional(
+      list(patchOf(Schema.Struct({ href: href(RuleId, "sec_rule"), ...ruleMark, ...RuleInput.fields })))
+    ),
     denyRules: Schema.optional(
-      list(patchOf(Schema.Struct({ href: href(DenyRuleId, "deny_rule"), ...DenyRuleBody.fields })))
+      list(patchOf(Schema.Struct({ href: href(DenyRuleId, "deny_rule"), ...ruleMark, ...DenyRuleBody.fields })))
     ),
     ipTablesRules: Schema.optional(
-      list(patchOf(Schema.Struct({ href: href(IpTablesRuleId, "ip_tables_rule"), ...IpTablesRuleInput.fields })))
+      list(
+        patchOf(
+          Schema.Struct({ href: href(IpTablesRuleId, "ip_tables_rule"), ...ruleMark, ...IpTablesRuleInput.fields })
+        )
+      )
     )
   }),
   record: RuleSetRecord

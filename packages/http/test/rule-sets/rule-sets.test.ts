@@ -46,6 +46,25 @@ describe("rulesets", () => {
     expect(await complaint(api.send("POST", ruleSets, { name: "c" }))).toBe("scopes is required")
   })
 
+  it("are copied without the rules that are marked for deletion", async () => {
+    const api = await start()
+    const lists = { rules: rule, deny_rules: traffic, ip_tables_rules: ipTablesRule }
+    const twice = Object.entries(lists).map(([name, item]) => [
+      name,
+      ["gone", "kept"].map((description) => ({ ...item, description }))
+    ])
+    const original = await api.create(ruleSets, { name: "a", scopes: [], ...Object.fromEntries(twice) })
+    await api.provision()
+    for (const name of Object.keys(lists)) await api.remove(original[name][0].href)
+    const marks = (ruleSet) =>
+      Object.keys(lists).map((name) => ruleSet[name].map((item) => `${item.description} ${item.update_type}`))
+
+    const fetched = await api.read(original.href)
+    expect(marks(await api.create(ruleSets, { ...fetched, name: "b" }))).toEqual(Array(3).fill(["kept create"]))
+    await api.update(original.href, fetched)
+    expect(marks(await api.read(original.href))).toEqual(Array(3).fill(["gone delete", "kept null"]))
+  })
+
   it("hold scopes of labels and groups, by which they are found", async () => {
     const api = await start()
     const [shop, hr, prod] = [
