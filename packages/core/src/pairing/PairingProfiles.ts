@@ -1,11 +1,12 @@
-import { Effect, Either } from "effect"
+import { Effect, Either, Schema } from "effect"
 import { Store, type Write } from "../catalog/Store.js"
 import type { Refusal } from "../errors.js"
 import { changeOf } from "../events/model.js"
 import { checkOnePerKey, labelsOf } from "../labels/rules.js"
 import { crud } from "../resources/crud.js"
-import { contains, describedFilters, equals, externalDataFilters, labelled } from "../resources/filters.js"
+import { describedFilters, equals, externalDataFilters, labelled, where } from "../resources/filters.js"
 import { noDetails, type Patch, Resource } from "../resources/Resource.js"
+import { LongText } from "../schema/fields.js"
 import type { OrgId } from "../schema/ids.js"
 import { mintKey, revokeKeys } from "./keys.js"
 import { locksLabel, type PairingProfile, PairingProfileId, PairingProfileInput, pairingProfileKind } from "./model.js"
@@ -35,7 +36,10 @@ export const pairingProfiles = new Resource({
   filters: {
     ...describedFilters,
     ...externalDataFilters,
-    agentSoftwareRelease: contains((profile: PairingProfile) => profile.agentSoftwareRelease),
+    /** Null finds the profiles that name no release. */
+    agentSoftwareRelease: where(Schema.NullOr(LongText), ({ agentSoftwareRelease: release }: PairingProfile, part) =>
+      part === null ? release === null : (release ?? "").toLowerCase().includes(part.toLowerCase())
+    ),
     venType: equals(PairingProfileInput.fields.venType.from, (profile: PairingProfile) => profile.venType),
     labels: labelled((profile: PairingProfile) => [profile.labels])
   },

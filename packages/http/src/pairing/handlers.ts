@@ -34,8 +34,16 @@ const fieldsOf = (
   agentSoftwareRelease: fields.agentSoftwareRelease === defaultRelease ? null : fields.agentSoftwareRelease
 })
 
+const plain = fixedResourceHandlers(PairingProfiles, present)
+
 export const pairingProfiles = implement("pairing_profiles", pairingProfilesApi, {
-  ...fixedResourceHandlers(PairingProfiles, present),
+  ...plain,
+  list: (call) =>
+    plain.list(
+      call.query.agentSoftwareRelease === defaultRelease
+        ? { ...call, query: { ...call.query, agentSoftwareRelease: null } }
+        : call
+    ),
   create: ({ orgId, body }) => use(({ create }) => create(orgId, fieldsOf(body))).pipe(Effect.map(present)),
   update: ({ orgId, params, body }) =>
     use(({ update }) => update(orgId, params.id, (current) => fieldsOf(body, current))),

@@ -33,6 +33,30 @@ describe("pairing profiles", () => {
     ])
   })
 
+  it("finds a profile by the release that it shows, the default one too", async () => {
+    const api = await start()
+    await api.create(profiles, { name: "pinned", enabled: true, agent_software_release: "22.5.1-beta" })
+    const names = async (release) =>
+      (await api.read(`${profiles}?agent_software_release=${release}`)).map(({ name }) => name)
+    expect(await names("1-BETA")).toEqual(["pinned"])
+    expect(await names("Default (23.5.0-1)")).toEqual(["Default (Servers)"])
+  })
+
+  it("finds a profile by its labels and its external data", async () => {
+    const api = await start()
+    const label = await api.label("app", "shop")
+    await api.create(profiles, {
+      name: "p",
+      enabled: true,
+      labels: [label],
+      external_data_set: "s",
+      external_data_reference: "r"
+    })
+    for (const filter of [`labels=[["${label.href}"]]`, "external_data_set=s", "external_data_reference=r"]) {
+      expect(await api.read(`${profiles}?${filter}`)).toMatchObject([{ name: "p" }])
+    }
+  })
+
   it("takes a fetched profile back with one of two names changed", async () => {
     const api = await start()
     const profile = await api.create(profiles, { name: "p", enabled: true, mode: "idle", allowed_uses_per_key: 3 })
