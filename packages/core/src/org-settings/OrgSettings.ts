@@ -19,7 +19,7 @@ export class OrgSettings extends Effect.Service<OrgSettings>()("firebreak/OrgSet
       })),
 
     update: (orgId: OrgId, input: OrgSettingsInput): Write<void, InvalidInput> =>
-      store.write(orgId, { permission: ["settings", "write"], event: "org_settings.update" }, (tx) =>
+      store.write(orgId, { permission: ["settings", "write"], event: "org.update" }, (tx) =>
         Either.map(parseInput(input), ({ numAssetsRequiringRansomwareProtection: target }) => {
           if (target === undefined) return
           const before = tx.view.table(orgSettingsKind).get(id) ?? {

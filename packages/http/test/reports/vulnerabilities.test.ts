@@ -221,5 +221,6 @@ describe("the org's settings", () => {
       expect((await api.send("PUT", path, bad)).status).toBe(406)
     }
     expect(await api.read(path)).toEqual({ href: path, ...target(9_999_999) })
+    expect(await api.read("/orgs/1/events?event_type=org.update")).toHaveLength(2)
   })
 })
