@@ -22,7 +22,7 @@ export interface ApiOperations {
     /** Create a label dimension */
     create: { params?: Params<"org">; body: LabelDimensionsCreateBody; reply: LabelDimensionsListReply }
     /** Get a label dimension */
-    get: { params?: Params<"org" | "id">; query?: { usage?: boolean }; reply: LabelDimensionsListReply }
+    get: { params?: Params<"org" | "id">; reply: LabelDimensionsListReply }
     /** Change a label dimension */
     update: { params?: Params<"org" | "id">; body?: LabelDimensionsUpdateBody; reply: void }
     /** Delete a label dimension */
@@ -94,7 +94,7 @@ export interface ApiOperations {
       reply: SecurityPrincipalsListReply
     }
     /** Get a security principal */
-    get: { params?: Params<"org" | "id">; query?: { usage?: boolean }; reply: SecurityPrincipalsListReply }
+    get: { params?: Params<"org" | "id">; reply: SecurityPrincipalsListReply }
     /** Change a security principal */
     update: {
       params?: Params<"org" | "id">
@@ -116,7 +116,7 @@ export interface ApiOperations {
     /** Create a service */
     create: { params?: Params<"org" | "pversion">; body: ServicesCreateBody; reply: ServicesListReply }
     /** Get a service */
-    get: { params?: Params<"org" | "pversion" | "id">; query?: { usage?: boolean }; reply: ServicesListReply }
+    get: { params?: Params<"org" | "pversion" | "id">; reply: ServicesListReply }
     /** Change a service */
     update: { params?: Params<"org" | "pversion" | "id">; body?: ServicesUpdateBody; reply: void }
     /** Delete a service */
@@ -128,7 +128,7 @@ export interface ApiOperations {
     /** Create an IP list */
     create: { params?: Params<"org" | "pversion">; body: IpListsCreateBody; reply: IpListsListReply }
     /** Get an IP list */
-    get: { params?: Params<"org" | "pversion" | "id">; query?: { usage?: boolean }; reply: IpListsListReply }
+    get: { params?: Params<"org" | "pversion" | "id">; reply: IpListsListReply }
     /** Change an IP list */
     update: { params?: Params<"org" | "pversion" | "id">; body?: IpListsUpdateBody; reply: void }
     /** Delete an IP list */
@@ -168,7 +168,7 @@ export interface ApiOperations {
     /** Create a ruleset */
     create: { params?: Params<"org" | "pversion">; body: RuleSetsCreateBody; reply: RuleSetsListReply }
     /** Get a ruleset */
-    get: { params?: Params<"org" | "pversion" | "id">; query?: { usage?: boolean }; reply: RuleSetsListReply }
+    get: { params?: Params<"org" | "pversion" | "id">; reply: RuleSetsListReply }
     /** Change a ruleset */
     update: { params?: Params<"org" | "pversion" | "id">; body?: RuleSetsUpdateBody; reply: void }
     /** Delete a ruleset */
@@ -184,11 +184,7 @@ export interface ApiOperations {
     /** Create a rule */
     create: { params?: Params<"org" | "pversion" | "ruleSet">; body: SecRulesCreateBody; reply: RuleSetsListReplyRules }
     /** Get a rule */
-    get: {
-      params?: Params<"org" | "pversion" | "ruleSet" | "id">
-      query?: { usage?: boolean }
-      reply: RuleSetsListReplyRules
-    }
+    get: { params?: Params<"org" | "pversion" | "ruleSet" | "id">; reply: RuleSetsListReplyRules }
     /** Change a rule */
     update: { params?: Params<"org" | "pversion" | "ruleSet" | "id">; body?: SecRulesUpdateBody; reply: void }
     /** Delete a rule */
@@ -208,11 +204,7 @@ export interface ApiOperations {
       reply: RuleSetsListReplyDenyRules
     }
     /** Get a deny rule */
-    get: {
-      params?: Params<"org" | "pversion" | "ruleSet" | "id">
-      query?: { usage?: boolean }
-      reply: RuleSetsListReplyDenyRules
-    }
+    get: { params?: Params<"org" | "pversion" | "ruleSet" | "id">; reply: RuleSetsListReplyDenyRules }
     /** Change a deny rule */
     update: { params?: Params<"org" | "pversion" | "ruleSet" | "id">; body?: DenyRulesUpdateBody; reply: void }
     /** Delete a deny rule */
@@ -232,11 +224,7 @@ export interface ApiOperations {
       reply: RuleSetsListReplyIpTablesRules
     }
     /** Get an iptables rule */
-    get: {
-      params?: Params<"org" | "pversion" | "ruleSet" | "id">
-      query?: { usage?: boolean }
-      reply: RuleSetsListReplyIpTablesRules
-    }
+    get: { params?: Params<"org" | "pversion" | "ruleSet" | "id">; reply: RuleSetsListReplyIpTablesRules }
     /** Change an iptables rule */
     update: { params?: Params<"org" | "pversion" | "ruleSet" | "id">; body?: IpTablesRulesUpdateBody; reply: void }
     /** Delete an iptables rule */
@@ -256,11 +244,7 @@ export interface ApiOperations {
       reply: EnforcementBoundariesListReply
     }
     /** Get an enforcement boundary */
-    get: {
-      params?: Params<"org" | "pversion" | "id">
-      query?: { usage?: boolean }
-      reply: EnforcementBoundariesListReply
-    }
+    get: { params?: Params<"org" | "pversion" | "id">; reply: EnforcementBoundariesListReply }
     /** Change an enforcement boundary */
     update: { params?: Params<"org" | "pversion" | "id">; body?: EnforcementBoundariesUpdateBody; reply: void }
     /** Delete an enforcement boundary */
@@ -304,7 +288,7 @@ export interface ApiOperations {
       reply: ReadonlyArray<WorkloadsBulkCreateReply>
     }
     /** Get a service binding */
-    get: { params?: Params<"org" | "id">; query?: { usage?: boolean }; reply: ServiceBindingsListReply }
+    get: { params?: Params<"org" | "id">; reply: ServiceBindingsListReply }
     /** Delete a service binding */
     delete: { params?: Params<"org" | "id">; reply: void }
   }
@@ -318,7 +302,7 @@ export interface ApiOperations {
     /** Create a virtual server */
     create: { params?: Params<"org" | "pversion">; body: VirtualServersCreateBody; reply: VirtualServersListReply }
     /** Get a virtual server */
-    get: { params?: Params<"org" | "pversion" | "id">; query?: { usage?: boolean }; reply: VirtualServersListReply }
+    get: { params?: Params<"org" | "pversion" | "id">; reply: VirtualServersListReply }
     /** Change a virtual server */
     update: { params?: Params<"org" | "pversion" | "id">; body?: VirtualServersUpdateBody; reply: void }
     /** Delete a virtual server */
@@ -338,7 +322,7 @@ export interface ApiOperations {
       reply: DiscoveredVirtualServersListReply
     }
     /** Get a load balancer's address and port */
-    get: { params?: Params<"org" | "id">; query?: { usage?: boolean }; reply: DiscoveredVirtualServersListReply }
+    get: { params?: Params<"org" | "id">; reply: DiscoveredVirtualServersListReply }
     /** Delete a load balancer's address and port */
     delete: { params?: Params<"org" | "id">; reply: void }
   }
@@ -443,7 +427,7 @@ export interface ApiOperations {
     /** Create an assertion */
     create: { params?: Params<"org">; body: AssertionsCreateBody; reply: AssertionsListReply }
     /** Get an assertion */
-    get: { params?: Params<"org" | "id">; query?: { usage?: boolean }; reply: AssertionsListReply }
+    get: { params?: Params<"org" | "id">; reply: AssertionsListReply }
     /** Change an assertion */
     update: { params?: Params<"org" | "id">; body?: AssertionsUpdateBody; reply: void }
     /** Delete an assertion */
@@ -515,7 +499,7 @@ export interface ApiOperations {
     /** Create a service account */
     create: { params?: Params<"org">; body: ServiceAccountsCreateBody; reply: ServiceAccountsListReply }
     /** Get a service account */
-    get: { params?: Params<"org" | "id">; query?: { usage?: boolean }; reply: ServiceAccountsListReply }
+    get: { params?: Params<"org" | "id">; reply: ServiceAccountsListReply }
     /** Change a service account */
     update: { params?: Params<"org" | "id">; body?: ServiceAccountsUpdateBody; reply: void }
     /** Delete a service account */
@@ -545,7 +529,7 @@ export interface ApiOperations {
       reply: AuthSecurityPrincipalsListReply
     }
     /** Get an auth security principal */
-    get: { params?: Params<"org" | "id">; query?: { usage?: boolean }; reply: AuthSecurityPrincipalsListReply }
+    get: { params?: Params<"org" | "id">; reply: AuthSecurityPrincipalsListReply }
     /** Change an auth security principal */
     update: {
       params?: Params<"org" | "id">
@@ -561,7 +545,7 @@ export interface ApiOperations {
     /** Create a permission */
     create: { params?: Params<"org">; body: PermissionsCreateBody; reply: PermissionsListReply }
     /** Get a permission */
-    get: { params?: Params<"org" | "id">; query?: { usage?: boolean }; reply: PermissionsListReply }
+    get: { params?: Params<"org" | "id">; reply: PermissionsListReply }
     /** Change a permission */
     update: { params?: Params<"org" | "id">; body?: PermissionsUpdateBody; reply: void }
     /** Delete a permission */
@@ -585,7 +569,7 @@ export interface ApiOperations {
     /** Create an LDAP server */
     create: { body: LdapConfigsCreateBody; reply: LdapConfigsListReply }
     /** Get an LDAP server */
-    get: { params?: Params<"id">; query?: { usage?: boolean }; reply: LdapConfigsListReply }
+    get: { params?: Params<"id">; reply: LdapConfigsListReply }
     /** Change an LDAP server */
     update: { params?: Params<"id">; body?: LdapConfigsUpdateBody; reply: void }
     /** Delete an LDAP server */
@@ -603,7 +587,7 @@ export interface ApiOperations {
     /** Create a RADIUS server */
     create: { body: RadiusConfigsCreateBody; reply: RadiusConfigsListReply }
     /** Get a RADIUS server */
-    get: { params?: Params<"id">; query?: { usage?: boolean }; reply: RadiusConfigsListReply }
+    get: { params?: Params<"id">; reply: RadiusConfigsListReply }
     /** Change a RADIUS server */
     update: { params?: Params<"id">; body?: RadiusConfigsUpdateBody; reply: void }
     /** Delete a RADIUS server */
@@ -647,11 +631,11 @@ export interface ApiOperations {
     /** List pairing profiles */
     list: { params?: Params<"org">; query?: PairingProfilesListQuery; reply: ReadonlyArray<PairingProfilesListReply> }
     /** Create a pairing profile */
-    create: { params?: Params<"org">; body?: PairingProfilesCreateBody; reply: PairingProfilesListReply }
+    create: { params?: Params<"org">; body: PairingProfilesCreateBody; reply: PairingProfilesListReply }
     /** Get a pairing profile */
-    get: { params?: Params<"org" | "id">; query?: { usage?: boolean }; reply: PairingProfilesListReply }
+    get: { params?: Params<"org" | "id">; reply: PairingProfilesListReply }
     /** Change a pairing profile */
-    update: { params?: Params<"org" | "id">; body?: PairingProfilesCreateBody; reply: void }
+    update: { params?: Params<"org" | "id">; body?: PairingProfilesUpdateBody; reply: void }
     /** Delete a pairing profile */
     delete: { params?: Params<"org" | "id">; reply: void }
     /** Make a pairing key, which is shown only this once */
@@ -701,7 +685,7 @@ export interface ApiOperations {
     /** Get a VEN in its older form */
     get: { params?: Params<"org" | "id">; reply: AgentsGetReply }
     /** Tell an agent to move to another server */
-    update: { params?: Params<"org" | "id">; body?: { target_pce_fqdn?: string | "" | null }; reply: void }
+    update: { params?: Params<"org" | "id">; body: { target_pce_fqdn: string | "" | null }; reply: void }
     /** Say whether an agent reports anything that would keep it from enforcing */
     compatibility: { params?: Params<"org" | "id">; reply: VensCompatibilityReply }
   }
@@ -741,7 +725,7 @@ export interface ApiOperations {
       reply: ContainerClustersListReply
     }
     /** Get a container cluster */
-    get: { params?: Params<"org" | "id">; query?: { usage?: boolean }; reply: ContainerClustersListReply }
+    get: { params?: Params<"org" | "id">; reply: ContainerClustersListReply }
     /** Change a container cluster */
     update: { params?: Params<"org" | "id">; body?: { name?: string; description?: string | null }; reply: void }
     /** Delete a container cluster */
@@ -769,17 +753,13 @@ export interface ApiOperations {
     /** Create a container workload profile */
     create: {
       params?: Params<"org" | "cluster">
-      body?: ContainerWorkloadProfilesCreateBody
+      body: ContainerWorkloadProfilesCreateBody
       reply: ContainerWorkloadProfilesListReply
     }
     /** Get a container workload profile */
-    get: {
-      params?: Params<"org" | "cluster" | "id">
-      query?: { usage?: boolean }
-      reply: ContainerWorkloadProfilesListReply
-    }
+    get: { params?: Params<"org" | "cluster" | "id">; reply: ContainerWorkloadProfilesListReply }
     /** Change a container workload profile */
-    update: { params?: Params<"org" | "cluster" | "id">; body?: ContainerWorkloadProfilesCreateBody; reply: void }
+    update: { params?: Params<"org" | "cluster" | "id">; body?: ContainerWorkloadProfilesUpdateBody; reply: void }
     /** Delete a container workload profile */
     delete: { params?: Params<"org" | "cluster" | "id">; reply: void }
     /** Make one change to many container workload profiles */
@@ -805,7 +785,7 @@ export interface ApiOperations {
     /** Upload flows, as lines of CSV or as a JSON array */
     upload: { params?: Params<"org">; body: string; reply: TrafficUploadReply }
     /** Search flows, and wait for the result */
-    search: { params?: Params<"org">; body?: TrafficSearchBody; reply: ReadonlyArray<TrafficSearchReply> }
+    search: { params?: Params<"org">; body: TrafficSearchBody; reply: ReadonlyArray<TrafficSearchReply> }
     /** Get how much traffic is stored */
     metrics: { params?: Params<"org">; reply: TrafficMetricsReply }
   }
@@ -855,7 +835,7 @@ export interface ApiOperations {
     /** Create a filter of the traffic collector */
     create: { params?: Params<"org">; body: TrafficCollectorCreateBody; reply: TrafficCollectorListReply }
     /** Get a filter of the traffic collector */
-    get: { params?: Params<"org" | "id">; query?: { usage?: boolean }; reply: TrafficCollectorListReply }
+    get: { params?: Params<"org" | "id">; reply: TrafficCollectorListReply }
     /** Change a filter of the traffic collector */
     update: { params?: Params<"org" | "id">; body?: TrafficCollectorUpdateBody; reply: void }
     /** Delete a filter of the traffic collector */
@@ -897,7 +877,7 @@ export interface ApiOperations {
     /** Create a syslog destination */
     create: { params?: Params<"org">; body: SyslogDestinationsCreateBody; reply: SyslogDestinationsListReply }
     /** Get a syslog destination */
-    get: { params?: Params<"org" | "id">; query?: { usage?: boolean }; reply: SyslogDestinationsListReply }
+    get: { params?: Params<"org" | "id">; reply: SyslogDestinationsListReply }
     /** Change a syslog destination */
     update: { params?: Params<"org" | "id">; body?: SyslogDestinationsUpdateBody; reply: void }
     /** Delete a syslog destination */
@@ -1429,7 +1409,7 @@ type WorkloadInterfacesCreateBody = {
   name: string
   address?: string | null
   cidr_block?: number | null
-  link_state?: "up" | "down" | "unknown" | null
+  link_state: "up" | "down" | "unknown" | null
   default_gateway_address?: string | "" | null
   friendly_name?: string | null
 }
@@ -1761,6 +1741,7 @@ type RuleSetsCreateBodyScopes = { label?: { href: string }; label_group?: { href
 
 type RuleSetsCreateBodyRules = {
   href?: string
+  update_type?: "create" | "update" | "delete" | null
   enabled?: boolean
   description?: string | null
   unscoped_consumers?: boolean
@@ -1781,6 +1762,7 @@ type RuleSetsCreateBodyRules = {
 
 type RuleSetsCreateBodyDenyRules = {
   href?: string
+  update_type?: "create" | "update" | "delete" | null
   enabled?: boolean
   description?: string | null
   unscoped_consumers?: boolean
@@ -1796,6 +1778,7 @@ type RuleSetsCreateBodyDenyRules = {
 
 type RuleSetsCreateBodyIpTablesRules = {
   href?: string
+  update_type?: "create" | "update" | "delete" | null
   enabled?: boolean
   description?: string | null
   ip_version?: "4" | "6"
@@ -1836,7 +1819,7 @@ type SecRulesListQuery = {
 }
 
 type SecRulesCreateBody = {
-  enabled?: boolean
+  enabled: boolean
   description?: string | null
   unscoped_consumers?: boolean
   network_type?: "brn" | "non_brn" | "all"
@@ -1844,7 +1827,7 @@ type SecRulesCreateBody = {
   providers: ReadonlyArray<RuleSetsListReplyRulesProviders>
   consumers: ReadonlyArray<RuleSetsListReplyRulesProviders>
   ingress_services: ReadonlyArray<{ href: string } | { proto: 6 | 17; port?: number | null; to_port?: number | null }>
-  resolve_labels_as?: RuleSetsListReplyRulesResolveLabelsAs
+  resolve_labels_as: RuleSetsListReplyRulesResolveLabelsAs
   sec_connect?: boolean
   stateless?: boolean
   machine_auth?: boolean
@@ -1904,7 +1887,7 @@ type DenyRulesUpdateBody = {
 }
 
 type IpTablesRulesCreateBody = {
-  enabled?: boolean
+  enabled: boolean
   description?: string | null
   ip_version: "4" | "6"
   statements: ReadonlyArray<WorkloadsListReplyStagedPolicyIpTablesRulesStatements>
@@ -3164,6 +3147,31 @@ type PairingProfilesListReply = {
 type PairingProfilesCreateBody = {
   name?: string | null
   description?: string | null
+  enabled: boolean
+  allowed_uses_per_key?: number | "unlimited"
+  key_lifespan?: number | "unlimited"
+  labels?: ReadonlyArray<{ href: string }>
+  enforcement_mode?: "idle" | "visibility_only" | "selective" | "full"
+  visibility_level?: WorkloadsListQueryVisibilityLevel
+  log_traffic?: boolean
+  role_label_lock?: boolean
+  app_label_lock?: boolean
+  env_label_lock?: boolean
+  loc_label_lock?: boolean
+  enforcement_mode_lock?: boolean
+  visibility_level_lock?: boolean
+  log_traffic_lock?: boolean
+  ven_type?: "specified_during_activation" | "server" | "endpoint"
+  agent_software_release?: string | null
+  external_data_set?: string | null
+  external_data_reference?: string | null
+  mode?: "idle" | "illuminated" | "selective" | "enforced"
+  mode_lock?: boolean
+}
+
+type PairingProfilesUpdateBody = {
+  name?: string | null
+  description?: string | null
   enabled?: boolean
   allowed_uses_per_key?: number | "unlimited"
   key_lifespan?: number | "unlimited"
@@ -3186,6 +3194,15 @@ type PairingProfilesCreateBody = {
   mode_lock?: boolean
 }
 
+type AgentProtocolPairBodyInterfaces = {
+  name: string
+  address?: string | null
+  cidr_block?: number | null
+  link_state?: "up" | "down" | "unknown" | null
+  default_gateway_address?: string | "" | null
+  friendly_name?: string | null
+}
+
 type AgentProtocolPairBodyOpenServicePorts = {
   protocol: number
   address: string
@@ -3202,7 +3219,7 @@ type AgentProtocolPairBody = {
   os_id: string
   os_detail?: string | null
   public_ip?: string | null
-  interfaces: ReadonlyArray<WorkloadInterfacesCreateBody>
+  interfaces: ReadonlyArray<AgentProtocolPairBodyInterfaces>
   agent_version?: string
   open_service_ports?: ReadonlyArray<AgentProtocolPairBodyOpenServicePorts>
   labels?: ReadonlyArray<{ href: string } | { key: string; value: string }>
@@ -3229,7 +3246,7 @@ type AgentProtocolHeartbeatBody = {
   os_id?: string
   os_detail?: string | null
   public_ip?: string | null
-  interfaces?: ReadonlyArray<WorkloadInterfacesCreateBody>
+  interfaces?: ReadonlyArray<AgentProtocolPairBodyInterfaces>
   agent_version?: string
   open_service_ports?: ReadonlyArray<AgentProtocolPairBodyOpenServicePorts>
   uptime_seconds?: number
@@ -3544,6 +3561,18 @@ type ContainerWorkloadProfilesCreateBodyLabels = {
 }
 
 type ContainerWorkloadProfilesCreateBody = {
+  name: string | null
+  description?: string | null
+  labels?: ReadonlyArray<ContainerWorkloadProfilesCreateBodyLabels>
+  managed?: boolean
+  enforcement_mode?: "idle" | "visibility_only" | "selective" | "full"
+  visibility_level?: WorkloadsListQueryVisibilityLevel
+  log_traffic?: boolean
+  assign_labels?: ReadonlyArray<{ href: string }>
+  mode?: "unmanaged" | "idle" | "illuminated" | "selective" | "enforced"
+}
+
+type ContainerWorkloadProfilesUpdateBody = {
   name?: string | null
   description?: string | null
   labels?: ReadonlyArray<ContainerWorkloadProfilesCreateBodyLabels>
@@ -3698,11 +3727,11 @@ type TrafficSearchBodyServices = {
 type TrafficSearchBody = {
   start_date?: string | null
   end_date?: string | null
-  sources?: TrafficSearchBodySources
-  destinations?: TrafficSearchBodySources
+  sources: TrafficSearchBodySources
+  destinations: TrafficSearchBodySources
   sources_destinations_query_op?: "and" | "or"
-  services?: TrafficSearchBodyServices
-  policy_decisions?: ReadonlyArray<"allowed" | "potentially_blocked" | "blocked" | "unknown">
+  services: TrafficSearchBodyServices
+  policy_decisions: ReadonlyArray<"allowed" | "potentially_blocked" | "blocked" | "unknown">
   boundary_decisions?: ReadonlyArray<"blocked" | "blocked_by_override_deny" | "blocked_non_illumio_rule">
   exclude_workloads_from_ip_list_query?: boolean
   max_results?: number | null
@@ -3790,11 +3819,11 @@ type TrafficQueriesCreateBody = {
   query_name: string
   start_date?: string | null
   end_date?: string | null
-  sources?: TrafficSearchBodySources
-  destinations?: TrafficSearchBodySources
+  sources: TrafficSearchBodySources
+  destinations: TrafficSearchBodySources
   sources_destinations_query_op?: "and" | "or"
-  services?: TrafficSearchBodyServices
-  policy_decisions?: ReadonlyArray<"allowed" | "potentially_blocked" | "blocked" | "unknown">
+  services: TrafficSearchBodyServices
+  policy_decisions: ReadonlyArray<"allowed" | "potentially_blocked" | "blocked" | "unknown">
   boundary_decisions?: ReadonlyArray<"blocked" | "blocked_by_override_deny" | "blocked_non_illumio_rule">
   exclude_workloads_from_ip_list_query?: boolean
   max_results?: number | null

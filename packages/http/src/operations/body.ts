@@ -10,6 +10,8 @@ export type Read<A> = Either.Either<A, InvalidInput | ApiError>
 /** What an operation takes as its JSON body. */
 export interface Body<A> {
   readonly ast: SchemaAST.AST
+  /** Fields that must be sent, although `ast` has them as optional. */
+  readonly required?: ReadonlyArray<string>
   /** `read` is given the bytes as they came, rather than parsed JSON. */
   readonly isRaw?: boolean
   /** What an empty body stands for. Without this, one is refused. */
@@ -46,6 +48,7 @@ export const body = <A, I>(
   const check = parse(Schema.encodedBoundSchema(schema))
   return {
     ast: schema.ast,
+    required,
     read: (json, place) =>
       Either.flatMap(
         catchRefusal(() => read(json, place, [])),

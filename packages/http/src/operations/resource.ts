@@ -24,6 +24,7 @@ export interface ResourceSpec<I extends Id, Q, Input, Fields, R, Wire, Parents> 
 
 const readOptions = query(Schema.Struct({ usage: Schema.optional(Schema.Boolean) }))
 type ReadOptions = { readonly usage?: boolean | undefined }
+const noReadOptions = query<ReadOptions>(Schema.Struct({}))
 
 type One<I, Parents> = Parents & { readonly id: Schema.Schema<I> }
 
@@ -59,9 +60,16 @@ export const resourceApi = <I extends Id, Q, Input, Fields, R, Wire, Parents ext
   const single = { path: `${path}/:id` as const, experimental, params: Object.assign({ id }, parents) }
   const editsDraft = path.startsWith(policy)
   const bodies = bodiesOf(spec)
+  const hasUsage = spec.query.parameters.some(({ name }) => name === "usage")
   return {
     list: { ...all, method: "GET", summary: `List ${many}`, query: spec.query, reply: collection(record) },
-    get: { ...single, method: "GET", summary: `Get ${one}`, query: readOptions, reply: json(record) },
+    get: {
+      ...single,
+      method: "GET",
+      summary: `Get ${one}`,
+      query: hasUsage ? readOptions : noReadOptions,
+      reply: json(record)
+    },
     create: {
       ...all,
       method: "POST",

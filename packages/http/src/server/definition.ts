@@ -1,5 +1,6 @@
 import { HttpApi, HttpApiEndpoint, type HttpApiError, HttpApiGroup, HttpApiSchema, OpenApi } from "@effect/platform"
-import { JSONSchema, Schema, type SchemaAST } from "effect"
+import { JSONSchema, Schema, SchemaAST } from "effect"
+import type { Body } from "../operations/body.js"
 import { Problems } from "../operations/bulk.js"
 import type { Group, Route } from "../operations/Group.js"
 import { fullPath, type Operation } from "../operations/Operation.js"
@@ -7,12 +8,27 @@ import type { Parameter } from "../operations/query.js"
 import { release } from "../system/release.js"
 import { documented } from "../wire/document.js"
 import { alternativesOf } from "../wire/forms.js"
+import { snakeCase } from "../wire/names.js"
 
 type Endpoint = HttpApiEndpoint.HttpApiEndpoint<string, Operation["method"], never, never, unknown, never, unknown>
 type EndpointGroup = HttpApiGroup.HttpApiGroup<string, Endpoint, never>
 type Definition = HttpApi.HttpApi<"firebreak", EndpointGroup, HttpApiError.HttpApiDecodeError>
 
 const wireSchema = (ast: SchemaAST.AST): Schema.Schema<unknown> => Schema.make(documented(ast))
+
+const payloadOf = ({ ast, required = [] }: Body<unknown>): Schema.Schema<unknown> => {
+  const shape = documented(ast)
+  if (required.length === 0 || shape._tag !== "TypeLiteral") return Schema.make(shape)
+  const names = new Set<PropertyKey>(required.map(snakeCase))
+  const isDefined = (type: SchemaAST.AST): boolean => type._tag !== "UndefinedKeyword"
+  const fields = shape.propertySignatures.map((field) => {
+    const { name, type } = field
+    if (!names.has(name)) return field
+    const given = type._tag === "Union" ? SchemaAST.Union.make(type.types.filter(isDefined), type.annotations) : type
+    return new SchemaAST.PropertySignature(name, given, false, true)
+  })
+  return Schema.make(new SchemaAST.TypeLiteral(fields, shape.indexSignatures, shape.annotations))
+}
 
 const queryParameters = ({ wireNames, type, description, ast }: Parameter): Array<object> => {
   const values = alternativesOf(ast).map((inner) => (inner._tag === "Literal" ? inner.literal : undefined))
@@ -69,7 +85,7 @@ const endpointOf = ({ name, operation }: Route): Endpoint => {
   return (
     body === undefined
       ? endpoint
-      : (endpoint as HttpApiEndpoint.HttpApiEndpoint<string, "POST">).setPayload(wireSchema(body.ast))
+      : (endpoint as HttpApiEndpoint.HttpApiEndpoint<string, "POST">).setPayload(payloadOf(body))
   ) as Endpoint
 }
 

@@ -9,7 +9,7 @@ import { HrefText } from "../wire/forms.js"
 import { hrefOf } from "../wire/hrefs.js"
 import { writtenAs } from "../wire/write.js"
 import { flowList } from "./api.js"
-import { knownParts, searchBody } from "./search.js"
+import { knownParts, requiredKeys, searchBody } from "./search.js"
 
 const statuses = {
   pending: "queued",
@@ -74,6 +74,7 @@ const parseName = parse(Schema.Struct({ query_name: LongText }))
 
 const namedSearch: Body<{ readonly query: FlowQuery; readonly sent: Readonly<Record<string, unknown>> }> = {
   ast: Schema.Struct({ queryName: LongText, ...FlowQuery.fields }).ast,
+  required: requiredKeys,
   read: (json, place) => {
     const sent = Predicate.isRecord(json) ? json : {}
     const name = parseName("query_name" in sent ? { query_name: sent["query_name"] } : {})

@@ -20,7 +20,7 @@ const actorKeys = new Set([
   "transmission"
 ])
 const queryKeys = new Set(SchemaAST.getPropertySignatures(FlowQuery.ast).map(({ name }) => snakeCase(String(name))))
-const requiredKeys = ["sources", "destinations", "services", "policy_decisions"]
+export const requiredKeys = ["sources", "destinations", "services", "policy_decisions"]
 
 const setAmong = (json: Json, keys: ReadonlySet<string>): Json =>
   Record.filter(json, (value, key) => keys.has(key) && value !== null && value !== "")
@@ -66,6 +66,7 @@ const strict = body(FlowQuery)
 /** A traffic query. Clients send other keys beside it, such as `data_sources`, and those are dropped. */
 export const searchBody: Body<FlowQuery> = {
   ast: FlowQuery.ast,
+  required: requiredKeys,
   read: (json, place) => {
     if (!Predicate.isRecord(json)) return strict.read(json, place)
     const missing = requiredKeys.find((key) => json[key] === undefined)

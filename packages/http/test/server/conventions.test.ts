@@ -138,6 +138,19 @@ describe("the OpenAPI document", () => {
     expect(new Set(operations.map(({ operation }) => operation.operationId)).size).toBe(operations.length)
   })
 
+  it("requires the fields that the server does, and offers `usage` only where it is answered", async () => {
+    const { paths } = await (await start()).read("/openapi.json")
+    const at = (path: string) => paths[`/api/v2/orgs/{org}/${path}`]
+    const required = (path: string) =>
+      at(path).post.requestBody.content["application/json"].schema.required.toSorted().join(" ")
+    expect(required("sec_policy/{pversion}/rule_sets/{ruleSet}/sec_rules")).toBe(
+      "consumers enabled ingress_services providers resolve_labels_as"
+    )
+    expect(required("traffic_flows/async_queries")).toBe("destinations policy_decisions query_name services sources")
+    const offersUsage = (path: string) => at(`${path}/{id}`).get.parameters.some(({ name }) => name === "usage")
+    expect(["labels", "pairing_profiles"].map(offersUsage)).toEqual([true, false])
+  })
+
   it("describes the bodies that are really taken and answered", async () => {
     const api = await start()
     const document = await api.read("/openapi.json")
