@@ -11,13 +11,14 @@ import { expand, globalRoles, makeEstate, noRole, type Row, scopedRoles } from "
 // Once the estate is built, every commit fails with this message. A write that gets so far has passed all its checks,
 // and each caller meets the same records.
 const dryRun = "This write would have been stored"
-const catalog = { isFrozen: false, recordsOffered: 0 }
+const catalog = { isFrozen: false, recordsOffered: 0, eventsOffered: [] }
 
 const storage = Layer.map(memoryStorage, (ports) => {
   const real = Context.get(ports, Catalog)
   const refuse = (commit) => {
     if (commit === null || !catalog.isFrozen) return Either.right(commit)
     catalog.recordsOffered += commit.records.length
+    catalog.eventsOffered.push(...commit.events.map(({ type }) => type))
     return Either.left(new StorageError({ message: dryRun }))
   }
   const transact = (base, decide) => real.transact(base, (changes) => Either.flatMap(decide(changes), refuse))
@@ -67,6 +68,7 @@ const call = async ({ route, body, query, at }: Row, authorization) => {
   const send = atRoot ? (request) => handler(new Request(request.url.replace("/api/v2", ""), request)) : handler
   const target = estate.fill(path, at) + (query ? `?${query}` : "")
   catalog.recordsOffered = 0
+  catalog.eventsOffered = []
   const { status, text } = await clientOf(send, authorization).send(method, target, body)
   const succeeded = status < 400 || text.includes(dryRun)
   const outcome = succeeded ? "success" : catalog.recordsOffered > 0 ? `${status} after writing` : status
@@ -102,5 +104,37 @@ describe("every route", () => {
       }
     }
     expect(wrong.join("\n")).toBe("")
+  })
+})
+
+describe("the audit trail", () => {
+  it("gets an event from each operation that is marked auditable, and from no other", async () => {
+    const walked = []
+    for (const one of rows) {
+      const { method, auditable = method !== "GET" } = operations.get(expand(one.route))
+      const { outcome } = await call(one, callers.get("owner"))
+      if (outcome === "success") walked.push({ route: one.route, auditable, raised: catalog.eventsOffered.length > 0 })
+    }
+    // A key makes no session, and nothing here has staged policy, so these two have nothing to record.
+    const idle = ["GET /users/login", "POST ~/workloads/apply_policy"]
+    expect(walked.filter(({ auditable, raised }) => auditable !== raised).map(({ route }) => route)).toEqual(idle)
+  })
+})
+
+describe("every list", () => {
+  it("heeds `max_results` and each filter on text", async () => {
+    const wrong = []
+    for (const one of rows) {
+      const { method, reply, query } = operations.get(expand(one.route))
+      if (method !== "GET" || !reply.isCollection) continue
+      const found = async (filter) => JSON.parse((await call({ ...one, query: filter }, callers.get("owner"))).text)
+      for (const { name, type, wireNames } of query?.parameters ?? []) {
+        if (name !== "limit" && (type !== "string" || name === "representation")) continue
+        const filter = `${wireNames[0]}=${name === "limit" ? 0 : "matches-nothing"}`
+        // A filter that takes only certain words or references refuses the text, which is not to ignore it.
+        if ((await found(filter)).some((item) => !("token" in item))) wrong.push(`${one.route}?${filter}`)
+      }
+    }
+    expect(wrong).toEqual([])
   })
 })

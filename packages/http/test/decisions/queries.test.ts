@@ -58,6 +58,9 @@ describe("allow", () => {
     expect((await ask(`${active}/allow`, { ...between, service: service.href })).body).toEqual(found)
     expect((await ask(`${active}/allow`, between)).body).toEqual(found)
     expect(await on(`${active}/allow`, 5433)).toEqual([])
+    const from = async (address: string) =>
+      (await ask(`${active}/allow`, { src_external_ip: address, dst_external_ip: "10.0.0.2" })).body
+    expect([await from("10.0.0.1"), await from("192.0.2.1")]).toEqual([found, []])
     await api.update(allow.href, { ...found[0], enabled: false })
     expect(await on(`${draft}/allow`, 5432)).toEqual([])
     expect(await on(`${org}/sec_policy/1/allow`, 5432)).toEqual([])
@@ -67,8 +70,8 @@ describe("allow", () => {
   it("refuses a question that is incomplete or names nothing, in the words of its parameters", async () => {
     const { ask, between, web, service } = await shop()
     const refused = (parameters: object) => complaint(ask(`${active}/allow`, parameters))
-    expect(await refused({ dst_workload: web.href })).toMatch(/src_workload or src_external_ip/)
-    expect(await refused({ src_workload: web.href })).toMatch(/dst_workload or dst_external_ip/)
+    expect(await refused({ dst_workload: web.href })).toMatch(/src_workload, .* or src_external_ip/)
+    expect(await refused({ src_workload: web.href })).toMatch(/dst_workload, .* or dst_external_ip/)
     expect(await refused({ ...between, src_external_ip: "10.0.0" })).toMatch(/^src_external_ip must be/)
     expect(await refused({ ...between, port: 80 })).toBe("protocol is required beside a port")
     expect(await refused({ ...between, port: 65_536, protocol: 6 })).toMatch(/^port must be/)

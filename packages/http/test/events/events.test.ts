@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest"
 import { hostOf, pairHost } from "../../../../test-support/agents.js"
 import { owner, startApi } from "../../../../test-support/api.js"
 import { destination, destinations } from "../../../../test-support/syslog.js"
+import { logIn, password } from "../access/support.js"
 
 const events = "/orgs/1/events"
 const settings = "/orgs/1/settings/events"
@@ -73,6 +74,19 @@ describe("reading events", () => {
         ingress_services: { created: [{ proto: 6, port: 80 }] }
       }
     })
+  })
+
+  it("shows what a user does to their own account, without the secrets", async () => {
+    const api = await startApi()
+    const session = await logIn(api, owner.username, owner.password)
+    const key = await session.create("/users/1/api_keys", { name: "first" })
+    await session.update(key.href, { name: "second" })
+    await session.update("/login_users/me/password", { password })
+    const { body, text } = await api.send("GET", "/orgs/1/events")
+    expect(body.map(({ event_type }) => event_type)).toEqual(
+      expect.arrayContaining(["user.login", "api_key.create", "api_key.update", "user.update_password"])
+    )
+    expect([key.secret, password, owner.password].filter((secret) => text.includes(secret))).toEqual([])
   })
 
   it("names an agent by both of its hrefs", async () => {
