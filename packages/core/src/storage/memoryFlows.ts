@@ -10,6 +10,14 @@ const endTest = (selection: EndSelection | null): ((end: string) => boolean) => 
   return (end) => points.has(end) || selection.ranges.some(([first, last]) => first <= end && end <= last)
 }
 
+const tieBreakers = ["port", "source", "destination", "proto", "decision", "traits"] as const
+
+/** Flows that were seen in the same second come in one order from every store, so a limit cuts off the same ones. */
+const byKind = (a: StoredFlow, b: StoredFlow): number => {
+  const field = tieBreakers.find((name) => a[name] !== b[name])
+  return field === undefined ? 0 : a[field] < b[field] ? -1 : 1
+}
+
 const select = (buckets: Iterable<FlowBucket>, selection: FlowSelection): Array<StoredFlow> => {
   const { fromSeconds, toSeconds, eitherEnd, ports, decisions } = selection
   const [isSource, isDestination] = [endTest(selection.sources), endTest(selection.destinations)]
@@ -24,7 +32,7 @@ const select = (buckets: Iterable<FlowBucket>, selection: FlowSelection): Array<
       (decisions?.includes(flow.decision) ?? true)
     if (isSelected) mergeInto(merged, kindOfFlow(flow), flow)
   }
-  return [...merged.values()].sort((a, b) => recency(b, a))
+  return [...merged.values()].sort((a, b) => recency(b, a) || byKind(a, b))
 }
 
 /** Buckets, and the hours of recent batches, by org. */

@@ -115,7 +115,7 @@ const selecting = (composer: Composer, selection: FlowSelection): Statement<unkn
       sum(cast(bytes_in as double precision)) as bytes_in, sum(cast(bytes_out as double precision)) as bytes_out
     from (${buckets}) as buckets
     group by port, source, destination, proto, decision, traits
-    order by last_seen desc`
+    order by last_seen desc, port, source, destination, proto, decision, traits`
 }
 
 const flowOf = (row: Row<typeof merged>): StoredFlow => ({

@@ -99,6 +99,17 @@ export const flowTests = (test: StoreTest): void => {
       expect(yield* read(a)).toEqual([flow()])
     }))
 
+  test("orders flows that were seen in the same second by port and then by source", (a) =>
+    Effect.gen(function* () {
+      const ordered = [1, 2].flatMap((port) => ["00a000001", "00a000002"].map((source) => ({ port, source })))
+      yield* a.flows.record(
+        1,
+        ordered.toReversed().map((flow) => bucket(flow)),
+        null
+      )
+      expect((yield* read(a)).map(({ port, source }) => ({ port, source }))).toEqual(ordered)
+    }))
+
   test("takes rival writes in opposite orders, pages newest first, and prunes", (a, b) =>
     Effect.gen(function* () {
       const buckets = Arr.makeBy(2500, (port) => bucket({ port, firstSeconds: noon + 3 * port }))
