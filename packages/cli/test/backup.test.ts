@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it, vi } from "vitest"
+import { hostOf } from "../../../test-support/agents.js"
+import { basic } from "../../../test-support/api.js"
 import { Firebreak, firebreak, scratchFolder, Server } from "../../../test-support/command.js"
 import { anyPostgres, usePostgres } from "../../../test-support/postgres.js"
 import { describeWith } from "../../../test-support/requirement.js"
@@ -10,7 +12,16 @@ import { readEverything } from "./support/reads.js"
 import { expectRefusal } from "./support/refusal.js"
 import { forThisTest } from "./support/resources.js"
 
-/** Adds one of each thing that the demo lacks, and leaves a deletion pending. */
+/** A call of the agent protocol, which must succeed. */
+const agentCall = async (server, method, path, authorization, body?) => {
+  const headers = { "content-type": "application/json", ...(authorization && { authorization }) }
+  const response = await fetch(`${server.url}/agent/v1${path}`, { method, headers, body: JSON.stringify(body) })
+  const text = await response.text()
+  expect(response.ok, text).toBe(true)
+  return text && JSON.parse(text)
+}
+
+/** Adds one of each thing that the demo lacks, and leaves a deletion pending. It returns a paired agent's credentials. */
 const addTheRest = async (server) => {
   const create = async (path, body) => ({ href: (await server.ok("POST", `/orgs/1${path}`, body)).href })
   const first = async (path) => ({ href: (await server.get(`/orgs/1${path}`))[0].href })
@@ -44,6 +55,53 @@ const addTheRest = async (server) => {
   await create("/sec_policy", { update_description: "The rest" })
   await create("/service_bindings", [{ virtual_service: { href: href.replace("draft", "active") }, workload }])
   await server.ok("DELETE", doomed.href)
+
+  await create("/analysis/assertions", { name: "No GRE", reaches: "never", services: [{ proto: 47 }], enabled: false })
+  await create("/service_accounts", {
+    name: "Robot",
+    permissions: [{ role: { href: "/orgs/1/roles/admin" }, scope: [] }]
+  })
+  await create("/settings/traffic_collector", { transmission: "broadcast", action: "drop", target: { proto: 17 } })
+  // Nothing is sent to these three: the first selects nothing, and nobody logs in.
+  await create("/settings/syslog/destinations", {
+    type: "local_syslog",
+    description: "",
+    pce_scope: [],
+    audit_event_logger: { configuration_event_included: false, system_event_included: false, min_severity: "error" },
+    traffic_event_logger: {
+      traffic_flow_allowed_event_included: false,
+      traffic_flow_potentially_blocked_event_included: false,
+      traffic_flow_blocked_event_included: false
+    },
+    node_status_logger: { node_status_included: false }
+  })
+  await server.ok("POST", "/authentication_settings/radius_configs", {
+    address: "127.0.0.1",
+    secret: "a-secret-for-tests"
+  })
+  await server.ok("POST", "/authentication_settings/ldap_configs", {
+    address: "127.0.0.1",
+    authentication_method: "LDAP",
+    user_base_distinguished_name: "dc=example",
+    username_attribute: "uid"
+  })
+  const vulnerability = { href: "/orgs/1/vulnerabilities/flaw" }
+  await server.ok("PUT", vulnerability.href, { name: "Flaw", score: 50 })
+  await server.ok("PUT", "/orgs/1/vulnerability_reports/scan", {
+    name: "Scan",
+    report_type: "scanner",
+    detected_vulnerabilities: [{ ip_address: "10.0.0.1", port: 22, proto: 6, workload, vulnerability }]
+  })
+
+  const cluster = await server.ok("POST", "/orgs/1/container_clusters", { name: "Cluster" })
+  await agentCall(server, "PUT", "/cluster", `Bearer ${cluster.container_cluster_token}`, {
+    pods: [{ namespace: "shop", name: "web-0", addresses: ["10.244.0.5"] }],
+    service_backends: [{ namespace: "shop", name: "web", kind: "ClusterIP" }]
+  })
+  const profile = await create("/pairing_profiles", { name: "Profile", enabled: true })
+  const { activation_code } = await server.ok("POST", `${profile.href}/pairing_key`, {})
+  const paired = await agentCall(server, "POST", "/pair", null, { activation_code, ...hostOf("paired", "10.9.9.9") })
+  return basic(paired.auth_username, paired.secret)
 }
 
 describeWith(anyPostgres, "moving between databases", () => {
@@ -51,27 +109,44 @@ describeWith(anyPostgres, "moving between databases", () => {
 
   it("goes from SQLite to PostgreSQL and back with every read the same", async () => {
     const [first, second, third] = [newSqliteFile(), await forThisTest(emptyDatabase), newSqliteFile()]
-    const original = await Server.start([...on(first), "--demo"])
-    await addTheRest(original)
-    const before = await readEverything(original)
+    // Flows start in a database of their own, join the rest on PostgreSQL, and end up apart again.
+    const [firstFlows, lastFlows] = [newSqliteFile(), newSqliteFile()].map((file) => ["--traffic-database", file])
+    // The servers share a data folder, for the secret key in it.
+    const cwd = scratchFolder()
+    const start = (...flags) => Server.start([...flags, "--public-url", "http://127.0.0.1:8443"], { cwd })
+    const original = await start(...on(first), ...firstFlows, "--demo")
+    const agent = await addTheRest(original)
+    const read = async (server) => {
+      const { answers, unanswered } = await readEverything(server)
+      return { answers: { ...answers, hostPolicy: await agentCall(server, "GET", "/policy", agent) }, unanswered }
+    }
+    const before = await read(original)
     // A route shows up here when it has nothing to read. Give it something, in the demo or in `addTheRest`.
     expect(before.unanswered).toEqual([])
+    expect(before.answers["/orgs/1/traffic_flows/traffic_analysis_queries"].body.length).toBeGreaterThan(10)
+
+    // One comparison of everything would bury the difference.
+    const expectTheSame = async (server) => {
+      const { answers } = await read(server)
+      for (const [path, answer] of Object.entries(before.answers)) expect.soft(answers[path], path).toEqual(answer)
+      expect(Object.keys(answers)).toEqual(Object.keys(before.answers))
+    }
 
     const file = join(scratchFolder(), "backup")
-    expect((await firebreak(["backup", file, "--database", first])).code).toBe(0)
+    expect((await firebreak(["backup", file, "--database", first, ...firstFlows])).code).toBe(0)
     expect((await firebreak(["restore", file, "--database", second])).code).toBe(0)
-    expect(await readEverything(await Server.start(on(second)))).toEqual(before)
+    await expectTheSame(await start(...on(second)))
 
     const backup = new Firebreak(["backup", "-", "--database", second])
-    const restore = new Firebreak(["restore", "-", "--database", third])
+    const restore = new Firebreak(["restore", "-", "--database", third, ...lastFlows])
     backup.child.stdout.pipe(restore.child.stdin)
     expect([(await backup.ended).code, (await restore.ended).code]).toEqual([0, 0])
-    const last = await Server.start(on(third))
-    expect(await readEverything(last)).toEqual(before)
+    const last = await start(...on(third), ...lastFlows)
+    await expectTheSame(last)
 
     const nextHref = async (server) => (await server.ok("POST", "/orgs/1/labels", { key: "app", value: "Next" })).href
     expect(await nextHref(last)).toBe(await nextHref(original))
-  })
+  }, 240_000)
 })
 
 describe("firebreak backup and restore", () => {
@@ -109,7 +184,11 @@ describe("firebreak backup and restore", () => {
     expectRefusal(await run("backup", "db", "--database", "db"), /already exists/)
     expectRefusal(await run("restore", "good", "--database", "db"), /not empty/)
     expectRefusal(await run("restore", "short", "--database", "new"), /incomplete/)
-    expectRefusal(await run("restore", "altered", "--database", "new"), /altered/)
+    expectRefusal(await run("restore", "altered", "--database", "new", "--traffic-database", "flows"), /altered/)
+    expectRefusal(
+      await run("restore", "good", "--database", "new", "--traffic-database", "db"),
+      /traffic database is not empty/
+    )
 
     const interrupted = new Firebreak(["restore", "-", "--database", "new"], { cwd })
     interrupted.child.stdin.write(good.slice(0, -100))
