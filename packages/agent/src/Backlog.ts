@@ -1,7 +1,7 @@
 import type { FlowReport } from "@firebreak/core/schemas"
 import { Iterable } from "effect"
 import { randomUUID } from "node:crypto"
-import { isRoutable } from "./addresses.js"
+import { isPeer, isRoutable } from "./addresses.js"
 
 export type Flow = Omit<FlowReport, "timestampRange"> & { readonly numConnections: number }
 
@@ -21,7 +21,8 @@ export class Backlog {
   add(flows: ReadonlyArray<Flow>, now: string): number {
     let lost = 0
     for (const { numConnections, ...flow } of flows) {
-      if (!isRoutable(flow.src.ip) || !isRoutable(flow.dst.ip)) continue
+      const [own, peer] = flow.flowDirection === "inbound" ? [flow.dst, flow.src] : [flow.src, flow.dst]
+      if (!isRoutable(own.ip) || !isPeer(peer.ip)) continue
       const key = JSON.stringify(flow)
       const known = this.waiting.get(key)
       if (known === undefined && this.waiting.size >= backlogLimits.flows) {

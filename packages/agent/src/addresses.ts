@@ -43,6 +43,10 @@ export type Span = typeof Span.Type
 
 export const parseAddress: (text: unknown) => Option.Option<Address> = Schema.decodeUnknownOption(Address)
 
-/** Whether a workload could have this address, or a host send to it. Policy knows no other. */
-export const isRoutable = (address: string): boolean =>
-  !["unspecified", "loopback", "linkLocal"].includes(ipaddr.parse(address).range())
+const rangeOf = (address: string): string => ipaddr.parse(address).range()
+
+/** Whether another machine could have this address. A link-local one counts, since clouds put their services there. */
+export const isPeer = (address: string): boolean => !["unspecified", "loopback"].includes(rangeOf(address))
+
+/** Whether the server could know this host by the address. */
+export const isRoutable = (address: string): boolean => isPeer(address) && rangeOf(address) !== "linkLocal"

@@ -1,5 +1,5 @@
 import type { Heartbeat, PairingRequest } from "@firebreak/core/schemas"
-import { Data, Effect, Either, Option, type Schema } from "effect"
+import { Data, Duration, Effect, Either, Option, type Schema } from "effect"
 import { lookup } from "node:dns/promises"
 import type { IncomingMessage } from "node:http"
 import { request } from "node:https"
@@ -70,6 +70,8 @@ const send = ({ server, credentials }: Link, { path, body, headers, waitSeconds 
       // Stated, so that no variable in the environment can turn it off.
       rejectUnauthorized: true,
       lookup: among(server.addresses),
+      // Node abandons each address but the last after 250 ms, which is less than a distant server needs to answer.
+      autoSelectFamilyAttemptTimeout: 5000,
       signal
     }
     const response = await new Promise<IncomingMessage>((resolve, reject) =>
@@ -115,8 +117,16 @@ export const fetchPolicy = (link: Link): Call<Offer> => Effect.map(send(link, { 
 /** Shorter than the minute after which proxies commonly cut a silent connection. */
 const waitSeconds = 50
 
+/** A server that is stopping ends every wait at once, and its agents must not ask again as fast as it answers. */
+const shortestWait = Duration.seconds(5)
+
 /** Waits for another policy than the known one. Null means that none came in time. */
 export const awaitPolicy = (link: Link, known: string): Call<Offer | null> =>
   send(link, { path: `/policy?wait=${waitSeconds}`, headers: { "if-none-match": `"${known}"` }, waitSeconds }).pipe(
-    Effect.map((answer) => (answer.status === 304 ? null : offerOf(answer)))
+    Effect.timed,
+    Effect.flatMap(([waited, answer]) =>
+      answer.status === 304
+        ? Effect.as(Effect.sleep(Duration.subtract(shortestWait, waited)), null)
+        : Effect.succeed(offerOf(answer))
+    )
   )

@@ -1,12 +1,12 @@
-import { Effect, Option } from "effect"
+import { Effect, Exit, Option, type Scope } from "effect"
 import { X509Certificate } from "node:crypto"
 import { readFile } from "node:fs/promises"
 import * as Client from "./client.js"
 import { hold } from "./control.js"
 import { attempt, Failure } from "./Failure.js"
 import { readFacts } from "./host.js"
-import { requireNft } from "./nft.js"
-import { hasState, loadState, makeFolder, saveState } from "./state.js"
+import { listTable, requireNft, transact } from "./nft.js"
+import { hasState, loadState, makeFolder, type PairedState, rulesetOf, saveState } from "./state.js"
 
 export interface PairOptions {
   readonly server: string | undefined
@@ -40,6 +40,18 @@ const readCa = (file: string): Effect.Effect<string, Failure> =>
     return pem
   })
 
+/** The rules in force exempt only the former server, and may block the new one. They return if the pairing fails. */
+const exempt = (former: PairedState, server: PairedState["server"]): Effect.Effect<void, Failure, Scope.Scope> =>
+  Effect.gen(function* () {
+    const [before, after] = [rulesetOf(former), rulesetOf({ ...former, server })]
+    if (before === null || after === null || (yield* listTable).ruleCount === 0) return
+    yield* Effect.acquireRelease(transact(after.text), (_, exit) =>
+      Exit.isSuccess(exit)
+        ? Effect.void
+        : Effect.catchAll(transact(before.text), ({ message }) => Effect.logWarning(message))
+    )
+  })
+
 /** Whatever can fail on this host is tried first, since pairing may use the key up. */
 export const pair = (folder: string, options: PairOptions): Client.Call<string> =>
   Effect.gen(function* () {
@@ -60,6 +72,7 @@ export const pair = (folder: string, options: PairOptions): Client.Call<string> 
 
     const server = { url, ca, addresses: yield* Client.resolveServer(url) }
     const facts = yield* attempt("read the host's facts", readFacts)
+    if (former?.status === "paired") yield* exempt(former, server)
     const { workload, authUsername, secret } = yield* Client.pair(
       { server },
       { ...facts, activationCode, labels }

@@ -72,13 +72,19 @@ const baseChain = (direction: Direction, allow: string, rules: ReadonlyArray<str
 /**
  * Connection tracking may begin with this very table, and then knows nothing of a request that is under way. So the
  * server's answers pass by their address too. A SYN does not, so its port opens no connection to the host.
+ *
+ * The host's own NAT, as for a Kubernetes service, rewrites a request before this table sees it. So a request also
+ * passes by where it was first sent.
  */
-const serverRules = (direction: Direction, { addresses, port }: Endpoint): Array<string> => {
-  const match = direction === "outbound" ? `tcp dport ${port}` : `tcp sport ${port} tcp flags & (syn | ack) == ack`
-  return addresses.map(
-    (address) => `${ip[familyOf(address)]} ${sides[direction].peer} ${address} ${match} accept comment "server"`
-  )
-}
+const serverRules = (direction: Direction, { addresses, port }: Endpoint): Array<string> =>
+  addresses.flatMap((address) => {
+    const peer = `${ip[familyOf(address)]} ${sides[direction].peer} ${address}`
+    const matches =
+      direction === "outbound"
+        ? [`${peer} tcp dport ${port}`, `meta l4proto tcp ct original ${peer} ct original proto-dst ${port}`]
+        : [`${peer} tcp sport ${port} tcp flags & (syn | ack) == ack`]
+    return matches.map((match) => `${match} accept comment "server"`)
+  })
 
 const flowSet = (name: string, family: Family): Block => ({
   head: `set ${name}`,

@@ -1,10 +1,12 @@
-import { FastCheck as fc } from "effect"
+import { Either, FastCheck as fc } from "effect"
 import { execFileSync } from "node:child_process"
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { scratchFolder } from "../../../test-support/command.js"
 import { describeWith } from "../../../test-support/requirement.js"
+import { Policy, read } from "../src/protocol.js"
+import { render } from "../src/ruleset.js"
 import { agentCommand, draft, everyone, expectPort, Lab, org } from "./support/lab.js"
 import { eventually, Namespace, namespaces, probe } from "./support/network.js"
 import { ipLists, ports, worlds } from "./support/policies.js"
@@ -316,6 +318,37 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     expect((await lab.server.get((await agent.workload()).ven.href)).last_goodbye_at).not.toBeNull()
   })
 
+  it("pairs again with a server that its policy blocks, and reaches one through NAT", { timeout }, async () => {
+    const { lab, host, agent, expectOpen } = await protectedHost()
+    const first = agent.run()
+    await agent.inStep()
+    first.child.kill("SIGTERM")
+    await first.ended
+
+    const { address } = lab.bridge
+    await lab.serveOn(9443)
+    const pairAt = (port, code) => {
+      const flags = ["--server", `https://${address}:${port}`, "--ca", lab.caFile, "--activation-code", code]
+      return agent.command(["pair", "--force", ...flags]).ended
+    }
+    const rules = () => host.exec("nft", "--terse", "list table inet firebreak")
+    const before = rules()
+    expect((await pairAt(9443, "wrong")).stderr).toContain("answered 401")
+    expect(rules()).toBe(before)
+
+    host.exec(
+      "nft",
+      "add table ip theirs; add chain ip theirs out { type nat hook output priority -100; }; " +
+        `add rule ip theirs out tcp dport 7443 dnat to ${address}:9443`
+    )
+    const { stdout, stderr } = await pairAt(7443, await lab.pairingKey({ enforcement_mode: "full" }))
+    expect(stderr).toBe("")
+    await expectOpen(80)
+    agent.href = /Paired as (\S+)\./.exec(stdout)[1]
+    agent.run()
+    await agent.inStep()
+  })
+
   it("says in one line what keeps it from pairing", { timeout }, async () => {
     const lab = await Lab.start()
     const host = await lab.bridge.addHost()
@@ -350,5 +383,11 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     writeFileSync(join(folder, "rules.nft"), stdout)
     namespace.exec("nft", "--file", join(folder, "rules.nft"))
     expect(namespace.exec("nft", "--numeric", "list ruleset")).toContain("icmp type 3 icmp code 4 goto inbound_allowed")
+
+    // The lab's server has only an IPv4 address, so no other test gives nft the exemption of an IPv6 one.
+    const parsed = Either.getOrThrow(read(Policy, policy, readFileSync(policy, "utf8")))
+    writeFileSync(join(folder, "rules.nft"), render(parsed, { addresses: ["2001:db8::1"], port: 8443 }).text)
+    namespace.exec("nft", "--file", join(folder, "rules.nft"))
+    expect(namespace.exec("nft", "list ruleset")).toContain("ct original ip6 daddr 2001:db8::1")
   })
 })

@@ -160,6 +160,18 @@ describe("the backlog", () => {
     })
   })
 
+  it.each([
+    ["outbound", "10.0.0.1", "169.254.10.20", true],
+    ["inbound", "169.254.10.20", "10.0.0.1", true],
+    ["inbound", "fe80::2", "fe80::1", false],
+    ["inbound", "0.0.0.0", "255.255.255.255", false],
+    ["outbound", "10.0.0.1", "127.0.0.1", false]
+  ])("given an %s flow from %s to %s, keeps it: %s", (flowDirection, from, to, isKept) => {
+    const backlog = new Backlog()
+    backlog.add([{ ...flow(80), flowDirection, src: { ip: from }, dst: { ip: to } }], "2026-01-01T00:00:00Z")
+    expect(backlog.next() !== null).toBe(isKept)
+  })
+
   it("offers the same batch until it is settled", () => {
     const backlog = new Backlog()
     backlog.add([flow(1)], "2026-01-01T00:00:00Z")

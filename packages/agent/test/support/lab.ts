@@ -40,6 +40,7 @@ export class Lab {
   readonly folder = scratchFolder()
   readonly caFile = join(this.folder, "ca.pem")
   server: Server
+  private readonly relayPath = join(this.folder, "relay.sock")
   private isCut = false
   private readonly connections = new Set<Socket>()
 
@@ -52,11 +53,14 @@ export class Lab {
       lab.connections.add(socket)
       pipeline(socket, connect(Number(new URL(lab.server.url).port), "127.0.0.1"), socket, () => {})
     })
-    const path = join(lab.folder, "relay.sock")
-    await once(relay.listen(path), "listening")
+    await once(relay.listen(lab.relayPath), "listening")
     onTestFinished(() => void relay.close())
-    await lab.bridge.order("relay", { address: lab.bridge.address, port: 8443, path })
+    await lab.serveOn(8443)
     return lab
+  }
+
+  serveOn(port: number) {
+    return this.bridge.order("relay", { address: this.bridge.address, port, path: this.relayPath })
   }
 
   cutServer(isCut: boolean) {
