@@ -2,7 +2,7 @@ import { InvalidInput } from "@firebreak/core"
 import { EnforcementMode } from "@firebreak/core/schemas"
 import { type ClientOptions, createClient } from "@firebreak/http"
 import { Array as Arr, Schema } from "effect"
-import { isIP } from "node:net"
+import { isIP, SocketAddress } from "node:net"
 import { packetOf } from "../estate/notation.js"
 import { validated } from "../input.js"
 import { type Direction, familyOf, type Judgement } from "./firewall.js"
@@ -47,6 +47,11 @@ export interface FleetOptions extends Pick<ClientOptions, "url" | "fetch"> {
 
 const boundaries = { override_deny: "blocked_by_override_deny", deny: "blocked", allow: null, essential: null } as const
 
+/** An IPv6 address has many spellings. */
+const canonical = (address: string): string => new SocketAddress({ address, family: familyOf(address) }).address
+
+const isPaired = ({ state }: SimulatedAgent): boolean => state.orders?.status !== "uninstalled"
+
 /** Simulated agents of one server, and the network between their hosts. */
 export class Fleet {
   private readonly byHostname: Map<string, SimulatedAgent>
@@ -74,11 +79,11 @@ export class Fleet {
   async pair(host: Host): Promise<SimulatedAgent> {
     const { hostname, address, os = "ubuntu-x86_64-jammy", labels = {}, mode, activationCode } = validated(Host, host)
     const former = this.byHostname.get(hostname)
-    if (former !== undefined && former.state.orders?.status !== "uninstalled") {
+    if (former !== undefined && isPaired(former)) {
       throw new InvalidInput({ path: ["hostname"], reason: "is already in the fleet" })
     }
     const code = activationCode ?? this.activationCode
-    const addresses = Arr.ensure(address)
+    const addresses = [...Arr.ensure(address)]
     const body = {
       activation_code: typeof code === "string" ? code : await code(),
       hostname,
@@ -145,11 +150,17 @@ export class Fleet {
   }
 
   private running(): Array<SimulatedAgent> {
-    return this.agents.filter(({ state }) => !state.isSilent && state.orders?.status !== "uninstalled")
+    return this.agents.filter((agent) => !agent.state.isSilent && isPaired(agent))
   }
 
   private endOf(end: string): { readonly agent?: SimulatedAgent; readonly addresses: ReadonlyArray<string> } {
-    if (isIP(end)) return { agent: this.agents.find(({ state }) => state.addresses.includes(end)), addresses: [end] }
+    if (isIP(end)) {
+      const wanted = canonical(end)
+      // An unpaired host's address may have passed to another.
+      const holds = (agent: SimulatedAgent): boolean =>
+        isPaired(agent) && agent.state.addresses.some((own) => (own.includes(":") ? canonical(own) : own) === wanted)
+      return { agent: this.agents.find(holds), addresses: [wanted] }
+    }
     const agent = this.agent(end)
     return { agent, addresses: agent.state.addresses }
   }

@@ -1,4 +1,5 @@
 import { type ApiOperations, type Client, type ClientOptions, createClient } from "@firebreak/http"
+import { Predicate } from "effect"
 import { type Direction, type HostPolicy, judge, type Judgement, type Packet } from "./firewall.js"
 
 type Protocol = ApiOperations["agentProtocol"]
@@ -22,15 +23,23 @@ export interface AgentState {
   readonly batches: number
 }
 
+/** Forks share their agents' states, so a test that sorts or edits one must not reach into another test. */
+const frozen = <A>(value: A): A => {
+  if (Predicate.isObject(value) && !Object.isFrozen(value)) Object.values(Object.freeze(value)).forEach(frozen)
+  return value
+}
+
 /** An agent without a host. It speaks the agent protocol, and does nothing between calls. */
 export class SimulatedAgent {
   private readonly client: Client
+  private kept: AgentState
 
   constructor(
     private readonly link: Link,
-    private kept: AgentState
+    state: AgentState
   ) {
-    const { auth_username: authUsername, secret } = kept.pairing
+    this.kept = frozen(state)
+    const { auth_username: authUsername, secret } = state.pairing
     this.client = createClient({ ...link, credentials: { authUsername, secret } })
   }
 
@@ -89,7 +98,7 @@ export class SimulatedAgent {
   }
 
   private keep(change: Partial<AgentState>): void {
-    this.kept = { ...this.kept, ...change }
+    this.kept = frozen({ ...this.kept, ...change })
   }
 
   private async announce(status: Protocol["status"]["body"]["status"]): Promise<Orders> {

@@ -51,6 +51,6 @@ export interface Double {
 
 /** It holds no resource, and outlives its double. */
 export interface DoubleSnapshot {
-  /** A new double in that state. It shares nothing that can change with any other. */
+  /** A new double in that state. No call on it changes any other. */
   readonly fork: () => Promise<Double>
 }

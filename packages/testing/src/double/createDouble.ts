@@ -69,10 +69,19 @@ const start = async (origin: Origin): Promise<Double> => {
   // Each of these takes many steps, and another in between would see half of it.
   const inTurn = takingTurns()
 
+  const learn = (found: Names): void => {
+    for (const [username, account] of names.user) found.user.set(username, account)
+    names = found
+  }
+
   const load = async (estate: Estate): Promise<void> => {
-    const built = await runOn(engine, buildNames(firstOrg, estate, fleet))
-    for (const [username, account] of names.user) built.user.set(username, account)
-    names = built
+    try {
+      learn(await runOn(engine, buildNames(firstOrg, estate, fleet)))
+    } catch (mistake) {
+      // What was built before the mistake stays, so it can be found by name.
+      learn(await runOn(engine, readNames(firstOrg)))
+      throw mistake
+    }
     await fleet.sync()
   }
 

@@ -93,6 +93,14 @@ describe("an estate", () => {
     await expect((await fork()).load(wrong)).rejects.toThrow(message)
   })
 
+  it("finds by name what was built before a mistake", async () => {
+    const double = await fork()
+    const wrong = { workloads: { early: {} }, flows: [{ from: "nobody", to: "db", service: "tcp/1" }] }
+    await expect(double.load(wrong)).rejects.toThrow("nobody")
+    expect((await workload(double, "early")).name).toBe("early")
+    expect(double.ids.user("reader@example.com").password).toBe("Correct-Horse-1")
+  })
+
   it("refuses a simulated agent where there is no fleet", async () => {
     const { engine } = await fork()
     await expect(buildEstateOn(engine, { workloads: { x: { agent: true } } })).rejects.toThrow(/only a test double/)
@@ -252,6 +260,26 @@ describe("a fork", () => {
     expect(await eventTimes(two, "agent.suspend")).toEqual([])
     expect(await two.fleet.connect(postgres)).toMatchObject({ inbound: "allowed" })
   })
+
+  it("cannot edit the policy that another's agent enforces", async () => {
+    const { policy } = (await fork()).fleet.agent("db").state
+    expect(() => policy.inbound.pop()).toThrow(TypeError)
+    expect(await (await fork()).fleet.connect(postgres)).toMatchObject({ inbound: "allowed" })
+  })
+
+  it("gives its hosts their own peers when a sibling at the same revision has others", async () => {
+    const siblings = [await fork(), await fork()]
+    const addresses = ["10.0.0.7", "10.0.0.8"]
+    for (const [index, double] of siblings.entries()) {
+      await double.load({ workloads: { extra: { labels: { role: "web" }, address: addresses[index] } } })
+    }
+    for (const [index, { fleet }] of siblings.entries()) {
+      await fleet.sync()
+      for (const from of addresses) {
+        expect((await fleet.connect({ ...postgres, from })).connected).toBe(from === addresses[index])
+      }
+    }
+  })
 })
 
 describe("a fault", () => {
@@ -362,6 +390,17 @@ describe("simulated agents", () => {
     await db.sync()
     expect(db.state).toMatchObject({ policy: null, orders: { firewall_restore: "disable" } })
     expect((await double.fleet.pair(host)).href).toBe(db.href)
+  })
+
+  it("are found by an address in any spelling, and by one that an unpaired host had", async () => {
+    const { engine, fleet, ids } = await fork()
+    await engine.agents.unpair(firstOrg, { workloads: [ids.workload("db")], firewallRestore: "disable" })
+    await engine.workloads.delete(firstOrg, ids.workload("db"))
+    await fleet.sync()
+    await fleet.pair({ hostname: "successor", address: ["10.0.0.2", "FD00::0:2"], mode: "full" })
+    const attempt = (from, to) => fleet.connect({ from, to, service: "tcp/22" })
+    expect(await attempt("192.0.2.1", "10.0.0.2")).toMatchObject({ connected: false, inbound: "blocked" })
+    expect(await attempt("fd00::1", "fd00:0::2")).toMatchObject({ connected: false, inbound: "blocked" })
   })
 
   it("keep their policy while the server refuses them", async () => {
