@@ -70,8 +70,11 @@ const checkCommand = async (folder) => {
   try {
     for await (const line of createInterface({ input: server.stdout })) {
       if (!line.trim().startsWith("curl ")) continue
-      const curl = (command) => execFileSync("sh", ["-c", `${command} --fail -sS`], { cwd: folder, encoding: "utf8" })
+      const curl = (command) =>
+        execFileSync("sh", ["-c", `${command} --fail -sS`], { cwd: folder, encoding: "utf8", maxBuffer: Infinity })
       assert.ok(JSON.parse(curl(line)))
+      // A preview reads flows on a worker thread, which has to find its code too.
+      assert.equal(JSON.parse(curl(`${line.replace(/health\b/, "orgs/1/analysis/preview")} -d {}`)).outcome, "break")
       assert.match(curl(line.replace(/\/api\/v2\S*/, "/docs")), /<html/)
       return
     }
