@@ -9,7 +9,16 @@ export interface Figure {
   readonly atMost?: number
 }
 
-export type Benchmark = () => Promise<ReadonlyArray<Figure>>
+/** What the benchmarks on the large estate can be told. */
+export interface Options {
+  readonly workloads: number
+  /** How long the mixed load lasts. */
+  readonly seconds: number
+  /** A folder in which built estates are kept for later runs. */
+  readonly keep: string | undefined
+}
+
+export type Benchmark = (options: Options) => Promise<ReadonlyArray<Figure>>
 
 /** Does some work, and returns how many operations that was. */
 export type Round = () => number | Promise<number>
@@ -45,4 +54,20 @@ export const race = async <Name extends string>(
     }
   }
   return (name) => median(costs.get(name)?.slice(1) ?? [])
+}
+
+/**
+ * Gives the function that ends the watch, with the longest time in milliseconds for which this process kept its event
+ * loop from turning. Time that the machine gave to other processes does not count.
+ */
+export const watchStalls = (): (() => number) => {
+  let [longest, cpu, wall] = [0, clocks.cpu(), clocks.wall()]
+  const timer = setInterval(() => {
+    longest = Math.max(longest, Math.min(clocks.cpu() - cpu, clocks.wall() - wall))
+    ;[cpu, wall] = [clocks.cpu(), clocks.wall()]
+  }, 5)
+  return () => {
+    clearInterval(timer)
+    return longest / 1000
+  }
 }

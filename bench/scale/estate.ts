@@ -1,0 +1,104 @@
+import { constants, cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { type BulkResult, createEngine, type Engine, firstOrg, limits, type WorkloadId } from "@firebreak/core"
+import { sqliteStorage } from "@firebreak/storage-sqlite"
+import { buildEstateOn, type Estate, generateEstate } from "@firebreak/testing"
+import { Array as Arr, Record } from "effect"
+
+export interface Credentials {
+  readonly authUsername: string
+  readonly secret: string
+}
+
+/** What clients and agents know of an estate. The external reference of each workload is `referenceOf` its index. */
+export interface Roster {
+  readonly workloads: ReadonlyArray<WorkloadId>
+  readonly agents: ReadonlyArray<Credentials & { readonly workload: WorkloadId }>
+}
+
+export const apiKey: Credentials = { authUsername: "api_0123456789abcdef", secret: "0123456789abcdef".repeat(4) }
+
+export const referenceOf = (index: number): string => `ci-${index}`
+
+export const rosterOf = (folder: string): Roster => JSON.parse(readFileSync(join(folder, "roster.json"), "utf8"))
+
+export const engineOn = (folder: string): Promise<Engine> =>
+  createEngine({
+    storage: sqliteStorage({ filename: join(folder, "firebreak.db") }),
+    firstOrg: { name: "Bench", owner: { username: "owner@example.com", apiKey } }
+  })
+
+export const idsOf = <I>(results: ReadonlyArray<BulkResult<I>>): Array<I> =>
+  results.map((result) => {
+    if (result.error !== undefined) throw result.error
+    return result.id
+  })
+
+/** Each application also opens two risky ports to its own hosts, so that no two have the same ransomware score. */
+const withRiskyRules = (estate: Estate): Estate => ({
+  ...estate,
+  ruleSets: {
+    ...Record.map(estate.ruleSets ?? {}, (ruleSet) => ({
+      ...ruleSet,
+      rules: ruleSet.rules && [...ruleSet.rules, { from: { role: "api" }, to: "all", services: ["tcp/22", "tcp/445"] }]
+    })),
+    Administration: { rules: [{ from: ["ipList:Offices", { env: "prod" }], to: "all", services: "tcp/22" }] }
+  }
+})
+
+/** An application has 900 workloads in 36 label sets. Every fifth workload pairs an agent, as a real host would. */
+const build = async (folder: string, size: number): Promise<void> => {
+  const shape = { workloads: size, rules: Math.round(size * 0.08), apps: Math.ceil(size / 900), managed: 1 }
+  const { workloads: specs = {}, ...policy } = withRiskyRules(generateEstate({ seed: 1, ...shape }))
+  const engine = await engineOn(folder)
+  const ids = await buildEstateOn(engine, policy)
+  const hosts = Object.entries(specs).map(([hostname, { labels = {}, address = [], os, mode }], index) => ({
+    facts: {
+      hostname,
+      osId: os ?? "ubuntu-x86_64-jammy",
+      enforcementMode: mode ?? "full",
+      interfaces: Arr.ensure(address).map((text, number) => ({ name: `eth${number}`, address: text }))
+    },
+    name: hostname,
+    labels: Object.entries(labels).map((pair) => ids.label(pair.join("="))),
+    externalDataSet: "cmdb",
+    externalDataReference: referenceOf(index)
+  }))
+
+  const workloads: Array<WorkloadId> = []
+  for (const batch of Arr.chunksOf(hosts, limits.bulkItems)) {
+    const inputs = batch.map(({ facts, ...fields }) => ({ ...facts, ...fields }))
+    workloads.push(...idsOf(await engine.workloads.bulkCreate(firstOrg, inputs)))
+  }
+  const profile = await engine.pairingProfiles.create(firstOrg, { enforcementModeLock: false })
+  const { activationCode } = await engine.pairingProfiles.createKey(firstOrg, profile.id)
+  const agents = []
+  for (const { facts } of hosts.filter((_, index) => index % 5 === 0)) {
+    agents.push(await engine.agentProtocol.pair({ activationCode, ...facts }))
+  }
+  await engine.close()
+  writeFileSync(join(folder, "roster.json"), JSON.stringify({ workloads, agents } satisfies Roster))
+}
+
+let scratch: string | undefined
+
+const scratchFolder = (): string => {
+  if (scratch !== undefined) return scratch
+  const folder = mkdtempSync(join(tmpdir(), "firebreak-bench-"))
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true }))
+  return (scratch = folder)
+}
+
+/** A data folder that holds an estate of this many workloads. Each size is built once, in `keep` if that is given. */
+export const copyOfEstate = async (size: number, keep: string = scratchFolder()): Promise<string> => {
+  const original = join(keep, `estate-${size}`)
+  if (!existsSync(join(original, "roster.json"))) {
+    rmSync(original, { recursive: true, force: true })
+    mkdirSync(original, { recursive: true })
+    await build(original, size)
+  }
+  const copy = mkdtempSync(join(scratchFolder(), "copy-"))
+  cpSync(original, copy, { recursive: true, mode: constants.COPYFILE_FICLONE })
+  return copy
+}

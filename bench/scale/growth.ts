@@ -1,0 +1,85 @@
+import { Array as Arr } from "effect"
+import { type Benchmark, type Figure, median, type Options } from "../measure.js"
+import { Child } from "./Child.js"
+import { copyOfEstate } from "./estate.js"
+import type { Probes } from "./probes.js"
+import { shapes } from "./shapes.js"
+
+type Pair = readonly [tenth: Child<Probes>, full: Child<Probes>]
+type Timed = { [K in keyof Probes]: ReturnType<Probes[K]> extends Promise<number> ? K : never }[keyof Probes]
+
+const withPair = async <A>({ workloads, keep }: Options, shape: string, use: (pair: Pair) => Promise<A>) => {
+  const start = async (size: number): Promise<Child<Probes>> =>
+    Child.start(new URL("probes.ts", import.meta.url), [await copyOfEstate(size, keep), shape], { ready: /^ready/ })
+  const pair = [await start(workloads / 10), await start(workloads)] as const
+  return use(pair).finally(() => Promise.all(pair.map((child) => child.stop())))
+}
+
+/** The two sizes take turns, so that a busy machine slows both alike, and the first turn only warms up. */
+const compare = async (
+  [tenth, full]: Pair,
+  probe: Timed,
+  { name, rounds, atMost }: { readonly name: string; readonly rounds: number; readonly atMost: number }
+): Promise<[cost: Figure, growth: Figure]> => {
+  const turns = []
+  for (const _ of Arr.range(0, rounds)) turns.push({ small: await tenth.ask(probe), large: await full.ask(probe) })
+  const [small, large] = [turns.slice(1).map(({ small }) => small), turns.slice(1).map(({ large }) => large)]
+  return [
+    { name, value: median(large), unit: "ms" },
+    { name: "  against a tenth of the size", value: median(large) / median(small), unit: "×", atMost }
+  ]
+}
+
+const rebuilds = [
+  ["policies", "Every host's policy after a provision"],
+  ["summary", "The ransomware summary after a provision"],
+  ["provision", "Provisioning one ruleset"]
+] as const
+
+const singles = [
+  ["workloadWrite", "One workload write"],
+  ["ruleEdit", "One rule edit"],
+  ["heartbeat", "One heartbeat"],
+  ["readById", "One read by id"],
+  ["readByReference", "One read by external reference"]
+] as const
+
+/** What each kind of work costs in the whole estate, and how that compares with a tenth of it. */
+export const scale: Benchmark = (options) =>
+  withPair(options, "", async (pair) => {
+    const figures: Array<Figure> = await compare(pair, "start", { name: "Start-up", rounds: 3, atMost: 12 })
+    for (const [probe, name] of rebuilds) figures.push(...(await compare(pair, probe, { name, rounds: 5, atMost: 12 })))
+    const rebuild = figures.find(({ name }) => name === rebuilds[0][1])?.value ?? NaN
+    const moves = []
+    for (const _ of Arr.range(1, 11)) moves.push(await pair[1].ask("relabel"))
+    const costs = moves.map(({ millis }) => millis)
+    figures.push(
+      { name: "Relabelling, until the affected hosts' policies are ready", value: median(costs), unit: "ms" },
+      { name: "  against every host's policy", value: (100 * median(costs)) / rebuild, unit: "%", atMost: 1 },
+      { name: "  hosts affected", value: median(moves.map(({ affected }) => affected)), unit: "" },
+      { name: "  the slowest of 11", value: Math.max(...costs), unit: "ms" },
+      { name: "  most hosts affected", value: Math.max(...moves.map(({ affected }) => affected)), unit: "" }
+    )
+    for (const [probe, name] of singles) figures.push(...(await compare(pair, probe, { name, rounds: 21, atMost: 2 })))
+    return figures
+  })
+
+/** Quadratic work would cost a hundred times as much at ten times the size. */
+const nearLinear = 25
+
+/** The work that takes in the whole estate, in each of the awkward shapes. */
+export const awkward: Benchmark = async (options) => {
+  const figures: Array<Figure> = []
+  for (const shape of Object.keys(shapes)) {
+    await withPair(options, shape, async (pair) => {
+      await pair[1].ask("watchStalls")
+      const older = shape === "Many versions" ? ([["oldVersion", "Reading the oldest version"]] as const) : []
+      for (const [probe, work] of [...older, ...rebuilds]) {
+        figures.push(...(await compare(pair, probe, { name: `${shape}: ${work}`, rounds: 1, atMost: nearLinear })))
+      }
+      const value = await pair[1].ask("longestStallMillis")
+      figures.push({ name: `${shape}: Longest wait of other requests`, value, unit: "ms", atMost: 1000 })
+    })
+  }
+  return figures
+}

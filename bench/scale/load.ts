@@ -1,0 +1,139 @@
+import { setTimeout as sleep } from "node:timers/promises"
+import { Array as Arr } from "effect"
+import { type Benchmark, median } from "../measure.js"
+import { Clients } from "./Clients.js"
+import { copyOfEstate, type Credentials, referenceOf, type Roster, rosterOf } from "./estate.js"
+import { startFirebreak } from "./servers.js"
+
+const org = "/api/v2/orgs/1"
+
+/** The server asks for a heartbeat every five minutes. These agents are five times as eager. */
+const heartbeatSeconds = 60
+const provisionSeconds = 60
+const bulkSeconds = 20
+
+const heartbeat = (clients: Clients, as: Credentials): Promise<string> =>
+  clients.call("heartbeat", "/agent/v1/heartbeat", {
+    method: "POST",
+    as,
+    json: { applied_digest: clients.held.get(as) }
+  })
+
+/** Changes the rule that opens SSH on every host, so that every policy changes but those of idle hosts. */
+const provision = async (clients: Clients, number: number): Promise<void> => {
+  const [{ rules }] = JSON.parse(await clients.call("query", `${org}/sec_policy/draft/rule_sets?name=Administration`))
+  const json = { ingress_services: [22, 2000 + number].map((port) => ({ proto: 6, port })) }
+  await clients.call("rule", `/api/v2${rules[0].href}`, { method: "PUT", json })
+  await clients.call("provision", `${org}/sec_policy`, {
+    method: "POST",
+    json: { update_description: `Round ${number}` }
+  })
+}
+
+/** An inventory sync, which rewrites 1,000 workloads and moves ten of them to another address. */
+const sync = async (clients: Clients, { workloads }: Roster, number: number): Promise<void> => {
+  const json = Arr.makeBy(Math.min(1000, workloads.length), (offset) => ({
+    external_data_set: "cmdb",
+    external_data_reference: referenceOf((number * 1000 + offset) % workloads.length),
+    description: `Synchronised in round ${number}`,
+    ...(offset % 100 === 1 && {
+      interfaces: [{ name: "eth0", address: `172.16.${number % 256}.${(offset - 1) / 50}` }]
+    })
+  }))
+  const text = await clients.call("bulk", `${org}/workloads/bulk_update`, { method: "PUT", json })
+  if (text.includes('"errors"')) throw new Error(`A bulk update refused an item: ${text.slice(0, 500)}`)
+}
+
+const queries = [
+  "workloads",
+  "workloads?hostname=app7-db",
+  "workloads?managed=true&enforcement_mode=full",
+  "vens",
+  "events?max_results=100",
+  "sec_policy/active/rule_sets?max_results=20",
+  "sec_policy/pending",
+  "labels?usage=true"
+]
+
+/** The waiting agents whose policy is not the one that a heartbeat names. */
+const outdated = async (clients: Clients, agents: ReadonlyArray<Credentials>): Promise<Array<Credentials>> => {
+  const found: Array<Credentials> = []
+  for (const as of agents)
+    if (JSON.parse(await heartbeat(clients, as)).policy_digest !== clients.held.get(as)) found.push(as)
+  return found
+}
+
+/** Every agent heartbeats and a fifth of them wait for policy, while operators provision, update and query. */
+export const load: Benchmark = async ({ workloads: size, keep, seconds }) => {
+  const folder = await copyOfEstate(size, keep)
+  const roster = rosterOf(folder)
+  const { agents, workloads } = roster
+  const waiting = agents.filter((_, index) => index % 5 === 0)
+  const launched = performance.now()
+  const server = await startFirebreak(folder)
+  const startSeconds = (performance.now() - launched) / 1000
+  const atStart = await server.process.ask("residentMiB")
+
+  const clients = new Clients(server)
+  for (const batch of Arr.chunksOf(waiting, 50)) {
+    await Promise.all(batch.map((as) => clients.fetchPolicy(as)))
+    for (const as of batch) void clients.keepWaiting(as)
+    await sleep(20)
+  }
+  await server.process.ask("watchStalls")
+  const [cpuBefore, began] = [await server.process.ask("cpuMicroseconds"), performance.now()]
+  clients.every(heartbeatSeconds / agents.length, (n) => heartbeat(clients, Arr.unsafeGet(agents, n % agents.length)))
+  clients.every(0.02, (n) => clients.call("read", `${org}/workloads/${workloads[(n * 7919) % size]}`))
+  clients.every(0.5, (n) => clients.call("query", `${org}/${queries[n % queries.length]}`))
+  clients.every(bulkSeconds, (n) => sync(clients, roster, n))
+  clients.every(provisionSeconds, (n) => provision(clients, n))
+  // Each sample is taken just before a provision, so that all find the server in the same state.
+  const live: Array<number> = []
+  let stall = 0
+  for (const round of Arr.range(1, Math.ceil(seconds / provisionSeconds))) {
+    await sleep(began + (Math.min(seconds, round * provisionSeconds) - 2) * 1000 - performance.now())
+    stall = Math.max(stall, await server.process.ask("longestStallMillis"))
+    live.push(await server.process.ask("liveMiB"))
+    await server.process.ask("watchStalls")
+  }
+  await clients.stopWork()
+  const [early, late] = Arr.splitAt(live, live.length / 2)
+  const busy = ((await server.process.ask("cpuMicroseconds")) - cpuBefore) / 10 / (performance.now() - began)
+  const latencies = new Map([...clients.latencies].map(([kind, all]) => [kind, all.toSorted((a, b) => a - b)]))
+
+  let behind: ReadonlyArray<Credentials> = waiting
+  for (let tries = 0; behind.length > 0 && tries < 6; tries++)
+    behind = await sleep(5000).then(() => outdated(clients, behind))
+  const peak = await server.process.ask("peakMiB")
+  clients.stopWaiting()
+  await server.process.stop()
+  for (const error of clients.errors.slice(0, 3)) console.error(error)
+
+  const latencyOf = (kind: string, name: string) => {
+    const all = latencies.get(kind) ?? []
+    return [
+      { name: `${name}, median`, value: median(all), unit: "ms" },
+      { name: "  99th percentile", value: all[Math.floor(all.length * 0.99)] ?? NaN, unit: "ms" }
+    ]
+  }
+  return [
+    { name: "From the command to the first answer", value: startSeconds, unit: "s" },
+    { name: "Resident memory after start-up", value: atStart, unit: "MiB", atMost: 1024 },
+    { name: "Resident memory at its peak", value: peak, unit: "MiB", atMost: 2048 },
+    { name: "Live memory in the second half", value: median(late), unit: "MiB" },
+    { name: "  against the first half", value: median(late) / median(early), unit: "×", atMost: 1.05 },
+    { name: "Duration", value: seconds, unit: "s" },
+    { name: "Requests answered", value: [...latencies.values()].flat().length, unit: "" },
+    { name: "Policies delivered", value: clients.delivered.policies, unit: "" },
+    { name: "  mean size", value: clients.delivered.bytes / clients.delivered.policies / 1024, unit: "KiB" },
+    { name: "Errors", value: clients.errors.length, unit: "", atMost: 0 },
+    { name: "Waiting agents left without their new policy", value: behind.length, unit: "", atMost: 0 },
+    { name: "Server's CPU time, as a share of one core", value: busy, unit: "%" },
+    { name: "Longest pause of the event loop", value: stall, unit: "ms" },
+    ...latencyOf("heartbeat", "A heartbeat"),
+    ...latencyOf("read", "A read of one workload"),
+    ...latencyOf("query", "A query"),
+    ...latencyOf("bulk", "A bulk update of 1,000"),
+    ...latencyOf("provision", "A provision")
+  ]
+}

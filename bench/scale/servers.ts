@@ -1,0 +1,64 @@
+import { Agent, request } from "node:http"
+import { Child } from "./Child.js"
+import { apiKey, type Credentials } from "./estate.js"
+import type { Vitals } from "./vitals.js"
+
+export interface Call {
+  readonly method?: "GET" | "POST" | "PUT"
+  readonly as?: Credentials
+  readonly headers?: Readonly<Record<string, string>>
+  readonly json?: unknown
+  /** Whether the body is kept. Otherwise it is only counted. */
+  readonly keep?: boolean
+  readonly signal?: AbortSignal
+}
+
+export interface Answer {
+  readonly status: number
+  readonly etag: string | undefined
+  readonly bytes: number
+  readonly text: string
+}
+
+export interface Server {
+  readonly process: Child<Vitals>
+  /** It rejects unless the answer is a success or a 304. */
+  readonly call: (path: string, call?: Call) => Promise<Answer>
+}
+
+const callerOf = (port: number): Server["call"] => {
+  const agent = new Agent({ keepAlive: true, timeout: 60_000, maxFreeSockets: 10_000 })
+  return (path, { method = "GET", as = apiKey, headers = {}, json, keep = false, signal } = {}) =>
+    new Promise((resolve, reject) => {
+      const auth = `${as.authUsername}:${as.secret}`
+      request({ host: "127.0.0.1", port, agent, method, path, auth, headers, signal }, (response) => {
+        const { statusCode: status = 0 } = response
+        const chunks: Array<Buffer> = []
+        let bytes = 0
+        response.on("error", reject).on("data", (chunk: Buffer) => {
+          bytes += chunk.length
+          if (keep || status >= 400) chunks.push(chunk)
+        })
+        response.on("end", () => {
+          const text = Buffer.concat(chunks).toString()
+          if (status < 400) resolve({ status, etag: response.headers.etag, bytes, text })
+          else reject(new Error(`${method} ${path} answered ${status} ${text}`))
+        })
+      })
+        .on("error", reject)
+        .end(json === undefined ? undefined : JSON.stringify(json))
+    })
+}
+
+const start = async (module: string, args: ReadonlyArray<string>): Promise<Server> => {
+  const preload = new URL("vitals.ts", import.meta.url)
+  const process = await Child.start<Vitals>(new URL(module, import.meta.url), args, { preload, ready: /listening on/ })
+  return { process, call: callerOf(Number(process.greeting.split(":").at(-1))) }
+}
+
+/** The `firebreak serve` command, with its log, its metrics and its background work. */
+export const startFirebreak = (folder: string): Promise<Server> =>
+  start("../../packages/cli/src/main.ts", ["serve", "--no-tls", "--port", "0", "--data-dir", folder])
+
+export const startBaseline = (...args: readonly ["empty"] | readonly ["fastify", jsonFile: string]): Promise<Server> =>
+  start("baselines.ts", args)
