@@ -110,5 +110,6 @@ export { AssertionInput, AssertionStatus } from "./assertions/model.js"
 export { BlastQuery } from "./blast-radius/BlastRadius.js"
 export { PreviewRequest } from "./preview/model.js"
 export type { NamedRule, NamedWorkload } from "./reachability/connections.js"
+export { Recent } from "./runtime/Recent.js"
 
 export { queries } from "./engine/queries.js"

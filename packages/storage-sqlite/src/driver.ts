@@ -30,19 +30,28 @@ const isBusy = ({ cause }: SqlError): boolean =>
 
 const whileBusy = Schedule.spaced(2).pipe(Schedule.jittered, Schedule.upTo(lockTimeoutMillis))
 
+/** Longer statements hold batches, which are seldom the same twice and would fill the client's cache. */
+const longestCachedText = 1000
+
+const isUnprepared = ({ message }: SqlError): boolean => message.startsWith("Failed to prepare")
+
 /**
- * The client's cache of statements would keep a failure to prepare for minutes, so each is prepared afresh, where that
- * failure is thrown. A lock is awaited here, because SQLite's own wait would block the event loop.
+ * The client's cache of statements keeps a failure to prepare for minutes, so after one the statement is prepared
+ * afresh, where a failure is thrown. A lock is awaited here, because SQLite's own wait would block the event loop.
  */
 export const executeOn =
   (connection: Connection): Link["execute"] =>
   (text, parameters) => {
-    const attempt = Effect.flatten(
+    const afresh = Effect.flatten(
       Effect.try({
         try: () => connection.executeUnprepared(text, parameters, undefined),
         catch: (cause) => new SqlError({ cause })
       })
     )
+    const attempt =
+      text.length > longestCachedText
+        ? afresh
+        : Effect.catchIf(connection.execute(text, parameters, undefined), isUnprepared, () => afresh)
     return Effect.catchIf(attempt, isBusy, () =>
       inRealTime(Effect.retry(attempt, { while: isBusy, schedule: whileBusy }))
     )

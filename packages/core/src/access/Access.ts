@@ -3,14 +3,14 @@ import type { View } from "../catalog/View.js"
 import { Forbidden } from "../errors.js"
 import type { Caller } from "./Caller.js"
 import { Reach } from "./Reach.js"
-import { extentOf, type Permission } from "./roles.js"
+import { type Action, type Capability, extentOf, type Permission } from "./roles.js"
 
 export const forbidden = (permission: Permission): Either.Either<never, Forbidden> =>
   Either.left(new Forbidden({ permission: permission.join(".") }))
 
 /** What one caller may do in one org. Grants add up, and what none of them gives is denied. */
 export class Access {
-  private readonly known = new Map<string, Reach | null>()
+  private readonly known = new Map<Capability, Partial<Record<Action, Reach | null>>>()
 
   constructor(
     readonly caller: Caller,
@@ -21,14 +21,16 @@ export class Access {
   reach(permission: Permission): Reach | null {
     const { grants } = this.caller
     if (grants === "all") return Reach.everything
-    const key = permission.join(".")
-    let reach = this.known.get(key)
+    const [capability, action] = permission
+    let known = this.known.get(capability)
+    if (known === undefined) this.known.set(capability, (known = {}))
+    let reach = known[action]
     if (reach === undefined) {
       const held = grants.flatMap(({ orgId, role, scope }) => {
         const extent = orgId === this.view.orgId ? extentOf(role, permission) : "nowhere"
         return extent === "nowhere" ? [] : [{ role, scope: extent === "everywhere" ? [] : scope }]
       })
-      this.known.set(key, (reach = held.length === 0 ? null : Reach.of(held, this.view)))
+      known[action] = reach = held.length === 0 ? null : Reach.of(held, this.view)
     }
     return reach
   }

@@ -14,12 +14,16 @@ const ipv6Base = 1n << 128n
 
 export const familyOf = (address: Address): 4 | 6 => (address < ipv6Base ? 4 : 6)
 
+const octet = String.raw`(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)`
+const dottedQuad = new RegExp(`^${[octet, octet, octet, octet].join("\\.")}$`)
+
 /** Only the plain spellings count. Octal, hexadecimal and short IPv4 forms mean different hosts to different tools. */
 export const parseAddress = (text: string): Address | undefined => {
   if (text.length > 45) return undefined
   if (!text.includes(":")) {
-    if (!ipaddr.IPv4.isValidFourPartDecimal(text)) return undefined
-    return BigInt(text.split(".").reduce((sum, octet) => sum * 256 + Number(octet), 0))
+    const match = dottedQuad.exec(text)
+    if (match === null) return undefined
+    return BigInt(((Number(match[1]) * 256 + Number(match[2])) * 256 + Number(match[3])) * 256 + Number(match[4]))
   }
   if (text.includes("%") || !ipaddr.IPv6.isValid(text)) return undefined
   const dotted = text.lastIndexOf(":") + 1

@@ -1,6 +1,7 @@
-import { identity, ParseResult, Schema, type SchemaAST } from "effect"
+import { identity, Schema, type SchemaAST } from "effect"
 import type { Reference } from "../errors.js"
 import { Count, type ExternalData } from "../schema/fields.js"
+import { decodeStored } from "../schema/guard.js"
 import type { Id } from "../schema/ids.js"
 import { referencesOf } from "../schema/references.js"
 
@@ -88,7 +89,7 @@ export const defineKind = <A extends Stored, I>(definition: Definition<A, I>): K
           ...(definition.index?.(record) ?? [])
         ]
 
-  const decode = ParseResult.decodeUnknownSync(schema)
+  const decode = decodeStored(schema)
   const { ast } = schema
   return { name, ast, serverWide, deletion, dependent, active: null, decode, settled, references, claims, keys }
 }

@@ -55,6 +55,8 @@ export class Snapshot {
         for (const { orgId, name, records } of byTable(changes.records)) {
           const kind = kinds.get(name)
           if (kind === undefined) throw new Error(`it holds ${name} records, which need a newer release`)
+          // Records that are made in creation order lie in memory in that order, which makes every scan quicker.
+          records.sort((a, b) => a.ordinal - b.ordinal)
           const edits = records.map(({ id, ordinal, body }): Edit<Stored> => [
             id,
             body === null ? null : { ordinal, record: kind.decode(JSON.parse(body)) }

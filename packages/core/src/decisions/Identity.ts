@@ -5,12 +5,13 @@ import type { CompiledRule, Remote, Side } from "./compile.js"
 import type { Copies } from "./Copies.js"
 import { PortIndex } from "./PortIndex.js"
 import type { Entry } from "./ports.js"
-import type { RuleIndex } from "./RuleIndex.js"
+import type { Role, RuleIndex } from "./RuleIndex.js"
 import { admits, inSameScope, inSomeScope, type LabelSet } from "./selectors.js"
 import { type Sorted, sorted } from "./sorted.js"
 
 /** All that policy can tell about a workload, apart from its addresses and its state. */
 export interface Traits {
+  /** Only those that make a difference to some rule. */
   readonly labels: LabelSet
   /** Set only for a workload that some rule names. */
   readonly namedAs: WorkloadId | null
@@ -141,20 +142,21 @@ export class Identity {
     return offers
   }
 
-  private partsIn(index: RuleIndex, role: "providers" | "consumers"): Array<Part> {
+  private partsIn(index: RuleIndex, role: Role): Array<Part> {
     const { labels, namedAs, bindings } = this.traits
     const keys = [...labels.values(), ...(namedAs === null ? [] : [namedAs]), ...bindings.map((b) => b.virtualService)]
     const parts: Array<Part> = []
     for (const rule of index.candidates(keys)) {
       const isScoped = role === "providers" || rule.intraScope
-      const add = (part: Part): unknown => (!isScoped || inSomeScope(rule.scopes, part.labels)) && parts.push(part)
-      if (selects(rule[role], this.traits)) add({ rule, labels, isSeenByPeers: true, entries: rule.entries })
+      if (selects(rule[role], this.traits) && (!isScoped || inSomeScope(rule.scopes, labels))) {
+        parts.push({ rule, labels, isSeenByPeers: true, entries: rule.entries })
+      }
       for (const { virtualService, portOverrides } of bindings) {
         const service = rule[role].virtualServices.get(virtualService)
-        if (service === undefined) continue
+        if (service === undefined || (isScoped && !inSomeScope(rule.scopes, service.labels))) continue
         const entries =
           role === "consumers" ? rule.entries : service.entries.flatMap((entry) => overridden(entry, portOverrides))
-        add({ rule, labels: service.labels, isSeenByPeers: service.overrides === null, entries })
+        parts.push({ rule, labels: service.labels, isSeenByPeers: service.overrides === null, entries })
       }
     }
     return parts

@@ -13,6 +13,7 @@ import { isWindows, type Workload, type WorkloadId, workloadKind } from "../work
 import { type CompiledRule, compileRules } from "./compile.js"
 import { Copies } from "./Copies.js"
 import { Identity, type Indexes, type Traits } from "./Identity.js"
+import { Relevance } from "./Relevance.js"
 import { RuleIndex } from "./RuleIndex.js"
 import { labelSetOf } from "./selectors.js"
 
@@ -28,11 +29,13 @@ export class Policy {
   readonly addressSets: ReadonlyArray<AddressSet>
   private readonly indexes: Indexes
   private readonly named: ReadonlySet<WorkloadId>
+  private readonly relevance: Relevance
   private readonly positions: ReadonlyMap<CompiledRule, number>
   private readonly identities = new Map<string, Identity>()
 
   constructor(readonly rules: ReadonlyArray<CompiledRule>) {
     this.positions = new Map(rules.map((rule, position) => [rule, position]))
+    this.relevance = new Relevance(rules)
     this.named = new Set(rules.flatMap(({ providers, consumers }) => [...providers.workloads, ...consumers.workloads]))
     const remotes = rules.flatMap(({ providers, consumers }) => [...providers.remotes, ...consumers.remotes])
     this.addressSets = [...new Set(remotes.map(({ addresses }) => addresses))]
@@ -68,9 +71,10 @@ export class Policy {
     return this.identityWith(view, labels, { namedAs: null, isWindows: false, bindings })
   }
 
-  private identityWith(view: View, labels: ReadonlyArray<LabelId>, traits: Omit<Traits, "labels">): Identity {
+  private identityWith(view: View, carried: ReadonlyArray<LabelId>, traits: Omit<Traits, "labels">): Identity {
     const { bindings } = traits
-    const key = `${labels.toSorted().join()}|${traits.namedAs}|${traits.isWindows}|${bindings.length > 0 ? JSON.stringify(bindings) : ""}`
+    const labels = this.relevance.among(view, carried)
+    const key = `${labels.join()}|${traits.namedAs}|${traits.isWindows}|${bindings.length > 0 ? JSON.stringify(bindings) : ""}`
     let identity = this.identities.get(key)
     if (identity === undefined) {
       identity = new Identity({ labels: labelSetOf(view, labels), ...traits }, this.indexes)

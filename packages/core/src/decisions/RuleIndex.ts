@@ -1,9 +1,49 @@
 import type { LabelId } from "../labels/model.js"
-import type { CompiledRule, Side } from "./compile.js"
+import type { CompiledRule } from "./compile.js"
 import type { Selector } from "./selectors.js"
 
 /** A label id, a workload id or a virtual service id. */
 type Key = number | string
+
+export type Role = "providers" | "consumers"
+
+/** The scopes that one side of a rule must be in. */
+const scopesFor = (rule: CompiledRule, role: Role): ReadonlyArray<Selector> =>
+  role === "providers" || rule.intraScope ? rule.scopes : [[]]
+
+/**
+ * The lightest choice of labels of which whatever a side selects by label has at least one. It is undefined when the
+ * side can select something that has none.
+ */
+export const anchorOf = (
+  rule: CompiledRule,
+  role: Role,
+  weightOf: (label: LabelId) => number
+): ReadonlyArray<LabelId> | undefined => {
+  const { selector } = rule[role]
+  if (selector === null) return []
+  const ofSelector = (constraints: Selector): ReadonlyArray<LabelId> | undefined =>
+    lightest(
+      constraints.map(({ included }) => (included === null ? undefined : [...included])),
+      weightOf
+    )
+  const perScope = scopesFor(rule, role).map(ofSelector)
+  const ofScopes = perScope.includes(undefined) ? undefined : perScope.flatMap((labels) => labels ?? [])
+  return lightest([ofSelector(selector), ofScopes], weightOf)
+}
+
+const lightest = (
+  options: ReadonlyArray<ReadonlyArray<LabelId> | undefined>,
+  weightOf: (label: LabelId) => number
+): ReadonlyArray<LabelId> | undefined => {
+  let best: ReadonlyArray<LabelId> | undefined
+  let least = Infinity
+  for (const labels of options) {
+    const weight = labels?.reduce((sum, label) => sum + weightOf(label), 0) ?? Infinity
+    if (weight < least) [best, least] = [labels, weight]
+  }
+  return best
+}
 
 /**
  * Finds the rules whose one side may match a workload, without trying them all. A rule is filed under the rarest labels
@@ -13,43 +53,32 @@ export class RuleIndex {
   private readonly filed = new Map<Key, Array<CompiledRule>>()
   private readonly unfiled: Array<CompiledRule> = []
 
-  constructor(rules: ReadonlyArray<CompiledRule>, role: "providers" | "consumers") {
-    const scopesFor = (rule: CompiledRule): ReadonlyArray<Selector> =>
-      role === "providers" || rule.intraScope ? rule.scopes : [[]]
+  constructor(rules: ReadonlyArray<CompiledRule>, role: Role) {
     const mentions = new Map<LabelId, number>()
     for (const rule of rules) {
-      for (const { included } of [rule[role].selector ?? [], ...scopesFor(rule)].flat()) {
-        for (const label of included ?? []) mentions.set(label, (mentions.get(label) ?? 0) + 1)
+      for (const selector of [rule[role].selector ?? [], ...scopesFor(rule, role)]) {
+        for (const { included } of selector) {
+          for (const label of included ?? []) mentions.set(label, (mentions.get(label) ?? 0) + 1)
+        }
       }
     }
-    const cost = (labels: ReadonlyArray<LabelId>): number =>
-      labels.reduce((sum, id) => sum + (mentions.get(id) ?? 0), 0)
-    const rarest = (options: ReadonlyArray<Array<LabelId> | undefined>): Array<LabelId> | undefined =>
-      options.reduce(
-        (best, next) => (next !== undefined && (best === undefined || cost(next) < cost(best)) ? next : best),
-        undefined
-      )
-    const anchorOf = (selector: Selector): Array<LabelId> | undefined =>
-      rarest(selector.map(({ included }) => (included === null ? undefined : [...included])))
+    const mentionsOf = (label: LabelId): number => mentions.get(label) ?? 0
 
     for (const rule of rules) {
-      const side: Side = rule[role]
-      for (const id of [...side.workloads, ...side.virtualServices.keys()]) this.file(id, rule)
-      if (side.selector === null) continue
-      const perScope = scopesFor(rule).map(anchorOf)
-      const ofScopes = perScope.includes(undefined) ? undefined : perScope.flatMap((labels) => labels ?? [])
-      const anchor = rarest([anchorOf(side.selector), ofScopes])
-      if (anchor === undefined) this.unfiled.push(rule)
-      for (const label of anchor ?? []) this.file(label, rule)
+      const anchor = anchorOf(rule, role, mentionsOf)
+      if (anchor === undefined) {
+        this.unfiled.push(rule)
+        continue
+      }
+      const keys = [...anchor, ...rule[role].workloads, ...rule[role].virtualServices.keys()]
+      for (const key of keys) if (this.filed.get(key)?.push(rule) === undefined) this.filed.set(key, [rule])
     }
   }
 
   /** Every rule that may match something with these labels and ids, once each. */
   candidates(keys: ReadonlyArray<Key>): ReadonlySet<CompiledRule> {
-    return new Set([...this.unfiled, ...keys.flatMap((key) => this.filed.get(key) ?? [])])
-  }
-
-  private file(key: Key, rule: CompiledRule): void {
-    if (this.filed.get(key)?.push(rule) === undefined) this.filed.set(key, [rule])
+    const found = new Set(this.unfiled)
+    for (const key of keys) for (const rule of this.filed.get(key) ?? []) found.add(rule)
+    return found
   }
 }

@@ -18,7 +18,10 @@ export class Group {
   #all: AddressSet | undefined
   #online: AddressSet | undefined
 
-  constructor(readonly identity: Identity) {}
+  constructor(
+    readonly identity: Identity,
+    readonly number: number
+  ) {}
 
   get all(): AddressSet {
     return (this.#all ??= setOf(this.members.keys()))
@@ -47,12 +50,17 @@ export interface Member {
   readonly part: Part
 }
 
+const mostSharedGroups = 64
+
 export type Role = "provides" | "consumes"
 const roles: ReadonlyArray<Role> = ["provides", "consumes"]
 
 /** The labels that a rule's scopes can tell apart. Hosts that agree on them have the same peers under that rule. */
-export const scopeKey = ({ intraScope, scopes }: CompiledRule, labels: LabelSet): string =>
-  intraScope ? [...new Set(scopes.flat().map(({ key }) => key))].map((key) => labels.get(key)).join() : ""
+export const scopeKey = ({ intraScope, scopes }: CompiledRule, labels: LabelSet): string => {
+  let text = ""
+  if (intraScope) for (const scope of scopes) for (const { key } of scope) text += `${labels.get(key)},`
+  return text
+}
 
 /** The rules on one side of which an address stands exactly as before, although it has passed to another identity. */
 const unmoved = (from: Identity, to: Identity, role: Role): ReadonlySet<CompiledRule> => {
@@ -81,6 +89,8 @@ export class Directory {
   private readonly seats = new Map<Address, Group>()
   private readonly sides: Record<Role, Map<CompiledRule, Array<Member>>> = { provides: new Map(), consumes: new Map() }
   private readonly changes: Record<Role, Map<CompiledRule, number>> = { provides: new Map(), consumes: new Map() }
+  /** Many rules have the same groups on one side, and share their addresses for as long as no group changes. */
+  private readonly unions = new Map<string, { readonly parts: ReadonlyArray<AddressSet>; readonly whole: AddressSet }>()
   private readonly windowsRules: ReadonlyArray<CompiledRule>
   #windows: AddressSet | undefined
 
@@ -91,6 +101,19 @@ export class Directory {
   /** Those on one side of a rule whose own addresses their peers are given. */
   membersOf(rule: CompiledRule, role: Role): ReadonlyArray<Member> {
     return this.sides[role].get(rule) ?? []
+  }
+
+  /** The addresses of some members, as a rule sees them. */
+  addressesOf(members: ReadonlyArray<Pick<Member, "group">>, rule: CompiledRule): AddressSet {
+    const parts = members.map(({ group }) => group.seenBy(rule))
+    // A long list gains a group with most new label sets, and each outdated union would be kept.
+    if (members.length > mostSharedGroups) return unionOf(parts)
+    const key = `${rule.action === "allow"} ${members.map(({ group }) => group.number).join()}`
+    const known = this.unions.get(key)
+    if (known?.parts.every((part, index) => part === parts[index])) return known.whole
+    const whole = unionOf(parts)
+    this.unions.set(key, { parts, whole })
+    return whole
   }
 
   /** The generation in which one side of a rule last changed. */
@@ -150,7 +173,7 @@ export class Directory {
   private groupOf(identity: Identity): Group {
     const known = this.groups.get(identity)
     if (known !== undefined) return known
-    const group = new Group(identity)
+    const group = new Group(identity, this.groups.size)
     this.groups.set(identity, group)
     for (const role of roles) {
       for (const part of identity[role].filter(({ isSeenByPeers }) => isSeenByPeers)) {

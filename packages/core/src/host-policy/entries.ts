@@ -9,12 +9,19 @@ export const digestOf = (content: unknown): string => sha256(JSON.stringify(cont
 
 export const everywhere = AddressSet.ofBlocks(["0.0.0.0/0", "::/0"])
 
+const nowhere = AddressSet.of([])
+
 export const setOf = (addresses: Iterable<Address>): AddressSet =>
   AddressSet.of(Array.from(addresses, (address) => ({ first: address, last: address })))
 
 export const unionOf = (sets: ReadonlyArray<AddressSet>): AddressSet => {
   const [only, ...others] = new Set(sets.filter(({ ranges }) => ranges.length > 0))
-  return only !== undefined && others.length === 0 ? only : AddressSet.of(sets.flatMap(({ ranges }) => ranges))
+  if (only === undefined) return nowhere
+  if (others.length === 0) return only
+  // `flatMap` takes several times as long.
+  const all = [...only.ranges]
+  for (const { ranges } of others) for (const range of ranges) all.push(range)
+  return AddressSet.of(all)
 }
 
 const formatRange = ({ first, last }: Range): string => {

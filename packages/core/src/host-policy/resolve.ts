@@ -55,6 +55,8 @@ interface Section {
   lines: ReadonlyArray<Line>
 }
 
+type BlockAction = HostRules["blockedConnectionAction"]
+
 interface Resolved {
   readonly settings: Pick<HostRules, "blockedConnectionAction" | "ipTablesRules">
   /** In order of precedence. */
@@ -67,10 +69,11 @@ interface Resolved {
 const farSideOf = { provides: "consumes", consumes: "provides" } as const
 
 const rulesIn = ({ settings, sections }: Resolved): HostRules => {
-  const linesFor = (wanted: Role): Array<Line> => sections.flatMap(({ role, lines }) => (role === wanted ? lines : []))
-  const [inbound, outbound] = [linesFor("provides"), linesFor("consumes")]
+  const lines: Record<Role, Array<Line>> = { provides: [], consumes: [] }
+  for (const section of sections) lines[section.role].push(...section.lines)
+  const { provides: inbound, consumes: outbound } = lines
   return {
-    digest: digestOf([settings, ...[inbound, outbound].map((lines) => lines.map(({ digest }) => digest).join(""))]),
+    digest: digestOf([settings, ...[inbound, outbound].map((side) => side.map(({ digest }) => digest).join(""))]),
     ...settings,
     inbound: inbound.map(({ entry }) => entry),
     outbound: outbound.map(({ entry }) => entry),
@@ -83,7 +86,8 @@ class Resolver {
   readonly directory: Directory
   private readonly consumers: PeerCache<AddressSet>
   private readonly providers: PeerCache<ReadonlyArray<Line>>
-  private readonly resolved = new Map<Identity, Resolved>()
+  /** The firewall settings may test labels that no rule does, so an identity's hosts can differ in how they block. */
+  private readonly resolved: Record<BlockAction, Map<Identity, Resolved>> = { drop: new Map(), reject: new Map() }
 
   constructor(private readonly policy: Policy) {
     this.directory = new Directory(policy.rules)
@@ -95,9 +99,10 @@ class Resolver {
     if (!this.directory.isAt(view)) atOnce(this.directory.follow(view))
     const { generation } = this.directory
     const identity = this.policy.identityOf(view, workload)
-    let known = this.resolved.get(identity)
+    const blockAction = isInScopes(view, "blockedConnectionRejectScopes", workload.labels) ? "reject" : "drop"
+    let known = this.resolved[blockAction].get(identity)
     if (known === undefined) {
-      this.resolved.set(identity, (known = this.outline(identity, view, workload)))
+      this.resolved[blockAction].set(identity, (known = this.outline(identity, blockAction)))
     } else if (known.generation === generation && known.rules !== undefined) return known.rules
     const since = known.generation
     for (const section of known.sections) {
@@ -110,7 +115,7 @@ class Resolver {
   }
 
   /** All of an identity's rules that does not depend on its peers. */
-  private outline(identity: Identity, view: View, { labels }: Workload): Resolved {
+  private outline(identity: Identity, blockedConnectionAction: BlockAction): Resolved {
     const sectionsOf = (role: Role): Array<Section> => {
       const parts = groupBy(identity[role], ({ rule }) => rule)
       return this.policy
@@ -119,7 +124,7 @@ class Resolver {
     }
     const all = [...sectionsOf("provides"), ...sectionsOf("consumes")]
     const settings = {
-      blockedConnectionAction: isInScopes(view, "blockedConnectionRejectScopes", labels) ? "reject" : "drop",
+      blockedConnectionAction,
       ipTablesRules: all.flatMap(({ role, rule }) => {
         if (role !== "provides" || rule.origin.kind !== "ip_tables_rule") return []
         const { ipVersion, statements } = rule.origin.rule
@@ -146,9 +151,10 @@ class Resolver {
     const admitted = (labels: LabelSet | null): boolean => labels === null || reaches(rule, labels, provider.labels)
     return this.consumers.get(provider, () =>
       unionOf([
-        ...this.directory
-          .membersOf(rule, "consumes")
-          .flatMap(({ group, part }) => (admitted(part.labels) ? group.seenBy(rule) : [])),
+        this.directory.addressesOf(
+          this.directory.membersOf(rule, "consumes").filter(({ part }) => admitted(part.labels)),
+          rule
+        ),
         ...rule.consumers.remotes.flatMap(({ addresses, labels }) => (admitted(labels) ? addresses : []))
       ])
     )
@@ -166,7 +172,7 @@ class Resolver {
       const openings = Object.entries(Arr.groupBy(offers, ({ entries }) => JSON.stringify(entries)))
         .toSorted(([a], [b]) => (a < b ? -1 : 1))
         .map(([, same]) => ({
-          addresses: unionOf(same.map(({ group }) => group.seenBy(rule))),
+          addresses: this.directory.addressesOf(same, rule),
           entries: same[0].entries
         }))
       return linesOf(rule, openings)

@@ -1,4 +1,4 @@
-import { Either } from "effect"
+import { Either, Predicate } from "effect"
 import { claimKey } from "../catalog/Kind.js"
 import type { View } from "../catalog/View.js"
 import type { InvalidInput } from "../errors.js"
@@ -7,7 +7,7 @@ import { type Label, labelDimensionKind, type LabelId, labelKind } from "./model
 
 export const labelsOf = (view: View, ids: ReadonlyArray<LabelId>): Array<Label> => {
   const table = view.table(labelKind)
-  return ids.flatMap((id) => table.get(id) ?? [])
+  return ids.map((id) => table.get(id)).filter(Predicate.isNotUndefined)
 }
 
 export const checkDimension = (view: View, key: string): Either.Either<void, InvalidInput> =>

@@ -1,12 +1,16 @@
+import { Predicate } from "effect"
 import { boundaryKind } from "../boundaries/model.js"
 import { type Kind, referenceKey, type Stored } from "../catalog/Kind.js"
+import type { Table } from "../catalog/Table.js"
 import type { View } from "../catalog/View.js"
 import { type ContainerWorkload, containerWorkloadKind } from "../containers/model.js"
-import { compileRules } from "../decisions/compile.js"
+import { type CompiledRule, compileRules } from "../decisions/compile.js"
 import type { Identity } from "../decisions/Identity.js"
 import { Policy } from "../decisions/Policy.js"
+import { anchorOf } from "../decisions/RuleIndex.js"
 import type { Reference } from "../errors.js"
 import { firewallSettingsKind } from "../firewall-settings/model.js"
+import { type LabelId, labelKind } from "../labels/model.js"
 import { type RuleSet, ruleSetKind } from "../rule-sets/model.js"
 import { virtualServiceKind } from "../virtual-services/model.js"
 import { type Workload, workloadKind } from "../workloads/model.js"
@@ -70,6 +74,23 @@ const affectedPolicy = (view: View, changes: ReadonlyArray<Change>): Policy => {
   )
 }
 
+/** Every record that may be a party to the rules. The indexes find them, unless a side can select any record. */
+const candidatesFor = <A extends Stored>(table: Table<A>, rules: ReadonlyArray<CompiledRule>): Array<A> => {
+  const keyOf = (id: LabelId): string => referenceKey({ kind: labelKind.name, id })
+  const labels = new Set<LabelId>()
+  const found = new Set<A | undefined>()
+  for (const rule of rules) {
+    for (const role of ["providers", "consumers"] as const) {
+      const anchor = anchorOf(rule, role, (label) => table.count(keyOf(label)))
+      if (anchor === undefined || rule[role].virtualServices.size > 0) return table.allLive()
+      for (const label of anchor) labels.add(label)
+      for (const id of rule[role].workloads) found.add(table.live(id))
+    }
+  }
+  for (const label of labels) for (const record of table.find(keyOf(label))) found.add(record)
+  return [...found].filter(Predicate.isNotUndefined)
+}
+
 /**
  * Whom provisioning the changes would reach, together with those that they depend on and cannot go live without.
  * A changed ruleset counts whole, so this is an upper bound.
@@ -77,15 +98,16 @@ const affectedPolicy = (view: View, changes: ReadonlyArray<Change>): Policy => {
 export const impactOf = (view: View, chosen: ReadonlyArray<Change>): Impact => {
   const changes = [...chosen, ...dependenciesOf(view, "commit", chosen).map(({ needed }) => needed)]
   const everyWorkload = changes.some(({ kind }) => kind === firewallSettingsKind)
-  const policies = [view.provisioned, withChanges(view, changes)]
-    .map((version) => affectedPolicy(version, changes))
-    .filter(({ rules }) => rules.length > 0)
+  const policies = [view.provisioned, withChanges(view, changes)].map((version) => affectedPolicy(version, changes))
+  const rules = policies.flatMap((policy) => policy.rules)
   const isParty = ({ provides, consumes }: Identity): boolean => provides.length > 0 || consumes.length > 0
   const parties = <A extends Stored>(kind: Kind<A>, identityOf: (policy: Policy, record: A) => Identity): Array<A> =>
-    (everyWorkload || policies.length > 0 ? view.table(kind).allLive() : []).filter(
-      (record) => everyWorkload || policies.some((policy) => isParty(identityOf(policy, record)))
-    )
-  const servers = policies.flatMap(({ rules }) => rules.flatMap(({ providers }) => providers.virtualServers))
+    everyWorkload
+      ? view.table(kind).allLive()
+      : candidatesFor(view.table(kind), rules).filter((record) =>
+          policies.some((policy) => isParty(identityOf(policy, record)))
+        )
+  const servers = rules.flatMap(({ providers }) => providers.virtualServers)
   return {
     workloads: parties(workloadKind, (policy, workload) => policy.identityOf(view, workload)),
     containerWorkloads: parties(containerWorkloadKind, (policy, pod) => policy.identityOfContainer(view, pod)),

@@ -3,10 +3,12 @@ import { forbidden } from "../access/Access.js"
 import type { Reach } from "../access/Reach.js"
 import type { Action, Capability, Permission } from "../access/roles.js"
 import { deletedKey, type Kind, referenceKey, type Stored } from "../catalog/Kind.js"
+import { memoByTables } from "../catalog/memo.js"
 import type { Reading, Transaction } from "../catalog/Transaction.js"
 import type { View } from "../catalog/View.js"
 import { AlreadyDeleted, Immutable, type InvalidInput, type Reference, type Refusal } from "../errors.js"
 import { changeOf } from "../events/model.js"
+import { Recent } from "../runtime/Recent.js"
 import { invalid, parse } from "../schema/parse.js"
 import type { Filters } from "./filters.js"
 import { checkClaims, checkReferences, checkUnused, removeDependents } from "./integrity.js"
@@ -20,9 +22,19 @@ export type Patch<Input> = { readonly [K in keyof Input]?: Input[K] | undefined 
 /** For each way of being used, whether the record is used so. */
 export type Usage = Readonly<Record<string, boolean>>
 
+type Permitted = ReadonlyArray<Exclude<Action, "read">>
+
+/** Each is one object, so that what was shown to one caller can be recognised as right for another. */
+const permissions = {
+  none: Object.freeze([]),
+  write: Object.freeze(["write"] as const),
+  provision: Object.freeze(["provision"] as const),
+  both: Object.freeze(["write", "provision"] as const)
+}
+
 /** A record as a caller sees it: with what the caller may do to it, and its usage if that was asked for. */
 export type Shown<A, Details = unknown> = Omit<A, keyof Details> &
-  Details & { readonly permitted: ReadonlyArray<Exclude<Action, "read">>; readonly usage?: Usage }
+  Details & { readonly permitted: Permitted; readonly usage?: Usage }
 
 export interface ReadOptions {
   readonly usage?: boolean | undefined
@@ -48,6 +60,8 @@ export interface Definition<A extends Stored, Fields, Input, F, Details> {
   readonly filters: F & Filters<NoInfer<A>>
   /** What a caller sees beside the record, such as the names of what it refers to. */
   readonly details: (record: NoInfer<A>, reading: Reading) => Details
+  /** Every kind that `details` reads. With this, lists keep what they have shown until one of those kinds changes. */
+  readonly detailsFrom?: ReadonlyArray<Kind>
   readonly usage?: (record: NoInfer<A>, view: View) => Usage
   /** Fields that an update cannot change. */
   readonly fixed?: ReadonlyArray<keyof NoInfer<Fields> & keyof NoInfer<A> & string>
@@ -73,13 +87,15 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
   readonly parse: (input: unknown) => Either.Either<Fields, InvalidInput>
   private readonly parseQuery: (input: unknown) => Either.Either<Query<F> & ReadOptions, InvalidInput>
   private readonly fieldNames: ReadonlySet<PropertyKey>
+  private readonly listed: ((view: View) => Recent<A, Shown<A, Details>>) | undefined
 
   constructor(readonly definition: Definition<A, Fields, Input, F, Details>) {
-    const { kind, input, filters, usage } = definition
+    const { kind, input, filters, usage, detailsFrom } = definition
     const option = Schema.optional(Schema.Boolean)
     const options = { ...(usage && { usage: option }), ...(kind.deletion === "soft" && { includeDeleted: option }) }
     this.kind = kind
     this.query = Schema.make(querySchema(filters, options).ast)
+    this.listed = detailsFrom && memoByTables(detailsFrom, () => new Recent())
     this.parse = parse(input)
     this.parseQuery = parse(this.query)
     const names = SchemaAST.getPropertySignatures(SchemaAST.typeAST(input.ast)).map(({ name }) => name)
@@ -101,13 +117,12 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
   }
 
   show(reading: Reading, record: A, options: ReadOptions = {}): Shown<A, Details> {
-    const actions = this.kind.active === null ? (["write"] as const) : (["write", "provision"] as const)
     const usage = options.usage ? this.definition.usage?.(record, reading.view) : undefined
     return {
       ...record,
       ...this.definition.details(record, reading),
       ...(usage && { usage }),
-      permitted: actions.filter((action) => this.may(reading, action, record))
+      permitted: this.permitted(reading, record)
     }
   }
 
@@ -128,9 +143,17 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
   }
 
   list(reading: Reading, input: object = {}): Ruled<Page<Shown<A, Details>>> {
-    return Either.map(this.parseQuery(input), (query) =>
-      mapPage(this.page(reading, query), (record) => this.show(reading, record, query))
-    )
+    return Either.map(this.parseQuery(input), (query) => {
+      const listed = query.usage ? undefined : this.listed?.(reading.view)
+      return mapPage(this.page(reading, query), (record) => {
+        const known = listed?.get(record)
+        if (known?.permitted === this.permitted(reading, record)) return known
+        const shown = this.show(reading, record, query)
+        // Later callers are given the same object, so none may change it.
+        if (listed !== undefined) Object.freeze(listed.set(record, shown))
+        return shown
+      })
+    })
   }
 
   create(tx: Transaction, input: Input): Ruled<A> {
@@ -203,6 +226,12 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
     })
   }
 
+  private permitted(reading: Reading, record: A): Permitted {
+    const mayProvision = this.kind.active !== null && this.may(reading, "provision", record)
+    if (this.may(reading, "write", record)) return mayProvision ? permissions.both : permissions.write
+    return mayProvision ? permissions.provision : permissions.none
+  }
+
   /** A record that is marked deleted holds on to nothing, so only what an edit adds to it has to exist. */
   private referencesToCheck(view: View, record: A): ReadonlyArray<Reference> {
     const { kind } = this
@@ -235,9 +264,9 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
     }
     // Records that are marked deleted are in no index, so a list that shows them has to scan.
     const indexed = hideDeleted || this.kind.deletion === "hard"
-    const key = indexed
-      ? criteria.map(([filter, value]) => filter.indexKey?.(value)).find(Predicate.isString)
-      : undefined
+    const count = table.count.bind(table)
+    const keys = indexed ? criteria.flatMap(([filter, value]) => filter.indexKey?.(value, count) ?? []) : []
+    const [key] = keys.sort((a, b) => count(a) - count(b))
     const candidates = key === undefined ? Iterable.filter(table.values(), isListed) : table.find(key)
     return { ...select(candidates, criteria, options), total }
   }

@@ -12,7 +12,7 @@ export interface Filter<A, V = unknown> {
   /** Records for which this holds are listed first. */
   isExact?(value: V, record: A): boolean
   /** An index key that finds every live match, which spares a scan. */
-  indexKey?(value: V): string | undefined
+  indexKey?(value: V, count: (key: string) => number): string | undefined
 }
 
 export type Filters<A> = Readonly<Record<string, Filter<A>>>
@@ -85,6 +85,14 @@ export const labelMatcher = (
       : labels.some((id) => table.get(id)?.key === term.key) === term.exists
   return (labels) => expression.length === 0 || expression.some((terms) => terms.every((term) => holds(term, labels)))
 }
+
+/** The index key of the rarest label that every alternative asks for, for records that refer to their labels. */
+export const rarestLabelKey = (expression: LabelExpression, count: (key: string) => number): string | undefined =>
+  expression[0]
+    ?.filter((term) => typeof term === "number")
+    .filter((label) => expression.every((terms) => terms.includes(label)))
+    .map((id) => referenceKey({ kind: labelKind.name, id }))
+    .sort((a, b) => count(a) - count(b))[0]
 
 /** Matches when any of the record's sets of labels satisfies the expression. */
 export const labelled = <A>(

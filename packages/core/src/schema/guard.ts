@@ -1,4 +1,4 @@
-import { Either, Option, Predicate, type Schema, type SchemaAST } from "effect"
+import { Either, Option, ParseResult, Predicate, type Schema, SchemaAST } from "effect"
 import type { InvalidInput } from "../errors.js"
 import { parse } from "./parse.js"
 
@@ -21,6 +21,16 @@ const structGuard = ({ propertySignatures }: SchemaAST.TypeLiteral): Guard => {
   }
 }
 
+const tupleGuard = ({ elements, rest }: SchemaAST.TupleType): Guard => {
+  const leading = elements.map(({ type }) => guardOf(type))
+  const [others, ...trailing] = rest.map(({ type }) => guardOf(type))
+  return (value) => {
+    if (!Array.isArray(value) || value.length < leading.length || trailing.length > 0) return false
+    for (let index = 0; index < value.length; index++) if (!(leading[index] ?? others)?.(value[index])) return false
+    return true
+  }
+}
+
 /** It errs only by refusing, which it does for every value of a schema that it does not know. */
 const guardOf = (ast: SchemaAST.AST): Guard => {
   switch (ast._tag) {
@@ -28,12 +38,16 @@ const guardOf = (ast: SchemaAST.AST): Guard => {
       return Predicate.isString
     case "NumberKeyword":
       return Predicate.isNumber
+    case "BooleanKeyword":
+      return Predicate.isBoolean
     case "UndefinedKeyword":
       return Predicate.isUndefined
     case "Literal":
       return (value) => value === ast.literal
     case "TypeLiteral":
       return structGuard(ast)
+    case "TupleType":
+      return tupleGuard(ast)
     case "Refinement": {
       const fits = guardOf(ast.from)
       return (value) => fits(value) && Option.isNone(ast.filter(value, {}, ast))
@@ -45,9 +59,16 @@ const guardOf = (ast: SchemaAST.AST): Guard => {
   }
 }
 
-/** Like `parse`, at a tenth of the cost for sound input made of structs, text and numbers, which it does not copy. */
+/** Like `parse`, at a tenth of the cost for sound input made of structs, lists and plain values, which it does not copy. */
 export const parseInBulk = <A>(schema: Schema.Schema<A>): ((input: unknown) => Either.Either<A, InvalidInput>) => {
   const [fits, diagnose] = [guardOf(schema.ast), parse(schema)]
   const isSound = (input: unknown): input is A => fits(input)
   return (input) => (isSound(input) ? Either.right(input) : diagnose(input))
+}
+
+/** Decodes what was stored in its decoded form. Only an older or a damaged value goes through `Schema`, which may throw. */
+export const decodeStored = <A, I>(schema: Schema.Schema<A, I>): ((json: unknown) => A) => {
+  const [fits, decode] = [guardOf(SchemaAST.typeAST(schema.ast)), ParseResult.decodeUnknownSync(schema)]
+  const isCurrent = (json: unknown): json is A => fits(json)
+  return (json) => (isCurrent(json) ? json : decode(json))
 }

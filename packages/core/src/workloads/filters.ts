@@ -13,6 +13,7 @@ import {
   type Filter,
   labelled,
   named,
+  rarestLabelKey,
   where
 } from "../resources/filters.js"
 import { list, LongText, Timestamp } from "../schema/fields.js"
@@ -46,8 +47,11 @@ export const workloadFilters = {
   hostname: named((workload: Workload) => workload.hostname),
   osId: contains((workload: Workload) => workload.osId),
   ipAddress: contains(({ interfaces, publicIp }: Workload) => [...interfaces.map(({ address }) => address), publicIp]),
-  labels: labelled((workload: Workload) => [workload.labels]),
-  managed: field(Schema.Boolean, ({ agent }) => agent !== null),
+  labels: { ...labelled((workload: Workload) => [workload.labels]), indexKey: rarestLabelKey },
+  managed: {
+    ...field(Schema.Boolean, ({ agent }) => agent !== null),
+    indexKey: (isAsked: boolean) => (isAsked ? managedIndex : undefined)
+  },
   online: field(Schema.Boolean, ({ online }) => online),
   softDeleted: field(Schema.Boolean, ({ deletedAt }) => deletedAt !== null),
   logTraffic: field(Schema.Boolean, ({ logTraffic }) => logTraffic),

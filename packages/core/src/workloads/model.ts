@@ -111,4 +111,4 @@ export const workloadKind = defineKind({
   ]
 })
 
-export const isWindows = (workload: Workload): boolean => workload.osId?.toLowerCase().startsWith("win") ?? false
+export const isWindows = (workload: Workload): boolean => /^win/i.test(workload.osId ?? "")

@@ -3,7 +3,10 @@ import { manage } from "../agents/lifecycle.js"
 import { unreported } from "../agents/live.js"
 import type { View } from "../catalog/View.js"
 import { type ClusterId, containerClusterKind } from "../containers/model.js"
+import { firewallSettingsKind } from "../firewall-settings/model.js"
 import { coexistenceOf, isInScopes, updateModeOf } from "../firewall-settings/scopes.js"
+import { labelGroupKind } from "../label-groups/model.js"
+import { labelKind } from "../labels/model.js"
 import { checkOnePerKey, labelsOf } from "../labels/rules.js"
 import { networkKind } from "../orgs/model.js"
 import { Resource } from "../resources/Resource.js"
@@ -47,5 +50,6 @@ export const workloads = new Resource({
     containersInheritHostPolicy: isInScopes(view, "containersInheritHostPolicyScopes", workload.labels),
     firewallCoexistence: coexistenceOf(view, workload)
   }),
+  detailsFrom: [labelKind, networkKind, containerClusterKind, firewallSettingsKind.active, labelGroupKind.active],
   onDelete: (workload) => Either.map(manage(workload, "delete"), () => undefined)
 })
