@@ -14,21 +14,17 @@ import { query } from "../operations/query.js"
 import { respond } from "../server/respond.js"
 import { RefShape } from "../wire/forms.js"
 import { authenticate } from "./credentials.js"
-import { HostPolicyRecord } from "./policy.js"
+import { HostPolicyRecord, writePolicy } from "./policy.js"
 
 const pairing = body(PairingRequest)
 
 const paired = { atRoot: true, authenticate } as const
 
-const wholePolicy = json(HostPolicyRecord)
-
 const policyReply: Reply<PolicyAnswer> = {
-  ...wholePolicy,
+  ...json(HostPolicyRecord),
   render: ({ digest, policy }, place) => {
     const headers = { etag: `"${digest}"`, "cache-control": "no-store" }
-    return policy === null
-      ? respond(304, { json: undefined, headers })
-      : { ...wholePolicy.render(policy, place), headers }
+    return policy === null ? respond(304, { json: undefined, headers }) : { json: writePolicy(policy, place), headers }
   }
 }
 

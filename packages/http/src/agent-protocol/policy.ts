@@ -1,7 +1,9 @@
 import { HostEntry, HostIpTablesRule, HostPolicy, type SourceRule } from "@firebreak/core/schemas"
 import { Schema } from "effect"
 import { RefShape, written } from "../wire/forms.js"
-import { hrefOf } from "../wire/hrefs.js"
+import { hrefOf, type Place } from "../wire/hrefs.js"
+import { JsonBytes } from "../wire/JsonBytes.js"
+import { writerOf } from "../wire/write.js"
 
 const RuleRef = written<SourceRule>(RefShape, ({ kind, id, ruleSet }, { orgId }) => ({
   href: hrefOf({ orgId, version: "active" }, { kind, id }, ruleSet)
@@ -15,3 +17,18 @@ export const HostPolicyRecord = Schema.Struct({
   outbound: Entries,
   ipTablesRules: Schema.Array(Schema.Struct({ ...HostIpTablesRule.fields, rule: RuleRef }))
 })
+
+type AddressSet = HostPolicy["addressSets"][number]
+
+const writeEntries = writerOf(HostPolicyRecord.omit("addressSets").ast)
+const encodedSets = new WeakMap<AddressSet, JsonBytes>()
+
+const encodeSet = (set: AddressSet): JsonBytes => {
+  const bytes = encodedSets.get(set) ?? JsonBytes.of(set)
+  encodedSets.set(set, bytes)
+  return bytes
+}
+
+/** A set of addresses can take a megabyte and go to thousands of agents at once, so all are sent one copy of it. */
+export const writePolicy = (policy: HostPolicy, place: Place): JsonBytes =>
+  JsonBytes.withField(writeEntries(policy, place), "address_sets", JsonBytes.list(policy.addressSets.map(encodeSet)))

@@ -33,7 +33,7 @@ export const riskFields = {
   detectedVulnerabilities: Schema.optional(Schema.Array(FindingRecord))
 }
 
-type Risks = Schema.Struct.Type<typeof riskFields>
+export type Risks = Schema.Struct.Type<typeof riskFields>
 
 /** The query parameter that asks for more detail. A value that we do not know asks for nothing. */
 export const Representation = Schema.Struct({ representation: Schema.optional(Schema.String) })
@@ -58,26 +58,28 @@ const presentVulnerabilities = (
   }))
 })
 
+const unscored: Risks = { riskSummary: { ransomware: null } }
+
 /**
- * Gives the function that fills in the risks of these workloads' records. Vulnerabilities are shown under their
+ * Gives the function that tells the risks of each of these workloads. Vulnerabilities are shown under their
  * representation, and on a workload that is read alone if it has some.
  */
 export const risksOf = (
   orgId: OrgId,
-  workloads: ReadonlyArray<{ readonly id: WorkloadId }>,
+  workloads: ReadonlyArray<{ readonly id: WorkloadId; readonly agent: object | null }>,
   { representation, isAlone = false }: typeof Representation.Type & { readonly isAlone?: boolean }
-): Handled<<R extends { readonly href: WorkloadId }>(record: R) => R & Risks> =>
+): Handled<(id: WorkloadId) => Risks> =>
   Effect.gen(function* () {
     const ids = workloads.map(({ id }) => id)
     const isAsked = representation === "workload_labels_vulnerabilities"
-    const scores = yield* (yield* Ransomware).ofWorkloads(orgId, ids)
+    const managed = workloads.filter(({ agent }) => agent !== null).map(({ id }) => id)
+    const scores = managed.length > 0 ? yield* (yield* Ransomware).ofWorkloads(orgId, managed) : undefined
     const scanned = isAsked || isAlone ? yield* (yield* VulnerabilityReports).ofWorkloads(orgId, ids) : undefined
-    return (record) => {
-      const found = scanned?.get(record.href)
-      return {
-        ...record,
-        riskSummary: { ransomware: scores.get(record.href) ?? null },
-        ...(found && (isAsked || found.findings.length > 0) && presentVulnerabilities(record.href, found))
-      }
+    return (id) => {
+      const [score, found] = [scores?.get(id), scanned?.get(id)]
+      const risks = score === undefined ? unscored : { riskSummary: { ransomware: score } }
+      return found && (isAsked || found.findings.length > 0)
+        ? { ...risks, ...presentVulnerabilities(id, found) }
+        : risks
     }
   })

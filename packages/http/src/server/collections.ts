@@ -3,6 +3,7 @@ import type { EngineError } from "@firebreak/core"
 import { Predicate, Stream } from "effect"
 import type { Listing, Reply } from "../operations/Operation.js"
 import type { Place } from "../wire/hrefs.js"
+import { JsonBytes } from "../wire/JsonBytes.js"
 
 export const isListing = (value: unknown): value is Listing<unknown> =>
   Predicate.hasProperty(value, "items") && Array.isArray(value.items)
@@ -22,6 +23,7 @@ export const piecesOf = (
     Stream.map((items) => {
       const rendered = reply.render({ ...page, items: [...items] }, place)
       if (HttpServerResponse.isServerResponse(rendered)) throw new Error("A collection must be written as JSON")
-      return JSON.stringify(rendered.json).slice(1, -1)
+      const { json } = rendered
+      return (json instanceof JsonBytes ? json.toString() : JSON.stringify(json)).slice(1, -1)
     })
   )

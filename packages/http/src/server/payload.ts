@@ -1,5 +1,6 @@
 import type { HttpServerRequest } from "@effect/platform"
 import { Effect, Either, Stream } from "effect"
+import { joined } from "../wire/JsonBytes.js"
 import { type ApiError, apiError, invalidInput } from "./ApiError.js"
 
 export const maxBodyBytes = 32 * 1024 * 1024
@@ -30,9 +31,7 @@ export const readBytes = (request: HttpServerRequest.HttpServerRequest): Effect.
       Effect.mapError(unreadable)
     )
     if (total > maxBodyBytes) return yield* tooLarge()
-    const bytes = new Uint8Array(total)
-    chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0)
-    return bytes
+    return joined(chunks)
   })
 }
 

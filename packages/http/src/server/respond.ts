@@ -1,12 +1,21 @@
 import { HttpServerResponse } from "@effect/platform"
+import { Stream } from "effect"
 import type { Rendered } from "../operations/Operation.js"
+import { JsonBytes } from "../wire/JsonBytes.js"
 import type { ApiError } from "./ApiError.js"
 
-/** The type has no charset suffix, because Terraform fails the call when it has one. */
-export const respond = (status: number, { json, headers = {} }: Rendered): HttpServerResponse.HttpServerResponse =>
-  json === undefined
-    ? HttpServerResponse.empty({ status, headers })
-    : HttpServerResponse.text(JSON.stringify(json), { status, headers, contentType: "application/json" })
+/** It has no charset suffix, because Terraform fails the call when it has one. */
+const contentType = "application/json"
+
+export const respond = (status: number, { json, headers = {} }: Rendered): HttpServerResponse.HttpServerResponse => {
+  if (json === undefined) return HttpServerResponse.empty({ status, headers })
+  const options = { status, headers, contentType }
+  if (!(json instanceof JsonBytes)) return HttpServerResponse.text(JSON.stringify(json), options)
+  const chunks = json.gathered()
+  return chunks.length === 1 && chunks[0] !== undefined
+    ? HttpServerResponse.uint8Array(chunks[0], options)
+    : HttpServerResponse.stream(Stream.fromIterable(chunks), { ...options, contentLength: json.length })
+}
 
 export const respondWithError = ({ status, problems, headers }: ApiError): HttpServerResponse.HttpServerResponse =>
   respond(status, { json: problems, ...(headers && { headers }) })

@@ -5,13 +5,14 @@ import { body, eachOf } from "../operations/body.js"
 import { BulkStatuses, Problems } from "../operations/bulk.js"
 import { collection, created, json, noContent, operation, org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"
+import { rememberedCollection } from "../operations/remembered.js"
 import { resourceApi } from "../operations/resource.js"
-import { exposureFilterNames, Representation } from "../ransomware/workload-risks.js"
+import { exposureFilterNames, Representation, type Risks } from "../ransomware/workload-risks.js"
 import { LegacyMode } from "../wire/aliases.js"
 import { OptionalText } from "../wire/common.js"
 import { href, NestedHref } from "../wire/forms.js"
 import { interfaceEchoes, WorkloadBody, workloadEchoes, WorkloadKeyRef } from "./bodies.js"
-import { InterfaceRecord, WorkloadRecord } from "./record.js"
+import { InterfaceRecord, presentWorkload, type ShownWorkload, WorkloadRecord } from "./record.js"
 
 const path = `${org}/workloads` as const
 
@@ -28,23 +29,32 @@ const WorkloadQuery = Schema.extend(
 const workloads = list(WorkloadId, { min: 1, max: limits.bulkItems })
 const keys = Schema.optional(list(Schema.String))
 
+const plain = resourceApi({
+  path,
+  nouns: ["a workload", "workloads"],
+  id: WorkloadId,
+  query: query(WorkloadQuery, {
+    ...exposureFilterNames,
+    lastHeartbeatFrom: "last_heartbeat_on[gte]",
+    lastHeartbeatTo: "last_heartbeat_on[lte]",
+    venType: "ven.ven_type",
+    activePceFqdn: "agent.active_pce_fqdn",
+    syncState: "security_policy_sync_state",
+    updateMode: "security_policy_update_mode"
+  }),
+  input: WorkloadBody,
+  echoes: workloadEchoes,
+  record: WorkloadRecord
+})
+
 export const workloadsApi = {
-  ...resourceApi({
-    path,
-    nouns: ["a workload", "workloads"],
-    id: WorkloadId,
-    query: query(WorkloadQuery, {
-      ...exposureFilterNames,
-      lastHeartbeatFrom: "last_heartbeat_on[gte]",
-      lastHeartbeatTo: "last_heartbeat_on[lte]",
-      venType: "ven.ven_type",
-      activePceFqdn: "agent.active_pce_fqdn",
-      syncState: "security_policy_sync_state",
-      updateMode: "security_policy_update_mode"
-    }),
-    input: WorkloadBody,
-    echoes: workloadEchoes,
-    record: WorkloadRecord
+  ...plain,
+  list: operation({
+    ...plain.list,
+    reply: rememberedCollection(WorkloadRecord, {
+      keyOf: ({ workload }: { readonly workload: ShownWorkload; readonly risks: Risks }) => workload.id,
+      present: ({ workload, risks }) => ({ ...presentWorkload(workload), ...risks })
+    })
   }),
   get: operation({
     method: "GET",

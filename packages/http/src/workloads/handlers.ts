@@ -9,7 +9,7 @@ import { fromLegacyMode } from "../wire/aliases.js"
 import type { Place } from "../wire/hrefs.js"
 import { interfacesApi, workloadsApi } from "./api.js"
 import { fieldsOf, missingName, patchFrom, type WorkloadBody } from "./bodies.js"
-import { presentInterfaces, presentWorkload, presentWorkloadInFull, type ShownWorkload } from "./record.js"
+import { presentInterfaces, presentWorkloadInFull, type ShownWorkload } from "./record.js"
 
 const use = <A>(call: (service: Workloads) => Handled<A>): Handled<A> => Effect.flatMap(Workloads, call)
 
@@ -25,8 +25,8 @@ const list: Handler<typeof workloadsApi.list> = (call) => {
     })
   ).pipe(
     Effect.flatMap((page) =>
-      Effect.map(risksOf(call.orgId, page.items, { representation }), (withRisks) =>
-        mapPage(page, (workload) => withRisks(presentWorkload(workload)))
+      Effect.map(risksOf(call.orgId, page.items, { representation }), (riskOf) =>
+        mapPage(page, (workload) => ({ workload, risks: riskOf(workload.id) }))
       )
     )
   )
@@ -48,9 +48,9 @@ export const workloads = implement("workloads", workloadsApi, {
   get: ({ orgId, params, query: { staged, representation } }) =>
     Effect.gen(function* () {
       const workload = yield* use(({ get }) => get(orgId, params.id))
-      const withRisks = yield* risksOf(orgId, [workload], { representation, isAlone: true })
+      const riskOf = yield* risksOf(orgId, [workload], { representation, isAlone: true })
       const stagedPolicy = staged ? yield* (yield* Agents).stagedPolicy(orgId, params.id) : undefined
-      return { ...withRisks(presentWorkloadInFull(workload)), stagedPolicy }
+      return { ...presentWorkloadInFull(workload), ...riskOf(workload.id), stagedPolicy }
     }),
   create: ({ orgId, body, clientCompat }) =>
     Effect.flatMap(creation(body, clientCompat), (input) => use(({ create }) => create(orgId, input))).pipe(

@@ -1,0 +1,50 @@
+import { Recent } from "@firebreak/core/schemas"
+import { Predicate, type Schema } from "effect"
+import type { Place } from "../wire/hrefs.js"
+import { JsonBytes } from "../wire/JsonBytes.js"
+import { collection, countHeaders, json, type Listing, type Reply } from "./Operation.js"
+
+/** Compares plain data. What both sides share is not looked into, and they mostly share nearly everything. */
+const isSame = (a: unknown, b: unknown): boolean => {
+  if (a === b) return true
+  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, i) => isSame(item, b[i]))
+  if (!Predicate.isRecord(a) || !Predicate.isRecord(b)) return false
+  let fields = 0
+  for (const name in a) {
+    if (a[name] !== b[name] && !isSame(a[name], b[name])) return false
+    if (a[name] !== undefined) fields++
+  }
+  for (const name in b) if (b[name] !== undefined) fields--
+  return fields === 0
+}
+
+interface Written<A> {
+  readonly item: A
+  readonly place: Place
+  readonly bytes: JsonBytes
+}
+
+/**
+ * A collection that keeps the bytes of the items that it has lately written. They are used again only for an equal item
+ * in the same place, so nothing needs invalidating. Items are plain data, and `present` reads nothing else.
+ */
+export const rememberedCollection = <A, R, I>(
+  record: Schema.Schema<R, I>,
+  { keyOf, present }: { readonly keyOf: (item: A) => string; readonly present: (item: A) => R }
+): Reply<Listing<A>> => {
+  const one = json(record)
+  const written = new Recent<string, Written<A>>()
+  const bytesOf = (item: A, place: Place): JsonBytes => {
+    const known = written.get(keyOf(item))
+    if (known !== undefined && isSame(known.place, place) && isSame(known.item, item)) return known.bytes
+    const bytes = JsonBytes.of(one.render(present(item), place).json)
+    return written.set(keyOf(item), { item, place, bytes }).bytes
+  }
+  return {
+    ...collection(record),
+    render: (page, { orgId, version }) => {
+      const place = { orgId, version }
+      return { json: JsonBytes.list(page.items.map((item) => bytesOf(item, place))), headers: countHeaders(page) }
+    }
+  }
+}

@@ -1,0 +1,57 @@
+const [encoder, decoder] = [new TextEncoder(), new TextDecoder()]
+const [openList, comma, closeList] = [encoder.encode("["), encoder.encode(","), encoder.encode("]")]
+
+/** JSON that is already encoded. Its chunks may be shared by any number of responses, so nothing may change them. */
+export class JsonBytes {
+  private constructor(readonly chunks: ReadonlyArray<Uint8Array>) {}
+
+  static of(json: unknown): JsonBytes {
+    return new JsonBytes([encoder.encode(JSON.stringify(json))])
+  }
+
+  static list(items: ReadonlyArray<JsonBytes>): JsonBytes {
+    const chunks: Array<Uint8Array> = [openList]
+    for (const [index, item] of items.entries()) {
+      if (index > 0) chunks.push(comma)
+      for (const chunk of item.chunks) chunks.push(chunk)
+    }
+    chunks.push(closeList)
+    return new JsonBytes(chunks)
+  }
+
+  /** An object that has at least one field, with one more after those. */
+  static withField(object: unknown, name: string, value: JsonBytes): JsonBytes {
+    const opening = `${JSON.stringify(object).slice(0, -1)},${JSON.stringify(name)}:`
+    return new JsonBytes([encoder.encode(opening), ...value.chunks, encoder.encode("}")])
+  }
+
+  get length(): number {
+    return this.chunks.reduce((sum, { length }) => sum + length, 0)
+  }
+
+  /** The same bytes in few chunks. Short ones are joined, and long ones stay shared. */
+  gathered(): Array<Uint8Array> {
+    const gathered: Array<Uint8Array> = []
+    let short: Array<Uint8Array> = []
+    for (const chunk of this.chunks) {
+      if (chunk.length < longChunkBytes) short.push(chunk)
+      else {
+        gathered.push(joined(short), chunk)
+        short = []
+      }
+    }
+    return [...gathered, joined(short)]
+  }
+
+  toString(): string {
+    return decoder.decode(joined(this.chunks))
+  }
+}
+
+const longChunkBytes = 16_384
+
+export const joined = (chunks: ReadonlyArray<Uint8Array>): Uint8Array => {
+  const bytes = new Uint8Array(chunks.reduce((sum, { length }) => sum + length, 0))
+  chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0)
+  return bytes
+}
