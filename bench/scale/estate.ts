@@ -1,10 +1,21 @@
 import { constants, cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { type BulkResult, createEngine, type Engine, firstOrg, limits, type WorkloadId } from "@firebreak/core"
+import {
+  type BulkResult,
+  createEngine,
+  type Engine,
+  firstOrg,
+  limits,
+  onBehalfOf,
+  systemCaller,
+  type WorkloadId
+} from "@firebreak/core"
 import { sqliteStorage } from "@firebreak/storage-sqlite"
 import { buildEstateOn, type Estate, generateEstate } from "@firebreak/testing"
-import { Array as Arr, Record } from "effect"
+import { Array as Arr, Effect, Either, Record, Runtime, Schema } from "effect"
+import { Store } from "../../packages/core/src/catalog/Store.js"
+import { pair, type Pairing, PairingRequest } from "../../packages/core/src/pairing/pair.js"
 
 export interface Credentials {
   readonly authUsername: string
@@ -47,6 +58,14 @@ const withRiskyRules = (estate: Estate): Estate => ({
   }
 })
 
+const parsePairing = Schema.decodeSync(PairingRequest)
+
+/** Pairs hosts as the agent protocol does, but in one transaction, which is several times as quick. */
+const pairAll = (engine: Engine, hosts: ReadonlyArray<typeof PairingRequest.Encoded>): Promise<Array<Pairing>> =>
+  Effect.flatMap(Store, ({ transact }) =>
+    transact(firstOrg, (tx) => Either.all(hosts.map((host) => pair(tx, parsePairing(host), "localhost"))))
+  ).pipe(onBehalfOf(systemCaller), Runtime.runPromise(engine.runtime))
+
 /** An application has 900 workloads in 36 label sets. Every fifth workload pairs an agent, as a real host would. */
 const build = async (folder: string, size: number): Promise<void> => {
   const shape = { workloads: size, rules: Math.round(size * 0.08), apps: Math.ceil(size / 900), managed: 1 }
@@ -61,7 +80,7 @@ const build = async (folder: string, size: number): Promise<void> => {
       interfaces: Arr.ensure(address).map((text, number) => ({ name: `eth${number}`, address: text }))
     },
     name: hostname,
-    labels: Object.entries(labels).map((pair) => ids.label(pair.join("="))),
+    labels: Object.entries(labels).map(([key, value]) => ids.label(`${key}=${value}`)),
     externalDataSet: "cmdb",
     externalDataReference: referenceOf(index)
   }))
@@ -73,10 +92,9 @@ const build = async (folder: string, size: number): Promise<void> => {
   }
   const profile = await engine.pairingProfiles.create(firstOrg, { enforcementModeLock: false })
   const { activationCode } = await engine.pairingProfiles.createKey(firstOrg, profile.id)
-  const agents = []
-  for (const { facts } of hosts.filter((_, index) => index % 5 === 0)) {
-    agents.push(await engine.agentProtocol.pair({ activationCode, ...facts }))
-  }
+  const agents: Array<Pairing> = []
+  const paired = hosts.filter((_, index) => index % 5 === 0).map(({ facts }) => ({ activationCode, ...facts }))
+  for (const batch of Arr.chunksOf(paired, limits.bulkItems)) agents.push(...(await pairAll(engine, batch)))
   await engine.close()
   writeFileSync(join(folder, "roster.json"), JSON.stringify({ workloads, agents } satisfies Roster))
 }

@@ -7,8 +7,8 @@ import { startFirebreak } from "./servers.js"
 
 const org = "/api/v2/orgs/1"
 
-/** The server asks for a heartbeat every five minutes. These agents are five times as eager. */
-const heartbeatSeconds = 60
+/** This is what the server asks for. In a shorter run the agents hurry, so that each is heard. */
+const heartbeatSeconds = 300
 const provisionSeconds = 60
 const bulkSeconds = 20
 
@@ -82,9 +82,11 @@ export const load: Benchmark = async ({ workloads: size, keep, seconds }) => {
   }
   await server.process.ask("watchStalls")
   const [cpuBefore, began] = [await server.process.ask("cpuMicroseconds"), performance.now()]
-  clients.every(heartbeatSeconds / agents.length, (n) => heartbeat(clients, Arr.unsafeGet(agents, n % agents.length)))
-  clients.every(0.02, (n) => clients.call("read", `${org}/workloads/${workloads[(n * 7919) % size]}`))
-  clients.every(0.5, (n) => clients.call("query", `${org}/${queries[n % queries.length]}`))
+  clients.every(Math.min(heartbeatSeconds, seconds) / agents.length, (n) =>
+    heartbeat(clients, Arr.unsafeGet(agents, n % agents.length))
+  )
+  clients.every(0.05, (n) => clients.call("read", `${org}/workloads/${workloads[(n * 7919) % size]}`))
+  clients.every(1, (n) => clients.call("query", `${org}/${queries[n % queries.length]}`))
   clients.every(bulkSeconds, (n) => sync(clients, roster, n))
   clients.every(provisionSeconds, (n) => provision(clients, n))
   // Each sample is taken just before a provision, so that all find the server in the same state.

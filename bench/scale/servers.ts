@@ -10,6 +10,7 @@ export interface Call {
   readonly json?: unknown
   /** Whether the body is kept. Otherwise it is only counted. */
   readonly keep?: boolean
+  /** For a call that waits, which has a connection of its own. */
   readonly signal?: AbortSignal
 }
 
@@ -27,9 +28,12 @@ export interface Server {
 }
 
 const callerOf = (port: number): Server["call"] => {
-  const agent = new Agent({ keepAlive: true, timeout: 60_000, maxFreeSockets: 10_000 })
+  // Short calls share a pool, as behind a proxy, and their times include any wait for it.
+  const pool = new Agent({ keepAlive: true, timeout: 60_000, maxSockets: 128 })
+  const waits = new Agent({ keepAlive: true, timeout: 60_000, maxFreeSockets: Infinity })
   return (path, { method = "GET", as = apiKey, headers = {}, json, keep = false, signal } = {}) =>
     new Promise((resolve, reject) => {
+      const agent = signal === undefined ? pool : waits
       const auth = `${as.authUsername}:${as.secret}`
       request({ host: "127.0.0.1", port, agent, method, path, auth, headers, signal }, (response) => {
         const { statusCode: status = 0 } = response
