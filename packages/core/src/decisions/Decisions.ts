@@ -4,6 +4,9 @@ import { formatAddress } from "../addresses/address.js"
 import { type Read, Store } from "../catalog/Store.js"
 import type { Reading } from "../catalog/Transaction.js"
 import { InvalidInput, type Refusal } from "../errors.js"
+import { appliedRulesKind } from "../host-policy/model.js"
+import { prepareRules } from "../host-policy/resolve.js"
+import { isStaged } from "../host-policy/staging.js"
 import { type AtVersion, readAt, withoutVersion } from "../provisioning/history.js"
 import type { Ruled } from "../resources/Resource.js"
 import { ServerIdentity } from "../runtime/ServerIdentity.js"
@@ -56,15 +59,23 @@ const pairsBetween = (evaluator: Evaluator, source: Party, destination: Party): 
     pairsOf(distinctEnds(evaluator, from), distinctEnds(evaluator, to))
   )
 
-const explain = ({ evaluator, question, pairs, asked }: Inquiry): Ruled<Explanation> => {
+const stagedNote = "The host has static policy, and keeps its former rules until what is staged for it is applied."
+
+/** Only static hosts need the rules resolved, to tell whether any are staged. */
+const prepareStaging = ({ reading: { view } }: Inquiry): Effect.Effect<void> =>
+  view.table(appliedRulesKind).size === 0 ? Effect.void : prepareRules(view)
+
+const explain = ({ reading, evaluator, question, pairs, asked }: Inquiry): Ruled<Explanation> => {
   if (asked === null) return invalid("proto", "is required, unless a `service` is given")
   const judgement = judgeAll(evaluator, pairs, asked, question)
   const about = (direction: Direction): EndExplanation => {
-    const { address, identity } = direction === "outbound" ? judgement.source : judgement.destination
+    const { address, identity, workload, mode } = direction === "outbound" ? judgement.source : judgement.destination
     const rules = identity === null ? [] : decidingRules(evaluator, judgement, direction)
+    const reason = reasonFor(judgement, direction, rules)
+    const isBehind = workload !== null && mode !== null && mode !== "idle" && isStaged(reading.view, workload)
     return {
       verdict: judgement[direction],
-      reason: reasonFor(judgement, direction, rules),
+      reason: isBehind ? `${reason} ${stagedNote}` : reason,
       rules: rules.map(referenceToRule),
       address: address === null ? null : formatAddress(address)
     }
@@ -147,7 +158,7 @@ export class Decisions extends Effect.Service<Decisions>()("firebreak/Decisions"
     return {
       /** The verdict of each end and of the whole, with the reasons. Of a service, the part that fares worst is judged. */
       explain: (orgId: OrgId, question: Question & AtVersion): Read<Explanation, Refusal> =>
-        Effect.flatMap(inquire(orgId, question), explain),
+        Effect.flatMap(Effect.tap(inquire(orgId, question), prepareStaging), explain),
 
       /** The rules that match on paper, whatever the hosts' modes and states. Traffic that is left open is not tested. */
       matchingRules: (orgId: OrgId, input: Question & AtVersion): Read<MatchedRules, Refusal> =>

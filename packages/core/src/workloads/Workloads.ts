@@ -15,7 +15,15 @@ import { parse } from "../schema/parse.js"
 import { Leases } from "../storage/Leases.js"
 import { Presence } from "../storage/Presence.js"
 import { prepareExposureFilters } from "../vulnerabilities/filters.js"
-import { relabel, type Relabelling, resolveKey, updateWorkload, WorkloadKey, type WorkloadPatch } from "./edits.js"
+import {
+  relabel,
+  type Relabelling,
+  resolveKey,
+  settleEdits,
+  updateWorkload,
+  WorkloadKey,
+  type WorkloadPatch
+} from "./edits.js"
 import { type Workload, type WorkloadId, type WorkloadInput, WorkloadInterface } from "./model.js"
 import { workloads } from "./resource.js"
 
@@ -82,7 +90,10 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
 
     const edit = (orgId: OrgId, event: string, id: WorkloadId, patch: WorkloadPatch) =>
       store.write(orgId, { permission, event }, (tx) =>
-        Either.map(updateWorkload(tx, id, patch), (workload) => workloads.show(tx, workload))
+        Either.map(updateWorkload(tx, id, patch), (workload) => {
+          settleEdits(tx, [id])
+          return workloads.show(tx, workload)
+        })
       )
 
     return {
@@ -105,7 +116,8 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
           event: "workloads.bulk_update",
           parse: parseUpdate,
           apply: (tx, { workload, patch }) =>
-            Either.flatMap(resolveKey(tx, workload), (id) => Either.map(updateWorkload(tx, id, patch), () => id))
+            Either.flatMap(resolveKey(tx, workload), (id) => Either.map(updateWorkload(tx, id, patch), () => id)),
+          conclude: settleEdits
         }),
 
       bulkDelete: (orgId: OrgId, keys: ReadonlyArray<WorkloadKey>): Bulk =>

@@ -23,6 +23,7 @@ export type WorkloadPatch = WorkloadFields | ((current: Workload) => WorkloadFie
 
 const parseStatus = parse(Schema.UndefinedOr(AgentStatus))
 
+/** `settleEdits` must follow the last of a transaction's updates. */
 export const updateWorkload = (tx: Transaction, id: WorkloadId, patch: WorkloadPatch): Ruled<Workload> =>
   Either.gen(function* () {
     const given = Predicate.isFunction(patch) ? patch(yield* workloads.findWritable(tx, id)) : patch
@@ -30,11 +31,18 @@ export const updateWorkload = (tx: Transaction, id: WorkloadId, patch: WorkloadP
     const { agentStatus, ...fields } = given
     const status = yield* Either.mapLeft(parseStatus(agentStatus), under("agentStatus"))
     const workload = yield* workloads.update(tx, id, fields)
-    settleApplied(tx, workload)
     // An unmanaged workload is as good as resumed, and clients send `active` for it with everything else.
     const isMoot = status === undefined || (status === "active" && workload.agent === null)
     return isMoot ? workload : yield* setAgentStatus(tx, workload, status)
   })
+
+/** Hosts that become static together keep rules that hold each other's new labels and addresses. */
+export const settleEdits = (tx: Transaction, ids: Iterable<WorkloadId>): void => {
+  for (const id of ids) {
+    const workload = tx.view.table(workloadKind).get(id)
+    if (workload !== undefined) settleApplied(tx, workload)
+  }
+}
 
 /** Names a workload by its id, or by its key in another system. */
 export const WorkloadKey = Schema.Union(WorkloadId, Schema.Struct(externalData))
@@ -79,4 +87,5 @@ export const relabel = (tx: Transaction, input: Relabelling): Ruled<void> =>
         return { labels: [...kept.map((label) => label.id), ...labels] }
       })
     }
+    settleEdits(tx, ids)
   })

@@ -277,6 +277,36 @@ describe("static policy", () => {
     expect(await eventsOf(api, "workloads.apply_policy")).toHaveLength(1)
   })
 
+  it("is named by explain for as long as any is staged", async () => {
+    const { api, web, db } = await withStaticHost()
+    const question = search({ src_workload: db.href, dst_workload: web.href, protocol: 6, port: 443 })
+    const namedAt = async () => {
+      const explanation = await api.read(`${org}/analysis/explain?${question}`)
+      return ["outbound", "inbound"].filter((end) => explanation[end].reason.includes("staged"))
+    }
+    expect(await namedAt()).toEqual(["inbound"])
+    await api.create(`${org}/workloads/apply_policy`, { workloads: refs(web.href) })
+    expect(await namedAt()).toEqual([])
+  })
+
+  it.each([
+    ["set_labels", (workloads, labels) => ({ workloads, labels, delete_existing_keys: [] })],
+    ["bulk_update", (workloads, labels) => workloads.map((workload) => ({ ...workload, labels }))]
+  ])("lets hosts that %s makes static together reach each other", async (route, bodyOf) => {
+    const { api, prod, db, laptop } = await withFleet()
+    await api.update(`${draft}/firewall_settings`, { static_policy_scopes: [[{ label: prod }]] })
+    await api.drafted("rule_sets", "prod", { scopes: [[{ label: prod }]], rules: [rule] })
+    await api.provision()
+    const answer = await api.send("PUT", `${org}/workloads/${route}`, bodyOf(refs(db.href, laptop.href), [prod]))
+    expect(answer.status).toBeLessThan(300)
+    for (const host of [db, laptop]) {
+      const { address_sets: sets } = await host.read("/policy")
+      expect(sets.map(({ addresses }) => addresses)).toContainEqual(["10.0.0.1", "10.0.1.1", "10.0.2.1"])
+    }
+    await laptop.beat(hostOf("laptop", "10.0.2.2"))
+    expect(await api.found(`${org}/workloads`, { security_policy_sync_state: "staged" })).toHaveLength(3)
+  })
+
   const triggers = {
     "after tampering": ({ web }) => web.beat({ faults: [{ type: "tampering" }] }),
     "on leaving the scope": ({ api, web }) => api.update(web.href, { labels: [] }),
