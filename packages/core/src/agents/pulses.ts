@@ -1,5 +1,6 @@
 import { Effect, Option, Schema } from "effect"
 import type { StorageError } from "../errors.js"
+import { decodeStored } from "../schema/guard.js"
 import type { OrgId } from "../schema/ids.js"
 import type { Presence } from "../storage/Presence.js"
 import type { AgentId } from "./model.js"
@@ -32,10 +33,11 @@ const Stored = Schema.Tuple(
   Schema.NullOr(Schema.Number),
   Schema.NullOr(Schema.Tuple(Schema.String, Schema.Number))
 )
-const decodeStored = Schema.decodeUnknownOption(Schema.parseJson(Stored))
+const decodeTuple = decodeStored(Stored)
+const decodeText = Option.liftThrowable((text: string) => decodeTuple(JSON.parse(text)))
 
 const decode = (text: string | null): Pulse | undefined => {
-  const stored = Option.getOrUndefined(decodeStored(text))
+  const stored = text === null ? undefined : Option.getOrUndefined(decodeText(text))
   if (stored === undefined) return undefined
   const [atMillis, uptimeSeconds, firewallRuleCount, applied] = stored
   return {
