@@ -38,8 +38,10 @@ export const listen = ({ host, port }: ServeFlags, tls: Tls | null): Effect.Effe
         ? http.createServer({ keepAliveTimeout }, onRequest)
         : https.createServer({ keepAliveTimeout, cert: tls.cert, key: tls.key }, onRequest)
 
+    // Thousands of agents connect at once after a restart, and Node's default queue holds 511.
+    const backlog = 4096
     yield* Effect.acquireRelease(
-      attempt(`listen on ${host} port ${port}`, () => once(server.listen(port, host), "listening")),
+      attempt(`listen on ${host} port ${port}`, () => once(server.listen({ port, host, backlog }), "listening")),
       () => Effect.sync(() => server.close().closeAllConnections())
     )
 
