@@ -32,6 +32,10 @@ describe("the examples", () => {
     expect(await linesFrom("mount")).toEqual(["admin: created /orgs/1/labels/1", "read_only: refused with 403"])
   })
 
+  it("test a state machine", async () => {
+    expect(await linesFrom("state-machine")).toEqual(["Drafts, provisions, reverts and restores follow the model"])
+  })
+
   it("simulate agents", async () => {
     expect(await linesFrom("agent-simulator")).toEqual([
       "Before db-1 syncs, tcp/5432 fails: out allowed, in blocked",

@@ -1,13 +1,11 @@
 import { buildEstateOn } from "@firebreak/testing"
-import { Effect, FastCheck as fc, Layer, Predicate } from "effect"
+import { arbitraries as any, judge, searchSettings } from "@firebreak/testing/properties"
+import { Effect, FastCheck as fc, Layer, Predicate, Record, String as Text } from "effect"
 import { describe, expect, it } from "vitest"
-import { verdictUnder } from "../../../../test-support/host-policy.js"
 import { createEngine, firstOrg as org, memoryStorage, ServerIdentity } from "../../src/index.js"
-import * as any from "../decisions/arbitraries.js"
 
 // A longer search: FIREBREAK_SEED=7 FIREBREAK_EFFORT=20 npx vitest run host-policy
-const seed = Number(process.env.FIREBREAK_SEED ?? 1)
-const effort = Number(process.env.FIREBREAK_EFFORT ?? 1)
+const { seed, effort } = searchSettings()
 
 const provide = Layer.succeed(ServerIdentity, { fqdn: "pce", endpoints: [{ address: "192.0.2.1", port: 82 }] })
 
@@ -32,10 +30,16 @@ const policiesOf = async (engine) => {
   return new Map(await Promise.all(items.map(async ({ id }) => [id, await engine.agents.policy(org, id)])))
 }
 
+/** A policy with its fields spelled as an agent gets them. */
+const asSent = (policy) =>
+  JSON.parse(JSON.stringify(policy), (_, value) =>
+    Predicate.isRecord(value) ? Record.mapKeys(value, Text.camelToSnake) : value
+  )
+
 /** Puts each question to `explain` and to the two hosts' policies, and gives the pairs of verdicts. */
 const compare = async (engine, questions) => {
   const { items } = await engine.workloads.list(org)
-  const policies = await policiesOf(engine)
+  const policies = new Map([...(await policiesOf(engine))].map(([id, policy]) => [id, asSent(policy)]))
   const decide = await engine.decisions.decider(org)
   const seen = []
   for (const { from, to, flow } of questions) {
@@ -47,7 +51,7 @@ const compare = async (engine, questions) => {
     // A host reaches itself over loopback, which its agent passes without an entry.
     if (out !== undefined && out === into) continue
     const verdictAt = (id, direction, { address }) =>
-      policies.has(id) ? verdictUnder(policies.get(id), direction, address, flow) : null
+      (policies.has(id) && judge(policies.get(id), direction, address, flow)?.verdict) || null
     const applied = [verdictAt(out, "outbound", destination), verdictAt(into, "inbound", source)]
     const { outbound, inbound } = await engine.decisions.explain(org, { source, destination, ...flow })
     expect(applied, JSON.stringify({ source, destination, flow })).toEqual([outbound.verdict, inbound.verdict])

@@ -1,12 +1,10 @@
 import { buildEstateOn } from "@firebreak/testing"
+import { arbitraries as any, naive, searchSettings } from "@firebreak/testing/properties"
 import { FastCheck as fc } from "effect"
 import { describe, expect, it } from "vitest"
 import { createEngine, firstOrg as org } from "../../src/index.js"
-import * as any from "../decisions/arbitraries.js"
-import * as naive from "../decisions/naive.js"
 
-const seed = Number(process.env.FIREBREAK_SEED ?? 1)
-const effort = Number(process.env.FIREBREAK_EFFORT ?? 1)
+const { seed, effort } = searchSettings()
 const pick = (...values) => fc.constantFrom(...values)
 
 /** Adds twins of some workloads, since the analyses work on groups of hosts that policy cannot tell apart. */

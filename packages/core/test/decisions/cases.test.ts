@@ -1,7 +1,7 @@
+import { naive } from "@firebreak/testing/properties"
 import { afterAll, describe, expect, it } from "vitest"
 import { addressOf, decisionCases, loadDecisionCases } from "../../../../test-support/decision-cases.js"
 import { createEngine, firstOrg } from "../../src/index.js"
-import * as naive from "./naive.js"
 
 const engine = await createEngine()
 const { ids, activate } = await loadDecisionCases(engine)

@@ -1,13 +1,11 @@
 import { buildEstateOn } from "@firebreak/testing"
+import { arbitraries as any, naive, searchSettings } from "@firebreak/testing/properties"
 import { Effect, FastCheck as fc, Layer, Predicate, Struct } from "effect"
 import { describe, expect, it } from "vitest"
 import { createEngine, firstOrg as org, memoryStorage } from "../../src/index.js"
-import * as any from "./arbitraries.js"
-import * as naive from "./naive.js"
 
 // A longer search: FIREBREAK_SEED=7 FIREBREAK_EFFORT=20 npx vitest run --testTimeout 0 properties
-const seed = Number(process.env.FIREBREAK_SEED ?? 1)
-const effort = Number(process.env.FIREBREAK_EFFORT ?? 1)
+const { seed, effort } = searchSettings()
 
 /** Checks a property on engines that hold random estates. `open` starts another engine on the same storage. */
 const forEstates = (runs, extra, check) =>

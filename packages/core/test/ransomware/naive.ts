@@ -1,6 +1,6 @@
+import { naive } from "@firebreak/testing/properties"
 // The ransomware and exposure figures, worked out by asking the naive evaluator about every source in turn.
 import { anyIpList } from "../../src/index.js"
-import { decide } from "../decisions/naive.js"
 
 /** One address from each stretch that the generated IP lists and virtual services tell apart. */
 const ipv4 = [
@@ -24,7 +24,7 @@ const strangers = (world, addresses) =>
 const endsOf = ({ id, addresses }) =>
   addresses.length === 0 ? [{ workload: id }] : addresses.map(({ address }) => ({ workload: id, address }))
 
-const inbound = (world, source, host, flow) => decide(world, source, endsOf(host)[0], [flow])[0].inbound
+const inbound = (world, source, host, flow) => naive.decide(world, source, endsOf(host)[0], [flow])[0].inbound
 
 const modeOf = ({ agent, enforcementMode }) => (agent.status === "suspended" ? "idle" : enforcementMode)
 

@@ -1,16 +1,14 @@
 import { buildEstateOn } from "@firebreak/testing"
+import { arbitraries as any, naive as evaluator, searchSettings } from "@firebreak/testing/properties"
 import { DateTime, FastCheck as fc, Iterable, Struct } from "effect"
 import { describe, expect, it } from "vitest"
 import { createEngine } from "../../src/index.js"
 import { periodsOf } from "../../src/ransomware/history.js"
-import * as any from "../decisions/arbitraries.js"
-import { readWorld } from "../decisions/naive.js"
 import { org, refusal, start, tcp } from "../fixtures.js"
 import * as naive from "./naive.js"
 
 // A longer search: FIREBREAK_SEED=7 FIREBREAK_EFFORT=20 npx vitest run --testTimeout 0 core/test/ransomware
-const seed = Number(process.env.FIREBREAK_SEED ?? 1)
-const effort = Number(process.env.FIREBREAK_EFFORT ?? 1)
+const { seed, effort } = searchSettings()
 
 const risky = (name, servicePorts, severity, category, ...osPlatforms) => ({
   name,
@@ -31,7 +29,10 @@ const scanned = [tcp(80), tcp(81), { proto: 17, port: 68 }].map(({ proto, port }
 const expectRounded = (actual, exact) => expect(Math.abs(actual - exact)).toBeLessThan(0.005_001)
 
 const compareWithNaive = async (engine, seen) => {
-  const [active, draft] = [await readWorld(engine, org, "active"), await readWorld(engine, org, "draft")]
+  const [active, draft] = [
+    await evaluator.readWorld(engine, org, "active"),
+    await evaluator.readWorld(engine, org, "draft")
+  ]
   const ids = active.workloads.map(({ id }) => id)
   const scores = await engine.ransomware.ofWorkloads(org, ids)
   const exposures = await engine.vulnerabilityReports.ofWorkloads(org, ids)

@@ -2,6 +2,7 @@ import { it } from "@effect/vitest"
 import { pgStorage } from "@firebreak/storage-pg"
 import { sqliteStorage } from "@firebreak/storage-sqlite"
 import { buildEstate } from "@firebreak/testing"
+import { searchSettings } from "@firebreak/testing/properties"
 import { Effect, Either, FastCheck as fc, Layer } from "effect"
 import ipaddr from "ipaddr.js"
 import { describe, expect } from "vitest"
@@ -23,8 +24,7 @@ import { keyOf, receiverKey, resolver } from "../../src/traffic/stored.js"
 import { formatSeconds } from "../../src/traffic/time.js"
 
 // A longer search: FIREBREAK_SEED=7 FIREBREAK_EFFORT=20 npx vitest run --testTimeout 0 traffic/properties
-const seed = Number(process.env.FIREBREAK_SEED ?? 1)
-const effort = Number(process.env.FIREBREAK_EFFORT ?? 1)
+const { seed, effort } = searchSettings()
 
 const workloads = {
   a: { labels: { role: "web", env: "prod" }, address: ["10.0.0.1", "2001:db8::1"] },

@@ -1,9 +1,9 @@
+import { judge } from "@firebreak/testing/properties"
 import { String as Text } from "effect"
 import { readFileSync } from "node:fs"
 import { expect, it } from "vitest"
 import { pairHost } from "../../../../test-support/agents.js"
 import { addressOf, decisionCases } from "../../../../test-support/decision-cases.js"
-import { verdictUnder } from "../../../../test-support/host-policy.js"
 import { at, draft, org, search, start } from "../support.js"
 
 const { estate } = JSON.parse(
@@ -88,12 +88,8 @@ it("decides the worked cases over HTTP, and gives the paired hosts policies that
 
     const verdictAt = async (own, direction, peer) =>
       agents.has(own)
-        ? verdictUnder(
-            inCamelCase(await agents.get(own).read("/policy")),
-            direction,
-            peer,
-            inCamelCase({ proto, ...flow })
-          )
+        ? (judge(await agents.get(own).read("/policy"), direction, peer, inCamelCase({ proto, ...flow }))?.verdict ??
+          null)
         : null
     if (agents.get(source) !== agents.get(destination)) {
       const applied = [

@@ -1,0 +1,48 @@
+// A property test of a state machine: random commands go to the REST API and to a model, and the two must agree.
+import { RequestFailed } from "@firebreak/http"
+import { createDouble } from "@firebreak/testing"
+import { follows, models } from "@firebreak/testing/properties"
+import { FastCheck as fc } from "effect"
+
+const isRefusal = (error: unknown): boolean => error instanceof RequestFailed && error.status < 500
+
+// The model knows one policy object: what its draft holds, what is pending, and what each version held.
+const property = follows(models.draft, async () => {
+  const { client, close } = await createDouble()
+  const find = async (pversion: string) =>
+    (await client.services.list({ params: { pversion }, query: { name: "Shop" } }))[0]
+
+  // Put the calls of your own integration here.
+  const call = async (command: Parameters<typeof models.draft.step>[1]): Promise<unknown> => {
+    const href = (await find("draft"))?.href
+    if (command === "provision") return client.provisioning.provision({ body: {} })
+    if (command === "revert") return client.provisioning.revertAll()
+    if (command === "delete") return client.services.delete(href ? { href } : { params: { id: 999 } })
+    if ("restore" in command) return client.provisioning.restore({ params: { pversion: command.restore } })
+    const body = { name: "Shop", service_ports: [{ proto: 6, port: command.write }] }
+    return href ? client.services.update({ href, body }) : client.services.create({ body })
+  }
+
+  return {
+    perform: (command) =>
+      call(command).then(
+        () => true,
+        (error: unknown) => (isRefusal(error) ? false : Promise.reject(error))
+      ),
+    observe: async () => {
+      const [draft, active] = [await find("draft"), await find("active")]
+      const portOf = (service: typeof draft) => service?.service_ports?.[0]?.port ?? null
+      return {
+        draft: draft?.update_type === "delete" ? null : portOf(draft),
+        pending: draft?.update_type ?? null,
+        active: portOf(active),
+        version: (await client.provisioning.version({ params: { pversion: "active" } })).version
+      }
+    },
+    close
+  }
+})
+
+// A failure is shrunk to the shortest sequence that still fails, and reported with its seed.
+await fc.assert(property, { seed: 1, numRuns: 8 })
+console.log("Drafts, provisions, reverts and restores follow the model")

@@ -1,0 +1,7 @@
+export { judge } from "../agents/firewall.js"
+export * as arbitraries from "./arbitraries/index.js"
+export * as models from "./models/index.js"
+export { follows, type Model, sequences, type Subject } from "./models/Model.js"
+export * as naive from "./naive/index.js"
+export { type Search, searchSettings } from "./search.js"
+export { simulate, SimulationFailed, type SimulationOptions } from "./simulation/simulate.js"

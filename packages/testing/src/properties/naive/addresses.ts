@@ -1,0 +1,78 @@
+import type { IpList, Question, Traffic, Workload } from "@firebreak/core"
+import { byId, type World } from "./world.js"
+
+export type Party = Pick<Question["source"], "workload" | "address">
+
+export interface End {
+  readonly workload: Workload | undefined
+  readonly address: string | null
+}
+
+export interface Pair {
+  readonly from: End
+  readonly to: End
+}
+
+const digits = (parts: ReadonlyArray<string>, radix: number, width: number): string =>
+  parts.map((part) => Number.parseInt(part, radix).toString(2).padStart(width, "0")).join("")
+
+const spell = (text: string): string => {
+  if (!text.includes(":")) return digits(text.split("."), 10, 8)
+  // A URL rewrites any IPv6 address as groups of hex digits.
+  const [head = "", tail = ""] = new URL(`http://[${text}]`).hostname
+    .slice(1, -1)
+    .split("::")
+    .map((half) => digits(half.match(/\w+/g) ?? [], 16, 16))
+  return head + tail.padStart(128 - head.length, "0")
+}
+
+const spelled = new Map<string, string>()
+
+/** An address as 32 or 128 binary digits, which sort as the addresses do. Parsing is slow, so each is kept. */
+const bits = (text: string): string => {
+  const known = spelled.get(text) ?? spell(text)
+  spelled.set(text, known)
+  return known
+}
+
+const sameFamily = (a: string, b: string): boolean => bits(a).length === bits(b).length
+
+/** `block` is an address or a CIDR block, or with `last` the start of a range. */
+export const inBlock = (address: string | null, block: string, last: string | null = null): boolean => {
+  const [first = "", prefix] = block.split("/")
+  if (address === null || !sameFamily(address, first)) return false
+  if (prefix !== undefined) return bits(address).startsWith(bits(first).slice(0, Number(prefix)))
+  return bits(first) <= bits(address) && bits(address) <= bits(last ?? first)
+}
+
+export const inList = (address: string | null, { ipRanges }: IpList): boolean => {
+  const holding = ipRanges.filter(({ fromIp, toIp }) => inBlock(address, fromIp, toIp))
+  return holding.length > 0 && !holding.some((range) => range.exclusion)
+}
+
+export const hasName = ({ fqdn }: Traffic, pattern: string): boolean => {
+  const expression = pattern.replace(/\.$/, "").replaceAll(".", "\\.").replaceAll("*", "[^.]*")
+  return fqdn !== undefined && new RegExp(`^${expression}\\.?$`, "i").test(fqdn)
+}
+
+/** The ends that a party may stand for. An address belongs to the workload that has held it longest. */
+const endsOf = (world: World, { workload: id, address }: Party): Array<End> => {
+  if (id !== undefined) {
+    const workload = byId(world.workloads, id)
+    const addresses = address === undefined ? workload.addresses.map((held) => held.address) : [address]
+    return (addresses.length > 0 ? addresses : [null]).map((address) => ({ workload, address }))
+  }
+  if (address === undefined) throw new TypeError("A party needs a workload or an address")
+  const claims = world.workloads.flatMap((workload) =>
+    workload.addresses.filter((held) => inBlock(address, held.address)).map((held) => ({ workload, ...held }))
+  )
+  return [{ workload: claims.sort((a, b) => a.sinceRevision - b.sinceRevision)[0]?.workload, address }]
+}
+
+export const pairsOf = (world: World, source: Party, destination: Party): Array<Pair> =>
+  endsOf(world, source).flatMap((from) => endsOf(world, destination).map((to) => ({ from, to })))
+
+export const routable = (pairs: ReadonlyArray<Pair>): ReadonlyArray<Pair> => {
+  const possible = pairs.filter(({ from, to }) => !from.address || !to.address || sameFamily(from.address, to.address))
+  return possible.length > 0 ? possible : pairs
+}

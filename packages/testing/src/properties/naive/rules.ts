@@ -1,0 +1,87 @@
+import type { Actor, IpList, ServiceBinding, VirtualService } from "@firebreak/core"
+import { type End, hasName, inBlock, inList, type Pair } from "./addresses.js"
+import { inScope, type Labelled, selects } from "./labels.js"
+import { type Arrival, entriesOf, movedTo, opens, overridden, ownPorts } from "./services.js"
+import { type AnyRule, type Copy, everywhere, kept, type RuleInForce, type VirtualServer, type World } from "./world.js"
+
+/** One connection, as one of its ends sees it. */
+export interface Context extends Pair, Arrival {
+  readonly at: "source" | "destination"
+  /** Takes every host to be online. */
+  readonly onPaper?: boolean
+}
+
+// An extra-scope rule to an IP list is scoped on neither side, so it holds even in a copy whose scope admits nothing.
+const nowhere: Copy = [null]
+
+/** What one side of a rule stands for, within one copy of its ruleset. */
+const sideOf = kept((world, rule: AnyRule, which: "consumers" | "providers", copy: Copy) => {
+  const actors = rule[which]
+  const resolution = rule.resolveLabelsAs?.[which] ?? ["workloads"]
+  const names = (kind: keyof Actor, id: unknown): boolean => actors.some((actor) => actor[kind] === id)
+  const picks = (record: Labelled & { readonly id: string }, kind: keyof Actor, as: (typeof resolution)[number]) =>
+    inScope(copy, record) && (names(kind, record.id) || (resolution.includes(as) && selects(world, actors, record)))
+  return {
+    has: ({ workload }: End): boolean => workload !== undefined && picks(workload, "workload", "workloads"),
+    lists: world.ipLists.filter(({ id }) => names("ipList", id)),
+    virtualServices: world.virtualServices.filter((service) => picks(service, "virtualService", "virtual_services")),
+    virtualServers: world.virtualServers.filter((server) => names("virtualServer", server.id) && inScope(copy, server))
+  }
+})
+
+const bindingsOf = (world: World, service: VirtualService, { workload }: End): Array<ServiceBinding> =>
+  world.bindings.filter((binding) => binding.virtualService === service.id && binding.workload === workload?.id)
+
+const isOverride = (service: VirtualService, { address }: End): boolean =>
+  service.ipOverrides.some((block) => inBlock(address, block))
+
+/** Whether one copy of a rule is installed at one end, and matches the flow there. */
+const matchesCopy = (world: World, { rule, kind }: RuleInForce, copy: Copy, context: Context): boolean => {
+  const { at, from, to, flow, onPaper = false } = context
+  const consumers = sideOf(world, rule, "consumers", rule.unscopedConsumers ? everywhere : copy)
+  const providers = sideOf(world, rule, "providers", copy)
+  const onRulePorts = opens(entriesOf(world, rule.ingressServices), context)
+  const onBoundPorts = (service: VirtualService): boolean =>
+    bindingsOf(world, service, to).some((binding) => opens(overridden(ownPorts(world, service), binding), context))
+  const isBound = (service: VirtualService): boolean => bindingsOf(world, service, from).length > 0
+  // Allow rules drop a peer whose running agent is offline. Denies keep it.
+  const isPresent = ({ workload }: End): boolean =>
+    onPaper || kind !== "allow" || workload?.agent?.status !== "active" || workload.online
+
+  if (at === "destination") {
+    const isProvider = (providers.has(to) && onRulePorts) || providers.virtualServices.some(onBoundPorts)
+    const knowsPeer =
+      (consumers.has(from) && isPresent(from)) ||
+      consumers.lists.some((list) => inList(from.address, list)) ||
+      consumers.virtualServices.some((service) =>
+        service.ipOverrides.length > 0 ? isOverride(service, from) : isBound(service) && isPresent(from)
+      )
+    return isProvider && knowsPeer
+  }
+
+  const isListed = (list: IpList): boolean =>
+    inList(to.address, list) || (kind === "allow" && list.fqdns.some(({ fqdn }) => hasName(flow, fqdn)))
+  const reachesService = (service: VirtualService): boolean =>
+    (service.ipOverrides.length > 0
+      ? isOverride(service, to) && opens(ownPorts(world, service), context)
+      : onBoundPorts(service) && isPresent(to)) ||
+    service.serviceAddresses.some(
+      ({ ip, fqdn, port }) =>
+        (ip === null ? fqdn !== null && hasName(flow, fqdn) : inBlock(to.address, ip)) &&
+        opens(movedTo(port, ownPorts(world, service)), context)
+    )
+  const reachesServer = ({ vipPort }: VirtualServer): boolean =>
+    vipPort !== null &&
+    inBlock(to.address, vipPort.vip) &&
+    flow.proto === vipPort.protocol &&
+    flow.port === vipPort.port
+  const isConsumer = consumers.has(from) || consumers.virtualServices.some(isBound)
+  const knowsPeer =
+    (onRulePorts && ((providers.has(to) && isPresent(to)) || providers.lists.some(isListed))) ||
+    providers.virtualServices.some(reachesService) ||
+    providers.virtualServers.some(reachesServer)
+  return isConsumer && knowsPeer
+}
+
+export const matches = (world: World, rule: RuleInForce, context: Context): boolean =>
+  [...rule.copies, nowhere].some((copy) => matchesCopy(world, rule, copy, context))
