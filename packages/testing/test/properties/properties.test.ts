@@ -11,7 +11,7 @@ const { seed, effort } = searchSettings()
 const isRefusal = (error) => (error instanceof RequestFailed ? error.status < 500 : error._tag !== undefined)
 
 /** Holds a model against forks of one double. `drive` gives the calls and the observation for each fork. */
-const check = async (model, { estate, prepare = async (_) => {}, runs = 12, length = 20 }, drive) => {
+const check = async (model, { estate, prepare = async () => {}, runs = 12, length = 20 }, drive) => {
   const double = await createDouble({ estate })
   const prepared = await prepare(double)
   const snapshot = await double.snapshot()

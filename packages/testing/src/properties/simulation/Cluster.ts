@@ -18,7 +18,7 @@ interface Server {
 export class Cluster {
   /** Defects in the engines' background work, which would otherwise only be logged. */
   readonly defects: Array<string> = []
-  private readonly world = World.make(1, Date.UTC(2025, 0, 1))
+  private readonly world: World
   private readonly script = new FaultScript()
   private readonly servers: Array<Server> = []
   private serving: Action["on"] = 0
@@ -31,7 +31,12 @@ export class Cluster {
     nowMillis: () => this.world.timeline.nowMillis
   }
 
-  constructor(private readonly wrap: (catalog: Catalog["Type"]) => Catalog["Type"]) {}
+  constructor(
+    seed: number,
+    private readonly wrap: (catalog: Catalog["Type"]) => Catalog["Type"]
+  ) {
+    this.world = World.make(seed, Date.UTC(2025, 0, 1))
+  }
 
   engine(on: Action["on"]): Engine {
     return this.server(on).engine

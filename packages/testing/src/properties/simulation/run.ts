@@ -10,11 +10,15 @@ import { applies, initial, isPaired, type State, step, unanswered, unstored } fr
 /** What a caller learns. After `failed` it cannot tell whether the command had its effect. */
 type Outcome = "accepted" | "refused" | "failed"
 
+// prettier-ignore
+const refusals = ["InvalidInput", "NotFound", "UnknownReference", "Duplicate", "InUse", "AlreadyDeleted", "IllegalState", "MissingDependencies"]
+
+/** No agent's command is one that may be refused, so any other error is a failure of the run. */
 const outcomeOf = (error: unknown): Outcome => {
-  if (error instanceof RequestFailed && error.status !== 500) return error.status === 503 ? "failed" : "refused"
+  if (error instanceof RequestFailed && error.status === 503) return "failed"
   if (error instanceof TypeError && error.message === "fetch failed") return "failed"
   if (Predicate.isTagged(error, "StorageError")) return "failed"
-  if (Predicate.hasProperty(error, "_tag") && error._tag !== "ParseError") return "refused"
+  if (refusals.some((tag) => Predicate.isTagged(error, tag))) return "refused"
   throw error
 }
 
@@ -24,6 +28,8 @@ const visibleFaults = new Set<Fault | undefined>(["commit_failed", "commit_in_do
 const makesRecords = new Set<Command["type"]>(["write", "restore", "createLabel", "createHost", "pair"])
 
 export interface RunOptions {
+  /** Ids and secrets follow from it. */
+  readonly seed: number
   /** Comes between each engine and the store's catalog, as a cache or a proxy of your own would. */
   readonly catalog?: ((catalog: Catalog["Type"]) => Catalog["Type"]) | undefined
   /** Is told of each thing that the run comes upon. */
@@ -50,7 +56,10 @@ class Run {
     )
     const expected =
       after === null ? "refused" : outcome === "failed" && visibleFaults.has(fault) ? outcome : "accepted"
-    if (outcome !== expected) throw new Violation(`The command was ${outcome}${reason}, and should be ${expected}`)
+    if (outcome !== expected)
+      throw new Violation(
+        `Only what the model allows is accepted: the command was ${outcome}${reason}, and should be ${expected}`
+      )
 
     if (fault === "commit_failed" && (outcome === "failed" || command.type === "wait")) {
       this.state = unstored(before, command)
@@ -94,9 +103,9 @@ export interface Failure {
 }
 
 /** Carries the actions out on a new cluster. The same actions always give the same result. */
-export const run = async (actions: ReadonlyArray<Action>, options: RunOptions = {}): Promise<Failure | null> => {
-  const { catalog = (given) => given, count = () => {} } = options
-  const cluster = new Cluster(catalog)
+export const run = async (actions: ReadonlyArray<Action>, options: RunOptions): Promise<Failure | null> => {
+  const { seed, catalog = (given) => given, count = () => {} } = options
+  const cluster = new Cluster(seed, catalog)
   let done = 0
   try {
     const current = new Run(cluster, await Driver.start(cluster), count)

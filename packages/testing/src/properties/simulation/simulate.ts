@@ -33,6 +33,9 @@ export class SimulationFailed extends Error {
   }
 }
 
+/** The promise that was broken, without the details. Shrinking keeps to it, so as not to slide to another bug. */
+const promiseIn = ({ error }: Failure): string => String(error).split(":", 2).join()
+
 /**
  * Drops ever shorter stretches of actions, and then faults, for as long as the run still fails. A run is slow, and
  * this needs few of them, because each failure also cuts off all that follows it.
@@ -41,8 +44,9 @@ const shrink = async (found: Failure, options: RunOptions): Promise<Failure> => 
   let best = found
   const improves = async (actions: ReadonlyArray<Action>): Promise<boolean> => {
     const failure = await run(actions, options)
-    best = failure ?? best
-    return failure !== null
+    const isSame = failure !== null && promiseIn(failure) === promiseIn(found)
+    if (isSame) best = failure
+    return isSame
   }
   const dropEach = async (size: number): Promise<boolean> => {
     const { length } = best.actions
@@ -73,8 +77,8 @@ export const simulate = async (options: SimulationOptions = {}): Promise<Readonl
   for (let current = seed; current < seed + runs; current++) {
     const stretches = fc.sample(stretch, { seed: current, numRuns: commandsInRun, unbiased: true })
     const actions = stretches.flat().slice(0, commandsInRun)
-    const failure = await run(actions, { catalog, count })
-    if (failure !== null) throw new SimulationFailed(current, await shrink(failure, { catalog }))
+    const failure = await run(actions, { seed: current, catalog, count })
+    if (failure !== null) throw new SimulationFailed(current, await shrink(failure, { seed: current, catalog }))
   }
   return counts
 }
