@@ -30,6 +30,21 @@ const compare = async (
   ]
 }
 
+/** Two rules name a whole environment, so a workload that enters or leaves production changes nearly every policy. */
+const relabelling = async (estate: Child<Probes>, rebuildMillis: number): Promise<Array<Figure>> => {
+  const moves = []
+  for (const _ of Arr.range(1, 15)) moves.push(await estate.ask("relabel"))
+  const [narrow, wide] = Arr.partition(moves, ({ affectedShare }) => affectedShare > 0.5)
+  return Object.entries({ "some hosts": narrow, "most hosts": wide }).flatMap(([whom, found]) => {
+    const cost = median(found.map(({ millis }) => millis))
+    return [
+      { name: `A relabelling that affects ${whom}, until their policies are ready`, value: cost, unit: "ms" },
+      { name: "  hosts affected", value: 100 * median(found.map(({ affectedShare }) => affectedShare)), unit: "%" },
+      { name: "  against every host's policy", value: (100 * cost) / rebuildMillis, unit: "%", atMost: 1 }
+    ]
+  })
+}
+
 const rebuilds = [
   ["policies", "Every host's policy after a provision"],
   ["summary", "The ransomware summary after a provision"],
@@ -48,18 +63,9 @@ const singles = [
 export const scale: Benchmark = (options) =>
   withPair(options, "", async (pair) => {
     const figures: Array<Figure> = await compare(pair, "start", { name: "Start-up", rounds: 3, atMost: 12 })
-    for (const [probe, name] of rebuilds) figures.push(...(await compare(pair, probe, { name, rounds: 5, atMost: 12 })))
+    for (const [probe, name] of rebuilds) figures.push(...(await compare(pair, probe, { name, rounds: 3, atMost: 12 })))
     const rebuild = figures.find(({ name }) => name === rebuilds[0][1])?.value ?? NaN
-    const moves = []
-    for (const _ of Arr.range(1, 11)) moves.push(await pair[1].ask("relabel"))
-    const costs = moves.map(({ millis }) => millis)
-    figures.push(
-      { name: "Relabelling, until the affected hosts' policies are ready", value: median(costs), unit: "ms" },
-      { name: "  against every host's policy", value: (100 * median(costs)) / rebuild, unit: "%", atMost: 1 },
-      { name: "  hosts affected", value: median(moves.map(({ affected }) => affected)), unit: "" },
-      { name: "  the slowest of 11", value: Math.max(...costs), unit: "ms" },
-      { name: "  most hosts affected", value: Math.max(...moves.map(({ affected }) => affected)), unit: "" }
-    )
+    figures.push(...(await relabelling(pair[1], rebuild)))
     for (const [probe, name] of singles) figures.push(...(await compare(pair, probe, { name, rounds: 21, atMost: 2 })))
     return figures
   })

@@ -30,15 +30,16 @@ const provision = async (clients: Clients, number: number): Promise<void> => {
   })
 }
 
-/** An inventory sync, which rewrites 1,000 workloads and moves ten of them to another address. */
+/** An inventory sync, which rewrites 1,000 workloads. Every third also moves ten of them to another address. */
 const sync = async (clients: Clients, { workloads }: Roster, number: number): Promise<void> => {
   const json = Arr.makeBy(Math.min(1000, workloads.length), (offset) => ({
     external_data_set: "cmdb",
     external_data_reference: referenceOf((number * 1000 + offset) % workloads.length),
     description: `Synchronised in round ${number}`,
-    ...(offset % 100 === 1 && {
-      interfaces: [{ name: "eth0", address: `172.16.${number % 256}.${(offset - 1) / 50}` }]
-    })
+    ...(number % 3 === 0 &&
+      offset % 100 === 1 && {
+        interfaces: [{ name: "eth0", address: `172.16.${number % 256}.${(offset - 1) / 50}` }]
+      })
   }))
   const text = await clients.call("bulk", `${org}/workloads/bulk_update`, { method: "PUT", json })
   if (text.includes('"errors"')) throw new Error(`A bulk update refused an item: ${text.slice(0, 500)}`)

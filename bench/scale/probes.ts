@@ -89,7 +89,10 @@ const probes = {
     const after = await relabel(others).then(() => digestsOf(hosts))
     const affected = hosts.filter((_, index) => before[index] !== after[index])
     await relabel(own).then(() => digestsOf(hosts))
-    return { affected: affected.length, millis: await millis(() => relabel(others).then(() => digestsOf(affected))) }
+    return {
+      affectedShare: affected.length / hosts.length,
+      millis: await millis(() => relabel(others).then(() => digestsOf(affected)))
+    }
   },
 
   workloadWrite: () =>
