@@ -33,7 +33,7 @@ const compare = async (
 /** Two rules name a whole environment, so a workload that enters or leaves production changes nearly every policy. */
 const relabelling = async (estate: Child<Probes>, rebuildMillis: number): Promise<Array<Figure>> => {
   const moves = []
-  for (const _ of Arr.range(1, 15)) moves.push(await estate.ask("relabel"))
+  for (const _ of Arr.range(1, 11)) moves.push(await estate.ask("relabel"))
   const [narrow, wide] = Arr.partition(moves, ({ affectedShare }) => affectedShare > 0.5)
   return Object.entries({ "some hosts": narrow, "most hosts": wide }).flatMap(([whom, found]) => {
     const cost = median(found.map(({ millis }) => millis))

@@ -46,14 +46,14 @@ export const http: Benchmark = async ({ workloads: size, keep }) => {
   const anyWorkload = (n: number): string => `${workloads}/${roster.workloads[(n * 7919) % size]}`
   const anyApp = (n: number): string => `${workloads}?labels=${JSON.stringify([[apps[n % apps.length]?.href]])}`
   const contenders = {
-    empty: { server: empty, requests: 5000, path: () => "/" },
-    read: { server: firebreak, requests: 5000, path: anyWorkload },
+    empty: { server: empty, requests: 3000, path: () => "/" },
+    read: { server: firebreak, requests: 3000, path: anyWorkload },
     fastify: { server: fastify, requests: 150, path: () => "/" },
     list: { server: firebreak, requests: 150, path: () => workloads },
-    search: { server: firebreak, requests: 50, path: anyApp }
+    search: { server: firebreak, requests: 32, path: anyApp }
   }
   const rates = new Map<Contender, Array<number>>()
-  for (const _ of Arr.range(0, 5)) {
+  for (const _ of Arr.range(0, 3)) {
     for (const contender of Object.values<Contender>(contenders)) {
       rates.set(contender, [...(rates.get(contender) ?? []), await rateOf(contender)])
     }
