@@ -46,7 +46,7 @@ export class Clients {
 
   async fetchPolicy(as: Credentials): Promise<void> {
     const headers = { "if-none-match": this.held.get(as) ?? "" }
-    const answer = await this.server.call("/agent/v1/policy?wait=50", { as, headers, signal: this.waits.signal })
+    const answer = await this.server.call("/agent/v1/policy?wait=300", { as, headers, signal: this.waits.signal })
     if (answer.status === 304) return
     this.held.set(as, answer.etag?.replaceAll('"', "") ?? "")
     this.delivered.policies++
