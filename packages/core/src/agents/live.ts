@@ -6,6 +6,7 @@ import type { ServerFacts } from "../runtime/ServerIdentity.js"
 import type { Managed, Workload } from "../workloads/model.js"
 import type { Agent, AgentId } from "./model.js"
 import type { Pulses } from "./pulses.js"
+import { isManaged } from "./transitions.js"
 
 /** An org together with the pulses of its agents, for what depends on both. */
 export class LiveView extends View {
@@ -49,14 +50,28 @@ export const unreported: Enforcement = { policyAppliedAt: null, firewallRuleCoun
 
 /** A workload as it stands after its agent's last heartbeat. */
 export const withPulse = <W extends Workload & Enforcement>(view: LiveView, workload: W): W => {
+  if (!isManaged(workload)) return workload
   const { agent } = workload
-  if (agent === null) return workload
   const pulse = pulseOf(view, agent)
   return {
     ...workload,
-    agent: { ...heard(view, agent), syncState: syncStateOf(view, { ...workload, agent }) },
+    agent: { ...heard(view, agent), syncState: syncStateOf(view, workload) },
     policyAppliedAt: pulse?.applied ? instant(pulse.applied.atMillis) : null,
     firewallRuleCount: pulse?.firewallRuleCount ?? 0
+  }
+}
+
+/** Like `withPulse`, for workloads that are listed again and again. Until a pulse changes, the answer is one object. */
+export const pulseKeeper = <W extends Workload & Enforcement>(): ((view: LiveView, workload: W) => W) => {
+  const kept = new WeakMap<W, { readonly state: string; readonly shown: W }>()
+  return (view, workload) => {
+    if (!isManaged(workload)) return workload
+    const state = JSON.stringify([pulseOf(view, workload.agent), syncStateOf(view, workload)])
+    const known = kept.get(workload)
+    if (known?.state === state) return known.shown
+    const shown: W = withPulse(view, workload)
+    kept.set(workload, { state, shown })
+    return Object.freeze(shown)
   }
 }
 

@@ -1,5 +1,5 @@
 import { Effect, Either, Schema } from "effect"
-import { LiveView, needsPulses, pairedAmong, withPulse } from "../agents/live.js"
+import { LiveView, needsPulses, pairedAmong, pulseKeeper, withPulse } from "../agents/live.js"
 import { pulsesIn } from "../agents/pulses.js"
 import { type Read, Store, type Write } from "../catalog/Store.js"
 import { notFound, type View } from "../catalog/View.js"
@@ -49,6 +49,7 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
     const pulses = pulsesIn(yield* Presence)
     const plain = crud(store, workloads)
     type Crud = typeof plain
+    const withKeptPulse = pulseKeeper<ReturnType<typeof workloads.show>>()
 
     // The permission is checked first, so that a caller who lacks it cannot hold up one who has it.
     const runBulk = <Item>(
@@ -78,7 +79,7 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
         const whole = needsPulses(query) ? yield* liveView(reading.view) : undefined
         const page = yield* workloads.list(whole ? { view: whole, access: reading.access } : reading, query)
         const view = whole ?? (yield* liveView(reading.view, page.items))
-        return mapPage(page, (workload) => withPulse(view, workload))
+        return mapPage(page, (workload) => withKeptPulse(view, workload))
       })
 
     const get: Crud["get"] = (orgId, id, options) =>
