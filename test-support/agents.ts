@@ -3,8 +3,7 @@ import { basic, clientOf } from "./api.js"
 type Handler = (request: Request) => Promise<Response>
 
 /** A client of the agent protocol, which lies beside /api/v2 and not below it. */
-export const agentClientOf = (handler: Handler, authorization?: string) =>
-  clientOf((request) => handler(new Request(request.url.replace("/api/v2", "/agent/v1"), request)), authorization)
+export const agentClientOf = (handler: Handler, authorization?: string) => clientOf(handler, authorization, "/agent/v1")
 
 export const hostOf = (hostname: string, ...addresses: Array<string>) => ({
   hostname,

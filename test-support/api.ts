@@ -17,11 +17,15 @@ export const basic = (username: string, secret: string) =>
   `Basic ${Buffer.from(`${username}:${secret}`).toString("base64")}`
 
 /** A client that shows raw statuses, headers and JSON, because one derived from our schemas would share our mistakes. */
-export const clientOf = (handler: (request: Request) => Promise<Response>, authorization?: string) => {
+export const clientOf = (
+  handler: (request: Request) => Promise<Response>,
+  authorization?: string,
+  base = "/api/v2"
+) => {
   const send = async (method: string, path: string, body?: unknown, headers: Record<string, string> = {}) => {
     const isRaw = typeof body === "string" || body instanceof Uint8Array
     const response = await handler(
-      new Request(`http://localhost/api/v2${path}`, {
+      new Request(`http://localhost${base}${path}`, {
         method,
         headers: { ...(authorization && { authorization }), "content-type": "application/json", ...headers },
         body: body === undefined ? null : isRaw ? (body as BodyInit) : JSON.stringify(body)

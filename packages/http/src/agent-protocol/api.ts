@@ -22,6 +22,7 @@ const paired = { atRoot: true, authenticate } as const
 
 const policyReply: Reply<PolicyAnswer> = {
   ...json(HostPolicyRecord),
+  otherStatuses: { 304: { description: "The policy is one that If-None-Match names" } },
   render: ({ digest, policy }, place) => {
     const headers = { etag: `"${digest}"`, "cache-control": "no-store" }
     return policy === null ? respond(304, { json: undefined, headers }) : { json: writePolicy(policy, place), headers }

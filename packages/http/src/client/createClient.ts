@@ -99,7 +99,7 @@ export const createClient = ({ url, credentials, org = 1, fetch: send = fetch }:
   const basic = credentials && Encoding.encodeBase64(`${credentials.authUsername}:${credentials.secret}`)
 
   const call = async (operation: Operation, input: AnyInput = {}): Promise<unknown> => {
-    const isJson = input.body !== undefined && !operation.body?.isRaw
+    const isJson = input.body !== undefined && !operation.body?.textType
     const headers = new Headers(input.headers)
     if (basic !== undefined && !headers.has("authorization")) headers.set("authorization", `Basic ${basic}`)
     if (isJson) headers.set("content-type", "application/json")

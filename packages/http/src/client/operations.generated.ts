@@ -691,7 +691,7 @@ export interface ApiOperations {
   }
   managedWorkloads: {
     /** Unpair workloads. If some fail, the answer is 200 with `errors`, as from vens/unpair */
-    unpair: { params?: Params<"org">; body: ManagedWorkloadsUnpairBody; reply: void }
+    unpair: { params?: Params<"org">; body: ManagedWorkloadsUnpairBody; reply: VensUnpairReply }
     /** Give static workloads their staged policy */
     applyPolicy: {
       params?: Params<"org">
@@ -3910,7 +3910,7 @@ type EventsListReply = {
   href: string
   timestamp: string
   pce_fqdn: string
-  created_by: Record<string, { href?: string }>
+  created_by: Record<string, { href?: string; username?: string; hostname?: string; name?: string }>
   event_type: string
   status: "success" | "failure" | null
   severity: "info" | "warning" | "err"

@@ -4,7 +4,7 @@ import { HrefText, written } from "../wire/forms.js"
 import { hrefOf, type Place } from "../wire/hrefs.js"
 import { changeWriter, onWire } from "./changes.js"
 
-const Creator = Schema.Struct({ href: HrefText })
+const Creator = Schema.Struct({ href: HrefText, username: Schema.String, hostname: Schema.String, name: Schema.String })
 
 // Syslog's layouts print this record too, so it is built in the wire's own spelling.
 const WireEvent = Schema.Struct({

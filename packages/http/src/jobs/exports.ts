@@ -2,7 +2,7 @@ import { HttpServerRequest, HttpServerResponse } from "@effect/platform"
 import { type CurrentCaller, type EngineServices, IllegalState, Jobs, type Version } from "@firebreak/core"
 import { Context, Effect, Predicate } from "effect"
 import type { Call, Group, Handled, Route } from "../operations/Group.js"
-import { fullPath } from "../operations/Operation.js"
+import { fullPath, isExportable } from "../operations/Operation.js"
 import { isListing, piecesOf } from "../server/collections.js"
 import { pathOf } from "../server/unmatched.js"
 import { hrefOf } from "../wire/hrefs.js"
@@ -17,10 +17,8 @@ interface Kept extends Pick<Call, "params" | "query" | "clientCompat"> {
 /** Clients sleep this long before their first poll, and spin on a 0. */
 export const retryAfter = { "retry-after": "1" }
 
-const isExportable = ({ operation }: Route): boolean => operation.method === "GET" && operation.reply.isCollection
-
 export const asksForExport = (route: Route, { headers }: HttpServerRequest.HttpServerRequest): boolean =>
-  isExportable(route) && /(?:^|,)\s*respond-async\s*(?:$|[,;])/i.test(headers["prefer"] ?? "")
+  isExportable(route.operation) && /(?:^|,)\s*respond-async\s*(?:$|[,;])/i.test(headers["prefer"] ?? "")
 
 /** Queues the reading of a collection. It reads one item first, so that a refusal is answered at once. */
 export const startExport = (route: Route, call: Call): Handled<HttpServerResponse.HttpServerResponse> =>
@@ -42,7 +40,7 @@ export const startExport = (route: Route, call: Call): Handled<HttpServerRespons
 export const serveExports = (groups: ReadonlyArray<Group>): Effect.Effect<void, never, EngineServices> =>
   Effect.gen(function* () {
     const services = yield* Effect.context<EngineServices>()
-    const routes = groups.flatMap((group) => group.routes).filter(isExportable)
+    const routes = groups.flatMap((group) => group.routes).filter(({ operation }) => isExportable(operation))
     const failure = (message: string): IllegalState => new IllegalState({ code: "export_failed", message })
 
     yield* (yield* Jobs).exportWith(({ orgId, input }) =>

@@ -1,9 +1,9 @@
 import { HttpServerResponse } from "@effect/platform"
 import { Health } from "@firebreak/core"
-import { Effect, Metric, Schema } from "effect"
+import { Effect, Metric } from "effect"
 import { evenWithoutStorage } from "../health/api.js"
 import { implement } from "../operations/Group.js"
-import { handmade, json, operation } from "../operations/Operation.js"
+import { operation, textAs } from "../operations/Operation.js"
 import { gaugesOf } from "./gauges.js"
 import { contentType, exposition, familiesOf } from "./prometheus.js"
 
@@ -14,7 +14,7 @@ const metricsApi = {
     atRoot: true,
     summary: "Get this server's metrics, in Prometheus's text format",
     authenticate: evenWithoutStorage,
-    reply: handmade(json(Schema.String))
+    reply: textAs("text/plain")
   })
 }
 

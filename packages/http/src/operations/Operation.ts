@@ -20,6 +20,10 @@ export interface Rendered {
 export interface Reply<A> {
   readonly status: number
   readonly ast: SchemaAST.AST | null
+  /** The media type of the text that it is, or where there is an `ast`, that it can be in the place of JSON. */
+  readonly textType?: string
+  /** The other statuses with which it succeeds. One without an `ast` has no body. */
+  readonly otherStatuses?: Readonly<Record<number, { readonly description: string; readonly ast?: SchemaAST.AST }>>
   /** A collection has count headers and a default for `max_results`, and can be read by a background job. */
   readonly isCollection: boolean
   render(value: A, place: Place): Rendered | HttpServerResponse.HttpServerResponse
@@ -50,6 +54,10 @@ export const handmade = (like: Reply<never>): Reply<HttpServerResponse.HttpServe
   isCollection: false,
   render: (response) => response
 })
+
+/** A handmade response that is text and not JSON. */
+export const textAs = (textType: string): Reply<HttpServerResponse.HttpServerResponse> =>
+  handmade({ ...noContent, status: 200, textType })
 
 export const countHeaders = ({ total, matched }: Omit<Page<unknown>, "items">): Rendered["headers"] => ({
   "x-total-count": String(total),
@@ -111,6 +119,9 @@ export interface Operation<P = Params, Q = unknown, B = unknown, R = never> {
 export const operation = <R, P extends Params = Record<never, never>, Q = undefined, B = undefined>(
   declaration: Operation<P, Q, B, R>
 ): Operation<P, Q, B, R> => declaration
+
+/** Whether a client may ask, with `Prefer: respond-async`, for a background job to read it. */
+export const isExportable = ({ method, reply }: Operation): boolean => method === "GET" && reply.isCollection
 
 export const apiPrefix = "/api/v2"
 

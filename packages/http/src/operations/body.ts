@@ -12,8 +12,8 @@ export interface Body<A> {
   readonly ast: SchemaAST.AST
   /** Fields that must be sent, although `ast` has them as optional. */
   readonly required?: ReadonlyArray<string>
-  /** `read` is given the bytes as they came, rather than parsed JSON. */
-  readonly isRaw?: boolean
+  /** The media type of a body that need not be JSON. `read` is then given the bytes as they came. */
+  readonly textType?: string
   /** What an empty body stands for. Without this, one is refused. */
   readonly whenEmpty?: object
   readonly read: (json: unknown, place: Place) => Read<A>
@@ -63,10 +63,21 @@ export const body = <A, I>(
 }
 
 /** The body of an operation that takes nothing. Clients send `{}` or no body at all. */
-export const emptyBody: Body<unknown> = { ...body(Schema.Struct({})), whenEmpty: {} }
+export const emptyBody: Body<unknown> = {
+  ast: Schema.Struct({}).ast,
+  whenEmpty: {},
+  read: (json) =>
+    Predicate.isObject(json)
+      ? Either.right({})
+      : Either.left(new InvalidInput({ path: [], reason: "must be an object" }))
+}
 
-/** A body that is not JSON, such as CSV or a form, for the handler to parse. */
-export const rawBody: Body<Uint8Array> = { ast: Schema.String.ast, isRaw: true, read: parse(Schema.Uint8ArrayFromSelf) }
+/** A body that is not JSON, such as CSV or a form, for the handler to parse. Some take JSON as well. */
+export const rawBody = (textType: string, asJson: SchemaAST.AST = Schema.String.ast): Body<Uint8Array> => ({
+  ast: asJson,
+  textType,
+  read: parse(Schema.Uint8ArrayFromSelf)
+})
 
 export interface Item<A> {
   readonly json: unknown

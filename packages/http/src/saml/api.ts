@@ -1,13 +1,16 @@
 import { SamlConfigId } from "@firebreak/core"
 import { Schema } from "effect"
 import { emptyBody, rawBody } from "../operations/body.js"
-import { handmade, json, noContent, operation } from "../operations/Operation.js"
+import { handmade, json, noContent, operation, textAs } from "../operations/Operation.js"
 import { OptionalText } from "../wire/common.js"
 
 /** A browser brings no credentials, and the identity provider's signature stands in for them. */
 const forBrowsers = { atRoot: true, open: true } as const
 const params = { id: SamlConfigId }
+const form = rawBody("application/x-www-form-urlencoded")
 const redirect = handmade({ ...noContent, status: 303 })
+
+export const metadataType = "application/samlmetadata+xml"
 
 export const samlApi = {
   start: operation({
@@ -22,7 +25,7 @@ export const samlApi = {
     method: "GET",
     path: "/login/metadata",
     summary: "Get this server's SAML metadata, as XML",
-    reply: handmade(json(Schema.String))
+    reply: textAs(metadataType)
   }),
   finish: operation({
     ...forBrowsers,
@@ -30,7 +33,7 @@ export const samlApi = {
     path: "/login/acs/:id",
     summary: "Exchange a SAML response for an auth token",
     params,
-    body: rawBody,
+    body: form,
     reply: handmade(json(Schema.Struct({ authToken: Schema.String })))
   }),
   logout: operation({
@@ -56,7 +59,7 @@ export const samlApi = {
     path: "/login/logout/:id",
     summary: "Take a SAML logout message in a form",
     params,
-    body: rawBody,
+    body: form,
     reply: redirect
   })
 }

@@ -5,7 +5,7 @@ import { Effect } from "effect"
 import { type Call, type Handled, implement } from "../operations/Group.js"
 import { respond } from "../server/respond.js"
 import { attempt } from "../users/handlers.js"
-import { samlApi } from "./api.js"
+import { metadataType, samlApi } from "./api.js"
 
 type Response = HttpServerResponse.HttpServerResponse
 
@@ -25,7 +25,7 @@ export const saml = implement("saml", samlApi, {
   start: () => Effect.flatMap(SamlLogin, ({ start }) => Effect.map(start(), redirect)),
   metadata: () =>
     Effect.flatMap(SamlLogin, ({ metadata }) => metadata()).pipe(
-      Effect.map((xml) => HttpServerResponse.text(xml, { contentType: "application/samlmetadata+xml" }))
+      Effect.map((xml) => HttpServerResponse.text(xml, { contentType: metadataType }))
     ),
   finish: (call) =>
     Effect.flatMap(SamlLogin, ({ finish }) => attempt(call, finish(call.params.id, utf8.decode(call.body)))).pipe(

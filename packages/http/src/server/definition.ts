@@ -1,9 +1,9 @@
 import { HttpApi, HttpApiEndpoint, type HttpApiError, HttpApiGroup, HttpApiSchema, OpenApi } from "@effect/platform"
-import { JSONSchema, Schema, SchemaAST } from "effect"
+import { JSONSchema, Predicate, Schema, SchemaAST } from "effect"
 import type { Body } from "../operations/body.js"
 import { Problems } from "../operations/bulk.js"
 import type { Group, Route } from "../operations/Group.js"
-import { fullPath, type Operation } from "../operations/Operation.js"
+import { fullPath, isExportable, type Operation, type Reply } from "../operations/Operation.js"
 import type { Parameter } from "../operations/query.js"
 import { release } from "../system/release.js"
 import { documented } from "../wire/document.js"
@@ -57,6 +57,46 @@ const failures = (operation: Operation): object => {
   return Object.fromEntries(Object.entries(meanings).map(([status, description]) => [status, { description, content }]))
 }
 
+const asText = (type: string | undefined): object =>
+  type === undefined ? {} : { [type]: { schema: { type: "string" } } }
+
+const contentOf = (part: unknown): object =>
+  Predicate.hasProperty(part, "content") && Predicate.isRecord(part.content) ? part.content : {}
+
+const asJson = (ast: SchemaAST.AST): object => ({
+  "application/json": { schema: JSONSchema.fromAST(documented(ast), { definitions: {}, target: "openApi3.1" }) }
+})
+
+const queued: Reply<never>["otherStatuses"] = {
+  202: { description: "With `Prefer: respond-async`: `Location` names the job that reads it" }
+}
+
+const successes = (operation: Operation, generated: object): object => {
+  const { status, textType, otherStatuses } = operation.reply
+  const others: NonNullable<typeof otherStatuses> = {
+    ...otherStatuses,
+    ...(isExportable(operation) ? queued : undefined)
+  }
+  return {
+    [status]: { ...generated, ...(textType && { content: { ...contentOf(generated), ...asText(textType) } }) },
+    ...Object.fromEntries(
+      Object.entries(others).map(([other, { description, ast }]) => [
+        other,
+        { description, ...(ast && { content: asJson(ast) }) }
+      ])
+    )
+  }
+}
+
+const rawRequest = ({ ast, textType }: Body<unknown>, generated: unknown): object => ({
+  required: true,
+  content: { ...asText(textType), ...(ast._tag !== "StringKeyword" && contentOf(generated)) }
+})
+
+/** Effect gives one `$id` to every schema of any value or of an empty object, and validators refuse an id that recurs. */
+const withoutIds = (paths: unknown): unknown =>
+  JSON.parse(JSON.stringify(paths, (key, value: unknown) => (key === "$id" ? undefined : value)))
+
 /** The platform lists a 400 that we never answer, and knows nothing of our marks or of parameters that we read ourselves. */
 const describe =
   (operation: Operation) =>
@@ -71,7 +111,8 @@ const describe =
       "x-auditable": operation.auditable ?? operation.method !== "GET",
       security: operation.open ? [] : [{ basic: [] }],
       parameters: [...pathParameters(operation.path), ...(operation.query?.parameters.flatMap(queryParameters) ?? [])],
-      responses: { [operation.reply.status]: success, ...failures(operation) }
+      ...(operation.body?.textType && { requestBody: rawRequest(operation.body, generated["requestBody"]) }),
+      responses: { ...successes(operation, success), ...failures(operation) }
     }
   }
 
@@ -103,6 +144,7 @@ export const define = (groups: ReadonlyArray<Group>): Definition =>
         description: "The REST API of Firebreak, an open policy engine for host segmentation.",
         transform: (document) => ({
           ...document,
+          paths: withoutIds(document["paths"]),
           components: {
             schemas: {
               ...document["components"]?.schemas,

@@ -33,7 +33,7 @@ const bodyOf = ({ body }: Operation, request: HttpServerRequest.HttpServerReques
   Effect.gen(function* () {
     if (body === undefined) return undefined
     const bytes = yield* readBytes(request)
-    const given = body.isRaw ? bytes : yield* parseJson(bytes)
+    const given = body.textType ? bytes : yield* parseJson(bytes)
     if (given !== undefined) return yield* body.read(given, place)
     return yield* body.whenEmpty ? body.read(body.whenEmpty, place) : invalidInput("The request needs a JSON body")
   })

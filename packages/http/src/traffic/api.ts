@@ -4,7 +4,7 @@ import { rawBody } from "../operations/body.js"
 import { created, handmade, json, operation, org } from "../operations/Operation.js"
 import { FlowRecord } from "./record.js"
 import { searchBody } from "./search.js"
-import { batchBody } from "./upload.js"
+import { batchBody, uploadedReports } from "./upload.js"
 
 export const flowList = handmade(json(Schema.Array(FlowRecord)))
 
@@ -33,7 +33,7 @@ export const trafficApi = {
     path: `${org}/agents/bulk_traffic_flows`,
     experimental: true,
     summary: "Upload flows, as lines of CSV or as a JSON array",
-    body: rawBody,
+    body: rawBody("text/csv", uploadedReports.ast),
     reply: created(Schema.Struct({ ...counts, failedFlows: Schema.Array(Schema.String) }))
   }),
   search: operation({

@@ -111,7 +111,7 @@ export const queriesApi = (spelling: "traffic_flows/async_queries" | "traffic_fl
       path: `${single.path}/download`,
       summary: "Download the flows of a completed query, as JSON or as CSV",
       query: query(Schema.Struct({ includeDraftPolicyInCsv: flag })),
-      reply: flowList
+      reply: { ...flowList, textType: "text/csv" }
     }),
     updateRules: operation({
       ...single,

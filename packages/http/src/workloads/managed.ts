@@ -15,6 +15,9 @@ const someFailed = json(Failures)
 
 const doneOrFailures: Reply<typeof Failures.Type> = {
   ...noContent,
+  otherStatuses: {
+    [someFailed.status]: { description: "Some of the workloads were left as they are", ast: Failures.ast }
+  },
   render: (failures, place) =>
     failures.errors.length === 0 ? { json: undefined } : respond(someFailed.status, someFailed.render(failures, place))
 }

@@ -6,7 +6,7 @@ import { afterAll, describe, expect, it } from "vitest"
 import { basic, clientOf, owner, ownerKey, quickScrypt } from "../../../../test-support/api.js"
 import { groups } from "../../src/groups.js"
 import { grant } from "./support.js"
-import { expand, globalRoles, makeEstate, noRole, type Row, scopedRoles } from "./table.js"
+import { expand, globalRoles, makeEstate, noRole, type Row, rowsFor, scopedRoles } from "./table.js"
 
 // Once the estate is built, every commit fails with this message. A write that gets so far has passed all its checks,
 // and each caller meets the same records.
@@ -54,9 +54,7 @@ for (const role of [...scopedRoles, ...globalRoles.slice(1)])
 // The owner who builds the estate is the one who walks it, so that what is private to its maker is theirs.
 callers.set("owner", keyOf(ownerKey))
 
-const rows: Array<Row> = []
-for (const area of Object.values(import.meta.glob("./rows/*.ts", { eager: true })))
-  rows.push(...(await area.default(estate)))
+const rows = await rowsFor(estate)
 catalog.isFrozen = true
 
 const operations = new Map(
@@ -65,11 +63,10 @@ const operations = new Map(
 
 const call = async ({ route, body, query, at }: Row, authorization) => {
   const { method, path, atRoot } = operations.get(expand(route))
-  const send = atRoot ? (request) => handler(new Request(request.url.replace("/api/v2", ""), request)) : handler
   const target = estate.fill(path, at) + (query ? `?${query}` : "")
   catalog.recordsOffered = 0
   catalog.eventsOffered = []
-  const { status, text } = await clientOf(send, authorization).send(method, target, body)
+  const { status, text } = await clientOf(handler, authorization, atRoot ? "" : "/api/v2").send(method, target, body)
   const succeeded = status < 400 || text.includes(dryRun)
   const outcome = succeeded ? "success" : catalog.recordsOffered > 0 ? `${status} after writing` : status
   return { outcome, text }

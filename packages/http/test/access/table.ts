@@ -3,7 +3,7 @@
 
 export const globalRoles = ["owner", "admin", "read_only", "global_object_provisioner"]
 export const managers = ["ruleset_manager", "limited_ruleset_manager"]
-export const policyRoles = [...managers, "ruleset_provisioner", "ruleset_viewer"]
+const policyRoles = [...managers, "ruleset_provisioner", "ruleset_viewer"]
 export const scopedRoles = [...policyRoles, "workload_manager"]
 
 /** The roles that are let in, and what becomes of a user who holds every scoped role, but in another scope. */
@@ -104,4 +104,10 @@ export const makeEstate = async (api) => {
   return { api, ids, fill, use, add, label, otherLabel, workload }
 }
 
-export type Estate = Awaited<ReturnType<typeof makeEstate>>
+/** The rows of all routes. Each area first adds its records to the estate. */
+export const rowsFor = async (estate) => {
+  const rows: Array<Row> = []
+  for (const area of Object.values(import.meta.glob("./rows/*.ts")))
+    rows.push(...(await (await area()).default(estate)))
+  return rows
+}

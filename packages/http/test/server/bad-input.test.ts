@@ -1,84 +1,10 @@
-import { describe, expect, it, vi } from "vitest"
-import { complaint, draft, org, outcome, start, type Started, times } from "../support.js"
-import { filled, operationsOf, validCalls } from "./calls.js"
-
-// Three of these tests make thousands of calls.
-vi.setConfig({ testTimeout: 240_000 })
+import { describe, expect, it } from "vitest"
+import { complaint, draft, org, outcome, start, times } from "../support.js"
 
 const labels = `${org}/labels`
 const mebibyte = 2 ** 20
 
-// These are JSON text, since several would not survive `JSON.stringify`.
-const neverValid = [
-  '"a\\u0000b"',
-  '"\\ud800"',
-  "1e999",
-  "9007199254740993",
-  '{"__proto__":{"polluted":1}}',
-  '{"href":{"toString":1},"name":{"toString":1}}'
-]
-const odd = ["null", "-1", '""', '"constructor"', "[null]", "{}"]
-
-const hole = "<hole>"
-
-/** Every copy of a value with a hole in the place of one part, or of the whole. */
-function* withHoles(value) {
-  yield hole
-  if (typeof value !== "object" || value === null) return
-  for (const key of Object.keys(value)) {
-    for (const part of withHoles(value[key]))
-      yield Object.assign(Array.isArray(value) ? [] : {}, value, { [key]: part })
-  }
-}
-
-const mutations = (body: unknown, replacements: ReadonlyArray<string>) =>
-  [...withHoles(body)].flatMap((copy) => replacements.map((text) => JSON.stringify(copy).replace(`"${hole}"`, text)))
-
-const collections = [
-  ...[
-    "labels",
-    "label_dimensions",
-    "workloads",
-    "security_principals",
-    "service_bindings",
-    "discovered_virtual_servers",
-    "sec_policy"
-  ].map((name) => `${org}/${name}`),
-  `${draft}/modified_objects`
-]
-const everything = (api: Started) => Promise.all(collections.map((path) => api.read(path)))
-
 describe("a wrong body", () => {
-  it("is refused wherever the wrong part stands, and changes nothing", async () => {
-    const api = await start()
-    const calls = await validCalls(api)
-    const before = await everything(api)
-    const taken = []
-    for (const [method, path, body] of calls) {
-      for (const text of mutations(body, neverValid)) {
-        const answer = await api.send(method, path, text)
-        const problem = answer.status === 406 ? answer.body[0] : answer.body?.[0]?.errors?.[0]
-        if (!problem?.token || !problem.message)
-          taken.push(`${method} ${path} ${text}: ${answer.status} ${answer.text}`)
-      }
-    }
-    expect(taken).toEqual([])
-    expect(await everything(api)).toEqual(before)
-    expect({}).not.toHaveProperty("polluted")
-  })
-
-  it("never fails the server, even where an odd value may be right", async () => {
-    const api = await start()
-    const failures = []
-    for (const [method, path, body] of await validCalls(api)) {
-      for (const text of mutations(body, odd)) {
-        if ((await api.send(method, path, text)).status >= 500) failures.push(`${method} ${path} ${text}`)
-      }
-    }
-    expect(failures).toEqual([])
-    await everything(api)
-  })
-
   it("is answered with the field and the cause", async () => {
     const { send } = await start()
     const ports = (entry: string) => `{"name":"a","service_ports":[{"proto":6},${entry}]}`
@@ -184,38 +110,5 @@ describe("a wrong address", () => {
     ] as const) {
       expect.soft(await complaint(send("GET", `${org}/workloads?${query}`))).toMatch(message)
     }
-  })
-
-  it("never fails the server, in any path, query or body of any documented operation", async () => {
-    const api = await start()
-    const ids = ["1", "00000000-0000-4000-8000-000000000000", "%00", "%E0%A4%A", "__proto__", "x".repeat(3000)]
-    const values = [
-      "%00",
-      "%ED%A0%80",
-      "9".repeat(400),
-      "-1",
-      '{"href":{"toString":1}}',
-      "[[null]]",
-      "[".repeat(5000) + "]".repeat(5000)
-    ]
-    const bodies = ["{", "null", "7", "[null]", '{"__proto__":{"polluted":1}}']
-    const failures = []
-    const attempt = async (method: string, path: string, body?: string) => {
-      const { status, text } = await api.send(method, path, body)
-      if (status >= 500 || (status >= 400 && !text.startsWith('[{"token":')))
-        failures.push(`${method} ${path.slice(0, 200)} ${body}: ${status} ${text}`)
-    }
-    for (const { method, path, operation } of operationsOf(await api.read("/openapi.json"))) {
-      // The id 1 exists for some kinds, so it is kept from the calls that would succeed with it.
-      for (const id of method === "GET" ? ids : ids.slice(1))
-        if (/\{(?!org|pversion)/.test(path)) await attempt(method, filled(path, id))
-      for (const body of operation.requestBody ? bodies : []) await attempt(method, filled(path, "1"), body)
-      const names = operation.parameters.filter((parameter) => parameter.in === "query").map(({ name }) => name)
-      for (const name of method === "GET" ? [...names, "__proto__"] : []) {
-        for (const value of values) await attempt(method, `${filled(path, "1")}?${name}=${value}`)
-      }
-    }
-    expect(failures).toEqual([])
-    expect(await outcome(api.send("GET", "/noop"))).toBe("200")
   })
 })

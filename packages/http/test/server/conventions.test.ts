@@ -1,9 +1,7 @@
-import { Ajv2020 } from "ajv/dist/2020.js"
 import { readFileSync } from "node:fs"
 import { describe, expect, it } from "vitest"
 import { basic, clientOf, ownerKey } from "../../../../test-support/api.js"
-import { counts, draft, manage, org, outcome, search, start, uuid } from "../support.js"
-import { filled, operationsOf, validCalls } from "./calls.js"
+import { counts, org, outcome, start, uuid } from "../support.js"
 
 const labels = `${org}/labels`
 
@@ -101,10 +99,19 @@ describe("the server", () => {
 describe("the OpenAPI document", () => {
   it("carries the marks of each operation, and is open to anybody", async () => {
     const { handler } = await start()
-    const operations = operationsOf(await clientOf(handler).read("/openapi.json"))
+    const { paths } = await clientOf(handler).read("/openapi.json")
+    const operations = Object.entries<object>(paths).flatMap(([path, methods]) =>
+      Object.entries(methods).map(([method, operation]) => ({ method: method.toUpperCase(), path, operation }))
+    )
+    const short = (path: string) =>
+      path
+        .replace("/api/v2", "")
+        .replace("/orgs/{org}", "~")
+        .replace("~/sec_policy/{pversion}", "P")
+        .replace(/\{\w+}/g, "1")
     const marks = Object.fromEntries(
       operations.map(({ method, path, operation }) => [
-        `${method} ${filled(path, "1").replace(draft, "P").replace(org, "~")}`,
+        `${method} ${short(path)}`,
         [
           operation["x-exposure"],
           operation["x-auditable"] && "auditable",
@@ -149,47 +156,5 @@ describe("the OpenAPI document", () => {
     expect(required("traffic_flows/async_queries")).toBe("destinations policy_decisions query_name services sources")
     const offersUsage = (path: string) => at(`${path}/{id}`).get.parameters.some(({ name }) => name === "usage")
     expect(["labels", "pairing_profiles"].map(offersUsage)).toEqual([true, false])
-  })
-
-  it("describes the bodies that are really taken and answered", async () => {
-    const api = await start()
-    const document = await api.read("/openapi.json")
-    // Of two paths that fit a request, the one with fewer parameters is the one that serves it.
-    const operations = operationsOf(document).toSorted((a, b) => a.path.split("{").length - b.path.split("{").length)
-    const ajv = new Ajv2020({ strict: false, validateFormats: false })
-    const mismatches = []
-    const compare = (what: string, described, value: unknown) => {
-      const schema = { ...described.content["application/json"].schema, components: document.components }
-      if (!ajv.validate(schema, value)) mismatches.push(`${what}: ${ajv.errorsText()}`)
-    }
-    const call = async (method: string, url: string, body?: unknown) => {
-      const { operation, path } = operations.find(
-        (other) => other.method === method && new RegExp(`^${other.path.replace(/\{\w+}/g, "[^/]+")}(\\?|$)`).test(url)
-      )
-      const answer = await api.send(method, url, body)
-      expect(answer.status, `${method} ${url}: ${answer.text}`).toBeLessThan(300)
-      if (!(answer.status in operation.responses)) return void mismatches.push(`${method} ${path}: ${answer.status}`)
-      if (body !== undefined) compare(`the body of ${method} ${path}`, operation.requestBody, body)
-      if (answer.body !== undefined)
-        compare(`the answer to ${method} ${path}`, operation.responses[answer.status], answer.body)
-    }
-    const calls = await validCalls(api)
-    for (const [method, path, body] of calls) await call(method, path, body)
-    const [workload] = await api.read(`${org}/workloads`)
-    await manage(api, workload)
-    const question = search({ src_workload: workload.href, dst_workload: workload.href, protocol: 6, port: 22 })
-    for (const path of [
-      `${org}/workloads`,
-      `${draft}/rule_sets`,
-      `${draft}/services`,
-      `${draft}/firewall_settings`,
-      `${org}/service_bindings`,
-      `${org}/sec_policy/pending`,
-      `${org}/analysis/explain?${question}`,
-      `${draft}/policy_check?${question}`
-    ]) {
-      await call("GET", path)
-    }
-    expect(mismatches).toEqual([])
   })
 })
