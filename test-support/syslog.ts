@@ -1,7 +1,7 @@
 /** The body of a destination that takes everything, with `remote` laid over a plain TCP collector's address. */
 export const destination = (remote: object = {}, fields: object = {}) => ({
   type: "remote_syslog",
-  pce_scope: ["pce.example.com"],
+  pce_scope: [],
   description: "A collector",
   audit_event_logger: {
     configuration_event_included: true,
@@ -19,3 +19,17 @@ export const destination = (remote: object = {}, fields: object = {}) => ({
 })
 
 export const destinations = "/orgs/1/settings/syslog/destinations"
+
+/** It selects nothing, so nothing is ever sent. */
+export const silentDestination = {
+  type: "local_syslog",
+  description: "",
+  pce_scope: [],
+  audit_event_logger: { configuration_event_included: false, system_event_included: false, min_severity: "error" },
+  traffic_event_logger: {
+    traffic_flow_allowed_event_included: false,
+    traffic_flow_potentially_blocked_event_included: false,
+    traffic_flow_blocked_event_included: false
+  },
+  node_status_logger: { node_status_included: false }
+}
