@@ -32,7 +32,7 @@ const State = Schema.Union(
 )
 export type State = typeof State.Type
 
-export const portOf = (url: string): number => Number(new URL(url).port || 443)
+const portOf = (url: string): number => Number(new URL(url).port || 443)
 
 /** The ruleset that a state calls for, or null before the first policy. */
 export const rulesetOf = (state: State): Ruleset | null => {

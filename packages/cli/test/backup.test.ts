@@ -6,6 +6,7 @@ import { basic } from "../../../test-support/api.js"
 import { Firebreak, firebreak, scratchFolder, Server } from "../../../test-support/command.js"
 import { anyPostgres, usePostgres } from "../../../test-support/postgres.js"
 import { describeWith } from "../../../test-support/requirement.js"
+import { silentDestination } from "../../../test-support/syslog.js"
 import { newSqliteFile, on } from "./support/databases.js"
 import { labelValues, Load } from "./support/Load.js"
 import { readEverything } from "./support/reads.js"
@@ -63,18 +64,7 @@ const addTheRest = async (server) => {
   })
   await create("/settings/traffic_collector", { transmission: "broadcast", action: "drop", target: { proto: 17 } })
   // Nothing is sent to these three: the first selects nothing, and nobody logs in.
-  await create("/settings/syslog/destinations", {
-    type: "local_syslog",
-    description: "",
-    pce_scope: [],
-    audit_event_logger: { configuration_event_included: false, system_event_included: false, min_severity: "error" },
-    traffic_event_logger: {
-      traffic_flow_allowed_event_included: false,
-      traffic_flow_potentially_blocked_event_included: false,
-      traffic_flow_blocked_event_included: false
-    },
-    node_status_logger: { node_status_included: false }
-  })
+  await create("/settings/syslog/destinations", silentDestination)
   await server.ok("POST", "/authentication_settings/radius_configs", {
     address: "127.0.0.1",
     secret: "a-secret-for-tests"

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { firebreak, scratchFolder, Server } from "../../../test-support/command.js"
-import { freePort } from "../../connectors/test/login/support/programs.js"
+import { freePort } from "../../../test-support/port.js"
 import { newSqliteFile, on } from "./support/databases.js"
 import { expectRefusal } from "./support/refusal.js"
 

@@ -1,4 +1,4 @@
-export { type RandomBytes, Entropy } from "./runtime/Entropy.js"
+export { Entropy, type RandomBytes, randomHex, randomUuid } from "./runtime/Entropy.js"
 export {
   type ArchivedRecord,
   Catalog,
@@ -60,6 +60,5 @@ export {
 export { DatabaseProbe, type Standby, type WatchedDatabase } from "./health/DatabaseProbe.js"
 
 export { shareReadModel } from "./engine/handover.js"
-export { randomHex, randomUuid } from "./runtime/Entropy.js"
 export { SimulatedTime } from "./runtime/SimulatedTime.js"
 export { makeMemoryStore, type MemoryStore } from "./storage/memory.js"

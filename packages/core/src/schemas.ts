@@ -1,9 +1,9 @@
 // The schemas of records, inputs and queries, from which an adapter such as the REST API derives its own forms.
 
-export { IpAddress } from "./addresses/address.js"
+export { IpAddress, IpBlock } from "./addresses/address.js"
 export { Author } from "./catalog/Kind.js"
 export { LabelExpression } from "./resources/filters.js"
-export { externalData, list, LongText, patchOf } from "./schema/fields.js"
+export { externalData, list, LongText, patchOf, Timestamp } from "./schema/fields.js"
 export { type Id, kindOfId } from "./schema/ids.js"
 export { parse } from "./schema/parse.js"
 
@@ -50,14 +50,12 @@ export {
 } from "./containers/model.js"
 
 export { JobQuery } from "./jobs/Jobs.js"
-export { Timestamp } from "./schema/fields.js"
 export { RowRange } from "./traffic/TrafficQueries.js"
 export { CollectorFilterInput } from "./traffic/collector.js"
 export { FlowQuery } from "./traffic/query.js"
 export { BatchId, FlowReport } from "./traffic/report.js"
 export { formatSeconds } from "./traffic/time.js"
 
-export { IpBlock } from "./addresses/address.js"
 export { EventId, EventQuery } from "./events/Events.js"
 export { EventSettings } from "./events/settings.js"
 export { auditedShape } from "./events/shapes.js"
@@ -97,7 +95,7 @@ export { Version } from "./provisioning/history.js"
 export { UpdateType } from "./provisioning/pending.js"
 export { Actor } from "./rule-sets/actors.js"
 export { DenyRuleInput, IpTablesRuleInput, RuleInput, ruleSetFields } from "./rule-sets/model.js"
-export { hasPorts, isIcmp, ServiceInput, WindowsService } from "./services/model.js"
+export { hasPorts, isIcmp, protocols, ServiceInput, WindowsService } from "./services/model.js"
 export { DiscoveredVirtualServerInput, VirtualServerInput } from "./virtual-servers/model.js"
 export { ServiceBindingInput, VirtualServiceInput } from "./virtual-services/model.js"
 

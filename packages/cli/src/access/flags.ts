@@ -1,12 +1,6 @@
 import { sourceFinder } from "@firebreak/core/schemas"
 import { Either, Option } from "effect"
-import { type Flag, optional, type Syntax } from "../command/Flag.js"
-
-export const wholeNumber = (placeholder: string): Syntax<number> => ({
-  placeholder,
-  expected: "a whole number from 1",
-  parse: (value) => (/^[1-9]\d{0,14}$/.test(value) ? Option.some(Number(value)) : Option.none())
-})
+import { type Flag, optional, wholeNumber } from "../command/Flag.js"
 
 const trustedProxies: Flag<ReadonlyArray<string>> = {
   help: "Proxies whose X-Forwarded-For is believed (default: none)",
@@ -22,5 +16,5 @@ const trustedProxies: Flag<ReadonlyArray<string>> = {
 /** Their values are the `HttpOptions` of the same names. */
 export const accessFlags = {
   trustedProxies,
-  rateLimit: optional(wholeNumber("N"), "Requests a minute for each API key or session (default: no limit)")
+  rateLimit: optional(wholeNumber("N", 1), "Requests a minute for each API key or session (default: no limit)")
 }

@@ -3,11 +3,10 @@ import { engineLayer, onBehalfOf, OrgId, Orgs, systemCaller } from "@firebreak/c
 import { sqlStorage } from "@firebreak/storage-sql"
 import { Console, Effect, Layer } from "effect"
 import { type Command, defineCommand } from "../command/Command.js"
-import { optional, text, withDefault } from "../command/Flag.js"
+import { optional, text, wholeNumber, withDefault } from "../command/Flag.js"
 import { databaseFlags, describe, locate } from "../database/Location.js"
 import { openDatabase } from "../database/open.js"
 import { blame, showCredentials } from "../orgs/owner.js"
-import { wholeNumber } from "./flags.js"
 
 export const resetOwnerCommand: Command = defineCommand({
   name: "owner reset",
@@ -18,7 +17,7 @@ export const resetOwnerCommand: Command = defineCommand({
   ].join("\n"),
   flags: {
     ...databaseFlags,
-    org: withDefault(wholeNumber("ID"), 1, "The org"),
+    org: withDefault(wholeNumber("ID", 1), 1, "The org"),
     owner: optional(text("E-MAIL"), "The user (default: the org's oldest local owner)")
   },
   run: (flags) => {

@@ -1,7 +1,7 @@
 import { Schema } from "effect"
+import { OptionalText } from "../client/names.js"
 import { counted, LabelList, labelText, portText, printable, table } from "./text.js"
 
-const OptionalText = Schema.NullOr(Schema.String)
 const Rule = Schema.Struct({ href: Schema.String, name: OptionalText })
 const Ruling = Schema.Struct({ rules: Schema.Array(Rule) })
 const End = Schema.Struct({ address: OptionalText })

@@ -1,11 +1,7 @@
-import { Console, type Effect, Option, Schema } from "effect"
+import { protocols } from "@firebreak/core/schemas"
+import { Console, type Effect, Option, Schema, Struct } from "effect"
 
-const protocols = new Map([
-  ["icmp", 1],
-  ["tcp", 6],
-  ["udp", 17],
-  ["icmpv6", 58]
-])
+const named = new Map<string, number>(Object.entries(Struct.omit(protocols, "any")))
 
 export interface Ports {
   readonly proto: number
@@ -22,14 +18,14 @@ export const parsePorts = (text: string): Option.Option<Ports> => {
   const [, transport, icmp, ...numbers] =
     /^(?:(tcp|udp)|(icmp|icmpv6))(?:\/(\d{1,5})(?:([-/])(\d{1,5}))?)?$/.exec(ordered) ?? []
   const [first, separator, second] = numbers
-  const proto = protocols.get(transport ?? icmp ?? "")
+  const proto = named.get(transport ?? icmp ?? "")
   if (proto === undefined || separator === (icmp === undefined ? "/" : "-")) return Option.none()
   const [from, to] = [first, second].map((digits) => (digits === undefined ? undefined : Number(digits)))
   return Option.some({ proto, first: from, second: to })
 }
 
 export const portText = ({ proto, port }: { readonly proto: number; readonly port: number | null }): string => {
-  const name = [...protocols].find(([, number]) => number === proto)?.[0] ?? `protocol ${proto}`
+  const name = [...named].find(([, number]) => number === proto)?.[0] ?? `protocol ${proto}`
   return port === null ? name : `${name}/${port}`
 }
 

@@ -15,7 +15,7 @@ const localServer = "https://127.0.0.1:8443"
 /** The flags of the commands that ask a running server. */
 export const clientFlags = {
   url: optional(origin, `The server (default: ${localServer})`),
-  org: withDefault(wholeNumber("ID", 1, Number.MAX_SAFE_INTEGER), 1, "The org"),
+  org: withDefault(wholeNumber("ID", 1), 1, "The org"),
   ca: optional(text("FILE"), "The PEM certificate to trust (default: the one in the data folder, or the system's)"),
   dataDir: databaseFlags.dataDir,
   json: toggle("Print the server's JSON rather than a table")

@@ -8,7 +8,7 @@ export interface Named {
   readonly name: string
 }
 
-const OptionalText = Schema.NullOr(Schema.String)
+export const OptionalText = Schema.NullOr(Schema.String)
 const Workloads = Schema.Array(Schema.Struct({ href: Schema.String, name: OptionalText, hostname: OptionalText }))
 const Labels = Schema.Array(Schema.Struct({ href: Schema.String, key: Schema.String, value: Schema.String }))
 

@@ -29,9 +29,9 @@ export const text = (placeholder: string): Syntax<string> => ({
   parse: Option.liftPredicate((value: string) => value !== "")
 })
 
-export const wholeNumber = (placeholder: string, min: number, max: number): Syntax<number> => ({
+export const wholeNumber = (placeholder: string, min: number, max = Number.MAX_SAFE_INTEGER): Syntax<number> => ({
   placeholder,
-  expected: `a whole number from ${min} to ${max}`,
+  expected: `a whole number from ${min}${max < Number.MAX_SAFE_INTEGER ? ` to ${max}` : ""}`,
   parse: (value) =>
     Option.liftPredicate(Number(value), (number) => /^\d+$/.test(value) && min <= number && number <= max)
 })

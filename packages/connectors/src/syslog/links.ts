@@ -4,12 +4,11 @@ import { createSocket } from "node:dgram"
 import { once } from "node:events"
 import * as net from "node:net"
 import { setTimeout as delay } from "node:timers/promises"
+import { reasonOf } from "../reason.js"
 import * as tls from "node:tls"
 
 /** How long a collector may take over any one step. */
 const patienceMillis = 20_000
-
-const reasonOf = (cause: unknown): string => (cause instanceof Error ? cause.message : String(cause))
 
 /** A collector keeps real time even under a test clock, so the limit does too. */
 export const attempt = <A>(work: (signal: AbortSignal) => Promise<A>): Effect.Effect<A, Undelivered> =>

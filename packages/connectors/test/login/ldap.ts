@@ -5,9 +5,9 @@ import { once } from "node:events"
 import { connect, createServer, type Socket } from "node:net"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
 import { owner, startApi } from "../../../../test-support/api.js"
+import { freePort } from "../../../../test-support/port.js"
 import { describeWith } from "../../../../test-support/requirement.js"
 import { failure, refusal, settings, startFirebreak } from "./support/firebreak.js"
-import { freePort } from "./support/programs.js"
 import { groupDn, oddName, reader, slapdInstalled, suffix, useSlapd } from "./support/slapd.js"
 
 const configs = `${settings}/ldap_configs`

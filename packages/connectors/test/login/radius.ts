@@ -3,10 +3,10 @@ import { createSocket } from "node:dgram"
 import { once } from "node:events"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { owner } from "../../../../test-support/api.js"
+import { freePort } from "../../../../test-support/port.js"
 import { describeWith } from "../../../../test-support/requirement.js"
 import { failure, refusal, settings, startFirebreak } from "./support/firebreak.js"
 import { freeradiusInstalled, longPassword, sharedSecret, useFreeradius } from "./support/freeradius.js"
-import { freePort } from "./support/programs.js"
 
 const configs = `${settings}/radius_configs`
 const minimal = { address: "127.0.0.1", secret: sharedSecret }

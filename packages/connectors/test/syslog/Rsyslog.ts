@@ -5,7 +5,8 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { expect, onTestFinished, vi } from "vitest"
-import { debianPackages, freePort, makeCertificate } from "../login/support/programs.js"
+import { freePort } from "../../../../test-support/port.js"
+import { debianPackages, makeCertificate } from "../login/support/programs.js"
 
 const program = "/usr/sbin/rsyslogd"
 

@@ -7,7 +7,7 @@ import { type Caller, onBehalfOf, systemCaller } from "./Caller.js"
 import { sourceKey } from "./source.js"
 
 /** What one server records in a minute. Past these, failures are only counted. */
-export const refusalLimits = { eventsPerSource: 10, events: 100, summaries: 100 }
+const refusalLimits = { eventsPerSource: 10, events: 100, summaries: 100 }
 
 interface Tally {
   readonly first: RaisedEvent

@@ -10,6 +10,7 @@ import { limits } from "../limits.js"
 import type { BulkResult } from "../resources/bulk.js"
 import type { Ruled } from "../resources/Resource.js"
 import { ServerIdentity } from "../runtime/ServerIdentity.js"
+import { timestampOf } from "../runtime/time.js"
 import { flag, list } from "../schema/fields.js"
 import type { OrgId } from "../schema/ids.js"
 import { parse } from "../schema/parse.js"
@@ -126,7 +127,7 @@ export class Agents extends Effect.Service<Agents>()("firebreak/Agents", {
       /** Asks agents to report their flows more often for the next ten minutes. */
       hastenFlowReports: (orgId: OrgId, ids: ReadonlyArray<WorkloadId>): Write<void, Refusal> =>
         forAll(orgId, "workloads.set_flow_reporting_frequency", ids, (tx, workload) => {
-          const rapidFlowsUntil = new Date(tx.circumstances.nowMillis + rapidFlowsMillis).toISOString()
+          const rapidFlowsUntil = timestampOf(tx.circumstances.nowMillis + rapidFlowsMillis)
           return Either.map(requireManaged(workload), (managed) => amend(tx, managed, { rapidFlowsUntil }))
         })
     }

@@ -5,6 +5,7 @@ import type { Transaction } from "../catalog/Transaction.js"
 import { View } from "../catalog/View.js"
 import { Forbidden, IllegalState, Unauthenticated } from "../errors.js"
 import { randomHex } from "../runtime/Entropy.js"
+import { hourMillis } from "../runtime/time.js"
 import { OrgId } from "../schema/ids.js"
 import { hashSecret, sameHash } from "../users/secrets.js"
 import { type Managed, type Workload, type WorkloadId, workloadKind } from "../workloads/model.js"
@@ -33,7 +34,7 @@ export const issueCredentials = (tx: Transaction, id: AgentId, workload: Workloa
 
 const hasLapsed = (view: View, workload: Workload, nowMillis: number): boolean =>
   workload.formerAgent !== undefined &&
-  nowMillis - Date.parse(workload.formerAgent.unpairedAt) >= uninstallHoursOf(view, workload) * 3_600_000
+  nowMillis - Date.parse(workload.formerAgent.unpairedAt) >= uninstallHoursOf(view, workload) * hourMillis
 
 /**
  * The caller behind an agent's credentials. Those of an unpaired agent still pass, until its workload pairs again or the

@@ -3,6 +3,7 @@ import { View } from "../catalog/View.js"
 import { policyDigestOf } from "../host-policy/assemble.js"
 import { isStaged } from "../host-policy/staging.js"
 import type { ServerFacts } from "../runtime/ServerIdentity.js"
+import { timestampOf } from "../runtime/time.js"
 import type { Managed, Workload } from "../workloads/model.js"
 import type { Agent, AgentId } from "./model.js"
 import type { Pulses } from "./pulses.js"
@@ -21,15 +22,13 @@ export class LiveView extends View {
 
 const pulseOf = (view: View, { id }: Agent) => (view instanceof LiveView ? view.pulses.get(id) : undefined)
 
-const instant = (millis: number): string => new Date(millis).toISOString()
-
 export const lastHeartbeatMillisOf = (view: View, agent: Agent): number =>
   Math.max(Date.parse(agent.lastHeartbeatAt), pulseOf(view, agent)?.atMillis ?? 0)
 
 /** An agent with what its last heartbeat said. */
 export const heard = <A extends Agent>(view: View, agent: A): A => ({
   ...agent,
-  lastHeartbeatAt: instant(lastHeartbeatMillisOf(view, agent)),
+  lastHeartbeatAt: timestampOf(lastHeartbeatMillisOf(view, agent)),
   uptimeSeconds: pulseOf(view, agent)?.uptimeSeconds ?? agent.uptimeSeconds
 })
 
@@ -56,7 +55,7 @@ export const withPulse = <W extends Workload & Enforcement>(view: LiveView, work
   return {
     ...workload,
     agent: { ...heard(view, agent), syncState: syncStateOf(view, workload) },
-    policyAppliedAt: pulse?.applied ? instant(pulse.applied.atMillis) : null,
+    policyAppliedAt: pulse?.applied ? timestampOf(pulse.applied.atMillis) : null,
     firewallRuleCount: pulse?.firewallRuleCount ?? 0
   }
 }

@@ -6,6 +6,7 @@ import { firstOrg, orgKind } from "../orgs/model.js"
 import { breathe } from "../runtime/breathe.js"
 import { startTimer } from "../runtime/exclusive.js"
 import { skippedMillis } from "../runtime/SimulatedTime.js"
+import { timestampOf } from "../runtime/time.js"
 import type { OrgId } from "../schema/ids.js"
 import { Presence } from "../storage/Presence.js"
 import { type Managed, managedIndex, workloadKind } from "../workloads/model.js"
@@ -84,7 +85,7 @@ const signalDue = (orgId: OrgId, hosts: ReadonlyArray<Managed>, watch: Watch) =>
     yield* store.transact(orgId, (tx) => {
       for (const workload of current(tx, hosts).filter(isTimed)) {
         const due = dueSignal(tx.view, workload, before, watch)
-        if (due !== undefined) signal(tx, workload, due, new Date(heardMillis(workload, before)).toISOString())
+        if (due !== undefined) signal(tx, workload, due, timestampOf(heardMillis(workload, before)))
       }
       return Either.void
     })
@@ -115,7 +116,7 @@ const checkOrg = (orgId: OrgId, former: Watch) =>
 
     const advanced = advance(former, nowMillis, yield* skippedMillis)
     const count = census(view, hosts, pulses, advanced)
-    const since = former.hold?.since ?? new Date(nowMillis).toISOString()
+    const since = former.hold?.since ?? timestampOf(nowMillis)
     const watch = { ...advanced, hold: isMassSilence(count) ? { since, ...count } : null }
     // This write goes where heartbeats do, so it fails whenever they cannot be stored, and the next check finds a gap.
     yield* writeWatch(orgId, watch)

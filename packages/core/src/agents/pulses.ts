@@ -23,7 +23,7 @@ export interface Beat {
 /** Pulses by the id of their agent. */
 export type Pulses = ReadonlyMap<number, Pulse>
 
-export const noPulses: Pulses = new Map()
+const noPulses: Pulses = new Map()
 
 const spaceOf = (orgId: OrgId): string => `agents/${orgId}`
 

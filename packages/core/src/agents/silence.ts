@@ -13,7 +13,7 @@ const lateMillis = 2.5 * checkMillis
 const maxGaps = 100
 
 /** A fleet below this size can fall half silent by chance. */
-export const largeFleet = 50
+const largeFleet = 50
 
 const Gap = Schema.Struct({ from: Schema.Number, to: Schema.Number, cause: Schema.Literal("outage", "hold") })
 type Gap = typeof Gap.Type

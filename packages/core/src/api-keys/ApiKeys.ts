@@ -12,6 +12,7 @@ import { showGrant, type ShownGrant } from "../permissions/scopes.js"
 import { contains, equals, named, where } from "../resources/filters.js"
 import { mapPage, type Page, pageOf, querySchema } from "../resources/listing.js"
 import type { Patch, Ruled } from "../resources/Resource.js"
+import { timestampOf } from "../runtime/time.js"
 import { patchOf } from "../schema/fields.js"
 import type { OrgId } from "../schema/ids.js"
 import { parse } from "../schema/parse.js"
@@ -142,7 +143,7 @@ export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
           return mapPage(page, ({ key, ...standing }) => ({
             ...showKey(key),
             ...standing,
-            lastUsedAt: usedMillis(key) === 0 ? null : new Date(usedMillis(key)).toISOString()
+            lastUsedAt: usedMillis(key) === 0 ? null : timestampOf(usedMillis(key))
           }))
         }),
 

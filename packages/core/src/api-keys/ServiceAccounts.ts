@@ -24,7 +24,7 @@ import {
 
 const holder = (id: ServiceAccountId): ApiKey["holder"] => ({ kind: "service_account", id })
 
-export const serviceAccounts = new Resource({
+const serviceAccounts = new Resource({
   kind: serviceAccountKind,
   capability: "access",
   input: ServiceAccountInput,

@@ -6,6 +6,7 @@ import { Transaction } from "../catalog/Transaction.js"
 import type { Refusal, StorageError, Unauthenticated } from "../errors.js"
 import { Entropy } from "../runtime/Entropy.js"
 import { ServerIdentity } from "../runtime/ServerIdentity.js"
+import { timestampOf } from "../runtime/time.js"
 import { Presence } from "../storage/Presence.js"
 import type { ClusterReport } from "./model.js"
 import { applyReport, parseReport } from "./report.js"
@@ -37,7 +38,7 @@ export class ClusterProtocol extends Effect.Service<ClusterProtocol>()("firebrea
           const { id, online } = yield* callingCluster(rehearsal.view, caller)
           // An offline cluster's report is sure to change something, and a first report is the costliest to rehearse.
           if (online) yield* applyReport(rehearsal, report, fqdn)
-          yield* presence.write(reportSpace, new Map([[id, new Date(nowMillis).toISOString()]]))
+          yield* presence.write(reportSpace, new Map([[id, timestampOf(nowMillis)]]))
           if (online && rehearsal.view.snapshot === before) return
           yield* store.transact(caller.homeOrg, (tx) =>
             Either.flatMap(requireWritable(tx.view), () => applyReport(tx, report, fqdn))

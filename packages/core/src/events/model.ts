@@ -1,6 +1,7 @@
 import type { Caller, RequestFacts } from "../access/Caller.js"
 import { type Author, stamps, type Stored } from "../catalog/Kind.js"
 import type { Reference } from "../errors.js"
+import { timestampOf } from "../runtime/time.js"
 import type { Id, OrgId } from "../schema/ids.js"
 import type { EncodedEvent } from "../storage/EventLog.js"
 
@@ -56,7 +57,7 @@ export const encodeEvent = (
   const event: AuditEvent = {
     id: raised.id ?? context.id,
     orgId,
-    timestamp: new Date(context.nowMillis).toISOString(),
+    timestamp: timestampOf(context.nowMillis),
     type,
     severity,
     status,

@@ -1,6 +1,7 @@
 import { Schema } from "effect"
 import { defineKind, stamps } from "../catalog/Kind.js"
 import type { View } from "../catalog/View.js"
+import { daySeconds } from "../runtime/time.js"
 import { defaulted, integer } from "../schema/fields.js"
 import { idOf, Serial } from "../schema/ids.js"
 import { type EventDraft, severities, type Severity } from "./model.js"
@@ -14,8 +15,6 @@ export const reaches = (severity: Severity, minimum: MinSeverity): boolean =>
 
 export const LogFormat = Schema.Literal("JSON", "CEF", "LEEF")
 export type LogFormat = typeof LogFormat.Type
-
-const daySeconds = 86_400
 
 export const EventSettings = Schema.Struct({
   auditEventRetentionSeconds: defaulted(integer(1, 200 * daySeconds), 30 * daySeconds),

@@ -2,6 +2,7 @@ import type { View } from "../catalog/View.js"
 import { type Identity, reaches } from "../decisions/Identity.js"
 import { type Policy, policyOf } from "../decisions/Policy.js"
 import { fitsPacket, fitsProgram, type Traffic } from "../decisions/ports.js"
+import { ensure } from "../runtime/ensure.js"
 import { Cohorts } from "./Cohorts.js"
 import { type Clause, Gate } from "./Gate.js"
 
@@ -19,9 +20,7 @@ export class Gates {
 
   static of(view: View): Gates {
     const policy = policyOf(view)
-    const gates = Gates.known.get(policy) ?? new Gates(policy)
-    Gates.known.set(policy, gates)
-    return gates
+    return ensure(Gates.known, policy, () => new Gates(policy))
   }
 
   /** What is installed inbound for this traffic on the hosts of one identity. */

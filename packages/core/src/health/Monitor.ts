@@ -5,6 +5,7 @@ import { Store } from "../catalog/Store.js"
 import { View } from "../catalog/View.js"
 import { firstOrg } from "../orgs/model.js"
 import { ServerIdentity } from "../runtime/ServerIdentity.js"
+import { dayMillis, timestampOf } from "../runtime/time.js"
 import { Presence } from "../storage/Presence.js"
 import { DatabaseProbe } from "./DatabaseProbe.js"
 import { HostProbe } from "./HostProbe.js"
@@ -15,7 +16,7 @@ import { thresholdsOf } from "./thresholds.js"
 const space = "nodes"
 
 /** A server that stops in good order leaves the list at once. One that died leaves it after this long. */
-export const forgetNodeMillis = 24 * 3_600_000
+const forgetNodeMillis = dayMillis
 
 const Figure = Schema.NullOr(Schema.Number)
 
@@ -130,7 +131,7 @@ export class Monitor extends Effect.Service<Monitor>()("firebreak/Monitor", {
           availableSeconds: Math.floor((nowMillis - startedMillis) / 1000),
           upgradePending,
           listenOnlySince: listenOnlySince(view),
-          generatedAt: new Date(nowMillis).toISOString()
+          generatedAt: timestampOf(nowMillis)
         }
       })
 

@@ -1,4 +1,5 @@
 import { Array as Arr } from "effect"
+import { timestampOf } from "../runtime/time.js"
 import {
   type Assessment,
   type HealthNotice,
@@ -18,7 +19,7 @@ import type { Thresholds } from "./thresholds.js"
 export const reportIntervalMillis = 15_000
 
 /** A server that has been silent for longer is unreachable. */
-export const silenceMillis = 4 * reportIntervalMillis
+const silenceMillis = 4 * reportIntervalMillis
 
 export const warning = (token: string, message: string): HealthNotice => ({ status: "warning", token, message })
 
@@ -61,7 +62,7 @@ const judgeNode = (observed: ObservedNode, nowMillis: number, thresholds: Thresh
   const isReachable = nowMillis - reportedAtMillis <= silenceMillis
   // What a silent server said long ago is not shown as if it still held.
   const current = (figure: number | null): number | null => (isReachable ? figure : null)
-  const generatedAt = new Date(reportedAtMillis).toISOString()
+  const generatedAt = timestampOf(reportedAtMillis)
   const usages = {
     cpu: usage(current(observed.cpuPercent), thresholds.cpu),
     memory: usage(current(observed.memoryPercent), thresholds.memory),

@@ -12,7 +12,7 @@ import { workloadKind } from "../workloads/model.js"
 import { setOf, unionOf } from "./entries.js"
 
 /** The addresses that the workloads of one identity hold. */
-export class Group {
+class Group {
   /** Whether each address's holder is offline. */
   private readonly members = new Map<Address, boolean>()
   #all: AddressSet | undefined

@@ -44,7 +44,7 @@ const writeSet = (set: AddressSet): HostAddressSet => {
   return text
 }
 
-export const serviceOf = ({ proto, ports, icmpType, icmpCode, windows }: Entry): HostService => ({
+const serviceOf = ({ proto, ports, icmpType, icmpCode, windows }: Entry): HostService => ({
   proto,
   port: ports?.first ?? null,
   toPort: ports?.last ?? null,

@@ -1,11 +1,11 @@
 import { Schema } from "effect"
 import { defineKind, stamps } from "../catalog/Kind.js"
 import { IpTablesRuleInput } from "../rule-sets/model.js"
+import { OptionalText } from "../schema/fields.js"
 import { Uuid } from "../schema/ids.js"
 import { EnforcementMode, VisibilityLevel } from "../workloads/model.js"
 
 const OptionalInt = Schema.NullOr(Schema.Int)
-const OptionalText = Schema.NullOr(Schema.String)
 
 /** The rule that an entry came from. A boundary is in no ruleset. */
 export const SourceRule = Schema.Struct({

@@ -7,6 +7,7 @@ import { type Policy, policyOf } from "../decisions/Policy.js"
 import type { Entry } from "../decisions/ports.js"
 import type { LabelSet } from "../decisions/selectors.js"
 import { isInScopes } from "../firewall-settings/scopes.js"
+import { ensure } from "../runtime/ensure.js"
 import { atOnce, paced } from "../runtime/paced.js"
 import type { Workload } from "../workloads/model.js"
 import { Directory, type Role, scopeKey } from "./Directory.js"
@@ -205,9 +206,7 @@ const resolvers = new WeakMap<Policy, Resolver>()
 
 const resolverOf = (provisioned: View): Resolver => {
   const policy = policyOf(provisioned)
-  let resolver = resolvers.get(policy)
-  if (resolver === undefined) resolvers.set(policy, (resolver = new Resolver(policy)))
-  return resolver
+  return ensure(resolvers, policy, () => new Resolver(policy))
 }
 
 /** The active policy's rules for one workload. Hosts of one identity are given the same object. */

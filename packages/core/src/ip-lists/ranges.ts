@@ -2,6 +2,7 @@ import { Either } from "effect"
 import { familyOf, formatAddress, parseAddress, parseBlock, type Range } from "../addresses/address.js"
 import { AddressSet } from "../addresses/AddressSet.js"
 import type { InvalidInput } from "../errors.js"
+import { ensure } from "../runtime/ensure.js"
 import { invalid } from "../schema/parse.js"
 import type { IpList, IpRange } from "./model.js"
 
@@ -16,11 +17,8 @@ const setOf = (items: ReadonlyArray<IpRange>, exclusion: boolean): AddressSet =>
 const sets = new WeakMap<IpList, AddressSet>()
 
 /** The addresses of a list after its exclusions. Every rule that names the list shares this one set. */
-export const addressesOf = (list: IpList): AddressSet => {
-  const set = sets.get(list) ?? setOf(list.ipRanges, false).without(setOf(list.ipRanges, true))
-  sets.set(list, set)
-  return set
-}
+export const addressesOf = (list: IpList): AddressSet =>
+  ensure(sets, list, () => setOf(list.ipRanges, false).without(setOf(list.ipRanges, true)))
 
 /** Clients throw on reading host bits, a full-length prefix or a range of one address, so none of these is stored. */
 const normalise = (item: IpRange, index: number): Either.Either<IpRange, InvalidInput> => {

@@ -4,13 +4,14 @@ import { notFound } from "../catalog/View.js"
 import { Busy, IllegalState, InvalidInput, type LeaseLost, type NotFound, type StorageError } from "../errors.js"
 import { breathe } from "../runtime/breathe.js"
 import { CurrentLease } from "../runtime/exclusive.js"
+import { timestampOf } from "../runtime/time.js"
 import type { OrgId } from "../schema/ids.js"
 import { type JobSelection, JobStore, type StoredJob } from "../storage/JobStore.js"
 import { type Job, jobLimits, jobOf, requesterOf, storedForm } from "./model.js"
 
 export type QueueRefusal = Busy | IllegalState | InvalidInput
 
-const currentTime = Effect.map(Clock.currentTimeMillis, (millis) => new Date(millis).toISOString())
+const currentTime = Effect.map(Clock.currentTimeMillis, timestampOf)
 
 /** The jobs of one kind. It checks no permission, which is for the service in front of it to do. */
 export class JobQueue<I, O> {

@@ -1,4 +1,5 @@
 import type { Caller } from "../access/Caller.js"
+import { hourMillis } from "../runtime/time.js"
 import { OrgId, partId, Uuid } from "../schema/ids.js"
 import type { StoredJob } from "../storage/JobStore.js"
 
@@ -50,7 +51,7 @@ export const storedForm = <I, O>(kind: string, { id, orgId, run, ...job }: Job<I
   kind,
   owner: requesterOf(job.caller),
   createdMillis: Date.parse(job.createdAt),
-  expiresMillis: job.endedAt === null ? null : Date.parse(job.endedAt) + jobLimits.keptHours * 3_600_000,
+  expiresMillis: job.endedAt === null ? null : Date.parse(job.endedAt) + jobLimits.keptHours * hourMillis,
   run,
   body: JSON.stringify(job)
 })

@@ -20,7 +20,7 @@ export interface Product<O> {
 export type Work<I, O> = (job: Job<I, O>) => Effect.Effect<Product<O>, EngineError, CurrentCaller>
 
 /** How soon a server notices what was done to the queue on another. */
-export const pollInterval = "1 second"
+const pollInterval = "1 second"
 
 /** How far down the queue a server looks. */
 const lookAhead = 100

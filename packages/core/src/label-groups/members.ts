@@ -1,9 +1,10 @@
 import type { Table } from "../catalog/Table.js"
 import type { LabelId } from "../labels/model.js"
+import { ensure } from "../runtime/ensure.js"
 import type { LabelGroup, LabelGroupId } from "./model.js"
 
 /** The groups and all their sub-groups. A set is iterated as it grows, so any depth is walked without recursion. */
-export const groupsUnder = (groups: Table<LabelGroup>, roots: Iterable<LabelGroupId>): ReadonlySet<LabelGroupId> => {
+const groupsUnder = (groups: Table<LabelGroup>, roots: Iterable<LabelGroupId>): ReadonlySet<LabelGroupId> => {
   const reached = new Set(roots)
   for (const id of reached) for (const sub of groups.get(id)?.subGroups ?? []) reached.add(sub)
   return reached
@@ -13,11 +14,12 @@ const expansions = new WeakMap<Table<LabelGroup>, Map<LabelGroupId, ReadonlySet<
 
 /** The labels of a group and of its sub-groups. A group that the table lacks has none. */
 export const membersOf = (groups: Table<LabelGroup>, id: LabelGroupId): ReadonlySet<LabelId> => {
-  const known = expansions.get(groups) ?? new Map<LabelGroupId, ReadonlySet<LabelId>>()
-  const members =
-    known.get(id) ?? new Set([...groupsUnder(groups, [id])].flatMap((sub) => groups.get(sub)?.labels ?? []))
-  expansions.set(groups, known.set(id, members))
-  return members
+  const known = ensure(expansions, groups, () => new Map())
+  return ensure(
+    known,
+    id,
+    () => new Set([...groupsUnder(groups, [id])].flatMap((sub) => groups.get(sub)?.labels ?? []))
+  )
 }
 
 export const containsItself = (groups: Table<LabelGroup>, { id, subGroups }: LabelGroup): boolean =>

@@ -31,7 +31,7 @@ const Colour = Schema.String.pipe(
   Schema.pattern(/^(?:#(?:[0-9a-fA-F]{3}){1,2})?$/, { description: "a colour as #rgb or #rrggbb" })
 )
 
-export const DisplayInfo = Schema.Struct({
+const DisplayInfo = Schema.Struct({
   icon: nullable(ShortText),
   initial: nullable(text(0, 2)),
   backgroundColor: nullable(Colour),

@@ -35,7 +35,7 @@ import {
 } from "./model.js"
 import { policyKinds } from "./policy-kinds.js"
 
-export const DependencyQuery = Schema.Struct({ operation: Schema.Literal("commit", "revert"), subset: ChangeSubset })
+const DependencyQuery = Schema.Struct({ operation: Schema.Literal("commit", "revert"), subset: ChangeSubset })
 
 export interface PendingChange extends ObjectChange {
   readonly permitted: ReadonlyArray<"write" | "provision">

@@ -8,6 +8,7 @@ import { censusKinds, censusOf, isManagedServer, postureOf } from "../exposure/C
 import { findWorkloads } from "../exposure/subjects.js"
 import { policyKinds } from "../provisioning/policy-kinds.js"
 import { type Paced, paced } from "../runtime/paced.js"
+import { timestampOf } from "../runtime/time.js"
 import type { OrgId } from "../schema/ids.js"
 import { parse } from "../schema/parse.js"
 import type { ServiceId } from "../services/model.js"
@@ -48,7 +49,7 @@ export class Ransomware extends Effect.Service<Ransomware>()("firebreak/Ransomwa
     const firstUses = new WeakMap<object, string>()
     const timeOf = (inputs: object): Effect.Effect<string> =>
       Effect.map(Clock.currentTimeMillis, (millis) => {
-        const time = firstUses.get(inputs) ?? new Date(millis).toISOString()
+        const time = firstUses.get(inputs) ?? timestampOf(millis)
         firstUses.set(inputs, time)
         return time
       })

@@ -1,8 +1,9 @@
 import type { Identity, Offer } from "../decisions/Identity.js"
 import type { Entry } from "../decisions/ports.js"
+import { ensure } from "../runtime/ensure.js"
 import type { Paced } from "../runtime/paced.js"
 import type { Host } from "./hosts.js"
-import { ensure, Numbering } from "./Numbering.js"
+import { Numbering } from "./Numbering.js"
 import { overlaps } from "./traffic.js"
 
 /** Hosts that fare alike as destinations, whatever the source. */

@@ -8,10 +8,3 @@ export class Numbering<A> {
     return number
   }
 }
-
-/** The value under a key, which `make` supplies the first time. */
-export const ensure = <K, V>(map: Map<K, V>, key: K, make: () => NoInfer<V>): V => {
-  let value = map.get(key)
-  if (value === undefined) map.set(key, (value = make()))
-  return value
-}

@@ -19,7 +19,7 @@ export interface Writes<I, S, Input> {
   readonly delete: (orgId: OrgId, id: I) => Write<void, Refusal>
 }
 
-export const reads = <A extends Stored, Fields, Input, F, Details>(
+const reads = <A extends Stored, Fields, Input, F, Details>(
   store: Store,
   resource: Resource<A, Fields, Input, F, Details>
 ): Reads<A["id"], Shown<A, Details>, Query<F> & ReadOptions> => {

@@ -74,10 +74,7 @@ export const LabelExpression = list(
 export type LabelExpression = typeof LabelExpression.Type
 
 /** Tests one set of labels against an expression. An expression with no alternative holds for every set. */
-export const labelMatcher = (
-  expression: LabelExpression,
-  view: View
-): ((labels: ReadonlyArray<LabelId>) => boolean) => {
+const labelMatcher = (expression: LabelExpression, view: View): ((labels: ReadonlyArray<LabelId>) => boolean) => {
   const table = view.table(labelKind)
   const holds = (term: LabelExpression[number][number], labels: ReadonlyArray<LabelId>): boolean =>
     typeof term === "number"

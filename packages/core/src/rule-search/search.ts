@@ -13,6 +13,7 @@ import type { Ruled } from "../resources/Resource.js"
 import type { Actor } from "../rule-sets/actors.js"
 import { type Rule, type RuleSet, ruleSetKind } from "../rule-sets/model.js"
 import { ruleSets } from "../rule-sets/RuleSets.js"
+import { ensure } from "../runtime/ensure.js"
 import { referencesOf } from "../schema/references.js"
 import { hasPorts, serviceKind } from "../services/model.js"
 import { type FoundRules, RuleQuery, type SearchedService, type SearchedType } from "./model.js"
@@ -52,7 +53,7 @@ const actorTest = (view: View, roles: ReadonlyArray<Role>, actors: ReadonlyArray
     const { label = 0, labelGroup = "" } = actor
     const named = view.table(labelKind).get(label) ?? view.table(labelGroupKind).get(labelGroup)
     if (named === undefined) others.push(actor)
-    else byKey.set(named.key, [...(byKey.get(named.key) ?? []), actor])
+    else ensure(byKey, named.key, () => []).push(actor)
   }
   const isNamedBy = (side: ReadonlyArray<Actor> = []): boolean => {
     const isListed = (wanted: Actor): boolean => side.some((actor) => isSameActor(actor, wanted))

@@ -86,3 +86,6 @@ export const described = { name: Name, description: nullable(LongText) }
 export const patchOf = <A, I>(
   input: Schema.Schema<A, I>
 ): Schema.Schema<{ readonly [K in keyof I]?: I[K] | undefined }> => Schema.partial(Schema.encodedBoundSchema(input))
+
+/** Stored text that may be absent. It has no bounds, so it serves for no input. */
+export const OptionalText = Schema.NullOr(Schema.String)

@@ -5,7 +5,7 @@ import { limits } from "../limits.js"
 import { defaulted, integer, list } from "../schema/fields.js"
 import { idOf, Serial } from "../schema/ids.js"
 
-export const WorkloadSettingsId = idOf("workload_settings", Serial)
+const WorkloadSettingsId = idOf("workload_settings", Serial)
 export const workloadSettingsId = WorkloadSettingsId.make(1)
 
 const scope = list(LabelId, { max: limits.labelDimensions })

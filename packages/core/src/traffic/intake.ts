@@ -3,6 +3,7 @@ import { type Address, familyOf, parseAddress } from "../addresses/address.js"
 import { AddressSet } from "../addresses/AddressSet.js"
 import type { View } from "../catalog/View.js"
 import type { InvalidInput } from "../errors.js"
+import { daySeconds } from "../runtime/time.js"
 import { parseInBulk } from "../schema/guard.js"
 import { invalid } from "../schema/parse.js"
 import { hasPorts } from "../services/model.js"
@@ -15,7 +16,7 @@ import { remember } from "./remember.js"
 import { FlowReport, type Receipt } from "./report.js"
 import type { Part, Reporter } from "./Reporter.js"
 import { keyOf, receiverKey, stateCode } from "./stored.js"
-import { daySeconds, parseSeconds, spellingsOfTime } from "./time.js"
+import { parseSeconds, spellingsOfTime } from "./time.js"
 
 type Checked<A> = Either.Either<A, InvalidInput>
 

@@ -7,13 +7,14 @@ import { IpListId } from "../ip-lists/model.js"
 import { LabelGroupId } from "../label-groups/model.js"
 import { LabelId } from "../labels/model.js"
 import type { Ruled } from "../resources/Resource.js"
+import { daySeconds } from "../runtime/time.js"
 import { defaulted, exactlyOneOf, flag, integer, list, many, nullable, ShortText, text } from "../schema/fields.js"
 import { referencesOf } from "../schema/references.js"
 import { invalid, parse } from "../schema/parse.js"
 import { WorkloadId } from "../workloads/model.js"
 import { ReportedBoundary, type TimeWindow, trafficLimits, Transmission } from "./model.js"
 import { AnyPort } from "./report.js"
-import { daySeconds, parseSeconds, spellingsOfTime } from "./time.js"
+import { parseSeconds, spellingsOfTime } from "./time.js"
 
 const actorFields = {
   label: Schema.optional(LabelId),

@@ -1,6 +1,5 @@
 import { Clock, Effect } from "effect"
-
-export const daySeconds = 86_400
+import { timestampOf } from "../runtime/time.js"
 
 const spelling = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d{1,9})?(Z|[+-]\d\d:?\d\d)?)?$/i
 
@@ -16,7 +15,7 @@ export const parseSeconds = (text: string, edge: "start" | "end"): number | unde
   return day <= 28 || new Date(date).getUTCDate() === day ? millis / 1000 : undefined
 }
 
-export const formatSeconds = (seconds: number): string => new Date(seconds * 1000).toISOString().replace(".000", "")
+export const formatSeconds = (seconds: number): string => timestampOf(seconds * 1000).replace(".000", "")
 
 export const currentSeconds: Effect.Effect<number> = Effect.map(Clock.currentTimeMillis, (millis) =>
   Math.floor(millis / 1000)

@@ -13,7 +13,7 @@ import { countAttempt } from "./lockout.js"
 import type { User } from "./model.js"
 import { matchesPassword } from "./secrets.js"
 
-export const failedLoginsPerMinute = 30
+const failedLoginsPerMinute = 30
 
 /** Somebody's try at a password or a token. */
 export interface Attempt {

@@ -8,6 +8,7 @@ import { type EngineError, Unauthenticated } from "../errors.js"
 import { verifyExternal } from "../external-login/verify.js"
 import { firstOrg } from "../orgs/model.js"
 import { serverViewOf } from "../orgs/serverView.js"
+import { timestampOf } from "../runtime/time.js"
 import { parse } from "../schema/parse.js"
 import { aboutUser, actingAs } from "./accounts.js"
 import { signInExternal } from "./external.js"
@@ -120,11 +121,7 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
         const user = accountOf(view, caller)
         if (user === undefined) return yield* forbidden(["account", "read"])
         const session = view.table(sessionKind).get(caller.sessionId ?? "")
-        const login = yield* loginOf(
-          view,
-          user,
-          session?.createdAt ?? new Date(yield* Clock.currentTimeMillis).toISOString()
-        )
+        const login = yield* loginOf(view, user, session?.createdAt ?? timestampOf(yield* Clock.currentTimeMillis))
         return session === undefined ? login : { ...login, idleMinutes: session.idleSeconds / 60 }
       })
 

@@ -2,9 +2,9 @@ import { Context, Effect } from "effect"
 import type { Transaction } from "../catalog/Transaction.js"
 import type { View } from "../catalog/View.js"
 import { randomHex } from "../runtime/Entropy.js"
+import { dayMillis, timestampOf } from "../runtime/time.js"
 import type { OrgId } from "../schema/ids.js"
 import { invitationKey, type User, userKind } from "./model.js"
-import { dayMillis } from "./password-policy.js"
 import { hashSecret } from "./secrets.js"
 
 const lifeMillis = 7 * dayMillis
@@ -33,7 +33,7 @@ export const invite = (
 ): { readonly invitation: Invitation; readonly stored: User["invitation"] } => {
   const token = randomHex(entropy, 64)
   return {
-    invitation: { orgId, username, token, expiresAt: new Date(nowMillis + lifeMillis).toISOString() },
+    invitation: { orgId, username, token, expiresAt: timestampOf(nowMillis + lifeMillis) },
     stored: { tokenHash: hashSecret(token), sentAt: now }
   }
 }

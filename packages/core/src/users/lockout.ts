@@ -3,7 +3,7 @@ import type { StorageError } from "../errors.js"
 import type { Presence } from "../storage/Presence.js"
 import type { User } from "./model.js"
 
-export const lockoutLimits = { failures: 5, millis: 15 * 60_000 }
+const lockoutLimits = { failures: 5, millis: 15 * 60_000 }
 
 const space = "login_failures"
 

@@ -3,7 +3,7 @@ import { foldName } from "../access/names.js"
 import { claimKey, defineKind, referenceKey, stamps } from "../catalog/Kind.js"
 import type { View } from "../catalog/View.js"
 import { firstOrg } from "../orgs/model.js"
-import { Count, flag, Name, nullable, ShortText } from "../schema/fields.js"
+import { Count, flag, Name, nullable, OptionalText, ShortText } from "../schema/fields.js"
 import { idOf, OrgId, Serial, Uuid } from "../schema/ids.js"
 
 export const UserId = idOf("user", Serial)
@@ -44,8 +44,6 @@ export const UserPatch = Schema.partial(
   })
 )
 export type UserPatch = typeof UserPatch.Type
-
-const OptionalText = Schema.NullOr(Schema.String)
 
 export const User = Schema.Struct({
   id: UserId,

@@ -1,10 +1,11 @@
 import { Schema } from "effect"
 import { defineKind, stamps } from "../catalog/Kind.js"
 import type { View } from "../catalog/View.js"
+import { dayMillis } from "../runtime/time.js"
 import { integer } from "../schema/fields.js"
 import type { User } from "./model.js"
 
-export const maxPasswordHistory = 24
+const maxPasswordHistory = 24
 
 export const PasswordPolicy = Schema.Struct({
   requireTypeNumber: Schema.Boolean,
@@ -95,8 +96,6 @@ export const nextPassword = (previous: User["password"], hash: string, setAt: st
   setAt,
   former: previous === null ? [] : [previous.hash, ...previous.former].slice(0, maxPasswordHistory)
 })
-
-export const dayMillis = 86_400_000
 
 export const hasExpired = ({ expireTimeDays }: PasswordPolicy, { password }: User, nowMillis: number): boolean =>
   expireTimeDays > 0 && password !== null && nowMillis >= Date.parse(password.setAt) + expireTimeDays * dayMillis

@@ -5,6 +5,7 @@ import type { Transaction } from "../catalog/Transaction.js"
 import { notFound, type View } from "../catalog/View.js"
 import { IllegalState, type NotFound } from "../errors.js"
 import type { Ruled } from "../resources/Resource.js"
+import { timestampOf } from "../runtime/time.js"
 import { type Managed, type WorkloadId, workloadKind } from "../workloads/model.js"
 import { workloads } from "../workloads/resource.js"
 import { type Upgrade, type Ven, venOf, type VenPatch } from "./model.js"
@@ -46,7 +47,7 @@ export const upgradeVen = (
     const { release, upgradeTimeoutSeconds, dryRun } = order
     const refusal = refuseUpgrade(workload, release)
     if (refusal !== undefined) return Either.left(refusal)
-    const expiresAt = new Date(tx.circumstances.nowMillis + upgradeTimeoutSeconds * 1000).toISOString()
+    const expiresAt = timestampOf(tx.circumstances.nowMillis + upgradeTimeoutSeconds * 1000)
     if (!dryRun) amend(tx, workload, { upgrade: { release, expiresAt } })
     return Either.right(id)
   })

@@ -3,6 +3,7 @@ import { isError } from "../agents/lifecycle.js"
 import { heard } from "../agents/live.js"
 import { type Agent, agentLimits, AgentStatus, type VenStatus } from "../agents/model.js"
 import type { View } from "../catalog/View.js"
+import { daySeconds } from "../runtime/time.js"
 import { defaulted, flag, integer, list, LongText, Name, ShortText } from "../schema/fields.js"
 import { type Workload, WorkloadId } from "../workloads/model.js"
 
@@ -65,8 +66,6 @@ export const VenPatch = Schema.Struct({
   targetPceFqdn: Schema.optional(Schema.NullOr(Schema.Union(ServerName, Schema.Literal(""))))
 })
 export type VenPatch = typeof VenPatch.Type
-
-const daySeconds = 86_400
 
 export const Upgrade = Schema.Struct({
   vens: list(WorkloadId, { min: 1, max: agentLimits.upgrades }),

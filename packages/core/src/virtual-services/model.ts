@@ -15,7 +15,7 @@ export const VirtualServiceId = idOf("virtual_service", Uuid)
 export type VirtualServiceId = typeof VirtualServiceId.Type
 
 /** A further destination of the virtual service. Its port, if it has one, takes the place of the service's ports. */
-export const ServiceAddress = Schema.Struct({
+const ServiceAddress = Schema.Struct({
   ip: nullable(IpAddress),
   network: nullable(NetworkId),
   fqdn: nullable(FqdnPattern),

@@ -19,7 +19,7 @@ const forget = (tx: Transaction, id: VulnerabilityId): void => {
   }
 }
 
-export const vulnerabilities = new Resource({
+const vulnerabilities = new Resource({
   kind: vulnerabilityKind,
   capability: "objects",
   input: VulnerabilityInput,

@@ -9,7 +9,7 @@ import { WorkloadId } from "../workloads/model.js"
 export const maxReportItems = 100_000
 
 // The caller's id is a segment of the record's href, so it holds nothing that a path would need escaped.
-export const ReferenceId = Schema.String.pipe(
+const ReferenceId = Schema.String.pipe(
   Schema.pattern(/^\w[\w.~-]{0,254}$/, { description: "at most 255 letters, digits, '-', '_', '.' and '~'" })
 )
 
@@ -45,7 +45,7 @@ export const ReportFields = Schema.Struct({
   exportedAt: nullable(Timestamp)
 })
 
-export const VulnerabilityReport = Schema.Struct({ id: VulnerabilityReportId, ...ReportFields.fields, ...stamps })
+const VulnerabilityReport = Schema.Struct({ id: VulnerabilityReportId, ...ReportFields.fields, ...stamps })
 export type VulnerabilityReport = typeof VulnerabilityReport.Type
 
 export const vulnerabilityReportKind = defineKind({ name: "vulnerability_report", schema: VulnerabilityReport })
@@ -69,7 +69,7 @@ export const VulnerabilityReportInput = Schema.Struct({
 export type VulnerabilityReportInput = typeof VulnerabilityReportInput.Encoded
 
 /** What one report found on one workload. It goes when either of them does. */
-export const Scan = Schema.Struct({
+const Scan = Schema.Struct({
   id: Schema.String,
   report: VulnerabilityReportId,
   workload: WorkloadId,

@@ -1,10 +1,11 @@
 import { AgentProtocol } from "@firebreak/core"
 import { Effect } from "effect"
-import { type Handled, implement } from "../operations/Group.js"
+import { implement } from "../operations/Group.js"
+import { using } from "../operations/using.js"
 import { hrefOf } from "../wire/hrefs.js"
 import { agentProtocolApi } from "./api.js"
 
-const use = <A>(call: (service: AgentProtocol) => Handled<A>): Handled<A> => Effect.flatMap(AgentProtocol, call)
+const use = using(AgentProtocol)
 
 /** A proxy that compresses a response weakens its tag, and a simple agent leaves the quotes out. */
 const digestsIn = (header = ""): Array<string> =>

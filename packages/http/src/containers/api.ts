@@ -96,7 +96,7 @@ export const containerClustersApi = {
   })
 }
 
-export const ProfileMode = Schema.Literal("unmanaged", ...LegacyMode.literals)
+const ProfileMode = Schema.Literal("unmanaged", ...LegacyMode.literals)
 
 const readLabel = readId("label", LabelId.ast)
 

@@ -1,12 +1,13 @@
 import { ContainerProfiles, type LabelId, type ShownContainerProfile } from "@firebreak/core"
 import type { ContainerProfileInput, LabelTermInput } from "@firebreak/core/schemas"
 import { Effect } from "effect"
-import { type Handled, implement } from "../operations/Group.js"
+import { implement } from "../operations/Group.js"
 import { mapPage } from "../operations/resource.js"
+import { using } from "../operations/using.js"
 import { changedAmong, fromLegacyMode, toLegacyMode } from "../wire/aliases.js"
 import { containerProfilesApi, type ProfileBody, type ProfileRecord } from "./api.js"
 
-const use = <A>(call: (service: ContainerProfiles) => Handled<A>): Handled<A> => Effect.flatMap(ContainerProfiles, call)
+const use = using(ContainerProfiles)
 
 const present = (profile: ShownContainerProfile): typeof ProfileRecord.Type => {
   const values = new Map(profile.labelRecords.map(({ id, value }) => [id, value]))

@@ -3,10 +3,11 @@ import { type JobId, Jobs } from "@firebreak/core"
 import { Effect } from "effect"
 import { type Call, type Handled, implement } from "../operations/Group.js"
 import { countHeaders } from "../operations/Operation.js"
+import { using } from "../operations/using.js"
 import { attachment, jsonArray, respondWithStream } from "../server/streams.js"
 import { jobsApi, jobType } from "./api.js"
 
-const use = <A>(call: (service: Jobs) => Handled<A>): Handled<A> => Effect.flatMap(Jobs, call)
+const use = using(Jobs)
 
 const download = ({
   orgId,

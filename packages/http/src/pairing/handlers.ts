@@ -1,13 +1,14 @@
 import { type PairingProfile, PairingProfiles } from "@firebreak/core"
 import type { PairingProfileInput } from "@firebreak/core/schemas"
 import { Effect } from "effect"
-import { type Handled, implement } from "../operations/Group.js"
+import { implement } from "../operations/Group.js"
 import { fixedResourceHandlers } from "../operations/resource.js"
+import { using } from "../operations/using.js"
 import { productVersion } from "../system/release.js"
 import { changedAmong, fromLegacyMode, toLegacyMode } from "../wire/aliases.js"
 import { pairingProfilesApi, type ProfileBody, type ProfileRecord } from "./api.js"
 
-const use = <A>(call: (service: PairingProfiles) => Handled<A>): Handled<A> => Effect.flatMap(PairingProfiles, call)
+const use = using(PairingProfiles)
 
 // Ansible runs a pattern over the release, so an unset one is never null.
 const defaultRelease = `Default (${productVersion.longDisplay})`

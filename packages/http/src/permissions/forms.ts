@@ -57,10 +57,10 @@ const readEntry = (json: unknown, place: Place, path: Path): unknown => {
   throw new InvalidInput({ path, reason: "must name exactly one label or label group" })
 }
 
-export const ScopeInput = list(withForm(GrantEntry, { shape: EntryShape, read: readEntry }), { max: 100 })
+const ScopeInput = list(withForm(GrantEntry, { shape: EntryShape, read: readEntry }), { max: 100 })
 
 /** Each entry has the flat spelling and the nested one, because some clients read only one of them. */
-export const ShownScope = Schema.Array(
+const ShownScope = Schema.Array(
   written<ShownEntry>(EntryShape, (entry, place) => {
     const { key, value } = entry
     if ("label" in entry) {

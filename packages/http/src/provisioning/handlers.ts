@@ -3,10 +3,11 @@ import type { ChangeSubset, ObjectChange } from "@firebreak/core/schemas"
 import { Array as Arr, Effect, Record, Struct } from "effect"
 import { type Handled, implement } from "../operations/Group.js"
 import { mapPage, pageOf } from "../operations/resource.js"
+import { using } from "../operations/using.js"
 import { apiError, invalidInput } from "../server/ApiError.js"
 import { provisioningApi, type Subset } from "./api.js"
 
-const use = <A>(call: (service: Provisioning) => Handled<A>): Handled<A> => Effect.flatMap(Provisioning, call)
+const use = using(Provisioning)
 
 const subsetOf = (subset: Subset): typeof ChangeSubset.Encoded => Struct.omit(subset, "secureConnectGateways")
 

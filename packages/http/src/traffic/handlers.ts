@@ -2,13 +2,14 @@ import { Flows } from "@firebreak/core"
 import { formatSeconds } from "@firebreak/core/schemas"
 import { Effect, Stream } from "effect"
 import { type Call, type Handled, implement } from "../operations/Group.js"
+import { using } from "../operations/using.js"
 import { parseJson } from "../server/payload.js"
 import { jsonArray, respondWithStream } from "../server/streams.js"
 import { trafficApi } from "./api.js"
 import { flowWriter } from "./record.js"
 import { inflated, recordEach, textOf, uploadedReports } from "./upload.js"
 
-const use = <A>(call: (service: Flows) => Handled<A>): Handled<A> => Effect.flatMap(Flows, call)
+const use = using(Flows)
 
 type Uploaded = Handled<{ readonly received: number; readonly failed: ReadonlyArray<string> }>
 

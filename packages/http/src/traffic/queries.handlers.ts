@@ -1,13 +1,14 @@
 import { TrafficQueries } from "@firebreak/core"
 import { Effect, Stream } from "effect"
-import { type Group, type Handled, type Handlers, implement } from "../operations/Group.js"
+import { type Group, type Handlers, implement } from "../operations/Group.js"
 import { pageOf } from "../operations/resource.js"
+import { using } from "../operations/using.js"
 import { attachment, jsonArray, respondWithStream } from "../server/streams.js"
 import { queriesApi } from "./queries.api.js"
 import { flowWriter } from "./record.js"
 import { tableWriter } from "./table.js"
 
-const use = <A>(call: (service: TrafficQueries) => Handled<A>): Handled<A> => Effect.flatMap(TrafficQueries, call)
+const use = using(TrafficQueries)
 
 /** The Go client asks for CSV by sending no `Accept` at all. Of the two types, the one of the higher quality wins. */
 const wantsCsv = (accept: string | undefined): boolean => {

@@ -12,6 +12,7 @@ import { Schema } from "effect"
 import { Caps, OptionalText } from "../wire/common.js"
 import { href, RefShape } from "../wire/forms.js"
 import { hrefOf, type Place } from "../wire/hrefs.js"
+import { memoized } from "../wire/memoized.js"
 
 const { optional } = Schema
 const named = <I extends string | number>(id: Schema.Schema<I>) =>
@@ -73,15 +74,6 @@ const members = (value: object): string => {
   return text === "{}" ? "" : `,${text.slice(1, -1)}`
 }
 
-const cached = <K extends object, V>(compute: (key: K) => V): ((key: K) => V) => {
-  const known = new WeakMap<K, V>()
-  return (key) => {
-    let value = known.get(key)
-    if (value === undefined) known.set(key, (value = compute(key)))
-    return value
-  }
-}
-
 const twoDigits = (value: number): string => (value < 10 ? `0${value}` : `${value}`)
 
 /** Like `formatSeconds`, at a tenth of the cost, since the flows of a result fall on few days. */
@@ -106,34 +98,36 @@ export const flowWriter = (
   const ref = (kind: string, record: { id: string | number; name: string } | null | undefined): object | undefined =>
     record ? { href: hrefOf(place, { kind, id: record.id }), name: record.name } : undefined
 
-  const endText = cached(({ ip, workload, ipLists, virtualService, virtualServer, network, isWritable }: ShownEnd) => ({
-    own: JSON.stringify({
-      ip,
-      workload:
-        workload === null
-          ? undefined
-          : {
-              href: hrefOf(place, { kind: "workload", id: workload.id }),
-              name: workload.name,
-              hostname: workload.hostname,
-              os_type: workload.osType,
-              labels: workload.labels.map(({ id, key, value }) => ({
-                href: hrefOf(place, { kind: "label", id }),
-                key,
-                value
-              })),
-              managed: workload.managed,
-              enforcement_mode: workload.enforcementMode,
-              endpoint: workload.endpoint
-            },
-      ip_lists: ipLists.map((list) => ref("ip_list", list)),
-      virtual_service: ref("virtual_service", virtualService),
-      virtual_server: ref("virtual_server", virtualServer)
-    }).slice(0, -1),
-    ofRow: members({ network: ref("network", network), caps: isWritable ? ["write"] : [] })
-  }))
+  const endText = memoized(
+    ({ ip, workload, ipLists, virtualService, virtualServer, network, isWritable }: ShownEnd) => ({
+      own: JSON.stringify({
+        ip,
+        workload:
+          workload === null
+            ? undefined
+            : {
+                href: hrefOf(place, { kind: "workload", id: workload.id }),
+                name: workload.name,
+                hostname: workload.hostname,
+                os_type: workload.osType,
+                labels: workload.labels.map(({ id, key, value }) => ({
+                  href: hrefOf(place, { kind: "label", id }),
+                  key,
+                  value
+                })),
+                managed: workload.managed,
+                enforcement_mode: workload.enforcementMode,
+                endpoint: workload.endpoint
+              },
+        ip_lists: ipLists.map((list) => ref("ip_list", list)),
+        virtual_service: ref("virtual_service", virtualService),
+        virtual_server: ref("virtual_server", virtualServer)
+      }).slice(0, -1),
+      ofRow: members({ network: ref("network", network), caps: isWritable ? ["write"] : [] })
+    })
+  )
 
-  const traitsText = cached((traits: FlowRow["traits"]) => ({
+  const traitsText = memoized((traits: FlowRow["traits"]) => ({
     ofDestination: members({ fqdn: traits.fqdn }),
     ofService: members({
       process_name: traits.processName,

@@ -1,13 +1,14 @@
 import { Agents, Vens } from "@firebreak/core"
 import { Effect } from "effect"
-import { type Handled, implement } from "../operations/Group.js"
+import { implement } from "../operations/Group.js"
 import { defaultLimit, mapPage } from "../operations/resource.js"
+import { using } from "../operations/using.js"
 import { agentStatusOf } from "../workloads/bodies.js"
 import { agentsApi, vensApi } from "./api.js"
 import { failuresOf } from "./failures.js"
 import { presentAgent, presentCompatibility, presentVen } from "./record.js"
 
-const use = <A>(call: (service: Vens) => Handled<A>): Handled<A> => Effect.flatMap(Vens, call)
+const use = using(Vens)
 
 export const vens = implement("vens", vensApi, {
   list: ({ orgId, query }) =>

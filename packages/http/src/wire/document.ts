@@ -1,9 +1,10 @@
 import { SchemaAST } from "effect"
-import { formOf, memoByAst } from "./forms.js"
+import { formOf } from "./forms.js"
+import { memoized } from "./memoized.js"
 import { snakeCase } from "./names.js"
 
 /** The wire shape of a schema in core's terms, for the OpenAPI document. It describes, and is never used to decode. */
-export const documented: (ast: SchemaAST.AST) => SchemaAST.AST = memoByAst((ast) => {
+export const documented: (ast: SchemaAST.AST) => SchemaAST.AST = memoized((ast: SchemaAST.AST) => {
   const form = formOf(ast)
   if (form !== undefined) return documented(form.shape.ast)
   switch (ast._tag) {

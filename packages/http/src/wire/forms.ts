@@ -86,12 +86,3 @@ export const alternativesOf = (ast: SchemaAST.AST): ReadonlyArray<SchemaAST.AST>
     structure._tag === "UndefinedKeyword" || (structure._tag === "Literal" && structure.literal === null)
   return isAbsence ? [] : [structure]
 }
-
-export const memoByAst = <A>(derive: (ast: SchemaAST.AST) => A): ((ast: SchemaAST.AST) => A) => {
-  const known = new WeakMap<SchemaAST.AST, A>()
-  return (ast) => {
-    const value = known.get(ast) ?? derive(ast)
-    known.set(ast, value)
-    return value
-  }
-}

@@ -1,8 +1,9 @@
 import { Agents, type EngineError, NotFound, Workloads } from "@firebreak/core"
 import { Array as Arr, Effect, Either } from "effect"
 import { problemOf, runBulk, statusesOf } from "../operations/bulk.js"
-import { type Handled, type Handler, implement } from "../operations/Group.js"
+import { type Handler, implement } from "../operations/Group.js"
 import { capped, mapPage, pageOf } from "../operations/resource.js"
+import { using } from "../operations/using.js"
 import { risksOf } from "../ransomware/workload-risks.js"
 import type { ApiError, Problem } from "../server/ApiError.js"
 import { fromLegacyMode } from "../wire/aliases.js"
@@ -11,7 +12,7 @@ import { interfacesApi, workloadsApi } from "./api.js"
 import { fieldsOf, missingName, patchFrom, type WorkloadBody } from "./bodies.js"
 import { presentInterfaces, presentWorkloadInFull, type ShownWorkload } from "./record.js"
 
-const use = <A>(call: (service: Workloads) => Handled<A>): Handled<A> => Effect.flatMap(Workloads, call)
+const use = using(Workloads)
 
 const list: Handler<typeof workloadsApi.list> = (call) => {
   const { mode, syncState, representation, ...query } = capped(call).query

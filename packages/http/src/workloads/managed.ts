@@ -2,8 +2,9 @@ import { Agents, limits, Vens, WorkloadId } from "@firebreak/core"
 import { FirewallRestore, list, Upgrade } from "@firebreak/core/schemas"
 import { Effect, Schema } from "effect"
 import { body } from "../operations/body.js"
-import { type Handled, implement } from "../operations/Group.js"
+import { implement } from "../operations/Group.js"
 import { created, json, noContent, operation, org, type Reply } from "../operations/Operation.js"
+import { using } from "../operations/using.js"
 import { invalidInput } from "../server/ApiError.js"
 import { respond } from "../server/respond.js"
 import { Failures, failuresOf } from "../vens/failures.js"
@@ -60,7 +61,7 @@ const api = {
   })
 }
 
-const use = <A>(call: (service: Agents) => Handled<A>): Handled<A> => Effect.flatMap(Agents, call)
+const use = using(Agents)
 
 /** The operations on workloads that concern their agents. */
 export const managedWorkloads = implement("managed_workloads", api, {

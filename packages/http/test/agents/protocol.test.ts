@@ -4,8 +4,7 @@ import { Context, Effect, Layer } from "effect"
 import { describe, expect, it } from "vitest"
 import { agentClientOf, hostOf, pairHost } from "../../../../test-support/agents.js"
 import { basic, clientOf, ownerKey, startApi } from "../../../../test-support/api.js"
-
-const org = "/orgs/1"
+import { org } from "../support.js"
 
 /** A web server and a database, both enforcing, and a rule between them that is still a draft. */
 const start = async () => {

@@ -2,16 +2,13 @@ import { systemCaller } from "@firebreak/core"
 import { describe, expect, it } from "vitest"
 import { agentClientOf, hostOf, pairHost } from "../../../../test-support/agents.js"
 import { basic, clientOf, ownerKey, startApi } from "../../../../test-support/api.js"
+import { search } from "../support.js"
 
 const clusters = "/orgs/1/container_clusters"
 const pods = "/orgs/1/container_workloads"
 const nowhere = "00000000-0000-4000-8000-000000000000"
 
 const pod = (namespace, name, address, fields = {}) => ({ namespace, name, addresses: [address], ...fields })
-const search = (parameters) =>
-  new URLSearchParams(
-    Object.entries(parameters).map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)])
-  )
 const outcome = ({ status, body }) => [status, body?.[0]?.token]
 
 const start = async () => {

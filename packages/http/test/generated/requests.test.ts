@@ -1,15 +1,18 @@
 import { createDouble, demoEstate } from "@firebreak/testing"
+import { searchSettings } from "@firebreak/testing/properties"
 import { Cause, Effect, Logger, LogLevel, Predicate, Runtime } from "effect"
 import { afterAll, describe, expect, it, onTestFinished } from "vitest"
 import { hostOf, pairHost, pairingKey } from "../../../../test-support/agents.js"
 import { basic, clientOf } from "../../../../test-support/api.js"
-import { effort, seed } from "../../../../test-support/search.js"
 import { Store } from "../../../core/src/catalog/Store.js"
 import { makeEstate, rowsFor } from "../access/table.js"
 import { search, times } from "../support.js"
 import { neverValid, odd, oddHeaders, placesIn, wrongBodies, wrongIds, wrongParameters } from "./mutations.js"
 import { flawIn, mismatch, type Route, routeOf } from "./routes.js"
 import { diceFor, Examples, generator } from "./values.js"
+
+// A longer search: FIREBREAK_SEED=7 FIREBREAK_EFFORT=20 npx vitest run --testTimeout 0 generated
+const { seed, effort } = searchSettings()
 
 const hangMillis = 30_000
 

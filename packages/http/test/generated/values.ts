@@ -1,6 +1,8 @@
+import { searchSettings } from "@firebreak/testing/properties"
 import { Hash, Predicate, Utils } from "effect"
-import { seed } from "../../../../test-support/search.js"
 import { times } from "../support.js"
+
+const { seed } = searchSettings()
 
 /** A sequence of its own for each name, so that a test which is run alone sends what it does among the others. */
 export const diceFor = (name: string) => {

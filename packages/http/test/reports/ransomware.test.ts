@@ -4,10 +4,10 @@ import { describe, expect, it, vi } from "vitest"
 import { hostOf, pairHost } from "../../../../test-support/agents.js"
 import { startApi } from "../../../../test-support/api.js"
 import { sharedPorts } from "../../../core/test/fixtures.js"
+import { draft } from "../support.js"
 
 const summaryPath = "/orgs/1/reports/risk_summary"
 const seriesPath = "/orgs/1/reports/time_series_statistics"
-const draft = "/orgs/1/sec_policy/draft"
 
 /** A clock that jumps. A timer fires once for a jump, however long, as it does on a machine that has slept. */
 const jumpingClock = (start) => {

@@ -1,11 +1,12 @@
 import type { Actor, IpLists, LabelId, Scope, ServiceId } from "@firebreak/core"
+import { protocols } from "@firebreak/core/schemas"
 import { Array as Arr } from "effect"
 import type { Selector, Side } from "./model.js"
 import { mistake, type Names } from "./Names.js"
 
 // These functions throw `InvalidInput`. The builder catches it, and adds the place in the estate.
 
-const protocols: Readonly<Record<string, number>> = { any: -1, icmp: 1, tcp: 6, udp: 17, icmpv6: 58 }
+const numbers: Readonly<Record<string, number>> = protocols
 const portsPattern = /^(?:(tcp|udp)(?:\/(\d+)(?:-(\d+))?)?|(icmp|icmpv6)(?:\/(\d+)(?:\/(\d+))?)?|(any|\d+))$/
 
 interface Range {
@@ -27,7 +28,7 @@ export const entryOf = (text: string): Entry => {
   const [, transport, port, toPort, icmp, type, code, other] = match
   const protocol = transport ?? icmp ?? other ?? ""
   return {
-    proto: protocols[protocol] ?? Number(protocol),
+    proto: numbers[protocol] ?? Number(protocol),
     port: numberOf(port),
     toPort: numberOf(toPort),
     icmpType: numberOf(type),

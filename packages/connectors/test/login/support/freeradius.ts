@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { debianPackages, freePort, useServer } from "./programs.js"
+import { freePort } from "../../../../../test-support/port.js"
+import { debianPackages, useServer } from "./programs.js"
 
 export const freeradiusInstalled = debianPackages("freeradius", "/usr/sbin/freeradius")
 

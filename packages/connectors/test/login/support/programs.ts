@@ -1,8 +1,5 @@
 import { execFileSync, spawn } from "node:child_process"
-import { createSocket } from "node:dgram"
-import { once } from "node:events"
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs"
-import { createServer } from "node:net"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { afterAll, beforeAll } from "vitest"
@@ -12,15 +9,6 @@ export const debianPackages = (names: string, ...files: Array<string>) => ({
   isMet: files.every((file) => existsSync(file)),
   advice: `Install Debian's packages: apt install ${names}`
 })
-
-/** A loopback port on which nothing listens. */
-export const freePort = async (protocol: "tcp" | "udp" = "tcp"): Promise<number> => {
-  const socket = protocol === "tcp" ? createServer().listen(0, "127.0.0.1") : createSocket("udp4").bind(0, "127.0.0.1")
-  await once(socket, "listening")
-  const { port } = socket.address()
-  await once(socket.close(), "close")
-  return port
-}
 
 /** Writes NAME.pem and NAME.key into the folder, and returns the certificate. */
 export const makeCertificate = (folder: string, name: string, key: "ec" | "rsa" = "ec"): string => {

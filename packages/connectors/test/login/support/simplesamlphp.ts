@@ -1,6 +1,7 @@
 import { realpathSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { debianPackages, freePort, makeCertificate, useServer } from "./programs.js"
+import { freePort } from "../../../../../test-support/port.js"
+import { debianPackages, makeCertificate, useServer } from "./programs.js"
 
 const webRoot = "/usr/share/simplesamlphp/www"
 

@@ -4,7 +4,8 @@ import { connect } from "node:net"
 import { once } from "node:events"
 import { join } from "node:path"
 import { vi } from "vitest"
-import { debianPackages, freePort, makeCertificate, useServer } from "./programs.js"
+import { freePort } from "../../../../../test-support/port.js"
+import { debianPackages, makeCertificate, useServer } from "./programs.js"
 
 export const slapdInstalled = debianPackages("slapd ldap-utils openssl", "/usr/sbin/slapd", "/usr/bin/ldapmodify")
 

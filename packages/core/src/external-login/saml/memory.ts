@@ -1,6 +1,8 @@
 import { Clock, Effect, Option, Schema } from "effect"
 import { foldName } from "../../access/names.js"
 import type { StorageError } from "../../errors.js"
+import { dayMillis } from "../../runtime/time.js"
+import { OptionalText } from "../../schema/fields.js"
 import { Presence } from "../../storage/Presence.js"
 import { hashSecret } from "../../users/secrets.js"
 import type { SamlSubject } from "../ports.js"
@@ -8,9 +10,7 @@ import type { SamlSubject } from "../ports.js"
 const space = "saml"
 
 /** A logout can come for as long as a session is kept in use, which nothing bounds. */
-const keptMillis = 30 * 86_400_000
-
-const OptionalText = Schema.NullOr(Schema.String)
+const keptMillis = 30 * dayMillis
 
 const Entry = Schema.parseJson(
   Schema.Struct({
