@@ -1,6 +1,7 @@
 import { createDouble, demoEstate } from "@firebreak/testing"
 import { searchSettings } from "@firebreak/testing/properties"
 import { Cause, Effect, Logger, LogLevel, Predicate, Runtime } from "effect"
+import { setImmediate } from "node:timers/promises"
 import { afterAll, describe, expect, it, onTestFinished } from "vitest"
 import { hostOf, pairHost, pairingKey } from "../../../../test-support/agents.js"
 import { basic, clientOf } from "../../../../test-support/api.js"
@@ -61,6 +62,8 @@ const start = async (isRead = false) => {
     const target = estate.fill(path, at) + (query ? `?${query}` : "")
     const shown = (value) => (typeof value === "string" ? value : (JSON.stringify(value) ?? "")).slice(0, 400)
     const request = [method, target, headers, body].map(shown).join(" ")
+    // The double answers without a turn of the event loop, and the test runner needs one to report.
+    await setImmediate()
     let timer
     const answer = await Promise.race([
       clientOf(double.fetch, authorization, "").send(method, target, body, headers),
