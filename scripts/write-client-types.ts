@@ -84,12 +84,13 @@ const membersOf = ({ operationId, parameters, requestBody, responses }: Operatio
   const query = { type: "object", properties: Object.fromEntries(inQuery.map((each) => [each.name, each.schema])) }
   const body = schemaIn(requestBody)
   const reply = schemaIn(Object.values(responses)[0])
+  const orNothing = "204" in responses ? " | undefined" : ""
   const isBodyOptional = body?.type !== "array" && body?.type !== "string" && !body?.required?.length
   return [
     inPath.length > 0 && `params?: Params<${inPath.map((each) => JSON.stringify(each.name)).join(" | ")}>`,
     inQuery.length > 0 && `query?: ${typeOf(query, `${name}Query`)}`,
     body !== undefined && `body${isBodyOptional ? "?" : ""}: ${typeOf(body, `${name}Body`)}`,
-    `reply: ${reply === undefined ? "void" : typeOf(reply, `${name}Reply`)}`
+    `reply: ${reply === undefined ? "void" : typeOf(reply, `${name}Reply`) + orNothing}`
   ].filter((member) => member !== false)
 }
 

@@ -691,7 +691,7 @@ export interface ApiOperations {
   }
   managedWorkloads: {
     /** Unpair workloads. If some fail, the answer is 200 with `errors`, as from vens/unpair */
-    unpair: { params?: Params<"org">; body: ManagedWorkloadsUnpairBody; reply: VensUnpairReply }
+    unpair: { params?: Params<"org">; body: ManagedWorkloadsUnpairBody; reply: VensUnpairReply | undefined }
     /** Give static workloads their staged policy */
     applyPolicy: {
       params?: Params<"org">
