@@ -1,7 +1,7 @@
 /** The body of a destination that takes everything, with `remote` laid over a plain TCP collector's address. */
 export const destination = (remote: object = {}, fields: object = {}) => ({
   type: "remote_syslog",
-  pce_scope: [],
+  pce_scope: ["pce.example.com"],
   description: "A collector",
   audit_event_logger: {
     configuration_event_included: true,

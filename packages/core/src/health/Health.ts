@@ -6,7 +6,6 @@ import type { InvalidInput } from "../errors.js"
 import { changeOf } from "../events/model.js"
 import { firstOrg } from "../orgs/model.js"
 import { patched } from "../resources/Resource.js"
-import { ServerIdentity } from "../runtime/ServerIdentity.js"
 import { parse } from "../schema/parse.js"
 import { Presence } from "../storage/Presence.js"
 import { type Census, censusOf } from "./census.js"
@@ -28,13 +27,12 @@ export class Health extends Effect.Service<Health>()("firebreak/Health", {
     const store = yield* Store
     const monitor = yield* Monitor
     const presence = yield* Presence
-    const { fqdn } = yield* ServerIdentity
 
     /** It answers while storage is down too, to a caller who was allowed to ask before. */
     const report = (): Read<HealthReport> =>
       Effect.gen(function* () {
         const { view } = yield* withLastKnownRevision(store.read((yield* CurrentCaller).homeOrg, ["basics", "read"]))
-        const notices = yield* promptly(Effect.provideService(noticesFor(view, fqdn), Presence, presence))
+        const notices = yield* promptly(Effect.provideService(noticesFor(view), Presence, presence))
         return yield* monitor.observe(view.snapshot, notices ?? [])
       })
 

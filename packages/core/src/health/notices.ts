@@ -16,8 +16,8 @@ const listenOnly: HealthNotice = {
 }
 
 /** What one org is told beside the state of the servers. Only the first org hears of other orgs' agents. */
-export const noticesFor = (view: View, fqdn: string): Effect.Effect<Array<HealthNotice>, StorageError, Presence> =>
-  Effect.zipWith(heldTimers, failingDestinations(view, fqdn), (holds, failing) => [
+export const noticesFor = (view: View): Effect.Effect<Array<HealthNotice>, StorageError, Presence> =>
+  Effect.zipWith(heldTimers, failingDestinations(view), (holds, failing) => [
     ...holds
       .filter(({ orgId }) => view.orgId === firstOrg || orgId === view.orgId)
       .map(({ orgId, silent, fleet }) =>

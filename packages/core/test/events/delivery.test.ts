@@ -129,21 +129,6 @@ describe("the outbound guard", () => {
 })
 
 describe("syslog delivery", () => {
-  test("holds events back, and warns, while the scope names only other servers", function* () {
-    const network = fakeNetwork()
-    const { destinations, label, faults } = yield* server(network)
-    const { id } = yield* destinations.create(org, { ...destination("192.0.2.1", {}, true), pceScope: ["other.test"] })
-    yield* destinations.create(org, destination("192.0.2.2", { minSeverity: "error" }, true))
-    yield* label("a")
-    yield* until(() => network.received.length > 0)
-    expect(network.dialled).toEqual(["192.0.2.2"])
-    expect(yield* faults).toEqual([expect.stringContaining("its pce_scope leaves out localhost")])
-
-    yield* destinations.update(org, id, { pceScope: ["other.test", "LocalHost"] })
-    yield* until(() => network.received.includes("a"))
-    expect(yield* faults).toEqual([])
-  })
-
   test("repeats what was not confirmed, and resumes on another server from the stored position", function* () {
     const network = fakeNetwork()
     const first = yield* server(network)

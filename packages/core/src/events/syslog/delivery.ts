@@ -4,10 +4,9 @@ import { Store } from "../../catalog/Store.js"
 import { View } from "../../catalog/View.js"
 import { Monitor } from "../../health/Monitor.js"
 import { firstOrg, orgKind } from "../../orgs/model.js"
-import { ServerIdentity } from "../../runtime/ServerIdentity.js"
 import { FlowFeed } from "../../traffic/FlowFeed.js"
 import { deliverEvents, deliverTray, type Route } from "./lanes.js"
-import { type SyslogDestination, syslogDestinationKind, takesFlow, takesServer } from "./model.js"
+import { type SyslogDestination, syslogDestinationKind, takesFlow } from "./model.js"
 import { SyslogDialer, SyslogLayout } from "./ports.js"
 import { forget } from "./progress.js"
 import { Tray } from "./Tray.js"
@@ -27,7 +26,6 @@ const destinationsIn = (snapshot: Snapshot): Array<Pick<Route, "orgId" | "destin
 const supervise = (means: Pick<Route, "transport" | "writer">, trays: Map<string, Tray>, trayOf: TrayOf) =>
   Effect.gen(function* () {
     const store = yield* Store
-    const { fqdn } = yield* ServerIdentity
     const running = new Map<string, Pick<Route, "destination"> & { readonly fiber: Fiber.Fiber<unknown> }>()
     while (true) {
       const snapshot = yield* store.lastKnown
@@ -44,10 +42,7 @@ const supervise = (means: Pick<Route, "transport" | "writer">, trays: Map<string
       for (const [id, route] of wanted) {
         if (running.has(id)) continue
         const { destination } = route
-        // A destination that is meant for other servers keeps its position, so mending its scope loses no event.
-        const lanes = takesServer(destination, fqdn)
-          ? Effect.all([deliverEvents(route), deliverTray(route, trayOf(destination))], { concurrency: 2 })
-          : Effect.void
+        const lanes = Effect.all([deliverEvents(route), deliverTray(route, trayOf(destination))], { concurrency: 2 })
         running.set(id, { destination, fiber: yield* Effect.fork(lanes) })
       }
       yield* store.after(snapshot)
@@ -60,10 +55,7 @@ const supervise = (means: Pick<Route, "transport" | "writer">, trays: Map<string
 const reportNodeStatus = (trayOf: TrayOf) =>
   Effect.gen(function* () {
     const snapshot = yield* (yield* Store).lastKnown
-    const { fqdn } = yield* ServerIdentity
-    const takers = destinationsIn(snapshot).filter(
-      ({ destination }) => destination.nodeStatusLogger.nodeStatusIncluded && takesServer(destination, fqdn)
-    )
+    const takers = destinationsIn(snapshot).filter(({ destination }) => destination.nodeStatusLogger.nodeStatusIncluded)
     if (takers.length === 0) return
     const { status, nodes } = yield* (yield* Monitor).observe(snapshot, [])
     const [{ cpu, memory, disk }] = nodes
@@ -76,7 +68,6 @@ const start = Effect.gen(function* () {
   const transport = yield* SyslogDialer
   const writer = yield* SyslogLayout
   if (transport === null || writer === null) return
-  const { fqdn } = yield* ServerIdentity
   const trays = new Map<string, Tray>()
   const trayOf: TrayOf = ({ id }) => {
     const tray = trays.get(id) ?? new Tray()
@@ -86,7 +77,7 @@ const start = Effect.gen(function* () {
   yield* (yield* FlowFeed).follow((view, flows) =>
     Effect.sync(() => {
       for (const destination of view.table(syslogDestinationKind).values()) {
-        if (!takesServer(destination, fqdn) || !Object.values(destination.trafficEventLogger).includes(true)) continue
+        if (!Object.values(destination.trafficEventLogger).includes(true)) continue
         const taken = flows().filter(({ decision }) => takesFlow(destination, decision))
         trayOf(destination).addFlows(view, taken)
       }

@@ -34,7 +34,7 @@ export const RemoteSyslog = Schema.Struct({
 export type RemoteSyslog = typeof RemoteSyslog.Type
 
 export const SyslogDestinationInput = Schema.Struct({
-  /** The names of the servers that send here. With none, any does. */
+  /** Chooses among the regions of a supercluster. A standalone server sends whatever it says. */
   pceScope: list(ShortText, { max: 100 }),
   type: Schema.Literal("local_syslog", "remote_syslog"),
   description: LongText,
@@ -56,9 +56,6 @@ export const SyslogDestination = Schema.Struct({ id: SyslogDestinationId, ...Sys
 export type SyslogDestination = typeof SyslogDestination.Type
 
 export const syslogDestinationKind = defineKind({ name: "syslog_destination", schema: SyslogDestination })
-
-export const takesServer = ({ pceScope }: SyslogDestination, fqdn: string): boolean =>
-  pceScope.length === 0 || pceScope.some((name) => name.toLowerCase() === fqdn.toLowerCase())
 
 /** A system event is one that the server raises of its own accord. All others are configuration events. */
 export const takesEvent = ({ auditEventLogger: logger }: SyslogDestination, event: AuditEvent): boolean => {

@@ -2,7 +2,7 @@ import { Effect, Option, Schema } from "effect"
 import type { View } from "../../catalog/View.js"
 import type { StorageError } from "../../errors.js"
 import { Presence } from "../../storage/Presence.js"
-import { type SyslogDestination, syslogDestinationKind, takesServer } from "./model.js"
+import { type SyslogDestination, syslogDestinationKind } from "./model.js"
 
 const space = "syslog"
 
@@ -45,21 +45,14 @@ export interface FailingDestination {
   readonly message: string
 }
 
-/**
- * The org's destinations that leave this server out, or at which the last attempt failed. A fault from before a
- * destination was edited is past.
- */
-export const failingDestinations = (
-  view: View,
-  fqdn: string
-): Effect.Effect<Array<FailingDestination>, StorageError, Presence> =>
+/** The org's destinations at which the last attempt failed. A fault from before a destination was edited is past. */
+export const failingDestinations = (view: View): Effect.Effect<Array<FailingDestination>, StorageError, Presence> =>
   Effect.gen(function* () {
     const destinations = view.table(syslogDestinationKind).allLive()
     if (destinations.length === 0) return []
     const keys = destinations.flatMap((destination) => lanes.map((lane) => faultKey(destination, lane)))
     const stored = yield* (yield* Presence).read(space, keys)
     return destinations.flatMap((destination) => {
-      if (!takesServer(destination, fqdn)) return [{ destination, message: `its pce_scope leaves out ${fqdn}` }]
       const fault = lanes
         .flatMap((lane) => Option.toArray(Schema.decodeUnknownOption(Fault)(stored.get(faultKey(destination, lane)))))
         .find(({ revision }) => revision === destination.revision)
