@@ -88,7 +88,9 @@ export const load: Benchmark = async ({ workloads: size, keep, seconds }) => {
   )
   clients.every(0.05, (n) => clients.call("read", `${org}/workloads/${workloads[(n * 7919) % size]}`))
   clients.every(1, (n) => clients.call("query", `${org}/${queries[n % queries.length]}`))
-  clients.every(bulkSeconds, (n) => sync(clients, roster, n))
+  // An org runs one bulk call at a time, so each waits for the one before it.
+  let syncing: Promise<unknown> = Promise.resolve()
+  clients.every(bulkSeconds, (n) => (syncing = Promise.allSettled([syncing]).then(() => sync(clients, roster, n))))
   clients.every(provisionSeconds, (n) => provision(clients, n))
   // Each sample is taken just before a provision, so that all find the server in the same state.
   const live: Array<number> = []

@@ -8,6 +8,7 @@ import { banner } from "./banner.js"
 import { serverEngine } from "./engine.js"
 import { addDemo, bootstrap, ownerVariables } from "./firstStart.js"
 import { serveFlags } from "./flags.js"
+import { limitHeapGrowth } from "./heap.js"
 import { listen } from "./Listener.js"
 import { checkTestFlags, serveDouble } from "./testControls.js"
 import { loadTls } from "./tls.js"
@@ -27,6 +28,7 @@ export const serveCommand: Command = defineCommand({
     Effect.gen(function* () {
       yield* checkTestFlags(flags)
       if (flags.testControls) return yield* serveDouble(flags, environment)
+      yield* limitHeapGrowth
       const tls = yield* loadTls(flags)
       const { port, serve } = yield* listen(flags, tls)
 
