@@ -9,6 +9,7 @@ export default defineConfig({
   ssr: { resolve: { conditions } },
   test: {
     include: ["packages/*/test/**/*.test.ts"],
+    setupFiles: ["test-support/setup.ts"],
     // The default leaves a core idle, which on two cores doubles the time.
     maxWorkers: availableParallelism(),
     // No test is about time, so these only end one that hangs.

@@ -3,7 +3,8 @@ import { Effect, Option } from "effect"
 import { once } from "node:events"
 import { createServer } from "node:http"
 import { json } from "node:stream/consumers"
-import { describe, expect, it, onTestFinished, vi } from "vitest"
+import { describe, expect, it, onTestFinished } from "vitest"
+import { eventually } from "../../../test-support/eventually.js"
 import { firebreak, owner, scratchFolder, Server } from "../../../test-support/command.js"
 import { ownPostgres, runSql, useOwnPostgres } from "../../../test-support/postgres.js"
 import { describeWith } from "../../../test-support/requirement.js"
@@ -11,7 +12,6 @@ import { destination, destinations } from "../../../test-support/syslog.js"
 import { syslog, syslogFlags } from "../src/events/syslog.js"
 import { traceSettings } from "../src/health/tracing.js"
 
-const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interval: 200 })
 const health = async (server) => (await server.get("/health"))[0]
 const tokens = ({ notifications }) => notifications.map(({ token }) => token)
 

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto"
 import { once } from "node:events"
 import { setTimeout as sleep } from "node:timers/promises"
 import { fileURLToPath } from "node:url"
-import { onTestFinished, vi } from "vitest"
+import { onTestFinished } from "vitest"
 
 export const namespaces = {
   isMet:
@@ -13,7 +13,7 @@ export const namespaces = {
   advice: "They need root, network namespaces, and the packages nftables and iproute2."
 }
 
-export const eventually = <A>(check: () => A | Promise<A>) => vi.waitFor(check, { timeout: 60_000, interval: 100 })
+export { eventually } from "../../../../test-support/eventually.js"
 
 /** A network namespace that is removed when the test ends. Every command of these tests runs inside one. */
 export class Namespace {

@@ -2,7 +2,8 @@ import { firstOrg } from "@firebreak/core"
 import { SyslogDialer, SyslogLayout } from "@firebreak/core/ports"
 import { syslogLayout } from "@firebreak/http"
 import { Effect, Layer, Logger } from "effect"
-import { expect, it, vi } from "vitest"
+import { expect, it } from "vitest"
+import { eventually } from "../../../../test-support/eventually.js"
 import { startApi } from "../../../../test-support/api.js"
 import { describeWith } from "../../../../test-support/requirement.js"
 import { destination, destinations } from "../../../../test-support/syslog.js"
@@ -13,7 +14,6 @@ import { rsyslog, startRsyslog } from "./Rsyslog.js"
 const dialer = syslogDialer({ settleMillis: 200 })
 const start = (options = {}) =>
   startApi({ provide: Layer.mergeAll(dialer, syslogLayout(options), Logger.remove(Logger.defaultLogger)) })
-const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interval: 100 })
 const label = (api, value) => api.create("/orgs/1/labels", { key: "role", value })
 
 // These readers follow each format's own rules, and share nothing with the writers.

@@ -1,5 +1,6 @@
 import { Context, Effect, Layer } from "effect"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
+import { eventually } from "../../../../test-support/eventually.js"
 import { anonymousCaller, onBehalfOf, systemCaller } from "../../src/access/Caller.js"
 import { Store } from "../../src/catalog/Store.js"
 import { EventLog, Presence } from "../../src/ports.js"
@@ -98,7 +99,7 @@ describe("the sweep", () => {
     await idle()
     vi.setSystemTime(Date.now() + 9 * 60_000)
     await busy()
-    await vi.waitFor(() => expect(uses()).toHaveLength(2))
+    await eventually(() => expect(uses()).toHaveLength(2))
     vi.setSystemTime(Date.now() + 2 * 60_000)
     await run(() => Effect.repeatN(sweepSessions, 1), systemCaller)
 

@@ -1,5 +1,6 @@
 import { buildEstateOn } from "@firebreak/testing"
-import { describe, expect, it, vi } from "vitest"
+import { describe, expect, it } from "vitest"
+import { eventually } from "../../../../test-support/eventually.js"
 import { Replay } from "../../src/preview/Replay.js"
 import { org, refusal, sharedPorts, start, tcp } from "../fixtures.js"
 
@@ -89,7 +90,7 @@ describe("an assertion", () => {
     ])
     await buildEstateOn(engine, { services: { another: "tcp/1" } })
     await engine.provisioning.restore(org, version - 1)
-    await vi.waitFor(async () => expect(await events("assertion.restored")).toHaveLength(1))
+    await eventually(async () => expect(await events("assertion.restored")).toHaveLength(1))
     expect(await events("assertion.broken")).toEqual([])
   })
 
@@ -113,12 +114,12 @@ describe("an assertion", () => {
     await engine.assertions.create(org, { ...always, name: "Never", reaches: "never", services: [tcp(22)] })
     await engine.workloads.update(org, ids.workload("web"), { enforcementMode: "idle" })
     await engine.assertions.create(org, { ...always, name: "Marker", services: [tcp(1)] })
-    await vi.waitFor(async () => expect(await events("assertion.broken")).toHaveLength(1))
+    await eventually(async () => expect(await events("assertion.broken")).toHaveLength(1))
     await other.labels.list(org)
 
     await engine.workloads.update(org, ids.workload("db"), { enforcementMode: "visibility_only" })
     await other.labels.list(org)
-    await vi.waitFor(async () => expect(await events("assertion.restored")).toHaveLength(1))
+    await eventually(async () => expect(await events("assertion.restored")).toHaveLength(1))
     const [broken, marker, ...rest] = await events("assertion.broken")
     expect([marker.notifications[0].info.cause, rest]).toEqual(["it was broken when it was written", []])
     expect(broken.notifications[0].info).toEqual({
@@ -133,9 +134,9 @@ describe("an assertion", () => {
     await engine.assertions.create(org, { ...always, name: "Marker", services: [tcp(1)] })
     await engine.assertions.create(org, always)
     await engine.assertions.create(org, { ...always, name: "Last", services: [tcp(2)] })
-    await vi.waitFor(async () => expect(await events("assertion.broken")).toHaveLength(2))
+    await eventually(async () => expect(await events("assertion.broken")).toHaveLength(2))
     await engine.workloads.relabel(org, { workloads: [ids.workload("db")], labels: [ids.label("env=dev")] })
-    await vi.waitFor(async () => expect(await events("assertion.broken")).toHaveLength(3))
+    await eventually(async () => expect(await events("assertion.broken")).toHaveLength(3))
     expect((await events("assertion.broken"))[0].notifications[0].info.cause).toBe(
       'the labels of db changed from "app=shop env=prod role=db" to "app=shop env=dev role=db"'
     )

@@ -2,7 +2,8 @@ import { hostCaller, memoryStorage } from "@firebreak/core"
 import { EventLog, InvitationSender, Presence } from "@firebreak/core/ports"
 import { createHandler } from "@firebreak/http"
 import { Context, Effect, Layer } from "effect"
-import { describe, expect, it, vi } from "vitest"
+import { describe, expect, it } from "vitest"
+import { eventually } from "../../../../test-support/eventually.js"
 import { basic, clientOf, owner, ownerKey, startApi } from "../../../../test-support/api.js"
 import {
   accept,
@@ -191,7 +192,7 @@ describe("a session", () => {
     await api.update(policy, { session_timeout_minutes: 60 })
     pass(119)
     expect(await session.status()).toBe(200)
-    await vi.waitFor(() => expect(Effect.runSync(api.presence.read("session_use")).size).toBe(1))
+    await eventually(() => expect(Effect.runSync(api.presence.read("session_use")).size).toBe(1))
     pass(119)
     expect((await session.on(second).send("GET", "/noop")).status).toBe(200)
     pass(120)

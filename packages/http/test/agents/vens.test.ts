@@ -77,7 +77,9 @@ describe("VENs", () => {
     await laptop.beat({ faults: [{ type: "policy_failed" }] })
     await laptop.send("POST", "/status", { status: "goodbye" })
     const { last_heartbeat_at: before } = await api.read(laptop.ven)
-    await expect.poll(async () => (await web.beat(), (await api.read(web.ven)).last_heartbeat_at > before)).toBe(true)
+    await expect
+      .poll(async () => (await web.beat(), (await api.read(web.ven)).last_heartbeat_at > before), { timeout: 60_000 })
+      .toBe(true)
     const { last_heartbeat_at: after } = await api.read(web.ven)
     const cluster = `${org}/container_clusters/00000000-0000-4000-8000-000000000000`
     const filters = [
