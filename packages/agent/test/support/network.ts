@@ -4,6 +4,7 @@ import { once } from "node:events"
 import { setTimeout as sleep } from "node:timers/promises"
 import { fileURLToPath } from "node:url"
 import { onTestFinished } from "vitest"
+import { eventually } from "../../../../test-support/eventually.js"
 
 export const namespaces = {
   isMet:
@@ -13,7 +14,7 @@ export const namespaces = {
   advice: "They need root, network namespaces, and the packages nftables and iproute2."
 }
 
-export { eventually } from "../../../../test-support/eventually.js"
+export { eventually }
 
 /** A network namespace that is removed when the test ends. Every command of these tests runs inside one. */
 export class Namespace {

@@ -31,7 +31,7 @@ export interface Ports {
 /** Declares a test that is given two connections to one new store. */
 export type StoreTest = (name: string, body: (a: Ports, b: Ports) => Effect.Effect<void, unknown>) => void
 
-const connect = <E>(layer: Layer.Layer<Storage, E>): Effect.Effect<Ports, E, Scope.Scope> =>
+export const connect = <E>(layer: Layer.Layer<Storage, E>): Effect.Effect<Ports, E, Scope.Scope> =>
   Effect.map(Layer.build(layer), (context) => ({
     catalog: Context.get(context, Catalog),
     events: Context.get(context, EventLog),
