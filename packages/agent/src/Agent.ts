@@ -1,4 +1,4 @@
-import type { Fault } from "@firebreak/core/schemas"
+import type { Fault } from "@firebreak/core/internal"
 import { Clock, Effect, Schedule } from "effect"
 import { uptime } from "node:os"
 import { awaitPolicy, type Call, fetchPolicy, resolveServer, sendFlows, sendHeartbeat, sendStatus } from "./client.js"

@@ -1,4 +1,4 @@
-import type { FlowReport } from "@firebreak/core/schemas"
+import type { FlowReport } from "@firebreak/core/internal"
 import { Iterable } from "effect"
 import { randomUUID } from "node:crypto"
 import { isPeer, isRoutable } from "./addresses.js"

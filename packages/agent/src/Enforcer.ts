@@ -1,4 +1,4 @@
-import type { Fault } from "@firebreak/core/schemas"
+import type { Fault } from "@firebreak/core/internal"
 import { Clock, Effect, Either } from "effect"
 import type { Address } from "./addresses.js"
 import { Backlog, type Flow } from "./Backlog.js"

@@ -1,4 +1,4 @@
-import type { Heartbeat, PairingRequest } from "@firebreak/core/schemas"
+import type { Heartbeat, PairingRequest } from "@firebreak/core/internal"
 import { Data, Duration, Effect, Either, Option, type Schema } from "effect"
 import { lookup } from "node:dns/promises"
 import type { IncomingMessage } from "node:http"

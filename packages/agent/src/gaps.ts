@@ -1,4 +1,4 @@
-import type { Fault } from "@firebreak/core/schemas"
+import type { Fault } from "@firebreak/core/internal"
 import type { Entry, Policy } from "./protocol.js"
 
 interface Gap {

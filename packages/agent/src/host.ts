@@ -1,4 +1,4 @@
-import type { Heartbeat } from "@firebreak/core/schemas"
+import type { Heartbeat } from "@firebreak/core/internal"
 import { createRequire } from "node:module"
 import { hostname, machine, networkInterfaces, release } from "node:os"
 import { isRoutable } from "./addresses.js"

@@ -1,4 +1,4 @@
-import type { BoundaryDecision, Verdict } from "@firebreak/core/schemas"
+import type { BoundaryDecision, Verdict } from "@firebreak/core/internal"
 import { families, type Family } from "./addresses.js"
 import type { Entry, Policy } from "./protocol.js"
 

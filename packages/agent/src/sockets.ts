@@ -1,4 +1,4 @@
-import type { Heartbeat } from "@firebreak/core/schemas"
+import type { Heartbeat } from "@firebreak/core/internal"
 import ipaddr from "ipaddr.js"
 import { readdir, readFile, readlink } from "node:fs/promises"
 import { endianness } from "node:os"

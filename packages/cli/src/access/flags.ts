@@ -1,4 +1,4 @@
-import { sourceFinder } from "@firebreak/core/schemas"
+import { sourceFinder } from "@firebreak/core/internal"
 import { Either, Option } from "effect"
 import { type Flag, optional, wholeNumber } from "../command/Flag.js"
 

@@ -1,4 +1,4 @@
-import { hasPorts } from "@firebreak/core/schemas"
+import { hasPorts } from "@firebreak/core/internal"
 import { Console, Effect, Option, Schema } from "effect"
 import { clientFlags, connect, credentialsHelp } from "../client/Client.js"
 import { findHosts, itemsOf } from "../client/names.js"

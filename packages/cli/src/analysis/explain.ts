@@ -1,4 +1,4 @@
-import { isIcmp } from "@firebreak/core/schemas"
+import { isIcmp } from "@firebreak/core/internal"
 import { Console, Effect, Option, Schema } from "effect"
 import { isIP } from "node:net"
 import { type Client, clientFlags, connect, credentialsHelp, type Search } from "../client/Client.js"

@@ -1,4 +1,4 @@
-import { EnforcementMode } from "@firebreak/core/schemas"
+import { EnforcementMode } from "@firebreak/core/internal"
 import { Array as Arr, Clock, Console, Effect, Option, Record, Schema } from "effect"
 import { type Client, clientFlags, connect, credentialsHelp } from "../client/Client.js"
 import { findHost, findLabels, isLabels, itemsOf, unknown } from "../client/names.js"

@@ -1,4 +1,4 @@
-import { protocols } from "@firebreak/core/schemas"
+import { protocols } from "@firebreak/core/internal"
 import { Console, type Effect, Option, Schema, Struct } from "effect"
 
 const named = new Map<string, number>(Object.entries(Struct.omit(protocols, "any")))

@@ -1,6 +1,6 @@
 import { syslogDialer } from "@firebreak/connectors"
 import { OutboundNetworks } from "@firebreak/core"
-import { IpBlock } from "@firebreak/core/schemas"
+import { IpBlock } from "@firebreak/core/internal"
 import { syslogLayout } from "@firebreak/http"
 import { Layer, Option, Schema } from "effect"
 import { optional, type Syntax, type Values } from "../command/Flag.js"

@@ -6,7 +6,7 @@ import {
   PairingRequest,
   StatusReport,
   WaitSeconds
-} from "@firebreak/core/schemas"
+} from "@firebreak/core/internal"
 import { Predicate, Schema } from "effect"
 import { body } from "../operations/body.js"
 import { created, json, operation, type Reply } from "../operations/Operation.js"

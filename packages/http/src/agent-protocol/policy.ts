@@ -1,4 +1,4 @@
-import { HostEntry, HostIpTablesRule, HostPolicy, type SourceRule } from "@firebreak/core/schemas"
+import { HostEntry, HostIpTablesRule, HostPolicy, type SourceRule } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { RefShape, written } from "../wire/forms.js"
 import { hrefOf, type Place } from "../wire/hrefs.js"

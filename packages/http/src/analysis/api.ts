@@ -7,7 +7,7 @@ import {
   queries,
   Verdict,
   Version
-} from "@firebreak/core/schemas"
+} from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { body } from "../operations/body.js"
 import { json, operation, org } from "../operations/Operation.js"

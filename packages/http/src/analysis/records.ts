@@ -1,5 +1,5 @@
 import { WorkloadId } from "@firebreak/core"
-import { type NamedRule, type NamedWorkload, Verdict } from "@firebreak/core/schemas"
+import { type NamedRule, type NamedWorkload, Verdict } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { OptionalText } from "../wire/common.js"
 import { href, NestedHref } from "../wire/forms.js"

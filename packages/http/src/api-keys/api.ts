@@ -9,7 +9,7 @@ import {
   patchOf,
   ServiceAccountInput,
   ServiceAccountQuery
-} from "@firebreak/core/schemas"
+} from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { body } from "../operations/body.js"
 import { collection, created, json, noContent, operation, org } from "../operations/Operation.js"

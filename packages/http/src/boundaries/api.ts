@@ -1,5 +1,5 @@
 import { BoundaryId } from "@firebreak/core"
-import { BoundaryInput, queries } from "@firebreak/core/schemas"
+import { BoundaryInput, queries } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { policy } from "../operations/Operation.js"
 import { query } from "../operations/query.js"

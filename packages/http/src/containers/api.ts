@@ -19,7 +19,7 @@ import {
   patchOf,
   queries,
   VisibilityLevel
-} from "@firebreak/core/schemas"
+} from "@firebreak/core/internal"
 import { Predicate, Schema, Struct } from "effect"
 import { body, emptyBody } from "../operations/body.js"
 import { collection, created, json, noContent, operation, org } from "../operations/Operation.js"

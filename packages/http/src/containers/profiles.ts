@@ -1,5 +1,5 @@
 import { ContainerProfiles, type LabelId, type ShownContainerProfile } from "@firebreak/core"
-import type { ContainerProfileInput, LabelTermInput } from "@firebreak/core/schemas"
+import type { ContainerProfileInput, LabelTermInput } from "@firebreak/core/internal"
 import { Effect } from "effect"
 import { implement } from "../operations/Group.js"
 import { mapPage } from "../operations/resource.js"

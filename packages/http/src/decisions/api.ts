@@ -1,5 +1,5 @@
 import { ContainerWorkloadId, RuleSetId, ServiceId, WorkloadId } from "@firebreak/core"
-import { BoundaryDecision, IpAddress, Question, ruleSetFields, Verdict, Version } from "@firebreak/core/schemas"
+import { BoundaryDecision, IpAddress, Question, ruleSetFields, Verdict, Version } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { boundaryFields } from "../boundaries/api.js"
 import { json, operation, org, policy } from "../operations/Operation.js"

@@ -1,5 +1,5 @@
 import { Decisions, type Explanation, type Question } from "@firebreak/core"
-import type { FoundRule, Id, RuleReference } from "@firebreak/core/schemas"
+import type { FoundRule, Id, RuleReference } from "@firebreak/core/internal"
 import { Effect, Struct } from "effect"
 import { type Call, implement } from "../operations/Group.js"
 import { presentRule } from "../rule-sets/records.js"

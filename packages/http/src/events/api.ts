@@ -1,5 +1,5 @@
 import { InvalidInput, SyslogDestinationId } from "@firebreak/core"
-import { EventId, EventQuery, EventSettings, RemoteSyslog, SyslogDestinationInput } from "@firebreak/core/schemas"
+import { EventId, EventQuery, EventSettings, RemoteSyslog, SyslogDestinationInput } from "@firebreak/core/internal"
 import { Predicate, Schema } from "effect"
 import { collection, json, noContent, operation, org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"

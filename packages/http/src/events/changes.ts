@@ -1,5 +1,5 @@
 import type { ResourceChange, ShownEvent } from "@firebreak/core"
-import { auditedShape, kindOfId } from "@firebreak/core/schemas"
+import { auditedShape, kindOfId } from "@firebreak/core/internal"
 import { Predicate, type SchemaAST } from "effect"
 import { alternativesOf } from "../wire/forms.js"
 import { hrefOf, type Place } from "../wire/hrefs.js"

@@ -5,7 +5,7 @@ import {
   RadiusConfigInput,
   SamlConfigInput,
   TrialLogin
-} from "@firebreak/core/schemas"
+} from "@firebreak/core/internal"
 import { Predicate, Schema, Struct } from "effect"
 import { body, emptyBody } from "../operations/body.js"
 import { collection, created, json, noContent, operation } from "../operations/Operation.js"

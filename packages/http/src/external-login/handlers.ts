@@ -7,7 +7,7 @@ import {
   SamlConfigs,
   ServerIdentity
 } from "@firebreak/core"
-import type { TrialLogin } from "@firebreak/core/schemas"
+import type { TrialLogin } from "@firebreak/core/internal"
 import { Effect } from "effect"
 import { type Call, type Handled, implement } from "../operations/Group.js"
 import { pageOf, type Patch } from "../operations/resource.js"

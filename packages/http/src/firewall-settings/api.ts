@@ -1,5 +1,5 @@
 import { LabelId } from "@firebreak/core"
-import { FirewallSettingsId, FirewallSettingsInput } from "@firebreak/core/schemas"
+import { FirewallSettingsId, FirewallSettingsInput } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { json, noContent, operation, policy } from "../operations/Operation.js"
 import { bodiesOf } from "../operations/resource.js"

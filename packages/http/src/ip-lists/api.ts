@@ -1,5 +1,5 @@
 import { IpListId } from "@firebreak/core"
-import { IpListInput, queries } from "@firebreak/core/schemas"
+import { IpListInput, queries } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { tolerated } from "../operations/body.js"
 import { policy } from "../operations/Operation.js"

@@ -1,5 +1,5 @@
 import { type ExportJob, JobId } from "@firebreak/core"
-import { JobQuery } from "@firebreak/core/schemas"
+import { JobQuery } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { collection, handmade, json, type JsonReply, noContent, operation, org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"

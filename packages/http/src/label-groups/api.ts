@@ -1,5 +1,5 @@
 import { type LabelGroup, LabelGroupId } from "@firebreak/core"
-import { LabelGroupInput, queries } from "@firebreak/core/schemas"
+import { LabelGroupInput, queries } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { collection, operation, policy } from "../operations/Operation.js"
 import { query } from "../operations/query.js"

@@ -1,5 +1,5 @@
 import { LabelDimensionId, LabelId } from "@firebreak/core"
-import { LabelDimensionInput, LabelInput, queries } from "@firebreak/core/schemas"
+import { LabelDimensionInput, LabelInput, queries } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"

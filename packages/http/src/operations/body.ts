@@ -1,5 +1,5 @@
 import { InvalidInput, limits } from "@firebreak/core"
-import { list, parse } from "@firebreak/core/schemas"
+import { list, parse } from "@firebreak/core/internal"
 import { Either, Predicate, Schema, type SchemaAST } from "effect"
 import { ApiError } from "../server/ApiError.js"
 import type { Place } from "../wire/hrefs.js"

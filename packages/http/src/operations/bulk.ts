@@ -1,5 +1,5 @@
 import type { BulkResult, EngineError } from "@firebreak/core"
-import type { Id } from "@firebreak/core/schemas"
+import type { Id } from "@firebreak/core/internal"
 import { Array as Arr, Effect, Either, Predicate, Schema } from "effect"
 import type { ApiError, Problem } from "../server/ApiError.js"
 import { toApiError } from "../server/errors.js"

@@ -1,5 +1,5 @@
 import { InvalidInput } from "@firebreak/core"
-import { LabelExpression, parse } from "@firebreak/core/schemas"
+import { LabelExpression, parse } from "@firebreak/core/internal"
 import { Either, Predicate, type Schema, SchemaAST } from "effect"
 import type { Spellings } from "../server/errors.js"
 import { alternativesOf, formOf, type Path, structureOf } from "../wire/forms.js"

@@ -1,4 +1,4 @@
-import { Recent } from "@firebreak/core/schemas"
+import { Recent } from "@firebreak/core/internal"
 import { Predicate, type Schema } from "effect"
 import type { Place } from "../wire/hrefs.js"
 import { JsonBytes } from "../wire/JsonBytes.js"

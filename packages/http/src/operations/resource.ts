@@ -1,5 +1,5 @@
 import type { OrgId, Page, Version } from "@firebreak/core"
-import { type Id, patchOf, queries } from "@firebreak/core/schemas"
+import { type Id, patchOf, queries } from "@firebreak/core/internal"
 import { Effect, Schema } from "effect"
 import { body, type Body, type BodyOptions } from "./body.js"
 import type { Call, Handled } from "./Group.js"

@@ -1,4 +1,4 @@
-import { OrgSettingsFields, OrgSettingsInput } from "@firebreak/core/schemas"
+import { OrgSettingsFields, OrgSettingsInput } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { body } from "../operations/body.js"
 import { json, noContent, operation, org } from "../operations/Operation.js"

@@ -1,5 +1,5 @@
 import { PairingProfileId } from "@firebreak/core"
-import { PairingProfileInput, queries } from "@firebreak/core/schemas"
+import { PairingProfileInput, queries } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { emptyBody } from "../operations/body.js"
 import { created, noContent, operation, org } from "../operations/Operation.js"

@@ -1,5 +1,5 @@
 import { type PairingProfile, PairingProfiles } from "@firebreak/core"
-import type { PairingProfileInput } from "@firebreak/core/schemas"
+import type { PairingProfileInput } from "@firebreak/core/internal"
 import { Effect } from "effect"
 import { implement } from "../operations/Group.js"
 import { fixedResourceHandlers } from "../operations/resource.js"

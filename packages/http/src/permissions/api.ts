@@ -1,5 +1,5 @@
 import { PermissionId, PrincipalId } from "@firebreak/core"
-import { PrincipalInput, PrincipalQuery, RoleName } from "@firebreak/core/schemas"
+import { PrincipalInput, PrincipalQuery, RoleName } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { collection, json, operation, org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"

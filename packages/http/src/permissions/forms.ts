@@ -1,5 +1,5 @@
 import { InvalidInput, LabelGroupId, LabelId, type Role, type ShownEntry } from "@firebreak/core"
-import { GrantEntry, list, RoleName } from "@firebreak/core/schemas"
+import { GrantEntry, list, RoleName } from "@firebreak/core/internal"
 import { Either, Predicate, Schema } from "effect"
 import type { Body } from "../operations/body.js"
 import { invalidInput, unknownField } from "../server/ApiError.js"

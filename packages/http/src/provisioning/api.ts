@@ -1,5 +1,5 @@
 import type { Reference } from "@firebreak/core"
-import { ChangeSubset, list, LongText, Override, PolicyVersionId, UpdateType } from "@firebreak/core/schemas"
+import { ChangeSubset, list, LongText, Override, PolicyVersionId, UpdateType } from "@firebreak/core/internal"
 import { Predicate, Schema } from "effect"
 import { body } from "../operations/body.js"
 import { collection, created, json, noContent, operation, org, policy } from "../operations/Operation.js"

@@ -1,5 +1,5 @@
 import { type PolicyVersion, Provisioning, type Version } from "@firebreak/core"
-import type { ChangeSubset, ObjectChange } from "@firebreak/core/schemas"
+import type { ChangeSubset, ObjectChange } from "@firebreak/core/internal"
 import { Array as Arr, Effect, Record, Struct } from "effect"
 import { type Handled, implement } from "../operations/Group.js"
 import { mapPage, pageOf } from "../operations/resource.js"

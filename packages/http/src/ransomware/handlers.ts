@@ -1,5 +1,5 @@
 import { Ransomware } from "@firebreak/core"
-import type { Figures, SeriesProperty } from "@firebreak/core/schemas"
+import type { Figures, SeriesProperty } from "@firebreak/core/internal"
 import { Effect } from "effect"
 import { type Handler, implement } from "../operations/Group.js"
 import { type Point, ransomwareApi } from "./api.js"

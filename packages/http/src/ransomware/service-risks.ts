@@ -1,5 +1,5 @@
 import { type OrgId, Ransomware, type Service, type ServiceId } from "@firebreak/core"
-import { RansomwareRisk } from "@firebreak/core/schemas"
+import { RansomwareRisk } from "@firebreak/core/internal"
 import { Effect, Schema } from "effect"
 import type { Handled } from "../operations/Group.js"
 

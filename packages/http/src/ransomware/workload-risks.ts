@@ -7,7 +7,7 @@ import {
   WorkloadId,
   type WorkloadVulnerabilities
 } from "@firebreak/core"
-import { VulnerabilitySummary, WideExposure, WorkloadRansomware } from "@firebreak/core/schemas"
+import { VulnerabilitySummary, WideExposure, WorkloadRansomware } from "@firebreak/core/internal"
 import { Effect, Schema } from "effect"
 import type { Handled } from "../operations/Group.js"
 import { href } from "../wire/forms.js"

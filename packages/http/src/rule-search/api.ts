@@ -1,5 +1,5 @@
 import type { Page } from "@firebreak/core"
-import { CoverageRequest, CoverageService, list, RuleQuery, SearchedType } from "@firebreak/core/schemas"
+import { CoverageRequest, CoverageService, list, RuleQuery, SearchedType } from "@firebreak/core/internal"
 import { Schema, Struct } from "effect"
 import { Deny, inRuleSet } from "../decisions/api.js"
 import { body } from "../operations/body.js"

@@ -1,5 +1,5 @@
 import { RuleSearch } from "@firebreak/core"
-import type { RuleReference } from "@firebreak/core/schemas"
+import type { RuleReference } from "@firebreak/core/internal"
 import { Effect } from "effect"
 import { presentFound } from "../decisions/handlers.js"
 import { implement } from "../operations/Group.js"

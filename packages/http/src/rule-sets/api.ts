@@ -7,7 +7,7 @@ import {
   queries,
   RuleInput,
   ruleSetFields
-} from "@firebreak/core/schemas"
+} from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { tolerated } from "../operations/body.js"
 import { policy } from "../operations/Operation.js"

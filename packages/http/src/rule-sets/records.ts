@@ -1,5 +1,5 @@
 import { type Actor as ActorType, RuleSetId } from "@firebreak/core"
-import { Actor, DenyRuleInput, type Id, IpTablesRuleInput, RuleInput, ruleSetFields } from "@firebreak/core/schemas"
+import { Actor, DenyRuleInput, type Id, IpTablesRuleInput, RuleInput, ruleSetFields } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { IngressServices } from "../services/ports.js"
 import { Caps, policyStamps } from "../wire/common.js"

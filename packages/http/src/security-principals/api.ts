@@ -1,5 +1,5 @@
 import { limits, SecurityPrincipalId } from "@firebreak/core"
-import { list, queries, SecurityPrincipalInput } from "@firebreak/core/schemas"
+import { list, queries, SecurityPrincipalInput } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { body } from "../operations/body.js"
 import { noContent, operation, org } from "../operations/Operation.js"

@@ -1,6 +1,6 @@
 import type { HttpServerRequest } from "@effect/platform"
 import type { Caller, EngineError, EngineServices, Throttled } from "@firebreak/core"
-import { sourceFinder, Throttle } from "@firebreak/core/schemas"
+import { sourceFinder, Throttle } from "@firebreak/core/internal"
 import { Clock, Effect, Either, Option } from "effect"
 import type { Operation } from "../operations/Operation.js"
 import { type ApiError, apiError } from "./ApiError.js"

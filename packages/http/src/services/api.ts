@@ -1,5 +1,5 @@
 import { ServiceId } from "@firebreak/core"
-import { queries, ServiceInput } from "@firebreak/core/schemas"
+import { queries, ServiceInput } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { tolerated } from "../operations/body.js"
 import { policy } from "../operations/Operation.js"

@@ -1,5 +1,5 @@
 import { ServiceId } from "@firebreak/core"
-import { hasPorts, isIcmp, type WindowsService } from "@firebreak/core/schemas"
+import { hasPorts, isIcmp, type WindowsService } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { omittedWhenNull, writtenAs } from "../wire/write.js"
 

@@ -1,4 +1,4 @@
-import { WorkloadSettingsInput } from "@firebreak/core/schemas"
+import { WorkloadSettingsInput } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { json, noContent, operation, org } from "../operations/Operation.js"
 import { bodiesOf } from "../operations/resource.js"

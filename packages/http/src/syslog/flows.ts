@@ -1,5 +1,5 @@
 import type { LabelledEnd, LabelledFlow, Sender } from "@firebreak/core/ports"
-import { hasPorts, protocols } from "@firebreak/core/schemas"
+import { hasPorts, protocols } from "@firebreak/core/internal"
 import { hrefOf } from "../wire/hrefs.js"
 import { cef, cefTime, clipped, json, leef, leefTime, message, type Product } from "./syntax.js"
 

@@ -1,4 +1,4 @@
-import { NetworkId } from "@firebreak/core/schemas"
+import { NetworkId } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { collection, json, operation, org } from "../operations/Operation.js"
 import { unfiltered } from "../operations/resource.js"

@@ -1,5 +1,5 @@
 import { type CollectorFilter, CollectorFilterId, TrafficCollector } from "@firebreak/core"
-import { CollectorFilterInput } from "@firebreak/core/schemas"
+import { CollectorFilterInput } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { implement } from "../operations/Group.js"
 import { org } from "../operations/Operation.js"

@@ -1,5 +1,5 @@
 import { Flows } from "@firebreak/core"
-import { formatSeconds } from "@firebreak/core/schemas"
+import { formatSeconds } from "@firebreak/core/internal"
 import { Effect, Stream } from "effect"
 import { type Call, type Handled, implement } from "../operations/Group.js"
 import { using } from "../operations/using.js"

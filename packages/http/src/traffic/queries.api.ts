@@ -1,5 +1,5 @@
 import { type JobStatus, type TrafficQuery, TrafficQueryId } from "@firebreak/core"
-import { FlowQuery, formatSeconds, LongText, parse, RowRange, Timestamp } from "@firebreak/core/schemas"
+import { FlowQuery, formatSeconds, LongText, parse, RowRange, Timestamp } from "@firebreak/core/internal"
 import { Either, Predicate, Schema } from "effect"
 import { body, type Body } from "../operations/body.js"
 import { collection, json, type JsonReply, noContent, operation, org } from "../operations/Operation.js"

@@ -7,7 +7,7 @@ import {
   VirtualServiceId,
   WorkloadId
 } from "@firebreak/core"
-import { EnforcementMode, formatSeconds, NetworkId, Verdict } from "@firebreak/core/schemas"
+import { EnforcementMode, formatSeconds, NetworkId, Verdict } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { Caps, OptionalText } from "../wire/common.js"
 import { href, RefShape } from "../wire/forms.js"

@@ -1,4 +1,4 @@
-import { FlowQuery } from "@firebreak/core/schemas"
+import { FlowQuery } from "@firebreak/core/internal"
 import { Either, Predicate, Record, SchemaAST } from "effect"
 import { body, type Body } from "../operations/body.js"
 import { invalidInput } from "../server/ApiError.js"

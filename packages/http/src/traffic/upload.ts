@@ -1,5 +1,5 @@
 import { type InvalidInput, type Receipt, trafficLimits } from "@firebreak/core"
-import { BatchId, FlowReport, list, parse } from "@firebreak/core/schemas"
+import { BatchId, FlowReport, list, parse } from "@firebreak/core/internal"
 import { Effect, Either, Option, Schema, Stream } from "effect"
 import { type Body, catchRefusal, eachOf, type Item } from "../operations/body.js"
 import { problemOf } from "../operations/bulk.js"

@@ -7,7 +7,7 @@ import {
   UserInput,
   UserPatch,
   UserQuery
-} from "@firebreak/core/schemas"
+} from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { body, emptyBody } from "../operations/body.js"
 import { collection, created, json, noContent, operation, type Reply } from "../operations/Operation.js"

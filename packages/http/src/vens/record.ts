@@ -1,5 +1,5 @@
 import { type ShownVen, WorkloadId } from "@firebreak/core"
-import { AgentId, VisibilityLevel } from "@firebreak/core/schemas"
+import { AgentId, VisibilityLevel } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { LegacyMode, toLegacyMode } from "../wire/aliases.js"
 import { Caps, LabelSummary, OptionalText, stamps } from "../wire/common.js"

@@ -1,5 +1,5 @@
 import { DiscoveredVirtualServerId, VirtualServerId } from "@firebreak/core"
-import { DiscoveredVirtualServerInput, queries, VirtualServerInput } from "@firebreak/core/schemas"
+import { DiscoveredVirtualServerInput, queries, VirtualServerInput } from "@firebreak/core/internal"
 import { Schema, Struct } from "effect"
 import { org, policy } from "../operations/Operation.js"
 import { query } from "../operations/query.js"

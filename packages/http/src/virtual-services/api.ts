@@ -6,7 +6,7 @@ import {
   queries,
   ServiceBindingInput,
   VirtualServiceInput
-} from "@firebreak/core/schemas"
+} from "@firebreak/core/internal"
 import { Schema, Struct } from "effect"
 import { body, eachOf } from "../operations/body.js"
 import { BulkStatuses } from "../operations/bulk.js"

@@ -5,7 +5,7 @@ import {
   VulnerabilityFields,
   VulnerabilityInput,
   VulnerabilityReportInput
-} from "@firebreak/core/schemas"
+} from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { body, tolerated } from "../operations/body.js"
 import { collection, created, json, noContent, operation, org } from "../operations/Operation.js"

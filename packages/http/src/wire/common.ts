@@ -1,5 +1,5 @@
 import { type Label, LabelId } from "@firebreak/core"
-import { type Author, UpdateType } from "@firebreak/core/schemas"
+import { type Author, UpdateType } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { href, RefShape, written } from "./forms.js"
 import { hrefOf } from "./hrefs.js"

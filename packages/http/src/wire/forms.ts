@@ -1,5 +1,5 @@
 import { InvalidInput } from "@firebreak/core"
-import { type Id, kindOfId } from "@firebreak/core/schemas"
+import { type Id, kindOfId } from "@firebreak/core/internal"
 import { Option, Predicate, Schema, SchemaAST } from "effect"
 import { invalidUri } from "../server/ApiError.js"
 import { hrefOf, idIn, type Place } from "./hrefs.js"

@@ -1,5 +1,5 @@
 import type { OrgId, Reference, Version } from "@firebreak/core"
-import type { Id } from "@firebreak/core/schemas"
+import type { Id } from "@firebreak/core/internal"
 import { Option } from "effect"
 
 /** Where a request is. Every href in a response is written for this org and this version of the policy. */

@@ -1,5 +1,5 @@
 import { LabelId, limits, WorkloadId } from "@firebreak/core"
-import { list, queries, WorkloadInterface } from "@firebreak/core/schemas"
+import { list, queries, WorkloadInterface } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { body, eachOf } from "../operations/body.js"
 import { BulkStatuses, Problems } from "../operations/bulk.js"

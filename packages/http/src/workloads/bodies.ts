@@ -8,7 +8,7 @@ import {
   VisibilityLevel,
   WorkloadInput,
   WorkloadInterface
-} from "@firebreak/core/schemas"
+} from "@firebreak/core/internal"
 import { Predicate, Schema } from "effect"
 import { tolerated } from "../operations/body.js"
 import { changedAmong, fromLegacyMode, LegacyMode } from "../wire/aliases.js"

@@ -1,5 +1,5 @@
 import { Agents, limits, Vens, WorkloadId } from "@firebreak/core"
-import { FirewallRestore, list, Upgrade } from "@firebreak/core/schemas"
+import { FirewallRestore, list, Upgrade } from "@firebreak/core/internal"
 import { Effect, Schema } from "effect"
 import { body } from "../operations/body.js"
 import { implement } from "../operations/Group.js"

@@ -9,7 +9,7 @@ import {
   VisibilityLevel,
   WorkloadInput,
   WorkloadInterface
-} from "@firebreak/core/schemas"
+} from "@firebreak/core/internal"
 import { Array as Arr, type Effect, Schema } from "effect"
 import { HostPolicyRecord } from "../agent-protocol/policy.js"
 import { riskFields } from "../ransomware/workload-risks.js"

@@ -1,5 +1,5 @@
 import { InvalidInput } from "@firebreak/core"
-import { EnforcementMode } from "@firebreak/core/schemas"
+import { EnforcementMode } from "@firebreak/core/internal"
 import { type ClientOptions, createClient } from "@firebreak/http"
 import { Array as Arr, Schema } from "effect"
 import { isIP, SocketAddress } from "node:net"

@@ -1,5 +1,5 @@
 import { type Decide, Decisions, Flows, type OrgId, trafficLimits } from "@firebreak/core"
-import { type FlowReport, formatSeconds } from "@firebreak/core/schemas"
+import { type FlowReport, formatSeconds } from "@firebreak/core/internal"
 import { Array as Arr, Clock, Effect } from "effect"
 import type { Estate } from "./model.js"
 import { entryOf } from "./notation.js"

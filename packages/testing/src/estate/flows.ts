@@ -1,5 +1,5 @@
 import { Decisions, Flows, trafficLimits, Workloads } from "@firebreak/core"
-import { type FlowReport, formatSeconds } from "@firebreak/core/schemas"
+import { type FlowReport, formatSeconds } from "@firebreak/core/internal"
 import { Array as Arr, Clock, Effect } from "effect"
 import { isIP } from "node:net"
 import { familyOf } from "../agents/firewall.js"

@@ -1,4 +1,4 @@
-import { RoleName } from "@firebreak/core/schemas"
+import { RoleName } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { Span } from "../input.js"
 

@@ -1,5 +1,5 @@
 import type { Actor, IpLists, LabelId, Scope, ServiceId } from "@firebreak/core"
-import { protocols } from "@firebreak/core/schemas"
+import { protocols } from "@firebreak/core/internal"
 import { Array as Arr } from "effect"
 import type { Selector, Side } from "./model.js"
 import { mistake, type Names } from "./Names.js"

@@ -1,6 +1,6 @@
 import { ApiKeys, Passwords, Permissions, Principals, Users } from "@firebreak/core"
 import { Entropy, randomHex } from "@firebreak/core/ports"
-import type { GrantEntry } from "@firebreak/core/schemas"
+import type { GrantEntry } from "@firebreak/core/internal"
 import { Array as Arr, Effect } from "effect"
 import type { Estate } from "./model.js"
 import type { Names } from "./Names.js"

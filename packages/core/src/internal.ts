@@ -1,4 +1,4 @@
-// The schemas of records, inputs and queries, from which an adapter such as the REST API derives its own forms.
+// What the other packages of this project need of core, and users do not. It may change in any release.
 
 export { IpAddress, IpBlock } from "./addresses/address.js"
 export { Author } from "./catalog/Kind.js"
