@@ -1,7 +1,7 @@
 // A property test of a state machine: random commands go to the REST API and to a model, and the two must agree.
 import { RequestFailed } from "@firebreak/http"
 import { createDouble } from "@firebreak/testing"
-import { follows, models } from "@firebreak/testing/properties"
+import { type CommandOf, follows, models } from "@firebreak/testing/properties"
 import { FastCheck as fc } from "effect"
 
 const isRefusal = (error: unknown): boolean => error instanceof RequestFailed && error.status < 500
@@ -13,7 +13,7 @@ const property = follows(models.draft, async () => {
     (await client.services.list({ params: { pversion }, query: { name: "Shop" } }))[0]
 
   // Put the calls of your own integration here.
-  const call = async (command: Parameters<typeof models.draft.step>[1]): Promise<unknown> => {
+  const call = async (command: CommandOf<typeof models.draft>): Promise<unknown> => {
     const href = (await find("draft"))?.href
     if (command === "provision") return client.provisioning.provision({ body: {} })
     if (command === "revert") return client.provisioning.revertAll()

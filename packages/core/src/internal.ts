@@ -1,5 +1,6 @@
 // What the other packages of this project need of core, and users do not. It may change in any release.
 
+// The fields and helpers from which `http` derives its wire forms.
 export { IpAddress, IpBlock } from "./addresses/address.js"
 export { Author } from "./catalog/Kind.js"
 export { LabelExpression } from "./resources/filters.js"
@@ -7,9 +8,11 @@ export { externalData, list, LongText, patchOf, Timestamp } from "./schema/field
 export { type Id, kindOfId } from "./schema/ids.js"
 export { parse } from "./schema/parse.js"
 
+// Orgs and their settings.
 export { NetworkId } from "./orgs/model.js"
 export { WorkloadSettingsInput } from "./settings/model.js"
 
+// Users, keys and permissions.
 export { Role as RoleName } from "./access/roles.js"
 export { sourceFinder } from "./access/source.js"
 export { Throttle } from "./access/Throttle.js"
@@ -23,11 +26,13 @@ export { PasswordPolicy } from "./users/password-policy.js"
 export { Acceptance, Password, PasswordHolder } from "./users/Passwords.js"
 export { UserQuery } from "./users/Users.js"
 
+// External login.
 export { LdapConfigInput } from "./external-login/ldap/model.js"
 export { AuthenticationSettingsInput, TrialLogin } from "./external-login/model.js"
 export { RadiusConfigInput } from "./external-login/radius/model.js"
 export { SamlConfigInput } from "./external-login/saml/model.js"
 
+// Agents and pairing. The Linux agent imports only types.
 export { StatusReport, WaitSeconds } from "./agents/AgentProtocol.js"
 export { AgentOrders, Heartbeat } from "./agents/heartbeat.js"
 export { isError } from "./agents/lifecycle.js"
@@ -39,6 +44,7 @@ export { PairingRequest } from "./pairing/pair.js"
 export { Upgrade, VenPatch } from "./vens/model.js"
 export { FacetQuery, VenQuery, VenSearch } from "./vens/Vens.js"
 
+// Container clusters.
 export {
   ClusterError,
   clusterFacts,
@@ -49,6 +55,7 @@ export {
   LabelTermInput
 } from "./containers/model.js"
 
+// Traffic and jobs.
 export { JobQuery } from "./jobs/Jobs.js"
 export { RowRange } from "./traffic/TrafficQueries.js"
 export { CollectorFilterInput } from "./traffic/collector.js"
@@ -56,11 +63,13 @@ export { FlowQuery } from "./traffic/query.js"
 export { BatchId, FlowReport } from "./traffic/report.js"
 export { formatSeconds } from "./traffic/time.js"
 
+// Events and syslog.
 export { EventId, EventQuery } from "./events/Events.js"
 export { EventSettings } from "./events/settings.js"
 export { auditedShape } from "./events/shapes.js"
 export { RemoteSyslog, SyslogDestinationInput } from "./events/syslog/model.js"
 
+// Ransomware and vulnerabilities.
 export {
   ExposureCounts,
   type Figures,
@@ -81,11 +90,13 @@ export {
   VulnerabilityReportInput
 } from "./vulnerabilities/model.js"
 
+// The inventory.
 export { LabelDimensionInput, LabelInput } from "./labels/model.js"
 export { SecurityPrincipalInput } from "./security-principals/model.js"
 export { isLoopback } from "./workloads/addresses.js"
 export { EnforcementMode, VisibilityLevel, WorkloadInput, WorkloadInterface } from "./workloads/model.js"
 
+// Policy objects and provisioning.
 export { BoundaryInput } from "./boundaries/model.js"
 export { FirewallSettingsId, FirewallSettingsInput } from "./firewall-settings/model.js"
 export { IpListInput } from "./ip-lists/model.js"
@@ -99,15 +110,25 @@ export { hasPorts, isIcmp, protocols, ServiceInput, WindowsService } from "./ser
 export { DiscoveredVirtualServerInput, VirtualServerInput } from "./virtual-servers/model.js"
 export { ServiceBindingInput, VirtualServiceInput } from "./virtual-services/model.js"
 
+// Decisions and rule search.
 export type { FoundRule, RuleReference } from "./decisions/matched-rules.js"
 export { CoverageRequest, CoverageService, RuleQuery, SearchedType } from "./rule-search/model.js"
 export { Question } from "./decisions/questions.js"
 export { BoundaryDecision, Verdict } from "./decisions/verdicts.js"
 
+// Analysis.
 export { AssertionInput, AssertionStatus } from "./assertions/model.js"
 export { BlastQuery } from "./blast-radius/BlastRadius.js"
 export { PreviewRequest } from "./preview/model.js"
 export type { NamedRule, NamedWorkload } from "./reachability/connections.js"
+
+// Serving requests.
+export { withLastKnownRevision } from "./catalog/Store.js"
+export { queries } from "./engine/queries.js"
 export { Recent } from "./runtime/Recent.js"
 
-export { queries } from "./engine/queries.js"
+// What the test double needs to seed, step and fork an engine.
+export { shareReadModel } from "./engine/handover.js"
+export { randomHex, randomUuid } from "./runtime/Entropy.js"
+export { SimulatedTime } from "./runtime/SimulatedTime.js"
+export { makeMemoryStore, type MemoryStore } from "./storage/memory.js"

@@ -1,4 +1,7 @@
-export { Entropy, type RandomBytes, randomHex, randomUuid } from "./runtime/Entropy.js"
+// What core needs from outside itself, for those who write a store or an adapter. The type of an adapter is the
+// `Service` of its port, as in `typeof LdapClient.Service`.
+
+// A store provides all six ports of `Storage`.
 export {
   type ArchivedRecord,
   Catalog,
@@ -10,14 +13,28 @@ export {
   rememberedCommits
 } from "./storage/Catalog.js"
 export { type EncodedEvent, EventLog, type EventSelection, type StoredEvent } from "./storage/EventLog.js"
+export {
+  type EndSelection,
+  type FlowBucket,
+  type FlowSelection,
+  FlowStore,
+  type StoredFlow
+} from "./storage/FlowStore.js"
+export { type JobSelection, JobStore, type PartKey, type StoredJob } from "./storage/JobStore.js"
 export { type Lease, Leases } from "./storage/Leases.js"
 export { Presence } from "./storage/Presence.js"
 export type { Storage } from "./storage/Storage.js"
-export { HostProbe, type HostReading } from "./health/HostProbe.js"
+
+// Randomness, the hashing of passwords, and the delivery of invitations.
+export { Entropy, type RandomBytes } from "./runtime/Entropy.js"
+export { type Invitation, InvitationSender } from "./users/invitations.js"
 export { Scrypt } from "./users/secrets.js"
 
-export { type Invitation, InvitationSender } from "./users/invitations.js"
+// What the health report measures.
+export { DatabaseProbe, type DatabaseReading, type Standby, type WatchedDatabase } from "./health/DatabaseProbe.js"
+export { HostProbe, type HostReading } from "./health/HostProbe.js"
 
+// The clients of LDAP, RADIUS and SAML.
 export {
   LdapClient,
   type LdapConnection,
@@ -37,15 +54,7 @@ export {
   type SamlTrust
 } from "./external-login/ports.js"
 
-export {
-  type EndSelection,
-  type FlowBucket,
-  type FlowSelection,
-  FlowStore,
-  type StoredFlow
-} from "./storage/FlowStore.js"
-export { type JobSelection, JobStore, type PartKey, type StoredJob } from "./storage/JobStore.js"
-
+// How syslog messages are written and sent.
 export {
   type LabelledEnd,
   type LabelledFlow,
@@ -57,8 +66,3 @@ export {
   type SyslogLink,
   Undelivered
 } from "./events/syslog/ports.js"
-export { DatabaseProbe, type Standby, type WatchedDatabase } from "./health/DatabaseProbe.js"
-
-export { shareReadModel } from "./engine/handover.js"
-export { SimulatedTime } from "./runtime/SimulatedTime.js"
-export { makeMemoryStore, type MemoryStore } from "./storage/memory.js"

@@ -7,6 +7,17 @@ import type { Storage } from "../storage/Storage.js"
 import { backgroundLayer } from "./background.js"
 import { engineLayer, type EngineServices, type ServiceMap, services } from "./services.js"
 
+/** The methods by which `http` plugs into a service, and one that gives a `Stream`. The Promise API leaves them out. */
+const withheld = {
+  authentication: ["recordFailure"],
+  events: ["follow", "scan"],
+  jobs: ["exportWith", "submit"]
+} as const satisfies { readonly [K in keyof ServiceMap]?: ReadonlyArray<keyof ServiceMap[K]> }
+
+type Withheld<K> = K extends keyof typeof withheld ? (typeof withheld)[K][number] : never
+
+const withheldFrom: Readonly<Record<string, ReadonlyArray<string>>> = withheld
+
 /** A service whose methods return promises. A refusal rejects with the tagged error itself. */
 type Promised<Service> = {
   readonly [
@@ -18,7 +29,8 @@ type Promised<Service> = {
     : never
 }
 
-export type Operations = { readonly [K in keyof ServiceMap]: Promised<ServiceMap[K]> }
+/** Every service, as one caller uses it. */
+export type Operations = { readonly [K in keyof ServiceMap]: Promised<Omit<ServiceMap[K], Withheld<K>>> }
 
 export interface Engine extends Operations {
   /** The same operations with another caller's permissions, and under its name in the audit trail. */
@@ -63,9 +75,11 @@ export const createEngine = async (options: EngineOptions = {}): Promise<Engine>
       (method: Method) =>
       (...args: Array<unknown>): Promise<unknown> =>
         managed.runPromiseExit(onBehalfOf(caller)(Effect.suspend(() => method(...args)))).then(unwrap)
-    const operations: object = Record.map(services, (tag: { readonly key: string }) =>
-      Record.map(Record.filter({ ...runtime.context.unsafeMap.get(tag.key) }, isMethod), promised)
-    )
+    const operations: object = Record.map(services, (tag: { readonly key: string }, service) => {
+      const methods = Record.filter({ ...runtime.context.unsafeMap.get(tag.key) }, isMethod)
+      const offered = Record.filter(methods, (_, name) => !withheldFrom[service]?.includes(name))
+      return Record.map(offered, promised)
+    })
     // The object is built by walking the services, which is what the type does too.
     return operations as Operations
   }

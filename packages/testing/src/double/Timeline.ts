@@ -1,4 +1,4 @@
-import { SimulatedTime } from "@firebreak/core/ports"
+import { SimulatedTime } from "@firebreak/core/internal"
 import { Clock, Duration, Effect, Layer, type Scheduler } from "effect"
 
 const minute = 60_000

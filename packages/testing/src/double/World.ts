@@ -1,5 +1,6 @@
 import { SecretKey } from "@firebreak/core"
-import { Entropy, makeMemoryStore, type MemoryStore, randomHex, Scrypt } from "@firebreak/core/ports"
+import { makeMemoryStore, type MemoryStore, randomHex } from "@firebreak/core/internal"
+import { Entropy, Scrypt } from "@firebreak/core/ports"
 import { Effect, Layer, Redacted } from "effect"
 import { createHash } from "node:crypto"
 import { SeededEntropy } from "./SeededEntropy.js"

@@ -1,5 +1,5 @@
 import { AgentProtocol, createEngine, type Engine, firstOrg } from "@firebreak/core"
-import { randomHex, randomUuid, shareReadModel } from "@firebreak/core/ports"
+import { randomHex, randomUuid, shareReadModel } from "@firebreak/core/internal"
 import { createClient, createHandler } from "@firebreak/http"
 import { Effect, Layer } from "effect"
 import { Fleet } from "../agents/Fleet.js"

@@ -1,6 +1,6 @@
 import { ApiKeys, Passwords, Permissions, Principals, Users } from "@firebreak/core"
-import { Entropy, randomHex } from "@firebreak/core/ports"
-import type { GrantEntry } from "@firebreak/core/internal"
+import { type GrantEntry, randomHex } from "@firebreak/core/internal"
+import { Entropy } from "@firebreak/core/ports"
 import { Array as Arr, Effect } from "effect"
 import type { Estate } from "./model.js"
 import type { Names } from "./Names.js"

@@ -11,6 +11,9 @@ export interface Model<State, Command, Shown> {
   readonly show: (state: State) => Shown
 }
 
+/** The commands of a model, as in `CommandOf<typeof models.draft>`. */
+export type CommandOf<M> = M extends { readonly command: fc.Arbitrary<infer Command> } ? Command : never
+
 /** The real thing, in the model's initial state. */
 export interface Subject<Command> {
   /** Gives false when the command was refused. It throws on any other failure. */

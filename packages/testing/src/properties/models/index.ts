@@ -1,4 +1,5 @@
 export { contact, lifecycle, pairingKey, staticPolicy } from "./agents.js"
 export { draft } from "./draft.js"
+export { health } from "./health.js"
 export { job } from "./job.js"
 export { lockout } from "./lockout.js"
