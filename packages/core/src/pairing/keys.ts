@@ -1,4 +1,6 @@
 import { Either } from "effect"
+import { Reach } from "../access/Reach.js"
+import { extentOf } from "../access/roles.js"
 import { referenceKey } from "../catalog/Kind.js"
 import type { Transaction } from "../catalog/Transaction.js"
 import type { View } from "../catalog/View.js"
@@ -6,7 +8,13 @@ import { Unauthenticated } from "../errors.js"
 import { randomHex } from "../runtime/Entropy.js"
 import { OrgId } from "../schema/ids.js"
 import { hashSecret } from "../users/secrets.js"
-import { pairingKeyKind, type PairingProfile, type PairingProfileId, pairingProfileKind } from "./model.js"
+import {
+  type PairingKey,
+  pairingKeyKind,
+  type PairingProfile,
+  type PairingProfileId,
+  pairingProfileKind
+} from "./model.js"
 
 // A code starts with its org, since a pairing host knows nothing else. Scripts expect 81 hex digits in all.
 const orgDigits = 13
@@ -19,9 +27,23 @@ export const orgOfActivationCode = (code: string): OrgId | undefined => {
   return id > 0 ? OrgId.make(id) : undefined
 }
 
+const permission = ["workloads", "write"] as const
+
+const makerGrantsOf = ({ access, orgId }: Transaction): PairingKey["makerGrants"] => {
+  const { grants } = access.caller
+  if (grants === "all" || access.reach(permission)?.unlimited) return null
+  return grants
+    .filter((grant) => grant.orgId === orgId && extentOf(grant.role, permission) !== "nowhere")
+    .map(({ role, scope }) => ({ role, scope }))
+}
+
+/** The workloads that a pairing with the key may make or take over: those that its maker could have written. */
+export const reachOf = (view: View, { makerGrants }: PairingKey): Reach =>
+  makerGrants === null ? Reach.everything : Reach.of(makerGrants, view)
+
 export const mintKey = (tx: Transaction, profile: PairingProfileId): string => {
   const code = tx.orgId.toString(16).padStart(orgDigits, "0") + randomHex(tx.circumstances.entropy, secretDigits)
-  tx.put(pairingKeyKind, { ...tx.created(hashSecret(code)), profile, uses: 0 })
+  tx.put(pairingKeyKind, { ...tx.created(hashSecret(code)), profile, uses: 0, makerGrants: makerGrantsOf(tx) })
   return code
 }
 
@@ -31,7 +53,7 @@ export const revokeKeys = (tx: Transaction, id: PairingProfileId): void => {
 }
 
 interface Admission {
-  readonly key: ReturnType<typeof pairingKeyKind.decode>
+  readonly key: PairingKey
   readonly profile: PairingProfile
 }
 

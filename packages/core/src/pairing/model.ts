@@ -1,9 +1,10 @@
 import { Schema } from "effect"
+import { Role } from "../access/roles.js"
 import { Author, defineKind, externalClaim, stamps } from "../catalog/Kind.js"
 import { LabelId } from "../labels/model.js"
 import { limits } from "../limits.js"
 import { Count, defaulted, externalData, flag, integer, LongText, many, nullable, ShortText } from "../schema/fields.js"
-import { idOf, Serial } from "../schema/ids.js"
+import { idOf, partId, Serial, Uuid } from "../schema/ids.js"
 import { EnforcementMode, VisibilityLevel } from "../workloads/model.js"
 
 export const PairingProfileId = idOf("pairing_profile", Serial)
@@ -57,11 +58,29 @@ export const pairingProfileKind = defineKind({
   unique: (profile) => [...(profile.name ? [["name", profile.name] as const] : []), ...externalClaim(profile)]
 })
 
-/** A key's id is the hash of its activation code. */
-export const pairingKeyKind = defineKind({
-  name: "pairing_key",
-  schema: Schema.Struct({ id: Schema.String, profile: PairingProfileId, uses: Count, ...stamps })
+// A key does not keep the labels and groups of its maker's scope from being deleted, so these ids are no references.
+const MakerGrant = Schema.Struct({
+  role: Role,
+  scope: Schema.Array(
+    Schema.Union(
+      Schema.Struct({ label: partId("label", Serial) }),
+      Schema.Struct({ labelGroup: partId("label_group", Uuid) })
+    )
+  )
 })
+
+const PairingKey = Schema.Struct({
+  /** The hash of the activation code. */
+  id: Schema.String,
+  profile: PairingProfileId,
+  uses: Count,
+  /** Where the key's maker could write workloads at the time. Null stands for the whole org. */
+  makerGrants: nullable(Schema.Array(MakerGrant)),
+  ...stamps
+})
+export type PairingKey = typeof PairingKey.Type
+
+export const pairingKeyKind = defineKind({ name: "pairing_key", schema: PairingKey })
 
 const labelLocks = new Map<string, keyof PairingProfile & `${string}LabelLock`>([
   ["role", "roleLabelLock"],

@@ -1,4 +1,5 @@
 import { Either, Schema } from "effect"
+import type { Reach } from "../access/Reach.js"
 import { hostFacts, raiseAddressConflicts } from "../agents/facts.js"
 import { type AgentCredentials, agentCaller, issueCredentials } from "../agents/identity.js"
 import { AgentId, AgentReport } from "../agents/model.js"
@@ -25,7 +26,7 @@ import {
   workloadKind
 } from "../workloads/model.js"
 import { workloads } from "../workloads/resource.js"
-import { admit, countUse } from "./keys.js"
+import { admit, countUse, reachOf } from "./keys.js"
 import { locksLabel, type PairingProfile } from "./model.js"
 
 export const PairingRequest = Schema.Struct({
@@ -51,6 +52,11 @@ export interface Pairing extends AgentCredentials {
 
 const locked = (what: string): Either.Either<never, IllegalState> =>
   Either.left(new IllegalState({ code: "pairing_profile_locked", message: `The pairing profile locks ${what}` }))
+
+const outOfScope = (): Either.Either<never, IllegalState> => {
+  const message = "The pairing profile's labels lie outside the scope of whoever made the key. Make a new key"
+  return Either.left(new IllegalState({ code: "pairing_key_out_of_scope", message }))
+}
 
 const settle = <A>(what: string, isLocked: boolean, given: A, asked: A | undefined): Ruled<A> =>
   isLocked && asked !== undefined && asked !== given ? locked(what) : Either.right(asked ?? given)
@@ -81,12 +87,17 @@ const labelsFor = (view: View, profile: PairingProfile, request: Request): Ruled
   })
 
 /** The unmanaged workload that stands for this host, so that one imported from an inventory stays inside its policy. */
-const adoptable = (view: View, host: Workload, labels: ReadonlyMap<string, LabelId>): Workload | undefined => {
+const adoptable = (
+  view: View,
+  host: Workload,
+  labels: ReadonlyMap<string, LabelId>,
+  reach: Reach
+): Workload | undefined => {
   const reported = new Set(host.addresses.map(({ address }) => address))
   const [only, ...others] = [...view.table(workloadKind).find(unmanagedHostnameIndex(host.hostname ?? ""))].filter(
     ({ addresses }) => addresses.length === 0 || addresses.some(({ address }) => reported.has(address))
   )
-  if (only === undefined || others.length > 0) return undefined
+  if (only === undefined || others.length > 0 || !reach.coversLabels(only.labels)) return undefined
   return labelsOf(view, only.labels).every(({ key, id }) => (labels.get(key) ?? id) === id) ? only : undefined
 }
 
@@ -102,6 +113,9 @@ export const pair = (
     yield* requireWritable(view)
     const { profile } = admission
     const labels = yield* labelsFor(view, profile, request)
+    const reach = reachOf(view, admission.key)
+    // The profile may have been moved since the key was made.
+    if (!reach.coversLabels([...labels.values()])) return yield* outOfScope()
     const isTyped = profile.venType !== "specified_during_activation"
     const { venType, ...modes } = yield* Either.all({
       enforcementMode: settle(
@@ -127,7 +141,7 @@ export const pair = (
     const facts = { hostname, osId, osDetail, publicIp, interfaces, ...modes, online: true, agent }
     const blank = yield* workloads.parse({ labels: [...labels.values()] })
     const fresh = { ...blank, ...facts, ...tx.created(WorkloadId.make(tx.uuid())) }
-    const known = adoptable(view, withAddresses(fresh, undefined), labels)
+    const known = adoptable(view, withAddresses(fresh, undefined), labels, reach)
     const workload = yield* activate(
       tx,
       known,

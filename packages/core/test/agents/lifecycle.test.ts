@@ -18,6 +18,7 @@ import { advance, heldTimers, secondsSince, unwatched } from "../../src/agents/s
 import { Store } from "../../src/catalog/Store.js"
 import { services } from "../../src/engine/services.js"
 import { engineLayer, onBehalfOf, StorageError, systemCaller } from "../../src/index.js"
+import { sweepPairingKeys } from "../../src/pairing/sweep.js"
 import { Presence } from "../../src/ports.js"
 import { ams, org, refusal, sharedPorts, tcp } from "../fixtures.js"
 
@@ -303,6 +304,28 @@ describe("other lifetimes", () => {
     await pair()
     await e.run(TestClock.adjust(1))
     expect(await refusal(pair())).toMatchObject({ _tag: "Unauthenticated" })
+  })
+
+  it("removes a key a week after it was spent or expired, and until then lets a higher limit revive it", async () => {
+    const e = await start()
+    await e.stopTimer()
+    const { id } = await e.call("pairingProfiles.create", org, { allowedUsesPerKey: 1, keyLifespan: 3600 })
+    const mint = () => e.call("pairingProfiles.createKey", org, id)
+    const pair = (key) => e.call("agentProtocol.pair", { ...key, hostname: "h", osId: "linux", interfaces: [] })
+    const expired = await mint()
+    await e.run(TestClock.adjust(1))
+    const revived = await mint()
+    await e.run(TestClock.adjust(3_599_999))
+    const spent = await mint()
+    await pair(spent)
+    await e.run(TestClock.adjust("7 days"))
+    const fresh = await mint()
+    await e.run(sweepPairingKeys)
+    await e.call("pairingProfiles.update", org, id, { allowedUsesPerKey: "unlimited", keyLifespan: "unlimited" })
+    for (const key of [expired, spent]) expect((await refusal(pair(key)))._tag).toBe("Unauthenticated")
+    await e.run(TestClock.adjust("30 days"))
+    await e.run(sweepPairingKeys)
+    for (const key of [revived, fresh]) await pair(key)
   })
 
   it("ends an upgrade order, and an unpaired agent's credentials, when their time is up", async () => {
