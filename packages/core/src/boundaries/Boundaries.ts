@@ -4,9 +4,8 @@ import { draftCrud, policyResource } from "../provisioning/drafts.js"
 import { describedFilters, equals, labelled, refersTo } from "../resources/filters.js"
 import { noDetails } from "../resources/Resource.js"
 import { NetworkType } from "../rule-sets/model.js"
-import { tidyServices } from "../rule-sets/rule-types.js"
 import { entriesIn, portFilter, protocolFilter } from "../services/filters.js"
-import { ServiceId } from "../services/model.js"
+import { ServiceId, tidyServices } from "../services/model.js"
 import { type Boundary, BoundaryId, BoundaryInput, boundaryKind } from "./model.js"
 
 export const boundaries = policyResource({

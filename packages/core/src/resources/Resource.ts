@@ -22,7 +22,8 @@ export type Patch<Input> = { readonly [K in keyof Input]?: Input[K] | undefined 
 /** For each way of being used, whether the record is used so. */
 export type Usage = Readonly<Record<string, boolean>>
 
-type Permitted = ReadonlyArray<Exclude<Action, "read">>
+/** What the caller may do to a record, beside reading it. */
+export type Permitted = ReadonlyArray<Exclude<Action, "read">>
 
 /** Each is one object, so that what was shown to one caller can be recognised as right for another. */
 const permissions = {

@@ -11,7 +11,10 @@ export interface Page<A> {
   readonly matched: number
 }
 
-export const mapPage = <A, B>(page: Page<A>, f: (item: A) => B): Page<B> => ({ ...page, items: page.items.map(f) })
+export const mapPage = <A, B>(page: Page<A>, f: (item: A) => B): Page<B> => ({
+  ...page,
+  items: page.items.map((item) => f(item))
+})
 
 /** Filters, and at most how many items to return. With no limit, all of them are returned. */
 export type Query<F> = Criteria<F> & { readonly limit?: number }

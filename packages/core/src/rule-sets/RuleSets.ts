@@ -1,7 +1,9 @@
 import { Effect, Either, Schema } from "effect"
 import { Store } from "../catalog/Store.js"
+import type { Reading } from "../catalog/Transaction.js"
 import { draftCrud, policyResource } from "../provisioning/drafts.js"
 import { describedFilters, equals, externalDataFilters, labelled } from "../resources/filters.js"
+import type { Ruled } from "../resources/Resource.js"
 import { under } from "../schema/parse.js"
 import { type RuleSet, RuleSetId, RuleSetInput, ruleSetKind, scopesOf } from "./model.js"
 import { coversWhole, RuleEditor } from "./rule-edits.js"
@@ -13,6 +15,16 @@ export const editors = {
   ipTablesRules: new RuleEditor(ipTablesRules)
 }
 
+/** Deleting, moving or switching a ruleset does the same to each of its rules, so the caller must be allowed them all. */
+const authorizeRules = (reading: Reading, ruleSet: RuleSet): Ruled<void> =>
+  Either.gen(function* () {
+    for (const editor of Object.values(editors)) yield* editor.authorizeAll(reading, ruleSet)
+  })
+
+/** Text that differs between two forms of a ruleset whose rules may apply to different workloads. */
+const whereActive = (ruleSet: RuleSet): string =>
+  JSON.stringify([ruleSet.enabled, scopesOf(ruleSet)], ["label", "labelGroup", "exclusion"])
+
 export const ruleSets = policyResource({
   kind: ruleSetKind,
   capability: "rule_sets",
@@ -20,20 +32,16 @@ export const ruleSets = policyResource({
   id: (tx) => RuleSetId.make(tx.serial(ruleSetKind)),
   carriedOver: ["rules", "denyRules", "ipTablesRules"],
   build: ({ rules, denyRules, ipTablesRules, ...fields }, { tx, stored, previous }) =>
-    Either.right<RuleSet>({ rules: [], denyRules: [], ipTablesRules: [], ...previous, ...fields, ...stored }).pipe(
-      Either.flatMap((set) => Either.mapLeft(editors.rules.replace(tx, set, rules), under("rules"))),
-      Either.flatMap((set) => Either.mapLeft(editors.denyRules.replace(tx, set, denyRules), under("denyRules"))),
-      Either.flatMap((set) =>
-        Either.mapLeft(editors.ipTablesRules.replace(tx, set, ipTablesRules), under("ipTablesRules"))
-      )
-    ),
-  // Its rules go with a ruleset, so the caller must be allowed to delete each of them.
-  onDelete: (ruleSet, tx) =>
-    editors.rules.remove(tx, ruleSet, ruleSet.rules).pipe(
-      Either.andThen(() => editors.denyRules.remove(tx, ruleSet, ruleSet.denyRules)),
-      Either.andThen(() => editors.ipTablesRules.remove(tx, ruleSet, ruleSet.ipTablesRules)),
-      Either.andThen(Either.void)
-    ),
+    Either.gen(function* () {
+      let ruleSet: RuleSet = { rules: [], denyRules: [], ipTablesRules: [], ...previous, ...fields, ...stored }
+      if (previous !== undefined && whereActive(previous) !== whereActive(ruleSet)) {
+        for (const form of [previous, ruleSet]) yield* authorizeRules(tx, form)
+      }
+      ruleSet = yield* Either.mapLeft(editors.rules.replace(tx, ruleSet, rules), under("rules"))
+      ruleSet = yield* Either.mapLeft(editors.denyRules.replace(tx, ruleSet, denyRules), under("denyRules"))
+      return yield* Either.mapLeft(editors.ipTablesRules.replace(tx, ruleSet, ipTablesRules), under("ipTablesRules"))
+    }),
+  onDelete: (ruleSet, tx) => authorizeRules(tx, ruleSet),
   within: (ruleSet, reach, { action }) =>
     action === "read" ? scopesOf(ruleSet).some((scope) => reach.coversScope(scope)) : coversWhole(reach, ruleSet),
   filters: {

@@ -20,7 +20,8 @@ import { Scope, side } from "./actors.js"
 
 export const NetworkType = Schema.Literal("brn", "non_brn", "all")
 
-const Resolution = list(Schema.Literal("workloads", "virtual_services"), { min: 1, max: 2 })
+/** What labels are tested against. */
+export const Resolution = list(Schema.Literal("workloads", "virtual_services"), { min: 1, max: 2 })
 
 const anyRule = { enabled: flag(true), description: nullable(LongText) }
 const trafficRule = {

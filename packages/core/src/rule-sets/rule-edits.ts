@@ -6,7 +6,7 @@ import type { Reading, Transaction } from "../catalog/Transaction.js"
 import type { View } from "../catalog/View.js"
 import { UnknownReference } from "../errors.js"
 import { type UpdateType, updateTypeOf } from "../provisioning/pending.js"
-import { patched, type Ruled } from "../resources/Resource.js"
+import { patched, type Permitted, type Ruled } from "../resources/Resource.js"
 import { invalid, parse, under } from "../schema/parse.js"
 import { type RuleSet, type RuleSetId, ruleSetKind, scopesOf } from "./model.js"
 import type { RuleType } from "./rule-types.js"
@@ -14,7 +14,7 @@ import type { RuleType } from "./rule-types.js"
 export type ShownRule<R> = R & {
   readonly ruleSet: RuleSetId
   readonly updateType: UpdateType | null
-  readonly permitted: ReadonlyArray<"write" | "provision">
+  readonly permitted: Permitted
 }
 
 export const coversWhole = (reach: Reach | null | undefined, ruleSet: RuleSet): boolean =>
@@ -61,8 +61,7 @@ export class RuleEditor<R extends Stored, Fields, Input, F> {
   /** What is left of deleted rules. A provisioned one stays in force, marked, until its ruleset is provisioned. */
   remove(tx: Transaction, ruleSet: RuleSet, rules: ReadonlyArray<R>): Ruled<ReadonlyArray<R>> {
     const active = this.activeRules(tx.view, ruleSet)
-    const authorized = Either.all(rules.map((rule) => this.authorize(tx, ruleSet, rule)))
-    return Either.map(authorized, () =>
+    return Either.map(this.authorizeAll(tx, ruleSet, rules), () =>
       rules
         .filter((rule) => active.has(rule.id))
         .map((rule) => (rule.deletedAt === null ? { ...rule, ...tx.deleted(rule) } : rule))
@@ -95,6 +94,11 @@ export class RuleEditor<R extends Stored, Fields, Input, F> {
       }
       return this.type.into(ruleSet, [...listed, ...(yield* this.remove(tx, ruleSet, [...unlisted.values()]))])
     })
+  }
+
+  /** Refuses unless the caller may write each of the rules, which by default are all the ruleset's of this type. */
+  authorizeAll(reading: Reading, ruleSet: RuleSet, rules: ReadonlyArray<R> = this.type.of(ruleSet)): Ruled<unknown> {
+    return Either.all(rules.map((rule) => this.authorize(reading, ruleSet, rule)))
   }
 
   private activeRules(view: View, { id }: RuleSet): ReadonlyMap<R["id"], R> {

@@ -4,7 +4,7 @@ import type { InvalidInput } from "../errors.js"
 import { contains, equals, externalDataFilters, type Filters } from "../resources/filters.js"
 import type { IdSchema } from "../schema/ids.js"
 import { invalid } from "../schema/parse.js"
-import { type IngressService, withoutEmptyRange } from "../services/model.js"
+import { tidyServices } from "../services/model.js"
 import {
   type DenyRule,
   DenyRuleId,
@@ -32,9 +32,6 @@ export interface RuleType<R extends Stored, Fields, Input, F> {
 }
 
 const ruleType = <R extends Stored, Fields, Input, F>(type: RuleType<R, Fields, Input, F>): typeof type => type
-
-export const tidyServices = (services: ReadonlyArray<IngressService>): ReadonlyArray<IngressService> =>
-  services.map((service) => (typeof service === "number" ? service : withoutEmptyRange(service)))
 
 const reachesOutside = (rule: Rule | DenyRule): boolean =>
   rule.unscopedConsumers || rule.consumers.some((actor) => actor.ipList !== undefined || actor.labelGroup !== undefined)

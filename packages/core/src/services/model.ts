@@ -82,3 +82,6 @@ export const serviceKind = definePolicyKind({ name: "service", schema: Service, 
 /** What a rule opens: a service, or ports given in place. */
 export const IngressService = Schema.Union(ServiceId, PortRange)
 export type IngressService = typeof IngressService.Type
+
+export const tidyServices = (services: ReadonlyArray<IngressService>): ReadonlyArray<IngressService> =>
+  services.map((service) => (typeof service === "number" ? service : withoutEmptyRange(service)))

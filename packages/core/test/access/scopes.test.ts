@@ -57,6 +57,35 @@ describe("a scoped caller", () => {
     await forbidden(limited.ruleSets.delete(org, own))
   })
 
+  it("as a limited manager, neither moves nor switches a ruleset whose rules reach outside", async () => {
+    const { e, ours, own } = await twoApps()
+    const [dev, limited] = [await e.label("env", "dev"), e.asRole("limited_ruleset_manager", [ours])]
+    await e.rule(own)
+    await limited.ruleSets.update(org, own, { scopes: [[{ label: ours }, { label: dev }]] })
+    await e.rule(own, { consumers: [{ ipList: 1 }] })
+    await forbidden(limited.ruleSets.update(org, own, { scopes: [[{ label: ours }]] }))
+    await forbidden(limited.ruleSets.update(org, own, { enabled: false }))
+    const scopes = [[{ exclusion: false, label: ours }, { label: dev }]]
+    expect((await limited.ruleSets.update(org, own, { name: "renamed", enabled: true, scopes })).name).toBe("renamed")
+    await e.asRole("ruleset_manager", [ours]).ruleSets.update(org, own, { scopes: [[{ label: ours }]] })
+  })
+
+  it("makes pairing keys that reach no further than its own scope", async () => {
+    const { e, ours, theirs } = await twoApps()
+    const { pairingProfiles } = e.asRole("workload_manager", [ours])
+    const { id } = await pairingProfiles.create(org, { labels: [ours] })
+    const [scoped, unscoped] = [await pairingProfiles.createKey(org, id), await e.pairingProfiles.createKey(org, id)]
+    const pair = (key, hostname) => e.agentProtocol.pair({ ...key, hostname, osId: "linux", interfaces: [] })
+    const inside = await e.workload([ours], null, { hostname: "inside" })
+    const outside = await e.workload([await e.label("role", "db")], null, { hostname: "outside" })
+    expect((await pair(scoped, "inside")).workload).toBe(inside)
+    expect((await pair(scoped, "outside")).workload).not.toBe(outside)
+    expect((await pair(unscoped, "outside")).workload).toBe(outside)
+    await e.pairingProfiles.update(org, id, { labels: [theirs] })
+    expect((await refusal(pair(scoped, "new"))).code).toBe("pairing_key_out_of_scope")
+    await pair(unscoped, "new")
+  })
+
   it("provisions and reverts only what is in scope in both its forms", async () => {
     const { e, ours, own, other } = await twoApps()
     const { provisioning } = e.asRole("ruleset_provisioner", [ours])
