@@ -5,7 +5,7 @@ import type { Reading, Transaction } from "../catalog/Transaction.js"
 import type { View } from "../catalog/View.js"
 import type { Refusal, StorageError } from "../errors.js"
 import { type Page, pageOf, querySchema } from "../resources/listing.js"
-import type { Ruled } from "../resources/Resource.js"
+import type { Permitted, Ruled } from "../resources/Resource.js"
 import { ServerIdentity } from "../runtime/ServerIdentity.js"
 import type { OrgId } from "../schema/ids.js"
 import { parse } from "../schema/parse.js"
@@ -38,7 +38,7 @@ import { policyKinds } from "./policy-kinds.js"
 const DependencyQuery = Schema.Struct({ operation: Schema.Literal("commit", "revert"), subset: ChangeSubset })
 
 export interface PendingChange extends ObjectChange {
-  readonly permitted: ReadonlyArray<"write" | "provision">
+  readonly permitted: Permitted
 }
 
 export interface ImpactSummary {

@@ -24,6 +24,7 @@ import {
   versionArchiveKind
 } from "./model.js"
 import { policyKinds } from "./policy-kinds.js"
+import { warnOfUnenforced } from "./unenforced.js"
 
 /** Each of two groups may contain the other in one version only, so taking part of the changes can close a cycle. */
 const checkGroups = (view: View, changes: ReadonlyArray<Change>): Ruled<void> => {
@@ -67,6 +68,7 @@ export const commit = (tx: Transaction, changes: ReadonlyArray<Change>, message:
     tx.archive(versionArchiveKind, id, archive)
     const audited = { ...version, modifiedObjects: changes.map(describeChange) }
     tx.audit(changeOf(policyVersionKind.name, [null, audited]))
+    warnOfUnenforced(tx, changes)
 
     const expired = id - limits.policyVersions
     if (expired > 0) {

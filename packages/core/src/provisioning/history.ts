@@ -1,12 +1,14 @@
 import { Effect, Either, Predicate, Schema, Struct } from "effect"
 import type { Permission } from "../access/roles.js"
-import type { Stored } from "../catalog/Kind.js"
+import { referenceKey, type Stored } from "../catalog/Kind.js"
 import type { Read, Store } from "../catalog/Store.js"
 import type { Edit } from "../catalog/Table.js"
 import type { Reading } from "../catalog/Transaction.js"
 import type { View } from "../catalog/View.js"
 import { type InvalidInput, NotFound, type StorageError } from "../errors.js"
-import { type Id, type OrgId, Serial } from "../schema/ids.js"
+import { breathe } from "../runtime/breathe.js"
+import { ensure } from "../runtime/ensure.js"
+import { type OrgId, Serial } from "../schema/ids.js"
 import { invalid, parse, under } from "../schema/parse.js"
 import { type PolicyVersion, policyVersionKind, type VersionArchive, versionArchiveKind } from "./model.js"
 import { policyKinds } from "./policy-kinds.js"
@@ -43,20 +45,38 @@ export const readArchives = (
   )
 }
 
+/** An archive holds whole objects, which may be large, so only so many are in memory at a time. */
+const archivesPerRead = 20
+
+/** For each object that has changed since a version, the first of those changes, which holds the form that it had then. */
+const firstChangesAfter = (
+  store: Store,
+  view: View,
+  number: number
+): Effect.Effect<VersionArchive, NotFound | StorageError> =>
+  Effect.gen(function* () {
+    const latest = latestVersion(view)?.id ?? number
+    const found = new Map<string, VersionArchive[number]>()
+    for (let first = number + 1; first <= latest; first += archivesPerRead) {
+      if (first > number + 1) yield* breathe
+      const archives = yield* readArchives(store, view.orgId, [first, Math.min(first + archivesPerRead - 1, latest)])
+      for (const change of archives.flat()) ensure(found, referenceKey(change), () => change)
+    }
+    return [...found.values()]
+  })
+
 /** The org under an older version of its policy, with today's labels and workloads. */
 export const viewAtVersion = (store: Store, view: View, number: number): Effect.Effect<View, NotFound | StorageError> =>
   Effect.gen(function* () {
     yield* view.require(policyVersionKind, number)
-    const later = (yield* readArchives(store, view.orgId, [number + 1, latestVersion(view)?.id ?? number])).flat()
+    const changes = yield* firstChangesAfter(store, view, number)
     let older = view.provisioned
     for (const kind of Object.values(policyKinds)) {
-      // The earliest of the later changes to an object holds the form that it had in this version.
-      const edits = new Map<Id, Edit<Stored>>()
-      for (const { id, before } of later.filter((change) => change.kind === kind.name).toReversed()) {
-        edits.set(id, [id, before && { ordinal: before.ordinal, record: kind.decode(before.record) }])
-      }
-      if (edits.size === 0) continue
-      const table = view.table(kind.active).with([...edits.values()])
+      const edits = changes
+        .filter((change) => change.kind === kind.name)
+        .map(({ id, before }): Edit<Stored> => [id, before && { ...before, record: kind.decode(before.record) }])
+      if (edits.length === 0) continue
+      const table = view.table(kind.active).with(edits)
       older = older.supposing(kind, table).supposing(kind.active, table)
     }
     return older

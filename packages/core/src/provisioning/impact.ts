@@ -27,7 +27,7 @@ export interface Impact {
 }
 
 /** The org as it would be with these changes provisioned, and no others. */
-export const withChanges = (view: View, changes: ReadonlyArray<Change>): View =>
+const withChanges = (view: View, changes: ReadonlyArray<Change>): View =>
   [...new Set(changes.map(({ kind }) => kind))].reduce((supposed, kind) => {
     const table = changes
       .filter((change) => change.kind === kind)

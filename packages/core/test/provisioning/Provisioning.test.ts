@@ -128,6 +128,39 @@ describe("versions", () => {
     expect(idsOf(await e.provisioning.versions(org))).toEqual([2, 1])
   })
 
+  it("warn of each object that goes live with a restriction which nothing enforces", async () => {
+    const { e, ruleSet, service } = await withRule()
+    const warnings = async () =>
+      (await e.events.list(org, { type: "sec_policy.not_enforced" })).items
+        .flatMap(({ changes, notifications }) => notifications[0].info.fields.map((f) => `${changes[0].kind} ${f}`))
+        .toSorted()
+    await e.firewall.update(org, { logDroppedBroadcast: true })
+    await e.provision()
+    expect(await warnings()).toEqual([])
+    await e.firewall.update(org, {
+      allowIpv6: false,
+      ipv6Mode: "closed",
+      allowDhcpClient: false,
+      allowTraceroute: false
+    })
+    await e.rule(ruleSet, { networkType: "non_brn", egressServices: [service] })
+    await e.services.update(org, service, { windowsEgressServices: [{ processName: "a.exe" }] })
+    await e.virtualServers.create(org, { name: "v", labels: [], service, providers: [], mode: "enforced" })
+    await e.provision()
+    await e.ruleSets.delete(org, ruleSet)
+    await e.provision()
+    expect(await warnings()).toEqual([
+      "firewall_settings allow_dhcp_client",
+      "firewall_settings allow_ipv6",
+      "firewall_settings allow_traceroute",
+      "firewall_settings ipv6_mode",
+      "rule_set egress_services",
+      "rule_set network_type",
+      "service windows_egress_services",
+      "virtual_server mode"
+    ])
+  })
+
   it("are restored as new ones, unless changes are pending or something that they need is gone", async () => {
     const e = await start()
     const label = await e.label("app", "a")
