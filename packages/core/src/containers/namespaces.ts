@@ -1,4 +1,3 @@
-import { Struct } from "effect"
 import type { Transaction } from "../catalog/Transaction.js"
 import { changeOf, type Step } from "../events/model.js"
 import { type ClusterId, type ContainerProfile, ContainerProfileId, containerProfileKind } from "./model.js"
@@ -29,9 +28,13 @@ export const linkNamespaces = (
   const prepared = new Map(profiles.filter((p) => p.namespace === null && !p.isDefault).map((p) => [p.name, p]))
 
   const copyFor = (namespace: string): ContainerProfile => ({
-    ...Struct.omit(template, "labels"),
+    ...template,
     ...tx.created(ContainerProfileId.make(tx.uuid())),
-    ...{ name: null, description: null, isDefault: false, namespace, linked: true },
+    name: null,
+    description: null,
+    isDefault: false,
+    namespace,
+    linked: true,
     labels: liveTerms(tx.view, template.labels)
   })
 

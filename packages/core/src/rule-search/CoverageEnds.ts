@@ -13,6 +13,7 @@ import { addressesOf } from "../ip-lists/ranges.js"
 import { type LabelId, labelKind } from "../labels/model.js"
 import { checkOnePerKey } from "../labels/rules.js"
 import type { Ruled } from "../resources/Resource.js"
+import { ensure } from "../runtime/ensure.js"
 import type { Id } from "../schema/ids.js"
 import { vipPortOf, virtualServerKind } from "../virtual-servers/model.js"
 import {
@@ -38,8 +39,13 @@ const nobody = { type: "system", id: null } as const
 const unstored = {
   // No stored record has this id, since theirs are of version 4.
   id: "00000000-0000-0000-0000-000000000000",
-  ...{ revision: 0, createdAt: "", createdBy: nobody, updatedAt: "", updatedBy: nobody },
-  ...{ deletedAt: null, deletedBy: null }
+  revision: 0,
+  createdAt: "",
+  createdBy: nobody,
+  updatedAt: "",
+  updatedBy: nobody,
+  deletedAt: null,
+  deletedBy: null
 }
 
 /** More labels never take a workload out of a rule, so what matches a host with only some matches all that have them. */
@@ -53,6 +59,12 @@ const plain = (address: Address | null): End => ({
   isOffline: false
 })
 
+/** Every service of a request asks for the ways again, so they are made once for each system. */
+const asked = (labels: Asked["labels"], ways: Asked["ways"]): Asked => {
+  const known = new Map<CoverageService["osType"], ReturnType<Asked["ways"]>>()
+  return { labels, ways: (osType) => ensure(known, osType, () => ways(osType).filter((probes) => probes.length > 0)) }
+}
+
 /** Turns the ends of coverage requests into ends of connections, which the evaluator can match. */
 export class CoverageEnds {
   private readonly ofLists = new Map<IpList, ReadonlyArray<Probe>>()
@@ -60,10 +72,6 @@ export class CoverageEnds {
   constructor(private readonly evaluator: Evaluator) {}
 
   of(end: CoverageEnd, resolveAs: ReadonlyArray<"workloads" | "virtual_services">): Ruled<Asked> {
-    const asked = (labels: Asked["labels"], ways: Asked["ways"]): Asked => ({
-      labels,
-      ways: (osType) => ways(osType).filter((probes) => probes.length > 0)
-    })
     if (end.workload !== undefined) {
       const { workload: id } = end
       const { evaluator } = this

@@ -7,6 +7,7 @@ import type { Evaluator } from "../decisions/Evaluator.js"
 import { referenceToRule } from "../decisions/matched-rules.js"
 import { askedEntries } from "../decisions/questions.js"
 import type { Ruled } from "../resources/Resource.js"
+import type { Paced } from "../runtime/paced.js"
 import { invalid, under } from "../schema/parse.js"
 import { type Asked, CoverageEnds, type Probe } from "./CoverageEnds.js"
 import type { Coverage, CoverageRequest, CoverageService } from "./model.js"
@@ -33,23 +34,39 @@ const coverageOf = (evaluator: Evaluator, from: Asked, to: Asked, service: Cover
     return { rules: doing("allow"), denyRules: doing("deny"), overrideDenyRules: doing("override_deny") }
   })
 
-/** Answers coverage requests. A caller with a limited scope may ask only those with an end inside it. */
-export const coverer = (
+type Request = typeof CoverageRequest.Type
+
+/** A caller with a limited scope may ask only about connections with an end inside it. */
+const endsOf = (ends: CoverageEnds, reach: Reach, request: Request): Ruled<readonly [from: Asked, to: Asked]> =>
+  Either.gen(function* () {
+    const { source, destination, resolveLabelsAs } = request
+    if (source.virtualServer !== undefined) return yield* invalid("source", "cannot be a `virtualServer`")
+    const from = yield* Either.mapLeft(ends.of(source, resolveLabelsAs.source), under("source"))
+    const to = yield* Either.mapLeft(ends.of(destination, resolveLabelsAs.destination), under("destination"))
+    const isInside = reach.coversLabels(from.labels) || reach.coversLabels(to.labels)
+    return isInside ? ([from, to] as const) : yield* forbidden(["policy", "read"])
+  })
+
+/** Answers each service of each request, or gives the first refusal. */
+export function* cover(
   evaluator: Evaluator,
-  reach: Reach
-): ((request: typeof CoverageRequest.Type) => Ruled<ReadonlyArray<Coverage>>) => {
+  reach: Reach,
+  requests: ReadonlyArray<Request>
+): Paced<Ruled<ReadonlyArray<ReadonlyArray<Coverage>>>> {
   const ends = new CoverageEnds(evaluator)
-  return ({ source, destination, services, resolveLabelsAs }) =>
-    Either.gen(function* () {
-      if (source.virtualServer !== undefined) return yield* invalid("source", "cannot be a `virtualServer`")
-      const from = yield* Either.mapLeft(ends.of(source, resolveLabelsAs.source), under("source"))
-      const to = yield* Either.mapLeft(ends.of(destination, resolveLabelsAs.destination), under("destination"))
-      if (!reach.coversLabels(from.labels) && !reach.coversLabels(to.labels))
-        return yield* forbidden(["policy", "read"])
-      return yield* Either.all(
-        services.map((service, index) =>
-          Either.mapLeft(coverageOf(evaluator, from, to, service), under("services", index))
-        )
-      )
-    })
+  const answers: Array<Array<Coverage>> = []
+  for (const [index, request] of requests.entries()) {
+    yield
+    const asked = endsOf(ends, reach, request)
+    if (Either.isLeft(asked)) return Either.left(under(index)(asked.left))
+    const row: Array<Coverage> = []
+    for (const [place, service] of request.services.entries()) {
+      const coverage = coverageOf(evaluator, ...asked.right, service)
+      if (Either.isLeft(coverage)) return Either.left(under(index, "services", place)(coverage.left))
+      row.push(coverage.right)
+      yield
+    }
+    answers.push(row)
+  }
+  return Either.right(answers)
 }

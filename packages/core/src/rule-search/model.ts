@@ -7,6 +7,7 @@ import { LabelId } from "../labels/model.js"
 import { limits } from "../limits.js"
 import { UpdateType } from "../provisioning/pending.js"
 import { Actor } from "../rule-sets/actors.js"
+import { Resolution } from "../rule-sets/model.js"
 import { Count, defaulted, exactlyOneOf, flag, list, LongText, many } from "../schema/fields.js"
 import { SecurityPrincipalId } from "../security-principals/model.js"
 import { Protocol, ServiceId, WindowsService } from "../services/model.js"
@@ -83,14 +84,14 @@ export const CoverageService = Schema.Struct({
 })
 export type CoverageService = typeof CoverageService.Type
 
-const Resolution = defaulted(list(Schema.Literal("workloads", "virtual_services"), { min: 1, max: 2 }), ["workloads"])
+const EndResolution = defaulted(Resolution, ["workloads"])
 
 export const CoverageRequest = Schema.Struct({
   source: CoverageEnd,
   destination: CoverageEnd,
   services: list(CoverageService),
   /** What an end that is given as `labels` or `ams` stands for. */
-  resolveLabelsAs: defaulted(Schema.Struct({ source: Resolution, destination: Resolution }), {
+  resolveLabelsAs: defaulted(Schema.Struct({ source: EndResolution, destination: EndResolution }), {
     source: ["workloads"],
     destination: ["workloads"]
   })

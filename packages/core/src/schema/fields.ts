@@ -60,12 +60,16 @@ export const ShortText = text(0, limits.nameLength)
 export const LongText = text(0, limits.descriptionLength)
 export const Count = integer(0, Number.MAX_SAFE_INTEGER)
 
+/** `Date.parse` takes February 30 for a day in March, so the day must also come back as it was given. */
+const isRealDay = (day: string): boolean => new Date(day).toISOString().startsWith(day)
+
 /** An instant in RFC 3339 form. The engine writes UTC with milliseconds, so its own timestamps sort as text. */
 export const Timestamp = Schema.String.pipe(
   Schema.filter(
     (value) =>
       /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)$/i.test(value) &&
-      !Number.isNaN(Date.parse(value)),
+      !Number.isNaN(Date.parse(value)) &&
+      isRealDay(value.slice(0, 10)),
     { description: "an RFC 3339 timestamp", jsonSchema: { format: "date-time" } }
   )
 )

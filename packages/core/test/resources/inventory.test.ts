@@ -118,6 +118,17 @@ describe("workloads", () => {
   })
 })
 
+describe("timestamps", () => {
+  it("name a day that exists", async () => {
+    const e = await start()
+    const from = (instant) => e.events.list(org, { from: instant })
+    await from("2024-02-29T23:30:00-05:00")
+    for (const day of ["2023-02-29", "2024-04-31", "2024-13-01"]) {
+      expect((await refusal(from(`${day}T00:00:00Z`))).reason).toBe("must be an RFC 3339 timestamp")
+    }
+  })
+})
+
 describe("bulk calls", () => {
   it("answer each item in order, and a bad one stops no other", async () => {
     const e = await start()
