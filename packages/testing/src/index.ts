@@ -1,7 +1,7 @@
 // The double: a whole server in this process, with a clock, a seed and scripted faults.
 export { createTestControls, type TestControls } from "./controls/controls.js"
 export { createDouble } from "./double/createDouble.js"
-export type { Double, DoubleOptions, DoubleSnapshot } from "./double/Double.js"
+export type { AdvanceOptions, Double, DoubleOptions, DoubleSnapshot } from "./double/Double.js"
 export type { Fault, Faults } from "./double/faults.js"
 export { doubleLayer, TestDouble } from "./double/layer.js"
 export type { Span } from "./input.js"

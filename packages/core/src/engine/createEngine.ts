@@ -1,5 +1,6 @@
-import { Cause, Effect, Exit, Layer, ManagedRuntime, Predicate, Record, type Runtime } from "effect"
+import { Cause, Effect, Exit, Layer, ManagedRuntime, Predicate, Record, Runtime } from "effect"
 import { type Caller, type CurrentCaller, onBehalfOf, systemCaller } from "../access/Caller.js"
+import { AgentProtocol } from "../agents/AgentProtocol.js"
 import type { StorageError } from "../errors.js"
 import { type OrgInput, Orgs } from "../orgs/Orgs.js"
 import { memoryStorage } from "../storage/memory.js"
@@ -37,7 +38,7 @@ export interface Engine extends Operations {
   readonly as: (caller: Caller) => Operations
   /** The services behind the operations, for running Effect code or serving HTTP on this engine. */
   readonly runtime: Runtime.Runtime<EngineServices>
-  /** Stops background work and closes the storage. */
+  /** Answers the agents that wait for a policy, stops background work and closes the storage. */
   readonly close: () => Promise<void>
 }
 
@@ -84,5 +85,13 @@ export const createEngine = async (options: EngineOptions = {}): Promise<Engine>
     return operations as Operations
   }
 
-  return { ...as(systemCaller), as, runtime, close: () => managed.dispose() }
+  const close = async (): Promise<void> => {
+    await Runtime.runPromise(
+      runtime,
+      Effect.flatMap(AgentProtocol, ({ stopWaiting }) => stopWaiting)
+    )
+    await managed.dispose()
+  }
+
+  return { ...as(systemCaller), as, runtime, close }
 }

@@ -29,6 +29,7 @@ const control =
 
 const Nothing = Schema.Record({ key: Schema.String, value: Schema.Never })
 const Named = Schema.Struct({ name: Schema.optional(Schema.String) })
+const Advance = Schema.Struct({ by: Span, step: Schema.optional(Span) })
 
 const agentActions = ["sync", "suspend", "resume", "fallSilent", "goodbye"] as const
 const AgentAction = Schema.Struct({ hostname: Schema.String, action: Schema.Literal(...agentActions) })
@@ -93,7 +94,7 @@ export const createTestControls = async (first: Double): Promise<TestControls> =
     ],
     ["POST /test/reset", control(Named, ({ name = "default" }) => reset(name))],
     ["GET /test/clock", control(Nothing, time)],
-    ["POST /test/advance", control(Schema.Struct({ by: Span }), ({ by }) => double.advance(by).then(time))],
+    ["POST /test/advance", control(Advance, ({ by, step }) => double.advance(by, { step }).then(time))],
     [
       "POST /test/user",
       control(Schema.Struct({ username: Schema.String }), ({ username }) => double.ids.user(username))

@@ -20,6 +20,14 @@ export interface DoubleOptions extends Pick<HttpOptions, "clientCompat" | "rateL
   readonly provide?: Layer.Layer<never>
 }
 
+export interface AdvanceOptions {
+  /**
+   * How far the clock moves at a time. What falls due is dated at the end of its step, and each step costs a heartbeat
+   * of every agent that is due. The default is a minute for two hours, and then a quarter of the time that has passed.
+   */
+  readonly step?: Span | undefined
+}
+
 /** A whole policy server in this process: the real engine and API on the memory store, under a test's control. */
 export interface Double {
   /** Answers without a socket, whatever the URL's host. It also takes a bare path, and adds no credentials. */
@@ -42,7 +50,7 @@ export interface Double {
 
   readonly now: () => Date
   /** Moves the clock, which otherwise stands still. Timers that fall due run, and agents send their heartbeats. */
-  readonly advance: (by: Span) => Promise<void>
+  readonly advance: (by: Span, options?: AdvanceOptions) => Promise<void>
 
   /** Keeps the present state: the store, the clock, the place in the seed's sequence and the fleet, but no faults. */
   readonly snapshot: () => Promise<DoubleSnapshot>

@@ -9,6 +9,22 @@ const exactMillis = 120 * minute
 /** Later steps are this share of the time that has passed, so their number grows only with its logarithm. */
 const growth = 0.25
 
+/** To each whole minute at first, and then by more and more. */
+const usualStop = (nowMillis: number, elapsedMillis: number): number => {
+  const stride = elapsedMillis < exactMillis ? minute : elapsedMillis * growth
+  return Math.floor((nowMillis + stride) / minute) * minute
+}
+
+/** To each multiple of the step, and first to a minute: silence counts only from the engine's first check of it. */
+const evenStop = (startMillis: number, elapsedMillis: number, stepMillis: number): number =>
+  startMillis + (elapsedMillis === 0 ? Math.min(minute, stepMillis) : (Math.floor(elapsedMillis / stepMillis) + 1) * stepMillis)
+
+interface Pace {
+  /** Even steps of this length, in the place of growing ones. */
+  readonly stepMillis?: number | undefined
+  readonly beforeTimers?: () => Promise<void>
+}
+
 interface Sleeper {
   readonly untilMillis: number
   readonly wake: () => void
@@ -68,19 +84,19 @@ export class Timeline {
   }
 
   /**
-   * Moves the clock in steps: to each whole minute at first, and then by more and more. At each stop `beforeTimers`
-   * runs, and then whatever has fallen due runs once, however many of its intervals the step spanned.
+   * Moves the clock in steps. At each stop `beforeTimers` runs, and then whatever has fallen due runs once, however many
+   * of its intervals the step spanned.
    */
-  async advance(millis: number, beforeTimers: () => Promise<void> = async () => {}): Promise<void> {
+  async advance(millis: number, { stepMillis, beforeTimers }: Pace = {}): Promise<void> {
     const [start, end] = [this.millis, this.millis + millis]
     this.settle()
     while (this.millis < end) {
       const elapsed = this.millis - start
-      const stride = elapsed < exactMillis ? minute : elapsed * growth
-      const stop = Math.min(end, Math.floor((this.millis + stride) / minute) * minute)
+      const next = stepMillis === undefined ? usualStop(this.millis, elapsed) : evenStop(start, elapsed, stepMillis)
+      const stop = Math.min(end, next)
       this.lastStepMillis = stop - this.millis
       this.millis = stop
-      await beforeTimers()
+      await beforeTimers?.()
       const due = [...this.sleepers].filter(({ untilMillis }) => untilMillis <= stop)
       for (const sleeper of due.sort((a, b) => a.untilMillis - b.untilMillis)) {
         if (this.sleepers.delete(sleeper)) sleeper.wake()

@@ -1,4 +1,4 @@
-import { AgentProtocol, createEngine, type Engine, firstOrg } from "@firebreak/core"
+import { createEngine, type Engine, firstOrg, InvalidInput } from "@firebreak/core"
 import { randomHex, randomUuid, shareReadModel } from "@firebreak/core/internal"
 import { createClient, createHandler } from "@firebreak/http"
 import { Effect, Layer } from "effect"
@@ -8,8 +8,8 @@ import { buildNames, runOn } from "../estate/build.js"
 import type { Estate } from "../estate/model.js"
 import { type Account, idsOf, type Names } from "../estate/Names.js"
 import { readNames } from "../estate/readNames.js"
-import { millisOf } from "../input.js"
-import type { Double, DoubleOptions, DoubleSnapshot } from "./Double.js"
+import { millisOf, type Span } from "../input.js"
+import type { AdvanceOptions, Double, DoubleOptions, DoubleSnapshot } from "./Double.js"
 import { FaultScript } from "./faults.js"
 import { faultyHandler } from "./faultyHandler.js"
 import { faultyStorage } from "./faultyStorage.js"
@@ -28,6 +28,8 @@ interface Origin {
 }
 
 const url = "http://localhost"
+
+const maxSteps = 200_000
 
 const profile = {
   name: "Simulated agents",
@@ -57,17 +59,17 @@ const start = async (origin: Origin): Promise<Double> => {
   const { clientCompat, rateLimit } = options
   const api = createHandler(engine, { clientCompat, rateLimit, newRequestId: () => randomUuid(world.requestEntropy) })
   let isClosed = false
-  const handle = faultyHandler(
-    (request) => (isClosed ? Promise.reject(new Error("The double has been closed")) : api(request)),
-    faults
-  )
+  const ifOpen = <A>(work: () => Promise<A>): Promise<A> =>
+    isClosed ? Promise.reject(new Error("The double has been closed")) : work()
+  const handle = faultyHandler((request) => ifOpen(() => api(request)), faults)
   const link = { url, fetch: handle, nowMillis: () => timeline.nowMillis }
   const fleet = new Fleet(link, () => newActivationCode(engine), origin.agents)
   const servers: Array<Listening> = []
   let names = origin.names ?? (await runOn(engine, readNames(firstOrg)))
 
   // Each of these takes many steps, and another in between would see half of it.
-  const inTurn = takingTurns()
+  const turn = takingTurns()
+  const inTurn = <A>(work: () => Promise<A>): Promise<A> => turn(() => ifOpen(work))
 
   const learn = (found: Names): void => {
     for (const [username, account] of names.user) found.user.set(username, account)
@@ -85,6 +87,20 @@ const start = async (origin: Origin): Promise<Double> => {
     await fleet.sync()
   }
 
+  const advance = async (by: Span, { step }: AdvanceOptions = {}): Promise<void> => {
+    const [millis, stepMillis] = [millisOf(by), step === undefined ? undefined : millisOf(step)]
+    if (stepMillis !== undefined && millis > stepMillis * maxSteps) {
+      throw new InvalidInput({ path: ["step"], reason: `is too short: one call takes at most ${maxSteps} steps` })
+    }
+    await timeline.advance(millis, { stepMillis, beforeTimers: () => fleet.tick() })
+  }
+
+  const listen = async (port: number): Promise<string> => {
+    const server = await listenOnLoopback(handle, port)
+    servers.push(server)
+    return server.url
+  }
+
   const snapshot = async (): Promise<DoubleSnapshot> => {
     timeline.settle()
     const agents = fleet.agents.map(({ state }) => state)
@@ -97,11 +113,7 @@ const start = async (origin: Origin): Promise<Double> => {
 
   return {
     fetch: async (input, init) => handle(new Request(input instanceof Request ? input : new URL(input, url), init)),
-    listen: async (port = 0) => {
-      const server = await listenOnLoopback(handle, port)
-      servers.push(server)
-      return server.url
-    },
+    listen: (port = 0) => ifOpen(() => listen(port)),
     owner,
     client: createClient({ url, fetch: handle, credentials: owner.apiKey }),
     engine,
@@ -110,17 +122,12 @@ const start = async (origin: Origin): Promise<Double> => {
     fleet,
     faults: { add: faults.add, clear: faults.clear },
     now: () => new Date(timeline.nowMillis),
-    advance: (by) => inTurn(() => timeline.advance(millisOf(by), () => fleet.tick())),
+    advance: (by, pace) => inTurn(() => advance(by, pace)),
     snapshot: () => inTurn(snapshot),
     close: async () => {
       if (isClosed) return
       isClosed = true
       await Promise.all(servers.splice(0).map((server) => server.close()))
-      // A request that waits for a policy would otherwise wait for a clock that nobody moves.
-      await runOn(
-        engine,
-        Effect.flatMap(AgentProtocol, ({ stopWaiting }) => stopWaiting)
-      )
       await engine.close()
     }
   }

@@ -1,6 +1,7 @@
-import { type Decide, Decisions, Flows, type OrgId, trafficLimits } from "@firebreak/core"
-import { type FlowReport, formatSeconds } from "@firebreak/core/internal"
+import { type Decide, Decisions, type FlowReport, type OrgId } from "@firebreak/core"
+import { formatSeconds } from "@firebreak/core/internal"
 import { Array as Arr, Clock, Effect } from "effect"
+import { sightingsOf, uploadAll } from "./flows.js"
 import type { Estate } from "./model.js"
 import { entryOf } from "./notation.js"
 import type { Step } from "./steps.js"
@@ -53,19 +54,17 @@ const addressesOf = ({ workloads = {} }: Estate, end: string): ReadonlyArray<str
     ? [end]
     : Object.entries(workloads).flatMap(([name, { address = [] }]) => (name.startsWith(end) ? address : []))
 
-/** What the agents at the two ends would report of one day. The destination never sees what the source has blocked. */
+/** What the agents at the two ends would report of one day. */
 const reportsOf = (decide: Decide, habit: Habit, from: string, to: string): Array<FlowReport> => {
   const [, , ports, program, , fqdn] = habit
   const { proto, port } = entryOf(ports)
-  const { outbound, inbound, boundary } = decide({ address: from }, { address: to }, { proto, port: port ?? 0, fqdn })
-  const verdicts = [["outbound", outbound] as const, ["inbound", outbound === "blocked" ? null : inbound] as const]
-  return verdicts.flatMap(([flowDirection, policyDecision]): Array<FlowReport> => {
-    if (policyDecision === null) return []
+  const decision = decide({ address: from }, { address: to }, { proto, port: port ?? 0, fqdn })
+  return sightingsOf(decision).map((sighting) => {
     // A report names the program at its own end, which for an address outside is the source.
-    const isNamed = policyDecision !== "blocked" && (flowDirection === "inbound" || inbound === null)
+    const isNamed =
+      sighting.policyDecision !== "blocked" && (sighting.flowDirection === "inbound" || decision.inbound === null)
     const service = { proto, port, processName: isNamed ? program : null }
-    const boundaryDecision = policyDecision === "allowed" ? null : boundary
-    return [{ src: { ip: from }, dst: { ip: to, fqdn }, service, flowDirection, policyDecision, boundaryDecision }]
+    return { src: { ip: from }, dst: { ip: to, fqdn }, service, ...sighting }
   })
 }
 
@@ -91,5 +90,5 @@ export const buildDemoFlows = (orgId: OrgId, estate: Estate): Step =>
           }
         })
     )
-    for (const batch of Arr.chunksOf(week, trafficLimits.uploadFlows)) yield* (yield* Flows).upload(orgId, batch)
+    yield* uploadAll(orgId, week, () => ["flows"])
   })

@@ -1,5 +1,5 @@
-import { Decisions, Flows, trafficLimits, Workloads } from "@firebreak/core"
-import { type FlowReport, formatSeconds } from "@firebreak/core/internal"
+import { type Decision, Decisions, type FlowReport, Flows, type OrgId, trafficLimits, Workloads } from "@firebreak/core"
+import { formatSeconds } from "@firebreak/core/internal"
 import { Array as Arr, Clock, Effect } from "effect"
 import { isIP } from "node:net"
 import { familyOf } from "../agents/firewall.js"
@@ -16,7 +16,32 @@ const addressesOf = ({ orgId, names }: Site, end: string): Step<ReadonlyArray<st
         Effect.map(({ interfaces }) => interfaces.flatMap(({ address }) => address ?? []))
       )
 
-/** What the agents at the two ends would report. The destination never sees what the source has blocked. */
+type Sighting = Pick<FlowReport, "flowDirection" | "policyDecision" | "boundaryDecision">
+
+/** What the agent at each end would say of a connection. The destination never sees what the source has blocked. */
+export const sightingsOf = ({ outbound, inbound, boundary }: Decision): Array<Sighting> => {
+  const verdicts = [["outbound", outbound] as const, ["inbound", outbound === "blocked" ? null : inbound] as const]
+  return verdicts.flatMap(([flowDirection, policyDecision]) =>
+    policyDecision === null
+      ? []
+      : { flowDirection, policyDecision, boundaryDecision: policyDecision === "allowed" ? null : boundary }
+  )
+}
+
+/** Uploads any number of reports, and fails at the first that is refused, with the place that `pathOf` gives it. */
+export const uploadAll = (
+  orgId: OrgId,
+  reports: ReadonlyArray<FlowReport>,
+  pathOf: (index: number) => ReadonlyArray<string>
+): Step =>
+  Effect.gen(function* () {
+    const flows = yield* Flows
+    for (let start = 0; start < reports.length; start += trafficLimits.uploadFlows) {
+      const { refused } = yield* flows.upload(orgId, reports.slice(start, start + trafficLimits.uploadFlows))
+      for (const { index, error } of refused) yield* at(pathOf(start + index), () => Effect.fail(error))
+    }
+  })
+
 const reportsOf = (site: Site, flow: FlowSpec): Step<Array<FlowReport>> =>
   Effect.gen(function* () {
     const { from, to, service, fqdn, processName, connections = 1, ago = "0 seconds" } = flow
@@ -26,7 +51,7 @@ const reportsOf = (site: Site, flow: FlowSpec): Step<Array<FlowReport>> =>
     const { proto, port, icmpType, icmpCode } = packetOf(service)
     const decide = yield* (yield* Decisions).decider(site.orgId)
     const traffic = { proto, port: port ?? 0, icmpType, icmpCode, fqdn, processName }
-    const { outbound, inbound, boundary } = decide({ address: src }, { address: dst }, traffic)
+    const sightings = sightingsOf(decide({ address: src }, { address: dst }, traffic))
     const seen = formatSeconds(Math.floor(((yield* Clock.currentTimeMillis) - millisOf(ago)) / 1000))
     const report = {
       src: { ip: src },
@@ -37,32 +62,16 @@ const reportsOf = (site: Site, flow: FlowSpec): Step<Array<FlowReport>> =>
       numConnections: connections,
       timestampRange: { firstDetected: seen, lastDetected: seen }
     }
-    const verdicts = [["outbound", outbound] as const, ["inbound", outbound === "blocked" ? null : inbound] as const]
-    const reports = verdicts.flatMap(([flowDirection, policyDecision]) =>
-      policyDecision === null
-        ? []
-        : { ...report, flowDirection, policyDecision, boundaryDecision: policyDecision === "allowed" ? null : boundary }
-    )
-    return reports.length > 0 ? reports : [{ ...report, policyDecision: "unknown" }]
+    if (sightings.length === 0) return [{ ...report, policyDecision: "unknown" }]
+    return sightings.map((sighting) => ({ ...report, ...sighting }))
   })
 
 /** Records flows with the verdicts of the active policy. */
 export const buildFlows = (site: Site, { flows = [] }: Estate): Step =>
   Effect.gen(function* () {
-    const placed = yield* Effect.forEach(flows, (flow, index) => {
-      const path = ["flows", String(index)]
-      return at(path, () =>
-        Effect.map(
-          reportsOf(site, flow),
-          Arr.map((report) => ({ path, report }))
-        )
-      )
-    })
-    for (const batch of Arr.chunksOf(placed.flat(), trafficLimits.uploadFlows)) {
-      const { refused } = yield* (yield* Flows).upload(
-        site.orgId,
-        batch.map(({ report }) => report)
-      )
-      for (const { index, error } of refused) yield* at(batch[index]?.path ?? [], () => Effect.fail(error))
-    }
+    const byFlow = yield* Effect.forEach(flows, (flow, index) =>
+      at(["flows", String(index)], () => reportsOf(site, flow))
+    )
+    const origins = byFlow.flatMap((reports, index) => reports.map(() => index))
+    yield* uploadAll(site.orgId, byFlow.flat(), (index) => ["flows", String(origins[index])])
   })

@@ -1,10 +1,8 @@
-import { InvalidInput } from "@firebreak/core"
 import { validated } from "../input.js"
 import { Estate } from "./model.js"
+import { mistake } from "./Names.js"
 
 const utf8 = new TextDecoder("utf-8", { fatal: true })
-
-const refusal = (reason: string): InvalidInput => new InvalidInput({ path: [], reason })
 
 const lineAt = (text: string, position: number): number => text.slice(0, position).split("\n").length
 
@@ -17,7 +15,7 @@ const refuseRepeats = (text: string): void => {
     else if (colon !== undefined) {
       const name: string = JSON.parse(quoted)
       if (open.at(-1)?.has(name))
-        throw refusal(`has the name ${quoted} twice, the second time on line ${lineAt(text, index)}`)
+        throw mistake(`has the name ${quoted} twice, the second time on line ${lineAt(text, index)}`)
       open.at(-1)?.add(name)
     }
   }
@@ -27,7 +25,7 @@ const textOf = (bytes: Uint8Array): string => {
   try {
     return utf8.decode(bytes)
   } catch {
-    throw refusal("is not UTF-8 text. Save it as UTF-8")
+    throw mistake("is not UTF-8 text. Save it as UTF-8")
   }
 }
 
@@ -41,7 +39,7 @@ export const parseJson = (source: Uint8Array | string): unknown => {
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error
     const place = (_: string, position: string): string => `on line ${lineAt(text, Number(position))}`
-    throw refusal(
+    throw mistake(
       `is not valid JSON: ${error.message.replace(/in JSON at position (\d+).*/, place).replace(/\s+/g, " ")}`
     )
   }

@@ -1,4 +1,4 @@
-import { RoleName } from "@firebreak/core/internal"
+import { EnforcementMode, RoleName } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { Span } from "../input.js"
 
@@ -30,7 +30,7 @@ const Workload = Schema.Struct({
   /** Each address gets an interface of its own. */
   address: maybe(oneOrMore(Text)),
   /** A workload that has a mode or an agent is managed. */
-  mode: maybe(Schema.Literal("idle", "visibility_only", "selective", "full")),
+  mode: maybe(EnforcementMode),
   /** A simulated agent of the double's fleet pairs for it. Otherwise a managed workload sends no heartbeats and needs none. */
   agent: Flag,
   os: maybe(Text),
