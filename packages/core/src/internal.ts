@@ -107,6 +107,7 @@ export { UpdateType } from "./provisioning/pending.js"
 export { Actor } from "./rule-sets/actors.js"
 export { DenyRuleInput, IpTablesRuleInput, RuleInput, ruleSetFields } from "./rule-sets/model.js"
 export { hasPorts, isIcmp, protocols, ServiceInput, WindowsService } from "./services/model.js"
+export { parsePorts, type WrittenPorts } from "./services/notation.js"
 export { DiscoveredVirtualServerInput, VirtualServerInput } from "./virtual-servers/model.js"
 export { ServiceBindingInput, VirtualServiceInput } from "./virtual-services/model.js"
 
@@ -125,6 +126,7 @@ export type { NamedRule, NamedWorkload } from "./reachability/connections.js"
 // Serving requests.
 export { withLastKnownRevision } from "./catalog/Store.js"
 export { queries } from "./engine/queries.js"
+export { mapPage } from "./resources/listing.js"
 export { Recent } from "./runtime/Recent.js"
 
 // What the test double needs to seed, step and fork an engine.

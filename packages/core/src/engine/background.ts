@@ -6,6 +6,7 @@ import { watchClusters } from "../containers/silence.js"
 import { startRetention } from "../events/retention.js"
 import { pruneSamlMemory } from "../external-login/saml/memory.js"
 import { expireJobs, Jobs } from "../jobs/Jobs.js"
+import { sweepPairingKeys } from "../pairing/sweep.js"
 import { startSampling } from "../ransomware/sampling.js"
 import { startTimer } from "../runtime/exclusive.js"
 import type { Storage } from "../storage/Storage.js"
@@ -18,6 +19,7 @@ import type { EngineServices } from "./services.js"
 const starts = [
   startTimer("idle-sessions", "1 minute", sweepSessions),
   startTimer("saml_memory", "1 hour", pruneSamlMemory),
+  startTimer("pairing_keys", "1 hour", sweepPairingKeys),
   startOfflineTimer,
   watchClusters,
   Effect.flatMap(TrafficQueries, ({ runner }) => runner),

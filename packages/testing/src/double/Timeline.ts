@@ -17,7 +17,8 @@ const usualStop = (nowMillis: number, elapsedMillis: number): number => {
 
 /** To each multiple of the step, and first to a minute: silence counts only from the engine's first check of it. */
 const evenStop = (startMillis: number, elapsedMillis: number, stepMillis: number): number =>
-  startMillis + (elapsedMillis === 0 ? Math.min(minute, stepMillis) : (Math.floor(elapsedMillis / stepMillis) + 1) * stepMillis)
+  startMillis +
+  (elapsedMillis === 0 ? Math.min(minute, stepMillis) : (Math.floor(elapsedMillis / stepMillis) + 1) * stepMillis)
 
 interface Pace {
   /** Even steps of this length, in the place of growing ones. */

@@ -1,39 +1,15 @@
-import type { Actor, IpLists, LabelId, Scope, ServiceId } from "@firebreak/core"
-import { protocols } from "@firebreak/core/internal"
+import type { Actor, IpListInput, LabelId, Scope, ServiceId } from "@firebreak/core"
+import { parsePorts, type WrittenPorts } from "@firebreak/core/internal"
 import { Array as Arr } from "effect"
 import type { Selector, Side } from "./model.js"
 import { mistake, type Names } from "./Names.js"
 
 // These functions throw `InvalidInput`. The builder catches it, and adds the place in the estate.
 
-const numbers: Readonly<Record<string, number>> = protocols
-const portsPattern = /^(?:(tcp|udp)(?:\/(\d+)(?:-(\d+))?)?|(icmp|icmpv6)(?:\/(\d+)(?:\/(\d+))?)?|(any|\d+))$/
-
-interface Range {
-  readonly port: number | null
-  readonly toPort: number | null
-}
-
-interface Entry extends Range {
-  readonly proto: number
-  readonly icmpType: number | null
-  readonly icmpCode: number | null
-}
-
-const numberOf = (text: string | undefined): number | null => (text === undefined ? null : Number(text))
-
-export const entryOf = (text: string): Entry => {
-  const match = portsPattern.exec(text)
-  if (match === null) throw mistake(`has "${text}" where ports such as "tcp/443" or "icmp/8" belong`)
-  const [, transport, port, toPort, icmp, type, code, other] = match
-  const protocol = transport ?? icmp ?? other ?? ""
-  return {
-    proto: numbers[protocol] ?? Number(protocol),
-    port: numberOf(port),
-    toPort: numberOf(toPort),
-    icmpType: numberOf(type),
-    icmpCode: numberOf(code)
-  }
+export const entryOf = (text: string): WrittenPorts => {
+  const entry = parsePorts(text)
+  if (entry === undefined) throw mistake(`has "${text}" where ports such as "tcp/443" or "icmp/8" belong`)
+  return entry
 }
 
 /** The protocol of one connection, with its port or its ICMP type and code. */
@@ -46,7 +22,7 @@ export const packetOf = (text: string): { proto: number; port?: number; icmpType
   return { proto, port: port ?? undefined, icmpType: icmpType ?? undefined, icmpCode: icmpCode ?? undefined }
 }
 
-export const portRangeOf = (text: string): Range & { readonly proto: 6 | 17 } => {
+export const portRangeOf = (text: string): Pick<WrittenPorts, "port" | "toPort"> & { readonly proto: 6 | 17 } => {
   const { proto, port, toPort } = entryOf(text)
   if (proto !== 6 && proto !== 17) throw mistake(`has "${text}", which is not TCP or UDP and so needs a named service`)
   return { proto, port, toPort }
@@ -54,7 +30,7 @@ export const portRangeOf = (text: string): Range & { readonly proto: 6 | 17 } =>
 
 /** A service's name comes first, so a service may be called `icmp`. */
 export const serviceOf = (names: Names, text: string): ServiceId | ReturnType<typeof portRangeOf> =>
-  names.service.has(text) || !portsPattern.test(text) ? names.service.find(text) : portRangeOf(text)
+  names.service.has(text) || parsePorts(text) === undefined ? names.service.find(text) : portRangeOf(text)
 
 export const labelsOf = (names: Names, labels: Readonly<Record<string, string>> = {}): Array<LabelId> =>
   Object.entries(labels).map(([key, value]) => names.label.find(`${key}=${value}`))
@@ -85,7 +61,7 @@ export const sideOf = (names: Names, side: Side): Array<Partial<Actor>> =>
 
 const isAddresses = (item: string): boolean => item.includes(":") || /^!?[\d./-]+$/.test(item)
 
-export const ipListOf = (items: ReadonlyArray<string>): Omit<Parameters<IpLists["create"]>[1], "name"> => ({
+export const ipListOf = (items: ReadonlyArray<string>): Omit<IpListInput, "name"> => ({
   ipRanges: items.filter(isAddresses).map((item) => {
     const [fromIp = "", ...last] = item.replace(/^!/, "").split("-")
     return { fromIp, toIp: last.length > 0 ? last.join("-") : null, exclusion: item.startsWith("!") }

@@ -1,15 +1,21 @@
 import {
   allServices,
   Boundaries,
+  type BoundaryInput,
   DiscoveredVirtualServers,
+  type DiscoveredVirtualServerInput,
   IpLists,
   LabelGroups,
   type OrgId,
   RuleSets,
+  type RuleSetInput,
   ServiceBindings,
+  type ServiceBindingInput,
   Services,
+  type ServiceInput,
   VirtualServers,
-  VirtualServices
+  VirtualServices,
+  type VirtualServiceInput
 } from "@firebreak/core"
 import { Array as Arr, Effect, Predicate } from "effect"
 import type { BindingSpec, PolicySpec, RuleSetSpec, ServiceSpec, TrafficSpec, VirtualServiceSpec } from "./model.js"
@@ -17,10 +23,9 @@ import { mistake, type Names, type Register } from "./Names.js"
 import { entryOf, ipListOf, labelsOf, portRangeOf, selectorOf, serviceOf, sideOf } from "./notation.js"
 import { each, inBulk, type Site, type Step } from "./steps.js"
 
-type Input<S extends { readonly create: (orgId: OrgId, input: never) => unknown }> = Parameters<S["create"]>[1]
 type Unnamed<A> = Omit<A, "name">
 
-const serviceInput = (spec: ServiceSpec): Unnamed<Input<Services>> => {
+const serviceInput = (spec: ServiceSpec): Unnamed<ServiceInput> => {
   const { ports = [], windows } = Predicate.hasProperty(spec, "windows") ? spec : { ports: spec, windows: [] }
   return {
     servicePorts: Arr.ensure(ports).map(entryOf),
@@ -31,7 +36,7 @@ const serviceInput = (spec: ServiceSpec): Unnamed<Input<Services>> => {
   }
 }
 
-const virtualServiceInput = (names: Names, spec: VirtualServiceSpec): Unnamed<Input<VirtualServices>> => {
+const virtualServiceInput = (names: Names, spec: VirtualServiceSpec): Unnamed<VirtualServiceInput> => {
   const services = Arr.ensure(spec.service).map((text) => serviceOf(names, text))
   const [service = null, ...others] = services.filter((item) => typeof item === "number")
   if (others.length > 0) throw mistake("may name only one service")
@@ -44,14 +49,14 @@ const virtualServiceInput = (names: Names, spec: VirtualServiceSpec): Unnamed<In
   }
 }
 
-const trafficInput = (names: Names, spec: TrafficSpec): Unnamed<Input<Boundaries>> => ({
+const trafficInput = (names: Names, spec: TrafficSpec): Unnamed<BoundaryInput> => ({
   enabled: spec.enabled ?? true,
   consumers: sideOf(names, spec.from),
   providers: sideOf(names, spec.to),
   ingressServices: Arr.ensure(spec.services ?? []).map((text) => serviceOf(names, text))
 })
 
-const ruleSetInput = (names: Names, spec: RuleSetSpec): Unnamed<Input<RuleSets>> => {
+const ruleSetInput = (names: Names, spec: RuleSetSpec): Unnamed<RuleSetInput> => {
   const scoped = (rule: TrafficSpec & { readonly name?: string | undefined }) => ({
     ...trafficInput(names, rule),
     description: rule.name ?? null,
@@ -68,7 +73,7 @@ const ruleSetInput = (names: Names, spec: RuleSetSpec): Unnamed<Input<RuleSets>>
   }
 }
 
-const listenerOf = (address: string, text: string): Input<DiscoveredVirtualServers>["vipPort"] => {
+const listenerOf = (address: string, text: string): DiscoveredVirtualServerInput["vipPort"] => {
   const { proto, port, toPort } = portRangeOf(text)
   if (port === null || toPort !== null) throw mistake(`has "${text}" where one port belongs`)
   return { vip: address, port, protocol: proto }
@@ -136,7 +141,7 @@ export const writePolicy = ({ orgId, names }: Site, policy: PolicySpec): Step =>
     )
   })
 
-const bindingInput = (names: Names, service: string, spec: BindingSpec): Input<ServiceBindings> => ({
+const bindingInput = (names: Names, service: string, spec: BindingSpec): ServiceBindingInput => ({
   virtualService: names.virtualService.find(service),
   workload: names.workload.find(spec.workload),
   portOverrides: Object.entries(spec.portOverrides ?? {}).map(([from, to]) => {
