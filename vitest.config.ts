@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os"
 import { defineConfig } from "vitest/config"
+import { SlowFirst } from "./test-support/SlowFirst.js"
 
 // This condition points each workspace package at its source, so tests need no build.
 const conditions = ["firebreak-source"]
@@ -9,9 +10,15 @@ export default defineConfig({
   ssr: { resolve: { conditions } },
   test: {
     include: ["packages/*/test/**/*.test.ts"],
+    globalSetup: ["test-support/globalSetup.ts"],
     setupFiles: ["test-support/setup.ts"],
+    // Loading the packages takes longer than most files' tests, so a worker does it once. Files must leave no state behind.
+    isolate: false,
     // The default leaves a core idle, which on two cores doubles the time.
     maxWorkers: availableParallelism(),
+    // Effect makes many short-lived objects, and a larger young generation collects them less often.
+    poolOptions: { forks: { execArgv: ["--min-semi-space-size=64", "--max-semi-space-size=64"] } },
+    sequence: { sequencer: SlowFirst },
     // No test is about time, so these only end one that hangs.
     testTimeout: 180_000,
     hookTimeout: 180_000,

@@ -1,34 +1,13 @@
-import { buildSync } from "esbuild"
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process"
 import { once } from "node:events"
-import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs"
+import { mkdtempSync, readFileSync } from "node:fs"
 import * as http from "node:http"
 import * as https from "node:https"
-import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { text } from "node:stream/consumers"
-import { fileURLToPath } from "node:url"
-import { afterAll, onTestFinished } from "vitest"
-
-const root = fileURLToPath(new URL("..", import.meta.url))
-
-// Bundled, the command starts several times faster than from source. The bundle lies where it finds the native addon.
-const cache = join(root, "node_modules", ".cache")
-mkdirSync(cache, { recursive: true })
-const bundleFolder = mkdtempSync(join(cache, "firebreak-"))
-afterAll(() => rmSync(bundleFolder, { recursive: true, force: true }))
-buildSync({
-  entryPoints: [join(root, "packages/cli/src/main.ts")],
-  outdir: bundleFolder,
-  outExtension: { ".js": ".mjs" },
-  bundle: true,
-  splitting: true,
-  platform: "node",
-  format: "esm",
-  conditions: ["firebreak-source"],
-  external: ["better-sqlite3", "pg", "pg-*", "selfsigned"],
-  banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url)' }
-})
+import { inject, onTestFinished } from "vitest"
+import { bundleCommand } from "./bundle.js"
+import { scratchFolder } from "./folder.js"
 
 export const owner = {
   FIREBREAK_OWNER_USERNAME: "owner@example.com",
@@ -42,12 +21,16 @@ export const cleanEnvironment = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^FIREBREAK_|_proxy$/i.test(name))
 )
 
-/** An empty folder that is removed when the test ends. */
-export const scratchFolder = (): string => {
-  const folder = mkdtempSync(join(tmpdir(), "firebreak-"))
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
-  return folder
-}
+const command = await bundleCommand("cli")
+
+// The first process decides what the compile cache holds, and a server with the demo runs the most code.
+const first = spawn(process.execPath, [...command, "serve", "--port", "0", "--no-tls", "--demo"], {
+  cwd: mkdtempSync(join(inject("runFolder"), "first-")),
+  env: cleanEnvironment,
+  stdio: ["ignore", "pipe", "ignore"]
+})
+first.stdout.on("data", (data) => data.includes("listening on") && first.kill())
+await once(first, "close")
 
 interface Options {
   readonly cwd?: string
@@ -63,7 +46,7 @@ export class Firebreak {
 
   constructor(args: Array<string>, { cwd = scratchFolder(), env = owner }: Options = {}) {
     const options = { cwd, env: { ...cleanEnvironment, ...env } }
-    this.child = spawn(process.execPath, [join(bundleFolder, "main.mjs"), ...args], options)
+    this.child = spawn(process.execPath, [...command, ...args], options)
     this.child.stdout.setEncoding("utf8").on("data", (data) => (this.stdout += data))
     this.child.stderr.setEncoding("utf8").on("data", (data) => (this.stderr += data))
     this.ended = once(this.child, "close").then(([code]) => ({ code, stdout: this.stdout, stderr: this.stderr }))

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest"
-import { firebreak, scratchFolder, Server } from "../../../test-support/command.js"
+import { firebreak, Server } from "../../../test-support/command.js"
+import { scratchFolder } from "../../../test-support/folder.js"
 import { expectRefusal } from "./support/refusal.js"
 
 describe("the commands that ask a running server", () => {

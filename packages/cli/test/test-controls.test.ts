@@ -2,7 +2,8 @@ import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { describe, expect, it } from "vitest"
-import { firebreak, scratchFolder, Server } from "../../../test-support/command.js"
+import { firebreak, Server } from "../../../test-support/command.js"
+import { scratchFolder } from "../../../test-support/folder.js"
 
 const estate = fileURLToPath(new URL("../../../examples/estate.json", import.meta.url))
 const inMemory = ["--no-tls", "--database", "memory"]

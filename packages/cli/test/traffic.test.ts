@@ -5,7 +5,8 @@ import Database from "better-sqlite3"
 import { Effect } from "effect"
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
-import { firebreak, scratchFolder, Server } from "../../../test-support/command.js"
+import { firebreak, Server } from "../../../test-support/command.js"
+import { scratchFolder } from "../../../test-support/folder.js"
 import { newSqliteFile, on } from "./support/databases.js"
 
 const open = { include: [], exclude: [] }

@@ -1,27 +1,19 @@
-import { buildSync } from "esbuild"
 import { once } from "node:events"
-import { chmodSync, copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { writeFileSync } from "node:fs"
 import { connect, createServer, type Socket } from "node:net"
-import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { pipeline } from "node:stream"
-import { fileURLToPath } from "node:url"
-import { afterAll, expect, onTestFailed, onTestFinished } from "vitest"
-import { cleanEnvironment, scratchFolder, Server } from "../../../../test-support/command.js"
+import { expect, onTestFailed, onTestFinished } from "vitest"
+import { bundleCommand } from "../../../../test-support/bundle.js"
+import { cleanEnvironment, Server } from "../../../../test-support/command.js"
+import { scratchFolder } from "../../../../test-support/folder.js"
 import { Bridge, eventually, type Host, type Namespace, probe } from "./network.js"
 
-const bundleFolder = mkdtempSync(join(tmpdir(), "firebreak-agent-"))
-afterAll(() => rmSync(bundleFolder, { recursive: true, force: true }))
-// One test runs the command as another user than root.
-chmodSync(bundleFolder, 0o755)
-const bundle = join(bundleFolder, "dist", "main.mjs")
-const inPackage = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url))
-buildSync({ entryPoints: [inPackage("src/main.ts")], outfile: bundle, bundle: true, platform: "node", format: "esm" })
-copyFileSync(inPackage("package.json"), join(bundleFolder, "package.json"))
+const command = await bundleCommand("agent")
 
 /** Starts a real `firebreak-agent` in a namespace. */
 export const agentCommand = (namespace: Namespace, args: Array<string>, { env = {}, prefix = [] } = {}) => {
-  const child = namespace.spawn([...prefix, process.execPath, bundle, ...args], {
+  const child = namespace.spawn([...prefix, process.execPath, ...command, ...args], {
     env: { ...cleanEnvironment, ...env }
   })
   const output = { stdout: "", stderr: "" }

@@ -1,5 +1,5 @@
 import { join } from "node:path"
-import { scratchFolder } from "../../../../test-support/command.js"
+import { scratchFolder } from "../../../../test-support/folder.js"
 
 export const newSqliteFile = () => join(scratchFolder(), "firebreak.db")
 
