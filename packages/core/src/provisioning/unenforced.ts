@@ -1,7 +1,10 @@
-import type { Kind, Stored } from "../catalog/Kind.js"
+import { type Boundary, boundaryKind } from "../boundaries/model.js"
+import { type Kind, referenceKey, type Stored } from "../catalog/Kind.js"
 import type { Transaction } from "../catalog/Transaction.js"
+import type { View } from "../catalog/View.js"
 import { changeOf } from "../events/model.js"
 import { firewallSettingsKind } from "../firewall-settings/model.js"
+import { type IpList, ipListKind } from "../ip-lists/model.js"
 import { ruleSetKind } from "../rule-sets/model.js"
 import { serviceKind } from "../services/model.js"
 import { virtualServerKind } from "../virtual-servers/model.js"
@@ -13,11 +16,13 @@ const type = "sec_policy.not_enforced"
 
 /** Each test is filed under the field's name in the REST API, and holds when the field asks for a restriction. */
 const check =
-  <A extends Stored>(kind: Kind<A>, tests: Readonly<Record<string, (record: A) => boolean>>): Check =>
+  <A extends Stored>(kind: Kind<A>, tests: Readonly<Record<string, (record: A, view: View) => boolean>>): Check =>
   (tx, change) => {
-    const record = change.kind === kind ? tx.view.provisioned.table(kind).get(change.draft.id) : undefined
+    if (change.kind !== kind) return
+    const view = tx.view.provisioned
+    const record = view.table(kind).get(change.draft.id)
     if (record === undefined) return
-    const fields = Object.entries(tests).flatMap(([field, asks]) => (asks(record) ? field : []))
+    const fields = Object.entries(tests).flatMap(([field, asks]) => (asks(record, view) ? field : []))
     if (fields.length === 0) return
     tx.raise({
       type,
@@ -27,6 +32,22 @@ const check =
     })
   }
 
+type Deny = Pick<Boundary, "providers">
+
+/** A deny blocks the addresses of these lists, and ignores their names. */
+const listsWithNames = (view: View, { providers }: Deny): Array<IpList> =>
+  providers
+    .flatMap(({ ipList }) => (ipList && view.table(ipListKind).get(ipList)) ?? [])
+    .filter(({ fqdns }) => fqdns.length > 0)
+
+const deniesNames = (deny: Deny, view: View): boolean => listsWithNames(view, deny).length > 0
+
+const hasDeniedNames = (list: IpList, view: View): boolean => {
+  const key = referenceKey({ kind: ipListKind.name, id: list.id })
+  const denyRules = [...view.table(ruleSetKind).find(key)].flatMap((ruleSet) => ruleSet.denyRules)
+  return [...denyRules, ...view.table(boundaryKind).find(key)].some((deny) => listsWithNames(view, deny).includes(list))
+}
+
 const checks: ReadonlyArray<Check> = [
   check(firewallSettingsKind, {
     allow_ipv6: ({ allowIpv6 }) => !allowIpv6,
@@ -34,8 +55,11 @@ const checks: ReadonlyArray<Check> = [
     allow_dhcp_client: ({ allowDhcpClient }) => !allowDhcpClient,
     allow_traceroute: ({ allowTraceroute }) => !allowTraceroute
   }),
-  // A deny that is not narrowed blocks more than was meant, which gives nobody a false sense of safety.
+  check(boundaryKind, { fqdns: deniesNames }),
+  check(ipListKind, { fqdns: hasDeniedNames }),
   check(ruleSetKind, {
+    fqdns: ({ denyRules }, view) => denyRules.some((rule) => deniesNames(rule, view)),
+    // In a deny these two would narrow what is blocked, so ignoring them there lets nothing through.
     network_type: ({ rules }) => rules.some(({ networkType }) => networkType === "non_brn"),
     egress_services: ({ rules }) => rules.some(({ egressServices }) => egressServices.length > 0)
   }),
