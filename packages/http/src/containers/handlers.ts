@@ -1,7 +1,8 @@
 import { ClusterProtocol, ContainerClusters, ContainerWorkloads, type ShownContainerWorkload } from "@firebreak/core"
+import { mapPage } from "@firebreak/core/internal"
 import { Effect } from "effect"
 import { implement } from "../operations/Group.js"
-import { mapPage, resourceHandlers } from "../operations/resource.js"
+import { resourceHandlers } from "../operations/resource.js"
 import { presented } from "../wire/common.js"
 import { clusterProtocolApi, containerClustersApi, type ContainerWorkloadRecord, containerWorkloadsApi } from "./api.js"
 

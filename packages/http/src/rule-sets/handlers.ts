@@ -8,9 +8,10 @@ import {
   RuleSets,
   type Version
 } from "@firebreak/core"
+import { mapPage } from "@firebreak/core/internal"
 import { Effect } from "effect"
 import { type BodyOf, type Call, type Handled, implement } from "../operations/Group.js"
-import { mapPage, type Patch, resourceHandlers } from "../operations/resource.js"
+import { type Patch, resourceHandlers } from "../operations/resource.js"
 import { presented } from "../wire/common.js"
 import { denyRulesApi, ipTablesRulesApi, rulesApi, ruleSetsApi } from "./api.js"
 import { presentRule } from "./records.js"
