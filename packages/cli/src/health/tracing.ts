@@ -1,3 +1,4 @@
+import { HttpMiddleware } from "@effect/platform"
 import { Effect, Layer, Option } from "effect"
 import type { Environment } from "../command/Command.js"
 import { Failure } from "../command/Failure.js"
@@ -64,12 +65,12 @@ export const traceSettings = (environment: Environment): Effect.Effect<TraceSett
     return { url, protocol, headers: pairsIn(ofExporter("HEADERS")), serviceName, ratio, followsCaller, intervalMillis }
   })
 
-/** Exports a trace of each request when the standard variables ask for it. Otherwise the exporter is not even loaded. */
+/** Exports a trace of each request when the standard variables ask for it. Otherwise no span is made, nor the exporter loaded. */
 export const tracing = (environment: Environment): Layer.Layer<never, Failure> =>
   Layer.unwrapEffect(
     Effect.flatMap(traceSettings(environment), (settings) =>
       settings === null
-        ? Effect.succeed(Layer.empty)
+        ? Effect.succeed(Layer.locallyScoped(HttpMiddleware.currentTracerDisabledWhen, () => true))
         : Effect.promise(async () => (await import("./otlp.js")).otlpTracer(settings))
     )
   )

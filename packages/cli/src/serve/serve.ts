@@ -1,7 +1,7 @@
 import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
 import { AgentProtocol, backgroundLayer } from "@firebreak/core"
 import { httpApp } from "@firebreak/http"
-import { Console, Effect, Layer, Struct } from "effect"
+import { Console, Context, Effect, FiberRef, Layer, Struct } from "effect"
 import { type Command, defineCommand } from "../command/Command.js"
 import { tracing } from "../health/tracing.js"
 import { banner } from "./banner.js"
@@ -40,7 +40,9 @@ export const serveCommand: Command = defineCommand({
         }
         yield* Layer.build(backgroundLayer)
         const app = yield* httpApp(Struct.pick(flags, "clientCompat", "rateLimit", "trustedProxies"))
-        yield* serve(yield* NodeHttpServer.makeHandler(app))
+        // The app holds the services that it needs, and the platform copies its own context twice for each request.
+        const handler = NodeHttpServer.makeHandler(app)
+        yield* serve(yield* Effect.locally(handler, FiberRef.currentContext, Context.empty()))
         // Agents that wait for their policy would otherwise hold a stop up for its whole grace period.
         yield* Effect.addFinalizer(() => Effect.flatMap(AgentProtocol, ({ stopWaiting }) => stopWaiting))
         yield* Console.log(banner({ flags, port, tls, credentials }))

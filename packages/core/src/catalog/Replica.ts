@@ -4,6 +4,7 @@ import { InheritedModel } from "../runtime/InheritedModel.js"
 import { Catalog, type Changes, type Commit } from "../storage/Catalog.js"
 import { kinds } from "./kinds.js"
 import { Snapshot } from "./Snapshot.js"
+import { traced } from "./traced.js"
 
 export interface Decided<A> {
   readonly result: A
@@ -67,7 +68,7 @@ export const makeReplica: Effect.Effect<Replica, never, Catalog> = Effect.gen(fu
     const base = current
     return catalog.changesSince(base.head).pipe(
       Effect.flatMap((changes) => catchUp(base, changes)),
-      Effect.withSpan("catalog.catch_up", { captureStackTrace: false }),
+      traced("catalog.catch_up"),
       Effect.exit,
       Effect.flatMap((exit) => (lastQuery = { number, exit }).exit)
     )
@@ -107,7 +108,7 @@ export const makeReplica: Effect.Effect<Replica, never, Catalog> = Effect.gen(fu
               const write = seen.outcome?.write
               return write && error instanceof StorageError ? settle(write.commit, error) : Effect.fail(error)
             }),
-            Effect.withSpan("catalog.write", { captureStackTrace: false })
+            traced("catalog.write")
           )
         if (seen.outcome === undefined) return yield* Effect.dieMessage("The catalog ended a write without deciding it")
         const { result, write, head } = seen.outcome

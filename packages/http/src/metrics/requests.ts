@@ -1,5 +1,4 @@
-import type { HttpServerResponse } from "@effect/platform"
-import { Clock, Effect, Metric, MetricBoundaries, MetricLabel } from "effect"
+import { Metric, MetricBoundaries, MetricLabel } from "effect"
 import { fullPath, type Operation } from "../operations/Operation.js"
 
 const requests = Metric.counter("firebreak_http_requests_total", {
@@ -13,24 +12,23 @@ const durations = Metric.histogram(
   "The time until a response began"
 )
 
-/** Counts and times an operation's requests. The labels hold the route's pattern, so no client can multiply them. */
-export const observed = (operation: Operation) => {
+/** Counts and times an operation's requests. */
+export interface Meter {
+  /** The route's pattern, which stands for it in labels and in traces, so that no client can multiply them. */
+  readonly route: string
+  readonly record: (status: number, elapsedMillis: number) => void
+}
+
+export const meterOf = (operation: Operation): Meter => {
   const route = fullPath(operation).replace(/:(\w+)/g, "{$1}")
   const labels = [MetricLabel.make("method", operation.method), MetricLabel.make("route", route)]
-  return <E, R>(
-    served: Effect.Effect<HttpServerResponse.HttpServerResponse, E, R>
-  ): Effect.Effect<HttpServerResponse.HttpServerResponse, E, R> =>
-    Clock.clockWith((clock) => {
-      const startedNanos = clock.unsafeCurrentTimeNanos()
-      const record = (status: number): Effect.Effect<void> =>
-        Effect.sync(() => {
-          requests.unsafeUpdate(1, [...labels, MetricLabel.make("status", String(status))])
-          durations.unsafeUpdate(Number(clock.unsafeCurrentTimeNanos() - startedNanos) / 1e9, labels)
-        })
-      return Effect.annotateCurrentSpan("http.route", route).pipe(
-        Effect.zipRight(served),
-        Effect.tap(({ status }) => record(status)),
-        Effect.tapDefect(() => record(500))
-      )
-    })
+  // A metric finds a series at once only if it is given the very same list of labels as before.
+  const byStatus: Record<number, ReadonlyArray<MetricLabel.MetricLabel>> = {}
+  return {
+    route,
+    record: (status, elapsedMillis) => {
+      requests.unsafeUpdate(1, (byStatus[status] ??= [...labels, MetricLabel.make("status", String(status))]))
+      durations.unsafeUpdate(elapsedMillis / 1000, labels)
+    }
+  }
 }

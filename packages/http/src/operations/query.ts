@@ -2,6 +2,7 @@ import { InvalidInput } from "@firebreak/core"
 import { LabelExpression, parse } from "@firebreak/core/internal"
 import { Either, Predicate, type Schema, SchemaAST } from "effect"
 import type { Spellings } from "../server/errors.js"
+import type { Search } from "../server/target.js"
 import { alternativesOf, formOf, type Path, structureOf } from "../wire/forms.js"
 import type { Place } from "../wire/hrefs.js"
 import { snakeCase } from "../wire/names.js"
@@ -23,7 +24,7 @@ export interface Parameter {
 export interface Query<A> {
   readonly parameters: ReadonlyArray<Parameter>
   readonly spellings: Spellings
-  readonly read: (search: Readonly<Record<string, string | ReadonlyArray<string>>>, place: Place) => Read<A>
+  readonly read: (search: Search, place: Place) => Read<A>
 }
 
 // Python clients send `True`, and pylo sends `yes`.
@@ -94,9 +95,10 @@ export const query = <A>(
     return { name, wireNames: [given.get(name) ?? snakeCase(name)].flat(), ast: type, ...coercion(type) }
   })
   const check = parse(schema)
-  const collect = (search: Parameters<Query<A>["read"]>[0], place: Place): unknown => {
+  const collect = (search: Search, place: Place): unknown => {
     const value: Record<string, unknown> = {}
     for (const { name, wireNames, coerce } of parameters) {
+      if (wireNames.every((wireName) => search[wireName] === undefined)) continue
       const texts = new Set(wireNames.flatMap((wireName) => search[wireName] ?? []))
       if (texts.size > 1) throw new InvalidInput({ path: [name], reason: "must be given only once" })
       // Clients send a parameter with no value for a filter that is not set.

@@ -133,7 +133,7 @@ const endpointOf = ({ name, operation }: Route): Endpoint => {
 const groupOf = ({ name, routes }: Group): EndpointGroup =>
   routes.map(endpointOf).reduce<EndpointGroup>((group, endpoint) => group.add(endpoint), HttpApiGroup.make(name))
 
-/** The `HttpApi` of the groups, which routes requests and from which the OpenAPI document is made. */
+/** The `HttpApi` of the groups, from which the OpenAPI document is made. */
 export const define = (groups: ReadonlyArray<Group>): Definition =>
   groups
     .reduce<Definition>((api, group) => api.add(groupOf(group)), HttpApi.make("firebreak"))

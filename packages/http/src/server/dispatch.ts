@@ -1,4 +1,4 @@
-import { HttpRouter, HttpServerRequest, type HttpServerResponse } from "@effect/platform"
+import type { HttpServerRequest, HttpServerResponse } from "@effect/platform"
 import {
   anonymousCaller,
   Authentication,
@@ -13,22 +13,23 @@ import {
   withOneRevision
 } from "@firebreak/core"
 import { Cause, Effect, Either, Schema } from "effect"
-import { observed } from "../metrics/requests.js"
 import type { Route } from "../operations/Group.js"
 import type { Operation } from "../operations/Operation.js"
 import type { Place } from "../wire/hrefs.js"
+import { memoized } from "../wire/memoized.js"
 import type { Admission } from "./admission.js"
 import { type ApiError, apiError, excerpt } from "./ApiError.js"
 import { basicCredentials } from "./credentials.js"
 import { toApiError } from "./errors.js"
+import { maxBodyBytes, maxStrangerBytes } from "./payload.js"
 import { respondWithError } from "./respond.js"
+import type { Match, Router } from "./Router.js"
 import { serve } from "./serve.js"
-import { pathOf, wrongMethod } from "./unmatched.js"
+import { wrongMethod } from "./unmatched.js"
 
 export interface Settings extends Admission {
   readonly clientCompat: boolean
-  /** Every operation, for telling a wrong method from an unknown resource. */
-  readonly operations: ReadonlyArray<Operation>
+  readonly router: Router<Route>
 }
 
 type Segments = Readonly<Record<string, string | undefined>>
@@ -42,8 +43,8 @@ const notFound = (what: string, text: string): ApiError =>
 const orgOf = ({ org }: Segments, caller: Caller): Either.Either<OrgId, ApiError> => {
   if (org === undefined) return Either.right(caller.homeOrg)
   const orgId = serial(org)
-  const isOwn =
-    orgId === caller.homeOrg || caller.grants === "all" || caller.grants.some((grant) => grant.orgId === orgId)
+  if (orgId === caller.homeOrg) return Either.right(caller.homeOrg)
+  const isOwn = caller.grants === "all" || caller.grants.some((grant) => grant.orgId === orgId)
   return orgId !== undefined && isOwn
     ? Either.right(OrgId.make(orgId))
     : Either.left(apiError(403, "forbidden_error", `The caller has no access to org "${excerpt(org)}"`))
@@ -54,11 +55,13 @@ const versionOf = ({ pversion = "draft" }: Segments): Either.Either<Version, Api
     ? Either.right(pversion)
     : Either.fromNullable(serial(pversion), () => notFound("policy version", pversion))
 
+const guardOf = memoized((schema: Schema.Schema.AnyNoContext): ((value: unknown) => boolean) => Schema.is(schema))
+
 const paramsOf = (operation: Operation, segments: Segments): Either.Either<object, ApiError> => {
   const params: Record<string, unknown> = {}
   for (const [name, schema] of Object.entries(operation.params ?? {})) {
     const text = segments[name] ?? ""
-    params[name] = [text, serial(text)].find(Schema.is(schema))
+    params[name] = [text, serial(text)].find((value) => guardOf(schema)(value))
     if (params[name] === undefined) return Either.left(notFound("resource with the id", text))
   }
   return Either.right(params)
@@ -74,52 +77,46 @@ const auditedAs = (cause: Cause.Cause<EngineError | Throttled | ApiError>): 401 
 
 /** Serves one route: it finds out who is calling, reads the request, calls the handler and writes the response. */
 export const dispatch = (
-  route: Route,
-  { clientCompat, operations, sourceOf, identify }: Settings
-): Effect.Effect<
-  HttpServerResponse.HttpServerResponse,
-  never,
-  EngineServices | HttpServerRequest.HttpServerRequest | HttpServerRequest.ParsedSearchParams | HttpRouter.RouteContext
-> => {
+  { route, segments }: Match<Route>,
+  { request, path }: { readonly request: HttpServerRequest.HttpServerRequest; readonly path: string },
+  { clientCompat, router, sourceOf, identify }: Settings
+): Effect.Effect<HttpServerResponse.HttpServerResponse, never, EngineServices> => {
   const { operation } = route
-  const { reply } = operation
-  const spellings = { ...operation.query?.spellings, ...operation.spellings }
+  const { method } = request
+  const facts = { method, endpoint: path, status: operation.reply.status, sourceIp: sourceOf(request) }
+  // A failure is recorded and worded with as much as was known when it happened.
+  let caller = anonymousCaller
+  let place: Place = { orgId: firstOrg, version: "draft" }
 
-  return Effect.flatMap(HttpServerRequest.HttpServerRequest, (request) => {
-    const facts = {
-      method: request.method,
-      endpoint: pathOf(request),
-      status: reply.status,
-      sourceIp: sourceOf(request)
-    }
-    // A failure is recorded and worded with as much as was known when it happened.
-    let caller: Caller = { ...anonymousCaller, request: facts }
-    let place: Place = { orgId: firstOrg, version: "draft" }
+  const asCaller = <A, E, R>(effect: Effect.Effect<A, E, R>) =>
+    onBehalfOf(Object.assign({}, caller, { request: facts }))(effect)
 
-    const answer = Effect.gen(function* () {
-      const segments = yield* HttpRouter.params
-      if (!operation.open) caller = { ...(yield* identify(operation, request)), request: facts }
-      const orgId = yield* orgOf(segments, caller)
-      const [version, params] = yield* Either.all([versionOf(segments), paramsOf(operation, segments)]).pipe(
-        // A fixed segment such as `bulk_create` is taken for an id when it comes with another method than its own.
-        Either.mapLeft((error) => wrongMethod(operations, request) ?? error)
-      )
-      place = { orgId, version }
-      const search = yield* HttpServerRequest.ParsedSearchParams
-      return yield* onBehalfOf(caller)(serve(route, { orgId, version, params, search, clientCompat, request }))
-    })
+  const answer = Effect.gen(function* () {
+    if (!operation.open) caller = yield* identify(operation, request)
+    const orgId = yield* orgOf(segments, caller)
+    const [version, params] = yield* Either.mapLeft(
+      Either.all([versionOf(segments), paramsOf(operation, segments)]),
+      // A fixed segment such as `bulk_create` is taken for an id when it comes with another method than its own.
+      (error) => wrongMethod(method, router.methodsAt(path)) ?? error
+    )
+    place = { orgId, version }
+    const maxBytes = caller === anonymousCaller ? maxStrangerBytes : maxBodyBytes
+    return yield* asCaller(serve(route, { orgId, version, params, clientCompat, request, maxBytes }))
+  })
 
-    const record = (status: ReturnType<typeof auditedAs>): Effect.Effect<void, never, Authentication> =>
+  const refuse = (cause: Cause.Cause<EngineError | Throttled | ApiError>) => {
+    const status = auditedAs(cause)
+    const recorded =
       status === undefined
         ? Effect.void
         : Effect.flatMap(Authentication, ({ recordFailure }) =>
-            onBehalfOf(caller)(recordFailure(status, basicCredentials(request)?.[0]))
+            asCaller(recordFailure(status, basicCredentials(request)?.[0]))
           )
-
-    return answer.pipe(
-      Effect.tapErrorCause((cause) => record(auditedAs(cause))),
-      withOneRevision,
-      Effect.catchAll((error) => Effect.succeed(respondWithError(toApiError(error, place, spellings))))
+    const spellings = { ...operation.query?.spellings, ...operation.spellings }
+    return Effect.catchAll(Effect.zipRight(recorded, Effect.failCause(cause)), (error) =>
+      Effect.succeed(respondWithError(toApiError(error, place, spellings)))
     )
-  }).pipe(observed(operation))
+  }
+
+  return withOneRevision(Effect.catchAllCause(answer, refuse))
 }

@@ -4,19 +4,24 @@ import { joined } from "../wire/JsonBytes.js"
 import { type ApiError, apiError, invalidInput } from "./ApiError.js"
 
 export const maxBodyBytes = 32 * 1024 * 1024
-export const maxNesting = 32
+/** For a sender who has not been identified yet, and who could be anybody. It holds the pairing of a large host. */
+export const maxStrangerBytes = 1024 * 1024
+const maxNesting = 32
 
-const tooLarge = (): ApiError =>
-  apiError(413, "request_too_large", `The body is over the limit of ${maxBodyBytes / 2 ** 20} MiB`)
+const tooLarge = (maxBytes: number): ApiError =>
+  apiError(413, "request_too_large", `The body is over the limit of ${maxBytes / 2 ** 20} MiB`)
 const unreadable = (): ApiError => invalidInput("The body could not be read to its end")
 
 /**
  * Reads a body of bounded size. The platform's own limit resets the connection, so the client would never see the 413.
  * A body of unstated length is read on a little past the limit, unkept, for the same reason.
  */
-export const readBytes = (request: HttpServerRequest.HttpServerRequest): Effect.Effect<Uint8Array, ApiError> => {
+export const readBytes = (
+  request: HttpServerRequest.HttpServerRequest,
+  maxBytes: number
+): Effect.Effect<Uint8Array, ApiError> => {
   const stated = request.headers["content-length"]
-  if (Number(stated) > maxBodyBytes) return Effect.fail(tooLarge())
+  if (Number(stated) > maxBytes) return Effect.fail(tooLarge(maxBytes))
   if (stated !== undefined) {
     return Effect.mapBoth(request.arrayBuffer, { onFailure: unreadable, onSuccess: (buffer) => new Uint8Array(buffer) })
   }
@@ -24,13 +29,13 @@ export const readBytes = (request: HttpServerRequest.HttpServerRequest): Effect.
   return Effect.gen(function* () {
     const chunks: Array<Uint8Array> = []
     const keep = (total: number, chunk: Uint8Array): number => {
-      if (total + chunk.length <= maxBodyBytes) chunks.push(chunk)
+      if (total + chunk.length <= maxBytes) chunks.push(chunk)
       return total + chunk.length
     }
-    const total = yield* Stream.runFoldWhile(request.stream, 0, (sum) => sum <= 4 * maxBodyBytes, keep).pipe(
+    const total = yield* Stream.runFoldWhile(request.stream, 0, (sum) => sum <= 4 * maxBytes, keep).pipe(
       Effect.mapError(unreadable)
     )
-    if (total > maxBodyBytes) return yield* tooLarge()
+    if (total > maxBytes) return yield* tooLarge(maxBytes)
     return joined(chunks)
   })
 }

@@ -7,10 +7,16 @@ import type { ApiError } from "./ApiError.js"
 /** It has no charset suffix, because Terraform fails the call when it has one. */
 const contentType = "application/json"
 
+/** Node sends text together with the headers, which is quicker than encoding it first, but its length must be known. */
+const textResponse = (text: string, options: HttpServerResponse.Options): HttpServerResponse.HttpServerResponse =>
+  /[^ -~]/.test(text)
+    ? HttpServerResponse.text(text, options)
+    : HttpServerResponse.raw(text, { contentLength: text.length, ...options })
+
 export const respond = (status: number, { json, headers = {} }: Rendered): HttpServerResponse.HttpServerResponse => {
   if (json === undefined) return HttpServerResponse.empty({ status, headers })
   const options = { status, headers, contentType }
-  if (!(json instanceof JsonBytes)) return HttpServerResponse.text(JSON.stringify(json), options)
+  if (!(json instanceof JsonBytes)) return textResponse(JSON.stringify(json), options)
   const chunks = json.gathered()
   return chunks.length === 1 && chunks[0] !== undefined
     ? HttpServerResponse.uint8Array(chunks[0], options)

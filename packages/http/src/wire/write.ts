@@ -41,8 +41,10 @@ const structWriter = (
     wireName: snakeCase(String(name)),
     write: writerOf(type)
   }))
+  // V8 turns an object into a slow hash table when many fields are added to it by name, but not when it has them already.
+  const blank = Object.fromEntries(fields.map(({ wireName }) => [wireName, undefined]))
   return (value, place) => {
-    const json: Record<string, unknown> = {}
+    const json: Record<string, unknown> = { ...blank }
     for (const { name, wireName, write } of fields) json[wireName] = write(value[name], place)
     return json
   }

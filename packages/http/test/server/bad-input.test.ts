@@ -40,6 +40,14 @@ describe("the limits", () => {
     expect(await outcome(send("POST", labels, full))).toBe("201")
   })
 
+  it("take only 1 MiB from a sender who has not been identified", async () => {
+    const { send } = await start()
+    for (const path of ["/login_users/accept_invitation", "/login_users/authenticate?pce_fqdn=localhost"]) {
+      expect(await outcome(send("POST", path, "{}".padEnd(mebibyte + 1)))).toBe("413 request_too_large")
+      expect(await outcome(send("POST", path, "{}".padEnd(mebibyte)))).toMatch(/^40[16] /)
+    }
+  })
+
   it("refuse JSON that nests past 32 levels, and count no bracket inside text", async () => {
     const { send } = await start()
     const nested = (depth: number) => complaint(send("POST", labels, "[".repeat(depth) + "]".repeat(depth)))
