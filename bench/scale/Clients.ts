@@ -3,6 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises"
 import type { Credentials } from "./estate.js"
 import type { Call, Server } from "./servers.js"
 
+/** Parsing every policy would take more of the machine than the server does. A match would keep the whole text alive. */
+const longSetsIn = (policy: string): Array<string> =>
+  Array.from(policy.matchAll(/"id":("\w+"),"(?:base"|addresses":\[[^\]]{4000})/g), ([, id = ""]) => JSON.parse(id))
+
 /** Agents and operators at work on one server. */
 export class Clients {
   readonly errors: Array<unknown> = []
@@ -10,6 +14,8 @@ export class Clients {
   readonly delivered = { policies: 0, bytes: 0 }
   /** The digest of the policy that each waiting agent holds. */
   readonly held = new Map<Credentials, string>()
+  /** The ids of the long address sets that each holds, for those that take changes. */
+  readonly heldSets = new Map<Credentials, ReadonlyArray<string>>()
   private readonly work = new AbortController()
   private readonly waits = new AbortController()
   private readonly running: Array<Promise<void>> = []
@@ -45,10 +51,13 @@ export class Clients {
   }
 
   async fetchPolicy(as: Credentials): Promise<void> {
+    const sets = this.heldSets.get(as)
+    const path = `/agent/v1/policy?wait=300${sets ? `&held_sets=${encodeURIComponent(JSON.stringify(sets))}` : ""}`
     const headers = { "if-none-match": this.held.get(as) ?? "" }
-    const answer = await this.server.call("/agent/v1/policy?wait=300", { as, headers, signal: this.waits.signal })
+    const answer = await this.server.call(path, { as, headers, keep: sets !== undefined, signal: this.waits.signal })
     if (answer.status === 304) return
     this.held.set(as, answer.etag?.replaceAll('"', "") ?? "")
+    if (sets !== undefined) this.heldSets.set(as, longSetsIn(answer.text))
     this.delivered.policies++
     this.delivered.bytes += answer.bytes
   }

@@ -76,6 +76,8 @@ export const load: Benchmark = async ({ workloads: size, keep, seconds }) => {
   const atStart = await server.process.ask("residentMiB")
 
   const clients = new Clients(server)
+  // One in ten is a simple agent, which takes each policy whole.
+  for (const [index, as] of waiting.entries()) if (index % 10 > 0) clients.heldSets.set(as, [])
   for (const batch of Arr.chunksOf(waiting, 50)) {
     await Promise.all(batch.map((as) => clients.fetchPolicy(as)))
     for (const as of batch) void clients.keepWaiting(as)
@@ -99,6 +101,14 @@ export const load: Benchmark = async ({ workloads: size, keep, seconds }) => {
     await sleep(began + (Math.min(seconds, round * provisionSeconds) - 2) * 1000 - performance.now())
     stall = Math.max(stall, await server.process.ask("longestStallMillis"))
     live.push(await server.process.ask("liveMiB"))
+    console.log(
+      round,
+      live.at(-1),
+      await server.process.ask("residentMiB"),
+      stall,
+      clients.delivered,
+      clients.errors.length
+    )
     await server.process.ask("watchStalls")
   }
   await clients.stopWork()

@@ -33,11 +33,11 @@ export { RadiusConfigInput } from "./external-login/radius/model.js"
 export { SamlConfigInput } from "./external-login/saml/model.js"
 
 // Agents and pairing. The Linux agent imports only types.
-export { StatusReport, WaitSeconds } from "./agents/AgentProtocol.js"
+export { HeldSets, StatusReport, WaitSeconds } from "./agents/AgentProtocol.js"
 export { AgentOrders, Heartbeat } from "./agents/heartbeat.js"
 export { isError } from "./agents/lifecycle.js"
 export { AgentId, agentLimits, Fault, FirewallRestore, OpenPort } from "./agents/model.js"
-export { HostEntry, HostIpTablesRule, HostPolicy, type SourceRule } from "./host-policy/model.js"
+export { AddressSetChange, HostEntry, HostIpTablesRule, HostPolicy, type SourceRule } from "./host-policy/model.js"
 export { orgOfActivationCode } from "./pairing/keys.js"
 export { PairingProfileInput } from "./pairing/model.js"
 export { PairingRequest } from "./pairing/pair.js"

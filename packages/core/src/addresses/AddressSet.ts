@@ -3,16 +3,33 @@ import { type Address, parseBlock, type Range } from "./address.js"
 
 /** A set of addresses, held as sorted ranges that neither overlap nor touch. */
 export class AddressSet {
+  static readonly empty = new AddressSet([])
+  static readonly everywhere = AddressSet.ofBlocks(["0.0.0.0/0", "::/0"])
+
   private constructor(readonly ranges: ReadonlyArray<Range>) {}
 
   static of(ranges: ReadonlyArray<Range>): AddressSet {
     const merged: Array<Range> = []
-    for (const { first, last } of ranges.toSorted((a, b) => (a.first < b.first ? -1 : a.first > b.first ? 1 : 0))) {
+    for (const range of ranges.toSorted((a, b) => (a.first < b.first ? -1 : a.first > b.first ? 1 : 0))) {
       const previous = merged.at(-1)
-      if (previous === undefined || first > previous.last + 1n) merged.push({ first, last })
-      else if (last > previous.last) merged[merged.length - 1] = { first: previous.first, last }
+      if (previous === undefined || range.first > previous.last + 1n) merged.push(range)
+      else if (range.last > previous.last) merged[merged.length - 1] = { first: previous.first, last: range.last }
     }
     return new AddressSet(merged)
+  }
+
+  static ofAddresses(addresses: Iterable<Address>): AddressSet {
+    return AddressSet.of(Array.from(addresses, (address) => ({ first: address, last: address })))
+  }
+
+  /** A set that has nothing to add to is given back as it is, so that what is cached by it still applies. */
+  static union(sets: Iterable<AddressSet>): AddressSet {
+    const [only = AddressSet.empty, ...others] = [...new Set(sets)].filter(({ ranges }) => ranges.length > 0)
+    if (others.length === 0) return only
+    // `flatMap` takes several times as long.
+    const all = [...only.ranges]
+    for (const { ranges } of others) for (const range of ranges) all.push(range)
+    return AddressSet.of(all)
   }
 
   /** The set of addresses and CIDR blocks that a schema has already checked. */
@@ -45,7 +62,8 @@ export class AddressSet {
         if (hole.first > first) kept.push({ first, last: hole.first - 1n })
         first = hole.last + 1n
       }
-      if (first <= range.last) kept.push({ first, last: range.last })
+      if (first === range.first) kept.push(range)
+      else if (first <= range.last) kept.push({ first, last: range.last })
     }
     return new AddressSet(kept)
   }

@@ -1,16 +1,16 @@
-import { Clock, Effect, Either, Schema } from "effect"
+import { Array as Arr, Clock, Effect, Either, Schema } from "effect"
 import { CurrentCaller } from "../access/Caller.js"
 import { type Read, Store, type Write } from "../catalog/Store.js"
 import type { Transaction } from "../catalog/Transaction.js"
 import { View } from "../catalog/View.js"
 import { type IllegalState, type Refusal, Unauthenticated } from "../errors.js"
+import { changeTo } from "../host-policy/address-sets.js"
 import { hostPolicyOf, policyDigestOf } from "../host-policy/assemble.js"
-import type { HostPolicy } from "../host-policy/model.js"
-import { prepareRules } from "../host-policy/resolve.js"
+import type { AddressSetChange, HostPolicy } from "../host-policy/model.js"
 import { admit, orgOfActivationCode } from "../pairing/keys.js"
 import { pair, PairingRequest } from "../pairing/pair.js"
 import { ServerIdentity } from "../runtime/ServerIdentity.js"
-import { defaulted, integer, many, text } from "../schema/fields.js"
+import { defaulted, integer, list, many, text } from "../schema/fields.js"
 import { parse } from "../schema/parse.js"
 import { Presence } from "../storage/Presence.js"
 import type { Managed } from "../workloads/model.js"
@@ -26,6 +26,7 @@ import {
 import { type AgentCredentials, authenticateAgent, callingWorkload, workloadOfAgent } from "./identity.js"
 import { agentLimits } from "./model.js"
 import { pulsesIn } from "./pulses.js"
+import { makeRulesQueue } from "./rules-queue.js"
 import { setAgentStatus, signal } from "./transitions.js"
 import { makeWaitingRoom } from "./waiting.js"
 
@@ -33,9 +34,13 @@ export const StatusReport = Schema.Struct({ status: Schema.Literal("suspended", 
 
 export const WaitSeconds = integer(0, agentLimits.waitSeconds)
 
+export const HeldSets = list(text(1, 128), { max: agentLimits.heldSets })
+
 const PolicyRequest = Schema.Struct({
   /** The digests of the policies that the agent has already. */
   known: many(text(0, 128), 16),
+  /** The ids of address sets that the agent has, and against which it can take changes. */
+  heldSets: defaulted(HeldSets, []),
   waitSeconds: defaulted(WaitSeconds, 0)
 })
 
@@ -43,6 +48,15 @@ const PolicyRequest = Schema.Struct({
 export interface PolicyAnswer {
   readonly digest: string
   readonly policy: HostPolicy | null
+  /** The sets that the policy's entries name and that its `addressSets` leave out. Only `heldSets` brings any. */
+  readonly changes: ReadonlyArray<AddressSetChange>
+}
+
+const answerWith = (policy: HostPolicy, held: ReadonlyArray<string>): PolicyAnswer => {
+  const [addressSets, changes] = Arr.partitionMap(policy.addressSets, (set) =>
+    Either.fromNullable(changeTo(set, held), () => set)
+  )
+  return { digest: policy.digest, policy: { ...policy, addressSets }, changes }
 }
 
 const parsePairing = parse(PairingRequest)
@@ -57,26 +71,23 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
     const store = yield* Store
     const server = yield* ServerIdentity
     const pulses = pulsesIn(yield* Presence)
-    const waitingRoom = yield* makeWaitingRoom(store)
+    const prepared = makeRulesQueue(store)
+    const waitingRoom = yield* makeWaitingRoom(store, prepared)
 
     const change = (rule: (tx: Transaction, workload: Managed) => Either.Either<Managed, IllegalState>) =>
       Effect.flatMap(CurrentCaller, (caller) =>
         store.transact(caller.homeOrg, (tx) =>
-          callingWorkload(tx.view, caller).pipe(
-            Either.flatMap((workload) => rule(tx, workload)),
-            Either.map(() => tx.view)
-          )
+          Either.flatMap(callingWorkload(tx.view, caller), (workload) => rule(tx, workload))
         )
       )
 
-    const orders = (view: View): Read<AgentOrders> =>
-      Effect.gen(function* () {
-        const caller = yield* CurrentCaller
-        const paired = callingWorkload(view, caller)
-        if (Either.isLeft(paired)) return lastOrdersFor(yield* workloadOfAgent(view, caller))
-        yield* prepareRules(view)
-        return ordersFor(view, paired.right, server, yield* Clock.currentTimeMillis)
-      })
+    const orders: Read<AgentOrders> = Effect.gen(function* () {
+      const caller = yield* CurrentCaller
+      const view = yield* prepared(caller.homeOrg)
+      const paired = callingWorkload(view, caller)
+      if (Either.isLeft(paired)) return lastOrdersFor(yield* workloadOfAgent(view, caller))
+      return ordersFor(view, paired.right, server, yield* Clock.currentTimeMillis)
+    })
 
     /** Stores the pulse of a paired agent, and gives the org as it is afterwards. */
     const hear = (beat: Heartbeat): Read<View, IllegalState> =>
@@ -96,30 +107,30 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
         const beat = yield* parseHeartbeat(input)
         const caller = yield* CurrentCaller
         const view = yield* hear(beat)
-        if (!hasNews(yield* callingWorkload(view, caller), beat, server.fqdn)) return view
-        return yield* change((tx, workload) => Either.right(takeHeartbeat(tx, workload, beat, server.fqdn)))
+        if (hasNews(yield* callingWorkload(view, caller), beat, server.fqdn)) {
+          yield* change((tx, workload) => Either.right(takeHeartbeat(tx, workload, beat, server.fqdn)))
+        }
       }).pipe(
-        Effect.catchTag("IllegalState", () =>
-          Effect.zipWith(store.latest, CurrentCaller, (head, { homeOrg }) => new View(head, homeOrg))
-        ),
-        Effect.flatMap(orders)
+        // The agent is unpaired, and its orders say so.
+        Effect.catchTag("IllegalState", () => Effect.void),
+        Effect.zipRight(orders)
       )
 
     const reportStatus = (input: typeof StatusReport.Encoded): Write<AgentOrders, Refusal> =>
       Effect.gen(function* () {
         const { status } = yield* parseStatus(input)
         yield* hear({})
-        const view = yield* change((tx, workload) =>
+        yield* change((tx, workload) =>
           status === "goodbye"
             ? Either.right(takeGoodbye(tx, workload))
             : setAgentStatus(tx, signal(tx, workload, "heartbeat", tx.now), status)
         )
-        return yield* orders(view)
+        return yield* orders
       })
 
     const policy = (input: typeof PolicyRequest.Encoded = {}): Read<PolicyAnswer, Refusal> =>
       Effect.gen(function* () {
-        const { known, waitSeconds } = yield* parsePolicyRequest(input)
+        const { known, heldSets, waitSeconds } = yield* parsePolicyRequest(input)
         const caller = yield* CurrentCaller
         const watch = {
           orgId: caller.homeOrg,
@@ -129,23 +140,20 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
               onRight: (workload) => !known.includes(policyDigestOf(view, workload, server))
             })
         }
-        const at = (snapshot: typeof store.snapshot) =>
-          snapshot.pipe(
-            Effect.map((head) => new View(head, caller.homeOrg)),
-            Effect.tap((view) => Effect.zipRight(callingWorkload(view, caller), prepareRules(view)))
-          )
+        yield* callingWorkload(new View(yield* store.snapshot, caller.homeOrg), caller)
         if (waitSeconds > 0) {
-          const waiting = Effect.flatMap(at(store.snapshot), (view) =>
-            watch.isOver(view)
-              ? Effect.void
-              : Effect.zipRight(store.unpin, waitingRoom.until(view.snapshot.head.token, watch))
+          // A wait holds no revision, which would keep a whole former policy in memory.
+          const waiting = Effect.flatMap(Effect.zipRight(store.unpin, prepared(caller.homeOrg)), (view) =>
+            watch.isOver(view) ? Effect.void : waitingRoom.until(view.snapshot.head.token, watch)
           )
           yield* Effect.timeoutOption(Effect.interruptible(waiting), waitSeconds * 1000)
+          yield* store.latest
         }
-        const view = yield* at(waitSeconds > 0 ? store.latest : store.snapshot)
+        const view = yield* prepared(caller.homeOrg)
         const workload = yield* callingWorkload(view, caller)
         const digest = policyDigestOf(view, workload, server)
-        return { digest, policy: known.includes(digest) ? null : yield* hostPolicyOf(store, view, workload, server) }
+        if (known.includes(digest)) return { digest, policy: null, changes: [] }
+        return answerWith(yield* hostPolicyOf(store, view, workload, server), heldSets)
       })
 
     return {

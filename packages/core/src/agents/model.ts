@@ -10,7 +10,8 @@ export const agentLimits = {
   openPorts: 2000,
   faults: 20,
   upgrades: 25_000,
-  waitSeconds: 300
+  waitSeconds: 300,
+  heldSets: 32
 } as const
 
 export const AgentId = partId("agent", Serial)

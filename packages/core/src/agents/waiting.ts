@@ -1,12 +1,16 @@
 import { Array as Arr, Clock, Effect, type Scope } from "effect"
 import type { Store } from "../catalog/Store.js"
-import { View } from "../catalog/View.js"
-import { prepareRules } from "../host-policy/resolve.js"
-import { paced } from "../runtime/paced.js"
+import type { View } from "../catalog/View.js"
+import { breathe } from "../runtime/breathe.js"
+import { groupBy } from "../runtime/groupBy.js"
 import type { OrgId } from "../schema/ids.js"
+import type { PreparedView } from "./rules-queue.js"
 
 /** How often a server with waiting agents looks at the store's head. Writes that come closer together share one look. */
 const pollMillis = 100
+
+/** Those who are woken are answered between batches, so that thousands of answers do not start in one instant. */
+const batchSize = 50
 
 interface Wait {
   readonly orgId: OrgId
@@ -26,7 +30,7 @@ export interface WaitingRoom {
 }
 
 /** One head query and one fiber serve all of a server's waiting agents, and nothing runs while none waits. */
-export const makeWaitingRoom = (store: Store): Effect.Effect<WaitingRoom, never, Scope.Scope> =>
+export const makeWaitingRoom = (store: Store, prepared: PreparedView): Effect.Effect<WaitingRoom, never, Scope.Scope> =>
   Effect.gen(function* () {
     const waiters = new Set<Waiter>()
     const occupied = yield* Effect.makeLatch()
@@ -34,23 +38,28 @@ export const makeWaitingRoom = (store: Store): Effect.Effect<WaitingRoom, never,
     const realTime = Clock.make()
     let isClosed = false
 
+    const test = (batch: ReadonlyArray<Waiter>, view: View): void => {
+      for (const waiter of batch) {
+        waiter.seenToken = view.snapshot.head.token
+        if (waiters.has(waiter) && waiter.isOver(view)) waiter.wake()
+      }
+    }
+
     const look = Effect.gen(function* () {
-      // One that arrives during the query may have seen a later revision than its answer.
-      const present = [...waiters]
-      const head = yield* store.latest
-      const behind = present.filter(({ seenToken }) => seenToken !== head.head.token)
-      for (const group of Object.values(Arr.groupBy(behind, ({ orgId }) => `org ${orgId}`))) {
-        const view = new View(head, group[0].orgId)
-        const testAll = paced(function* () {
-          for (const waiter of group) {
-            waiter.seenToken = head.head.token
-            if (waiters.has(waiter) && waiter.isOver(view)) waiter.wake()
-            yield
-          }
-        })
-        // Their own requests then meet the same defect and report it, while other orgs go on waiting.
-        const wakeAll = Effect.sync(() => group.forEach(({ wake }) => wake()))
-        yield* Effect.catchAllDefect(Effect.zipRight(prepareRules(view), testAll), () => wakeAll)
+      const { token } = (yield* store.latest).head
+      const behind = [...waiters].filter(({ seenToken }) => seenToken !== token)
+      for (const [orgId, group] of groupBy(behind, (waiter) => waiter.orgId)) {
+        // Each batch takes the newest revision, as other agents do. Rules that are asked for two revisions in turn
+        // would be worked out again at every turn.
+        for (const batch of Arr.chunksOf(group, batchSize)) {
+          // Their own requests then meet the same defect and report it, while other orgs go on waiting.
+          const wakeAll = Effect.sync(() => batch.forEach(({ wake }) => wake()))
+          yield* Effect.catchAllDefect(
+            Effect.map(prepared(orgId), (view) => test(batch, view)),
+            () => wakeAll
+          )
+          yield* breathe
+        }
       }
     })
 

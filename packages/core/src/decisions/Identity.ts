@@ -61,6 +61,12 @@ const selects = ({ selector, workloads }: Side, { labels, namedAs }: Traits): bo
 export const reaches = (rule: CompiledRule, consumer: LabelSet, provider: LabelSet): boolean =>
   !rule.intraScope || inSameScope(rule.scopes, consumer, provider)
 
+/** The providers of a rule that are known by address, and that a consumer with these labels may use. */
+export const remotesReached = (rule: CompiledRule, consumer: LabelSet): Array<Remote> =>
+  rule.providers.remotes.filter(
+    ({ labels }) => labels === null || (inSomeScope(rule.scopes, labels) && reaches(rule, consumer, labels))
+  )
+
 const overridden = (entry: Entry, overrides: ReadonlyArray<PortOverride>): Array<Entry> => {
   const applying = overrides.filter(
     ({ port, proto }) =>
@@ -115,13 +121,9 @@ export class Identity {
   get routes(): PortIndex<Route> {
     return (this.#routes ??= PortIndex.of(
       this.partsIn(this.indexes.consumersOfRemotes, "consumers").flatMap(({ rule, labels }) =>
-        rule.providers.remotes
-          .filter(
-            (remote) =>
-              remote.labels === null ||
-              (inSomeScope(rule.scopes, remote.labels) && reaches(rule, labels, remote.labels))
-          )
-          .flatMap((remote) => (remote.entries ?? rule.entries).map((entry) => ({ rule, remote, entry, guard: null })))
+        remotesReached(rule, labels).flatMap((remote) =>
+          (remote.entries ?? rule.entries).map((entry) => ({ rule, remote, entry, guard: null }))
+        )
       )
     ))
   }

@@ -1,36 +1,38 @@
 import { type Address, parseAddress } from "../addresses/address.js"
-import type { AddressSet } from "../addresses/AddressSet.js"
+import { AddressSet } from "../addresses/AddressSet.js"
 import type { View } from "../catalog/View.js"
 import { changedContainers } from "../containers/peers.js"
 import type { CompiledRule } from "../decisions/compile.js"
 import { Evaluator } from "../decisions/Evaluator.js"
 import type { Identity, Part } from "../decisions/Identity.js"
 import type { LabelSet } from "../decisions/selectors.js"
+import { ensure } from "../runtime/ensure.js"
 import type { Paced } from "../runtime/paced.js"
 import { serviceBindingKind } from "../virtual-services/model.js"
 import { workloadKind } from "../workloads/model.js"
-import { setOf, unionOf } from "./entries.js"
 
 /** The addresses that the workloads of one identity hold. */
 class Group {
   /** Whether each address's holder is offline. */
   private readonly members = new Map<Address, boolean>()
-  #all: AddressSet | undefined
-  #online: AddressSet | undefined
+  #sets: Record<"all" | "online", AddressSet> | undefined
 
   constructor(
     readonly identity: Identity,
     readonly number: number
   ) {}
 
-  get all(): AddressSet {
-    return (this.#all ??= setOf(this.members.keys()))
+  get sets(): Record<"all" | "online", AddressSet> {
+    if (this.#sets !== undefined) return this.#sets
+    const all = AddressSet.ofAddresses(this.members.keys())
+    const offline: Array<Address> = []
+    for (const [address, isOffline] of this.members) if (isOffline) offline.push(address)
+    return (this.#sets = { all, online: offline.length === 0 ? all : all.without(AddressSet.ofAddresses(offline)) })
   }
 
   /** An offline host's addresses are withdrawn from allow rules. Denies still match it. */
   seenBy({ action }: CompiledRule): AddressSet {
-    if (action !== "allow") return this.all
-    return (this.#online ??= setOf([...this.members].flatMap(([address, isOffline]) => (isOffline ? [] : address))))
+    return action === "allow" ? this.sets.online : this.sets.all
   }
 
   isOffline(address: Address): boolean | undefined {
@@ -41,7 +43,7 @@ class Group {
   set(address: Address, isOffline: boolean | null): void {
     if (isOffline === null) this.members.delete(address)
     else this.members.set(address, isOffline)
-    this.#all = this.#online = undefined
+    this.#sets = undefined
   }
 }
 
@@ -50,7 +52,25 @@ export interface Member {
   readonly part: Part
 }
 
-const mostSharedGroups = 64
+/** The addresses of some groups. No two groups share an address, so one that has changed can be taken out and put back. */
+class Union {
+  private parts: ReadonlySet<AddressSet> = new Set()
+  private whole = AddressSet.empty
+
+  of(parts: ReadonlySet<AddressSet>): AddressSet {
+    const gone = [...this.parts].filter((part) => !parts.has(part))
+    const come = [...parts].filter((part) => !this.parts.has(part))
+    if (gone.length >= this.parts.size / 2) this.whole = AddressSet.union(parts)
+    else if (gone.length + come.length > 0) {
+      this.whole = AddressSet.union([this.whole.without(AddressSet.union(gone)), ...come])
+    }
+    this.parts = parts
+    return this.whole
+  }
+}
+
+/** A list of groups only grows at its end, so a long one is known by its start. Two that start alike share a `Union`. */
+const keyGroups = 64
 
 export type Role = "provides" | "consumes"
 const roles: ReadonlyArray<Role> = ["provides", "consumes"]
@@ -85,12 +105,14 @@ export class Directory {
   private readonly unsettled: Array<ReadonlyArray<{ readonly address: string }>> = []
   /** The groups whose rules are all marked as changed in this generation. */
   private readonly marked = new Set<Group>()
+  /** The groups that are new, and whose sets are still to be made. */
+  private readonly unsorted: Array<Group> = []
   private readonly groups = new Map<Identity, Group>()
   private readonly seats = new Map<Address, Group>()
   private readonly sides: Record<Role, Map<CompiledRule, Array<Member>>> = { provides: new Map(), consumes: new Map() }
   private readonly changes: Record<Role, Map<CompiledRule, number>> = { provides: new Map(), consumes: new Map() }
   /** Many rules have the same groups on one side, and share their addresses for as long as no group changes. */
-  private readonly unions = new Map<string, { readonly parts: ReadonlyArray<AddressSet>; readonly whole: AddressSet }>()
+  private readonly unions = new Map<string, Union>()
   private readonly windowsRules: ReadonlyArray<CompiledRule>
   #windows: AddressSet | undefined
 
@@ -105,15 +127,9 @@ export class Directory {
 
   /** The addresses of some members, as a rule sees them. */
   addressesOf(members: ReadonlyArray<Pick<Member, "group">>, rule: CompiledRule): AddressSet {
-    const parts = members.map(({ group }) => group.seenBy(rule))
-    // A long list gains a group with most new label sets, and each outdated union would be kept.
-    if (members.length > mostSharedGroups) return unionOf(parts)
-    const key = `${rule.action === "allow"} ${members.map(({ group }) => group.number).join()}`
-    const known = this.unions.get(key)
-    if (known?.parts.every((part, index) => part === parts[index])) return known.whole
-    const whole = unionOf(parts)
-    this.unions.set(key, { parts, whole })
-    return whole
+    const numbers = members.slice(0, keyGroups).map(({ group }) => group.number)
+    const union = ensure(this.unions, `${rule.action === "allow"} ${numbers.join()}`, () => new Union())
+    return union.of(new Set(members.map(({ group }) => group.seenBy(rule))))
   }
 
   /** The generation in which one side of a rule last changed. */
@@ -123,22 +139,30 @@ export class Directory {
 
   /** The addresses of Windows workloads, which alone a Windows service applies to. */
   get windows(): AddressSet {
-    return (this.#windows ??= unionOf(
-      [...this.groups.values()].flatMap((group) => (group.identity.traits.isWindows ? group.all : []))
+    return (this.#windows ??= AddressSet.union(
+      [...this.groups.values()].flatMap((group) => (group.identity.traits.isWindows ? group.sets.all : []))
     ))
   }
 
   isAt(view: View): boolean {
-    return this.evaluator?.view.snapshot === view.snapshot && this.unsettled.length === 0
+    return this.evaluator?.view.snapshot === view.snapshot && this.unsettled.length + this.unsorted.length === 0
   }
 
   /** Several may follow at once, and they share the work. The directory ends at the view that was given last. */
   *follow(view: View): Paced<void> {
     this.aimAt(view)
-    for (let next = this.unsettled.pop(); next !== undefined; next = this.unsettled.pop()) {
-      for (const { address } of next) this.seat(parseAddress(address))
-      yield
-    }
+    while (this.settleOne() || this.sortOne()) yield
+  }
+
+  private settleOne(): boolean {
+    const next = this.unsettled.pop()
+    for (const { address } of next ?? []) this.seat(parseAddress(address))
+    return next !== undefined
+  }
+
+  /** This could be left to the first host that needs the group, but that one may need them all. */
+  private sortOne(): boolean {
+    return this.unsorted.pop()?.sets !== undefined
   }
 
   private aimAt(view: View): void {
@@ -175,10 +199,10 @@ export class Directory {
     if (known !== undefined) return known
     const group = new Group(identity, this.groups.size)
     this.groups.set(identity, group)
+    this.unsorted.push(group)
     for (const role of roles) {
       for (const part of identity[role].filter(({ isSeenByPeers }) => isSeenByPeers)) {
-        const side = this.sides[role]
-        if (side.get(part.rule)?.push({ group, part }) === undefined) side.set(part.rule, [{ group, part }])
+        ensure(this.sides[role], part.rule, () => []).push({ group, part })
       }
     }
     return group

@@ -2,9 +2,11 @@ import { Effect, Schema } from "effect"
 import type { Store } from "../catalog/Store.js"
 import type { View } from "../catalog/View.js"
 import { StorageError } from "../errors.js"
+import { ensure } from "../runtime/ensure.js"
 import type { ServerFacts } from "../runtime/ServerIdentity.js"
 import type { Managed } from "../workloads/model.js"
-import { digestOf, distinctSets } from "./entries.js"
+import { distinctSets } from "./address-sets.js"
+import { digestOf } from "./digests.js"
 import { type Essentials, essentialsOf } from "./essentials.js"
 import { type HostPolicy, HostRules } from "./model.js"
 import { currentRulesOf } from "./resolve.js"
@@ -30,14 +32,11 @@ interface Base {
 
 const bases = new WeakMap<ServerFacts, Base>()
 
-const baseOf = (server: ServerFacts): Base => {
-  let base = bases.get(server)
-  if (base === undefined) {
+const baseOf = (server: ServerFacts): Base =>
+  ensure(bases, server, () => {
     const essentials = essentialsOf(server)
-    bases.set(server, (base = { essentials, digest: digestOf(essentials), digests: new WeakMap() }))
-  }
-  return base
-}
+    return { essentials, digest: digestOf(essentials), digests: new WeakMap() }
+  })
 
 const noRules: HostRules = {
   digest: "",
@@ -54,12 +53,9 @@ const settingsKey = ({ agent, enforcementMode, visibilityLevel, logTraffic }: Ma
 const combine = (base: Base, key: string, rulesDigest: string): string => digestOf([base.digest, key, rulesDigest])
 
 const digestWith = (base: Base, workload: Managed, rules: HostRules): string => {
-  let known = base.digests.get(rules)
-  if (known === undefined) base.digests.set(rules, (known = new Map()))
   const key = settingsKey(workload)
-  let digest = known.get(key)
-  if (digest === undefined) known.set(key, (digest = combine(base, key, rules.digest)))
-  return digest
+  const known = ensure(base.digests, rules, () => new Map())
+  return ensure(known, key, () => combine(base, key, rules.digest))
 }
 
 /** The digest of what a host should enforce now. It reads no archive, and hashes nothing that a like host has had hashed. */

@@ -1,48 +1,9 @@
-import { type Address, bitsOf, formatAddress, type Range } from "../addresses/address.js"
-import { AddressSet } from "../addresses/AddressSet.js"
+import type { AddressSet } from "../addresses/AddressSet.js"
 import type { CompiledRule } from "../decisions/compile.js"
 import type { Entry } from "../decisions/ports.js"
-import { hashSecret as sha256 } from "../users/secrets.js"
+import { writeSet } from "./address-sets.js"
+import { shortDigestOf } from "./digests.js"
 import type { HostAddressSet, HostEntry, HostService, SourceRule } from "./model.js"
-
-export const digestOf = (content: unknown): string => sha256(JSON.stringify(content))
-
-export const everywhere = AddressSet.ofBlocks(["0.0.0.0/0", "::/0"])
-
-const nowhere = AddressSet.of([])
-
-export const setOf = (addresses: Iterable<Address>): AddressSet =>
-  AddressSet.of(Array.from(addresses, (address) => ({ first: address, last: address })))
-
-export const unionOf = (sets: ReadonlyArray<AddressSet>): AddressSet => {
-  const [only, ...others] = new Set(sets.filter(({ ranges }) => ranges.length > 0))
-  if (only === undefined) return nowhere
-  if (others.length === 0) return only
-  // `flatMap` takes several times as long.
-  const all = [...only.ranges]
-  for (const { ranges } of others) for (const range of ranges) all.push(range)
-  return AddressSet.of(all)
-}
-
-const formatRange = ({ first, last }: Range): string => {
-  if (first === last) return formatAddress(first)
-  const hostMask = last - first
-  const isBlock = (hostMask & (hostMask + 1n)) === 0n && (first & hostMask) === 0n
-  return isBlock
-    ? `${formatAddress(first)}/${bitsOf(first) - hostMask.toString(2).length}`
-    : `${formatAddress(first)}-${formatAddress(last)}`
-}
-
-const written = new WeakMap<AddressSet, HostAddressSet>()
-
-const writeSet = (set: AddressSet): HostAddressSet => {
-  let text = written.get(set)
-  if (text === undefined) {
-    const addresses = set.ranges.map(formatRange)
-    written.set(set, (text = { id: digestOf(addresses).slice(0, 32), addresses }))
-  }
-  return text
-}
 
 const serviceOf = ({ proto, ports, icmpType, icmpCode, windows }: Entry): HostService => ({
   proto,
@@ -95,10 +56,6 @@ export const linesOf = (rule: CompiledRule | null, openings: ReadonlyArray<Openi
         machineAuth: flags?.machineAuth ?? false,
         useWorkloadSubnets: flags?.useWorkloadSubnets ?? []
       } as const
-      return { entry, set, digest: digestOf(entry).slice(0, 32) }
+      return { entry, set, digest: shortDigestOf(entry) }
     })
 }
-
-export const distinctSets = (sets: ReadonlyArray<HostAddressSet>): Array<HostAddressSet> => [
-  ...new Map(sets.map((set) => [set.id, set])).values()
-]

@@ -1,8 +1,9 @@
 import { parseAddress } from "../addresses/address.js"
+import { AddressSet } from "../addresses/AddressSet.js"
 import { type Entry, entryOf } from "../decisions/ports.js"
 import type { ServerFacts } from "../runtime/ServerIdentity.js"
 import { protocols } from "../services/model.js"
-import { everywhere, type Line, linesOf, setOf } from "./entries.js"
+import { type Line, linesOf } from "./entries.js"
 
 /** The entries for the traffic that a host cannot work without. They mirror `isEssential`. */
 export interface Essentials {
@@ -22,12 +23,16 @@ export const essentialsOf = ({ endpoints }: ServerFacts): Essentials => {
   const servers = [...new Set(endpoints.map(({ port }) => port))]
     .sort((a, b) => a - b)
     .map((port) => ({
-      addresses: setOf(endpoints.flatMap((other) => (other.port === port ? (parseAddress(other.address) ?? []) : []))),
+      addresses: AddressSet.ofAddresses(
+        endpoints.flatMap((other) => (other.port === port ? (parseAddress(other.address) ?? []) : []))
+      ),
       entries: on(protocols.tcp, port)
     }))
   const asClient = [...on(protocols.tcp, 53), ...on(protocols.udp, 53, 67, 547), ...discovery]
   return {
-    inbound: linesOf(null, [{ addresses: everywhere, entries: [...on(protocols.udp, 68, 546), ...discovery] }]),
-    outbound: linesOf(null, [...servers, { addresses: everywhere, entries: asClient }])
+    inbound: linesOf(null, [
+      { addresses: AddressSet.everywhere, entries: [...on(protocols.udp, 68, 546), ...discovery] }
+    ]),
+    outbound: linesOf(null, [...servers, { addresses: AddressSet.everywhere, entries: asClient }])
   }
 }

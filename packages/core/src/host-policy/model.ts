@@ -47,6 +47,15 @@ export type HostEntry = typeof HostEntry.Type
 export const HostAddressSet = Schema.Struct({ id: Schema.String, addresses: Schema.Array(Schema.String) })
 export type HostAddressSet = typeof HostAddressSet.Type
 
+/** A set told as its difference from the set `base`, which the agent holds. One that is unchanged is its own base. */
+export const AddressSetChange = Schema.Struct({
+  id: Schema.String,
+  base: Schema.String,
+  removed: Schema.Array(Schema.String),
+  added: Schema.Array(Schema.String)
+})
+export type AddressSetChange = typeof AddressSetChange.Type
+
 export const HostIpTablesRule = Schema.Struct({
   rule: SourceRule,
   ipVersion: IpTablesRuleInput.fields.ipVersion,

@@ -1,17 +1,20 @@
 import { Array as Arr, Effect } from "effect"
-import type { AddressSet } from "../addresses/AddressSet.js"
+import { AddressSet } from "../addresses/AddressSet.js"
 import type { View } from "../catalog/View.js"
-import type { CompiledRule } from "../decisions/compile.js"
-import { type Identity, type Part, reaches } from "../decisions/Identity.js"
+import type { CompiledRule, Remote } from "../decisions/compile.js"
+import { type Identity, type Part, reaches, remotesReached } from "../decisions/Identity.js"
 import { type Policy, policyOf } from "../decisions/Policy.js"
 import type { Entry } from "../decisions/ports.js"
 import type { LabelSet } from "../decisions/selectors.js"
 import { isInScopes } from "../firewall-settings/scopes.js"
 import { ensure } from "../runtime/ensure.js"
+import { groupBy } from "../runtime/groupBy.js"
 import { atOnce, paced } from "../runtime/paced.js"
 import type { Workload } from "../workloads/model.js"
-import { Directory, type Role, scopeKey } from "./Directory.js"
-import { digestOf, distinctSets, everywhere, type Line, linesOf, type Opening, sourceOf, unionOf } from "./entries.js"
+import { distinctSets } from "./address-sets.js"
+import { digestOf } from "./digests.js"
+import { Directory, type Member, type Role, scopeKey } from "./Directory.js"
+import { type Line, linesOf, type Opening, sourceOf } from "./entries.js"
 import type { HostRules } from "./model.js"
 
 const precedence = ["override_deny", "allow", "deny"] as const
@@ -19,14 +22,11 @@ const precedence = ["override_deny", "allow", "deny"] as const
 /** The source cannot see the program at the other end, so it tests only the protocol and the port. */
 const asPacket = (entry: Entry): Entry => ({ ...entry, windows: null })
 
-const applyTo = ({ traits }: Identity, entries: ReadonlyArray<Entry>): ReadonlyArray<Entry> =>
-  traits.isWindows ? entries : entries.filter(({ windows }) => windows === null)
+const isForAnyHost = ({ windows }: Entry): boolean => windows === null
 
-const groupBy = <K, A>(items: Iterable<A>, keyOf: (item: A) => K): Map<K, Array<A>> => {
-  const groups = new Map<K, Array<A>>()
-  for (const item of items) if (groups.get(keyOf(item))?.push(item) === undefined) groups.set(keyOf(item), [item])
-  return groups
-}
+/** Where all of them apply, the answer is the very list that was given. */
+const applyTo = ({ traits }: Identity, entries: ReadonlyArray<Entry>): ReadonlyArray<Entry> =>
+  traits.isWindows || entries.every(isForAnyHost) ? entries : entries.filter(isForAnyHost)
 
 /** What was worked out for the far side of each rule, for as long as that side stays the same. */
 class PeerCache<A> {
@@ -41,11 +41,14 @@ class PeerCache<A> {
     const changedAt = this.directory.changedAt(rule, this.farSide)
     let known = this.byRule.get(rule)
     if (known?.changedAt !== changedAt) this.byRule.set(rule, (known = { changedAt, byScope: new Map() }))
-    const key = scopeKey(rule, labels)
-    const value = known.byScope.get(key) ?? derive()
-    known.byScope.set(key, value)
-    return value
+    return ensure(known.byScope, scopeKey(rule, labels), derive)
   }
+}
+
+/** Those whom one rule lets in, and the lines that it has given for them to providers with each list of ports. */
+interface Consumers {
+  readonly addresses: AddressSet
+  readonly lines: WeakMap<ReadonlyArray<Entry>, ReadonlyArray<Line>>
 }
 
 /** The entries that one rule gives one identity in one direction. */
@@ -85,7 +88,7 @@ const rulesIn = ({ settings, sections }: Resolved): HostRules => {
 /** Turns the rules of each identity into addresses, and does so again only for a rule whose far side has changed. */
 class Resolver {
   readonly directory: Directory
-  private readonly consumers: PeerCache<AddressSet>
+  private readonly consumers: PeerCache<Consumers>
   private readonly providers: PeerCache<ReadonlyArray<Line>>
   /** The firewall settings may test labels that no rule does, so an identity's hosts can differ in how they block. */
   private readonly resolved: Record<BlockAction, Map<Identity, Resolved>> = { drop: new Map(), reject: new Map() }
@@ -136,69 +139,66 @@ class Resolver {
     return { settings, sections, generation: -1, rules: undefined }
   }
 
-  private linesIn({ role, rule, parts }: Section, identity: Identity): ReadonlyArray<Line> {
-    const lines =
-      role === "provides"
-        ? parts.flatMap((part) =>
-            linesOf(rule, [{ addresses: this.consumersOf(part), entries: applyTo(identity, part.entries) }])
-          )
-        : [...parts.flatMap((part) => this.providersOf(part)), ...linesOf(rule, this.remotesOf(rule, identity))]
+  private linesIn({ role, parts }: Section, identity: Identity): ReadonlyArray<Line> {
+    const lines = parts.map((part) => (role === "provides" ? this.inboundOf(part, identity) : this.outboundOf(part)))
+    if (lines.length === 1 && lines[0] !== undefined) return lines[0]
     // A host that is on one side of a rule in several ways may be given the same entry by each.
-    return parts.length === 1 ? lines : [...new Map(lines.map((line) => [line.digest, line])).values()]
+    return [...new Map(lines.flat().map((line) => [line.digest, line])).values()]
   }
 
-  private consumersOf(provider: Part): AddressSet {
-    const { rule } = provider
-    const admitted = (labels: LabelSet | null): boolean => labels === null || reaches(rule, labels, provider.labels)
-    return this.consumers.get(provider, () =>
-      unionOf([
-        this.directory.addressesOf(
-          this.directory.membersOf(rule, "consumes").filter(({ part }) => admitted(part.labels)),
-          rule
-        ),
-        ...rule.consumers.remotes.flatMap(({ addresses, labels }) => (admitted(labels) ? addresses : []))
-      ])
-    )
+  private inboundOf(provider: Part, identity: Identity): ReadonlyArray<Line> {
+    const { addresses, lines } = this.consumers.get(provider, () => ({
+      addresses: this.consumersOf(provider),
+      lines: new WeakMap()
+    }))
+    const entries = applyTo(identity, provider.entries)
+    return ensure(lines, entries, () => linesOf(provider.rule, [{ addresses, entries }]))
+  }
+
+  private consumersOf({ rule, labels: provider }: Part): AddressSet {
+    const admitted = (labels: LabelSet | null): boolean => labels === null || reaches(rule, labels, provider)
+    const members = this.directory.membersOf(rule, "consumes").filter(({ part }) => admitted(part.labels))
+    return AddressSet.union([
+      this.directory.addressesOf(members, rule),
+      ...rule.consumers.remotes.flatMap(({ addresses, labels }) => (admitted(labels) ? addresses : []))
+    ])
+  }
+
+  private outboundOf(consumer: Part): ReadonlyArray<Line> {
+    const { rule, labels } = consumer
+    return this.providers.get(consumer, () => {
+      const remotes = [...new Set(remotesReached(rule, labels))]
+      return linesOf(rule, [...this.providersOf(consumer), ...remotes.flatMap((remote) => this.waysTo(remote, rule))])
+    })
   }
 
   /** Providers differ in their ports, through virtual services and Windows entries, so each list of ports is an entry. */
-  private providersOf(consumer: Part): ReadonlyArray<Line> {
-    const { rule } = consumer
-    return this.providers.get(consumer, () => {
-      const offers = this.directory
-        .membersOf(rule, "provides")
-        .filter(({ part }) => reaches(rule, consumer.labels, part.labels))
-        .map(({ group, part }) => ({ group, entries: applyTo(group.identity, part.entries).map(asPacket) }))
-      // The order must not depend on which provider was seen first, or two servers would disagree on the digest.
-      const openings = Object.entries(Arr.groupBy(offers, ({ entries }) => JSON.stringify(entries)))
-        .toSorted(([a], [b]) => (a < b ? -1 : 1))
-        .map(([, same]) => ({
-          addresses: this.directory.addressesOf(same, rule),
-          entries: same[0].entries
-        }))
-      return linesOf(rule, openings)
-    })
+  private providersOf({ rule, labels }: Part): Array<Opening> {
+    const members = this.directory.membersOf(rule, "provides").filter(({ part }) => reaches(rule, labels, part.labels))
+    const entriesOf = ({ group, part }: Member): ReadonlyArray<Entry> => applyTo(group.identity, part.entries)
+    const texts = new Map<ReadonlyArray<Entry>, string>()
+    const textOf = (entries: ReadonlyArray<Entry>): string =>
+      ensure(texts, entries, () => JSON.stringify(entries.map(asPacket)))
+    // The order must not depend on which provider was seen first, or two servers would disagree on the digest.
+    return [...groupBy(members, (member) => textOf(entriesOf(member)))]
+      .toSorted(([a], [b]) => (a < b ? -1 : 1))
+      .map(([, same]) => ({
+        addresses: this.directory.addressesOf(same, rule),
+        entries: entriesOf(same[0]).map(asPacket)
+      }))
   }
 
-  private remotesOf(rule: CompiledRule, identity: Identity): Array<Opening> {
-    if (rule.providers.remotes.length === 0) return []
-    const routes = identity.routes.all.filter((route) => route.rule === rule)
-    return [...groupBy(routes, ({ remote }) => remote)].flatMap(([remote, toRemote]) => {
-      const fqdns = remote.fqdns.map(({ pattern }) => pattern)
-      const opening = (addresses: AddressSet, named: AddressSet, entries: ReadonlyArray<Entry>): Array<Opening> => [
-        { addresses, entries },
-        ...(fqdns.length > 0 ? [{ addresses: named, fqdns, entries }] : [])
-      ]
-      const entries = [...new Set(toRemote.map(({ entry }) => entry))]
-      const [anywhere, onWindows] = Arr.partition(entries, ({ windows }) => windows !== null)
-      const plain = opening(remote.addresses, everywhere, anywhere)
-      if (onWindows.length === 0) return plain
-      const { windows } = this.directory
-      return [
-        ...plain,
-        ...opening(windows.without(windows.without(remote.addresses)), windows, onWindows.map(asPacket))
-      ]
-    })
+  private waysTo(remote: Remote, rule: CompiledRule): Array<Opening> {
+    const fqdns = remote.fqdns.map(({ pattern }) => pattern)
+    const opening = (addresses: AddressSet, named: AddressSet, entries: ReadonlyArray<Entry>): Array<Opening> => [
+      { addresses, entries },
+      ...(fqdns.length > 0 ? [{ addresses: named, fqdns, entries }] : [])
+    ]
+    const [onWindows, anywhere] = Arr.partition(remote.entries ?? rule.entries, isForAnyHost)
+    const plain = opening(remote.addresses, AddressSet.everywhere, anywhere)
+    if (onWindows.length === 0) return plain
+    const { windows } = this.directory
+    return [...plain, ...opening(windows.without(windows.without(remote.addresses)), windows, onWindows.map(asPacket))]
   }
 }
 

@@ -2,6 +2,7 @@ import type { PolicyAnswer } from "@firebreak/core"
 import {
   AgentOrders,
   Heartbeat,
+  HeldSets,
   orgOfActivationCode,
   PairingRequest,
   StatusReport,
@@ -14,18 +15,19 @@ import { query } from "../operations/query.js"
 import { respond } from "../server/respond.js"
 import { RefShape } from "../wire/forms.js"
 import { authenticate } from "./credentials.js"
-import { HostPolicyRecord, writePolicy } from "./policy.js"
+import { PolicyAnswerRecord, writePolicy } from "./policy.js"
 
 const pairing = body(PairingRequest)
 
 const paired = { atRoot: true, authenticate } as const
 
 const policyReply: Reply<PolicyAnswer> = {
-  ...json(HostPolicyRecord),
+  ...json(PolicyAnswerRecord),
   otherStatuses: { 304: { description: "The policy is one that If-None-Match names" } },
-  render: ({ digest, policy }, place) => {
+  render: ({ digest, policy, changes }, place) => {
     const headers = { etag: `"${digest}"`, "cache-control": "no-store" }
-    return policy === null ? respond(304, { json: undefined, headers }) : { json: writePolicy(policy, place), headers }
+    if (policy === null) return respond(304, { json: undefined, headers })
+    return { json: writePolicy(policy, changes, place), headers }
   }
 }
 
@@ -63,7 +65,9 @@ export const agentProtocolApi = {
     method: "GET",
     path: "/agent/v1/policy",
     summary: "Get the host's policy. With If-None-Match it answers 304 if that has not changed within `wait` seconds",
-    query: query(Schema.Struct({ waitSeconds: Schema.optional(WaitSeconds) }), { waitSeconds: "wait" }),
+    query: query(Schema.Struct({ waitSeconds: Schema.optional(WaitSeconds), heldSets: Schema.optional(HeldSets) }), {
+      waitSeconds: "wait"
+    }),
     reply: policyReply,
     spellings: { known: "If-None-Match" }
   }),

@@ -1,4 +1,5 @@
-import { HostEntry, HostIpTablesRule, HostPolicy, type SourceRule } from "@firebreak/core/internal"
+import type { PolicyAnswer } from "@firebreak/core"
+import { AddressSetChange, HostEntry, HostIpTablesRule, HostPolicy, type SourceRule } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { RefShape, written } from "../wire/forms.js"
 import { hrefOf, type Place } from "../wire/hrefs.js"
@@ -18,9 +19,14 @@ export const HostPolicyRecord = Schema.Struct({
   ipTablesRules: Schema.Array(Schema.Struct({ ...HostIpTablesRule.fields, rule: RuleRef }))
 })
 
+export const PolicyAnswerRecord = Schema.Struct({
+  ...HostPolicyRecord.fields,
+  addressSetChanges: Schema.optional(Schema.Array(AddressSetChange))
+})
+
 type AddressSet = HostPolicy["addressSets"][number]
 
-const writeEntries = writerOf(HostPolicyRecord.omit("addressSets").ast)
+const writeEntries = writerOf(PolicyAnswerRecord.omit("addressSets").ast)
 const encodedSets = new WeakMap<AddressSet, JsonBytes>()
 
 const encodeSet = (set: AddressSet): JsonBytes => {
@@ -30,5 +36,9 @@ const encodeSet = (set: AddressSet): JsonBytes => {
 }
 
 /** A set of addresses can take a megabyte and go to thousands of agents at once, so all are sent one copy of it. */
-export const writePolicy = (policy: HostPolicy, place: Place): JsonBytes =>
-  JsonBytes.withField(writeEntries(policy, place), "address_sets", JsonBytes.list(policy.addressSets.map(encodeSet)))
+export const writePolicy = (policy: HostPolicy, changes: PolicyAnswer["changes"], place: Place): JsonBytes =>
+  JsonBytes.withField(
+    writeEntries(changes.length === 0 ? policy : { ...policy, addressSetChanges: changes }, place),
+    "address_sets",
+    JsonBytes.list(policy.addressSets.map(encodeSet))
+  )

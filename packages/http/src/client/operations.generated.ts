@@ -653,7 +653,7 @@ export interface ApiOperations {
     /** Report what has changed on the host, and learn the digest of its policy */
     heartbeat: { body?: AgentProtocolHeartbeatBody; reply: AgentProtocolHeartbeatReply }
     /** Get the host's policy. With If-None-Match it answers 304 if that has not changed within `wait` seconds */
-    policy: { query?: { wait?: number }; reply: WorkloadsListReplyStagedPolicy }
+    policy: { query?: { wait?: number; held_sets?: string }; reply: AgentProtocolPolicyReply }
     /** Report that the agent is suspended, active again or shutting down */
     status: { body: { status: "suspended" | "active" | "goodbye" }; reply: AgentProtocolHeartbeatReply }
   }
@@ -3264,6 +3264,27 @@ type AgentProtocolHeartbeatReply = {
   rapid_flows_until: string | null
   firewall_restore: "saved" | "default" | "disable" | null
   ports_left_open: ReadonlyArray<number> | null
+}
+
+type AgentProtocolPolicyReplyAddressSetChanges = {
+  id: string
+  base: string
+  removed: ReadonlyArray<string>
+  added: ReadonlyArray<string>
+}
+
+type AgentProtocolPolicyReply = {
+  suspended: boolean
+  enforcement_mode: "idle" | "visibility_only" | "selective" | "full"
+  visibility_level: WorkloadsListQueryVisibilityLevel
+  log_traffic: boolean
+  digest: string
+  blocked_connection_action: "drop" | "reject"
+  inbound: ReadonlyArray<WorkloadsListReplyStagedPolicyInbound>
+  outbound: ReadonlyArray<WorkloadsListReplyStagedPolicyInbound>
+  address_sets: ReadonlyArray<{ id: string; addresses: ReadonlyArray<string> }>
+  ip_tables_rules: ReadonlyArray<WorkloadsListReplyStagedPolicyIpTablesRules>
+  address_set_changes?: ReadonlyArray<AgentProtocolPolicyReplyAddressSetChanges>
 }
 
 type VensListQueryActivationType =

@@ -106,6 +106,36 @@ describe("GET /agent/v1/policy", () => {
     expect((await answer).status).toBe(304)
   })
 
+  it("sends an agent only what has changed in the long sets that it holds", async () => {
+    const { api, db, labels, provision } = await start()
+    const scattered = (n) => `172.16.${n >> 7}.${2 * (n & 127)}`
+    const crowd = (from, count) => ({
+      labels: [labels.web],
+      hostname: `crowd ${from}`,
+      interfaces: Array.from({ length: count }, (_, n) => ({ name: `eth${n}`, address: scattered(from + n) }))
+    })
+    for (let from = 0; from < 3000; from += 250) await api.create(`${org}/workloads`, crowd(from, 250))
+    await provision()
+    const setOf = ({ inbound }) => inbound.at(-1).address_set
+    const first = await db.read("/policy")
+    expect(first).not.toHaveProperty("address_set_changes")
+    const holding = (...ids) => db.read(`/policy?held_sets=${JSON.stringify(ids)}`)
+    const base = setOf(first)
+    expect((await holding(base)).address_set_changes).toEqual([{ id: base, base, removed: [], added: [] }])
+
+    await api.create(`${org}/workloads`, { ...crowd(0, 0), interfaces: [{ name: "eth0", address: "172.16.3.1" }] })
+    const [whole, changed] = [await db.read("/policy"), await holding("unknown", base)]
+    expect(changed).toEqual({
+      ...whole,
+      address_sets: whole.address_sets.filter(({ id }) => id !== setOf(whole)),
+      address_set_changes: [
+        { id: setOf(whole), base, removed: ["172.16.3.0", "172.16.3.2"], added: ["172.16.3.0-172.16.3.2"] }
+      ]
+    })
+    expect(await holding("unknown")).toEqual(whole)
+    expect((await db.send("GET", `/policy?held_sets=${JSON.stringify(Array(33).fill(base))}`)).status).toBe(406)
+  })
+
   it("refuses a wait that is out of bounds", async () => {
     const { db } = await start()
     for (const wait of ["-1", "301", "soon", "1.5"]) {
