@@ -10,8 +10,9 @@ import { breathe } from "../runtime/breathe.js"
 import { Count, integer, Name, patchOf, Timestamp } from "../schema/fields.js"
 import { type OrgId, partId, Uuid } from "../schema/ids.js"
 import { parse } from "../schema/parse.js"
-import { EventLog, type EventSelection } from "../storage/EventLog.js"
+import { EventLog, type EventSelection, type StoredEvent } from "../storage/EventLog.js"
 import { authorKey, changeOf, severities } from "./model.js"
+import { followInterval, readPage } from "./pages.js"
 import {
   EventSettings,
   eventSettingsId,
@@ -49,12 +50,6 @@ const parseSettings = parse(EventSettings)
 const parsePatch = parse(patchOf(EventSettings))
 const isEventId = Schema.is(EventId)
 
-/** Events are read this many at a time, since the event of one bulk call can take a megabyte. */
-export const eventPage = 200
-
-/** How soon a follower sees another server's events. It sees this server's at once. */
-export const followInterval = "1 second"
-
 /** The first events that a query finds, and the others in batches if there are any. */
 export interface EventScan extends Page<ShownEvent> {
   readonly more: Stream.Stream<ReadonlyArray<ShownEvent>, StorageError> | undefined
@@ -64,6 +59,11 @@ export interface EventScan extends Page<ShownEvent> {
 interface Bookmark {
   readonly position: number
   readonly left: number
+}
+
+const bookmarkAfter = (page: ReadonlyArray<StoredEvent>, wanted: number): Option.Option<Bookmark> => {
+  const last = page.length < wanted ? page.at(-1) : undefined
+  return Option.fromNullable(last && { position: last.position, left: wanted - page.length })
 }
 
 /** The audit trail. */
@@ -94,25 +94,22 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
           ...(from && { fromMillis: Math.max(kept.fromMillis, Date.parse(from)) }),
           ...(to && { toMillis: Date.parse(to) })
         }
-        const pageAt = ({ position, left }: Bookmark) => {
-          const page = { order: "newest_first", limit: Math.min(eventPage, left) } as const
-          return Effect.map(log.read({ ...selection, beforePosition: position }, page), (stored) => {
-            const last = stored.length === eventPage && left > eventPage ? stored.at(-1) : undefined
-            const next = Option.fromNullable(last && { position: last.position, left: left - eventPage })
-            return [stored.map((event) => showEvent(view, event)), next] as const
-          })
-        }
-        const [items, next] = yield* pageAt({ position: Number.MAX_SAFE_INTEGER, left: limit })
+        const shown = (page: ReadonlyArray<StoredEvent>) => page.map((stored) => showEvent(view, stored))
+        const first = yield* readPage(log, selection, "newest_first", limit)
         // The count leaves out what was committed after the first page was read, as the later pages do.
-        const newest = items[0] && { beforePosition: items[0].position + 1 }
-        const isWhole = items.length < Math.min(eventPage, limit)
-        const matched = isWhole ? items.length : yield* log.count({ ...selection, ...newest })
+        const newest = first[0] && { beforePosition: first[0].position + 1 }
+        const matched = newest === undefined && limit > 0 ? 0 : yield* log.count({ ...selection, ...newest })
+        const pageAt = ({ position, left }: Bookmark) =>
+          breathe.pipe(
+            Effect.zipRight(readPage(log, { ...selection, beforePosition: position }, "newest_first", left)),
+            Effect.map((page) => [shown(page), bookmarkAfter(page, left)] as const)
+          )
         const isFiltered = Boolean(type ?? severity ?? status ?? author ?? from ?? to)
-        const more = Option.map(next, (start) =>
-          Stream.paginateEffect(start, (at) => Effect.zipRight(breathe, pageAt(at)))
+        const more = Option.map(bookmarkAfter(first, Math.min(limit, matched)), (at) =>
+          Stream.paginateEffect(at, pageAt)
         )
         return {
-          items,
+          items: shown(first),
           matched,
           total: isFiltered ? yield* log.count(kept) : matched,
           more: Option.getOrUndefined(more)
@@ -122,7 +119,7 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
     /** Newest first. */
     const list = (orgId: OrgId, query?: EventQuery): Read<Page<ShownEvent>, InvalidInput> =>
       Effect.flatMap(scan(orgId, query), ({ more = Stream.empty, ...page }) =>
-        Effect.map(Stream.runCollect(more), (rest) => ({ ...page, items: page.items.concat(...rest) }))
+        Effect.map(Stream.runCollect(more), (rest) => ({ ...page, items: [page.items, ...rest].flat() }))
       )
 
     const get = (orgId: OrgId, id: string): Read<ShownEvent> =>
@@ -139,7 +136,7 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
         const deadlineMillis = (yield* Clock.currentTimeMillis) + 1000 * waitSeconds
         while (true) {
           const { view, kept } = yield* withOneRevision(open(orgId))
-          const page = yield* log.read({ ...kept, afterPosition }, { order: "oldest_first", limit: eventPage })
+          const page = yield* readPage(log, { ...kept, afterPosition }, "oldest_first")
           if (page.length > 0 || (yield* Clock.currentTimeMillis) >= deadlineMillis) {
             return page.map((stored) => showEvent(view, stored))
           }

@@ -5,32 +5,53 @@ import { alternativesOf } from "../wire/forms.js"
 import { hrefOf, type Place } from "../wire/hrefs.js"
 import { snakeCase } from "../wire/names.js"
 
-type Shapes = ReadonlyArray<SchemaAST.AST>
-
-const fieldOf = (shapes: Shapes, name: string): Shapes =>
-  shapes
-    .flatMap((shape) => (shape._tag === "TypeLiteral" ? shape.propertySignatures : []))
-    .flatMap((field) => (field.name === name ? alternativesOf(field.type) : []))
-
 /**
- * Puts a stored value in the wire's terms: snake case, and references for ids. The schema serves only to find the ids,
- * because an event outlives the release that wrote it and may hold fields that no schema knows.
+ * Puts stored values in the wire's terms: snake case, and references for ids. The schemas serve only to find the ids,
+ * because an event outlives the release that wrote it and may hold fields that no schema knows. What they say is worked
+ * out once, since the event of a bulk call has a thousand records of one shape.
  */
-export const onWire = (value: unknown, shapes: Shapes, place: Place): unknown => {
-  if (Array.isArray(value)) {
-    const items = shapes.flatMap((shape) => (shape._tag === "TupleType" ? shape.rest : []))
-    const itemShapes = items.flatMap(({ type }) => alternativesOf(type))
-    return value.map((item) => onWire(item, itemShapes, place))
+export class Translator {
+  private readonly fields = new Map<string, readonly [wireName: string, Translator]>()
+  private readonly idKind: string | undefined
+  private ofItems: Translator | undefined
+
+  constructor(private readonly shapes: ReadonlyArray<SchemaAST.AST> = []) {
+    this.idKind = shapes.map(kindOfId).find(Predicate.isString)
   }
-  if (Predicate.isRecord(value)) {
-    return Object.fromEntries(
-      Object.entries(value).map(([name, field]) => [snakeCase(name), onWire(field, fieldOf(shapes, name), place)])
-    )
+
+  field(name: string): readonly [wireName: string, Translator] {
+    let known = this.fields.get(name)
+    if (known === undefined) {
+      const shapes = this.shapes
+        .flatMap((shape) => (shape._tag === "TypeLiteral" ? shape.propertySignatures : []))
+        .flatMap((field) => (field.name === name ? alternativesOf(field.type) : []))
+      this.fields.set(name, (known = [snakeCase(name), new Translator(shapes)]))
+    }
+    return known
   }
-  if (!Predicate.isString(value) && !Predicate.isNumber(value)) return value
-  const isLiteral = shapes.some((shape) => shape._tag === "Literal" && shape.literal === value)
-  const kind = isLiteral ? undefined : shapes.map(kindOfId).find(Predicate.isString)
-  return kind === undefined ? value : { href: hrefOf(place, { kind, id: value }) }
+
+  write(value: unknown, place: Place): unknown {
+    if (Array.isArray(value)) return value.map((item) => this.items().write(item, place))
+    if (Predicate.isRecord(value)) {
+      return Object.fromEntries(
+        Object.entries(value).map(([name, part]) => {
+          const [wireName, translator] = this.field(name)
+          return [wireName, translator.write(part, place)]
+        })
+      )
+    }
+    if (this.idKind === undefined || !(Predicate.isString(value) || Predicate.isNumber(value))) return value
+    const isLiteral = this.shapes.some((shape) => shape._tag === "Literal" && shape.literal === value)
+    return isLiteral ? value : { href: hrefOf(place, { kind: this.idKind, id: value }) }
+  }
+
+  private items(): Translator {
+    return (this.ofItems ??= new Translator(
+      this.shapes
+        .flatMap((shape) => (shape._tag === "TupleType" ? shape.rest : []))
+        .flatMap(({ type }) => alternativesOf(type))
+    ))
+  }
 }
 
 const missingFrom = (others: ReadonlyArray<unknown>, items: ReadonlyArray<unknown>): Array<unknown> => {
@@ -65,9 +86,11 @@ export const changeWriter = ({ orgId, labels }: ShownEvent): ((change: ResourceC
   const labelsById = new Map<unknown, object>(
     labels.map(({ id, key, value }) => [id, { href: hrefOf(place, { kind: "label", id }), key, value }])
   )
+  const translators = new Map<string, Translator>()
   return (change) => {
-    const shapes = alternativesOf(auditedShape(change.kind))
-    const write = (name: string, value: unknown): unknown => onWire(value, fieldOf(shapes, name), place)
+    const record = translators.get(change.kind) ?? new Translator(alternativesOf(auditedShape(change.kind)))
+    translators.set(change.kind, record)
+    const write = (name: string, value: unknown): unknown => record.field(name)[1].write(value, place)
     const summary = Object.entries(change.summary).map(([name, value]) => [
       name,
       name === "labels" && Array.isArray(value) && value.every((id) => labelsById.has(id))
@@ -76,7 +99,8 @@ export const changeWriter = ({ orgId, labels }: ShownEvent): ((change: ResourceC
     ])
     const fields = Object.entries(change.fields)
       .map(
-        ([name, { before, after }]) => [snakeCase(name), difference(write(name, before), write(name, after))] as const
+        ([name, { before, after }]) =>
+          [record.field(name)[0], difference(write(name, before), write(name, after))] as const
       )
       .filter(([, shown]) => Object.keys(shown).length > 0)
     const resource = { href: hrefOfChange(change, place), ...Object.fromEntries(summary) }

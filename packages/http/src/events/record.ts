@@ -2,7 +2,7 @@ import type { ShownEvent } from "@firebreak/core"
 import { Schema } from "effect"
 import { HrefText, written } from "../wire/forms.js"
 import { hrefOf, type Place } from "../wire/hrefs.js"
-import { changeWriter, onWire } from "./changes.js"
+import { changeWriter, Translator } from "./changes.js"
 
 const Creator = Schema.Struct({ href: HrefText, username: Schema.String, hostname: Schema.String, name: Schema.String })
 
@@ -75,7 +75,7 @@ export const wireEvent = (event: ShownEvent, fqdn: string): WireEvent => {
     notifications: event.notifications.map(({ type, info }, index) => ({
       uuid: partId(id, 1 + changes.length + index),
       notification_type: type,
-      info: onWire(info, [], place)
+      info: new Translator().write(info, place)
     }))
   }
 }

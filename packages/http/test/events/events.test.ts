@@ -148,6 +148,20 @@ describe("reading events", () => {
     expect((await api.engine.events.list(firstOrg)).items).toHaveLength(451)
   })
 
+  it("reads large events a few at a time, and leaves none out", async () => {
+    const api = await startApi()
+    const names = Array.from({ length: 20 }, (_, index) => `large ${index}`)
+    for (const name of names)
+      await api.engine.ruleSets.create(firstOrg, { name, description: "x".repeat(60_000), scopes: [[]] })
+    const listed = await api.read(`${events}?event_type=rule_set.create&max_results=19`)
+    expect(listed.map((event) => event.resource_changes[0].resource.rule_set.name)).toEqual(names.slice(1).reverse())
+
+    const first = await api.engine.events.next(firstOrg)
+    expect(first.length).toBeLessThan(names.length)
+    const [following] = await api.engine.events.next(firstOrg, { after: first.at(-1).position })
+    expect(following.position).toBe(first.at(-1).position + 1)
+  })
+
   it("lets a follower resume where it stopped, and wakes it for a new event", async () => {
     const api = await startApi()
     const [first] = await api.engine.events.next(firstOrg)
@@ -207,7 +221,8 @@ describe("syslog destinations", () => {
       [destination({}, { type: "local_syslog" }), "remote_syslog must be left out"],
       [destination({ protocol: 17, tls_enabled: true }), "remote_syslog.tls_enabled needs protocol 6"],
       [destination({ port: 65_536 }), "remote_syslog.port must be an integer from 0 to 65535"],
-      [destination({ address: "a b" }), "remote_syslog.address must be a host name or an IP address"],
+      [destination({ address: "a b" }), "remote_syslog.address must be a hostname or an IP address"],
+      [destination({ address: "192.0.2.256" }), "remote_syslog.address must be a hostname or an IP address"],
       [destination({ tls_ca_bundle: "nonsense" }), "PEM certificates"],
       [destination({}, { node_status_logger: undefined }), "node_status_logger is required"]
     ]) {

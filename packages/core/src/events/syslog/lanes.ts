@@ -1,4 +1,4 @@
-import { Cause, Effect, Iterable, Metric, Schedule, type Scope } from "effect"
+import { Cause, Effect, Either, Iterable, Metric, Schedule, type Scope } from "effect"
 import { Store } from "../../catalog/Store.js"
 import { View } from "../../catalog/View.js"
 import { LeaseLost } from "../../errors.js"
@@ -9,7 +9,7 @@ import type { OrgId } from "../../schema/ids.js"
 import { EventLog } from "../../storage/EventLog.js"
 import { Leases } from "../../storage/Leases.js"
 import type { Presence } from "../../storage/Presence.js"
-import { eventPage, followInterval } from "../Events.js"
+import { followInterval, readPage } from "../pages.js"
 import { eventSettingsOf } from "../settings.js"
 import { showEvent } from "../shown.js"
 import { openLink } from "./link.js"
@@ -70,7 +70,7 @@ const persist = <E, R>(
     let failures = 0
     while (true) {
       const outcome = yield* Effect.either(Effect.scoped(round))
-      if (outcome._tag === "Right") {
+      if (Either.isRight(outcome)) {
         failures = 0
         if (outcome.right) yield* note(null)
       } else if (outcome.left instanceof Undelivered) {
@@ -105,11 +105,12 @@ const eventRounds = (route: Route) =>
     let drainedAt: string | undefined
 
     const pageAfter = (position: number | null) =>
-      log.read(
+      readPage(
+        log,
         position === null
           ? { orgId, fromMillis: Date.parse(destination.createdAt) }
           : { orgId, afterPosition: position },
-        { order: "oldest_first", limit: eventPage }
+        "oldest_first"
       )
 
     const round = Effect.gen(function* () {
@@ -135,7 +136,7 @@ const eventRounds = (route: Route) =>
           )
         }
         position = page.at(-1)?.position ?? position
-        page = page.length === eventPage && pages < pagesPerRound ? yield* pageAfter(position) : []
+        page = pages < pagesPerRound ? yield* Effect.zipRight(breathe, pageAfter(position)) : []
       }
       if (link !== undefined) yield* link.confirm
       yield* storePosition(destination, position)
