@@ -1,16 +1,9 @@
-import { sourceFinder } from "@firebreak/core/internal"
-import { Either, Option } from "effect"
-import { type Flag, optional, wholeNumber } from "../command/Flag.js"
+import { type Flag, networks, optional, wholeNumber } from "../command/Flag.js"
 
 const trustedProxies: Flag<ReadonlyArray<string>> = {
+  ...networks,
   help: "Proxies whose X-Forwarded-For is believed (default: none)",
-  fallback: [],
-  placeholder: "CIDRS",
-  expected: "IP addresses or CIDR blocks with commas between them, such as 10.0.0.0/8,fd00::/8",
-  parse: (value) => {
-    const given = value.split(",").map((block) => block.trim())
-    return Option.as(Either.getRight(sourceFinder(given)), given)
-  }
+  fallback: []
 }
 
 /** Their values are the `HttpOptions` of the same names. */

@@ -1,11 +1,9 @@
-import { nativeScrypt } from "@firebreak/connectors"
-import { engineLayer, onBehalfOf, OrgId, Orgs, systemCaller } from "@firebreak/core"
-import { sqlStorage } from "@firebreak/storage-sql"
-import { Console, Effect, Layer } from "effect"
+import { OrgId, Orgs } from "@firebreak/core"
+import { Console, Effect } from "effect"
 import { type Command, defineCommand } from "../command/Command.js"
 import { optional, text, wholeNumber, withDefault } from "../command/Flag.js"
+import { asHost } from "../database/asHost.js"
 import { databaseFlags, describe, locate } from "../database/Location.js"
-import { openDatabase } from "../database/open.js"
 import { blame, showCredentials } from "../orgs/owner.js"
 
 export const resetOwnerCommand: Command = defineCommand({
@@ -18,11 +16,10 @@ export const resetOwnerCommand: Command = defineCommand({
   flags: {
     ...databaseFlags,
     org: withDefault(wholeNumber("ID", 1), 1, "The org"),
-    owner: optional(text("E-MAIL"), "The user (default: the org's oldest local owner)")
+    owner: optional(text("EMAIL"), "The user (default: the org's oldest local owner)")
   },
-  run: (flags) => {
-    const storage = Layer.provide(sqlStorage({ migrate: true }), openDatabase(flags, { create: false }))
-    return Effect.gen(function* () {
+  run: (flags) =>
+    Effect.gen(function* () {
       const credentials = yield* (yield* Orgs).resetOwner(OrgId.make(flags.org), { username: flags.owner ?? undefined })
       yield* Console.log(`Reset an owner of org ${flags.org} on ${describe(locate(flags))}.`)
       yield* Console.log(`Keep these, as they are shown only once:\n\n${showCredentials(credentials)}`)
@@ -30,8 +27,6 @@ export const resetOwnerCommand: Command = defineCommand({
       // A signal between the commit and the printing would lose the credentials.
       Effect.uninterruptible,
       Effect.catchTag("InvalidInput", blame({ username: "--owner" })),
-      onBehalfOf(systemCaller),
-      Effect.provide(Layer.provideMerge(engineLayer, Layer.merge(storage, nativeScrypt)))
+      asHost(flags)
     )
-  }
 })

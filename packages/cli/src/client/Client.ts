@@ -52,6 +52,13 @@ const read = <A>(
     return yield* new Failure({ message: `The server answered ${response.status}. ${reason}${advice}` })
   })
 
+const unreachable = (server: string, cause: unknown): Failure => {
+  const { message } = cannot(`reach ${server}`)(cause)
+  const isUntrusted = /self.signed|unable to (get|verify)/.test(message)
+  const advice = isUntrusted ? ". Give the certificate to trust with --ca, or the server's --data-dir" : ""
+  return new Failure({ message: message + advice })
+}
+
 export const connect = (
   flags: Values<typeof clientFlags>,
   environment: Environment
@@ -79,7 +86,7 @@ export const connect = (
         HttpClientRequest.prependUrl(`${server}/api/v2/orgs/${flags.org}`),
         HttpClientRequest.basicAuth(key, secret),
         http.execute,
-        Effect.mapError((error) => cannot(`reach ${server}`)(error.cause)),
+        Effect.mapError(({ cause }) => unreachable(server, cause)),
         Effect.flatMap((response) => read(response, schema))
       )
 

@@ -5,6 +5,8 @@ import { getSystemErrorMap } from "node:util"
 export class Failure extends Data.TaggedError("Failure")<{ readonly message: string }> {}
 
 const reasonOf = (cause: unknown): string => {
+  // A name with several addresses fails with one error for each, and no message of its own.
+  if (cause instanceof AggregateError) return [...new Set(cause.errors.map(reasonOf))].join(", ")
   const errno = Predicate.hasProperty(cause, "errno") ? Number(cause.errno) : 0
   return getSystemErrorMap().get(errno)?.[1] ?? (cause instanceof Error ? cause.message : String(cause))
 }

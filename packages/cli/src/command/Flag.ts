@@ -1,4 +1,5 @@
-import { Option } from "effect"
+import { IpBlock } from "@firebreak/core/internal"
+import { Option, Schema } from "effect"
 
 /** How the text of a flag becomes a value. */
 export interface Syntax<A> {
@@ -43,6 +44,16 @@ export const origin: Syntax<URL> = {
     Option.filter(
       Option.liftThrowable(() => new URL(value))(),
       (url) => /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`
+    )
+}
+
+export const networks: Syntax<ReadonlyArray<string>> = {
+  placeholder: "CIDRS",
+  expected: "IP addresses or CIDR blocks with commas between them, such as 10.0.0.0/8,fd00::/8",
+  parse: (value) =>
+    Option.liftPredicate(
+      value.split(",").map((block) => block.trim()),
+      (blocks) => blocks.every(Schema.is(IpBlock))
     )
 }
 

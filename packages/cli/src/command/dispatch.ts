@@ -25,13 +25,12 @@ export const dispatch = (
   args: ReadonlyArray<string>,
   environment: Environment
 ): Outcome => {
+  const words = args[0] === "help" ? [...args.slice(1), "--help"] : args
   for (const { name, run } of commands) {
-    const words = name.split(" ")
-    if (words.every((word, index) => args[index] === word)) {
-      return run(args.slice(words.length), environment)
-    }
+    const wanted = name.split(" ")
+    if (wanted.every((word, index) => words[index] === word)) return run(words.slice(wanted.length), environment)
   }
   if (args[0] === "--version") return Console.log(version())
-  if (["help", "--help", "-h"].includes(args.at(-1) ?? "help")) return Console.log(overview(commands))
+  if (["help", "--help", "-h"].includes(words.at(-1) ?? "help")) return Console.log(overview(commands))
   return new Failure({ message: `The command must be one of: ${commands.map(({ name }) => name).join(", ")}` })
 }

@@ -22,7 +22,7 @@ const location: Syntax<Location> = {
 
 /** The flags by which every command finds the database. */
 export const databaseFlags = {
-  dataDir: withDefault(text("FOLDER"), ".firebreak", "The folder for Firebreak's own files"),
+  dataDir: withDefault(text("FOLDER"), ".firebreak", "The folder for the default database, certificate and secret key"),
   database: optional(location, "A SQLite file, a postgres:// URL, or memory (default: SQLite in the data folder)")
 }
 

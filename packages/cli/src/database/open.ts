@@ -30,9 +30,8 @@ export const openDatabase = (
   }
 }
 
-/** Storage on the SQL database that the flags name, created and migrated as needed. */
-export const durableStorage = (flags: DatabaseFlags): Layer.Layer<Storage, StorageError | Failure> =>
-  Layer.provide(sqlStorage({ migrate: true }), openDatabase(flags, { create: true }))
-
+/** The storage that the flags name, created and migrated as needed. */
 export const anyStorage = (flags: DatabaseFlags): Layer.Layer<Storage, StorageError | Failure> =>
-  locate(flags).type === "memory" ? memoryStorage : durableStorage(flags)
+  locate(flags).type === "memory"
+    ? memoryStorage
+    : Layer.provide(sqlStorage({ migrate: true }), openDatabase(flags, { create: true }))

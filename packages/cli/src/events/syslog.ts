@@ -1,22 +1,11 @@
 import { syslogDialer } from "@firebreak/connectors"
 import { OutboundNetworks } from "@firebreak/core"
-import { IpBlock } from "@firebreak/core/internal"
 import { syslogLayout } from "@firebreak/http"
-import { Layer, Option, Schema } from "effect"
-import { optional, type Syntax, type Values } from "../command/Flag.js"
-
-const blocks: Syntax<ReadonlyArray<string>> = {
-  placeholder: "CIDRS",
-  expected: "addresses or CIDR blocks with commas between them",
-  parse: (value) =>
-    Option.liftPredicate(
-      value.split(",").map((block) => block.trim()),
-      (all) => all.every(Schema.is(IpBlock))
-    )
-}
+import { Layer } from "effect"
+import { networks, optional, type Values } from "../command/Flag.js"
 
 export const syslogFlags = {
-  allowOutbound: optional(blocks, "The networks to which orgs other than the first may send syslog (default: none)")
+  allowOutbound: optional(networks, "The networks to which orgs other than the first may send syslog (default: none)")
 }
 
 /** The adapters with which a server sends to syslog destinations. */

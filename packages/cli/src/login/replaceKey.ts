@@ -1,9 +1,8 @@
-import { engineLayer, onBehalfOf, SecretKey, Secrets, systemCaller } from "@firebreak/core"
-import { sqlStorage } from "@firebreak/storage-sql"
-import { Console, Effect, Layer } from "effect"
+import { SecretKey, Secrets } from "@firebreak/core"
+import { Console, Effect } from "effect"
 import { type Command, defineCommand } from "../command/Command.js"
+import { asHost } from "../database/asHost.js"
 import { databaseFlags } from "../database/Location.js"
-import { openDatabase } from "../database/open.js"
 import { openKeyFile, secretKeyFlags } from "./keyFile.js"
 
 export const replaceSecretKeyCommand: Command = defineCommand({
@@ -14,12 +13,10 @@ export const replaceSecretKeyCommand: Command = defineCommand({
     "Set them again, and restart every server with the new key."
   ].join("\n"),
   flags: { ...databaseFlags, ...secretKeyFlags },
-  run: (flags) => {
-    const storage = Layer.provide(sqlStorage({ migrate: true }), openDatabase(flags, { create: false }))
-    return Effect.gen(function* () {
+  run: (flags) =>
+    Effect.gen(function* () {
       const { path, key } = yield* openKeyFile(flags)
       const deleted = yield* Effect.provideService((yield* Secrets).replaceKey(), SecretKey, key)
       yield* Console.log(`The database's secret key is the one in ${path}. Credentials to set again: ${deleted}.`)
-    }).pipe(onBehalfOf(systemCaller), Effect.provide(Layer.provide(engineLayer, storage)))
-  }
+    }).pipe(asHost(flags))
 })

@@ -1,10 +1,9 @@
-import { nativeScrypt } from "@firebreak/connectors"
-import { engineLayer, onBehalfOf, Orgs, systemCaller } from "@firebreak/core"
-import { Console, Effect, Layer } from "effect"
+import { Orgs } from "@firebreak/core"
+import { Console, Effect } from "effect"
 import { type Command, defineCommand } from "../command/Command.js"
 import { optional, text } from "../command/Flag.js"
+import { asHost } from "../database/asHost.js"
 import { databaseFlags, describe, locate } from "../database/Location.js"
-import { durableStorage } from "../database/open.js"
 import { blame, generateUsername, showCredentials } from "./owner.js"
 
 export const createOrgCommand: Command = defineCommand({
@@ -12,7 +11,7 @@ export const createOrgCommand: Command = defineCommand({
   operand: "NAME",
   summary: "Add an org, with an owner and an API key",
   details: "The owner's password and key are generated and shown once. Running servers see the org at once.",
-  flags: { ...databaseFlags, owner: optional(text("E-MAIL"), "The owner's username (default: a generated one)") },
+  flags: { ...databaseFlags, owner: optional(text("EMAIL"), "The owner's username (default: a generated one)") },
   run: (flags, { operand: name }) =>
     Effect.gen(function* () {
       const { org, owner } = yield* (yield* Orgs).create({
@@ -25,7 +24,6 @@ export const createOrgCommand: Command = defineCommand({
       // A signal between the commit and the printing would lose the credentials.
       Effect.uninterruptible,
       Effect.catchTag("InvalidInput", blame({ name: "The org's name", username: "--owner" })),
-      onBehalfOf(systemCaller),
-      Effect.provide(Layer.provideMerge(engineLayer, Layer.merge(durableStorage(flags), nativeScrypt)))
+      asHost(flags, { create: true })
     )
 })
