@@ -44,16 +44,15 @@ const requireUrl = (url: string): Effect.Effect<void, StorageError> => {
 }
 
 const open = (sql: SqlClient, link: Driver["connect"]): Effect.Effect<Database["Type"], StorageError> =>
-  Effect.tap(Effect.succeed(makeDatabase({ name, sql, dialect: dialectOf(sql), connect: link })), (database) =>
-    Effect.flatMap(
-      database.use("query", ({ rows }) => rows({ server_encoding: "text" }, sql`show server_encoding`)),
-      ([row]) =>
-        // SQL_ASCII stores bytes without converting them. Any other encoding would refuse some text.
-        row?.server_encoding === "UTF8" || row?.server_encoding === "SQL_ASCII"
-          ? Effect.void
-          : new StorageError({ message: `The database's encoding is ${row?.server_encoding}, and must be UTF8` })
+  Effect.gen(function* () {
+    const database = makeDatabase({ name, sql, dialect: dialectOf(sql), connect: link })
+    const [row] = yield* database.use("query", ({ rows }) =>
+      rows({ server_encoding: "text" }, sql`show server_encoding`)
     )
-  )
+    // SQL_ASCII stores bytes without converting them. Any other encoding would refuse some text.
+    if (row?.server_encoding === "UTF8" || row?.server_encoding === "SQL_ASCII") return database
+    return yield* new StorageError({ message: `The database's encoding is ${row?.server_encoding}, and must be UTF8` })
+  })
 
 /** A PostgreSQL database, opened but not migrated. Tables go in the first schema of the search path. */
 export const pgDatabase = (options: PgOptions): Layer.Layer<Database, StorageError> =>

@@ -4,8 +4,8 @@ import { createSocket } from "node:dgram"
 import { once } from "node:events"
 import * as net from "node:net"
 import { setTimeout as delay } from "node:timers/promises"
-import { reasonOf } from "../reason.js"
 import * as tls from "node:tls"
+import { reasonOf } from "../reason.js"
 
 /** How long a collector may take over any one step. */
 const patienceMillis = 20_000
@@ -41,7 +41,7 @@ const dial = (endpoint: SyslogEndpoint): Effect.Effect<Connection, Undelivered, 
           ? tls.connect({
               host: address,
               port,
-              ...(net.isIP(host) === 0 && { servername: host }),
+              ...(net.isIP(host) === 0 && { servername: host.replace(/\.$/, "") }),
               ...(trusted !== null && { ca: trusted }),
               rejectUnauthorized: verifyCertificate
             })

@@ -42,7 +42,7 @@ export const signedBy = (tx: Transaction, previous: AuthorNames | undefined): Au
 const isHostname = (name: string): boolean =>
   name.length <= 253 && /^[\w-]{1,63}(?:\.[\w-]{1,63})*\.?$/.test(name) && !/(?:^|\.)(?:\d+|0x[\da-f]*)\.?$/i.test(name)
 
-const Host = Schema.String.pipe(
+export const Host = Schema.String.pipe(
   Schema.filter((value) => isHostname(value) || parseAddress(value) !== undefined, {
     description: "a hostname or an IP address",
     jsonSchema: { maxLength: 253 }

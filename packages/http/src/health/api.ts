@@ -1,4 +1,4 @@
-import { withLastKnownRevision } from "@firebreak/core"
+import { withLastKnownRevision } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { json, type Operation, operation, org } from "../operations/Operation.js"
 import { authenticate } from "../server/credentials.js"

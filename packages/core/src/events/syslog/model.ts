@@ -1,8 +1,7 @@
 import { Schema } from "effect"
-import { parseAddress } from "../../addresses/address.js"
 import { defineKind, stamps } from "../../catalog/Kind.js"
 import type { Verdict } from "../../decisions/verdicts.js"
-import { Certificates } from "../../external-login/model.js"
+import { Certificates, Host } from "../../external-login/model.js"
 import { integer, list, LongText, nullable, ShortText } from "../../schema/fields.js"
 import { idOf, Uuid } from "../../schema/ids.js"
 import type { AuditEvent } from "../model.js"
@@ -12,14 +11,6 @@ import { MinSeverity, reaches } from "../settings.js"
 export const maxDestinations = 20
 
 export const SyslogDestinationId = idOf("syslog_destination", Uuid)
-
-const Host = Schema.String.pipe(
-  Schema.filter(
-    (text) =>
-      parseAddress(text) !== undefined || (text.length <= 254 && /^[\w-]{1,63}(?:\.[\w-]{1,63})*\.?$/.test(text)),
-    { description: "a host name or an IP address", jsonSchema: { maxLength: 254 } }
-  )
-)
 
 export const RemoteSyslog = Schema.Struct({
   address: Host,

@@ -1,6 +1,7 @@
-import { Clock, Effect, Option, Schema } from "effect"
+import { Clock, Effect, Iterable, Option, Schema } from "effect"
 import { foldName } from "../../access/names.js"
 import type { StorageError } from "../../errors.js"
+import { breathe } from "../../runtime/breathe.js"
 import { dayMillis } from "../../runtime/time.js"
 import { OptionalText } from "../../schema/fields.js"
 import { Presence } from "../../storage/Presence.js"
@@ -30,7 +31,8 @@ const Entry = Schema.parseJson(
 type Entry = typeof Entry.Type
 
 const encode = Schema.encodeSync(Entry)
-const decode = (json: unknown): Entry | undefined => Option.getOrUndefined(Schema.decodeUnknownOption(Entry)(json))
+const decodeOption = Schema.decodeUnknownOption(Entry)
+const decode = (json: unknown): Entry | undefined => Option.getOrUndefined(decodeOption(json))
 
 /** Names come from the identity provider, and hashing bounds their length. */
 const keyOf = (kind: "message" | "name_id" | "user", name: string): string => `${kind}/${hashSecret(name)}`
@@ -71,8 +73,11 @@ export const pruneSamlMemory: Effect.Effect<void, StorageError, Presence> = Effe
   const presence = yield* Presence
   const nowMillis = yield* Clock.currentTimeMillis
   const isStale = (json: string | null): boolean => (decode(json)?.untilMillis ?? 0) < nowMillis
-  for (const [key, json] of yield* presence.read(space)) {
-    // A login may have renewed the entry since it was read.
-    if (isStale(json)) yield* presence.update(space, key, (current) => (isStale(current) ? null : current))
+  for (const batch of Iterable.chunksOf(yield* presence.read(space), 100)) {
+    for (const [key, json] of batch) {
+      // A login may have renewed the entry since it was read.
+      if (isStale(json)) yield* presence.update(space, key, (current) => (isStale(current) ? null : current))
+    }
+    yield* breathe
   }
 })
