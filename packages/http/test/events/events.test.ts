@@ -1,6 +1,11 @@
 import { Events, firstOrg, onBehalfOf, systemCaller } from "@firebreak/core"
+import { sqliteStorage } from "@firebreak/storage-sqlite"
+import Sqlite from "better-sqlite3"
 import { Effect, Runtime, Stream } from "effect"
-import { describe, expect, it } from "vitest"
+import { mkdtempSync, rmSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { describe, expect, it, onTestFinished } from "vitest"
 import { hostOf, pairHost } from "../../../../test-support/agents.js"
 import { owner, startApi } from "../../../../test-support/api.js"
 import { destination, destinations } from "../../../../test-support/syslog.js"
@@ -160,6 +165,23 @@ describe("reading events", () => {
     expect(first.length).toBeLessThan(names.length)
     const [following] = await api.engine.events.next(firstOrg, { after: first.at(-1).position })
     expect(following.position).toBe(first.at(-1).position + 1)
+  })
+
+  it("finds and counts events that lie far apart in a long SQL log", async () => {
+    const folder = mkdtempSync(join(tmpdir(), "firebreak-"))
+    onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
+    const filename = join(folder, "firebreak.db")
+    const { engine } = await startApi({ storage: sqliteStorage({ filename }) })
+    const far = [90_000, 40_001, 40_000, 30_001, 30_000, 29_999, 2]
+    const file = new Sqlite(filename)
+    const copy = file.prepare(`insert into firebreak_events
+      select ?, ?, org_id, timestamp_millis, type, ?, status, author, body from firebreak_events where position = 1`)
+    for (const position of far) copy.run(position, `id ${position}`, "err")
+    copy.run(200_000, "newest", "info")
+    file.close()
+
+    const { items, matched, total } = await engine.events.list(firstOrg, { severity: "err" })
+    expect([items.map(({ position }) => position), matched, total]).toEqual([far, 7, 9])
   })
 
   it("lets a follower resume where it stopped, and wakes it for a new event", async () => {
