@@ -24,7 +24,7 @@ export { withLastKnownRevision, withOneRevision } from "./catalog/Store.js"
 export { limits } from "./limits.js"
 export type { BulkResult } from "./resources/bulk.js"
 export type { Page } from "./resources/listing.js"
-export type { Patch, Shown } from "./resources/Resource.js"
+export type { Patch, Permitted, Shown } from "./resources/Resource.js"
 
 // The ways in which a call can fail.
 export { Throttled } from "./access/Throttle.js"
@@ -104,6 +104,7 @@ export {
   RuleSetId,
   type RuleSetInput
 } from "./rule-sets/model.js"
+export type { ShownRule } from "./rule-sets/rule-edits.js"
 export { DenyRules, IpTablesRules, Rules } from "./rule-sets/Rules.js"
 export { RuleSets } from "./rule-sets/RuleSets.js"
 export { allServices, type Service, ServiceId, type ServiceInput } from "./services/model.js"
@@ -129,6 +130,7 @@ export { ServiceBindings } from "./virtual-services/ServiceBindings.js"
 export { VirtualServices } from "./virtual-services/VirtualServices.js"
 
 // Provisioning the draft, and reading other versions.
+export type { Pending } from "./provisioning/drafts.js"
 export type { AtVersion, Version } from "./provisioning/history.js"
 export type { ChangeSubset, ObjectChange, PolicyVersion, Provision } from "./provisioning/model.js"
 export { type ImpactSummary, type PendingChange, Provisioning } from "./provisioning/Provisioning.js"
@@ -152,7 +154,7 @@ export { type Preview, Previews } from "./preview/Previews.js"
 
 // Exposure to ransomware and to vulnerabilities.
 export type { RansomwareSummary, WorkloadRansomware } from "./ransomware/model.js"
-export { Ransomware } from "./ransomware/Ransomware.js"
+export { Ransomware, type Series } from "./ransomware/Ransomware.js"
 export type { WorkloadVulnerabilities } from "./vulnerabilities/exposure.js"
 export {
   type Vulnerability,
@@ -162,7 +164,7 @@ export {
   VulnerabilityReportId,
   type VulnerabilityReportInput
 } from "./vulnerabilities/model.js"
-export { Vulnerabilities } from "./vulnerabilities/Vulnerabilities.js"
+export { type Upserted, Vulnerabilities } from "./vulnerabilities/Vulnerabilities.js"
 export { VulnerabilityReports } from "./vulnerabilities/VulnerabilityReports.js"
 
 // Agents: what an operator does with them, and what they ask of the engine.
@@ -180,7 +182,7 @@ export { type ShownVen, Vens } from "./vens/Vens.js"
 // Container clusters.
 export { ContainerClusterId } from "./agents/model.js"
 export { ClusterProtocol } from "./containers/ClusterProtocol.js"
-export { ContainerClusters } from "./containers/ContainerClusters.js"
+export { ContainerClusters, type ShownBackend } from "./containers/ContainerClusters.js"
 export { ContainerProfiles, type ShownContainerProfile } from "./containers/ContainerProfiles.js"
 export { ContainerWorkloads, type ShownContainerWorkload } from "./containers/ContainerWorkloads.js"
 export {
@@ -199,6 +201,7 @@ export { type FlowBatch, type FlowRows, Flows } from "./traffic/Flows.js"
 export { trafficLimits } from "./traffic/model.js"
 export type { FlowQuery } from "./traffic/query.js"
 export type { FlowReport, Receipt } from "./traffic/report.js"
+export type { FlowMetrics } from "./traffic/retention.js"
 export type { FlowRow, ShownEnd } from "./traffic/rows.js"
 export { TrafficCollector } from "./traffic/TrafficCollector.js"
 export { TrafficQueries, type TrafficQuery, TrafficQueryId } from "./traffic/TrafficQueries.js"
@@ -216,7 +219,7 @@ export { Authentication } from "./users/Authentication.js"
 export { type Login, Logins } from "./users/Logins.js"
 export { UserId, type UserInput, type UserPatch } from "./users/model.js"
 export type { PasswordPolicy } from "./users/password-policy.js"
-export { PasswordPolicies } from "./users/PasswordPolicies.js"
+export { PasswordPolicies, type ShownPasswordPolicy } from "./users/PasswordPolicies.js"
 export { Passwords } from "./users/Passwords.js"
 export type { Membership, ShownUser } from "./users/shown.js"
 export { type InvitedUser, Users } from "./users/Users.js"
@@ -228,7 +231,7 @@ export { type LdapConfig, LdapConfigId, type LdapConfigInput } from "./external-
 export { type RadiusConfig, RadiusConfigId, type RadiusConfigInput } from "./external-login/radius/model.js"
 export { RadiusConfigs } from "./external-login/radius/RadiusConfigs.js"
 export { type SamlConfig, SamlConfigId, type SamlConfigInput } from "./external-login/saml/model.js"
-export { SamlConfigs } from "./external-login/saml/SamlConfigs.js"
+export { SamlConfigs, type ShownSamlConfig } from "./external-login/saml/SamlConfigs.js"
 export { SamlLogin } from "./external-login/saml/SamlLogin.js"
 export type { ConnectionReport } from "./external-login/servers.js"
 export { Secrets } from "./secrets/Secrets.js"
