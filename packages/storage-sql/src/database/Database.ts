@@ -3,7 +3,7 @@ import type { Statement } from "@effect/sql/Statement"
 import type { StorageError } from "@firebreak/core"
 import { Context, Effect, Scope } from "effect"
 import { type Columns, encodeParameter, type Row, rowDecoder } from "./columns.js"
-import type { Dialect, Driver, Link, Mode, Rows } from "./Driver.js"
+import { type Dialect, type Driver, type Link, type Mode, type Rows, writes } from "./Driver.js"
 import { failure } from "./failure.js"
 
 /** Runs statements on one connection. */
@@ -38,12 +38,12 @@ export class Database extends Context.Tag("firebreak/Database")<
  * Transactions are run here and not by `SqlClient.withTransaction`, which joins the host's transaction, turns a failed
  * commit into a defect and then leaves the transaction open.
  */
-export const makeDatabase = ({ name, sql, dialect, connect }: Driver): Database["Type"] => {
+export const makeDatabase = ({ name, sql, dialect, connect, query }: Driver): Database["Type"] => {
   const failed = (cause: unknown): StorageError => failure(`${name} failed`, cause)
   const inDoubt = (cause: unknown): StorageError =>
     failure(`${name} did not confirm the commit, so it is unknown whether the write was stored`, cause)
 
-  const sessionOn = (link: Link): Session => {
+  const sessionOn = (link: Pick<Link, "execute">): Session => {
     const execute = (statement: Statement<unknown>): Effect.Effect<Rows, StorageError> => {
       const [text, parameters] = statement.compile(true)
       return Effect.mapError(link.execute(text, parameters.map(encodeParameter)), failed)
@@ -62,19 +62,23 @@ export const makeDatabase = ({ name, sql, dialect, connect }: Driver): Database[
   const transaction = <A, E, R>(link: Link, mode: Mode, body: Effect.Effect<A, E, R>) =>
     Effect.mapError(link.begin, failed).pipe(
       Effect.zipRight(body),
-      Effect.zipLeft(Effect.mapError(link.execute("commit", []), mode === "read" ? failed : inDoubt)),
+      Effect.zipLeft(Effect.mapError(link.execute("commit", []), writes(mode) ? inDoubt : failed)),
       Effect.onError(() => link.rollback)
     )
+
+  const shared = query && sessionOn({ execute: query })
 
   return {
     name,
     use: (mode, body) =>
-      Effect.scopedWith((scope) =>
-        Effect.flatMap(Effect.provideService(link(mode), Scope.Scope, scope), (link) => {
-          const work = Effect.suspend(() => body(sessionOn(link)))
-          return mode === "query" ? work : transaction(link, mode, work)
-        })
-      ),
+      mode === "query" && shared
+        ? Effect.suspend(() => body(shared))
+        : Effect.scopedWith((scope) =>
+            Effect.flatMap(Effect.provideService(link(mode), Scope.Scope, scope), (link) => {
+              const work = Effect.suspend(() => body(sessionOn(link)))
+              return mode === "query" ? work : transaction(link, mode, work)
+            })
+          ),
     snapshot: link("long_read").pipe(
       Effect.tap((link) => Effect.addFinalizer(() => link.rollback)),
       Effect.tap((link) => Effect.mapError(link.begin, failed)),

@@ -49,4 +49,6 @@ export interface Driver {
   readonly sql: SqlClient
   readonly dialect: Dialect
   readonly connect: (mode: Mode) => Effect.Effect<Link, SqlError | StorageError, Scope.Scope>
+  /** Runs the statement of a `query`, where that needs no connection to be taken and given back. */
+  readonly query?: Link["execute"]
 }
