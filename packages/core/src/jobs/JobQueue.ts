@@ -90,6 +90,15 @@ export class JobQueue<I, O> {
     })
   }
 
+  /** Says whether the job had yet to end. It is `cancelling` until a runner has seen that. */
+  cancel(id: string): Effect.Effect<boolean, StorageError | LeaseLost> {
+    // Runners watch the jobs that have a run, so one that is still waiting is given a run in no slot.
+    return this.advance(id, ({ run }) => ({ status: "cancelling", run: run ?? "none" })).pipe(
+      Effect.zipLeft(this.wake.open),
+      Effect.map(Option.isSome)
+    )
+  }
+
   /** One part of a result. It is not found once its job has been deleted or run again. */
   part({ id, run }: Job<I, O>, index: number): Effect.Effect<string, NotFound | StorageError> {
     return Effect.flatMap(this.store.readPart({ jobId: id, run: run ?? "", index }), (part) =>

@@ -22,22 +22,24 @@ export type Work<I, O> = (job: Job<I, O>) => Effect.Effect<Product<O>, EngineErr
 /** How soon a server notices what was done to the queue on another. */
 const pollInterval = "1 second"
 
-/** How far down the queue a server looks. */
-const lookAhead = 100
-
 const isIn = (slot: number, { run }: Job<unknown, unknown>): boolean => run?.startsWith(`${slot}/`) ?? false
 
+const startedIn = <I, O>(queue: JobQueue<I, O>): Effect.Effect<Array<Job<I, O>>, StorageError> =>
+  queue.list({ unfinished: true, started: true })
+
+const waiting = { unfinished: true, started: false } as const
+
 /** The oldest job comes first, except that one requester's many jobs do not hold up another's first. */
-const nextFor = <J extends Job<unknown, unknown>>(slot: number, jobs: ReadonlyArray<J>): J | undefined => {
-  const running = jobs.filter(({ status }) => status === "running")
-  const pending = jobs.filter(({ status }) => status === "pending")
-  const served = new Set(running.map(({ caller }) => requesterOf(caller)))
-  return (
-    running.find((job) => isIn(slot, job)) ??
-    pending.find(({ caller }) => !served.has(requesterOf(caller))) ??
-    pending[0]
-  )
-}
+const nextFor = <I, O>(queue: JobQueue<I, O>, slot: number): Effect.Effect<Job<I, O> | undefined, StorageError> =>
+  Effect.gen(function* () {
+    const running = (yield* startedIn(queue)).filter(({ status }) => status === "running")
+    const exceptOwners = running.map(({ caller }) => requesterOf(caller))
+    return (
+      running.find((job) => isIn(slot, job)) ??
+      (yield* queue.list({ ...waiting, exceptOwners }, 1))[0] ??
+      (yield* queue.list(waiting, 1))[0]
+    )
+  })
 
 const failed = (failure: string) => ({ status: "failed", failure, run: null }) as const
 
@@ -89,7 +91,7 @@ const runNext = <I, O>(
   onClaim: Effect.Effect<unknown>
 ): Effect.Effect<void, StorageError | LeaseLost> =>
   Effect.gen(function* () {
-    const next = nextFor(slot, yield* queue.list({ unfinished: true }, lookAhead))
+    const next = yield* nextFor(queue, slot)
     if (next === undefined) return
     const run = `${slot}/${(yield* CurrentLease)?.fence}`
     const claimed = yield* queue.advance(next.id, (job) =>
@@ -130,15 +132,15 @@ export const startRunner = <I, O>(
     })
 
   const look = Effect.gen(function* () {
-    const jobs = yield* queue.list({ unfinished: true }, lookAhead)
+    const jobs = yield* startedIn(queue)
     const cancelled = jobs.filter(({ status }) => status === "cancelling")
     for (const { id } of cancelled) yield* queue.advance(id, () => ({ status: "cancelled", run: null }))
     if (cancelled.length > 0) return yield* queue.wake.open
-    let waiting = jobs.filter(({ status }) => status === "pending").length
+    let unclaimed = (yield* queue.list(waiting, jobLimits.concurrency)).length
     for (const slot of Arr.range(1, jobLimits.concurrency)) {
       const isTaken = jobs.some((job) => isIn(slot, job))
-      if (held.has(slot) || (!isTaken && waiting === 0)) continue
-      if ((yield* fill(slot)) && !isTaken) waiting--
+      if (held.has(slot) || (!isTaken && unclaimed === 0)) continue
+      if ((yield* fill(slot)) && !isTaken) unclaimed--
     }
   })
 

@@ -22,6 +22,9 @@ export interface JobSelection {
   readonly orgId?: number
   readonly owner?: string
   readonly unfinished?: true
+  /** Whether the job has a `run`. */
+  readonly started?: boolean
+  readonly exceptOwners?: ReadonlyArray<string>
 }
 
 /** One piece of a result. A run numbers its parts from 0. */

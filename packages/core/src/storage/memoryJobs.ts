@@ -10,13 +10,15 @@ export const makeMemoryJobs = (
   entries: JobState,
   isHeld: (lease: Lease, nowMillis: number) => boolean
 ): JobStore["Type"] => {
-  const select = ({ kind, orgId, owner, unfinished }: JobSelection): Array<StoredJob> =>
+  const select = ({ kind, orgId, owner, unfinished, started, exceptOwners }: JobSelection): Array<StoredJob> =>
     Array.from(entries.values(), ({ job }) => job).filter(
       (job) =>
         job.kind === kind &&
         job.orgId === (orgId ?? job.orgId) &&
         job.owner === (owner ?? job.owner) &&
-        (!unfinished || job.expiresMillis === null)
+        (!unfinished || job.expiresMillis === null) &&
+        (started === undefined || started === (job.run !== null)) &&
+        !exceptOwners?.includes(job.owner)
     )
 
   const partsOf = (id: string, run: string | null): Map<number, string> | undefined => {

@@ -1,4 +1,4 @@
-import { Chunk, Effect, Option, Schema, Stream } from "effect"
+import { Chunk, Effect, Schema, Stream } from "effect"
 import { CurrentCaller } from "../access/Caller.js"
 import type { Author } from "../catalog/Kind.js"
 import { type Read, Store } from "../catalog/Store.js"
@@ -164,8 +164,7 @@ export class TrafficQueries extends Effect.Service<TrafficQueries>()("firebreak/
       cancel: (orgId: OrgId, id: TrafficQueryId): Read<void, IllegalState | LeaseLost> =>
         Effect.gen(function* () {
           yield* own(orgId, id)
-          if (Option.isSome(yield* queries.advance(id, () => ({ status: "cancelling" }))))
-            return yield* queries.wake.open
+          if (yield* queries.cancel(id)) return
           return yield* new IllegalState({ code: "query_finished", message: "The query has already finished" })
         }),
 

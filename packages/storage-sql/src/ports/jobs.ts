@@ -22,12 +22,17 @@ const select = ({ sql, rows }: Session, rest: Fragment): Effect.Effect<Array<Sto
     }))
   )
 
-const matching = ({ sql }: Session, { kind, orgId, owner, unfinished }: JobSelection): Fragment =>
+const matching = (
+  { sql }: Session,
+  { kind, orgId, owner, unfinished, started, exceptOwners = [] }: JobSelection
+): Fragment =>
   sql.and([
     sql`kind = ${kind}`,
     ...(orgId === undefined ? [] : [sql`org_id = ${orgId}`]),
     ...(owner === undefined ? [] : [sql`owner = ${owner}`]),
-    ...(unfinished ? [sql`expires_millis = ${never}`] : [])
+    ...(unfinished ? [sql`expires_millis = ${never}`] : []),
+    ...(started === undefined ? [] : [started ? sql`run is not null` : sql`run is null`]),
+    ...exceptOwners.map((other) => sql`owner <> ${other}`)
   ])
 
 /** Every write locks the job's row before it touches the parts, so that none is left without its job. */

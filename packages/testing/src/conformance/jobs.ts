@@ -28,6 +28,8 @@ export const jobTests = (test: StoreTest): void => {
       expect(yield* ids({})).toBe("cabd")
       expect(yield* ids({ orgId: 1, owner: "user/1" })).toBe("cb")
       expect(yield* ids({ unfinished: true }, 2)).toBe("ab")
+      expect([yield* ids({ started: true }), yield* ids({ started: false })]).toEqual(["abd", "c"])
+      expect(yield* ids({ exceptOwners: ["user/1", "user/3"] })).toBe("a")
       expect(yield* b.jobs.count({ kind: "export", orgId: 1, unfinished: true })).toBe(2)
       expect(yield* b.jobs.get("c")).toEqual(Option.some(ended))
     }))
