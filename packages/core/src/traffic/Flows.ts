@@ -1,10 +1,12 @@
-import { Chunk, Effect, Either, Predicate, Schema, Stream } from "effect"
+import { Array as Arr, Chunk, Effect, Either, Predicate, Schema, Stream } from "effect"
 import { CurrentCaller } from "../access/Caller.js"
 import { callingWorkload } from "../agents/identity.js"
 import { type Read, Store, type Write } from "../catalog/Store.js"
 import { View } from "../catalog/View.js"
 import type { Forbidden, Refusal, StorageError } from "../errors.js"
+import { requesterOf } from "../jobs/model.js"
 import type { Ruled } from "../resources/Resource.js"
+import { ensure } from "../runtime/ensure.js"
 import { ServerIdentity } from "../runtime/ServerIdentity.js"
 import { list } from "../schema/fields.js"
 import type { OrgId } from "../schema/ids.js"
@@ -17,6 +19,7 @@ import { admit } from "./intake.js"
 import { trafficLimits } from "./model.js"
 import { type FlowQuery, searchOf } from "./query.js"
 import { flowsMatching, readTraffic } from "./read.js"
+import { readAhead } from "./read-ahead.js"
 import { BatchId, type FlowReport, type Receipt } from "./report.js"
 import { Reporter } from "./Reporter.js"
 import { type FlowMetrics, metricsOf } from "./retention.js"
@@ -28,7 +31,7 @@ export interface FlowBatch {
   readonly flows: ReadonlyArray<FlowReport>
 }
 
-/** Batches of rows. They are read as they are taken, so a result need not fit in memory. */
+/** Batches of rows, each made when it is taken. */
 export type FlowRows<E = never> = Stream.Stream<ReadonlyArray<FlowRow>, E | Forbidden | StorageError>
 
 const { uploadFlows, agentFlows, searchRows } = trafficLimits
@@ -51,6 +54,7 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
     const flowStore = yield* FlowStore
     const feed = yield* FlowFeed
     const server = yield* ServerIdentity
+    const openSearches = new Map<string, Effect.Semaphore>()
 
     const record = (
       view: View,
@@ -84,15 +88,16 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
         const reading = yield* store.read(orgId, readTraffic)
         const nowSeconds = yield* currentSeconds
         const search = yield* searchOf(query, { view: reading.view, nowSeconds, mostRows: searchRows })
-        return Stream.suspend(() => {
-          const present = presenter(reading)
-          return flowsMatching(reading, search).pipe(
-            Stream.mapAccum(search.limit, (left, flows) => [left - flows.length, { flows, left }]),
-            Stream.takeUntil(({ flows, left }) => flows.length >= left),
-            Stream.map(({ flows, left }) => flows.slice(0, left).map(present)),
-            Stream.provideService(FlowStore, flowStore)
-          )
-        })
+        const found = flowsMatching(reading, search).pipe(
+          Stream.mapAccum(search.limit, (left, flows) => [left - flows.length, { flows, left }]),
+          Stream.takeUntil(({ flows, left }) => flows.length >= left),
+          Stream.map(({ flows, left }) => flows.slice(0, left)),
+          Stream.provideService(FlowStore, flowStore)
+        )
+        const turns = ensure(openSearches, requesterOf(yield* CurrentCaller), () =>
+          Effect.unsafeMakeSemaphore(trafficLimits.openSearches)
+        )
+        return Stream.suspend(() => Stream.map(readAhead(found, turns), Arr.map(presenter(reading))))
       })
 
     return {

@@ -55,7 +55,7 @@ const anything = { include: [], exclude: [] }
 
 /** Which flows to find. An empty list of includes or of decisions stands for all. */
 export const FlowQuery = Schema.Struct({
-  /** Each is a day from now unless it is given. */
+  /** The defaults are a day before now and a day after. */
   startDate: nullable(ShortText),
   endDate: nullable(ShortText),
   sources: defaulted(Side, anything),
@@ -74,7 +74,7 @@ export type FlowQuery = typeof FlowQuery.Encoded
 export type Search = Omit<typeof FlowQuery.Type, "startDate" | "endDate" | "maxResults"> &
   TimeWindow & { readonly limit: number }
 
-/** The window between two dates, of which an absent one is a day from now. Go's zero time counts as absent. */
+/** The window between two dates, by default a day before and after now. Go's zero time counts as no date. */
 export const windowOf = (
   { startDate, endDate }: Pick<FlowQuery, "startDate" | "endDate">,
   nowSeconds: number

@@ -1,5 +1,5 @@
 import { it } from "@effect/vitest"
-import { Clock, Context, Duration, Effect, Layer, Option, Stream, TestClock } from "effect"
+import { Clock, Context, Duration, Effect, Exit, Fiber, Layer, Option, Scope, Stream, TestClock } from "effect"
 import { describe, expect } from "vitest"
 import {
   engineLayer,
@@ -17,6 +17,7 @@ import { expireJobs } from "../../src/jobs/Jobs.js"
 import { breathe } from "../../src/runtime/breathe.js"
 import { FlowStore } from "../../src/storage/FlowStore.js"
 import { JobStore } from "../../src/storage/JobStore.js"
+import { trafficLimits } from "../../src/traffic/model.js"
 import { expireFlows, firstKeptHour } from "../../src/traffic/retention.js"
 
 const on = (storage, body) =>
@@ -35,6 +36,52 @@ const reaches = (id, status) =>
   Effect.flatMap(TrafficQueries, ({ get }) =>
     Effect.repeat(Effect.zipRight(breathe, get(org, id)), { until: (query) => query.status === status })
   )
+
+describe("a search whose rows are taken slowly", () => {
+  it.live("lets go of the store, and holds up only its own requester", () => {
+    let open = 0
+    const flow = { source: "00a000001", destination: "00a000002", proto: 6, port: 1, decision: "unknown", traits: "{}" }
+    const page = [{ ...flow, firstSeconds: 0, lastSeconds: 2 ** 32, state: 0 }]
+    const cursor = Stream.acquireRelease(
+      Effect.sync(() => open++),
+      () => Effect.sync(() => open--)
+    )
+    return on(
+      reading(Stream.flatMap(cursor, () => Stream.rechunk(Stream.make(page, page, page, page), 1))),
+      function* () {
+        const flows = yield* Flows
+        const stall = Effect.flatMap(flows.stream(org, { maxResults: 3 }), (rows) =>
+          Effect.flatten(Stream.toPull(rows))
+        )
+        const readers = yield* Scope.make()
+        yield* Scope.extend(Effect.replicateEffect(stall, trafficLimits.openSearches), readers)
+        yield* Effect.repeat(breathe, { until: () => open === 0 })
+        const next = yield* Effect.fork(flows.search(org))
+        expect(yield* onBehalfOf({ ...systemCaller, id: 9 })(flows.search(org))).toHaveLength(4)
+        expect(yield* Fiber.poll(next)).toEqual(Option.none())
+        yield* Scope.close(readers, Exit.void)
+        expect(yield* Fiber.join(next)).toHaveLength(4)
+      }
+    )
+  })
+})
+
+describe("a long queue", () => {
+  it.live("holds up neither another requester's first job nor a cancellation", () =>
+    on(reading(Stream.never), function* () {
+      const queries = yield* TrafficQueries
+      yield* Effect.replicateEffect(queries.submit(org, {}), 120)
+      yield* Effect.sleep(2)
+      const last = yield* queries.submit(org, {})
+      const asOther = onBehalfOf({ ...systemCaller, id: 9 })
+      const other = yield* asOther(queries.submit(org, {}))
+      yield* queries.cancel(org, last.id)
+      yield* queries.runner
+      expect((yield* reaches(last.id, "cancelled")).endedAt).not.toBeNull()
+      yield* asOther(reaches(other.id, "running"))
+    })
+  )
+})
 
 describe("the passing of time", () => {
   it.effect("deletes flows after 90 days", () =>
