@@ -1,10 +1,10 @@
-import { hasPorts } from "@firebreak/core/internal"
+import { hasPorts, type WrittenPorts } from "@firebreak/core/internal"
 import { Console, Effect, Option, Schema } from "effect"
 import { clientFlags, connect, credentialsHelp } from "../client/Client.js"
 import { findHosts, itemsOf } from "../client/names.js"
 import { type Command, defineCommand } from "../command/Command.js"
 import { optional, type Syntax, toggle, wholeNumber, withDefault } from "../command/Flag.js"
-import { counted, LabelList, labelText, parsePorts, type Ports, portText, printable, printJson, table } from "./text.js"
+import { counted, LabelList, labelText, portText, printable, printJson, readPorts, table } from "./text.js"
 
 const Name = Schema.Struct({ name: Schema.String })
 const Hop = Schema.Struct({ workload: Schema.NullOr(Name), proto: Schema.Number, port: Schema.NullOr(Schema.Number) })
@@ -16,11 +16,11 @@ const Blast = Schema.Struct({
   )
 })
 
-const portList: Syntax<ReadonlyArray<Ports>> = {
+const portList: Syntax<ReadonlyArray<WrittenPorts>> = {
   placeholder: "PORTS",
   expected: "TCP or UDP ports, such as tcp/22,udp/137-138",
   parse: (value) =>
-    Option.all(itemsOf(value).map((item) => Option.filter(parsePorts(item), ({ proto }) => hasPorts(proto))))
+    Option.all(itemsOf(value).map((item) => Option.filter(readPorts(item), ({ proto }) => hasPorts(proto))))
 }
 
 const report = ({ origin, total, reached }: typeof Blast.Type): string => {
@@ -51,7 +51,11 @@ export const blastRadiusCommand: Command = defineCommand({
   run: (flags, { operand, environment }) =>
     Effect.gen(function* () {
       const client = yield* connect(flags, environment)
-      const ports = flags.ports?.map(({ proto, first, second }) => ({ proto, port: first, to_port: second }))
+      const ports = flags.ports?.map(({ proto, port, toPort }) => ({
+        proto,
+        port: port ?? undefined,
+        to_port: toPort ?? undefined
+      }))
       const search = {
         pversion: flags.draft ? "draft" : "active",
         ports: ports && JSON.stringify(ports),

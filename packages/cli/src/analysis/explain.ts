@@ -6,7 +6,7 @@ import { findHosts, unknown } from "../client/names.js"
 import { type Command, defineCommand } from "../command/Command.js"
 import { Failure } from "../command/Failure.js"
 import { toggle } from "../command/Flag.js"
-import { parsePorts, printable, printJson, table } from "./text.js"
+import { printable, printJson, readPorts, table } from "./text.js"
 
 const End = Schema.Struct({ verdict: Schema.NullOr(Schema.String), reason: Schema.String })
 const Explanation = Schema.Struct({ policy_decision: Schema.String, outbound: End, inbound: End })
@@ -26,11 +26,11 @@ const partiesOf = (client: Client, end: "src" | "dst", given: string): Effect.Ef
 
 const trafficOf = (client: Client, pversion: string, given: string): Effect.Effect<Search, Failure> =>
   Effect.gen(function* () {
-    const ports = parsePorts(given)
+    const ports = readPorts(given)
     if (Option.isSome(ports)) {
-      const { proto: protocol, first, second } = ports.value
-      if (isIcmp(protocol)) return { protocol, icmp_type: first, icmp_code: second }
-      if (second === undefined) return { protocol, port: first }
+      const { proto: protocol, port, toPort, icmpType, icmpCode } = ports.value
+      if (isIcmp(protocol)) return { protocol, icmp_type: icmpType ?? undefined, icmp_code: icmpCode ?? undefined }
+      if (toPort === null) return { protocol, port: port ?? undefined }
       return yield* new Failure({ message: "Ask about one port, or name a service that holds the range" })
     }
     const { value } = yield* client.get(`/sec_policy/${pversion}/services`, { max_results: 100_000 }, Services)

@@ -1,27 +1,14 @@
-import { protocols } from "@firebreak/core/internal"
+import { parsePorts, protocols, type WrittenPorts } from "@firebreak/core/internal"
 import { Console, type Effect, Option, Schema, Struct } from "effect"
 
 const named = new Map<string, number>(Object.entries(Struct.omit(protocols, "any")))
 
-export interface Ports {
-  readonly proto: number
-  /** For ICMP, these two are the type and the code. */
-  readonly first: number | undefined
-  readonly second: number | undefined
-}
-
-/** Reads `tcp/443`, `udp/137-138`, `icmp/8`, `icmp/3/4` and `tcp`. `443/tcp` is the same as the first, and so is `443`. */
-export const parsePorts = (text: string): Option.Option<Ports> => {
+/** Reads `tcp/443`, `udp/137-138`, `icmp/8`, `icmp/3/4` and `tcp` in any case. `443/tcp` and `443` are the first too. */
+export const readPorts = (text: string): Option.Option<WrittenPorts> => {
   const ordered = text
     .toLowerCase()
     .replace(/^([\d-]+)(?:\/(tcp|udp))?$/, (_, ports, name = "tcp") => `${name}/${ports}`)
-  const [, transport, icmp, ...numbers] =
-    /^(?:(tcp|udp)|(icmp|icmpv6))(?:\/(\d{1,5})(?:([-/])(\d{1,5}))?)?$/.exec(ordered) ?? []
-  const [first, separator, second] = numbers
-  const proto = named.get(transport ?? icmp ?? "")
-  if (proto === undefined || separator === (icmp === undefined ? "/" : "-")) return Option.none()
-  const [from, to] = [first, second].map((digits) => (digits === undefined ? undefined : Number(digits)))
-  return Option.some({ proto, first: from, second: to })
+  return Option.filter(Option.fromNullable(parsePorts(ordered)), ({ proto }) => proto !== protocols.any)
 }
 
 export const portText = ({ proto, port }: { readonly proto: number; readonly port: number | null }): string => {
