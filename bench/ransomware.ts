@@ -1,38 +1,56 @@
 import { firstOrg } from "@firebreak/core"
-import { type Benchmark, median, microsecondsEach } from "./measure.js"
+import { Array as Arr } from "effect"
+import { type Benchmark, type Figure, median, microsecondsEach, watchStalls } from "./measure.js"
 import { copyOfEstate, engineOn, rosterOf } from "./scale/estate.js"
 
-/** What it costs to keep the ransomware figures current. The first summary after a provision is a row of `scale`. */
+const rounds = 5
+
+/** What the first read of the ransomware figures costs after each kind of change. */
 export const ransomware: Benchmark = async ({ workloads, keep }) => {
   const folder = await copyOfEstate(workloads, keep)
   const engine = await engineOn(folder)
   const page = rosterOf(folder)
     .agents.slice(0, 500)
     .map(({ workload }) => workload)
-  const milliseconds = async (work: () => Promise<unknown>): Promise<number> =>
-    (await microsecondsEach(() => work().then(() => 1))) / 1000
-  const summary = () => engine.ransomware.summary(firstOrg)
-  const scores = () => engine.ransomware.ofWorkloads(firstOrg, page)
+  const ruleSet = (await engine.ruleSets.list(firstOrg)).items.find(({ rules }) => rules.length > 1)
+  const rule = ruleSet?.rules[0]
+  if (ruleSet === undefined || rule === undefined) throw new Error("The estate has no rule to edit")
 
-  await summary()
-  const rounds: Array<Record<"changedScores" | "changedSummary" | "scores", number>> = []
-  for (const [round, id] of page.slice(0, 9).entries()) {
-    await engine.workloads.update(firstOrg, id, {
-      labels: [],
-      interfaces: [{ name: "eth0", address: `172.16.0.${round}` }]
-    })
-    rounds.push({
-      changedScores: await milliseconds(scores),
-      changedSummary: await milliseconds(summary),
-      scores: await milliseconds(scores)
-    })
+  const edit = (round: number, patch: Parameters<typeof engine.workloads.update>[2]): Promise<unknown> =>
+    engine.workloads.update(firstOrg, Arr.unsafeGet(page, round), patch)
+  const provisionPort = async (port: number): Promise<unknown> => {
+    await engine.rules.update(firstOrg, ruleSet.id, rule.id, { ingressServices: [{ proto: 6, port }] })
+    return engine.provisioning.provision(firstOrg, {})
+  }
+  const changes: Record<string, (round: number) => Promise<unknown>> = {
+    "no change": async () => {},
+    "a new description": (round) => edit(round, { description: "Edited" }),
+    "a new address": (round) => edit(round, { interfaces: [{ name: "eth0", address: `172.16.0.${round}` }] }),
+    "a provision of other ports": (round) => provisionPort(10_000 + round),
+    "a provision of a risky port": (round) => provisionPort(round % 2 === 0 ? 22 : 445)
+  }
+  const reads = {
+    "Scores of 500 servers": () => engine.ransomware.ofWorkloads(firstOrg, page),
+    "… and then the summary": () => engine.ransomware.summary(firstOrg)
+  }
+
+  for (const read of Object.values(reads)) await read()
+  const figures: Array<Figure> = []
+  let longestStall = 0
+  for (const [cause, change] of Object.entries(changes)) {
+    const costs = Object.entries(reads).map(([name, read]) => ({ name, read, millis: Arr.empty<number>() }))
+    for (const round of Arr.range(1, rounds)) {
+      await change(round)
+      const endWatch = watchStalls()
+      for (const { read, millis } of costs) {
+        millis.push((await microsecondsEach(() => read().then(() => 1))) / 1000)
+      }
+      longestStall = Math.max(longestStall, endWatch())
+    }
+    for (const [index, { name, millis }] of costs.entries()) {
+      figures.push({ name: index === 0 ? `${name} after ${cause}` : name, value: median(millis), unit: "ms" })
+    }
   }
   await engine.close()
-
-  const usual = (name: keyof (typeof rounds)[number]): number => median(rounds.map((round) => round[name]))
-  return [
-    { name: "Summary after a workload has moved", value: usual("changedSummary"), unit: "ms" },
-    { name: "Scores of 500 servers", value: usual("scores"), unit: "ms" },
-    { name: "Scores of 500 servers after a workload has moved", value: usual("changedScores"), unit: "ms" }
-  ]
+  return [...figures, { name: "The longest stall during these reads", value: longestStall, unit: "ms" }]
 }

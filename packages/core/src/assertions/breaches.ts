@@ -6,7 +6,7 @@ import { trafficName } from "../decisions/reasons.js"
 import type { Verdict } from "../decisions/verdicts.js"
 import { IllegalState } from "../errors.js"
 import { changeOf, type ResourceChange } from "../events/model.js"
-import { type NamedRule, rulesBehind, showEnd, type ShownEnd, showRule } from "../reachability/connections.js"
+import { type NamedRule, rulesBehind, showEnd, type NamedEnd, showRule } from "../reachability/connections.js"
 import type { Ruled } from "../resources/Resource.js"
 import { atOnce } from "../runtime/paced.js"
 import type { ServerFacts } from "../runtime/ServerIdentity.js"
@@ -15,15 +15,15 @@ import { assertionKind, breachKind } from "./model.js"
 
 /** A connection that shows an assertion to be false. */
 export interface CounterExample extends Omit<Traffic, "fqdn"> {
-  readonly source: ShownEnd
-  readonly destination: ShownEnd
+  readonly source: NamedEnd
+  readonly destination: NamedEnd
   readonly decision: Verdict
   readonly rules: ReadonlyArray<NamedRule>
   /** All of the above as a sentence. */
   readonly summary: string
 }
 
-const spoken = ({ workload, address }: ShownEnd): string =>
+const spoken = ({ workload, address }: NamedEnd): string =>
   workload === null ? "a workload outside your scope" : address ? `${workload.name} (${address})` : workload.name
 
 export const showCounterExample = (

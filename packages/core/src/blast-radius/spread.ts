@@ -1,6 +1,6 @@
 import type { Evaluator } from "../decisions/Evaluator.js"
 import { type Entry, entryOf, fitsPacket, type Traffic } from "../decisions/ports.js"
-import { type Cohort, Destinations } from "../reachability/Destinations.js"
+import { type HostGroup, Destinations } from "../reachability/Destinations.js"
 import { type Host, hostReader } from "../reachability/hosts.js"
 import { findPassing } from "../reachability/traffic.js"
 import type { Paced } from "../runtime/paced.js"
@@ -10,7 +10,7 @@ import { type Workload, workloadKind } from "../workloads/model.js"
 
 /** Hosts that are all reached by the same last hop. */
 export interface Arrival {
-  readonly hosts: Cohort["hosts"]
+  readonly hosts: HostGroup["hosts"]
   readonly hops: number
   readonly traffic: Traffic
   /** The arrival from whose first host the hop starts. It is null for a hop from the origin. */
@@ -34,7 +34,7 @@ const listening = (asked: ReadonlyArray<Entry>, { workload: { agent } }: Host): 
     .toSorted((a, b) => a.protocol - b.protocol || a.port - b.port)
     .map(({ protocol: proto, port }) => entryOf({ proto, port, toPort: null }))
 
-/** A breadth-first search over cohorts of hosts, so that the nearest come first and each has a shortest path. */
+/** A breadth-first search over groups of hosts, so that the nearest come first and each has a shortest path. */
 export function* spread(evaluator: Evaluator, server: ServerFacts, outbreak: Outbreak): Paced<Array<Arrival>> {
   const { origin, asked, listeningOnly, maxHops } = outbreak
   const hosts = yield* hostReader(evaluator, server)(evaluator.view.table(workloadKind).allLive())
@@ -55,9 +55,9 @@ export function* spread(evaluator: Evaluator, server: ServerFacts, outbreak: Out
       yield
       const way = findPassing(evaluator, [source, first.hosts[0]], first.asked)
       if (way === undefined) continue
-      for (const cohort of likeness) {
-        unreached.remove(cohort)
-        arrivals.push({ hosts: cohort.hosts, hops, traffic: way.traffic, from })
+      for (const group of likeness) {
+        unreached.remove(group)
+        arrivals.push({ hosts: group.hosts, hops, traffic: way.traffic, from })
       }
     }
   }

@@ -1,7 +1,9 @@
 import { AddressSet } from "../addresses/AddressSet.js"
 import type { CompiledRule } from "../decisions/compile.js"
 import { holds } from "../decisions/sorted.js"
-import type { Cohort, Cohorts, Peers, Zone } from "./Cohorts.js"
+import type { Zone } from "../reachability/zones.js"
+import { ensure } from "../runtime/ensure.js"
+import type { Cohort, Cohorts, Peers } from "./Cohorts.js"
 
 export type Action = Exclude<CompiledRule["action"], "custom">
 
@@ -11,21 +13,8 @@ export interface Clause {
   readonly peers: Peers
 }
 
-/** How a host reads the clauses of a port. */
-export interface Manner {
-  /** Whether what no clause matches gets in, as it does under selective enforcement. */
-  readonly passesByDefault: boolean
-  /** Whether allow rules stop matching a workload while it is offline. */
-  readonly dropsOffline: boolean
-}
-
-const mannersOf = (dropsOffline: boolean): Readonly<Record<"selective" | "full", Manner>> => ({
-  selective: { passesByDefault: true, dropsOffline },
-  full: { passesByDefault: false, dropsOffline }
-})
-
-/** What the policy intends, and what a host does at present. Results are cached by these very objects. */
-export const manners = { intended: mannersOf(false), present: mannersOf(true) }
+/** How a host reads the clauses of a port. Under selective enforcement, what no clause matches gets in. */
+export type Enforcement = "selective" | "full"
 
 /** A list that shares its tail with the one it extends. */
 type Chain = { readonly peers: Peers; readonly rest: Chain } | null
@@ -59,8 +48,8 @@ const everyAddress = AddressSet.ofBlocks(["0.0.0.0/0", "::/0"])
  */
 export class Gate {
   #next: Record<Action, Map<Peers, Gate>> | undefined
-  #changes: Map<Manner, Changes> | undefined
-  #addresses: Map<boolean, AddressSet> | undefined
+  #changes: Map<Enforcement, Changes> | undefined
+  #addresses: Map<Enforcement, AddressSet> | undefined
 
   private constructor(
     private readonly cohorts: Cohorts,
@@ -89,54 +78,50 @@ export class Gate {
   with(clause: Clause): Gate {
     const { action, peers } = clause
     const next = (this.#next ??= { allow: new Map(), deny: new Map(), override_deny: new Map() })[action]
-    let gate = next.get(peers)
-    if (gate === undefined) {
-      gate = new Gate(this.cohorts, this, clause, { ...this.chains, [action]: { peers, rest: this.chains[action] } })
-      next.set(peers, gate)
-    }
-    return gate
+    return ensure(next, peers, () => {
+      const chain = { peers, rest: this.chains[action] }
+      return new Gate(this.cohorts, this, clause, { ...this.chains, [action]: chain })
+    })
   }
 
   /** Whether the cohort gets in from at least one of its addresses. */
-  admits(cohort: Cohort, { passesByDefault, dropsOffline }: Manner): boolean {
+  admits(cohort: Cohort, enforcement: Enforcement): boolean {
     const { allow, deny, override_deny: override } = this.chains
     return cohort.zones.some(
       (zone) =>
         !matches(override, cohort, zone) &&
-        (matches(allow, cohort, zone, dropsOffline && cohort.isOffline) ||
-          (passesByDefault && !matches(deny, cohort, zone)))
+        (matches(allow, cohort, zone, cohort.isOffline) ||
+          (enforcement === "selective" && !matches(deny, cohort, zone)))
     )
   }
 
   /** The numbers of the cohorts that the last clause lets in, if it is an allow, or else shuts out. */
-  changedCohorts(manner: Manner): ReadonlyArray<number> {
+  changedCohorts(enforcement: Enforcement): ReadonlyArray<number> {
     const { parent, last } = this
-    if (parent === null || last === null || (last.action === "deny" && !manner.passesByDefault)) return []
-    const changes = (this.#changes ??= new Map()).get(manner) ?? { seen: 0, numbers: [] }
-    this.#changes.set(manner, changes)
+    if (parent === null || last === null || (last.action === "deny" && enforcement === "full")) return []
+    const changes = ensure((this.#changes ??= new Map<Enforcement, Changes>()), enforcement, () => ({
+      seen: 0,
+      numbers: []
+    }))
     const matched = this.cohorts.among(last.peers)
     for (const cohort of matched.slice(changes.seen)) {
-      if (this.admits(cohort, manner) !== parent.admits(cohort, manner)) changes.numbers.push(cohort.number)
+      if (this.admits(cohort, enforcement) !== parent.admits(cohort, enforcement)) changes.numbers.push(cohort.number)
     }
     changes.seen = matched.length
     return changes.numbers
   }
 
   /** The addresses that get in when no workload holds them. */
-  admittedAddresses(manner: Manner): AddressSet {
-    const { passesByDefault } = manner
-    let admitted = (this.#addresses ??= new Map()).get(passesByDefault)
-    if (admitted === undefined) {
+  admittedAddresses(enforcement: Enforcement): AddressSet {
+    return ensure((this.#addresses ??= new Map<Enforcement, AddressSet>()), enforcement, () => {
       const shared = this.withoutWorkloadClauses()
-      admitted = shared === this ? this.combineAddresses(passesByDefault) : shared.admittedAddresses(manner)
-      this.#addresses.set(passesByDefault, admitted)
-    }
-    return admitted
+      return shared === this ? this.combineAddresses(enforcement) : shared.admittedAddresses(enforcement)
+    })
   }
 
-  private combineAddresses(passesByDefault: boolean): AddressSet {
+  private combineAddresses(enforcement: Enforcement): AddressSet {
     const rangesOf = (action: Action) => this.addressSets(action).flatMap(({ ranges }) => ranges)
-    const byDefault = passesByDefault ? everyAddress.without(AddressSet.of(rangesOf("deny"))).ranges : []
+    const byDefault = enforcement === "selective" ? everyAddress.without(AddressSet.of(rangesOf("deny"))).ranges : []
     return AddressSet.of([...rangesOf("allow"), ...byDefault]).without(AddressSet.of(rangesOf("override_deny")))
   }
 

@@ -1,26 +1,14 @@
-import type { View } from "../catalog/View.js"
 import { type Identity, reaches } from "../decisions/Identity.js"
-import { type Policy, policyOf } from "../decisions/Policy.js"
 import { fitsPacket, fitsProgram, type Traffic } from "../decisions/ports.js"
-import { ensure } from "../runtime/ensure.js"
-import { Cohorts } from "./Cohorts.js"
+import type { Cohorts } from "./Cohorts.js"
 import { type Clause, Gate } from "./Gate.js"
 
 /** The gates of one compiled policy, and the cohorts that they are about. */
 export class Gates {
-  private static readonly known = new WeakMap<Policy, Gates>()
-
-  readonly cohorts: Cohorts
   private readonly empty: Gate
 
-  private constructor(policy: Policy) {
-    this.cohorts = new Cohorts(policy)
-    this.empty = Gate.empty(this.cohorts)
-  }
-
-  static of(view: View): Gates {
-    const policy = policyOf(view)
-    return ensure(Gates.known, policy, () => new Gates(policy))
+  constructor(readonly cohorts: Cohorts) {
+    this.empty = Gate.empty(cohorts)
   }
 
   /** What is installed inbound for this traffic on the hosts of one identity. */
@@ -35,7 +23,11 @@ export class Gates {
           clauses.push({ action, peers: remote.addresses })
       }
     }
-    const breadth = ({ peers }: Clause): number => this.cohorts.among(peers).length
-    return clauses.sort((a, b) => breadth(b) - breadth(a)).reduce((gate, clause) => gate.with(clause), this.empty)
+    if (clauses.length > 1) clauses.sort((a, b) => this.breadthOf(b) - this.breadthOf(a))
+    return clauses.reduce((gate, clause) => gate.with(clause), this.empty)
+  }
+
+  private breadthOf({ peers }: Clause): number {
+    return this.cohorts.among(peers).length
   }
 }

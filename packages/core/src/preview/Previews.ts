@@ -11,7 +11,9 @@ import { Evaluator } from "../decisions/Evaluator.js"
 import type { Refusal } from "../errors.js"
 import { selectChanges, visible } from "../provisioning/changes.js"
 import { activate } from "../provisioning/commit.js"
-import { ransomwareSummaryOf } from "../ransomware/summary.js"
+import type { Scoreboard } from "../ransomware/Scoreboard.js"
+import { scoreboardOf, supposedScoreboard } from "../ransomware/scoreboards.js"
+import { overviewOf } from "../ransomware/summary.js"
 import { mayReadRule, type NamedRule, showRule } from "../reachability/connections.js"
 import { Entropy } from "../runtime/Entropy.js"
 import { paced } from "../runtime/paced.js"
@@ -45,10 +47,10 @@ export interface Preview extends Readonly<Record<Shift, FlowChanges>> {
 
 const parseRequest = parse(PreviewRequest)
 
-const coverageOf = (view: View): Effect.Effect<number> =>
+const coverageOf = (board: Scoreboard): Effect.Effect<number> =>
   Effect.map(
-    paced(() => ransomwareSummaryOf(view)),
-    (summary) => summary.ransomwareProtectionCoveragePercent
+    paced(() => overviewOf(board)),
+    ({ summary }) => summary.ransomwareProtectionCoveragePercent
   )
 
 /** Says what a change would break before it is made. It stores nothing. */
@@ -109,7 +111,13 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
           })),
           ransomwareCoverage:
             reading.access.reach(["reports", "read"]) &&
-            (yield* Effect.all({ before: coverageOf(views[0]), after: coverageOf(views[1]) })),
+            (yield* Effect.all({
+              before: Effect.flatMap(scoreboardOf(reading.view, "active"), coverageOf),
+              after: Effect.flatMap(
+                paced(() => supposedScoreboard(views[1])),
+                coverageOf
+              )
+            })),
           idleRules: idle.map(({ origin, ...why }) => ({ rule: showRule(reading, { origin }), ...why }))
         }
       })

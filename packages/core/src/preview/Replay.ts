@@ -6,7 +6,7 @@ import type { Traffic } from "../decisions/ports.js"
 import type { Verdict } from "../decisions/verdicts.js"
 import type { Label } from "../labels/model.js"
 import { labelsOf } from "../labels/rules.js"
-import { type NamedRule, rulesBehind, showEnd, type ShownEnd, showRule } from "../reachability/connections.js"
+import { type NamedRule, rulesBehind, showEnd, type NamedEnd, showRule } from "../reachability/connections.js"
 import { Numbering } from "../reachability/Numbering.js"
 import { ensure } from "../runtime/ensure.js"
 import { type Flow, type FlowEnd, trafficOf } from "../traffic/model.js"
@@ -33,7 +33,7 @@ export interface FlowGroup {
   readonly before: Ruling
   readonly after: Ruling
   /** The ends of the flow that was seen last. */
-  readonly example: { readonly source: ShownEnd; readonly destination: ShownEnd }
+  readonly example: { readonly source: NamedEnd; readonly destination: NamedEnd }
 }
 
 export interface FlowChanges {

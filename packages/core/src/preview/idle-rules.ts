@@ -35,14 +35,14 @@ const leadsSomewhere = ({ remote, entry }: Route, windowsHosts: ReadonlyArray<Wo
       )
 
 /** How far each rule gets with today's workloads. */
-interface Census {
+interface Progress {
   readonly provided: Set<CompiledRule>
   readonly consumed: Set<CompiledRule>
   readonly offered: Set<CompiledRule>
   readonly matched: Set<CompiledRule>
 }
 
-function* takeCensus({ view, policy }: Evaluator): Paced<Census> {
+function* traceRules({ view, policy }: Evaluator): Paced<Progress> {
   const live = view.table(workloadKind).allLive()
   const identities = new Set<Identity>()
   for (const [index, workload] of live.entries()) {
@@ -51,32 +51,33 @@ function* takeCensus({ view, policy }: Evaluator): Paced<Census> {
   }
   for (const container of view.table(containerWorkloadKind).values()) {
     identities.add(policy.identityOfContainer(view, container))
+    yield
   }
   const windowsHosts = live.filter(isWindows)
-  const census: Census = { provided: new Set(), consumed: new Set(), offered: new Set(), matched: new Set() }
+  const progress: Progress = { provided: new Set(), consumed: new Set(), offered: new Set(), matched: new Set() }
   const copies = new Set<number>()
   for (const identity of identities) {
-    for (const { rule } of identity.consumes) census.consumed.add(rule)
+    for (const { rule } of identity.consumes) progress.consumed.add(rule)
     for (const copy of identity.copiesConsumed) copies.add(copy)
     for (const route of identity.routes.all) {
-      if (!census.matched.has(route.rule) && leadsSomewhere(route, windowsHosts)) census.matched.add(route.rule)
+      if (!progress.matched.has(route.rule) && leadsSomewhere(route, windowsHosts)) progress.matched.add(route.rule)
     }
     yield
   }
   for (const identity of identities) {
-    for (const { rule } of identity.provides) census.provided.add(rule)
+    for (const { rule } of identity.provides) progress.provided.add(rule)
     for (const { rule, copy, labels } of identity.offers.all) {
-      census.offered.add(rule)
+      progress.offered.add(rule)
       const isCalling = (remote: Remote): boolean =>
         remote.addresses.ranges.length > 0 && (remote.labels === null || reaches(rule, remote.labels, labels))
-      if (copies.has(copy) || rule.consumers.remotes.some(isCalling)) census.matched.add(rule)
+      if (copies.has(copy) || rule.consumers.remotes.some(isCalling)) progress.matched.add(rule)
     }
     yield
   }
-  return census
+  return progress
 }
 
-const causeOf = (rule: CompiledRule, { provided, consumed, offered }: Census): IdleRule["cause"] => {
+const causeOf = (rule: CompiledRule, { provided, consumed, offered }: Progress): IdleRule["cause"] => {
   const [toAddress, fromAddress] = [rule.providers, rule.consumers].map(({ remotes }) => remotes.some(isSomewhere))
   if (!provided.has(rule) && !toAddress) return "no_provider"
   if (!consumed.has(rule) && !fromAddress) return "no_consumer"
@@ -88,10 +89,10 @@ const causeOf = (rule: CompiledRule, { provided, consumed, offered }: Census): I
 
 /** The rules and boundaries of a policy that can match nothing, given its workloads. */
 export function* idleRules(evaluator: Evaluator): Paced<Array<IdleRule>> {
-  const census = yield* takeCensus(evaluator)
+  const progress = yield* traceRules(evaluator)
   const unmatched = evaluator.policy.rules
-    .filter((rule) => rule.action !== "custom" && !census.matched.has(rule))
-    .map((rule) => ({ origin: rule.origin, cause: causeOf(rule, census) }))
+    .filter((rule) => rule.action !== "custom" && !progress.matched.has(rule))
+    .map((rule) => ({ origin: rule.origin, cause: causeOf(rule, progress) }))
   // These are left out when the policy is compiled.
   const needingIdentity = evaluator.view
     .table(ruleSetKind)

@@ -4,15 +4,18 @@ import { memoByTables } from "../catalog/memo.js"
 import { type Read, Store } from "../catalog/Store.js"
 import type { View } from "../catalog/View.js"
 import type { InvalidInput, Refusal } from "../errors.js"
-import { censusKinds, censusOf, isManagedServer, postureOf } from "../exposure/Census.js"
+import { isManagedServer, postureOf } from "../exposure/Census.js"
+import { censusKinds } from "../exposure/CensusTaker.js"
 import { findWorkloads } from "../exposure/subjects.js"
 import { policyKinds } from "../provisioning/policy-kinds.js"
+import { ensure } from "../runtime/ensure.js"
 import { type Paced, paced } from "../runtime/paced.js"
+import { Recent } from "../runtime/Recent.js"
 import { timestampOf } from "../runtime/time.js"
 import type { OrgId } from "../schema/ids.js"
-import { parse } from "../schema/parse.js"
+import { invalid, parse } from "../schema/parse.js"
 import type { ServiceId } from "../services/model.js"
-import { type WorkloadId, workloadKind } from "../workloads/model.js"
+import { type Workload, type WorkloadId, workloadKind } from "../workloads/model.js"
 import { workloads } from "../workloads/resource.js"
 import { portRisksOf } from "./details.js"
 import { figuresOf, type Period, periodsOf, samplesOf } from "./history.js"
@@ -23,7 +26,8 @@ import {
   SeriesRequests,
   type WorkloadRansomware
 } from "./model.js"
-import { rounded, scoreOf } from "./scores.js"
+import { rounded, type Scoreboard } from "./Scoreboard.js"
+import { scoreboardOf } from "./scoreboards.js"
 import { type Overview, overviewOf } from "./summary.js"
 
 export interface Series {
@@ -39,8 +43,18 @@ interface Dated {
 
 const parseRequests = parse(SeriesRequests)
 
-const activeKinds = Object.values(policyKinds).map(({ active }) => active)
-const inputsOfDetails = memoByTables([...activeKinds, ...censusKinds], () => ({}))
+const bothVersions = Object.values(policyKinds).flatMap((kind) => [kind, kind.active])
+const inputsOfDetails = memoByTables([...bothVersions, ...censusKinds], () => ({}))
+
+/** Later callers are given the same object, so none may change it. */
+const showScore = (board: Scoreboard, server: Workload, lastUpdatedAt: string): WorkloadRansomware => {
+  const { exposure, percent } = board.scoreOf(board.census.cohortOf(server), postureOf(server))
+  return Object.freeze({
+    workloadExposureSeverity: exposure,
+    ransomwareProtectionPercent: rounded(percent),
+    lastUpdatedAt
+  })
+}
 
 /** How well policy shuts the ports that ransomware spreads through. Every figure is current as of the call. */
 export class Ransomware extends Effect.Service<Ransomware>()("firebreak/Ransomware", {
@@ -48,17 +62,14 @@ export class Ransomware extends Effect.Service<Ransomware>()("firebreak/Ransomwa
   effect: Effect.map(Store, (store) => {
     const firstUses = new WeakMap<object, string>()
     const timeOf = (inputs: object): Effect.Effect<string> =>
-      Effect.map(Clock.currentTimeMillis, (millis) => {
-        const time = firstUses.get(inputs) ?? timestampOf(millis)
-        firstUses.set(inputs, time)
-        return time
-      })
+      Effect.map(Clock.currentTimeMillis, (millis) => ensure(firstUses, inputs, () => timestampOf(millis)))
+    const shownScores = new WeakMap<Scoreboard, Recent<WorkloadId, WorkloadRansomware>>()
 
     const overview = (orgId: OrgId): Read<Overview & Dated & { readonly view: View }> =>
       Effect.gen(function* () {
         const { view } = yield* store.read(orgId, ["reports", "read"])
-        const census = yield* censusOf(view.provisioned)
-        return { ...(yield* paced(() => overviewOf(census))), view, lastUpdatedAt: yield* timeOf(census) }
+        const board = yield* scoreboardOf(view, "active")
+        return { ...(yield* paced(() => overviewOf(board))), view, lastUpdatedAt: yield* timeOf(board) }
       })
 
     return {
@@ -88,17 +99,27 @@ export class Ransomware extends Effect.Service<Ransomware>()("firebreak/Ransomwa
       ): Read<ReadonlyMap<WorkloadId, WorkloadRansomware>, Refusal> =>
         Effect.gen(function* () {
           const reading = yield* store.read(orgId, ["workloads", "read"])
-          const servers = (yield* findWorkloads(reading, ids)).filter(isManagedServer)
+          if (!Array.isArray(ids)) return yield* invalid([], "must be a list of workloads")
+          const board = yield* scoreboardOf(reading.view, "active")
+          const lastUpdatedAt = yield* timeOf(board)
+          const shown = ensure(shownScores, board, () => new Recent())
+          const mayReadAll = reading.access.reach(["workloads", "read"])?.unlimited ?? false
           const scores = new Map<WorkloadId, WorkloadRansomware>()
-          if (servers.length === 0) return scores
-          const view = reading.view.provisioned
-          const census = yield* censusOf(view)
-          const lastUpdatedAt = yield* timeOf(census)
+          const unknown: Array<WorkloadId> = []
+          // Finding a record by its id is most of the cost, and only a limited scope needs it for a score that is known.
+          for (const id of ids) {
+            const known = mayReadAll ? shown.get(id) : undefined
+            if (known === undefined) unknown.push(id)
+            else scores.set(id, known)
+          }
+          if (unknown.length === 0) return scores
+          const servers = (yield* findWorkloads(reading, unknown)).filter(isManagedServer)
           yield* paced(function* (): Paced<void> {
             for (const server of servers) {
-              const { exposure, percent } = scoreOf(census, census.gates.cohorts.of(view, server), postureOf(server))
-              const ransomwareProtectionPercent = rounded(percent)
-              scores.set(server.id, { workloadExposureSeverity: exposure, ransomwareProtectionPercent, lastUpdatedAt })
+              scores.set(
+                server.id,
+                shown.get(server.id) ?? shown.set(server.id, showScore(board, server, lastUpdatedAt))
+              )
               yield
             }
           })
@@ -117,7 +138,8 @@ export class Ransomware extends Effect.Service<Ransomware>()("firebreak/Ransomwa
             workloads.authorize(reading, "read", found)
           )
           if (!isManaged(workload) || !isManagedServer(workload)) return null
-          const ports = portRisksOf(workload, yield* censusOf(view.provisioned), yield* censusOf(view))
+          const [active, draft] = [yield* scoreboardOf(view, "active"), yield* scoreboardOf(view, "draft")]
+          const ports = portRisksOf(workload, active, draft.census)
           return { ports, lastUpdatedAt: yield* timeOf(inputsOfDetails(view)) }
         })
     }

@@ -1,14 +1,12 @@
 import { type Census, type Posture, postureOf } from "../exposure/Census.js"
-import { type Gate, manners } from "../exposure/Gate.js"
+import type { Gate } from "../exposure/Gate.js"
 import type { Managed } from "../workloads/model.js"
 import type { PortPolicy, PortRisk } from "./model.js"
-import { protects, riskyPortsOn } from "./scores.js"
+import { protects, type Scoreboard } from "./Scoreboard.js"
 
 /** An allow counts only if it has a source that no override deny takes away. */
-const isAllowed = (census: Census, gate: Gate): boolean => {
-  const manner = manners.intended.full
-  return gate.hasAllow && (census.admitted(gate, manner) > 0 || census.strangerAdmitted(gate, manner) !== null)
-}
+const isAllowed = (census: Census, gate: Gate): boolean =>
+  gate.hasAllow && (census.admitted(gate, "full") > 0 || census.strangerAdmitted(gate, "full") !== null)
 
 const policyAt = (gate: Gate, allowed: boolean, posture: Posture): PortPolicy => {
   if (gate.hasDeny) return allowed ? "allowed_across_boundary" : "blocked_by_boundary"
@@ -16,12 +14,15 @@ const policyAt = (gate: Gate, allowed: boolean, posture: Posture): PortPolicy =>
 }
 
 /** The state of each of a server's risky ports. Which ports are risky is the active policy's to say. */
-export const portRisksOf = (workload: Managed, active: Census, draft: Census): Array<PortRisk> => {
+export const portRisksOf = (
+  workload: Managed,
+  { policy, census: active }: Scoreboard,
+  draft: Census
+): Array<PortRisk> => {
   const posture = postureOf(workload)
-  const identityIn = ({ gates, view }: Census) => gates.cohorts.of(view, workload).identity
-  const [activeIdentity, draftIdentity] = [identityIn(active), identityIn(draft)]
+  const [activeIdentity, draftIdentity] = [active.cohortOf(workload).identity, draft.cohortOf(workload).identity]
 
-  return riskyPortsOn(active, activeIdentity).map(({ traffic, ...port }): PortRisk => {
+  return policy.portsOn(activeIdentity).map(({ traffic, ...port }): PortRisk => {
     const gate = active.gates.guarding(activeIdentity, traffic)
     const draftGate = draft.gates.guarding(draftIdentity, traffic)
     const allowed = isAllowed(active, gate)

@@ -1,9 +1,7 @@
-import type { View } from "../catalog/View.js"
-import { type Census, takeCensus } from "../exposure/Census.js"
 import type { Paced } from "../runtime/paced.js"
 import type { ServiceId } from "../services/model.js"
 import type { Category, Exposure, RansomwareSummary, Severity } from "./model.js"
-import { rounded, score } from "./scores.js"
+import { rounded, type Scoreboard } from "./Scoreboard.js"
 
 /** The risky ports of one severity or one category. */
 class Bucket {
@@ -43,15 +41,15 @@ const byCategory = <A>(of: (category: Category) => A): Record<Category, A> => ({
   legacy: of("legacy")
 })
 
-function* survey(census: Census): Paced<Overview> {
+function* survey(board: Scoreboard): Paced<Overview> {
   const [severities, categories] = [bySeverity(() => new Bucket()), byCategory(() => new Bucket())]
   const buckets = [...Object.values(severities), ...Object.values(categories)]
   const byExposure: Record<Exposure, number> = { ...bySeverity(() => 0), fully_protected: 0 }
   const services = new Map<ServiceId, { ports: number; shares: number }>()
   let [workloads, percents] = [0, 0]
 
-  for (const { cohort, posture, count } of census.servers()) {
-    const { exposure, percent } = score(census, cohort, posture, (port, isProtected, share) => {
+  for (const { cohort, posture, count } of board.census.servers()) {
+    const { exposure, percent } = board.score(cohort, posture, (port, isProtected, share) => {
       severities[port.severity].addPort(isProtected, count)
       categories[port.category].addPort(isProtected, count)
       let sums = services.get(port.service)
@@ -81,16 +79,11 @@ function* survey(census: Census): Paced<Overview> {
   }
 }
 
-const known = new WeakMap<Census, Overview>()
+const known = new WeakMap<Scoreboard, Overview>()
 
-/** The figures of all managed servers. It costs in proportion to the cohorts, and is worked out once for each census. */
-export function* overviewOf(census: Census): Paced<Overview> {
-  const overview = known.get(census) ?? (yield* survey(census))
-  known.set(census, overview)
+/** The figures of all managed servers. It costs in proportion to the cohorts, and is worked out once for each board. */
+export function* overviewOf(board: Scoreboard): Paced<Overview> {
+  const overview = known.get(board) ?? (yield* survey(board))
+  known.set(board, overview)
   return overview
-}
-
-/** The org's summary if the view's own policy were in force. For today's, pass `view.provisioned`. */
-export function* ransomwareSummaryOf(view: View): Paced<RansomwareSummary> {
-  return (yield* overviewOf(yield* takeCensus(view))).summary
 }

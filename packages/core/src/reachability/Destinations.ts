@@ -7,14 +7,14 @@ import { Numbering } from "./Numbering.js"
 import { overlaps } from "./traffic.js"
 
 /** Hosts that fare alike as destinations, whatever the source. */
-export interface Cohort {
+export interface HostGroup {
   readonly hosts: readonly [Host, ...Array<Host>]
   /** The traffic that is asked about for these hosts. */
   readonly asked: ReadonlyArray<Entry>
 }
 
-/** Cohorts that fare alike for one particular source. It can be walked more than once. */
-export type Likeness = Iterable<Cohort>
+/** Groups that fare alike for one particular source. It can be walked more than once. */
+export type Likeness = Iterable<HostGroup>
 
 const textOf = ({ proto, ports, icmpType, icmpCode, windows }: Entry): string =>
   `${proto}/${ports?.first}/${ports?.last}/${icmpType}/${icmpCode}/${windows && JSON.stringify(windows)}`
@@ -27,12 +27,12 @@ const textOf = ({ proto, ports, icmpType, icmpCode, windows }: Entry): string =>
  * quadratic.
  */
 export class Destinations {
-  private readonly buckets = new Map<string, Set<Cohort>>()
-  private readonly bucketOf = new Map<Cohort, Set<Cohort>>()
-  private readonly offering = new Map<number, Set<Cohort>>()
+  private readonly buckets = new Map<string, Set<HostGroup>>()
+  private readonly bucketOf = new Map<HostGroup, Set<HostGroup>>()
+  private readonly offering = new Map<number, Set<HostGroup>>()
   private readonly things = new Numbering<object>()
   private readonly consumption = new Map<Identity, string>()
-  /** The most cohorts that an indexed offer may have. */
+  /** The most groups that an indexed offer may have. */
   private few = 0
 
   private constructor(private readonly asked: ReadonlyArray<Entry>) {}
@@ -44,15 +44,15 @@ export class Destinations {
     narrow?: (host: Host) => ReadonlyArray<Entry>
   ): Paced<Destinations> {
     const destinations = new Destinations(asked)
-    const cohorts = new Map<string, { hosts: [Host, ...Array<Host>]; asked: ReadonlyArray<Entry> }>()
+    const groups = new Map<string, { hosts: [Host, ...Array<Host>]; asked: ReadonlyArray<Entry> }>()
     for (const [index, host] of hosts.entries()) {
       if (index % 256 === 0) yield
       const own = narrow?.(host)
       if (own?.length === 0) continue
       const key = `${destinations.things.of(host.identity)}|${host.state}|${own?.map(textOf).join()}`
-      if (cohorts.get(key)?.hosts.push(host) === undefined) cohorts.set(key, { hosts: [host], asked: own ?? asked })
+      if (groups.get(key)?.hosts.push(host) === undefined) groups.set(key, { hosts: [host], asked: own ?? asked })
     }
-    yield* destinations.file([...cohorts.values()])
+    yield* destinations.file([...groups.values()])
     return destinations
   }
 
@@ -70,48 +70,48 @@ export class Destinations {
 
   /** The remaining destinations, in parts that each fare alike for this source. */
   likenesses({ identity }: Host): Array<Likeness> {
-    const singledOut = new Set<Cohort>()
+    const singledOut = new Set<HostGroup>()
     for (const copy of identity.copiesConsumed) {
-      const cohorts = this.offering.get(copy)
-      if (cohorts === undefined || cohorts.size > this.few) continue
-      for (const cohort of cohorts) if (this.bucketOf.has(cohort)) singledOut.add(cohort)
+      const groups = this.offering.get(copy)
+      if (groups === undefined || groups.size > this.few) continue
+      for (const group of groups) if (this.bucketOf.has(group)) singledOut.add(group)
     }
-    const rest = (bucket: Set<Cohort>): Likeness => ({
+    const rest = (bucket: Set<HostGroup>): Likeness => ({
       *[Symbol.iterator]() {
-        for (const cohort of bucket) if (!singledOut.has(cohort)) yield cohort
+        for (const group of bucket) if (!singledOut.has(group)) yield group
       }
     })
-    return [...[...singledOut].map((cohort) => [cohort]), ...[...this.buckets.values()].map(rest)]
+    return [...[...singledOut].map((group) => [group]), ...[...this.buckets.values()].map(rest)]
   }
 
-  remove(cohort: Cohort): void {
-    this.bucketOf.get(cohort)?.delete(cohort)
-    this.bucketOf.delete(cohort)
+  remove(group: HostGroup): void {
+    this.bucketOf.get(group)?.delete(group)
+    this.bucketOf.delete(group)
   }
 
   private matters(entry: Entry): boolean {
     return this.asked.some((wanted) => overlaps(entry, wanted))
   }
 
-  private *file(cohorts: ReadonlyArray<Cohort>): Paced<void> {
+  private *file(groups: ReadonlyArray<HostGroup>): Paced<void> {
     const offers = new Map<Identity, ReadonlyArray<Offer>>()
-    const offersOf = ({ hosts: [{ identity }] }: Cohort): ReadonlyArray<Offer> =>
+    const offersOf = ({ hosts: [{ identity }] }: HostGroup): ReadonlyArray<Offer> =>
       ensure(offers, identity, () => identity.offers.all.filter(({ entry }) => this.matters(entry)))
 
-    for (const cohort of cohorts) {
-      for (const { copy } of offersOf(cohort)) ensure(this.offering, copy, () => new Set()).add(cohort)
+    for (const group of groups) {
+      for (const { copy } of offersOf(group)) ensure(this.offering, copy, () => new Set()).add(group)
       yield
     }
-    this.few = Math.sqrt(cohorts.length)
-    for (const cohort of cohorts) {
-      const [{ state, identity }] = cohort.hosts
+    this.few = Math.sqrt(groups.length)
+    for (const group of groups) {
+      const [{ state, identity }] = group.hosts
       // An offer with no guard is open to addresses too, so no index of consumers can find its sources.
-      const shared = offersOf(cohort)
+      const shared = offersOf(group)
         .filter(({ guard, copy }) => guard === null || (this.offering.get(copy)?.size ?? 0) > this.few)
         .map(({ copy, entry, isSeenByPeers }) => `${copy}:${isSeenByPeers}:${textOf(entry)}`)
-      const asked = cohort.asked === this.asked ? "" : cohort.asked.map(textOf).join()
+      const asked = group.asked === this.asked ? "" : group.asked.map(textOf).join()
       const key = `${state}|${identity.traits.isWindows}|${asked}|${shared.sort().join()}`
-      this.bucketOf.set(cohort, ensure(this.buckets, key, () => new Set()).add(cohort))
+      this.bucketOf.set(group, ensure(this.buckets, key, () => new Set()).add(group))
       yield
     }
   }

@@ -20,14 +20,14 @@ export interface NamedRule extends RuleReference {
 }
 
 /** One end of a connection. Both fields are null for a workload outside the caller's scope. */
-export interface ShownEnd {
+export interface NamedEnd {
   readonly workload: NamedWorkload | null
   readonly address: string | null
 }
 
 export const nameOf = ({ id, name, hostname }: Workload): NamedWorkload => ({ id, name: name || hostname || id })
 
-export const showEnd = (reading: Reading, { workload, address }: End): ShownEnd =>
+export const showEnd = (reading: Reading, { workload, address }: End): NamedEnd =>
   workload !== null && !workloads.may(reading, "read", workload)
     ? { workload: null, address: null }
     : { workload: workload && nameOf(workload), address: address === null ? null : formatAddress(address) }

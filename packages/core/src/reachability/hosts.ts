@@ -6,7 +6,7 @@ import type { End } from "../decisions/matching.js"
 import type { Paced } from "../runtime/paced.js"
 import type { ServerFacts } from "../runtime/ServerIdentity.js"
 import type { Workload } from "../workloads/model.js"
-import { Numbering } from "./Numbering.js"
+import { zoning } from "./zones.js"
 
 /** A workload as policy sees it. Two hosts of one identity and one `state` fare alike in every connection. */
 export interface Host {
@@ -18,32 +18,11 @@ export interface Host {
   readonly state: string
 }
 
-const ascending = (a: Address, b: Address): number => (a < b ? -1 : a > b ? 1 : 0)
-
-/**
- * Numbers the classes of addresses that no rule tells apart. The sets' edges cut the address space into stretches, so
- * an address costs one search however many IP lists there are.
- */
+/** Numbers the classes of addresses that no rule tells apart. */
 const addressClasses = ({ policy }: Evaluator, { endpoints }: ServerFacts): ((address: Address) => number) => {
-  const sets = [...policy.addressSets, ...endpoints.map(({ address }) => AddressSet.ofBlocks([address]))]
-  const edges = sets.flatMap(({ ranges }) => ranges.flatMap(({ first, last }) => [first, last + 1n])).sort(ascending)
-  const classes = new Numbering<string>()
-  const byStretch = new Map<number, number>()
-  return (address) => {
-    let [low, high] = [0, edges.length]
-    while (low < high) {
-      const middle = (low + high) >>> 1
-      if ((edges[middle] ?? address) <= address) low = middle + 1
-      else high = middle
-    }
-    // One stretch may hold addresses of both families, which cannot talk to each other.
-    const stretch = low * 10 + familyOf(address)
-    const known = byStretch.get(stretch)
-    if (known !== undefined) return known
-    const number = classes.of(`${familyOf(address)}${sets.map((set) => Number(set.has(address))).join("")}`)
-    byStretch.set(stretch, number)
-    return number
-  }
+  const zoneOf = zoning([...policy.addressSets, ...endpoints.map(({ address }) => AddressSet.ofBlocks([address]))])
+  // One zone may hold addresses of both families, which cannot talk to each other.
+  return (address) => zoneOf(address).number * 10 + familyOf(address)
 }
 
 export type HostsOf = (workloads: Iterable<Workload>) => Paced<Array<Host>>

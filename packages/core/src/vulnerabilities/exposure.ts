@@ -1,14 +1,18 @@
 import { Schema } from "effect"
 import type { AddressSet } from "../addresses/AddressSet.js"
+import { referenceKey } from "../catalog/Kind.js"
 import { memoByTables } from "../catalog/memo.js"
 import type { View } from "../catalog/View.js"
 import type { End } from "../decisions/matching.js"
+import { type Policy, policyOf } from "../decisions/Policy.js"
 import { isEssential } from "../decisions/verdicts.js"
-import { type Census, postureOf, takeCensus } from "../exposure/Census.js"
-import { type Gate, manners } from "../exposure/Gate.js"
+import { type Census, postureOf } from "../exposure/Census.js"
+import { CensusTaker } from "../exposure/CensusTaker.js"
+import type { Gate } from "../exposure/Gate.js"
+import { ensure } from "../runtime/ensure.js"
 import type { Paced } from "../runtime/paced.js"
 import { hasPorts, protocols } from "../services/model.js"
-import type { Workload } from "../workloads/model.js"
+import { type Workload, workloadKind } from "../workloads/model.js"
 import { type Finding, findingsOf } from "./findings.js"
 import { scanKind, vulnerabilityKind, vulnerabilityReportKind } from "./model.js"
 
@@ -45,7 +49,7 @@ const allOfIpv4 = { first: 0n, last: 2n ** 32n - 1n }
 const isInternet = (addresses: AddressSet): boolean => addresses.covers(allOfIpv4)
 
 const wideExposureOf = (gate: Gate, passesByDefault: boolean): { readonly any: boolean; readonly ipList: boolean } => {
-  const admitted = gate.admittedAddresses(manners.present.full)
+  const admitted = gate.admittedAddresses("full")
   const allowed = gate.addressSets("allow").filter((addresses) => addresses.overlaps(admitted))
   const denied = [...gate.addressSets("deny"), ...gate.addressSets("override_deny")]
   return {
@@ -61,19 +65,19 @@ const portOf = ({ port, proto }: Finding): Port | undefined =>
   port && (proto === null || hasPorts(proto)) ? { proto: proto ?? protocols.tcp, port } : undefined
 
 const exposureAt = (census: Census, workload: Workload, traffic: Port): PortExposure => {
-  const host = census.gates.cohorts.of(census.view, workload)
+  const host = census.cohortOf(workload)
   const gate = census.gates.guarding(host.identity, traffic)
   const posture = postureOf(workload)
   const wide = wideExposureOf(gate, posture !== "full")
   return posture === "open" || isEssential("inbound", stranger, stranger, traffic, [])
     ? { portExposure: census.size - 1, portWideExposure: { ...wide, any: true } }
-    : { portExposure: census.othersAdmitted(gate, manners.present[posture], host), portWideExposure: wide }
+    : { portExposure: census.othersAdmitted(gate, posture, host), portWideExposure: wide }
 }
 
 const sum = (values: ReadonlyArray<number | null>): number => values.reduce<number>((a, b) => a + (b ?? 0), 0)
 
+/** Without `exposureOf`, the workload's exposure is not known. Callers share the result, so none may change it. */
 const assess = (
-  workload: Workload,
   given: ReadonlyArray<Finding>,
   exposureOf: ((port: Port) => PortExposure) | undefined
 ): WorkloadVulnerabilities => {
@@ -82,16 +86,14 @@ const assess = (
     const port = portOf(finding)
     if (port === undefined || exposureOf === undefined) return { ...finding, ...unknown }
     const key = `${port.proto}/${port.port}`
-    const exposure = byPort.get(key) ?? exposureOf(port)
-    byPort.set(key, exposure)
-    return { ...finding, ...exposure }
+    return { ...finding, ...ensure(byPort, key, () => exposureOf(port)) }
   })
   const ports = [...byPort.values()]
   const scores = findings.map(({ vulnerability }) => vulnerability.score)
-  const ifKnown = <A>(value: A): A | null => (hasKnownExposure(workload) ? value : null)
-  return {
-    findings,
-    summary: {
+  const ifKnown = <A>(value: A): A | null => (exposureOf === undefined ? null : value)
+  return Object.freeze({
+    findings: Object.freeze(findings),
+    summary: Object.freeze({
       numVulnerabilities: findings.length,
       vulnerabilityScore: sum(scores),
       maxVulnerabilityScore: scores.reduce((a, b) => Math.max(a, b), 0),
@@ -101,27 +103,42 @@ const assess = (
         ipList: ifKnown(ports.some(({ portWideExposure }) => portWideExposure.ipList))
       },
       vulnerabilityExposureScore: ifKnown(sum(findings.map((one) => one.vulnerability.score * (one.portExposure ?? 0))))
-    }
-  }
+    })
+  })
 }
 
 export const hasKnownExposure = ({ agent, online, deletedAt }: Workload): boolean =>
   agent !== null && online && deletedAt === null
+
+const takers = new WeakMap<Policy, CensusTaker>()
+
+/** A flaw may be on any port, so this counts under the whole of the view's policy. */
+export const exposureTakerOf = (view: View): CensusTaker => {
+  const policy = policyOf(view)
+  return ensure(takers, policy, () => new CensusTaker(policy, "present"))
+}
 
 const knownIn = memoByTables(
   [scanKind, vulnerabilityKind, vulnerabilityReportKind],
   () => new WeakMap<Census, WeakMap<Workload, WorkloadVulnerabilities>>()
 )
 
+const clean = { known: assess([], () => unknown), unknown: assess([], undefined) }
+
+/** The answer for a workload on which no report has found anything, or undefined for any other. It costs next to nothing. */
+export const ifUnscanned = (view: View, workload: Workload): WorkloadVulnerabilities | undefined => {
+  if (view.table(scanKind).count(referenceKey({ kind: workloadKind.name, id: workload.id })) > 0) return undefined
+  return hasKnownExposure(workload) ? clean.known : clean.unknown
+}
+
 /** A workload's findings, and how far the view's own policy exposes them. For today's, pass `view.provisioned`. */
 export function* vulnerabilitiesOf(view: View, workload: Workload): Paced<WorkloadVulnerabilities> {
-  if (!hasKnownExposure(workload) || view.table(scanKind).size === 0) {
-    return assess(workload, findingsOf(view, workload.id), undefined)
-  }
-  const census = yield* takeCensus(view)
-  const known = knownIn(view).get(census) ?? new WeakMap<Workload, WorkloadVulnerabilities>()
-  const found =
-    known.get(workload) ?? assess(workload, findingsOf(view, workload.id), (port) => exposureAt(census, workload, port))
-  if (found.findings.length > 0) knownIn(view).set(census, known.set(workload, found))
-  return found
+  const unscanned = ifUnscanned(view, workload)
+  if (unscanned !== undefined) return unscanned
+  if (!hasKnownExposure(workload)) return assess(findingsOf(view, workload.id), undefined)
+  const census = yield* exposureTakerOf(view).take(view)
+  const known = ensure(knownIn(view), census, () => new WeakMap())
+  return ensure(known, workload, () =>
+    assess(findingsOf(view, workload.id), (port) => exposureAt(census, workload, port))
+  )
 }

@@ -1,18 +1,16 @@
 import { Effect, Predicate } from "effect"
-import { referenceKey } from "../catalog/Kind.js"
 import type { View } from "../catalog/View.js"
-import { censusOf } from "../exposure/Census.js"
 import { type Filter, where } from "../resources/filters.js"
 import { atOnce, type Paced, paced } from "../runtime/paced.js"
 import { Count } from "../schema/fields.js"
 import { type Workload, workloadKind } from "../workloads/model.js"
-import { hasKnownExposure, vulnerabilitiesOf } from "./exposure.js"
+import { exposureTakerOf, hasKnownExposure, ifUnscanned, vulnerabilitiesOf } from "./exposure.js"
 import { scanKind } from "./model.js"
 
 const exposureScoreOf = (view: View, workload: Workload): number | null => {
   if (!hasKnownExposure(workload)) return null
-  if (view.table(scanKind).count(referenceKey({ kind: workloadKind.name, id: workload.id })) === 0) return 0
-  return atOnce(vulnerabilitiesOf(view.provisioned, workload)).summary.vulnerabilityExposureScore
+  const { summary } = ifUnscanned(view, workload) ?? atOnce(vulnerabilitiesOf(view.provisioned, workload))
+  return summary.vulnerabilityExposureScore
 }
 
 const exposureWhere = (test: (score: number, bound: number) => boolean): Filter<Workload, number> =>
@@ -41,7 +39,7 @@ export const prepareExposureFilters = (view: View, query: unknown): Effect.Effec
   Object.keys(exposureFilters).some((name) => query[name] !== undefined) &&
   view.table(scanKind).size > 0
     ? Effect.zipRight(
-        censusOf(view.provisioned),
+        exposureTakerOf(view.provisioned).censusOf(view.provisioned),
         paced(() => assessAll(view.provisioned))
       )
     : Effect.void

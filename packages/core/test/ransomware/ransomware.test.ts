@@ -90,7 +90,7 @@ const apply = async (engine, ids, { name, change, addresses, mode, ...given }) =
 }
 
 describe("ransomware and exposure figures", () => {
-  it("equal a naive computation, at first and after changes to the inventory", async () => {
+  it("equal a naive computation, at first and after changes to the inventory and the policy", async () => {
     const seen = new Set()
     const edits = fc.array(edit, { minLength: 1, maxLength: 3 })
     const property = fc.asyncProperty(any.estate, any.policyChange, edits, async (estate, pending, changes) => {
@@ -111,6 +111,10 @@ describe("ransomware and exposure figures", () => {
         await compareWithNaive(engine, seen)
         for (const change of changes) await apply(engine, ids, change)
         await compareWithNaive(engine, seen)
+        if ((await engine.provisioning.pending(org)).length > 0) {
+          await engine.provisioning.provision(org, {})
+          await compareWithNaive(engine, seen)
+        }
       } finally {
         await engine.close()
       }
@@ -134,6 +138,39 @@ describe("ransomware and exposure figures", () => {
     expect(await coverage()).toBe(0)
   })
 
+  it("stand through writes and provisions that cannot change them, and follow those that do", async () => {
+    const engine = await start()
+    await replaceRiskyServices(engine, risky("ssh", [tcp(22)], "low", "admin", "linux"))
+    const ids = await buildEstateOn(engine, {
+      labels: { role: ["web"] },
+      workloads: { host: { address: "10.0.0.1", mode: "full" }, jump: { address: "10.0.0.2" } },
+      services: { other: "tcp/80" },
+      ipLists: { jumps: ["10.0.0.2"] },
+      ruleSets: { admin: { rules: [{ from: "ipList:jumps", to: "all", services: "tcp/22" }] } }
+    })
+    const host = ids.workload("host")
+    const score = async () => (await engine.ransomware.ofWorkloads(org, [host])).get(host)
+    const first = await score()
+    expect(first.ransomwareProtectionPercent).toBe(50)
+
+    await engine.rule(ids.ruleSet("admin"), {
+      providers: [{ label: ids.label("role=web") }],
+      ingressServices: [ids.service("other")]
+    })
+    await engine.ipList("10.1.0.0/16")
+    await engine.provision()
+    await engine.workloads.update(org, host, { description: "new", labels: [ids.label("role=web")] })
+    expect(await score()).toBe(first)
+
+    await engine.ipLists.update(org, ids.ipList("jumps"), { ipRanges: [{ fromIp: "10.0.0.1" }] })
+    expect(await score()).toBe(first)
+    await engine.provision()
+    expect((await score()).ransomwareProtectionPercent).toBe(100)
+    await engine.services.update(org, ids.service("other"), { servicePorts: [tcp(20, 25)] })
+    await engine.provision()
+    expect((await score()).ransomwareProtectionPercent).toBe(50)
+  })
+
   it("are 100 for a host with no risky ports, and 0 for an org with no hosts", async () => {
     const engine = await start()
     expect((await engine.ransomware.summary(org)).ransomwareProtectionCoveragePercent).toBe(0)
@@ -153,6 +190,7 @@ describe("ransomware and exposure figures", () => {
     const { ransomware, vulnerabilityReports } = engine.asRole("ruleset_viewer", [ids.label("env=dev")])
     const other = ids.workload("other")
     expect((await ransomware.details(org, ids.workload("own"))).ports).toHaveLength(24)
+    await engine.ransomware.ofWorkloads(org, [other])
     const refused = [
       ransomware.details(org, other),
       ransomware.ofWorkloads(org, [other]),

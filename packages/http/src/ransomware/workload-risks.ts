@@ -11,6 +11,7 @@ import { VulnerabilitySummary, WideExposure, WorkloadRansomware } from "@firebre
 import { Effect, Schema } from "effect"
 import type { Handled } from "../operations/Group.js"
 import { href } from "../wire/forms.js"
+import { memoized } from "../wire/memoized.js"
 
 const Figure = Schema.NullOr(Schema.Int)
 
@@ -60,6 +61,9 @@ const presentVulnerabilities = (
 
 const unscored: Risks = { riskSummary: { ransomware: null } }
 
+/** One score gives one object, by which a list knows at a glance that the bytes it has kept are still right. */
+const scored = memoized((ransomware: WorkloadRansomware): Risks => ({ riskSummary: { ransomware } }))
+
 /**
  * Gives the function that tells the risks of each of these workloads. Vulnerabilities are shown under their
  * representation, and on a workload that is read alone if it has some.
@@ -77,7 +81,7 @@ export const risksOf = (
     const scanned = isAsked || isAlone ? yield* (yield* VulnerabilityReports).ofWorkloads(orgId, ids) : undefined
     return (id) => {
       const [score, found] = [scores?.get(id), scanned?.get(id)]
-      const risks = score === undefined ? unscored : { riskSummary: { ransomware: score } }
+      const risks = score === undefined ? unscored : scored(score)
       return found && (isAsked || found.findings.length > 0)
         ? { ...risks, ...presentVulnerabilities(id, found) }
         : risks

@@ -1,7 +1,7 @@
 import { Vulnerabilities, VulnerabilityReports } from "@firebreak/core"
+import { mapPage } from "@firebreak/core/internal"
 import { Array as Arr, Effect } from "effect"
 import { implement } from "../operations/Group.js"
-import { mapPage } from "../operations/resource.js"
 import { presented } from "../wire/common.js"
 import { vulnerabilitiesApi, vulnerabilityReportsApi } from "./api.js"
 

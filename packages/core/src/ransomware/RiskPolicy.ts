@@ -1,0 +1,100 @@
+import { Predicate } from "effect"
+import { boundaryKind } from "../boundaries/model.js"
+import { memoByTables } from "../catalog/memo.js"
+import type { View } from "../catalog/View.js"
+import { type CompiledRule, compileRules } from "../decisions/compile.js"
+import type { Identity } from "../decisions/Identity.js"
+import { Policy } from "../decisions/Policy.js"
+import { entriesOf, fitsPacket } from "../decisions/ports.js"
+import { CensusTaker } from "../exposure/CensusTaker.js"
+import type { Gate } from "../exposure/Gate.js"
+import { type Rule, type RuleSet, ruleSetKind } from "../rule-sets/model.js"
+import { ensure } from "../runtime/ensure.js"
+import type { Paced } from "../runtime/paced.js"
+import { serviceKind } from "../services/model.js"
+import { type RiskyPort, type RiskyPorts, riskyPortsOf } from "./risky-ports.js"
+
+/** A virtual service brings ports of its own, which a binding may move anywhere. */
+const mayOfferVirtualService = ({ providers, resolveLabelsAs }: Rule): boolean =>
+  resolveLabelsAs.providers.includes("virtual_services") ||
+  providers.some(({ virtualService }) => virtualService !== undefined)
+
+/** Which ports are risky is the active policy's to say. What is kept of each ruleset stands until a service changes. */
+const sieveOf = memoByTables([serviceKind, serviceKind.active], (view) => ({
+  packets: Object.values(riskyPortsOf(view.provisioned)).flatMap((ports) => ports.map(({ traffic }) => traffic)),
+  sifted: new WeakMap<RuleSet, RuleSet>()
+}))
+
+function* riskyRulesOf(view: View): Paced<Array<CompiledRule>> {
+  const { packets, sifted } = sieveOf(view)
+  const isRisky = ({ ingressServices }: Pick<Rule, "ingressServices">): boolean =>
+    entriesOf(view, ingressServices).some((entry) => packets.some((packet) => fitsPacket(entry, packet)))
+  const sift = (ruleSet: RuleSet): RuleSet => ({
+    ...ruleSet,
+    rules: ruleSet.rules.filter((rule) => rule.deletedAt === null && (mayOfferVirtualService(rule) || isRisky(rule))),
+    denyRules: ruleSet.denyRules.filter((rule) => rule.deletedAt === null && isRisky(rule)),
+    ipTablesRules: []
+  })
+  const ruleSets: Array<RuleSet> = []
+  for (const ruleSet of view.table(ruleSetKind).allLive()) {
+    ruleSets.push(ensure(sifted, ruleSet, () => sift(ruleSet)))
+    yield
+  }
+  return compileRules(view, { ruleSets, boundaries: view.table(boundaryKind).allLive().filter(isRisky) })
+}
+
+const partsOf = (value: object): Array<unknown> => (Predicate.isIterable(value) ? [...value] : Object.entries(value))
+
+/** Compares compiled data by content. Its only functions match names, and stand beside the pattern that they match. */
+const isSame = (a: unknown, b: unknown): boolean => {
+  if (a === b || (Predicate.isFunction(a) && Predicate.isFunction(b))) return true
+  if (!Predicate.isObject(a) || !Predicate.isObject(b)) return false
+  const [ours, theirs] = [partsOf(a), partsOf(b)]
+  return ours.length === theirs.length && ours.every((part, index) => isSame(part, theirs[index]))
+}
+
+/**
+ * The part of a policy that acts on risky ports. It is a small part, which tells fewer workloads apart than the whole,
+ * and which most provisions leave as it was, with every score.
+ */
+export class RiskPolicy {
+  readonly taker: CensusTaker
+  private readonly gatesByIdentity = new Map<Identity, ReadonlyArray<Gate>>()
+
+  private constructor(
+    private readonly rules: ReadonlyArray<CompiledRule>,
+    private readonly ports: RiskyPorts
+  ) {
+    this.taker = new CensusTaker(new Policy(rules), "intended")
+  }
+
+  /** That of the view's own version of the policy. One of the `known` ones is used again if it says the same. */
+  static *of(view: View, known: ReadonlyArray<RiskPolicy> = []): Paced<RiskPolicy> {
+    const [rules, ports] = [yield* riskyRulesOf(view), riskyPortsOf(view.provisioned)]
+    for (const policy of known) {
+      if (isSame(policy.ports, ports) && (yield* policy.hasRules(rules))) return policy
+    }
+    yield
+    return new RiskPolicy(rules, ports)
+  }
+
+  portsOn({ traits }: Identity): ReadonlyArray<RiskyPort> {
+    return this.ports[traits.isWindows ? "windows" : "linux"]
+  }
+
+  /** The gate of each of the identity's risky ports, in their order. */
+  gatesOn(identity: Identity): ReadonlyArray<Gate> {
+    return ensure(this.gatesByIdentity, identity, () =>
+      this.portsOn(identity).map(({ traffic }) => this.taker.gates.guarding(identity, traffic))
+    )
+  }
+
+  private *hasRules(rules: ReadonlyArray<CompiledRule>): Paced<boolean> {
+    if (rules.length !== this.rules.length) return false
+    for (const [index, rule] of rules.entries()) {
+      if (!isSame({ ...rule, origin: null }, { ...this.rules[index], origin: null })) return false
+      yield
+    }
+    return true
+  }
+}
