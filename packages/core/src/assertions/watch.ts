@@ -1,32 +1,45 @@
 import { Effect, Either, type Scope } from "effect"
 import type { CurrentCaller } from "../access/Caller.js"
+import { changeBetween } from "../agents/transitions.js"
 import type { Kind } from "../catalog/Kind.js"
 import type { Snapshot } from "../catalog/Snapshot.js"
 import { Store, type Write } from "../catalog/Store.js"
 import { View } from "../catalog/View.js"
-import { changeBetween } from "../agents/transitions.js"
 import type { ResourceChange } from "../events/model.js"
 import { labelsOf } from "../labels/rules.js"
 import { firstOrg, orgKind } from "../orgs/model.js"
 import { policyKinds } from "../provisioning/policy-kinds.js"
 import { nameOf } from "../reachability/connections.js"
-import { paced } from "../runtime/paced.js"
+import { type Paced, paced } from "../runtime/paced.js"
 import { type ServerFacts, ServerIdentity } from "../runtime/ServerIdentity.js"
 import { serviceBindingKind } from "../virtual-services/model.js"
-import { type Workload, workloadKind } from "../workloads/model.js"
+import { isWindows, type Workload, workloadKind } from "../workloads/model.js"
 import { report } from "./breaches.js"
 import { type Breach, Checker, enabledAssertions } from "./check.js"
 import { assertionKind, breachKind } from "./model.js"
 
-const inputs: ReadonlyArray<Kind> = [
-  assertionKind,
-  breachKind,
-  workloadKind,
-  serviceBindingKind,
-  ...Object.values(policyKinds)
-]
+const otherInputs: ReadonlyArray<Kind> = [assertionKind, breachKind, serviceBindingKind, ...Object.values(policyKinds)]
 
-/** What policy can see of a workload, in words. */
+/** All that a check reads of a workload. Every host counts as online, so that is no part of it. */
+const checkedPartOf = (workload: Workload | undefined): string | undefined => {
+  if (workload === undefined) return undefined
+  const { labels, agent, enforcementMode, addresses } = workload
+  const mode = agent?.status === "active" ? enforcementMode : null
+  return `${labels.join()}|${mode}|${isWindows(workload)}|${addresses.map(({ address }) => address).join()}`
+}
+
+/** Whether a check could come out otherwise. Most writes to a workload, such as a new description, cannot make it so. */
+export function* needsRecheck(before: View, after: View): Paced<boolean> {
+  if (otherInputs.some((kind) => before.table(kind) !== after.table(kind))) return true
+  const [then, now] = [before.table(workloadKind), after.table(workloadKind)]
+  for (const { id } of now.differences(then)) {
+    if (checkedPartOf(then.live(id)) !== checkedPartOf(now.live(id))) return true
+    yield
+  }
+  return false
+}
+
+/** The same in words, for an event. */
 const factsOf = (
   view: View,
   { labels, agent, enforcementMode, addresses, osId }: Workload
@@ -102,7 +115,8 @@ const recheckAll = (store: Store, server: ServerFacts, now: Snapshot, then: Snap
       if (new View(now, id).table(assertionKind).size === 0) continue
       const view = new View(now, id).provisioned
       const before = then && new View(then, id).provisioned
-      if (inputs.some((kind) => view.table(kind) !== before?.table(kind))) yield* recheck(store, server, view, before)
+      if (before === undefined || (yield* paced(() => needsRecheck(before, view))))
+        yield* recheck(store, server, view, before)
     }
   })
 

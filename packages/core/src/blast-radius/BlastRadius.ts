@@ -10,7 +10,7 @@ import { readAt, Version } from "../provisioning/history.js"
 import { type NamedWorkload, nameOf } from "../reachability/connections.js"
 import type { Host } from "../reachability/hosts.js"
 import { checkReferences } from "../resources/integrity.js"
-import { paced } from "../runtime/paced.js"
+import { type Paced, paced } from "../runtime/paced.js"
 import { ServerIdentity } from "../runtime/ServerIdentity.js"
 import { Count, integer, list } from "../schema/fields.js"
 import type { OrgId } from "../schema/ids.js"
@@ -71,6 +71,22 @@ const pathTo = (reading: Reading, host: Host, last: Arrival): Array<Hop> => {
   return path
 }
 
+/** The hosts of one arrival differ in the labels that no rule tests, so a scope may hold only some of them. */
+function* shown(reading: Reading, arrivals: ReadonlyArray<Arrival>, limit: number): Paced<Omit<Blast, "origin">> {
+  const reached: Array<Reached> = []
+  let total = 0
+  for (const arrival of arrivals) {
+    for (const [index, host] of arrival.hosts.entries()) {
+      if (index % 256 === 0) yield
+      const { workload } = host
+      if (!workloads.may(reading, "read", workload) || ++total > limit) continue
+      const labels = labelsOf(reading.view, workload.labels)
+      reached.push({ workload: nameOf(workload), labels, hops: arrival.hops, path: pathTo(reading, host, arrival) })
+    }
+  }
+  return { total, reached }
+}
+
 /** How far an intruder on one workload could get, hop by hop, through what policy and modes let pass. */
 export class BlastRadius extends Effect.Service<BlastRadius>()("firebreak/BlastRadius", {
   dependencies: [Store.Default],
@@ -95,25 +111,7 @@ export class BlastRadius extends Effect.Service<BlastRadius>()("firebreak/BlastR
         if (asked.length === 0) return yield* invalid("ports", "is required, since this policy has no risky service")
         const evaluator = new Evaluator(view, server)
         const arrivals = yield* paced(() => spread(evaluator, server, { origin, asked, listeningOnly, maxHops }))
-
-        const reached: Array<Reached> = []
-        let total = 0
-        for (const arrival of arrivals) {
-          // The hosts of one arrival have the same labels, so a scope holds all of them or none.
-          if (!workloads.may(reading, "read", arrival.hosts[0].workload)) continue
-          total += arrival.hosts.length
-          for (const host of arrival.hosts.slice(0, limit - reached.length)) {
-            const { workload } = host
-            const path = pathTo(reading, host, arrival)
-            reached.push({
-              workload: nameOf(workload),
-              labels: labelsOf(view, workload.labels),
-              hops: arrival.hops,
-              path
-            })
-          }
-        }
-        return { origin: nameOf(origin), total, reached }
+        return { origin: nameOf(origin), ...(yield* paced(() => shown(reading, arrivals, limit))) }
       })
 
     return { from }

@@ -1,7 +1,12 @@
 import { buildEstateOn } from "@firebreak/testing"
+import { Effect, Runtime } from "effect"
 import { describe, expect, it } from "vitest"
 import { eventually } from "../../../../test-support/eventually.js"
+import { needsRecheck } from "../../src/assertions/watch.js"
+import { Store } from "../../src/catalog/Store.js"
+import { View } from "../../src/catalog/View.js"
 import { Replay } from "../../src/preview/Replay.js"
+import { atOnce } from "../../src/runtime/paced.js"
 import { org, refusal, sharedPorts, start, tcp } from "../fixtures.js"
 
 const host = (app, role, env, address, mode = "full") => ({ labels: { app, role, env }, address, mode })
@@ -140,6 +145,32 @@ describe("an assertion", () => {
     expect((await events("assertion.broken"))[0].notifications[0].info.cause).toBe(
       'the labels of db changed from "app=shop env=prod role=db" to "app=shop env=dev role=db"'
     )
+  })
+
+  it("is checked again only after a change to a workload that policy can notice", async () => {
+    const { engine, ids } = await arrange()
+    const id = ids.workload("db")
+    const active = async () =>
+      new View(
+        await Runtime.runPromise(
+          engine.runtime,
+          Effect.flatMap(Store, ({ latest }) => latest)
+        ),
+        org
+      ).provisioned
+    const isNoticed = async (change) => {
+      const before = await active()
+      await change()
+      return atOnce(needsRecheck(before, await active()))
+    }
+    const edit = (patch) => isNoticed(() => engine.workloads.update(org, id, patch))
+    expect(await edit({ description: "new", name: "renamed", visibilityLevel: "flow_off" })).toBe(false)
+    expect(await edit({ enforcementMode: "idle" })).toBe(true)
+    expect(await edit({ labels: [] })).toBe(true)
+    expect(await edit({ interfaces: [{ name: "eth0", address: "10.9.0.1" }] })).toBe(true)
+    const other = await engine.workload()
+    expect(await isNoticed(() => engine.workloads.update(org, other, { osId: "win-x86_64-server" }))).toBe(true)
+    expect(await isNoticed(() => engine.workloads.delete(org, other))).toBe(true)
   })
 
   it("keeps its labels from being deleted, and hides workloads outside the caller's scope", async () => {
@@ -316,6 +347,21 @@ describe("the blast radius", () => {
     const { blastRadius } = engine.asRole("ruleset_viewer", [ids.label("env=dev")])
     expect(names(await blastRadius.from(org, from))).toEqual([[null, "hr"]])
     expect((await refusal(blastRadius.from(org, { workload: ids.workload("web") })))._tag).toBe("Forbidden")
+  })
+
+  it("keeps to a scope of labels that no rule tests", async () => {
+    const engine = await start()
+    const [here, there] = [await engine.label("loc", "here"), await engine.label("loc", "there")]
+    const hosts = []
+    for (const [n, label] of [here, here, there, there].entries())
+      hosts.push(await engine.workload([label], `10.0.0.${n + 1}`))
+    for (const [label, origin, other] of [
+      [here, hosts[0], hosts[1]],
+      [there, hosts[2], hosts[3]]
+    ]) {
+      const blast = await engine.asRole("ruleset_viewer", [label]).blastRadius.from(org, { workload: origin })
+      expect(blast).toMatchObject({ total: 1, reached: [{ workload: { id: other } }] })
+    }
   })
 
   it("asks for ports where no service is risky, rather than say that nothing is reached", async () => {
