@@ -18,7 +18,7 @@ const previewFlags = {
   ...clientFlags,
   only: optional(text("NAMES"), "Preview only these pending objects, such as rulesets (default: the whole draft)"),
   noDraft: toggle("Leave the draft out, and preview only what --hosts supposes"),
-  hosts: optional(text("HOSTS"), "The workloads to suppose something of: names, labels, or all"),
+  hosts: optional(text("HOSTS"), "The workloads that --mode and --labels apply to: names, labels, or all"),
   mode: optional(mode, "Suppose that they have this enforcement mode, and an agent"),
   labels: optional(text("LABELS"), "Suppose that they have these labels, such as env=prod"),
   days: optional(wholeNumber("N", 1, 36_500), "Replay the last so many days (default: all recorded flows)"),

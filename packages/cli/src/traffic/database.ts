@@ -9,7 +9,7 @@ import { anyStorage } from "../database/open.js"
 export const trafficFlags = {
   trafficDatabase: {
     ...databaseFlags.database,
-    help: "A database of the same kinds for flows alone (default: the main one)"
+    help: "A database for flows alone, given as for --database (default: the main one)"
   }
 }
 

@@ -36,7 +36,7 @@ export interface Series {
   readonly periods: ReadonlyArray<Period>
 }
 
-interface Dated {
+export interface Dated {
   /** When this process worked the figures out. It moves whenever one of their inputs has changed. */
   readonly lastUpdatedAt: string
 }
