@@ -1,29 +1,13 @@
-import { buildEstateOn } from "@firebreak/testing"
 import { arbitraries as any, judge, searchSettings } from "@firebreak/testing/properties"
-import { Effect, FastCheck as fc, Layer, Predicate, Record, String as Text } from "effect"
+import { FastCheck as fc, Layer, Predicate, Record, String as Text } from "effect"
 import { describe, expect, it } from "vitest"
-import { createEngine, firstOrg as org, memoryStorage, ServerIdentity } from "../../src/index.js"
+import { firstOrg as org, ServerIdentity } from "../../src/index.js"
+import { applyEdit, edits, forEstates } from "../estates.js"
 
 // A longer search: FIREBREAK_SEED=7 FIREBREAK_EFFORT=20 npx vitest run host-policy
-const { seed, effort } = searchSettings()
+const { effort } = searchSettings()
 
 const provide = Layer.succeed(ServerIdentity, { fqdn: "pce", endpoints: [{ address: "192.0.2.1", port: 82 }] })
-
-const forEstates = (runs, extra, check) =>
-  fc.assert(
-    fc.asyncProperty(any.estate, extra, async (estate, value) => {
-      const storage = Layer.succeedContext(Effect.runSync(Effect.scoped(Layer.build(memoryStorage))))
-      const engines = []
-      const open = async () => engines[engines.push(await createEngine({ storage, provide })) - 1]
-      try {
-        const engine = await open()
-        await check({ engine, open, ids: await buildEstateOn(engine, estate) }, value)
-      } finally {
-        await Promise.all(engines.map((engine) => engine.close()))
-      }
-    }),
-    { seed, numRuns: runs * effort, endOnFailure: effort === 1, unbiased: true }
-  )
 
 const policiesOf = async (engine) => {
   const { items } = await engine.workloads.list(org, { managed: true })
@@ -60,51 +44,10 @@ const compare = async (engine, questions) => {
   return seen
 }
 
-const onWorkload = (type, value) =>
-  fc.record({ type: fc.constant(type), name: fc.constantFrom(...any.workloadNames), value })
-
-const edit = fc.oneof(
-  { weight: 4, arbitrary: onWorkload("relabel", any.labelSet) },
-  { weight: 2, arbitrary: onWorkload("readdress", any.addresses) },
-  onWorkload("provision", any.policyChange),
-  onWorkload("unbind", fc.nat(2)),
-  onWorkload("setMode", any.mode),
-  onWorkload("setStatus", fc.constantFrom("active", "suspended")),
-  onWorkload("replace", fc.record({ online: fc.boolean(), osId: fc.constantFrom("ubuntu", "win") })),
-  onWorkload("remove", fc.constant(null))
-)
-
-const editsOn = (engine, ids) => {
-  const update = (name, patch) => engine.workloads.update(org, ids.workload(name), patch)
-  const unpair = (name, deleteWorkloads) =>
-    engine.agents.unpair(org, { workloads: [ids.workload(name)], firewallRestore: "saved", deleteWorkloads })
-  return {
-    provision: (policy) => buildEstateOn(engine, policy),
-    unbind: async (index) => {
-      const binding = (await engine.serviceBindings.list(org)).items[index]
-      if (binding) await engine.serviceBindings.delete(org, binding.id)
-    },
-    relabel: (labels, name) =>
-      update(name, { labels: Object.entries(labels).map((pair) => ids.label(pair.join("="))) }),
-    readdress: (addresses, name) =>
-      update(name, { interfaces: addresses.map((address) => ({ name: "eth0", address })) }),
-    setMode: (enforcementMode, name) => update(name, { enforcementMode }),
-    setStatus: (agentStatus, name) => update(name, { agentStatus }),
-    replace: async ({ online, osId }, name) => {
-      await unpair(name, false)
-      await update(name, { osId })
-      await engine.agents.attach(org, ids.workload(name), { online })
-    },
-    remove: (_, name) => unpair(name, true)
-  }
-}
-
-const ignoreRefusal = (error) => (Predicate.hasProperty(error, "_tag") ? undefined : Promise.reject(error))
-
 describe("the policies of two hosts", { timeout: 180_000 * effort }, () => {
   it("give a connection the verdicts that explain gives", async () => {
     const seen = new Set()
-    await forEstates(24, any.questions(120), async ({ engine }, questions) => {
+    await forEstates({ runs: 24, provide }, any.questions(120), async ({ engine }, questions) => {
       for (const verdicts of await compare(engine, questions)) seen.add(verdicts)
     })
     expect(seen.size).toBe(5 * 5)
@@ -112,11 +55,13 @@ describe("the policies of two hosts", { timeout: 180_000 * effort }, () => {
 
   it("are after any edits the same as on a server that has just started", async () => {
     const digests = new Set()
-    const history = fc.tuple(fc.array(edit, { minLength: 8, maxLength: 8 }), any.questions(30))
-    await forEstates(7, history, async ({ engine, open, ids }, [edits, questions]) => {
+    // The draft is in no host's policy.
+    const weights = { relabel: 4, readdress: 2, draft: 0, revert: 0, dropRuleSet: 0 }
+    const history = fc.tuple(edits(8, weights), any.questions(30))
+    await forEstates({ runs: 7, provide }, history, async ({ engine, open, ids }, [sequence, questions]) => {
       await policiesOf(engine)
-      for (const { type, name, value } of edits) {
-        await editsOn(engine, ids)[type](value, name).catch(ignoreRefusal)
+      for (const edit of sequence) {
+        await applyEdit({ engine, ids }, edit)
         const lived = await policiesOf(engine)
         expect(lived).toEqual(await policiesOf(await open()))
         for (const { digest } of lived.values()) digests.add(digest)

@@ -1,10 +1,10 @@
 import { buildEstateOn } from "@firebreak/testing"
-import { arbitraries as any, naive, searchSettings } from "@firebreak/testing/properties"
+import { arbitraries as any, naive } from "@firebreak/testing/properties"
 import { FastCheck as fc } from "effect"
 import { describe, expect, it } from "vitest"
-import { createEngine, firstOrg as org } from "../../src/index.js"
+import { firstOrg as org } from "../../src/index.js"
+import { forEstates } from "../estates.js"
 
-const { seed, effort } = searchSettings()
 const pick = (...values) => fc.constantFrom(...values)
 
 /** Adds twins of some workloads, since the analyses work on groups of hosts that policy cannot tell apart. */
@@ -22,19 +22,6 @@ const estates = fc
       )
     }
   }))
-
-const forEstates = (runs, extra, check) =>
-  fc.assert(
-    fc.asyncProperty(estates, extra, async (estate, value) => {
-      const engine = await createEngine()
-      try {
-        await check({ engine, ids: await buildEstateOn(engine, estate) }, value)
-      } finally {
-        await engine.close()
-      }
-    }),
-    { seed, numRuns: runs * effort, endOnFailure: true, unbiased: true }
-  )
 
 const range = (proto, port = null, toPort = null) => ({ proto, port, toPort })
 const portRange = pick(range(6, 80), range(6, 80), range(6, 81, 82), range(6, 53), range(6, 53, 82), range(17, 67, 80))
@@ -96,52 +83,56 @@ describe("assertions", () => {
 
   it("hold exactly when no pair of workloads and no packet says otherwise", async () => {
     const seen = new Set()
-    await forEstates(15, fc.array(statement, { minLength: 8, maxLength: 8 }), async ({ engine, ids }, statements) => {
-      const world = allOnline(await naive.readWorld(engine, org, "active"))
-      const select = (terms) =>
-        world.workloads.filter(({ labels }) =>
-          terms.every(([term]) => {
-            const ofKey = terms.filter(([other]) => other.split("=")[0] === term.split("=")[0])
-            const own = world.labels.find(({ id, key }) => labels.includes(id) && key === term.split("=")[0])
-            const listed = (exclusion) =>
-              ofKey.filter((entry) => entry[1] === exclusion).map(([pair]) => ids.label(pair))
-            return (
-              own && !listed(true).includes(own.id) && (listed(false).length === 0 || listed(false).includes(own.id))
-            )
-          })
-        )
-
-      for (const [index, { reaches, sources, destinations, services }] of statements.entries()) {
-        const entries = (terms) => terms.map(([pair, exclusion]) => ({ label: ids.label(pair), exclusion }))
-        const input = { name: `a${index}`, enabled: false, reaches, services }
-        const { id } = await engine.assertions.create(org, {
-          ...input,
-          sources: entries(sources),
-          destinations: entries(destinations)
-        })
-        const asked = services.length === 0 ? [range(-1)] : services
-        const isBreach = ([from, to]) =>
-          asked.some((entry) =>
-            reaches === "never"
-              ? passes(world, from, to, entry)
-              : packetsIn(entry).some((packet) => decision(world, from, to, packet) === "blocked")
+    await forEstates(
+      { runs: 15, estates },
+      fc.array(statement, { minLength: 8, maxLength: 8 }),
+      async ({ engine, ids }, statements) => {
+        const world = allOnline(await naive.readWorld(engine, org, "active"))
+        const select = (terms) =>
+          world.workloads.filter(({ labels }) =>
+            terms.every(([term]) => {
+              const ofKey = terms.filter(([other]) => other.split("=")[0] === term.split("=")[0])
+              const own = world.labels.find(({ id, key }) => labels.includes(id) && key === term.split("=")[0])
+              const listed = (exclusion) =>
+                ofKey.filter((entry) => entry[1] === exclusion).map(([pair]) => ids.label(pair))
+              return (
+                own && !listed(true).includes(own.id) && (listed(false).length === 0 || listed(false).includes(own.id))
+              )
+            })
           )
-        const pairs = select(sources).flatMap((from) =>
-          select(destinations).flatMap((to) => (from === to ? [] : [[from, to]]))
-        )
 
-        const { status, counterExample } = await engine.assertions.check(org, id)
-        expect(status, JSON.stringify(statements[index])).toBe(
-          pairs.length === 0 ? "empty" : pairs.some(isBreach) ? "broken" : "holds"
-        )
-        seen.add(`${reaches} ${status}`)
-        if (counterExample === null) continue
-        const { source, destination } = counterExample
-        const pair = pairs.find(([from, to]) => from.id === source.workload.id && to.id === destination.workload.id)
-        expect(asked.some((entry) => naive.fitsPorts(counterExample, entry))).toBe(true)
-        expect(decision(world, ...pair, counterExample) === "blocked").toBe(reaches === "always")
+        for (const [index, { reaches, sources, destinations, services }] of statements.entries()) {
+          const entries = (terms) => terms.map(([pair, exclusion]) => ({ label: ids.label(pair), exclusion }))
+          const input = { name: `a${index}`, enabled: false, reaches, services }
+          const { id } = await engine.assertions.create(org, {
+            ...input,
+            sources: entries(sources),
+            destinations: entries(destinations)
+          })
+          const asked = services.length === 0 ? [range(-1)] : services
+          const isBreach = ([from, to]) =>
+            asked.some((entry) =>
+              reaches === "never"
+                ? passes(world, from, to, entry)
+                : packetsIn(entry).some((packet) => decision(world, from, to, packet) === "blocked")
+            )
+          const pairs = select(sources).flatMap((from) =>
+            select(destinations).flatMap((to) => (from === to ? [] : [[from, to]]))
+          )
+
+          const { status, counterExample } = await engine.assertions.check(org, id)
+          expect(status, JSON.stringify(statements[index])).toBe(
+            pairs.length === 0 ? "empty" : pairs.some(isBreach) ? "broken" : "holds"
+          )
+          seen.add(`${reaches} ${status}`)
+          if (counterExample === null) continue
+          const { source, destination } = counterExample
+          const pair = pairs.find(([from, to]) => from.id === source.workload.id && to.id === destination.workload.id)
+          expect(asked.some((entry) => naive.fitsPorts(counterExample, entry))).toBe(true)
+          expect(decision(world, ...pair, counterExample) === "blocked").toBe(reaches === "always")
+        }
       }
-    })
+    )
     expect(seen.size).toBe(6)
   })
 })
@@ -154,35 +145,41 @@ describe("the blast radius", () => {
 
   it("is what a search over every pair of workloads finds, each by a shortest path", async () => {
     const depths = new Set()
-    await forEstates(15, fc.array(question, { minLength: 4, maxLength: 4 }), async ({ engine, ids }, questions) => {
-      const world = await naive.readWorld(engine, org, "active")
-      const byId = (id) => world.workloads.find((workload) => workload.id === id)
-      for (const { origin, ports } of questions) {
-        const start = ids.workload(origin)
-        const hops = new Map([[start, 0]])
-        for (const [id, depth] of hops) {
-          for (const to of world.workloads) {
-            if (!hops.has(to.id) && ports.some((entry) => passes(world, byId(id), to, entry)))
-              hops.set(to.id, depth + 1)
+    await forEstates(
+      { runs: 15, estates },
+      fc.array(question, { minLength: 4, maxLength: 4 }),
+      async ({ engine, ids }, questions) => {
+        const world = await naive.readWorld(engine, org, "active")
+        const byId = (id) => world.workloads.find((workload) => workload.id === id)
+        for (const { origin, ports } of questions) {
+          const start = ids.workload(origin)
+          const hops = new Map([[start, 0]])
+          for (const [id, depth] of hops) {
+            for (const to of world.workloads) {
+              if (!hops.has(to.id) && ports.some((entry) => passes(world, byId(id), to, entry)))
+                hops.set(to.id, depth + 1)
+            }
           }
-        }
-        hops.delete(start)
+          hops.delete(start)
 
-        const { reached, total } = await engine.blastRadius.from(org, { workload: start, ports })
-        expect(new Map(reached.map(({ workload, hops }) => [workload.id, hops]))).toEqual(hops)
-        expect(total).toBe(hops.size)
-        for (const { workload, path, hops } of reached) {
-          expect([path.length, path.at(-1).workload]).toEqual([hops, workload])
-          for (const [index, { workload: to, proto, port }] of path.entries()) {
-            const from = byId(path[index - 1]?.workload.id ?? start)
-            expect(
-              programs.some((program) => decision(world, from, byId(to.id), { proto, port, ...program }) !== "blocked")
-            ).toBe(true)
+          const { reached, total } = await engine.blastRadius.from(org, { workload: start, ports })
+          expect(new Map(reached.map(({ workload, hops }) => [workload.id, hops]))).toEqual(hops)
+          expect(total).toBe(hops.size)
+          for (const { workload, path, hops } of reached) {
+            expect([path.length, path.at(-1).workload]).toEqual([hops, workload])
+            for (const [index, { workload: to, proto, port }] of path.entries()) {
+              const from = byId(path[index - 1]?.workload.id ?? start)
+              expect(
+                programs.some(
+                  (program) => decision(world, from, byId(to.id), { proto, port, ...program }) !== "blocked"
+                )
+              ).toBe(true)
+            }
+            depths.add(hops)
           }
-          depths.add(hops)
         }
       }
-    })
+    )
     expect([...depths]).toEqual(expect.arrayContaining([1, 2, 3]))
   })
 })
@@ -203,7 +200,7 @@ describe("a preview", () => {
 
   it("says what the naive evaluator finds once the change has really been made", async () => {
     const totals = { newlyBlocked: 0, newlyAllowed: 0, newlyPotentiallyBlocked: 0, idle: 0 }
-    await forEstates(15, change, async ({ engine, ids }, { pending, suppose, flows }) => {
+    await forEstates({ runs: 15, estates }, change, async ({ engine, ids }, { pending, suppose, flows }) => {
       await buildEstateOn(engine, { pending })
       const reports = flows.map(({ from, to, proto, port }) => ({
         src: { ip: from },

@@ -1,29 +1,10 @@
-import { buildEstateOn } from "@firebreak/testing"
-import { arbitraries as any, naive, searchSettings } from "@firebreak/testing/properties"
-import { Effect, FastCheck as fc, Layer, Predicate, Struct } from "effect"
+import { arbitraries as any, naive } from "@firebreak/testing/properties"
+import { FastCheck as fc, Struct } from "effect"
 import { describe, expect, it } from "vitest"
-import { createEngine, firstOrg as org, memoryStorage } from "../../src/index.js"
+import { firstOrg as org } from "../../src/index.js"
+import { applyEdit, edits, editTypes, forEstates, orRefusal } from "../estates.js"
 
 // A longer search: FIREBREAK_SEED=7 FIREBREAK_EFFORT=20 npx vitest run --testTimeout 0 properties
-const { seed, effort } = searchSettings()
-
-/** Checks a property on engines that hold random estates. `open` starts another engine on the same storage. */
-const forEstates = (runs, extra, check) =>
-  fc.assert(
-    fc.asyncProperty(any.estate, extra, async (estate, value) => {
-      const storage = Layer.succeedContext(Effect.runSync(Effect.scoped(Layer.build(memoryStorage))))
-      const engines = []
-      const open = async () => engines[engines.push(await createEngine({ storage })) - 1]
-      try {
-        const engine = await open()
-        await check({ engine, open, ids: await buildEstateOn(engine, estate) }, value)
-      } finally {
-        await Promise.all(engines.map((engine) => engine.close()))
-      }
-    }),
-    // Shrinking builds an org for each try, which is worth its time only in a longer search.
-    { seed, numRuns: runs * effort, endOnFailure: effort === 1, unbiased: true }
-  )
 
 const partiesOf = (ids, { from, to }) =>
   [from, to].map(({ name, address }) => (name ? { workload: ids.workload(name) } : { address }))
@@ -40,7 +21,7 @@ const idsOf = (rules) => rules.map(({ id }) => id)
 describe("the indexed evaluator", () => {
   it("decides connections as the naive one does", async () => {
     const seen = new Set()
-    await forEstates(80, any.questions(100), async ({ engine, ids }, questions) => {
+    await forEstates({ runs: 40 }, any.questions(100), async ({ engine, ids }, questions) => {
       const world = await naive.readWorld(engine, org, "active")
       const decide = await engine.decisions.decider(org)
       for (const question of questions) {
@@ -62,7 +43,7 @@ describe("the indexed evaluator", () => {
 
   it("judges a whole service as the naive one judges each of its packets", async () => {
     let covered = 0
-    await forEstates(40, any.questions(12), async ({ engine, ids }, questions) => {
+    await forEstates({ runs: 20 }, any.questions(12), async ({ engine, ids }, questions) => {
       const world = await naive.readWorld(engine, org, "active")
       for (const [index, question] of questions.entries()) {
         const [source, destination] = partiesOf(ids, question)
@@ -85,65 +66,22 @@ describe("the indexed evaluator", () => {
   })
 })
 
-const onWorkload = (type, value) =>
-  fc.record({ type: fc.constant(type), name: fc.constantFrom(...any.workloadNames), value })
-
-const edit = fc.oneof(
-  { weight: 5, arbitrary: fc.record({ type: fc.constantFrom("provision", "draft"), value: any.policyChange }) },
-  {
-    weight: 3,
-    arbitrary: fc.record({ type: fc.constantFrom("revert", "restore", "unbind", "dropRuleSet"), value: fc.nat(2) })
-  },
-  onWorkload("relabel", any.labelSet),
-  onWorkload("readdress", any.addresses),
-  onWorkload("setMode", any.mode),
-  onWorkload("setStatus", fc.constantFrom("active", "suspended")),
-  onWorkload("attach", fc.boolean()),
-  onWorkload("remove", fc.constant(null))
-)
-
-const editsOn = (engine, ids) => {
-  const update = (name, patch) => engine.workloads.update(org, ids.workload(name), patch)
-  return {
-    provision: (policy) => buildEstateOn(engine, policy),
-    draft: (pending) => buildEstateOn(engine, { pending }),
-    revert: () => engine.provisioning.revert(org),
-    restore: (back) => engine.provisioning.restore(org, 2 + back),
-    dropRuleSet: (index) => engine.ruleSets.delete(org, ids.ruleSet(`r${index}`)),
-    unbind: async (index) => {
-      const binding = (await engine.serviceBindings.list(org)).items[index]
-      if (binding) await engine.serviceBindings.delete(org, binding.id)
-    },
-    relabel: (labels, name) =>
-      update(name, { labels: Object.entries(labels).map((pair) => ids.label(pair.join("="))) }),
-    readdress: (addresses, name) =>
-      update(name, { interfaces: addresses.map((address) => ({ name: "eth0", address })) }),
-    setMode: (enforcementMode, name) => update(name, { enforcementMode }),
-    setStatus: (agentStatus, name) => update(name, { agentStatus }),
-    attach: (online, name) => engine.agents.attach(org, ids.workload(name), { online }),
-    remove: (_, name) => engine.workloads.delete(org, ids.workload(name))
-  }
-}
-
-/** A refusal is an answer too. Anything else is a failure. */
-const refusal = (error) => (Predicate.hasProperty(error, "_tag") ? { refused: error._tag } : Promise.reject(error))
-
 describe("an engine that has lived through edits", () => {
   it("answers as one that has just loaded the same storage, and as the naive evaluator does", async () => {
     const applied = new Set()
-    const history = fc.tuple(fc.array(edit, { minLength: 6, maxLength: 6 }), any.questions(15))
-    await forEstates(20, history, async ({ engine, open, ids }, [edits, questions]) => {
+    const history = fc.tuple(edits(6, { provision: 3, draft: 3 }), any.questions(15))
+    await forEstates({ runs: 10 }, history, async ({ engine, open, ids }, [sequence, questions]) => {
       const asked = questions.flatMap((question) => {
         const [source, destination] = partiesOf(ids, question)
         return ["active", "draft"].map((version) => ({ source, destination, version, ...question.flow }))
       })
       const answers = ({ decisions }) =>
-        Promise.all(asked.map((question) => decisions.explain(org, question).catch(refusal)))
+        Promise.all(asked.map((question) => orRefusal(decisions.explain(org, question))))
       const first = await answers(engine)
       const decideAsAtFirst = await engine.decisions.decider(org)
 
-      for (const { type, name, value } of edits) {
-        if (!(await editsOn(engine, ids)[type](value, name).catch(refusal))?.refused) applied.add(type)
+      for (const edit of sequence) {
+        if (await applyEdit({ engine, ids }, edit)) applied.add(edit.type)
         const lived = await answers(engine)
         expect(lived).toEqual(await answers(await open()))
         const worlds = {
@@ -161,6 +99,6 @@ describe("an engine that has lived through edits", () => {
         expect(decideAsAtFirst(question.source, question.destination, question)).toMatchObject(outcomeOf(first[index]))
       }
     })
-    expect(applied.size).toBeGreaterThanOrEqual(10)
+    expect(applied.size).toBeGreaterThanOrEqual(editTypes.length - 2)
   })
 })

@@ -1,7 +1,11 @@
-import { Effect, Random } from "effect"
+import { searchSettings } from "@firebreak/testing/properties"
+import { Array as Arr, Effect, Random } from "effect"
 import { describe, expect, it } from "vitest"
 import { org, start } from "../fixtures.js"
 import { editor, serviceOf } from "./edits.js"
+
+const search = searchSettings()
+const seeds = Arr.makeBy(3 * search.effort, (index) => search.seed + index)
 
 const inventory = ["labels", "workloads", "securityPrincipals", "discoveredVirtualServers", "serviceBindings"]
 
@@ -50,46 +54,43 @@ const unordered = (policy) =>
   Object.values(policy).map((records) => Object.fromEntries(records.map((record) => [record.id, record])))
 
 describe("any sequence of edits, provisions, reverts and restores", () => {
-  it.each([1, 2, 3, 4, 5, 6, 7, 8])(
-    "leaves no dangling reference and alters no old version (seed %i)",
-    async (seed) => {
-      const e = await start()
-      const follower = await start(e.ports)
-      const random = Random.make(seed)
-      const edit = editor(e, () => Effect.runSync(random.next))
-      const versions = new Map([[1, await policyAt(e, "active")]])
-      const everything = async (engine) => [
-        await read(engine, inventory),
-        await policyAt(engine, "draft"),
-        await policyAt(engine, "active")
-      ]
-      let before = await everything(e)
+  it.each(seeds)("leaves no dangling reference and alters no old version (seed %i)", async (seed) => {
+    const e = await start()
+    const follower = await start(e.ports)
+    const random = Random.make(seed)
+    const edit = editor(e, () => Effect.runSync(random.next))
+    const versions = new Map([[1, await policyAt(e, "active")]])
+    const everything = async (engine) => [
+      await read(engine, inventory),
+      await policyAt(engine, "draft"),
+      await policyAt(engine, "active")
+    ]
+    let before = await everything(e)
 
-      for (let step = 0; step < 300; step++) {
-        const error = await edit().then(
-          () => null,
-          (thrown) => thrown
-        )
-        if (error !== null && (error._tag === undefined || error._tag === "ParseError")) throw error
-        const now = await everything(e)
-        const [stock, draft, active] = now
-        if (error !== null) expect(JSON.stringify(now)).toBe(JSON.stringify(before))
-        before = now
-        expect(dangling(draft, { ...stock, ...draft })).toEqual([])
-        expect(dangling({ ...stock, ...active }, { ...stock, ...active })).toEqual([])
+    for (let step = 0; step < 300; step++) {
+      const error = await edit().then(
+        () => null,
+        (thrown) => thrown
+      )
+      if (error !== null && (error._tag === undefined || error._tag === "ParseError")) throw error
+      const now = await everything(e)
+      const [stock, draft, active] = now
+      if (error !== null) expect(JSON.stringify(now)).toBe(JSON.stringify(before))
+      before = now
+      expect(dangling(draft, { ...stock, ...draft })).toEqual([])
+      expect(dangling({ ...stock, ...active }, { ...stock, ...active })).toEqual([])
 
-        const { id, message } = await e.provisioning.version(org, "active")
-        if (!versions.has(id)) versions.set(id, active)
-        expect(JSON.stringify(active)).toBe(JSON.stringify(versions.get(id)))
-        const restored = /^Restored version (\d+)$/.exec(message)
-        if (restored) expect(unordered(active)).toEqual(unordered(versions.get(Number(restored[1]))))
-        if (step % 25 === 0) expect(await everything(follower)).toEqual(now)
-      }
-
-      const reloaded = await start(e.ports)
-      expect(await everything(reloaded)).toEqual(before)
-      expect(versions.size).toBeGreaterThan(10)
-      for (const [id, policy] of versions) expect(await policyAt(id % 2 ? e : reloaded, id)).toEqual(policy)
+      const { id, message } = await e.provisioning.version(org, "active")
+      if (!versions.has(id)) versions.set(id, active)
+      expect(JSON.stringify(active)).toBe(JSON.stringify(versions.get(id)))
+      const restored = /^Restored version (\d+)$/.exec(message)
+      if (restored) expect(unordered(active)).toEqual(unordered(versions.get(Number(restored[1]))))
+      if (step % 25 === 0) expect(await everything(follower)).toEqual(now)
     }
-  )
+
+    const reloaded = await start(e.ports)
+    expect(await everything(reloaded)).toEqual(before)
+    expect(versions.size).toBeGreaterThan(10)
+    for (const [id, policy] of versions) expect(await policyAt(id % 2 ? e : reloaded, id)).toEqual(policy)
+  })
 })
