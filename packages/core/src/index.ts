@@ -20,7 +20,7 @@ export type { Role } from "./access/roles.js"
 
 // What all the services have in common.
 export type { Author } from "./catalog/Kind.js"
-export { withLastKnownRevision, withOneRevision } from "./catalog/Store.js"
+export { withOneRevision } from "./catalog/Store.js"
 export { limits } from "./limits.js"
 export type { BulkResult } from "./resources/bulk.js"
 export type { Page } from "./resources/listing.js"
