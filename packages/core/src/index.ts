@@ -154,7 +154,7 @@ export { type Preview, Previews } from "./preview/Previews.js"
 
 // Exposure to ransomware and to vulnerabilities.
 export type { RansomwareSummary, WorkloadRansomware } from "./ransomware/model.js"
-export { Ransomware, type Series } from "./ransomware/Ransomware.js"
+export { type Dated, Ransomware, type Series } from "./ransomware/Ransomware.js"
 export type { WorkloadVulnerabilities } from "./vulnerabilities/exposure.js"
 export {
   type Vulnerability,
