@@ -1,4 +1,5 @@
 import { Layer } from "effect"
+import { Refusals } from "../access/Refusals.js"
 import { AgentProtocol } from "../agents/AgentProtocol.js"
 import { Agents } from "../agents/Agents.js"
 import { ApiKeys } from "../api-keys/ApiKeys.js"
@@ -13,6 +14,7 @@ import { ContainerProfiles } from "../containers/ContainerProfiles.js"
 import { ContainerWorkloads } from "../containers/ContainerWorkloads.js"
 import { Decisions } from "../decisions/Decisions.js"
 import { Events } from "../events/Events.js"
+import { syslogDelivery } from "../events/syslog/delivery.js"
 import { SyslogDestinations } from "../events/syslog/SyslogDestinations.js"
 import { AuthenticationSettings } from "../external-login/AuthenticationSettings.js"
 import { LdapConfigs } from "../external-login/ldap/LdapConfigs.js"
@@ -21,6 +23,7 @@ import { SamlConfigs } from "../external-login/saml/SamlConfigs.js"
 import { SamlLogin } from "../external-login/saml/SamlLogin.js"
 import { Firewall } from "../firewall-settings/Firewall.js"
 import { Health } from "../health/Health.js"
+import { Monitor } from "../health/Monitor.js"
 import { IpLists } from "../ip-lists/IpLists.js"
 import { Jobs } from "../jobs/Jobs.js"
 import { LabelGroups } from "../label-groups/LabelGroups.js"
@@ -42,10 +45,13 @@ import { SecurityPrincipals } from "../security-principals/SecurityPrincipals.js
 import { Services } from "../services/Services.js"
 import { Settings } from "../settings/Settings.js"
 import type { Storage } from "../storage/Storage.js"
+import { FlowFeed } from "../traffic/FlowFeed.js"
 import { Flows } from "../traffic/Flows.js"
 import { TrafficCollector } from "../traffic/TrafficCollector.js"
 import { TrafficQueries } from "../traffic/TrafficQueries.js"
+import { Activity } from "../users/Activity.js"
 import { Authentication } from "../users/Authentication.js"
+import { Gate } from "../users/Gate.js"
 import { Logins } from "../users/Logins.js"
 import { PasswordPolicies } from "../users/PasswordPolicies.js"
 import { Passwords } from "../users/Passwords.js"
@@ -136,10 +142,26 @@ export type ServiceMap = { readonly [K in keyof typeof services]: InstanceType<(
 /** Any of the engine's services, or the read model that they and the background work share. */
 export type EngineServices = ServiceMap[keyof ServiceMap] | Store
 
-const layers: ReadonlyArray<Layer.Layer<never, never, Storage>> = Object.values(services).map(
-  (service) => service.Default
+/** Every layer that a service names in its `dependencies`. */
+const shared = Layer.mergeAll(
+  Store.Default,
+  Activity.Default,
+  FlowFeed.Default,
+  Gate.Default,
+  Monitor.Default,
+  Refusals.Default,
+  syslogDelivery
 )
+
+// Looking each service's dependencies up by itself would more than double the time that an engine takes to start.
+const layers: ReadonlyArray<Layer.Layer<never, never, Layer.Layer.Success<typeof shared> | Storage>> = Object.values(
+  services
+).map((service) => service.DefaultWithoutDependencies)
 
 /** All the services over one read model. Provide a storage layer, and call `Orgs.bootstrap` once before other work. */
 // Merging a list loses its outputs from the type, and `EngineServices` is derived from the same list.
-export const engineLayer = Layer.mergeAll(Store.Default, ...layers) as Layer.Layer<EngineServices, never, Storage>
+export const engineLayer = Layer.provide(Layer.mergeAll(Store.Default, ...layers), shared) as Layer.Layer<
+  EngineServices,
+  never,
+  Storage
+>
