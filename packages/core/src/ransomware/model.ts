@@ -80,7 +80,7 @@ export const SeriesProperty = Schema.Literal(
   "num_workloads_by_exposure"
 )
 
-export const SeriesRequest = Schema.Struct({
+const SeriesRequest = Schema.Struct({
   property: SeriesProperty,
   resolution: defaulted(Resolution, "day"),
   /** The number of periods. */

@@ -4,7 +4,7 @@ import { Context, Effect, Predicate } from "effect"
 import type { Call, Group, Handled, Route } from "../operations/Group.js"
 import { fullPath, isExportable } from "../operations/Operation.js"
 import { isListing, piecesOf } from "../server/collections.js"
-import { pathOf } from "../server/unmatched.js"
+import { pathOf } from "../server/target.js"
 import { hrefOf } from "../wire/hrefs.js"
 
 /** What a job keeps of a call, so that any server can make it again. It holds no credentials. */
