@@ -11,6 +11,7 @@ import { listenOnlyCommand } from "./health/listenOnly.js"
 import { metricsCommand } from "./health/metrics.js"
 import { replaceSecretKeyCommand } from "./login/replaceKey.js"
 import { createOrgCommand } from "./orgs/create.js"
+import { stderrLogger } from "./serve/log.js"
 import { serveCommand } from "./serve/serve.js"
 
 const commands = [
@@ -35,7 +36,7 @@ const succeeded = await dispatch(commands, process.argv.slice(2), process.env).p
   Effect.tapError(({ message }) => Console.error(`firebreak: ${message.replace(/\s+/g, " ")}`)),
   Effect.tapDefect((cause) => Console.error(Cause.pretty(cause))),
   // Logs go to stderr, apart from the credentials that stdout shows.
-  Effect.provide(Logger.replace(Logger.defaultLogger, Logger.withConsoleError(Logger.logfmtLogger))),
+  Effect.provide(Logger.replaceScoped(Logger.defaultLogger, stderrLogger)),
   Effect.sandbox,
   Effect.isSuccess,
   Effect.runPromise

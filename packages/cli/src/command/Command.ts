@@ -92,7 +92,7 @@ export const defineCommand = <F extends Flags>(definition: Definition<F>): Comma
         catch: (error) => misuse((error instanceof Error ? error.message : String(error)).replace(/\.\s[^]*/, ""))
       })
       if (positionals.length !== operandCount) {
-        return yield* misuse(`The command takes ${operandCount === 1 ? "one " : ""}${operand ?? "only flags"}`)
+        return yield* misuse(`The command takes ${operand ?? "only flags"}`)
       }
       const work = definition.run(yield* valuesOf(flags, values, environment), {
         operand: positionals[0] ?? "",

@@ -4,7 +4,7 @@ import { pgDatabase } from "@firebreak/storage-pg"
 import { type Database, sqlStorage } from "@firebreak/storage-sql"
 import { sqliteDatabase } from "@firebreak/storage-sqlite"
 import { Effect, Layer } from "effect"
-import { mkdirSync } from "node:fs"
+import { existsSync, mkdirSync } from "node:fs"
 import { resolve } from "node:path"
 import { attempt, Failure } from "../command/Failure.js"
 import { type DatabaseFlags, locate } from "./Location.js"
@@ -24,6 +24,10 @@ export const openDatabase = (
     case "postgres":
       return pgDatabase({ url: location.url })
     case "sqlite": {
+      if (!create && !existsSync(location.filename)) {
+        const message = `Cannot open the database ${location.filename}: there is no such file. Give the server's --database or --data-dir`
+        return Layer.fail(new Failure({ message }))
+      }
       const folder = create && flags.database === null ? makeDataFolder(flags.dataDir) : Effect.void
       return Layer.unwrapEffect(Effect.as(folder, sqliteDatabase({ filename: location.filename, create })))
     }
