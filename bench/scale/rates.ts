@@ -6,6 +6,8 @@ import { copyOfEstate, rosterOf } from "./estate.js"
 import { type Server, startBaseline, startFirebreak } from "./servers.js"
 
 const connections = 32
+/** V8 is still compiling during these, on threads whose time counts. */
+const warmUpRounds = 3
 const workloads = "/api/v2/orgs/1/workloads"
 
 interface Contender {
@@ -53,14 +55,14 @@ export const http: Benchmark = async ({ workloads: size, keep }) => {
     search: { server: firebreak, requests: 32, path: anyApp }
   }
   const rates = new Map<Contender, Array<number>>()
-  for (const _ of Arr.range(0, 3)) {
+  for (const _ of Arr.range(1, warmUpRounds + 3)) {
     for (const contender of Object.values<Contender>(contenders)) {
       rates.set(contender, [...(rates.get(contender) ?? []), await rateOf(contender)])
     }
   }
   await Promise.all([firebreak, empty, fastify].map(({ process }) => process.stop()))
 
-  const rate = (name: keyof typeof contenders): number => median(rates.get(contenders[name])?.slice(1) ?? [])
+  const rate = (name: keyof typeof contenders): number => median(rates.get(contenders[name])?.slice(warmUpRounds) ?? [])
   return [
     { name: "An empty HttpApi route", value: rate("empty"), unit: "/s" },
     { name: "An authenticated read of one workload", value: rate("read"), unit: "/s" },

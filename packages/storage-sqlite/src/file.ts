@@ -86,13 +86,13 @@ export const sqliteDatabase = ({ filename, create = true }: SqliteOptions): Laye
       const connect = open(path, { readonly: false, pragmas })
       // Reads have a connection of their own, so they never wait for a write, and a backup keeps neither waiting.
       const [writer, reader] = yield* Effect.all([connect, connect])
-      return makeDatabase(
-        sqliteDriver(`The database ${path}`, writer, (mode) =>
-          mode === "long_read"
-            ? Effect.flatMap(connect, (client) => client.reserve)
-            : (writes(mode) ? writer : reader).reserve
-        )
+      const another = Effect.flatMap(connect, (client) => client.reserve)
+      const driver = sqliteDriver(`The database ${path}`, writer, (mode) =>
+        mode === "long_read" ? another : (writes(mode) ? writer : reader).reserve
       )
+      // A statement runs to its end without a pause, so all that need no transaction can share one connection.
+      const shared = yield* Effect.mapError(another, (cause) => cannotOpen(path, cause))
+      return makeDatabase({ ...driver, query: executeOn(shared) })
     })
   ).pipe(Layer.merge(threadedReader))
 

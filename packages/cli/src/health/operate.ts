@@ -1,18 +1,9 @@
-import { type CurrentCaller, engineLayer, Health, onBehalfOf, systemCaller } from "@firebreak/core"
-import { sqlStorage } from "@firebreak/storage-sql"
-import { Effect, Layer } from "effect"
+import { type CurrentCaller, Health } from "@firebreak/core"
+import { Effect } from "effect"
 import type { Outcome } from "../command/Command.js"
+import { asHost } from "../database/asHost.js"
 import type { DatabaseFlags } from "../database/Location.js"
-import { openDatabase } from "../database/open.js"
 
-/** Acts on a database that a server has set up. It is neither made nor migrated, since servers may be running on it. */
+/** Acts on the health settings of a database that a server has set up. */
 export const operate = (flags: DatabaseFlags, act: (health: Health) => Outcome<CurrentCaller>): Outcome =>
-  Effect.flatMap(Health, act).pipe(
-    onBehalfOf(systemCaller),
-    Effect.provide(
-      engineLayer.pipe(
-        Layer.provide(sqlStorage({ migrate: false })),
-        Layer.provide(openDatabase(flags, { create: false }))
-      )
-    )
-  )
+  Effect.flatMap(Health, act).pipe(asHost(flags))

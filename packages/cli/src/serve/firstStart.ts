@@ -12,6 +12,12 @@ export const ownerVariables = {
   secret: "FIREBREAK_API_SECRET"
 }
 
+/** An empty variable counts as unset. */
+export const ownerFieldIn =
+  (environment: Environment) =>
+  (field: keyof typeof ownerVariables): string | undefined =>
+    environment[ownerVariables[field]] || undefined
+
 /** A secret that the operator chose is never printed. The name of its variable stands in its place. */
 export const concealed = ({ username, password, apiKey }: Credentials, environment: Environment): Credentials => {
   const show = (variable: string, value: string): string => (environment[variable] ? `$${variable}` : value)
@@ -25,8 +31,7 @@ export const concealed = ({ username, password, apiKey }: Credentials, environme
 /** Makes org 1 if the database has no org, and shows its owner's credentials. Gives them as shown, or null. */
 export const bootstrap = (environment: Environment): Effect.Effect<Credentials | null, Failure | EngineError, Orgs> =>
   Effect.gen(function* () {
-    const given = (field: keyof typeof ownerVariables): string | undefined =>
-      environment[ownerVariables[field]] || undefined
+    const given = ownerFieldIn(environment)
     const owner = {
       username: given("username") ?? generateUsername(),
       password: given("password"),

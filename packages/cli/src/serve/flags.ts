@@ -33,7 +33,10 @@ export const serveFlags = {
   tlsCert: optional(text("FILE"), "A PEM certificate and its chain (default: one made on first start)"),
   tlsKey: optional(text("FILE"), "That certificate's PEM private key"),
   noTls: toggle("Serve plain HTTP, as behind a proxy that does the TLS"),
-  publicUrl: optional(origin, "Where clients and agents reach the server"),
+  publicUrl: optional(
+    origin,
+    "Where clients and agents reach the server, for records, SAML and the certificate (default: localhost)"
+  ),
   ...accessFlags,
   ...syslogFlags,
   clientCompat: toggle("Favour today's API clients where they contradict the API's specification"),

@@ -5,6 +5,7 @@ import { Console, Context, Effect, FiberRef, Layer, Struct } from "effect"
 import { type Command, defineCommand } from "../command/Command.js"
 import { tracing } from "../health/tracing.js"
 import { banner } from "./banner.js"
+import { inBatches } from "./batches.js"
 import { serverEngine } from "./engine.js"
 import { addDemo, bootstrap, ownerVariables } from "./firstStart.js"
 import { serveFlags } from "./flags.js"
@@ -41,7 +42,7 @@ export const serveCommand: Command = defineCommand({
         yield* Layer.build(backgroundLayer)
         const app = yield* httpApp(Struct.pick(flags, "clientCompat", "rateLimit", "trustedProxies"))
         // The app holds the services that it needs, and the platform copies its own context twice for each request.
-        const handler = NodeHttpServer.makeHandler(app)
+        const handler = NodeHttpServer.makeHandler(inBatches(app))
         yield* serve(yield* Effect.locally(handler, FiberRef.currentContext, Context.empty()))
         // Agents that wait for their policy would otherwise hold a stop up for its whole grace period.
         yield* Effect.addFinalizer(() => Effect.flatMap(AgentProtocol, ({ stopWaiting }) => stopWaiting))

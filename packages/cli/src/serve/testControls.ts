@@ -8,7 +8,7 @@ import { attempt, cannot, Failure } from "../command/Failure.js"
 import { optionOf } from "../command/Flag.js"
 import { blame, randomHex, showCredentials } from "../orgs/owner.js"
 import { banner } from "./banner.js"
-import { concealed, ownerVariables } from "./firstStart.js"
+import { concealed, ownerFieldIn, ownerVariables } from "./firstStart.js"
 import { type ServeFlags, serveFlags, testFlags } from "./flags.js"
 import { listen } from "./Listener.js"
 import { loadTls } from "./tls.js"
@@ -47,8 +47,7 @@ export const checkTestFlags = (flags: ServeFlags): Effect.Effect<void, Failure> 
 }
 
 const ownerIn = (environment: Environment): Effect.Effect<DoubleOptions["owner"], Failure> => {
-  const given = (field: keyof typeof ownerVariables): string | undefined =>
-    environment[ownerVariables[field]] || undefined
+  const given = ownerFieldIn(environment)
   const [authUsername, secret] = [given("authUsername"), given("secret")]
   if ((authUsername === undefined) !== (secret === undefined)) {
     return new Failure({ message: `${ownerVariables.authUsername} and ${ownerVariables.secret} go together` })

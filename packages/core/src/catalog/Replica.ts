@@ -75,12 +75,13 @@ export const makeReplica: Effect.Effect<Replica, never, Catalog> = Effect.gen(fu
   })
 
   // Callers who wait share one query, but only one that started after they arrived: an earlier one could miss a write
-  // that was acknowledged before their request.
+  // that was acknowledged before their request. Each first yields, so that those who come together all arrive in time.
   const latest = Effect.suspend(() => {
     const arrival = queriesStarted
-    return reader.withPermits(1)(
-      Effect.suspend(() => (lastQuery !== undefined && lastQuery.number > arrival ? lastQuery.exit : queryHead))
-    )
+    const sharedOr = (own: Replica["latest"]): Replica["latest"] =>
+      lastQuery !== undefined && lastQuery.number > arrival ? lastQuery.exit : own
+    const inTurn = () => reader.withPermits(1)(Effect.suspend(() => sharedOr(queryHead)))
+    return Effect.flatMap(Effect.yieldNow(), () => sharedOr(Effect.suspend(inTurn)))
   })
 
   /** A commit that reported a failure may have been stored all the same, as when only the reply was lost. */

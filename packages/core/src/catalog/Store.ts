@@ -64,7 +64,8 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
       replica.when(({ head }) => head.token !== seen.head.token)
 
     /** The revision that this request sees. It checks no permission, and serves to find out who is calling. */
-    const snapshot = Effect.flatMap(Pinned, (pins) => {
+    const snapshot = Effect.withFiberRuntime<Snapshot, StorageError>((fiber) => {
+      const pins = Context.get(fiber.currentContext, Pinned)
       const pinned = pins?.get(replica)
       if (pinned !== undefined) return Effect.succeed(pinned)
       // Of first reads that run side by side, the one that is answered first sets the revision for all.
@@ -76,9 +77,8 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
     })
 
     const admit = <R extends Reading>(reading: R, permission: Permission): Either.Either<R, Forbidden | NotFound> =>
-      reading.access.require(permission).pipe(
-        Either.andThen(() => reading.view.requireLive(orgKind, reading.view.orgId)),
-        Either.map(() => reading)
+      Either.flatMap(reading.access.require(permission), () =>
+        Either.map(reading.view.requireLive(orgKind, reading.view.orgId), () => reading)
       )
 
     const read = (orgId: OrgId, permission: Permission): Read<Reading> =>

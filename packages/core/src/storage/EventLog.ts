@@ -36,6 +36,7 @@ export interface EventSelection {
 export class EventLog extends Context.Tag("firebreak/EventLog")<
   EventLog,
   {
+    /** It may stop short of `limit`, as where events are large or far apart. Only an empty answer means that none match. */
     readonly read: (
       selection: EventSelection,
       page: { readonly order: "oldest_first" | "newest_first"; readonly limit: number }

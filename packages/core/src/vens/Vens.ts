@@ -1,5 +1,5 @@
 import { Array as Arr, Clock, Effect, Either, Record, Schema } from "effect"
-import { LiveView, needsPulses, pairedAmong } from "../agents/live.js"
+import { heard, LiveView, needsPulses, pairedAmong } from "../agents/live.js"
 import { AgentId } from "../agents/model.js"
 import { pulsesIn } from "../agents/pulses.js"
 import { type Read, Store, type Write } from "../catalog/Store.js"
@@ -18,7 +18,7 @@ import { agentIndex, managedIndex, WorkloadId, workloadKind } from "../workloads
 import { workloads } from "../workloads/resource.js"
 import { requireVen, updateVen, upgradeVen } from "./edits.js"
 import { activationType, facetFields, type VenAt, venFilters } from "./filters.js"
-import { type Condition, conditionsOf, heardVen, Upgrade, type Ven, venOf, VenPatch } from "./model.js"
+import { type Condition, conditionsOf, Upgrade, type Ven, venOf, VenPatch } from "./model.js"
 
 export interface ShownVen extends Ven {
   readonly workload: ReturnType<typeof workloads.show>
@@ -31,7 +31,12 @@ const text = { text: Schema.optional(LongText) }
 export const VenSearch = querySchema(venFilters, text)
 export const FacetQuery = querySchema(venFilters, { ...text, facet: Schema.Literal(...Record.keys(facetFields)) })
 
-const VenIds = list(WorkloadId, { min: 1, max: limits.bulkItems })
+const parseQuery = parse(VenQuery)
+const parseSearch = parse(VenSearch)
+const parseFacetQuery = parse(FacetQuery)
+const parsePatch = parse(VenPatch)
+const parseUpgrade = parse(Upgrade)
+const parseIds = parse(list(WorkloadId, { min: 1, max: limits.bulkItems }))
 const parseId = parse(WorkloadId)
 const permission = ["workloads", "write"] as const
 
@@ -54,11 +59,12 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
       Effect.zipWith(
         pulses.read(reading.view.orgId, pairedAmong(vens.map(({ agent }) => agent))),
         Clock.currentTimeMillis,
-        (heard, nowMillis) => {
-          const view = new LiveView(reading.view, heard, server)
+        (latest, nowMillis) => {
+          const view = new LiveView(reading.view, latest, server)
           return ({ workload, agent, status }: Ven): ShownVen => ({
-            ...heardVen(view, { workload, agent, status }),
             workload: workloads.show(reading, workload),
+            agent: heard(view, agent),
+            status,
             activationType,
             conditions: conditionsOf({ workload, agent, status }, nowMillis)
           })
@@ -84,7 +90,7 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
         const visible: Array<VenAt> = []
         for (const workload of wantsFormer ? table.values() : table.find(managedIndex)) {
           const ven = wantsFormer === (workload.agent === null) ? venOf(workload) : undefined
-          if (ven && workloads.may(reading, "read", workload)) visible.push({ ...ven, nowMillis })
+          if (ven && workloads.may(reading, "read", workload)) visible.push({ nowMillis, ...ven })
         }
         const live = needsPulses(query) ? new LiveView(view, yield* pulses.read(view.orgId), server) : view
         return {
@@ -101,7 +107,7 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
     ): Write<void, Refusal> =>
       store.write(orgId, { permission, event }, (tx) =>
         Either.gen(function* () {
-          const patch = yield* parse(VenPatch)(input)
+          const patch = yield* parsePatch(input)
           for (const id of new Set(ids)) yield* updateVen(tx, id, patch)
         })
       )
@@ -117,7 +123,7 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
       list: (orgId: OrgId, input: typeof VenQuery.Type = {}): Read<Page<ShownVen>, Refusal> =>
         Effect.gen(function* () {
           const reading = yield* read(orgId)
-          const query = yield* parse(VenQuery)(input)
+          const query = yield* parseQuery(input)
           return yield* showPage(reading, yield* matching(reading, query, query.limit))
         }),
 
@@ -134,7 +140,7 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
       autocomplete: (orgId: OrgId, input: typeof VenSearch.Type = {}): Read<Page<ShownVen>, Refusal> =>
         Effect.gen(function* () {
           const reading = yield* read(orgId)
-          const query = yield* parse(VenSearch)(input)
+          const query = yield* parseSearch(input)
           const { items, total } = yield* matching(reading, query)
           const fits = hasPart(query.text)
           const found = items.filter(({ agent, workload }) => fits(agent.name ?? "") || fits(workload.hostname))
@@ -145,7 +151,7 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
       facets: (orgId: OrgId, input: typeof FacetQuery.Type): Read<Page<string>, Refusal> =>
         Effect.gen(function* () {
           const reading = yield* read(orgId)
-          const query = yield* parse(FacetQuery)(input)
+          const query = yield* parseFacetQuery(input)
           const { items } = yield* matching(reading, query)
           const values = [...new Set(items.flatMap((ven) => facetFields[query.facet](ven)))]
           const found = values.filter(hasPart(query.text)).sort()
@@ -157,12 +163,12 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
 
       /** Changes all of the VENs or none. */
       updateMany: (orgId: OrgId, ids: ReadonlyArray<WorkloadId>, patch: VenPatch): Write<void, Refusal> =>
-        Effect.flatMap(parse(VenIds)(ids), (checked) => updateAll(orgId, "vens.update", checked, patch)),
+        Effect.flatMap(parseIds(ids), (checked) => updateAll(orgId, "vens.update", checked, patch)),
 
       /** Tells agents, in their next heartbeat, which release to install. Firebreak itself serves no packages. */
       upgrade: (orgId: OrgId, input: typeof Upgrade.Encoded): Write<ReadonlyArray<BulkResult<WorkloadId>>, Refusal> =>
         Effect.gen(function* () {
-          const { vens, ...order } = yield* parse(Upgrade)(input)
+          const { vens, ...order } = yield* parseUpgrade(input)
           const results = yield* Effect.forEach(Arr.chunksOf(vens, limits.bulkItems), (ids) =>
             bulk(store, orgId, ids, {
               permission,

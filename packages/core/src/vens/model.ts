@@ -1,8 +1,6 @@
 import { Schema } from "effect"
 import { isError } from "../agents/lifecycle.js"
-import { heard } from "../agents/live.js"
 import { type Agent, agentLimits, AgentStatus, type VenStatus } from "../agents/model.js"
-import type { View } from "../catalog/View.js"
 import { daySeconds } from "../runtime/time.js"
 import { defaulted, flag, integer, list, LongText, Name, ShortText } from "../schema/fields.js"
 import { type Workload, WorkloadId } from "../workloads/model.js"
@@ -47,8 +45,6 @@ export const conditionsOf = ({ agent, status }: Ven, nowMillis: number): Array<C
   }
   return conditions
 }
-
-export const heardVen = (view: View, ven: Ven): Ven => ({ ...ven, agent: heard(view, ven.agent) })
 
 /** An agent sends its credentials to this name, so nothing but a host's name or IPv4 address passes. */
 const ServerName = Schema.String.pipe(

@@ -41,14 +41,14 @@ export const workloads = new Resource({
   within: (workload, reach) => reach.coversLabels(workload.labels),
   filters: { ...workloadFilters, ...exposureFilters },
   details: (workload, { view }) => ({
-    ...unreported,
     containerCluster: clusterOf(view, workload),
     labelRecords: labelsOf(view, workload.labels),
     network: view.table(networkKind).last(),
     updateMode: updateModeOf(view, workload.labels),
     rejectsBlockedConnections: isInScopes(view, "blockedConnectionRejectScopes", workload.labels),
     containersInheritHostPolicy: isInScopes(view, "containersInheritHostPolicyScopes", workload.labels),
-    firewallCoexistence: coexistenceOf(view, workload)
+    firewallCoexistence: coexistenceOf(view, workload),
+    ...unreported
   }),
   detailsFrom: [labelKind, networkKind, containerClusterKind, firewallSettingsKind.active, labelGroupKind.active],
   onDelete: (workload) => Either.map(manage(workload, "delete"), () => undefined)

@@ -1,5 +1,5 @@
 import { Recent } from "@firebreak/core/internal"
-import { Predicate, type Schema } from "effect"
+import { Array as Arr, Predicate, type Schema } from "effect"
 import type { Place } from "../wire/hrefs.js"
 import { JsonBytes } from "../wire/JsonBytes.js"
 import { collection, countHeaders, json, type Listing, type Reply } from "./Operation.js"
@@ -24,6 +24,21 @@ interface Written<A> {
   readonly bytes: JsonBytes
 }
 
+const runItems = 50
+
+/**
+ * Joins a list's items in runs, and keeps the latest. Copying every list into one new buffer would have V8 collect the
+ * whole heap every few dozen lists, since that is how it frees buffers.
+ */
+const runKeeper = (): ((items: Arr.NonEmptyReadonlyArray<JsonBytes>) => JsonBytes) => {
+  const runs = new Recent<JsonBytes, { readonly items: ReadonlyArray<JsonBytes>; readonly run: JsonBytes }>(100)
+  return (items) => {
+    const known = runs.get(items[0])
+    const isCurrent = known?.items.length === items.length && known.items.every((item, index) => item === items[index])
+    return isCurrent ? known.run : runs.set(items[0], { items, run: JsonBytes.run(items) }).run
+  }
+}
+
 /**
  * A collection that keeps the bytes of the items that it has lately written. They are used again only for an equal item
  * in the same place, so nothing needs invalidating. Items are plain data, and `present` reads nothing else.
@@ -34,9 +49,11 @@ export const rememberedCollection = <A, R, I>(
 ): Reply<Listing<A>> => {
   const one = json(record)
   const written = new Recent<string, Written<A>>()
+  const runOf = runKeeper()
   const bytesOf = (item: A, place: Place): JsonBytes => {
     const known = written.get(keyOf(item))
-    if (known !== undefined && isSame(known.place, place) && isSame(known.item, item)) return known.bytes
+    if (known?.place.orgId === place.orgId && known.place.version === place.version && isSame(known.item, item))
+      return known.bytes
     const bytes = JsonBytes.of(one.render(present(item), place).json)
     return written.set(keyOf(item), { item, place, bytes }).bytes
   }
@@ -44,7 +61,11 @@ export const rememberedCollection = <A, R, I>(
     ...collection(record),
     render: (page, { orgId, version }) => {
       const place = { orgId, version }
-      return { json: JsonBytes.list(page.items.map((item) => bytesOf(item, place))), headers: countHeaders(page) }
+      const items = page.items.map((item) => bytesOf(item, place))
+      return {
+        json: JsonBytes.list(Arr.chunksOf(items, runItems).map((run) => runOf(run))),
+        headers: countHeaders(page)
+      }
     }
   }
 }

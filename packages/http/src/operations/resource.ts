@@ -1,5 +1,5 @@
 import type { OrgId, Page, Version } from "@firebreak/core"
-import { type Id, patchOf, queries } from "@firebreak/core/internal"
+import { type Id, mapPage, patchOf, queries } from "@firebreak/core/internal"
 import { Effect, Schema } from "effect"
 import { body, type Body, type BodyOptions } from "./body.js"
 import type { Call, Handled } from "./Group.js"
@@ -100,11 +100,6 @@ export interface FixedResourceHandlers<I, Q, Input, R> {
   readonly create: (call: Call<unknown, undefined, Input>) => Handled<R>
   readonly delete: (call: OneCall<I>) => Handled<unknown>
 }
-
-export const mapPage = <A, B>(page: Page<A>, f: (item: A) => B): Page<B> => ({
-  ...page,
-  items: page.items.map((item) => f(item))
-})
 
 /** Only a provisionable resource is read at a version, and the draft is the default there. */
 const at = ({ version }: Call): At => (version === "draft" ? {} : { version })

@@ -6,19 +6,20 @@ import {
   HttpServerResponse,
   OpenApi
 } from "@effect/platform"
-import type { Engine, EngineServices } from "@firebreak/core"
+import { type Engine, type EngineServices, withOneRevision } from "@firebreak/core"
 import { Cause, Clock, Context, Effect, Logger, LogLevel, Runtime, type Scope } from "effect"
 import { groups } from "../groups.js"
 import { serveExports } from "../jobs/exports.js"
 import { meterOf } from "../metrics/requests.js"
+import type { Route } from "../operations/Group.js"
 import { apiPrefix } from "../operations/Operation.js"
 import { memoized } from "../wire/memoized.js"
 import { admission, type AdmissionOptions } from "./admission.js"
 import { apiError, excerpt } from "./ApiError.js"
 import { define } from "./definition.js"
-import { dispatch, type Settings } from "./dispatch.js"
+import { type Arrival, dispatch, type Settings } from "./dispatch.js"
 import { respond, respondWithError } from "./respond.js"
-import { Router } from "./Router.js"
+import { type Match, Router } from "./Router.js"
 import { pathOf } from "./target.js"
 import { unknownRoute, wrongMethod } from "./unmatched.js"
 
@@ -64,7 +65,12 @@ export const httpApp = (
     const docs = yield* Effect.cached(Effect.scoped(docsPage))
     const settings: Settings = { clientCompat: options.clientCompat ?? false, router, ...admission(options) }
 
-    const withServices = (own: Context.Context<never>): Context.Context<EngineServices> => Context.merge(services, own)
+    // Adding to a context copies it, so the engine's many services go in last.
+    const routed = (match: Match<Route>, arrival: Arrival): HttpApp.Default =>
+      Effect.suspend(() => dispatch(match, arrival, settings)).pipe(
+        Effect.mapInputContext((own: Context.Context<never>) => Context.merge(services, own)),
+        withOneRevision
+      )
 
     const unrouted = (method: string, path: string): HttpApp.Default<unknown> => {
       if (method === "GET" && path === "/docs") return Effect.scoped(Effect.flatten(docs))
@@ -85,12 +91,7 @@ export const httpApp = (
       const meter = match && meters(match.route.operation)
       if (meter && fiber.currentSpan?._tag === "Span") fiber.currentSpan.attribute("http.route", meter.route)
 
-      const answer = match
-        ? Effect.mapInputContext(
-            Effect.suspend(() => dispatch(match, { request, path }, settings)),
-            withServices
-          )
-        : unrouted(method, path)
+      const answer = match ? routed(match, { request, path }) : unrouted(method, path)
       return Effect.interruptible(answer).pipe(
         Effect.catchAllCause((cause) => recover(requestId, cause)),
         Effect.flatMap((response) => {

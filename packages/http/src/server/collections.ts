@@ -17,9 +17,8 @@ export const piecesOf = (
   place: Place
 ): Stream.Stream<string, EngineError> =>
   Stream.concat(Stream.succeed(page.items), more).pipe(
-    Stream.flattenIterables,
-    Stream.rechunk(itemsEach),
-    Stream.chunks,
+    // Batches are split and never joined, since a short one may hold large items.
+    Stream.flatMap((batch) => Stream.fromIterable(batch).pipe(Stream.rechunk(itemsEach), Stream.chunks)),
     Stream.map((items) => {
       const rendered = reply.render({ ...page, items: [...items] }, place)
       if (HttpServerResponse.isServerResponse(rendered)) throw new Error("A collection must be written as JSON")

@@ -52,7 +52,8 @@ const failures = (operation: Operation): object => {
     404: "The resource does not exist",
     406: "The input is refused, and nothing has changed",
     ...(operation.body && { 413: "The body is too large" }),
-    503: "Storage is unavailable"
+    429: "There have been too many such requests. `Retry-After` says when to try again",
+    503: "Storage is unavailable, or the server takes no changes for now"
   }
   return Object.fromEntries(Object.entries(meanings).map(([status, description]) => [status, { description, content }]))
 }

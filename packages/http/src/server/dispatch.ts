@@ -9,8 +9,7 @@ import {
   onBehalfOf,
   OrgId,
   type Throttled,
-  type Version,
-  withOneRevision
+  type Version
 } from "@firebreak/core"
 import { Cause, Effect, Either, Schema } from "effect"
 import type { Route } from "../operations/Group.js"
@@ -30,6 +29,12 @@ import { wrongMethod } from "./unmatched.js"
 export interface Settings extends Admission {
   readonly clientCompat: boolean
   readonly router: Router<Route>
+}
+
+export interface Arrival {
+  readonly request: HttpServerRequest.HttpServerRequest
+  /** As `pathOf` gives it. */
+  readonly path: string
 }
 
 type Segments = Readonly<Record<string, string | undefined>>
@@ -78,7 +83,7 @@ const auditedAs = (cause: Cause.Cause<EngineError | Throttled | ApiError>): 401 
 /** Serves one route: it finds out who is calling, reads the request, calls the handler and writes the response. */
 export const dispatch = (
   { route, segments }: Match<Route>,
-  { request, path }: { readonly request: HttpServerRequest.HttpServerRequest; readonly path: string },
+  { request, path }: Arrival,
   { clientCompat, router, sourceOf, identify }: Settings
 ): Effect.Effect<HttpServerResponse.HttpServerResponse, never, EngineServices> => {
   const { operation } = route
@@ -118,5 +123,5 @@ export const dispatch = (
     )
   }
 
-  return withOneRevision(Effect.catchAllCause(answer, refuse))
+  return Effect.catchAllCause(answer, refuse)
 }

@@ -1,7 +1,5 @@
 import { type ApiError, apiError, excerpt } from "./ApiError.js"
 
-export { pathOf } from "./target.js"
-
 /** The 405 for a path that is served, but only with other methods. */
 export const wrongMethod = (method: string, allowed: ReadonlyArray<string>): ApiError | undefined => {
   if (allowed.length === 0 || allowed.includes(method === "HEAD" ? "GET" : method)) return undefined

@@ -76,9 +76,9 @@ const platforms = [
 export const presentVen = (ven: ShownVen): typeof VenRecord.Type => {
   const { workload, agent, status, activationType } = ven
   return {
+    href: workload.id,
     ...agent,
     ...presentHost(ven),
-    href: workload.id,
     osPlatform: platforms.find(([pattern]) => pattern.test(workload.osId ?? ""))?.[1] ?? "linux",
     status,
     activationType,

@@ -10,13 +10,12 @@ export class JsonBytes {
   }
 
   static list(items: ReadonlyArray<JsonBytes>): JsonBytes {
-    const chunks: Array<Uint8Array> = [openList]
-    for (const [index, item] of items.entries()) {
-      if (index > 0) chunks.push(comma)
-      for (const chunk of item.chunks) chunks.push(chunk)
-    }
-    chunks.push(closeList)
-    return new JsonBytes(chunks)
+    return new JsonBytes([openList, ...betweenCommas(items), closeList])
+  }
+
+  /** Neighbours in a list, copied into one chunk. It can stand for them among the items of `list`, and nowhere else. */
+  static run(items: ReadonlyArray<JsonBytes>): JsonBytes {
+    return new JsonBytes([joined(betweenCommas(items))])
   }
 
   /** An object that has at least one field, with one more after those. */
@@ -50,8 +49,23 @@ export class JsonBytes {
 
 const longChunkBytes = 16_384
 
+const betweenCommas = (items: ReadonlyArray<JsonBytes>): Array<Uint8Array> => {
+  const chunks: Array<Uint8Array> = []
+  for (const item of items) {
+    if (chunks.length > 0) chunks.push(comma)
+    for (const chunk of item.chunks) chunks.push(chunk)
+  }
+  return chunks
+}
+
 export const joined = (chunks: ReadonlyArray<Uint8Array>): Uint8Array => {
-  const bytes = new Uint8Array(chunks.reduce((sum, { length }) => sum + length, 0))
-  chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0)
+  let length = 0
+  for (const chunk of chunks) length += chunk.length
+  const bytes = new Uint8Array(length)
+  let offset = 0
+  for (const chunk of chunks) {
+    bytes.set(chunk, offset)
+    offset += chunk.length
+  }
   return bytes
 }

@@ -41,12 +41,8 @@ export const presented = <
   A extends { readonly id: unknown; readonly deletedAt: string | null; readonly permitted: ReadonlyArray<string> }
 >(
   record: A
-): A & { readonly href: A["id"]; readonly deleted: boolean; readonly caps: ReadonlyArray<string> } => ({
-  ...record,
-  href: record.id,
-  deleted: record.deletedAt !== null,
-  caps: record.permitted
-})
+): A & { readonly href: A["id"]; readonly deleted: boolean; readonly caps: ReadonlyArray<string> } =>
+  Object.assign({}, record, { href: record.id, deleted: record.deletedAt !== null, caps: record.permitted })
 
 export const nullWhenEmpty = <A>(items: ReadonlyArray<A>): ReadonlyArray<A> | null =>
   items.length === 0 ? null : items

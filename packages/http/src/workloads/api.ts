@@ -53,7 +53,7 @@ export const workloadsApi = {
     ...plain.list,
     reply: rememberedCollection(WorkloadRecord, {
       keyOf: ({ workload }: { readonly workload: ShownWorkload; readonly risks: Risks }) => workload.id,
-      present: ({ workload, risks }) => ({ ...presentWorkload(workload), ...risks })
+      present: ({ workload, risks }) => presentWorkload(workload, risks)
     })
   }),
   get: operation({

@@ -51,8 +51,8 @@ export const workloads = implement("workloads", workloadsApi, {
     Effect.gen(function* () {
       const workload = yield* use(({ get }) => get(orgId, params.id))
       const riskOf = yield* risksOf(orgId, [workload], { representation, isAlone: true })
-      const stagedPolicy = staged ? yield* (yield* Agents).stagedPolicy(orgId, params.id) : undefined
-      return { ...presentWorkloadInFull(workload), ...riskOf(workload.id), stagedPolicy }
+      const record = presentWorkloadInFull(workload, riskOf(workload.id))
+      return staged ? { ...record, stagedPolicy: yield* (yield* Agents).stagedPolicy(orgId, params.id) } : record
     }),
   create: ({ orgId, body, clientCompat }) =>
     Effect.flatMap(creation(body, clientCompat), (input) => use(({ create }) => create(orgId, input))).pipe(

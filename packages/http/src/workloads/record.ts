@@ -12,10 +12,10 @@ import {
 } from "@firebreak/core/internal"
 import { Array as Arr, type Effect, Schema } from "effect"
 import { HostPolicyRecord } from "../agent-protocol/policy.js"
-import { riskFields } from "../ransomware/workload-risks.js"
+import { riskFields, type Risks } from "../ransomware/workload-risks.js"
 import { NetworkSummary } from "../system/api.js"
 import { LegacyMode, toLegacyMode } from "../wire/aliases.js"
-import { Caps, LabelSummary, OptionalText, presented, stamps } from "../wire/common.js"
+import { Caps, LabelSummary, OptionalText, stamps } from "../wire/common.js"
 import { href } from "../wire/forms.js"
 import { omittedWhenNull, writtenAs } from "../wire/write.js"
 
@@ -107,10 +107,10 @@ export const WorkloadRecord = Schema.Struct({
 
 export const presentInterfaces = ({ interfaces, network }: ShownWorkload): Array<typeof InterfaceRecord.Type> =>
   interfaces.map((entry) => ({
-    ...entry,
     loopback: isLoopback(entry.address),
     network: network && { href: network.id, name: network.name },
-    networkDetectionMode: "single_private_brn"
+    networkDetectionMode: "single_private_brn",
+    ...entry
   }))
 
 const messagesOf = (faults: ReadonlyArray<typeof Fault.Type>): Array<string> =>
@@ -129,15 +129,15 @@ const presentAgent = (workload: ShownWorkload): typeof AgentRecord.Type => {
   const { firewallRuleCount, policyAppliedAt } = workload
   const [warnings, errors] = Arr.partition(agent.faults, isError)
   return {
-    ...agent,
     config,
+    ...agent,
     href: agent.id,
     type: "Host",
     unpairAllowed: agent.status === "active",
     secureConnect: { matchingIssuerName: "" },
     status: {
-      ...agent,
       uid: workload.id,
+      ...agent,
       instanceId: null,
       agentVersion: agent.version,
       lastHeartbeatOn: agent.lastHeartbeatAt,
@@ -153,23 +153,29 @@ const presentAgent = (workload: ShownWorkload): typeof AgentRecord.Type => {
   }
 }
 
+const unscored: Risks = { riskSummary: { ransomware: null } }
+
 /** A workload in a list, where `services` is left empty. */
-export const presentWorkload = (workload: ShownWorkload): typeof WorkloadRecord.Type => {
+export const presentWorkload = (workload: ShownWorkload, risks = unscored): typeof WorkloadRecord.Type => {
   const { id, agent, name, hostname } = workload
   return {
-    ...presented(workload),
+    href: id,
+    deleted: workload.deletedAt !== null,
     managed: agent !== null,
+    caps: workload.permitted,
+    ...workload,
     labels: workload.labelRecords,
     interfaces: presentInterfaces(workload),
     services: {},
     agent: presentAgent(workload),
-    ven: agent && { ...agent, href: id, name, hostname },
+    ven: agent && { href: id, ...agent, name, hostname },
     blockedConnectionAction: workload.rejectsBlockedConnections ? "reject" : "drop",
-    riskSummary: { ransomware: null }
+    ...risks
   }
 }
 
-export const presentWorkloadInFull = (workload: ShownWorkload): typeof WorkloadRecord.Type => ({
-  ...presentWorkload(workload),
-  services: workload.agent === null ? {} : { ...workload.agent, createdAt: workload.agent.managedSince }
-})
+export const presentWorkloadInFull = (workload: ShownWorkload, risks = unscored): typeof WorkloadRecord.Type => {
+  const { agent } = workload
+  const listed = presentWorkload(workload, risks)
+  return agent === null ? listed : { ...listed, services: { createdAt: agent.managedSince, ...agent } }
+}

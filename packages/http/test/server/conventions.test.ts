@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import { describe, expect, it } from "vitest"
 import { basic, clientOf, ownerKey } from "../../../../test-support/api.js"
-import { counts, org, outcome, start, uuid } from "../support.js"
+import { counts, org, outcome, start, times, uuid } from "../support.js"
 
 const labels = `${org}/labels`
 
@@ -19,6 +19,21 @@ describe("every route", () => {
     expect(await api.read(`/${org}//labels/`)).toEqual(await api.read(labels))
     const workload = await api.workload("a", { labels: [{ href: `/api/v2${label.href}`, value: "ignored" }] })
     expect((await api.read(workload.href)).labels).toEqual([{ ...label, key: "app", value: "a" }])
+  })
+
+  it("takes escaped segments, and answers HEAD with the length of the body in bytes", async () => {
+    const api = await start()
+    for (const value of ["plain", "größe"]) {
+      const { href } = await api.label("app", value)
+      const record = await api.read(href.replace("labels", "%6cabels"))
+      const authorization = basic(ownerKey.authUsername, ownerKey.secret)
+      const { status, headers, body } = await api.handler(
+        new Request(`http://localhost/api/v2${href}`, { method: "HEAD", headers: { authorization } })
+      )
+      expect([status, headers.get("content-length")]).toEqual([200, String(Buffer.byteLength(JSON.stringify(record)))])
+      expect(body).toBeNull()
+    }
+    expect(await outcome(api.send("GET", `${labels}/%zz`))).toBe("404 not_found_error")
   })
 
   it("refuses wrong credentials, and an org that is not the caller's", async () => {
@@ -40,6 +55,23 @@ describe("every route", () => {
 })
 
 describe("a collection", () => {
+  it("shows each change in a long list whose bytes it has kept", async () => {
+    const { send, read } = await start()
+    const names = times(120, (index) => `w${index}`)
+    await send(
+      "PUT",
+      `${org}/workloads/bulk_create`,
+      names.map((name) => ({ name, hostname: name }))
+    )
+    const listed = async (query = "") => (await read(`${org}/workloads${query}`)).map(({ name }) => name)
+    const before = await read(`${org}/workloads`)
+    expect(await listed("?max_results=70")).toEqual(names.slice(0, 70))
+    await send("PUT", before[60].href, { name: "renamed" })
+    expect(await listed()).toEqual(names.with(60, "renamed"))
+    await send("DELETE", before[1].href)
+    expect(await listed()).toEqual(names.with(60, "renamed").toSpliced(1, 1))
+  })
+
   it("counts all its records and the matches, whatever the limit", async () => {
     const api = await start()
     for (const value of ["a1", "a2", "b"]) await api.label("app", value)
