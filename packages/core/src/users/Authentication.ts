@@ -51,7 +51,7 @@ export class Authentication extends Effect.Service<Authentication>()("firebreak/
       const isValid = sameHash(hash, key?.secretHash ?? "") && key !== undefined && !hasExpired(key, nowMillis)
       const caller = isValid ? holderOf(view, key) : undefined
       if (key === undefined || caller === undefined) return new Unauthenticated()
-      return Effect.as(keys.touch(key, nowMillis), { ...caller, apiKeyId: key.id })
+      return Effect.as(keys.touch(key, nowMillis), { apiKeyId: key.id, ...caller })
     }
 
     // A session is found by the hash of its token, so the time that the search takes says nothing about any token.
@@ -61,7 +61,7 @@ export class Authentication extends Effect.Service<Authentication>()("firebreak/
       const caller = isValid ? asUser(view, session.user) : undefined
       if (session === undefined || caller === undefined) return new Unauthenticated()
       const admit = (): Identified =>
-        Effect.as(sessions.touch(session, nowMillis), { ...caller, sessionId: session.id })
+        Effect.as(sessions.touch(session, nowMillis), { sessionId: session.id, ...caller })
       if (!isIdle(session, sessions.here(session), nowMillis)) return admit()
       return Effect.flatMap(sessions.anywhere([session]), (usedMillis) =>
         isIdle(session, usedMillis(session), nowMillis) ? new Unauthenticated() : admit()
