@@ -119,11 +119,12 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
 
   show(reading: Reading, record: A, options: ReadOptions = {}): Shown<A, Details> {
     const usage = options.usage ? this.definition.usage?.(record, reading.view) : undefined
+    // V8 is twenty times slower to add fields to an object that begins with a spread.
     return {
+      permitted: this.permitted(reading, record),
       ...record,
       ...this.definition.details(record, reading),
-      ...(usage && { usage }),
-      permitted: this.permitted(reading, record)
+      ...(usage && { usage })
     }
   }
 
