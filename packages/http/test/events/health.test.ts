@@ -111,6 +111,10 @@ describe("GET /metrics", () => {
   it("counts requests by route, beside the server's gauges", async () => {
     const api = await startApi({ provide })
     await api.engine.workloads.create(firstOrg, { name: "w" })
+    // The counts are those of the whole process, which other tests share.
+    const before = (await (await scrape(api, ownerKey)).text()).split("\n")
+    const twoMore = (series) =>
+      `${series} ${Number(before.find((line) => line.startsWith(`${series} `))?.slice(series.length) ?? 0) + 2}`
     for (const id of [998, 999]) await api.send("GET", `/orgs/1/labels/${id}`)
     const response = await scrape(api, ownerKey)
     const lines = (await response.text()).trimEnd().split("\n")
@@ -119,9 +123,9 @@ describe("GET /metrics", () => {
     expect(lines).toEqual(
       expect.arrayContaining([
         "# TYPE firebreak_http_requests_total counter",
-        `firebreak_http_requests_total{${route},status="404"} 2`,
-        `firebreak_http_request_duration_seconds_bucket{${route},le="+Inf"} 2`,
-        `firebreak_http_request_duration_seconds_count{${route}} 2`,
+        twoMore(`firebreak_http_requests_total{${route},status="404"}`),
+        twoMore(`firebreak_http_request_duration_seconds_bucket{${route},le="+Inf"}`),
+        twoMore(`firebreak_http_request_duration_seconds_count{${route}}`),
         'firebreak_health_status{status="warning"} 1',
         'firebreak_usage_ratio{resource="memory"} 0.37',
         'firebreak_replication_lag_seconds{database="agent",replica="db\\"2"} 30',
