@@ -14,8 +14,8 @@ export default defineConfig({
     setupFiles: ["test-support/setup.ts"],
     // Loading the packages takes longer than most files' tests, so a worker does it once. Files must leave no state behind.
     isolate: false,
-    // The default leaves a core idle, which on two cores doubles the time.
-    maxWorkers: availableParallelism(),
+    // Tests of real servers spend time waiting, which on two cores a third worker fills.
+    maxWorkers: Math.max(3, availableParallelism()),
     // Effect makes many short-lived objects, and a larger young generation collects them less often.
     poolOptions: { forks: { execArgv: ["--min-semi-space-size=64", "--max-semi-space-size=64"] } },
     sequence: { sequencer: SlowFirst },
