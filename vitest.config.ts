@@ -5,6 +5,9 @@ import { SlowFirst } from "./test-support/SlowFirst.js"
 // This condition points each workspace package at its source, so tests need no build.
 const conditions = ["firebreak-source"]
 
+// Tests of real servers spend time waiting, which on two cores a third worker fills.
+const workers = Math.max(3, availableParallelism())
+
 export default defineConfig({
   resolve: { conditions },
   ssr: { resolve: { conditions } },
@@ -14,8 +17,9 @@ export default defineConfig({
     setupFiles: ["test-support/setup.ts"],
     // Loading the packages takes longer than most files' tests, so a worker does it once. Files must leave no state behind.
     isolate: false,
-    // Tests of real servers spend time waiting, which on two cores a third worker fills.
-    maxWorkers: Math.max(3, availableParallelism()),
+    // With a lower minimum, the pool retires idle workers near the end and fails with "Terminating worker thread".
+    minWorkers: workers,
+    maxWorkers: workers,
     // Effect makes many short-lived objects, and a larger young generation collects them less often.
     poolOptions: { forks: { execArgv: ["--min-semi-space-size=64", "--max-semi-space-size=64"] } },
     sequence: { sequencer: SlowFirst },

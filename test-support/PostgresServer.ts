@@ -14,6 +14,8 @@ export const postgresBinaries = [
   ...(process.env.PATH ?? "").split(delimiter)
 ].find((folder) => existsSync(join(folder, "initdb")) && existsSync(join(folder, "postgres")))
 
+const program = (name: string) => join(postgresBinaries ?? "", name)
+
 /** PostgreSQL refuses to run as root. */
 const unprivileged = (): { uid?: number; gid?: number } => {
   const idOf = (flag: string) => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }))
@@ -31,13 +33,17 @@ export class PostgresServer {
   private copies = 0
   private port = 0
 
+  private constructor() {
+    const { uid, gid } = this.options
+    if (uid !== undefined && gid !== undefined) chownSync(this.folder, uid, gid)
+  }
+
   static async create(): Promise<PostgresServer> {
     const server = new PostgresServer()
-    const { folder, data, options } = server
-    if (options.uid !== undefined && options.gid !== undefined) chownSync(folder, options.uid, options.gid)
+    const { folder, data } = server
     writeFileSync(join(folder, "password"), PostgresServer.password, { mode: 0o644 })
     const settings = ["--username=firebreak", "--pwfile=password", "--auth=password", "--encoding=UTF8"]
-    await server.run(join(postgresBinaries ?? "", "initdb"), [...settings, "--wal-segsize=1", "--no-sync", data])
+    await server.run(program("initdb"), [...settings, "--wal-segsize=1", "--no-sync", data])
     server.port = await freePort()
     await server.start()
     return server
@@ -46,10 +52,8 @@ export class PostgresServer {
   /** A streaming copy of this server, on a port of its own. It holds a replication slot named `standby`. */
   async createStandby(): Promise<PostgresServer> {
     const standby = new PostgresServer()
-    const { folder, data, options } = standby
-    if (options.uid !== undefined && options.gid !== undefined) chownSync(folder, options.uid, options.gid)
     const settings = ["--write-recovery-conf", "--create-slot", "--slot=standby", "--checkpoint=fast", "--no-sync"]
-    await standby.run(join(postgresBinaries ?? "", "pg_basebackup"), [...settings, "-d", this.url, "-D", data])
+    await standby.run(program("pg_basebackup"), [...settings, "-d", this.url, "-D", standby.data])
     standby.port = await freePort()
     await standby.start()
     return standby
@@ -64,7 +68,7 @@ export class PostgresServer {
     if (this.process !== null) return
     const limit = fileLimitBytes === undefined ? "" : `ulimit -f ${Math.ceil(fileLimitBytes / 512)};`
     const settings = ["listen_addresses=127.0.0.1", `port=${this.port}`, "unix_socket_directories=", "fsync=off"]
-    const command = [join(postgresBinaries ?? "", "postgres"), "-D", this.data, ...settings.flatMap((s) => ["-c", s])]
+    const command = [program("postgres"), "-D", this.data, ...settings.flatMap((s) => ["-c", s])]
     const child = spawn("sh", ["-c", `${limit} exec "$@"`, "sh", ...command], this.options)
     this.process = child
     child.once("exit", () => (this.process = null))
@@ -123,7 +127,7 @@ export class PostgresServer {
     rmSync(this.folder, { recursive: true, force: true })
   }
 
-  private run(program: string, args: Array<string>) {
-    return promisify(execFile)(program, args, this.options)
+  private run(file: string, args: Array<string>) {
+    return promisify(execFile)(file, args, this.options)
   }
 }

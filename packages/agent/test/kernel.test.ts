@@ -1,18 +1,19 @@
+import { searchSettings } from "@firebreak/testing/properties"
 import { Either, FastCheck as fc } from "effect"
 import { execFileSync } from "node:child_process"
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
+import { eventually } from "../../../test-support/eventually.js"
 import { scratchFolder } from "../../../test-support/folder.js"
 import { describeWith } from "../../../test-support/requirement.js"
 import { Policy, read } from "../src/protocol.js"
 import { render } from "../src/ruleset.js"
 import { agentCommand, draft, everyone, expectPort, Lab, org } from "./support/lab.js"
-import { eventually, Namespace, namespaces, probe } from "./support/network.js"
+import { Namespace, namespaces, probe } from "./support/network.js"
 import { ipLists, ports, worlds } from "./support/policies.js"
 
-const timeout = 240_000
-const seed = Number(process.env.SEED ?? 1)
+const { seed } = searchSettings()
 
 const allow = (consumers, port, more = {}) => ({
   enabled: true,
@@ -44,7 +45,7 @@ const protectedHost = async () => {
 }
 
 describeWith(namespaces, "agents on hosts in network namespaces", () => {
-  it(`passes exactly the connections that explain says pass (SEED=${seed})`, { timeout }, async () => {
+  it(`passes exactly the connections that explain says pass (seed ${seed})`, async () => {
     const lab = await Lab.start()
     const hosts = await Promise.all([0, 1, 2, 3, 4].map(() => lab.host(ports)))
     // The last host stays a plain address. Checks are rare, so only the wait for policy can keep the others in step.
@@ -116,7 +117,7 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     for (const agent of agents) expect(await agent.health()).toEqual({ health: "active", messages: [] })
   })
 
-  it("reports flows and listeners, and follows modes, labels, suspension and boundaries", { timeout }, async () => {
+  it("reports flows and listeners, and follows modes, labels, suspension and boundaries", async () => {
     const lab = await Lab.start()
     const [web, db] = await Promise.all([lab.host(), lab.host([445, 5432, 6379])])
     const [trusted, other] = await Promise.all([lab.label("role", "trusted"), lab.label("role", "other")])
@@ -184,7 +185,7 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
       )
     expect(await smb()).toMatchObject({ port_status: "listening", protection_state: "unprotected" })
     expect((await dbAgent.workload()).services.open_service_ports).toContainEqual(
-      expect.objectContaining({ protocol: 6, address: db[6], port: 445, process_name: "node", user: "root" })
+      expect.objectContaining({ protocol: 6, address: db[6], port: 445, process_name: "peer", user: "root" })
     )
     await expectPort(web, db, 445, "open")
     await lab.create(`${draft}/enforcement_boundaries`, {
@@ -208,7 +209,7 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     expect(await dbAgent.health()).toEqual({ health: "active", messages: [] })
   })
 
-  it("survives a rejected policy and tampering, reports its gaps, and unpairs", { timeout }, async () => {
+  it("survives a rejected policy and tampering, reports its gaps, and unpairs", async () => {
     const { lab, host, agent, anyone, expectOpen, addRule } = await protectedHost()
     host.exec("nft", "add table inet theirs; add chain inet theirs in { type filter hook input priority 10; }")
     const theirs = host.exec("nft", "list table inet theirs")
@@ -276,7 +277,7 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     expect(host.exec("nft", "list ruleset")).toBe(theirs)
   })
 
-  it("enforces without its server, across a reboot, and catches up afterwards", { timeout }, async () => {
+  it("enforces without its server, across a reboot, and catches up afterwards", async () => {
     const { lab, host, agent, anyone, expectOpen } = await protectedHost()
     await lab.create(`${draft}/rule_sets`, {
       name: "Nothing leaves",
@@ -318,7 +319,7 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     expect((await lab.server.get((await agent.workload()).ven.href)).last_goodbye_at).not.toBeNull()
   })
 
-  it("pairs again with a server that its policy blocks, and reaches one through NAT", { timeout }, async () => {
+  it("pairs again with a server that its policy blocks, and reaches one through NAT", async () => {
     const { lab, host, agent, expectOpen } = await protectedHost()
     const first = agent.run()
     await agent.inStep()
@@ -349,7 +350,7 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     await agent.inStep()
   })
 
-  it("says in one line what keeps it from pairing", { timeout }, async () => {
+  it("says in one line what keeps it from pairing", async () => {
     const lab = await Lab.start()
     const host = await lab.bridge.addHost()
     const folder = join(lab.folder, "state")

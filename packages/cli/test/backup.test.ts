@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { describe, expect, it, vi } from "vitest"
+import { describe, expect, it } from "vitest"
 import { hostOf } from "../../../test-support/agents.js"
 import { basic } from "../../../test-support/api.js"
 import { Firebreak, firebreak, Server } from "../../../test-support/command.js"
+import { until } from "../../../test-support/eventually.js"
 import { scratchFolder } from "../../../test-support/folder.js"
 import { anyPostgres, usePostgres } from "../../../test-support/postgres.js"
 import { describeWith } from "../../../test-support/requirement.js"
@@ -183,7 +184,7 @@ describe("firebreak backup and restore", () => {
 
     const interrupted = new Firebreak(["restore", "-", "--database", "new"], { cwd })
     interrupted.child.stdin.write(good.slice(0, -100))
-    await vi.waitUntil(() => existsSync(join(cwd, "new-wal")), 30_000)
+    await until(() => existsSync(join(cwd, "new-wal")))
     expectRefusal(await interrupted.stop(), /Stopped by SIGTERM/)
     expect(readdirSync(cwd).sort()).toEqual(["altered", "db", "good", "short"])
   })

@@ -1,8 +1,9 @@
 import { SqlClient } from "@effect/sql"
 import { PgClient } from "@effect/sql-pg"
 import { Context, Effect, Layer, Redacted } from "effect"
-import { expect, it, vi } from "vitest"
+import { expect, it } from "vitest"
 import { firebreak, Server } from "../../../test-support/command.js"
+import { until } from "../../../test-support/eventually.js"
 import { emptySchema, ownPostgres, useOwnPostgres } from "../../../test-support/postgres.js"
 import { PostgresServer } from "../../../test-support/PostgresServer.js"
 import { describeWith } from "../../../test-support/requirement.js"
@@ -11,12 +12,11 @@ import { labelValues, Load } from "./support/Load.js"
 import { expectRefusal } from "./support/refusal.js"
 import { forThisTest } from "./support/resources.js"
 
-const eventually = (condition) => vi.waitUntil(condition, { timeout: 30_000, interval: 20 })
 const addLabel = (server, value) => server.call("POST", "/orgs/1/labels", { key: "env", value })
 const bulkCreate = (server, name) => server.call("PUT", "/orgs/1/workloads/bulk_create", [{ name, hostname: name }])
 const workloadNames = async (server) => (await server.get("/orgs/1/workloads")).map(({ name }) => name)
 const isAvailable = async (server) => (await server.call("GET", "/node_available")).status === 200
-const allAvailable = (servers) => Promise.all(servers.map((server) => eventually(() => isAvailable(server))))
+const allAvailable = (servers) => Promise.all(servers.map((server) => until(() => isAvailable(server))))
 
 /** Takes the catalog's write lock, which stops a server's write at a known point until `release`. */
 const holdWriteLock = async (url) => {
@@ -31,7 +31,7 @@ const holdWriteLock = async (url) => {
   await inTransaction("select * from firebreak_head for update")
   const waiting = "select pid from pg_stat_activity where wait_event_type = 'Lock'"
   return {
-    waiters: (count) => eventually(async () => (await query(waiting)).length === count),
+    waiters: (count) => until(async () => (await query(waiting)).length === count),
     // This stands in for the half minute that a lease takes to run out.
     expireLeases: () => query("update firebreak_leases set expires_millis = 0"),
     release: () => inTransaction("rollback")

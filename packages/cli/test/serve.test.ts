@@ -3,8 +3,9 @@ import { once } from "node:events"
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
 import { createServer } from "node:net"
 import { join } from "node:path"
-import { describe, expect, it, onTestFinished, vi } from "vitest"
+import { describe, expect, it, onTestFinished } from "vitest"
 import { cleanEnvironment, firebreak, owner, Server } from "../../../test-support/command.js"
+import { until } from "../../../test-support/eventually.js"
 import { scratchFolder } from "../../../test-support/folder.js"
 import { newSqliteFile, on } from "./support/databases.js"
 import { labelValues } from "./support/Load.js"
@@ -78,7 +79,7 @@ describe("firebreak serve", () => {
     const { request, answer } = server.open("POST", "/orgs/1/labels", { expect: "100-continue" })
     await once(request, "continue")
     void server.stop("SIGINT")
-    await vi.waitUntil(() => server.stderr.includes("Stopping"), 10_000)
+    await until(() => server.stderr.includes("Stopping"))
     const ended = server.stop("SIGINT")
     request.end(JSON.stringify({ key: "env", value: "Late" }))
     expect(await answer).toMatchObject({ status: 201, headers: { connection: "close" } })

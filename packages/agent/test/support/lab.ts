@@ -6,8 +6,9 @@ import { pipeline } from "node:stream"
 import { expect, onTestFailed, onTestFinished } from "vitest"
 import { bundleCommand } from "../../../../test-support/bundle.js"
 import { cleanEnvironment, Server } from "../../../../test-support/command.js"
+import { eventually } from "../../../../test-support/eventually.js"
 import { scratchFolder } from "../../../../test-support/folder.js"
-import { Bridge, eventually, type Host, type Namespace, probe } from "./network.js"
+import { Bridge, type Host, type Namespace, probe } from "./network.js"
 
 const command = await bundleCommand("agent")
 

@@ -14,8 +14,6 @@ export const namespaces = {
   advice: "They need root, network namespaces, and the packages nftables and iproute2."
 }
 
-export { eventually }
-
 /** A network namespace that is removed when the test ends. Every command of these tests runs inside one. */
 export class Namespace {
   readonly name = `firebreak-${randomBytes(4).toString("hex")}`

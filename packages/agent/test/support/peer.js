@@ -5,6 +5,9 @@ import { connect, createServer, isIPv6 } from "node:net"
 import { pipeline } from "node:stream"
 import { setImmediate } from "node:timers/promises"
 
+// The name that Node gives its own process differs between releases.
+process.title = "peer"
+
 const ignore = () => {}
 const udpFor = (address) => createSocket(isIPv6(address) ? "udp6" : "udp4").on("error", ignore)
 
