@@ -111,6 +111,7 @@ describe("GET /agent/v1/policy", () => {
     const scattered = (n) => `172.16.${n >> 7}.${2 * (n & 127)}`
     const crowd = (from, count) => ({
       labels: [labels.web],
+      name: `crowd ${from}`,
       hostname: `crowd ${from}`,
       interfaces: Array.from({ length: count }, (_, n) => ({ name: `eth${n}`, address: scattered(from + n) }))
     })
