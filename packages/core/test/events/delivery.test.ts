@@ -58,7 +58,9 @@ const fakeNetwork = (names = {}) => {
 }
 
 const writer = {
-  event: ({ type, changes }) => [changes[0]?.summary.value ?? type],
+  event: ({ type, changes }, { format }) => [
+    (format === "JSON" ? "" : `${format} `) + (changes[0]?.summary.value ?? type)
+  ],
   nodeStatus: ({ status }) => `status ${status}`
 }
 
@@ -147,6 +149,19 @@ describe("syslog delivery", () => {
     yield* second.label("c")
     yield* until(Effect.map(second.faults, ({ length }) => length === 0))
     expect(network.received).toEqual(["syslog_destination.create", "a", "b", "c"])
+  })
+
+  test("sends an event in the format that was set before it, even while earlier ones are going out", function* () {
+    const network = fakeNetwork()
+    const { destinations, events, label } = yield* server(network)
+    const { connect } = network.dialer
+    const meanwhile = yield* Effect.once(
+      onBehalfOf(systemCaller)(Effect.zipRight(events.updateSettings(org, { format: "CEF" }), label("a")))
+    )
+    network.dialer.connect = (target) => Effect.zipRight(meanwhile, connect(target))
+    yield* destinations.create(org, destination("192.0.2.1"))
+    yield* until(() => network.received.some((record) => /\ba$/.test(record)))
+    expect(network.received.at(-1)).toBe("CEF a")
   })
 
   test("sends only what a destination asks for, and nothing once it is deleted", function* () {

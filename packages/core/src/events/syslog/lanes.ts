@@ -121,12 +121,12 @@ const eventRounds = (route: Route) =>
         return yield* Effect.as(Effect.timeoutOption(store.after(snapshot), followInterval), false)
       }
       yield* requireLease
-      // The view is taken after the events are read, so that it knows the labels and the format that they came with.
-      const view = new View(yield* store.latest, orgId)
-      const sender = yield* senderOf(view)
       let link: SyslogLink | undefined
       let position = confirmed ?? 0
       for (let pages = 1; page.length > 0; pages++) {
+        // The view is taken after each page is read, so that it knows the labels and the format of its events.
+        const view = new View(yield* store.latest, orgId)
+        const sender = yield* senderOf(view)
         const events = page.map((stored) => showEvent(view, stored)).filter((event) => takesEvent(destination, event))
         if (events.length > 0) {
           link ??= yield* openLink(transport, orgId, destination.remoteSyslog)
