@@ -8,7 +8,8 @@ import { text } from "node:stream/consumers"
 import { type Address, familyOf, parseAddress } from "./addresses.js"
 import type { Batch } from "./Backlog.js"
 import { attempt, Failure } from "./Failure.js"
-import { Orders, Paired, Policy, Problems, read, Receipt, write } from "./protocol.js"
+import { type AddressSet, completed, setsWorthNaming } from "./held-sets.js"
+import { AbridgedPolicy, Orders, Paired, Policy, Problems, read, Receipt, write } from "./protocol.js"
 import type { PairedState } from "./state.js"
 
 /** The server answered, and said no. */
@@ -120,13 +121,26 @@ const waitSeconds = 50
 /** A server that is stopping ends every wait at once, and its agents must not ask again as fast as it answers. */
 const shortestWait = Duration.seconds(5)
 
-/** Waits for another policy than the known one. Null means that none came in time. */
-export const awaitPolicy = (link: Link, known: string): Call<Offer | null> =>
-  send(link, { path: `/policy?wait=${waitSeconds}`, headers: { "if-none-match": `"${known}"` }, waitSeconds }).pipe(
-    Effect.timed,
-    Effect.flatMap(([waited, answer]) =>
-      answer.status === 304
-        ? Effect.as(Effect.sleep(Duration.subtract(shortestWait, waited)), null)
-        : Effect.succeed(offerOf(answer))
-    )
+/** Changes that do not fit the held sets are not guessed at: the agent asks for the whole policy. */
+const abridgedOfferOf = (link: Link, { body }: Answer, held: ReadonlyArray<AddressSet>): Call<Offer> =>
+  Either.getRight(read(AbridgedPolicy, "the policy", body)).pipe(
+    Option.flatMap((abridged) => completed(abridged, held)),
+    Option.match({
+      onNone: () => fetchPolicy(link),
+      onSome: (policy) => Effect.succeed({ digest: policy.digest, policy: Either.right(policy) })
+    })
   )
+
+/** Waits for another policy than the known one. Null means that none came in time. */
+export const awaitPolicy = (link: Link & Pick<PairedState, "policy">, known: string): Call<Offer | null> => {
+  const held = setsWorthNaming(link.policy)
+  const query = new URLSearchParams({ wait: `${waitSeconds}` })
+  if (held.length > 0) query.set("held_sets", JSON.stringify(held.map(({ id }) => id)))
+  return send(link, { path: `/policy?${query}`, headers: { "if-none-match": `"${known}"` }, waitSeconds }).pipe(
+    Effect.timed,
+    Effect.flatMap(([waited, answer]) => {
+      if (answer.status === 304) return Effect.as(Effect.sleep(Duration.subtract(shortestWait, waited)), null)
+      return held.length > 0 ? abridgedOfferOf(link, answer, held) : Effect.succeed(offerOf(answer))
+    })
+  )
+}

@@ -39,7 +39,7 @@ const Entry = Schema.Struct({
 })
 export type Entry = typeof Entry.Type
 
-export const Policy = Schema.Struct({
+const policyFields = {
   digest: Schema.String,
   suspended: Schema.Boolean,
   enforcementMode: oneOf("idle", "visibility_only", "selective", "full"),
@@ -49,13 +49,34 @@ export const Policy = Schema.Struct({
   outbound: Schema.Array(Entry),
   addressSets: Schema.Array(Schema.Struct({ id: Schema.String, addresses: Schema.Array(Span) })),
   ipTablesRules: Schema.Array(Schema.Struct({ rule: Rule }))
-}).pipe(
-  Schema.filter(({ inbound, outbound, addressSets }) => {
-    const ids = new Set(addressSets.map(({ id }) => id))
-    return [...inbound, ...outbound].every(({ addressSet }) => ids.has(addressSet)) || "an entry has no address set"
-  })
+}
+
+const hasEverySet = (
+  { inbound, outbound }: Record<"inbound" | "outbound", ReadonlyArray<Entry>>,
+  sets: ReadonlyArray<{ readonly id: string }>
+): true | string => {
+  const ids = new Set(sets.map(({ id }) => id))
+  return [...inbound, ...outbound].every(({ addressSet }) => ids.has(addressSet)) || "an entry has no address set"
+}
+
+export const Policy = Schema.Struct(policyFields).pipe(
+  Schema.filter((policy) => hasEverySet(policy, policy.addressSets))
 )
 export type Policy = typeof Policy.Type
+
+const SetChange = Schema.Struct({
+  id: Schema.String,
+  base: Schema.String,
+  removed: Schema.Array(Span),
+  added: Schema.Array(Span)
+})
+
+/** A policy of which some sets come as changes to those that the agent holds. */
+export const AbridgedPolicy = Schema.Struct({
+  ...policyFields,
+  addressSetChanges: Schema.optionalWith(Schema.Array(SetChange), { default: () => [] })
+}).pipe(Schema.filter((policy) => hasEverySet(policy, [...policy.addressSets, ...policy.addressSetChanges])))
+export type AbridgedPolicy = typeof AbridgedPolicy.Type
 
 export const Orders = Schema.Struct({
   status: oneOf("active", "suspended", "uninstalled"),
