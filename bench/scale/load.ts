@@ -101,14 +101,6 @@ export const load: Benchmark = async ({ workloads: size, keep, seconds }) => {
     await sleep(began + (Math.min(seconds, round * provisionSeconds) - 2) * 1000 - performance.now())
     stall = Math.max(stall, await server.process.ask("longestStallMillis"))
     live.push(await server.process.ask("liveMiB"))
-    console.log(
-      round,
-      live.at(-1),
-      await server.process.ask("residentMiB"),
-      stall,
-      clients.delivered,
-      clients.errors.length
-    )
     await server.process.ask("watchStalls")
   }
   await clients.stopWork()

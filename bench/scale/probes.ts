@@ -54,9 +54,10 @@ const digestsOf = (ids: ReadonlyArray<WorkloadId>): Promise<Array<string>> =>
     })
   }).pipe(Runtime.runPromise(engine.runtime))
 
+/** The rule comes to open a risky port too, since a provision that touches none leaves the ransomware scores as they are. */
 const editRule = (): Promise<unknown> => {
   const { id, rules } = next(ruleSets)
-  const ingressServices = [{ proto: 6 as const, port: 10_000 + (serial % 50_000) }]
+  const ingressServices = [3389, 10_000 + (serial % 50_000)].map((port) => ({ proto: 6 as const, port }))
   return engine.rules.update(firstOrg, id, next(rules).id, { ingressServices })
 }
 
