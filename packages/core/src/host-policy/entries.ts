@@ -1,9 +1,10 @@
 import type { AddressSet } from "../addresses/AddressSet.js"
 import type { CompiledRule } from "../decisions/compile.js"
+import { referenceToRule } from "../decisions/matched-rules.js"
 import type { Entry } from "../decisions/ports.js"
 import { writeSet } from "./address-sets.js"
 import { shortDigestOf } from "./digests.js"
-import type { HostAddressSet, HostEntry, HostService, SourceRule } from "./model.js"
+import type { HostAddressSet, HostEntry, HostService } from "./model.js"
 
 const serviceOf = ({ proto, ports, icmpType, icmpCode, windows }: Entry): HostService => ({
   proto,
@@ -13,12 +14,6 @@ const serviceOf = ({ proto, ports, icmpType, icmpCode, windows }: Entry): HostSe
   icmpCode,
   processName: windows?.processName ?? null,
   windowsServiceName: windows?.serviceName ?? null
-})
-
-export const sourceOf = ({ origin }: CompiledRule): SourceRule => ({
-  kind: origin.kind,
-  id: origin.rule.id,
-  ruleSet: origin.ruleSet?.id ?? null
 })
 
 /** Some traffic with some peers. */
@@ -47,7 +42,7 @@ export const linesOf = (rule: CompiledRule | null, openings: ReadonlyArray<Openi
       const set = writeSet(addresses)
       const entry = {
         action,
-        rule: rule && sourceOf(rule),
+        rule: rule && referenceToRule(rule),
         addressSet: set.id,
         fqdns,
         services: entries.map(serviceOf),

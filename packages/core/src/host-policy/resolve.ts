@@ -3,6 +3,7 @@ import { AddressSet } from "../addresses/AddressSet.js"
 import type { View } from "../catalog/View.js"
 import type { CompiledRule, Remote } from "../decisions/compile.js"
 import { type Identity, type Part, reaches, remotesReached } from "../decisions/Identity.js"
+import { referenceToRule } from "../decisions/matched-rules.js"
 import { type Policy, policyOf } from "../decisions/Policy.js"
 import type { Entry } from "../decisions/ports.js"
 import type { LabelSet } from "../decisions/selectors.js"
@@ -14,7 +15,7 @@ import type { Workload } from "../workloads/model.js"
 import { distinctSets } from "./address-sets.js"
 import { digestOf } from "./digests.js"
 import { Directory, type Member, type Role, scopeKey } from "./Directory.js"
-import { type Line, linesOf, type Opening, sourceOf } from "./entries.js"
+import { type Line, linesOf, type Opening } from "./entries.js"
 import type { HostRules } from "./model.js"
 
 const precedence = ["override_deny", "allow", "deny"] as const
@@ -132,7 +133,7 @@ class Resolver {
       ipTablesRules: all.flatMap(({ role, rule }) => {
         if (role !== "provides" || rule.origin.kind !== "ip_tables_rule") return []
         const { ipVersion, statements } = rule.origin.rule
-        return { rule: sourceOf(rule), ipVersion, statements }
+        return { rule: referenceToRule(rule), ipVersion, statements }
       })
     } as const
     const sections = precedence.flatMap((action) => all.filter(({ rule }) => rule.action === action))
