@@ -67,7 +67,9 @@ export const makeWaitingRoom = (store: Store, prepared: PreparedView): Effect.Ef
       yield* occupied.await
       yield* Effect.withClock(Effect.sleep(pollMillis), realTime)
       // While the store is down no policy can change, so agents lose nothing by waiting on.
-      yield* Effect.ignore(look)
+      yield* Effect.catchAllDefect(Effect.ignore(look), (defect) =>
+        Effect.logError("The watch for new policy failed", defect)
+      )
       if (waiters.size === 0) occupied.unsafeClose()
     }).pipe(Effect.forever, Effect.interruptible, Effect.forkScoped)
 

@@ -2,7 +2,7 @@ import { Either } from "effect"
 import { NotFound, type Reference } from "../errors.js"
 import type { Id, OrgId } from "../schema/ids.js"
 import { type Kind, referenceKey, type Stored } from "./Kind.js"
-import { serverPartition, type Snapshot, tableIn, type Tables } from "./Snapshot.js"
+import { serverPartition, Snapshot, tableIn, type Tables } from "./Snapshot.js"
 import type { Table } from "./Table.js"
 
 export interface Holder {
@@ -71,6 +71,19 @@ export class View {
       activeTables.set(this.tables, (tables = new Map(pairs)))
     }
     return new View(this.snapshot, this.orgId, tables)
+  }
+
+  /**
+   * The org's own tables and nothing else, for a cache to keep. One that kept a whole revision would keep other orgs'
+   * former tables, and through their caches every revision before.
+   */
+  get alone(): View {
+    return new View(Snapshot.empty, this.orgId, this.tables)
+  }
+
+  /** Whether the two show the org's own records alike, as they do when only other orgs were written to in between. */
+  hasTablesOf(other: View | undefined): boolean {
+    return this.tables === other?.tables
   }
 
   /** A what-if: the same org with another table in the place of this kind's. Nobody else sees it. */

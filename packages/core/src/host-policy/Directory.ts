@@ -98,25 +98,26 @@ const opensWindowsRemotely = ({ providers, entries }: CompiledRule): boolean =>
  * It is a cache that `follow` moves to any revision, earlier or later, at the cost of what differs.
  */
 export class Directory {
-  /** Rises with each revision in which some workload has changed. */
-  generation = 0
   private evaluator: Evaluator | undefined
   /** The addresses, as lists of their texts, whose holders must still be looked up in the evaluator's revision. */
   private readonly unsettled: Array<ReadonlyArray<{ readonly address: string }>> = []
-  /** The groups whose rules are all marked as changed in this generation. */
+  /** The groups whose rules have all been reported as changed on the way to this revision. */
   private readonly marked = new Set<Group>()
   /** The groups that are new, and whose sets are still to be made. */
   private readonly unsorted: Array<Group> = []
   private readonly groups = new Map<Identity, Group>()
   private readonly seats = new Map<Address, Group>()
   private readonly sides: Record<Role, Map<CompiledRule, Array<Member>>> = { provides: new Map(), consumes: new Map() }
-  private readonly changes: Record<Role, Map<CompiledRule, number>> = { provides: new Map(), consumes: new Map() }
   /** Many rules have the same groups on one side, and share their addresses for as long as no group changes. */
   private readonly unions = new Map<string, Union>()
   private readonly windowsRules: ReadonlyArray<CompiledRule>
   #windows: AddressSet | undefined
 
-  constructor(rules: ReadonlyArray<CompiledRule>) {
+  /** `onChange` is told of each side of a rule whose addresses are no longer what they were. */
+  constructor(
+    rules: ReadonlyArray<CompiledRule>,
+    private readonly onChange: (rule: CompiledRule, role: Role) => void
+  ) {
     this.windowsRules = rules.filter(opensWindowsRemotely)
   }
 
@@ -132,11 +133,6 @@ export class Directory {
     return union.of(new Set(members.map(({ group }) => group.seenBy(rule))))
   }
 
-  /** The generation in which one side of a rule last changed. */
-  changedAt(rule: CompiledRule, role: Role): number {
-    return this.changes[role].get(rule) ?? 0
-  }
-
   /** The addresses of Windows workloads, which alone a Windows service applies to. */
   get windows(): AddressSet {
     return (this.#windows ??= AddressSet.union(
@@ -145,7 +141,7 @@ export class Directory {
   }
 
   isAt(view: View): boolean {
-    return this.evaluator?.view.snapshot === view.snapshot && this.unsettled.length + this.unsorted.length === 0
+    return view.hasTablesOf(this.evaluator?.view) && this.unsettled.length + this.unsorted.length === 0
   }
 
   /** Several may follow at once, and they share the work. The directory ends at the view that was given last. */
@@ -167,16 +163,14 @@ export class Directory {
 
   private aimAt(view: View): void {
     const previous = this.evaluator?.view
-    if (previous?.snapshot === view.snapshot) return
+    if (view.hasTablesOf(previous)) return
     const table = view.table(workloadKind)
     const changed = previous?.table(workloadKind).differences(table) ?? table.values()
     const rebound = previous?.table(serviceBindingKind).differences(view.table(serviceBindingKind)) ?? []
     for (const { addresses } of changed) this.unsettled.push(addresses)
     for (const { addresses } of changedContainers(previous, view)) this.unsettled.push(addresses)
     for (const { workload } of rebound) this.unsettled.push(table.get(workload ?? "")?.addresses ?? [])
-    this.evaluator = new Evaluator(view, { fqdn: "", endpoints: [] })
-    if (this.unsettled.length === 0) return
-    this.generation++
+    this.evaluator = new Evaluator(view.alone, { fqdn: "", endpoints: [] })
     this.marked.clear()
   }
 
@@ -212,7 +206,7 @@ export class Directory {
   private markMove(from: Identity, to: Identity): void {
     for (const role of roles) {
       const same = unmoved(from, to, role)
-      for (const { rule } of [...from[role], ...to[role]]) if (!same.has(rule)) this.mark(rule, role)
+      for (const { rule } of [...from[role], ...to[role]]) if (!same.has(rule)) this.onChange(rule, role)
     }
     if (from.traits.isWindows !== to.traits.isWindows) this.markWindows()
   }
@@ -220,16 +214,12 @@ export class Directory {
   private markAll(group: Group | undefined): void {
     if (group === undefined || this.marked.has(group)) return
     this.marked.add(group)
-    for (const role of roles) for (const { rule } of group.identity[role]) this.mark(rule, role)
+    for (const role of roles) for (const { rule } of group.identity[role]) this.onChange(rule, role)
     if (group.identity.traits.isWindows) this.markWindows()
   }
 
   private markWindows(): void {
     this.#windows = undefined
-    for (const rule of this.windowsRules) this.mark(rule, "provides")
-  }
-
-  private mark(rule: CompiledRule, role: Role): void {
-    this.changes[role].set(rule, this.generation)
+    for (const rule of this.windowsRules) this.onChange(rule, "provides")
   }
 }

@@ -29,27 +29,15 @@ const isForAnyHost = ({ windows }: Entry): boolean => windows === null
 const applyTo = ({ traits }: Identity, entries: ReadonlyArray<Entry>): ReadonlyArray<Entry> =>
   traits.isWindows || entries.every(isForAnyHost) ? entries : entries.filter(isForAnyHost)
 
-/** What was worked out for the far side of each rule, for as long as that side stays the same. */
-class PeerCache<A> {
-  private readonly byRule = new Map<CompiledRule, { readonly changedAt: number; readonly byScope: Map<string, A> }>()
-
-  constructor(
-    private readonly directory: Directory,
-    private readonly farSide: Role
-  ) {}
-
-  get({ rule, labels }: Part, derive: () => A): A {
-    const changedAt = this.directory.changedAt(rule, this.farSide)
-    let known = this.byRule.get(rule)
-    if (known?.changedAt !== changedAt) this.byRule.set(rule, (known = { changedAt, byScope: new Map() }))
-    return ensure(known.byScope, scopeKey(rule, labels), derive)
-  }
-}
-
 /** Those whom one rule lets in, and the lines that it has given for them to providers with each list of ports. */
 interface Consumers {
   readonly addresses: AddressSet
   readonly lines: WeakMap<ReadonlyArray<Entry>, ReadonlyArray<Line>>
+}
+
+/** The rules of one identity, while all of its sections are current. */
+interface Holder {
+  rules: HostRules | undefined
 }
 
 /** The entries that one rule gives one identity in one direction. */
@@ -57,7 +45,8 @@ interface Section {
   readonly role: Role
   readonly rule: CompiledRule
   readonly parts: ReadonlyArray<Part>
-  lines: ReadonlyArray<Line>
+  readonly holder: Holder
+  lines: ReadonlyArray<Line> | undefined
 }
 
 type BlockAction = HostRules["blockedConnectionAction"]
@@ -66,16 +55,34 @@ interface Resolved {
   readonly settings: Pick<HostRules, "blockedConnectionAction" | "ipTablesRules">
   /** In order of precedence. */
   readonly sections: ReadonlyArray<Section>
-  /** The directory's generation in which the sections were last current. */
-  generation: number
-  rules: HostRules | undefined
+  readonly holder: Holder
 }
 
-const farSideOf = { provides: "consumes", consumes: "provides" } as const
+/** What was worked out from the far side of each rule, for as long as that side stays the same. */
+class PeerCache<A> {
+  private readonly byRule = new Map<CompiledRule, Map<string, A>>()
+  private readonly readers = new Map<CompiledRule, Array<Section>>()
+
+  get({ rule, labels }: Part, derive: () => A): A {
+    const byScope = ensure(this.byRule, rule, () => new Map<string, A>())
+    return ensure(byScope, scopeKey(rule, labels), derive)
+  }
+
+  addReader(section: Section): void {
+    ensure(this.readers, section.rule, () => []).push(section)
+  }
+
+  /** Its readers let go at once. If each waited to be asked again, each could be left with its own copy of a long set. */
+  forget(rule: CompiledRule): void {
+    for (const section of this.readers.get(rule) ?? []) section.holder.rules = section.lines = undefined
+    this.readers.delete(rule)
+    this.byRule.delete(rule)
+  }
+}
 
 const rulesIn = ({ settings, sections }: Resolved): HostRules => {
   const lines: Record<Role, Array<Line>> = { provides: [], consumes: [] }
-  for (const section of sections) lines[section.role].push(...section.lines)
+  for (const section of sections) lines[section.role].push(...(section.lines ?? []))
   const { provides: inbound, consumes: outbound } = lines
   return {
     digest: digestOf([settings, ...[inbound, outbound].map((side) => side.map(({ digest }) => digest).join(""))]),
@@ -89,43 +96,40 @@ const rulesIn = ({ settings, sections }: Resolved): HostRules => {
 /** Turns the rules of each identity into addresses, and does so again only for a rule whose far side has changed. */
 class Resolver {
   readonly directory: Directory
-  private readonly consumers: PeerCache<Consumers>
-  private readonly providers: PeerCache<ReadonlyArray<Line>>
+  private readonly consumers = new PeerCache<Consumers>()
+  private readonly providers = new PeerCache<ReadonlyArray<Line>>()
   /** The firewall settings may test labels that no rule does, so an identity's hosts can differ in how they block. */
   private readonly resolved: Record<BlockAction, Map<Identity, Resolved>> = { drop: new Map(), reject: new Map() }
 
   constructor(private readonly policy: Policy) {
-    this.directory = new Directory(policy.rules)
-    this.consumers = new PeerCache(this.directory, "consumes")
-    this.providers = new PeerCache(this.directory, "provides")
+    this.directory = new Directory(policy.rules, (rule, role) =>
+      (role === "provides" ? this.providers : this.consumers).forget(rule)
+    )
   }
 
   rulesOf(view: View, workload: Workload): HostRules {
     if (!this.directory.isAt(view)) atOnce(this.directory.follow(view))
-    const { generation } = this.directory
     const identity = this.policy.identityOf(view, workload)
     const blockAction = isInScopes(view, "blockedConnectionRejectScopes", workload.labels) ? "reject" : "drop"
-    let known = this.resolved[blockAction].get(identity)
-    if (known === undefined) {
-      this.resolved[blockAction].set(identity, (known = this.outline(identity, blockAction)))
-    } else if (known.generation === generation && known.rules !== undefined) return known.rules
-    const since = known.generation
+    const known = ensure(this.resolved[blockAction], identity, () => this.outline(identity, blockAction))
+    if (known.holder.rules !== undefined) return known.holder.rules
     for (const section of known.sections) {
-      if (this.directory.changedAt(section.rule, farSideOf[section.role]) <= since) continue
+      if (section.lines !== undefined) continue
+      const farSide = section.role === "provides" ? this.consumers : this.providers
       section.lines = this.linesIn(section, identity)
-      known.rules = undefined
+      farSide.addReader(section)
     }
-    known.generation = generation
-    return (known.rules ??= rulesIn(known))
+    return (known.holder.rules = rulesIn(known))
   }
 
   /** All of an identity's rules that does not depend on its peers. */
   private outline(identity: Identity, blockedConnectionAction: BlockAction): Resolved {
+    const holder: Holder = { rules: undefined }
     const sectionsOf = (role: Role): Array<Section> => {
       const parts = groupBy(identity[role], ({ rule }) => rule)
       return this.policy
         .inOrder(new Set(parts.keys()))
-        .map((rule) => ({ role, rule, parts: parts.get(rule) ?? [], lines: [] }))
+        .map((rule) => ({ role, rule, parts: parts.get(rule) ?? [], holder, lines: undefined }))
     }
     const all = [...sectionsOf("provides"), ...sectionsOf("consumes")]
     const settings = {
@@ -137,7 +141,7 @@ class Resolver {
       })
     } as const
     const sections = precedence.flatMap((action) => all.filter(({ rule }) => rule.action === action))
-    return { settings, sections, generation: -1, rules: undefined }
+    return { settings, sections, holder }
   }
 
   private linesIn({ role, parts }: Section, identity: Identity): ReadonlyArray<Line> {
