@@ -74,7 +74,7 @@ export class Policy {
   private identityWith(view: View, carried: ReadonlyArray<LabelId>, traits: Omit<Traits, "labels">): Identity {
     const { bindings } = traits
     const labels = this.relevance.among(view, carried)
-    const key = `${labels.join()}|${traits.namedAs}|${traits.isWindows}|${bindings.length > 0 ? JSON.stringify(bindings) : ""}`
+    const key = `${this.relevance.nameOf(view, labels)}|${traits.namedAs}|${traits.isWindows}|${bindings.length > 0 ? JSON.stringify(bindings) : ""}`
     let identity = this.identities.get(key)
     if (identity === undefined) {
       identity = new Identity({ labels: labelSetOf(view, labels), ...traits }, this.indexes)

@@ -32,9 +32,20 @@ export class Relevance {
     return labels.filter((label) => this.included.has(label) || this.hasOpenKey(view, label)).sort(ascending)
   }
 
+  /**
+   * Names some labels that make a difference. Forks of one store share a policy, and each may have given the same id to
+   * a new label of another key, so the id alone will do only for a label that some rule includes.
+   */
+  nameOf(view: View, labels: ReadonlyArray<LabelId>): string {
+    if (this.openKeys.size === 0) return labels.join()
+    return labels.map((id) => (this.included.has(id) ? id : JSON.stringify([id, keyOf(view, id)]))).join()
+  }
+
   private hasOpenKey(view: View, label: LabelId): boolean {
-    return this.openKeys.size > 0 && this.openKeys.has(view.table(labelKind).get(label)?.key ?? "")
+    return this.openKeys.size > 0 && this.openKeys.has(keyOf(view, label))
   }
 }
+
+const keyOf = (view: View, label: LabelId): string => view.table(labelKind).get(label)?.key ?? ""
 
 const ascending = (a: number, b: number): number => a - b
