@@ -45,12 +45,22 @@ function* riskyRulesOf(view: View): Paced<Array<CompiledRule>> {
 
 const partsOf = (value: object): Array<unknown> => (Predicate.isIterable(value) ? [...value] : Object.entries(value))
 
+/** Many rules may name one long IP list or one large group, which is compared for the first of them alone. */
+const rememberedParts = 32
+
 /** Compares compiled data by content. Its only functions match names, and stand beside the pattern that they match. */
-const isSame = (a: unknown, b: unknown): boolean => {
-  if (a === b || (Predicate.isFunction(a) && Predicate.isFunction(b))) return true
-  if (!Predicate.isObject(a) || !Predicate.isObject(b)) return false
-  const [ours, theirs] = [partsOf(a), partsOf(b)]
-  return ours.length === theirs.length && ours.every((part, index) => isSame(part, theirs[index]))
+const comparer = (): ((a: unknown, b: unknown) => boolean) => {
+  const equals = new Map<object, object>()
+  const isSame = (a: unknown, b: unknown): boolean => {
+    if (a === b || (Predicate.isFunction(a) && Predicate.isFunction(b))) return true
+    if (!Predicate.isObject(a) || !Predicate.isObject(b)) return false
+    if (equals.get(a) === b) return true
+    const [ours, theirs] = [partsOf(a), partsOf(b)]
+    if (ours.length !== theirs.length || !ours.every((part, index) => isSame(part, theirs[index]))) return false
+    if (ours.length >= rememberedParts) equals.set(a, b)
+    return true
+  }
+  return isSame
 }
 
 /**
@@ -72,7 +82,7 @@ export class RiskPolicy {
   static *of(view: View, known: ReadonlyArray<RiskPolicy> = []): Paced<RiskPolicy> {
     const [rules, ports] = [yield* riskyRulesOf(view), riskyPortsOf(view.provisioned)]
     for (const policy of known) {
-      if (isSame(policy.ports, ports) && (yield* policy.hasRules(rules))) return policy
+      if (comparer()(policy.ports, ports) && (yield* policy.hasRules(rules))) return policy
     }
     yield
     return new RiskPolicy(rules, ports)
@@ -91,6 +101,7 @@ export class RiskPolicy {
 
   private *hasRules(rules: ReadonlyArray<CompiledRule>): Paced<boolean> {
     if (rules.length !== this.rules.length) return false
+    const isSame = comparer()
     for (const [index, rule] of rules.entries()) {
       if (!isSame({ ...rule, origin: null }, { ...this.rules[index], origin: null })) return false
       yield
