@@ -67,9 +67,11 @@ const integerOf = (session: Session, value: string, where: Fragment): Effect.Eff
 /** The last position of each window in which a selection's events can lie, newest first. An index alone tells this. */
 const windowsOf = (session: Session, selection: EventSelection): Effect.Effect<Array<number>, StorageError> => {
   const { type: _type, severity: _severity, status: _status, author: _author, ...indexed } = selection
+  // SQLite finds a lone `min` or `max` without a scan, but not the two together.
+  const events = session.sql`firebreak_events where ${matching(session, indexed)}`
   const span = session.sql`
-    select coalesce(min(position), 1) as low, coalesce(max(position), 0) as high
-    from firebreak_events where ${matching(session, indexed)}`
+    select coalesce((select min(position) from ${events}), 1) as low,
+      coalesce((select max(position) from ${events}), 0) as high`
   return Effect.map(session.rows({ low: "integer", high: "integer" }, span), (rows) =>
     rows.flatMap(({ low, high }) =>
       Array.from({ length: Math.ceil((high - low + 1) / windowPositions) }, (_, n) => high - n * windowPositions)
