@@ -22,7 +22,8 @@ export const readBytes = (
 ): Effect.Effect<Uint8Array, ApiError> => {
   const stated = request.headers["content-length"]
   if (Number(stated) > maxBytes) return Effect.fail(tooLarge(maxBytes))
-  if (stated !== undefined) {
+  // Node reads no further than the stated length, but a host that inflates a body may leave the header as it was.
+  if (stated !== undefined && !(request.source instanceof Request)) {
     return Effect.mapBoth(request.arrayBuffer, { onFailure: unreadable, onSuccess: (buffer) => new Uint8Array(buffer) })
   }
   if (request.source instanceof Request && request.source.body === null) return Effect.succeed(new Uint8Array())

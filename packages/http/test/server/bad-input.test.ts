@@ -43,7 +43,9 @@ describe("the limits", () => {
   it("take only 1 MiB from a sender who has not been identified", async () => {
     const { send } = await start()
     for (const path of ["/login_users/accept_invitation", "/login_users/authenticate?pce_fqdn=localhost"]) {
-      expect(await outcome(send("POST", path, "{}".padEnd(mebibyte + 1)))).toBe("413 request_too_large")
+      for (const headers of [{}, { "content-length": "10" }]) {
+        expect(await outcome(send("POST", path, "{}".padEnd(mebibyte + 1), headers))).toBe("413 request_too_large")
+      }
       expect(await outcome(send("POST", path, "{}".padEnd(mebibyte)))).toMatch(/^40[16] /)
     }
   })
