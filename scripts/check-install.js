@@ -3,7 +3,7 @@
 import assert from "node:assert/strict"
 import { execFileSync, spawn } from "node:child_process"
 import { once } from "node:events"
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs"
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { createInterface } from "node:readline"
@@ -52,9 +52,12 @@ const checkLibrary = (folder, prefix, core) => {
   const imports = entryPoints.map(({ path }, index) => `export * as entry${index} from "${prefix}/${path}"\n`)
   writeFileSync(join(folder, "entries.ts"), imports.join(""))
   writeFileSync(join(folder, "host.ts"), hostProgram(core))
-  const options = ["--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2022"]
-  run("npx", ["--no", "--", "tsc", ...options, "host.ts", "entries.ts"], { cwd: folder })
+  const [, example] = /```ts\n([^`]*)```/.exec(readFileSync(join(root, "README.md"), "utf8"))
+  writeFileSync(join(folder, "readme.ts"), example.replaceAll('"firebreak/', `"${prefix}/`))
+  const options = ["--strict", "--module", "nodenext", "--target", "es2022"]
+  run("npx", ["--no", "--", "tsc", ...options, "host.ts", "entries.ts", "readme.ts"], { cwd: folder })
   assert.equal(execFileSync(process.execPath, ["host.js"], { cwd: folder, encoding: "utf8" }), "Production\n")
+  run(process.execPath, ["readme.js"], { cwd: folder })
   // Some entry points load only inside Vitest.
   writeFileSync(join(folder, "entries.test.js"), 'import "./entries.js"\nit("loads", () => {})\n')
   run("npx", ["--no", "--", "vitest", "run", "--globals"], { cwd: folder })

@@ -37,7 +37,9 @@ export const compile = () => {
   const reached = new Set(entryPoints.map(({ source }) => join(packagesFolder, source)))
   for (const file of reached) {
     emit(declarations, file, (text) => {
-      for (const { fileName } of ts.preProcessFile(text).importedFiles) {
+      // The scan misses `export * as name from`.
+      const { importedFiles } = ts.preProcessFile(text.replace(/^export \* as \w+ /gm, "export * "))
+      for (const { fileName } of importedFiles) {
         if (!fileName.startsWith(".")) continue
         const imported = resolve(dirname(file), fileName).replace(/\.js$/, ".ts")
         if (packageOf(imported) !== packageOf(file)) {
