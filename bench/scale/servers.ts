@@ -28,11 +28,13 @@ export interface Server {
 }
 
 const callerOf = (port: number): Server["call"] => {
-  // Short calls share a pool, as behind a proxy, and their times include any wait for it.
-  const pool = new Agent({ keepAlive: true, timeout: 60_000, maxSockets: 128 })
+  // The short calls of agents share one pool and those of operators another. Their times include any wait for it.
+  const poolOf = (): Agent => new Agent({ keepAlive: true, timeout: 60_000, maxSockets: 128 })
+  const [agents, operators] = [poolOf(), poolOf()]
   const waits = new Agent({ keepAlive: true, timeout: 60_000, maxFreeSockets: Infinity })
   return (path, { method = "GET", as = apiKey, headers = {}, json, keep = false, signal } = {}) =>
     new Promise((resolve, reject) => {
+      const pool = as === apiKey ? operators : agents
       const agent = signal === undefined ? pool : waits
       const auth = `${as.authUsername}:${as.secret}`
       request({ host: "127.0.0.1", port, agent, method, path, auth, headers, signal }, (response) => {
