@@ -52,9 +52,9 @@ export const clientOf = (
 
 /** A new engine with its API, called as the owner of org 1. It closes when the test ends. */
 export const startApi = async (options: HttpOptions & EngineOptions = {}) => {
-  const provide = Layer.merge(quickScrypt, options.provide ?? Layer.empty)
-  const engine = await createEngine({ firstOrg: { name: "Test", owner }, ...options, provide })
+  const { storage, provide = Layer.empty, firstOrg = { name: "Test", owner }, ...http } = options
+  const engine = await createEngine({ storage, firstOrg, provide: Layer.merge(quickScrypt, provide) })
   onTestFinished(() => engine.close())
-  const handler = createHandler(engine, options)
+  const handler = createHandler(engine, http)
   return { engine, handler, ...clientOf(handler, basic(ownerKey.authUsername, ownerKey.secret)) }
 }

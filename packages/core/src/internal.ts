@@ -6,6 +6,7 @@ export { Author } from "./catalog/Kind.js"
 export { LabelExpression } from "./resources/filters.js"
 export { externalData, list, LongText, patchOf, Timestamp } from "./schema/fields.js"
 export { type Id, kindOfId } from "./schema/ids.js"
+export { checkOptions } from "./schema/options.js"
 export { parse } from "./schema/parse.js"
 
 // Orgs and their settings.
@@ -13,6 +14,7 @@ export { NetworkId } from "./orgs/model.js"
 export { WorkloadSettingsInput } from "./settings/model.js"
 
 // Users, keys and permissions.
+export { checkedCaller } from "./access/host.js"
 export { Role as RoleName } from "./access/roles.js"
 export { sourceFinder } from "./access/source.js"
 export { Throttle } from "./access/Throttle.js"

@@ -1,6 +1,7 @@
 import { SqlClient, TransactionConnection } from "@effect/sql/SqlClient"
 import { PgClient } from "@effect/sql-pg"
 import { StorageError } from "@firebreak/core"
+import { checkOptions } from "@firebreak/core/internal"
 import type { Storage } from "@firebreak/core/ports"
 import { Database, sqlStorage } from "@firebreak/storage-sql"
 import { type Driver, failure, inRealTime, makeDatabase, writes } from "@firebreak/storage-sql/driver"
@@ -59,6 +60,7 @@ export const pgDatabase = (options: PgOptions): Layer.Layer<Database, StorageErr
   Layer.scoped(
     Database,
     Effect.gen(function* () {
+      checkOptions(options, { url: true, poolSize: true, timeoutMillis: true })
       const { timeoutMillis = defaultTimeoutMillis, poolSize = 5 } = options
       const url = Predicate.isString(options.url) ? Redacted.make(options.url) : options.url
       yield* requireUrl(Redacted.value(url))

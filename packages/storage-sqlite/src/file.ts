@@ -1,6 +1,7 @@
 import { SqlClient } from "@effect/sql/SqlClient"
 import { SqliteClient } from "@effect/sql-sqlite-node"
 import { StorageError } from "@firebreak/core"
+import { checkOptions } from "@firebreak/core/internal"
 import type { Storage } from "@firebreak/core/ports"
 import { Database, sqlStorage } from "@firebreak/storage-sql"
 import { failure, makeDatabase, storedVersion, tableNames, writes } from "@firebreak/storage-sql/driver"
@@ -71,11 +72,13 @@ const inspect = (path: string): Effect.Effect<void, StorageError> =>
   }).pipe(Effect.scoped)
 
 /** A SQLite file of Firebreak's own, opened but not migrated. Several processes may have it open at once. */
-export const sqliteDatabase = ({ filename, create = true }: SqliteOptions): Layer.Layer<Database, StorageError> =>
+export const sqliteDatabase = (options: SqliteOptions): Layer.Layer<Database, StorageError> =>
   Layer.scoped(
     Database,
     Effect.gen(function* () {
-      if (filename === "" || filename === ":memory:") {
+      checkOptions(options, { filename: true, create: true })
+      const { filename, create = true } = options
+      if (!filename || filename === ":memory:") {
         return yield* new StorageError({ message: "SQLite storage needs the name of a file" })
       }
       const path = resolve(filename)

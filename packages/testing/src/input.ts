@@ -1,12 +1,15 @@
 import { InvalidInput } from "@firebreak/core"
 import { Duration, Either, identity, Option, ParseResult, Schema } from "effect"
 
-/** Of a union's complaints, the one that got furthest into the value tells what was meant. */
+/** Of a union's complaints, those that got furthest into the value tell what was meant. */
 const refusalOf = (issue: ParseResult.ParseIssue): InvalidInput => {
-  const { path, message } = ParseResult.ArrayFormatter.formatIssueSync(issue).reduce((best, next) =>
-    next.path.length > best.path.length ? next : best
+  const all = ParseResult.ArrayFormatter.formatIssueSync(issue)
+  const { path, message } = all.reduce((best, next) => (next.path.length > best.path.length ? next : best))
+  const choices = all.flatMap((other) =>
+    other.path.join() === path.join() ? (/^Expected ("[^"]*"), actual /.exec(other.message)?.[1] ?? []) : []
   )
-  return new InvalidInput({ path: path.map(String), reason: `is not valid: ${message}` })
+  const reason = choices.length > 1 ? `must be one of ${[...new Set(choices)].join(", ")}` : `is not valid: ${message}`
+  return new InvalidInput({ path: path.map(String), reason })
 }
 
 /** Checks what a test's author wrote. An unknown field is refused, since it is most likely a slip of the pen. */

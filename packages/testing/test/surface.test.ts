@@ -1,4 +1,4 @@
-import { createEngine } from "@firebreak/core"
+import { createEngine, systemCaller } from "@firebreak/core"
 import { createClient } from "@firebreak/http"
 import { readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
@@ -33,7 +33,7 @@ it("has exactly the public names that are listed", async () => {
     ...entryPoints
       .filter(({ path }) => !notPublic.includes(path))
       .map(({ path, source }) => [`@firebreak/${path}`, namesIn(join(root, "packages", source))]),
-    ["createEngine()", operationsOf(engine.as({}))],
+    ["createEngine()", operationsOf(engine.as(systemCaller))],
     ["createClient()", operationsOf(createClient({ url: "http://localhost" }))]
   ]
   const text = sections.map(([title, names]) => [title, ...names.sort()].join("\n  ")).join("\n\n")

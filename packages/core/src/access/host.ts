@@ -30,3 +30,9 @@ export const hostCaller = (user: HostIdentity): Caller => {
   const { name, id = name, orgId, roles } = Either.getOrThrowWith(parseIdentity(user), identity)
   return { type: "host", id, name, homeOrg: orgId, grants: roles.map((role) => ({ orgId, ...role })) }
 }
+
+/** A host without types may hand over its own user record, which would otherwise fail far from the mistake. */
+export const checkedCaller = (caller: Caller): Caller => {
+  if (caller?.grants === "all" || Array.isArray(caller?.grants)) return caller
+  throw new TypeError("This is not a caller. Make one of your user with hostCaller()")
+}

@@ -1,8 +1,10 @@
 import { Cause, Effect, Exit, Layer, ManagedRuntime, Predicate, Record, Runtime } from "effect"
 import { type Caller, type CurrentCaller, onBehalfOf, systemCaller } from "../access/Caller.js"
+import { checkedCaller } from "../access/host.js"
 import { AgentProtocol } from "../agents/AgentProtocol.js"
-import type { StorageError } from "../errors.js"
+import { InvalidInput, type StorageError, Unavailable } from "../errors.js"
 import { type OrgInput, Orgs } from "../orgs/Orgs.js"
+import { checkOptions } from "../schema/options.js"
 import { memoryStorage } from "../storage/memory.js"
 import type { Storage } from "../storage/Storage.js"
 import { backgroundLayer } from "./background.js"
@@ -62,7 +64,11 @@ const unwrap = <A, E>(exit: Exit.Exit<A, E>): A => {
 
 /** An engine for hosts that do not use Effect. Its operations act as the system, which may do anything. */
 export const createEngine = async (options: EngineOptions = {}): Promise<Engine> => {
+  checkOptions(options, { storage: true, provide: true, firstOrg: true })
   const { storage = memoryStorage, provide = Layer.empty, firstOrg = { name: "Firebreak" } } = options
+  if (!Predicate.hasProperty(storage, Layer.LayerTypeId)) {
+    throw new InvalidInput({ path: ["storage"], reason: "must be a layer, such as sqliteStorage({ filename })" })
+  }
   const bootstrap = Effect.flatMap(Orgs, (orgs) => orgs.bootstrap(firstOrg)).pipe(onBehalfOf(systemCaller))
   const managed = ManagedRuntime.make(
     backgroundLayer.pipe(Layer.provideMerge(engineLayer), Layer.provide(storage), Layer.provideMerge(provide))
@@ -71,11 +77,16 @@ export const createEngine = async (options: EngineOptions = {}): Promise<Engine>
   if (Exit.isFailure(started)) await managed.dispose()
   const runtime = unwrap(started)
 
+  let isClosed = false
+
   const as = (caller: Caller): Operations => {
+    const asCaller = onBehalfOf(checkedCaller(caller))
     const promised =
       (method: Method) =>
       (...args: Array<unknown>): Promise<unknown> =>
-        managed.runPromiseExit(onBehalfOf(caller)(Effect.suspend(() => method(...args)))).then(unwrap)
+        isClosed
+          ? Promise.reject(new Unavailable({ code: "engine_closed", message: "The engine has been closed" }))
+          : managed.runPromiseExit(asCaller(Effect.suspend(() => method(...args)))).then(unwrap)
     const operations: object = Record.map(services, (tag: { readonly key: string }, service) => {
       const methods = Record.filter({ ...runtime.context.unsafeMap.get(tag.key) }, isMethod)
       const offered = Record.filter(methods, (_, name) => !withheldFrom[service]?.includes(name))
@@ -86,6 +97,7 @@ export const createEngine = async (options: EngineOptions = {}): Promise<Engine>
   }
 
   const close = async (): Promise<void> => {
+    isClosed = true
     await Runtime.runPromise(
       runtime,
       Effect.flatMap(AgentProtocol, ({ stopWaiting }) => stopWaiting)

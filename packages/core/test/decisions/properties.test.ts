@@ -6,8 +6,7 @@ import { applyEdit, edits, editTypes, forEstates, orRefusal } from "../estates.j
 
 // A longer search: FIREBREAK_SEED=7 FIREBREAK_EFFORT=20 npx vitest run --testTimeout 0 properties
 
-const partiesOf = (ids, { from, to }) =>
-  [from, to].map(({ name, address }) => (name ? { workload: ids.workload(name) } : { address }))
+const partiesOf = (ids, { from, to }) => [from, to].map((party) => any.endOf(ids, party))
 
 const outcomeOf = ({ decision, boundary, outbound, inbound }) => ({
   decision,

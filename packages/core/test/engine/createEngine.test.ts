@@ -27,10 +27,18 @@ describe("createEngine", () => {
     const engine = await createEngine({ storage })
     await engine.close()
     await engine.close()
-    await expect(engine.labels.list(org)).rejects.toBeDefined()
+    await expect(engine.labels.list(org)).rejects.toMatchObject({ _tag: "Unavailable", code: "engine_closed" })
     expect(closings).toBe(1)
     expect((await refusal(createEngine({ storage, firstOrg: { name: "" } })))._tag).toBe("InvalidInput")
     expect(closings).toBe(2)
+  })
+
+  it("names the mistakes of a host without types", async () => {
+    await expect(createEngine({ database: "a.db" })).rejects.toThrow("database is not one of the options: storage,")
+    await expect(createEngine("a.db")).rejects.toThrow("must be an object of options: storage,")
+    await expect(createEngine({ storage: "a.db" })).rejects.toThrow("storage must be a layer")
+    const e = await start()
+    expect(() => e.as({ name: "ada", roles: [] })).toThrow("hostCaller()")
   })
 
   it("rejects with the error of a storage that cannot open", async () => {

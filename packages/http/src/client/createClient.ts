@@ -1,3 +1,4 @@
+import { checkOptions } from "@firebreak/core/internal"
 import { Encoding, Predicate, String as Text } from "effect"
 import { groups } from "../groups.js"
 import { apiPrefix, fullPath, type Operation } from "../operations/Operation.js"
@@ -94,7 +95,9 @@ const read = async (response: Response): Promise<unknown> => {
 }
 
 /** A client of the REST API and the agent protocol. It makes one request for each call, and never retries. */
-export const createClient = ({ url, credentials, org = 1, fetch: send = fetch }: ClientOptions): Client => {
+export const createClient = (options: ClientOptions): Client => {
+  checkOptions(options, { url: true, credentials: true, org: true, fetch: true })
+  const { url, credentials, org = 1, fetch: send = fetch } = options
   const base = url.replace(/\/+$/, "")
   const basic = credentials && Encoding.encodeBase64(`${credentials.authUsername}:${credentials.secret}`)
 

@@ -1,6 +1,6 @@
 import type { HttpServerRequest } from "@effect/platform"
 import type { Caller, EngineError, EngineServices, Throttled } from "@firebreak/core"
-import { sourceFinder, Throttle } from "@firebreak/core/internal"
+import { checkedCaller, sourceFinder, Throttle } from "@firebreak/core/internal"
 import { Clock, Effect, Either, Option } from "effect"
 import type { Operation } from "../operations/Operation.js"
 import { type ApiError, apiError } from "./ApiError.js"
@@ -68,7 +68,10 @@ export const admission = (options: AdmissionOptions): Admission => {
     () => new RangeError("trustedProxies must be a list of IP addresses and CIDR blocks")
   )
   const limit = rateLimit === null ? undefined : limiter(rateLimit)
-  const askHost = hook && ((request: Incoming) => Effect.promise(async () => hook(webRequest(request))))
+  const askHost =
+    hook &&
+    ((request: Incoming) =>
+      Effect.promise(async () => hook(webRequest(request))).pipe(Effect.map((user) => user && checkedCaller(user))))
 
   return {
     sourceOf: (request) =>

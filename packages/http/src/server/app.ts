@@ -7,6 +7,7 @@ import {
   OpenApi
 } from "@effect/platform"
 import { type Engine, type EngineServices, withOneRevision } from "@firebreak/core"
+import { checkOptions } from "@firebreak/core/internal"
 import { Cause, Clock, Context, Effect, Logger, LogLevel, Runtime, type Scope } from "effect"
 import { groups } from "../groups.js"
 import { serveExports } from "../jobs/exports.js"
@@ -29,6 +30,15 @@ export interface HttpOptions extends AdmissionOptions {
   /** Makes the id that a response has in `X-Request-Id` and in the log. The default is a random UUID. */
   readonly newRequestId?: () => string
 }
+
+const knownOptions = {
+  authenticate: true,
+  rateLimit: true,
+  trustedProxies: true,
+  remoteAddress: true,
+  clientCompat: true,
+  newRequestId: true
+} as const
 
 const router = new Router(groups.flatMap(({ routes }) => routes))
 const definitionOf = memoized(define)
@@ -60,6 +70,7 @@ export const httpApp = (
   options: HttpOptions = {}
 ): Effect.Effect<HttpApp.Default, never, EngineServices | Scope.Scope> =>
   Effect.gen(function* () {
+    checkOptions(options, knownOptions)
     yield* serveExports(groups)
     const services = yield* Effect.context<EngineServices>()
     const docs = yield* Effect.cached(Effect.scoped(docsPage))
@@ -73,9 +84,10 @@ export const httpApp = (
       )
 
     const unrouted = (method: string, path: string): HttpApp.Default<unknown> => {
-      if (method === "GET" && path === "/docs") return Effect.scoped(Effect.flatten(docs))
+      const isRead = method === "GET" || method === "HEAD"
+      if (isRead && path === "/docs") return Effect.scoped(Effect.flatten(docs))
       return Effect.sync(() =>
-        method === "GET" && path === `${apiPrefix}/openapi.json`
+        isRead && path === `${apiPrefix}/openapi.json`
           ? respond(200, { json: openApiDocument() })
           : respondWithError(wrongMethod(method, router.methodsAt(path)) ?? unknownRoute(method, path))
       )

@@ -691,6 +691,7 @@ describe("a host product", () => {
     expect([status, headers.get("retry-after"), await second.status()]).toEqual([429, "40", 200])
     pass(40)
     expect((await api.send("GET", "/noop")).status).toBe(200)
+    expect(() => createHandler(api.engine, { ratelimit: 5 })).toThrow("ratelimit is not one of the options")
     expect(() => createHandler(api.engine, { rateLimit: 0 })).toThrow(/rateLimit/)
     expect(() => createHandler(api.engine, { trustedProxies: ["proxy"] })).toThrow(/trustedProxies/)
   })

@@ -33,6 +33,9 @@ describe("every route", () => {
       expect([status, headers.get("content-length")]).toEqual([200, String(Buffer.byteLength(JSON.stringify(record)))])
       expect(body).toBeNull()
     }
+    for (const path of ["/docs", "/api/v2/openapi.json"]) {
+      expect((await api.handler(new Request(`http://localhost${path}`, { method: "HEAD" }))).status).toBe(200)
+    }
     expect(await outcome(api.send("GET", `${labels}/%zz`))).toBe("404 not_found_error")
   })
 

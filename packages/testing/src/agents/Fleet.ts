@@ -1,5 +1,5 @@
 import { InvalidInput } from "@firebreak/core"
-import { EnforcementMode } from "@firebreak/core/internal"
+import { checkOptions, EnforcementMode } from "@firebreak/core/internal"
 import { type ClientOptions, createClient } from "@firebreak/http"
 import { Array as Arr, Schema } from "effect"
 import { isIP, SocketAddress } from "node:net"
@@ -92,7 +92,7 @@ export class Fleet {
       labels: Object.entries(labels).map(([key, value]) => ({ key, value })),
       enforcement_mode: mode
     }
-    const pairing = await createClient(this.link).agentProtocol.pair({ body })
+    const pairing = await createClient({ url: this.link.url, fetch: this.link.fetch }).agentProtocol.pair({ body })
     const unstarted = { policy: null, orders: null, isSilent: false, heardMillis: 0, batches: 0 }
     const agent = new SimulatedAgent(this.link, { hostname, addresses, pairing, ...unstarted })
     this.byHostname.set(hostname, agent)
@@ -167,5 +167,8 @@ export class Fleet {
 }
 
 /** A fleet for any running server. Call its `tick` every few seconds to keep its agents online. */
-export const createFleet = ({ activationCode, ...server }: FleetOptions): Fleet =>
-  new Fleet({ ...server, nowMillis: Date.now }, activationCode)
+export const createFleet = (options: FleetOptions): Fleet => {
+  checkOptions(options, { url: true, fetch: true, activationCode: true })
+  const { activationCode, ...server } = options
+  return new Fleet({ ...server, nowMillis: Date.now }, activationCode)
+}

@@ -40,7 +40,7 @@ export class SimulatedAgent {
   ) {
     this.kept = frozen(state)
     const { auth_username: authUsername, secret } = state.pairing
-    this.client = createClient({ ...link, credentials: { authUsername, secret } })
+    this.client = createClient({ url: link.url, fetch: link.fetch, credentials: { authUsername, secret } })
   }
 
   /** Its host's name and addresses, its hrefs and credentials, the policy that it enforces and its last orders. */

@@ -11,7 +11,7 @@ export interface DoubleOptions extends Pick<HttpOptions, "clientCompat" | "rateL
   /** The same seed and the same calls give the same ids, secrets and responses. The default is 1. */
   readonly seed?: number | string
   /** Where the clock starts. The default is the start of 2025, in UTC. */
-  readonly now?: Date
+  readonly now?: Date | string
   /** What org 1 holds from the start. */
   readonly estate?: Estate
   /** The owner's credentials, in the place of those that follow from the seed. */

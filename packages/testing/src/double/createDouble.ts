@@ -1,5 +1,5 @@
 import { createEngine, type Engine, firstOrg, InvalidInput } from "@firebreak/core"
-import { randomHex, randomUuid, shareReadModel } from "@firebreak/core/internal"
+import { checkOptions, randomHex, randomUuid, shareReadModel } from "@firebreak/core/internal"
 import { createClient, createHandler } from "@firebreak/http"
 import { Effect, Layer } from "effect"
 import { Fleet } from "../agents/Fleet.js"
@@ -133,11 +133,23 @@ const start = async (origin: Origin): Promise<Double> => {
   }
 }
 
+const knownOptions = {
+  seed: true,
+  now: true,
+  estate: true,
+  owner: true,
+  provide: true,
+  clientCompat: true,
+  rateLimit: true
+} as const
+
 /** Starts a double with org 1 and its owner. Close it when the test ends. */
 export const createDouble = async (options: DoubleOptions = {}): Promise<Double> => {
-  const { seed = 1, now = new Date("2025-01-01T00:00:00Z"), estate } = options
-  if (!(now.getTime() > 0)) throw new RangeError("`now` must be a date after the start of 1970")
-  const world = World.make(seed, now.getTime())
+  checkOptions(options, knownOptions)
+  const { seed = 1, now = "2025-01-01T00:00:00Z", estate } = options
+  const startMillis = new Date(now).getTime()
+  if (!(startMillis > 0)) throw new RangeError("`now` must be a date after the start of 1970")
+  const world = World.make(seed, startMillis)
   const hex = (characters: number): string => randomHex(world.entropy, characters)
   const generated = { password: `Fb1-Ok2-${hex(24)}`, apiKey: { authUsername: `api_${hex(17)}`, secret: hex(64) } }
   const {

@@ -54,7 +54,7 @@ export class FaultScript implements Faults {
   readonly heldJobs = new Map<string, number>()
 
   readonly add: Faults["add"] = (...faults) => {
-    for (const fault of validated(Schema.Array(Fault), faults)) {
+    for (const fault of faults.map((given) => validated(Fault, given))) {
       const { after = 0, times = 1 } = fault
       this.entries.push({ fault, passes: after, strikes: times === "always" ? Infinity : times })
     }

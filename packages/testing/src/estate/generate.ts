@@ -1,3 +1,4 @@
+import { checkOptions } from "@firebreak/core/internal"
 import { Array as Arr, Utils } from "effect"
 import type { Estate, RuleSetSpec, WorkloadSpec } from "./model.js"
 
@@ -99,6 +100,7 @@ const checkCount = (name: string, value: number, min: number, max: number): void
 
 /** A company of any size: tiered applications in three environments, with a ruleset for each application in each. */
 export const generateEstate = (given: GeneratorOptions): Estate => {
+  checkOptions(given, { seed: true, workloads: true, rules: true, apps: true, managed: true, plain: true })
   const { apps = Math.max(3, Math.ceil(given.workloads / 100)), managed = 0.9, plain = false } = given
   const options = { ...given, apps, managed, plain }
   checkCount("seed", options.seed, 0, 2 ** 32 - 1)

@@ -62,6 +62,19 @@ const startExport = async (double) => {
 }
 const postgres = { from: "web", to: "db", service: "tcp/5432" }
 
+describe("the options", () => {
+  it("give the start of the clock as a date or as its text", async () => {
+    const double = await closing(createDouble({ now: "2030-01-01T00:00:00Z" }))
+    expect(double.now()).toEqual(new Date("2030-01-01T00:00:00Z"))
+    await expect(createDouble({ now: "soon" })).rejects.toThrow("`now` must be a date")
+  })
+
+  it("are refused when one is unknown", async () => {
+    await expect(createDouble({ workloads: {} })).rejects.toThrow("workloads is not one of the options: seed,")
+    expect(() => createClient({ url: "http://pce.test", apiKey: {} })).toThrow("apiKey is not one of the options")
+  })
+})
+
 describe("an estate", () => {
   it("has users with passwords, keys and scoped roles", async () => {
     const double = await fork()
@@ -84,6 +97,7 @@ describe("an estate", () => {
 
   it.each([
     [{ users: { "a@example.com": { roles: "boss" } } }, /users.a@example.com.roles/],
+    [{ workloads: { x: { mode: "enforced" } } }, /workloads.x.mode must be one of "idle", .*"full"/],
     [{ users: { "a@example.com": { password: "short" } } }, /users.a@example.com.password/],
     [{ flows: [{ from: "nobody", to: "db", service: "tcp/1" }] }, /flows.0.* names the workload "nobody"/],
     [{ flows: [{ from: "web", to: "db", service: "tcp/1-9" }] }, /flows.0.* has "tcp\/1-9"/],
@@ -240,6 +254,29 @@ describe("the clock", () => {
 })
 
 describe("a fork", () => {
+  it("judges a new label by its own key, although a sibling gave its id to a label of another", async () => {
+    const origin = await fork()
+    const allBut = (label, port) => ({
+      providers: [{ actors: "ams" }],
+      consumers: [{ label: origin.ids.label(label), exclusion: true }],
+      ingressServices: [{ proto: 6, port }]
+    })
+    const rules = [allBut("role=web", 81), allBut("app=shop", 82)]
+    await origin.engine.ruleSets.create(firstOrg, { name: "All but", scopes: [[]], rules })
+    await origin.engine.provisioning.provision(firstOrg)
+    const snapshot = await origin.snapshot()
+    const verdictsFor = async (key) => {
+      const { engine, ids } = await closing(snapshot.fork())
+      const labels = [(await engine.labels.create(firstOrg, { key, value: "other" })).id]
+      const { id } = await engine.workloads.create(firstOrg, { name: "client", labels })
+      const ends = { source: { workload: id }, destination: { workload: ids.workload("db") }, proto: 6 }
+      const answers = await Promise.all([81, 82].map((port) => engine.decisions.explain(firstOrg, { ...ends, port })))
+      return answers.map(({ inbound }) => inbound.verdict)
+    }
+    expect(await verdictsFor("role")).toEqual(["allowed", "blocked"])
+    expect(await verdictsFor("app")).toEqual(["blocked", "allowed"])
+  })
+
   it("starts from the snapshot, and shares no change with its origin or its siblings", async () => {
     const origin = await fork()
     await addLabel(origin, "before")

@@ -1,3 +1,3 @@
 export { addresses, labelSet, mode, workload, workloadNames } from "./inventory.js"
 export { estate, policy, policyChange, ruleSet } from "./policy.js"
-export { everyPacket, flow, type Party, type Question, questions, traffic } from "./traffic.js"
+export { endOf, everyPacket, flow, type Party, type Question, questions, traffic } from "./traffic.js"

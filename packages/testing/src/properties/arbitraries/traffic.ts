@@ -1,7 +1,8 @@
-import type { Traffic } from "@firebreak/core"
+import type { Traffic, WorkloadId } from "@firebreak/core"
 import { FastCheck as fc } from "effect"
 import type { FlowSpec } from "../../estate/model.js"
 import { type Arbitrary, pick, rarely, some, weighted } from "./choices.js"
+import type { EstateIds } from "../../estate/Names.js"
 import { hostAddresses, otherAddresses, workloadNames } from "./inventory.js"
 
 /** A generated estate's workload, or an address. */
@@ -13,6 +14,13 @@ export interface Question {
   readonly to: Party
   readonly flow: Traffic
 }
+
+/** A party as `explain` and the naive evaluator take it, once the estate is built. */
+export const endOf = (
+  ids: EstateIds,
+  party: Party
+): { readonly workload: WorkloadId } | { readonly address: string } =>
+  party.name === undefined ? { address: party.address } : { workload: ids.workload(party.name) }
 
 const party = weighted<Party>(
   [6, pick(...workloadNames).map((name) => ({ name }))],

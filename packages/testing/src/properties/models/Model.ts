@@ -33,7 +33,7 @@ export const spelled = (value: unknown): string => inspect(value, { depth: null,
 /** The property that a subject accepts and refuses what its model does, and shows the same after each command. */
 export const follows = <State, Command, Shown>(
   model: Model<State, Command, Shown>,
-  start: () => Promise<Subject<NoInfer<Command>>>,
+  start: () => Subject<NoInfer<Command>> | Promise<Subject<NoInfer<Command>>>,
   commands: fc.Arbitrary<ReadonlyArray<NoInfer<Command>>> = sequences(model)
 ): fc.IAsyncPropertyWithHooks<[ReadonlyArray<Command>]> =>
   fc.asyncProperty(commands, async (sequence) => {

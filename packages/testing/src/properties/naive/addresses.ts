@@ -1,7 +1,8 @@
 import type { IpList, Question, Traffic, Workload } from "@firebreak/core"
 import { byId, type World } from "./world.js"
 
-export type Party = Pick<Question["source"], "workload" | "address">
+/** A generated party goes by a name, and must go through `arbitraries.endOf` first. */
+export type Party = Pick<Question["source"], "workload" | "address"> & { readonly name?: never }
 
 export interface End {
   readonly workload: Workload | undefined

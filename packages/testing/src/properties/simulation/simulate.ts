@@ -1,3 +1,4 @@
+import { checkOptions } from "@firebreak/core/internal"
 import { FastCheck as fc, Schema } from "effect"
 import { validated } from "../../input.js"
 import { spelled } from "../models/Model.js"
@@ -70,6 +71,7 @@ const shrink = async (found: Failure, options: RunOptions): Promise<Failure> => 
  * gives how often it came upon each thing, or rejects with `SimulationFailed`.
  */
 export const simulate = async (options: SimulationOptions = {}): Promise<Readonly<Record<string, number>>> => {
+  checkOptions(options, { seed: true, runs: true, catalog: true })
   const { seed = 1, runs = 1, catalog } = options
   validated(Numbers, { seed, runs })
   const counts: Record<string, number> = {}
