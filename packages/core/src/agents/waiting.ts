@@ -1,4 +1,4 @@
-import { Array as Arr, Clock, Effect, type Scope } from "effect"
+import { Clock, Effect, type Scope } from "effect"
 import type { Store } from "../catalog/Store.js"
 import type { View } from "../catalog/View.js"
 import { breathe } from "../runtime/breathe.js"
@@ -9,7 +9,7 @@ import type { PreparedView } from "./rules-queue.js"
 /** How often a server with waiting agents looks at the store's head. Writes that come closer together share one look. */
 const pollMillis = 100
 
-/** Those who are woken are answered between batches, so that thousands of answers do not start in one instant. */
+/** How many are tested in one turn of the event loop, if none of them is woken. */
 const batchSize = 50
 
 interface Wait {
@@ -38,10 +38,16 @@ export const makeWaitingRoom = (store: Store, prepared: PreparedView): Effect.Ef
     const realTime = Clock.make()
     let isClosed = false
 
-    const test = (batch: ReadonlyArray<Waiter>, view: View): void => {
-      for (const waiter of batch) {
+    /**
+     * Takes waiters off the end of the queue, and wakes at most one. Node accepts one connection in each turn of its
+     * event loop, so a turn that is spent on many answers keeps every new caller out.
+     */
+    const test = (queue: Array<Waiter>, view: View): void => {
+      for (const waiter of queue.slice(-batchSize).reverse()) {
+        const isOver = waiters.has(waiter) && waiter.isOver(view)
         waiter.seenToken = view.snapshot.head.token
-        if (waiters.has(waiter) && waiter.isOver(view)) waiter.wake()
+        queue.pop()
+        if (isOver) return waiter.wake()
       }
     }
 
@@ -49,14 +55,14 @@ export const makeWaitingRoom = (store: Store, prepared: PreparedView): Effect.Ef
       const { token } = (yield* store.latest).head
       const behind = [...waiters].filter(({ seenToken }) => seenToken !== token)
       for (const [orgId, group] of groupBy(behind, (waiter) => waiter.orgId)) {
-        // Each batch takes the newest revision, as other agents do. Rules that are asked for two revisions in turn
-        // would be worked out again at every turn.
-        for (const batch of Arr.chunksOf(group, batchSize)) {
-          // Their own requests then meet the same defect and report it, while other orgs go on waiting.
-          const wakeAll = Effect.sync(() => batch.forEach(({ wake }) => wake()))
+        const queue = group.toReversed()
+        // Each turn takes the newest revision, as other agents do. Rules that are asked for two revisions in turn
+        // would be worked out again each time.
+        while (queue.length > 0) {
           yield* Effect.catchAllDefect(
-            Effect.map(prepared(orgId), (view) => test(batch, view)),
-            () => wakeAll
+            Effect.map(prepared(orgId), (view) => test(queue, view)),
+            // Its own request then meets the same defect and reports it, while others go on waiting.
+            () => Effect.sync(() => queue.pop()?.wake())
           )
           yield* breathe
         }
