@@ -5,6 +5,7 @@ import { View } from "../catalog/View.js"
 import { firstOrg, orgKind } from "../orgs/model.js"
 import { breathe } from "../runtime/breathe.js"
 import { startTimer } from "../runtime/exclusive.js"
+import { type Paced, paced } from "../runtime/paced.js"
 import { skippedMillis } from "../runtime/SimulatedTime.js"
 import { timestampOf } from "../runtime/time.js"
 import type { OrgId } from "../schema/ids.js"
@@ -41,9 +42,10 @@ const silentSinceMillis = (workload: Managed, pulses: Pulses): number => {
 }
 
 /** How many of the hosts that ought to be heard have missed their heartbeats. Laptops sleep, so endpoints do not count. */
-const census = (view: View, hosts: ReadonlyArray<Managed>, pulses: Pulses, watch: Watch): Omit<Hold, "since"> => {
+function* census(view: View, hosts: ReadonlyArray<Managed>, pulses: Pulses, watch: Watch): Paced<Omit<Hold, "since">> {
   let [silent, fleet] = [0, 0]
   for (const workload of hosts) {
+    yield
     const timeouts = timeoutsOf(view, workload)
     const isExpected = workload.agent.venType !== "endpoint" && contactOf(workload) !== "leaving"
     if (!isExpected || timeouts.offlineSeconds === Infinity) continue
@@ -115,15 +117,20 @@ const checkOrg = (orgId: OrgId, former: Watch) =>
     const hosts = [...view.table(workloadKind).find(managedIndex)].filter(isManaged).filter(isTimed)
 
     const advanced = advance(former, nowMillis, yield* skippedMillis)
-    const count = census(view, hosts, pulses, advanced)
+    const count = yield* paced(() => census(view, hosts, pulses, advanced))
     const since = former.hold?.since ?? timestampOf(nowMillis)
     const watch = { ...advanced, hold: isMassSilence(count) ? { since, ...count } : null }
     // This write goes where heartbeats do, so it fails whenever they cannot be stored, and the next check finds a gap.
     yield* writeWatch(orgId, watch)
     if ((watch.hold === null) !== (former.hold === null)) yield* announce(orgId, watch.hold !== null, count)
 
-    yield* breathe
-    const due = hosts.filter((workload) => dueSignal(view, workload, pulses, watch) !== undefined)
+    const due: Array<Managed> = []
+    yield* paced(function* () {
+      for (const workload of hosts) {
+        if (dueSignal(view, workload, pulses, watch) !== undefined) due.push(workload)
+        yield
+      }
+    })
     for (const batch of Arr.chunksOf(due, batchSize)) yield* Effect.zipRight(signalDue(orgId, batch, watch), breathe)
 
     const credentials = view.table(agentCredentialKind)
