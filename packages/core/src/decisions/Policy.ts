@@ -8,9 +8,10 @@ import type { Reference } from "../errors.js"
 import type { LabelId } from "../labels/model.js"
 import { policyKinds } from "../provisioning/policy-kinds.js"
 import { ruleSetKind } from "../rule-sets/model.js"
+import { atOnce, type Paced } from "../runtime/paced.js"
 import { serviceBindingKind } from "../virtual-services/model.js"
 import { isWindows, type Workload, type WorkloadId, workloadKind } from "../workloads/model.js"
-import { type CompiledRule, compileRules } from "./compile.js"
+import { type CompiledRule, compileRules, type RuleSources } from "./compile.js"
 import { Copies } from "./Copies.js"
 import { Identity, type Indexes, type Traits } from "./Identity.js"
 import { Relevance } from "./Relevance.js"
@@ -27,27 +28,30 @@ const bindingsOf = (view: View, holder: Reference): Traits["bindings"] => {
 export class Policy {
   /** Every set of addresses that some rule tests. */
   readonly addressSets: ReadonlyArray<AddressSet>
-  private readonly indexes: Indexes
   private readonly named: ReadonlySet<WorkloadId>
   private readonly relevance: Relevance
   private readonly positions: ReadonlyMap<CompiledRule, number>
   private readonly identities = new Map<string, Identity>()
 
-  constructor(readonly rules: ReadonlyArray<CompiledRule>) {
+  private constructor(
+    readonly rules: ReadonlyArray<CompiledRule>,
+    private readonly indexes: Indexes
+  ) {
     this.positions = new Map(rules.map((rule, position) => [rule, position]))
     this.relevance = new Relevance(rules)
     this.named = new Set(rules.flatMap(({ providers, consumers }) => [...providers.workloads, ...consumers.workloads]))
     const remotes = rules.flatMap(({ providers, consumers }) => [...providers.remotes, ...consumers.remotes])
     this.addressSets = [...new Set(remotes.map(({ addresses }) => addresses))]
-    this.indexes = {
-      copies: new Copies(),
-      providers: new RuleIndex(rules, "providers"),
-      consumers: new RuleIndex(rules, "consumers"),
-      consumersOfRemotes: new RuleIndex(
-        rules.filter(({ providers }) => providers.remotes.length > 0),
-        "consumers"
-      )
-    }
+  }
+
+  static *of(rules: ReadonlyArray<CompiledRule>): Paced<Policy> {
+    const providers = new RuleIndex(rules, "providers")
+    yield
+    const consumers = new RuleIndex(rules, "consumers")
+    yield
+    const toRemotes = rules.filter((rule) => rule.providers.remotes.length > 0)
+    const consumersOfRemotes = new RuleIndex(toRemotes, "consumers")
+    return new Policy(rules, { copies: new Copies(), providers, consumers, consumersOfRemotes })
   }
 
   /** Sorts rules as the policy lists them, so that an answer does not depend on how the index found them. */
@@ -84,14 +88,38 @@ export class Policy {
   }
 }
 
-/** The compiled policy of a view. It is compiled again only when a policy object has changed. */
-export const policyOf: (view: View) => Policy = memoByTables(
-  Object.values(policyKinds),
-  (view) =>
-    new Policy(
-      compileRules(view, {
+export function* compilePolicy(view: View, sources: RuleSources): Paced<Policy> {
+  return yield* Policy.of(yield* compileRules(view, sources))
+}
+
+interface Compilation {
+  work: Paced<Policy> | undefined
+  policy: Policy | undefined
+}
+
+const compilationOf = memoByTables<Compilation>(Object.values(policyKinds), () => ({
+  work: undefined,
+  policy: undefined
+}))
+
+/** Compiles the whole policy of a view. Whoever needs it meanwhile carries the same work on. */
+export function* preparePolicy(view: View): Paced<Policy> {
+  const compilation = compilationOf(view)
+  while (compilation.policy === undefined) {
+    const work =
+      compilation.work ??
+      compilePolicy(view, {
         ruleSets: view.table(ruleSetKind).allLive(),
         boundaries: view.table(boundaryKind).allLive()
       })
-    )
-)
+    // If the step throws, the next caller starts again.
+    compilation.work = undefined
+    const step = work.next()
+    if (step.done) compilation.policy = step.value
+    else yield void (compilation.work = work)
+  }
+  return compilation.policy
+}
+
+/** The compiled policy of a view. It is compiled again only when a policy object has changed. */
+export const policyOf = (view: View): Policy => compilationOf(view).policy ?? atOnce(preparePolicy(view))

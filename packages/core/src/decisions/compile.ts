@@ -7,6 +7,7 @@ import { ipListKind } from "../ip-lists/model.js"
 import { addressesOf } from "../ip-lists/ranges.js"
 import type { Actor } from "../rule-sets/actors.js"
 import { type DenyRule, type IpTablesRule, type Rule, type RuleSet, scopesOf } from "../rule-sets/model.js"
+import type { Paced } from "../runtime/paced.js"
 import { hasPorts } from "../services/model.js"
 import { type VirtualServerId, virtualServerKind, vipPortOf } from "../virtual-servers/model.js"
 import { type VirtualService, type VirtualServiceId, virtualServiceKind } from "../virtual-services/model.js"
@@ -166,11 +167,13 @@ const sideCompiler = (view: View): ((actors: ReadonlyArray<Actor>, options?: Sid
 
 const counts = (record: Stored & { readonly enabled: boolean }): boolean => record.enabled && record.deletedAt === null
 
+export interface RuleSources {
+  readonly ruleSets: ReadonlyArray<RuleSet>
+  readonly boundaries: ReadonlyArray<Boundary>
+}
+
 /** Resolves the rules that count, with their groups, lists and services, into the form that decisions are made from. */
-export const compileRules = (
-  view: View,
-  { ruleSets, boundaries }: { readonly ruleSets: ReadonlyArray<RuleSet>; readonly boundaries: ReadonlyArray<Boundary> }
-): Array<CompiledRule> => {
+export function* compileRules(view: View, { ruleSets, boundaries }: RuleSources): Paced<Array<CompiledRule>> {
   const side = sideCompiler(view)
   const denying = (rule: DenyRule | Boundary): Pick<CompiledRule, "providers" | "consumers" | "entries"> => ({
     providers: side(rule.providers),
@@ -201,8 +204,10 @@ export const compileRules = (
     ]
   }
 
+  const ofRuleSets: Array<Array<CompiledRule>> = []
+  for (const ruleSet of ruleSets.filter(counts)) yield void ofRuleSets.push(ofRuleSet(ruleSet))
   return [
-    ...ruleSets.filter(counts).flatMap(ofRuleSet),
+    ...ofRuleSets.flat(),
     ...boundaries
       .filter(counts)
       .map((rule) =>

@@ -1,17 +1,17 @@
-import { Array as Arr, Effect } from "effect"
+import { Array as Arr, type Effect, Iterable } from "effect"
 import { AddressSet } from "../addresses/AddressSet.js"
 import type { View } from "../catalog/View.js"
 import type { CompiledRule, Remote } from "../decisions/compile.js"
 import { type Identity, type Part, reaches, remotesReached } from "../decisions/Identity.js"
 import { referenceToRule } from "../decisions/matched-rules.js"
-import { type Policy, policyOf } from "../decisions/Policy.js"
+import { type Policy, policyOf, preparePolicy } from "../decisions/Policy.js"
 import type { Entry } from "../decisions/ports.js"
 import type { LabelSet } from "../decisions/selectors.js"
 import { isInScopes } from "../firewall-settings/scopes.js"
 import { ensure } from "../runtime/ensure.js"
 import { groupBy } from "../runtime/groupBy.js"
-import { atOnce, paced } from "../runtime/paced.js"
-import type { Workload } from "../workloads/model.js"
+import { atOnce, type Paced, paced } from "../runtime/paced.js"
+import { managedIndex, type Workload, workloadKind } from "../workloads/model.js"
 import { distinctSets } from "./address-sets.js"
 import { digestOf } from "./digests.js"
 import { Directory, type Member, type Role, scopeKey } from "./Directory.js"
@@ -52,6 +52,7 @@ interface Section {
 type BlockAction = HostRules["blockedConnectionAction"]
 
 interface Resolved {
+  readonly identity: Identity
   readonly settings: Pick<HostRules, "blockedConnectionAction" | "ipTablesRules">
   /** In order of precedence. */
   readonly sections: ReadonlyArray<Section>
@@ -93,13 +94,17 @@ const rulesIn = ({ settings, sections }: Resolved): HostRules => {
   }
 }
 
+/** The rules with the longest address sets are in most hosts' policies, so a few hosts take in nearly all of them. */
+const sampleHosts = 20
+
 /** Turns the rules of each identity into addresses, and does so again only for a rule whose far side has changed. */
 class Resolver {
-  readonly directory: Directory
+  private readonly directory: Directory
   private readonly consumers = new PeerCache<Consumers>()
   private readonly providers = new PeerCache<ReadonlyArray<Line>>()
   /** The firewall settings may test labels that no rule does, so an identity's hosts can differ in how they block. */
   private readonly resolved: Record<BlockAction, Map<Identity, Resolved>> = { drop: new Map(), reject: new Map() }
+  private isSampled = false
 
   constructor(private readonly policy: Policy) {
     this.directory = new Directory(policy.rules, (rule, role) =>
@@ -107,19 +112,36 @@ class Resolver {
     )
   }
 
+  /** Does the long steps that the first host to ask would otherwise take in one go. */
+  *prepare(view: View): Paced<void> {
+    yield* this.directory.follow(view)
+    if (this.isSampled) return
+    this.isSampled = true
+    for (const host of Iterable.take(view.table(workloadKind).find(managedIndex), sampleHosts)) {
+      const { identity, sections } = this.resolvedFor(view, host)
+      for (const section of sections) if (this.directory.isAt(view)) yield this.fill(section, identity)
+    }
+  }
+
   rulesOf(view: View, workload: Workload): HostRules {
     if (!this.directory.isAt(view)) atOnce(this.directory.follow(view))
+    const known = this.resolvedFor(view, workload)
+    if (known.holder.rules !== undefined) return known.holder.rules
+    for (const section of known.sections) this.fill(section, known.identity)
+    return (known.holder.rules = rulesIn(known))
+  }
+
+  private resolvedFor(view: View, workload: Workload): Resolved {
     const identity = this.policy.identityOf(view, workload)
     const blockAction = isInScopes(view, "blockedConnectionRejectScopes", workload.labels) ? "reject" : "drop"
-    const known = ensure(this.resolved[blockAction], identity, () => this.outline(identity, blockAction))
-    if (known.holder.rules !== undefined) return known.holder.rules
-    for (const section of known.sections) {
-      if (section.lines !== undefined) continue
-      const farSide = section.role === "provides" ? this.consumers : this.providers
-      section.lines = this.linesIn(section, identity)
-      farSide.addReader(section)
-    }
-    return (known.holder.rules = rulesIn(known))
+    return ensure(this.resolved[blockAction], identity, () => this.outline(identity, blockAction))
+  }
+
+  private fill(section: Section, identity: Identity): void {
+    if (section.lines !== undefined) return
+    const farSide = section.role === "provides" ? this.consumers : this.providers
+    section.lines = this.linesIn(section, identity)
+    farSide.addReader(section)
   }
 
   /** All of an identity's rules that does not depend on its peers. */
@@ -141,7 +163,7 @@ class Resolver {
       })
     } as const
     const sections = precedence.flatMap((action) => all.filter(({ rule }) => rule.action === action))
-    return { settings, sections, holder }
+    return { identity, settings, sections, holder }
   }
 
   private linesIn({ role, parts }: Section, identity: Identity): ReadonlyArray<Line> {
@@ -209,18 +231,14 @@ class Resolver {
 
 const resolvers = new WeakMap<Policy, Resolver>()
 
-const resolverOf = (provisioned: View): Resolver => {
-  const policy = policyOf(provisioned)
-  return ensure(resolvers, policy, () => new Resolver(policy))
-}
+const resolverOf = (policy: Policy): Resolver => ensure(resolvers, policy, () => new Resolver(policy))
 
 /** The active policy's rules for one workload. Hosts of one identity are given the same object. */
 export const currentRulesOf = ({ provisioned }: View, workload: Workload): HostRules =>
-  resolverOf(provisioned).rulesOf(provisioned, workload)
+  resolverOf(policyOf(provisioned)).rulesOf(provisioned, workload)
 
 /** The first host after a provision needs every workload looked at. This does so without holding other requests up. */
 export const prepareRules = ({ provisioned }: View): Effect.Effect<void> =>
-  Effect.suspend(() => {
-    const { directory } = resolverOf(provisioned)
-    return directory.isAt(provisioned) ? Effect.void : paced(() => directory.follow(provisioned))
+  paced(function* () {
+    yield* resolverOf(yield* preparePolicy(provisioned)).prepare(provisioned)
   })

@@ -4,14 +4,15 @@ import { type Kind, referenceKey, type Stored } from "../catalog/Kind.js"
 import type { Table } from "../catalog/Table.js"
 import type { View } from "../catalog/View.js"
 import { type ContainerWorkload, containerWorkloadKind } from "../containers/model.js"
-import { type CompiledRule, compileRules } from "../decisions/compile.js"
+import type { CompiledRule } from "../decisions/compile.js"
 import type { Identity } from "../decisions/Identity.js"
-import { Policy } from "../decisions/Policy.js"
+import { compilePolicy, type Policy } from "../decisions/Policy.js"
 import { anchorOf } from "../decisions/RuleIndex.js"
 import type { Reference } from "../errors.js"
 import { firewallSettingsKind } from "../firewall-settings/model.js"
 import { type LabelId, labelKind } from "../labels/model.js"
 import { type RuleSet, ruleSetKind } from "../rule-sets/model.js"
+import { atOnce } from "../runtime/paced.js"
 import { virtualServiceKind } from "../virtual-services/model.js"
 import { type Workload, workloadKind } from "../workloads/model.js"
 import type { Change } from "./changes.js"
@@ -63,8 +64,8 @@ const affectedPolicy = (view: View, changes: ReadonlyArray<Change>): Policy => {
   const [ruleSets, boundaries, virtualServices] = [idsOf(ruleSetKind), idsOf(boundaryKind), idsOf(virtualServiceKind)]
   const isAffected = (ruleSet: RuleSet): boolean =>
     ruleSets.has(ruleSet.id) || (virtualServices.size > 0 && selectsVirtualServices(ruleSet))
-  return new Policy(
-    compileRules(view, {
+  return atOnce(
+    compilePolicy(view, {
       ruleSets: view.table(ruleSetKind).allLive().filter(isAffected),
       boundaries: view
         .table(boundaryKind)

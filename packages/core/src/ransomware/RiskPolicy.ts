@@ -40,7 +40,7 @@ function* riskyRulesOf(view: View): Paced<Array<CompiledRule>> {
     ruleSets.push(ensure(sifted, ruleSet, () => sift(ruleSet)))
     yield
   }
-  return compileRules(view, { ruleSets, boundaries: view.table(boundaryKind).allLive().filter(isRisky) })
+  return yield* compileRules(view, { ruleSets, boundaries: view.table(boundaryKind).allLive().filter(isRisky) })
 }
 
 const partsOf = (value: object): Array<unknown> => (Predicate.isIterable(value) ? [...value] : Object.entries(value))
@@ -72,10 +72,10 @@ export class RiskPolicy {
   private readonly gatesByIdentity = new Map<Identity, ReadonlyArray<Gate>>()
 
   private constructor(
-    private readonly rules: ReadonlyArray<CompiledRule>,
+    private readonly policy: Policy,
     private readonly ports: RiskyPorts
   ) {
-    this.taker = new CensusTaker(new Policy(rules), "intended")
+    this.taker = new CensusTaker(policy, "intended")
   }
 
   /** That of the view's own version of the policy. One of the `known` ones is used again if it says the same. */
@@ -85,7 +85,7 @@ export class RiskPolicy {
       if (comparer()(policy.ports, ports) && (yield* policy.hasRules(rules))) return policy
     }
     yield
-    return new RiskPolicy(rules, ports)
+    return new RiskPolicy(yield* Policy.of(rules), ports)
   }
 
   portsOn({ traits }: Identity): ReadonlyArray<RiskyPort> {
@@ -100,10 +100,10 @@ export class RiskPolicy {
   }
 
   private *hasRules(rules: ReadonlyArray<CompiledRule>): Paced<boolean> {
-    if (rules.length !== this.rules.length) return false
+    if (rules.length !== this.policy.rules.length) return false
     const isSame = comparer()
     for (const [index, rule] of rules.entries()) {
-      if (!isSame({ ...rule, origin: null }, { ...this.rules[index], origin: null })) return false
+      if (!isSame({ ...rule, origin: null }, { ...this.policy.rules[index], origin: null })) return false
       yield
     }
     return true

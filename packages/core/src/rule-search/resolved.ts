@@ -2,8 +2,8 @@ import type { Reach } from "../access/Reach.js"
 import { parseAddress } from "../addresses/address.js"
 import { memoByTables } from "../catalog/memo.js"
 import type { View } from "../catalog/View.js"
-import { type CompiledRule, compileRules, type Origin } from "../decisions/compile.js"
-import { Policy } from "../decisions/Policy.js"
+import type { CompiledRule, Origin } from "../decisions/compile.js"
+import { compilePolicy } from "../decisions/Policy.js"
 import { admits, inSomeScope, labelSetOf, type Selector, selectorOf } from "../decisions/selectors.js"
 import { ipListKind } from "../ip-lists/model.js"
 import { addressesOf } from "../ip-lists/ranges.js"
@@ -11,6 +11,7 @@ import { keyIndex, type LabelId, labelKind } from "../labels/model.js"
 import { policyKinds } from "../provisioning/policy-kinds.js"
 import type { Actor } from "../rule-sets/actors.js"
 import { ruleSetKind } from "../rule-sets/model.js"
+import { atOnce } from "../runtime/paced.js"
 import { workloadKind } from "../workloads/model.js"
 
 export type Role = "providers" | "consumers"
@@ -32,7 +33,7 @@ const wholePolicyOf = memoByTables(Object.values(policyKinds), (view) => {
       denyRules: ruleSet.denyRules.map(switchedOn),
       ipTablesRules: ruleSet.ipTablesRules.map(switchedOn)
     }))
-  return new Policy(compileRules(view, { ruleSets, boundaries: [] }))
+  return atOnce(compilePolicy(view, { ruleSets, boundaries: [] }))
 })
 
 const scopesFor = (rule: CompiledRule, role: Role): ReadonlyArray<Selector> =>
