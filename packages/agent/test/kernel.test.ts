@@ -1,6 +1,5 @@
 import { searchSettings } from "@firebreak/testing/properties"
 import { Either, FastCheck as fc } from "effect"
-import { execFileSync } from "node:child_process"
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
@@ -12,6 +11,7 @@ import { render } from "../src/ruleset.js"
 import { agentCommand, draft, everyone, expectPort, Lab, org } from "./support/lab.js"
 import { Namespace, namespaces, probe } from "./support/network.js"
 import { ipLists, ports, worlds } from "./support/policies.js"
+import { shimTransactions } from "./support/shim.js"
 
 const { seed } = searchSettings()
 
@@ -43,6 +43,10 @@ const protectedHost = async () => {
   }
   return { lab, client, host, agent, anyone, expectOpen, addRule }
 }
+
+/** A host's rules and the addresses of its first peers, without the noted flows. */
+const rulesOn = (host) =>
+  host.exec("nft", "--terse", "list ruleset") + host.exec("nft", "list set inet firebreak peers_0_v4")
 
 describeWith(namespaces, "agents on hosts in network namespaces", () => {
   it(`passes exactly the connections that explain says pass (seed ${seed})`, async () => {
@@ -217,15 +221,12 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     expect(agent.tables()).toBe("table inet theirs\n")
 
     // While the flag exists, a transaction that opens port 22 gains a last command that the kernel refuses.
-    const [shims, nft] = [scratchFolder(), execFileSync("sh", ["-c", "command -v nft"], { encoding: "utf8" }).trim()]
-    const shim = [
-      "#!/bin/sh",
-      `[ "$1" = --file ] && [ -e ${shims}/flag ] || exec ${nft} "$@"`,
-      `awk '{ print } /dport 22 / { spoil = 1 } END { if (spoil) print "delete table inet absent" }' | ${nft} "$@"`
-    ]
-    writeFileSync(join(shims, "nft"), shim.join("\n"), { mode: 0o755 })
-    writeFileSync(join(shims, "flag"), "")
-    const running = agent.run({ env: { PATH: `${shims}:${process.env.PATH}` } })
+    const { here, env } = shimTransactions(
+      `[ -e $here/flag ] || exec $nft "$@"`,
+      `awk '{ print } /dport 22 / { spoil = 1 } END { if (spoil) print "delete table inet absent" }' | $nft "$@"`
+    )
+    writeFileSync(join(here, "flag"), "")
+    const running = agent.run({ env })
     await agent.inStep()
     const reports = (health, ...texts) =>
       eventually(async () =>
@@ -239,13 +240,11 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     await addRule(allow(anyone, 22))
     await reports("error", "nft failed", "machine_auth")
     await expectOpen(80)
-    rmSync(join(shims, "flag"))
+    rmSync(join(here, "flag"))
     await reports("warning", "machine_auth")
     await expectOpen(22, 80)
 
-    const listing = () =>
-      host.exec("nft", "--terse", "list ruleset") + host.exec("nft", "list set inet firebreak peers_0_v4")
-    const intact = listing()
+    const intact = rulesOn(host)
     for (const tampering of [
       "flush table inet firebreak",
       "delete table inet firebreak",
@@ -254,7 +253,7 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
       "add table inet firebreak { flags dormant; }"
     ]) {
       host.exec("nft", tampering)
-      await eventually(() => expect(listing(), tampering).toBe(intact))
+      await eventually(() => expect(rulesOn(host), tampering).toBe(intact))
     }
     await reports("error", "changed the agent's nftables table", "machine_auth")
     expect(await agent.ok("status")).toMatch(/Mode +full\n[^]*Contact +in touch\nFault +tampering/)
@@ -275,6 +274,47 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     await unpair("saved")
     expect((await again.ended).code).toBe(0)
     expect(host.exec("nft", "list ruleset")).toBe(theirs)
+  })
+
+  it("repairs and reports a change that comes just as it has replaced its table", async () => {
+    const { lab, host, agent, expectOpen } = await protectedHost()
+    // Each line of the queue runs straight after one replacement, before the agent can list what it applied.
+    const { here, env } = shimTransactions(
+      `commands=$(cat); echo "$commands" | $nft "$@" || exit`,
+      `case $commands in *chain*) head -n 1 $here/queue | $nft --file - && sed -i 1d $here/queue ;; esac`
+    )
+    const [queue, rules] = [join(here, "queue"), join(here, "rules.nft")]
+    writeFileSync(rules, await agent.ok("render"))
+    host.exec("nft", "--file", rules)
+    const intact = rulesOn(host)
+    const [, handle] = /goto inbound_blocked # handle (\d+)/.exec(host.exec("nft", "--handle", "list ruleset"))
+
+    const { ven } = await agent.workload()
+    const expectRepairOf = async (...changes) => {
+      await lab.server.ok("PUT", ven.href, { status: "suspended" })
+      await eventually(() => expect(agent.tables()).toBe(""))
+      writeFileSync(queue, `${changes.join("\n")}\n`)
+      await lab.server.ok("PUT", ven.href, { status: "active" })
+      await eventually(() => expect(readFileSync(queue, "utf8"), changes.join()).toBe(""))
+      await eventually(() => expect(rulesOn(host), changes.join()).toBe(intact))
+    }
+
+    writeFileSync(queue, "")
+    agent.run({ env })
+    await agent.inStep()
+    expect(await agent.health()).toEqual({ health: "active", messages: [] })
+    const [dormant, nothing] = ["add table inet firebreak { flags dormant; }", ""]
+    await expectRepairOf(dormant)
+    await eventually(async () =>
+      expect(await agent.health()).toEqual({ health: "error", messages: [expect.stringContaining("changed")] })
+    )
+
+    await expectRepairOf(nothing, dormant)
+    await expectRepairOf("flush set inet firebreak peers_0_v4")
+    await expectRepairOf("add chain inet firebreak inbound { policy drop; }")
+    await expectRepairOf(nothing, `replace rule inet firebreak inbound handle ${handle} accept`)
+    await expectRepairOf(...Array(3).fill("flush table inet firebreak"))
+    await expectOpen(80)
   })
 
   it("enforces without its server, across a reboot, and catches up afterwards", async () => {
