@@ -9,8 +9,15 @@ import type { PreparedView } from "./rules-queue.js"
 /** How often a server with waiting agents looks at the store's head. Writes that come closer together share one look. */
 const pollMillis = 100
 
-/** How many are tested in one turn of the event loop, if none of them is woken. */
+/** The most that are tested in one turn of the event loop. */
 const batchSize = 50
+
+/**
+ * How many may be woken in a turn. Node accepts one connection in each turn, so one that is spent on many answers keeps
+ * every new caller out. But other long work makes turns few, and policy must not wait on it: each of its batches is
+ * matched by answers that take about as long.
+ */
+const wakesBeside = (otherBatches: number): number => 1 + 10 * otherBatches
 
 interface Wait {
   readonly orgId: OrgId
@@ -38,33 +45,36 @@ export const makeWaitingRoom = (store: Store, prepared: PreparedView): Effect.Ef
     const realTime = Clock.make()
     let isClosed = false
 
-    /**
-     * Takes waiters off the end of the queue, and wakes at most one. Node accepts one connection in each turn of its
-     * event loop, so a turn that is spent on many answers keeps every new caller out.
-     */
-    const test = (queue: Array<Waiter>, view: View): void => {
+    /** Takes waiters off the end of the queue, and stops once it has woken as many as it may. */
+    const test = (queue: Array<Waiter>, view: View, wakes: number): void => {
       for (const waiter of queue.slice(-batchSize).reverse()) {
         const isOver = waiters.has(waiter) && waiter.isOver(view)
         waiter.seenToken = view.snapshot.head.token
         queue.pop()
-        if (isOver) return waiter.wake()
+        if (!isOver) continue
+        waiter.wake()
+        if (--wakes === 0) return
       }
     }
 
     const look = Effect.gen(function* () {
       const { token } = (yield* store.latest).head
       const behind = [...waiters].filter(({ seenToken }) => seenToken !== token)
-      for (const [orgId, group] of groupBy(behind, (waiter) => waiter.orgId)) {
-        const queue = group.toReversed()
-        // Each turn takes the newest revision, as other agents do. Rules that are asked for two revisions in turn
-        // would be worked out again each time.
-        while (queue.length > 0) {
+      const groups = [...groupBy(behind, (waiter) => waiter.orgId)]
+      const queues = new Map(groups.map(([orgId, group]) => [orgId, group.toReversed()]))
+      let otherBatches = 0
+      // Orgs take turns, so that a small one does not wait behind all of a large one.
+      while (queues.size > 0) {
+        for (const [orgId, queue] of queues) {
+          // Each turn takes the newest revision, as other agents do. Rules that are asked for two revisions in turn
+          // would be worked out again each time.
           yield* Effect.catchAllDefect(
-            Effect.map(prepared(orgId), (view) => test(queue, view)),
+            Effect.map(prepared(orgId), (view) => test(queue, view, wakesBeside(otherBatches))),
             // Its own request then meets the same defect and reports it, while others go on waiting.
             () => Effect.sync(() => queue.pop()?.wake())
           )
-          yield* breathe
+          if (queue.length === 0) queues.delete(orgId)
+          otherBatches = yield* breathe
         }
       }
     })

@@ -1,8 +1,12 @@
 import { Effect } from "effect"
 import { SimulatedTime } from "./SimulatedTime.js"
 
-const nextTurn: Effect.Effect<void> = Effect.async((resume) => {
-  const timer = setTimeout(() => resume(Effect.void), 0)
+/** Counted for the whole process, since all its engines share one event loop. */
+let breaths = 0
+
+const nextTurn: Effect.Effect<number> = Effect.async((resume) => {
+  const own = ++breaths
+  const timer = setTimeout(() => resume(Effect.succeed(breaths - own)), 0)
   return Effect.sync(() => clearTimeout(timer))
 })
 
@@ -10,7 +14,9 @@ const nextTurn: Effect.Effect<void> = Effect.async((resume) => {
  * Lets the event loop serve other requests between two batches of synchronous work. `Effect.yieldNow` stays in the
  * microtask queue and `Effect.sleep` would wait for a test clock, so this uses a real timer. Under simulated time it does
  * nothing, because the order of work must then not depend on the machine's speed.
+ *
+ * It gives how many batches of other long work ran meanwhile.
  */
-export const breathe: Effect.Effect<void> = Effect.flatMap(SimulatedTime, (time) =>
-  time === null ? nextTurn : Effect.void
+export const breathe: Effect.Effect<number> = Effect.flatMap(SimulatedTime, (time) =>
+  time === null ? nextTurn : Effect.succeed(0)
 )

@@ -3,10 +3,13 @@ import { describe, expect, it, onTestFinished } from "vitest"
 import { makeRulesQueue } from "../../src/agents/rules-queue.js"
 import { makeWaitingRoom } from "../../src/agents/waiting.js"
 import { Store } from "../../src/catalog/Store.js"
+import { paced } from "../../src/runtime/paced.js"
 import { org, start } from "../fixtures.js"
 
+const everyone = [...Array(120).keys()]
+
 /** Has 120 agents wait until the expected ones are woken. Gives all who were, each with its turn of the event loop. */
-const woken = async (expected, isOver) => {
+const woken = async (expected, isOver, { beside = Effect.void, orgOf = (_number) => org } = {}) => {
   const store = Context.get((await start()).runtime.context, Store)
   let turn = 0
   let ticker = setImmediate(function tick() {
@@ -17,8 +20,9 @@ const woken = async (expected, isOver) => {
   const turns = new Map()
   const run = Effect.gen(function* () {
     const room = yield* makeWaitingRoom(store, makeRulesQueue(store))
-    const wait = (number) => room.until("an older revision", { orgId: org, isOver: () => isOver(number) })
-    const fibers = yield* Effect.forEach([...Array(120).keys()], (number) =>
+    yield* Effect.forkScoped(beside)
+    const wait = (number) => room.until("an older revision", { orgId: orgOf(number), isOver: () => isOver(number) })
+    const fibers = yield* Effect.forEach(everyone, (number) =>
       Effect.fork(Effect.tap(wait(number), () => turns.set(number, turn)))
     )
     yield* Fiber.joinAll(expected.map((number) => fibers[number]))
@@ -33,6 +37,20 @@ describe("the waiting room", () => {
     const turns = await woken(expected, (number) => expected.includes(number))
     expect([...turns.keys()]).toEqual(expected)
     expect(new Set(turns.values()).size).toBe(expected.length)
+  })
+
+  it("wakes several in a turn while long work fills the rest of it", async () => {
+    const endless = paced(function* () {
+      for (;;) yield
+    })
+    const turns = await woken(everyone, () => true, { beside: endless })
+    expect([...turns.keys()]).toEqual(everyone)
+    expect(new Set(turns.values()).size).toBeLessThan(30)
+  })
+
+  it("lets orgs take turns", async () => {
+    const turns = await woken(everyone, () => true, { orgOf: (number) => (number === 119 ? org + 1 : org) })
+    expect([...turns.keys()].slice(0, 3)).toEqual([0, 119, 1])
   })
 
   it("wakes one whose policy cannot be worked out, and leaves its neighbours waiting", async () => {
