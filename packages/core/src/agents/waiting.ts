@@ -15,9 +15,9 @@ const batchSize = 50
 /**
  * How many may be woken in a turn. Node accepts one connection in each turn, so one that is spent on many answers keeps
  * every new caller out. But other long work makes turns few, and policy must not wait on it: each of its batches is
- * matched by answers that take about as long.
+ * matched by the answers that take about as long in a large estate.
  */
-const wakesBeside = (otherBatches: number): number => 1 + 10 * otherBatches
+const wakesBeside = (otherBatches: number): number => 1 + 3 * otherBatches
 
 interface Wait {
   readonly orgId: OrgId

@@ -45,7 +45,7 @@ describe("the waiting room", () => {
     })
     const turns = await woken(everyone, () => true, { beside: endless })
     expect([...turns.keys()]).toEqual(everyone)
-    expect(new Set(turns.values()).size).toBeLessThan(30)
+    expect(new Set(turns.values()).size).toBeLessThan(everyone.length / 2)
   })
 
   it("lets orgs take turns", async () => {
