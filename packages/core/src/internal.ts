@@ -39,13 +39,14 @@ export { SamlConfigInput } from "./accounts/external-login/saml/model.js"
 export { HeldSets, StatusReport, WaitSeconds } from "./inventory/agents/AgentProtocol.js"
 export { AgentOrders, Heartbeat } from "./inventory/agents/heartbeat.js"
 export { isError } from "./inventory/agents/lifecycle.js"
-export { agentLimits, Fault, FirewallRestore, OpenPort } from "./records/agents.js"
+export { agentLimits, Capability, Fault, FirewallRestore, OpenPort } from "./records/agents.js"
 export {
   AddressSetChange,
   HostEntry,
   HostIpTablesRule,
   HostPolicy,
-  type SourceRule
+  type SourceRule,
+  WithheldRule
 } from "./evaluator/host-policy/model.js"
 export { orgOfActivationCode } from "./inventory/pairing/keys.js"
 export { PairingKeyInput, PairingProfileInput } from "./inventory/pairing/model.js"

@@ -28,6 +28,7 @@ import { labelDimensionKind, labelKind } from "../records/labels.js"
 import { networkKind, orgKind } from "../records/orgs.js"
 import { policyKinds } from "../records/policy-kinds.js"
 import { policyVersionKind } from "../records/policy-versions.js"
+import { quarantineSettingsKind } from "../records/quarantine-settings.js"
 import { securityPrincipalKind } from "../records/security-principals.js"
 import { discoveredVirtualServerKind } from "../records/virtual-servers.js"
 import { serviceBindingKind } from "../records/virtual-services.js"
@@ -88,6 +89,7 @@ const all: ReadonlyArray<Kind> = [
   securityPrincipalKind,
   workloadKind,
   workloadSettingsKind,
+  quarantineSettingsKind,
 
   ...Object.values(policyKinds).flatMap((kind) => [kind, kind.active]),
   policyVersionKind,

@@ -64,6 +64,27 @@ export const Fault = Schema.Struct({
 })
 export type Fault = typeof Fault.Type
 
+/** A part of policy that an agent can say it carries out. `evaluator/meaning/capabilities.ts` says what follows from each. */
+export const Capability = Schema.Literal(
+  "essential_traffic",
+  "forwarded_traffic",
+  "open_connections",
+  "quarantine",
+  "fqdns",
+  "stateless",
+  "traceroute",
+  "sec_connect",
+  "machine_auth",
+  "ip_tables_rules",
+  "network_type",
+  "egress_services",
+  "user_groups"
+)
+export type Capability = typeof Capability.Type
+
+/** What a host does with the packets that it forwards and that policy would block. With `record`, they pass. */
+export const ForwardedTraffic = Schema.Literal("enforce", "record")
+
 /** What is known of an agent from its own reports. */
 export const AgentReport = Schema.Struct({
   version: defaulted(Name, "23.5.0-1"),
@@ -107,6 +128,13 @@ export const Agent = Schema.Struct({
   /** Until then, the agent is asked to report its flows more often. */
   rapidFlowsUntil: nullable(Instant),
   containerCluster: nullable(ContainerClusterId),
+  /** Null for an agent that has declared none. */
+  capabilities: nullable(Schema.Array(Capability)),
+  /** Whether the host forwards packets, as it does for containers. */
+  isForwarding: flag(false),
+  forwardedTraffic: defaulted(ForwardedTraffic, "enforce"),
+  /** The agent reports that it could not apply its policy, and that it has no earlier one in force. */
+  hasNoPolicy: flag(false),
   ...AgentReport.fields
 })
 export type Agent = typeof Agent.Type

@@ -75,6 +75,15 @@ export const WorkloadInput = Schema.Struct({
 })
 export type WorkloadInput = typeof WorkloadInput.Encoded
 
+/** That a workload is cut off. It is a state of the workload, like its labels, and no version of the policy holds it. */
+export const Quarantine = Schema.Struct({
+  reason: Schema.String,
+  since: Schema.String,
+  /** The addresses of which the workload was the holder at that time. Peers block them wherever the host goes. */
+  addresses: Schema.Array(Schema.String)
+})
+export type Quarantine = typeof Quarantine.Type
+
 export const Workload = Schema.Struct({
   id: WorkloadId,
   ...WorkloadInput.fields,
@@ -83,6 +92,7 @@ export const Workload = Schema.Struct({
   /** Set from an unpairing until the next pairing. */
   formerAgent: Schema.optional(FormerAgent),
   addresses: HeldAddresses,
+  quarantine: Schema.optional(Quarantine),
   ...stamps
 })
 export type Workload = typeof Workload.Type
@@ -90,6 +100,7 @@ export type Workload = typeof Workload.Type
 export type Managed = Workload & { readonly agent: Agent }
 
 export const managedIndex = "managed"
+export const quarantinedIndex = "quarantined"
 export const agentIndex = (id: number): string => `agent:${id}`
 export const unmanagedHostnameIndex = (hostname: string): string => `hostname:${hostname.toLowerCase()}`
 export const addressIndex = (canonical: string): string => `address:${canonical}`
@@ -100,7 +111,8 @@ const kind = defineKind({
   schema: Workload,
   deletion: "soft",
   unique: externalClaim,
-  index: ({ addresses, externalDataReference, agent, hostname }) => [
+  index: ({ addresses, externalDataReference, agent, hostname, quarantine }) => [
+    ...(quarantine === undefined ? [] : [quarantinedIndex]),
     ...(agent === null ? [] : [managedIndex, agentIndex(agent.id)]),
     ...(agent === null && hostname ? [unmanagedHostnameIndex(hostname)] : []),
     ...addresses.map(({ address }) => addressIndex(address)),

@@ -5,7 +5,8 @@ import {
   HostEntry,
   HostIpTablesRule,
   HostPolicy,
-  type SourceRule
+  type SourceRule,
+  WithheldRule
 } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { RefShape, written } from "../wire/forms.js"
@@ -23,7 +24,8 @@ export const HostPolicyRecord = Schema.Struct({
   ...HostPolicy.fields,
   inbound: Entries,
   outbound: Entries,
-  ipTablesRules: Schema.Array(Schema.Struct({ ...HostIpTablesRule.fields, rule: RuleRef }))
+  ipTablesRules: Schema.Array(Schema.Struct({ ...HostIpTablesRule.fields, rule: RuleRef })),
+  withheldRules: Schema.Array(Schema.Struct({ ...WithheldRule.fields, rule: RuleRef }))
 })
 
 export const PolicyAnswerRecord = Schema.Struct({

@@ -1209,7 +1209,7 @@ type WorkloadsListReplyStagedPolicyInboundServices = {
 }
 
 type WorkloadsListReplyStagedPolicyInbound = {
-  action: "essential" | "override_deny" | "allow" | "deny"
+  action: "essential" | "quarantine" | "override_deny" | "allow" | "allow_open" | "deny"
   rule: { href: string } | null
   address_set: string
   fqdns: ReadonlyArray<string>
@@ -1218,6 +1218,9 @@ type WorkloadsListReplyStagedPolicyInbound = {
   sec_connect: boolean
   machine_auth: boolean
   use_workload_subnets: ReadonlyArray<"providers" | "consumers">
+  network_type?: "non_brn"
+  egress_services?: ReadonlyArray<{ process_name: string | null; windows_service_name: string | null }>
+  user_groups?: ReadonlyArray<string>
 }
 
 type WorkloadsListReplyStagedPolicyIpTablesRulesStatements = {
@@ -1232,17 +1235,42 @@ type WorkloadsListReplyStagedPolicyIpTablesRules = {
   statements: ReadonlyArray<WorkloadsListReplyStagedPolicyIpTablesRulesStatements>
 }
 
+type WorkloadsListReplyStagedPolicyWithheldRulesNeeds =
+  | "essential_traffic"
+  | "forwarded_traffic"
+  | "open_connections"
+  | "quarantine"
+  | "fqdns"
+  | "stateless"
+  | "traceroute"
+  | "sec_connect"
+  | "machine_auth"
+  | "ip_tables_rules"
+  | "network_type"
+  | "egress_services"
+  | "user_groups"
+
+type WorkloadsListReplyStagedPolicyWithheldRules = {
+  rule: { href: string }
+  needs: ReadonlyArray<WorkloadsListReplyStagedPolicyWithheldRulesNeeds>
+}
+
 type WorkloadsListReplyStagedPolicy = {
   suspended: boolean
   enforcement_mode: "idle" | "visibility_only" | "selective" | "full"
   visibility_level: WorkloadsListQueryVisibilityLevel
   log_traffic: boolean
+  quarantined: boolean
+  allow_traceroute: boolean
+  ip_forwarding: boolean
+  forwarded_traffic: "enforce" | "record"
   digest: string
   blocked_connection_action: "drop" | "reject"
   inbound: ReadonlyArray<WorkloadsListReplyStagedPolicyInbound>
   outbound: ReadonlyArray<WorkloadsListReplyStagedPolicyInbound>
   address_sets: ReadonlyArray<{ id: string; addresses: ReadonlyArray<string> }>
   ip_tables_rules: ReadonlyArray<WorkloadsListReplyStagedPolicyIpTablesRules>
+  withheld_rules: ReadonlyArray<WorkloadsListReplyStagedPolicyWithheldRules>
 }
 
 type WorkloadsListReplyRiskSummaryRansomware = {
@@ -3260,6 +3288,8 @@ type AgentProtocolPairBody = {
   public_ip?: string | null
   interfaces: ReadonlyArray<AgentProtocolPairBodyInterfaces>
   agent_version?: string
+  capabilities?: ReadonlyArray<WorkloadsListReplyStagedPolicyWithheldRulesNeeds>
+  is_forwarding?: boolean
   open_service_ports?: ReadonlyArray<AgentProtocolPairBodyOpenServicePorts>
   labels?: ReadonlyArray<{ href: string } | { key: string; value: string }>
   enforcement_mode?: "idle" | "visibility_only" | "selective" | "full"
@@ -3287,6 +3317,8 @@ type AgentProtocolHeartbeatBody = {
   public_ip?: string | null
   interfaces?: ReadonlyArray<AgentProtocolPairBodyInterfaces>
   agent_version?: string
+  capabilities?: ReadonlyArray<WorkloadsListReplyStagedPolicyWithheldRulesNeeds>
+  is_forwarding?: boolean
   open_service_ports?: ReadonlyArray<AgentProtocolPairBodyOpenServicePorts>
   uptime_seconds?: number
   firewall_rule_count?: number
@@ -3303,6 +3335,7 @@ type AgentProtocolHeartbeatReply = {
   rapid_flows_until: string | null
   firewall_restore: "saved" | "default" | "disable" | null
   ports_left_open: ReadonlyArray<number> | null
+  quarantined: boolean
 }
 
 type AgentProtocolPolicyReplyAddressSetChanges = {
@@ -3317,12 +3350,17 @@ type AgentProtocolPolicyReply = {
   enforcement_mode: "idle" | "visibility_only" | "selective" | "full"
   visibility_level: WorkloadsListQueryVisibilityLevel
   log_traffic: boolean
+  quarantined: boolean
+  allow_traceroute: boolean
+  ip_forwarding: boolean
+  forwarded_traffic: "enforce" | "record"
   digest: string
   blocked_connection_action: "drop" | "reject"
   inbound: ReadonlyArray<WorkloadsListReplyStagedPolicyInbound>
   outbound: ReadonlyArray<WorkloadsListReplyStagedPolicyInbound>
   address_sets: ReadonlyArray<{ id: string; addresses: ReadonlyArray<string> }>
   ip_tables_rules: ReadonlyArray<WorkloadsListReplyStagedPolicyIpTablesRules>
+  withheld_rules: ReadonlyArray<WorkloadsListReplyStagedPolicyWithheldRules>
   address_set_changes?: ReadonlyArray<AgentProtocolPolicyReplyAddressSetChanges>
 }
 

@@ -1,5 +1,5 @@
 /** Firebreak's own version. A test holds it to the package's. */
-export const release = "0.1.0"
+export const release = "0.2.0"
 
 /** Clients turn features on by this version, which is the newest of the API that we speak. */
 export const productVersion = {

@@ -1,6 +1,7 @@
 import { Schema } from "effect"
-import { OptionalText } from "../../base/schema/fields.js"
+import { defaulted, OptionalText } from "../../base/schema/fields.js"
 import { Uuid } from "../../base/schema/ids.js"
+import { Capability, ForwardedTraffic } from "../../records/agents.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
 import { IpTablesRuleInput } from "../../records/rule-sets.js"
 import { EnforcementMode, VisibilityLevel } from "../../records/workloads.js"
@@ -27,9 +28,16 @@ export const HostService = Schema.Struct({
 })
 export type HostService = typeof HostService.Type
 
+const HostProgram = HostService.pick("processName", "windowsServiceName")
+
 export const HostEntry = Schema.Struct({
-  action: Schema.Literal("essential", "override_deny", "allow", "deny"),
-  /** Null for essential traffic. */
+  /**
+   * Two of these go only to agents that declare the capability. `quarantine` blocks in every mode, idle too, and matches no
+   * DHCP request that comes in or answer that goes out. `allow_open` allows a connection that is open already, and
+   * matches no new one.
+   */
+  action: Schema.Literal("essential", "quarantine", "override_deny", "allow", "allow_open", "deny"),
+  /** Null for an entry that comes from no rule, such as essential traffic. */
   rule: Schema.NullOr(SourceRule),
   /** The id of the address set that holds the other end. */
   addressSet: Schema.String,
@@ -39,7 +47,14 @@ export const HostEntry = Schema.Struct({
   stateless: Schema.Boolean,
   secConnect: Schema.Boolean,
   machineAuth: Schema.Boolean,
-  useWorkloadSubnets: Schema.Array(Schema.Literal("providers", "consumers"))
+  /** The address set holds those subnets already. */
+  useWorkloadSubnets: Schema.Array(Schema.Literal("providers", "consumers")),
+  // Each of these narrows the entry, and is sent only to an agent that has declared it.
+  networkType: Schema.optional(Schema.Literal("non_brn")),
+  /** What the source may be running. Each is a service of the rule's `egressServices`. */
+  egressServices: Schema.optional(Schema.Array(HostProgram)),
+  /** The SIDs of the groups to one of which the user at the source must belong. */
+  userGroups: Schema.optional(Schema.Array(Schema.String))
 })
 export type HostEntry = typeof HostEntry.Type
 
@@ -62,6 +77,10 @@ export const HostIpTablesRule = Schema.Struct({
   statements: IpTablesRuleInput.fields.statements
 })
 
+/** An allow rule that selects the host and allows nothing there, because its agent lacks what the rule needs. */
+export const WithheldRule = Schema.Struct({ rule: SourceRule, needs: Schema.Array(Capability) })
+export type WithheldRule = typeof WithheldRule.Type
+
 /** The part of a policy that hosts of one identity share, and that static policy holds back. */
 export const HostRules = Schema.Struct({
   digest: Schema.String,
@@ -70,7 +89,8 @@ export const HostRules = Schema.Struct({
   inbound: Schema.Array(HostEntry),
   outbound: Schema.Array(HostEntry),
   addressSets: Schema.Array(HostAddressSet),
-  ipTablesRules: Schema.Array(HostIpTablesRule)
+  ipTablesRules: Schema.Array(HostIpTablesRule),
+  withheldRules: defaulted(Schema.Array(WithheldRule), [])
 })
 export type HostRules = typeof HostRules.Type
 
@@ -81,6 +101,12 @@ export const HostPolicy = Schema.Struct({
   enforcementMode: EnforcementMode,
   visibilityLevel: VisibilityLevel,
   logTraffic: Schema.Boolean,
+  /** The host is cut off. Its mode is then `full`, and its entries hold only the little that is left to it. */
+  quarantined: Schema.Boolean,
+  allowTraceroute: Schema.Boolean,
+  /** Whether the host is a router, whose forwarding policy leaves alone. */
+  ipForwarding: Schema.Boolean,
+  forwardedTraffic: ForwardedTraffic,
   ...HostRules.fields
 })
 export type HostPolicy = typeof HostPolicy.Type

@@ -100,6 +100,7 @@ const rulesIn = ({ settings, sections }: Resolved): HostRules => {
   return {
     digest: digestOf([settings, ...[inbound, outbound].map((side) => side.map(({ digest }) => digest).join(""))]),
     ...settings,
+    withheldRules: [],
     inbound: inbound.map(({ entry }) => entry),
     outbound: outbound.map(({ entry }) => entry),
     addressSets: distinctSets([...inbound, ...outbound].map(({ set }) => set))

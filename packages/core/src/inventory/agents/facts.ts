@@ -1,7 +1,7 @@
 import { Schema } from "effect"
 import { IpAddress } from "../../base/addresses/address.js"
 import { list, Name, ShortText, text } from "../../base/schema/fields.js"
-import { agentLimits, OpenPort } from "../../records/agents.js"
+import { agentLimits, Capability, OpenPort } from "../../records/agents.js"
 import type { View } from "../../records/catalog/View.js"
 import { occupantAt } from "../../records/container-addresses.js"
 import { hasOverlongPrefix, type Workload, WorkloadInterface, workloadKind } from "../../records/workloads.js"
@@ -21,6 +21,8 @@ export const hostFacts = {
   publicIp: Schema.NullOr(IpAddress),
   interfaces: list(ReportedInterface, { max: agentLimits.interfaces }),
   agentVersion: Name,
+  capabilities: list(Capability, { max: Capability.literals.length }),
+  isForwarding: Schema.Boolean,
   openServicePorts: list(OpenPort, { max: agentLimits.openPorts })
 }
 

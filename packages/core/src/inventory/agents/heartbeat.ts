@@ -39,6 +39,8 @@ export const Heartbeat = Schema.Struct({
   publicIp: Schema.optional(hostFacts.publicIp),
   interfaces: Schema.optional(hostFacts.interfaces),
   agentVersion: Schema.optional(hostFacts.agentVersion),
+  capabilities: Schema.optional(hostFacts.capabilities),
+  isForwarding: Schema.optional(hostFacts.isForwarding),
   openServicePorts: Schema.optional(hostFacts.openServicePorts),
   uptimeSeconds: Schema.optional(Count),
   firewallRuleCount: Schema.optional(Count),
@@ -60,7 +62,9 @@ export const AgentOrders = Schema.Struct({
   rapidFlowsUntil: Schema.NullOr(Schema.String),
   /** These two are set only for an unpaired agent. */
   firewallRestore: Schema.NullOr(FirewallRestore),
-  portsLeftOpen: Schema.NullOr(Schema.Array(Schema.Int))
+  portsLeftOpen: Schema.NullOr(Schema.Array(Schema.Int)),
+  /** An unpaired agent that is told this keeps the rules of its quarantine, whatever `firewallRestore` says. */
+  quarantined: Schema.Boolean
 })
 export type AgentOrders = typeof AgentOrders.Type
 
@@ -74,7 +78,8 @@ export const ordersFor = (view: View, workload: Managed, server: ServerFacts, no
     upgrade: upgrade && Date.parse(upgrade.expiresAt) > nowMillis ? upgrade : null,
     rapidFlowsUntil: rapidFlowsUntil && Date.parse(rapidFlowsUntil) > nowMillis ? rapidFlowsUntil : null,
     firewallRestore: null,
-    portsLeftOpen: null
+    portsLeftOpen: null,
+    quarantined: workload.quarantine !== undefined
   }
 }
 
@@ -88,7 +93,8 @@ export const lastOrdersFor = (workload: Workload): AgentOrders => {
     upgrade: null,
     rapidFlowsUntil: null,
     firewallRestore,
-    portsLeftOpen: portsLeftOpen(workload, firewallRestore)
+    portsLeftOpen: portsLeftOpen(workload, firewallRestore),
+    quarantined: workload.quarantine !== undefined
   }
 }
 
@@ -126,6 +132,8 @@ const newsIn = (workload: Managed, report: Heartbeat, pceFqdn: string, now: stri
     host: news<Workload>(workload, { hostname, osId, osDetail, publicIp, interfaces }),
     agent: news(agent, {
       version: agentVersion,
+      capabilities: report.capabilities,
+      isForwarding: report.isForwarding,
       faults,
       suspensionMark: agent.suspensionMark && appliedDigest !== undefined ? markFor(appliedDigest !== null) : undefined,
       health: faults && healthOf(faults),

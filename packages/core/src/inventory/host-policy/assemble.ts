@@ -21,7 +21,16 @@ type HostSettings = Omit<HostPolicy, keyof HostRules>
 
 const settingsOf = ({ agent, enforcementMode, visibilityLevel, logTraffic }: Managed): HostSettings => {
   const suspended = hasLiftedRules(agent)
-  return { suspended, enforcementMode: suspended ? "idle" : enforcementMode, visibilityLevel, logTraffic }
+  return {
+    suspended,
+    enforcementMode: suspended ? "idle" : enforcementMode,
+    visibilityLevel,
+    logTraffic,
+    quarantined: false,
+    allowTraceroute: true,
+    ipForwarding: false,
+    forwardedTraffic: agent.forwardedTraffic
+  }
 }
 
 const isIdle = (workload: Managed): boolean => settingsOf(workload).enforcementMode === "idle"
@@ -41,7 +50,8 @@ const noRules: HostRules = {
   inbound: [],
   outbound: [],
   addressSets: [],
-  ipTablesRules: []
+  ipTablesRules: [],
+  withheldRules: []
 }
 
 const settingsKey = ({ agent, enforcementMode, visibilityLevel, logTraffic }: Managed): string =>

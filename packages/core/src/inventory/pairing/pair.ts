@@ -42,6 +42,8 @@ export const PairingRequest = Schema.Struct({
   osDetail: defaulted(hostFacts.osDetail, null),
   publicIp: defaulted(hostFacts.publicIp, null),
   agentVersion: AgentReport.fields.version,
+  capabilities: Schema.optional(hostFacts.capabilities),
+  isForwarding: defaulted(hostFacts.isForwarding, false),
   openServicePorts: defaulted(hostFacts.openServicePorts, []),
   /** A host cannot look a label's id up, so it may give the key and the value. */
   labels: many(Schema.Union(LabelId, Schema.Struct({ key: Name, value: Name })), limits.labelDimensions),
@@ -166,7 +168,9 @@ export const pair = (
     const proven = admission.workload ?? proof?.workload
     const givenType = profile.venType === "specified_during_activation" ? request.venType : profile.venType
     const venType = givenType ?? proven?.agent?.venType ?? "server"
-    const agent = newAgent(tx, { id, paired: true, activePceFqdn: pceFqdn, version, venType, openServicePorts })
+    const { capabilities = null, isForwarding } = request
+    const declared = { version, venType, openServicePorts, capabilities, isForwarding }
+    const agent = newAgent(tx, { id, paired: true, activePceFqdn: pceFqdn, ...declared })
     const settings = settingsFor(profile, profile, request)
     const facts = { hostname, osId, osDetail, publicIp, interfaces, ...settings, online: true, agent }
     const blank = yield* workloads.parse({ labels: [...labels.values()] })
