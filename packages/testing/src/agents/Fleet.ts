@@ -48,7 +48,14 @@ export interface FleetOptions extends Pick<ClientOptions, "url" | "fetch"> {
   readonly activationCode: string | (() => Promise<string>)
 }
 
-const boundaries = { override_deny: "blocked_by_override_deny", deny: "blocked", allow: null, essential: null } as const
+const boundaries = {
+  override_deny: "blocked_by_override_deny",
+  deny: "blocked",
+  allow: null,
+  allow_open: null,
+  essential: null,
+  quarantine: null
+} as const
 
 const isPaired = ({ state }: SimulatedAgent): boolean => state.orders?.status !== "uninstalled"
 

@@ -22,15 +22,18 @@ export const modeInForce = (occupant: Occupant): EnforcementMode | null => {
   return isEnforcing ? occupant.enforcementMode : null
 }
 
-/** Whether hosts count as the policy intends, or as they are at present, when some may be offline. */
-export type Outlook = "intended" | "present"
+/**
+ * Which passing states of hosts count. At `present` some may be offline or quarantined. `released` leaves quarantine out,
+ * and `intended` both, so that only the policy is judged.
+ */
+export type Outlook = "intended" | "released" | "present"
 
 /**
  * Only an agent that is timed can fall silent, so an unmanaged or suspended workload is never offline to its peers. Nor
  * is a pod: when a cluster falls silent, it is its reporter that has stopped.
  */
 export const isWithdrawn = (occupant: Occupant, outlook: Outlook): boolean =>
-  outlook === "present" && !isPod(occupant) && occupant.agent?.status === "active" && !occupant.online
+  outlook !== "intended" && !isPod(occupant) && occupant.agent?.status === "active" && !occupant.online
 
 /** An offline host's addresses are withdrawn from its peers' allow rules. Denies and IP lists still match it. */
 export const losesOfflinePeers = (action: RuleAction | "custom"): boolean => action === "allow"
