@@ -92,7 +92,11 @@ export const AgentReport = Schema.Struct({
   health: defaulted(Schema.Literal("active", "warning", "error"), "active"),
   syncState: defaulted(SyncState, "syncing"),
   uptimeSeconds: defaulted(Count, 0),
-  openServicePorts: many(OpenPort)
+  openServicePorts: many(OpenPort),
+  /** Null for an agent that has declared none. */
+  capabilities: nullable(Schema.Array(Capability)),
+  /** Whether the host forwards packets, as it does for containers. */
+  isForwarding: flag(false)
 })
 
 const Instant = Schema.String
@@ -128,10 +132,6 @@ export const Agent = Schema.Struct({
   /** Until then, the agent is asked to report its flows more often. */
   rapidFlowsUntil: nullable(Instant),
   containerCluster: nullable(ContainerClusterId),
-  /** Null for an agent that has declared none. */
-  capabilities: nullable(Schema.Array(Capability)),
-  /** Whether the host forwards packets, as it does for containers. */
-  isForwarding: flag(false),
   forwardedTraffic: defaulted(ForwardedTraffic, "enforce"),
   /** The agent reports that it could not apply its policy, and that it has no earlier one in force. */
   hasNoPolicy: flag(false),

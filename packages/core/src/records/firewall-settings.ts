@@ -14,6 +14,9 @@ export const firewallSettingsId: FirewallSettingsId = FirewallSettingsId.make(1)
 // Unlike a ruleset's, an empty list of scopes here means none.
 const scopes = many(Scope, 1000)
 
+/** Under the first two, rules govern IPv6 as they do IPv4. */
+export const ipv6Modes: ReadonlyArray<string> = ["open", "policy_based", "blocked"]
+
 export const FirewallSettingsInput = Schema.Struct({
   /** Workloads in these scopes are given changes as staged policy, which an operator applies. */
   staticPolicyScopes: scopes,
@@ -33,6 +36,8 @@ export const FirewallSettingsInput = Schema.Struct({
   ikeAuthenticationType: defaulted(Schema.Literal("psk", "certificate"), "psk"),
   allowCaptivePortalOutbound: flag(false),
   allowDhcpClient: flag(true),
+  /** Whether a host may ask any DNS server, even one that an override deny covers. */
+  dnsOutranksOverrideDeny: flag(false),
   allowTraceroute: flag(true),
   allowIpv6: flag(true),
   ipv6Mode: defaulted(Name, "open"),

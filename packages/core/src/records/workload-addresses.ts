@@ -1,4 +1,4 @@
-import { type Address, formatAddress, parseAddress } from "../base/addresses/address.js"
+import { type Address, familyOf, formatAddress, parseAddress, parseBlock } from "../base/addresses/address.js"
 import { AddressSet } from "../base/addresses/AddressSet.js"
 import { ensure } from "../base/runtime/ensure.js"
 import { derivedFromTables } from "./catalog/derived.js"
@@ -32,6 +32,17 @@ export const withAddresses = (workload: Omit<Workload, "addresses">, previous: W
   )
   return { ...workload, addresses }
 }
+
+/** A host reports its own prefixes, so one that claims the whole network as its subnet must not open a rule to it. */
+const shortestSubnetPrefix = { 4: 16, 6: 48 }
+
+/** The subnets of the addresses that count in policy, as CIDR blocks. */
+export const subnetsOf = ({ interfaces, ignoredInterfaceNames }: Workload): Array<string> =>
+  interfaces.flatMap(({ name, address, cidrBlock }) => {
+    const block = ignoredInterfaceNames.includes(name) ? undefined : parseBlock(`${address}/${cidrBlock}`)
+    const counts = block && countsInPolicy(block.first) && block.prefix >= shortestSubnetPrefix[familyOf(block.first)]
+    return counts ? `${formatAddress(block.first)}/${block.prefix}` : []
+  })
 
 export const heldSince = (claimant: Pick<Workload, "addresses"> | undefined, text: string): number =>
   claimant?.addresses.find(({ address }) => address === text)?.sinceRevision ?? Infinity

@@ -2246,6 +2246,7 @@ type FirewallSettingsGetReply = {
   ike_authentication_type: "psk" | "certificate"
   allow_captive_portal_outbound: boolean
   allow_dhcp_client: boolean
+  dns_outranks_override_deny: boolean
   allow_traceroute: boolean
   allow_ipv6: boolean
   ipv6_mode: string
@@ -2279,6 +2280,7 @@ type FirewallSettingsUpdateBody = {
   ike_authentication_type?: "psk" | "certificate"
   allow_captive_portal_outbound?: boolean
   allow_dhcp_client?: boolean
+  dns_outranks_override_deny?: boolean
   allow_traceroute?: boolean
   allow_ipv6?: boolean
   ipv6_mode?: string
@@ -3426,6 +3428,8 @@ type VensListReply = {
   status: string
   activation_type: string
   ven_type: string
+  capabilities: ReadonlyArray<WorkloadsListReplyStagedPolicyWithheldRulesNeeds>
+  forwarded_traffic: "enforce" | "record"
   interfaces: ReadonlyArray<WorkloadsListReplyInterfaces>
   workloads: ReadonlyArray<{ href: string }>
   container_cluster?: { href: string; name: string }
@@ -3447,6 +3451,7 @@ type VensUpdateBody = {
   name?: string | null
   description?: string | null
   status?: "suspended" | "active" | "unsuspend" | "unsuspended"
+  forwarded_traffic?: "enforce" | "record"
   target_pce_fqdn?: string | "" | null
 }
 
@@ -3455,6 +3460,7 @@ type VensUpdateManyBody = {
   name?: string | null
   description?: string | null
   status?: "suspended" | "active" | "unsuspend" | "unsuspended"
+  forwarded_traffic?: "enforce" | "record"
   target_pce_fqdn?: string | "" | null
 }
 

@@ -1,5 +1,5 @@
 import { AgentId, type ShownVen, WorkloadId } from "@firebreak/core"
-import { OptionalText, VisibilityLevel } from "@firebreak/core/internal"
+import { capabilitiesOf, Capability, ForwardedTraffic, OptionalText, VisibilityLevel } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { LegacyMode, toLegacyMode } from "../wire/aliases.js"
 import { Caps, LabelSummary, stamps } from "../wire/common.js"
@@ -52,6 +52,9 @@ export const VenRecord = Schema.Struct({
   status: Schema.String,
   activationType: Schema.String,
   venType: Schema.String,
+  /** What the agent is taken to carry out, whether or not it has declared it. */
+  capabilities: Schema.Array(Capability),
+  forwardedTraffic: ForwardedTraffic,
   interfaces: Schema.Array(InterfaceRecord),
   workloads: Schema.Array(WorkloadId),
   containerCluster: omittedWhenNull(ClusterSummary),
@@ -82,6 +85,7 @@ export const presentVen = (ven: ShownVen): typeof VenRecord.Type => {
     osPlatform: platforms.find(([pattern]) => pattern.test(workload.osId ?? ""))?.[1] ?? "linux",
     status,
     activationType,
+    capabilities: capabilitiesOf(agent),
     interfaces: presentInterfaces(workload),
     workloads: [workload.id],
     containerCluster: workload.containerCluster,

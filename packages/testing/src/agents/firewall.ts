@@ -77,15 +77,20 @@ const fitsService = (service: Entry["services"][number], packet: Packet): boolea
 export const judge = (policy: HostPolicy, direction: Direction, peer: string, packet: Packet): Judgement | null => {
   const mode = policy.enforcement_mode
   if (policy.suspended) return null
-  if (mode === "idle") return { verdict: "unknown", action: null }
   const { fqdn } = packet
+  const servesDhcp =
+    packet.proto === 17 && (direction === "inbound" ? [67, 547] : [68, 546]).includes(packet.port ?? -1)
   const match = policy[direction].find(
-    ({ address_set, services, fqdns }) =>
+    ({ action, address_set, services, fqdns }) =>
+      action !== "allow_open" &&
+      !(action === "quarantine" && servesDhcp) &&
       services.some((service) => fitsService(service, packet)) &&
       (fqdns.length === 0 || (fqdn !== undefined && fqdns.some((pattern) => fitsName(pattern, fqdn)))) &&
       policy.address_sets.some((set) => set.id === address_set && holds(set, peer))
   )
   const action = match?.action ?? null
+  if (action === "quarantine") return { verdict: "blocked", action }
+  if (mode === "idle") return { verdict: "unknown", action: null }
   if (action === "essential" || action === "allow") return { verdict: "allowed", action }
   const isEnforced = mode === "full" || (mode === "selective" && action !== null)
   return { verdict: isEnforced ? "blocked" : "potentially_blocked", action }

@@ -26,6 +26,7 @@ import { type Read, Store } from "../../store/catalog/Store.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
 import { readAtVersion } from "../../store/versions/at-version.js"
 import { type AtVersion, withoutVersion } from "../../store/versions/history.js"
+import { caveatsFor } from "./caveats.js"
 import { disclosureFor } from "./disclosure.js"
 import { type MatchedRules, matchedRules } from "./matched-rules.js"
 import { reasonFor } from "./reasons.js"
@@ -90,7 +91,11 @@ const explain = ({ reading, evaluator, question, pairs, asked }: Inquiry): OrRef
     const address = disclosure.addressOf(end)
     const rules = identity === null ? [] : decidingRules(evaluator, judgement, direction)
     const { holder } = direction === "outbound" ? judgement.destination : judgement.source
-    const reason = reasonFor(disclosure, judgement, direction, rules) + (holder && identity ? ` ${holderNote}` : "")
+    const reason = [
+      reasonFor(disclosure, judgement, direction, rules),
+      ...caveatsFor(evaluator, disclosure, judgement, direction),
+      ...(holder && identity ? [holderNote] : [])
+    ].join(" ")
     const isBehind = workload !== null && mode !== null && mode !== "idle" && isStaged(reading.view, workload)
     return {
       verdict: judgement[direction],
@@ -110,12 +115,17 @@ const explain = ({ reading, evaluator, question, pairs, asked }: Inquiry): OrRef
   })
 }
 
-const isWithin = (value: number, max: number): boolean => Number.isInteger(value) && value >= 0 && value <= max
+const checkField = (name: string, value: number, max: number): void => {
+  if (Number.isInteger(value) && value >= 0 && value <= max) return
+  throw new InvalidInput({ path: [name], reason: `must be an integer from 0 to ${max}` })
+}
 
 /** A schema would cost more than the decision does. */
-const checkPacket = ({ proto, port = 0 }: Traffic): void => {
-  if (!isWithin(proto, 255)) throw new InvalidInput({ path: ["proto"], reason: "must be an integer from 0 to 255" })
-  if (!isWithin(port, 65_535)) throw new InvalidInput({ path: ["port"], reason: "must be an integer from 0 to 65535" })
+const checkPacket = ({ proto, port = 0, icmpType = 0, icmpCode = 0 }: Traffic): void => {
+  checkField("proto", proto, 255)
+  checkField("port", port, 65_535)
+  checkField("icmpType", icmpType, 255)
+  checkField("icmpCode", icmpCode, 255)
 }
 
 /** A judgement also holds the records and the compiled rules that led to it, which are the engine's own. */

@@ -14,7 +14,7 @@ export const trafficName = ({ proto, port, icmpType }: Traffic): string => {
   return icmpType === undefined ? name : `${name} type ${icmpType}`
 }
 
-const endName = (disclosure: Disclosure, end: End): string => {
+export const endName = (disclosure: Disclosure, end: End): string => {
   const { workload, container } = end
   const own = container ? `${container.namespace}/${container.name}` : workload?.name || workload?.hostname
   const name = disclosure.showsEnd(end) ? own : "a workload outside your scope"
@@ -23,7 +23,7 @@ const endName = (disclosure: Disclosure, end: End): string => {
   return name ? `${name} (${formatAddress(address)})` : formatAddress(address)
 }
 
-const ruleName = (disclosure: Disclosure, rule: CompiledRule): string => {
+export const ruleName = (disclosure: Disclosure, rule: CompiledRule): string => {
   const { origin } = rule
   if (origin.kind === "enforcement_boundary") return `the boundary "${origin.rule.name}"`
   const type = origin.kind === "deny_rule" ? `${origin.rule.override ? "override " : ""}deny rule` : "rule"
@@ -33,21 +33,20 @@ const ruleName = (disclosure: Disclosure, rule: CompiledRule): string => {
   return `${type} ${origin.rule.id} of ${ruleSet}`
 }
 
-/** The settings of a rule that a host acts on and that a decision leaves out. */
-const extrasOf = ({ origin }: CompiledRule): Array<string> => {
+/** The settings of a rule that a host acts on, and that a question says nothing of. */
+const extrasOf = ({ origin, demands }: CompiledRule): Array<string> => {
   if (origin.kind !== "sec_rule") return []
-  const { stateless, secConnect, machineAuth, useWorkloadSubnets } = origin.rule
   const extras = {
-    stateless,
-    sec_connect: secConnect,
-    machine_auth: machineAuth,
-    use_workload_subnets: useWorkloadSubnets.length > 0,
+    stateless: origin.rule.stateless,
     ip_tables_rules: origin.ruleSet.ipTablesRules.some(({ enabled, deletedAt }) => enabled && deletedAt === null)
   }
-  return Object.entries(extras).flatMap(([name, isSet]) => (isSet ? [name] : []))
+  return [...(demands?.needs ?? []), ...Object.entries(extras).flatMap(([name, isSet]) => (isSet ? [name] : []))]
 }
 
-const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`
+export const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`
+
+const usesSubnets = ({ origin }: CompiledRule): boolean =>
+  origin.kind === "sec_rule" && origin.rule.useWorkloadSubnets.length > 0
 
 const cause = (
   disclosure: Disclosure,
@@ -59,9 +58,18 @@ const cause = (
     rule === undefined ? "" : ruleName(disclosure, rule) + (others.length > 0 ? ` (and ${others.length} more)` : "")
   switch (basis) {
     case "essential":
+    case "upkeep":
       return `${what} is essential traffic, which needs no rule and which no deny can stop`
+    case "dns":
+      return `${what} is essential traffic, which needs no rule and which only an override deny can stop`
+    case "responder":
+      return `${what} is between a quarantined host and a responder, which needs no rule`
+    case "quarantine":
+      return `a quarantine blocks ${what}`
+    case "ipv6_blocked":
+      return `the firewall settings block IPv6, and so ${what}`
     case "allow":
-      return `${by} allows ${what}`
+      return `${by} allows ${what}${rule && usesSubnets(rule) ? ", and with use_workload_subnets takes in whole subnets" : ""}`
     case "override_deny":
     case "deny":
       return `${by} denies ${what}, and no allow rule ${outranks(basis, "allow") ? "can outrank it" : "makes an exception"}`
@@ -73,6 +81,7 @@ const cause = (
 const effect = (basis: Basis, mode: EnforcementMode, host: string): string | undefined => {
   const verdict = verdictOf(basis, mode)
   if (verdict === "allowed") return undefined
+  if (basis === "quarantine") return `The ${host} enforces a quarantine in every mode.`
   if (verdict === "blocked") return `The ${host} is in ${mode} enforcement, so it blocks the connection.`
   return mode === "selective"
     ? `The ${host} is in selective enforcement and no deny covers the connection, so it passes. Full enforcement would block it.`
@@ -93,6 +102,7 @@ const abstention = ({ workload, container, mode }: End, host: string): string | 
     return `The profile of the pod ${host} is ${mode ?? "unmanaged"}, so the pod enforces nothing.`
   }
   if (workload?.agent === null) return `The host ${host} is unmanaged and enforces nothing.`
+  if (workload?.agent.hasNoPolicy) return `The agent of ${host} could not apply any policy, so the host blocks nothing.`
   if (mode === null) return `The agent of ${host} is suspended and enforces nothing.`
   return mode === "idle" ? `The agent of ${host} is idle and leaves the firewall alone.` : undefined
 }
@@ -138,7 +148,7 @@ export const reasonFor = (
     const outcome = `This end is ${host}, which ${outcomes[judgement[direction] ?? "unknown"]}.`
     return [sentence(why), ...(miss ? [miss] : []), outcome].join(" ")
   }
-  const abstains = abstention(end, host)
+  const abstains = judgement[direction] === "blocked" ? undefined : abstention(end, host)
   const extras = [...new Set(rules.flatMap(extrasOf))]
   const sentences = [
     abstains === undefined

@@ -4,9 +4,10 @@ import type { Paced } from "../../base/runtime/pacing.js"
 import { sameData } from "../../base/runtime/sameData.js"
 import { type CompiledRule, compileRules } from "../../evaluator/decisions/compile.js"
 import type { Identity } from "../../evaluator/decisions/Identity.js"
-import { Policy } from "../../evaluator/decisions/Policy.js"
+import { Policy, preparePolicy } from "../../evaluator/decisions/Policy.js"
 import type { PortFilter } from "../../evaluator/exposure/PortFilter.js"
 import { SourceCounter } from "../../evaluator/exposure/SourceCounter.js"
+import { restrictionsOf } from "../../evaluator/meaning/restrictions.js"
 import { entriesOf, fitsPacket } from "../../evaluator/meaning/traffic.js"
 import { boundaryKind } from "../../records/boundaries.js"
 import { derivedFromTables } from "../../records/catalog/derived.js"
@@ -35,8 +36,23 @@ const riskyPartsUnder = derivedFromTables([serviceKind, serviceKind.active], (wh
   return { isRisky, riskyPartOf }
 })
 
+/** Whether the compiled rules depend on the workloads too. */
+export const usesSubnets = derivedFromTables([ruleSetKind], (view) =>
+  view
+    .table(ruleSetKind)
+    .allLive()
+    .some(({ rules }) => rules.some(({ useWorkloadSubnets }) => useWorkloadSubnets.length > 0))
+)
+
 function* riskyRulesOf(view: View): Paced<Array<CompiledRule>> {
   const { isRisky, riskyPartOf } = riskyPartsUnder(view)
+  if (usesSubnets(view)) {
+    return (yield* preparePolicy(view)).rules.filter(
+      ({ origin }) =>
+        origin.kind !== "ip_tables_rule" &&
+        ((origin.kind === "sec_rule" && mayOfferVirtualService(origin.rule)) || isRisky(origin.rule))
+    )
+  }
   const ruleSets: Array<RuleSet> = []
   for (const ruleSet of view.table(ruleSetKind).allLive()) yield void ruleSets.push(riskyPartOf(ruleSet))
   return yield* compileRules(view, { ruleSets, boundaries: view.table(boundaryKind).allLive().filter(isRisky) })
@@ -60,11 +76,13 @@ export class RiskPolicy {
   /** That of the view's own version of the policy. One of the `known` ones is used again if it says the same. */
   static *of(view: View, known: ReadonlyArray<RiskPolicy> = []): Paced<RiskPolicy> {
     const [rules, ports] = [yield* riskyRulesOf(view), riskyPortsOf(view.provisioned)]
-    for (const policy of known) {
-      if (sameData(policy.ports, ports) && (yield* policy.hasRules(rules))) return policy
+    const restrictions = restrictionsOf(view).filter((restriction) => restriction === "ipv6")
+    for (const other of known) {
+      const isAlike = sameData([other.ports, other.policy.restrictions], [ports, restrictions])
+      if (isAlike && (yield* other.hasRules(rules))) return other
     }
     yield
-    return new RiskPolicy(yield* Policy.of(rules), ports)
+    return new RiskPolicy(yield* Policy.of(rules, restrictions), ports)
   }
 
   portsOn({ traits }: Identity): ReadonlyArray<RiskyPort> {

@@ -15,7 +15,8 @@ import type { View } from "../../records/catalog/View.js"
 import { orgKind } from "../../records/orgs.js"
 import { policyKinds } from "../../records/policy-kinds.js"
 import { serviceKind } from "../../records/services.js"
-import { RiskPolicy } from "./RiskPolicy.js"
+import { workloadKind } from "../../records/workloads.js"
+import { RiskPolicy, usesSubnets } from "./RiskPolicy.js"
 import { Scoreboard } from "./Scoreboard.js"
 
 type Edition = "active" | "draft"
@@ -23,7 +24,10 @@ type Edition = "active" | "draft"
 // The table of orgs outlasts provisions, and so carries an org's latest risk policies from one to the next.
 const latestOf = derivedFromTables([orgKind], (): Partial<Record<Edition, RiskPolicy>> => ({}))
 const turnsOf = derivedFromTables([orgKind], () => new Turns())
-const sharedFor = derivedFromTables([...Object.values(policyKinds), serviceKind.active], () => new Shared<RiskPolicy>())
+const inputs = [...Object.values(policyKinds), serviceKind.active]
+const sharedByPolicy = derivedFromTables(inputs, () => new Shared<RiskPolicy>())
+const sharedByWorkloads = derivedFromTables([...inputs, workloadKind], () => new Shared<RiskPolicy>())
+const sharedFor = (view: View): Shared<RiskPolicy> => (usesSubnets(view) ? sharedByWorkloads : sharedByPolicy)(view)
 
 const riskPolicyOf = (view: View, edition: Edition): Effect.Effect<RiskPolicy> =>
   sharedFor(view).get(() =>

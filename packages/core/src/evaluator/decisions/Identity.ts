@@ -11,6 +11,7 @@
  * A connection then matches an offer of its destination whose copy its source consumes, or a route of its source. A
  * relabelled workload simply has another identity, and a provision makes a new `Policy` with new identities.
  */
+import type { Capability } from "../../records/agents.js"
 import { hasPorts } from "../../records/services.js"
 import type { PortOverride, ServiceBinding } from "../../records/virtual-services.js"
 import type { WorkloadId } from "../../records/workloads.js"
@@ -31,6 +32,8 @@ export interface Traits {
   readonly namedAs: WorkloadId | null
   readonly isWindows: boolean
   readonly bindings: ReadonlyArray<Pick<ServiceBinding, "virtualService" | "portOverrides">>
+  /** On each side of a rule, those of the policy's needs that the workload's agent does not meet. */
+  readonly lacks: Readonly<Record<RuleSide, ReadonlyArray<Capability>>>
 }
 
 /** One way in which a workload is on a side of a rule: as itself, or as the host of a virtual service. */
@@ -105,6 +108,18 @@ export class Identity {
     return (this.#parts[side] ??= this.partsIn(this.indexes[side], side))
   }
 
+  /** What keeps these workloads out of one side of a rule that selects them. */
+  lackedFor({ demands }: CompiledRule, side: RuleSide): ReadonlyArray<Capability> {
+    return demands?.needs.filter((need) => this.traits.lacks[side].includes(need)) ?? []
+  }
+
+  /** The rules that select these workloads on one side, and that they cannot carry out. */
+  withheldOn(side: RuleSide): Array<CompiledRule> {
+    if (this.traits.lacks[side].length === 0) return []
+    const selecting = new Set(this.selectedIn(this.indexes[side], side).map(({ rule }) => rule))
+    return [...selecting].filter((rule) => this.lackedFor(rule, side).length > 0)
+  }
+
   /** The copies of rules that are installed here outbound. */
   get copiesConsumed(): Sorted {
     return (this.#copiesConsumed ??= this.copiesOf(this.partsOn("consumers")))
@@ -148,6 +163,12 @@ export class Identity {
   }
 
   private partsIn(index: RuleIndex, side: RuleSide): Array<RulePart> {
+    const parts = this.selectedIn(index, side)
+    if (this.traits.lacks[side].length === 0) return parts
+    return parts.filter(({ rule }) => this.lackedFor(rule, side).length === 0)
+  }
+
+  private selectedIn(index: RuleIndex, side: RuleSide): Array<RulePart> {
     const { labels, namedAs, bindings } = this.traits
     const keys = [...labels.values(), ...(namedAs === null ? [] : [namedAs]), ...bindings.map((b) => b.virtualService)]
     const parts: Array<RulePart> = []

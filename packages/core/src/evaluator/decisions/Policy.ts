@@ -1,8 +1,9 @@
 import type { AddressSet } from "../../base/addresses/AddressSet.js"
 import type { Reference } from "../../base/errors.js"
-import { Shared } from "../../base/runtime/derived.js"
+import { derived, Shared } from "../../base/runtime/derived.js"
 import { ensure } from "../../base/runtime/ensure.js"
-import type { Paced } from "../../base/runtime/pacing.js"
+import { atOnce, type Paced } from "../../base/runtime/pacing.js"
+import type { Capability } from "../../records/agents.js"
 import { boundaryKind } from "../../records/boundaries.js"
 import { derivedFromTables } from "../../records/catalog/derived.js"
 import { referenceKey } from "../../records/catalog/Kind.js"
@@ -13,12 +14,15 @@ import { policyKinds } from "../../records/policy-kinds.js"
 import { ruleSetKind } from "../../records/rule-sets.js"
 import { serviceBindingKind } from "../../records/virtual-services.js"
 import { isWindows, type WorkloadId, workloadKind } from "../../records/workloads.js"
+import { lackedBy } from "../meaning/capabilities.js"
+import { type Restriction, restrictionsOf } from "../meaning/restrictions.js"
 import { labelSetOf } from "../meaning/selectors.js"
 import { type CompiledRule, compileRules, type RuleSources } from "./compile.js"
 import { Copies } from "./Copies.js"
 import { Identity, type Indexes, type Traits } from "./Identity.js"
 import { Relevance } from "./Relevance.js"
 import { RuleIndex } from "./RuleIndex.js"
+import { Subnets } from "./Subnets.js"
 
 const bindingsOf = (view: View, holder: Reference): Traits["bindings"] => {
   const table = view.table(serviceBindingKind)
@@ -26,10 +30,14 @@ const bindingsOf = (view: View, holder: Reference): Traits["bindings"] => {
   return bound.map(({ virtualService, portOverrides }) => ({ virtualService, portOverrides }))
 }
 
+const nothingLacked: Traits["lacks"] = { providers: [], consumers: [] }
+
 /** One version of an org's rules, compiled. It holds no workload, so writes to the inventory leave it standing. */
 export class Policy {
   /** Every set of addresses that some rule tests. */
   readonly addressSets: ReadonlyArray<AddressSet>
+  /** Every capability that some rule needs. */
+  readonly needs: ReadonlyArray<Capability>
   private readonly named: ReadonlySet<WorkloadId>
   private readonly relevance: Relevance
   private readonly positions: ReadonlyMap<CompiledRule, number>
@@ -37,6 +45,7 @@ export class Policy {
 
   private constructor(
     readonly rules: ReadonlyArray<CompiledRule>,
+    readonly restrictions: ReadonlyArray<Restriction>,
     private readonly indexes: Indexes
   ) {
     this.positions = new Map(rules.map((rule, position) => [rule, position]))
@@ -44,16 +53,19 @@ export class Policy {
     this.named = new Set(rules.flatMap(({ providers, consumers }) => [...providers.workloads, ...consumers.workloads]))
     const remotes = rules.flatMap(({ providers, consumers }) => [...providers.remotes, ...consumers.remotes])
     this.addressSets = [...new Set(remotes.map(({ addresses }) => addresses))]
+    const needs = new Set(rules.flatMap(({ demands }) => demands?.needs ?? []))
+    if (remotes.some(({ fqdns }) => fqdns.length > 0)) needs.add("fqdns")
+    this.needs = [...needs]
   }
 
-  static *of(rules: ReadonlyArray<CompiledRule>): Paced<Policy> {
+  static *of(rules: ReadonlyArray<CompiledRule>, restrictions: ReadonlyArray<Restriction>): Paced<Policy> {
     const providers = new RuleIndex(rules, "providers")
     yield
     const consumers = new RuleIndex(rules, "consumers")
     yield
     const toRemotes = rules.filter((rule) => rule.providers.remotes.length > 0)
     const consumersOfRemotes = new RuleIndex(toRemotes, "consumers")
-    return new Policy(rules, { copies: new Copies(), providers, consumers, consumersOfRemotes })
+    return new Policy(rules, restrictions, { copies: new Copies(), providers, consumers, consumersOfRemotes })
   }
 
   /** Sorts rules as the policy lists them, so that an answer does not depend on how the index found them. */
@@ -62,23 +74,30 @@ export class Policy {
   }
 
   /** Rules know a pod by its labels and its bindings alone. */
-  identityOf(view: View, occupant: Occupant): Identity {
+  identityOf(view: View, occupant: Occupant, options?: { readonly asIfCapable: boolean }): Identity {
+    const lacks = this.needs.length === 0 || options?.asIfCapable ? nothingLacked : this.lackedBy(occupant)
     const workload = isPod(occupant) ? null : occupant
     const bindings = bindingsOf(view, { kind: (workload ? workloadKind : containerWorkloadKind).name, id: occupant.id })
     const namedAs = workload !== null && this.named.has(workload.id) ? workload.id : null
-    const traits = { namedAs, isWindows: workload !== null && isWindows(workload), bindings }
+    const traits = { namedAs, isWindows: workload !== null && isWindows(workload), bindings, lacks }
     const labels = this.relevance.among(view, occupant.labels)
-    const key = `${this.relevance.nameOf(view, labels)}|${traits.namedAs}|${traits.isWindows}|${bindings.length > 0 ? JSON.stringify(bindings) : ""}`
+    const key = `${this.relevance.nameOf(view, labels)}|${traits.namedAs}|${traits.isWindows}|${bindings.length > 0 ? JSON.stringify(bindings) : ""}${lacks === nothingLacked ? "" : JSON.stringify(lacks)}`
     return ensure(
       this.identities,
       key,
       () => new Identity({ labels: labelSetOf(view, labels), ...traits }, this.indexes)
     )
   }
+
+  private lackedBy(occupant: Occupant): Traits["lacks"] {
+    const providers = lackedBy(occupant, this.needs, "providers")
+    const consumers = lackedBy(occupant, this.needs, "consumers")
+    return providers.length + consumers.length === 0 ? nothingLacked : { providers, consumers }
+  }
 }
 
 export function* compilePolicy(view: View, sources: RuleSources): Paced<Policy> {
-  return yield* Policy.of(yield* compileRules(view, sources))
+  return yield* Policy.of(yield* compileRules(view, sources), restrictionsOf(view))
 }
 
 const compilationOf = derivedFromTables(Object.values(policyKinds), () => new Shared<Policy>())
@@ -86,8 +105,21 @@ const compilationOf = derivedFromTables(Object.values(policyKinds), () => new Sh
 const compileWhole = (view: View) => (): Paced<Policy> =>
   compilePolicy(view, { ruleSets: view.table(ruleSetKind).allLive(), boundaries: view.table(boundaryKind).allLive() })
 
-/** The compiled policy of a view. It is compiled again only when a policy object has changed. */
-export const policyOf = (view: View): Policy => compilationOf(view).now(compileWhole(view))
+/** Null for a policy in which no rule uses subnets, as in most. */
+const subnetsOf = derived((policy: Policy) => ({
+  subnets: Subnets.of(policy, (rules) => Policy.of(rules, policy.restrictions))
+}))
+
+/** The compiled policy of a view. It is compiled again only when a policy object changes, or a subnet that a rule uses. */
+export const policyOf = (view: View): Policy => {
+  const policy = compilationOf(view).now(compileWhole(view))
+  const { subnets } = subnetsOf(policy)
+  return subnets === null ? policy : atOnce(subnets.policyAt(view))
+}
 
 /** The same, for a caller that can pause. */
-export const preparePolicy = (view: View): Paced<Policy> => compilationOf(view).steps(compileWhole(view))
+export function* preparePolicy(view: View): Paced<Policy> {
+  const policy = yield* compilationOf(view).steps(compileWhole(view))
+  const { subnets } = subnetsOf(policy)
+  return subnets === null ? policy : yield* subnets.policyAt(view)
+}

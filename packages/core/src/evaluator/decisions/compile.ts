@@ -2,6 +2,7 @@ import { AddressSet } from "../../base/addresses/AddressSet.js"
 import { fqdnMatcher } from "../../base/addresses/fqdn.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import type { Actor } from "../../records/actors.js"
+import type { Capability } from "../../records/agents.js"
 import type { Boundary } from "../../records/boundaries.js"
 import type { Stored } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
@@ -15,10 +16,12 @@ import {
   type RuleSetId,
   scopesOf
 } from "../../records/rule-sets.js"
-import { hasPorts } from "../../records/services.js"
+import { securityPrincipalKind } from "../../records/security-principals.js"
+import { hasPorts, type Service, serviceKind } from "../../records/services.js"
 import { type VirtualServerId, virtualServerKind, vipPortOf } from "../../records/virtual-servers.js"
 import { type VirtualService, type VirtualServiceId, virtualServiceKind } from "../../records/virtual-services.js"
 import type { WorkloadId } from "../../records/workloads.js"
+import { isTestedAtSource, needsOf } from "../meaning/capabilities.js"
 import type { RuleAction } from "../meaning/precedence.js"
 import { type Scoped, wholeOrg } from "../meaning/scopes.js"
 import { admits, type LabelSet, labelSetOf, type Selector, selectorOf } from "../meaning/selectors.js"
@@ -82,6 +85,18 @@ export interface CompiledRule extends Scoped {
   readonly providers: CompiledSide
   readonly consumers: CompiledSide
   readonly entries: ReadonlyArray<Entry>
+  /** Null for a rule that any host can carry out. */
+  readonly demands: Demands | null
+}
+
+/** What an allow rule asks of hosts, beyond matching packets. */
+export interface Demands {
+  readonly needs: ReadonlyArray<Capability>
+  /** The consumers that are known only by address, and were left out because nothing there could meet the needs. */
+  readonly unqualified: ReadonlyArray<Remote>
+  readonly programs: Service["windowsEgressServices"]
+  /** SIDs. */
+  readonly userGroups: ReadonlyArray<string>
 }
 
 const present = <A>(record: A | undefined, id: Stored["id"]): A => {
@@ -130,8 +145,8 @@ export const sideSelector = (view: View, actors: ReadonlyArray<Actor>): Selector
 
 interface SideOptions {
   readonly resolveAs?: ReadonlyArray<"workloads" | "virtual_services">
-  /** The providers of an allow rule are the only side on which names and extra service addresses count. */
-  readonly isAllowedDestination?: boolean
+  /** Names and extra service addresses count only among the providers. */
+  readonly isDestination?: boolean
 }
 
 const sideCompiler = (view: View): ((actors: ReadonlyArray<Actor>, options?: SideOptions) => CompiledSide) => {
@@ -141,7 +156,7 @@ const sideCompiler = (view: View): ((actors: ReadonlyArray<Actor>, options?: Sid
     .map((service) => compileVirtualService(view, service))
   const servicesById = new Map(allServices.map((service) => [service.id, service]))
 
-  return (actors, { resolveAs = ["workloads"], isAllowedDestination = false } = {}) => {
+  return (actors, { resolveAs = ["workloads"], isDestination = false } = {}) => {
     const selector = sideSelector(view, actors)
     const services = [
       ...actors.flatMap(({ virtualService: id }) => (id === undefined ? [] : present(servicesById.get(id), id))),
@@ -152,7 +167,7 @@ const sideCompiler = (view: View): ((actors: ReadonlyArray<Actor>, options?: Sid
     const ipLists = actors.flatMap(({ ipList: id }): Array<Remote> => {
       if (id === undefined) return []
       const list = present(view.table(ipListKind).get(id), id)
-      const fqdns = fqdnsOf(isAllowedDestination ? list.fqdns.map(({ fqdn }) => fqdn) : [])
+      const fqdns = fqdnsOf(isDestination ? list.fqdns.map(({ fqdn }) => fqdn) : [])
       return [{ addresses: addressesOf(list), fqdns, labels: null, entries: null }]
     })
     const virtualServers = actors.flatMap(({ virtualServer: id }) => {
@@ -172,7 +187,7 @@ const sideCompiler = (view: View): ((actors: ReadonlyArray<Actor>, options?: Sid
     })
     const serviceRemotes = services.flatMap(({ overrides, serviceAddresses }) => [
       ...(overrides === null ? [] : [overrides]),
-      ...(isAllowedDestination ? serviceAddresses : [])
+      ...(isDestination ? serviceAddresses : [])
     ])
     return {
       selector: resolveAs.includes("workloads") ? selector : null,
@@ -186,6 +201,19 @@ const sideCompiler = (view: View): ((actors: ReadonlyArray<Actor>, options?: Sid
 
 const counts = (record: Stored & { readonly enabled: boolean }): boolean => record.enabled && record.deletedAt === null
 
+const demandsOf = (view: View, rule: Rule, consumers: CompiledSide): Demands | null => {
+  const needs = needsOf(rule)
+  if (needs.length === 0) return null
+  return {
+    needs,
+    unqualified: needs.some(isTestedAtSource) ? consumers.remotes : [],
+    programs: rule.egressServices.flatMap((id) => present(view.table(serviceKind).get(id), id).windowsEgressServices),
+    userGroups: rule.consumingSecurityPrincipals.flatMap((id) => view.table(securityPrincipalKind).get(id)?.sid ?? [])
+  }
+}
+
+type Parties = Pick<CompiledRule, "providers" | "consumers" | "entries"> & Partial<Pick<CompiledRule, "demands">>
+
 export interface RuleSources {
   readonly ruleSets: ReadonlyArray<RuleSet>
   readonly boundaries: ReadonlyArray<Boundary>
@@ -194,24 +222,30 @@ export interface RuleSources {
 /** Resolves the rules that count, with their groups, lists and services, into the form that decisions are made from. */
 export function* compileRules(view: View, { ruleSets, boundaries }: RuleSources): Paced<Array<CompiledRule>> {
   const side = sideCompiler(view)
-  const denying = (rule: DenyRule | Boundary): Pick<CompiledRule, "providers" | "consumers" | "entries"> => ({
-    providers: side(rule.providers),
+  const allowing = (rule: Rule): Parties => {
+    const consumers = side(rule.consumers, { resolveAs: rule.resolveLabelsAs.consumers })
+    const demands = demandsOf(view, rule, consumers)
+    return {
+      providers: side(rule.providers, { resolveAs: rule.resolveLabelsAs.providers, isDestination: true }),
+      consumers: demands?.unqualified.length ? { ...consumers, remotes: [] } : consumers,
+      entries: entriesOf(view, rule.ingressServices),
+      demands
+    }
+  }
+  const denying = (rule: DenyRule | Boundary): Parties => ({
+    providers: side(rule.providers, { isDestination: true }),
     consumers: side(rule.consumers),
     entries: entriesOf(view, rule.ingressServices)
   })
 
   const ofRuleSet = (ruleSet: RuleSet): Array<CompiledRule> => {
     const scopes = scopesOf(ruleSet).map((scope) => selectorOf(view, scope))
-    // A connection carries no directory identity, so a rule that asks for one matches none.
-    const allowing = ruleSet.rules.filter((rule) => counts(rule) && rule.consumingSecurityPrincipals.length === 0)
     return [
-      ...allowing.map((rule) =>
-        compiled({ kind: "sec_rule", rule, ruleSet }, "allow", scopes, !rule.unscopedConsumers, {
-          providers: side(rule.providers, { resolveAs: rule.resolveLabelsAs.providers, isAllowedDestination: true }),
-          consumers: side(rule.consumers, { resolveAs: rule.resolveLabelsAs.consumers }),
-          entries: entriesOf(view, rule.ingressServices)
-        })
-      ),
+      ...ruleSet.rules
+        .filter(counts)
+        .map((rule) =>
+          compiled({ kind: "sec_rule", rule, ruleSet }, "allow", scopes, !rule.unscopedConsumers, allowing(rule))
+        ),
       ...ruleSet.denyRules.filter(counts).map((rule) => {
         const action = rule.override ? "override_deny" : "deny"
         return compiled({ kind: "deny_rule", rule, ruleSet }, action, scopes, !rule.unscopedConsumers, denying(rule))
@@ -241,8 +275,8 @@ const compiled = (
   action: CompiledRule["action"],
   scopes: ReadonlyArray<Selector>,
   intraScope: boolean,
-  { providers, consumers, entries }: Pick<CompiledRule, "providers" | "consumers" | "entries">
-): CompiledRule => ({ origin, action, scopes, intraScope, providers, consumers, entries })
+  { providers, consumers, entries, demands = null }: Parties
+): CompiledRule => ({ origin, action, scopes, intraScope, providers, consumers, entries, demands })
 
 /** Names a rule of any type, or a boundary. */
 export interface RuleReference {

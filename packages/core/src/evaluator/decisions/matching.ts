@@ -106,8 +106,9 @@ export const matchesOf = (source: End, destination: End, traffic: Carrying, fqdn
     for (const offer of offers) matchOffer(offer, source, destination, traffic, found)
   }
   if (source.identity !== null) {
+    const name = fqdn === undefined || source.identity.traits.lacks.consumers.includes("fqdns") ? undefined : fqdn
     for (const route of source.identity.routes.candidates(traffic, none))
-      matchRoute(route, destination, traffic, fqdn, found)
+      matchRoute(route, destination, traffic, name, found)
   }
   return found
 }

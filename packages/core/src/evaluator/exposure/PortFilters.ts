@@ -6,10 +6,14 @@ import { type Clause, PortFilter } from "./PortFilter.js"
 
 /** The filters of one compiled policy, and the classes that they are about. */
 export class PortFilters {
-  private readonly empty: PortFilter
+  private readonly common: PortFilter
 
-  constructor(readonly classes: WorkloadClasses) {
-    this.empty = PortFilter.empty(classes)
+  /** `everywhere` holds the clauses that every host has at every port. */
+  constructor(
+    readonly classes: WorkloadClasses,
+    everywhere: ReadonlyArray<Clause>
+  ) {
+    this.common = everywhere.reduce((filter, clause) => filter.with(clause), PortFilter.empty(classes))
   }
 
   /** What is installed inbound for this traffic on the hosts of one identity. */
@@ -24,7 +28,7 @@ export class PortFilters {
       }
     }
     if (clauses.length > 1) clauses.sort((a, b) => this.breadthOf(b) - this.breadthOf(a))
-    return clauses.reduce((filter, clause) => filter.with(clause), this.empty)
+    return clauses.reduce((filter, clause) => filter.with(clause), this.common)
   }
 
   private breadthOf({ peers }: Clause): number {

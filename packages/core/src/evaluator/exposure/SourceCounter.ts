@@ -20,6 +20,7 @@ import { WorkloadClasses } from "../classes/WorkloadClasses.js"
 import { zoning } from "../classes/zones.js"
 import type { Policy } from "../decisions/Policy.js"
 import type { Outlook } from "../meaning/host-state.js"
+import { allIpv6 } from "../meaning/restrictions.js"
 import { PortFilters } from "./PortFilters.js"
 import { SourceCounts, tally } from "./SourceCounts.js"
 
@@ -57,7 +58,10 @@ export class SourceCounter {
 
   constructor(policy: Policy, outlook: Outlook) {
     const sets = new Set(policy.rules.flatMap(({ consumers }) => consumers.remotes.map(({ addresses }) => addresses)))
-    this.filters = new PortFilters(new WorkloadClasses(policy, outlook, sets.size === 0 ? null : zoning([...sets])))
+    const blocksIpv6 = policy.restrictions.includes("ipv6")
+    if (blocksIpv6) sets.add(allIpv6)
+    const classes = new WorkloadClasses(policy, outlook, sets.size === 0 ? null : zoning([...sets]))
+    this.filters = new PortFilters(classes, blocksIpv6 ? [{ action: "override_deny", peers: allIpv6 }] : [])
   }
 
   /** The counts of the view's workloads. The view's own policy plays no part. */

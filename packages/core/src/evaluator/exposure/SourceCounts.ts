@@ -4,15 +4,20 @@ import { ensure } from "../../base/runtime/ensure.js"
 import type { View } from "../../records/catalog/View.js"
 import { addressIndex, type Workload, workloadKind } from "../../records/workloads.js"
 import type { WorkloadClass } from "../classes/WorkloadClasses.js"
+import { forwardsUnfiltered } from "../meaning/capabilities.js"
 import { modeInForce } from "../meaning/host-state.js"
 import { passes } from "../meaning/precedence.js"
 import type { EnforcingMode, PortFilter } from "./PortFilter.js"
 import type { PortFilters } from "./PortFilters.js"
 
-/** How much a host blocks. An idle or visibility-only one is open, and so is one that has lifted its rules. */
+/**
+ * How much a host blocks. An idle or visibility-only one is open, and so is one that has no rules in force. Nobody
+ * knows which ports a host publishes for its containers, so one that leaves those unfiltered counts as open too.
+ */
 export type Posture = "open" | EnforcingMode
 
 export const postureOf = (workload: Workload): Posture => {
+  if (workload.agent !== null && forwardsUnfiltered(workload.agent)) return "open"
   const mode = modeInForce(workload)
   return mode === "selective" || mode === "full" ? mode : "open"
 }

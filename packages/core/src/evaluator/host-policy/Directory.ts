@@ -23,26 +23,26 @@ import type { CompiledRule } from "../decisions/compile.js"
 import { Evaluator } from "../decisions/Evaluator.js"
 import type { Identity, RulePart } from "../decisions/Identity.js"
 import { losesOfflinePeers } from "../meaning/host-state.js"
-import { copiesOf, type RuleSide, ruleSides } from "../meaning/scopes.js"
-import type { LabelSet } from "../meaning/selectors.js"
+import { type RuleSide, ruleSides, scopeKey } from "../meaning/scopes.js"
 
 /** The addresses that the workloads of one identity hold. */
 class AddressGroup {
   /** Whether each address's holder is offline. */
   private readonly members = new Map<Address, boolean>()
-  #sets: Record<"all" | "online", AddressSet> | undefined
+  #sets: Record<"all" | "online" | "offline", AddressSet> | undefined
 
   constructor(
     readonly identity: Identity,
     readonly number: number
   ) {}
 
-  get sets(): Record<"all" | "online", AddressSet> {
+  get sets(): Record<"all" | "online" | "offline", AddressSet> {
     if (this.#sets !== undefined) return this.#sets
     const all = AddressSet.ofAddresses(this.members.keys())
-    const offline: Array<Address> = []
-    for (const [address, isOffline] of this.members) if (isOffline) offline.push(address)
-    return (this.#sets = { all, online: offline.length === 0 ? all : all.without(AddressSet.ofAddresses(offline)) })
+    const absent: Array<Address> = []
+    for (const [address, isOffline] of this.members) if (isOffline) absent.push(address)
+    const offline = AddressSet.ofAddresses(absent)
+    return (this.#sets = { all, online: absent.length === 0 ? all : all.without(offline), offline })
   }
 
   seenBy({ action }: CompiledRule): AddressSet {
@@ -85,9 +85,6 @@ class Union {
 
 /** A list of groups only grows at its end, so a long one is known by its start. Two that start alike share a `Union`. */
 const keyGroups = 64
-
-/** Hosts that are in the same copies of a rule have the same peers under it. */
-export const scopeKey = (rule: CompiledRule, labels: LabelSet): string => copiesOf(rule, labels).join("|")
 
 /** The rules on one side of which an address stands exactly as before, although it has passed to another identity. */
 const unmoved = (from: Identity, to: Identity, side: RuleSide): ReadonlySet<CompiledRule> => {
@@ -141,6 +138,13 @@ export class Directory {
     return union.of(new Set(members.map(({ group }) => group.seenBy(rule))))
   }
 
+  /** The addresses of some members that a rule has lost, because their holders are offline. */
+  withdrawnFrom(members: ReadonlyArray<Pick<GroupPart, "group">>, { action }: CompiledRule): AddressSet {
+    if (!losesOfflinePeers(action)) return AddressSet.empty
+    const some = members.filter(({ group }) => group.sets.offline.ranges.length > 0)
+    return AddressSet.union(some.map(({ group }) => group.sets.offline))
+  }
+
   /** The addresses of Windows workloads, which alone a Windows service applies to. */
   get windows(): AddressSet {
     return (this.#windows ??= AddressSet.union(
@@ -178,7 +182,7 @@ export class Directory {
     for (const { addresses } of changed) this.unsettled.push(addresses)
     for (const { addresses } of changedContainers(previous, view)) this.unsettled.push(addresses)
     for (const { workload } of rebound) this.unsettled.push(table.get(workload ?? "")?.addresses ?? [])
-    this.evaluator = new Evaluator(view.alone, noServer)
+    this.evaluator = new Evaluator(view.alone, noServer, "released")
     this.marked.clear()
   }
 

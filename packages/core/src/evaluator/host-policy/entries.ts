@@ -23,26 +23,56 @@ export interface HostLine {
   readonly digest: string
 }
 
-/** The entries for what one rule opens or closes, or for essential traffic when the rule is null. */
-export const hostLinesOf = (rule: CompiledRule | null, openings: ReadonlyArray<Opening>): Array<HostLine> => {
-  const action = rule?.action ?? "essential"
-  if (action === "custom") return []
+/** Some traffic with some peers. With `isForOpenConnections`, they may open no new one. */
+export interface RuleOpening extends Opening {
+  readonly isForOpenConnections?: boolean
+}
+
+/** Those that are not set are left out, so that they change no digest. */
+const demandsOn = ({ demands }: CompiledRule): Pick<HostEntry, "networkType" | "egressServices" | "userGroups"> => ({
+  ...(demands?.needs.includes("network_type") && { networkType: "non_brn" }),
+  ...(demands?.needs.includes("egress_services") && {
+    egressServices: demands.programs.map(({ processName, serviceName }) => ({
+      processName: processName?.toLowerCase() || null,
+      windowsServiceName: serviceName?.toLowerCase() || null
+    }))
+  }),
+  ...(demands?.needs.includes("user_groups") && { userGroups: demands.userGroups })
+})
+
+export const isEmpty = ({ addresses, entries }: Opening): boolean =>
+  addresses.ranges.length === 0 || entries.length === 0
+
+export const hostEntryOf = (
+  action: HostEntry["action"],
+  { addresses, fqdns = [], entries }: Opening,
+  rule: CompiledRule | null = null
+): Omit<HostLine, "digest"> => {
+  const set = writeSet(addresses)
   const flags = rule?.origin.kind === "sec_rule" ? rule.origin.rule : undefined
+  const entry = {
+    action,
+    rule: rule && referenceToRule(rule),
+    addressSet: set.id,
+    fqdns,
+    services: entries.map(serviceOf),
+    stateless: flags?.stateless ?? false,
+    secConnect: flags?.secConnect ?? false,
+    machineAuth: flags?.machineAuth ?? false,
+    useWorkloadSubnets: flags?.useWorkloadSubnets ?? [],
+    ...(rule && demandsOn(rule))
+  }
+  return { entry, set }
+}
+
+/** The entries for what one rule opens or closes. */
+export const hostLinesOf = (rule: CompiledRule, openings: ReadonlyArray<RuleOpening>): Array<HostLine> => {
+  const { action } = rule
+  if (action === "custom") return []
   return openings
-    .filter(({ addresses, entries }) => addresses.ranges.length > 0 && entries.length > 0)
-    .map(({ addresses, fqdns = [], entries }) => {
-      const set = writeSet(addresses)
-      const entry = {
-        action,
-        rule: rule && referenceToRule(rule),
-        addressSet: set.id,
-        fqdns,
-        services: entries.map(serviceOf),
-        stateless: flags?.stateless ?? false,
-        secConnect: flags?.secConnect ?? false,
-        machineAuth: flags?.machineAuth ?? false,
-        useWorkloadSubnets: flags?.useWorkloadSubnets ?? []
-      } as const
+    .filter((opening) => !isEmpty(opening))
+    .map((opening) => {
+      const { entry, set } = hostEntryOf(opening.isForOpenConnections ? "allow_open" : action, opening, rule)
       return { entry, set, digest: shortDigestOf(entry) }
     })
 }

@@ -5,6 +5,7 @@ import { Capability, ForwardedTraffic } from "../../records/agents.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
 import { IpTablesRuleInput } from "../../records/rule-sets.js"
 import { EnforcementMode, VisibilityLevel } from "../../records/workloads.js"
+import { Restriction } from "../meaning/restrictions.js"
 
 const OptionalInt = Schema.NullOr(Schema.Int)
 
@@ -90,7 +91,8 @@ export const HostRules = Schema.Struct({
   outbound: Schema.Array(HostEntry),
   addressSets: Schema.Array(HostAddressSet),
   ipTablesRules: Schema.Array(HostIpTablesRule),
-  withheldRules: defaulted(Schema.Array(WithheldRule), [])
+  withheldRules: defaulted(Schema.Array(WithheldRule), []),
+  restrictions: defaulted(Schema.Array(Restriction), [])
 })
 export type HostRules = typeof HostRules.Type
 
@@ -107,7 +109,7 @@ export const HostPolicy = Schema.Struct({
   /** Whether the host is a router, whose forwarding policy leaves alone. */
   ipForwarding: Schema.Boolean,
   forwardedTraffic: ForwardedTraffic,
-  ...HostRules.fields
+  ...HostRules.omit("restrictions").fields
 })
 export type HostPolicy = typeof HostPolicy.Type
 

@@ -22,14 +22,14 @@ import { type CompiledRule, referenceToRule, type Remote } from "../decisions/co
 import { type Identity, type RulePart, remotesReached } from "../decisions/Identity.js"
 import { type Policy, policyOf, preparePolicy } from "../decisions/Policy.js"
 import { isInScopes } from "../firewall-scopes.js"
-import type { Opening } from "../meaning/essential.js"
+import { dnsQueries, type Opening } from "../meaning/essential.js"
 import { ruleActions } from "../meaning/precedence.js"
-import { type RuleSide, shareCopy } from "../meaning/scopes.js"
+import { type RuleSide, ruleSides, scopeKey, shareCopy } from "../meaning/scopes.js"
 import type { LabelSet } from "../meaning/selectors.js"
-import { actsAtSource, appliesTo, type Entry } from "../meaning/traffic.js"
+import { actsAtSource, appliesTo, type Entry, overlaps } from "../meaning/traffic.js"
 import { distinctSets } from "./address-sets.js"
-import { Directory, type GroupPart, scopeKey } from "./Directory.js"
-import { type HostLine, hostLinesOf } from "./entries.js"
+import { Directory, type GroupPart } from "./Directory.js"
+import { type HostLine, hostLinesOf, type RuleOpening } from "./entries.js"
 import type { HostRules } from "./model.js"
 
 /** The source cannot see the program at the other end, so it tests only the protocol and the port. */
@@ -61,11 +61,17 @@ interface Section {
   lines: ReadonlyArray<HostLine> | undefined
 }
 
+const overridesDns = ({ side, rule }: Section): boolean =>
+  side === "consumers" &&
+  rule.action === "override_deny" &&
+  rule.entries.some((entry) => dnsQueries.some((query) => overlaps(entry, query)))
+
 type BlockAction = HostRules["blockedConnectionAction"]
 
 interface Resolved {
   readonly identity: Identity
-  readonly settings: Pick<HostRules, "blockedConnectionAction" | "ipTablesRules">
+  readonly settings: Pick<HostRules, "blockedConnectionAction" | "ipTablesRules"> &
+    Partial<Pick<HostRules, "restrictions" | "withheldRules">>
   /** In order of precedence. */
   readonly sections: ReadonlyArray<Section>
   readonly holder: Holder
@@ -99,8 +105,9 @@ const rulesIn = ({ settings, sections }: Resolved): HostRules => {
   const { providers: inbound, consumers: outbound } = lines
   return {
     digest: digestOf([settings, ...[inbound, outbound].map((side) => side.map(({ digest }) => digest).join(""))]),
-    ...settings,
+    restrictions: [],
     withheldRules: [],
+    ...settings,
     inbound: inbound.map(({ entry }) => entry),
     outbound: outbound.map(({ entry }) => entry),
     addressSets: distinctSets([...inbound, ...outbound].map(({ set }) => set))
@@ -166,8 +173,15 @@ class Resolver {
         .map((rule) => ({ side, rule, parts: parts.get(rule) ?? [], holder, lines: undefined }))
     }
     const all = [...sectionsOf("providers"), ...sectionsOf("consumers")]
+    const restrictions = this.policy.restrictions.filter(
+      (restriction) => restriction !== "dns" || all.some(overridesDns)
+    )
+    const withheldRules = this.withheldFrom(identity)
+    // Empty lists are left out of the digest, so a static host that kept its rules without them has nothing staged.
     const settings = {
       blockedConnectionAction,
+      ...(restrictions.length > 0 && { restrictions }),
+      ...(withheldRules.length > 0 && { withheldRules }),
       ipTablesRules: all.flatMap(({ side, rule }) => {
         if (side !== "providers" || rule.origin.kind !== "ip_tables_rule") return []
         const { ipVersion, statements } = rule.origin.rule
@@ -176,6 +190,13 @@ class Resolver {
     } as const
     const sections = ruleActions.flatMap((action) => all.filter(({ rule }) => rule.action === action))
     return { identity, settings, sections, holder }
+  }
+
+  private withheldFrom(identity: Identity): HostRules["withheldRules"] {
+    return this.policy.inOrder(new Set(ruleSides.flatMap((side) => identity.withheldOn(side)))).map((rule) => ({
+      rule: referenceToRule(rule),
+      needs: [...new Set(ruleSides.flatMap((side) => identity.lackedFor(rule, side)))]
+    }))
   }
 
   private linesIn({ side, parts }: Section, identity: Identity): ReadonlyArray<HostLine> {
@@ -187,19 +208,25 @@ class Resolver {
 
   private inboundOf(provider: RulePart, identity: Identity): ReadonlyArray<HostLine> {
     const linesFor = this.consumers.get(provider, () => {
-      const addresses = this.consumersOf(provider)
-      return derived((entries: ReadonlyArray<Entry>) => hostLinesOf(provider.rule, [{ addresses, entries }]))
+      const peers = this.consumersOf(provider)
+      return derived((entries: ReadonlyArray<Entry>) =>
+        hostLinesOf(
+          provider.rule,
+          peers.map((some) => ({ ...some, entries }))
+        )
+      )
     })
     return linesFor(applyTo(identity, provider.entries))
   }
 
-  private consumersOf({ rule, labels: provider }: RulePart): AddressSet {
+  private consumersOf({ rule, labels: provider }: RulePart): Array<Omit<RuleOpening, "entries">> {
     const admitted = (labels: LabelSet | null): boolean => shareCopy(rule, labels, provider)
     const members = this.directory.membersOf(rule, "consumers").filter(({ part }) => admitted(part.labels))
-    return AddressSet.union([
+    const addresses = AddressSet.union([
       this.directory.addressesOf(members, rule),
       ...rule.consumers.remotes.flatMap(({ addresses, labels }) => (admitted(labels) ? addresses : []))
     ])
+    return [{ addresses }, { addresses: this.directory.withdrawnFrom(members, rule), isForOpenConnections: true }]
   }
 
   private outboundOf(consumer: RulePart): ReadonlyArray<HostLine> {
@@ -214,7 +241,7 @@ class Resolver {
   }
 
   /** Providers differ in their ports, through virtual services and Windows entries, so each list of ports is an entry. */
-  private providersOf({ rule, labels }: RulePart): Array<Opening> {
+  private providersOf({ rule, labels }: RulePart): Array<RuleOpening> {
     const members = this.directory
       .membersOf(rule, "providers")
       .filter(({ part }) => shareCopy(rule, labels, part.labels))
@@ -226,10 +253,13 @@ class Resolver {
     // The order must not depend on which provider was seen first, or two servers would disagree on the digest.
     return [...groupBy(members, (member) => textOf(entriesOf(member)))]
       .toSorted(([a], [b]) => (a < b ? -1 : 1))
-      .map(([, same]) => ({
-        addresses: this.directory.addressesOf(same, rule),
-        entries: entriesOf(same[0]).map(asPacket)
-      }))
+      .flatMap(([, same]) => {
+        const entries = entriesOf(same[0]).map(asPacket)
+        return [
+          { addresses: this.directory.addressesOf(same, rule), entries },
+          { addresses: this.directory.withdrawnFrom(same, rule), entries, isForOpenConnections: true }
+        ]
+      })
   }
 
   private waysTo(remote: Remote, rule: CompiledRule): Array<Opening> {
@@ -257,3 +287,10 @@ export const prepareRules = ({ provisioned }: View): Effect.Effect<void> =>
   paced(function* () {
     yield* resolverOf(yield* preparePolicy(provisioned)).prepare(provisioned)
   })
+
+/** The rules of a what-if's own policy and workloads. It has a resolver to itself, so those of the hosts stay as they are. */
+export function* supposedRules(view: View): Paced<(workload: Workload) => HostRules> {
+  const resolver = new Resolver(yield* preparePolicy(view))
+  yield* resolver.prepare(view)
+  return (workload) => resolver.rulesOf(view, workload)
+}

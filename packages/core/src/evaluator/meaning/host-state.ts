@@ -1,7 +1,8 @@
 // How the state of a host bears on its own verdicts, and on its place in its peers' policy.
 import type { Agent } from "../../records/agents.js"
 import { isPod, type Occupant } from "../../records/container-addresses.js"
-import type { EnforcementMode } from "../../records/workloads.js"
+import type { EnforcementMode, Workload } from "../../records/workloads.js"
+import { can } from "./capabilities.js"
 import type { RuleAction } from "./precedence.js"
 
 /**
@@ -14,13 +15,20 @@ export const hasLiftedRules = ({ status, suspensionMark }: Agent): boolean =>
 export const markFor = (hasAppliedPolicy: boolean): Agent["suspensionMark"] =>
   hasAppliedPolicy ? "policy_applied" : "no_policy_reported"
 
+const isEnforcing = ({ status, suspensionMark, hasNoPolicy }: Agent): boolean =>
+  !hasNoPolicy && (status === "active" || suspensionMark === "policy_applied")
+
 /** The mode by which a workload or a pod is judged, or null when it has no agent that is known to enforce anything. */
-export const modeInForce = (occupant: Occupant): EnforcementMode | null => {
-  const isEnforcing = isPod(occupant)
-    ? occupant.managed
-    : occupant.agent?.status === "active" || occupant.agent?.suspensionMark === "policy_applied"
-  return isEnforcing ? occupant.enforcementMode : null
-}
+export const modeInForce = (occupant: Occupant): EnforcementMode | null =>
+  (isPod(occupant) ? occupant.managed : occupant.agent !== null && isEnforcing(occupant.agent))
+    ? occupant.enforcementMode
+    : null
+
+/** The same for a quarantined workload, whatever its own mode. Only an agent that knows of quarantine ends a suspension for it. */
+export const modeInQuarantine = ({ agent }: Workload): EnforcementMode | null =>
+  agent !== null && (isEnforcing(agent) || (hasLiftedRules(agent) && !agent.hasNoPolicy && can(agent, "quarantine")))
+    ? "full"
+    : null
 
 /**
  * Which passing states of hosts count. At `present` some may be offline or quarantined. `released` leaves quarantine out,

@@ -3,20 +3,40 @@ import { Schema } from "effect"
 import type { EnforcementMode } from "../../records/workloads.js"
 
 /**
- * What a rule or a boundary does, strongest first: an override deny outranks an allow, and an allow outranks a plain deny.
- * Decisions, their reasons, hosts' firewalls and scores all take their order from here.
+ * Of all that match a connection at one end, the first in this list settles it. So an override deny outranks an allow, and
+ * an allow a plain deny. Decisions, their reasons, hosts' firewalls and scores all take their order from here.
  */
-export const ruleActions = ["override_deny", "allow", "deny"] as const
-export type RuleAction = (typeof ruleActions)[number]
-
-/** Of all that match a connection at one end, the first in this list settles it. */
-const precedence = ["essential", ...ruleActions, "nothing"] as const
+export const precedence = [
+  // The host itself, its server and neighbour discovery.
+  "essential",
+  // Between a quarantined host and one that the org lists as a responder.
+  "responder",
+  "quarantine",
+  // DHCP as a client.
+  "upkeep",
+  "ipv6_blocked",
+  "override_deny",
+  // DNS as a client.
+  "dns",
+  "allow",
+  "deny",
+  "nothing"
+] as const
 export type Basis = (typeof precedence)[number]
+
+/** What a rule or a boundary does. */
+export type RuleAction = Extract<Basis, "override_deny" | "allow" | "deny">
+
+/** Strongest first. */
+export const ruleActions: ReadonlyArray<RuleAction> = precedence.filter(
+  (basis) => basis === "override_deny" || basis === "allow" || basis === "deny"
+)
 
 export const outranks = (a: Basis, b: Basis): boolean => precedence.indexOf(a) < precedence.indexOf(b)
 
 /** Most connections match one rule or none, and so need no search of the list. */
-export const stronger = (a: Basis, b: Basis): Basis => (a === "nothing" || (a !== b && outranks(b, a)) ? b : a)
+export const stronger = (a: Basis, b: Basis): Basis =>
+  a === "nothing" || (b !== "nothing" && a !== b && outranks(b, a)) ? b : a
 
 /** Packets get through unless the verdict is `blocked`. `potentially_blocked` is what full enforcement would block. */
 export const Verdict = Schema.Literal("allowed", "potentially_blocked", "blocked", "unknown")
@@ -26,7 +46,12 @@ export type Verdict = typeof Verdict.Type
 // prettier-ignore
 const verdicts: Record<Basis, Record<EnforcementMode, Verdict>> = {
   essential:     { idle: "unknown", visibility_only: "allowed",             selective: "allowed",             full: "allowed" },
+  responder:     { idle: "unknown", visibility_only: "allowed",             selective: "allowed",             full: "allowed" },
+  quarantine:    { idle: "blocked", visibility_only: "blocked",             selective: "blocked",             full: "blocked" },
+  upkeep:        { idle: "unknown", visibility_only: "allowed",             selective: "allowed",             full: "allowed" },
+  ipv6_blocked:  { idle: "unknown", visibility_only: "potentially_blocked", selective: "blocked",             full: "blocked" },
   override_deny: { idle: "unknown", visibility_only: "potentially_blocked", selective: "blocked",             full: "blocked" },
+  dns:           { idle: "unknown", visibility_only: "allowed",             selective: "allowed",             full: "allowed" },
   allow:         { idle: "unknown", visibility_only: "allowed",             selective: "allowed",             full: "allowed" },
   deny:          { idle: "unknown", visibility_only: "potentially_blocked", selective: "blocked",             full: "blocked" },
   nothing:       { idle: "unknown", visibility_only: "potentially_blocked", selective: "potentially_blocked", full: "blocked" }
@@ -49,9 +74,12 @@ export const worseOf = (a: Verdict | null, b: Verdict | null): Verdict =>
 export const BoundaryDecision = Schema.Literal("blocked", "blocked_by_override_deny")
 export type BoundaryDecision = typeof BoundaryDecision.Type
 
+/** Hosts are sent a block of IPv6 as an override deny, and so record it as one. */
+const isOverride = (basis: Basis | null): boolean => basis === "override_deny" || basis === "ipv6_blocked"
+
 /** The strongest deny among the ends whose verdict is the decision. */
 export const boundaryOf = (decision: Verdict, a: Basis | null, b: Basis | null): BoundaryDecision | null => {
   if (decision === "unknown") return null
-  if (a === "override_deny" || b === "override_deny") return "blocked_by_override_deny"
+  if (isOverride(a) || isOverride(b)) return "blocked_by_override_deny"
   return a === "deny" || b === "deny" ? "blocked" : null
 }

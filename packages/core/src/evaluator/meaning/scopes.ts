@@ -32,6 +32,9 @@ export const copiesOf = (rule: Scoped, labels: LabelSet): Array<string> => {
   return copies
 }
 
+/** Hosts that are in the same copies of a rule have the same peers under it. */
+export const scopeKey = (rule: Scoped, labels: LabelSet): string => copiesOf(rule, labels).join("|")
+
 /** Whether two ends have one of `copiesOf` in common. An IP list has no labels, and no scope narrows it. */
 export const shareCopy = (rule: Scoped, a: LabelSet | null, b: LabelSet | null): boolean => {
   if (a === null || b === null) return true

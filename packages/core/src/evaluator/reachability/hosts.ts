@@ -2,7 +2,6 @@ import type { Paced } from "../../base/runtime/pacing.js"
 import { Workload } from "../../records/workloads.js"
 import { type WorkloadClass, WorkloadClasses } from "../classes/WorkloadClasses.js"
 import { Evaluator } from "../decisions/Evaluator.js"
-import { modeInForce } from "../meaning/host-state.js"
 
 /** A workload with its class. Two hosts of one identity and one `state` fare alike, and give the same verdicts. */
 export interface Host extends Pick<WorkloadClass, "identity" | "identities"> {
@@ -14,13 +13,14 @@ export interface Host extends Pick<WorkloadClass, "identity" | "identities"> {
 export type HostsOf = (workloads: Iterable<Workload>) => Paced<Array<Host>>
 
 /** A function that reads workloads as hosts. Only hosts from one such function can be compared. */
-export const hostReader = ({ view, policy, outlook, zoneOf }: Evaluator): HostsOf => {
+export const hostReader = (evaluator: Evaluator): HostsOf => {
+  const { view, policy, outlook, zoneOf } = evaluator
   const classes = new WorkloadClasses(policy, outlook, zoneOf)
   return function* (workloads) {
     const hosts: Array<Host> = []
     for (const workload of workloads) {
       const { identity, identities, state } = classes.of(view, workload)
-      hosts.push({ workload, identity, identities, state: `${modeInForce(workload)}|${state}` })
+      hosts.push({ workload, identity, identities, state: `${evaluator.stanceOf(workload)}|${state}` })
       if (hosts.length % 256 === 0) yield
     }
     return hosts

@@ -21,6 +21,7 @@ import {
   type AgentOrders,
   hasNews,
   Heartbeat,
+  isPolicyFailure,
   lastOrdersFor,
   ordersFor,
   takeGoodbye,
@@ -104,12 +105,23 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
         return new View(yield* store.unchecked.latest, orgId)
       })
 
+    /** What a failure means depends on whether an earlier policy is in force, which an earlier heartbeat may have said. */
+    const withAppliedDigest = (orgId: OrgId, host: Managed, report: Heartbeat): Read<Heartbeat> =>
+      report.appliedDigest !== undefined || !(report.faults ?? host.agent.faults).some(isPolicyFailure)
+        ? Effect.succeed(report)
+        : Effect.map(heartbeats.read(orgId, [host]), (heard) => ({
+            ...report,
+            appliedDigest: heard.get(host.agent.id)?.applied?.digest ?? null
+          }))
+
     const heartbeat = (input: typeof Heartbeat.Encoded = {}): Write<AgentOrders, Refusal> =>
       Effect.gen(function* () {
-        const report = yield* parseHeartbeat(input)
+        const given = yield* parseHeartbeat(input)
         const caller = yield* CurrentCaller
-        const view = yield* recordHeartbeat(report)
-        if (hasNews(yield* callingWorkload(view, caller), report, server.fqdn)) {
+        const view = yield* recordHeartbeat(given)
+        const host = yield* callingWorkload(view, caller)
+        const report = yield* withAppliedDigest(caller.homeOrg, host, given)
+        if (hasNews(host, report, server.fqdn)) {
           yield* change((tx, workload) => Either.right(takeHeartbeat(tx, workload, report, server.fqdn)))
         }
       }).pipe(

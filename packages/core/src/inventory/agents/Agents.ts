@@ -13,6 +13,7 @@ import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import type { BulkResult } from "../../store/resources/bulk.js"
 import { assemble, hostPolicyOf } from "../host-policy/assemble.js"
+import { recipientOf } from "../host-policy/recipient.js"
 import { applyCurrentRules, isStaged } from "../host-policy/staging.js"
 import { WorkloadIds } from "../workloads/edits.js"
 import { workloads } from "../workloads/resource.js"
@@ -114,7 +115,7 @@ export class Agents extends Effect.Service<Agents>()("firebreak/Agents", {
       stagedPolicy: (orgId: OrgId, id: WorkloadId): Read<HostPolicy | null, Refusal> =>
         Effect.map(find(orgId, id), ({ view, workload }) =>
           isManaged(workload) && isStaged(view, workload)
-            ? assemble(workload, currentRulesOf(view, workload), server)
+            ? assemble(recipientOf(view, workload, server), currentRulesOf(view, workload))
             : null
         ),
 

@@ -26,6 +26,7 @@ import type { Managed, Workload } from "../../records/workloads.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { policyDigestOf } from "../host-policy/assemble.js"
 import { applyCurrentRules } from "../host-policy/staging.js"
+import { declarationIn } from "./declaration.js"
 import { auditAddresses, hostFacts } from "./facts.js"
 import { contactOf, healthOf, portsLeftOpen } from "./lifecycle.js"
 import { heartbeatSecondsOf, timeoutsOf } from "./timeouts.js"
@@ -124,6 +125,12 @@ const faultsAfter = (known: Agent["faults"], reported: ReadonlyArray<Fault>, now
   return [...distinct].map(([key, fault]) => ({ ...fault, since: since.get(key) ?? now }))
 }
 
+export const isPolicyFailure = ({ type }: Fault): boolean => type === "policy_failed"
+
+const hasNoPolicyAfter = (agent: Agent, { faults, appliedDigest }: Heartbeat): boolean =>
+  (faults ?? agent.faults).some(isPolicyFailure) &&
+  (appliedDigest === undefined ? agent.hasNoPolicy : appliedDigest === null)
+
 const newsIn = (workload: Managed, report: Heartbeat, pceFqdn: string, now: string) => {
   const { hostname, osId, osDetail, publicIp, interfaces, agentVersion, openServicePorts, appliedDigest } = report
   const { agent } = workload
@@ -132,8 +139,8 @@ const newsIn = (workload: Managed, report: Heartbeat, pceFqdn: string, now: stri
     host: news<Workload>(workload, { hostname, osId, osDetail, publicIp, interfaces }),
     agent: news(agent, {
       version: agentVersion,
-      capabilities: report.capabilities,
-      isForwarding: report.isForwarding,
+      ...declarationIn(workload, report),
+      hasNoPolicy: hasNoPolicyAfter(agent, report),
       faults,
       suspensionMark: agent.suspensionMark && appliedDigest !== undefined ? markFor(appliedDigest !== null) : undefined,
       health: faults && healthOf(faults),

@@ -27,6 +27,7 @@ import { withAddresses } from "../../records/workload-addresses.js"
 import { EnforcementMode, VisibilityLevel, type Workload, WorkloadId } from "../../records/workloads.js"
 import { requireWritable } from "../../store/catalog/listen-only.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
+import { forwardedTrafficAfter } from "../agents/declaration.js"
 import { auditAddresses, hostFacts } from "../agents/facts.js"
 import { type AgentCredentials, agentCaller, issueCredentials, previousPairing } from "../agents/identity.js"
 import { abandon, activateAgent, newAgent } from "../agents/transitions.js"
@@ -185,7 +186,11 @@ export const pair = (
     // A host that pairs again keeps what operators have set, so that a key of a lax profile does not open it.
     const kept = known?.agent && {
       ...settingsFor(known, profile, request),
-      agent: { ...successorOf(known.agent, agent), replaces: isSameWorkload ? proof.id : null }
+      agent: {
+        ...successorOf(known.agent, agent),
+        replaces: isSameWorkload ? proof.id : null,
+        forwardedTraffic: forwardedTrafficAfter({ ...known, agent: known.agent }, agent)
+      }
     }
     const workload = yield* activateAgent(tx, known, { ...next, ...kept }, kept ? "pairAgain" : "pair")
     auditAddresses(tx, view, workload)

@@ -32,7 +32,8 @@ export const updateVen = (
     reviseInSteps(tx, [workloadKind, workload], conditions, () => {
       const { agent } = workload
       const { name = agent.name, description = agent.description, targetPceFqdn = agent.targetPceFqdn, status } = patch
-      const amended = amend(tx, workload, { name, description, targetPceFqdn: targetPceFqdn || null })
+      const { forwardedTraffic = agent.forwardedTraffic } = patch
+      const amended = amend(tx, workload, { name, description, targetPceFqdn: targetPceFqdn || null, forwardedTraffic })
       return status === undefined ? Either.right(amended) : setAgentStatus(tx, amended, status)
     })
   )

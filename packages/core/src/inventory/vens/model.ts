@@ -1,7 +1,8 @@
 import { Schema } from "effect"
 import { daySeconds } from "../../base/runtime/time.js"
 import { defaulted, flag, integer, list, LongText, Name, ShortText } from "../../base/schema/fields.js"
-import { type Agent, agentLimits, AgentStatus, type VenStatus } from "../../records/agents.js"
+import { isFirstRelease } from "../../evaluator/meaning/capabilities.js"
+import { type Agent, agentLimits, AgentStatus, ForwardedTraffic, type VenStatus } from "../../records/agents.js"
 import { type Workload, WorkloadId } from "../../records/workloads.js"
 import { isError } from "../agents/lifecycle.js"
 
@@ -40,6 +41,15 @@ export const conditionsOf = ({ agent, status }: Ven, nowMillis: number): Array<C
   if (status === "active" && absence?.reason === "silence") {
     warn("agent.missed_heartbeats", "The agent has stopped sending heartbeats", absence.since)
   }
+  if (status !== "uninstalled" && agent.forwardedTraffic === "record") {
+    const step = "Write rules for what it records, and then set forwarded_traffic to enforce"
+    warn("agent.forwarded_traffic_recorded", `The host filters nothing that it forwards. ${step}`, agent.managedSince)
+  }
+  if (status !== "uninstalled" && isFirstRelease(agent)) {
+    const gaps =
+      "It does not filter containers, follow DNS or cut open connections, so it cannot fully quarantine its host"
+    warn("agent.outdated", `Upgrade the agent. ${gaps}`, agent.managedSince)
+  }
   if (upgrade !== null && !isUpgrading(agent, nowMillis)) {
     warn("agent.upgrade_time_out", `The agent did not reach ${upgrade.release} in time`, upgrade.expiresAt)
   }
@@ -58,6 +68,7 @@ export const VenPatch = Schema.Struct({
   name: Schema.optional(Schema.NullOr(ShortText)),
   description: Schema.optional(Schema.NullOr(LongText)),
   status: Schema.optional(AgentStatus),
+  forwardedTraffic: Schema.optional(ForwardedTraffic),
   /** Null or empty text withdraws the order to move. */
   targetPceFqdn: Schema.optional(Schema.NullOr(Schema.Union(ServerName, Schema.Literal(""))))
 })

@@ -67,6 +67,15 @@ export const inList = (address: string | null, { ipRanges }: IpList): boolean =>
   return holding.length > 0 && !holding.some((range) => range.exclusion)
 }
 
+/** The subnets of the addresses that count, but for those wider than an IPv4 /16 or an IPv6 /48. */
+export const subnetsOf = ({ interfaces, ignoredInterfaceNames, addresses }: Workload): Array<string> =>
+  interfaces.flatMap(({ name, address, cidrBlock }) => {
+    if (address === null || cidrBlock === null || ignoredInterfaceNames.includes(name)) return []
+    const hostBits = written(address).length - cidrBlock
+    const counts = addresses.some((held) => inBlock(address, held.address))
+    return counts && hostBits <= (bits(address).length === 32 ? 16 : 80) ? `${address}/${cidrBlock}` : []
+  })
+
 export const hasName = ({ fqdn }: Traffic, pattern: string): boolean => {
   const expression = pattern.replace(/\.$/, "").replaceAll(".", "\\.").replaceAll("*", "[^.]*")
   return fqdn !== undefined && new RegExp(`^${expression}\\.?$`, "i").test(fqdn)

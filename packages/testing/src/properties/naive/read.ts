@@ -21,9 +21,7 @@ const rulesOf = (world: World): ReadonlyArray<RuleInForce> => {
       ]
     })
   const boundaries = world.boundaries.map((rule): RuleInForce => ({ rule, copies: [everywhere], kind: "deny" }))
-  return [...scoped, ...boundaries].filter(
-    ({ rule }) => rule.enabled && isLive(rule) && !rule.consumingSecurityPrincipals?.length
-  )
+  return [...scoped, ...boundaries].filter(({ rule }) => rule.enabled && isLive(rule))
 }
 
 export const readWorld = async (engine: Engine, orgId: OrgId, version: Version): Promise<World> => {
@@ -38,6 +36,8 @@ export const readWorld = async (engine: Engine, orgId: OrgId, version: Version):
     virtualServers: await live(engine.virtualServers.list(orgId, { version })),
     ruleSets: await live(engine.ruleSets.list(orgId, { version })),
     boundaries: await live(engine.boundaries.list(orgId, { version })),
+    firewall: await engine.firewall.get(orgId, { version }),
+    responders: [],
     rules: []
   }
   return { ...records, rules: rulesOf(records) }

@@ -1,5 +1,6 @@
 import type { Actor, IpList, ServiceBinding, VirtualService } from "@firebreak/core"
-import { type End, hasName, inBlock, inList, type Pair } from "./addresses.js"
+import { type End, hasName, inBlock, inList, type Pair, subnetsOf } from "./addresses.js"
+import { isCapable, qualifies, testsSource } from "./agents.js"
 import { inScope, type Labelled, selects } from "./labels.js"
 import { type Arrival, entriesOf, movedTo, opens, overridden, ownPorts, withoutPrograms } from "./services.js"
 import { type AnyRule, type Copy, everywhere, kept, type RuleInForce, type VirtualServer, type World } from "./world.js"
@@ -21,9 +22,16 @@ const sideOf = kept((world, rule: AnyRule, which: "consumers" | "providers", cop
   const names = (kind: keyof Actor, id: unknown): boolean => actors.some((actor) => actor[kind] === id)
   const picks = (record: Labelled & { readonly id: string }, kind: keyof Actor, as: (typeof resolution)[number]) =>
     inScope(copy, record) && (names(kind, record.id) || (resolution.includes(as) && selects(world, actors, record)))
+  const has = ({ workload }: Pick<End, "workload">): boolean =>
+    workload !== undefined && picks(workload, "workload", "workloads") && qualifies(workload, rule, which)
+  const byAddress = which === "providers" || !testsSource(rule)
+  const members = byAddress && rule.useWorkloadSubnets?.includes(which) ? world.workloads : []
+  const subnets = members.filter((workload) => has({ workload })).flatMap(subnetsOf)
   return {
-    has: ({ workload }: End): boolean => workload !== undefined && picks(workload, "workload", "workloads"),
-    lists: world.ipLists.filter(({ id }) => names("ipList", id)),
+    has,
+    byAddress,
+    hasSubnetOf: ({ address }: End): boolean => subnets.some((block) => inBlock(address, block)),
+    lists: world.ipLists.filter(({ id }) => byAddress && names("ipList", id)),
     virtualServices: world.virtualServices.filter((service) => picks(service, "virtualService", "virtual_services")),
     virtualServers: world.virtualServers.filter((server) => names("virtualServer", server.id) && inScope(copy, server))
   }
@@ -37,14 +45,20 @@ const isOverride = (service: VirtualService, { address }: End): boolean =>
 
 /** Whether one copy of a rule is installed at one end, and matches the flow there. */
 const matchesCopy = (world: World, { rule, kind }: RuleInForce, copy: Copy, context: Context): boolean => {
-  const { at, from, to, flow, onPaper = false } = context
+  const { at, from, to, onPaper = false } = context
+  const followsDns = !from.workload?.agent || isCapable(from.workload, "fqdns")
+  const flow = followsDns ? context.flow : { ...context.flow, fqdn: undefined }
   const consumers = sideOf(world, rule, "consumers", rule.unscopedConsumers ? everywhere : copy)
   const providers = sideOf(world, rule, "providers", copy)
   const entries = entriesOf(world, rule.ingressServices)
   const onRulePorts = opens(kind !== "allow" && at === "source" ? withoutPrograms(entries) : entries, context)
   const onBoundPorts = (service: VirtualService): boolean =>
+    (to.workload === undefined || qualifies(to.workload, rule, "providers")) &&
     bindingsOf(world, service, to).some((binding) => opens(overridden(ownPorts(world, service), binding), context))
-  const isBound = (service: VirtualService): boolean => bindingsOf(world, service, from).length > 0
+  const isBound = (service: VirtualService): boolean =>
+    from.workload !== undefined &&
+    qualifies(from.workload, rule, "consumers") &&
+    bindingsOf(world, service, from).length > 0
   // Allow rules drop a peer whose running agent is offline. Denies keep it.
   const isPresent = ({ workload }: End): boolean =>
     onPaper || kind !== "allow" || workload?.agent?.status !== "active" || workload.online
@@ -53,15 +67,18 @@ const matchesCopy = (world: World, { rule, kind }: RuleInForce, copy: Copy, cont
     const isProvider = (providers.has(to) && onRulePorts) || providers.virtualServices.some(onBoundPorts)
     const knowsPeer =
       (consumers.has(from) && isPresent(from)) ||
+      consumers.hasSubnetOf(from) ||
       consumers.lists.some((list) => inList(from.address, list)) ||
       consumers.virtualServices.some((service) =>
-        service.ipOverrides.length > 0 ? isOverride(service, from) : isBound(service) && isPresent(from)
+        service.ipOverrides.length > 0
+          ? consumers.byAddress && isOverride(service, from)
+          : isBound(service) && isPresent(from)
       )
     return isProvider && knowsPeer
   }
 
   const isListed = (list: IpList): boolean =>
-    inList(to.address, list) || (kind === "allow" && list.fqdns.some(({ fqdn }) => hasName(flow, fqdn)))
+    inList(to.address, list) || list.fqdns.some(({ fqdn }) => hasName(flow, fqdn))
   const reachesService = (service: VirtualService): boolean =>
     (service.ipOverrides.length > 0
       ? isOverride(service, to) && opens(ownPorts(world, service), context)
@@ -78,7 +95,8 @@ const matchesCopy = (world: World, { rule, kind }: RuleInForce, copy: Copy, cont
     flow.port === vipPort.port
   const isConsumer = consumers.has(from) || consumers.virtualServices.some(isBound)
   const knowsPeer =
-    (onRulePorts && ((providers.has(to) && isPresent(to)) || providers.lists.some(isListed))) ||
+    (onRulePorts &&
+      ((providers.has(to) && isPresent(to)) || providers.hasSubnetOf(to) || providers.lists.some(isListed))) ||
     providers.virtualServices.some(reachesService) ||
     providers.virtualServers.some(reachesServer)
   return isConsumer && knowsPeer

@@ -1,5 +1,7 @@
 import type { Explanation, Traffic, Verdict } from "@firebreak/core"
-import { type End, type Pair, pairsOf, type Party, routable } from "./addresses.js"
+import { type End, inBlock, type Pair, pairsOf, type Party, routable } from "./addresses.js"
+import { isCapable } from "./agents.js"
+import { isBlockedByPeers, isResponder } from "./quarantine.js"
 import { type Context, matches } from "./rules.js"
 import { kept, type RuleInForce, type World } from "./world.js"
 
@@ -16,11 +18,20 @@ interface Judgement {
   readonly boundary?: Outcome["boundary"]
 }
 
-const isEssential = ({ at, from, to, flow: { proto, port = -1, icmpType = -1 } }: Context): boolean =>
+const isVital = ({ from, to, flow: { proto, icmpType = -1 } }: Context): boolean =>
   (from.workload !== undefined && from.workload === to.workload) ||
-  (at === "source" && [6, 17].includes(proto) && port === 53) ||
-  (proto === 17 && (at === "source" ? [67, 547] : [68, 546]).includes(port)) ||
   (proto === 58 && [130, 131, 132, 133, 134, 135, 136, 143].includes(icmpType))
+
+const isDns = ({ at, flow: { proto, port } }: Context): boolean =>
+  at === "source" && [6, 17].includes(proto) && port === 53
+
+const isDhcp = (ports: ReadonlyArray<number>, { flow: { proto, port = -1 } }: Context): boolean =>
+  proto === 17 && ports.includes(port)
+
+const [requests, answers] = [
+  [67, 547],
+  [68, 546]
+]
 
 /** A host knows the other end by its address alone, so it sees whichever workload holds that. */
 const seenByPeer = kept((world, workload: End["workload"], address: string | null): End => {
@@ -32,18 +43,41 @@ const judge = (world: World, pair: Pair, flow: Flow, at: Context["at"]): Judgeme
   const context = { ...pair, flow, at, seesProgram: at === "destination" }
   const { workload } = at === "source" ? pair.from : pair.to
   if (!workload?.agent) return { verdict: null }
-  if (workload.agent.status === "suspended" && workload.agent.suspensionMark !== "policy_applied")
-    return { verdict: null }
+  const { agent } = workload
+  const isQuarantined = workload.quarantine !== undefined
+  const hasRules =
+    agent.status === "active" ||
+    agent.suspensionMark === "policy_applied" ||
+    (isQuarantined && agent.suspensionMark === null && isCapable(workload, "quarantine"))
+  if (!hasRules || agent.hasNoPolicy) return { verdict: null }
   const [side, peer] = at === "source" ? (["to", pair.to] as const) : (["from", pair.from] as const)
   const seen = { ...context, [side]: seenByPeer(world, peer.workload, peer.address) }
-  const mode = workload.enforcementMode
-  if (mode === "idle") return { verdict: "unknown" }
+  const mode = isQuarantined ? "full" : workload.enforcementMode
+  const passed: Judgement = { verdict: mode === "idle" ? "unknown" : "allowed" }
+  const dns = !flow.isOrdinary && isDns(context)
+  const dhcp = !flow.isOrdinary && isDhcp(at === "source" ? requests : answers, context)
+  if (!flow.isOrdinary && isVital(context)) return passed
+  if ((dns || dhcp) && !isCapable(workload, "essential_traffic")) return passed
+
+  if (isQuarantined) return dhcp || isResponder(world, peer.address) ? passed : { verdict: "blocked" }
+  if (isBlockedByPeers(world, peer.address)) {
+    const responds = workload.addresses.some(
+      ({ address }) => isResponder(world, address) && seenByPeer(world, workload, address).workload === workload
+    )
+    const servesDhcp = isCapable(workload, "quarantine") && isDhcp(at === "source" ? answers : requests, context)
+    if (responds && at === "source") return passed
+    if (!responds && !servesDhcp) return { verdict: "blocked" }
+  }
+  if (mode === "idle") return passed
+
   const has = (kind: RuleInForce["kind"]): boolean =>
     world.rules.some((rule) => rule.kind === kind && matches(world, rule, seen))
   const denied = mode === "visibility_only" ? "potentially_blocked" : "blocked"
-  if (!flow.isOrdinary && isEssential(context)) return { verdict: "allowed" }
-  if (has("override")) return { verdict: denied, boundary: "blocked_by_override_deny" }
-  if (has("allow")) return { verdict: "allowed" }
+  const { allowDhcpClient, allowIpv6, ipv6Mode, dnsOutranksOverrideDeny } = world.firewall
+  if ((dhcp && allowDhcpClient) || (dns && dnsOutranksOverrideDeny)) return passed
+  const isIpv6Blocked = (!allowIpv6 || ipv6Mode === "blocked") && inBlock(peer.address, "::/0")
+  if (isIpv6Blocked || has("override")) return { verdict: denied, boundary: "blocked_by_override_deny" }
+  if (dns || has("allow")) return passed
   if (has("deny")) return { verdict: denied, boundary: "blocked" }
   return { verdict: mode === "full" ? "blocked" : "potentially_blocked" }
 }

@@ -12,6 +12,9 @@ export interface World {
   readonly virtualServers: ReadonlyArray<VirtualServer>
   readonly ruleSets: ReadonlyArray<Core.RuleSet>
   readonly boundaries: ReadonlyArray<Core.Boundary>
+  readonly firewall: Core.FirewallSettings
+  /** The addresses and blocks that may still reach a quarantined host. */
+  readonly responders: ReadonlyArray<string>
   /** The rules and boundaries that count. */
   readonly rules: ReadonlyArray<RuleInForce>
 }
@@ -25,7 +28,8 @@ export type Copy = ReadonlyArray<Core.LabelId | null>
 export interface AnyRule
   extends
     Pick<Core.Boundary, "consumers" | "providers" | "ingressServices" | "enabled" | "deletedAt">,
-    Partial<Pick<Core.Rule, "unscopedConsumers" | "resolveLabelsAs" | "consumingSecurityPrincipals">> {
+    Partial<Pick<Core.Rule, "unscopedConsumers" | "resolveLabelsAs" | "useWorkloadSubnets" | "networkType">>,
+    Partial<Pick<Core.Rule, "secConnect" | "machineAuth" | "egressServices" | "consumingSecurityPrincipals">> {
   readonly id: number
 }
 

@@ -1,0 +1,86 @@
+// What an explanation adds to an end's reason, where the host's agent carries out less than the policy says.
+import { asSeenAtEachEnd } from "../../evaluator/decisions/holders.js"
+import type { CompiledRule } from "../../evaluator/decisions/compile.js"
+import type { Evaluator, Judgement } from "../../evaluator/decisions/Evaluator.js"
+import { actsAt, type End } from "../../evaluator/decisions/matching.js"
+import { can, forwardsUnfiltered, isTestedAtSource } from "../../evaluator/meaning/capabilities.js"
+import { outranks } from "../../evaluator/meaning/precedence.js"
+import { type Direction, fitsPacket } from "../../evaluator/meaning/traffic.js"
+import { isPolicyFailure } from "../../inventory/agents/heartbeat.js"
+import type { Capability } from "../../records/agents.js"
+import type { Disclosure } from "./disclosure.js"
+import { endName, ruleName, sentence } from "./reasons.js"
+
+/** The rules that would settle the connection at this end, or rank with what does, if every agent could carry them out. */
+const lostRules = (evaluator: Evaluator, judgement: Judgement, direction: Direction): Array<CompiledRule> => {
+  if (evaluator.policy.needs.length === 0) return []
+  const { source, destination, traffic } = judgement
+  const [from, to] = [evaluator.asIfCapable(source), evaluator.asIfCapable(destination)]
+  const matching = evaluator.judge(from, to, traffic).matches.filter((match) => actsAt(match, direction))
+  const offered = direction === "inbound" ? (to.identity?.offers.all ?? []) : []
+  const byAddress = offered.filter(
+    ({ rule, entry }) =>
+      fitsPacket(entry, traffic) &&
+      rule.demands?.unqualified.some(({ addresses }) => source.address !== null && addresses.has(source.address))
+  )
+  const basis = judgement[`${direction}Basis`]
+  const rules = new Set([...matching, ...byAddress].map(({ rule }) => rule))
+  return evaluator.policy.inOrder(rules).filter(({ action }) => action !== "custom" && outranks(action, basis))
+}
+
+const lacking = (disclosure: Disclosure, end: End, needs: ReadonlyArray<Capability>): string => {
+  const host = endName(disclosure, end)
+  if (!disclosure.showsEnd(end)) return `${host} cannot carry it out`
+  return `it needs ${needs.join(" and ")}, ${end.workload?.agent ? `which the agent of ${host} lacks` : `and ${host} has no agent to test that`}`
+}
+
+const whyLost = (disclosure: Disclosure, judgement: Judgement, direction: Direction, rule: CompiledRule): string => {
+  const [source, destination] = asSeenAtEachEnd(judgement.source, judgement.destination)[
+    direction === "outbound" ? 0 : 1
+  ]
+  const atSource = source.identity?.lackedFor(rule, "consumers") ?? []
+  const atDestination = destination.identity?.lackedFor(rule, "providers") ?? []
+  const untested = rule.demands?.needs.filter(isTestedAtSource) ?? []
+  if (atDestination.length > 0) return lacking(disclosure, destination, atDestination)
+  if (atSource.length > 0) return lacking(disclosure, source, atSource)
+  return untested.length > 0 && direction === "inbound"
+    ? `it needs ${untested.join(" and ")}, which nothing can test for a source that it matches only by address`
+    : lacking(disclosure, source, ["fqdns"])
+}
+
+/** What may make packets fare otherwise at a host than its verdict says. */
+const doubtsAbout = ({ workload }: End, verdict: Judgement["inbound"]): Array<string> => {
+  const agent = workload?.agent
+  if (!agent || verdict === null) return []
+  const doubts: Array<string> = []
+  if (verdict === "blocked" && forwardsUnfiltered(agent)) {
+    const why = can(agent, "forwarded_traffic") ? "it is set only to record" : "its agent does not filter"
+    doubts.push(`That does not hold for a container behind this host, since ${why} what the host forwards.`)
+  }
+  if (agent.faults.some(isPolicyFailure)) {
+    doubts.push("Its agent could not apply the latest policy and keeps an earlier one, which may decide otherwise.")
+  }
+  return doubts
+}
+
+export const caveatsFor = (
+  evaluator: Evaluator,
+  disclosure: Disclosure,
+  judgement: Judgement,
+  direction: Direction
+): Array<string> => {
+  const end = direction === "outbound" ? judgement.source : judgement.destination
+  if (end.identity === null) return []
+  const [lost] = lostRules(evaluator, judgement, direction)
+  const effect = lost?.action === "allow" ? "allows nothing here" : "blocks nothing here"
+  return [
+    ...(lost
+      ? [
+          sentence(
+            `${ruleName(disclosure, lost)} matches, but ${effect}: ${whyLost(disclosure, judgement, direction, lost)}`
+          )
+        ]
+      : []),
+    ...(disclosure.showsEnd(end) ? doubtsAbout(end, judgement[direction]) : [])
+  ]
+}
