@@ -20,6 +20,7 @@ import { orgSettings } from "./org-settings/handlers.js"
 import { pairingProfiles } from "./pairing/handlers.js"
 import { permissions, principals, roles } from "./permissions/handlers.js"
 import { provisioning } from "./provisioning/handlers.js"
+import { quarantine } from "./quarantine/handlers.js"
 import { ransomware } from "./ransomware/handlers.js"
 import { ruleSearch } from "./rule-search/handlers.js"
 import { denyRules, ipTablesRules, rules, ruleSets } from "./rule-sets/handlers.js"
@@ -87,6 +88,7 @@ export const groups: ReadonlyArray<Group> = [
   vens,
   agents,
   managedWorkloads,
+  quarantine,
 
   containerClusters,
   containerProfiles,

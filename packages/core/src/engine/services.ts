@@ -43,6 +43,7 @@ import { syslogDelivery } from "../operations/events/syslog/delivery.js"
 import { SyslogDestinations } from "../operations/events/syslog/SyslogDestinations.js"
 import { Health } from "../operations/health/Health.js"
 import { Monitor } from "../operations/health/Monitor.js"
+import { Quarantines } from "../operations/quarantine/Quarantines.js"
 import { Boundaries } from "../policy/boundaries/Boundaries.js"
 import { Firewall } from "../policy/firewall-settings/Firewall.js"
 import { IpLists } from "../policy/ip-lists/IpLists.js"
@@ -107,6 +108,15 @@ export const publicServices = {
   agents: offering(Agents, "attach", "unpair", "policy", "stagedPolicy", "applyPolicy", "hastenFlowReports"),
   agentProtocol: offering(AgentProtocol, "pair", "authenticate", "heartbeat", "reportStatus", "policy", "reportTrust"),
   vens: offering(Vens, "list", "get", "byAgentId", "autocomplete", "facets", "update", "updateMany", "upgrade"),
+  quarantines: offering(
+    Quarantines,
+    "quarantine",
+    "release",
+    "status",
+    "settings",
+    "settingsRevision",
+    "updateSettings"
+  ),
 
   containerClusters: offering(ContainerClusters, ...crud, "replaceToken", "serviceBackends"),
   containerProfiles: offering(ContainerProfiles, ...crud, "updateMany"),

@@ -26,6 +26,7 @@ export const withAddresses = (workload: Omit<Workload, "addresses">, previous: W
     .flatMap((text) => parseAddress(text ?? "") ?? [])
     .filter(countsInPolicy)
     .map(formatAddress)
+    .filter((address) => !workload.quarantine?.spared?.includes(address))
   const held = new Map(previous?.addresses.map((entry) => [entry.address, entry]))
   const addresses = [...new Set(canonical)].map(
     (address) => held.get(address) ?? { address, sinceRevision: workload.revision }

@@ -80,7 +80,9 @@ export const Quarantine = Schema.Struct({
   reason: Schema.String,
   since: Schema.String,
   /** The addresses of which the workload was the holder at that time. Peers block them wherever the host goes. */
-  addresses: Schema.Array(Schema.String)
+  addresses: Schema.Array(Schema.String),
+  /** Those of the servers and their databases. The host cannot have its peers block them by claiming them. */
+  spared: Schema.optional(Schema.Array(Schema.String))
 })
 export type Quarantine = typeof Quarantine.Type
 

@@ -12,6 +12,7 @@ import {
 } from "@firebreak/core/internal"
 import { Array as Arr, type Effect, Schema } from "effect"
 import { HostPolicyRecord } from "../agent-protocol/policy.js"
+import { QuarantineRecord } from "../quarantine/record.js"
 import { riskFields, type Risks } from "../ransomware/workload-risks.js"
 import { NetworkSummary } from "../system/api.js"
 import { LegacyMode, toLegacyMode } from "../wire/aliases.js"
@@ -95,6 +96,8 @@ export const WorkloadRecord = Schema.Struct({
     })
   ),
   containerCluster: omittedWhenNull(ClusterSummary),
+  /** Only while it is quarantined. */
+  quarantine: Schema.optional(QuarantineRecord),
   /** Only under `staged=true`. */
   stagedPolicy: Schema.optional(Schema.NullOr(HostPolicyRecord)),
   containersInheritHostPolicy: Schema.Boolean,

@@ -82,6 +82,12 @@ export const previousPairing = (
   return proven?.view.orgId === orgId && proven.workload.agent !== null ? proven : undefined
 }
 
+/** The workload to which some credentials were issued, whether or not it is still paired. */
+export const workloadOfCredentials = (view: View, credentials: AgentCredentials | undefined): Workload | undefined => {
+  const proven = verify(view.snapshot, credentials)
+  return proven?.view.orgId === view.orgId ? proven.workload : undefined
+}
+
 /** The workload to which the calling agent was paired, whether or not it still is. */
 export const workloadOfAgent = (view: View, { type, id, homeOrg }: Caller): Either.Either<Workload, Forbidden> => {
   const isAgent = type === "agent" && id !== null && homeOrg === view.orgId

@@ -21,6 +21,7 @@ const refusals = {
   workload_managed: "is managed. Unpair it first",
   workload_not_managed: "is unmanaged, so it has no agent",
   agent_suspended: "is suspended. Unsuspend it first",
+  workload_quarantined: "is quarantined. Release it first",
   workload_already_deleted: "is deleted"
 }
 

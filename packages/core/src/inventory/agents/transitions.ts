@@ -22,7 +22,7 @@ export const changeBetween = (before: Workload | undefined, after: Workload): Re
     agent: null,
     ...Object.fromEntries(Object.entries(agent ?? {}).map(([name, value]) => [agentField(name), value]))
   })
-  const hidden = ["addresses", "formerAgent", agentField("openServicePorts")]
+  const hidden = ["addresses", "formerAgent", "quarantine", agentField("openServicePorts")]
   const change = changeOf(workloadKind.name, before ? [flat(before), flat(after)] : [null, flat(after)], { hidden })
   const managed = { before: Boolean(before?.agent), after: after.agent !== null }
   return managed.before === managed.after ? change : { ...change, fields: { ...change.fields, managed } }

@@ -5,6 +5,7 @@
  * 2. The host gets a workload. It is the one that the key was made for, or else the one of the host's earlier credentials,
  *    or else an unmanaged one that it takes over (`takeover.ts`), or else a new one.
  * 3. That workload gets a new agent, and the host gets the agent's credentials.
+ * 4. A host that was quarantined as another workload is quarantined as this one too (`quarantine.ts`).
  */
 import { Either, Record, Schema } from "effect"
 import {
@@ -28,12 +29,20 @@ import { EnforcementMode, VisibilityLevel, type Workload, WorkloadId } from "../
 import { requireWritable } from "../../store/catalog/listen-only.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { auditAddresses, hostFacts } from "../agents/facts.js"
-import { type AgentCredentials, agentCaller, issueCredentials, previousPairing } from "../agents/identity.js"
+import {
+  type AgentCredentials,
+  agentCaller,
+  issueCredentials,
+  previousPairing,
+  workloadOfCredentials
+} from "../agents/identity.js"
 import { abandon, activateAgent, newAgent } from "../agents/transitions.js"
 import { checkOnePerKey } from "../labels/rules.js"
+import { startQuarantine } from "../workloads/quarantine.js"
 import { workloads } from "../workloads/resource.js"
 import { checkActivationCode, countUse, reachOf } from "./keys.js"
 import { locksLabel, type PairingProfile } from "./model.js"
+import { quarantineBroughtBy } from "./quarantine.js"
 import { takenOverBy } from "./takeover.js"
 
 export const PairingRequest = Schema.Struct({
@@ -189,6 +198,9 @@ export const pair = (
     }
     const workload = yield* activateAgent(tx, known, { ...next, ...kept }, kept ? "pairAgain" : "pair")
     auditAddresses(tx, view, workload)
+    const [former, sourceIp] = [workloadOfCredentials(view, previous), circumstances.caller.request?.sourceIp]
+    const brought = quarantineBroughtBy(view, { host: workload, former, sourceIp })
+    if (brought !== undefined) startQuarantine(tx, workload, brought)
     countUse(tx, admission)
     return { orgId, workload: workload.id, ...issueCredentials(tx, id, workload.id) }
   })

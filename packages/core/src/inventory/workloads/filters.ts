@@ -8,6 +8,7 @@ import {
   EnforcementMode,
   externalReferenceIndex,
   managedIndex,
+  quarantinedIndex,
   VisibilityLevel,
   type Workload,
   WorkloadId
@@ -56,6 +57,10 @@ export const workloadFilters = {
   managed: {
     ...field(Schema.Boolean, ({ agent }) => agent !== null),
     indexKey: (isAsked: boolean) => (isAsked ? managedIndex : undefined)
+  },
+  quarantined: {
+    ...field(Schema.Boolean, ({ quarantine }) => quarantine !== undefined),
+    indexKey: (isAsked: boolean) => (isAsked ? quarantinedIndex : undefined)
   },
   online: field(Schema.Boolean, ({ online }) => online),
   softDeleted: field(Schema.Boolean, ({ deletedAt }) => deletedAt !== null),

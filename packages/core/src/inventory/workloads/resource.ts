@@ -1,4 +1,5 @@
 import { Either } from "effect"
+import { sameData } from "../../base/runtime/sameData.js"
 import { invalid } from "../../base/schema/parse.js"
 import { coexistenceOf, isInScopes, updateModeOf } from "../../evaluator/firewall-scopes.js"
 import type { View } from "../../records/catalog/View.js"
@@ -9,23 +10,27 @@ import { labelKind, labelsOf } from "../../records/labels.js"
 import { networkKind } from "../../records/orgs.js"
 import { withAddresses } from "../../records/workload-addresses.js"
 import { hasOverlongPrefix, type Workload, WorkloadId, WorkloadInput, workloadKind } from "../../records/workloads.js"
+import { forbidden } from "../../store/access/Access.js"
 import { Resource } from "../../store/resources/Resource.js"
-import { manage } from "../agents/lifecycle.js"
+import { manage, refusal } from "../agents/lifecycle.js"
 import { unreported } from "../agents/live.js"
 import { checkOnePerKey } from "../labels/rules.js"
 import { RiskFilters, workloadFilters } from "./filters.js"
+import { shownQuarantine } from "./quarantine.js"
 
 const clusterOf = (view: View, { agent }: Workload): { readonly id: ClusterId; readonly name: string } | null => {
   const cluster = agent?.containerCluster ? view.table(containerClusterKind).get(agent.containerCluster) : undefined
   return cluster ? { id: cluster.id, name: cluster.name } : null
 }
 
+const toQuarantine = ["quarantine", "write"] as const
+
 export const workloads = new Resource({
   kind: workloadKind,
   capability: "workloads",
   input: WorkloadInput,
   id: (tx) => WorkloadId.make(tx.uuid()),
-  hidden: ["addresses"],
+  hidden: ["addresses", "quarantine"],
   // Clients send back whole records that they fetched earlier, so what the agent reports is kept rather than refused.
   adjust: (patch, { agent, hostname, osId, osDetail, online }) =>
     agent === null ? patch : { ...patch, hostname, osId, osDetail, online },
@@ -33,9 +38,11 @@ export const workloads = new Resource({
     if (!fields.name && !fields.hostname) return invalid([], "needs a `name` or a `hostname` that is not empty")
     const overlong = fields.interfaces.findIndex(hasOverlongPrefix)
     if (overlong >= 0) return invalid(["interfaces", overlong, "cidrBlock"], "must be at most 32 for an IPv4 address")
-    return Either.map(checkOnePerKey(tx.view, fields.labels), () =>
-      withAddresses({ agent: null, ...previous, ...fields, ...stored }, previous)
-    )
+    const next = withAddresses({ agent: null, ...previous, ...fields, ...stored }, previous)
+    // Every host of the org blocks a quarantined workload's addresses, so a change of them reaches beyond any scope.
+    const movesQuarantine = previous?.quarantine !== undefined && !sameData(previous.addresses, next.addresses)
+    if (movesQuarantine && tx.access.reach(toQuarantine) === null) return forbidden(toQuarantine)
+    return Either.map(checkOnePerKey(tx.view, fields.labels), () => next)
   },
   within: (workload, reach) => reach.coversLabels(workload.labels),
   filters: workloadFilters,
@@ -47,10 +54,14 @@ export const workloads = new Resource({
     rejectsBlockedConnections: isInScopes(view, "blockedConnectionRejectScopes", workload.labels),
     containersInheritHostPolicy: isInScopes(view, "containersInheritHostPolicyScopes", workload.labels),
     firewallCoexistence: coexistenceOf(view, workload),
+    quarantine: shownQuarantine(workload),
     ...unreported
   }),
   detailsFrom: [labelKind, networkKind, containerClusterKind, firewallSettingsKind.active, labelGroupKind.active],
-  onDelete: (workload) => Either.map(manage(workload, "delete"), () => undefined)
+  onDelete: (workload) =>
+    workload.quarantine === undefined
+      ? Either.map(manage(workload, "delete"), () => undefined)
+      : Either.left(refusal(workload, "workload_quarantined"))
 })
 
 /** The same resource with all the filters that its list takes. */

@@ -34,6 +34,8 @@ const matrix = {
   // Stored assertions gate provisioning, so only owners write or override them.
   assertions:        ["RW",  "R",   "R",   "R",   "R",    "R",    "R",   "R",   "-"  ],
   workloads:         ["RW",  "RW",  "R",   "R",   "Rs",   "Rs",   "Rs",  "Rs",  "RWs"],
+  // Every host of the org blocks a quarantined one, whatever scope it is in, so no scoped role writes this.
+  quarantine:        ["RW",  "RW",  "R",   "R",   "Rs",   "Rs",   "Rs",  "Rs",  "Rs" ],
   pairing:           ["RW",  "RW",  "R",   "R",   "-",    "-",    "-",   "-",   "RWs"],
   virtual_services:  ["RWP", "RWP", "R",   "R",   "Rs",   "Rs",   "Rs",  "Rs",  "Rs" ],
   virtual_servers:   ["RWP", "RWP", "R",   "R",   "R",    "R",    "R",   "R",   "R"  ],

@@ -1,0 +1,41 @@
+// A quarantined host that has a pairing key must not come back as another workload, which nobody has quarantined.
+import { formatAddress, parseAddress } from "../../base/addresses/address.js"
+import type { View } from "../../records/catalog/View.js"
+import { withHeldAddresses } from "../../records/container-addresses.js"
+import {
+  addressIndex,
+  type Quarantine,
+  quarantinedIndex,
+  type Workload,
+  workloadKind
+} from "../../records/workloads.js"
+
+interface Arrival {
+  /** The workload that the host has become. */
+  readonly host: Workload
+  /** The workload of the credentials that it showed, even if that was unpaired. */
+  readonly former: Workload | undefined
+  readonly sourceIp: string | null | undefined
+}
+
+/** An address that running hosts have too, as they have that of Docker's bridge, does not tell which host this is. */
+const isCommon = (view: View, address: string): boolean =>
+  [...view.table(workloadKind).find(addressIndex(address))].some(
+    ({ agent, quarantine }) => agent !== null && quarantine === undefined
+  )
+
+/** The quarantine that a pairing host brings with it. The view is the one from before the pairing. */
+export const quarantineBroughtBy = (view: View, { host, former, sourceIp }: Arrival): Quarantine | undefined => {
+  if (host.quarantine !== undefined || former?.id === host.id) return undefined
+  if (former?.quarantine !== undefined) return former.quarantine
+  const table = view.table(workloadKind)
+  if (table.count(quarantinedIndex) === 0) return undefined
+  const source = parseAddress(sourceIp ?? "")
+  const own = new Set(host.addresses.map(({ address }) => address).filter((address) => !isCommon(view, address)))
+  if (source !== undefined) own.add(formatAddress(source))
+  for (const other of table.find(quarantinedIndex)) {
+    const held = withHeldAddresses(view, other).addresses.map(({ address }) => address)
+    if ([...(other.quarantine?.addresses ?? []), ...held].some((address) => own.has(address))) return other.quarantine
+  }
+  return undefined
+}

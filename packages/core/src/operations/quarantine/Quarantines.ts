@@ -1,0 +1,132 @@
+import { Effect, Either, Schema } from "effect"
+import type { OrRefusal, Refusal } from "../../base/errors.js"
+import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
+import type { OrgId } from "../../base/schema/ids.js"
+import { parse } from "../../base/schema/parse.js"
+import { HeartbeatStore } from "../../inventory/agents/last-heartbeats.js"
+import { endQuarantine, startQuarantine } from "../../inventory/workloads/quarantine.js"
+import { workloads } from "../../inventory/workloads/resource.js"
+import type { View } from "../../records/catalog/View.js"
+import {
+  QuarantineSettingsFields,
+  quarantineSettingsId,
+  quarantineSettingsKind
+} from "../../records/quarantine-settings.js"
+import { quarantinedIndex, type Workload, workloadKind } from "../../records/workloads.js"
+import { type Read, Store, type Write } from "../../store/catalog/Store.js"
+import type { Transaction } from "../../store/catalog/Transaction.js"
+import type { Conditions } from "../../store/resources/revise.js"
+import { settingsRecord } from "../../store/resources/settings.js"
+import { byIds, chooseToQuarantine, chooseToRelease } from "./choose.js"
+import {
+  hostOf,
+  type QuarantineChange,
+  QuarantineQuery,
+  QuarantineRequest,
+  type QuarantineStatus,
+  ReleaseRequest
+} from "./model.js"
+import { checkNotOwnHost, makeOwnHosts } from "./own-hosts.js"
+import { statusOf } from "./status.js"
+
+export type QuarantineSettings = typeof QuarantineSettingsFields.Type
+
+/** An update must give the list, so that an empty body does not take the responders away. */
+export const QuarantineSettings = Schema.Struct({ responders: QuarantineSettingsFields.fields.responders.from })
+
+const [toRead, toWrite] = [["quarantine", "read"] as const, ["quarantine", "write"] as const]
+
+const parseQuarantine = parse(QuarantineRequest)
+const parseRelease = parse(ReleaseRequest)
+const parseQuery = parse(QuarantineQuery)
+const parseSettings = parse(QuarantineSettings)
+
+const settingsIn = (view: View): QuarantineSettings => ({
+  responders: view.table(quarantineSettingsKind).get(quarantineSettingsId)?.responders ?? []
+})
+
+const settings = settingsRecord(quarantineSettingsKind, quarantineSettingsId, settingsIn)
+
+const changeEach = (chosen: ReadonlyArray<Workload>, step: (workload: Workload) => Workload): QuarantineChange => ({
+  hosts: chosen.map((workload) => {
+    const next = step(workload)
+    return { ...hostOf(next), isChanged: next !== workload }
+  })
+})
+
+/** Cuts hosts off from the network, and lets them back. It needs no provision, and no version of the policy holds it. */
+export class Quarantines extends Effect.Service<Quarantines>()("firebreak/Quarantines", {
+  effect: Effect.gen(function* () {
+    const store = yield* Store
+    const server = yield* ServerIdentity
+    const heartbeats = yield* HeartbeatStore.make
+    const ownHosts = yield* makeOwnHosts
+
+    /** A dry run makes the same change, and takes it back before the commit. */
+    const change = (
+      orgId: OrgId,
+      { event, dryRun }: { readonly event: string; readonly dryRun: boolean },
+      make: (tx: Transaction) => OrRefusal<QuarantineChange>
+    ): Write<QuarantineChange, Refusal> =>
+      store.write(orgId, { permission: toWrite, event }, (tx) =>
+        dryRun ? Either.merge(tx.attempt(() => Either.left(make(tx)))) : make(tx)
+      )
+
+    return {
+      /** Quarantines all of the chosen workloads or none. One that is quarantined already stays as it is. */
+      quarantine: (orgId: OrgId, input: QuarantineRequest): Write<QuarantineChange, Refusal> =>
+        Effect.gen(function* () {
+          yield* store.read(orgId, toWrite)
+          const { reason, dryRun, ...hosts } = yield* parseQuarantine(input)
+          const own = yield* ownHosts
+          const terms = { reason, spared: [...own.keys()].sort() }
+          return yield* change(orgId, { event: "workload.quarantine", dryRun }, (tx) =>
+            Either.gen(function* () {
+              const chosen = yield* chooseToQuarantine(tx, hosts)
+              const { view } = tx
+              yield* Either.all(
+                chosen.map((each) => (each.quarantine ? Either.void : checkNotOwnHost(view, own, each)))
+              )
+              return changeEach(chosen, (each) => (each.quarantine ? each : startQuarantine(tx, each, terms, view)))
+            })
+          )
+        }),
+
+      release: (orgId: OrgId, input: ReleaseRequest): Write<QuarantineChange, Refusal> =>
+        Effect.gen(function* () {
+          yield* store.read(orgId, toWrite)
+          const { dryRun, ...hosts } = yield* parseRelease(input)
+          return yield* change(orgId, { event: "workload.release", dryRun }, (tx) =>
+            Either.map(chooseToRelease(tx, hosts), (chosen) =>
+              changeEach(chosen, (each) => (each.quarantine ? endQuarantine(tx, each) : each))
+            )
+          )
+        }),
+
+      /** What is quarantined, and which of those hosts and of their peers have applied it. */
+      status: (orgId: OrgId, input: QuarantineQuery = {}): Read<QuarantineStatus, Refusal> =>
+        Effect.gen(function* () {
+          const reading = yield* store.read(orgId, toRead)
+          const { workloads: ids, limit } = yield* parseQuery(input)
+          const hosts = ids
+            ? yield* byIds(reading, ids)
+            : [...reading.view.table(workloadKind).find(quarantinedIndex)].filter((workload) =>
+                workloads.may(reading, "read", workload)
+              )
+          return yield* statusOf({ heartbeats, server }, reading, hosts, limit)
+        }),
+
+      settings: (orgId: OrgId): Read<QuarantineSettings> =>
+        Effect.map(store.read(orgId, toRead), ({ view }) => settingsIn(view)),
+
+      /** What an update's `ifRevision` is held against. */
+      settingsRevision: (orgId: OrgId): Read<number> =>
+        Effect.map(store.read(orgId, toRead), ({ view }) => settings.revision(view)),
+
+      updateSettings: (orgId: OrgId, input: QuarantineSettings, conditions?: Conditions): Write<void, Refusal> =>
+        store.write(orgId, { permission: toWrite, event: "quarantine_settings.update" }, (tx) =>
+          Either.flatMap(parseSettings(input), (fields) => settings.change(tx, fields, conditions))
+        )
+    }
+  })
+}) {}

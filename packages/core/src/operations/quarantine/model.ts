@@ -1,0 +1,100 @@
+import { Schema } from "effect"
+import { IpAddress } from "../../base/addresses/address.js"
+import { limits } from "../../base/limits.js"
+import { defaulted, exactlyOneOf, flag, integer, list, text } from "../../base/schema/fields.js"
+import { type ShownQuarantine, shownQuarantine } from "../../inventory/workloads/quarantine.js"
+import { LabelId } from "../../records/labels.js"
+import { type Workload, WorkloadId } from "../../records/workloads.js"
+
+/** The most workloads that one call chooses. */
+export const mostHosts = limits.listItems
+
+const hosts = {
+  workloads: Schema.optional(list(WorkloadId, { min: 1, max: mostHosts })),
+  /** Chooses the workloads that carry all of these. */
+  labels: Schema.optional(list(LabelId, { min: 1, max: limits.labelDimensions })),
+  /** Chooses the workload that holds it, or for a release those that were quarantined with it. */
+  address: Schema.optional(IpAddress),
+  all: Schema.optional(Schema.Literal(true))
+}
+
+export type Hosts = Schema.Struct.Type<typeof hosts>
+
+const choosesOneWay = (given: Hosts): string | undefined =>
+  exactlyOneOf(given, ["workloads", "labels", "address", "all"])
+
+export const QuarantineRequest = Schema.Struct({
+  ...hosts,
+  reason: text(1, 1024).pipe(Schema.filter((reason) => reason.trim() !== "" || "must not be blank")),
+  /** Checks everything and gives the same answer, but stores nothing. */
+  dryRun: flag(false)
+}).pipe(Schema.filter(choosesOneWay))
+export type QuarantineRequest = typeof QuarantineRequest.Encoded
+
+export const ReleaseRequest = Schema.Struct({ ...hosts, dryRun: flag(false) }).pipe(Schema.filter(choosesOneWay))
+export type ReleaseRequest = typeof ReleaseRequest.Encoded
+
+export const QuarantineQuery = Schema.Struct({
+  /** The hosts to ask about, which may have been released. The default is all that are quarantined. */
+  workloads: hosts.workloads,
+  /** How many hosts each list holds at most. */
+  limit: defaulted(integer(0, mostHosts), 500)
+})
+export type QuarantineQuery = typeof QuarantineQuery.Encoded
+
+export interface QuarantineHost {
+  readonly id: WorkloadId
+  readonly name: string
+  readonly quarantine: ShownQuarantine | null
+}
+
+export const hostOf = (workload: Workload): QuarantineHost => ({
+  id: workload.id,
+  name: workload.name || workload.hostname || workload.id,
+  quarantine: shownQuarantine(workload) ?? null
+})
+
+/** The chosen hosts as the call leaves them. One that is not changed was quarantined, or released, already. */
+export interface QuarantineChange {
+  readonly hosts: ReadonlyArray<QuarantineHost & { readonly isChanged: boolean }>
+}
+
+/**
+ * Whether a host has carried out a quarantine or a release, and if not, why.
+ *
+ * - `applied`: its agent reports that the host's present policy is in force.
+ * - `pending`: its agent is being heard, and has not reported that yet.
+ * - `failed`: its agent reports that it could not apply a policy.
+ * - `offline`: its agent is not being heard.
+ * - `suspended`: its agent has lifted its rules, so it blocks nothing.
+ * - `limited`: its agent lacks a capability that a quarantine needs, so it blocks only in part.
+ * - `unpaired`: it has no agent, but one that was unpaired during a quarantine keeps those rules until it pairs again.
+ * - `unmanaged`: it never had an agent, so only its peers block it.
+ */
+export const QuarantineState = Schema.Literal(
+  "applied",
+  "pending",
+  "failed",
+  "offline",
+  "suspended",
+  "limited",
+  "unpaired",
+  "unmanaged"
+)
+export type QuarantineState = typeof QuarantineState.Type
+
+export interface QuarantineProgress {
+  readonly total: number
+  /** Whether none of them has anything left to carry out. */
+  readonly isDone: boolean
+  readonly counts: Readonly<Record<QuarantineState, number>>
+  /** Those that have not applied it come first. */
+  readonly listed: ReadonlyArray<QuarantineHost & { readonly state: QuarantineState }>
+}
+
+/** It counts and lists only workloads in the caller's scope. */
+export interface QuarantineStatus {
+  readonly hosts: QuarantineProgress
+  /** Every other managed workload. Only those that have not applied it are listed. */
+  readonly peers: QuarantineProgress
+}
