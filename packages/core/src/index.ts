@@ -163,6 +163,17 @@ export { type Blast, type BlastQuery, BlastRadius } from "./analysis/blast-radiu
 export type { PreviewRequest } from "./analysis/preview/model.js"
 export { type Preview, Previews } from "./analysis/preview/Previews.js"
 
+// Quarantine.
+export type {
+  QuarantineChange,
+  QuarantineQuery,
+  QuarantineRequest,
+  QuarantineState,
+  QuarantineStatus,
+  ReleaseRequest
+} from "./operations/quarantine/model.js"
+export { Quarantines } from "./operations/quarantine/Quarantines.js"
+
 // Exposure to ransomware and to vulnerabilities.
 export type { RansomwareSummary, WorkloadRansomware } from "./analysis/ransomware/model.js"
 export { type Dated, Ransomware, type Series } from "./analysis/ransomware/Ransomware.js"

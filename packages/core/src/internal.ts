@@ -79,6 +79,10 @@ export { EventSettings } from "./store/audit/settings.js"
 export { auditedShape } from "./engine/audited-shapes.js"
 export { RemoteSyslog, SyslogDestinationInput } from "./operations/events/syslog/model.js"
 
+// Quarantine.
+export { QuarantineQuery, QuarantineRequest, QuarantineState, ReleaseRequest } from "./operations/quarantine/model.js"
+export { QuarantineSettings } from "./operations/quarantine/Quarantines.js"
+
 // Ransomware and vulnerabilities.
 export {
   ExposureCounts,

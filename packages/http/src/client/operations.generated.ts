@@ -715,6 +715,36 @@ export interface ApiOperations {
       reply: Record<string, unknown> | ReadonlyArray<unknown>
     }
   }
+  quarantine: {
+    /** List the quarantined workloads, and say which of them and of their peers have applied it */
+    list: {
+      params?: Params<"org">
+      query?: { max_results?: number }
+      reply: { hosts: QuarantineListReplyHosts; peers: QuarantineListReplyHosts }
+    }
+    /** Cut workloads off from all but the server and the responders */
+    quarantine: {
+      params?: Params<"org">
+      body: QuarantineQuarantineBody
+      reply: { hosts: ReadonlyArray<QuarantineQuarantineReplyHosts> }
+    }
+    /** Lift the quarantine of workloads */
+    release: {
+      params?: Params<"org">
+      body?: QuarantineReleaseBody
+      reply: { hosts: ReadonlyArray<QuarantineQuarantineReplyHosts> }
+    }
+    /** Say which of some workloads and of their peers have applied a quarantine or a release */
+    status: {
+      params?: Params<"org">
+      body?: { workloads?: ReadonlyArray<{ href: string }>; max_results?: number }
+      reply: { hosts: QuarantineListReplyHosts; peers: QuarantineListReplyHosts }
+    }
+    /** Get the responders, who may reach a quarantined host */
+    getSettings: { params?: Params<"org">; reply: { responders: ReadonlyArray<string> } }
+    /** Replace the responders */
+    updateSettings: { params?: Params<"org">; body: { responders: ReadonlyArray<string> }; reply: void }
+  }
   containerClusters: {
     /** List container clusters */
     list: {
@@ -1097,6 +1127,7 @@ type WorkloadsListQuery = {
   ip_address?: string
   labels?: string
   managed?: boolean
+  quarantined?: boolean
   online?: boolean
   soft_deleted?: boolean
   log_traffic?: boolean
@@ -1328,6 +1359,7 @@ type WorkloadsListReply = {
   agent: WorkloadsListReplyAgent
   ven?: WorkloadsListReplyVen
   container_cluster?: { href: string; name: string }
+  quarantine?: { reason: string; since: string; addresses: ReadonlyArray<string> }
   staged_policy?: WorkloadsListReplyStagedPolicy | null
   containers_inherit_host_policy: boolean
   blocked_connection_action: "drop" | "reject"
@@ -3576,6 +3608,58 @@ type ManagedWorkloadsUnpairBody = {
   workloads: ReadonlyArray<{ href: string }>
   firewall_restore?: "saved" | "default" | "disable"
   ip_table_restore?: "saved" | "default" | "disable"
+}
+
+type QuarantineListReplyHostsCounts = {
+  applied: number
+  pending: number
+  failed: number
+  offline: number
+  suspended: number
+  limited: number
+  unpaired: number
+  unmanaged: number
+}
+
+type QuarantineListReplyHostsListedState =
+  "applied" | "pending" | "failed" | "offline" | "suspended" | "limited" | "unpaired" | "unmanaged"
+
+type QuarantineListReplyHostsListed = {
+  href: string
+  name: string
+  quarantine: { reason: string; since: string; addresses: ReadonlyArray<string> } | null
+  state: QuarantineListReplyHostsListedState
+}
+
+type QuarantineListReplyHosts = {
+  total: number
+  is_done: boolean
+  counts: QuarantineListReplyHostsCounts
+  listed: ReadonlyArray<QuarantineListReplyHostsListed>
+}
+
+type QuarantineQuarantineBody = {
+  workloads?: ReadonlyArray<{ href: string }>
+  labels?: ReadonlyArray<{ href: string }>
+  address?: string
+  all?: true
+  reason: string
+  dry_run?: boolean
+}
+
+type QuarantineQuarantineReplyHosts = {
+  href: string
+  name: string
+  quarantine: { reason: string; since: string; addresses: ReadonlyArray<string> } | null
+  is_changed: boolean
+}
+
+type QuarantineReleaseBody = {
+  workloads?: ReadonlyArray<{ href: string }>
+  labels?: ReadonlyArray<{ href: string }>
+  address?: string
+  all?: true
+  dry_run?: boolean
 }
 
 type ContainerClustersListReplyNodes = {

@@ -18,6 +18,8 @@ export interface WatchedDatabase {
   /** `agent` holds the policy, and `traffic` the flows where they have a database of their own. */
   readonly name: "agent" | "traffic"
   readonly read: Effect.Effect<DatabaseReading, StorageError>
+  /** Those of the machines that it is on. No workload that has one can be quarantined. */
+  readonly addresses?: Effect.Effect<ReadonlyArray<string>>
 }
 
 /** The port that asks each database about itself. */

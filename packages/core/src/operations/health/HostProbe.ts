@@ -6,6 +6,8 @@ const Figure = Schema.NullOr(Schema.Number)
 export const HostReading = Schema.Struct({
   hostname: Schema.String,
   ipAddress: Schema.String,
+  /** All by which others may reach the machine. No workload that has one can be quarantined. */
+  addresses: Schema.optional(Schema.Array(Schema.String)),
   uptimeSeconds: Figure,
   cpuPercent: Figure,
   memoryPercent: Figure,

@@ -146,6 +146,12 @@ export class Monitor extends Effect.Service<Monitor>()("firebreak/Monitor", {
         )
     }
 
-    return { observe }
+    /** The machines of this server and of all that have not withdrawn from the list. */
+    const machines = Effect.zipWith(host.read, presence.read(space), (own, reports) => [
+      own,
+      ...[...reports].flatMap(([name, text]) => (name === node ? [] : Option.toArray(decodeReport(text))))
+    ])
+
+    return { observe, machines }
   })
 }) {}
