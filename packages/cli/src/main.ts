@@ -8,10 +8,13 @@ import { backupCommand } from "./backup/backup.js"
 import { restoreCommand } from "./backup/restore.js"
 import { replaceAuthorityCommand, retireCertificateCommand } from "./certificates/commands.js"
 import { dispatch } from "./command/dispatch.js"
+import { Failure } from "./command/Failure.js"
 import { listenOnlyCommand } from "./health/listenOnly.js"
 import { metricsCommand } from "./health/metrics.js"
 import { replaceSecretKeyCommand } from "./login/replaceKey.js"
 import { createOrgCommand } from "./orgs/create.js"
+import { quarantineCommand, quarantinedCommand, releaseCommand } from "./quarantine/commands.js"
+import { respondersCommand } from "./quarantine/responders.js"
 import { stderrLogger } from "./serve/log.js"
 import { serveCommand } from "./serve/serve.js"
 
@@ -28,23 +31,27 @@ const commands = [
   listenOnlyCommand,
   explainCommand,
   previewCommand,
-  blastRadiusCommand
+  blastRadiusCommand,
+  quarantineCommand,
+  releaseCommand,
+  quarantinedCommand,
+  respondersCommand
 ]
 const outputs = [process.stdout, process.stderr]
 
 // A log reader that goes away must not take the server with it.
 for (const output of outputs) output.on("error", () => {})
 
-const succeeded = await dispatch(commands, process.argv.slice(2), process.env).pipe(
+const exitStatus = await dispatch(commands, process.argv.slice(2), process.env).pipe(
   Effect.tapError(({ message }) => Console.error(`firebreak: ${message.replace(/\s+/g, " ")}`)),
   Effect.tapDefect((cause) => Console.error(Cause.pretty(cause))),
   // Logs go to stderr, apart from the credentials that stdout shows.
   Effect.provide(Logger.replaceScoped(Logger.defaultLogger, stderrLogger)),
-  Effect.sandbox,
-  Effect.isSuccess,
+  Effect.match({ onSuccess: () => 0, onFailure: (error) => (error instanceof Failure && error.exitStatus) || 1 }),
+  Effect.catchAllCause(() => Effect.succeed(1)),
   Effect.runPromise
 )
 
 // An open stdin, or a connection to a database that no longer answers, would keep the process alive.
 await Promise.all(outputs.map((output) => new Promise((flushed) => output.write("", flushed))))
-process.exit(succeeded ? 0 : 1)
+process.exit(exitStatus)

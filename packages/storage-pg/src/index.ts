@@ -1,5 +1,6 @@
 // `pgStorage` is all that an engine needs. The two databases are for backups, and for a host's own client.
 export { pgDatabase, pgDatabaseFromClient, type PgOptions, pgStorage, type PgTimeout } from "./database.js"
 
-// The lag of replication, for a `DatabaseProbe`.
+// Where the database is, and the lag of its replication, for a `DatabaseProbe`.
+export { pgHosts, pgOwnAddresses } from "./hosts.js"
 export { pgStandbys } from "./standbys.js"

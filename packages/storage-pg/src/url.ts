@@ -8,6 +8,8 @@ import { existsSync } from "node:fs"
 export interface Endpoint {
   /** The host and port, for messages. */
   readonly name: string
+  /** Empty for the default. */
+  readonly host: string
   readonly url: Redacted.Redacted
   /** It is the endpoint before it without TLS, and is tried only if that host declines TLS. */
   readonly isFallback: boolean
@@ -126,6 +128,7 @@ export const parseUrl = (url: string): Parsed<Target> =>
     const endpoints = Arr.flatMap(addresses, ({ host, port }) =>
       Arr.map(attemptsOf(parameters), (attempt, index) => ({
         name: `${host || "localhost"}:${port || 5432}`,
+        host,
         // As parameters, an IPv6 address and a socket's folder need no syntax of their own.
         url: Redacted.make(`postgres://${user}${path}?${changed(attempt, { host, port })}`),
         isFallback: index > 0

@@ -60,10 +60,13 @@ const namedHost = ({ href, name, hostname }: (typeof Workloads.Type)[number]): N
   name: name || hostname || href
 })
 
-/** The one workload with this name or host name. */
-export const findHost = (client: Client, given: string): Effect.Effect<Named, Failure> =>
+/** The one workload with this name or host name, among those that pass some filters. */
+export const findHost = (client: Client, given: string, among: Search = {}): Effect.Effect<Named, Failure> =>
   Effect.gen(function* () {
-    const similar = yield* searchHosts(client, byEitherName(given))
+    const similar = yield* searchHosts(
+      client,
+      byEitherName(given).map((search) => ({ ...search, ...among }))
+    )
     const [host, rival] = similar.filter(
       ({ name, hostname }) => name === given || hostname?.toLowerCase() === given.toLowerCase()
     )

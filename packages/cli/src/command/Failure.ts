@@ -2,7 +2,11 @@ import { Data, Effect, Predicate } from "effect"
 import { getSystemErrorMap } from "node:util"
 
 /** Something that the operator can put right. The message is all that they see. */
-export class Failure extends Data.TaggedError("Failure")<{ readonly message: string }> {}
+export class Failure extends Data.TaggedError("Failure")<{
+  readonly message: string
+  /** The default is 1. */
+  readonly exitStatus?: number
+}> {}
 
 const reasonOf = (cause: unknown): string => {
   // A name with several addresses fails with one error for each, and no message of its own.

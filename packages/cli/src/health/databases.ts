@@ -1,9 +1,10 @@
 import type { StorageError } from "@firebreak/core"
 import { DatabaseProbe, type WatchedDatabase } from "@firebreak/core/ports"
-import { pgDatabase, pgStandbys } from "@firebreak/storage-pg"
+import { pgDatabase, pgHosts, pgOwnAddresses, pgStandbys } from "@firebreak/storage-pg"
 import { Database, formatVersion } from "@firebreak/storage-sql"
 import { sqliteDatabase } from "@firebreak/storage-sqlite"
 import { Context, Effect, Layer, Record, Redacted, type Scope } from "effect"
+import { lookup } from "node:dns/promises"
 import type { Location } from "../database/Location.js"
 
 const hostIn = (url: Redacted.Redacted): string =>
@@ -17,6 +18,23 @@ const isUpgradePending = (database: Database["Type"]): Effect.Effect<boolean, St
     )
   )
 
+/** A look-up that fails or is slow must not hold up a quarantine, so its last answer serves in its place. */
+const remembering = (find: Effect.Effect<ReadonlyArray<string>, unknown>): Effect.Effect<ReadonlyArray<string>> => {
+  let last: ReadonlyArray<string> = []
+  return Effect.disconnect(Effect.interruptible(find)).pipe(
+    Effect.timeout("1 second"),
+    Effect.match({ onFailure: () => last, onSuccess: (found) => (last = found) })
+  )
+}
+
+const addressesOf = (database: Database["Type"], url: Redacted.Redacted): Effect.Effect<ReadonlyArray<string>> => {
+  const named = pgHosts(url).map((host) =>
+    Effect.tryPromise(async () => (await lookup(host, { all: true })).map(({ address }) => address))
+  )
+  const all = Effect.all([...named, pgOwnAddresses(database)].map(remembering), { concurrency: "unbounded" })
+  return Effect.map(all, (found) => found.flat())
+}
+
 const watch = (
   name: WatchedDatabase["name"],
   location: Exclude<Location, { readonly type: "memory" }>
@@ -28,7 +46,10 @@ const watch = (
         : sqliteDatabase({ filename: location.filename, create: false })
     const database = Context.get(yield* Layer.build(layer), Database)
     const standbys = location.type === "postgres" ? pgStandbys(database, hostIn(location.url)) : Effect.succeed([])
-    return { name, read: Effect.all({ upgradePending: isUpgradePending(database), standbys }) }
+    const addresses = location.type === "postgres" ? addressesOf(database, location.url) : Effect.succeed([])
+    // This gives each look-up a first answer to remember.
+    yield* Effect.forkScoped(Effect.interruptible(addresses))
+    return { name, addresses, read: Effect.all({ upgradePending: isUpgradePending(database), standbys }) }
   })
 
 /** Asks each database about itself, on a connection that no request can be holding. Build the storage first. */

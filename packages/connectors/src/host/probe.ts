@@ -1,6 +1,7 @@
 import { HostProbe, type HostReading } from "@firebreak/core/ports"
 import { Effect, Layer } from "effect"
 import { statfs } from "node:fs/promises"
+import { isIPv4 } from "node:net"
 import { cpus, freemem, hostname, networkInterfaces, totalmem, uptime } from "node:os"
 
 interface CpuTimes {
@@ -38,11 +39,15 @@ const diskPercent = (folder: string): Effect.Effect<number | null> =>
     }
   )
 
+/** Every machine that runs containers or virtual machines has the same addresses on these. */
+const localBridges = /^(?:docker|br-[\da-f]{12}$|podman|cni|virbr|lx[cd]br)/
+
 /** Some sandboxes forbid listing the interfaces. */
-const ipAddress: Effect.Effect<string> = Effect.try(() => Object.values(networkInterfaces()).flat()).pipe(
-  Effect.flatMap((all) => Effect.fromNullable(all.find((entry) => entry?.family === "IPv4" && !entry.internal))),
-  Effect.match({ onFailure: () => "127.0.0.1", onSuccess: ({ address }) => address })
-)
+const ownAddresses: Effect.Effect<ReadonlyArray<string>> = Effect.try(() =>
+  Object.entries(networkInterfaces())
+    .flatMap(([name, entries = []]) => (localBridges.test(name) ? [] : entries))
+    .flatMap(({ internal, address }) => (internal ? [] : address))
+).pipe(Effect.orElseSucceed(() => []))
 
 /**
  * Measures this machine, and the disk that holds `folder`. CPU use is the mean of the last one to two minutes, so that
@@ -63,9 +68,11 @@ export const hostProbe = ({ folder, port }: { readonly folder: string; readonly 
 
       const read: Effect.Effect<HostReading> = Effect.gen(function* () {
         const now = cpuTimes()
+        const addresses = yield* ownAddresses
         return {
           hostname: hostname(),
-          ipAddress: yield* ipAddress,
+          ipAddress: addresses.find(isIPv4) ?? "127.0.0.1",
+          addresses,
           uptimeSeconds: Math.floor(uptime()),
           cpuPercent: percent(now.busyMillis - older.busyMillis, now.totalMillis - older.totalMillis),
           memoryPercent: memoryPercent(),

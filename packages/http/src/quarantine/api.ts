@@ -15,7 +15,12 @@ import { QuarantineRecord } from "./record.js"
 
 const path = `${org}/quarantine` as const
 
-const host = { href: href(WorkloadId), name: Schema.String, quarantine: Schema.NullOr(QuarantineRecord) }
+const host = {
+  href: href(WorkloadId),
+  name: Schema.String,
+  quarantine: Schema.NullOr(QuarantineRecord),
+  unblockedAddresses: Schema.Array(Schema.String)
+}
 
 const Change = Schema.Struct({ hosts: Schema.Array(Schema.Struct({ ...host, isChanged: Schema.Boolean })) })
 

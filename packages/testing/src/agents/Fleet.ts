@@ -1,5 +1,5 @@
 import { InvalidInput } from "@firebreak/core"
-import { checkOptions, EnforcementMode } from "@firebreak/core/internal"
+import { Capability, checkOptions, EnforcementMode } from "@firebreak/core/internal"
 import { type ClientOptions, createClient } from "@firebreak/http"
 import { Array as Arr, Schema } from "effect"
 import { isIP } from "node:net"
@@ -19,6 +19,8 @@ export const Host = Schema.Struct({
   /** The pairing profile must leave these two unlocked, and the labels must exist. */
   labels: Schema.optional(Schema.Record({ key: Text, value: Text })),
   mode: Schema.optional(EnforcementMode),
+  /** What its agent declares. The default is all but `network_type`, `egress_services` and `user_groups`. */
+  capabilities: Schema.optional(Schema.Array(Capability)),
   /** In the place of the fleet's own. */
   activationCode: Schema.optional(Text),
   /** Pairs one of the fleet's hosts again. It sends the credentials that it has, and so keeps its workload. */
@@ -57,6 +59,11 @@ const boundaries = {
   quarantine: null
 } as const
 
+/** A simulated host cannot tell which network, program or user a connection comes from. */
+const simulatedCapabilities = Capability.literals.filter(
+  (name) => !["network_type", "egress_services", "user_groups"].includes(name)
+)
+
 const isPaired = ({ state }: SimulatedAgent): boolean => state.orders?.status !== "uninstalled"
 
 /** Simulated agents of one server, and the network between their hosts. */
@@ -90,6 +97,7 @@ export class Fleet {
       os = "ubuntu-x86_64-jammy",
       labels = {},
       mode,
+      capabilities = simulatedCapabilities,
       activationCode,
       force
     } = validated(Host, host)
@@ -105,9 +113,10 @@ export class Fleet {
       os_id: os,
       interfaces: addresses.map((each, index) => ({ name: `eth${index}`, address: each })),
       labels: Object.entries(labels).map(([key, value]) => ({ key, value })),
-      enforcement_mode: mode
+      enforcement_mode: mode,
+      capabilities: [...capabilities]
     }
-    const credentials = former && force ? credentialsOf(former.state) : undefined
+    const credentials = former && (force || !isPaired(former)) ? credentialsOf(former.state) : undefined
     const client = createClient({ url: this.link.url, fetch: fetchFrom(this.link, addresses[0]), credentials })
     const pairing = await client.agentProtocol.pair({ body })
     const unstarted = { policy: null, orders: null, isSilent: false, heardMillis: 0, batches: 0 }
@@ -157,7 +166,7 @@ export class Fleet {
         policy_decision: verdict,
         boundary_decision: action && boundaries[action]
       }
-      if (!agent.state.isSilent) await agent.report([flow])
+      if (!agent.state.isSilent && isPaired(agent)) await agent.report([flow])
       return verdict
     }
 
@@ -173,9 +182,10 @@ export class Fleet {
   private endOf(end: string): { readonly agent?: SimulatedAgent; readonly addresses: ReadonlyArray<string> } {
     if (isIP(end)) {
       const wanted = canonical(end)
-      // An unpaired host's address may have passed to another.
+      // An unpaired host's address may have passed to another, unless it is still in quarantine.
       const holds = (agent: SimulatedAgent): boolean =>
-        isPaired(agent) && agent.state.addresses.some((own) => canonical(own) === wanted)
+        (isPaired(agent) || agent.state.policy !== null) &&
+        agent.state.addresses.some((own) => canonical(own) === wanted)
       return { agent: this.agents.find(holds), addresses: [wanted] }
     }
     const agent = this.agent(end)

@@ -89,7 +89,10 @@ export class SimulatedAgent {
     this.keep({ isSilent: true })
   }
 
-  /** The host's verdict under the policy that it has applied. It is null after its own `suspend`, and once it is unpaired. */
+  /**
+   * The host's verdict under the policy that it has applied. It is null after its own `suspend`, and once it is unpaired,
+   * but neither lifts a quarantine.
+   */
   judge(direction: Direction, peer: string, packet: Packet): Judgement | null {
     return this.kept.policy && judge(this.kept.policy, direction, peer, packet)
   }
@@ -110,7 +113,8 @@ export class SimulatedAgent {
   }
 
   private obey(orders: Orders): Orders {
-    const policy = orders.status === "uninstalled" ? null : this.kept.policy
+    const keepsRules = orders.status !== "uninstalled" || (orders.quarantined && this.kept.policy?.quarantined)
+    const policy = keepsRules ? this.kept.policy : null
     this.keep({ orders, policy, isSilent: false, heardMillis: this.link.nowMillis() })
     return orders
   }

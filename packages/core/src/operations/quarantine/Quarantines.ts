@@ -47,12 +47,15 @@ const settingsIn = (view: View): QuarantineSettings => ({
 
 const settings = settingsRecord(quarantineSettingsKind, quarantineSettingsId, settingsIn)
 
-const changeEach = (chosen: ReadonlyArray<Workload>, step: (workload: Workload) => Workload): QuarantineChange => ({
-  hosts: chosen.map((workload) => {
-    const next = step(workload)
-    return { ...hostOf(next), isChanged: next !== workload }
-  })
-})
+const changeEach = (
+  tx: Transaction,
+  chosen: ReadonlyArray<Workload>,
+  step: (workload: Workload) => Workload
+): QuarantineChange => {
+  const changed = chosen.map(step)
+  const { view } = tx
+  return { hosts: changed.map((next, index) => ({ ...hostOf(view, next), isChanged: next !== chosen[index] })) }
+}
 
 /** Cuts hosts off from the network, and lets them back. It needs no provision, and no version of the policy holds it. */
 export class Quarantines extends Effect.Service<Quarantines>()("firebreak/Quarantines", {
@@ -87,7 +90,7 @@ export class Quarantines extends Effect.Service<Quarantines>()("firebreak/Quaran
               yield* Either.all(
                 chosen.map((each) => (each.quarantine ? Either.void : checkNotOwnHost(view, own, each)))
               )
-              return changeEach(chosen, (each) => (each.quarantine ? each : startQuarantine(tx, each, terms, view)))
+              return changeEach(tx, chosen, (each) => (each.quarantine ? each : startQuarantine(tx, each, terms, view)))
             })
           )
         }),
@@ -98,7 +101,7 @@ export class Quarantines extends Effect.Service<Quarantines>()("firebreak/Quaran
           const { dryRun, ...hosts } = yield* parseRelease(input)
           return yield* change(orgId, { event: "workload.release", dryRun }, (tx) =>
             Either.map(chooseToRelease(tx, hosts), (chosen) =>
-              changeEach(chosen, (each) => (each.quarantine ? endQuarantine(tx, each) : each))
+              changeEach(tx, chosen, (each) => (each.quarantine ? endQuarantine(tx, each) : each))
             )
           )
         }),

@@ -3,6 +3,8 @@ import { IpAddress } from "../../base/addresses/address.js"
 import { limits } from "../../base/limits.js"
 import { defaulted, exactlyOneOf, flag, integer, list, text } from "../../base/schema/fields.js"
 import { type ShownQuarantine, shownQuarantine } from "../../inventory/workloads/quarantine.js"
+import type { View } from "../../records/catalog/View.js"
+import { isPod, rivalAt } from "../../records/container-addresses.js"
 import { LabelId } from "../../records/labels.js"
 import { type Workload, WorkloadId } from "../../records/workloads.js"
 
@@ -46,12 +48,24 @@ export interface QuarantineHost {
   readonly id: WorkloadId
   readonly name: string
   readonly quarantine: ShownQuarantine | null
+  /** The addresses of a quarantined host that its peers do not block, because another workload holds them. */
+  readonly unblockedAddresses: ReadonlyArray<string>
 }
 
-export const hostOf = (workload: Workload): QuarantineHost => ({
+export const nameOf = ({ id, name, hostname }: Workload): string => name || hostname || id
+
+export const unblockedAddressesOf = (view: View, workload: Workload): Array<string> =>
+  workload.addresses.flatMap(({ address }) => {
+    if (workload.quarantine?.addresses.includes(address) ?? true) return []
+    const rival = rivalAt(view, workload, address)
+    return rival !== undefined && (isPod(rival) || rival.quarantine === undefined) ? address : []
+  })
+
+export const hostOf = (view: View, workload: Workload): QuarantineHost => ({
   id: workload.id,
-  name: workload.name || workload.hostname || workload.id,
-  quarantine: shownQuarantine(workload) ?? null
+  name: nameOf(workload),
+  quarantine: shownQuarantine(workload) ?? null,
+  unblockedAddresses: unblockedAddressesOf(view, workload)
 })
 
 /** The chosen hosts as the call leaves them. One that is not changed was quarantined, or released, already. */
@@ -95,6 +109,9 @@ export interface QuarantineProgress {
 /** It counts and lists only workloads in the caller's scope. */
 export interface QuarantineStatus {
   readonly hosts: QuarantineProgress
-  /** Every other managed workload. Only those that have not applied it are listed. */
+  /**
+   * Every other managed workload. Only those that have not applied it are listed. They are not done while a host has an
+   * address that they do not block, or had none.
+   */
   readonly peers: QuarantineProgress
 }

@@ -10,7 +10,7 @@ import { countsInPolicy } from "../../records/workload-addresses.js"
 import type { Workload } from "../../records/workloads.js"
 import { DatabaseProbe } from "../health/DatabaseProbe.js"
 import { Monitor } from "../health/Monitor.js"
-import { hostOf } from "./model.js"
+import { nameOf } from "./model.js"
 
 /** For each address in canonical text, what is there. */
 export type OwnHosts = ReadonlyMap<string, string>
@@ -48,5 +48,5 @@ export const checkNotOwnHost = (view: View, own: OwnHosts, workload: Workload): 
   const found = workload.addresses.find(({ address }) => own.has(address) && !isAnothers(view, workload, address))
   if (found === undefined) return Either.void
   const cause = `its address ${found.address} is that of ${own.get(found.address)}`
-  return illegal("quarantine_of_own_host", `${hostOf(workload).name} cannot be quarantined, because ${cause}`)
+  return illegal("quarantine_of_own_host", `${nameOf(workload)} cannot be quarantined, because ${cause}`)
 }

@@ -1,6 +1,6 @@
 // Says which hosts have carried a quarantine out. A host has when the digest that its agent last reported is that of
 // the policy which it should have, so the answer is the hosts' own word and needs no record of its own.
-import { Array as Arr, Effect, Record } from "effect"
+import { Array as Arr, Effect } from "effect"
 import type { StorageError } from "../../base/errors.js"
 import { paced, type Paced, Pacer } from "../../base/runtime/pacing.js"
 import type { ServerFacts } from "../../base/runtime/ServerIdentity.js"
@@ -12,10 +12,17 @@ import { contactOf } from "../../inventory/agents/lifecycle.js"
 import { isManaged } from "../../inventory/agents/transitions.js"
 import { policyDigestOf } from "../../inventory/host-policy/assemble.js"
 import { workloads } from "../../inventory/workloads/resource.js"
+import type { View } from "../../records/catalog/View.js"
 import { isUnpaired } from "../../records/workload-addresses.js"
 import { managedIndex, type Workload, workloadKind } from "../../records/workloads.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
-import { hostOf, type QuarantineProgress, QuarantineState, type QuarantineStatus } from "./model.js"
+import {
+  hostOf,
+  type QuarantineProgress,
+  type QuarantineState,
+  type QuarantineStatus,
+  unblockedAddressesOf
+} from "./model.js"
 
 interface Standing {
   /** Whether the host has something to block. After a release it only has to take its policy back. */
@@ -39,11 +46,8 @@ type Stated = readonly [Workload, QuarantineState]
 const isDone = ([{ quarantine }, state]: Stated): boolean =>
   state === "applied" || (state === "unmanaged" && quarantine === undefined)
 
-const progressOf = (all: ReadonlyArray<Stated>, limit: number, listsDone: boolean): QuarantineProgress => {
-  const counts = Record.fromIterableWith(QuarantineState.literals, (state) => [state, 0]) as Record<
-    QuarantineState,
-    number
-  >
+const progressOf = (view: View, all: ReadonlyArray<Stated>, limit: number, listsDone: boolean): QuarantineProgress => {
+  const counts = { applied: 0, pending: 0, failed: 0, offline: 0, suspended: 0, limited: 0, unpaired: 0, unmanaged: 0 }
   for (const [, state] of all) counts[state]++
   const [behind, done] = Arr.partition(all, isDone)
   const listed = [...behind.slice(0, limit), ...(listsDone ? done : [])].slice(0, limit)
@@ -51,7 +55,7 @@ const progressOf = (all: ReadonlyArray<Stated>, limit: number, listsDone: boolea
     total: all.length,
     isDone: behind.length === 0,
     counts,
-    listed: listed.map(([workload, state]) => ({ ...hostOf(workload), state }))
+    listed: listed.map(([workload, state]) => ({ ...hostOf(view, workload), state }))
   }
 }
 
@@ -99,8 +103,11 @@ export const statusOf = (
     const isAnyQuarantined = hosts.some(isQuarantined)
     const peers = hosts.length === 0 ? [] : yield* paced(() => peersOf(reading, hosts))
     if (hosts.length > 0) yield* prepareRules(view)
+    const ofPeers = progressOf(view, yield* statesOf(peers, () => isAnyQuarantined), limit, false)
+    const escapesPeers = (host: Workload): boolean =>
+      host.quarantine?.addresses.length === 0 || unblockedAddressesOf(view, host).length > 0
     return {
-      hosts: progressOf(yield* statesOf(hosts, isQuarantined), limit, true),
-      peers: progressOf(yield* statesOf(peers, () => isAnyQuarantined), limit, false)
+      hosts: progressOf(view, yield* statesOf(hosts, isQuarantined), limit, true),
+      peers: { ...ofPeers, isDone: ofPeers.isDone && !hosts.some(escapesPeers) }
     }
   })

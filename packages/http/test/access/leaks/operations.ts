@@ -35,6 +35,7 @@ export const closed = {
   permissions: crud,
   principals: crud,
   provisioning: "restore",
+  quarantines: "quarantine release updateSettings",
   radiusConfigs: `${crud} verifyConnection`,
   ransomware: "percentByService summary timeSeries",
   samlConfigs: "get list renewSigningCertificate update",
@@ -201,6 +202,11 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
       revert: selections,
       version: [[version]],
       versions: none
+    },
+    quarantines: {
+      settings: none,
+      settingsRevision: none,
+      status: [[], ...workloads.map((one) => [{ workloads: [idOf(one)] }])]
     },
     ransomware: { details: each(hosts), ofWorkloads: hostLists.map((list) => [list]) },
     ruleSearch: {
