@@ -3628,6 +3628,7 @@ type QuarantineListReplyHostsListed = {
   href: string
   name: string
   quarantine: { reason: string; since: string; addresses: ReadonlyArray<string> } | null
+  unblocked_addresses: ReadonlyArray<string>
   state: QuarantineListReplyHostsListedState
 }
 
@@ -3651,6 +3652,7 @@ type QuarantineQuarantineReplyHosts = {
   href: string
   name: string
   quarantine: { reason: string; since: string; addresses: ReadonlyArray<string> } | null
+  unblocked_addresses: ReadonlyArray<string>
   is_changed: boolean
 }
 
