@@ -1,6 +1,6 @@
 import { buildEstateOn } from "@firebreak/testing"
 import { arbitraries as any, searchSettings } from "@firebreak/testing/properties"
-import { FastCheck as fc, Layer, Predicate } from "effect"
+import { FastCheck as fc, Layer, Predicate, Record, String as Text } from "effect"
 import { createEngine } from "../src/index.js"
 import { org, sharedPorts } from "./fixtures.js"
 
@@ -27,6 +27,12 @@ export const forEstates = ({ runs, estates = any.estate, provide = Layer.empty }
 /** A refusal is an answer too. Anything else is a failure. */
 export const orRefusal = (promise) =>
   promise.catch((error) => (Predicate.hasProperty(error, "_tag") ? { refused: error._tag } : Promise.reject(error)))
+
+/** A policy with its fields spelled as an agent gets them. */
+export const asSent = (policy) =>
+  JSON.parse(JSON.stringify(policy), (_, value) =>
+    Predicate.isRecord(value) ? Record.mapKeys(value, Text.camelToSnake) : value
+  )
 
 const update = ({ engine, workload }, patch) => engine.workloads.update(org, workload, patch)
 const unpair = ({ engine, workload }, deleteWorkloads) =>

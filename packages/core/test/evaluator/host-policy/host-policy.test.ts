@@ -1,10 +1,10 @@
 import { arbitraries as any, judge, searchSettings } from "@firebreak/testing/properties"
-import { FastCheck as fc, Layer, Predicate, Record, String as Text } from "effect"
+import { FastCheck as fc, Layer } from "effect"
 import { describe, expect, it } from "vitest"
 import { parseAddress } from "../../../src/base/addresses/address.js"
 import { Evaluator } from "../../../src/evaluator/decisions/Evaluator.js"
 import { firstOrg as org, ServerIdentity } from "../../../src/index.js"
-import { applyEdit, edits, forEstates } from "../../estates.js"
+import { applyEdit, asSent, edits, forEstates } from "../../estates.js"
 import { viewOf } from "../../fixtures.js"
 
 // A longer search: FIREBREAK_SEED=7 FIREBREAK_EFFORT=20 npx vitest run host-policy
@@ -16,12 +16,6 @@ const policiesOf = async (engine) => {
   const { items } = await engine.workloads.list(org, { managed: true })
   return new Map(await Promise.all(items.map(async ({ id }) => [id, await engine.agents.policy(org, id)])))
 }
-
-/** A policy with its fields spelled as an agent gets them. */
-const asSent = (policy) =>
-  JSON.parse(JSON.stringify(policy), (_, value) =>
-    Predicate.isRecord(value) ? Record.mapKeys(value, Text.camelToSnake) : value
-  )
 
 /** Puts each question to `explain` and to the two hosts' policies, and gives the pairs of verdicts. */
 const compare = async (engine, questions) => {

@@ -37,7 +37,7 @@ export const readWorld = async (engine: Engine, orgId: OrgId, version: Version):
     ruleSets: await live(engine.ruleSets.list(orgId, { version })),
     boundaries: await live(engine.boundaries.list(orgId, { version })),
     firewall: await engine.firewall.get(orgId, { version }),
-    responders: [],
+    responders: (await engine.quarantines.settings(orgId)).responders,
     rules: []
   }
   return { ...records, rules: rulesOf(records) }
