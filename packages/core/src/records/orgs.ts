@@ -1,9 +1,19 @@
 import { Schema } from "effect"
-import { Name } from "../base/schema/fields.js"
+import { Count, defaulted, Name, nullable } from "../base/schema/fields.js"
 import { idOf, OrgId, Uuid } from "../base/schema/ids.js"
 import { defineKind, stamps } from "./catalog/Kind.js"
 
-export const Org = Schema.Struct({ id: OrgId, name: Name, ...stamps })
+/** The stored format in whose terms this release writes policy. */
+export const policyFormat = 2
+
+export const Org = Schema.Struct({
+  id: OrgId,
+  name: Name,
+  policyFormat: defaulted(Count, 1),
+  /** The revision at which the org's policy was brought up from an earlier format, if it was. */
+  upgradeRevision: nullable(Count),
+  ...stamps
+})
 export type Org = typeof Org.Type
 
 export const orgKind = defineKind({ name: "org", schema: Org, serverWide: true })

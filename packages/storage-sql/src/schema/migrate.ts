@@ -3,9 +3,10 @@ import { Effect } from "effect"
 import { Database, type Session } from "../database/Database.js"
 import type { Migration } from "./Migration.js"
 import { foundation } from "./migrations/001-foundation.js"
+import { enforcement } from "./migrations/002-enforcement.js"
 
 /** A migration's version is its place in this list, counted from 1. New ones go at the end. */
-export const migrations: ReadonlyArray<Migration> = [foundation]
+export const migrations: ReadonlyArray<Migration> = [foundation, enforcement]
 
 /** The version of the stored format that this release reads and writes. */
 export const formatVersion: number = migrations.length

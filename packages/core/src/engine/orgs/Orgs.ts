@@ -12,8 +12,9 @@ import type { Refusal, OrRefusal } from "../../base/errors.js"
 import { Name } from "../../base/schema/fields.js"
 import { firstOrg, OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
+import { upgradePolicy } from "../../policy/provisioning/upgrade.js"
 import { View } from "../../records/catalog/View.js"
-import { type Network, networkKind, type Org, orgKind } from "../../records/orgs.js"
+import { type Network, networkKind, type Org, orgKind, policyFormat } from "../../records/orgs.js"
 import { forbidden } from "../../store/access/Access.js"
 import { CurrentCaller, systemCaller } from "../../store/access/Caller.js"
 import { changeOf } from "../../store/audit/events.js"
@@ -41,13 +42,24 @@ const parseReset = parse(Schema.Struct({ username: Schema.optional(Username) }))
 const addOrg = (outer: Transaction, name: string, owner: NamedOwner | undefined): OrRefusal<CreatedOrg> =>
   Either.gen(function* () {
     const tx = outer.within(OrgId.make(outer.serial(orgKind)), systemCaller)
-    const org = { ...tx.created(tx.orgId), name }
+    const org = { ...tx.created(tx.orgId), name, policyFormat, upgradeRevision: null }
     tx.put(orgKind, org)
     tx.audit(changeOf(orgKind.name, [null, org]))
     yield* addBuiltInObjects(tx)
     const credentials = owner === undefined ? null : yield* addOwner(tx, owner.username, owner.prepared)
     outer.within(org.id).conclude("org.create")
     return { org, owner: credentials }
+  })
+
+const outdatedIn = (view: View): Array<Org> =>
+  view
+    .table(orgKind)
+    .allLive()
+    .filter((org) => org.policyFormat < policyFormat)
+
+const upgradeOrgs = (tx: Transaction): OrRefusal<void> =>
+  Either.gen(function* () {
+    for (const org of outdatedIn(tx.view)) yield* upgradePolicy(tx.within(org.id, systemCaller), org)
   })
 
 /** Tenants. Nothing in one org can see or refer to anything in another. */
@@ -70,16 +82,22 @@ export class Orgs extends Effect.Service<Orgs>()("firebreak/Orgs", {
 
     const isEmpty = (view: View): boolean => view.table(orgKind).size === 0
 
+    const upgrade = (view: View): Write<void, Refusal> =>
+      outdatedIn(view).length === 0 ? Effect.void : store.unchecked.write(firstOrg, upgradeOrgs)
+
     return {
       /** Only the engine's host may create an org. */
       create: (input: OrgInput): Write<CreatedOrg, Refusal> => withOwner(input, addOrg),
 
-      /** Creates the first org if the store has none. Of several servers that start together, exactly one does. */
+      /**
+       * Creates the first org if the store has none, and upgrades the orgs that an earlier release stored. Of several
+       * servers that start together, exactly one does each.
+       */
       bootstrap: (input: OrgInput): Write<CreatedOrg | null, Refusal> =>
         Effect.flatMap(store.unchecked.latest, (snapshot) =>
           isEmpty(new View(snapshot, firstOrg))
             ? withOwner(input, (tx, name, owner) => (isEmpty(tx.view) ? addOrg(tx, name, owner) : Either.right(null)))
-            : Effect.succeed(null)
+            : Effect.as(upgrade(new View(snapshot, firstOrg)), null)
         ),
 
       /**

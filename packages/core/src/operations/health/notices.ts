@@ -6,6 +6,8 @@ import { Presence } from "../../base/storage/Presence.js"
 import { heldTimers } from "../../inventory/agents/silence.js"
 import { hostNamesOf, pairedIn, strandedAmong } from "../../inventory/authority/agents.js"
 import { readAuthority, selfSignedInUse } from "../../inventory/authority/record.js"
+import { describeChange, visible } from "../../policy/provisioning/changes.js"
+import { pendingSinceUpgrade } from "../../policy/provisioning/upgrade.js"
 import { listenOnlySince } from "../../store/catalog/listen-only.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
 import { failingDestinations } from "../events/syslog/progress.js"
@@ -18,6 +20,19 @@ const listenOnly: HealthNotice = {
   status: "normal",
   token: "listen_only_mode",
   message: "The server is in listen-only mode, and takes no changes"
+}
+
+const mostNamed = 10
+
+const upgradeNotices = (reading: Reading): Array<HealthNotice> => {
+  const changes = visible(reading, pendingSinceUpgrade(reading.view)).map(describeChange)
+  if (changes.length === 0) return []
+  const names = changes.slice(0, mostNamed).map(({ kind, name }) => `${kind} "${name}"`)
+  const more = changes.length > mostNamed ? ` and ${changes.length - mostNamed} more` : ""
+  const message = "These objects have values that did nothing before the upgrade, and that wait in the draft"
+  return [
+    warning("upgrade_changes_pending", `${message}. Preview, and provision or revert: ${names.join(", ")}${more}`)
+  ]
 }
 
 /** What one org is told beside the state of the servers. Only the first org hears of other orgs' agents. */
@@ -36,6 +51,7 @@ export const noticesFor = ({ view, access }: Reading): Notices =>
       const cause = access.reach(["event_settings", "read"]) === null ? "" : `: ${message}`
       return warning("syslog_undelivered", `Syslog destination ${id} gets nothing${cause}`)
     }),
+    ...upgradeNotices({ view, access }),
     ...(listenOnlySince(view) === null ? [] : [listenOnly])
   ])
 

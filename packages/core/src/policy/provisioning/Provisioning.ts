@@ -34,6 +34,7 @@ import { commit, restore, revert } from "./commit.js"
 import { dependenciesOf } from "./dependencies.js"
 import { discloseChange, discloseVersions, withoutScopedMessage } from "./disclosure.js"
 import { impactOf } from "./impact.js"
+import { checkEnforceable } from "./unenforceable.js"
 
 const DependencyQuery = Schema.Struct({ operation: Schema.Literal("commit", "revert"), subset: ChangeSubset })
 
@@ -79,7 +80,7 @@ export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Prov
       answer: (reading: Reading) => Effect.Effect<A, Refusal | StorageError>
     ): Read<A, Refusal> => Effect.flatMap(store.read(orgId, ["policy", "read"]), answer)
 
-    /** Makes a version, unless it would break an assertion. */
+    /** Makes a version, unless hosts could not enforce it or it would break an assertion. */
     const guarded = (
       tx: Transaction,
       override: boolean,
@@ -88,6 +89,7 @@ export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Prov
       Either.gen(function* () {
         const before = tx.view
         const version = yield* make()
+        yield* checkEnforceable(before, tx.view)
         yield* guard(tx, before, { override, version: version.id })
         return version
       })

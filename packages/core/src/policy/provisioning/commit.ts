@@ -34,7 +34,6 @@ import { latestVersion } from "../../store/versions/history.js"
 import { type Change, collections, describeChange, pendingChange, pendingChanges } from "./changes.js"
 import { checkDependencies, referenceTo } from "./dependencies.js"
 import { impactOf } from "./impact.js"
-import { warnOfUnenforced } from "./unenforced.js"
 
 /** Each of two groups may contain the other in one version only, so taking part of the changes can close a cycle. */
 const checkGroups = (view: View, changes: ReadonlyArray<Change>): OrRefusal<void> => {
@@ -82,7 +81,6 @@ export const commit = (
     tx.archive(versionArchiveKind, id, archive)
     const audited = { ...version, modifiedObjects: changes.map(describeChange) }
     tx.audit(changeOf(policyVersionKind.name, [null, audited]))
-    warnOfUnenforced(tx, changes)
 
     const expired = id - limits.policyVersions
     if (expired > 0) {

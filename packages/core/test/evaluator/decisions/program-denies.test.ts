@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest"
-import { ams, org, rule, start, tcp } from "../../fixtures.js"
+import { ams, org, refusal, rule, start, tcp } from "../../fixtures.js"
 
 const telnetd = { processName: "tlntsvr.exe" }
 
@@ -24,7 +24,6 @@ const withDenyOf = async (entry, { byAddress = false } = {}) => {
       return [outbound.verdict, inbound.verdict]
     },
     reached: async (port) => (await e.blastRadius.from(org, { workload: source, ports: [tcp(port)] })).total,
-    warnings: (await e.events.list(org, { type: "sec_policy.not_enforced" })).items,
     outbound: denies((await e.agents.policy(org, source)).outbound),
     inbound: denies((await e.agents.policy(org, destination)).inbound)
   }
@@ -44,13 +43,8 @@ describe("a deny of a Windows program", () => {
     expect(await reached(443)).toBe(1)
   })
 
-  it("does not reach the source through an IP list either, which a provision warns of", async () => {
-    const { verdicts, outbound, warnings } = await withDenyOf(telnetd, { byAddress: true })
-    expect(await verdicts(443)).toEqual(["allowed", "allowed"])
-    expect(outbound).toEqual([])
-    const warning = { notifications: [{ info: { fields: ["windows_services"] } }] }
-    expect(warnings).toMatchObject([warning, warning])
-    expect((await withDenyOf(telnetd)).warnings).toEqual([])
+  it("is refused for an IP list, where no host could tell the program", async () => {
+    expect((await refusal(withDenyOf(telnetd, { byAddress: true }))).code).toBe("not_enforceable")
   })
 })
 

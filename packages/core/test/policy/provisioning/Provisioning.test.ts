@@ -128,47 +128,6 @@ describe("versions", () => {
     expect(idsOf(await e.provisioning.versions(org))).toEqual([2, 1])
   })
 
-  it("warn of each object that goes live with a restriction which nothing enforces", async () => {
-    const { e, ruleSet, service } = await withRule()
-    const warnings = async () =>
-      (await e.events.list(org, { type: "sec_policy.not_enforced" })).items
-        .flatMap(({ changes, notifications }) => notifications[0].info.fields.map((f) => `${changes[0].kind} ${f}`))
-        .toSorted()
-    const [denied, allowed] = [await e.ipList("192.0.2.0/24"), await e.ipList()]
-    const deny = { providers: [{ ipList: denied }], consumers: [{ actors: "ams" }], ingressServices: [service] }
-    await e.denyRules.create(org, ruleSet, deny)
-    await e.firewall.update(org, { logDroppedBroadcast: true })
-    await e.provision()
-    expect(await warnings()).toEqual([])
-    await e.firewall.update(org, {
-      allowIpv6: false,
-      ipv6Mode: "closed",
-      allowDhcpClient: false,
-      allowTraceroute: false
-    })
-    for (const id of [denied, allowed]) await e.ipLists.update(org, id, { fqdns: [{ fqdn: "a.example.com" }] })
-    await e.boundaries.create(org, { name: "b", ...deny })
-    await e.rule(ruleSet, { providers: [{ ipList: allowed }], networkType: "non_brn", egressServices: [service] })
-    await e.services.update(org, service, { windowsEgressServices: [{ processName: "a.exe" }] })
-    await e.virtualServers.create(org, { name: "v", labels: [], service, providers: [], mode: "enforced" })
-    await e.provision()
-    await e.ruleSets.delete(org, ruleSet)
-    await e.provision()
-    expect(await warnings()).toEqual([
-      "enforcement_boundary fqdns",
-      "firewall_settings allow_dhcp_client",
-      "firewall_settings allow_ipv6",
-      "firewall_settings allow_traceroute",
-      "firewall_settings ipv6_mode",
-      "ip_list fqdns",
-      "rule_set egress_services",
-      "rule_set fqdns",
-      "rule_set network_type",
-      "service windows_egress_services",
-      "virtual_server mode"
-    ])
-  })
-
   it("are restored as new ones, unless changes are pending or something that they need is gone", async () => {
     const e = await start()
     const label = await e.label("app", "a")

@@ -39,8 +39,8 @@ const windowsEntry = pick(
   { serviceName: "Spooler" }
 )
 const service = weighted<ServiceSpec>(
-  [2, some(entry, 1, 2)],
-  [1, fc.record({ ports: some(entry, 0, 1), windows: some(windowsEntry, 1, 2) })]
+  [1, some(entry, 1, 2)],
+  [2, fc.record({ ports: some(entry, 0, 1), windows: some(windowsEntry, 1, 2) })]
 )
 const services = some(weighted<string>([3, ports], [3, pick("s0", "s1")], [1, pick("All Services")]), 1, 2)
 
@@ -94,12 +94,21 @@ const rule = fc
   })
   .map((rule) => (rule.resolveTo[0] === "workloads" ? rule : { ...rule, services: [] }))
 
-const denyRule = fc.record({
-  ...scoped,
-  from: side([1, workloadActor]),
-  to: side([1, workloadActor]),
-  override: fc.boolean()
-})
+const isList = (actor: Actor): boolean => typeof actor === "string" && actor.startsWith("ipList:")
+
+/** A provision refuses a deny that would block nothing, whatever the services and lists that it names come to hold. */
+const blocking = <Deny extends Record<"from" | "to", Array<Actor>> & { services: Array<string> }>(deny: Deny): Deny => {
+  const from = deny.from.map((actor) => (actor === "ipList:names" || actor === "ipList:l1" ? "ipList:l0" : actor))
+  return {
+    ...deny,
+    from: [...from, ...deny.to].every(isList) ? [...from, "all"] : from,
+    services: deny.to.some(isList) ? deny.services.map((name) => (name === "s1" ? "s0" : name)) : deny.services
+  }
+}
+
+const denyRule = fc
+  .record({ ...scoped, from: side([1, workloadActor]), to: side([1, workloadActor]), override: fc.boolean() })
+  .map(blocking)
 
 /** A ruleset with allow and deny rules, which names only what every generated estate has. */
 export const ruleSet: Arbitrary<RuleSetSpec> = fc.record({
@@ -114,12 +123,16 @@ const group = (groups: Array<string>) =>
 
 const sections = {
   labelGroups: fc.record({ inner: group([]), outer: group(["inner"]) }),
-  services: each(["s0", "s1"], service),
-  ipLists: fc.record({ l0: ipList, l1: ipList, names: pick(["*.example.com", "*.*.org"]) }),
+  services: fc.record({ s0: some(entry, 1, 2), s1: service }),
+  ipLists: fc.record({
+    l0: ipList.filter((items) => items.some((item) => /\d/.test(item))),
+    l1: ipList,
+    names: pick(["*.example.com", "*.*.org"])
+  }),
   virtualServices: each(["v0", "v1"], virtualService),
   virtualServers: each(["lb"], virtualServer),
   ruleSets: each(["r0", "r1", "r2"], ruleSet),
-  boundaries: each(["b0"], fc.record({ from: side(), to: side(), services, enabled }))
+  boundaries: each(["b0"], fc.record({ from: side(), to: side(), services, enabled }).map(blocking))
 }
 
 /** Six workloads under a policy that has every kind of object. All estates use the same names. */

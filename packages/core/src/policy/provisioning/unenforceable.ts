@@ -1,0 +1,101 @@
+// An allow rule that hosts cannot carry out allows nothing, which is safe. A restriction that they cannot carry out has no
+// safe reading. Clients expect to store such things, so the draft takes them, and a provision refuses them by name.
+import { Either } from "effect"
+import type { OrRefusal } from "../../base/errors.js"
+import { illegal } from "../../base/illegal.js"
+import { actsAtSource, entriesOf } from "../../evaluator/meaning/traffic.js"
+import type { Actor } from "../../records/actors.js"
+import { type Boundary, boundaryKind } from "../../records/boundaries.js"
+import type { View } from "../../records/catalog/View.js"
+import { firewallSettingsKind, ipv6Modes } from "../../records/firewall-settings.js"
+import { ipListKind } from "../../records/ip-lists.js"
+import { ruleSetKind } from "../../records/rule-sets.js"
+import { serviceKind } from "../../records/services.js"
+import { virtualServerKind } from "../../records/virtual-servers.js"
+
+interface Finding {
+  readonly subject: string
+  /** That of the record which the finding is about, so that a change to it counts as a new finding. */
+  readonly revision: number
+  readonly reason: string
+}
+
+type Deny = Pick<Boundary, "providers" | "consumers" | "ingressServices" | "enabled" | "revision">
+
+const isList = ({ ipList }: Actor): boolean => ipList !== undefined
+
+/** The ways in which a deny, or a part of it, would block nothing. */
+const flawsOf = (view: View, { providers, consumers, ingressServices }: Deny): Array<string> => {
+  const services = ingressServices.flatMap((id) => (typeof id === "number" && view.table(serviceKind).get(id)) || [])
+  const sources = consumers.flatMap(({ ipList }) => (ipList && view.table(ipListKind).get(ipList)) ?? [])
+  const flaws: Array<string> = []
+  for (const { id, name, windowsEgressServices } of services) {
+    if (windowsEgressServices.length > 0) {
+      flaws.push(`no host tests the windows_egress_services of the service "${name}" in a deny`)
+    }
+    if (providers.some(isList) && entriesOf(view, [id]).some((entry) => !actsAtSource(entry, { action: "deny" }))) {
+      flaws.push(`only a host can tell the programs in the windows_services of "${name}", and a provider is an IP list`)
+    }
+  }
+  for (const { name, ipRanges, fqdns } of sources) {
+    if (ipRanges.length === 0 && fqdns.length > 0)
+      flaws.push(`its consumer "${name}" has only fqdns, which match no source`)
+  }
+  if (providers.every(isList) && consumers.every(isList)) {
+    flaws.push("it has only IP lists on both sides, so no host is given it. Select workloads on one side")
+  }
+  return flaws
+}
+
+const findingsIn = (view: View): Array<Finding> => {
+  const ofDeny = (subject: string, deny: Deny): Array<Finding> =>
+    (deny.enabled ? flawsOf(view, deny) : []).map((flaw) => ({
+      subject,
+      revision: deny.revision,
+      reason: `would block nothing: ${flaw}`
+    }))
+  const ruleSets = view.table(ruleSetKind).allLive()
+  return [
+    ...ruleSets.flatMap(({ name, enabled, denyRules }) =>
+      enabled ? denyRules.flatMap((rule) => ofDeny(`Deny rule ${rule.id} of the ruleset "${name}"`, rule)) : []
+    ),
+    ...view
+      .table(boundaryKind)
+      .allLive()
+      .flatMap((boundary) => ofDeny(`The boundary "${boundary.name}"`, boundary)),
+    ...view
+      .table(virtualServerKind)
+      .allLive()
+      .filter(({ mode }) => mode === "enforced")
+      .map(({ name, revision }) => ({
+        subject: `The virtual server "${name}"`,
+        revision,
+        reason: "has the mode enforced, but no load balancer is programmed. Set its mode to unmanaged"
+      })),
+    ...view
+      .table(firewallSettingsKind)
+      .allLive()
+      .filter(({ ipv6Mode }) => !ipv6Modes.includes(ipv6Mode))
+      .map(({ ipv6Mode, revision }) => ({
+        subject: "The firewall settings",
+        revision,
+        reason: `have the ipv6_mode "${ipv6Mode}", which must be one of ${ipv6Modes.join(", ")}`
+      }))
+  ]
+}
+
+/** A ruleset may be renamed around a deny rule that stays as it is, so the subject's name is left out. */
+const keyOf = ({ subject, revision, reason }: Finding): string => `${subject.split('"')[0]} ${revision} ${reason}`
+
+const mostNamed = 10
+
+/** Refuses an active policy that has something unenforceable which the one before it lacked, or had in another form. */
+export const checkEnforceable = (before: View, after: View): OrRefusal<void> => {
+  const found = findingsIn(after.provisioned)
+  const known = new Set(found.length === 0 ? [] : findingsIn(before.provisioned).map(keyOf))
+  const added = found.filter((finding) => !known.has(keyOf(finding)))
+  if (added.length === 0) return Either.void
+  const sentences = added.slice(0, mostNamed).map(({ subject, reason }) => `${subject} ${reason}`)
+  const more = added.length > mostNamed ? [`There are ${added.length - mostNamed} more`] : []
+  return illegal("not_enforceable", [...sentences, ...more].join(". "))
+}
