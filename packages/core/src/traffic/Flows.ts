@@ -14,6 +14,7 @@ import { type Read, Store, type Write } from "../store/catalog/Store.js"
 import { requesterOf } from "../store/jobs/model.js"
 import { type CsvLine, csvLinesOf, mostPreambleLines, readCsv } from "./csv.js"
 import { FlowFeed } from "./FlowFeed.js"
+import { bucketsOfGaps, gapPartitionOf, type GapReport, GapReports } from "./gaps.js"
 import { bucketsOfBatch } from "./intake.js"
 import { trafficLimits } from "./model.js"
 import { type FlowQuery, searchOf } from "./query.js"
@@ -28,6 +29,8 @@ import { currentSeconds } from "./time.js"
 export interface FlowBatch {
   readonly batchId: string
   readonly flows: ReadonlyArray<FlowReport>
+  /** The times in which the agent knows that it missed flows. */
+  readonly gaps?: ReadonlyArray<GapReport> | undefined
 }
 
 /** Batches of rows, each made when it is taken. */
@@ -36,7 +39,9 @@ export type FlowRows<E = never> = Stream.Stream<ReadonlyArray<FlowRow>, E | Forb
 const { uploadFlows, agentFlows, searchRows } = trafficLimits
 const uploadTraffic = ["flow_upload", "write"] as const
 
-const parseBatch = parse(Schema.Struct({ batchId: BatchId, flows: list(Schema.Unknown, { max: agentFlows }) }))
+const parseBatch = parse(
+  Schema.Struct({ batchId: BatchId, flows: list(Schema.Unknown, { max: agentFlows }), gaps: GapReports })
+)
 const parseUpload = parse(list(Schema.Unknown, { max: uploadFlows }))
 
 const parseCsv = (csv: unknown): OrRefusal<ReadonlyArray<CsvLine>> => {
@@ -106,7 +111,14 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
           const caller = yield* CurrentCaller
           const view = new View(yield* store.unchecked.snapshot, caller.homeOrg)
           const reporter = new Reporter(view, yield* callingWorkload(view, caller), server)
-          const { batchId, flows } = yield* parseBatch(batch)
+          const { batchId, flows, gaps = [] } = yield* parseBatch(batch)
+          const missed = bucketsOfGaps(reporter.workload.id, gaps, yield* currentSeconds)
+          // The gaps go first, so that a failure in between never leaves flows that look complete.
+          if (missed.length > 0) {
+            yield* flowStore
+              .record(gapPartitionOf(view.orgId), missed, null)
+              .pipe(store.failedWrites.watch("flows", () => true))
+          }
           return yield* record(view, flows, { reporter, batchId })
         }),
 

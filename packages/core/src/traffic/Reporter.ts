@@ -38,7 +38,12 @@ export class Reporter {
 
   /** Whether this is the broadcast address of one of the host's subnets, and no workload's or pod's own. */
   isBroadcast(address: Address): boolean {
-    return this.broadcasts.has(address) && this.endOf(address).identity === null
+    return this.broadcasts.has(address) && this.isVacant(address)
+  }
+
+  /** Whether no workload or pod has this address. */
+  isVacant(address: Address): boolean {
+    return this.endOf(address).identity === null
   }
 
   /** An address that another workload has held for longer is not the host's, so claiming one forges nothing. */
@@ -61,10 +66,11 @@ export class Reporter {
   judge(
     source: Address,
     destination: Address,
-    direction: Direction,
+    { direction, receiver }: ReporterPlace,
     traffic: Traffic
   ): { readonly decision: Verdict; readonly boundary: BoundaryDecision | null } {
-    const judgement = this.evaluator.judge(this.endOf(source), this.endOf(destination), traffic)
+    const to = receiver === null ? this.endOf(destination) : this.evaluator.endAt(this.workload, destination)
+    const judgement = this.evaluator.judge(this.endOf(source), to, traffic)
     const decision = judgement[direction] ?? "unknown"
     const basis = direction === "inbound" ? judgement.inboundBasis : judgement.outboundBasis
     return { decision, boundary: boundaryOf(decision, basis, null) }
@@ -80,9 +86,11 @@ export class Reporter {
     return this.endOf(address).workload?.id === this.workload.id
   }
 
+  /** A host receives IPv6 multicasts even if it has only a link-local address, so one of the other family will do. */
   private addressLike(other: Address): Address | undefined {
-    return this.workload.addresses
+    const own = this.workload.addresses
       .flatMap(({ address }) => parseAddress(address) ?? [])
-      .find((address) => familyOf(address) === familyOf(other) && this.holds(address))
+      .filter((address) => this.holds(address))
+    return own.find((address) => familyOf(address) === familyOf(other)) ?? own[0]
   }
 }

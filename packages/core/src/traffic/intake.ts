@@ -91,14 +91,17 @@ const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowRep
     if (Either.isLeft(times)) return Either.left(times.left)
 
     const [source, destination] = [from.address, to.address]
-    const claimed = { direction: report.flowDirection ?? null, isToGroup: to.reach !== "unicast" }
+    const transmission = to.reach === "unicast" ? (report.transmission ?? "unicast") : to.reach
+    // A host knows of broadcast addresses that the server does not, such as that of an ignored interface.
+    const isToGroup =
+      to.reach !== "unicast" || (transmission === "broadcast" && reporter?.isVacant(destination) === true)
+    const claimed = { direction: report.flowDirection ?? null, isToGroup }
     const place: Checked<ReporterPlace> =
       reporter?.placeIn(source, destination, claimed) ??
       Either.right({ direction: claimed.direction ?? "inbound", receiver: null })
     if (Either.isLeft(place)) return Either.left(place.left)
     const { direction, receiver } = place.right
 
-    const transmission = claimed.isToGroup ? to.reach : (report.transmission ?? "unicast")
     const sourcePort = report.src.port ?? null
     const action = collect({ transmission, proto, source, sourcePort, destination, port, fromEndpoint, isUploaded })
     if (action === "drop") return Either.right(null)
@@ -119,7 +122,7 @@ const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowRep
     }
     const judged = report.policyDecision
       ? undefined
-      : reporter?.judge(source, receiver ?? destination, direction, trafficOf({ proto, port, traits }))
+      : reporter?.judge(source, destination, place.right, trafficOf({ proto, port, traits }))
     const decision = report.policyDecision ?? judged?.decision ?? "unknown"
     if (reporter?.reports(decision) === false) return Either.right(null)
     traits.boundary ??= judged?.boundary ?? undefined

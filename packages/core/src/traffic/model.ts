@@ -8,6 +8,7 @@ import type { Workload } from "../records/workloads.js"
 export const trafficLimits = {
   uploadFlows: 1000,
   agentFlows: 5000,
+  agentGaps: 100,
   /** The actors in one list of a query, and its services. */
   queryItems: 10_000,
   searchRows: 100_000,

@@ -3,6 +3,7 @@ import { hourOf } from "../base/storage/buckets.js"
 import { FlowStore } from "../base/storage/FlowStore.js"
 import { orgViews } from "../records/org-views.js"
 import { Store } from "../store/catalog/Store.js"
+import { gapPartitionOf } from "./gaps.js"
 import { trafficLimits } from "./model.js"
 import { currentSeconds } from "./time.js"
 
@@ -27,8 +28,15 @@ export const expireFlows = Effect.gen(function* () {
   const snapshot = yield* (yield* Store).unchecked.latest
   const nowHour = hourOf(yield* currentSeconds)
   for (const { orgId } of orgViews(snapshot)) {
-    const bucketHour = firstKeptHour(yield* flows.census(orgId), nowHour)
-    yield* flows.prune(orgId, { bucketHour, batchHour: nowHour - batchMemoryHours })
+    // Gaps count towards the org's limit, and go with the flows of their hour.
+    const partitions = [orgId, gapPartitionOf(orgId)]
+    const counts = (yield* Effect.forEach(partitions, (partition) => flows.census(partition))).flat()
+    const bucketHour = firstKeptHour(
+      counts.sort((a, b) => a.hour - b.hour),
+      nowHour
+    )
+    for (const partition of partitions)
+      yield* flows.prune(partition, { bucketHour, batchHour: nowHour - batchMemoryHours })
   }
 })
 

@@ -47,7 +47,10 @@ export interface FlowSelection {
   readonly decisions: ReadonlyArray<string> | null
 }
 
-/** The port for recorded traffic. It may be on another database than the rest of the storage. */
+/**
+ * The port for recorded traffic. It may be on another database than the rest of the storage. An `orgId` only keeps
+ * buckets apart and may be any integer: the gaps in an org's traffic are kept under the negative of its id.
+ */
 export class FlowStore extends Context.Tag("firebreak/FlowStore")<
   FlowStore,
   {
