@@ -70,6 +70,7 @@ export { JobQuery } from "./store/jobs/Jobs.js"
 export { RowRange } from "./traffic/TrafficQueries.js"
 export { CollectorFilterInput } from "./traffic/collector.js"
 export { FlowQuery } from "./traffic/query.js"
+export { type GapReport, GapReports } from "./traffic/gaps.js"
 export { BatchId, FlowReport } from "./traffic/report.js"
 export { formatSeconds } from "./traffic/time.js"
 

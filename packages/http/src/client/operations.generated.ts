@@ -785,7 +785,7 @@ export interface ApiOperations {
   }
   traffic: {
     /** Report the flows that a host saw */
-    report: { body: { batch_id: string; flows: ReadonlyArray<TrafficReportBodyFlows> }; reply: TrafficReportReply }
+    report: { body: TrafficReportBody; reply: TrafficReportReply }
     /** Upload flows, as lines of CSV or as a JSON array */
     upload: { params?: Params<"org">; body: string; reply: TrafficUploadReply }
     /** Search flows, and wait for the result */
@@ -3787,6 +3787,18 @@ type TrafficReportBodyFlows = {
   dst_bo?: number | null
   icmp_type?: number | null
   icmp_code?: number | null
+}
+
+type TrafficReportBodyGaps = {
+  since: string
+  until: string
+  reason: "set_full" | "backlog_full" | "not_running" | "table_missing"
+}
+
+type TrafficReportBody = {
+  batch_id: string
+  flows: ReadonlyArray<TrafficReportBodyFlows>
+  gaps?: ReadonlyArray<TrafficReportBodyGaps>
 }
 
 type TrafficReportReply = {
