@@ -22,9 +22,9 @@ const uploadJson = (call: Call, text: string): Uploaded =>
 
 export const traffic = implement("traffic", trafficApi, {
   report: (call) => {
-    const { batchId, reports } = call.body
+    const { batchId, reports, gaps } = call.body
     return Effect.map(
-      recordEach(reports, call, (flows) => use(({ report }) => report({ batchId, flows }))),
+      recordEach(reports, call, (flows) => use(({ report }) => report({ batchId, flows, gaps }))),
       ({ failures, filtered, isRepeat }) => ({
         numFlowsReceived: reports.length,
         numFlowsFailed: failures.length,

@@ -1,5 +1,5 @@
 import { type InvalidInput, type Receipt, trafficLimits } from "@firebreak/core"
-import { BatchId, FlowReport, list, parse } from "@firebreak/core/internal"
+import { BatchId, FlowReport, type GapReport, GapReports, list, parse } from "@firebreak/core/internal"
 import { Effect, Either, Option, Schema, Stream } from "effect"
 import { type Body, catchRefusal, eachOf, type Item } from "../operations/body.js"
 import { problemOf } from "../operations/bulk.js"
@@ -23,13 +23,20 @@ export type Reports = ReadonlyArray<Item<FlowReport>>
 export const uploadedReports: Body<Reports> = eachOf(report, trafficLimits.uploadFlows)
 
 const listOf = (item: Schema.Schema.Any) => list(Schema.make<unknown>(item.ast), { max: trafficLimits.agentFlows })
-const parseBatch = parse(Schema.Struct({ batch_id: BatchId, flows: listOf(Schema.Unknown) }))
+const parseBatch = parse(Schema.Struct({ batch_id: BatchId, flows: listOf(Schema.Unknown), gaps: GapReports }))
 
-export const batchBody: Body<{ readonly batchId: string; readonly reports: Reports }> = {
-  ast: Schema.Struct({ batchId: BatchId, flows: listOf(FlowReport) }).ast,
+interface Batch {
+  readonly batchId: string
+  readonly reports: Reports
+  readonly gaps: ReadonlyArray<GapReport> | undefined
+}
+
+export const batchBody: Body<Batch> = {
+  ast: Schema.Struct({ batchId: BatchId, flows: listOf(FlowReport), gaps: GapReports }).ast,
   read: (json, place) =>
     Either.map(parseBatch(json), (batch) => ({
       batchId: batch.batch_id,
+      gaps: batch.gaps,
       reports: batch.flows.map((flow) => ({ json: flow, value: report.read(flow, place) }))
     }))
 }
