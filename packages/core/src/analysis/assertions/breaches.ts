@@ -32,13 +32,16 @@ export const showCounterExample = (
   const { decision, traffic } = counterExample
   const [source, destination] = [showEnd(reading, counterExample.source), showEnd(reading, counterExample.destination)]
   const verb = decision === "blocked" ? "cannot reach" : "reaches"
+  const { outboundBasis, inboundBasis } = counterExample
+  const isExempt = decision !== "blocked" && (outboundBasis === "essential") !== (inboundBasis === "essential")
+  const aside = isExempt ? `, which is essential traffic ${outboundBasis === "essential" ? "at the source" : "at the destination"}` : ""
   return {
     ...traffic,
     source,
     destination,
     decision,
     rules: rulesBehind(evaluator, counterExample).map((rule) => showRule(reading, rule)),
-    summary: `${spoken(source)} ${verb} ${spoken(destination)} on ${trafficName(traffic)}`
+    summary: `${spoken(source)} ${verb} ${spoken(destination)} on ${trafficName(traffic)}${aside}`
   }
 }
 
@@ -59,7 +62,7 @@ export const report = (
   })
 }
 
-/** Refuses a provision, already made in `tx`, that breaks an assertion which held in `before`, unless an owner overrides. */
+/** Refuses a provision, already made in `tx`, that goes against an assertion, unless an owner overrides. */
 export const assertionGuard =
   (server: ServerFacts): ProvisionGuard["Type"] =>
   (tx, before, { override, version }) =>

@@ -9,7 +9,7 @@ import { admits, type LabelSet, labelSetOf, selectorOf } from "../../evaluator/m
 import { entryOf } from "../../evaluator/meaning/traffic.js"
 import { Destinations, type AlikeGroups } from "../../evaluator/reachability/Destinations.js"
 import { type Host, hostReader, type HostsOf } from "../../evaluator/reachability/hosts.js"
-import { findBlocked, findPassing } from "../../evaluator/reachability/search.js"
+import { findBlocked, findOpenedSince, findPassing } from "../../evaluator/reachability/search.js"
 import type { View } from "../../records/catalog/View.js"
 import { protocols } from "../../records/services.js"
 import { type Workload, workloadKind } from "../../records/workloads.js"
@@ -37,15 +37,22 @@ export const enabledAssertions = (view: View): Array<Assertion> =>
 /** The workloads of one set of labels. */
 interface Group {
   readonly labels: LabelSet
+  /** Those that they had before the change, if the check is of one. */
+  readonly formerLabels: LabelSet | undefined
   readonly workloads: Array<Workload>
   examples?: ReadonlyArray<Host>
 }
 
-function* groupsIn(view: View): Paced<Array<Group>> {
+function* groupsIn(view: View, before: View | undefined): Paced<Array<Group>> {
   const groups = new Map<string, Group>()
   for (const [index, workload] of view.table(workloadKind).allLive().entries()) {
     const { labels } = workload
-    ensure(groups, labels.join(), () => ({ labels: labelSetOf(view, labels), workloads: [] })).workloads.push(workload)
+    const former = before?.table(workloadKind).live(workload.id)?.labels
+    ensure(groups, `${labels.join()}|${former?.join()}`, () => ({
+      labels: labelSetOf(view, labels),
+      formerLabels: former && labelSetOf(view, former),
+      workloads: []
+    })).workloads.push(workload)
     if (index % 1024 === 0) yield
   }
   return [...groups.values()]
@@ -57,7 +64,8 @@ export class Checker {
   private readonly hostsOf: HostsOf
   private groups: ReadonlyArray<Group> | undefined
 
-  constructor(view: View, server: ServerFacts) {
+  /** With `before`, a `never` assertion is broken only by a path that was not there in that checker's view. */
+  constructor(view: View, server: ServerFacts, private readonly before?: Checker) {
     // Every host counts as online. Otherwise an outage could hide a breach, or lift an assertion's guard.
     this.evaluator = new Evaluator(view, server, "intended")
     this.hostsOf = hostReader(this.evaluator)
@@ -65,7 +73,8 @@ export class Checker {
 
   *check(assertion: Assertion): Paced<AssertionFinding> {
     const asked = assertion.services.length === 0 ? [allTraffic] : assertion.services.map(entryOf)
-    const search = assertion.reaches === "never" ? findPassing : findBlocked
+    const findPath = this.before === undefined ? findPassing : findOpenedSince(this.before.evaluator)
+    const search = assertion.reaches === "never" ? findPath : findBlocked
     const sources = yield* this.select(assertion.sources)
     const destinations = yield* Destinations.of(yield* this.select(assertion.destinations), asked)
     const tried = new Map<string, number>()
@@ -92,9 +101,13 @@ export class Checker {
   private *select(entries: Assertion["sources"]): Paced<Array<Host>> {
     const selector = selectorOf(this.evaluator.view, entries)
     const hosts: Array<Host> = []
-    for (const group of (this.groups ??= yield* groupsIn(this.evaluator.view))) {
+    for (const group of (this.groups ??= yield* groupsIn(this.evaluator.view, this.before?.evaluator.view))) {
       if (!admits(selector, group.labels)) continue
-      for (const host of (group.examples ??= yield* this.examplesOf(group))) hosts.push(host)
+      // A host that new labels bring under the assertion brings all its paths with it.
+      const isNewcomer = group.formerLabels !== undefined && !admits(selector, group.formerLabels)
+      for (const host of (group.examples ??= yield* this.examplesOf(group))) {
+        hosts.push(isNewcomer ? { ...host, former: undefined } : host)
+      }
       yield
     }
     return hosts
@@ -104,11 +117,20 @@ export class Checker {
   private *examplesOf({ workloads }: Group): Paced<Array<Host>> {
     // Workloads with the same labels may still differ in identity, through bindings or a rule that names one.
     const identities = new Numbering<Identity>()
+    const classOf = ({ identity, state }: Host): string => `${identities.of(identity)}|${state}`
     const alike = groupBy(
-      yield* this.hostsOf(workloads),
-      ({ identity, state }) => `${identities.of(identity)}|${state}`
+      yield* this.withFormerForms(yield* this.hostsOf(workloads)),
+      (host) => `${classOf(host)}>${host.former && classOf(host.former)}`
     )
     return [...alike.values()].flatMap((hosts) => hosts.slice(0, 2))
+  }
+
+  private *withFormerForms(hosts: ReadonlyArray<Host>): Paced<ReadonlyArray<Host>> {
+    if (this.before === undefined) return hosts
+    const table = this.before.evaluator.view.table(workloadKind)
+    const formers = yield* this.before.hostsOf(hosts.flatMap(({ workload }) => table.live(workload.id) ?? []))
+    const byId = new Map(formers.map((former) => [former.workload.id, former]))
+    return hosts.map((host) => ({ ...host, former: byId.get(host.workload.id) }))
   }
 }
 
@@ -118,15 +140,22 @@ export interface Breach {
   readonly evaluator: Evaluator
 }
 
-/** The enabled assertions that are broken in the second view and not in the first. */
+/**
+ * The enabled assertions that a change goes against: a `never` to which it opens a new path, even if others are open
+ * already, and an `always` that held before it.
+ */
 export function* newBreaches([before, after]: readonly [View, View], server: ServerFacts): Paced<Array<Breach>> {
   const assertions = enabledAssertions(after)
   if (assertions.length === 0) return []
   const [then, now] = [new Checker(before, server), new Checker(after, server)]
+  const change = new Checker(after, server, then)
   const breaches: Array<Breach> = []
   for (const assertion of assertions) {
-    const finding = yield* now.check(assertion)
-    if (finding.status !== "broken" || (yield* then.check(assertion)).status === "broken") continue
+    let finding = yield* now.check(assertion)
+    if (finding.status !== "broken") continue
+    if (assertion.reaches === "never") finding = yield* change.check(assertion)
+    else if ((yield* then.check(assertion)).status === "broken") continue
+    if (finding.status !== "broken") continue
     breaches.push({ assertion, counterExample: finding.counterExample, evaluator: now.evaluator })
   }
   return breaches

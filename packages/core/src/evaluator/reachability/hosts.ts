@@ -9,6 +9,8 @@ export interface Host extends Pick<WorkloadClass, "identity" | "identities"> {
   readonly workload: Workload
   /** Its mode and the state of its class. */
   readonly state: string
+  /** The same workload before a change, in a search that compares the two. Hosts then fare alike only if these do too. */
+  readonly former?: Host | undefined
 }
 
 export type HostsOf = (workloads: Iterable<Workload>) => Paced<Array<Host>>

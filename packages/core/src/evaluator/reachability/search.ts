@@ -1,13 +1,14 @@
 // Searches the traffic between two hosts for a connection that passes, or for one that is blocked.
+import { protocols } from "../../records/services.js"
 import { bestWay, pairsOf, routable } from "../decisions/answers.js"
 import type { Evaluator, Judgement } from "../decisions/Evaluator.js"
 import { identitiesAt } from "../decisions/holders.js"
 import { Identity } from "../decisions/Identity.js"
-import { basisOf, type End } from "../decisions/matching.js"
+import type { End } from "../decisions/matching.js"
 import { distinctEnds } from "../decisions/questions.js"
 import { packetsOf } from "../decisions/samples.js"
 import { holds } from "../decisions/sorted.js"
-import { verdictOf } from "../meaning/precedence.js"
+import { passes } from "../meaning/precedence.js"
 import type { Entry, Traffic } from "../meaning/traffic.js"
 import type { Host } from "./hosts.js"
 
@@ -36,16 +37,22 @@ const programsOf = (entries: ReadonlyArray<Entry>): Array<Partial<Traffic>> => {
   return [{}, ...programs]
 }
 
-/** Whether rules and modes let it pass, and not just the exemption of essential traffic, which nobody can take away. */
-const isOpened = ({ source, destination, matches }: Judgement): boolean => {
-  const outbound = source.mode && verdictOf(basisOf(matches, "outbound"), source.mode)
-  const inbound = destination.mode && verdictOf(basisOf(matches, "inbound"), destination.mode)
-  // A rule that lets DNS queries in opens the way, although their sources need none.
-  return inbound === "allowed" || (inbound !== "blocked" && outbound !== "blocked")
+/** One connection of each kind that the entries tell apart, among the asked traffic. */
+function* samplesAmong(asked: ReadonlyArray<Entry>, entries: ReadonlyArray<Entry>): Generator<Traffic> {
+  for (const program of programsOf(entries)) {
+    for (const entry of asked) for (const packet of packetsOf(entry, entries)) yield { ...packet, ...program }
+  }
 }
 
-const isExact = ({ ports, icmpType }: Entry): boolean =>
-  icmpType !== null || (ports !== null && ports.first === ports.last)
+/** Neighbour discovery passes between any two hosts and nothing can stop it. No router forwards it, so it is no path. */
+const isDiscovery = ({ traffic, inboundBasis }: Judgement): boolean =>
+  traffic.proto === protocols.icmpv6 && inboundBasis === "essential"
+
+const isPath = (judgement: Judgement): boolean => judgement.decision !== "blocked" && !isDiscovery(judgement)
+
+/** Whether it would still be a path with both of its hosts in full enforcement. */
+const isPathInFull = (judgement: Judgement): boolean =>
+  isPath(judgement) && passes(judgement.outboundBasis, "full") && passes(judgement.inboundBasis, "full")
 
 export type ConnectionSearch = (
   evaluator: Evaluator,
@@ -53,21 +60,39 @@ export type ConnectionSearch = (
   asked: ReadonlyArray<Entry>
 ) => Judgement | undefined
 
-/** Some connection among the asked traffic that gets through. Being essential is enough only for a port asked by name. */
+/** Some connection among the asked traffic that gets through, by a rule, by a mode or as essential traffic. */
 export const findPassing: ConnectionSearch = (evaluator, hosts, asked) => {
   const { pairs, entries } = waysBetween(evaluator, hosts)
-  for (const program of programsOf(entries)) {
-    for (const entry of asked) {
-      for (const packet of packetsOf(entry, entries)) {
-        for (const [from, to] of pairs) {
-          const judgement = evaluator.judge(from, to, { ...packet, ...program })
-          if (judgement.decision !== "blocked" && (isExact(entry) || isOpened(judgement))) return judgement
-        }
-      }
+  for (const traffic of samplesAmong(asked, entries)) {
+    for (const [from, to] of pairs) {
+      const judgement = evaluator.judge(from, to, traffic)
+      if (isPath(judgement)) return judgement
     }
   }
   return undefined
 }
+
+/**
+ * Makes a search for a connection that gets through and did not under `before`, either with the hosts' own modes or with
+ * both in full enforcement. Every path of a host that has no former form is new.
+ */
+export const findOpenedSince =
+  (before: Evaluator): ConnectionSearch =>
+  (after, [source, destination], asked) => {
+    if (!source.former || !destination.former) return findPassing(after, [source, destination], asked)
+    const now = waysBetween(after, [source, destination])
+    const then = waysBetween(before, [source.former, destination.former])
+    for (const traffic of samplesAmong(asked, [...now.entries, ...then.entries])) {
+      const open = now.pairs.map(([from, to]) => after.judge(from, to, traffic)).filter(isPath)
+      if (open.length === 0) continue
+      const former = then.pairs.map(([from, to]) => before.judge(from, to, traffic))
+      const opened = former.some(isPathInFull)
+        ? undefined
+        : (open.find(isPathInFull) ?? (former.some(isPath) ? undefined : open[0]))
+      if (opened !== undefined) return opened
+    }
+    return undefined
+  }
 
 /** Some connection among the asked traffic that is blocked between all of the two hosts' addresses. */
 export const findBlocked: ConnectionSearch = (evaluator, hosts, asked) => {
