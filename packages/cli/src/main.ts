@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Cause, Console, Effect, Logger } from "effect"
 import { resetOwnerCommand } from "./access/reset.js"
+import { acceptanceCommands } from "./analysis/accept.js"
 import { blastRadiusCommand } from "./analysis/blastRadius.js"
 import { explainCommand } from "./analysis/explain.js"
 import { previewCommand } from "./analysis/preview.js"
@@ -27,6 +28,7 @@ const commands = [
   metricsCommand,
   listenOnlyCommand,
   explainCommand,
+  ...acceptanceCommands,
   previewCommand,
   blastRadiusCommand
 ]

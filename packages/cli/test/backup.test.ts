@@ -60,6 +60,7 @@ const addTheRest = async (server) => {
   await server.ok("DELETE", doomed.href)
 
   await create("/analysis/assertions", { name: "No GRE", reaches: "never", services: [{ proto: 47 }], enabled: false })
+  await create("/analysis/acceptances", { reason: "A scanner", source: { address: "192.0.2.0/24" } })
   await create("/service_accounts", {
     name: "Robot",
     permissions: [{ role: { href: "/orgs/1/roles/admin" }, scope: [] }]

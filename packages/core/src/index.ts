@@ -160,6 +160,8 @@ export { RuleSearch } from "./analysis/rule-search/RuleSearch.js"
 export { type AssertionResult, Assertions } from "./analysis/assertions/Assertions.js"
 export { type Assertion, AssertionId, type AssertionInput } from "./analysis/assertions/model.js"
 export { type Blast, type BlastQuery, BlastRadius } from "./analysis/blast-radius/BlastRadius.js"
+export { type Acceptance, AcceptanceId, type AcceptanceInput } from "./analysis/preview/acceptance.js"
+export { Acceptances } from "./analysis/preview/Acceptances.js"
 export type { PreviewRequest } from "./analysis/preview/model.js"
 export { type Preview, Previews } from "./analysis/preview/Previews.js"
 

@@ -82,11 +82,13 @@ export { RemoteSyslog, SyslogDestinationInput } from "./operations/events/syslog
 
 // Ransomware and vulnerabilities.
 export {
+  EstateCounts,
   ExposureCounts,
   type Figures,
   maxSeries,
   PortRisk,
   RansomwareSummary,
+  RiskyService,
   SeriesResolution as Resolution,
   SeriesProperty,
   WorkloadRansomware
@@ -131,6 +133,7 @@ export { Question } from "./evaluator/decisions/questions.js"
 export { BoundaryDecision, Verdict } from "./evaluator/meaning/precedence.js"
 
 // Analysis.
+export { AcceptanceInput } from "./analysis/preview/acceptance.js"
 export { AssertionInput, AssertionStatus } from "./analysis/assertions/model.js"
 export { BlastQuery } from "./analysis/blast-radius/BlastRadius.js"
 export { PreviewRequest } from "./analysis/preview/model.js"

@@ -1,5 +1,5 @@
 import { agentProtocol } from "./agent-protocol/handlers.js"
-import { analysis, assertions } from "./analysis/handlers.js"
+import { acceptances, analysis, assertions } from "./analysis/handlers.js"
 import { apiKeys, serviceAccounts } from "./api-keys/handlers.js"
 import { authority } from "./authority/handlers.js"
 import { boundaries } from "./boundaries/handlers.js"
@@ -65,6 +65,7 @@ export const groups: ReadonlyArray<Group> = [
   ruleSearch,
   analysis,
   assertions,
+  acceptances,
 
   login,
   users,

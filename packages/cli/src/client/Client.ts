@@ -35,6 +35,7 @@ export interface Answer<A> {
 export interface Client {
   readonly get: <A>(path: string, search: Search, schema: Schema.Schema<A>) => Effect.Effect<Answer<A>, Failure>
   readonly post: <A>(path: string, body: object, schema: Schema.Schema<A>) => Effect.Effect<Answer<A>, Failure>
+  readonly delete: (path: string) => Effect.Effect<void, Failure>
   readonly put: (path: string, body: object) => Effect.Effect<void, Failure>
 }
 
@@ -46,7 +47,7 @@ const read = <A>(
 ): Effect.Effect<Answer<A>, Failure> =>
   Effect.gen(function* () {
     const json = yield* Effect.orElseSucceed(response.json, () => undefined)
-    const isSuccess = response.status === 200 || response.status === 204
+    const isSuccess = [200, 201, 204].includes(response.status)
     const value = isSuccess ? Schema.decodeUnknownOption(schema)(json) : Option.none()
     if (Option.isSome(value)) return { json, value: value.value }
     const reason = Schema.is(Problems)(json) ? json[0].message : "That is not an answer of Firebreak's"
@@ -95,6 +96,7 @@ export const connect = (
     return {
       get: (path, search, schema) => send(HttpClientRequest.get(path, { urlParams: search }), schema),
       post: (path, body, schema) => send(HttpClientRequest.bodyUnsafeJson(HttpClientRequest.post(path), body), schema),
+      delete: (path) => send(HttpClientRequest.del(path), Schema.Null),
       put: (path, body) => send(HttpClientRequest.bodyUnsafeJson(HttpClientRequest.put(path), body), Schema.Null)
     }
   })

@@ -7,6 +7,7 @@ import { permissionKind, principalKind } from "../accounts/permissions/model.js"
 import { sessionKind, userKind } from "../accounts/users/model.js"
 import { passwordPolicyKind } from "../accounts/users/password-policy.js"
 import { assertionKind, breachKind } from "../analysis/assertions/model.js"
+import { acceptanceKind } from "../analysis/preview/acceptance.js"
 import { sampleKind } from "../analysis/ransomware/model.js"
 import { appliedRulesKind } from "../evaluator/host-policy/model.js"
 import { orgSettingsKind } from "../inventory/org-settings/model.js"
@@ -96,7 +97,8 @@ const all: ReadonlyArray<Kind> = [
   serviceBindingKind,
   discoveredVirtualServerKind,
   assertionKind,
-  breachKind
+  breachKind,
+  acceptanceKind
 ]
 
 /** Every kind of record, by the name under which it is stored. Those names are part of the stored format. */

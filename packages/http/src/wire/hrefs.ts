@@ -64,6 +64,7 @@ const paths = {
   service_binding: `${org}/service_bindings/:id`,
   discovered_virtual_server: `${org}/discovered_virtual_servers/:id`,
   policy_version: `${org}/sec_policy/:number`,
+  acceptance: `${org}/analysis/acceptances/:number`,
   assertion: `${org}/analysis/assertions/:number`
 }
 

@@ -1,12 +1,17 @@
 import { inScope, owners, policyReaders, reads, row, writes } from "../table.js"
 
-export default async ({ add, workload }) => {
+export default async ({ add, label, workload }) => {
   // It selects no workload, so no provision in the walk can break it.
   const nobody = [{ label: await add("~/labels", { key: "loc", value: "nowhere" }) }]
   const assertion = (name) => ({ name, reaches: "never", sources: nobody })
   await add("~/analysis/assertions", assertion("assertion"))
 
+  const acceptance = { reason: "A scanner", source: { labels: [label] } }
+  await add("~/analysis/acceptances", acceptance)
+
   return [
+    ...reads("~/analysis/acceptances", policyReaders),
+    ...writes("~/analysis/acceptances", inScope(ruleWriters), acceptance),
     ...reads("~/analysis/assertions", policyReaders),
     ...writes("~/analysis/assertions", owners, assertion("new")),
     row("GET ~/analysis/assertions/:id/check", policyReaders),
