@@ -18,11 +18,12 @@ const previewFlags = {
   ...clientFlags,
   only: optional(text("NAMES"), "Preview only these pending objects, such as rulesets (default: the whole draft)"),
   noDraft: toggle("Leave the draft out, and preview only what --hosts supposes"),
-  hosts: optional(text("HOSTS"), "The workloads that --mode and --labels apply to: names, labels, or all"),
+  hosts: optional(text("HOSTS"), "The workloads to suppose something of: names, labels, or all"),
   mode: optional(mode, "Suppose that they have this enforcement mode, and an agent"),
   labels: optional(text("LABELS"), "Suppose that they have these labels, such as env=prod"),
+  enforceForwarded: toggle("Suppose that they filter the traffic that they forward, which --mode does too"),
   days: optional(wholeNumber("N", 1, 36_500), "Replay the last so many days (default: all recorded flows)"),
-  limit: withDefault(wholeNumber("N", 0, 100_000), 50, "List at most this many groups of each kind")
+  limit: withDefault(wholeNumber("N", 0, 100_000), 50, "List at most this many groups of each kind, and hosts")
 }
 
 type PreviewFlags = Values<typeof previewFlags>
@@ -55,19 +56,26 @@ const chosen = (client: Client, hosts: string): Effect.Effect<object, Failure> =
 
 const suppositionsOf = (client: Client, flags: PreviewFlags): Effect.Effect<Array<object>, Failure> =>
   Effect.gen(function* () {
-    const isSupposing = flags.mode !== null || flags.labels !== null
+    const isSupposing = flags.mode !== null || flags.labels !== null || flags.enforceForwarded
     if (isSupposing !== (flags.hosts !== null)) {
-      return yield* new Failure({ message: "--hosts goes together with --mode, --labels or both" })
+      return yield* new Failure({ message: "--hosts goes together with --mode, --labels or --enforce-forwarded" })
     }
     if (flags.hosts === null) return []
     const labels = flags.labels === null ? [] : yield* findLabels(client, flags.labels)
-    return [{ ...(yield* chosen(client, flags.hosts)), labels, enforcement_mode: flags.mode ?? undefined }]
+    const states = { enforcement_mode: flags.mode ?? undefined, forwarded_traffic: flags.enforceForwarded ? "enforce" : undefined }
+    return [{ ...(yield* chosen(client, flags.hosts)), labels, ...states }]
   })
 
-const failureOf = ({ outcome, newly_blocked: { flows }, broken_assertions: { length } }: Preview): Failure => {
+const failureOf = ({ outcome, evidence, newly_blocked: { flows }, broken_assertions: { length } }: Preview): Failure => {
+  if (outcome === "inconclusive" && evidence.num_with_none > 0) {
+    const hosts = counted(evidence.num_with_none, "host")
+    return new Failure({
+      message: `This is inconclusive, not a pass: nothing recorded shows what ${hosts} would lose. Let ${evidence.num_with_none === 1 ? "it" : "them"} report all flows for a while, or upload flows`
+    })
+  }
   if (outcome === "inconclusive") {
     return new Failure({
-      message: "No flow could be judged, so this is not a pass. Record traffic, or suppose a --mode"
+      message: "This is inconclusive, not a pass: no flow could be judged. Record traffic, or suppose a --mode"
     })
   }
   const harms = [
@@ -77,12 +85,18 @@ const failureOf = ({ outcome, newly_blocked: { flows }, broken_assertions: { len
   return new Failure({ message: `This change would ${harms.join(" and ")}` })
 }
 
+const passText = ({ evidence: { num_weak: weak }, accepted: { flows } }: Preview): string =>
+  [
+    flows === 0 ? "Nothing would break" : `Nothing would break but the ${counted(flows, "accepted flow")}`,
+    weak === 0 ? "." : `, as far as the weak evidence for ${counted(weak, "host")} shows.`
+  ].join("")
+
 const dayMillis = 86_400_000
 
 export const previewCommand: Command = defineCommand({
   name: "preview",
   summary: "Ask a running server what the pending changes would break",
-  details: `It changes nothing. The exit status is 0 only if flows were judged and nothing would break.\n${credentialsHelp}`,
+  details: `It changes nothing. The exit status is 0 only if nothing would break, and there is evidence for every host that is tightened.\n${credentialsHelp}`,
   flags: previewFlags,
   run: (flags, { environment }) =>
     Effect.gen(function* () {
@@ -97,6 +111,6 @@ export const previewCommand: Command = defineCommand({
       const { json, value: preview } = yield* client.post("/analysis/preview", request, Preview)
       yield* flags.json ? printJson(json) : Console.log(previewReport(preview))
       if (preview.outcome !== "pass") return yield* failureOf(preview)
-      if (!flags.json) yield* Console.log("Nothing would break.")
+      if (!flags.json) yield* Console.log(passText(preview))
     })
 })

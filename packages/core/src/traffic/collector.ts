@@ -87,3 +87,17 @@ export const collectorOf: (view: View) => Collect = derivedFromTables([collector
   return (flow) =>
     drops.some((test) => test(flow)) ? "drop" : aggregates.some((test) => test(flow)) ? "aggregate" : "keep"
 })
+
+/** Whether some filter could drop a flow of a host with these addresses, or fold away that the host received it. */
+export const mayHideFlowsOf = (view: View, addresses: ReadonlyArray<Address>): boolean =>
+  hidingTestsOf(view).some((mayHide) => addresses.some(mayHide))
+
+const hidingTestsOf = derivedFromTables([collectorFilterKind], (view) =>
+  view
+    .table(collectorFilterKind)
+    .allLive()
+    .map(({ transmission, target }) => {
+      const ends = [blockTest(target?.srcIp ?? null), blockTest(target?.dstIp ?? null)]
+      return (address: Address): boolean => transmission !== "unicast" || ends.some((isEnd) => isEnd(address))
+    })
+)

@@ -81,6 +81,10 @@ export interface TimeWindow {
   readonly toSeconds: number
 }
 
+/** The workload whose agent reported a flow. It is null for an upload. */
+export const reporterOf = ({ source, destination, traits }: Flow): Workload | null =>
+  traits.isUploaded ? null : (traits.direction === "inbound" ? destination : source).workload
+
 /** What the evaluator needs of a flow. An outbound report names the source's program, which no rule tests. */
 export const trafficOf = ({ proto, port, traits }: Pick<Flow, "proto" | "port" | "traits">): Traffic => {
   const isInbound = traits.direction === "inbound"

@@ -1,8 +1,10 @@
-import { AssertionId } from "@firebreak/core"
+import { AcceptanceId, AssertionId } from "@firebreak/core"
 import {
+  AcceptanceInput,
   AssertionInput,
   AssertionStatus,
   BlastQuery,
+  OptionalText,
   PreviewRequest,
   queries,
   Verdict,
@@ -12,10 +14,11 @@ import { Schema } from "effect"
 import { body } from "../operations/body.js"
 import { json, operation, org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"
-import { resourceApi } from "../operations/resource.js"
+import { resourceApi, unfiltered } from "../operations/resource.js"
 import { selection } from "../provisioning/api.js"
 import { Caps, LabelSummary, stamps } from "../wire/common.js"
 import { href } from "../wire/forms.js"
+import { writtenAs } from "../wire/write.js"
 import { CounterExampleRecord, EndRecord, RuleName, WorkloadName } from "./records.js"
 
 const path = `${org}/analysis` as const
@@ -40,6 +43,57 @@ export const assertionsApi = {
   })
 }
 
+const AcceptedEnd = Schema.Struct({
+  workload: Schema.NullOr(WorkloadName),
+  labels: Schema.Array(LabelSummary),
+  address: OptionalText
+})
+
+export const acceptancesApi = resourceApi({
+  path: `${path}/acceptances`,
+  nouns: ["an acceptance of blocked flows", "acceptances of blocked flows"],
+  id: AcceptanceId,
+  query: unfiltered,
+  input: AcceptanceInput,
+  record: Schema.Struct({
+    href: href(AcceptanceId),
+    ...AcceptanceInput.fields,
+    source: AcceptedEnd,
+    destination: AcceptedEnd,
+    caps: Caps,
+    ...stamps
+  })
+})
+
+const AcceptanceName = writtenAs(
+  Schema.Struct({ href: href(AcceptanceId), reason: OptionalText }),
+  ({ id, reason }: { readonly id: AcceptanceId; readonly reason: string | null }) => ({ href: id, reason })
+)
+
+const Evidence = Schema.Struct({
+  numHosts: Schema.Int,
+  numWithNone: Schema.Int,
+  numWeak: Schema.Int,
+  hosts: Schema.Array(
+    Schema.Struct({
+      workload: WorkloadName,
+      strength: Schema.Literal("none", "weak", "good"),
+      flows: Schema.Int,
+      hoursObserved: Schema.Number,
+      numGaps: Schema.Int,
+      gaps: Schema.Array(Schema.Struct({ since: Schema.String, until: Schema.String, reason: Schema.String })),
+      caveats: Schema.Array(Schema.Struct({ cause: Schema.String, reason: Schema.String }))
+    })
+  )
+})
+
+const WithheldRule = Schema.Struct({
+  rule: RuleName,
+  needs: Schema.Array(Schema.String),
+  numHosts: Schema.Int,
+  hosts: Schema.Array(WorkloadName)
+})
+
 const Ruling = Schema.Struct({ decision: Verdict, rules: Schema.Array(RuleName) })
 const Labels = Schema.NullOr(Schema.Array(LabelSummary))
 
@@ -57,7 +111,8 @@ const Changes = Schema.Struct({
       lastSeen: Schema.String,
       before: Ruling,
       after: Ruling,
-      example: Schema.Struct({ source: EndRecord, destination: EndRecord })
+      example: Schema.Struct({ source: EndRecord, destination: EndRecord }),
+      acceptance: Schema.optional(AcceptanceName)
     })
   )
 })
@@ -85,13 +140,17 @@ export const analysisApi = {
         changesDigest: Schema.String,
         judgedFlows: Schema.Int,
         unjudgedFlows: Schema.Int,
+        alreadyBlockedFlows: Schema.Int,
+        evidence: Evidence,
         newlyBlocked: Changes,
+        accepted: Changes,
         newlyPotentiallyBlocked: Changes,
         newlyAllowed: Changes,
         brokenAssertions: Schema.Array(
           Schema.Struct({ href: href(AssertionId), name: Schema.String, counterExample: CounterExampleRecord })
         ),
         ransomwareCoverage: Schema.NullOr(Schema.Struct({ before: Schema.Number, after: Schema.Number })),
+        withheldRules: Schema.Array(WithheldRule),
         idleRules: Schema.Array(Schema.Struct({ rule: RuleName, cause: Schema.String, reason: Schema.String }))
       })
     )

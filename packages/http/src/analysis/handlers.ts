@@ -1,15 +1,17 @@
-import { Assertions, BlastRadius, Previews } from "@firebreak/core"
+import { Acceptances, Assertions, BlastRadius, Previews } from "@firebreak/core"
 import { Effect } from "effect"
 import { implement } from "../operations/Group.js"
 import { resourceHandlers } from "../operations/resource.js"
 import { selectionOf } from "../provisioning/handlers.js"
 import { presented } from "../wire/common.js"
-import { analysisApi, assertionsApi } from "./api.js"
+import { acceptancesApi, analysisApi, assertionsApi } from "./api.js"
 
 export const assertions = implement("assertions", assertionsApi, {
   ...resourceHandlers(Assertions, presented),
   check: ({ orgId, params, version }) => Effect.flatMap(Assertions, ({ check }) => check(orgId, params.id, { version }))
 })
+
+export const acceptances = implement("acceptances", acceptancesApi, resourceHandlers(Acceptances, presented))
 
 export const analysis = implement("analysis", analysisApi, {
   preview: ({ orgId, body: { changeSubset, maxResults, ...rest } }) =>

@@ -1,16 +1,19 @@
 import { ServiceId, WorkloadId } from "@firebreak/core"
 import {
+  EstateCounts,
   ExposureCounts,
   list,
   maxSeries,
   PortRisk,
   RansomwareSummary,
   Resolution,
+  RiskyService,
   SeriesProperty
 } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { body } from "../operations/body.js"
 import { json, operation, org } from "../operations/Operation.js"
+import { LabelSummary } from "../wire/common.js"
 import { href } from "../wire/forms.js"
 import { writtenAs } from "../wire/write.js"
 
@@ -21,6 +24,22 @@ const PortRecords = Schema.Array(
 
 /** The specification gives this one timestamp a shape of its own. */
 const SummaryTime = writtenAs(Schema.String, (time: string) => time.replace("T", " ").replace("Z", "000"))
+
+const Summary = Schema.Struct({
+  ...RansomwareSummary.fields,
+  ...EstateCounts.fields,
+  topRiskyServices: Schema.Array(Schema.Struct({ href: href(ServiceId), ...RiskyService.omit("service").fields })),
+  topRiskyApplications: Schema.Array(
+    Schema.Struct({
+      name: Schema.String,
+      labels: Schema.Array(LabelSummary),
+      numWorkloads: Schema.Int,
+      numUnenforcedWorkloads: Schema.Int,
+      ransomwareProtectionCoveragePercent: Schema.Number
+    })
+  ),
+  lastUpdatedAt: SummaryTime
+})
 
 const Value = { count: Schema.optional(Schema.Int), percentage: Schema.optional(Schema.Number) }
 
@@ -63,7 +82,7 @@ export const ransomwareApi = {
     path: `${org}/reports/risk_summary`,
     summary: "Get the org's ransomware protection",
     reply: json(
-      Schema.Struct({ ransomware: Schema.Struct({ ...RansomwareSummary.fields, lastUpdatedAt: SummaryTime }) })
+      Schema.Struct({ ransomware: Summary })
     )
   }),
   timeSeries: timeSeries(`${org}/reports/time_series_statistics`),

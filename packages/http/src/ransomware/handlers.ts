@@ -25,7 +25,11 @@ const timeSeries: Handler<typeof ransomwareApi.timeSeries> = ({ orgId, body }) =
 
 export const ransomware = implement("ransomware", ransomwareApi, {
   summary: ({ orgId }) =>
-    Effect.flatMap(Ransomware, ({ summary }) => summary(orgId)).pipe(Effect.map((ransomware) => ({ ransomware }))),
+    Effect.gen(function* () {
+      const summary = yield* (yield* Ransomware).summary(orgId)
+      const topRiskyServices = summary.topRiskyServices.map((risky) => ({ ...risky, href: risky.service }))
+      return { ransomware: { ...summary, topRiskyServices } }
+    }),
   timeSeries,
   ransomwareTimeSeries: timeSeries,
   details: ({ orgId, params }) =>

@@ -4,9 +4,10 @@
  * 1. "Before" is the active policy. "After" is made by provisioning the changes in a transaction that is never committed,
  *    and laying the supposed labels and modes over the workloads (`supposing.ts`).
  * 2. Every recorded flow of the window is judged in both, and those whose decision changes are grouped (`Replay.ts`).
- * 3. Assertions, idle rules and ransomware coverage are worked out on the same two views.
+ * 3. The hosts that the change tightens are found (`tightening.ts`), and the flows of each are weighed (`evidence.ts`).
+ * 4. Assertions, idle and withheld rules, and ransomware coverage are worked out on the same two views.
  */
-import { Clock, Effect, Either, Stream } from "effect"
+import { Clock, Effect, Either, Record, Stream } from "effect"
 import type { Refusal, OrRefusal } from "../../base/errors.js"
 import { Entropy } from "../../base/runtime/Entropy.js"
 import { paced } from "../../base/runtime/pacing.js"
@@ -15,6 +16,7 @@ import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
 import { FlowStore } from "../../base/storage/FlowStore.js"
 import { Evaluator } from "../../evaluator/decisions/Evaluator.js"
+import { workloads } from "../../inventory/workloads/resource.js"
 import { type Change, digestOfChanges, selectChanges, visible } from "../../policy/provisioning/changes.js"
 import { activateChanges } from "../../policy/provisioning/commit.js"
 import type { View } from "../../records/catalog/View.js"
@@ -22,6 +24,8 @@ import { forbidden } from "../../store/access/Access.js"
 import { CurrentCaller } from "../../store/access/Caller.js"
 import { type Read, Store } from "../../store/catalog/Store.js"
 import { type Reading, Transaction } from "../../store/catalog/Transaction.js"
+import { gapsIn } from "../../traffic/gaps.js"
+import type { TimeWindow } from "../../traffic/model.js"
 import { windowOf } from "../../traffic/query.js"
 import { flowsIn } from "../../traffic/read.js"
 import { currentSeconds } from "../../traffic/time.js"
@@ -32,19 +36,33 @@ import { mayReadRule, type NamedRule, showRule } from "../decisions/names.js"
 import type { Scoreboard } from "../ransomware/Scoreboard.js"
 import { scoreboardOf, supposedScoreboard } from "../ransomware/scoreboards.js"
 import { overviewOf } from "../ransomware/summary.js"
+import { acceptanceFinder } from "./acceptance.js"
+import { type Evidence, EvidenceCounter } from "./evidence.js"
+import type { FlowChanges } from "./FlowGroups.js"
 import { type IdleRule, idleRules } from "./idle-rules.js"
 import { PreviewRequest } from "./model.js"
-import { type FlowChanges, Replay, type Shift } from "./Replay.js"
+import { Replay, type Shift } from "./Replay.js"
 import { checkSuppositions, choose, supposed } from "./supposing.js"
+import { tightenedHosts } from "./tightening.js"
+import { type WithheldRule, withheldRules } from "./withheld-rules.js"
 
 export interface Preview extends Readonly<Record<Shift, FlowChanges>> {
-  /** `break` if a flow would be blocked or an assertion broken. Otherwise it is `inconclusive` if no flow was judged. */
+  /**
+   * `break` if a flow would be blocked that nobody has accepted, or an assertion broken. Otherwise it is `inconclusive` if
+   * no flow was judged, or there is no evidence for some host that the change tightens.
+   */
   readonly outcome: "pass" | "break" | "inconclusive"
   /** Names the pending changes that were previewed. A provision that is given it makes these active, or nothing. */
   readonly changesDigest: string
   readonly judgedFlows: number
   /** The flows on which neither end gives a verdict, before the change or after it. */
   readonly unjudgedFlows: number
+  /** The flows that would count as newly blocked, had they not been blocked when they were recorded. */
+  readonly alreadyBlockedFlows: number
+  /** The flows that would be newly blocked, and that an operator has accepted. */
+  readonly accepted: FlowChanges
+  readonly evidence: Evidence
+  readonly withheldRules: ReadonlyArray<WithheldRule>
   readonly brokenAssertions: ReadonlyArray<{
     readonly id: AssertionId
     readonly name: string
@@ -71,6 +89,9 @@ const changesFor = (reading: Reading, { subset }: Request): OrRefusal<ReadonlyAr
 const coverageOf = (board: Scoreboard): Effect.Effect<number> =>
   Effect.map(overviewOf(board), ({ summary }) => summary.ransomwareProtectionCoveragePercent)
 
+const relabels = ({ suppose }: Request): boolean =>
+  suppose.some(({ labels, removeKeys }) => labels.length + removeKeys.length > 0)
+
 /** Says what a change would break before it is made. It stores nothing. */
 export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
   effect: Effect.gen(function* () {
@@ -91,34 +112,57 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
         return yield* paced(() => supposed(tx, choices))
       })
 
+    const replayAll = (reading: Reading, window: TimeWindow, replay: Replay, counter: EvidenceCounter, limit: number): Read<Evidence> =>
+      Effect.gen(function* () {
+        yield* Stream.runForEach(flowsIn(reading, window), (flows) =>
+          Effect.sync(() => {
+            for (const flow of flows) {
+              replay.add(flow)
+              counter.add(flow)
+            }
+          })
+        )
+        yield* paced(() => replay.finish())
+        const gaps = yield* gapsIn(reading.view, window, (id) => counter.has(id))
+        return yield* paced(() => counter.evidence(gaps, limit))
+      }).pipe(Effect.provideService(FlowStore, flowStore))
+
     const preview = (orgId: OrgId, input: PreviewRequest = {}): Read<Preview, Refusal> =>
       Effect.gen(function* () {
         const reading = yield* store.read(orgId, ["policy", "read"])
         const request = yield* parseRequest(input)
+        const nowSeconds = yield* currentSeconds
         const window = yield* windowOf(
           { ...request, startDate: request.startDate ?? "1970-01-01" },
-          yield* currentSeconds
+          nowSeconds
         )
         const changes = yield* changesFor(reading, request)
         const views = [reading.view.provisioned, yield* whatIf(reading, changes, request)] as const
-        const after = new Evaluator(views[1], server)
-        const replay = new Replay(new Evaluator(views[0], server), after)
-        yield* Stream.runForEach(flowsIn(reading, window), (flows) =>
-          Effect.sync(() => flows.forEach((flow) => replay.add(flow)))
-        ).pipe(Effect.provideService(FlowStore, flowStore))
+        const [before, after] = [new Evaluator(views[0], server, "released"), new Evaluator(views[1], server, "released")]
+        // A supposed agent may lack what a rule needs, which takes its host out of its peers' entries.
+        const mayChangeEntries = changes.length > 0 || relabels(request) || after.policy.rules.some(({ demands }) => demands)
+        const tightened = (yield* paced(() => tightenedHosts(views, server, mayChangeEntries))).filter(({ workload }) =>
+          workloads.may(reading, "read", workload)
+        )
+        const replay = new Replay(before, after, acceptanceFinder(reading.view))
+        const past = { ...window, toSeconds: Math.min(window.toSeconds, nowSeconds) }
+        const counter = new EvidenceCounter(reading.view, past, tightened)
+        const evidence = yield* replayAll(reading, window, replay, counter, request.limit)
 
         const breaches = yield* paced(() => newBreaches(views, server))
         const idle = (yield* paced(() => idleRules(after))).filter((rule) => mayReadRule(reading, rule))
-        const newlyBlocked = replay.changes("newlyBlocked", reading, request.limit)
-        const { judgedFlows, unjudgedFlows } = replay
+        const lists = Record.map(replay.lists, (list) => list.changes(reading, request.limit))
+        const { judgedFlows, unjudgedFlows, alreadyBlockedFlows } = replay
+        const isInconclusive = judgedFlows === 0 || evidence.numWithNone > 0
         return {
-          outcome: newlyBlocked.flows + breaches.length > 0 ? "break" : judgedFlows === 0 ? "inconclusive" : "pass",
+          outcome: lists.newlyBlocked.flows + breaches.length > 0 ? "break" : isInconclusive ? "inconclusive" : "pass",
           changesDigest: digestOfChanges(changes),
           judgedFlows,
           unjudgedFlows,
-          newlyBlocked,
-          newlyPotentiallyBlocked: replay.changes("newlyPotentiallyBlocked", reading, request.limit),
-          newlyAllowed: replay.changes("newlyAllowed", reading, request.limit),
+          alreadyBlockedFlows,
+          ...lists,
+          evidence,
+          withheldRules: yield* paced(() => withheldRules(reading, after)),
           brokenAssertions: breaches.map((breach) => ({
             id: breach.assertion.id,
             name: breach.assertion.name,

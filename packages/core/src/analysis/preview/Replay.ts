@@ -1,47 +1,14 @@
-import { ensure } from "../../base/runtime/ensure.js"
-import { Numbering } from "../../evaluator/classes/Numbering.js"
-import type { CompiledRule } from "../../evaluator/decisions/compile.js"
-import type { Evaluator, Judgement } from "../../evaluator/decisions/Evaluator.js"
-import { type End, occupantOf } from "../../evaluator/decisions/matching.js"
+import type { Paced } from "../../base/runtime/pacing.js"
+import type { Evaluator } from "../../evaluator/decisions/Evaluator.js"
+import type { End } from "../../evaluator/decisions/matching.js"
 import type { Verdict } from "../../evaluator/meaning/precedence.js"
-import type { Traffic } from "../../evaluator/meaning/traffic.js"
-import { type Label, labelsOf } from "../../records/labels.js"
+import type { Direction, Traffic } from "../../evaluator/meaning/traffic.js"
 import { workloadKind } from "../../records/workloads.js"
-import type { Reading } from "../../store/catalog/Transaction.js"
 import { type Flow, type FlowEnd, trafficOf } from "../../traffic/model.js"
 import { remember } from "../../traffic/remember.js"
-import { formatSeconds } from "../../traffic/time.js"
-import { type NamedRule, rulesBehind, showEnd, type NamedEnd, showRule } from "../decisions/names.js"
-
-export interface Ruling {
-  readonly decision: Verdict
-  /** The rules that settle it. There are none where it is blocked only because nothing allows it. */
-  readonly rules: ReadonlyArray<NamedRule>
-}
-
-/** The flows between two sets of labels, on one port, that the same rules change in the same way. */
-export interface FlowGroup {
-  /** As they would be after the change. Null stands for addresses that belong to no workload. */
-  readonly sourceLabels: ReadonlyArray<Label> | null
-  readonly destinationLabels: ReadonlyArray<Label> | null
-  readonly proto: number
-  readonly port: number | null
-  readonly flows: number
-  readonly connections: number
-  readonly lastSeen: string
-  readonly before: Ruling
-  readonly after: Ruling
-  /** The ends of the flow that was seen last. */
-  readonly example: { readonly source: NamedEnd; readonly destination: NamedEnd }
-}
-
-export interface FlowChanges {
-  readonly flows: number
-  /** It stops at 100,000. The flows of further groups, which were seen longest ago, are only counted. */
-  readonly numGroups: number
-  /** Those with the most connections come first. */
-  readonly groups: ReadonlyArray<FlowGroup>
-}
+import type { FindAcceptance } from "./acceptance.js"
+import { FlowGroups, type Judgements } from "./FlowGroups.js"
+import { startsFilteringForwarded } from "./tightening.js"
 
 export type Shift = "newlyBlocked" | "newlyPotentiallyBlocked" | "newlyAllowed"
 
@@ -54,120 +21,135 @@ const shifts: Record<Verdict, Partial<Record<Verdict, Shift>>> = {
   blocked:             { allowed: "newlyAllowed", potentially_blocked: "newlyAllowed", unknown: "newlyAllowed" }
 }
 
-interface Tally {
-  readonly judgements: readonly [before: Judgement, after: Judgement]
-  readonly rules: readonly [before: ReadonlyArray<CompiledRule>, after: ReadonlyArray<CompiledRule>]
-  readonly lastSeconds: number
-  flows: number
-  /** Two agents each report the connection between them, so the reports of the two directions are not added up. */
-  readonly connections: { inbound: number; outbound: number }
-}
+const shiftOf = ([before, after]: Judgements): Shift | undefined => shifts[before.decision][after.decision]
 
 interface Ends {
   readonly before: End
   readonly after: End
-  /** Stands for its labels after the change. */
-  readonly group: number
 }
 
-/** An address is whoever holds it in that view. Only a broadcast's receiver is a workload that never held the address. */
-const endIn = (evaluator: Evaluator, { address, ip, workload: today }: FlowEnd): End => {
-  const isReceiver = today !== null && !today.addresses.some((held) => held.address === ip)
-  const receiver = isReceiver ? evaluator.view.table(workloadKind).live(today.id) : undefined
-  return receiver === undefined ? evaluator.endOf(address) : evaluator.endAt(receiver, address)
+/** Only the receiver of a broadcast or multicast is a workload at an address that it does not hold. */
+const isReceiver = ({ ip, workload }: FlowEnd): boolean =>
+  workload !== null && !workload.addresses.some((held) => held.address === ip)
+
+/** An address is whoever holds it in that view. */
+const endIn = (evaluator: Evaluator, end: FlowEnd): End => {
+  const receiver = end.workload && isReceiver(end) ? evaluator.view.table(workloadKind).live(end.workload.id) : undefined
+  return receiver === undefined ? evaluator.endOf(end.address) : evaluator.endAt(receiver, end.address)
 }
 
 const online = (end: End): End => ({ ...end, isOffline: false })
 
-const connectionsOf = ({ connections }: Tally): number => Math.max(connections.inbound, connections.outbound)
+/** The sender of a broadcast judges it by the group's address and not by any receiver, and reports that itself. */
+const withoutVerdict = ({ before, after }: Ends): Ends => ({
+  before: { ...before, mode: null },
+  after: { ...after, mode: null }
+})
 
-/** Judges recorded flows before and after a change, and counts those whose decision it alters. */
+/**
+ * A host that only records forwarded traffic passes it whatever its mode. A flow does not say whether it was forwarded, so
+ * any that the host reported as potentially blocked is taken to get through today.
+ */
+const asRecorded = (ends: Ends, { decision, traits }: Flow, direction: Direction): Ends =>
+  decision === "potentially_blocked" &&
+  traits.direction === direction &&
+  startsFilteringForwarded(ends.before.workload, ends.after.workload)
+    ? { ...ends, before: { ...ends.before, mode: "visibility_only" } }
+    : ends
+
+/** A snapshot is of a connection that was open, so its verdict says what will become of it and not what it met. */
+const wasBlocked = ({ decision, state }: Flow): boolean => decision === "blocked" && state !== "snapshot"
+
+const connectionOf = ({ source, destination, proto, port }: Flow): string =>
+  `${source.ip} ${destination.ip} ${proto} ${port}`
+
+/** How far apart two hosts may date one packet, by their clocks and by when they read their counters. */
+const skewSeconds = 120
+
+/** Whether the destination's report of blocked connections accounts for all those that the source let out. */
+const accountsFor = (refused: Flow, sent: Flow): boolean =>
+  refused.connections >= sent.connections &&
+  refused.firstSeconds <= sent.firstSeconds + skewSeconds &&
+  refused.lastSeconds >= sent.lastSeconds - skewSeconds
+
+/**
+ * Judges recorded flows before and after a change, and sorts those whose decision it alters into lists.
+ *
+ * A connection that was blocked when it was recorded cannot be newly blocked. The source's report does not show that the
+ * destination blocked it, so such reports wait until `finish`, when all the destinations' are known.
+ */
 export class Replay {
   judgedFlows = 0
   unjudgedFlows = 0
-  private readonly tallies = new Map<Shift, Map<string, Tally>>()
-  private readonly counts: Record<Shift, number> = { newlyBlocked: 0, newlyPotentiallyBlocked: 0, newlyAllowed: 0 }
-  private readonly ruleNumbers = new Numbering<CompiledRule>()
-  private readonly endsOf: (end: FlowEnd) => Ends
+  alreadyBlockedFlows = 0
+  readonly lists: Readonly<Record<Shift | "accepted", FlowGroups>>
+  private readonly refused = new Map<string, Flow>()
+  private readonly waiting: Array<readonly [Flow, Judgements]> = []
+  private readonly endsOf = remember(
+    (end: FlowEnd): Ends => ({ before: endIn(this.before, end), after: endIn(this.after, end) })
+  )
 
   constructor(
     private readonly before: Evaluator,
     private readonly after: Evaluator,
-    /** A port scan makes a group of every flow, and must not fill memory. */
-    private readonly mostGroups = 100_000
+    private readonly findAcceptance: FindAcceptance,
+    /** A port scan makes a group of every flow, and must not fill memory. Past this, a doubtful flow counts as lost. */
+    private readonly mostKept = 100_000
   ) {
-    const labelSets = new Numbering<string | undefined>()
-    this.endsOf = remember((end: FlowEnd) => {
-      const ends = { before: endIn(before, end), after: endIn(after, end) }
-      return { ...ends, group: labelSets.of(occupantOf(ends.after)?.labels.toSorted().join()) }
-    })
+    const list = (): FlowGroups => new FlowGroups(before, after, mostKept)
+    this.lists = { newlyBlocked: list(), newlyPotentiallyBlocked: list(), newlyAllowed: list(), accepted: list() }
   }
 
-  /** Flows must come newest first. */
   add(flow: Flow): void {
-    const [source, destination, traffic] = [this.endsOf(flow.source), this.endsOf(flow.destination), trafficOf(flow)]
-    const [before, after] = this.judge(source, destination, traffic)
+    const judgements = this.judge(flow)
+    const [before, after] = judgements
     if (before.decision === "unknown" && after.decision === "unknown") this.unjudgedFlows++
     else this.judgedFlows++
-    const shift = shifts[before.decision][after.decision]
+    const shift = shiftOf(judgements)
     if (shift === undefined) return
-    this.counts[shift]++
-
-    const rules = [rulesBehind(this.before, before), rulesBehind(this.after, after)] as const
-    const [was, is] = rules.map((deciding) => deciding.map((rule) => this.ruleNumbers.of(rule)).join())
-    const key = `${source.group}|${destination.group}|${traffic.proto}|${traffic.port}|${before.decision}|${after.decision}|${was}|${is}`
-    const tallies = ensure(this.tallies, shift, () => new Map())
-    if (tallies.size >= this.mostGroups && !tallies.has(key)) return
-    const tally = ensure(tallies, key, (): Tally => ({
-      judgements: [before, after],
-      rules,
-      lastSeconds: flow.lastSeconds,
-      flows: 0,
-      connections: { inbound: 0, outbound: 0 }
-    }))
-    tally.flows++
-    tally.connections[flow.traits.direction] += flow.connections
+    if (shift !== "newlyBlocked") return this.lists[shift].add(flow, judgements)
+    const isInbound = flow.traits.direction === "inbound"
+    if (wasBlocked(flow)) {
+      this.alreadyBlockedFlows++
+      if (isInbound && this.refused.size < this.mostKept) this.refused.set(connectionOf(flow), flow)
+    } else if (isInbound || this.waiting.length >= this.mostKept) this.lose(flow, judgements)
+    else this.waiting.push([flow, judgements])
   }
 
-  changes(shift: Shift, reading: Reading, limit: number): FlowChanges {
-    const tallies = [...(this.tallies.get(shift)?.values() ?? [])]
-    const labels = (end: End): Array<Label> | null => {
-      const occupant = occupantOf(end)
-      return occupant && labelsOf(reading.view, occupant.labels)
+  *finish(): Paced<void> {
+    for (const [flow, judgements] of this.waiting.splice(0)) {
+      const refused = this.refused.get(connectionOf(flow))
+      if (refused !== undefined && flow.state !== "snapshot" && accountsFor(refused, flow)) this.alreadyBlockedFlows++
+      else this.lose(flow, judgements)
+      yield
     }
-    const groupOf = (tally: Tally): FlowGroup => {
-      const [before, after] = tally.judgements
-      return {
-        sourceLabels: labels(after.source),
-        destinationLabels: labels(after.destination),
-        proto: after.traffic.proto,
-        port: after.traffic.port ?? null,
-        flows: tally.flows,
-        connections: connectionsOf(tally),
-        lastSeen: formatSeconds(tally.lastSeconds),
-        before: { decision: before.decision, rules: tally.rules[0].map((rule) => showRule(reading, rule)) },
-        after: { decision: after.decision, rules: tally.rules[1].map((rule) => showRule(reading, rule)) },
-        example: { source: showEnd(reading, before.source), destination: showEnd(reading, before.destination) }
-      }
-    }
-    return {
-      flows: this.counts[shift],
-      numGroups: tallies.length,
-      groups: tallies
-        .sort((a, b) => connectionsOf(b) - connectionsOf(a))
-        .slice(0, limit)
-        .map(groupOf)
-    }
+  }
+
+  private lose(flow: Flow, judgements: Judgements): void {
+    const [, { source, destination, traffic }] = judgements
+    const acceptance = this.findAcceptance(source, destination, traffic)
+    this.lists[acceptance === undefined ? "newlyBlocked" : "accepted"].add(flow, judgements, acceptance)
+  }
+
+  private judge(flow: Flow): Judgements {
+    const [from, to] = [this.endsOf(flow.source), this.endsOf(flow.destination)]
+    const isReceived = flow.traits.transmission !== undefined && isReceiver(flow.destination)
+    const source = isReceived ? withoutVerdict(from) : asRecorded(from, flow, "outbound")
+    return this.judgeOnceOnline(source, asRecorded(to, flow, "inbound"), trafficOf(flow))
   }
 
   /** An offline host's flows are blocked for now whatever the rules say, which must not hide that it loses them for good. */
-  private judge(source: Ends, destination: Ends, traffic: Traffic): Tally["judgements"] {
-    const before = this.before.judge(source.before, destination.before, traffic)
-    const after = this.after.judge(source.after, destination.after, traffic)
+  private judgeOnceOnline(source: Ends, destination: Ends, traffic: Traffic): Judgements {
+    const now = [
+      this.before.judge(source.before, destination.before, traffic),
+      this.after.judge(source.after, destination.after, traffic)
+    ] as const
     const hasOfflineEnd = source.before.isOffline || destination.before.isOffline
-    if (!hasOfflineEnd || shifts[before.decision][after.decision] === "newlyBlocked") return [before, after]
-    const was = this.before.judge(online(source.before), online(destination.before), traffic)
-    const is = this.after.judge(online(source.after), online(destination.after), traffic)
-    return shifts[was.decision][is.decision] === "newlyBlocked" ? [was, is] : [before, after]
+    if (!hasOfflineEnd || shiftOf(now) === "newlyBlocked") return now
+    const later = [
+      this.before.judge(online(source.before), online(destination.before), traffic),
+      this.after.judge(online(source.after), online(destination.after), traffic)
+    ] as const
+    return shiftOf(later) === "newlyBlocked" ? later : now
   }
 }

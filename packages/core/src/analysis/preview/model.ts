@@ -1,5 +1,6 @@
 import { Schema } from "effect"
 import { defaulted, exactlyOneOf, integer, list, many, nullable, ShortText } from "../../base/schema/fields.js"
+import { ForwardedTraffic } from "../../records/agents.js"
 import { LabelId, LabelKey } from "../../records/labels.js"
 import { Selection } from "../../records/policy-versions.js"
 import { EnforcementMode, WorkloadId } from "../../records/workloads.js"
@@ -13,11 +14,13 @@ export const Supposition = Schema.Struct({
   labels: many(LabelId, 100),
   removeKeys: many(LabelKey, 100),
   /** An unmanaged workload is supposed to have an agent too. */
-  enforcementMode: Schema.optional(EnforcementMode)
+  enforcementMode: Schema.optional(EnforcementMode),
+  /** A supposed mode implies `enforce`, since a host is seldom meant to stay at recording. */
+  forwardedTraffic: Schema.optional(ForwardedTraffic)
 }).pipe(
   Schema.filter((given) =>
-    given.labels.length + given.removeKeys.length === 0 && given.enforcementMode === undefined
-      ? "needs `labels`, `removeKeys` or an `enforcementMode` to suppose"
+    given.labels.length + given.removeKeys.length === 0 && (given.enforcementMode ?? given.forwardedTraffic) === undefined
+      ? "needs `labels`, `removeKeys`, an `enforcementMode` or `forwardedTraffic` to suppose"
       : exactlyOneOf(given, ["workloads", "matching"])
   )
 )
@@ -30,7 +33,7 @@ export const PreviewRequest = Schema.Struct({
   /** The window of recorded flows to replay. The default is all of them. */
   startDate: nullable(ShortText),
   endDate: nullable(ShortText),
-  /** How many groups of connections each list holds at most. */
+  /** How many groups of connections, or hosts, each list holds at most. */
   limit: defaulted(integer(0, 100_000), 500)
 })
 export type PreviewRequest = typeof PreviewRequest.Encoded

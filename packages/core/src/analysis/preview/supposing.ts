@@ -6,7 +6,7 @@ import { newAgent } from "../../inventory/agents/transitions.js"
 import { checkOnePerKey } from "../../inventory/labels/rules.js"
 import { relabeller } from "../../inventory/workloads/edits.js"
 import { workloads } from "../../inventory/workloads/resource.js"
-import { AgentId } from "../../records/agents.js"
+import { type Agent, AgentId } from "../../records/agents.js"
 import type { Edit } from "../../records/catalog/Table.js"
 import type { View } from "../../records/catalog/View.js"
 import { withHeldAddresses } from "../../records/container-addresses.js"
@@ -54,20 +54,28 @@ export function* choose(reading: Reading, suppositions: ReadonlyArray<Suppositio
   return Either.right(choices)
 }
 
-/** Suppositions take effect in no store, so they can all share one agent id. */
+/** It stands for our own Linux agent. Suppositions take effect in no store, so they can all share one agent id. */
 const supposedAgent = {
   id: AgentId.make(1),
   paired: false,
   activePceFqdn: null,
   version: "",
-  venType: "server"
+  venType: "server",
+  capabilities: ["essential_traffic", "forwarded_traffic", "open_connections", "quarantine", "fqdns", "stateless", "traceroute"]
 } as const
+
+/** A mode is asked about for the day when it takes hold, so a host that has failed to apply its policy is supposed to have it. */
+const changedAgent = (agent: Agent, { enforcementMode, forwardedTraffic }: Supposition): Agent =>
+  enforcementMode === undefined
+    ? { ...agent, forwardedTraffic: forwardedTraffic ?? agent.forwardedTraffic }
+    : { ...agent, forwardedTraffic: forwardedTraffic ?? "enforce", hasNoPolicy: false }
 
 const changed = (tx: Transaction, workload: Workload, supposition: Supposition): Workload => {
   const { enforcementMode } = supposition
   const labels = relabeller(tx.view, supposition)(workload.labels)
   const relabelled = { ...workload, labels, enforcementMode: enforcementMode ?? workload.enforcementMode }
-  if (enforcementMode === undefined || workload.agent !== null) return relabelled
+  if (workload.agent !== null) return { ...relabelled, agent: changedAgent(workload.agent, supposition) }
+  if (enforcementMode === undefined) return relabelled
   const agent = newAgent(tx, { ...supposedAgent, openServicePorts: [] })
   return withAddresses(
     { ...relabelled, agent, online: true, revision: tx.revision },

@@ -18,6 +18,7 @@ import { type Workload, type WorkloadId, workloadKind } from "../../records/work
 import { type Read, Store } from "../../store/catalog/Store.js"
 import { findWorkloads } from "../subjects.js"
 import { portRisksOf } from "./details.js"
+import { type EstateRisk, estateRiskOf } from "./estate.js"
 import { figuresOf, type Period, periodsOf, riskSamplesOf } from "./history.js"
 import {
   type PortRisk,
@@ -64,16 +65,18 @@ export class Ransomware extends Effect.Service<Ransomware>()("firebreak/Ransomwa
     // Lists ask for the same pages again and again, and 5,000 scores are ten of those.
     const shownOn = derived<Scoreboard, Recent<WorkloadId, WorkloadRansomware>>(() => new Recent(5000))
 
-    const overview = (orgId: OrgId): Read<Overview & Dated & { readonly view: View }> =>
+    const overview = (orgId: OrgId): Read<Overview & Dated & { readonly view: View; readonly board: Scoreboard }> =>
       Effect.gen(function* () {
         const { view } = yield* store.read(orgId, ["reports", "read"])
         const board = yield* scoreboardOf(view, "active")
-        return { ...(yield* overviewOf(board)), view, lastUpdatedAt: yield* timeOf(board) }
+        return { ...(yield* overviewOf(board)), view, board, lastUpdatedAt: yield* timeOf(board) }
       })
 
     return {
-      summary: (orgId: OrgId): Read<RansomwareSummary & Dated> =>
-        Effect.map(overview(orgId), ({ summary, lastUpdatedAt }) => ({ ...summary, lastUpdatedAt })),
+      summary: (orgId: OrgId): Read<RansomwareSummary & EstateRisk & Dated> =>
+        Effect.flatMap(overview(orgId), ({ summary, board, view, lastUpdatedAt }) =>
+          Effect.map(estateRiskOf(board, view), (estate) => ({ ...summary, ...estate, lastUpdatedAt }))
+        ),
 
       /** The mean protection of each risky service, as a percentage. One that no managed server has is left out. */
       percentByService: (orgId: OrgId): Read<ReadonlyMap<ServiceId, number>> =>

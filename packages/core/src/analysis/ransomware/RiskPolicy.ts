@@ -67,6 +67,11 @@ export class RiskPolicy {
     return new RiskPolicy(yield* Policy.of(rules), ports)
   }
 
+  /** How many services have a risky port, on either platform. */
+  get numServices(): number {
+    return new Set(Object.values(this.ports).flatMap((ports) => ports.map(({ service }) => service))).size
+  }
+
   portsOn({ traits }: Identity): ReadonlyArray<RiskyPort> {
     return this.ports[traits.isWindows ? "windows" : "linux"]
   }

@@ -1,6 +1,7 @@
 import { Schema } from "effect"
 import { Count, defaulted, list } from "../../base/schema/fields.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
+import type { Label } from "../../records/labels.js"
 import { Exposure, RansomwareRisk, ServiceId } from "../../records/services.js"
 
 export const RiskSeverity = RansomwareRisk.fields.severity
@@ -44,6 +45,36 @@ const PortCounts = Schema.Struct({ numProtectedPorts: Count, numUnprotectedPorts
 
 export const ExposureCounts = Schema.Struct({ ...bySeverity(Count), fully_protected: Count })
 
+/** How many applications and services the summary lists. */
+export const mostListed = 5
+
+export const RiskyService = Schema.Struct({
+  service: ServiceId,
+  name: Schema.String,
+  severity: RiskSeverity,
+  numUnprotectedWorkloads: Count,
+  numProtectedWorkloads: Count,
+  averageRansomwareServiceProtectionCoveragePercent: Schema.Number
+})
+export type RiskyService = typeof RiskyService.Type
+
+export interface RiskyApplication {
+  readonly name: string
+  readonly labels: ReadonlyArray<Label>
+  readonly numWorkloads: number
+  readonly numUnenforcedWorkloads: number
+  readonly ransomwareProtectionCoveragePercent: number
+}
+
+/** These count managed servers and unmanaged workloads together. */
+export const EstateCounts = Schema.Struct({
+  numUnenforcedWorkloads: Count,
+  numUnmanagedWorkloads: Count,
+  estateProtectionCoveragePercent: Schema.Number
+})
+export type EstateCounts = typeof EstateCounts.Type
+
+/** The figures of the managed servers. */
 export const RansomwareSummary = Schema.Struct({
   numTotalWorkloads: Count,
   numProtectedWorkloads: Count,
@@ -52,7 +83,9 @@ export const RansomwareSummary = Schema.Struct({
   workloadProtectionBySeverity: Schema.Struct(bySeverity(WorkloadCounts)),
   workloadProtectionByPortType: Schema.Struct({ admin: WorkloadCounts, legacy: WorkloadCounts }),
   riskyPortsBySeverity: Schema.Struct(bySeverity(PortCounts)),
-  riskyPortsByCategory: Schema.Struct({ admin: PortCounts, legacy: PortCounts })
+  riskyPortsByCategory: Schema.Struct({ admin: PortCounts, legacy: PortCounts }),
+  numRiskyServices: Count,
+  topRiskyServices: Schema.Array(RiskyService)
 })
 export type RansomwareSummary = typeof RansomwareSummary.Type
 

@@ -1,11 +1,13 @@
 import { Effect } from "effect"
 import { derived, Shared } from "../../base/runtime/derived.js"
+import { ensure } from "../../base/runtime/ensure.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import type { Exposure, ServiceId } from "../../records/services.js"
-import type { Category, RansomwareSummary, RiskSeverity } from "./model.js"
-import { rounded, type Scoreboard } from "./Scoreboard.js"
+import { type Category, mostListed, type RansomwareSummary, type RiskSeverity, type RiskyService } from "./model.js"
+import type { RiskyPort } from "./risky-ports.js"
+import { rounded, type Scoreboard, weights } from "./Scoreboard.js"
 
-/** The risky ports of one severity or one category. */
+/** The risky ports of one severity, one category or one service. */
 class Bucket {
   readonly ports = { numProtectedPorts: 0, numUnprotectedPorts: 0 }
   readonly workloads = { protectedWorkloadCount: 0, unprotectedWorkloadCount: 0 }
@@ -43,23 +45,47 @@ const byCategory = <A>(of: (category: Category) => A): Record<Category, A> => ({
   legacy: of("legacy")
 })
 
+interface ServiceSums {
+  readonly port: RiskyPort
+  readonly bucket: Bucket
+  shares: number
+}
+
+const percentOf = ({ bucket: { ports }, shares }: ServiceSums): number =>
+  rounded((100 * shares) / (ports.numProtectedPorts + ports.numUnprotectedPorts))
+
+/** The least covered come first, and of equals the most severe. A service that every source is kept from is no risk. */
+const riskiest = (services: Iterable<ServiceSums>): Array<RiskyService> =>
+  [...services]
+    .filter((sums) => percentOf(sums) < 100)
+    .sort((a, b) => percentOf(a) - percentOf(b) || weights[b.port.severity] - weights[a.port.severity] || a.port.service - b.port.service)
+    .slice(0, mostListed)
+    .map((sums) => ({
+      service: sums.port.service,
+      name: sums.port.name,
+      severity: sums.port.severity,
+      numUnprotectedWorkloads: sums.bucket.workloads.unprotectedWorkloadCount,
+      numProtectedWorkloads: sums.bucket.workloads.protectedWorkloadCount,
+      averageRansomwareServiceProtectionCoveragePercent: percentOf(sums)
+    }))
+
 function* survey(board: Scoreboard): Paced<Overview> {
   const [severities, categories] = [bySeverity(() => new Bucket()), byCategory(() => new Bucket())]
   const buckets = [...Object.values(severities), ...Object.values(categories)]
   const byExposure: Record<Exposure, number> = { ...bySeverity(() => 0), fully_protected: 0 }
-  const services = new Map<ServiceId, { ports: number; shares: number }>()
+  const services = new Map<ServiceId, ServiceSums>()
   let [workloads, percents] = [0, 0]
 
   for (const { workloadClass, posture, count } of board.counts.servers()) {
     const { exposure, percent } = board.score(workloadClass, posture, (port, isProtected, share) => {
       severities[port.severity].addPort(isProtected, count)
       categories[port.category].addPort(isProtected, count)
-      let sums = services.get(port.service)
-      if (sums === undefined) services.set(port.service, (sums = { ports: 0, shares: 0 }))
-      sums.ports += count
+      const sums = ensure(services, port.service, () => ({ port, bucket: new Bucket(), shares: 0 }))
+      sums.bucket.addPort(isProtected, count)
       sums.shares += count * share
     })
     for (const bucket of buckets) bucket.addWorkloads(count)
+    for (const { bucket } of services.values()) bucket.addWorkloads(count)
     byExposure[exposure] += count
     workloads += count
     percents += count * percent
@@ -75,9 +101,11 @@ function* survey(board: Scoreboard): Paced<Overview> {
       workloadProtectionBySeverity: bySeverity((severity) => severities[severity].workloads),
       workloadProtectionByPortType: byCategory((category) => categories[category].workloads),
       riskyPortsBySeverity: bySeverity((severity) => severities[severity].ports),
-      riskyPortsByCategory: byCategory((category) => categories[category].ports)
+      riskyPortsByCategory: byCategory((category) => categories[category].ports),
+      numRiskyServices: board.policy.numServices,
+      topRiskyServices: riskiest(services.values())
     },
-    percentByService: new Map([...services].map(([id, { ports, shares }]) => [id, rounded((100 * shares) / ports)]))
+    percentByService: new Map([...services].map(([id, sums]) => [id, percentOf(sums)]))
   }
 }
 

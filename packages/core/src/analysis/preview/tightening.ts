@@ -1,0 +1,87 @@
+/**
+ * Finds the hosts that would block something after a change that they let through before it.
+ *
+ * It compares what the hosts would be sent, so it needs no list of the things that can tighten one: a rule, a label, a
+ * peer's label and a firewall setting all show in its entries.
+ */
+import { ensure } from "../../base/runtime/ensure.js"
+import type { Paced } from "../../base/runtime/pacing.js"
+import type { ServerFacts } from "../../base/runtime/ServerIdentity.js"
+import { Numbering } from "../../evaluator/classes/Numbering.js"
+import type { HostRules } from "../../evaluator/host-policy/model.js"
+import { supposedRules } from "../../evaluator/host-policy/resolve.js"
+import { capabilitiesOf } from "../../evaluator/meaning/capabilities.js"
+import { modeInForce } from "../../evaluator/meaning/host-state.js"
+import { passes } from "../../evaluator/meaning/precedence.js"
+import { isManaged } from "../../inventory/agents/transitions.js"
+import { entriesFor } from "../../inventory/host-policy/entries.js"
+import { recipientOf } from "../../inventory/host-policy/recipient.js"
+import type { View } from "../../records/catalog/View.js"
+import { type EnforcementMode, type Managed, type Workload, workloadKind } from "../../records/workloads.js"
+import { type EntryLists, EntryLosses } from "./entry-losses.js"
+
+export interface TightenedHost {
+  /** As it is today. */
+  readonly workload: Workload
+  /** Whether it loses traffic that its policy allows. It is worked out only for a host that does not report such traffic. */
+  readonly losesAllowed: boolean
+}
+
+const strictness: Record<EnforcementMode, number> = { idle: 0, visibility_only: 0, selective: 1, full: 2 }
+
+const strictnessOf = (workload: Workload): number => strictness[modeInForce(workload) ?? "idle"]
+
+/** Whether the host only records the packets that it forwards, and would filter them after the change. */
+export const startsFilteringForwarded = (before: Workload | null, after: Workload | null): boolean =>
+  before?.agent?.forwardedTraffic === "record" && after?.agent?.forwardedTraffic === "enforce"
+
+/** The entries that a host would hold in full enforcement, with no quarantine and with its offline peers. */
+const listsOf = (view: View, workload: Managed, rules: HostRules, server: ServerFacts): EntryLists => {
+  const agent = { ...workload.agent, capabilities: [...capabilitiesOf(workload.agent), "open_connections" as const] }
+  const actual = recipientOf(view, { ...workload, agent, quarantine: undefined }, server)
+  const settings = { ...actual.settings, enforcementMode: "full" } as const
+  const recipient = { ...actual, settings, mode: "full", quarantine: null } as const
+  const [inbound, outbound] = [entriesFor(recipient, "inbound", rules), entriesFor(recipient, "outbound", rules)]
+  const addressSets = [...inbound.sets, ...outbound.sets, ...rules.addressSets]
+  return { inbound: inbound.entries, outbound: outbound.entries, addressSets }
+}
+
+type Views = readonly [before: View, after: View]
+
+/** Makes the test of whether a host's new entries block what its old ones passed. Alike hosts share one answer. */
+function* lossTest([before, after]: Views, server: ServerFacts) {
+  const [rulesBefore, rulesAfter] = [yield* supposedRules(before), yield* supposedRules(after)]
+  const [losses, numbers, answers] = [new EntryLosses(), new Numbering<HostRules>(), new Map<string, boolean>()]
+  return function* (was: Managed, is: Managed, passedTheRest: boolean): Paced<boolean> {
+    const [then, now] = [rulesBefore(was), rulesAfter(is)]
+    if (then.digest === now.digest) return false
+    const passesTheRest = passes("nothing", is.enforcementMode)
+    const key = `${numbers.of(then)} ${numbers.of(now)} ${passedTheRest} ${passesTheRest} ${capabilitiesOf(was.agent).join()}`
+    const answer =
+      answers.get(key) ??
+      (yield* losses.existBetween(
+        { lists: listsOf(before, was, then, server), passesTheRest: passedTheRest },
+        { lists: listsOf(after, is, now, server), passesTheRest }
+      ))
+    return ensure(answers, key, () => answer)
+  }
+}
+
+/** Without `mayChangeEntries`, the two views differ in modes alone, and no host's entries are worked out. */
+export function* tightenedHosts(views: Views, server: ServerFacts, mayChangeEntries: boolean): Paced<Array<TightenedHost>> {
+  const [before, after] = views
+  const loses = mayChangeEntries ? yield* lossTest(views, server) : undefined
+  const tightened: Array<TightenedHost> = []
+  for (const is of after.table(workloadKind).allLive()) {
+    const was = before.table(workloadKind).live(is.id)
+    if (was === undefined || !isManaged(is) || strictnessOf(is) === 0) continue
+    yield
+    const compare = function* (passedTheRest: boolean): Paced<boolean> {
+      return loses !== undefined && isManaged(was) && (yield* loses(was, is, passedTheRest))
+    }
+    const isStricter = strictnessOf(is) > strictnessOf(was) || startsFilteringForwarded(was, is)
+    if (!isStricter && !(yield* compare(passes("nothing", was.enforcementMode)))) continue
+    tightened.push({ workload: was, losesAllowed: was.visibilityLevel === "flow_drops" && (yield* compare(false)) })
+  }
+  return tightened
+}
