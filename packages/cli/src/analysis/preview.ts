@@ -62,11 +62,19 @@ const suppositionsOf = (client: Client, flags: PreviewFlags): Effect.Effect<Arra
     }
     if (flags.hosts === null) return []
     const labels = flags.labels === null ? [] : yield* findLabels(client, flags.labels)
-    const states = { enforcement_mode: flags.mode ?? undefined, forwarded_traffic: flags.enforceForwarded ? "enforce" : undefined }
+    const states = {
+      enforcement_mode: flags.mode ?? undefined,
+      forwarded_traffic: flags.enforceForwarded ? "enforce" : undefined
+    }
     return [{ ...(yield* chosen(client, flags.hosts)), labels, ...states }]
   })
 
-const failureOf = ({ outcome, evidence, newly_blocked: { flows }, broken_assertions: { length } }: Preview): Failure => {
+const failureOf = ({
+  outcome,
+  evidence,
+  newly_blocked: { flows },
+  broken_assertions: { length }
+}: Preview): Failure => {
   if (outcome === "inconclusive" && evidence.num_with_none > 0) {
     const hosts = counted(evidence.num_with_none, "host")
     return new Failure({

@@ -114,11 +114,20 @@ const evidenceSection = ({ num_hosts: count, hosts }: typeof Evidence.Type): Arr
 
 const withheldRow = ({ rule, needs, num_hosts: count, hosts }: typeof WithheldRule.Type): Array<string> => {
   const names = hosts.map(({ name }) => name).join(", ") || "hosts outside your scope"
-  return [ruleText(rule), `needs ${needs.join(", ")}`, count > hosts.length ? `${names} and ${count - hosts.length} more` : names]
+  return [
+    ruleText(rule),
+    `needs ${needs.join(", ")}`,
+    count > hosts.length ? `${names} and ${count - hosts.length} more` : names
+  ]
 }
 
 export const previewReport = (preview: Preview): string => {
-  const { judged_flows: judged, unjudged_flows: unjudged, already_blocked_flows: already, ransomware_coverage: coverage } = preview
+  const {
+    judged_flows: judged,
+    unjudged_flows: unjudged,
+    already_blocked_flows: already,
+    ransomware_coverage: coverage
+  } = preview
   return [
     ...section("Newly blocked", preview.newly_blocked),
     ...section("Newly blocked, and accepted", preview.accepted),
@@ -137,7 +146,9 @@ export const previewReport = (preview: Preview): string => {
     [
       `Judged ${counted(judged, "flow")}${unjudged === 0 ? "" : `, and could not judge ${unjudged.toLocaleString("en")}`}.`,
       ...(already === 0 ? [] : [`Left out ${counted(already, "flow")} that had been blocked already.`]),
-      ...(coverage === null ? [] : [`The managed servers' ransomware coverage goes from ${coverage.before}% to ${coverage.after}%.`])
+      ...(coverage === null
+        ? []
+        : [`The managed servers' ransomware coverage goes from ${coverage.before}% to ${coverage.after}%.`])
     ]
       .map(printable)
       .join(" ")

@@ -79,7 +79,7 @@ describe("an assertion", () => {
     await engine.provisioning.restore(org, 1, { overrideAssertions: true })
   })
 
-  it("can be overridden by an owner alone, which is audited, and then guards nothing until it holds again", async () => {
+  it("can be overridden by an owner alone, which is audited, until a restore mends it", async () => {
     const { engine, never, events } = await arrange()
     await engine.assertions.create(org, never)
     await buildEstateOn(engine, { pending: leak })
@@ -280,12 +280,12 @@ describe("a preview", () => {
       judge: (source, destination, traffic) => ({ decision, source, destination, traffic, matches: [] }),
       policy: { inOrder: () => [] }
     })
-    const replay = new Replay(evaluator("allowed"), evaluator("blocked"), 2)
+    const replay = new Replay(evaluator("allowed"), evaluator("blocked"), () => undefined, 2)
     const end = { address: 1n, workload: null }
     for (const port of [1, 2, 3, 1]) {
       replay.add({ source: end, destination: end, proto: 6, port, connections: 1, traits: { direction: "inbound" } })
     }
-    expect(replay.changes("newlyBlocked", {}, 0)).toEqual({ flows: 4, numGroups: 2, groups: [] })
+    expect(replay.lists.newlyBlocked.changes({}, 0)).toEqual({ flows: 4, numGroups: 2, groups: [] })
   })
 
   it("gives each rule that can match nothing its cause", async () => {

@@ -54,17 +54,12 @@ const programs = [
 
 const packetsIn = (entry) => any.everyPacket.filter((packet) => naive.fitsPorts(packet, entry))
 
-/** Whether anything of an entry gets through. Being essential is enough only when the entry is one port. */
+/** Whether anything of an entry gets through. */
 const passes = (world, from, to, entry) => {
-  const ways = (flow) => eachWay(world, from, to, flow)
-  const isOnePort = entry.port !== null && entry.toPort === null
-  const counts = (ordinary) => isOnePort || ordinary.inbound === "allowed" || ordinary.decision !== "blocked"
   const hasPrograms = /^win/i.test(to.osId) && world.services.some(({ windowsServices }) => windowsServices.length > 0)
   return packetsIn(entry)
     .flatMap((packet) => (hasPrograms ? programs : [{}]).map((program) => ({ ...packet, ...program })))
-    .some((flow) =>
-      ways(flow).some(({ decision }, way) => decision !== "blocked" && counts(ways({ ...flow, isOrdinary: true })[way]))
-    )
+    .some((flow) => eachWay(world, from, to, flow).some(({ decision }) => decision !== "blocked"))
 }
 
 describe("assertions", () => {

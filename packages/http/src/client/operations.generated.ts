@@ -435,6 +435,18 @@ export interface ApiOperations {
     /** Check an assertion over all workloads and ports */
     check: { params?: Params<"org" | "id">; query?: { pversion?: number }; reply: AssertionsCheckReply }
   }
+  acceptances: {
+    /** List acceptances of blocked flows */
+    list: { params?: Params<"org">; query?: { max_results?: number }; reply: ReadonlyArray<AcceptancesListReply> }
+    /** Create an acceptance of blocked flows */
+    create: { params?: Params<"org">; body: AcceptancesCreateBody; reply: AcceptancesListReply }
+    /** Get an acceptance of blocked flows */
+    get: { params?: Params<"org" | "id">; reply: AcceptancesListReply }
+    /** Change an acceptance of blocked flows */
+    update: { params?: Params<"org" | "id">; body?: AcceptancesUpdateBody; reply: void }
+    /** Delete an acceptance of blocked flows */
+    delete: { params?: Params<"org" | "id">; reply: void }
+  }
   login: {
     /** Trade a username and a password, sent as Basic credentials, for an auth token */
     authenticate: {
@@ -2635,6 +2647,7 @@ type AnalysisPreviewBodySuppose = {
   labels?: ReadonlyArray<{ href: string }>
   remove_keys?: ReadonlyArray<string>
   enforcement_mode?: "idle" | "visibility_only" | "selective" | "full"
+  forwarded_traffic?: "enforce" | "record"
 }
 
 type AnalysisPreviewBody = {
@@ -2643,6 +2656,23 @@ type AnalysisPreviewBody = {
   start_date?: string | null
   end_date?: string | null
   max_results?: number
+}
+
+type AnalysisPreviewReplyEvidenceHosts = {
+  workload: { href: string; name: string }
+  strength: "none" | "weak" | "good"
+  flows: number
+  hours_observed: number
+  num_gaps: number
+  gaps: ReadonlyArray<{ since: string; until: string; reason: string }>
+  caveats: ReadonlyArray<{ cause: string; reason: string }>
+}
+
+type AnalysisPreviewReplyEvidence = {
+  num_hosts: number
+  num_with_none: number
+  num_weak: number
+  hosts: ReadonlyArray<AnalysisPreviewReplyEvidenceHosts>
 }
 
 type AnalysisPreviewReplyNewlyBlockedGroupsBefore = {
@@ -2671,6 +2701,7 @@ type AnalysisPreviewReplyNewlyBlockedGroups = {
   before: AnalysisPreviewReplyNewlyBlockedGroupsBefore
   after: AnalysisPreviewReplyNewlyBlockedGroupsBefore
   example: AnalysisPreviewReplyNewlyBlockedGroupsExample
+  acceptance?: { href: string; reason: string | null }
 }
 
 type AnalysisPreviewReplyNewlyBlocked = {
@@ -2699,6 +2730,13 @@ type AnalysisPreviewReplyBrokenAssertions = {
   counter_example: AnalysisPreviewReplyBrokenAssertionsCounterExample
 }
 
+type AnalysisPreviewReplyWithheldRules = {
+  rule: { href: string; name: string | null }
+  needs: ReadonlyArray<string>
+  num_hosts: number
+  hosts: ReadonlyArray<{ href: string; name: string }>
+}
+
 type AnalysisPreviewReplyIdleRules = { rule: { href: string; name: string | null }; cause: string; reason: string }
 
 type AnalysisPreviewReply = {
@@ -2706,11 +2744,15 @@ type AnalysisPreviewReply = {
   changes_digest: string
   judged_flows: number
   unjudged_flows: number
+  already_blocked_flows: number
+  evidence: AnalysisPreviewReplyEvidence
   newly_blocked: AnalysisPreviewReplyNewlyBlocked
+  accepted: AnalysisPreviewReplyNewlyBlocked
   newly_potentially_blocked: AnalysisPreviewReplyNewlyBlocked
   newly_allowed: AnalysisPreviewReplyNewlyBlocked
   broken_assertions: ReadonlyArray<AnalysisPreviewReplyBrokenAssertions>
   ransomware_coverage: { before: number; after: number } | null
+  withheld_rules: ReadonlyArray<AnalysisPreviewReplyWithheldRules>
   idle_rules: ReadonlyArray<AnalysisPreviewReplyIdleRules>
 }
 
@@ -2804,6 +2846,45 @@ type AssertionsUpdateBody = {
 type AssertionsCheckReply = {
   status: "holds" | "broken" | "empty"
   counter_example: AnalysisPreviewReplyBrokenAssertionsCounterExample | null
+}
+
+type AcceptancesListReplySource = {
+  workload: { href: string; name: string } | null
+  labels: ReadonlyArray<{ href: string; key: string; value: string }>
+  address: string | null
+}
+
+type AcceptancesListReply = {
+  href: string
+  reason: string
+  source: AcceptancesListReplySource
+  destination: AcceptancesListReplySource
+  services: ReadonlyArray<AssertionsListReplyServices>
+  caps: ReadonlyArray<string>
+  created_at: string
+  updated_at: string
+  created_by: { href: string }
+  updated_by: { href: string }
+}
+
+type AcceptancesCreateBodySource = {
+  workload?: { href: string } | null
+  labels?: ReadonlyArray<{ href: string }>
+  address?: string | null
+}
+
+type AcceptancesCreateBody = {
+  reason: string
+  source?: AcceptancesCreateBodySource
+  destination?: AcceptancesCreateBodySource
+  services?: ReadonlyArray<ServicesCreateBodyServicePorts>
+}
+
+type AcceptancesUpdateBody = {
+  reason?: string
+  source?: AcceptancesCreateBodySource
+  destination?: AcceptancesCreateBodySource
+  services?: ReadonlyArray<ServicesCreateBodyServicePorts>
 }
 
 type LoginLoginReplyOrgsRoleScopesScope = {
@@ -4238,6 +4319,23 @@ type RansomwareSummaryReplyRansomwareRiskyPortsByCategory = {
   legacy: { num_protected_ports: number; num_unprotected_ports: number }
 }
 
+type RansomwareSummaryReplyRansomwareTopRiskyServices = {
+  href: string
+  name: string
+  severity: "low" | "medium" | "high" | "critical"
+  num_unprotected_workloads: number
+  num_protected_workloads: number
+  average_ransomware_service_protection_coverage_percent: number
+}
+
+type RansomwareSummaryReplyRansomwareTopRiskyApplications = {
+  name: string
+  labels: ReadonlyArray<{ href: string; key: string; value: string }>
+  num_workloads: number
+  num_unenforced_workloads: number
+  ransomware_protection_coverage_percent: number
+}
+
 type RansomwareSummaryReplyRansomware = {
   num_total_workloads: number
   num_protected_workloads: number
@@ -4247,6 +4345,12 @@ type RansomwareSummaryReplyRansomware = {
   workload_protection_by_port_type: RansomwareSummaryReplyRansomwareWorkloadProtectionByPortType
   risky_ports_by_severity: RansomwareSummaryReplyRansomwareRiskyPortsBySeverity
   risky_ports_by_category: RansomwareSummaryReplyRansomwareRiskyPortsByCategory
+  num_risky_services: number
+  top_risky_services: ReadonlyArray<RansomwareSummaryReplyRansomwareTopRiskyServices>
+  num_unenforced_workloads: number
+  num_unmanaged_workloads: number
+  estate_protection_coverage_percent: number
+  top_risky_applications: ReadonlyArray<RansomwareSummaryReplyRansomwareTopRiskyApplications>
   last_updated_at: string
 }
 

@@ -81,9 +81,7 @@ export const ransomwareApi = {
     method: "GET",
     path: `${org}/reports/risk_summary`,
     summary: "Get the org's ransomware protection",
-    reply: json(
-      Schema.Struct({ ransomware: Summary })
-    )
+    reply: json(Schema.Struct({ ransomware: Summary }))
   }),
   timeSeries: timeSeries(`${org}/reports/time_series_statistics`),
   ransomwareTimeSeries: timeSeries(`${org}/reports/risk_summary/ransomware_timeseries_statistics`),

@@ -87,6 +87,7 @@ describe("every route", () => {
     sec_rules: [hidden.rule],
     deny_rules: [hidden.denyRule],
     ip_tables_rules: [hidden.ipTablesRule],
+    acceptances: [hidden.acceptance],
     assertions: [planted.assertion],
     jobs: [mine.job, hidden.job],
     datafiles: [mine.job, hidden.job],

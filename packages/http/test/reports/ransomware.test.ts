@@ -155,6 +155,12 @@ describe("ransomware protection", () => {
     const one = workloads(1, 2)
     expect((await api.read(summaryPath)).ransomware).toEqual({
       num_total_workloads: 3,
+      num_unmanaged_workloads: 7,
+      num_unenforced_workloads: 8,
+      num_risky_services: 22,
+      estate_protection_coverage_percent: 10.95,
+      top_risky_applications: [],
+      top_risky_services: expect.any(Array),
       num_protected_workloads: 1,
       ransomware_protection_coverage_percent: 36.49,
       workloads_by_exposure: { critical: 2, high: 0, medium: 0, low: 0, fully_protected: 1 },

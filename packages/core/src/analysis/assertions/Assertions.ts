@@ -3,6 +3,9 @@ import { IllegalState, type Refusal } from "../../base/errors.js"
 import { paced } from "../../base/runtime/pacing.js"
 import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import type { OrgId } from "../../base/schema/ids.js"
+import { invalid } from "../../base/schema/parse.js"
+import { EssentialTraffic } from "../../evaluator/meaning/essential.js"
+import type { ServicePort } from "../../records/services.js"
 import { type Read, Store } from "../../store/catalog/Store.js"
 import { crud } from "../../store/resources/crud.js"
 import { describedFilters, equals, externalDataFilters } from "../../store/resources/filters.js"
@@ -25,20 +28,26 @@ export interface AssertionResult {
   readonly counterExample: CounterExample | null
 }
 
+const isNeighbourDiscovery = ({ proto, icmpType }: ServicePort): boolean =>
+  icmpType !== null && EssentialTraffic.withoutServer.has("inbound", { proto, icmpType }, null)
+
 export const assertions = new Resource({
   kind: assertionKind,
   capability: "assertions",
   input: AssertionInput,
   id: (tx) => AssertionId.make(tx.serial(assertionKind)),
-  build: (fields, { tx, stored, previous }) =>
-    previous === undefined && tx.view.table(assertionKind).size >= assertionLimit
+  build: (fields, { tx, stored, previous }) => {
+    const index = fields.reaches === "never" ? fields.services.findIndex(isNeighbourDiscovery) : -1
+    if (index >= 0) return invalid(["services", index], "is neighbour discovery, which no policy can stop")
+    return previous === undefined && tx.view.table(assertionKind).size >= assertionLimit
       ? Either.left(
           new IllegalState({
             code: "too_many_assertions",
             message: `An org holds at most ${assertionLimit} assertions`
           })
         )
-      : Either.right({ ...fields, ...stored }),
+      : Either.right({ ...fields, ...stored })
+  },
   filters: {
     ...describedFilters,
     ...externalDataFilters,

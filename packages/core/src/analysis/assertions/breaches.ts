@@ -2,7 +2,7 @@ import { Either } from "effect"
 import { IllegalState } from "../../base/errors.js"
 import { atOnce } from "../../base/runtime/pacing.js"
 import type { ServerFacts } from "../../base/runtime/ServerIdentity.js"
-import type { Verdict } from "../../evaluator/meaning/precedence.js"
+import type { Basis, Verdict } from "../../evaluator/meaning/precedence.js"
 import type { Traffic } from "../../evaluator/meaning/traffic.js"
 import { ProvisionGuard } from "../../policy/provisioning/Provisioning.js"
 import { changeOf, type ResourceChange } from "../../store/audit/events.js"
@@ -22,6 +22,8 @@ export interface CounterExample extends Omit<Traffic, "fqdn"> {
   readonly summary: string
 }
 
+const exemptions: ReadonlyArray<Basis> = ["essential", "upkeep", "dns"]
+
 const spoken = ({ workload, address }: NamedEnd): string =>
   workload === null ? "a workload outside your scope" : address ? `${workload.name} (${address})` : workload.name
 
@@ -33,8 +35,8 @@ export const showCounterExample = (
   const [source, destination] = [showEnd(reading, counterExample.source), showEnd(reading, counterExample.destination)]
   const verb = decision === "blocked" ? "cannot reach" : "reaches"
   const { outboundBasis, inboundBasis } = counterExample
-  const isExempt = decision !== "blocked" && (outboundBasis === "essential") !== (inboundBasis === "essential")
-  const aside = isExempt ? `, which is essential traffic ${outboundBasis === "essential" ? "at the source" : "at the destination"}` : ""
+  const isExempt = decision !== "blocked" && [outboundBasis, inboundBasis].some((basis) => exemptions.includes(basis))
+  const aside = isExempt ? ", which is essential traffic" : ""
   return {
     ...traffic,
     source,

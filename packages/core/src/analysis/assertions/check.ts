@@ -65,7 +65,11 @@ export class Checker {
   private groups: ReadonlyArray<Group> | undefined
 
   /** With `before`, a `never` assertion is broken only by a path that was not there in that checker's view. */
-  constructor(view: View, server: ServerFacts, private readonly before?: Checker) {
+  constructor(
+    view: View,
+    server: ServerFacts,
+    private readonly before?: Checker
+  ) {
     // Every host counts as online. Otherwise an outage could hide a breach, or lift an assertion's guard.
     this.evaluator = new Evaluator(view, server, "intended")
     this.hostsOf = hostReader(this.evaluator)

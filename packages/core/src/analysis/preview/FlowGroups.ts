@@ -99,7 +99,10 @@ export class FlowGroups {
       return occupant && labelsOf(reading.view, occupant.labels)
     }
     const groupOf = (tally: Tally): FlowGroup => {
-      const { judgements: [before, after], acceptance } = tally
+      const {
+        judgements: [before, after],
+        acceptance
+      } = tally
       return {
         sourceLabels: labels(after.source),
         destinationLabels: labels(after.destination),
@@ -112,7 +115,10 @@ export class FlowGroups {
         after: { decision: after.decision, rules: tally.rules[1].map((rule) => showRule(reading, rule)) },
         example: { source: showEnd(reading, before.source), destination: showEnd(reading, before.destination) },
         ...(acceptance && {
-          acceptance: { id: acceptance.id, reason: acceptances.may(reading, "read", acceptance) ? acceptance.reason : null }
+          acceptance: {
+            id: acceptance.id,
+            reason: acceptances.may(reading, "read", acceptance) ? acceptance.reason : null
+          }
         })
       }
     }

@@ -20,6 +20,7 @@ import { workloads } from "../../inventory/workloads/resource.js"
 import { type Change, digestOfChanges, selectChanges, visible } from "../../policy/provisioning/changes.js"
 import { activateChanges } from "../../policy/provisioning/commit.js"
 import type { View } from "../../records/catalog/View.js"
+import { managedIndex, workloadKind } from "../../records/workloads.js"
 import { forbidden } from "../../store/access/Access.js"
 import { CurrentCaller } from "../../store/access/Caller.js"
 import { type Read, Store } from "../../store/catalog/Store.js"
@@ -112,7 +113,13 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
         return yield* paced(() => supposed(tx, choices))
       })
 
-    const replayAll = (reading: Reading, window: TimeWindow, replay: Replay, counter: EvidenceCounter, limit: number): Read<Evidence> =>
+    const replayAll = (
+      reading: Reading,
+      window: TimeWindow,
+      replay: Replay,
+      counter: EvidenceCounter,
+      limit: number
+    ): Read<Evidence> =>
       Effect.gen(function* () {
         yield* Stream.runForEach(flowsIn(reading, window), (flows) =>
           Effect.sync(() => {
@@ -132,15 +139,16 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
         const reading = yield* store.read(orgId, ["policy", "read"])
         const request = yield* parseRequest(input)
         const nowSeconds = yield* currentSeconds
-        const window = yield* windowOf(
-          { ...request, startDate: request.startDate ?? "1970-01-01" },
-          nowSeconds
-        )
+        const window = yield* windowOf({ ...request, startDate: request.startDate ?? "1970-01-01" }, nowSeconds)
         const changes = yield* changesFor(reading, request)
         const views = [reading.view.provisioned, yield* whatIf(reading, changes, request)] as const
-        const [before, after] = [new Evaluator(views[0], server, "released"), new Evaluator(views[1], server, "released")]
-        // A supposed agent may lack what a rule needs, which takes its host out of its peers' entries.
-        const mayChangeEntries = changes.length > 0 || relabels(request) || after.policy.rules.some(({ demands }) => demands)
+        const [before, after] = [
+          new Evaluator(views[0], server, "released"),
+          new Evaluator(views[1], server, "released")
+        ]
+        // A supposed agent changes which of its host's addresses count and which rules take it in, for its peers too.
+        const [managedBefore, managedAfter] = views.map((view) => view.table(workloadKind).count(managedIndex))
+        const mayChangeEntries = changes.length > 0 || relabels(request) || managedBefore !== managedAfter
         const tightened = (yield* paced(() => tightenedHosts(views, server, mayChangeEntries))).filter(({ workload }) =>
           workloads.may(reading, "read", workload)
         )

@@ -2,7 +2,7 @@ import type { Paced } from "../../base/runtime/pacing.js"
 import type { Evaluator } from "../../evaluator/decisions/Evaluator.js"
 import type { End } from "../../evaluator/decisions/matching.js"
 import type { Verdict } from "../../evaluator/meaning/precedence.js"
-import type { Direction, Traffic } from "../../evaluator/meaning/traffic.js"
+import { type Direction, fitsPacket, type Traffic } from "../../evaluator/meaning/traffic.js"
 import { workloadKind } from "../../records/workloads.js"
 import { type Flow, type FlowEnd, trafficOf } from "../../traffic/model.js"
 import { remember } from "../../traffic/remember.js"
@@ -34,13 +34,31 @@ const isReceiver = ({ ip, workload }: FlowEnd): boolean =>
 
 /** An address is whoever holds it in that view. */
 const endIn = (evaluator: Evaluator, end: FlowEnd): End => {
-  const receiver = end.workload && isReceiver(end) ? evaluator.view.table(workloadKind).live(end.workload.id) : undefined
+  const receiver =
+    end.workload && isReceiver(end) ? evaluator.view.table(workloadKind).live(end.workload.id) : undefined
   return receiver === undefined ? evaluator.endOf(end.address) : evaluator.endAt(receiver, end.address)
 }
 
 const online = (end: End): End => ({ ...end, isOffline: false })
 
-/** The sender of a broadcast judges it by the group's address and not by any receiver, and reports that itself. */
+/** Whether a rule of an end goes by the name that the source looked up, or by the program that listens. */
+const testsOwnSide = ({ identity }: End, direction: Direction, traffic: Traffic): boolean =>
+  direction === "outbound"
+    ? (identity?.routes.candidates(traffic, []) ?? []).some(
+        ({ remote, entry }) => remote.fqdns.length > 0 && fitsPacket(entry, traffic)
+      )
+    : identity?.traits.isWindows === true &&
+      identity.offers.all.some(
+        ({ entry }) => (entry.windows?.serviceName ?? entry.windows?.processName) && fitsPacket(entry, traffic)
+      )
+
+/** Whether an end judges by something that its peer's report cannot show. Its own report of the flow then speaks for it. */
+const knowsMore = ({ before, after }: Ends, direction: Direction, { traits }: Flow, traffic: Traffic): boolean =>
+  traits.direction !== direction &&
+  !traits.isUploaded &&
+  Boolean(before.workload?.agent) &&
+  (testsOwnSide(before, direction, traffic) || testsOwnSide(after, direction, traffic))
+
 const withoutVerdict = ({ before, after }: Ends): Ends => ({
   before: { ...before, mode: null },
   after: { ...after, mode: null }
@@ -85,9 +103,10 @@ export class Replay {
   readonly lists: Readonly<Record<Shift | "accepted", FlowGroups>>
   private readonly refused = new Map<string, Flow>()
   private readonly waiting: Array<readonly [Flow, Judgements]> = []
-  private readonly endsOf = remember(
-    (end: FlowEnd): Ends => ({ before: endIn(this.before, end), after: endIn(this.after, end) })
-  )
+  private readonly endsOf = remember((end: FlowEnd): Ends => ({
+    before: endIn(this.before, end),
+    after: endIn(this.after, end)
+  }))
 
   constructor(
     private readonly before: Evaluator,
@@ -133,9 +152,13 @@ export class Replay {
 
   private judge(flow: Flow): Judgements {
     const [from, to] = [this.endsOf(flow.source), this.endsOf(flow.destination)]
+    const traffic = trafficOf(flow)
     const isReceived = flow.traits.transmission !== undefined && isReceiver(flow.destination)
-    const source = isReceived ? withoutVerdict(from) : asRecorded(from, flow, "outbound")
-    return this.judgeOnceOnline(source, asRecorded(to, flow, "inbound"), trafficOf(flow))
+    const asJudged = (ends: Ends, direction: Direction): Ends =>
+      knowsMore(ends, direction, flow, traffic) ? withoutVerdict(ends) : asRecorded(ends, flow, direction)
+    // The sender of a broadcast judges it by the group's address and not by any receiver.
+    const source = isReceived ? withoutVerdict(from) : asJudged(from, "outbound")
+    return this.judgeOnceOnline(source, asJudged(to, "inbound"), traffic)
   }
 
   /** An offline host's flows are blocked for now whatever the rules say, which must not hide that it loses them for good. */

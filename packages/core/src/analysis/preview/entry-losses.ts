@@ -16,7 +16,14 @@ import { ensure } from "../../base/runtime/ensure.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { packetsOf } from "../../evaluator/decisions/samples.js"
 import type { HostAddressSet, HostEntry, HostRules, HostService } from "../../evaluator/host-policy/model.js"
-import { type Entry, entryOf, fitsPacket, fitsProgram, overlaps, type Traffic } from "../../evaluator/meaning/traffic.js"
+import {
+  type Entry,
+  entryOf,
+  fitsPacket,
+  fitsProgram,
+  overlaps,
+  type Traffic
+} from "../../evaluator/meaning/traffic.js"
 
 export type EntryLists = Pick<HostRules, "inbound" | "outbound" | "addressSets">
 
@@ -46,7 +53,8 @@ const entryOfService = ({ processName, windowsServiceName: serviceName, ...ports
 })
 
 const behaviourOf = derived((entry: HostEntry): Omit<Line, "set"> => {
-  const { action, addressSet, fqdns, services, secConnect, machineAuth, networkType, egressServices, userGroups } = entry
+  const { action, addressSet, fqdns, services, secConnect, machineAuth, networkType, egressServices, userGroups } =
+    entry
   const conditions = [secConnect, machineAuth, networkType, egressServices, userGroups]
   const condition = conditions.some(Boolean) ? JSON.stringify(conditions) : ""
   const key = JSON.stringify([action, addressSet, fqdns, services, condition])
@@ -102,7 +110,12 @@ export class EntryLosses {
   }
 
   /** The first entry that matches wins, so the last is applied first. */
-  private peersPassing(lines: ReadonlyArray<Line>, passesTheRest: boolean, traffic: Traffic, shown: string): AddressSet {
+  private peersPassing(
+    lines: ReadonlyArray<Line>,
+    passesTheRest: boolean,
+    traffic: Traffic,
+    shown: string
+  ): AddressSet {
     return lines
       .filter(
         ({ condition, fqdns, entries }) =>
@@ -123,7 +136,8 @@ function* samplesOf({ entries, fqdns }: Line, all: ReadonlyArray<Entry>): Genera
   for (const entry of entries) {
     const others = all.filter((other) => overlaps(entry, other))
     for (const { processName = unnamed, windowsServiceName = unnamed, ...packet } of packetsOf(entry, others)) {
-      for (const fqdn of fqdns.length === 0 ? [undefined] : fqdns) yield { ...packet, processName, windowsServiceName, fqdn }
+      for (const fqdn of fqdns.length === 0 ? [undefined] : fqdns)
+        yield { ...packet, processName, windowsServiceName, fqdn }
     }
   }
 }

@@ -18,7 +18,8 @@ const reasons = {
   drops_only: "It reports only what policy does not allow, and the change takes away traffic that is allowed",
   peers_only: "Only its peers reported these flows",
   snapshots_only: "An idle host reports the connections that are open when it looks, and misses short ones",
-  first_release: "Its agent is of release 0.1.0, which misses connections that were open before it and forwarded traffic",
+  first_release:
+    "Its agent is of release 0.1.0, which misses connections that were open before it and forwarded traffic",
   silent: "Its agent has stopped reporting",
   gaps: "Its agent missed flows for part of the time",
   collector_filters: "A filter of the traffic collector may have dropped or folded some of its flows"
@@ -104,7 +105,8 @@ export class EvidenceCounter {
   *evidence(gaps: ReadonlyMap<string, ReadonlyArray<Gap>>, limit: number): Paced<Evidence> {
     const hosts: Array<HostEvidence> = []
     for (const [id, [host, seen]] of this.hosts) yield void hosts.push(this.weigh(host, seen, gaps.get(id) ?? []))
-    const count = (wanted: HostEvidence["strength"]): number => hosts.filter(({ strength }) => strength === wanted).length
+    const count = (wanted: HostEvidence["strength"]): number =>
+      hosts.filter(({ strength }) => strength === wanted).length
     hosts.sort((a, b) => ranks[a.strength] - ranks[b.strength] || a.hoursObserved - b.hoursObserved)
     return { numHosts: hosts.length, numWithNone: count("none"), numWeak: count("weak"), hosts: hosts.slice(0, limit) }
   }

@@ -6,11 +6,10 @@ import type { Identity, RemoteOffer } from "../../evaluator/decisions/Identity.j
 import { shareCopy } from "../../evaluator/meaning/scopes.js"
 import { actsAtSource } from "../../evaluator/meaning/traffic.js"
 import { containerWorkloadKind } from "../../records/containers.js"
-import { ruleSetKind } from "../../records/rule-sets.js"
 import { isWindows, type Workload, workloadKind } from "../../records/workloads.js"
 
 const reasons = {
-  needs_identity: "It asks for a directory identity, which no connection carries",
+  needs_identity: "It asks for a user or a program at the source, and its consumers are only addresses",
   no_workload: "It has no workload on either side, so no host would enforce it",
   no_provider: "No workload matches its providers within its scopes",
   no_consumer: "No workload matches its consumers",
@@ -45,15 +44,18 @@ interface Progress {
   readonly matched: Set<CompiledRule>
 }
 
+/** A rule that hosts cannot carry out is listed as withheld, which says more than that it matches nothing. */
+const asIfCapable = { asIfCapable: true }
+
 function* traceRules({ view, policy }: Evaluator): Paced<Progress> {
   const live = view.table(workloadKind).allLive()
   const identities = new Set<Identity>()
   for (const [index, workload] of live.entries()) {
-    identities.add(policy.identityOf(view, workload))
+    identities.add(policy.identityOf(view, workload, asIfCapable))
     if (index % 256 === 0) yield
   }
   for (const container of view.table(containerWorkloadKind).values()) {
-    identities.add(policy.identityOf(view, container))
+    identities.add(policy.identityOf(view, container, asIfCapable))
     yield
   }
   const windowsHosts = live.filter(isWindows)
@@ -83,7 +85,7 @@ function* traceRules({ view, policy }: Evaluator): Paced<Progress> {
 const causeOf = (rule: CompiledRule, { provided, consumed, offered }: Progress): IdleRule["cause"] => {
   const [toAddress, fromAddress] = [rule.providers, rule.consumers].map(({ remotes }) => remotes.some(isSomewhere))
   if (!provided.has(rule) && !toAddress) return "no_provider"
-  if (!consumed.has(rule) && !fromAddress) return "no_consumer"
+  if (!consumed.has(rule) && !fromAddress) return rule.demands?.unqualified.length ? "needs_identity" : "no_consumer"
   if (!provided.has(rule) && !consumed.has(rule)) return "no_workload"
   return offered.has(rule) || (!provided.has(rule) && rule.entries.every(({ windows }) => windows === null))
     ? "no_shared_scope"
@@ -93,17 +95,10 @@ const causeOf = (rule: CompiledRule, { provided, consumed, offered }: Progress):
 /** The rules and boundaries of a policy that can match nothing, given its workloads. */
 export function* idleRules(evaluator: Evaluator): Paced<Array<IdleRule>> {
   const progress = yield* traceRules(evaluator)
-  const unmatched = evaluator.policy.rules
+  return evaluator.policy.rules
     .filter((rule) => rule.action !== "custom" && !progress.matched.has(rule))
-    .map((rule) => ({ origin: rule.origin, cause: causeOf(rule, progress) }))
-  // These are left out when the policy is compiled.
-  const needingIdentity = evaluator.view
-    .table(ruleSetKind)
-    .allLive()
-    .flatMap((ruleSet) =>
-      ruleSet.rules
-        .filter((rule) => ruleSet.enabled && rule.enabled && rule.consumingSecurityPrincipals.length > 0)
-        .map((rule) => ({ origin: { kind: "sec_rule", rule, ruleSet }, cause: "needs_identity" }) as const)
-    )
-  return [...unmatched, ...needingIdentity].map((idle) => ({ ...idle, reason: reasons[idle.cause] }))
+    .map((rule) => {
+      const cause = causeOf(rule, progress)
+      return { origin: rule.origin, cause, reason: reasons[cause] }
+    })
 }

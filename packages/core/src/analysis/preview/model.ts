@@ -19,7 +19,8 @@ export const Supposition = Schema.Struct({
   forwardedTraffic: Schema.optional(ForwardedTraffic)
 }).pipe(
   Schema.filter((given) =>
-    given.labels.length + given.removeKeys.length === 0 && (given.enforcementMode ?? given.forwardedTraffic) === undefined
+    given.labels.length + given.removeKeys.length === 0 &&
+    (given.enforcementMode ?? given.forwardedTraffic) === undefined
       ? "needs `labels`, `removeKeys`, an `enforcementMode` or `forwardedTraffic` to suppose"
       : exactlyOneOf(given, ["workloads", "matching"])
   )

@@ -61,7 +61,15 @@ const supposedAgent = {
   activePceFqdn: null,
   version: "",
   venType: "server",
-  capabilities: ["essential_traffic", "forwarded_traffic", "open_connections", "quarantine", "fqdns", "stateless", "traceroute"]
+  capabilities: [
+    "essential_traffic",
+    "forwarded_traffic",
+    "open_connections",
+    "quarantine",
+    "fqdns",
+    "stateless",
+    "traceroute"
+  ]
 } as const
 
 /** A mode is asked about for the day when it takes hold, so a host that has failed to apply its policy is supposed to have it. */

@@ -68,7 +68,11 @@ function* lossTest([before, after]: Views, server: ServerFacts) {
 }
 
 /** Without `mayChangeEntries`, the two views differ in modes alone, and no host's entries are worked out. */
-export function* tightenedHosts(views: Views, server: ServerFacts, mayChangeEntries: boolean): Paced<Array<TightenedHost>> {
+export function* tightenedHosts(
+  views: Views,
+  server: ServerFacts,
+  mayChangeEntries: boolean
+): Paced<Array<TightenedHost>> {
   const [before, after] = views
   const loses = mayChangeEntries ? yield* lossTest(views, server) : undefined
   const tightened: Array<TightenedHost> = []

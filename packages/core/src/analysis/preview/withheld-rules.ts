@@ -29,7 +29,8 @@ export function* withheldRules(reading: Reading, { view, policy }: Evaluator): P
   const lacksOf = derived((identity: Identity) => {
     const lacks = new Map<CompiledRule, Array<Capability>>()
     for (const side of ruleSides) {
-      for (const rule of identity.withheldOn(side)) ensure(lacks, rule, () => []).push(...identity.lackedFor(rule, side))
+      for (const rule of identity.withheldOn(side))
+        ensure(lacks, rule, () => []).push(...identity.lackedFor(rule, side))
     }
     return lacks
   })
@@ -46,6 +47,10 @@ export function* withheldRules(reading: Reading, { view, policy }: Evaluator): P
   return policy.rules.flatMap((rule) => {
     const entry = found.get(rule)
     if (entry === undefined || !mayReadRule(reading, rule)) return []
-    return { ...entry, rule: showRule(reading, rule), needs: Capability.literals.filter((need) => entry.needs.has(need)) }
+    return {
+      ...entry,
+      rule: showRule(reading, rule),
+      needs: Capability.literals.filter((need) => entry.needs.has(need))
+    }
   })
 }

@@ -6,7 +6,13 @@ import type { Exposure } from "../../records/services.js"
 import type { RiskPolicy } from "./RiskPolicy.js"
 import type { RiskyPort } from "./risky-ports.js"
 
-export const weights: Readonly<Record<Exposure, number>> = { critical: 40, high: 30, medium: 20, low: 10, fully_protected: 0 }
+export const weights: Readonly<Record<Exposure, number>> = {
+  critical: 40,
+  high: 30,
+  medium: 20,
+  low: 10,
+  fully_protected: 0
+}
 
 /** Percentages are rounded only on their way out. */
 export const rounded = (percent: number): number => Math.round(percent * 100) / 100

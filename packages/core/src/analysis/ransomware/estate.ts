@@ -42,7 +42,10 @@ function* survey(board: Scoreboard, view: View): Paced<EstateRisk> {
     const percent = workload.agent === null ? 0 : board.scoreOf(board.counts.classOf(workload), posture).percent
     const labels = applicationOf(labelsOf(view, workload.labels))
     const key = labels.map(({ id }) => id).join()
-    for (const sums of [estate, ensure(applications, key, () => ({ labels, workloads: 0, unenforced: 0, percents: 0 }))]) {
+    for (const sums of [
+      estate,
+      ensure(applications, key, () => ({ labels, workloads: 0, unenforced: 0, percents: 0 }))
+    ]) {
       sums.workloads++
       sums.unenforced += Number(posture === "open")
       sums.percents += percent

@@ -58,7 +58,12 @@ const percentOf = ({ bucket: { ports }, shares }: ServiceSums): number =>
 const riskiest = (services: Iterable<ServiceSums>): Array<RiskyService> =>
   [...services]
     .filter((sums) => percentOf(sums) < 100)
-    .sort((a, b) => percentOf(a) - percentOf(b) || weights[b.port.severity] - weights[a.port.severity] || a.port.service - b.port.service)
+    .sort(
+      (a, b) =>
+        percentOf(a) - percentOf(b) ||
+        weights[b.port.severity] - weights[a.port.severity] ||
+        a.port.service - b.port.service
+    )
     .slice(0, mostListed)
     .map((sums) => ({
       service: sums.port.service,

@@ -144,7 +144,18 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
   const queries = [mine.query, hidden.query]
   const ruleTypes = ["sec_rules", "deny_rules", "override_deny_rules", "ip_tables_rules"]
 
+  const acceptances = [[known("acceptances")], [idOf(hidden.acceptance)]]
+
   return {
+    acceptances: {
+      list: none,
+      get: acceptances,
+      create: workloads.map((one) => [
+        { reason: "new", source: { labels: [ours] }, destination: { workload: idOf(one) } }
+      ]),
+      update: acceptances.map((call) => [...call, { reason: "changed" }]),
+      delete: acceptances
+    },
     agents: {
       applyPolicy: hostLists.map((list) => [list]),
       attach: each(workloads),

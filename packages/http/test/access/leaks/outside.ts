@@ -138,6 +138,10 @@ export const plantOutside = async ({ api, label, otherLabel, workload: ownWorklo
     sources: side(label),
     destinations: side(otherLabel)
   })
+  const acceptance = await ref(`${org}/analysis/acceptances`, {
+    reason: mark("reason"),
+    source: { workload: { href: host.href } }
+  })
   const found = (one, ip_address) => ({
     workload: { href: one.href },
     ip_address,
@@ -172,6 +176,7 @@ export const plantOutside = async ({ api, label, otherLabel, workload: ownWorklo
     own: { host: ownHost, pod: ownPod, ruleSet: ownRuleSet, virtualService: ownService, binding: ownBinding },
     hidden: {
       host,
+      acceptance,
       agent,
       workload,
       pod,

@@ -1,4 +1,4 @@
-import { inScope, owners, policyReaders, reads, row, writes } from "../table.js"
+import { inScope, owners, policyReaders, reads, row, ruleWriters, writes } from "../table.js"
 
 export default async ({ add, label, workload }) => {
   // It selects no workload, so no provision in the walk can break it.
@@ -6,12 +6,12 @@ export default async ({ add, label, workload }) => {
   const assertion = (name) => ({ name, reaches: "never", sources: nobody })
   await add("~/analysis/assertions", assertion("assertion"))
 
-  const acceptance = { reason: "A scanner", source: { labels: [label] } }
+  const acceptance = { reason: "A scanner inside", source: { labels: [label] } }
   await add("~/analysis/acceptances", acceptance)
 
   return [
-    ...reads("~/analysis/acceptances", policyReaders),
-    ...writes("~/analysis/acceptances", inScope(ruleWriters), acceptance),
+    ...reads("~/analysis/acceptances", inScope(policyReaders)),
+    ...writes("~/analysis/acceptances", ruleWriters, acceptance, { reason: "changed" }),
     ...reads("~/analysis/assertions", policyReaders),
     ...writes("~/analysis/assertions", owners, assertion("new")),
     row("GET ~/analysis/assertions/:id/check", policyReaders),
