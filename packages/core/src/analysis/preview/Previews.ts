@@ -19,6 +19,7 @@ import { Evaluator } from "../../evaluator/decisions/Evaluator.js"
 import { workloads } from "../../inventory/workloads/resource.js"
 import { type Change, digestOfChanges, selectChanges, visible } from "../../policy/provisioning/changes.js"
 import { activateChanges } from "../../policy/provisioning/commit.js"
+import { checkEnforceable } from "../../policy/provisioning/unenforceable.js"
 import type { View } from "../../records/catalog/View.js"
 import { managedIndex, workloadKind } from "../../records/workloads.js"
 import { forbidden } from "../../store/access/Access.js"
@@ -109,6 +110,7 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
         const tx = Transaction.begin(view.snapshot, view.orgId, circumstances)
         yield* checkSuppositions(reading, suppose)
         yield* activateChanges(tx, changes)
+        yield* checkEnforceable(view, tx)
         const choices = yield* Effect.flatten(paced(() => choose(reading, suppose)))
         return yield* paced(() => supposed(tx, choices))
       })

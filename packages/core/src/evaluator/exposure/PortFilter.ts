@@ -12,6 +12,7 @@ import type { Appearance, WorkloadClass, WorkloadClasses, Peers } from "../class
 import { holds } from "../decisions/sorted.js"
 import { losesOfflinePeers } from "../meaning/host-state.js"
 import { canDecide, passes, type RuleAction, ruleActions } from "../meaning/precedence.js"
+import { allIpv6 } from "../meaning/restrictions.js"
 
 /** What one rule does to some sources. */
 export interface Clause {
@@ -85,8 +86,10 @@ export class PortFilter {
     return this.chains.allow !== null
   }
 
+  /** The block of IPv6 is the first clause of every filter, and is no deny of this port. */
   get hasDeny(): boolean {
-    return this.chains.deny !== null || this.chains.override_deny !== null
+    const { deny, override_deny: override } = this.chains
+    return deny !== null || (override !== null && override.peers !== allIpv6)
   }
 
   /** The sets of addresses that the clauses of one action name. */

@@ -89,7 +89,7 @@ export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Prov
       Either.gen(function* () {
         const before = tx.view
         const version = yield* make()
-        yield* checkEnforceable(before, tx.view)
+        yield* checkEnforceable(before, tx)
         yield* guard(tx, before, { override, version: version.id })
         return version
       })

@@ -6,21 +6,24 @@ import { illegal } from "../../base/illegal.js"
 import { actsAtSource, entriesOf } from "../../evaluator/meaning/traffic.js"
 import type { Actor } from "../../records/actors.js"
 import { type Boundary, boundaryKind } from "../../records/boundaries.js"
+import type { Stored } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
 import { firewallSettingsKind, ipv6Modes } from "../../records/firewall-settings.js"
 import { ipListKind } from "../../records/ip-lists.js"
 import { ruleSetKind } from "../../records/rule-sets.js"
 import { serviceKind } from "../../records/services.js"
 import { virtualServerKind } from "../../records/virtual-servers.js"
+import type { Reading } from "../../store/catalog/Transaction.js"
+import { mayRead } from "./changes.js"
 
 interface Finding {
   readonly subject: string
-  /** That of the record which the finding is about, so that a change to it counts as a new finding. */
-  readonly revision: number
+  /** What the finding is about. Once that record changes, it is a new finding. */
+  readonly record: Pick<Stored, "id" | "revision">
   readonly reason: string
 }
 
-type Deny = Pick<Boundary, "providers" | "consumers" | "ingressServices" | "enabled" | "revision">
+type Deny = Pick<Boundary, "providers" | "consumers" | "ingressServices" | "enabled" | "id" | "revision">
 
 const isList = ({ ipList }: Actor): boolean => ipList !== undefined
 
@@ -47,18 +50,24 @@ const flawsOf = (view: View, { providers, consumers, ingressServices }: Deny): A
   return flaws
 }
 
-const findingsIn = (view: View): Array<Finding> => {
+const findingsIn = (reading: Reading, view: View): Array<Finding> => {
   const ofDeny = (subject: string, deny: Deny): Array<Finding> =>
     (deny.enabled ? flawsOf(view, deny) : []).map((flaw) => ({
       subject,
-      revision: deny.revision,
+      record: deny,
       reason: `would block nothing: ${flaw}`
     }))
-  const ruleSets = view.table(ruleSetKind).allLive()
+  const ruleSets = view
+    .table(ruleSetKind)
+    .allLive()
+    .filter(({ enabled, denyRules }) => enabled && denyRules.length > 0)
   return [
-    ...ruleSets.flatMap(({ name, enabled, denyRules }) =>
-      enabled ? denyRules.flatMap((rule) => ofDeny(`Deny rule ${rule.id} of the ruleset "${name}"`, rule)) : []
-    ),
+    ...ruleSets.flatMap((ruleSet) => {
+      const where = mayRead(reading, "ruleSets", ruleSet)
+        ? `the ruleset "${ruleSet.name}"`
+        : "a ruleset outside your scope"
+      return ruleSet.denyRules.flatMap((rule) => ofDeny(`Deny rule ${rule.id} of ${where}`, rule))
+    }),
     ...view
       .table(boundaryKind)
       .allLive()
@@ -67,32 +76,31 @@ const findingsIn = (view: View): Array<Finding> => {
       .table(virtualServerKind)
       .allLive()
       .filter(({ mode }) => mode === "enforced")
-      .map(({ name, revision }) => ({
-        subject: `The virtual server "${name}"`,
-        revision,
+      .map((record) => ({
+        subject: `The virtual server "${record.name}"`,
+        record,
         reason: "has the mode enforced, but no load balancer is programmed. Set its mode to unmanaged"
       })),
     ...view
       .table(firewallSettingsKind)
       .allLive()
       .filter(({ ipv6Mode }) => !ipv6Modes.includes(ipv6Mode))
-      .map(({ ipv6Mode, revision }) => ({
+      .map((record) => ({
         subject: "The firewall settings",
-        revision,
-        reason: `have the ipv6_mode "${ipv6Mode}", which must be one of ${ipv6Modes.join(", ")}`
+        record,
+        reason: `have the ipv6_mode "${record.ipv6Mode}", which must be one of ${ipv6Modes.join(", ")}`
       }))
   ]
 }
 
-/** A ruleset may be renamed around a deny rule that stays as it is, so the subject's name is left out. */
-const keyOf = ({ subject, revision, reason }: Finding): string => `${subject.split('"')[0]} ${revision} ${reason}`
+const keyOf = ({ record, reason }: Finding): string => `${record.id} ${record.revision} ${reason}`
 
 const mostNamed = 10
 
 /** Refuses an active policy that has something unenforceable which the one before it lacked, or had in another form. */
-export const checkEnforceable = (before: View, after: View): OrRefusal<void> => {
-  const found = findingsIn(after.provisioned)
-  const known = new Set(found.length === 0 ? [] : findingsIn(before.provisioned).map(keyOf))
+export const checkEnforceable = (before: View, after: Reading): OrRefusal<void> => {
+  const found = findingsIn(after, after.view.provisioned)
+  const known = new Set(found.length === 0 ? [] : findingsIn(after, before.provisioned).map(keyOf))
   const added = found.filter((finding) => !known.has(keyOf(finding)))
   if (added.length === 0) return Either.void
   const sentences = added.slice(0, mostNamed).map(({ subject, reason }) => `${subject} ${reason}`)

@@ -26,7 +26,7 @@ const paired = async (facts = {}, fields = {}) => {
     inbound: async (port) =>
       (await e.decisions.explain(org, { source: { workload: peer }, destination: { workload }, proto: 6, port }))
         .inbound,
-    exposure: async () => (await e.ransomware.ofWorkloads(org, [workload])).get(workload).exposure
+    exposure: async () => (await e.ransomware.ofWorkloads(org, [workload])).get(workload).workloadExposureSeverity
   }
 }
 
@@ -120,5 +120,16 @@ describe("an offline peer", () => {
     expect(keptOpen(await policy())).toEqual([])
     await heartbeat({ capabilities: current })
     expect(keptOpen(await policy())).toEqual(["10.0.0.2"])
+  })
+})
+
+describe("a block of IPv6", () => {
+  it("protects no port of a selective host by itself", async () => {
+    const { e, workload, exposure } = await paired()
+    await e.workloads.update(org, workload, { enforcementMode: "selective" })
+    const before = await exposure()
+    await e.firewall.update(org, { allowIpv6: false })
+    await e.provision()
+    expect([await exposure(), before]).toEqual(["critical", "critical"])
   })
 })
