@@ -1,10 +1,9 @@
 import { Effect, Either } from "effect"
-import { LongText } from "../../base/schema/fields.js"
 import { invalid } from "../../base/schema/parse.js"
 import { type Label, LabelId, LabelInput, labelKind } from "../../records/labels.js"
 import { Store } from "../../store/catalog/Store.js"
 import { crud } from "../../store/resources/crud.js"
-import { equals, externalDataFilters, named } from "../../store/resources/filters.js"
+import { equals, externalDataFilters, FilterText, named } from "../../store/resources/filters.js"
 import { noDetails, Resource } from "../../store/resources/Resource.js"
 import { checkDimension } from "./rules.js"
 import { policyUsage, usesOf } from "./usage.js"
@@ -34,7 +33,7 @@ export const labels = new Resource({
     return Either.map(checkDimension(tx.view, fields.key), () => ({ ...fields, ...stored }))
   },
   filters: {
-    key: equals(LongText, (label: Label) => label.key),
+    key: equals(FilterText, (label: Label) => label.key),
     value: named((label: Label) => label.value),
     ...externalDataFilters
   },

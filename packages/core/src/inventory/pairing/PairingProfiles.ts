@@ -1,6 +1,5 @@
 import { Effect, Either, Schema } from "effect"
 import type { Refusal } from "../../base/errors.js"
-import { LongText } from "../../base/schema/fields.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
 import { labelsOf } from "../../records/labels.js"
@@ -8,7 +7,14 @@ import { workloadKind } from "../../records/workloads.js"
 import { changeOf } from "../../store/audit/events.js"
 import { Store, type Write } from "../../store/catalog/Store.js"
 import { crud } from "../../store/resources/crud.js"
-import { describedFilters, equals, externalDataFilters, labelled, where } from "../../store/resources/filters.js"
+import {
+  describedFilters,
+  equals,
+  externalDataFilters,
+  FilterText,
+  labelled,
+  where
+} from "../../store/resources/filters.js"
 import { checkReferences } from "../../store/resources/integrity.js"
 import { noDetails, type Patch, Resource } from "../../store/resources/Resource.js"
 import type { Conditions } from "../../store/resources/revise.js"
@@ -50,7 +56,7 @@ export const pairingProfiles = new Resource({
     ...describedFilters,
     ...externalDataFilters,
     /** Null finds the profiles that name no release. */
-    agentSoftwareRelease: where(Schema.NullOr(LongText), ({ agentSoftwareRelease: release }: PairingProfile, part) =>
+    agentSoftwareRelease: where(Schema.NullOr(FilterText), ({ agentSoftwareRelease: release }: PairingProfile, part) =>
       part === null ? release === null : (release ?? "").toLowerCase().includes(part.toLowerCase())
     ),
     venType: equals(PairingProfileInput.fields.venType.from, (profile: PairingProfile) => profile.venType),

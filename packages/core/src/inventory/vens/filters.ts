@@ -1,9 +1,9 @@
 import { Schema } from "effect"
-import { list, LongText, Name, Timestamp } from "../../base/schema/fields.js"
+import { list, Name, Timestamp } from "../../base/schema/fields.js"
 import { ContainerClusterId, VenStatus, VenType } from "../../records/agents.js"
 import type { View } from "../../records/catalog/View.js"
 import { containsAddress } from "../../store/resources/address-filter.js"
-import { contains, equals, type Filter, labelled, named, where } from "../../store/resources/filters.js"
+import { contains, equals, type Filter, FilterText, labelled, named, where } from "../../store/resources/filters.js"
 import { policyHealthOf } from "../agents/lifecycle.js"
 import { lastHeartbeatMillisOf } from "../agents/live.js"
 import { conditionsOf, isUpgrading, type Ven } from "./model.js"
@@ -81,13 +81,13 @@ export const venFilters = {
   status: equals(VenStatus, facetFields.status),
   activationType: equals<Ven, typeof ActivationType.Type>(ActivationType, () => activationType),
   venType: equals(VenType, ({ agent }: Ven) => agent.venType),
-  activePceFqdn: equals(LongText, ({ agent }: Ven) => agent.activePceFqdn),
-  targetPceFqdn: equals(LongText, ({ agent }: Ven) => agent.targetPceFqdn),
+  activePceFqdn: equals(FilterText, ({ agent }: Ven) => agent.activePceFqdn),
+  targetPceFqdn: equals(FilterText, ({ agent }: Ven) => agent.targetPceFqdn),
   labels: labelled(({ workload }: Ven) => [workload.labels]),
   containerClusters: where(list(ContainerClusterId), ({ agent }: Ven, ids) =>
     ids.some((id) => id === agent.containerCluster)
   ),
-  containerClusterId: equals(LongText, facetFields.container_cluster_id),
+  containerClusterId: equals(FilterText, facetFields.container_cluster_id),
   health: where(Schema.Literal("healthy", "unhealthy", "error", "warning"), ({ agent }: Ven, health) =>
     healths[health].includes(policyHealthOf(agent))
   ),

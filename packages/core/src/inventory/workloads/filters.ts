@@ -1,5 +1,5 @@
 import { Context, Schema } from "effect"
-import { list, LongText, Timestamp } from "../../base/schema/fields.js"
+import { list, Timestamp } from "../../base/schema/fields.js"
 import { updateModeOf } from "../../evaluator/firewall-scopes.js"
 import { type Agent, ContainerClusterId, PolicyHealth, SyncState, VenType } from "../../records/agents.js"
 import type { View } from "../../records/catalog/View.js"
@@ -20,6 +20,7 @@ import {
   equals,
   externalDataFilters,
   type Filter,
+  FilterText,
   labelled,
   named,
   rarestLabelKey,
@@ -45,7 +46,7 @@ export const workloadFilters = {
   externalDataSet: externalDataFilters.externalDataSet,
   externalDataReference: {
     ...externalDataFilters.externalDataReference,
-    indexKey: (reference: string) => (reference === "" ? undefined : externalReferenceIndex(reference))
+    indexKey: externalReferenceIndex
   },
   hostname: named((workload: Workload) => workload.hostname),
   osId: contains((workload: Workload) => workload.osId),
@@ -73,7 +74,7 @@ export const workloadFilters = {
   /** A workload and its agent share one id. */
   ven: where(WorkloadId, (workload: Workload, id) => workload.agent !== null && workload.id === id),
   venType: agentWhere(VenType, (agent, type) => agent.venType === type),
-  activePceFqdn: agentWhere(LongText, (agent, fqdn) => agent.activePceFqdn === fqdn),
+  activePceFqdn: agentWhere(FilterText, (agent, fqdn) => agent.activePceFqdn === fqdn),
   containerClusters: agentWhere(list(ContainerClusterId), (agent, ids) =>
     ids.some((id) => id === agent.containerCluster)
   ),

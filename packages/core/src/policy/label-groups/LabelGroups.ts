@@ -1,6 +1,5 @@
 import { Effect, Either } from "effect"
 import type { Refusal } from "../../base/errors.js"
-import { LongText } from "../../base/schema/fields.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { invalid } from "../../base/schema/parse.js"
 import { checkDimension } from "../../inventory/labels/rules.js"
@@ -11,7 +10,7 @@ import { type LabelGroup, LabelGroupId, LabelGroupInput, labelGroupKind } from "
 import { type Label, labelKind, labelsOf } from "../../records/labels.js"
 import { type Read, Store } from "../../store/catalog/Store.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
-import { describedFilters, equals, externalDataFilters } from "../../store/resources/filters.js"
+import { describedFilters, equals, externalDataFilters, FilterText } from "../../store/resources/filters.js"
 import { readAtVersion } from "../../store/versions/at-version.js"
 import { draftCrud, policyResource } from "../../store/versions/drafts.js"
 import type { AtVersion } from "../../store/versions/history.js"
@@ -37,7 +36,7 @@ export const labelGroups = policyResource({
     }
     return Either.map(checkDimension(view, group.key), () => group)
   },
-  filters: { ...describedFilters, key: equals(LongText, (group: LabelGroup) => group.key), ...externalDataFilters },
+  filters: { ...describedFilters, key: equals(FilterText, (group: LabelGroup) => group.key), ...externalDataFilters },
   details: (group, { view }) => ({
     labelRecords: labelsOf(view, group.labels),
     subGroupRecords: group.subGroups.flatMap((id) => view.table(labelGroupKind).get(id) ?? [])

@@ -1,6 +1,5 @@
 import { Effect, Either, Struct } from "effect"
 import { unmappedText } from "../../base/addresses/address.js"
-import { LongText } from "../../base/schema/fields.js"
 import { checkOnePerKey } from "../../inventory/labels/rules.js"
 import type { View } from "../../records/catalog/View.js"
 import { labelsOf } from "../../records/labels.js"
@@ -24,6 +23,7 @@ import {
   equals,
   externalDataFilters,
   type Filter,
+  FilterText,
   labelled,
   refersTo,
   where
@@ -36,7 +36,7 @@ type VipPort = DiscoveredVirtualServer["vipPort"]
 const vipFilters = <A>(
   of: (record: A, view: View) => VipPort | undefined
 ): { vip: Filter<A, string>; vipPort: Filter<A, number>; vipProto: Filter<A, number> } => ({
-  vip: where(LongText, (record, part, view) => {
+  vip: where(FilterText, (record, part, view) => {
     const vip = of(record, view)?.vip
     return vip !== undefined && [vip, unmappedText(vip)].some((text) => text.includes(unmappedText(part)))
   }),

@@ -22,6 +22,9 @@ export type Filters<A> = Readonly<Record<string, Filter<A>>>
 /** The values that a set of filters takes. */
 export type Criteria<F> = { readonly [K in keyof F]?: F[K] extends Filter<never, infer V> ? V : never }
 
+/** Empty text is what a program sends when a variable is unset, and it is a part of every text. */
+export const FilterText = LongText.pipe(Schema.filter((text) => text !== "" || "must not be empty"))
+
 export const where = <A, V>(
   schema: Schema.Schema<V>,
   test: (record: A, value: V, view: View) => boolean
@@ -32,7 +35,7 @@ export const equals = <A, V>(schema: Schema.Schema<V>, field: (record: A, view: 
 
 /** Matches a part of the text, or of any of several texts, whatever the case. */
 export const contains = <A>(field: (record: A) => string | null | ReadonlyArray<string | null>): Filter<A, string> => ({
-  schema: LongText,
+  schema: FilterText,
   matcher: (value) => {
     const part = value.toLowerCase()
     const hasPart = (text: string | null): boolean => (text ?? "").toLowerCase().includes(part)
@@ -64,25 +67,28 @@ export const describedFilters = {
 }
 
 export const externalDataFilters = {
-  externalDataSet: equals(LongText, (record: ExternalData) => record.externalDataSet ?? ""),
-  externalDataReference: equals(LongText, (record: ExternalData) => record.externalDataReference ?? "")
+  externalDataSet: equals(FilterText, (record: ExternalData) => record.externalDataSet),
+  externalDataReference: equals(FilterText, (record: ExternalData) => record.externalDataReference)
 }
 
-/** Alternatives, each a list of terms that must all hold. A term is a label, or the presence or absence of a key. */
+/**
+ * Alternatives, each a list of terms that must all hold. A term is a label, or the presence or absence of a key. Neither
+ * list may be empty: that is what a program makes of a blank file of labels, and it would go on to act on every record.
+ */
 export const LabelExpression = list(
-  list(Schema.Union(LabelId, Schema.Struct({ key: Name, exists: Schema.Boolean })), { max: 100 }),
-  { max: 1000 }
+  list(Schema.Union(LabelId, Schema.Struct({ key: Name, exists: Schema.Boolean })), { min: 1, max: 100 }),
+  { min: 1, max: 1000 }
 )
 export type LabelExpression = typeof LabelExpression.Type
 
-/** Tests one set of labels against an expression. An expression with no alternative holds for every set. */
+/** Tests one set of labels against an expression. */
 const labelMatcher = (expression: LabelExpression, view: View): ((labels: ReadonlyArray<LabelId>) => boolean) => {
   const table = view.table(labelKind)
   const holds = (term: LabelExpression[number][number], labels: ReadonlyArray<LabelId>): boolean =>
     typeof term === "number"
       ? labels.includes(term)
       : labels.some((id) => table.get(id)?.key === term.key) === term.exists
-  return (labels) => expression.length === 0 || expression.some((terms) => terms.every((term) => holds(term, labels)))
+  return (labels) => expression.some((terms) => terms.every((term) => holds(term, labels)))
 }
 
 /** The index key of the rarest label that every alternative asks for, for records that refer to their labels. */
