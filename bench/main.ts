@@ -3,6 +3,7 @@ import { parseArgs } from "node:util"
 import { analysis } from "./analysis.js"
 import { decisions } from "./decisions.js"
 import { fork } from "./fork.js"
+import { inLab } from "./lab.js"
 import type { Benchmark, Figure } from "./measure.js"
 import { ransomware } from "./ransomware.js"
 import { awkward, scale } from "./scale/growth.js"
@@ -21,7 +22,8 @@ const benchmarks: Readonly<Record<string, Benchmark>> = {
   scale,
   awkward,
   http,
-  load
+  load,
+  quarantine: inLab("quarantine")
 }
 
 const isMet = ({ value, atLeast = -Infinity, atMost = Infinity }: Figure): boolean =>

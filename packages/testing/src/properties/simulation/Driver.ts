@@ -169,7 +169,11 @@ export class Driver {
     }
   }
 
-  private async editHost({ workloads, agents }: Engine, state: State, command: HostCommand): Promise<unknown> {
+  private async editHost(
+    { workloads, agents, quarantines }: Engine,
+    state: State,
+    command: HostCommand
+  ): Promise<unknown> {
     const hostname = command.host
     const { subnet = 0, mode = "full" } = state.hosts.get(hostname) ?? {}
     const address = addressOf(hostname, subnet)
@@ -190,6 +194,10 @@ export class Driver {
         return workloads.update(org, id, { labels: command.labels.map(this.idOf.label) })
       case "setMode":
         return workloads.update(org, id, { enforcementMode: command.mode })
+      case "quarantine":
+        return quarantines.quarantine(org, { workloads: [id], reason: "Simulation" })
+      case "release":
+        return quarantines.release(org, { workloads: [id] })
       case "unpair": {
         const [result] = await agents.unpair(org, { workloads: [id], firewallRestore: "saved" })
         return result?.error && Promise.reject(result.error)

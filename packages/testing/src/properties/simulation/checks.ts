@@ -91,10 +91,11 @@ export const checkState = async (state: State, first: Engine, second: Engine): P
 
   const { labels, workloads } = seen.active
   const labelNames = new Map(labels.map((label) => [label.id, nameOfLabel(label)]))
-  const hostOf = ({ labels, enforcementMode: mode, addresses }: Workload) => ({
+  const hostOf = ({ labels, enforcementMode: mode, addresses, quarantine }: Workload) => ({
     labels: labels.map((id) => labelNames.get(id)).sort(),
     mode,
-    addresses: addresses.map(({ address }) => address)
+    addresses: addresses.map(({ address }) => address),
+    quarantinedAt: quarantine?.addresses ?? []
   })
   const stored = {
     ...seen,
@@ -109,9 +110,14 @@ export const checkState = async (state: State, first: Engine, second: Engine): P
     version: state.versions.length,
     pending: pendingIn(state).toSorted(),
     labels: [...state.born.keys()].filter((name) => isA("label", name)).sort(),
-    hosts: Record.fromIterableWith(state.hosts, ([name, { labels, mode, subnet }]) => [
+    hosts: Record.fromIterableWith(state.hosts, ([name, { labels, mode, subnet, quarantinedIn }]) => [
       name,
-      { labels: labels.toSorted(), mode, addresses: [addressOf(name, subnet)] }
+      {
+        labels: labels.toSorted(),
+        mode,
+        addresses: [addressOf(name, subnet)],
+        quarantinedAt: quarantinedIn === null ? [] : [addressOf(name, quarantinedIn)]
+      }
     ])
   })
 

@@ -56,6 +56,7 @@ export type PolicyCommand =
 
 export type HostCommand = { readonly host: HostName } & (
   | { readonly type: "createHost" | "deleteHost" | "pair" | "unpair" | "suspend" | "unsuspend" }
+  | { readonly type: "quarantine" | "release" }
   | { readonly type: "relabel"; readonly labels: ReadonlyArray<NameOf<"label">> }
   | { readonly type: "setMode"; readonly mode: EnforcementMode }
 )
@@ -134,6 +135,7 @@ const command = weighted<Command>(
   [5, fc.record({ type: pick("createLabel", "deleteLabel", "deleteLabel"), name: pick(...names.label) })],
   [14, fc.record({ type: pick("pair", "pair", "pair", "createHost"), host })],
   [10, fc.record({ type: pick("unpair", "unpair", "suspend", "suspend", "unsuspend"), host })],
+  [7, fc.record({ type: pick("quarantine", "release"), host })],
   // One host is never deleted. The offline timer rests in an org without agents, which the model leaves out.
   [4, fc.record({ type: pick("deleteHost"), host: pick("h1", "h2", "h3") })],
   [6, fc.record({ type: pick("relabel"), host, labels })],

@@ -29,6 +29,8 @@ export interface Host {
   readonly labels: ReadonlyArray<NameOf<"label">>
   readonly mode: EnforcementMode
   readonly subnet: 0 | 1
+  /** The subnet that it was in when it was quarantined, or null while it is not. */
+  readonly quarantinedIn: 0 | 1 | null
   /** What its agent does. It has none while it is not paired, nor when the answer with the credentials was lost. */
   readonly agent: "running" | "silent" | "none"
 }
@@ -117,12 +119,16 @@ const editPolicy = (state: State, command: PolicyCommand): State | null => {
 export const isPaired = (host: Host | undefined): boolean =>
   host?.lifecycle === "managed" || host?.lifecycle === "suspended"
 
+const isQuarantined = (host: Host | undefined): boolean => (host?.quarantinedIn ?? null) !== null
+
 /** The step that raises each event. */
 export const lifecycleEvents: Readonly<Record<string, (before: Host | undefined, after: Host) => boolean>> = {
   "agent.activate": (a, b) => !isPaired(a) && isPaired(b),
   "agent.deactivate": (a, b) => isPaired(a) && !isPaired(b),
   "agent.suspend": (a, b) => a?.lifecycle === "managed" && b.lifecycle === "suspended",
   "agent.unsuspend": (a, b) => a?.lifecycle === "suspended" && b.lifecycle === "managed",
+  "workload.quarantine": (a, b) => !isQuarantined(a) && isQuarantined(b),
+  "workload.release": (a, b) => isQuarantined(a) && !isQuarantined(b),
   "agent.goodbye": (a, b) => a?.contact.status !== "leaving" && b.contact.status === "leaving",
   "system_task.agent_offline_check": (a, b) => a?.contact.status !== "offline" && b.contact.status === "offline"
 }
@@ -144,6 +150,7 @@ const newHost: Host = {
   labels: [],
   mode: "full",
   subnet: 0,
+  quarantinedIn: null,
   agent: "none"
 }
 
@@ -162,6 +169,9 @@ const editHost = (host: Host | undefined, command: HostCommand): Host | null => 
   if (host === undefined) return null
   if (command.type === "relabel") return { ...host, labels: command.labels }
   if (command.type === "setMode") return { ...host, mode: command.mode }
+  if (command.type === "quarantine") return { ...host, quarantinedIn: host.quarantinedIn ?? host.subnet }
+  if (command.type === "release") return { ...host, quarantinedIn: null }
+  if (command.type === "deleteHost" && isQuarantined(host)) return null
   if (command.type === "unpair") return moved({ ...host, agent: "none" }, "unpair")
   return moved(host, command.type === "deleteHost" ? "delete" : command.type)
 }

@@ -1,0 +1,7 @@
+import { defineConfig } from "vitest/config"
+import tests from "../vitest.config.js"
+
+export default defineConfig({
+  ...tests,
+  test: { ...tests.test, include: ["packages/agent/test/*.bench.ts"], reporters: ["dot"], testTimeout: 0 }
+})
