@@ -59,7 +59,7 @@ const summary = (noun: string, { total, counts }: Progress): string => {
 const addressNotes = (hosts: ReadonlyArray<Host>): Array<string> =>
   hosts.flatMap(({ name, quarantine, unblocked_addresses: unblocked }) => {
     if (unblocked.length > 0) {
-      return printable(`Peers do not block ${name} at ${unblocked.join(", ")}, which another workload holds.`)
+      return printable(`Peers do not block ${name} at ${unblocked.join(", ")}, which another workload has too.`)
     }
     return quarantine?.addresses.length === 0 ? printable(`${name} had no address for its peers to block.`) : []
   })

@@ -44,10 +44,11 @@ describe("a quarantine in the double", () => {
   })
 
   it("reaches a static peer at once, which keeps its other policy staged", async () => {
-    const double = await createDouble({ estate: { labels: { env: ["prod"] } } })
+    const double = await createDouble()
     onTestFinished(() => double.close())
-    const { engine, fleet, ids } = double
-    await engine.firewall.update(1, { staticPolicyScopes: [[{ label: ids.label("env", "prod") }]] })
+    const { engine, fleet } = double
+    const { id: label } = await engine.labels.create(1, { key: "env", value: "prod" })
+    await engine.firewall.update(1, { staticPolicyScopes: [[{ label }]] })
     await engine.provisioning.provision(1)
     await fleet.pair({ hostname: "db", address: "10.0.0.2", mode: "full", labels: { env: "prod" } })
     await double.load({

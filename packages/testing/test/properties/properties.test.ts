@@ -209,6 +209,7 @@ describe("the simulation", { timeout: 600_000 * effort }, () => {
       ...["commit_failed", "commit_in_doubt", "reply_lost"].map((fault) => `${fault} failed`),
       ...["commit_unconfirmed", "changes_lost", "restart", "wait"].map((hidden) => `${hidden} accepted`),
       ...["online", "late", "leaving", "offline", "unpaired"].map((state) => `host ${state}`),
+      ...["quarantine", "release"].map((type) => `${type} accepted`),
       ...["allowed", "potentially_blocked", "blocked", "null"].map((verdict) => `verdict ${verdict}`)
     ]
     expect(wanted.filter((what) => !(what in counts))).toEqual([])

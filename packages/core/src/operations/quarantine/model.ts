@@ -1,10 +1,10 @@
 import { Schema } from "effect"
-import { IpAddress } from "../../base/addresses/address.js"
+import { IpAddress, parseAddress } from "../../base/addresses/address.js"
 import { limits } from "../../base/limits.js"
 import { defaulted, exactlyOneOf, flag, integer, list, text } from "../../base/schema/fields.js"
+import { quarantinesOf } from "../../evaluator/meaning/quarantine.js"
 import { type ShownQuarantine, shownQuarantine } from "../../inventory/workloads/quarantine.js"
 import type { View } from "../../records/catalog/View.js"
-import { isPod, rivalAt } from "../../records/container-addresses.js"
 import { LabelId } from "../../records/labels.js"
 import { type Workload, WorkloadId } from "../../records/workloads.js"
 
@@ -48,18 +48,16 @@ export interface QuarantineHost {
   readonly id: WorkloadId
   readonly name: string
   readonly quarantine: ShownQuarantine | null
-  /** The addresses of a quarantined host that its peers do not block, because another workload holds them. */
+  /** The addresses of a quarantined host that its peers do not block, because another workload has them too. */
   readonly unblockedAddresses: ReadonlyArray<string>
 }
 
 export const nameOf = ({ id, name, hostname }: Workload): string => name || hostname || id
 
-export const unblockedAddressesOf = (view: View, workload: Workload): Array<string> =>
-  workload.addresses.flatMap(({ address }) => {
-    if (workload.quarantine?.addresses.includes(address) ?? true) return []
-    const rival = rivalAt(view, workload, address)
-    return rival !== undefined && (isPod(rival) || rival.quarantine === undefined) ? address : []
-  })
+export const unblockedAddressesOf = (view: View, { quarantine, addresses }: Workload): Array<string> => {
+  const blocked = quarantine && quarantinesOf(view)?.blocked
+  return blocked ? addresses.flatMap(({ address }) => (blocked.has(parseAddress(address) ?? 0n) ? [] : address)) : []
+}
 
 export const hostOf = (view: View, workload: Workload): QuarantineHost => ({
   id: workload.id,

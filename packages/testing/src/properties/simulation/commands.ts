@@ -135,11 +135,11 @@ const command = weighted<Command>(
   [5, fc.record({ type: pick("createLabel", "deleteLabel", "deleteLabel"), name: pick(...names.label) })],
   [14, fc.record({ type: pick("pair", "pair", "pair", "createHost"), host })],
   [10, fc.record({ type: pick("unpair", "unpair", "suspend", "suspend", "unsuspend"), host })],
-  [7, fc.record({ type: pick("quarantine", "release"), host })],
+  [6, fc.record({ type: pick("quarantine", "release"), host })],
   // One host is never deleted. The offline timer rests in an org without agents, which the model leaves out.
   [4, fc.record({ type: pick("deleteHost"), host: pick("h1", "h2", "h3") })],
   [6, fc.record({ type: pick("relabel"), host, labels })],
-  [3, fc.record({ type: pick("setMode"), host, mode })],
+  [6, fc.record({ type: pick("setMode"), host, mode })],
   [14, fc.record({ type: pick("agent"), host, does })],
   [6, fc.record({ type: pick("wait"), minutes })],
   [2, pick({ type: "restart" })]
