@@ -79,10 +79,18 @@ describe("the commands of quarantine", () => {
     expect(await server.get("/orgs/1/quarantine/settings")).toEqual({ responders: ["192.0.2.0/24", "fd00::9"] })
     expect((await ask("responders", "--set", "none")).stdout).toBe("No responder may reach a quarantined host.\n")
   })
+})
 
-  const ownAddress = networkInterfaces().eth0?.find(({ family }) => family === "IPv4")?.address
+const [ownAddress] = Object.entries(networkInterfaces()).flatMap(([name, entries]) =>
+  entries.flatMap(({ family, address }) => (/^[ew]/.test(name) && family === "IPv4" ? address : []))
+)
+const network = {
+  isMet: ownAddress !== undefined,
+  advice: "It needs a wired or wireless interface with an IPv4 address."
+}
 
-  it.skipIf(ownAddress === undefined)("refuse the machine that the server runs on", async () => {
+describeWith(network, "the machine that a server runs on", () => {
+  it("is refused a quarantine", async () => {
     const { ask, imported } = await serve(...on("memory"))
     await imported("own", ownAddress)
     expectRefusal(await ask("quarantine", "all", ...because), /own cannot be quarantined.* the server that runs on/)

@@ -1,7 +1,7 @@
 // A quarantined host that has a pairing key must not come back as another workload, which nobody has quarantined.
 import { formatAddress, parseAddress } from "../../base/addresses/address.js"
+import { quarantinesOf } from "../../evaluator/meaning/quarantine.js"
 import type { View } from "../../records/catalog/View.js"
-import { withHeldAddresses } from "../../records/container-addresses.js"
 import {
   addressIndex,
   type Quarantine,
@@ -28,14 +28,16 @@ const isCommon = (view: View, address: string): boolean =>
 export const quarantineBroughtBy = (view: View, { host, former, sourceIp }: Arrival): Quarantine | undefined => {
   if (host.quarantine !== undefined || former?.id === host.id) return undefined
   if (former?.quarantine !== undefined) return former.quarantine
-  const table = view.table(workloadKind)
-  if (table.count(quarantinedIndex) === 0) return undefined
-  const source = parseAddress(sourceIp ?? "")
-  const own = new Set(host.addresses.map(({ address }) => address).filter((address) => !isCommon(view, address)))
-  if (source !== undefined) own.add(formatAddress(source))
-  for (const other of table.find(quarantinedIndex)) {
-    const held = withHeldAddresses(view, other).addresses.map(({ address }) => address)
-    if ([...(other.quarantine?.addresses ?? []), ...held].some((address) => own.has(address))) return other.quarantine
-  }
-  return undefined
+  const blocked = quarantinesOf(view)?.blocked
+  if (blocked === undefined) return undefined
+  const reported = host.addresses.map(({ address }) => address).filter((address) => !isCommon(view, address))
+  const found = [sourceIp ?? "", ...reported]
+    .flatMap((text) => parseAddress(text) ?? [])
+    .find((own) => blocked.has(own))
+  if (found === undefined) return undefined
+  const text = formatAddress(found)
+  return [...view.table(workloadKind).find(quarantinedIndex)].find(
+    ({ quarantine, addresses }) =>
+      quarantine?.addresses.includes(text) || addresses.some(({ address }) => address === text)
+  )?.quarantine
 }
