@@ -17,7 +17,7 @@ const lostRules = (evaluator: Evaluator, judgement: Judgement, direction: Direct
   const { source, destination, traffic } = judgement
   const [from, to] = [evaluator.asIfCapable(source), evaluator.asIfCapable(destination)]
   const matching = evaluator.judge(from, to, traffic).matches.filter((match) => actsAt(match, direction))
-  const offered = direction === "inbound" ? (to.identity?.offers.all ?? []) : []
+  const offered = direction === "inbound" ? (to.identity?.offers.lists.flat() ?? []) : []
   const byAddress = offered.filter(
     ({ rule, entry }) =>
       fitsPacket(entry, traffic) &&

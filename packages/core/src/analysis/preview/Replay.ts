@@ -48,9 +48,9 @@ const testsOwnSide = ({ identity }: End, direction: Direction, traffic: Traffic)
         ({ remote, entry }) => remote.fqdns.length > 0 && fitsPacket(entry, traffic)
       )
     : identity?.traits.isWindows === true &&
-      identity.offers.all.some(
-        ({ entry }) => (entry.windows?.serviceName ?? entry.windows?.processName) && fitsPacket(entry, traffic)
-      )
+      identity.offers.lists
+        .flat()
+        .some(({ entry }) => (entry.windows?.serviceName ?? entry.windows?.processName) && fitsPacket(entry, traffic))
 
 /** Whether an end judges by something that its peer's report cannot show. Its own report of the flow then speaks for it. */
 const knowsMore = ({ before, after }: Ends, direction: Direction, { traits }: Flow, traffic: Traffic): boolean =>

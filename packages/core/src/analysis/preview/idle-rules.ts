@@ -2,8 +2,10 @@ import { parseAddress } from "../../base/addresses/address.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import type { CompiledRule, Origin, Remote } from "../../evaluator/decisions/compile.js"
 import type { Evaluator } from "../../evaluator/decisions/Evaluator.js"
-import type { Identity, RemoteOffer } from "../../evaluator/decisions/Identity.js"
-import { shareCopy } from "../../evaluator/meaning/scopes.js"
+import type { Identity } from "../../evaluator/decisions/Identity.js"
+import type { RemoteOffer } from "../../evaluator/decisions/Offers.js"
+import type { Membership } from "../../evaluator/decisions/RuleGroup.js"
+import { type RuleSide, ruleSides, shareCopy } from "../../evaluator/meaning/scopes.js"
 import { actsAtSource } from "../../evaluator/meaning/traffic.js"
 import { containerWorkloadKind } from "../../records/containers.js"
 import { isWindows, type Workload, workloadKind } from "../../records/workloads.js"
@@ -51,8 +53,10 @@ function* traceRules({ view, policy }: Evaluator): Paced<Progress> {
   const live = view.table(workloadKind).allLive()
   const identities = new Set<Identity>()
   for (const [index, workload] of live.entries()) {
-    identities.add(policy.identityOf(view, workload, asIfCapable))
-    if (index % 256 === 0) yield
+    const identity = policy.identityOf(view, workload, asIfCapable)
+    identities.add(identity)
+    for (const side of ruleSides) identity.membershipsOn(side)
+    if (index % 64 === 0) yield
   }
   for (const container of view.table(containerWorkloadKind).values()) {
     identities.add(policy.identityOf(view, container, asIfCapable))
@@ -61,17 +65,19 @@ function* traceRules({ view, policy }: Evaluator): Paced<Progress> {
   const windowsHosts = live.filter(isWindows)
   const progress: Progress = { provided: new Set(), consumed: new Set(), offered: new Set(), matched: new Set() }
   const copies = new Set<number>()
-  for (const identity of identities) {
-    for (const { rule } of identity.partsOn("consumers")) progress.consumed.add(rule)
-    for (const copy of identity.copiesConsumed) copies.add(copy)
-    for (const route of identity.routes.all) {
+  const membershipsOn = (side: RuleSide): Set<Membership> =>
+    new Set([...identities].flatMap((identity) => identity.membershipsOn(side)))
+  for (const membership of membershipsOn("consumers")) {
+    for (const rule of membership.group.rules) progress.consumed.add(rule)
+    for (const copy of membership.copies()) copies.add(copy)
+    for (const route of membership.routes()) {
       if (!progress.matched.has(route.rule) && leadsSomewhere(route, windowsHosts)) progress.matched.add(route.rule)
     }
     yield
   }
-  for (const identity of identities) {
-    for (const { rule } of identity.partsOn("providers")) progress.provided.add(rule)
-    for (const { rule, copy, labels } of identity.offers.all) {
+  for (const membership of membershipsOn("providers")) {
+    for (const rule of membership.group.rules) progress.provided.add(rule)
+    for (const { rule, copy, labels } of membership.offers()) {
       progress.offered.add(rule)
       const isCalling = (remote: Remote): boolean =>
         remote.addresses.ranges.length > 0 && shareCopy(rule, remote.labels, labels)

@@ -7,7 +7,6 @@
 import { ensure } from "../../base/runtime/ensure.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import type { ServerFacts } from "../../base/runtime/ServerIdentity.js"
-import { Numbering } from "../../evaluator/classes/Numbering.js"
 import type { HostRules } from "../../evaluator/host-policy/model.js"
 import { supposedRules } from "../../evaluator/host-policy/resolve.js"
 import { capabilitiesOf } from "../../evaluator/meaning/capabilities.js"
@@ -51,17 +50,17 @@ type Views = readonly [before: View, after: View]
 /** Makes the test of whether a host's new entries block what its old ones passed. Alike hosts share one answer. */
 function* lossTest([before, after]: Views, server: ServerFacts) {
   const [rulesBefore, rulesAfter] = [yield* supposedRules(before), yield* supposedRules(after)]
-  const [losses, numbers, answers] = [new EntryLosses(), new Numbering<HostRules>(), new Map<string, boolean>()]
+  const [losses, answers] = [new EntryLosses(), new Map<string, boolean>()]
   return function* (was: Managed, is: Managed, passedTheRest: boolean): Paced<boolean> {
     const [then, now] = [rulesBefore(was), rulesAfter(is)]
     if (then.digest === now.digest) return false
     const passesTheRest = passes("nothing", is.enforcementMode)
-    const key = `${numbers.of(then)} ${numbers.of(now)} ${passedTheRest} ${passesTheRest} ${capabilitiesOf(was.agent).join()}`
+    const key = `${then.digest} ${now.digest} ${passedTheRest} ${passesTheRest} ${capabilitiesOf(was.agent).join()}`
     const answer =
       answers.get(key) ??
       (yield* losses.existBetween(
-        { lists: listsOf(before, was, then, server), passesTheRest: passedTheRest },
-        { lists: listsOf(after, is, now, server), passesTheRest }
+        { lists: listsOf(before, was, then.list(), server), passesTheRest: passedTheRest },
+        { lists: listsOf(after, is, now.list(), server), passesTheRest }
       ))
     return ensure(answers, key, () => answer)
   }

@@ -1,6 +1,7 @@
 import { parseAddress } from "../../base/addresses/address.js"
 import { atOnce } from "../../base/runtime/pacing.js"
 import { type CompiledRule, type Origin, sideSelector } from "../../evaluator/decisions/compile.js"
+import { rulesOf } from "../../evaluator/decisions/Identity.js"
 import { compilePolicy } from "../../evaluator/decisions/Policy.js"
 import { isInScope, type RuleSide, ruleSides, scopesFor } from "../../evaluator/meaning/scopes.js"
 import { admits, labelSetOf, type Selector } from "../../evaluator/meaning/selectors.js"
@@ -71,7 +72,7 @@ const rulesNaming = (view: View, role: RuleSide, actor: Actor): ReadonlyArray<Co
     const identity = policy.identityOf(view, workload)
     const addresses = workload.addresses.flatMap(({ address }) => parseAddress(address) ?? [])
     return [
-      ...identity.partsOn(role).map(({ rule }) => rule),
+      ...rulesOf(identity.membershipsOn(role)),
       ...policy.rules.filter((rule) =>
         rule[role].remotes.some((remote) => addresses.some((a) => remote.addresses.has(a)))
       )
@@ -115,7 +116,7 @@ export const rulesTouching = (view: View, reach: Reach): ReadonlySet<string> => 
     })
   }
   return keysOf([
-    ...identities.flatMap((identity) => ruleSides.flatMap((side) => identity.partsOn(side)).map(({ rule }) => rule)),
+    ...rulesOf(identities.flatMap((identity) => ruleSides.flatMap((side) => identity.membershipsOn(side)))),
     ...policy.rules.filter((rule) => selectsInside(rule, "providers") || selectsInside(rule, "consumers"))
   ])
 }

@@ -16,11 +16,12 @@ import { serviceBindingKind } from "../../records/virtual-services.js"
 import { isWindows, type WorkloadId, workloadKind } from "../../records/workloads.js"
 import { lackedBy } from "../meaning/capabilities.js"
 import { type Restriction, restrictionsOf } from "../meaning/restrictions.js"
+import type { RuleSide } from "../meaning/scopes.js"
 import { labelSetOf } from "../meaning/selectors.js"
 import { type CompiledRule, compileRules, type RuleSources } from "./compile.js"
-import { Copies } from "./Copies.js"
-import { Identity, type Indexes, type Traits } from "./Identity.js"
+import { Identity, type Traits } from "./Identity.js"
 import { Relevance } from "./Relevance.js"
+import { RuleGroups } from "./RuleGroup.js"
 import { RuleIndex } from "./RuleIndex.js"
 import { Subnets } from "./Subnets.js"
 
@@ -46,7 +47,8 @@ export class Policy {
   private constructor(
     readonly rules: ReadonlyArray<CompiledRule>,
     readonly restrictions: ReadonlyArray<Restriction>,
-    private readonly indexes: Indexes
+    readonly groups: RuleGroups,
+    private readonly indexes: Readonly<Record<RuleSide, RuleIndex>>
   ) {
     this.positions = new Map(rules.map((rule, position) => [rule, position]))
     this.relevance = new Relevance(rules)
@@ -59,18 +61,19 @@ export class Policy {
   }
 
   static *of(rules: ReadonlyArray<CompiledRule>, restrictions: ReadonlyArray<Restriction>): Paced<Policy> {
-    const providers = new RuleIndex(rules, "providers")
-    yield
-    const consumers = new RuleIndex(rules, "consumers")
-    yield
-    const toRemotes = rules.filter((rule) => rule.providers.remotes.length > 0)
-    const consumersOfRemotes = new RuleIndex(toRemotes, "consumers")
-    return new Policy(rules, restrictions, { copies: new Copies(), providers, consumers, consumersOfRemotes })
+    const groups = yield* RuleGroups.of(rules)
+    const providers = yield* RuleIndex.of(groups.on.providers)
+    const consumers = yield* RuleIndex.of(groups.on.consumers)
+    return new Policy(rules, restrictions, groups, { providers, consumers })
   }
 
   /** Sorts rules as the policy lists them, so that an answer does not depend on how the index found them. */
   inOrder(rules: ReadonlySet<CompiledRule>): Array<CompiledRule> {
-    return [...rules].toSorted((a, b) => (this.positions.get(a) ?? 0) - (this.positions.get(b) ?? 0))
+    return [...rules].toSorted((a, b) => this.placeOf(a) - this.placeOf(b))
+  }
+
+  placeOf(rule: CompiledRule): number {
+    return this.positions.get(rule) ?? 0
   }
 
   /** Rules know a pod by its labels and its bindings alone. */

@@ -12,11 +12,10 @@ export class Relevance {
   private readonly openKeys = new Set<string>()
 
   constructor(rules: ReadonlyArray<CompiledRule>) {
-    const selectors = rules.flatMap(({ scopes, providers, consumers }) => [
-      ...scopes,
-      providers.selector ?? [],
-      consumers.selector ?? []
-    ])
+    const selectors = [
+      ...[...new Set(rules.map(({ scopes }) => scopes))].flat(),
+      ...rules.flatMap(({ providers, consumers }) => [providers.selector ?? [], consumers.selector ?? []])
+    ]
     const sets = new Set<ReadonlySet<LabelId>>()
     for (const selector of new Set(selectors)) {
       for (const { key, included } of selector) {

@@ -8,7 +8,7 @@
  * again only if a list has changed, which a host that moves within its subnet or goes offline does not bring about.
  */
 import { AddressSet } from "../../base/addresses/AddressSet.js"
-import { Shared, Turns } from "../../base/runtime/derived.js"
+import { derived, Shared, Turns } from "../../base/runtime/derived.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { sameData } from "../../base/runtime/sameData.js"
@@ -23,11 +23,14 @@ import type { LabelSet } from "../meaning/selectors.js"
 import type { CompiledRule, Remote } from "./compile.js"
 import type { Identity } from "./Identity.js"
 import type { Policy } from "./Policy.js"
+import type { Membership, RuleGroup } from "./RuleGroup.js"
 
 const usesSubnets = ({ origin, demands }: CompiledRule, side: RuleSide): boolean =>
   origin.kind === "sec_rule" &&
   origin.rule.useWorkloadSubnets.includes(side) &&
   !(side === "consumers" && demands?.needs.some(isTestedAtSource))
+
+const rulesUsingSubnets = derived(({ rules, side }: RuleGroup) => rules.filter((rule) => usesSubnets(rule, side)))
 
 interface Member {
   readonly identity: Identity
@@ -90,20 +93,19 @@ export class Subnets {
   }
 
   private gather(): Record<RuleSide, Map<CompiledRule, Lists>> {
-    const byIdentity = new Map<Identity, Set<string>>()
+    const byMembership = new Map<Membership, Set<string>>()
     for (const { identity, subnets } of this.members.values()) {
-      for (const subnet of subnets) ensure(byIdentity, identity, () => new Set()).add(subnet)
+      for (const membership of ruleSides.flatMap((side) => identity.membershipsOn(side))) {
+        if (membership.standing.service !== null || rulesUsingSubnets(membership.group).length === 0) continue
+        for (const subnet of subnets) ensure(byMembership, membership, () => new Set()).add(subnet)
+      }
     }
     const found = { providers: new Map<CompiledRule, Lists>(), consumers: new Map<CompiledRule, Lists>() }
-    for (const [identity, subnets] of byIdentity) {
-      for (const side of ruleSides) {
-        for (const { rule, labels } of identity.partsOn(side)) {
-          // A part with other labels is that of a virtual service, which has no subnet.
-          if (labels !== identity.traits.labels || !usesSubnets(rule, side)) continue
-          const lists = ensure(found[side], rule, (): Lists => new Map())
-          const list = ensure(lists, scopeKey(rule, labels), () => ({ labels, subnets: new Set<string>() }))
-          for (const subnet of subnets) list.subnets.add(subnet)
-        }
+    for (const [{ group, labels }, subnets] of byMembership) {
+      for (const rule of rulesUsingSubnets(group)) {
+        const lists = ensure(found[group.side], rule, (): Lists => new Map())
+        const list = ensure(lists, scopeKey(rule, labels), () => ({ labels, subnets: new Set<string>() }))
+        for (const subnet of subnets) list.subnets.add(subnet)
       }
     }
     return found

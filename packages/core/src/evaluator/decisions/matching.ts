@@ -6,7 +6,8 @@ import { type Basis, stronger } from "../meaning/precedence.js"
 import { shareCopy } from "../meaning/scopes.js"
 import { actsAtSource, appliesTo, type Direction, fitsPacket, fitsProgram, type Traffic } from "../meaning/traffic.js"
 import type { CompiledRule } from "./compile.js"
-import type { Identity, Offer, RemoteOffer } from "./Identity.js"
+import type { Identity } from "./Identity.js"
+import type { Offer, RemoteOffer } from "./Offers.js"
 import { holds, type Sorted } from "./sorted.js"
 
 /** One end of a connection. */

@@ -4,6 +4,7 @@ import { hasPorts, isIcmp, protocols } from "../../records/services.js"
 import { type Entry, fitsPacket, type Traffic } from "../meaning/traffic.js"
 import { identitiesAt } from "./holders.js"
 import { type End } from "./matching.js"
+import { sorted } from "./sorted.js"
 
 const allProtocols = Array.from({ length: 256 }, (_, proto) => proto)
 
@@ -52,6 +53,16 @@ export const packetsOf = (entry: Entry, others: ReadonlyArray<Entry>): Array<Tra
     ? protocolsApart(others).flatMap((proto) => samplesOf({ ...entry, proto }, others))
     : samplesOf(entry, others)
 
+/** The entries of the rules that may join some of these sources to some of these destinations. */
+export const entriesBetween = (sources: ReadonlyArray<End>, destinations: ReadonlyArray<End>): Array<Entry> => {
+  const [consumers, providers] = [sources, destinations].map((ends) => [...new Set(ends.flatMap(identitiesAt))])
+  const held = sorted(consumers?.flatMap(({ copiesConsumed }) => copiesConsumed) ?? [])
+  return [
+    ...(providers ?? []).flatMap(({ offers }) => offers.heldBy(held)),
+    ...(consumers ?? []).flatMap(({ routes }) => routes.heldBy([]))
+  ].map(({ entry }) => entry)
+}
+
 /**
  * Samples that stand for all the asked traffic between two ends, given what else is treated apart from its neighbours.
  * One port gives one sample, and so does a question about one ICMP message, even of no stated type.
@@ -63,11 +74,8 @@ export const samplesBetween = (
   question: Partial<Traffic>,
   special: ReadonlyArray<Entry> = []
 ): Array<Traffic> => {
-  const opened = [
-    ...identitiesAt(destination).flatMap(({ offers }) => offers.all),
-    ...(source.identity?.routes.all ?? [])
-  ]
-  const others = isIcmp(question.proto ?? null) ? [] : opened.map(({ entry }) => entry).concat(special)
+  const isOnePacket = isIcmp(question.proto ?? null) || asked.every(({ ports }) => ports && ports.first === ports.last)
+  const others = isOnePacket ? [] : [...entriesBetween([source], [destination]), ...special]
   return asked
     .flatMap((entry) => samplesOf(entry, others))
     .map((sample) => ({

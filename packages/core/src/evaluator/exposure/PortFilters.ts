@@ -1,5 +1,8 @@
+import { derived } from "../../base/runtime/derived.js"
+import { ensure } from "../../base/runtime/ensure.js"
 import type { WorkloadClasses } from "../classes/WorkloadClasses.js"
 import type { Identity } from "../decisions/Identity.js"
+import type { Offer } from "../decisions/Offers.js"
 import { shareCopy } from "../meaning/scopes.js"
 import { fitsPacket, fitsProgram, type Traffic } from "../meaning/traffic.js"
 import { type Clause, PortFilter } from "./PortFilter.js"
@@ -7,6 +10,10 @@ import { type Clause, PortFilter } from "./PortFilter.js"
 /** The filters of one compiled policy, and the classes that they are about. */
 export class PortFilters {
   private readonly common: PortFilter
+  /** What a shared list of offers makes of a filter, by the traffic. */
+  private readonly extensionsOf = derived((_: ReadonlyArray<Offer>) =>
+    derived((_: PortFilter) => new Map<string, PortFilter>())
+  )
 
   /** `everywhere` holds the clauses that every host has at every port. */
   constructor(
@@ -17,9 +24,18 @@ export class PortFilters {
   }
 
   /** What is installed inbound for this traffic on the hosts of one identity. */
-  at(identity: Identity, traffic: Traffic): PortFilter {
+  at({ offers }: Identity, traffic: Traffic): PortFilter {
+    const key = offers.shared.length === 0 ? "" : JSON.stringify(traffic)
+    const shared = offers.shared.reduce(
+      (filter, { all }) => ensure(this.extensionsOf(all)(filter), key, () => this.extend(filter, all, traffic)),
+      this.common
+    )
+    return this.extend(shared, offers.own.all, traffic)
+  }
+
+  private extend(from: PortFilter, offers: ReadonlyArray<Offer>, traffic: Traffic): PortFilter {
     const clauses: Array<Clause> = []
-    for (const { rule, entry, copy, labels } of identity.offers.all) {
+    for (const { rule, entry, copy, labels } of offers) {
       const { action, consumers } = rule
       if (action === "custom" || !fitsPacket(entry, traffic) || !fitsProgram(entry, traffic)) continue
       clauses.push({ action, peers: copy })
@@ -28,7 +44,7 @@ export class PortFilters {
       }
     }
     if (clauses.length > 1) clauses.sort((a, b) => this.breadthOf(b) - this.breadthOf(a))
-    return clauses.reduce((filter, clause) => filter.with(clause), this.common)
+    return clauses.reduce((filter, clause) => filter.with(clause), from)
   }
 
   private breadthOf({ peers }: Clause): number {

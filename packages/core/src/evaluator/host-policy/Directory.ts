@@ -1,12 +1,12 @@
 /**
  * Knows, for one compiled policy, which addresses stand on each side of each rule.
  *
- * Every address belongs to the `AddressGroup` of its holder's identity, and every group is listed under the rules that
- * have that identity on one side. When the inventory changes:
+ * Every address belongs to the `AddressGroup` of its holder's identity, and every such group is listed under the
+ * groups of rules that have that identity on one side. When the inventory changes:
  *
  * 1. `follow` compares the new revision's tables with the last one's, which costs only what differs.
  * 2. It asks the evaluator who now holds each address of a changed record, and moves the address to that group.
- * 3. It tells `onChange` of each side of a rule that the address left or joined, so that just those entries are made again.
+ * 3. It tells `onChange` of each membership that the address left or joined, so that just those entries are made again.
  *
  * It can follow to any revision, earlier or later. It holds one entry for each address, and goes with its policy.
  */
@@ -21,32 +21,28 @@ import { serviceBindingKind } from "../../records/virtual-services.js"
 import { workloadKind } from "../../records/workloads.js"
 import type { CompiledRule } from "../decisions/compile.js"
 import { Evaluator } from "../decisions/Evaluator.js"
-import type { Identity, RulePart } from "../decisions/Identity.js"
-import { losesOfflinePeers } from "../meaning/host-state.js"
-import { type RuleSide, ruleSides, scopeKey } from "../meaning/scopes.js"
+import type { Identity } from "../decisions/Identity.js"
+import type { Policy } from "../decisions/Policy.js"
+import type { Membership, RuleGroup } from "../decisions/RuleGroup.js"
+import { ruleSides } from "../meaning/scopes.js"
+
+export type Presence = "all" | "online" | "offline"
 
 /** The addresses that the workloads of one identity hold. */
 class AddressGroup {
   /** Whether each address's holder is offline. */
   private readonly members = new Map<Address, boolean>()
-  #sets: Record<"all" | "online" | "offline", AddressSet> | undefined
+  #sets: Record<Presence, AddressSet> | undefined
 
-  constructor(
-    readonly identity: Identity,
-    readonly number: number
-  ) {}
+  constructor(readonly identity: Identity) {}
 
-  get sets(): Record<"all" | "online" | "offline", AddressSet> {
+  get sets(): Record<Presence, AddressSet> {
     if (this.#sets !== undefined) return this.#sets
     const all = AddressSet.ofAddresses(this.members.keys())
     const absent: Array<Address> = []
     for (const [address, isOffline] of this.members) if (isOffline) absent.push(address)
     const offline = AddressSet.ofAddresses(absent)
     return (this.#sets = { all, online: absent.length === 0 ? all : all.without(offline), offline })
-  }
-
-  seenBy({ action }: CompiledRule): AddressSet {
-    return losesOfflinePeers(action) ? this.sets.online : this.sets.all
   }
 
   isOffline(address: Address): boolean | undefined {
@@ -59,11 +55,6 @@ class AddressGroup {
     else this.members.set(address, isOffline)
     this.#sets = undefined
   }
-}
-
-export interface GroupPart {
-  readonly group: AddressGroup
-  readonly part: RulePart
 }
 
 /** The addresses of some groups. No two groups share an address, so one that has changed can be taken out and put back. */
@@ -83,17 +74,23 @@ class Union {
   }
 }
 
-/** A list of groups only grows at its end, so a long one is known by its start. Two that start alike share a `Union`. */
-const keyGroups = 64
+/** The addresses of the workloads that have one membership. */
+class Members {
+  readonly groups: Array<AddressGroup> = []
+  private readonly unions = { all: new Union(), online: new Union(), offline: new Union() }
+  private known: Partial<Record<Presence, AddressSet>> = {}
 
-/** The rules on one side of which an address stands exactly as before, although it has passed to another identity. */
-const unmoved = (from: Identity, to: Identity, side: RuleSide): ReadonlySet<CompiledRule> => {
-  const isPlain = ({ traits }: Identity): boolean => traits.bindings.length === 0
-  if (!isPlain(from) || !isPlain(to) || from.traits.isWindows !== to.traits.isWindows) return new Set()
-  const scopes = new Map(from.partsOn(side).map(({ rule, labels }) => [rule, scopeKey(rule, labels)]))
-  return new Set(
-    to.partsOn(side).flatMap(({ rule, labels }) => (scopes.get(rule) === scopeKey(rule, labels) ? rule : []))
-  )
+  addresses(presence: Presence): AddressSet {
+    const same = presence === "online" && this.addresses("offline").ranges.length === 0
+    if (same) return this.addresses("all")
+    return (this.known[presence] ??= this.unions[presence].of(
+      new Set(this.groups.map(({ sets }) => sets[presence]).filter(({ ranges }) => ranges.length > 0))
+    ))
+  }
+
+  forget(): void {
+    this.known = {}
+  }
 }
 
 const opensWindowsRemotely = ({ providers, entries }: CompiledRule): boolean =>
@@ -109,40 +106,28 @@ export class Directory {
   private readonly unsorted: Array<AddressGroup> = []
   private readonly groups = new Map<Identity, AddressGroup>()
   private readonly groupAt = new Map<Address, AddressGroup>()
-  private readonly sides: Record<RuleSide, Map<CompiledRule, Array<GroupPart>>> = {
-    providers: new Map(),
-    consumers: new Map()
-  }
-  /** Many rules have the same groups on one side, and share their addresses for as long as no group changes. */
-  private readonly unions = new Map<string, Union>()
-  private readonly windowsRules: ReadonlyArray<CompiledRule>
+  private readonly members = new Map<Membership, Members>()
+  /** The memberships whose own addresses their peers are given, by group and then by the name of each copy. */
+  private readonly byCopy = new Map<RuleGroup, Map<string | null, Array<Membership>>>()
+  private readonly windowsGroups: ReadonlySet<RuleGroup>
   #windows: AddressSet | undefined
 
-  /** `onChange` is told of each side of a rule whose addresses are no longer what they were. */
+  /** `onChange` is told of the copies of a group's side whose addresses are no longer what they were. Null is all. */
   constructor(
-    rules: ReadonlyArray<CompiledRule>,
-    private readonly onChange: (rule: CompiledRule, side: RuleSide) => void
+    { rules, groups }: Policy,
+    private readonly onChange: (group: RuleGroup, copyNames: ReadonlyArray<string> | null) => void
   ) {
-    this.windowsRules = rules.filter(opensWindowsRemotely)
+    this.windowsGroups = new Set(rules.filter(opensWindowsRemotely).map((rule) => groups.of(rule, "providers")))
   }
 
-  /** Those on one side of a rule whose own addresses their peers are given. */
-  membersOf(rule: CompiledRule, side: RuleSide): ReadonlyArray<GroupPart> {
-    return this.sides[side].get(rule) ?? []
+  /** The memberships of a group that are in some of its copies, or with null in any. */
+  membershipsOf(group: RuleGroup, copyNames: ReadonlyArray<string> | null): Array<Membership> {
+    const byName = this.byCopy.get(group)
+    return [...new Set((copyNames ?? [null]).flatMap((name) => byName?.get(name) ?? []))]
   }
 
-  /** The addresses of some members, as a rule sees them. */
-  addressesOf(members: ReadonlyArray<Pick<GroupPart, "group">>, rule: CompiledRule): AddressSet {
-    const numbers = members.slice(0, keyGroups).map(({ group }) => group.number)
-    const union = ensure(this.unions, `${losesOfflinePeers(rule.action)} ${numbers.join()}`, () => new Union())
-    return union.of(new Set(members.map(({ group }) => group.seenBy(rule))))
-  }
-
-  /** The addresses of some members that a rule has lost, because their holders are offline. */
-  withdrawnFrom(members: ReadonlyArray<Pick<GroupPart, "group">>, { action }: CompiledRule): AddressSet {
-    if (!losesOfflinePeers(action)) return AddressSet.empty
-    const some = members.filter(({ group }) => group.sets.offline.ranges.length > 0)
-    return AddressSet.union(some.map(({ group }) => group.sets.offline))
+  addressesOf(memberships: ReadonlyArray<Membership>, presence: Presence): AddressSet {
+    return AddressSet.union(memberships.map((each) => this.members.get(each)?.addresses(presence) ?? AddressSet.empty))
   }
 
   /** The addresses of Windows workloads, which alone a Windows service applies to. */
@@ -203,23 +188,26 @@ export class Directory {
   private groupOf(identity: Identity): AddressGroup {
     const known = this.groups.get(identity)
     if (known !== undefined) return known
-    const group = new AddressGroup(identity, this.groups.size)
+    const group = new AddressGroup(identity)
     this.groups.set(identity, group)
     this.unsorted.push(group)
-    for (const side of ruleSides) {
-      for (const part of identity.partsOn(side).filter(({ isSeenByPeers }) => isSeenByPeers)) {
-        ensure(this.sides[side], part.rule, () => []).push({ group, part })
-      }
+    for (const membership of seenMemberships(identity)) {
+      ensure(this.members, membership, () => this.list(membership)).groups.push(group)
     }
     return group
   }
 
+  private list(membership: Membership): Members {
+    const byName = ensure(this.byCopy, membership.group, () => new Map<string | null, Array<Membership>>())
+    for (const name of [null, ...membership.copyNames]) ensure(byName, name, () => []).push(membership)
+    return new Members()
+  }
+
   /** A rule from all workloads to all workloads is the same after a relabelling, and working it out again is slow. */
   private markMove(from: Identity, to: Identity): void {
-    for (const side of ruleSides) {
-      const same = unmoved(from, to, side)
-      for (const { rule } of [...from.partsOn(side), ...to.partsOn(side)])
-        if (!same.has(rule)) this.onChange(rule, side)
+    const [left, joined] = [new Set(seenMemberships(from)), new Set(seenMemberships(to))]
+    for (const membership of [...left, ...joined]) {
+      if (!left.has(membership) || !joined.has(membership)) this.mark(membership)
     }
     if (from.traits.isWindows !== to.traits.isWindows) this.markWindows()
   }
@@ -227,12 +215,20 @@ export class Directory {
   private markAll(group: AddressGroup | undefined): void {
     if (group === undefined || this.marked.has(group)) return
     this.marked.add(group)
-    for (const side of ruleSides) for (const { rule } of group.identity.partsOn(side)) this.onChange(rule, side)
+    for (const membership of seenMemberships(group.identity)) this.mark(membership)
     if (group.identity.traits.isWindows) this.markWindows()
+  }
+
+  private mark(membership: Membership): void {
+    this.members.get(membership)?.forget()
+    this.onChange(membership.group, membership.copyNames)
   }
 
   private markWindows(): void {
     this.#windows = undefined
-    for (const rule of this.windowsRules) this.onChange(rule, "providers")
+    for (const group of this.windowsGroups) this.onChange(group, null)
   }
 }
+
+const seenMemberships = (identity: Identity): Array<Membership> =>
+  ruleSides.flatMap((side) => identity.membershipsOn(side)).filter(({ isSeenByPeers }) => isSeenByPeers)

@@ -1,4 +1,4 @@
-import { shortDigestOf } from "../../base/digests.js"
+import { digestOf } from "../../base/digests.js"
 import { type CompiledRule, referenceToRule } from "../decisions/compile.js"
 import type { Opening } from "../meaning/essential.js"
 import type { Entry } from "../meaning/traffic.js"
@@ -20,7 +20,7 @@ export interface HostLine {
   readonly entry: HostEntry
   readonly set: HostAddressSet
   /** The entry names its set by a hash, so this covers the addresses without reading them again. */
-  readonly digest: string
+  readonly digest: bigint
 }
 
 /** Some traffic with some peers. With `isForOpenConnections`, they may open no new one. */
@@ -28,7 +28,6 @@ export interface RuleOpening extends Opening {
   readonly isForOpenConnections?: boolean
 }
 
-/** Those that are not set are left out, so that they change no digest. */
 const demandsOn = ({ demands }: CompiledRule): Pick<HostEntry, "networkType" | "egressServices" | "userGroups"> => ({
   ...(demands?.needs.includes("network_type") && { networkType: "non_brn" }),
   ...(demands?.needs.includes("egress_services") && {
@@ -73,6 +72,6 @@ export const hostLinesOf = (rule: CompiledRule, openings: ReadonlyArray<RuleOpen
     .filter((opening) => !isEmpty(opening))
     .map((opening) => {
       const { entry, set } = hostEntryOf(opening.isForOpenConnections ? "allow_open" : action, opening, rule)
-      return { entry, set, digest: shortDigestOf(entry) }
+      return { entry, set, digest: BigInt(`0x${digestOf(entry)}`) }
     })
 }

@@ -12,10 +12,12 @@
  * "Few" is the square root of their number, so neither kind of rule makes the work quadratic. Where a search compares
  * two policies, each host has a form under either, and is sorted by both at once.
  */
+import { derived } from "../../base/runtime/derived.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { Numbering } from "../classes/Numbering.js"
-import type { Identity, Offer } from "../decisions/Identity.js"
+import type { Identity } from "../decisions/Identity.js"
+import type { Offer, RemoteOffer } from "../decisions/Offers.js"
 import { type Entry, overlaps } from "../meaning/traffic.js"
 import type { Host } from "./hosts.js"
 
@@ -37,12 +39,25 @@ const formsOf = (host: Host): ReadonlyArray<Host> => (host.former === undefined 
 /** Each policy numbers its copies of rules by itself, so the place of the form is added to keep the two apart. */
 const keyOfCopy = (copy: number, form: number): number => copy * 2 + form
 
+const longList = 32
+
 export class Destinations {
   private readonly buckets = new Map<string, Set<HostGroup>>()
   private readonly bucketOf = new Map<HostGroup, Set<HostGroup>>()
   private readonly offering = new Map<number, Set<HostGroup>>()
+  /** The copies of the offers that are in a list which many destinations share. */
+  private readonly offeredByMany = new Set<number>()
   private readonly things = new Numbering<object>()
   private readonly consumption = new Map<Identity, Array<string>>()
+  private readonly texts = new Numbering<string>()
+  private readonly routesKey = derived((routes: ReadonlyArray<RemoteOffer>): number =>
+    this.texts.of(
+      routes
+        .filter(({ entry }) => this.matters(entry))
+        .map(({ rule, remote, entry }) => `${this.things.of(rule)}:${this.things.of(remote)}:${textOf(entry)}`)
+        .join()
+    )
+  )
   /** The most groups that an indexed offer may have. */
   private few = 0
 
@@ -101,11 +116,10 @@ export class Destinations {
   private consumptionOf(identity: Identity, form: number): string {
     const byForm = ensure(this.consumption, identity, () => [])
     if (byForm[form] !== undefined) return byForm[form]
+    const isOffered = (copy: number): boolean => this.offering.has(copy) || this.offeredByMany.has(copy)
     const offered = (copies: ReadonlyArray<number>): string =>
-      copies.filter((copy) => this.offering.has(keyOfCopy(copy, form))).join()
-    const routes = identity.routes.all
-      .filter(({ entry }) => this.matters(entry))
-      .map(({ rule, remote, entry }) => `${this.things.of(rule)}:${this.things.of(remote)}:${textOf(entry)}`)
+      copies.filter((copy) => isOffered(keyOfCopy(copy, form))).join()
+    const routes = identity.routes.lists.map(this.routesKey)
     return (byForm[form] = `${offered(identity.copiesConsumed)}|${offered(identity.copiesSeenIn)}|${routes.join()}`)
   }
 
@@ -114,25 +128,41 @@ export class Destinations {
   }
 
   private *file(groups: ReadonlyArray<HostGroup>): Paced<void> {
-    const offers = new Map<Identity, ReadonlyArray<Offer>>()
-    const offersOf = (identity: Identity): ReadonlyArray<Offer> =>
-      ensure(offers, identity, () => identity.offers.all.filter(({ entry }) => this.matters(entry)))
+    this.few = Math.sqrt(groups.length)
+    const mattering = derived((offers: ReadonlyArray<Offer>) => offers.filter(({ entry }) => this.matters(entry)))
+    const listsOf = ({ identities }: Host): Array<ReadonlyArray<Offer>> =>
+      identities.flatMap(({ offers }) => offers.lists.map(mattering)).filter((offers) => offers.length > 0)
 
+    // A whole list that many share is treated like one offer that many make, so that it is read only once.
+    const holders = new Map<ReadonlyArray<Offer>, Array<readonly [HostGroup, form: number]>>()
     for (const group of groups) {
-      for (const [form, { identities }] of formsOf(group.hosts[0]).entries()) {
-        for (const { copy } of identities.flatMap(offersOf)) {
-          ensure(this.offering, keyOfCopy(copy, form), () => new Set()).add(group)
-        }
+      for (const [form, host] of formsOf(group.hosts[0]).entries()) {
+        for (const offers of listsOf(host)) ensure(holders, offers, () => []).push([group, form])
       }
       yield
     }
-    this.few = Math.sqrt(groups.length)
-    const sharedPartOf = ({ state, identity }: Host, form: number): string => {
+    const isCommon = (offers: ReadonlyArray<Offer>): boolean =>
+      offers.length > longList && (holders.get(offers)?.length ?? 0) > this.few
+    for (const [offers, held] of holders) {
+      for (const { copy } of offers) {
+        if (isCommon(offers)) for (const form of [0, 1]) this.offeredByMany.add(keyOfCopy(copy, form))
+        else for (const [group, form] of held) ensure(this.offering, keyOfCopy(copy, form), () => new Set()).add(group)
+      }
+      yield
+    }
+
+    const sharedPartOf = (host: Host, form: number): string => {
       // An offer with no guard is open to addresses too, so no index of consumers can find its sources.
-      const shared = offersOf(identity)
-        .filter(({ guard, copy }) => guard === null || (this.offering.get(keyOfCopy(copy, form))?.size ?? 0) > this.few)
-        .map(({ copy, entry, isSeenByPeers }) => `${copy}:${isSeenByPeers}:${textOf(entry)}`)
-      return `${state}|${identity.traits.isWindows}|${shared.sort().join()}`
+      const isShared = ({ guard, copy }: Offer): boolean =>
+        guard === null || (this.offering.get(keyOfCopy(copy, form))?.size ?? 0) > this.few
+      const textOfOffer = ({ rule, guard, copy, entry, isSeenByPeers }: Offer): string =>
+        `${guard === null ? this.things.of(rule) : rule.action}:${copy}:${isSeenByPeers}:${textOf(entry)}`
+      const shared = host.identity.offers.lists
+        .map(mattering)
+        .flatMap((offers) =>
+          isCommon(offers) ? `${this.things.of(offers)}` : offers.filter(isShared).map(textOfOffer)
+        )
+      return `${host.state}|${host.identity.traits.isWindows}|${shared.sort().join()}`
     }
     for (const group of groups) {
       const asked = group.asked === this.asked ? "" : group.asked.map(textOf).join()

@@ -2,12 +2,9 @@
 import { protocols } from "../../records/services.js"
 import { bestWay, pairsOf, routable } from "../decisions/answers.js"
 import type { Evaluator, Judgement } from "../decisions/Evaluator.js"
-import { identitiesAt } from "../decisions/holders.js"
-import { Identity } from "../decisions/Identity.js"
 import type { End } from "../decisions/matching.js"
 import { distinctEnds } from "../decisions/questions.js"
-import { packetsOf } from "../decisions/samples.js"
-import { holds } from "../decisions/sorted.js"
+import { entriesBetween, packetsOf } from "../decisions/samples.js"
 import { passes } from "../meaning/precedence.js"
 import type { Entry, Traffic } from "../meaning/traffic.js"
 import type { Host } from "./hosts.js"
@@ -15,13 +12,8 @@ import type { Host } from "./hosts.js"
 /** The ways between two hosts, and the entries of the rules that may join them. */
 const waysBetween = (evaluator: Evaluator, [source, destination]: readonly [Host, Host]) => {
   const endsOf = ({ workload }: Host): ReadonlyArray<End> => distinctEnds(evaluator, evaluator.endsOf(workload.id), 1)
-  const identitiesAmong = (ends: ReadonlyArray<End>): Array<Identity> => [...new Set(ends.flatMap(identitiesAt))]
   const [from, to] = [endsOf(source), endsOf(destination)]
-  const consumers = identitiesAmong(from)
-  const entries = [...identitiesAmong(to).flatMap(({ offers }) => offers.all), ...source.identity.routes.all]
-    .filter(({ guard }) => guard === null || consumers.some(({ copiesConsumed }) => holds(copiesConsumed, guard)))
-    .map(({ entry }) => entry)
-  return { pairs: routable(pairsOf(from, to)), entries: [...entries, ...evaluator.essential.ports] }
+  return { pairs: routable(pairsOf(from, to)), entries: [...entriesBetween(from, to), ...evaluator.essential.ports] }
 }
 
 const unnamed = "(any other)"

@@ -115,7 +115,7 @@ export class Agents extends Effect.Service<Agents>()("firebreak/Agents", {
       stagedPolicy: (orgId: OrgId, id: WorkloadId): Read<HostPolicy | null, Refusal> =>
         Effect.map(find(orgId, id), ({ view, workload }) =>
           isManaged(workload) && isStaged(view, workload)
-            ? assemble(recipientOf(view, workload, server), currentRulesOf(view, workload))
+            ? assemble(recipientOf(view, workload, server), currentRulesOf(view, workload).list())
             : null
         ),
 

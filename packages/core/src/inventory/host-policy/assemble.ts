@@ -3,6 +3,7 @@ import { digestOf } from "../../base/digests.js"
 import { StorageError } from "../../base/errors.js"
 import { derived } from "../../base/runtime/derived.js"
 import { ensure } from "../../base/runtime/ensure.js"
+import { Recent } from "../../base/runtime/Recent.js"
 import type { ServerFacts } from "../../base/runtime/ServerIdentity.js"
 import { distinctSets, writeSet } from "../../evaluator/host-policy/address-sets.js"
 import { hostEntryOf } from "../../evaluator/host-policy/entries.js"
@@ -19,11 +20,9 @@ import { keptDigestOf, rulesArchive } from "./staging.js"
 // A host's policy is its own settings, the server's essential entries, the org's quarantines, and the rules that its
 // identity shares.
 
-const commonPartOf = derived(({ exemptions }: EssentialTraffic) => ({
-  digest: digestOf(Object.values(exemptions).flatMap((all) => all.map((each) => hostEntryOf("essential", each).entry))),
-  // For each set of rules, the digests of whole policies by the recipient's key, of which there are a few dozen at most.
-  digestsUnder: derived<HostRules, Map<string, string>>(() => new Map())
-}))
+const exemptionsDigestOf = derived(({ exemptions }: EssentialTraffic) =>
+  digestOf(Object.values(exemptions).flatMap((all) => all.map((each) => hostEntryOf("essential", each).entry)))
+)
 
 const noRules: HostRules = {
   digest: "",
@@ -36,26 +35,22 @@ const noRules: HostRules = {
   restrictions: []
 }
 
-const combinedDigest = (recipient: Recipient, rulesDigest: string): string => {
+/** Hosts with the same rules mostly have the same settings too, and ask one after another. */
+const recentDigests = new Recent<string, string>(10_000)
+
+const digestWith = (recipient: Recipient, rulesDigest: string): string => {
   const { essential, quarantine } = recipient
   // A quarantined host is not told of the others, and a peer not of the responders.
   const addresses = quarantine && (quarantine.role === "quarantined" ? quarantine.responders : quarantine.blocked)
-  return digestOf([commonPartOf(essential).digest, keyOf(recipient), addresses && writeSet(addresses).id, rulesDigest])
+  const key = `${rulesDigest} ${exemptionsDigestOf(essential)} ${addresses && writeSet(addresses).id} ${keyOf(recipient)}`
+  return ensure(recentDigests, key, () => digestOf(key))
 }
-
-const digestWith = (recipient: Recipient, rules: HostRules): string =>
-  recipient.quarantine === null
-    ? ensure(commonPartOf(recipient.essential).digestsUnder(rules), keyOf(recipient), () =>
-        combinedDigest(recipient, rules.digest)
-      )
-    : combinedDigest(recipient, rules.digest)
 
 /** The digest of what a host should enforce now. It reads no archive, and hosts with the same rules share one hashing. */
 export const policyDigestOf = (view: View, workload: Managed, server: ServerFacts): string => {
   const recipient = recipientOf(view, workload, server)
-  if (recipient.mode === "idle") return digestWith(recipient, noRules)
-  const kept = keptDigestOf(view, workload)
-  return kept === undefined ? digestWith(recipient, currentRulesOf(view, workload)) : combinedDigest(recipient, kept)
+  if (recipient.mode === "idle") return digestWith(recipient, noRules.digest)
+  return digestWith(recipient, keptDigestOf(view, workload) ?? currentRulesOf(view, workload).digest)
 }
 
 /** The policy of a host under the given rules. An idle host is given no entries, but for those of a quarantine. */
@@ -66,7 +61,7 @@ export const assemble = (recipient: Recipient, given: HostRules): HostPolicy => 
     ...shared,
     ...recipient.settings,
     allowTraceroute: !restrictions.includes("traceroute"),
-    digest: digestWith(recipient, rules)
+    digest: digestWith(recipient, rules.digest)
   }
   const blocksNothing = recipient.quarantine === null || recipient.quarantine.role === "responder"
   if (recipient.mode === "idle" && blocksNothing) return policy
@@ -94,7 +89,7 @@ export const hostPolicyOf = (
   if (recipient.mode === "idle") return Effect.succeed(assemble(recipient, noRules))
   const current = currentRulesOf(view, workload)
   const kept = keptDigestOf(view, workload) ?? current.digest
-  if (kept === current.digest) return Effect.succeed(assemble(recipient, current))
+  if (kept === current.digest) return Effect.succeed(assemble(recipient, current.list()))
   // The archive has no revisions, so the copy is gone if the staged policy was applied since this view.
   const missing = (cause: unknown): StorageError =>
     new StorageError({ message: "The policy that this static host keeps could not be read. Try again", cause })

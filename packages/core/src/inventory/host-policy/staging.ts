@@ -7,8 +7,8 @@
  * 3. Applying the policy archives the current rules in their place.
  */
 import { updateModeOf } from "../../evaluator/firewall-scopes.js"
-import { appliedRulesKind, digestIndex, type HostRules } from "../../evaluator/host-policy/model.js"
-import { currentRulesOf } from "../../evaluator/host-policy/resolve.js"
+import { appliedRulesKind, digestIndex } from "../../evaluator/host-policy/model.js"
+import { currentRulesOf, type ResolvedRules } from "../../evaluator/host-policy/resolve.js"
 import type { PolicyKind } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
 import { firewallSettingsKind } from "../../records/firewall-settings.js"
@@ -35,13 +35,13 @@ export const isStaged = (view: View, workload: Workload): boolean => {
 }
 
 /** Hosts that keep the same rules share one archived copy, which goes with the last of them. */
-const keep = (tx: Transaction, workload: Workload, rules: HostRules | undefined): void => {
+const keep = (tx: Transaction, workload: Workload, rules: ResolvedRules | undefined): void => {
   const former = storedDigest(tx.view, workload)
   if (former === rules?.digest) return
   const keepers = (digest: string): number => tx.view.table(appliedRulesKind).count(digestIndex(digest))
   if (rules === undefined) tx.remove(appliedRulesKind, workload.id)
   else {
-    if (keepers(rules.digest) === 0) tx.archive(rulesArchive, rules.digest, rules)
+    if (keepers(rules.digest) === 0) tx.archive(rulesArchive, rules.digest, rules.list())
     tx.put(appliedRulesKind, { ...tx.created(workload.id), digest: rules.digest })
   }
   if (former !== undefined && keepers(former) === 0) tx.archive(rulesArchive, former, null)

@@ -4,7 +4,7 @@ import { atOnce } from "../../base/runtime/pacing.js"
 import type { CompiledRule } from "../../evaluator/decisions/compile.js"
 import type { Identity } from "../../evaluator/decisions/Identity.js"
 import { compilePolicy, type Policy } from "../../evaluator/decisions/Policy.js"
-import { anchorOf } from "../../evaluator/decisions/RuleIndex.js"
+import { anchoring } from "../../evaluator/decisions/RuleIndex.js"
 import { boundaryKind } from "../../records/boundaries.js"
 import { type Kind, referenceKey, type Stored } from "../../records/catalog/Kind.js"
 import type { Table } from "../../records/catalog/Table.js"
@@ -78,17 +78,18 @@ const affectedPolicy = (view: View, changes: ReadonlyArray<Change>): Policy => {
 /** Every record that may be a party to the rules. The indexes find them, unless a side can select any record. */
 const candidatesFor = <A extends Stored>(table: Table<A>, rules: ReadonlyArray<CompiledRule>): Array<A> => {
   const keyOf = (id: LabelId): string => referenceKey({ kind: labelKind.name, id })
-  const labels = new Set<LabelId>()
   const found = new Set<A | undefined>()
+  const anchorOf = anchoring((label) => table.count(keyOf(label)))
+  const anchors = new Set<ReadonlyArray<LabelId>>()
   for (const rule of rules) {
     for (const role of ["providers", "consumers"] as const) {
-      const anchor = anchorOf(rule, role, (label) => table.count(keyOf(label)))
+      const anchor = anchorOf(rule, role)
       if (anchor === undefined || rule[role].virtualServices.size > 0) return table.allLive()
-      for (const label of anchor) labels.add(label)
+      anchors.add(anchor)
       for (const id of rule[role].workloads) found.add(table.live(id))
     }
   }
-  for (const label of labels) for (const record of table.find(keyOf(label))) found.add(record)
+  for (const label of new Set([...anchors].flat())) for (const record of table.find(keyOf(label))) found.add(record)
   return [...found].filter(Predicate.isNotUndefined)
 }
 
@@ -102,7 +103,7 @@ export const impactOf = (view: View, chosen: ReadonlyArray<Change>): Impact => {
   const policies = [view.provisioned, withChanges(view, changes)].map((version) => affectedPolicy(version, changes))
   const rules = policies.flatMap((policy) => policy.rules)
   const isParty = (identity: Identity): boolean =>
-    identity.partsOn("providers").length > 0 || identity.partsOn("consumers").length > 0
+    identity.membershipsOn("providers").length > 0 || identity.membershipsOn("consumers").length > 0
   const parties = <A extends Stored>(kind: Kind<A>, identityOf: (policy: Policy, record: A) => Identity): Array<A> =>
     everyWorkload
       ? view.table(kind).allLive()

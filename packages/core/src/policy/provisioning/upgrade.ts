@@ -9,11 +9,15 @@
  * 3. Health names those objects, until an operator has previewed and provisioned them, or reverted them.
  */
 import { Either } from "effect"
+import { digestOf, shortDigestOf } from "../../base/digests.js"
 import type { OrRefusal } from "../../base/errors.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import { sameData } from "../../base/runtime/sameData.js"
+import { appliedRulesKind, type HostRules } from "../../evaluator/host-policy/model.js"
+import { currentRulesOf } from "../../evaluator/host-policy/resolve.js"
 import { dnsQueries } from "../../evaluator/meaning/essential.js"
 import { entriesOf, overlaps } from "../../evaluator/meaning/traffic.js"
+import { applyCurrentRules } from "../../inventory/host-policy/staging.js"
 import { type Boundary, boundaryKind } from "../../records/boundaries.js"
 import type { PolicyKind, Stored } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
@@ -21,6 +25,7 @@ import { type FirewallSettings, firewallSettingsKind } from "../../records/firew
 import { type IpList, IpListId, ipListKind } from "../../records/ip-lists.js"
 import { type Org, orgKind, policyFormat } from "../../records/orgs.js"
 import { type Rule, type RuleSet, ruleSetKind } from "../../records/rule-sets.js"
+import { workloadKind } from "../../records/workloads.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { type Change, pendingChanges } from "./changes.js"
 import { commit } from "./commit.js"
@@ -96,6 +101,25 @@ const writeWhatWasInForce = (tx: Transaction): void => {
   }))
 }
 
+const format1DigestOf = ({ blockedConnectionAction, ipTablesRules, inbound, outbound }: HostRules): string =>
+  digestOf([
+    { blockedConnectionAction, ipTablesRules },
+    ...[inbound, outbound].map((entries) =>
+      entries.flatMap((entry) => (entry.action === "allow_open" ? [] : shortDigestOf(entry))).join("")
+    )
+  ])
+
+/** Format 1 hashed a host's rules in another way. A static host that had nothing staged must still have nothing. */
+const rehashKeptRules = (tx: Transaction): void => {
+  const former = new Map<string, string>()
+  for (const kept of tx.view.table(appliedRulesKind).allLive()) {
+    const workload = tx.view.table(workloadKind).live(kept.id)
+    if (workload === undefined) continue
+    const { digest, list } = currentRulesOf(tx.view, workload)
+    if (ensure(former, digest, () => format1DigestOf(list())) === kept.digest) applyCurrentRules(tx, workload)
+  }
+}
+
 const message = "Upgrade: what was in force, without the values that did nothing until now"
 
 export const upgradePolicy = (tx: Transaction, org: Org): OrRefusal<void> =>
@@ -108,6 +132,7 @@ export const upgradePolicy = (tx: Transaction, org: Org): OrRefusal<void> =>
     for (const { kind, draft } of changes) {
       tx.put(kind, view.table(kind).get(draft.id) ?? { ...draft, ...tx.deleted(draft) })
     }
+    rehashKeptRules(tx)
     tx.put(orgKind, { ...org, policyFormat, upgradeRevision: tx.revision })
     tx.conclude("sec_policy.create")
   })
