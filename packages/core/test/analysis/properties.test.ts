@@ -141,7 +141,7 @@ describe("the blast radius", () => {
   it("is what a search over every pair of workloads finds, each by a shortest path", async () => {
     const depths = new Set()
     await forEstates(
-      { runs: 15, estates },
+      { runs: 25, estates },
       fc.array(question, { minLength: 4, maxLength: 4 }),
       async ({ engine, ids }, questions) => {
         const world = await naive.readWorld(engine, org, "active")

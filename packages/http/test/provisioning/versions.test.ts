@@ -36,7 +36,7 @@ describe("a policy object", () => {
     ["rule_sets", { scopes: [] }],
     ["enforcement_boundaries", traffic],
     ["virtual_services", web],
-    ["virtual_servers", { labels: [], providers: [], mode: "enforced", service: { href: `${active}/services/1` } }]
+    ["virtual_servers", { labels: [], providers: [], mode: "unmanaged", service: { href: `${active}/services/1` } }]
   ])("of %s goes through every state of the draft", async (collection, fields) => {
     const api = await start()
     const seen = async (path: string) => {

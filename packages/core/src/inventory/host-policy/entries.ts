@@ -48,6 +48,18 @@ const isUnderstood = ({ agent }: Recipient, { action, fqdns }: HostEntry): boole
   (action !== "allow_open" || can(agent, "open_connections")) &&
   (fqdns.length === 0 || can(agent, "fqdns") || isFirstRelease(agent))
 
+/** Exemptions that nothing comes between are one entry. */
+const joinEssentials = (entries: ReadonlyArray<HostEntry>): Array<HostEntry> => {
+  const joined: Array<HostEntry> = []
+  for (const entry of entries) {
+    const last = joined.at(-1)
+    if (entry.action === "essential" && last?.action === "essential" && last.addressSet === entry.addressSet) {
+      joined[joined.length - 1] = { ...last, services: [...last.services, ...entry.services] }
+    } else joined.push(entry)
+  }
+  return joined
+}
+
 /** A host's entries in one direction, and the address sets that those of no rule name. */
 export const entriesFor = (recipient: Recipient, direction: Direction, rules: HostRules) => {
   const { mode, settings } = recipient
@@ -65,5 +77,5 @@ export const entriesFor = (recipient: Recipient, direction: Direction, rules: Ho
       ...added.filter((line) => line.basis === basis).map(({ entry }) => entry),
       ...ofRules.filter((entry) => basisOf(entry) === basis)
     ])
-  return { entries, sets: added.map(({ set }) => set) }
+  return { entries: joinEssentials(entries), sets: added.map(({ set }) => set) }
 }

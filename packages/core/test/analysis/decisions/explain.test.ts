@@ -100,7 +100,7 @@ describe("the reason for a verdict", () => {
   it("tells of essential traffic", async () => {
     await build({})
     expect((await explain({ proto: 17, port: 53 })).outbound.reason).toBe(
-      `Outbound UDP 53 to ${host} is essential traffic, which needs no rule and which no deny can stop.`
+      `Outbound UDP 53 to ${host} is essential traffic, which needs no rule and which only an override deny can stop.`
     )
   })
 

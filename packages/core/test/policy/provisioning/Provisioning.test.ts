@@ -155,14 +155,14 @@ describe("versions", () => {
 
   it("are kept to the latest 1,000", async () => {
     const e = await start()
-    const provisionAs = (number) => e.firewall.update(org, { ipv6Mode: `${number}` }).then(() => e.provision())
+    const provisionAs = (number) => e.firewall.update(org, { networkDetectionMode: `${number}` }).then(() => e.provision())
     for (let number = 2; number <= limits.policyVersions; number++) await provisionAs(number)
-    expect((await e.firewall.get(org, { version: 1 })).ipv6Mode).toBe("open")
+    expect((await e.firewall.get(org, { version: 1 })).networkDetectionMode).toBe("single_private_brn")
     expect((await provisionAs(1001)).id).toBe(1001)
     expect((await refusal(e.firewall.get(org, { version: 1 })))._tag).toBe("NotFound")
     expect((await e.provisioning.versions(org)).total).toBe(1000)
     await e.provisioning.restore(org, 2)
-    expect((await e.firewall.get(org)).ipv6Mode).toBe("2")
+    expect((await e.firewall.get(org)).networkDetectionMode).toBe("2")
   })
 })
 
