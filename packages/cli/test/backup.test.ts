@@ -109,7 +109,12 @@ describeWith(anyPostgres, "moving between databases", () => {
     const start = (...flags) => Server.start([...flags, "--public-url", "http://127.0.0.1:8443"], { cwd })
     const original = await start(...on(first), ...firstFlows, "--demo")
     const agent = await addTheRest(original)
+    const gap = { since: "2020-01-01T00:00:00Z", until: new Date().toISOString(), reason: "not_running" }
+    await agentCall(original, "POST", "/flows", agent, { batch_id: "1", flows: [], gaps: [gap] })
+    const suppose = [{ workloads: await original.get("/orgs/1/workloads?hostname=paired"), enforcement_mode: "full" }]
     const read = async (server) => {
+      const { evidence } = await server.ok("POST", "/orgs/1/analysis/preview", { suppose, change_subset: {} })
+      expect(evidence.hosts).toMatchObject([{ gaps: [{ reason: "not_running" }] }])
       const { answers, unanswered } = await readEverything(server)
       return { answers: { ...answers, hostPolicy: await agentCall(server, "GET", "/policy", agent) }, unanswered }
     }
