@@ -135,7 +135,11 @@ describe("assertions", () => {
 describe("the blast radius", () => {
   const question = fc.record({
     origin: pick(...any.workloadNames),
-    ports: fc.array(portRange, { minLength: 1, maxLength: 2 })
+    // Essential ports reach most hosts in one hop, so they must be rare for long paths to turn up.
+    ports: fc.array(fc.oneof(portRange, pick(range(6, 80), range(6, 81, 82), range(17, 69, 80))), {
+      minLength: 1,
+      maxLength: 2
+    })
   })
 
   it("is what a search over every pair of workloads finds, each by a shortest path", async () => {

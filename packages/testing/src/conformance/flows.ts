@@ -44,6 +44,16 @@ const read = ({ flows }: Ports, selection: Partial<FlowSelection> = {}) =>
     .pipe(Stream.flattenIterables, Stream.runCollect, Effect.map(Chunk.toArray))
 
 export const flowTests = (test: StoreTest): void => {
+  test("keeps the buckets of a negative org apart, as gaps need", (a, b) =>
+    Effect.gen(function* () {
+      const gap = { source: "3f0e8a52-7c1d-4b7e-9a55-0d6f2c9b1e44", decision: "not_running", lastSeconds: noon + 7200 }
+      yield* a.flows.record(1, [bucket()], null)
+      yield* a.flows.record(-1, [bucket(gap)], null)
+      expect([yield* read(b), yield* read(b, { orgId: -1 })]).toEqual([[flow()], [flow(gap)]])
+      yield* a.flows.prune(-1, { bucketHour: 500_003, batchHour: 0 })
+      expect([yield* read(b), yield* b.flows.census(-1)]).toEqual([[flow()], []])
+    }))
+
   test("merges repeats, and counts only the buckets that overlap the window", (a, b) =>
     Effect.gen(function* () {
       yield* a.flows.record(

@@ -17,7 +17,8 @@ const arrange = async ([devMode, prodMode], policy = {}, services = []) => {
   }
   const ids = await buildEstateOn(engine, { workloads, ...policy })
   const [sources, destinations] = ["env=dev", "env=prod"].map((pair) => [{ label: ids.label(pair) }])
-  const never = (name, services) => engine.assertions.create(org, { name, reaches: "never", sources, destinations, services })
+  const never = (name, services) =>
+    engine.assertions.create(org, { name, reaches: "never", sources, destinations, services })
   const { id } = await never("Apart", services)
   const draft = (ruleSets) => buildEstateOn(engine, { pending: { ruleSets } })
   return { engine, ids, never, draft, check: (which = id) => engine.assertions.check(org, which) }
@@ -32,7 +33,10 @@ describe("a never assertion that is broken already", () => {
     expect((await check()).status).toBe("broken")
     await draft({ Leak: rule("tcp/22") })
     const counterExample = { port: 22, summary: "dev (10.0.0.1) reaches prod (10.0.0.2) on TCP 22" }
-    expect(await engine.previews.preview(org)).toMatchObject({ outcome: "break", brokenAssertions: [{ counterExample }] })
+    expect(await engine.previews.preview(org)).toMatchObject({
+      outcome: "break",
+      brokenAssertions: [{ counterExample }]
+    })
     expect((await refusal(engine.provision())).message).toContain(counterExample.summary)
     await engine.provisioning.provision(org, { overrideAssertions: true })
     expect((await engine.events.list(org, { type: "assertion.override" })).items).toHaveLength(1)
@@ -40,8 +44,8 @@ describe("a never assertion that is broken already", () => {
 
   it("lets a path stay, by whichever rule, and refuses one more port", async () => {
     const { engine, ids, draft } = await arrange(["full", "full"], { ruleSets: { Old: rule("tcp/22-23") } })
-    await engine.ruleSets.delete(org, ids.ruleSet("Old"))
     await draft({ Same: rule("tcp/22"), Other: rule("tcp/80", { env: "qa" }) })
+    await engine.ruleSets.delete(org, ids.ruleSet("Old"))
     await engine.provision()
     await draft({ Wider: rule("tcp/22-23") })
     expect((await refusal(engine.provision())).message).toContain("on TCP 23")
@@ -66,40 +70,59 @@ describe("a never assertion that is broken already", () => {
     const estates = any.estate.map((estate) => ({
       ...estate,
       // A path that depends on the listening program is the business of the assertions' own property.
-      workloads: Object.fromEntries(Object.entries(estate.workloads).map(([name, spec]) => [name, { ...spec, os: "ubuntu" }]))
+      workloads: Object.fromEntries(
+        Object.entries(estate.workloads).map(([name, spec]) => [name, { ...spec, os: "ubuntu" }])
+      )
     }))
     const pairs = ["role=web", "role=db", "env=prod", "env=dev"]
     const seen = new Set()
-    await forEstates({ runs: 12, estates }, fc.tuple(any.policyChange, any.policyChange), async ({ engine, ids }, changes) => {
-      for (const pending of changes) await buildEstateOn(engine, { pending })
-      const worlds = [await naive.readWorld(engine, org, "active"), await naive.readWorld(engine, org, "draft")]
-      const withHosts = (edit) => worlds.map((world) => ({ ...world, workloads: world.workloads.map(edit) }))
-      const online = withHosts((workload) => ({ ...workload, online: true }))
-      const agent = { ...worlds[0].workloads.find(({ agent }) => agent)?.agent, status: "active", suspensionMark: null }
-      const inFull = withHosts((workload) => ({ ...workload, online: true, enforcementMode: "full", agent }))
-      const isOpened = (from, to) =>
-        [online, inFull].some((both) =>
-          packets.some((packet) => {
-            const [was, is] = both.map((world) =>
-              naive.decideEachWay(world, { workload: from.id }, { workload: to.id }, packet).some(({ decision }) => decision !== "blocked")
-            )
-            return is && !was
-          })
+    await forEstates(
+      { runs: 12, estates },
+      fc.oneof(any.policy, any.policyChange),
+      async ({ engine, ids }, pending) => {
+        await buildEstateOn(engine, { pending })
+        const worlds = [await naive.readWorld(engine, org, "active"), await naive.readWorld(engine, org, "draft")]
+        const withHosts = (edit) => worlds.map((world) => ({ ...world, workloads: world.workloads.map(edit) }))
+        const online = withHosts((workload) => ({ ...workload, online: true }))
+        const agent = {
+          ...worlds[0].workloads.find(({ agent }) => agent)?.agent,
+          status: "active",
+          suspensionMark: null
+        }
+        const inFull = withHosts((workload) => ({ ...workload, online: true, enforcementMode: "full", agent }))
+        const isOpened = (from, to) =>
+          [online, inFull].some((both) =>
+            packets.some((packet) => {
+              const [was, is] = both.map((world) =>
+                naive
+                  .decideEachWay(world, { workload: from.id }, { workload: to.id }, packet)
+                  .some(({ decision }) => decision !== "blocked")
+              )
+              return is && !was
+            })
+          )
+        const hosts = worlds[0].workloads
+        const opened = hosts.flatMap((from) =>
+          hosts.filter((to) => from !== to && isOpened(from, to)).map((to) => [from, to])
         )
-      const hosts = worlds[0].workloads
-      const opened = hosts.flatMap((from) => hosts.filter((to) => from !== to && isOpened(from, to)).map((to) => [from, to]))
 
-      const expected = []
-      for (const [from, to] of pairs.flatMap((from) => pairs.map((to) => [from, to]))) {
-        const [source, destination, name] = [ids.label(from), ids.label(to), `${from} ${to}`]
-        const sides = { sources: [{ label: source }], destinations: [{ label: destination }] }
-        await engine.assertions.create(org, { name, reaches: "never", ...sides, services: [{ ...tcp(80), toPort: 82 }] })
-        const isBreach = opened.some(([a, b]) => a.labels.includes(source) && b.labels.includes(destination))
-        if (isBreach) expected.push(name)
-        seen.add(isBreach)
+        const expected = []
+        for (const [from, to] of pairs.flatMap((from) => pairs.map((to) => [from, to]))) {
+          const [source, destination, name] = [ids.label(from), ids.label(to), `${from} ${to}`]
+          const sides = { sources: [{ label: source }], destinations: [{ label: destination }] }
+          await engine.assertions.create(org, {
+            name,
+            reaches: "never",
+            ...sides,
+            services: [{ ...tcp(80), toPort: 82 }]
+          })
+          const isBreach = opened.some(([a, b]) => a.labels.includes(source) && b.labels.includes(destination))
+          if (isBreach) expected.push(name)
+          seen.add(isBreach)
+        }
+        expect((await engine.previews.preview(org)).brokenAssertions.map(({ name }) => name)).toEqual(expected)
       }
-      expect((await engine.previews.preview(org)).brokenAssertions.map(({ name }) => name)).toEqual(expected)
-    })
+    )
     expect(seen.size).toBe(2)
   })
 })

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest"
 import { org } from "../../fixtures.js"
-import { evidenceOf, host, shop, startShop, webToDb } from "./support.js"
+import { evidenceOf, host, shop, startShop } from "./support.js"
 
 const lab = { lab: host("lab", "10.0.0.9") }
 
@@ -9,7 +9,11 @@ describe("the evidence of a preview", () => {
     const { connect, previewMode } = await startShop(shop("visibility_only", lab))
     await connect("web", "db", "tcp/5432")
     const preview = await previewMode("lab")
-    expect(preview).toMatchObject({ outcome: "inconclusive", judgedFlows: 2, evidence: { numHosts: 1, numWithNone: 1 } })
+    expect(preview).toMatchObject({
+      outcome: "inconclusive",
+      judgedFlows: 2,
+      evidence: { numHosts: 1, numWithNone: 1 }
+    })
     expect(evidenceOf(preview)).toEqual({ lab: "none no_flows" })
     expect(await previewMode("lab", "full", { limit: 0 })).toMatchObject({ outcome: "inconclusive" })
     expect(await previewMode("db")).toMatchObject({ outcome: "pass", evidence: { hosts: [{ flows: 2 }] } })
@@ -41,7 +45,9 @@ describe("the evidence of a preview", () => {
     await connect("web", "db", "tcp/5432")
     const preview = await previewMode("db")
     expect([preview.outcome, evidenceOf(preview)]).toEqual(["inconclusive", { db: "none not_reporting" }])
-    await engine.flows.upload(org, [{ src: { ip: "10.0.0.1" }, dst: { ip: "10.0.0.2" }, service: { proto: 6, port: 5432 } }])
+    await engine.flows.upload(org, [
+      { src: { ip: "10.0.0.1" }, dst: { ip: "10.0.0.2" }, service: { proto: 6, port: 5432 } }
+    ])
     expect(evidenceOf(await previewMode("db"))).toEqual({ db: "weak not_reporting" })
   })
 
@@ -77,10 +83,12 @@ describe("the hosts that a change tightens", () => {
   const names = ({ evidence }) => evidence.hosts.map(({ workload }) => workload.name).sort()
 
   it("are those that enforce a rule which goes, unless another covers it", async () => {
-    const { engine, ids, preview, load } = await startShop(enforced)
+    const { engine, ids, preview } = await startShop(enforced)
     await engine.ruleSets.delete(org, ids.ruleSet("Shop"))
     expect(names(await preview())).toEqual(["db", "web"])
-    await load({ pending: { ruleSets: { Wider: { rules: [{ ...webToDb, name: "wide", services: "tcp/5000-6000" }] } } } })
+    const [consumers, providers] = ["role=web", "role=db"].map((pair) => [{ label: ids.label(pair) }])
+    const rules = [{ consumers, providers, ingressServices: [{ proto: 6, port: 5000, toPort: 6000 }] }]
+    await engine.ruleSets.create(org, { name: "Wider", scopes: [[]], rules })
     expect(names(await preview())).toEqual([])
   })
 

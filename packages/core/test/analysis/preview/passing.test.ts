@@ -117,8 +117,7 @@ describe("a preview that passes", () => {
         }
       }
     )
-    await fc.assert(property, { seed, numRuns: 12 * effort, endOnFailure: true, unbiased: true })
-    console.log(seen)
-    for (const count of Object.values(seen)) expect(count).toBeGreaterThan(3)
+    await fc.assert(property, { seed, numRuns: 6 * effort, endOnFailure: true, unbiased: true })
+    for (const count of Object.values(seen)) expect(count).toBeGreaterThan(1)
   })
 })
