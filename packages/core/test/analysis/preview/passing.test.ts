@@ -24,7 +24,7 @@ const withAgents = (estate) => ({
 
 const connection = fc
   .record({
-    ends: some(pick(...any.workloadNames, "outside"), 2, 2),
+    ends: some(pick(...any.workloadNames, "outside", "outside", "outside"), 2, 2),
     family: pick(0, 0, 0, 1),
     service: pick("tcp/80", "tcp/80", "tcp/81", "tcp/82", "udp/80", "tcp/53", "udp/67", "udp/68"),
     fqdn: pick(undefined, undefined, "api.example.com"),
@@ -93,8 +93,8 @@ describe("a preview that passes", () => {
     const seen = { passedAndTightened: 0, broke: 0, inconclusive: 0 }
     const property = fc.asyncProperty(
       any.estate.map(withAgents),
-      some(reporting, 0, 3),
-      some(connection, 12, 24),
+      some(reporting, 2, 7),
+      some(connection, 10, 18),
       some(change, 8, 8),
       async (estate, reporters, connections, changes) => {
         const { made, snapshot } = await using(createDouble({ estate }), async (double) => {
