@@ -41,10 +41,16 @@ const { positionals: asked, values } = parseArgs({
   options: {
     workloads: { type: "string", default: "125000" },
     seconds: { type: "string", default: "600" },
-    keep: { type: "string" }
+    keep: { type: "string" },
+    only: { type: "string" }
   }
 })
-const options = { workloads: Number(values.workloads), seconds: Number(values.seconds), keep: values.keep }
+const options = {
+  workloads: Number(values.workloads),
+  seconds: Number(values.seconds),
+  keep: values.keep,
+  only: values.only
+}
 if (!(options.workloads > 0 && options.workloads % 12_500 === 0 && options.seconds >= 120)) {
   console.error("--workloads must be a multiple of 12500, and --seconds at least 120.")
   process.exit(2)

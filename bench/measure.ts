@@ -16,6 +16,8 @@ export interface Options {
   readonly seconds: number
   /** A folder in which built estates are kept for later runs. */
   readonly keep: string | undefined
+  /** Runs only the cases whose names hold this text. */
+  readonly only: string | undefined
 }
 
 export type Benchmark = (options: Options) => Promise<ReadonlyArray<Figure>>

@@ -24,9 +24,14 @@ export class Child<A extends Answers> {
   static async start<A extends Answers>(
     module: URL,
     args: ReadonlyArray<string>,
-    { preload, ready }: { readonly preload?: URL; readonly ready: RegExp }
+    {
+      preload,
+      ready,
+      heapMebibytes
+    }: { readonly preload?: URL; readonly ready: RegExp; readonly heapMebibytes?: number }
   ): Promise<Child<A>> {
     const execArgv = [...process.execArgv, "--expose-gc", ...(preload ? ["--import", preload.href] : [])]
+    if (heapMebibytes !== undefined) execArgv.push(`--max-old-space-size=${heapMebibytes}`)
     const child = fork(fileURLToPath(module), args, { execArgv, silent: true })
     let lastWords = ""
     child.stderr?.on("data", (chunk) => (lastWords = (lastWords + chunk).slice(-4000)))

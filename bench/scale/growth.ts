@@ -1,4 +1,5 @@
 import { Array as Arr } from "effect"
+import { nearLimits } from "../limits/measure.js"
 import { type Benchmark, type Figure, median, type Options } from "../measure.js"
 import { Child } from "./Child.js"
 import { copyOfEstate } from "./estate.js"
@@ -71,12 +72,12 @@ export const scale: Benchmark = (options) =>
   })
 
 /** Quadratic work would cost a hundred times as much at ten times the size. */
-const nearLinear = 25
+const nearLinear = 15
 
-/** The work that takes in the whole estate, in each of the awkward shapes. */
+/** The work that takes in the whole estate, in each of the awkward shapes, and then input near the limits. */
 export const awkward: Benchmark = async (options) => {
   const figures: Array<Figure> = []
-  for (const shape of Object.keys(shapes)) {
+  for (const shape of Object.keys(shapes).filter((name) => name.includes(options.only ?? ""))) {
     await withPair(options, shape, async (pair) => {
       await pair[1].ask("watchStalls")
       const older = shape === "Many versions" ? ([["oldVersion", "Reading the oldest version"]] as const) : []
@@ -87,5 +88,5 @@ export const awkward: Benchmark = async (options) => {
       figures.push({ name: `${shape}: Longest wait of other requests`, value, unit: "ms", atMost: 1000 })
     })
   }
-  return figures
+  return [...figures, ...(await nearLimits(options))]
 }

@@ -1,16 +1,17 @@
 import { Either } from "effect"
 import { IllegalState } from "../../base/errors.js"
-import { atOnce } from "../../base/runtime/pacing.js"
 import type { ServerFacts } from "../../base/runtime/ServerIdentity.js"
 import type { Basis, Verdict } from "../../evaluator/meaning/precedence.js"
 import type { Traffic } from "../../evaluator/meaning/traffic.js"
-import { ProvisionGuard } from "../../policy/provisioning/Provisioning.js"
+import type { GuardCheck, ProvisionGuard } from "../../policy/provisioning/plan.js"
+import type { WorkloadId } from "../../records/workloads.js"
 import { changeOf, type ResourceChange } from "../../store/audit/events.js"
 import type { Reading, Transaction } from "../../store/catalog/Transaction.js"
 import { type NamedRule, rulesBehind, showEnd, type NamedEnd, showRule } from "../decisions/names.js"
 import { trafficName } from "../decisions/reasons.js"
 import { type Breach, newBreaches } from "./check.js"
 import { assertionKind, breachKind } from "./model.js"
+import { isOutdated } from "./outdated.js"
 
 /** A connection that shows an assertion to be false. */
 export interface CounterExample extends Omit<Traffic, "fqdn"> {
@@ -65,12 +66,11 @@ export const report = (
 }
 
 /** Refuses a provision, already made in `tx`, that goes against an assertion, unless an owner overrides. */
-export const assertionGuard =
-  (server: ServerFacts): ProvisionGuard["Type"] =>
-  (tx, before, { override, version }) =>
+const enforce =
+  (breaches: ReadonlyArray<Breach>): GuardCheck["enforce"] =>
+  (tx, { override, version }) =>
     Either.gen(function* () {
       if (override) yield* tx.access.require(["assertions", "write"])
-      const breaches = atOnce(newBreaches([before.provisioned, tx.view.provisioned], server))
       if (breaches.length > 0 && !override) {
         const sentences = breaches.map(
           (breach) =>
@@ -82,3 +82,12 @@ export const assertionGuard =
       const cause = `${tx.circumstances.caller.name} overrode it to provision version ${version}`
       for (const breach of breaches) report(tx, breach, { type: "assertion.override", cause, causes: [] })
     })
+
+export const assertionGuard = (server: ServerFacts): ProvisionGuard["Type"] =>
+  function* (views) {
+    const witnesses = new Set<WorkloadId>()
+    const breaches = yield* newBreaches(views, server, ({ source, destination }) => {
+      for (const { workload } of [source, destination]) if (workload) witnesses.add(workload.id)
+    })
+    return { isOutdated: (head) => isOutdated(views, witnesses, server, head), enforce: enforce(breaches) }
+  }

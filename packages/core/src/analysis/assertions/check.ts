@@ -148,7 +148,11 @@ export interface Breach {
  * The enabled assertions that a change goes against: a `never` to which it opens a new path, even if others are open
  * already, and an `always` that held before it.
  */
-export function* newBreaches([before, after]: readonly [View, View], server: ServerFacts): Paced<Array<Breach>> {
+export function* newBreaches(
+  [before, after]: readonly [View, View],
+  server: ServerFacts,
+  onBrokenBefore?: (counterExample: Judgement) => void
+): Paced<Array<Breach>> {
   const assertions = enabledAssertions(after)
   if (assertions.length === 0) return []
   const [then, now] = [new Checker(before, server), new Checker(after, server)]
@@ -158,7 +162,13 @@ export function* newBreaches([before, after]: readonly [View, View], server: Ser
     let finding = yield* now.check(assertion)
     if (finding.status !== "broken") continue
     if (assertion.reaches === "never") finding = yield* change.check(assertion)
-    else if ((yield* then.check(assertion)).status === "broken") continue
+    else {
+      const former = yield* then.check(assertion)
+      if (former.status === "broken") {
+        onBrokenBefore?.(former.counterExample)
+        continue
+      }
+    }
     if (finding.status !== "broken") continue
     breaches.push({ assertion, counterExample: finding.counterExample, evaluator: now.evaluator })
   }

@@ -12,8 +12,7 @@ import { labelsOf } from "../../records/labels.js"
 import { orgKind } from "../../records/orgs.js"
 import { policyKinds } from "../../records/policy-kinds.js"
 import { serviceBindingKind } from "../../records/virtual-services.js"
-import { isUnpaired } from "../../records/workload-addresses.js"
-import { addressIndex, isWindows, type Workload, workloadKind } from "../../records/workloads.js"
+import { addressIndex, type Workload, workloadKind } from "../../records/workloads.js"
 import type { CurrentCaller } from "../../store/access/Caller.js"
 import type { ResourceChange } from "../../store/audit/events.js"
 import { Store, type Write } from "../../store/catalog/Store.js"
@@ -21,15 +20,9 @@ import { nameOf } from "../decisions/names.js"
 import { report } from "./breaches.js"
 import { type Breach, Checker, enabledAssertions } from "./check.js"
 import { assertionKind, breachKind } from "./model.js"
+import { checkedPartOf } from "./outdated.js"
 
 const otherInputs: ReadonlyArray<Kind> = [assertionKind, breachKind, serviceBindingKind, ...Object.values(policyKinds)]
-
-/** All that a check reads of a workload. Every host counts as online, so that is no part of it. */
-const checkedPartOf = (workload: Workload | undefined): string | undefined => {
-  if (workload === undefined) return undefined
-  const { labels, addresses } = workload
-  return JSON.stringify([labels, modeInForce(workload), isWindows(workload), isUnpaired(workload), addresses])
-}
 
 /** Whether a check could come out otherwise. Most writes to a workload, such as a new description, cannot make it so. */
 export function* needsRecheck(before: View, after: View): Paced<boolean> {

@@ -5,6 +5,7 @@ import { sameData } from "../../base/runtime/sameData.js"
 import { type CompiledRule, compileRules } from "../../evaluator/decisions/compile.js"
 import type { Identity } from "../../evaluator/decisions/Identity.js"
 import { Policy, preparePolicy } from "../../evaluator/decisions/Policy.js"
+import { usesSubnets } from "../../evaluator/decisions/Subnets.js"
 import type { PortFilter } from "../../evaluator/exposure/PortFilter.js"
 import { SourceCounter } from "../../evaluator/exposure/SourceCounter.js"
 import { restrictionsOf } from "../../evaluator/meaning/restrictions.js"
@@ -35,14 +36,6 @@ const riskyPartsUnder = derivedFromTables([serviceKind, serviceKind.active], (wh
   }))
   return { isRisky, riskyPartOf }
 })
-
-/** Whether the compiled rules depend on the workloads too. */
-export const usesSubnets = derivedFromTables([ruleSetKind], (view) =>
-  view
-    .table(ruleSetKind)
-    .allLive()
-    .some(({ rules }) => rules.some(({ useWorkloadSubnets }) => useWorkloadSubnets.length > 0))
-)
 
 function* riskyRulesOf(view: View): Paced<Array<CompiledRule>> {
   const { isRisky, riskyPartOf } = riskyPartsUnder(view)

@@ -15,6 +15,7 @@ import { sameData } from "../../base/runtime/sameData.js"
 import { derivedFromTables } from "../../records/catalog/derived.js"
 import type { Table } from "../../records/catalog/Table.js"
 import type { View } from "../../records/catalog/View.js"
+import { ruleSetKind } from "../../records/rule-sets.js"
 import { subnetsOf } from "../../records/workload-addresses.js"
 import { type Workload, type WorkloadId, workloadKind } from "../../records/workloads.js"
 import { isTestedAtSource } from "../meaning/capabilities.js"
@@ -25,12 +26,20 @@ import type { Identity } from "./Identity.js"
 import type { Policy } from "./Policy.js"
 import type { Membership, RuleGroup } from "./RuleGroup.js"
 
-const usesSubnets = ({ origin, demands }: CompiledRule, side: RuleSide): boolean =>
+/** Whether the compiled rules depend on the workloads too. */
+export const usesSubnets = derivedFromTables([ruleSetKind], (view) =>
+  view
+    .table(ruleSetKind)
+    .allLive()
+    .some(({ rules }) => rules.some(({ useWorkloadSubnets }) => useWorkloadSubnets.length > 0))
+)
+
+const takesSubnets = ({ origin, demands }: CompiledRule, side: RuleSide): boolean =>
   origin.kind === "sec_rule" &&
   origin.rule.useWorkloadSubnets.includes(side) &&
   !(side === "consumers" && demands?.needs.some(isTestedAtSource))
 
-const rulesUsingSubnets = derived(({ rules, side }: RuleGroup) => rules.filter((rule) => usesSubnets(rule, side)))
+const rulesUsingSubnets = derived(({ rules, side }: RuleGroup) => rules.filter((rule) => takesSubnets(rule, side)))
 
 interface Member {
   readonly identity: Identity
@@ -53,7 +62,7 @@ export class Subnets {
 
   /** Null when no rule of the policy uses subnets. */
   static of(plain: Policy, compile: Subnets["compile"]): Subnets | null {
-    return plain.rules.some((rule) => ruleSides.some((side) => usesSubnets(rule, side)))
+    return plain.rules.some((rule) => ruleSides.some((side) => takesSubnets(rule, side)))
       ? new Subnets(plain, compile)
       : null
   }

@@ -11,8 +11,8 @@ import { type Clause, PortFilter } from "./PortFilter.js"
 export class PortFilters {
   private readonly common: PortFilter
   /** What a shared list of offers makes of a filter, by the traffic. */
-  private readonly extensionsOf = derived((_: ReadonlyArray<Offer>) =>
-    derived((_: PortFilter) => new Map<string, PortFilter>())
+  private readonly extensionsOf = derived<ReadonlyArray<Offer>, (from: PortFilter) => Map<string, PortFilter>>(() =>
+    derived(() => new Map())
   )
 
   /** `everywhere` holds the clauses that every host has at every port. */

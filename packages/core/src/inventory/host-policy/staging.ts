@@ -6,9 +6,10 @@
  *    the host is given the archived rules.
  * 3. Applying the policy archives the current rules in their place.
  */
+import type { Paced } from "../../base/runtime/pacing.js"
 import { updateModeOf } from "../../evaluator/firewall-scopes.js"
 import { appliedRulesKind, digestIndex } from "../../evaluator/host-policy/model.js"
-import { currentRulesOf, type ResolvedRules } from "../../evaluator/host-policy/resolve.js"
+import { currentRulesOf, type ResolvedRules, supposedRules } from "../../evaluator/host-policy/resolve.js"
 import type { PolicyKind } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
 import { firewallSettingsKind } from "../../records/firewall-settings.js"
@@ -57,10 +58,34 @@ export const settleApplied = (tx: Transaction, workload: Workload): void => {
   if (isStatic(view, workload) !== (storedDigest(view, workload) !== undefined)) applyCurrentRules(tx, workload)
 }
 
-/** Follows a provision. Hosts that it made static keep the rules that it gave them, however late they come to ask. */
-export const settleStaticScopes = (tx: Transaction, before: View): void => {
-  const { view } = tx
-  const isSame = ({ active }: PolicyKind): boolean => view.table(active) === before.table(active)
-  if (isSame(firewallSettingsKind) && isSame(labelGroupKind)) return
-  for (const workload of view.table(workloadKind).find(managedIndex)) settleApplied(tx, workload)
+/** The hosts that a provision makes static, each with the rules that it gives them, and those that it makes adaptive. */
+export type StaticChanges = ReadonlyArray<readonly [Workload, ResolvedRules | undefined]>
+
+const movesStaticScopes = (before: View, after: View): boolean =>
+  [firewallSettingsKind, labelGroupKind].some(({ active }: PolicyKind) => before.table(active) !== after.table(active))
+
+/** Works out ahead of a provision what `settleStaticScopes` stores. */
+export function* staticChangesBetween(before: View, after: View): Paced<StaticChanges> {
+  const changes: Array<StaticChanges[number]> = []
+  let rulesOf: ((workload: Workload) => ResolvedRules) | undefined
+  for (const workload of movesStaticScopes(before, after) ? after.table(workloadKind).find(managedIndex) : []) {
+    const isKeeping = storedDigest(after, workload) !== undefined
+    if (isStatic(after, workload) !== isKeeping) {
+      changes.push([workload, isKeeping ? undefined : (rulesOf ??= yield* supposedRules(after.provisioned))(workload)])
+    }
+    yield
+  }
+  return changes
+}
+
+/**
+ * Follows a provision, so that hosts which it made static keep the rules that it gave them, however late they come to
+ * ask. `planned` is the view from which the changes were worked out. Hosts that were written since are settled afresh.
+ */
+export const settleStaticScopes = (tx: Transaction, before: View, planned: View, changes: StaticChanges): void => {
+  if (!movesStaticScopes(before, tx.view)) return
+  const table = tx.view.table(workloadKind)
+  const written = new Set(table.differences(planned.table(workloadKind)).map(({ id }) => id))
+  for (const [workload, rules] of changes) if (!written.has(workload.id)) keep(tx, workload, rules)
+  for (const workload of [...written].flatMap((id) => table.live(id) ?? [])) settleApplied(tx, workload)
 }

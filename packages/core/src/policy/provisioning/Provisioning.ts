@@ -1,5 +1,6 @@
-import { Context, Effect, Either, Schema } from "effect"
+import { Effect, Either, Schema } from "effect"
 import { Conflict, type Refusal, type OrRefusal, type StorageError } from "../../base/errors.js"
+import { paced } from "../../base/runtime/pacing.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
 import { workloads } from "../../inventory/workloads/resource.js"
@@ -30,11 +31,11 @@ import {
   selectChanges,
   visible
 } from "./changes.js"
-import { commit, restore, revert } from "./commit.js"
+import { restoreDraft, revert } from "./commit.js"
 import { dependenciesOf } from "./dependencies.js"
 import { discloseChange, discloseVersions, withoutScopedMessage } from "./disclosure.js"
 import { impactOf } from "./impact.js"
-import { checkEnforceable } from "./unenforceable.js"
+import { versionMaker } from "./plan.js"
 
 const DependencyQuery = Schema.Struct({ operation: Schema.Literal("commit", "revert"), subset: ChangeSubset })
 
@@ -64,52 +65,35 @@ const selected = (view: View, input: Selection): OrRefusal<Array<Change>> =>
 const findVersion = (view: View, version: "active" | number): OrRefusal<PolicyVersion> =>
   view.require(policyVersionKind, version === "active" ? (latestVersion(view)?.id ?? 0) : version)
 
-/** May refuse a version that has been made in `tx`. The engine supplies the check of assertions, which is analysis. */
-export class ProvisionGuard extends Context.Tag("firebreak/ProvisionGuard")<
-  ProvisionGuard,
-  (tx: Transaction, before: View, made: { readonly override: boolean; readonly version: number }) => OrRefusal<void>
->() {}
-
 /** Moves changes from the draft into the active policy, and keeps the history of its versions. */
 export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Provisioning", {
   effect: Effect.gen(function* () {
     const store = yield* Store
-    const guard = yield* ProvisionGuard
+    const makeVersion = yield* versionMaker(store)
     const read = <A>(
       orgId: OrgId,
       answer: (reading: Reading) => Effect.Effect<A, Refusal | StorageError>
     ): Read<A, Refusal> => Effect.flatMap(store.read(orgId, ["policy", "read"]), answer)
 
-    /** Makes a version, unless hosts could not enforce it or it would break an assertion. */
-    const guarded = (
-      tx: Transaction,
-      override: boolean,
-      make: () => OrRefusal<PolicyVersion>
-    ): OrRefusal<PolicyVersion> =>
-      Either.gen(function* () {
-        const before = tx.view
-        const version = yield* make()
-        yield* checkEnforceable(before, tx)
-        yield* guard(tx, before, { override, version: version.id })
-        return version
-      })
-
     return {
       /** Makes one new version of the pending changes, or of a subset. With nothing to do, it returns the present one. */
       provision: (orgId: OrgId, input: Provision = {}): Write<PolicyVersion, Refusal> =>
-        store.write(orgId, { permission: ["policy", "provision"], event: "sec_policy.create" }, (tx) =>
-          Either.gen(function* () {
-            const { subset, message, overrideAssertions, changesDigest } = yield* parseProvision(input)
-            const changes = yield* selectChanges(tx.view, subset)
-            yield* authorizeChanges(tx, ["provision"], changes)
-            if (changesDigest !== undefined && changesDigest !== digestOfChanges(changes)) {
+        Effect.gen(function* () {
+          const permission = ["policy", "provision"] as const
+          yield* store.read(orgId, permission)
+          const { subset, message, overrideAssertions: override, changesDigest } = yield* parseProvision(input)
+          const choose = (tx: Transaction): OrRefusal<Array<Change>> =>
+            Either.gen(function* () {
+              const changes = yield* selectChanges(tx.view, subset)
+              yield* authorizeChanges(tx, ["provision"], changes)
+              if (changesDigest === undefined || changesDigest === digestOfChanges(changes)) return changes
               const reason = "The pending changes are not the ones that were previewed. Preview them again"
               return yield* Either.left(new Conflict({ code: "pending_changes_differ", message: reason }))
-            }
-            if (changes.length === 0) return withoutScopedMessage(tx, yield* findVersion(tx.view, "active"))
-            return yield* guarded(tx, overrideAssertions, () => commit(tx, changes, message))
-          })
-        ),
+            })
+          const whenUnchanged = (tx: Transaction): OrRefusal<PolicyVersion> =>
+            Either.map(findVersion(tx.view, "active"), (version) => withoutScopedMessage(tx, version))
+          return yield* makeVersion(orgId, { permission, message, override, choose, whenUnchanged })
+        }),
 
       /** Drops the pending changes, or a subset of them. It makes no version. */
       revert: (orgId: OrgId, input: Selection = {}): Write<void, Refusal> =>
@@ -130,9 +114,12 @@ export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Prov
           const { id } = yield* findVersion(view, version)
           // An old version never changes, so it can be put together before the write lock is taken.
           const older = yield* viewAtVersion(store, view, id)
-          return yield* store.write(orgId, { permission, event: "sec_policy.create" }, (tx) =>
-            guarded(tx, overrideAssertions, () => restore(tx, older, id))
-          )
+          return yield* makeVersion(orgId, {
+            permission,
+            message: `Restored version ${id}`,
+            override: overrideAssertions,
+            choose: (tx) => restoreDraft(tx, older, id)
+          })
         }),
 
       pending: (orgId: OrgId): Read<ReadonlyArray<PendingChange>, Refusal> =>
@@ -164,8 +151,9 @@ export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Prov
       /** How many of the workloads that the caller may see a provision would reach. */
       impact: (orgId: OrgId, input: Selection = {}): Read<ImpactSummary, Refusal> =>
         read(orgId, (reading) =>
-          Either.map(selected(reading.view, input), (changes) => {
-            const found = impactOf(reading.view, visible(reading, changes))
+          Effect.gen(function* () {
+            const changes = yield* selected(reading.view, input)
+            const found = yield* paced(() => impactOf(reading.view, visible(reading, changes)))
             const reached = found.workloads.filter((workload) => workloads.may(reading, "read", workload))
             const reach = reading.access.reach(["workloads", "read"])
             const pods = found.containerWorkloads.filter(({ labels }) => reach?.coversLabels(labels))

@@ -12,7 +12,8 @@ import { Either, Record } from "effect"
 import { Duplicate, type OrRefusal } from "../../base/errors.js"
 import { illegal } from "../../base/illegal.js"
 import { limits } from "../../base/limits.js"
-import { settleStaticScopes } from "../../inventory/host-policy/staging.js"
+import { atOnce, type Paced } from "../../base/runtime/pacing.js"
+import { settleStaticScopes, type StaticChanges, staticChangesBetween } from "../../inventory/host-policy/staging.js"
 import { checkDimension } from "../../inventory/labels/rules.js"
 import { claimKey } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
@@ -33,7 +34,7 @@ import { removeDependents } from "../../store/resources/integrity.js"
 import { latestVersion } from "../../store/versions/history.js"
 import { type Change, collections, describeChange, pendingChange, pendingChanges } from "./changes.js"
 import { checkDependencies, referenceTo } from "./dependencies.js"
-import { impactOf } from "./impact.js"
+import { impactOf, withChanges } from "./impact.js"
 
 /** Each of two groups may contain the other in one version only, so taking part of the changes can close a cycle. */
 const checkGroups = (view: View, changes: ReadonlyArray<Change>): OrRefusal<void> => {
@@ -57,22 +58,36 @@ export const activateChanges = (tx: Transaction, changes: ReadonlyArray<Change>)
     yield* checkGroups(tx.view.provisioned, changes)
   })
 
+/** What a provision does to the estate. It takes a look at every workload, so it is worked out before the write. */
+export interface Effects {
+  /** The org as it was then. */
+  readonly planned: View
+  readonly workloadsAffected: number
+  readonly staticChanges: StaticChanges
+}
+
+export function* effectsOf(planned: View, changes: ReadonlyArray<Change>): Paced<Effects> {
+  const { workloads } = yield* impactOf(planned, changes)
+  const staticChanges = yield* staticChangesBetween(planned, withChanges(planned, changes))
+  return { planned, workloadsAffected: workloads.length, staticChanges }
+}
+
 /** Makes the changes active as one new version, which stores only what they replaced. */
 export const commit = (
   tx: Transaction,
   changes: ReadonlyArray<Change>,
-  message: string | null
+  message: string | null,
+  { planned, workloadsAffected, staticChanges }: Effects = atOnce(effectsOf(tx.view, changes))
 ): OrRefusal<PolicyVersion> =>
   Either.gen(function* () {
     const before = tx.view
     const latest = latestVersion(before)
     yield* activateChanges(tx, changes)
-    settleStaticScopes(tx, before)
-    const { workloads } = impactOf(before, changes)
+    settleStaticScopes(tx, before, planned, staticChanges)
 
     const id = PolicyVersionId.make((latest?.id ?? 0) + 1)
     const objectCounts = Record.map(policyKinds, (kind) => tx.view.table(kind.active).size)
-    const version = { ...tx.created(id), message, workloadsAffected: workloads.length, objectCounts }
+    const version = { ...tx.created(id), message, workloadsAffected, objectCounts }
     const archive: VersionArchive = changes.map((change) => ({
       ...describeChange(change),
       before: before.table(change.kind.active).row(change.draft.id) ?? null
@@ -114,8 +129,8 @@ const checkNameIsFree = (view: View, { collection, kind, active }: Change): OrRe
   return Either.void
 }
 
-/** Makes the content of an older version both the draft and the active policy, as a new version. */
-export const restore = (tx: Transaction, older: View, number: number): OrRefusal<PolicyVersion> =>
+/** Makes the content of an older version the draft, and gives the changes that this makes pending. */
+export const restoreDraft = (tx: Transaction, older: View, number: number): OrRefusal<Array<Change>> =>
   Either.gen(function* () {
     if (pendingChanges(tx.view).length > 0) {
       return yield* illegal("changes_pending", "Provision or revert the pending changes before restoring a version")
@@ -141,5 +156,5 @@ export const restore = (tx: Transaction, older: View, number: number): OrRefusal
       const what = `${lost.kind.replaceAll("_", " ")} ${lost.id}`
       return yield* illegal("version_not_restorable", `Version ${number} needs ${what}, which has been deleted since`)
     }
-    return yield* commit(tx, changes, `Restored version ${number}`)
+    return changes
   })

@@ -1,6 +1,6 @@
 import { Predicate } from "effect"
 import type { Reference } from "../../base/errors.js"
-import { atOnce } from "../../base/runtime/pacing.js"
+import type { Paced } from "../../base/runtime/pacing.js"
 import type { CompiledRule } from "../../evaluator/decisions/compile.js"
 import type { Identity } from "../../evaluator/decisions/Identity.js"
 import { compilePolicy, type Policy } from "../../evaluator/decisions/Policy.js"
@@ -9,6 +9,7 @@ import { boundaryKind } from "../../records/boundaries.js"
 import { type Kind, referenceKey, type Stored } from "../../records/catalog/Kind.js"
 import type { Table } from "../../records/catalog/Table.js"
 import type { View } from "../../records/catalog/View.js"
+import type { Occupant } from "../../records/container-addresses.js"
 import { type ContainerWorkload, containerWorkloadKind } from "../../records/containers.js"
 import { firewallSettingsKind } from "../../records/firewall-settings.js"
 import { type LabelId, labelKind } from "../../records/labels.js"
@@ -28,7 +29,7 @@ interface Impact {
 }
 
 /** The org as it would be with these changes provisioned, and no others. */
-const withChanges = (view: View, changes: ReadonlyArray<Change>): View =>
+export const withChanges = (view: View, changes: ReadonlyArray<Change>): View =>
   [...new Set(changes.map(({ kind }) => kind))].reduce((supposed, kind) => {
     const table = changes
       .filter((change) => change.kind === kind)
@@ -57,22 +58,20 @@ const selectsVirtualServices = ({ rules }: RuleSet): boolean =>
     [...providers, ...consumers].includes("virtual_services")
   )
 
-const affectedPolicy = (view: View, changes: ReadonlyArray<Change>): Policy => {
+const affectedPolicy = (view: View, changes: ReadonlyArray<Change>): Paced<Policy> => {
   const affected = [...affectedBy(view, changes).values()]
   const idsOf = (kind: { readonly name: string }): Set<Reference["id"]> =>
     new Set(affected.filter((reference) => reference.kind === kind.name).map(({ id }) => id))
   const [ruleSets, boundaries, virtualServices] = [idsOf(ruleSetKind), idsOf(boundaryKind), idsOf(virtualServiceKind)]
   const isAffected = (ruleSet: RuleSet): boolean =>
     ruleSets.has(ruleSet.id) || (virtualServices.size > 0 && selectsVirtualServices(ruleSet))
-  return atOnce(
-    compilePolicy(view, {
-      ruleSets: view.table(ruleSetKind).allLive().filter(isAffected),
-      boundaries: view
-        .table(boundaryKind)
-        .allLive()
-        .filter(({ id }) => boundaries.has(id))
-    })
-  )
+  return compilePolicy(view, {
+    ruleSets: view.table(ruleSetKind).allLive().filter(isAffected),
+    boundaries: view
+      .table(boundaryKind)
+      .allLive()
+      .filter(({ id }) => boundaries.has(id))
+  })
 }
 
 /** Every record that may be a party to the rules. The indexes find them, unless a side can select any record. */
@@ -97,23 +96,29 @@ const candidatesFor = <A extends Stored>(table: Table<A>, rules: ReadonlyArray<C
  * Whom provisioning the changes would reach, together with those that they depend on and cannot go live without.
  * A changed ruleset counts whole, so this is an upper bound.
  */
-export const impactOf = (view: View, chosen: ReadonlyArray<Change>): Impact => {
+export function* impactOf(view: View, chosen: ReadonlyArray<Change>): Paced<Impact> {
   const changes = [...chosen, ...dependenciesOf(view, "commit", chosen).map(({ needed }) => needed)]
   const everyWorkload = changes.some(({ kind }) => kind === firewallSettingsKind)
-  const policies = [view.provisioned, withChanges(view, changes)].map((version) => affectedPolicy(version, changes))
+  const policies = [
+    yield* affectedPolicy(view.provisioned, changes),
+    yield* affectedPolicy(withChanges(view, changes), changes)
+  ]
   const rules = policies.flatMap((policy) => policy.rules)
   const isParty = (identity: Identity): boolean =>
     identity.membershipsOn("providers").length > 0 || identity.membershipsOn("consumers").length > 0
-  const parties = <A extends Stored>(kind: Kind<A>, identityOf: (policy: Policy, record: A) => Identity): Array<A> =>
-    everyWorkload
-      ? view.table(kind).allLive()
-      : candidatesFor(view.table(kind), rules).filter((record) =>
-          policies.some((policy) => isParty(identityOf(policy, record)))
-        )
+  function* parties<A extends Occupant>(kind: Kind<A>): Paced<Array<A>> {
+    if (everyWorkload) return view.table(kind).allLive()
+    const found: Array<A> = []
+    for (const record of candidatesFor(view.table(kind), rules)) {
+      if (policies.some((policy) => isParty(policy.identityOf(view, record)))) found.push(record)
+      yield
+    }
+    return found
+  }
   const servers = rules.flatMap(({ providers }) => providers.virtualServers)
   return {
-    workloads: parties(workloadKind, (policy, workload) => policy.identityOf(view, workload)),
-    containerWorkloads: parties(containerWorkloadKind, (policy, pod) => policy.identityOf(view, pod)),
+    workloads: yield* parties(workloadKind),
+    containerWorkloads: yield* parties(containerWorkloadKind),
     virtualServerCount: new Set(servers.map(({ id }) => id)).size,
     everyWorkload
   }
