@@ -117,7 +117,7 @@ describe("a preview that passes", () => {
         }
       }
     )
-    await fc.assert(property, { seed, numRuns: 6 * effort, endOnFailure: true, unbiased: true })
+    await fc.assert(property, { seed, numRuns: 12 * effort, endOnFailure: true, unbiased: true })
     for (const count of Object.values(seen)) expect(count).toBeGreaterThan(1)
   })
 })
