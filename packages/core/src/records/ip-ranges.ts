@@ -3,6 +3,7 @@ import { familyOf, formatAddress, parseAddress, parseBlock, parseRange, type Ran
 import { AddressSet } from "../base/addresses/AddressSet.js"
 import type { InvalidInput } from "../base/errors.js"
 import { derived } from "../base/runtime/derived.js"
+import type { Paced } from "../base/runtime/pacing.js"
 import { invalid } from "../base/schema/parse.js"
 import type { IpList, IpRange } from "./ip-lists.js"
 
@@ -43,9 +44,27 @@ const normalise = (item: IpRange, index: number): Either.Either<IpRange, Invalid
 const boundsOf = ({ fromIp, toIp, exclusion }: IpRange): string => `${fromIp} ${toIp} ${exclusion}`
 
 /** The exclusions that do not lie inside the included ranges. */
-const straysAmong = (items: ReadonlyArray<IpRange>): Array<IpRange> => {
-  const included = setOf(items, false)
-  return items.filter((item) => item.exclusion && !rangesOf(item).every((range) => included.covers(range)))
+function* straysAmong(items: ReadonlyArray<IpRange>): Paced<Array<IpRange>> {
+  const exclusions = items.filter(({ exclusion }) => exclusion)
+  if (exclusions.length === 0) return []
+  const ranges: Array<Range> = []
+  for (const item of items) {
+    if (!item.exclusion) ranges.push(...rangesOf(item))
+    yield
+  }
+  const included = AddressSet.of(ranges)
+  const strays: Array<IpRange> = []
+  for (const item of exclusions) {
+    if (!rangesOf(item).every((range) => included.covers(range))) strays.push(item)
+    yield
+  }
+  return strays
+}
+
+function* boundsAmong(items: ReadonlyArray<IpRange>): Paced<Set<string>> {
+  const bounds = new Set<string>()
+  for (const item of items) yield void bounds.add(boundsOf(item))
+  return bounds
 }
 
 /**
@@ -54,20 +73,23 @@ const straysAmong = (items: ReadonlyArray<IpRange>): Array<IpRange> => {
  * Stored format 1 took IPv4-mapped addresses for IPv6, so a stored list may have a fault. An edit is refused only for
  * the faults that it adds.
  */
-export const checkRanges = (
+export function* checkRanges(
   given: ReadonlyArray<IpRange>,
   stored: ReadonlyArray<IpRange> = []
-): Either.Either<ReadonlyArray<IpRange>, InvalidInput> => {
-  const [kept, keptStrays] = [new Set(stored.map(boundsOf)), new Set(straysAmong(stored).map(boundsOf))]
-  const normalised = given.map((item, index) =>
-    kept.has(boundsOf(item)) ? Either.right(item) : normalise(item, index)
-  )
-  return Either.flatMap(Either.all(normalised), (items) => {
-    const stray = straysAmong(items).find((item) => !keptStrays.has(boundsOf(item)))
-    if (stray !== undefined) {
-      return invalid(["ipRanges", items.indexOf(stray)], "is an exclusion, so it must lie inside the included ranges")
-    }
-    const keyOf = (item: IpRange): string => JSON.stringify([boundsOf(item), item.description])
-    return Either.right([...new Map(items.map((item) => [keyOf(item), item])).values()])
-  })
+): Paced<Either.Either<ReadonlyArray<IpRange>, InvalidInput>> {
+  const kept = yield* boundsAmong(stored)
+  const items: Array<IpRange> = []
+  const distinct = new Map<string, IpRange>()
+  for (const [index, range] of given.entries()) {
+    const item = kept.has(boundsOf(range)) ? Either.right(range) : normalise(range, index)
+    if (Either.isLeft(item)) return Either.left(item.left)
+    items.push(item.right)
+    yield void distinct.set(JSON.stringify([boundsOf(item.right), item.right.description]), item.right)
+  }
+  const strays = yield* straysAmong(items)
+  const keptStrays = yield* boundsAmong(strays.length === 0 ? [] : yield* straysAmong(stored))
+  const stray = strays.find((item) => !keptStrays.has(boundsOf(item)))
+  return stray === undefined
+    ? Either.right([...distinct.values()])
+    : invalid(["ipRanges", items.indexOf(stray)], "is an exclusion, so it must lie inside the included ranges")
 }

@@ -1,6 +1,5 @@
 import { Array as Arr, Chunk, Effect, Either, Predicate, Schema, Stream } from "effect"
-import type { Forbidden, Refusal, OrRefusal, StorageError } from "../base/errors.js"
-import { ensure } from "../base/runtime/ensure.js"
+import type { Busy, Forbidden, Refusal, OrRefusal, StorageError } from "../base/errors.js"
 import { ServerIdentity } from "../base/runtime/ServerIdentity.js"
 import { list } from "../base/schema/fields.js"
 import type { OrgId } from "../base/schema/ids.js"
@@ -11,7 +10,6 @@ import { callingWorkload } from "../inventory/agents/identity.js"
 import { View } from "../records/catalog/View.js"
 import { CurrentCaller } from "../store/access/Caller.js"
 import { type Read, Store, type Write } from "../store/catalog/Store.js"
-import { requesterOf } from "../store/jobs/model.js"
 import { type CsvLine, csvLinesOf, mostPreambleLines, readCsv } from "./csv.js"
 import { FlowFeed } from "./FlowFeed.js"
 import { bucketsOfGaps, gapPartitionOf, type GapReport, GapReports } from "./gaps.js"
@@ -57,7 +55,6 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
     const flowStore = yield* FlowStore
     const feed = yield* FlowFeed
     const server = yield* ServerIdentity
-    const openSearches = new Map<string, Effect.Semaphore>()
 
     const record = (
       view: View,
@@ -87,7 +84,7 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
       return Effect.zipRight(audit, record(view, reports, null))
     }
 
-    const stream = (orgId: OrgId, query: FlowQuery = {}): Read<FlowRows, Refusal> =>
+    const stream = (orgId: OrgId, query: FlowQuery = {}): Read<FlowRows<Busy>, Refusal> =>
       Effect.gen(function* () {
         const reading = yield* store.read(orgId, readTraffic)
         const nowSeconds = yield* currentSeconds
@@ -98,10 +95,8 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
           Stream.map(({ flows, left }) => flows.slice(0, left)),
           Stream.provideService(FlowStore, flowStore)
         )
-        const permits = ensure(openSearches, requesterOf(yield* CurrentCaller), () =>
-          Effect.unsafeMakeSemaphore(trafficLimits.openSearches)
-        )
-        return Stream.suspend(() => Stream.map(readAhead(found, permits), Arr.map(presenter(reading))))
+        const held = Stream.provideService(readAhead(found, search.limit), CurrentCaller, yield* CurrentCaller)
+        return Stream.suspend(() => Stream.map(held, Arr.map(presenter(reading))))
       })
 
     return {
@@ -145,7 +140,7 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
       stream,
 
       /** Like `stream`, with the whole result in one list. */
-      search: (orgId: OrgId, query?: FlowQuery): Read<ReadonlyArray<FlowRow>, Refusal> =>
+      search: (orgId: OrgId, query?: FlowQuery): Read<ReadonlyArray<FlowRow>, Refusal | Busy> =>
         Stream.unwrap(stream(orgId, query)).pipe(
           Stream.flattenIterables,
           Stream.runCollect,

@@ -1,5 +1,6 @@
 import { AddressSet } from "../base/addresses/AddressSet.js"
 import { fqdnMatcher } from "../base/addresses/fqdn.js"
+import { groupBy } from "../base/runtime/groupBy.js"
 import type { View } from "../records/catalog/View.js"
 import { ipListKind } from "../records/ip-lists.js"
 import { addressesOf } from "../records/ip-ranges.js"
@@ -67,26 +68,43 @@ const groupsTest = (given: Groups, search: FlowSearch, view: View): EndTest | nu
 }
 
 /** The Go client sends a `toPort` of 0 for none. */
-export const portsOf = ({ port, toPort }: FlowService): readonly [first: number, last: number] =>
+const portsOf = ({ port, toPort }: FlowService): readonly [first: number, last: number] =>
   port === null ? [0, toPort || 65_535] : [port, toPort || port]
 
-const isNamed = (wanted: string | null, name: string | undefined): boolean =>
-  !wanted || wanted.toLowerCase() === name?.toLowerCase()
+/** Stands for any protocol or any name. */
+const any = ""
 
+type ByKey<A> = ReadonlyMap<number | string, A>
+
+const indexBy = <A>(
+  services: ReadonlyArray<FlowService>,
+  keyOf: (service: FlowService) => number | string,
+  inner: (alike: ReadonlyArray<FlowService>) => A
+): ByKey<A> => new Map([...groupBy(services, keyOf)].map(([key, alike]) => [key, inner(alike)]))
+
+/** Tests the entries that ask for this key, and those that take any. */
+const someAt = <A>(index: ByKey<A>, key: number | string | undefined, test: (entry: A) => boolean): boolean => {
+  const [open, own] = [index.get(any), key === undefined ? undefined : index.get(key)]
+  return (open !== undefined && test(open)) || (own !== undefined && test(own))
+}
+
+/** Ports merge as addresses do. */
+export const portSetOf = (services: ReadonlyArray<FlowService>): AddressSet =>
+  AddressSet.of(services.map(portsOf).map(([first, last]) => ({ first: BigInt(first), last: BigInt(last) })))
+
+/** Entries that agree in protocol and names share one set of ports, so a flow is held against eight sets at most. */
 const servicesTest = (services: ReadonlyArray<FlowService>): ((flow: Flow) => boolean) => {
-  const onPort = remember((port: number) =>
-    services.filter((service) => {
-      const [first, last] = portsOf(service)
-      return first <= port && port <= last
-    })
-  )
+  if (services.length === 0) return () => false
+  const byWindowsService = (some: ReadonlyArray<FlowService>): ByKey<AddressSet> =>
+    indexBy(some, ({ windowsServiceName }) => windowsServiceName?.toLowerCase() ?? any, portSetOf)
+  const byProcess = (some: ReadonlyArray<FlowService>): ByKey<ByKey<AddressSet>> =>
+    indexBy(some, ({ processName }) => processName?.toLowerCase() ?? any, byWindowsService)
+  const index = indexBy(services, ({ proto }) => (proto === null || proto === protocols.any ? any : proto), byProcess)
   return ({ proto, port, traits }) =>
-    services.length > 0 &&
-    onPort(port).some(
-      (service) =>
-        (service.proto === null || service.proto === protocols.any || service.proto === proto) &&
-        isNamed(service.processName, traits.processName) &&
-        isNamed(service.windowsServiceName, traits.windowsServiceName)
+    someAt(index, proto, (processes) =>
+      someAt(processes, traits.processName?.toLowerCase(), (windowsServices) =>
+        someAt(windowsServices, traits.windowsServiceName?.toLowerCase(), (ports) => ports.has(BigInt(port)))
+      )
     )
 }
 

@@ -12,8 +12,6 @@ export const trafficLimits = {
   /** The actors in one list of a query, and its services. */
   queryItems: 10_000,
   searchRows: 100_000,
-  /** The searches whose rows one requester is taking from one server. Each may hold its whole result in memory. */
-  openSearches: 4,
   queryRows: 200_000,
   /** The IP lists that a result names for one address. */
   listsShown: 5,

@@ -13,7 +13,7 @@ import { referenceKey } from "../records/catalog/Kind.js"
 import type { View } from "../records/catalog/View.js"
 import { labelKind } from "../records/labels.js"
 import { type Workload, workloadKind } from "../records/workloads.js"
-import { addressesOfActor, filled, labelsOfActor, portsOf } from "./filter.js"
+import { addressesOfActor, filled, labelsOfActor, portSetOf } from "./filter.js"
 import type { TimeWindow } from "./model.js"
 import type { FlowActor, FlowSearch, EndFilter } from "./query.js"
 import { addressKeyOf, receiverKeys } from "./stored.js"
@@ -78,11 +78,7 @@ const selectionOf = (groups: EndFilter["include"], view: View): EndSelection | n
 
 const portsIn = ({ services: { include } }: FlowSearch): FlowSelection["ports"] => {
   if (include.length === 0) return null
-  // Ports merge as addresses do.
-  const { ranges } = AddressSet.of(
-    include.map(portsOf).map(([first, last]) => ({ first: BigInt(first), last: BigInt(last) }))
-  )
-  return coarsened(ranges).map(({ first, last }) => [Number(first), Number(last)])
+  return coarsened(portSetOf(include).ranges).map(({ first, last }) => [Number(first), Number(last)])
 }
 
 /** Every flow of a window. */

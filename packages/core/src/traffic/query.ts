@@ -1,10 +1,12 @@
-import { Either, Schema } from "effect"
+import { Effect, Either, Schema } from "effect"
 import { IpBlock } from "../base/addresses/address.js"
-import { type InvalidInput, type OrRefusal, UnknownReference } from "../base/errors.js"
+import { type InvalidInput, type Refusal, UnknownReference } from "../base/errors.js"
+import { paced } from "../base/runtime/pacing.js"
 import { daySeconds } from "../base/runtime/time.js"
 import { defaulted, exactlyOneOf, flag, integer, list, many, nullable, ShortText, text } from "../base/schema/fields.js"
-import { invalid, parse } from "../base/schema/parse.js"
+import { invalid } from "../base/schema/parse.js"
 import { referencesOf } from "../base/schema/references.js"
+import { parseInSlices } from "../base/schema/slices.js"
 import { Verdict } from "../evaluator/meaning/precedence.js"
 import type { View } from "../records/catalog/View.js"
 import { IpListId } from "../records/ip-lists.js"
@@ -91,15 +93,15 @@ export const windowOf = (
     : invalid("startDate", "must not be after `endDate`")
 }
 
-const parseQuery = parse(FlowQuery)
+const parseQuery = parseInSlices(FlowQuery)
 const referencesIn = referencesOf(FlowQuery)
 
 export const searchOf = (
   input: FlowQuery,
   { view, nowSeconds, mostRows }: { readonly view: View; readonly nowSeconds: number; readonly mostRows: number }
-): OrRefusal<FlowSearch> =>
-  Either.gen(function* () {
-    const query = yield* parseQuery(input)
+): Effect.Effect<FlowSearch, Refusal> =>
+  Effect.gen(function* () {
+    const query = yield* yield* paced(() => parseQuery(input))
     const { startDate: _start, endDate: _end, maxResults, ...filter } = query
     const limit = maxResults ?? mostRows
     if (limit > mostRows) return yield* invalid("maxResults", `must be an integer from 0 to ${mostRows}`)

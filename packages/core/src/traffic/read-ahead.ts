@@ -1,5 +1,12 @@
 import { type Chunk, Effect, Mailbox, Stream } from "effect"
+import type { Busy } from "../base/errors.js"
 import { yieldToEventLoop } from "../base/runtime/pacing.js"
+import type { CurrentCaller } from "../store/access/Caller.js"
+import { holdMemory } from "../store/access/MemoryBudget.js"
+import type { Flow } from "./model.js"
+
+/** About what a flow takes in memory, when it shares neither of its ends with another. */
+const flowBytes = 400
 
 /** Other requests get a turn between the items of a backlog. */
 const oneByOne = <A>(backlog: Chunk.Chunk<A>): Stream.Stream<A> =>
@@ -8,20 +15,20 @@ const oneByOne = <A>(backlog: Chunk.Chunk<A>): Stream.Stream<A> =>
   )
 
 /**
- * Reads a stream of bounded length at its own pace, into memory, however slowly its items are taken. The store has few
- * cursors, and a slow client must not keep one. Instead, it keeps one of `permits` until it has taken the last item.
+ * Reads up to `limit` flows at their own pace, into memory, however slowly they are taken. The store has few cursors, and
+ * a slow client must not keep one. Room for all of them is set aside first, so that a search is never refused halfway.
  */
-export const readAhead = <A, E>(source: Stream.Stream<A, E>, permits: Effect.Semaphore): Stream.Stream<A, E> =>
+export const readAhead = <E>(
+  source: Stream.Stream<ReadonlyArray<Flow>, E>,
+  limit: number
+): Stream.Stream<ReadonlyArray<Flow>, E | Busy, CurrentCaller> =>
   Stream.unwrapScoped(
     Effect.gen(function* () {
-      yield* Effect.uninterruptibleMask((restore) =>
-        Effect.zipRight(
-          restore(permits.take(1)),
-          Effect.addFinalizer(() => permits.release(1))
-        )
-      )
-      const mailbox = yield* Mailbox.make<A, E>()
-      yield* Stream.runForEach(source, (item) => mailbox.offer(item)).pipe(
+      const hold = yield* holdMemory(limit * flowBytes)
+      const mailbox = yield* Mailbox.make<ReadonlyArray<Flow>, E>()
+      let found = 0
+      yield* Stream.runForEach(source, (flows) => ((found += flows.length), mailbox.offer(flows))).pipe(
+        Effect.tap(() => hold.resize(found * flowBytes)),
         Mailbox.into(mailbox),
         Effect.interruptible,
         Effect.forkScoped

@@ -1,6 +1,6 @@
 import { Stream } from "effect"
 import type { Forbidden, StorageError } from "../base/errors.js"
-import { Pacer } from "../base/runtime/pacing.js"
+import { type Paced, paced, Pacer } from "../base/runtime/pacing.js"
 import { type FlowSelection, FlowStore } from "../base/storage/FlowStore.js"
 import type { Reach } from "../store/access/Reach.js"
 import type { Reading } from "../store/catalog/Transaction.js"
@@ -26,6 +26,16 @@ const scopeTest = (reach: Reach): ((flow: Flow) => boolean) => {
 /** How long batches that are ready at once may follow each other before other requests get a turn. */
 const turnMillis = 5
 
+/** A query may hold thousands of alternatives, so even one batch can take long. */
+function* kept(flows: ReadonlyArray<Flow>, isWanted: (flow: Flow) => boolean): Paced<Array<Flow>> {
+  const wanted: Array<Flow> = []
+  for (const [index, flow] of flows.entries()) {
+    if (isWanted(flow)) wanted.push(flow)
+    if (index % 16 === 0) yield
+  }
+  return wanted
+}
+
 const selected = (
   { view, access }: Reading,
   selection: FlowSelection,
@@ -36,7 +46,7 @@ const selected = (
     const pacer = new Pacer(turnMillis)
     return store.read(selection).pipe(
       Stream.tap(() => pacer.pause),
-      Stream.map((page) => page.map(resolve).filter((flow) => isWanted(flow) && isVisible(flow))),
+      Stream.mapEffect((page) => paced(() => kept(page.map(resolve), (flow) => isVisible(flow) && isWanted(flow)))),
       Stream.filter((flows) => flows.length > 0)
     )
   })

@@ -15,8 +15,8 @@ import {
   systemCaller,
   TrafficQueries
 } from "../../src/index.js"
+import { Budget, MemoryBudget } from "../../src/store/access/MemoryBudget.js"
 import { expireJobs } from "../../src/store/jobs/Jobs.js"
-import { trafficLimits } from "../../src/traffic/model.js"
 import { expireFlows, firstKeptHour } from "../../src/traffic/retention.js"
 
 const on = (storage, body) =>
@@ -53,7 +53,7 @@ describe("a search whose rows are taken slowly", () => {
           Effect.flatten(Stream.toPull(rows))
         )
         const readers = yield* Scope.make()
-        yield* Scope.extend(Effect.replicateEffect(stall, trafficLimits.openSearches), readers)
+        yield* Scope.extend(Effect.replicateEffect(stall, 3), readers)
         yield* Effect.repeat(yieldToEventLoop, { until: () => open === 0 })
         const next = yield* Effect.fork(flows.search(org))
         expect(yield* onBehalfOf({ ...systemCaller, id: 9 })(flows.search(org))).toHaveLength(4)
@@ -61,7 +61,7 @@ describe("a search whose rows are taken slowly", () => {
         yield* Scope.close(readers, Exit.void)
         expect(yield* Fiber.join(next)).toHaveLength(4)
       }
-    )
+    ).pipe(Effect.provideService(MemoryBudget, new Budget(10_000)))
   })
 })
 

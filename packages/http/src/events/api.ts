@@ -37,6 +37,9 @@ const Filters = Schema.Struct({
 const SettingsRecord = Schema.Struct({ href: HrefText, ...EventSettings.fields })
 const settings = { path: `${org}/settings/events`, experimental: true } as const
 
+/** Nobody knows how long an event is until it has been read. That of the longest IP list takes about this much. */
+const reservesBytes = 32 * 2 ** 20
+
 export const eventsApi = {
   list: operation({
     method: "GET",
@@ -49,6 +52,7 @@ export const eventsApi = {
       { unsetWhenEmpty: ["from", "to"] }
     ),
     defaultLimit: eventLimits.byDefault,
+    reservesBytes,
     reply: collection(EventRecord)
   }),
   get: operation({
@@ -56,6 +60,7 @@ export const eventsApi = {
     path: `${org}/events/:id`,
     summary: "Get an event",
     params: { id: EventId },
+    reservesBytes,
     reply: json(EventRecord)
   }),
   getSettings: operation({

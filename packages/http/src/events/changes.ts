@@ -1,5 +1,5 @@
 import type { ResourceChange, ShownEvent } from "@firebreak/core"
-import { auditedShape, kindOfId } from "@firebreak/core/internal"
+import { auditedShape, kindOfId, type Paced } from "@firebreak/core/internal"
 import { Predicate, type SchemaAST } from "effect"
 import { alternativesOf } from "../wire/forms.js"
 import { hrefOf, type Place } from "../wire/hrefs.js"
@@ -33,19 +33,19 @@ export class Translator {
   write(value: unknown, place: Place): unknown {
     if (Array.isArray(value)) return value.map((item) => this.items().write(item, place))
     if (Predicate.isRecord(value)) {
-      return Object.fromEntries(
-        Object.entries(value).map(([name, part]) => {
-          const [wireName, translator] = this.field(name)
-          return [wireName, translator.write(part, place)]
-        })
-      )
+      const json: Record<string, unknown> = {}
+      for (const name of Object.keys(value)) {
+        const [wireName, translator] = this.field(name)
+        json[wireName] = translator.write(value[name], place)
+      }
+      return json
     }
     if (this.idKind === undefined || !(Predicate.isString(value) || Predicate.isNumber(value))) return value
     const isLiteral = this.shapes.some((shape) => shape._tag === "Literal" && shape.literal === value)
     return isLiteral ? value : { href: hrefOf(place, { kind: this.idKind, id: value }) }
   }
 
-  private items(): Translator {
+  items(): Translator {
     return (this.ofItems ??= new Translator(
       this.shapes
         .flatMap((shape) => (shape._tag === "TupleType" ? shape.rest : []))
@@ -54,17 +54,34 @@ export class Translator {
   }
 }
 
-const missingFrom = (others: ReadonlyArray<unknown>, items: ReadonlyArray<unknown>): Array<unknown> => {
-  const known = new Set(others.map((item) => JSON.stringify(item)))
-  return items.filter((item) => !known.has(JSON.stringify(item)))
+function* mapped<A, B>(items: ReadonlyArray<A>, convert: (item: A) => B): Paced<Array<B>> {
+  const results: Array<B> = []
+  for (const item of items) if (results.push(convert(item)) % 100 === 0) yield
+  return results
+}
+
+function* missingFrom(others: ReadonlyArray<unknown>, items: ReadonlyArray<unknown>): Paced<ReadonlyArray<unknown>> {
+  if (others.length === 0 || items.length === 0) return items
+  const known = new Set<string>()
+  yield* mapped(others, (item) => known.add(JSON.stringify(item)))
+  const isKnown = yield* mapped(items, (item) => known.has(JSON.stringify(item)))
+  return items.filter((_, index) => !isKnown[index])
 }
 
 /** A list shows what it gained and lost. One that only changed its order is shown whole, as updated. */
-const difference = (before: unknown, after: unknown): object => {
+function* difference(
+  { before, after }: ResourceChange["fields"][string],
+  field: Translator,
+  place: Place
+): Paced<object> {
   const [former, latter] = [before ?? [], after ?? []]
-  if (!Array.isArray(former) || !Array.isArray(latter)) return { before, after }
-  const [created, deleted] = [missingFrom(former, latter), missingFrom(latter, former)]
-  if (created.length + deleted.length === 0) return latter.length === 0 ? {} : { updated: latter }
+  if (!Array.isArray(former) || !Array.isArray(latter)) {
+    return { before: field.write(before, place), after: field.write(after, place) }
+  }
+  const write = (items: ReadonlyArray<unknown>) => mapped(items, (item) => field.items().write(item, place))
+  const created = yield* write(yield* missingFrom(former, latter))
+  const deleted = yield* write(yield* missingFrom(latter, former))
+  if (created.length + deleted.length === 0) return latter.length === 0 ? {} : { updated: yield* write(latter) }
   return { ...(created.length > 0 && { created }), ...(deleted.length > 0 && { deleted }) }
 }
 
@@ -81,13 +98,13 @@ const hrefOfChange = ({ kind, id, parent }: ResourceChange, place: Place): strin
 }
 
 /** Makes the writer of one event's changes. */
-export const changeWriter = ({ orgId, labels }: ShownEvent): ((change: ResourceChange) => object) => {
+export const changeWriter = ({ orgId, labels }: ShownEvent): ((change: ResourceChange) => Paced<object>) => {
   const place: Place = { orgId, version: "draft" }
   const labelsById = new Map<unknown, object>(
     labels.map(({ id, key, value }) => [id, { href: hrefOf(place, { kind: "label", id }), key, value }])
   )
   const translators = new Map<string, Translator>()
-  return (change) => {
+  return function* (change) {
     const record = translators.get(change.kind) ?? new Translator(alternativesOf(auditedShape(change.kind)))
     translators.set(change.kind, record)
     const write = (name: string, value: unknown): unknown => record.field(name)[1].write(value, place)
@@ -97,12 +114,12 @@ export const changeWriter = ({ orgId, labels }: ShownEvent): ((change: ResourceC
         ? value.map((id) => labelsById.get(id))
         : write(name, value)
     ])
-    const fields = Object.entries(change.fields)
-      .map(
-        ([name, { before, after }]) =>
-          [record.field(name)[0], difference(write(name, before), write(name, after))] as const
-      )
-      .filter(([, shown]) => Object.keys(shown).length > 0)
+    const fields: Array<readonly [string, object]> = []
+    for (const [name, field] of Object.entries(change.fields)) {
+      const [wireName, translator] = record.field(name)
+      const shown = yield* difference(field, translator, place)
+      if (Object.keys(shown).length > 0) fields.push([wireName, shown])
+    }
     const resource = { href: hrefOfChange(change, place), ...Object.fromEntries(summary) }
     return {
       resource: { [resourceNames[change.kind] ?? change.kind]: resource },

@@ -1,10 +1,12 @@
 import { Events, ServerIdentity, type ShownEvent, SyslogDestinations } from "@firebreak/core"
+import { paced } from "@firebreak/core/internal"
 import { Effect, Stream } from "effect"
 import { implement } from "../operations/Group.js"
 import { resourceHandlers } from "../operations/resource.js"
 import { presented } from "../wire/common.js"
 import { hrefOf } from "../wire/hrefs.js"
 import { eventLimits, eventsApi, syslogDestinationsApi } from "./api.js"
+import { wireEvents, writeEvent } from "./record.js"
 
 const severities = { info: "info", informational: "info", warning: "warning", err: "err", error: "err" } as const
 
@@ -17,13 +19,14 @@ export const events = implement("events", eventsApi, {
         severity: severity && severities[severity],
         limit: isExport ? limit : Math.min(limit ?? eventLimits.byDefault, eventLimits.atMost)
       })
-      const records = (batch: ReadonlyArray<ShownEvent>) => batch.map((event) => ({ event, fqdn }))
-      return { ...page, items: records(page.items), more: page.more && Stream.map(page.more, records) }
+      const records = (batch: ReadonlyArray<ShownEvent>) => paced(() => wireEvents(batch, fqdn))
+      return { ...page, items: yield* records(page.items), more: page.more && Stream.mapEffect(page.more, records) }
     }),
   get: ({ orgId, params }) =>
     Effect.gen(function* () {
       const { fqdn } = yield* ServerIdentity
-      return { event: yield* (yield* Events).get(orgId, params.id), fqdn }
+      const event = yield* (yield* Events).get(orgId, params.id)
+      return yield* paced(() => writeEvent(event, fqdn))
     }),
   getSettings: (call) =>
     Effect.flatMap(Events, ({ settings, settingsRevision }) =>

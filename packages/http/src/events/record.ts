@@ -1,4 +1,5 @@
 import type { ShownEvent } from "@firebreak/core"
+import { atOnce, type Paced } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { HrefText, written } from "../wire/forms.js"
 import { hrefOf, type Place } from "../wire/hrefs.js"
@@ -50,10 +51,15 @@ const creatorOf = (
   return { agent: { href, hostname: name }, ...(ven && { ven }) }
 }
 
-export const wireEvent = (event: ShownEvent, fqdn: string): WireEvent => {
+export function* writeEvent(event: ShownEvent, fqdn: string): Paced<WireEvent> {
   const { id, request, apiKeyId, changes } = event
   const place: Place = { orgId: event.orgId, version: "draft" }
   const writeChange = changeWriter(event)
+  const resourceChanges: Array<Record<string, unknown>> = []
+  for (const [index, change] of changes.entries()) {
+    resourceChanges.push({ uuid: partId(id, 1 + index), ...(yield* writeChange(change)) })
+    yield
+  }
   return {
     href: hrefOf(place, { kind: "event", id }),
     timestamp: event.timestamp,
@@ -71,7 +77,7 @@ export const wireEvent = (event: ShownEvent, fqdn: string): WireEvent => {
       ...(apiKeyId !== null && { info: { api_key_id: apiKeyId } }),
       ...("errors" in request && { errors: request.errors })
     },
-    resource_changes: changes.map((change, index) => ({ uuid: partId(id, 1 + index), ...writeChange(change) })),
+    resource_changes: resourceChanges,
     notifications: event.notifications.map(({ type, info }, index) => ({
       uuid: partId(id, 1 + changes.length + index),
       notification_type: type,
@@ -80,7 +86,13 @@ export const wireEvent = (event: ShownEvent, fqdn: string): WireEvent => {
   }
 }
 
-export const EventRecord = written<{ readonly event: ShownEvent; readonly fqdn: string }>(
-  WireEvent,
-  ({ event, fqdn }) => wireEvent(event, fqdn)
-)
+export const wireEvent = (event: ShownEvent, fqdn: string): WireEvent => atOnce(writeEvent(event, fqdn))
+
+/** The event of a long IP list holds all its ranges, so even one event can take long. */
+export function* wireEvents(events: ReadonlyArray<ShownEvent>, fqdn: string): Paced<Array<WireEvent>> {
+  const records: Array<WireEvent> = []
+  for (const event of events) records.push(yield* writeEvent(event, fqdn))
+  return records
+}
+
+export const EventRecord = written<WireEvent>(WireEvent, (event) => event)

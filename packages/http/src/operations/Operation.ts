@@ -118,6 +118,8 @@ export interface Operation<P = Params, Q = unknown, B = unknown, R = never> {
   /** The version of the policy, for an operation that takes it in the query rather than in the path. */
   versionIn?(query: Q): Version
   readonly body?: Body<B>
+  /** Room in the memory budget that is set aside first, where the handler reads something large from storage. */
+  readonly reservesBytes?: number
   readonly reply: Reply<R>
   /** The wire's names for fields in core's errors. */
   readonly spellings?: Spellings

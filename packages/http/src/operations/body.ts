@@ -1,9 +1,9 @@
 import { InvalidInput, limits } from "@firebreak/core"
-import { list, parse } from "@firebreak/core/internal"
+import { list, type Paced, parse, parseInSlices } from "@firebreak/core/internal"
 import { Either, Predicate, Schema, type SchemaAST } from "effect"
 import { ApiError } from "../server/ApiError.js"
 import type { Place } from "../wire/hrefs.js"
-import { readerOf } from "../wire/read.js"
+import { type Later, readerOf } from "../wire/read.js"
 
 export type Read<A> = Either.Either<A, InvalidInput | ApiError>
 
@@ -16,8 +16,17 @@ export interface Body<A> {
   readonly textType?: string
   /** What an empty body stands for. Without this, one is refused. */
   readonly whenEmpty?: object
-  readonly read: (json: unknown, place: Place) => Read<A>
+  /** What a client may send beside, and which is dropped. */
+  readonly echoes?: ReadonlyArray<SchemaAST.AST>
+  readonly read: (json: unknown, place: Place) => Paced<Read<A>>
 }
+
+/** A `read` that is quick whatever it is given. */
+export const inOneStep = <A>(read: (json: unknown, place: Place) => Read<A>): Body<A>["read"] =>
+  function* (json, place) {
+    yield
+    return read(json, place)
+  }
 
 export interface BodyOptions<I> {
   /** Schemas whose names a client may send too, and which are dropped. The record that we send is the usual one. */
@@ -41,24 +50,27 @@ export const body = <A, I>(
   schema: Schema.Schema<A, I>,
   { echoes = [], required = [] }: BodyOptions<I> = {}
 ): Body<I> => {
-  const read = readerOf(
-    schema.ast,
-    echoes.map(({ ast }) => ast)
-  )
-  const check = parse(Schema.encodedBoundSchema(schema))
+  const echoed = echoes.map(({ ast }) => ast)
+  const read = readerOf(schema.ast, echoed)
+  const check = parseInSlices(Schema.encodedBoundSchema(schema))
   return {
     ast: schema.ast,
     required,
-    read: (json, place) =>
-      Either.flatMap(
-        catchRefusal(() => read(json, place, [])),
-        (value) => {
-          const missing = required.find((name) => Predicate.isRecord(value) && value[name] === undefined)
-          return missing === undefined
-            ? check(value)
-            : Either.left(new InvalidInput({ path: [missing], reason: "is required" }))
-        }
-      )
+    echoes: echoed,
+    *read(json, place) {
+      const later: Later = []
+      const value = catchRefusal(() => read(json, place, [], later))
+      if (Either.isLeft(value)) return Either.left(value.left)
+      for (const step of later) {
+        yield
+        const done = catchRefusal(step)
+        if (Either.isLeft(done)) return Either.left(done.left)
+      }
+      const missing = required.find((name) => Predicate.isRecord(value.right) && value.right[name] === undefined)
+      return missing === undefined
+        ? yield* check(value.right)
+        : Either.left(new InvalidInput({ path: [missing], reason: "is required" }))
+    }
   }
 }
 
@@ -66,17 +78,18 @@ export const body = <A, I>(
 export const emptyBody: Body<unknown> = {
   ast: Schema.Struct({}).ast,
   whenEmpty: {},
-  read: (json) =>
+  read: inOneStep((json) =>
     Predicate.isObject(json)
       ? Either.right({})
       : Either.left(new InvalidInput({ path: [], reason: "must be an object" }))
+  )
 }
 
 /** A body that is not JSON, such as CSV or a form, for the handler to parse. Some take JSON as well. */
 export const rawBody = (textType: string, asJson: SchemaAST.AST = Schema.String.ast): Body<Uint8Array> => ({
   ast: asJson,
   textType,
-  read: parse(Schema.Uint8ArrayFromSelf)
+  read: inOneStep(parse(Schema.Uint8ArrayFromSelf))
 })
 
 export interface Item<A> {
@@ -84,13 +97,24 @@ export interface Item<A> {
   readonly value: Read<A>
 }
 
+export function* readEach<A>(item: Body<A>, list: ReadonlyArray<unknown>, place: Place): Paced<Array<Item<A>>> {
+  const items: Array<Item<A>> = []
+  for (const json of list) {
+    items.push({ json, value: yield* item.read(json, place) })
+    yield
+  }
+  return items
+}
+
 /** A list whose items are each read on their own, so that one bad item does not fail the others. */
 export const eachOf = <A>(item: Body<A>, max: number = limits.bulkItems): Body<ReadonlyArray<Item<A>>> => ({
   ast: list(Schema.make(item.ast), { max }).ast,
-  read: (json, place) =>
-    Array.isArray(json) && json.length <= max
-      ? Either.right(json.map((entry) => ({ json: entry, value: item.read(entry, place) })))
+  echoes: (item.echoes ?? []).map((echo) => list(Schema.make(echo), { max }).ast),
+  *read(json, place) {
+    return Array.isArray(json) && json.length <= max
+      ? Either.right(yield* readEach(item, json, place))
       : Either.left(new InvalidInput({ path: [], reason: `must be a list of at most ${max} items` }))
+  }
 })
 
 /** Names that some client sends and that mean nothing to us, for `echoes`. */

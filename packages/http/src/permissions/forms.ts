@@ -78,8 +78,9 @@ export const shownGrant = { role: RoleRef, scope: ShownScope }
 /** Records say that they have no access restriction. Dropping one that a client sets would leave it feeling safe. */
 export const unrestricted = <A>(body: Body<A>): Body<A> => ({
   ...body,
-  read: (json, place) =>
-    Predicate.isRecord(json) && Predicate.isNotNullable(json["access_restriction"])
+  *read(json, place) {
+    return Predicate.isRecord(json) && Predicate.isNotNullable(json["access_restriction"])
       ? Either.left(invalidInput("access_restriction must be null, as this server has no access restrictions"))
-      : body.read(json, place)
+      : yield* body.read(json, place)
+  }
 })

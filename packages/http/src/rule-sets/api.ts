@@ -11,6 +11,7 @@ import {
 import { Schema } from "effect"
 import { tolerated } from "../operations/body.js"
 import { FetchedAt } from "../operations/conditions.js"
+import { inPieces } from "../operations/in-pieces.js"
 import { policy } from "../operations/Operation.js"
 import { query } from "../operations/query.js"
 import { resourceApi } from "../operations/resource.js"
@@ -35,29 +36,31 @@ const DenyRuleBody = Schema.Struct({ ...DenyRuleInput.fields, ...inversions })
 /** Of a fetched rule's read-only fields, these are passed on, so that neither a deletion nor a later change is undone. */
 const ruleMark = { updateType: policyStamps.updateType, updatedAt: FetchedAt }
 
-export const ruleSetsApi = resourceApi({
-  path,
-  nouns: ["a ruleset", "rulesets"],
-  id: RuleSetId,
-  query: query(queries.ruleSets),
-  input: Schema.Struct({
-    ...ruleSetFields,
-    rules: Schema.optional(
-      list(patchOf(Schema.Struct({ href: href(RuleId, "sec_rule"), ...ruleMark, ...RuleInput.fields })))
-    ),
-    denyRules: Schema.optional(
-      list(patchOf(Schema.Struct({ href: href(DenyRuleId, "deny_rule"), ...ruleMark, ...DenyRuleBody.fields })))
-    ),
-    ipTablesRules: Schema.optional(
-      list(
-        patchOf(
-          Schema.Struct({ href: href(IpTablesRuleId, "ip_tables_rule"), ...ruleMark, ...IpTablesRuleInput.fields })
+export const ruleSetsApi = inPieces(
+  resourceApi({
+    path,
+    nouns: ["a ruleset", "rulesets"],
+    id: RuleSetId,
+    query: query(queries.ruleSets),
+    input: Schema.Struct({
+      ...ruleSetFields,
+      rules: Schema.optional(
+        list(patchOf(Schema.Struct({ href: href(RuleId, "sec_rule"), ...ruleMark, ...RuleInput.fields })))
+      ),
+      denyRules: Schema.optional(
+        list(patchOf(Schema.Struct({ href: href(DenyRuleId, "deny_rule"), ...ruleMark, ...DenyRuleBody.fields })))
+      ),
+      ipTablesRules: Schema.optional(
+        list(
+          patchOf(
+            Schema.Struct({ href: href(IpTablesRuleId, "ip_tables_rule"), ...ruleMark, ...IpTablesRuleInput.fields })
+          )
         )
       )
-    )
-  }),
-  record: RuleSetRecord
-})
+    }),
+    record: RuleSetRecord
+  })
+)
 
 export const rulesApi = resourceApi({
   path: `${path}/:ruleSet/sec_rules`,

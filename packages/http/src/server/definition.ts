@@ -9,6 +9,7 @@ import { release } from "../system/release.js"
 import { documented } from "../wire/document.js"
 import { alternativesOf } from "../wire/forms.js"
 import { snakeCase } from "../wire/names.js"
+import { bodyLimitOf, mebibyte } from "./body-limits.js"
 
 type Endpoint = HttpApiEndpoint.HttpApiEndpoint<string, Operation["method"], never, never, unknown, never, unknown>
 type EndpointGroup = HttpApiGroup.HttpApiGroup<string, Endpoint, never>
@@ -60,7 +61,7 @@ const failures = (operation: Operation): object => {
       ...(operation.body && { 409: "The write would undo a change that was made after the body's `updated_at`" }),
       412: "The record has changed since the ETag in `If-Match`"
     }),
-    ...(operation.body && { 413: "The body is too large" }),
+    ...(operation.body && { 413: `The body is over ${bodyLimitOf(operation) / mebibyte} MiB` }),
     429: "There have been too many such requests. `Retry-After` says when to try again",
     503: "Storage is unavailable, or the server takes no changes for now"
   }

@@ -18,9 +18,9 @@ import type { Operation } from "../operations/Operation.js"
 import type { Place } from "../wire/hrefs.js"
 import type { Admission } from "./admission.js"
 import { type ApiError, apiError, excerpt } from "./ApiError.js"
+import { bodyLimitOf, maxStrangerBytes } from "./body-limits.js"
 import { basicCredentials } from "./credentials.js"
 import { toApiError } from "./errors.js"
-import { maxBodyBytes, maxStrangerBytes } from "./payload.js"
 import { respondWithError } from "./respond.js"
 import type { Match, Router } from "./Router.js"
 import { serve } from "./serve.js"
@@ -106,7 +106,7 @@ export const dispatch = (
       (error) => wrongMethod(method, router.methodsAt(path)) ?? error
     )
     place = { orgId, version }
-    const maxBytes = caller === anonymousCaller ? maxStrangerBytes : maxBodyBytes
+    const maxBytes = caller === anonymousCaller ? maxStrangerBytes : bodyLimitOf(operation)
     return yield* asCaller(serve(route, { orgId, version, params, clientCompat, strictSpec, request, maxBytes }))
   })
 

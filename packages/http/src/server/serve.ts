@@ -1,19 +1,19 @@
 import { HttpServerResponse } from "@effect/platform"
 import { Provisioning } from "@firebreak/core"
-import { Effect, Predicate } from "effect"
+import { holdMemory, paced } from "@firebreak/core/internal"
+import { Effect, Predicate, type Scope } from "effect"
 import { asksForExport, startExport } from "../jobs/exports.js"
 import type { Body } from "../operations/body.js"
 import { conditionsOf, etagOf } from "../operations/conditions.js"
 import type { Call, Handled, Route } from "../operations/Group.js"
-import { countHeaders } from "../operations/Operation.js"
 import { defaultLimit } from "../operations/resource.js"
 import type { Place } from "../wire/hrefs.js"
 import { apiError, invalidInput } from "./ApiError.js"
-import { isListing, piecesOf } from "./collections.js"
+import { isListing } from "./collections.js"
+import { checkGate } from "./gates.js"
 import { readQuery } from "./parameters.js"
 import { parseJson, readBytes } from "./payload.js"
-import { respond } from "./respond.js"
-import { jsonArray, respondWithStream } from "./streams.js"
+import { send, sendInBatches } from "./sending.js"
 
 /** A request whose caller and path are known, and whose query and body are still to be read. */
 interface Addressed extends Omit<Call, "query" | "body"> {
@@ -33,24 +33,27 @@ const draftPlace = ({ orgId, version }: Place): Handled<Place> => {
   return Effect.as(exists, { orgId, version: "draft" })
 }
 
-const givenBody = (body: Body<unknown>, { request, maxBytes }: Addressed): Handled<unknown> =>
+/** Work that holds part of the memory budget until the request has been answered. */
+type Holding<A> = Effect.Effect<A, Effect.Effect.Error<Handled<A>>, Effect.Effect.Context<Handled<A>> | Scope.Scope>
+
+const givenBody = (body: Body<unknown>, { request, maxBytes }: Addressed): Holding<unknown> =>
   Effect.gen(function* () {
     const bytes = yield* readBytes(request, maxBytes)
     const given = body.textType ? bytes : yield* parseJson(bytes)
     return given !== undefined ? given : (body.whenEmpty ?? (yield* invalidInput("The request needs a JSON body")))
   })
 
-/** Reads the query and the body, calls the handler and writes its result. */
-export const serve = (route: Route, addressed: Addressed): Handled<HttpServerResponse.HttpServerResponse> =>
+const answer = (route: Route, addressed: Addressed): Holding<HttpServerResponse.HttpServerResponse> =>
   Effect.gen(function* () {
     const { operation } = route
-    const { reply } = operation
+    const { reply, body: expected, reservesBytes } = operation
     const { orgId, params, clientCompat, strictSpec, request } = addressed
+    if (expected !== undefined) yield* checkGate(operation, orgId)
     const query = yield* readQuery(operation, request, addressed)
     const asked = { orgId, version: operation.versionIn?.(query) ?? addressed.version }
     const place = operation.editsDraft ? yield* draftPlace(asked) : asked
-    const given = operation.body === undefined ? undefined : yield* givenBody(operation.body, addressed)
-    const body = operation.body === undefined ? undefined : yield* operation.body.read(given, place)
+    const given = expected && (yield* givenBody(expected, addressed))
+    const body = expected && (yield* yield* paced(() => expected.read(given, place)))
     const conditions = operation.method === "GET" ? undefined : yield* conditionsOf(operation, request, given)
     const call: Call = {
       orgId,
@@ -64,19 +67,21 @@ export const serve = (route: Route, addressed: Addressed): Handled<HttpServerRes
       request
     }
     if (asksForExport(route, request)) return yield* startExport(route, call)
+    if (reservesBytes !== undefined) yield* holdMemory(reservesBytes)
     const limit = operation.defaultLimit ?? defaultLimit
     const result = yield* route.handle(
       reply.isCollection && Predicate.isRecord(query) ? { ...call, query: { limit, ...query } } : call
     )
     if (reply.isCollection && isListing(result) && result.more !== undefined) {
-      const headers = { ...countHeaders(result) }
-      return yield* respondWithStream(request, jsonArray(piecesOf(reply, result, place)), { headers })
+      return yield* sendInBatches(operation, call, result)
     }
     const rendered = reply.render(result, place)
     if (HttpServerResponse.isServerResponse(rendered)) return rendered
     const etag = operation.conditional ? etagOf(result) : undefined
-    return respond(
-      reply.status,
-      etag === undefined ? rendered : { ...rendered, headers: { ...rendered.headers, etag } }
-    )
+    const tagged = etag === undefined ? rendered : { ...rendered, headers: { ...rendered.headers, etag } }
+    return yield* send(operation, call, tagged)
   })
+
+/** Reads the query and the body, calls the handler and writes its result. */
+export const serve = (route: Route, addressed: Addressed): Handled<HttpServerResponse.HttpServerResponse> =>
+  Effect.scoped(answer(route, addressed))

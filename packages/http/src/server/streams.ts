@@ -1,9 +1,17 @@
 import { type HttpServerRequest, HttpServerResponse } from "@effect/platform"
-import { Unavailable } from "@firebreak/core"
+import { type Busy, type CurrentCaller, Unavailable } from "@firebreak/core"
+import { holdMemory, type WhenFull, yieldInTurn } from "@firebreak/core/internal"
 import { Cause, Effect, Fiber, Mailbox, Predicate, Stream } from "effect"
 
-/** A client that stops reading would otherwise hold a database cursor for as long as it liked. */
-const stallSeconds = 60
+/** A client that stops reading or sending would otherwise hold memory or a database cursor for as long as it liked. */
+export const stallSeconds = 60
+
+/** The client is given this much at a time. A few such chunks are on their way to it at once. */
+const chunkBytes = 256 * 1024
+const streamBytes = 4 * chunkBytes
+
+/** While a piece of text is sent, it is held with its bytes and with the values that it was made from. */
+const bytesPerCharacter = 4
 
 const utf8 = new TextEncoder()
 
@@ -29,25 +37,54 @@ const breakConnection = ({ source }: HttpServerRequest.HttpServerRequest): void 
   if (Predicate.hasProperty(socket, "destroy") && Predicate.isFunction(socket.destroy)) socket.destroy()
 }
 
+/** The chunks are copies, so that the last one does not keep all the others in memory. */
+function* chunksOf(bytes: Uint8Array): Generator<Uint8Array> {
+  if (bytes.length <= chunkBytes) yield bytes
+  else for (let at = 0; at < bytes.length; at += chunkBytes) yield new Uint8Array(bytes.subarray(at, at + chunkBytes))
+}
+
 const stalled = (): Unavailable =>
   new Unavailable({ code: "client_stalled", message: `The client read nothing for ${stallSeconds} seconds` })
 
+interface StreamOptions {
+  readonly status?: number
+  readonly contentType?: string
+  readonly headers?: Readonly<Record<string, string>> | undefined
+  /** The length of a body that has already been made, and so is in memory until it has been sent. */
+  readonly length?: number
+  readonly whenFull?: WhenFull
+}
+
 /**
- * A 200 whose body is made only as fast as the client takes it. A failure before the first piece is an ordinary error,
- * and a later one breaks the connection, so that a part is never taken for the whole.
+ * A response whose body is made only as fast as the client takes it, within the memory budget. A failure before the first
+ * piece is an ordinary error, and a later one breaks the connection, so that a part is never taken for the whole.
  */
 export const respondWithStream = <E>(
   request: HttpServerRequest.HttpServerRequest,
-  text: Stream.Stream<string, E>,
-  { contentType = "application/json", headers = {} }: { contentType?: string; headers?: Record<string, string> } = {}
-): Effect.Effect<HttpServerResponse.HttpServerResponse, E | Unavailable> =>
+  pieces: Stream.Stream<string | Uint8Array, E>,
+  { status = 200, contentType = "application/json", headers = {}, length, whenFull }: StreamOptions = {}
+): Effect.Effect<HttpServerResponse.HttpServerResponse, E | Busy | Unavailable, CurrentCaller> =>
   Effect.uninterruptibleMask((restore) =>
     Effect.gen(function* () {
-      const mailbox = yield* Mailbox.make<Uint8Array, E | Unavailable>(1)
-      const offer = (piece: string) =>
-        Effect.timeoutFail(mailbox.offer(utf8.encode(piece)), { duration: stallSeconds * 1000, onTimeout: stalled })
+      const mailbox = yield* Mailbox.make<Uint8Array, E | Busy | Unavailable>(1)
+      // The reader of the mailbox is itself waiting for the client, so it would never learn of the failure.
+      const drop = (): Unavailable => (breakConnection(request), stalled())
+      const offer = (chunk: Uint8Array) =>
+        Effect.timeoutFail(mailbox.offer(chunk), { duration: stallSeconds * 1000, onTimeout: drop })
+      const produce = Effect.flatMap(holdMemory(length ?? streamBytes, whenFull), (hold) =>
+        Stream.runForEach(pieces, (piece) =>
+          Effect.gen(function* () {
+            if (length === undefined) hold.resize(streamBytes + bytesPerCharacter * piece.length)
+            for (const chunk of chunksOf(Predicate.isString(piece) ? utf8.encode(piece) : piece)) yield* offer(chunk)
+            if (length !== undefined) return
+            hold.resize(streamBytes)
+            yield* yieldInTurn
+          })
+        )
+      )
       // It outlives the handler, and ends with the body or else by the limit above.
-      const producer = yield* Stream.runForEach(text, offer).pipe(
+      const producer = yield* produce.pipe(
+        Effect.scoped,
         Effect.interruptible,
         Mailbox.into(mailbox),
         Effect.forkDaemon
@@ -63,7 +100,7 @@ export const respondWithStream = <E>(
         ),
         Stream.ensuring(stop)
       )
-      return HttpServerResponse.stream(body, { contentType, headers })
+      return HttpServerResponse.stream(body, { status, contentType, headers, contentLength: length })
     })
   )
 

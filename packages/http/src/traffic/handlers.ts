@@ -1,5 +1,5 @@
 import { Flows } from "@firebreak/core"
-import { formatSeconds } from "@firebreak/core/internal"
+import { formatSeconds, paced } from "@firebreak/core/internal"
 import { Effect, Stream } from "effect"
 import { type Call, type Handled, implement } from "../operations/Group.js"
 import { using } from "../operations/using.js"
@@ -15,10 +15,11 @@ type Uploaded = Handled<{ readonly received: number; readonly failed: ReadonlyAr
 
 const uploadJson = (call: Call, text: string): Uploaded =>
   Effect.gen(function* () {
-    const reports = yield* uploadedReports.read(yield* parseJson(new TextEncoder().encode(text)), call)
+    const json = yield* parseJson(new TextEncoder().encode(text))
+    const reports = yield* yield* paced(() => uploadedReports.read(json, call))
     const { failures } = yield* recordEach(reports, call, (flows) => use(({ upload }) => upload(call.orgId, flows)))
     return { received: reports.length, failed: failures.map(({ index }) => JSON.stringify(reports[index]?.json)) }
-  })
+  }).pipe(Effect.scoped)
 
 export const traffic = implement("traffic", trafficApi, {
   report: (call) => {

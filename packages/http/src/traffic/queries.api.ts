@@ -76,10 +76,10 @@ const parseName = parse(Schema.Struct({ query_name: LongText }))
 const namedSearch: Body<{ readonly query: FlowQuery; readonly sent: Readonly<Record<string, unknown>> }> = {
   ast: Schema.Struct({ queryName: LongText, ...FlowQuery.fields }).ast,
   required: requiredKeys,
-  read: (json, place) => {
+  *read(json, place) {
     const sent = Predicate.isRecord(json) ? json : {}
     const name = parseName("query_name" in sent ? { query_name: sent["query_name"] } : {})
-    return Either.zipWith(searchBody.read(json, place), name, (query, named) => ({
+    return Either.zipWith(yield* searchBody.read(json, place), name, (query, named) => ({
       query,
       sent: { ...named, ...selectingParts(sent) }
     }))

@@ -1,4 +1,4 @@
-import { FlowQuery } from "@firebreak/core/internal"
+import { FlowQuery, type Paced } from "@firebreak/core/internal"
 import { Either, Predicate, Record, SchemaAST } from "effect"
 import { body, type Body } from "../operations/body.js"
 import { invalidInput } from "../server/ApiError.js"
@@ -34,11 +34,22 @@ const plainActor = (json: unknown): unknown => {
   }
 }
 
-/** A bare actor is a group of one. */
-const plainGroup = (json: unknown): unknown => eachOf(Predicate.isRecord(json) ? [json] : json, plainActor)
-
-const plainSide = (json: unknown): unknown =>
-  Predicate.isRecord(json) ? Record.map(json, (groups) => eachOf(groups, plainGroup)) : json
+function* plainSide(json: unknown): Paced<unknown> {
+  if (!Predicate.isRecord(json)) return json
+  const side = { ...json }
+  for (const name of ["include", "exclude"]) {
+    const groups = side[name]
+    if (!Array.isArray(groups)) continue
+    const plain: Array<unknown> = []
+    for (const group of groups) {
+      // A bare actor is a group of one.
+      plain.push(eachOf(Predicate.isRecord(group) ? [group] : group, plainActor))
+      yield
+    }
+    side[name] = plain
+  }
+  return side
+}
 
 /** pylo wraps the start in a list when it has none of its own. */
 const plainDate = (json: unknown): unknown => (Array.isArray(json) && json.length === 1 ? json[0] : json)
@@ -46,8 +57,6 @@ const plainDate = (json: unknown): unknown => (Array.isArray(json) && json.lengt
 const plainBoundary = (json: unknown): unknown => (json === "override_deny_rule" ? "blocked_by_override_deny" : json)
 
 const plainForms: Readonly<Record<string, (json: unknown) => unknown>> = {
-  sources: plainSide,
-  destinations: plainSide,
   start_date: plainDate,
   end_date: plainDate,
   boundary_decisions: (json) => eachOf(json, plainBoundary)
@@ -61,15 +70,14 @@ const strict = body(FlowQuery)
 export const searchBody: Body<FlowQuery> = {
   ast: FlowQuery.ast,
   required: requiredKeys,
-  read: (json, place) => {
-    if (!Predicate.isRecord(json)) return strict.read(json, place)
+  *read(json, place) {
+    if (!Predicate.isRecord(json)) return yield* strict.read(json, place)
     const unknown = unknownAmong(Object.keys(json), [...queryKeys, ...otherKeys], "a field of a traffic query")
     if (unknown !== undefined) return Either.left(unknown)
     const missing = requiredKeys.find((key) => json[key] === undefined)
     if (missing !== undefined) return Either.left(invalidInput(`${missing} is required`))
-    return strict.read(
-      Record.map(withoutUnset(selectingParts(json)), (value, key) => plainForms[key]?.(value) ?? value),
-      place
-    )
+    const query = Record.map(withoutUnset(selectingParts(json)), (value, key) => plainForms[key]?.(value) ?? value)
+    for (const side of ["sources", "destinations"]) if (side in query) query[side] = yield* plainSide(query[side])
+    return yield* strict.read(query, place)
   }
 }

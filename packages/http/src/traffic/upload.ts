@@ -1,11 +1,11 @@
 import { type InvalidInput, type Receipt, trafficLimits } from "@firebreak/core"
 import { BatchId, FlowReport, type GapReport, GapReports, list, parse } from "@firebreak/core/internal"
 import { Effect, Either, Option, Schema, Stream } from "effect"
-import { type Body, catchRefusal, eachOf, type Item } from "../operations/body.js"
+import { type Body, catchRefusal, eachOf, inOneStep, type Item, type Read, readEach } from "../operations/body.js"
 import { problemOf } from "../operations/bulk.js"
 import type { Handled } from "../operations/Group.js"
 import { type ApiError, invalidInput, type Problem } from "../server/ApiError.js"
-import { maxBodyBytes } from "../server/payload.js"
+import { maxBodyBytes } from "../server/body-limits.js"
 import type { Place } from "../wire/hrefs.js"
 import { readerOf } from "../wire/read.js"
 import { FlowRecord } from "./record.js"
@@ -15,7 +15,7 @@ const readReport = readerOf(FlowReport.ast, [FlowRecord.ast])
 const report: Body<FlowReport> = {
   ast: FlowReport.ast,
   // Core checks each report itself, and to check it here too would nearly double the time that ingest takes.
-  read: (json, place) => catchRefusal(() => readReport(json, place, [])) as ReturnType<Body<FlowReport>["read"]>
+  read: inOneStep((json, place) => catchRefusal(() => readReport(json, place, [])) as Read<FlowReport>)
 }
 
 export type Reports = ReadonlyArray<Item<FlowReport>>
@@ -33,12 +33,12 @@ interface Batch {
 
 export const batchBody: Body<Batch> = {
   ast: Schema.Struct({ batchId: BatchId, flows: listOf(FlowReport), gaps: GapReports }).ast,
-  read: (json, place) =>
-    Either.map(parseBatch(json), (batch) => ({
-      batchId: batch.batch_id,
-      gaps: batch.gaps,
-      reports: batch.flows.map((flow) => ({ json: flow, value: report.read(flow, place) }))
-    }))
+  *read(json, place) {
+    const batch = parseBatch(json)
+    if (Either.isLeft(batch)) return Either.left(batch.left)
+    const { batch_id: batchId, gaps, flows } = batch.right
+    return Either.right({ batchId, gaps, reports: yield* readEach(report, flows, place) })
+  }
 }
 
 export interface Failure extends Problem {

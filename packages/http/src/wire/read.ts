@@ -1,12 +1,18 @@
 import { InvalidInput } from "@firebreak/core"
-import { Option, Predicate, Schema, SchemaAST } from "effect"
+import { maxItemsOf } from "@firebreak/core/internal"
+import { Predicate, Schema, SchemaAST } from "effect"
 import { unknownField } from "../server/ApiError.js"
 import { alternativesOf, formOf, type Path } from "./forms.js"
 import type { Place } from "./hrefs.js"
 import { snakeCase } from "./names.js"
 
 /** Turns wire JSON into core's terms. It throws to refuse, and passes on a value of the wrong type for the schema to name. */
-export type Reader = (json: unknown, place: Place, path: Path) => unknown
+export type Reader = (json: unknown, place: Place, path: Path, later?: Later) => unknown
+
+/** The steps that fill long lists in, for a caller who runs them between other requests. A step may add more. */
+export type Later = Array<() => void>
+
+const itemsEachStep = 100
 
 /**
  * Compiles the reader of a schema. Clients send back records that they fetched, so a name that is only in `echoes`, the
@@ -21,20 +27,13 @@ export const readerOf = (ast: SchemaAST.AST, echoes: ReadonlyArray<SchemaAST.AST
   const readStruct = struct?._tag === "TypeLiteral" ? structReader(struct, echoed) : undefined
   const readList = tuple?._tag === "TupleType" ? listReader(tuple, maxItemsOf(ast), echoed) : undefined
 
-  return (json, place, path) => {
+  return (json, place, path, later) => {
     if (json === null) return null
-    if (readList !== undefined && Array.isArray(json)) return readList(json, place, path)
+    if (readList !== undefined && Array.isArray(json)) return readList(json, place, path, later)
     const isStruct = Predicate.isRecord(json) && !(form !== undefined && "href" in json)
-    if (readStruct !== undefined && isStruct) return readStruct(json, place, path)
+    if (readStruct !== undefined && isStruct) return readStruct(json, place, path, later)
     return form?.read === undefined ? json : form.read(json, place, path)
   }
-}
-
-const maxItemsOf = (ast: SchemaAST.AST): number => {
-  if (ast._tag === "Union") return Math.min(...ast.types.map(maxItemsOf))
-  if (ast._tag !== "Refinement") return Infinity
-  const bounds = Option.getOrUndefined(SchemaAST.getJSONSchemaAnnotation(ast))
-  return Predicate.hasProperty(bounds, "maxItems") ? Number(bounds.maxItems) : maxItemsOf(ast.from)
 }
 
 const itemsOf = (ast: SchemaAST.AST): Array<SchemaAST.AST> =>
@@ -44,11 +43,20 @@ const listReader = (
   tuple: SchemaAST.TupleType,
   max: number,
   echoes: ReadonlyArray<SchemaAST.AST>
-): ((items: ReadonlyArray<unknown>, place: Place, path: Path) => unknown) => {
+): ((items: ReadonlyArray<unknown>, place: Place, path: Path, later?: Later) => unknown) => {
   const readItem = readerOf(itemsOf(tuple)[0] ?? SchemaAST.unknownKeyword, echoes.flatMap(itemsOf))
-  return (items, place, path) => {
+  return (items, place, path, later) => {
     if (items.length > max) throw new InvalidInput({ path, reason: `must be a list of at most ${max} items` })
-    return items.map((item, index) => readItem(item, place, [...path, index]))
+    const readAt = (index: number): unknown => readItem(items[index], place, [...path, index], later)
+    if (later === undefined || items.length <= itemsEachStep) return items.map((_, index) => readAt(index))
+    const values: Array<unknown> = []
+    const step = (): void => {
+      const end = Math.min(items.length, values.length + itemsEachStep)
+      while (values.length < end) values.push(readAt(values.length))
+      if (end < items.length) later.push(step)
+    }
+    later.push(step)
+    return values
   }
 }
 
@@ -75,7 +83,7 @@ const isNullAbsent = ({ type, isOptional }: SchemaAST.PropertySignature): boolea
 const structReader = (
   struct: SchemaAST.TypeLiteral,
   echoes: ReadonlyArray<SchemaAST.AST>
-): ((json: Readonly<Record<string, unknown>>, place: Place, path: Path) => unknown) => {
+): ((json: Readonly<Record<string, unknown>>, place: Place, path: Path, later?: Later) => unknown) => {
   const echoed = echoes.flatMap(fieldsOf).map(({ name, type }) => ({ wireName: snakeCase(String(name)), type }))
   const dropped = new Set(echoed.map(({ wireName }) => wireName))
   const fields = new Map(
@@ -94,7 +102,7 @@ const structReader = (
       return [wireName, { name: String(name), read, absences, hasForm }]
     })
   )
-  return (json, place, path) => {
+  return (json, place, path, later) => {
     const value: Record<string, unknown> = {}
     for (const wireName of Object.keys(json)) {
       const given = json[wireName]
@@ -104,7 +112,7 @@ const structReader = (
       } else if (field.absences.size === 0 || !field.absences.has(given)) {
         // Most values need no reader, and so no path is built for them.
         const isPlain = !field.hasForm && typeof given !== "object"
-        value[field.name] = isPlain ? given : field.read(given, place, [...path, field.name])
+        value[field.name] = isPlain ? given : field.read(given, place, [...path, field.name], later)
       }
     }
     return value

@@ -4,6 +4,7 @@ import { Context, Either, Layer } from "effect"
 import { describe, expect, it } from "vitest"
 import { basic, clientOf, ownerKey } from "../../../../test-support/api.js"
 import { groups } from "../../src/groups.js"
+import { bodyLimitOf } from "../../src/server/body-limits.js"
 import { grant } from "./support.js"
 import { expand, globalRoles, makeEstate, noRole, type Row, rowsFor, scopedRoles } from "./table.js"
 import { startWalk } from "./walk.js"
@@ -94,6 +95,53 @@ describe("every route", () => {
       }
     }
     expect(wrong.join("\n")).toBe("")
+  })
+})
+
+describe("every route that takes a body", () => {
+  /** Sends a body that says when it is read. It is no JSON, so whoever gets so far is refused for that. */
+  const offer = async ({ route, query, at }: Row, authorization, headers = {}) => {
+    const { method, path, atRoot } = operations.get(expand(route))
+    let isRead = false
+    const pull = (controller) => {
+      isRead = true
+      controller.enqueue(new Uint8Array([0]))
+      controller.close()
+    }
+    const body = new ReadableStream({ pull }, { highWaterMark: 0 })
+    const url = `http://localhost${atRoot ? "" : "/api/v2"}${estate.fill(path, at)}?${query ?? ""}`
+    const init = { method, body, duplex: "half", headers: { ...(authorization && { authorization }), ...headers } }
+    return { status: (await handler(new Request(url, init))).status, isRead }
+  }
+  const withBody = rows.filter(({ route }) => operations.get(expand(route)).body !== undefined)
+
+  it("refuses a caller whose roles may not use it, without reading the body", async () => {
+    const wrong = []
+    for (const one of withBody) {
+      const operation = operations.get(expand(one.route))
+      // Whose account a path names is found out later, so those routes take only small bodies.
+      if (operation.open || (/^\/(users\/:|login)/.test(operation.path) && bodyLimitOf(operation) <= 4 * 2 ** 20))
+        continue
+      for (const [caller, authorization] of callers) {
+        const wanted = expected(one, caller)
+        if (caller === "outsider" || (wanted !== 401 && wanted !== 403)) continue
+        const { status, isRead } = await offer(one, authorization)
+        if (isRead || status !== wanted) wrong.push(`${one.route}: ${caller} got ${status}`)
+      }
+    }
+    expect(wrong).toEqual([])
+  })
+
+  it("refuses a body that is said to be over its limit, without reading it", async () => {
+    const wrong = []
+    for (const one of withBody) {
+      const operation = operations.get(expand(one.route))
+      if (operation.authenticate !== undefined) continue
+      const stated = { "content-length": String(bodyLimitOf(operation) + 1) }
+      const { status, isRead } = await offer(one, callers.get("owner"), stated)
+      if (isRead || status !== 413) wrong.push(`${one.route}: ${status}`)
+    }
+    expect(wrong).toEqual([])
   })
 })
 

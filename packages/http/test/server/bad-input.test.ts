@@ -32,12 +32,10 @@ describe("a wrong body", () => {
 describe("the limits", () => {
   it("take a body of 32 MiB and refuse a longer one, whether or not its length is stated", async () => {
     const { send } = await start()
-    const full = JSON.stringify({ key: "app", value: "a" }).padEnd(32 * mebibyte)
-    expect(await outcome(send("POST", labels, `${full} `))).toBe("413 request_too_large")
-    expect(await outcome(send("POST", labels, "{}", { "content-length": String(2 ** 40) }))).toBe(
-      "413 request_too_large"
-    )
-    expect(await outcome(send("POST", labels, full))).toBe("201")
+    const [path, full] = ["/orgs/1/workloads", JSON.stringify({ name: "a" }).padEnd(32 * mebibyte)]
+    expect(await outcome(send("POST", path, `${full} `))).toBe("413 request_too_large")
+    expect(await outcome(send("POST", path, "{}", { "content-length": String(2 ** 40) }))).toBe("413 request_too_large")
+    expect(await outcome(send("POST", path, full))).toBe("201")
   })
 
   it("take only 1 MiB from a sender who has not been identified", async () => {

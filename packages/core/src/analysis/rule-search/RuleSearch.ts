@@ -4,6 +4,7 @@ import { paced } from "../../base/runtime/pacing.js"
 import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
+import { parseInSlices } from "../../base/schema/slices.js"
 import { Evaluator } from "../../evaluator/decisions/Evaluator.js"
 import { type Read, Store } from "../../store/catalog/Store.js"
 import { readAtVersion } from "../../store/versions/at-version.js"
@@ -14,7 +15,7 @@ import { searchRules } from "./search.js"
 
 const permission = ["policy", "read"] as const
 const parseQuery = parse(RuleQuery)
-const parseRequests = parse(CoverageRequests)
+const parseRequests = parseInSlices(CoverageRequests)
 
 /** Finds rules by what they say and by what they cover. Each method reads the draft unless it is given a version. */
 export class RuleSearch extends Effect.Service<RuleSearch>()("firebreak/RuleSearch", {
@@ -39,7 +40,7 @@ export class RuleSearch extends Effect.Service<RuleSearch>()("firebreak/RuleSear
       ): Read<ReadonlyArray<ReadonlyArray<Coverage>>, Refusal> =>
         Effect.gen(function* () {
           const { view, access } = yield* readAtVersion(store, orgId, permission, at)
-          const requests = yield* parseRequests(inputs)
+          const requests = yield* yield* paced(() => parseRequests(inputs))
           const reach = yield* access.require(permission)
           return yield* Effect.flatten(paced(() => cover(new Evaluator(view, server), reach, requests)))
         })

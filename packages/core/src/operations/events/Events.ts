@@ -1,6 +1,6 @@
 import { Chunk, Clock, Effect, Either, Option, Schema, Stream } from "effect"
 import type { Forbidden, InvalidInput, NotFound, Refusal, StorageError } from "../../base/errors.js"
-import { yieldToEventLoop } from "../../base/runtime/pacing.js"
+import { paced, yieldToEventLoop } from "../../base/runtime/pacing.js"
 import { sameData } from "../../base/runtime/sameData.js"
 import { Count, integer, Name, patchOf, Timestamp } from "../../base/schema/fields.js"
 import { type OrgId, partId, Uuid } from "../../base/schema/ids.js"
@@ -24,7 +24,7 @@ import { type Patch, patched } from "../../store/resources/Resource.js"
 import { type Conditions } from "../../store/resources/revise.js"
 import { settingsRecord } from "../../store/resources/settings.js"
 import { followInterval, readPage } from "./pages.js"
-import { showEvent, type ShownEvent } from "./shown.js"
+import { showEvents, type ShownEvent } from "./shown.js"
 
 export const EventId = partId("event", Uuid)
 
@@ -97,7 +97,7 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
           ...(from && { fromMillis: Math.max(kept.fromMillis, Date.parse(from)) }),
           ...(to && { toMillis: Date.parse(to) })
         }
-        const shown = (page: ReadonlyArray<StoredEvent>) => page.map((stored) => showEvent(view, stored))
+        const shown = (page: ReadonlyArray<StoredEvent>) => paced(() => showEvents(view, page))
         const first = yield* readPage(log, selection, "newest_first", limit)
         // The count leaves out what was committed after the first page was read, as the later pages do.
         const newest = first[0] && { beforePosition: first[0].position + 1 }
@@ -105,11 +105,11 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
         const pageAt = ({ position, left }: Cursor) =>
           yieldToEventLoop.pipe(
             Effect.zipRight(readPage(log, { ...selection, beforePosition: position }, "newest_first", left)),
-            Effect.map((page) => [shown(page), cursorAfter(page, left)] as const)
+            Effect.flatMap((page) => Effect.map(shown(page), (events) => [events, cursorAfter(page, left)] as const))
           )
         const more = Option.map(cursorAfter(first, Math.min(limit, matched)), (at) => Stream.paginateEffect(at, pageAt))
         return {
-          items: shown(first),
+          items: yield* shown(first),
           matched,
           total: sameData(selection, kept) ? matched : yield* log.count(kept),
           more: Option.getOrUndefined(more)
@@ -125,8 +125,9 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
     const get = (orgId: OrgId, id: string): Read<ShownEvent> =>
       Effect.gen(function* () {
         const { view, kept } = yield* open(orgId)
-        const [stored] = isEventId(id) ? yield* log.read({ ...kept, id }, { order: "newest_first", limit: 1 }) : []
-        return stored === undefined ? yield* notFound("event", id) : showEvent(view, stored)
+        const found = isEventId(id) ? yield* log.read({ ...kept, id }, { order: "newest_first", limit: 1 }) : []
+        const [event] = yield* paced(() => showEvents(view, found))
+        return event ?? (yield* notFound("event", id))
       })
 
     /** The next committed events, oldest first. A reader that passes on the last position skips and repeats none. */
@@ -138,7 +139,7 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
           const { view, kept } = yield* withOneRevision(open(orgId))
           const page = yield* readPage(log, { ...kept, afterPosition }, "oldest_first")
           if (page.length > 0 || (yield* Clock.currentTimeMillis) >= deadlineMillis) {
-            return page.map((stored) => showEvent(view, stored))
+            return yield* paced(() => showEvents(view, page))
           }
           yield* Effect.timeoutOption(store.unchecked.after(view.snapshot), followInterval)
         }

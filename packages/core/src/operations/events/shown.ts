@@ -1,4 +1,6 @@
 import { Predicate } from "effect"
+import { parseOwnJson } from "../../base/runtime/json.js"
+import type { Paced } from "../../base/runtime/pacing.js"
 import type { StoredEvent } from "../../base/storage/EventLog.js"
 import { agentCredentialKind } from "../../records/agents.js"
 import type { View } from "../../records/catalog/View.js"
@@ -16,8 +18,17 @@ export interface ShownEvent extends AuditEvent {
   readonly authorWorkload: WorkloadId | null
 }
 
-export const showEvent = (view: View, { body, position }: StoredEvent): ShownEvent => {
-  const event: AuditEvent = JSON.parse(body)
+export const showEvent = (view: View, { body, position }: StoredEvent): ShownEvent =>
+  shown(view, JSON.parse(body), position)
+
+/** The event of a long IP list holds all its ranges, so one event can take long. */
+export function* showEvents(view: View, page: ReadonlyArray<StoredEvent>): Paced<Array<ShownEvent>> {
+  const events: Array<ShownEvent> = []
+  for (const { body, position } of page) events.push(shown(view, (yield* parseOwnJson(body)) as AuditEvent, position))
+  return events
+}
+
+const shown = (view: View, event: AuditEvent, position: number): ShownEvent => {
   const { type, id } = event.author
   const labelIds = new Set(event.changes.flatMap(({ summary }) => summary["labels"]).filter(Predicate.isNumber))
   const labels = view.table(labelKind)

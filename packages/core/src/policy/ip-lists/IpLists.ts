@@ -1,11 +1,14 @@
-import { Effect, Either } from "effect"
+import { Effect, Either, Schema } from "effect"
 import { parseAddress } from "../../base/addresses/address.js"
-import { anyIpList, type IpList, IpListId, IpListInput, ipListKind } from "../../records/ip-lists.js"
+import { limits } from "../../base/limits.js"
+import { list } from "../../base/schema/fields.js"
+import { anyIpList, type IpList, IpListId, IpListInput, ipListKind, IpRange } from "../../records/ip-lists.js"
 import { addressesOf, checkRanges } from "../../records/ip-ranges.js"
 import { Store } from "../../store/catalog/Store.js"
 import { contains, describedFilters, externalDataFilters, type Filter } from "../../store/resources/filters.js"
 import { noDetails } from "../../store/resources/Resource.js"
-import { draftCrud, policyResource } from "../../store/versions/drafts.js"
+import { Ahead } from "../../store/versions/ahead.js"
+import { draftCrud, policyResource, type Prepare } from "../../store/versions/drafts.js"
 
 const rangeText = contains((list: IpList) => list.ipRanges.flatMap(({ fromIp, toIp }) => [fromIp, toIp]))
 
@@ -18,14 +21,29 @@ const ipAddress: Filter<IpList, string> = {
   }
 }
 
+const checkedRanges = new Ahead(checkRanges)
+
+const prepare: Prepare<IpList> = function* ({ ipRanges }, previous) {
+  if (Array.isArray(ipRanges)) yield* checkedRanges.prepare(ipRanges, previous?.ipRanges)
+}
+
 export const ipLists = policyResource({
   kind: ipListKind,
   capability: "objects",
-  input: IpListInput,
+  input: Schema.Struct({
+    ...IpListInput.fields,
+    ipRanges: Schema.optional(list(IpRange, { max: limits.ipListRanges }))
+  }),
+  carriedOver: ["ipRanges"],
   id: (tx) => IpListId.make(tx.serial(ipListKind)),
   isBuiltIn: ({ id }) => id === anyIpList,
   build: (fields, { stored, previous }) =>
-    Either.map(checkRanges(fields.ipRanges, previous?.ipRanges), (ipRanges) => ({ ...fields, ipRanges, ...stored })),
+    Either.map(
+      fields.ipRanges === undefined
+        ? Either.right(previous?.ipRanges ?? [])
+        : checkedRanges.take(fields.ipRanges, previous?.ipRanges),
+      (ipRanges) => ({ ...fields, ipRanges, ...stored })
+    ),
   filters: {
     ...describedFilters,
     ...externalDataFilters,
@@ -37,5 +55,5 @@ export const ipLists = policyResource({
 
 /** Named sets of addresses and domain names. */
 export class IpLists extends Effect.Service<IpLists>()("firebreak/IpLists", {
-  effect: Effect.map(Store, (store) => draftCrud(store, ipLists))
+  effect: Effect.map(Store, (store) => draftCrud(store, ipLists, prepare))
 }) {}

@@ -6,7 +6,7 @@ import { type RuleSet, RuleSetId, RuleSetInput, ruleSetKind, scopesOf } from "..
 import { Store } from "../../store/catalog/Store.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
 import { describedFilters, equals, externalDataFilters, labelled } from "../../store/resources/filters.js"
-import { draftCrud, policyResource } from "../../store/versions/drafts.js"
+import { draftCrud, policyResource, type Prepare } from "../../store/versions/drafts.js"
 import { coversWhole, RuleEditor } from "./rule-edits.js"
 import { allowRules, denyRules, ipTablesRules } from "./rule-types.js"
 
@@ -63,7 +63,14 @@ export const ruleSets = policyResource({
   })
 })
 
+const prepare: Prepare<RuleSet> = function* (input, previous) {
+  for (const [name, editor] of Object.entries(editors)) {
+    const items = input[name]
+    if (Array.isArray(items)) yield* editor.plans.prepare(items, previous)
+  }
+}
+
 /** Rules that share their scopes. */
 export class RuleSets extends Effect.Service<RuleSets>()("firebreak/RuleSets", {
-  effect: Effect.map(Store, (store) => draftCrud(store, ruleSets))
+  effect: Effect.map(Store, (store) => draftCrud(store, ruleSets, prepare))
 }) {}

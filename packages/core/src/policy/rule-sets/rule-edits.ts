@@ -1,6 +1,7 @@
-import { Either, Predicate } from "effect"
+import { Array as Arr, Either, Predicate } from "effect"
 import { type OrRefusal, UnknownReference } from "../../base/errors.js"
 import { groupBy } from "../../base/runtime/groupBy.js"
+import type { Paced } from "../../base/runtime/pacing.js"
 import { invalid, parse, under } from "../../base/schema/parse.js"
 import { stamps, type Stored } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
@@ -10,7 +11,8 @@ import { forbidden } from "../../store/access/Access.js"
 import type { Reach } from "../../store/access/Reach.js"
 import type { Reading, Transaction } from "../../store/catalog/Transaction.js"
 import { type Making, patched, type Permitted } from "../../store/resources/Resource.js"
-import { checkUndoesNothing, revise } from "../../store/resources/revise.js"
+import { changedFields, checkUndoesNothing, revise } from "../../store/resources/revise.js"
+import { Ahead } from "../../store/versions/ahead.js"
 import type { RuleType } from "./rule-types.js"
 
 export type ShownRule<R> = R & {
@@ -29,11 +31,43 @@ interface Listed<I> {
   readonly updatedAt?: string | undefined
 }
 
+/** What one item of a list says, which depends on no transaction. */
+interface Planned<R> {
+  /** The stored rule that the item names. */
+  readonly previous: R | undefined
+  /** The rule, whose id and stamps are still to be set. */
+  readonly built: OrRefusal<R>
+  /** The fields in which it differs from `previous`. */
+  readonly changed: ReadonlyArray<string>
+  /** Set on a new rule, where a stored one may say the same. */
+  readonly content: string | undefined
+}
+
+interface Plan<R> {
+  readonly items: ReadonlyArray<Planned<R>>
+  /** What each stored rule says that no item names, if some item has no id. */
+  readonly contents: ReadonlyMap<R, string>
+}
+
+const nobody = { type: "system", id: null } as const
+const blankStamps = {
+  revision: 0,
+  createdAt: "",
+  createdBy: nobody,
+  updatedAt: "",
+  updatedBy: nobody,
+  deletedAt: null,
+  deletedBy: null
+}
+
 const permission = ["rule_sets", "write"] as const
 
 /** Edits one type of rule inside a ruleset. Nothing here stores the ruleset. */
 export class RuleEditor<R extends Stored, Fields, Input, F> {
   private readonly parse: (input: unknown) => OrRefusal<Fields>
+  readonly plans = new Ahead((items: ReadonlyArray<Listed<R["id"]>>, stored: RuleSet | undefined) =>
+    this.plan(items, stored)
+  )
 
   constructor(readonly type: RuleType<R, Fields, Input, F>) {
     this.parse = parse(type.input)
@@ -49,23 +83,18 @@ export class RuleEditor<R extends Stored, Fields, Input, F> {
   }
 
   create(tx: Transaction, ruleSet: RuleSet, input: unknown): OrRefusal<R> {
-    // A ruleset's `updatedAt` may be ahead of the clock, and `replace` must see that this rule is newer than its copies.
-    const { updatedAt } = tx.view.table(ruleSetKind).get(ruleSet.id) ?? ruleSet
-    const at = updatedAt > tx.now ? updatedAt : tx.now
-    const stored = { ...tx.created(this.type.id.make(tx.serial(this.type))), createdAt: at, updatedAt: at }
-    return Either.flatMap(this.build(input, stored), (rule) => this.authorize(tx, ruleSet, rule))
+    return Either.flatMap(this.build(input), (built) => this.add(tx, ruleSet, built, tx.serial(this.type)))
   }
 
   /** A patch that changes nothing returns the rule as it was, so that sending a ruleset back marks none of its rules. */
   update(tx: Transaction, ruleSet: RuleSet, previous: R, patch: unknown, basedOn?: string): OrRefusal<R> {
     if (!Predicate.isRecord(patch)) return invalid([], "must be an object")
-    return Either.gen(this, function* () {
-      const built = yield* this.build(patched(fieldsOf(previous), patch), tx.updated(previous))
-      const rule = yield* revise(tx, previous, built, { basedOn })
-      if (rule === previous) return previous
-      yield* this.authorize(tx, ruleSet, previous)
-      return yield* this.authorize(tx, ruleSet, rule)
-    })
+    return Either.flatMap(this.build(patched(fieldsOf(previous), patch)), (built) =>
+      this.change(tx, ruleSet, [previous, built], {
+        basedOn,
+        fields: changedFields(previous, { ...built, id: previous.id })
+      })
+    )
   }
 
   /** What is left of deleted rules. A provisioned one stays in force, marked, until its ruleset is provisioned. */
@@ -95,33 +124,47 @@ export class RuleEditor<R extends Stored, Fields, Input, F> {
     const named = new Set(items.map(({ id }) => id))
     const isUnknownToCaller = ({ id, createdAt, deletedAt }: R): boolean =>
       deletedAt === null && !named.has(id) && (named.size === 1 || Date.parse(createdAt) >= Date.parse(basedOn ?? ""))
-    const candidates = named.has(undefined) ? this.type.of(ruleSet).filter(isUnknownToCaller) : []
-    const byContent = groupBy(candidates.reverse(), contentOf)
+    const plan = this.plans.take(items, stored)
+    const candidates = [...plan.contents.keys()].filter(isUnknownToCaller)
+    const byContent = groupBy(candidates.reverse(), (rule) => plan.contents.get(rule))
 
-    const ruleFor = ({ id, updateType, updatedAt, ...fields }: Listed<R["id"]>): OrRefusal<R | undefined> =>
-      Either.gen(this, function* () {
-        const previous = id === undefined ? undefined : unlisted.get(id)
-        if (previous !== undefined) return yield* this.update(tx, ruleSet, previous, fields, updatedAt)
-        // A new ruleset may be a copy of another, whose ids mean nothing here.
-        if (id !== undefined && stored !== undefined) {
-          yield* checkUndoesNothing(tx, stored, basedOn)
-          return yield* Either.left(new UnknownReference({ kind: this.type.name, id }))
-        }
-        if (updateType === "delete") return undefined
-        const trial = byContent.size > 0 && (yield* this.build(fields, tx.created(this.type.id.make(1))))
-        return (trial && byContent.get(contentOf(trial))?.pop()) || (yield* this.create(tx, ruleSet, fields))
-      })
+    // The counter is a stored record, so it is written for the first new rule and then once for all the others.
+    let [firstSerial, added] = [0, 0]
+    const nextSerial = (): number => (firstSerial ||= tx.serial(this.type)) + added++
 
-    return Either.gen(this, function* () {
-      const listed: Array<R> = []
-      for (const [index, item] of items.entries()) {
-        const rule = yield* Either.mapLeft(ruleFor(item), under(index))
-        if (rule === undefined) continue
-        listed.push(rule)
-        unlisted.delete(rule.id)
+    const ruleFor = (
+      item: Listed<R["id"]>,
+      { previous, built, changed, content }: Planned<R>
+    ): OrRefusal<R | undefined> => {
+      const { id, updateType, updatedAt } = item
+      if (previous !== undefined) {
+        const edit = { basedOn: updatedAt, fields: changed }
+        return Either.flatMap(built, (next) => this.change(tx, ruleSet, [previous, next], edit))
       }
-      return this.type.into(ruleSet, [...listed, ...(yield* this.remove(tx, ruleSet, [...unlisted.values()]))])
-    })
+      // A new ruleset may be a copy of another, whose ids mean nothing here.
+      if (id !== undefined && stored !== undefined) {
+        const unknown = Either.left(new UnknownReference({ kind: this.type.name, id }))
+        return Either.flatMap(checkUndoesNothing(tx, stored, basedOn), () => unknown)
+      }
+      if (updateType === "delete") return Either.right(undefined)
+      const same = byContent.get(content)?.pop()
+      return same === undefined
+        ? Either.flatMap(built, (rule) => this.add(tx, ruleSet, rule, nextSerial()))
+        : Either.right(same)
+    }
+
+    const listed: Array<R> = []
+    for (const [index, item] of items.entries()) {
+      const rule = ruleFor(item, Arr.unsafeGet(plan.items, index))
+      if (Either.isLeft(rule)) return Either.left(under(index)(rule.left))
+      if (rule.right === undefined) continue
+      listed.push(rule.right)
+      unlisted.delete(rule.right.id)
+    }
+    if (added > 1) tx.serial(this.type, added - 1)
+    return Either.map(this.remove(tx, ruleSet, [...unlisted.values()]), (remains) =>
+      this.type.into(ruleSet, [...listed, ...remains])
+    )
   }
 
   /** Refuses unless the caller may write each of the rules, which by default are all the ruleset's of this type. */
@@ -133,8 +176,49 @@ export class RuleEditor<R extends Stored, Fields, Input, F> {
     return Either.all(rules.map((rule) => this.authorize(reading, ruleSet, rule)))
   }
 
-  private build(input: unknown, stored: Stored<R["id"]>): OrRefusal<R> {
-    return Either.flatMap(this.parse(input), (fields) => this.type.build(fields, stored))
+  private *plan(listed: ReadonlyArray<Listed<R["id"]>>, stored: RuleSet | undefined): Paced<Plan<R>> {
+    const unnamed = new Map((stored === undefined ? [] : this.type.of(stored)).map((rule) => [rule.id, rule]))
+    const mayRepeat = unnamed.size > 0 && listed.some(({ id }) => id === undefined)
+    const items: Array<Planned<R>> = []
+    for (const { id, updateType: _updateType, updatedAt: _updatedAt, ...fields } of listed) {
+      const previous = id === undefined ? undefined : unnamed.get(id)
+      if (previous !== undefined) unnamed.delete(previous.id)
+      const built = this.build(previous === undefined ? fields : patched(fieldsOf(previous), fields))
+      const rule = Either.getOrUndefined(built)
+      const changed = rule && previous ? changedFields(previous, { ...rule, id: previous.id }) : []
+      items.push({ previous, built, changed, content: rule && !previous && mayRepeat ? contentOf(rule) : undefined })
+      yield
+    }
+    const contents = new Map<R, string>()
+    if (mayRepeat) for (const rule of unnamed.values()) yield void contents.set(rule, contentOf(rule))
+    return { items, contents }
+  }
+
+  private build(input: unknown): OrRefusal<R> {
+    return Either.flatMap(this.parse(input), (fields) =>
+      this.type.build(fields, { id: this.type.id.make(1), ...blankStamps })
+    )
+  }
+
+  private add(tx: Transaction, ruleSet: RuleSet, built: R, serial: number): OrRefusal<R> {
+    // A ruleset's `updatedAt` may be ahead of the clock, and `replace` must see that this rule is newer than its copies.
+    const { updatedAt } = tx.view.table(ruleSetKind).get(ruleSet.id) ?? ruleSet
+    const at = updatedAt > tx.now ? updatedAt : tx.now
+    const stored = tx.created(this.type.id.make(serial))
+    return this.authorize(tx, ruleSet, { ...built, ...stored, createdAt: at, updatedAt: at })
+  }
+
+  private change(
+    tx: Transaction,
+    ruleSet: RuleSet,
+    [previous, built]: readonly [R, R],
+    edit: { readonly basedOn: string | undefined; readonly fields: ReadonlyArray<string> }
+  ): OrRefusal<R> {
+    return Either.flatMap(revise(tx, previous, built, edit), (rule) =>
+      rule === previous
+        ? Either.right(previous)
+        : Either.flatMap(this.authorize(tx, ruleSet, previous), () => this.authorize(tx, ruleSet, rule))
+    )
   }
 
   private activeRules(view: View, { id }: RuleSet): ReadonlyMap<R["id"], R> {

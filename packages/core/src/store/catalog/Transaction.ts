@@ -99,10 +99,10 @@ export class Transaction implements Reading {
     return { ...this.updated(record), deletedAt: this.now, deletedBy: this.author }
   }
 
-  /** The next integer id of a kind. */
-  serial({ name, serverWide = false }: { readonly name: string; readonly serverWide?: boolean }): number {
+  /** The next integer id of a kind. With a `count`, it takes so many and gives the last. */
+  serial({ name, serverWide = false }: { readonly name: string; readonly serverWide?: boolean }, count = 1): number {
     const kind = serverWide ? serverCounterKind : counterKind
-    const last = (this.view.table(kind).get(name)?.last ?? 0) + 1
+    const last = (this.view.table(kind).get(name)?.last ?? 0) + count
     this.put(kind, { ...this.created(name), last })
     return last
   }

@@ -1,8 +1,14 @@
-import { Effect } from "effect"
+import { Effect, Predicate } from "effect"
+import type { InvalidInput } from "../../base/errors.js"
+import { ensure } from "../../base/runtime/ensure.js"
+import { isLarge } from "../../base/runtime/isLarge.js"
+import { type Paced, paced, yieldToEventLoop } from "../../base/runtime/pacing.js"
 import { OrgId } from "../../base/schema/ids.js"
+import { checkLists } from "../../base/schema/slices.js"
 import type { PolicyKind, Stored } from "../../records/catalog/Kind.js"
+import { View } from "../../records/catalog/View.js"
 import { type UpdateType, updateTypeOf } from "../../records/pending.js"
-import type { Store } from "../catalog/Store.js"
+import type { Store, Write } from "../catalog/Store.js"
 import { type Crud, crud } from "../resources/crud.js"
 import type { Query } from "../resources/listing.js"
 import { type Definition, type ReadOptions, Resource, type Shown } from "../resources/Resource.js"
@@ -26,15 +32,54 @@ export const policyResource = <A extends Stored, Fields, Input, F, Details>(
     })
   })
 
-/** The five operations of a provisionable resource. Reads take a version, and writes always go to the draft. */
+/**
+ * Works out ahead what the kind's `build` will need for this input and this stored record, and keeps it for `build` to
+ * find. The input's lists have been parsed.
+ */
+export type Prepare<A> = (input: Readonly<Record<string, unknown>>, previous: A | undefined) => Paced<unknown>
+
+/**
+ * The five operations of a provisionable resource. Reads take a version, and writes always go to the draft.
+ *
+ * Large input is parsed and prepared in slices before the write lock is taken. The write itself is the same as ever, and
+ * finds most of its work done. If the record has changed in between, it does that work again.
+ */
 export const draftCrud = <A extends Stored, Fields, Input, F, Details>(
   store: Store,
-  resource: Resource<A, Fields, Input, F, Details>
+  resource: Resource<A, Fields, Input, F, Details>,
+  prepare?: Prepare<A>
 ): Crud<A["id"], Shown<A, Details>, Query<F> & ReadOptions, Input, AtVersion> => {
   const read = (orgId: OrgId, options?: AtVersion) =>
     readAtVersion(store, orgId, [resource.definition.capability, "read"], onlyVersion(options))
+  const { create, update, ...others } = crud(store, resource)
+  // Large writes of one org take turns, so that they do not outdate each other's preparation.
+  const turns = new Map<OrgId, Effect.Semaphore>()
+
+  const prepared = <I, S, E>(
+    [orgId, id]: readonly [OrgId, A["id"] | null],
+    input: I,
+    write: (input: I) => Write<S, E>
+  ): Write<S, E | InvalidInput> =>
+    Effect.gen(function* () {
+      if (!isLarge(input)) return yield* write(input)
+      yield* store.read(orgId, resource.operation("update").permission)
+      const checked = yield* yield* paced(() => checkLists(resource.definition.input, input))
+      const inTurn = Effect.gen(function* () {
+        const head = new View(yield* store.unchecked.latest, orgId)
+        const previous = id === null ? undefined : head.table(resource.kind).get(id)
+        if (prepare !== undefined && Predicate.isRecord(checked)) yield* paced(() => prepare(checked, previous))
+        // What is left takes some time too, so others are served before it and after it.
+        yield* yieldToEventLoop
+        return yield* Effect.tap(write(checked), yieldToEventLoop)
+      })
+      return yield* ensure(turns, orgId, () => Effect.unsafeMakeSemaphore(1)).withPermits(1)(inTurn)
+    })
+
   return {
-    ...crud(store, resource),
+    ...others,
+    create: (orgId, input) => prepared([orgId, null], input, (checked) => create(orgId, checked)),
+    update: (orgId, id, patch, conditions) =>
+      prepared([orgId, id], patch, (checked) => update(orgId, id, checked, conditions)),
     list: (orgId, query) =>
       Effect.flatMap(read(orgId, query), (reading) => resource.list(reading, withoutVersion(query))),
     get: (orgId, id, options) =>
