@@ -13,6 +13,7 @@ import { Either, Iterable, Predicate, Schema, SchemaAST } from "effect"
 import { AlreadyDeleted, Immutable, type InvalidInput, type Reference, type OrRefusal } from "../../base/errors.js"
 import { Recent } from "../../base/runtime/Recent.js"
 import { invalid, parse } from "../../base/schema/parse.js"
+import { parseChecked } from "../../base/schema/slices.js"
 import { derivedFromTables } from "../../records/catalog/derived.js"
 import { deletedKey, type Kind, referenceKey, type Stored } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
@@ -114,7 +115,7 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
     this.kind = kind
     this.query = Schema.make(querySchema(filters, options).ast)
     this.listed = detailsFrom && derivedFromTables(detailsFrom, () => new Recent(keptShown))
-    this.parse = parse(input)
+    this.parse = parseChecked(input)
     this.parseQuery = parse(this.query)
     const names = SchemaAST.getPropertySignatures(SchemaAST.typeAST(input.ast)).map(({ name }) => name)
     this.fieldNames = new Set(names.filter((name) => !definition.carriedOver?.some((carried) => carried === name)))
