@@ -2,6 +2,7 @@
 import { createEngine, type Engine, firstOrg } from "@firebreak/core"
 import { buildEstateOn, type Estate } from "@firebreak/testing"
 import { Array as Arr } from "effect"
+import { digestsOn } from "../scale/digests.js"
 import type { Case } from "./Case.js"
 
 type Rules = NonNullable<NonNullable<Estate["ruleSets"]>[string]["rules"]>
@@ -26,7 +27,11 @@ const stepsOn = async (estate: Estate, prepare?: (engine: Engine) => Promise<unk
   const steps = {
     "a provision": () => engine.provisioning.provision(firstOrg),
     "the first host's policy": () => engine.agents.policy(firstOrg, first),
-    "every host's sync state": () => engine.workloads.list(firstOrg, { syncState: "staged" }),
+    "every host's digest": () =>
+      digestsOn(
+        engine,
+        items.map(({ id }) => id)
+      ),
     "the ransomware summary": () => engine.ransomware.summary(firstOrg),
     "an explanation": () => engine.decisions.explain(firstOrg, question),
     "a blast radius": () => engine.blastRadius.from(firstOrg, { workload: first })

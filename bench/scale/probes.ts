@@ -1,14 +1,8 @@
 import { firstOrg, type WorkloadId } from "@firebreak/core"
-import { Array as Arr, Effect, Runtime } from "effect"
-import { paced } from "../../packages/core/src/base/runtime/pacing.js"
-import { prepareRules } from "../../packages/core/src/evaluator/host-policy/resolve.js"
-import { isManaged } from "../../packages/core/src/inventory/agents/transitions.js"
-import { policyDigestOf } from "../../packages/core/src/inventory/host-policy/assemble.js"
-import { View } from "../../packages/core/src/records/catalog/View.js"
-import { workloadKind } from "../../packages/core/src/records/workloads.js"
-import { Store } from "../../packages/core/src/store/catalog/Store.js"
+import { Array as Arr } from "effect"
 import { clocks, microsecondsEach, watchStalls } from "../measure.js"
 import { answer } from "./Child.js"
+import { digestsOn } from "./digests.js"
 import { engineOn, referenceOf, rosterOf } from "./estate.js"
 import { shapes } from "./shapes.js"
 
@@ -16,7 +10,6 @@ import { shapes } from "./shapes.js"
 
 const [folder = "", shape = ""] = process.argv.slice(2)
 const roster = rosterOf(folder)
-const server = { fqdn: "localhost", endpoints: [] }
 let engine = await engineOn(folder)
 await shapes[shape]?.(engine, roster)
 const ruleSets = (await engine.ruleSets.list(firstOrg)).items.filter(({ rules }) => rules.length > 1)
@@ -38,21 +31,7 @@ const writing = { times: 50, clock: clocks.wall }
 
 const hosts = roster.agents.map(({ workload }) => workload)
 
-/** A host's policy is ready when its digest is known. They are worked out as they are for waiting agents. */
-const digestsOf = (ids: ReadonlyArray<WorkloadId>): Promise<Array<string>> =>
-  Effect.gen(function* () {
-    const view = new View(yield* (yield* Store).unchecked.latest, firstOrg)
-    yield* prepareRules(view)
-    return yield* paced(function* () {
-      const digests: Array<string> = []
-      for (const id of ids) {
-        const host = view.table(workloadKind).get(id)
-        if (host === undefined || !isManaged(host)) throw new Error(`${id} has no agent`)
-        yield void digests.push(policyDigestOf(view, host, server))
-      }
-      return digests
-    })
-  }).pipe(Runtime.runPromise(engine.runtime))
+const digestsOf = (ids: ReadonlyArray<WorkloadId>): Promise<Array<string>> => digestsOn(engine, ids)
 
 /** The rule comes to open a risky port too, since a provision that touches none leaves the ransomware scores as they are. */
 const editRule = (): Promise<unknown> => {

@@ -4,6 +4,7 @@ import { paced } from "../../base/runtime/pacing.js"
 import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { invalid } from "../../base/schema/parse.js"
+import { compileAhead } from "../../evaluator/decisions/Policy.js"
 import { EssentialTraffic } from "../../evaluator/meaning/essential.js"
 import type { ServicePort } from "../../records/services.js"
 import { type Read, Store } from "../../store/catalog/Store.js"
@@ -67,6 +68,7 @@ export class Assertions extends Effect.Service<Assertions>()("firebreak/Assertio
       Effect.gen(function* () {
         const reading = yield* readAtVersion(store, orgId, ["assertions", "read"], at, "active")
         const assertion = yield* assertions.find(reading, id)
+        yield* compileAhead(reading.view)
         const checker = new Checker(reading.view, server)
         const finding = yield* paced(() => checker.check(assertion))
         const { evaluator } = checker

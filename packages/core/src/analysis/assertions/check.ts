@@ -5,6 +5,7 @@ import type { ServerFacts } from "../../base/runtime/ServerIdentity.js"
 import { Numbering } from "../../evaluator/classes/Numbering.js"
 import { Evaluator, type Judgement } from "../../evaluator/decisions/Evaluator.js"
 import type { Identity } from "../../evaluator/decisions/Identity.js"
+import { preparePolicy } from "../../evaluator/decisions/Policy.js"
 import { admits, type LabelSet, labelSetOf, selectorOf } from "../../evaluator/meaning/selectors.js"
 import { entryOf } from "../../evaluator/meaning/traffic.js"
 import { Destinations, type AlikeGroups } from "../../evaluator/reachability/Destinations.js"
@@ -155,6 +156,7 @@ export function* newBreaches(
 ): Paced<Array<Breach>> {
   const assertions = enabledAssertions(after)
   if (assertions.length === 0) return []
+  for (const view of [before, after]) yield* preparePolicy(view)
   const [then, now] = [new Checker(before, server), new Checker(after, server)]
   const change = new Checker(after, server, then)
   const breaches: Array<Breach> = []

@@ -2,6 +2,7 @@ import { Effect, Either, type Scope } from "effect"
 import { type Paced, paced } from "../../base/runtime/pacing.js"
 import { type ServerFacts, ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import { firstOrg } from "../../base/schema/ids.js"
+import { compileAhead } from "../../evaluator/decisions/Policy.js"
 import { modeInForce } from "../../evaluator/meaning/host-state.js"
 import { changeBetween } from "../../inventory/agents/transitions.js"
 import type { Kind } from "../../records/catalog/Kind.js"
@@ -85,6 +86,7 @@ const causeOf = (
 /** Brings the record of an org's breaches up to date with one view, and raises an event for each that comes or goes. */
 const recheck = (store: Store, server: ServerFacts, view: View, before: View | undefined): Write<void> =>
   Effect.gen(function* () {
+    yield* compileAhead(view)
     const checker = new Checker(view, server)
     for (const assertion of enabledAssertions(view)) {
       const finding = yield* paced(() => checker.check(assertion))

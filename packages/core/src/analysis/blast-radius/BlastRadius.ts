@@ -6,6 +6,7 @@ import { Count, integer, list } from "../../base/schema/fields.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { invalid, parse } from "../../base/schema/parse.js"
 import { Evaluator } from "../../evaluator/decisions/Evaluator.js"
+import { compileAhead } from "../../evaluator/decisions/Policy.js"
 import { entriesOf, entryOf } from "../../evaluator/meaning/traffic.js"
 import type { Host } from "../../evaluator/reachability/hosts.js"
 import { workloads } from "../../inventory/workloads/resource.js"
@@ -108,6 +109,7 @@ export class BlastRadius extends Effect.Service<BlastRadius>()("firebreak/BlastR
         const asked = query.ports?.map(entryOf) ?? entriesOf(view, risky)
         // An answer of "nothing is reached" would reassure without having asked anything.
         if (asked.length === 0) return yield* invalid("ports", "is required, since this policy has no risky service")
+        yield* compileAhead(view)
         const evaluator = new Evaluator(view, server)
         const arrivals = yield* paced(() => spread(evaluator, { origin, asked, listeningOnly, maxHops }))
         return { origin: nameOf(origin), ...(yield* paced(() => shown(reading, arrivals, limit))) }

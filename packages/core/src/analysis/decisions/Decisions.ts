@@ -15,6 +15,7 @@ import {
 import { type RuleReference, referenceToRule } from "../../evaluator/decisions/compile.js"
 import { type Decision, Evaluator } from "../../evaluator/decisions/Evaluator.js"
 import { type End, occupantOf } from "../../evaluator/decisions/matching.js"
+import { compileAhead } from "../../evaluator/decisions/Policy.js"
 import { askedEntries, distinctEnds, endsOf, type Party, Question } from "../../evaluator/decisions/questions.js"
 import { appliedRulesKind } from "../../evaluator/host-policy/model.js"
 import { prepareRules } from "../../evaluator/host-policy/resolve.js"
@@ -175,11 +176,11 @@ export class Decisions extends Effect.Service<Decisions>()("firebreak/Decisions"
     const store = yield* Store
     const server = yield* ServerIdentity
     const read = (orgId: OrgId, at: AtVersion | undefined): Read<Reading, Refusal> =>
-      readAtVersion(store, orgId, permission, { version: at?.version }, "active")
+      Effect.tap(readAtVersion(store, orgId, permission, at, "active"), ({ view }) => compileAhead(view))
 
     /** A caller with a limited scope may ask only about connections with an end inside it. */
     const inquire = (orgId: OrgId, input: Question & AtVersion): Read<Inquiry, Refusal> =>
-      Effect.flatMap(read(orgId, input), (reading) =>
+      Effect.flatMap(read(orgId, { version: input?.version }), (reading) =>
         Either.gen(function* () {
           const question = yield* parseQuestion(withoutVersion(input))
           const evaluator = new Evaluator(reading.view, server)
@@ -207,7 +208,7 @@ export class Decisions extends Effect.Service<Decisions>()("firebreak/Decisions"
 
       /** A function for deciding many connections. It keeps to the revision at which it was made. */
       decider: (orgId: OrgId, at?: AtVersion): Read<Decide, Refusal> =>
-        Effect.flatMap(readAtVersion(store, orgId, permission, at, "active"), ({ view, access }) =>
+        Effect.flatMap(read(orgId, at), ({ view, access }) =>
           access.reach(permission)?.unlimited
             ? Either.right(decider(new Evaluator(view, server)))
             : forbidden(permission)

@@ -16,6 +16,7 @@ import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
 import { FlowStore } from "../../base/storage/FlowStore.js"
 import { Evaluator } from "../../evaluator/decisions/Evaluator.js"
+import { compileAhead } from "../../evaluator/decisions/Policy.js"
 import { workloads } from "../../inventory/workloads/resource.js"
 import { type Change, digestOfChanges, selectChanges, visible } from "../../policy/provisioning/changes.js"
 import { activateChanges } from "../../policy/provisioning/commit.js"
@@ -144,6 +145,7 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
         const window = yield* windowOf({ ...request, startDate: request.startDate ?? "1970-01-01" }, nowSeconds)
         const changes = yield* changesFor(reading, request)
         const views = [reading.view.provisioned, yield* whatIf(reading, changes, request)] as const
+        yield* Effect.forEach(views, compileAhead)
         const [before, after] = [
           new Evaluator(views[0], server, "released"),
           new Evaluator(views[1], server, "released")

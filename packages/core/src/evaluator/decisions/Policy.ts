@@ -1,8 +1,9 @@
+import type { Effect } from "effect"
 import type { AddressSet } from "../../base/addresses/AddressSet.js"
 import type { Reference } from "../../base/errors.js"
 import { derived, Shared } from "../../base/runtime/derived.js"
 import { ensure } from "../../base/runtime/ensure.js"
-import { atOnce, type Paced } from "../../base/runtime/pacing.js"
+import { atOnce, paced, type Paced } from "../../base/runtime/pacing.js"
 import type { Capability } from "../../records/agents.js"
 import { boundaryKind } from "../../records/boundaries.js"
 import { derivedFromTables } from "../../records/catalog/derived.js"
@@ -126,3 +127,6 @@ export function* preparePolicy(view: View): Paced<Policy> {
   const { subnets } = subnetsOf(policy)
   return subnets === null ? policy : yield* subnets.policyAt(view)
 }
+
+/** Compiles in slices, so that the code after it finds the policy ready and holds nobody up. */
+export const compileAhead = (view: View): Effect.Effect<Policy> => paced(() => preparePolicy(view))

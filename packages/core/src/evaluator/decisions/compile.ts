@@ -1,5 +1,6 @@
 import { AddressSet } from "../../base/addresses/AddressSet.js"
 import { fqdnMatcher } from "../../base/addresses/fqdn.js"
+import { ensure } from "../../base/runtime/ensure.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import type { Actor } from "../../records/actors.js"
 import type { Capability } from "../../records/agents.js"
@@ -17,7 +18,7 @@ import {
   scopesOf
 } from "../../records/rule-sets.js"
 import { securityPrincipalKind } from "../../records/security-principals.js"
-import { hasPorts, type Service, serviceKind } from "../../records/services.js"
+import { hasPorts, type Service, type ServiceId, serviceKind } from "../../records/services.js"
 import { type VirtualServerId, virtualServerKind, vipPortOf } from "../../records/virtual-servers.js"
 import { type VirtualService, type VirtualServiceId, virtualServiceKind } from "../../records/virtual-services.js"
 import type { WorkloadId } from "../../records/workloads.js"
@@ -156,7 +157,10 @@ const sideCompiler = (view: View): ((actors: ReadonlyArray<Actor>, options?: Sid
     .map((service) => compileVirtualService(view, service))
   const servicesById = new Map(allServices.map((service) => [service.id, service]))
 
-  return (actors, { resolveAs = ["workloads"], isDestination = false } = {}) => {
+  const compile = (
+    actors: ReadonlyArray<Actor>,
+    { resolveAs = ["workloads"], isDestination = false }: SideOptions
+  ): CompiledSide => {
     const selector = sideSelector(view, actors)
     const services = [
       ...actors.flatMap(({ virtualService: id }) => (id === undefined ? [] : present(servicesById.get(id), id))),
@@ -197,6 +201,10 @@ const sideCompiler = (view: View): ((actors: ReadonlyArray<Actor>, options?: Sid
       remotes: [...ipLists, ...virtualServers, ...serviceRemotes]
     }
   }
+
+  // Many rules have the same side, such as all workloads or one role.
+  const known = new Map<string, CompiledSide>()
+  return (actors, options = {}) => ensure(known, JSON.stringify([actors, options]), () => compile(actors, options))
 }
 
 const counts = (record: Stored & { readonly enabled: boolean }): boolean => record.enabled && record.deletedAt === null
@@ -222,51 +230,51 @@ export interface RuleSources {
 /** Resolves the rules that count, with their groups, lists and services, into the form that decisions are made from. */
 export function* compileRules(view: View, { ruleSets, boundaries }: RuleSources): Paced<Array<CompiledRule>> {
   const side = sideCompiler(view)
+  const ofService = new Map<ServiceId, ReadonlyArray<Entry>>()
+  // A service may have thousands of entries, and thousands of rules may name it.
+  const entriesIn = ({ ingressServices }: Pick<Rule, "ingressServices">): ReadonlyArray<Entry> => {
+    const [only] = ingressServices
+    return ingressServices.length === 1 && typeof only === "number"
+      ? ensure(ofService, only, () => entriesOf(view, ingressServices))
+      : entriesOf(view, ingressServices)
+  }
   const allowing = (rule: Rule): Parties => {
     const consumers = side(rule.consumers, { resolveAs: rule.resolveLabelsAs.consumers })
     const demands = demandsOf(view, rule, consumers)
     return {
       providers: side(rule.providers, { resolveAs: rule.resolveLabelsAs.providers, isDestination: true }),
       consumers: demands?.unqualified.length ? { ...consumers, remotes: [] } : consumers,
-      entries: entriesOf(view, rule.ingressServices),
+      entries: entriesIn(rule),
       demands
     }
   }
   const denying = (rule: DenyRule | Boundary): Parties => ({
     providers: side(rule.providers, { isDestination: true }),
     consumers: side(rule.consumers),
-    entries: entriesOf(view, rule.ingressServices)
+    entries: entriesIn(rule)
   })
 
-  const ofRuleSet = (ruleSet: RuleSet): Array<CompiledRule> => {
+  const rules: Array<CompiledRule> = []
+  for (const ruleSet of ruleSets.filter(counts)) {
     const scopes = scopesOf(ruleSet).map((scope) => selectorOf(view, scope))
-    return [
-      ...ruleSet.rules
-        .filter(counts)
-        .map((rule) =>
-          compiled({ kind: "sec_rule", rule, ruleSet }, "allow", scopes, !rule.unscopedConsumers, allowing(rule))
-        ),
-      ...ruleSet.denyRules.filter(counts).map((rule) => {
-        const action = rule.override ? "override_deny" : "deny"
-        return compiled({ kind: "deny_rule", rule, ruleSet }, action, scopes, !rule.unscopedConsumers, denying(rule))
-      }),
-      ...ruleSet.ipTablesRules.filter(counts).map((rule) => {
-        const parties = { providers: side(rule.actors), consumers: side([]), entries: [] }
-        return compiled({ kind: "ip_tables_rule", rule, ruleSet }, "custom", scopes, true, parties)
-      })
-    ]
+    for (const rule of ruleSet.rules.filter(counts)) {
+      const origin = { kind: "sec_rule", rule, ruleSet } as const
+      yield void rules.push(compiled(origin, "allow", scopes, !rule.unscopedConsumers, allowing(rule)))
+    }
+    for (const rule of ruleSet.denyRules.filter(counts)) {
+      const [origin, action] = [{ kind: "deny_rule", rule, ruleSet }, rule.override ? "override_deny" : "deny"] as const
+      yield void rules.push(compiled(origin, action, scopes, !rule.unscopedConsumers, denying(rule)))
+    }
+    for (const rule of ruleSet.ipTablesRules.filter(counts)) {
+      const parties = { providers: side(rule.actors), consumers: side([]), entries: [] }
+      yield void rules.push(compiled({ kind: "ip_tables_rule", rule, ruleSet }, "custom", scopes, true, parties))
+    }
   }
-
-  const ofRuleSets: Array<Array<CompiledRule>> = []
-  for (const ruleSet of ruleSets.filter(counts)) yield void ofRuleSets.push(ofRuleSet(ruleSet))
-  return [
-    ...ofRuleSets.flat(),
-    ...boundaries
-      .filter(counts)
-      .map((rule) =>
-        compiled({ kind: "enforcement_boundary", rule, ruleSet: null }, "deny", wholeOrg, false, denying(rule))
-      )
-  ]
+  for (const rule of boundaries.filter(counts)) {
+    const origin = { kind: "enforcement_boundary", rule, ruleSet: null } as const
+    yield void rules.push(compiled(origin, "deny", wholeOrg, false, denying(rule)))
+  }
+  return rules
 }
 
 /** Every compiled rule is made here, so that all have one shape and the engine keeps the hot path monomorphic. */

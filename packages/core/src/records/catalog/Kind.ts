@@ -1,5 +1,6 @@
 import { identity, Schema, type SchemaAST } from "effect"
 import type { Reference } from "../../base/errors.js"
+import { derived } from "../../base/runtime/derived.js"
 import { Count, type ExternalData } from "../../base/schema/fields.js"
 import { decodeStored } from "../../base/schema/guard.js"
 import type { Id } from "../../base/schema/ids.js"
@@ -107,10 +108,12 @@ export const defineKind = <A extends Stored, I>(definition: Definition<A, I>): K
 }
 
 /** A kind whose records are edited as a draft and take effect when they are provisioned. */
-export const definePolicyKind = <A extends Stored, I>(definition: Definition<A, I>): PolicyKind<A> => ({
-  ...defineKind({ ...definition, deletion: "draft" }),
-  active: defineKind({ ...definition, name: `active_${definition.name}` })
-})
+export const definePolicyKind = <A extends Stored, I>(definition: Definition<A, I>): PolicyKind<A> => {
+  const plain = defineKind(definition)
+  // A ruleset may hold thousands of rules, and a provision puts the same record in several tables.
+  const shared = { ...plain, settled: derived(plain.settled), keys: derived(plain.keys) }
+  return { ...shared, deletion: "draft", active: { ...shared, name: `active_${definition.name}` } }
+}
 
 /** An empty part and a null one are the same, and a pair with both parts empty claims nothing. */
 export const externalClaim = (record: ExternalData, constraint = "external_data"): ReadonlyArray<Claim> =>
