@@ -2,7 +2,8 @@ import { WorkloadId } from "@firebreak/core"
 import {
   QuarantineQuery,
   QuarantineRequest,
-  QuarantineSettings,
+  QuarantineSettingsFields,
+  QuarantineSettingsPatch,
   QuarantineState,
   ReleaseRequest
 } from "@firebreak/core/internal"
@@ -72,14 +73,14 @@ export const quarantineApi = {
     method: "GET",
     path: `${path}/settings`,
     summary: "Get the responders, who may reach a quarantined host",
-    reply: json(QuarantineSettings)
+    reply: json(QuarantineSettingsFields)
   }),
   updateSettings: operation({
     conditional: true,
     method: "PUT",
     path: `${path}/settings`,
     summary: "Replace the responders",
-    body: body(QuarantineSettings),
+    body: body(QuarantineSettingsPatch),
     reply: noContent
   })
 }

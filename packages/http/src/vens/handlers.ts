@@ -31,7 +31,8 @@ export const vens = implement("vens", vensApi, {
   upgrade: (call) =>
     use(({ upgrade }) => upgrade(call.orgId, call.body)).pipe(Effect.map(failuresOf(call, "ven", call.body.vens))),
   autocomplete: ({ orgId, query: { selectedScope = [], ...query } }) => {
-    const labels = (query.labels?.length ? query.labels : [[]]).map((terms) => [...terms, ...selectedScope])
+    const labels =
+      selectedScope.length === 0 ? query.labels : (query.labels ?? [[]]).map((terms) => [...terms, ...selectedScope])
     return use(({ autocomplete }) => autocomplete(orgId, { limit: defaultLimit, ...query, labels })).pipe(
       Effect.map(({ items, matched }) => ({
         matches: items.map(({ workload, agent }) => ({

@@ -41,7 +41,7 @@ describe("a fetched copy", () => {
     expect(await a.read(href)).toMatchObject({ description: "new", nodes: [{ name: "n1" }] })
   })
 
-  it("has an updated_at, but for the three settings that the manual names", () => {
+  it("has an updated_at, but for the four settings that the manual names", () => {
     const reads = groups.flatMap(({ routes }) => routes.map(({ operation }) => operation))
     const written = new Set(reads.filter((one) => one.method === "PUT" && one.conditional).map(({ path }) => path))
     const lacking = reads
@@ -49,6 +49,7 @@ describe("a fetched copy", () => {
       .filter(({ reply }) => !documented(reply.ast).propertySignatures.some(({ name }) => name === "updated_at"))
     expect(lacking.map(({ path }) => path).sort()).toEqual([
       "/authentication_settings",
+      "/orgs/:org/quarantine/settings",
       "/orgs/:org/settings",
       "/orgs/:org/settings/events"
     ])

@@ -171,12 +171,12 @@ describe("the responders", () => {
     expect(body).toEqual({ responders: [] })
     const responders = ["192.0.2.0/24", "fd00::9"]
     await api.update(settings, { responders })
-    expect(await complaint(api.send("PUT", settings, {}))).toBe("responders is required")
+    await api.update(settings, {})
     expect(await complaint(api.send("PUT", settings, { responders: ["soc"] }))).toMatch(/^responders/)
     expect((await api.send("PUT", settings, { responders: [] }, { "if-match": headers.get("etag") })).status).toBe(412)
     expect(await api.read(settings)).toEqual({ responders })
-    expect(await events("quarantine_settings.update")).toMatchObject([
-      { resource_changes: [{ changes: { responders: { created: responders } } }] }
-    ])
+    expect((await events("quarantine_settings.update")).at(-1)).toMatchObject({
+      resource_changes: [{ changes: { responders: { created: responders } } }]
+    })
   })
 })

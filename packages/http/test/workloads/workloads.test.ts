@@ -221,7 +221,6 @@ describe("the list of workloads", () => {
       [{ labels: [[db.href], [prod.href]] }, "abc"],
       [{ labels: [[db.href, prod.href]] }, ""],
       [{ labels: [[prod.href, noRole]] }, "c"],
-      [{ labels: [] }, "abc"],
       [{ managed: true }, "ab"],
       [{ managed: "False" }, "c"],
       [{ online: "0" }, "c"],

@@ -1,6 +1,7 @@
-import { Effect, Either, Schema } from "effect"
+import { Effect, Either } from "effect"
 import type { OrRefusal, Refusal } from "../../base/errors.js"
 import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
+import { patchOf } from "../../base/schema/fields.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
 import { HeartbeatStore } from "../../inventory/agents/last-heartbeats.js"
@@ -31,15 +32,15 @@ import { statusOf } from "./status.js"
 
 export type QuarantineSettings = typeof QuarantineSettingsFields.Type
 
-/** An update must give the list, so that an empty body does not take the responders away. */
-export const QuarantineSettings = Schema.Struct({ responders: QuarantineSettingsFields.fields.responders.from })
+export const QuarantineSettingsPatch = patchOf(QuarantineSettingsFields)
+export type QuarantineSettingsPatch = typeof QuarantineSettingsPatch.Type
 
 const [toRead, toWrite] = [["quarantine", "read"] as const, ["quarantine", "write"] as const]
 
 const parseQuarantine = parse(QuarantineRequest)
 const parseRelease = parse(ReleaseRequest)
 const parseQuery = parse(QuarantineQuery)
-const parseSettings = parse(QuarantineSettings)
+const parseSettings = parse(QuarantineSettingsPatch)
 
 const settingsIn = (view: View): QuarantineSettings => ({
   responders: view.table(quarantineSettingsKind).get(quarantineSettingsId)?.responders ?? []
@@ -126,9 +127,11 @@ export class Quarantines extends Effect.Service<Quarantines>()("firebreak/Quaran
       settingsRevision: (orgId: OrgId): Read<number> =>
         Effect.map(store.read(orgId, toRead), ({ view }) => settings.revision(view)),
 
-      updateSettings: (orgId: OrgId, input: QuarantineSettings, conditions?: Conditions): Write<void, Refusal> =>
+      updateSettings: (orgId: OrgId, input: QuarantineSettingsPatch, conditions?: Conditions): Write<void, Refusal> =>
         store.write(orgId, { permission: toWrite, event: "quarantine_settings.update" }, (tx) =>
-          Either.flatMap(parseSettings(input), (fields) => settings.change(tx, fields, conditions))
+          Either.flatMap(parseSettings(input), ({ responders }) =>
+            settings.change(tx, responders ? { responders } : settingsIn(tx.view), conditions)
+          )
         )
     }
   })
