@@ -83,7 +83,8 @@ export { RemoteSyslog, SyslogDestinationInput } from "./operations/events/syslog
 
 // Quarantine.
 export { QuarantineQuery, QuarantineRequest, QuarantineState, ReleaseRequest } from "./operations/quarantine/model.js"
-export { QuarantineSettings } from "./operations/quarantine/Quarantines.js"
+export { QuarantineSettingsPatch } from "./operations/quarantine/Quarantines.js"
+export { QuarantineSettingsFields } from "./records/quarantine-settings.js"
 
 // Ransomware and vulnerabilities.
 export {

@@ -755,7 +755,7 @@ export interface ApiOperations {
     /** Get the responders, who may reach a quarantined host */
     getSettings: { params?: Params<"org">; reply: { responders: ReadonlyArray<string> } }
     /** Replace the responders */
-    updateSettings: { params?: Params<"org">; body: { responders: ReadonlyArray<string> }; reply: void }
+    updateSettings: { params?: Params<"org">; body?: { responders?: ReadonlyArray<string> }; reply: void }
   }
   containerClusters: {
     /** List container clusters */
