@@ -7,6 +7,7 @@ import type { Failure } from "./Failure.js"
 import { Firewall } from "./Firewall.js"
 import { gapsIn } from "./gaps.js"
 import { readIsForwarding } from "./host.js"
+import { type NameSource, noNames } from "./name-sets.js"
 import type { Ruleset } from "./ruleset.js"
 import { type PairedState, rulesetOf, saveState } from "./state.js"
 
@@ -27,7 +28,8 @@ export class Enforcer {
 
   constructor(
     private readonly folder: string,
-    private current: PairedState
+    private current: PairedState,
+    readonly names: NameSource = noNames
   ) {
     this.saved = current
     this.ruleset = rulesetOf(current)

@@ -27,12 +27,6 @@ const gaps: ReadonlyArray<Gap> = [
     isIn: ({ stateless }) => stateless,
     isLeftOut: false,
     message: "Stateless rules are enforced with connection tracking, like any other"
-  },
-  {
-    type: "unenforced",
-    isIn: ({ useWorkloadSubnets }) => useWorkloadSubnets.length > 0,
-    isLeftOut: false,
-    message: "Rules with use_workload_subnets allow the workloads' addresses, and not their subnets"
   }
 ]
 

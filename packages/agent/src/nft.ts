@@ -22,6 +22,9 @@ const run = (program: string, args: ReadonlyArray<string>, input = ""): Effect.E
 /** Fails unless nft is there and the kernel lets it work. */
 export const requireNft: Effect.Effect<void, Failure> = run("nft", ["list", "tables"])
 
+/** Fails unless this nft and this kernel take the agent's rules. It changes nothing. */
+export const checkNft: Effect.Effect<void, Failure> = requireNft
+
 /**
  * Runs the commands as one transaction. No file is involved, so a full disk keeps no policy from being applied. `cat`
  * is there because Node gives a child a socket for its input, and nft wants a pipe.

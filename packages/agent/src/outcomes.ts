@@ -27,7 +27,9 @@ export const outcomesUnder = (mode: ActiveMode): Record<Entry["action"] | "nothi
   return {
     essential: allowed,
     override_deny: outcome(denied, "_by_override", "blocked_by_override_deny"),
+    quarantine: outcome("blocked"),
     allow: allowed,
+    allow_open: allowed,
     deny: outcome(denied, "_by_deny", "blocked"),
     nothing: outcome(mode === "full" ? "blocked" : "potentially_blocked")
   }

@@ -27,28 +27,37 @@ const Service = Schema.Struct({
 export type Service = typeof Service.Type
 
 const Entry = Schema.Struct({
-  action: oneOf("essential", "override_deny", "allow", "deny"),
+  action: oneOf("essential", "quarantine", "override_deny", "allow", "allow_open", "deny"),
   rule: Schema.NullOr(Rule),
   addressSet: Schema.String,
   fqdns: Schema.Array(Schema.String),
   services: Schema.Array(Service),
   stateless: Schema.Boolean,
   secConnect: Schema.Boolean,
-  machineAuth: Schema.Boolean,
-  useWorkloadSubnets: Schema.Array(Schema.String)
+  machineAuth: Schema.Boolean
 })
 export type Entry = typeof Entry.Type
 
+const orElse = <A, I>(schema: Schema.Schema<A, I>, value: NoInfer<A>) =>
+  Schema.optionalWith(schema, { default: () => value })
+
+// The defaults are what release 0.1.0 did, whose saved policies lack those fields.
 const policyFields = {
   digest: Schema.String,
   suspended: Schema.Boolean,
   enforcementMode: oneOf("idle", "visibility_only", "selective", "full"),
   visibilityLevel: Schema.String,
+  logTraffic: orElse(Schema.Boolean, true),
+  quarantined: orElse(Schema.Boolean, false),
+  allowTraceroute: orElse(Schema.Boolean, true),
+  ipForwarding: orElse(Schema.Boolean, false),
+  forwardedTraffic: orElse(oneOf("record", "enforce"), "record"),
   blockedConnectionAction: oneOf("drop", "reject"),
   inbound: Schema.Array(Entry),
   outbound: Schema.Array(Entry),
   addressSets: Schema.Array(Schema.Struct({ id: Schema.String, addresses: Schema.Array(Span) })),
-  ipTablesRules: Schema.Array(Schema.Struct({ rule: Rule }))
+  ipTablesRules: Schema.Array(Schema.Struct({ rule: Rule })),
+  withheldRules: orElse(Schema.Array(Schema.Struct({ rule: Rule, needs: Schema.Array(Schema.String) })), [])
 }
 
 const hasEverySet = (
@@ -74,7 +83,7 @@ const SetChange = Schema.Struct({
 /** A policy of which some sets come as changes to those that the agent holds. */
 export const AbridgedPolicy = Schema.Struct({
   ...policyFields,
-  addressSetChanges: Schema.optionalWith(Schema.Array(SetChange), { default: () => [] })
+  addressSetChanges: orElse(Schema.Array(SetChange), [])
 }).pipe(Schema.filter((policy) => hasEverySet(policy, [...policy.addressSets, ...policy.addressSetChanges])))
 export type AbridgedPolicy = typeof AbridgedPolicy.Type
 
@@ -85,7 +94,8 @@ export const Orders = Schema.Struct({
   targetPceFqdn: Schema.NullOr(Schema.String),
   upgrade: Schema.NullOr(Schema.Struct({ release: Schema.String })),
   rapidFlowsUntil: Schema.NullOr(Schema.String),
-  portsLeftOpen: Schema.NullOr(Schema.Array(Port))
+  portsLeftOpen: Schema.NullOr(Schema.Array(Port)),
+  quarantined: orElse(Schema.Boolean, false)
 })
 export type Orders = typeof Orders.Type
 
