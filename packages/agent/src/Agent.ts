@@ -1,13 +1,17 @@
 import type { Fault } from "@firebreak/core/internal"
-import { Clock, Effect, Schedule } from "effect"
+import { Clock, Effect, Schedule, type Scope } from "effect"
 import { uptime } from "node:os"
 import { followAuthority } from "./authority.js"
-import { awaitPolicy, type Call, fetchPolicy, resolveServer, sendFlows, sendHeartbeat, sendStatus } from "./client.js"
-import { type Enforcer, modeOf } from "./Enforcer.js"
+import { awaitPolicy, type Call, fetchPolicy, sendHeartbeat, sendStatus } from "./client.js"
+import { Enforcer } from "./Enforcer.js"
 import { attempt, Failure } from "./Failure.js"
-import { readFacts, readInterfaces } from "./host.js"
+import { readFacts, readInterfaces, readIsForwarding } from "./host.js"
+import { resolveServer } from "./lookup.js"
+import { Names } from "./names/Names.js"
 import type { Orders } from "./protocol.js"
-import { type OpenPorts, openPortsReader, readSockets, snapshotOf } from "./sockets.js"
+import { Reporter } from "./Reporter.js"
+import { type OpenPorts, openPortsReader, readSockets } from "./sockets.js"
+import type { PairedState } from "./state.js"
 
 export interface Pace {
   readonly checkSeconds: number
@@ -42,7 +46,20 @@ export class Agent {
   private readonly waitIsStale = Effect.unsafeMakeLatch()
   private readonly suspension = Effect.unsafeMakeSemaphore(1)
 
-  constructor(readonly enforcer: Enforcer) {}
+  private constructor(
+    readonly enforcer: Enforcer,
+    readonly names: Names,
+    private readonly reporter: Reporter
+  ) {}
+
+  /** Takes up the names and flows that an earlier run left in the folder, and leaves its own there when the scope ends. */
+  static open(folder: string, state: PairedState): Effect.Effect<Agent, never, Scope.Scope> {
+    return Effect.gen(function* () {
+      const names = yield* Names.open(folder)
+      const enforcer = new Enforcer(folder, state, names)
+      return new Agent(enforcer, names, yield* Reporter.open(folder, enforcer, (flow) => names.nameOn(flow)))
+    })
+  }
 
   /** Enforces and reports until the host is unpaired, and then gives the server's last orders. */
   run({ checkSeconds, reportSeconds }: Pace): Effect.Effect<Orders> {
@@ -52,32 +69,44 @@ export class Agent {
         if (Date.parse(this.orders?.rapidFlowsUntil ?? "") > (yield* Clock.currentTimeMillis)) return
       }
     })
-    const loops = [
+    const loops: Array<Effect.Effect<unknown>> = [
       Effect.zipRight(Effect.sleep(`${checkSeconds} seconds`), this.check()),
-      Effect.zipRight(untilReport, this.survey()),
-      Effect.zipRight(untilReport, this.persist(this.sendBacklog())),
+      Effect.all([untilReport, this.reporter.survey(), this.readPorts()]),
+      Effect.zipRight(untilReport, this.persist(this.reporter.send())),
+      this.reporter.keepSaved(),
+      this.names.maintain(() => this.enforcer.state),
       followAuthority(this.enforcer),
       this.persist(this.followPolicy())
     ]
-    return this.enforcer
-      .check()
-      .pipe(
-        Effect.zipRight(this.survey()),
-        Effect.zipRight(
-          Effect.raceFirst(
-            this.beatUntilUnpaired(),
-            Effect.zipRight(Effect.all(loops.map(Effect.forever), { concurrency: "unbounded" }), Effect.never)
-          )
-        )
+    return Effect.gen(this, function* () {
+      // The open connections are read first, since the table may cut some of them.
+      yield* Effect.all([
+        this.names.follow(this.enforcer.state),
+        this.reporter.survey(),
+        this.reporter.check(),
+        this.readPorts()
+      ])
+      return yield* Effect.raceFirst(
+        this.beatUntilUnpaired(),
+        Effect.zipRight(Effect.all(loops.map(Effect.forever), { concurrency: "unbounded" }), Effect.never)
       )
+    })
+  }
+
+  /** All that is wrong now, and what to call once the server has heard it. */
+  faults(): ReturnType<Enforcer["faults"]> {
+    return Effect.map(this.enforcer.faults(), ({ faults, onReported }) => ({
+      faults: [...faults, ...this.names.faults(), ...this.reporter.faults()],
+      onReported
+    }))
   }
 
   /** Hands over the last flows and says goodbye, if the server answers soon. */
   leave(): Effect.Effect<void> {
-    return this.enforcer
+    return this.reporter
       .check()
       .pipe(
-        Effect.zipRight(this.sendBacklog()),
+        Effect.zipRight(this.reporter.send()),
         Effect.zipRight(Effect.suspend(() => sendStatus(this.enforcer.state, "goodbye"))),
         Effect.timeout("5 seconds"),
         Effect.ignore
@@ -92,7 +121,10 @@ export class Agent {
         Effect.succeed(`Suspended. The agent's rules are removed, and it will tell the server when it can. ${message}`)
       )
     )
-    return Effect.zipRight(this.enforcer.suspendLocally(true), this.suspension.withPermits(1)(told))
+    return this.enforcer.suspendLocally(true).pipe(
+      Effect.tap(() => this.followState()),
+      Effect.zipRight(this.suspension.withPermits(1)(told))
+    )
   }
 
   unsuspend(): Effect.Effect<string, Failure> {
@@ -107,6 +139,10 @@ export class Agent {
       }),
       this.suspension.withPermits(1)
     )
+  }
+
+  private followState(): Effect.Effect<void> {
+    return Effect.zipRight(this.names.follow(this.enforcer.state), this.reporter.followMode())
   }
 
   private tell(status: "suspended" | "active"): Call<void> {
@@ -163,6 +199,7 @@ export class Agent {
       if (offer === null) return
       yield* this.enforcer.take(offer)
       yield* this.heartbeatDue.open
+      yield* this.followState()
       // Something between here and the server ignores the wait, and must not make this loop spin.
       if (offer.digest === knownDigest) yield* Effect.sleep("10 seconds")
     }).pipe(
@@ -174,10 +211,11 @@ export class Agent {
   /** What the server should hear of at once when it changes. */
   private news() {
     return Effect.gen(this, function* () {
-      const { faults, onReported } = yield* this.enforcer.faults()
+      const { faults, onReported } = yield* this.faults()
       const { applied, state } = this.enforcer
       const news = {
         interfaces: yield* attempt("read the interfaces", readInterfaces),
+        isForwarding: yield* Effect.promise(readIsForwarding),
         openServicePorts: this.openPorts,
         appliedDigest: applied?.digest ?? null,
         firewallRuleCount: applied?.ruleCount ?? 0,
@@ -191,18 +229,19 @@ export class Agent {
   }
 
   private check(): Effect.Effect<void> {
-    return this.enforcer.check().pipe(
+    return this.reporter.check().pipe(
       Effect.zipRight(this.news()),
       Effect.flatMap(({ news }) => (JSON.stringify(news) === this.lastTold ? Effect.void : this.heartbeatDue.open)),
       Effect.catchAll(({ message }) => Effect.logWarning(message))
     )
   }
 
-  private survey(): Effect.Effect<void> {
+  private readPorts(): Effect.Effect<void> {
     return Effect.gen(this, function* () {
       const sockets = yield* attempt("read the sockets", readSockets)
-      this.openPorts = yield* attempt("read the listening ports", () => this.readOpenPorts(sockets))
-      if (modeOf(this.enforcer.state) === "idle") yield* this.enforcer.note(snapshotOf(sockets))
+      const { ports } = this.names
+      const others = sockets.filter(({ proto, local }) => !ports.has(`${proto}/${local.port}`))
+      this.openPorts = yield* attempt("read the listening ports", () => this.readOpenPorts(others))
     }).pipe(Effect.catchAll(({ message }) => Effect.logWarning(message)))
   }
 
@@ -238,23 +277,6 @@ export class Agent {
           Effect.timeout(this.heartbeatDue.await, `${orders.heartbeatSeconds ?? 300} seconds`)
         )
         if (!isDue) yield* this.findServer()
-      }
-    })
-  }
-
-  private sendBacklog(): Call<void> {
-    return Effect.gen(this, function* () {
-      const { backlog } = this.enforcer
-      for (let batch = backlog.next(); batch !== null; batch = backlog.next()) {
-        const { failures } = yield* sendFlows(this.enforcer.state, batch).pipe(
-          // A batch that is refused for what it holds would be refused for ever.
-          Effect.catchIf(
-            (error) => error._tag === "Refused" && (error.status === 406 || error.status === 413),
-            (error) => Effect.succeed({ failures: [error] })
-          )
-        )
-        backlog.settle()
-        if (failures[0] !== undefined) yield* Effect.logWarning(`The server refused flows: ${failures[0].message}`)
       }
     })
   }

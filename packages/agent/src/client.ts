@@ -1,11 +1,10 @@
 import type { Heartbeat, PairingRequest } from "@firebreak/core/internal"
 import { Data, Duration, Effect, Either, Option, Schema } from "effect"
-import { lookup } from "node:dns/promises"
 import type { IncomingMessage } from "node:http"
 import { request } from "node:https"
 import type { LookupFunction } from "node:net"
 import { text } from "node:stream/consumers"
-import { type Address, familyOf, parseAddress } from "./addresses.js"
+import { type Address, familyOf } from "./addresses.js"
 import type { Batch } from "./Backlog.js"
 import { attempt, Failure } from "./Failure.js"
 import { type AddressSet, completed, setsWorthNaming } from "./held-sets.js"
@@ -33,17 +32,6 @@ interface Answer {
 }
 
 const patienceSeconds = 30
-
-export const resolveServer = (url: string): Effect.Effect<Array<Address>, Failure> => {
-  const host = new URL(url).hostname.replace(/^\[|\]$/g, "")
-  return attempt(`resolve ${host}`, () => lookup(host, { all: true })).pipe(
-    Effect.map((found) => [...new Set(found.flatMap(({ address }) => Option.toArray(parseAddress(address))))].sort()),
-    Effect.filterOrFail(
-      (addresses) => addresses.length > 0,
-      () => new Failure({ message: `${host} has no usable address` })
-    )
-  )
-}
 
 const among =
   (addresses: ReadonlyArray<Address>): LookupFunction =>

@@ -1,24 +1,37 @@
 import { Console, Effect, type Scope } from "effect"
-import { readFile } from "node:fs/promises"
+import { readFile, rm } from "node:fs/promises"
 import { Agent, type Pace } from "./Agent.js"
 import { fetchPolicy } from "./client.js"
 import { ask, hold, type Request } from "./control.js"
-import { Enforcer, modeOf } from "./Enforcer.js"
+import { modeOf } from "./Enforcer.js"
 import { attempt, Failure } from "./Failure.js"
+import { namesFileIn } from "./names/saved-names.js"
 import { listTable, requireNft, transact } from "./nft.js"
 import { Policy, read } from "./protocol.js"
 import { render } from "./ruleset.js"
+import { backlogFileIn } from "./saved-backlog.js"
 import { loadState, type PairedState, requireState, rulesetOf, saveState, type State } from "./state.js"
 
 type Output = Effect.Effect<string, Failure>
 
 const unpaired = "This host was unpaired."
 
+const quarantined = "quarantined, until it is released on the server"
+
+const namesShown = 20
+
+const namesOf = (agent: Agent): Array<readonly [string, string]> => {
+  const lines = agent.names.describe()
+  const more = lines.length > namesShown ? [`and ${lines.length - namesShown} more`] : []
+  return [...lines.slice(0, namesShown), ...more].map((line, index) => [index === 0 ? "Names" : "", line])
+}
+
 const statusOf = (state: PairedState, more: ReadonlyArray<readonly [string, string]>): string =>
   [
     ["Server", state.server.url] as const,
     ["Workload", state.workload] as const,
     ["Mode", modeOf(state)] as const,
+    ...(state.policy?.quarantined ? [["State", quarantined] as const] : []),
     ["Policy", state.policy?.digest ?? "none"] as const,
     ...more
   ]
@@ -27,10 +40,11 @@ const statusOf = (state: PairedState, more: ReadonlyArray<readonly [string, stri
 
 const handle = (agent: Agent, request: Request): Output =>
   request === "status"
-    ? Effect.map(agent.enforcer.faults(), ({ faults }) =>
+    ? Effect.map(agent.faults(), ({ faults }) =>
         statusOf(agent.enforcer.state, [
           ["Agent", "running"],
           ["Contact", agent.contact],
+          ...namesOf(agent),
           ...faults.map(({ type, message }) => ["Fault", `${type}: ${message}`] as const)
         ])
       )
@@ -58,15 +72,23 @@ export const run = (folder: string, pace: Pace): Effect.Effect<string, Failure, 
   Effect.gen(function* () {
     const { serve, state } = yield* takeOver(folder)
     if (state.status === "unpaired") return yield* Effect.as(applyState(state), unpaired)
-    const agent = new Agent(new Enforcer(folder, state))
-    serve((request) => handle(agent, request))
-    const orders = yield* Effect.raceFirst(agent.run(pace), Effect.as(stopSignal, null))
-    if (orders === null) return yield* Effect.as(agent.leave(), "Stopped. The rules stay in force.")
+    const orders = yield* Effect.scoped(
+      Effect.gen(function* () {
+        const agent = yield* Agent.open(folder, state)
+        serve((request) => handle(agent, request))
+        const last = yield* Effect.raceFirst(agent.run(pace), Effect.as(stopSignal, null))
+        return last ?? (yield* Effect.as(agent.leave(), null))
+      })
+    )
+    if (orders === null) return "Stopped. The rules stay in force."
     serve(() => new Failure({ message: unpaired }))
     // The credentials go last, so that after a failure the next run is given the same orders.
     const last: State = { status: "unpaired", portsLeftOpen: orders.portsLeftOpen }
     yield* applyState(last)
     yield* saveState(folder, last)
+    for (const path of [backlogFileIn(folder), namesFileIn(folder)]) {
+      yield* attempt(`remove ${path}`, () => rm(path, { force: true }))
+    }
     return unpaired
   })
 
@@ -87,7 +109,7 @@ export const changeSuspension = (
     if (answer !== null) return answer
     const { state } = yield* takeOver(folder)
     if (state.status === "unpaired") return yield* new Failure({ message: unpaired })
-    return yield* new Agent(new Enforcer(folder, state))[request]()
+    return yield* (yield* Agent.open(folder, state))[request]()
   })
 
 export const status = (folder: string): Output =>

@@ -1,7 +1,8 @@
-import type { Heartbeat } from "@firebreak/core/internal"
+import type { Capability, Heartbeat } from "@firebreak/core/internal"
 import { createRequire } from "node:module"
 import { hostname, machine, networkInterfaces, release } from "node:os"
 import { isRoutable } from "./addresses.js"
+import { isContainerSide } from "./container-sides.js"
 import { readIfThere } from "./sockets.js"
 
 /** The manifest is one folder up in @firebreak/agent, and two in the distribution that holds every package. */
@@ -15,11 +16,12 @@ export const version = (): string => {
 
 const maxInterfaces = 256
 
-type Interfaces = NonNullable<Heartbeat["interfaces"]>
+type Interfaces = ReadonlyArray<NonNullable<Heartbeat["interfaces"]>[number] & { readonly address: string }>
 
 /** The addresses of the interfaces that are up. Link-local ones mean nothing to policy, and come with every container. */
-export const readInterfaces = (): Interfaces =>
+const addressesOn = (isChosen: (name: string) => boolean): Interfaces =>
   Object.entries(networkInterfaces())
+    .filter(([name, addresses = []]) => addresses.some(({ address }) => isRoutable(address)) && isChosen(name))
     .flatMap(([name, addresses = []]) =>
       addresses
         .filter(({ address }) => isRoutable(address))
@@ -32,7 +34,12 @@ export const readInterfaces = (): Interfaces =>
           friendlyName: null
         }))
     )
-    .slice(0, maxInterfaces)
+
+/** The workload's addresses. */
+export const readInterfaces = (): Interfaces => addressesOn((name) => !isContainerSide(name)).slice(0, maxInterfaces)
+
+/** The addresses that the host has only towards its containers and guests, and that many other hosts have too. */
+export const readContainerSides = (): Interfaces => addressesOn(isContainerSide)
 
 export interface Facts {
   readonly hostname: string
@@ -40,7 +47,19 @@ export interface Facts {
   readonly osDetail: string
   readonly agentVersion: string
   readonly interfaces: Interfaces
+  readonly capabilities: ReadonlyArray<Capability>
+  readonly isForwarding: boolean
 }
+
+const capabilities: ReadonlyArray<Capability> = [
+  "essential_traffic",
+  "forwarded_traffic",
+  "open_connections",
+  "quarantine",
+  "fqdns",
+  "stateless",
+  "traceroute"
+]
 
 export const readFacts = async (): Promise<Facts> => {
   const osRelease = await readIfThere("/etc/os-release")
@@ -50,7 +69,9 @@ export const readFacts = async (): Promise<Facts> => {
     osId: [field("ID") ?? "linux", machine(), field("VERSION_CODENAME") ?? field("VERSION_ID") ?? []].flat().join("-"),
     osDetail: `${release()} (${field("PRETTY_NAME") ?? "Linux"})`,
     agentVersion: version(),
-    interfaces: readInterfaces()
+    interfaces: readInterfaces(),
+    capabilities,
+    isForwarding: await readIsForwarding()
   }
 }
 

@@ -6,6 +6,7 @@ import type { Refused } from "./client.js"
 import { apply, changeSuspension, renderCurrent, renderFile, run, status } from "./commands.js"
 import { Failure, reasonOf } from "./Failure.js"
 import { version } from "./host.js"
+import { joinOwnGroup } from "./own-group.js"
 import { pair } from "./pair.js"
 
 const help = `firebreak-agent enforces a host's Firebreak policy with nftables.
@@ -116,6 +117,7 @@ const main = Effect.gen(function* () {
   if (flags.policy === undefined && (process.platform !== "linux" || process.geteuid?.() !== 0)) {
     return yield* new Failure({ message: `${name} must run as root, on Linux` })
   }
+  joinOwnGroup()
   return yield* command.run(resolve(flags["state-dir"] ?? "/var/lib/firebreak-agent"), flags)
 })
 

@@ -5,7 +5,8 @@ import * as Client from "./client.js"
 import { hold } from "./control.js"
 import { attempt, Failure } from "./Failure.js"
 import { readFacts } from "./host.js"
-import { listTable, requireNft, transact } from "./nft.js"
+import { resolveServer } from "./lookup.js"
+import { checkNft, listTable, transact } from "./nft.js"
 import { hasState, loadState, makeFolder, type PairedState, rulesetOf, saveState } from "./state.js"
 
 export interface PairOptions {
@@ -64,7 +65,7 @@ export const pair = (folder: string, options: PairOptions): Client.Call<string> 
     }
     const labels = yield* Effect.forEach(options.labels, labelOf)
     const ca = caFile === undefined ? null : yield* readCa(caFile)
-    yield* requireNft
+    yield* checkNft
     yield* makeFolder(folder)
     yield* hold(folder)
     const former = Option.getOrNull(yield* Effect.option(loadState(folder)))
@@ -72,7 +73,7 @@ export const pair = (folder: string, options: PairOptions): Client.Call<string> 
       return yield* new Failure({ message: "This host is paired already. Unpair it on the server, or add --force" })
     }
 
-    const server = { url, ca, addresses: yield* Client.resolveServer(url) }
+    const server = { url, ca, addresses: yield* resolveServer(url) }
     const facts = yield* attempt("read the host's facts", readFacts)
     if (former?.status === "paired") yield* exempt(former, server)
     const previous = former?.status === "paired" && !newWorkload ? former : null

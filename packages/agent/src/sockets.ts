@@ -2,10 +2,9 @@ import type { Heartbeat } from "@firebreak/core/internal"
 import ipaddr from "ipaddr.js"
 import { readdir, readFile, readlink } from "node:fs/promises"
 import { endianness } from "node:os"
-import type { Flow } from "./Backlog.js"
 import { protocols } from "./services.js"
 
-interface End {
+export interface End {
   readonly ip: string
   readonly port: number
 }
@@ -48,27 +47,6 @@ export const readSockets = async (): Promise<Array<Socket>> => {
     ["", "6"].map(async (suffix) => parseSockets(protocol, await readIfThere(`/proc/net/${protocol}${suffix}`)))
   )
   return (await Promise.all(tables)).flat()
-}
-
-/** The connections of this moment, which is all that an idle host can tell. One to a listening port is inbound. */
-export const snapshotOf = (sockets: ReadonlyArray<Socket>): Array<Flow> => {
-  const portOf = ({ proto, local }: Socket): string => `${proto}/${local.port}`
-  const served = new Set(sockets.filter(({ state }) => state === "listening").map(portOf))
-  return sockets
-    .filter(({ state, local, remote }) => state === "connected" && local.ip !== remote.ip)
-    .map((socket) => {
-      const isInbound = served.has(portOf(socket))
-      const [from, to] = isInbound ? [socket.remote, socket.local] : [socket.local, socket.remote]
-      return {
-        src: { ip: from.ip },
-        dst: { ip: to.ip },
-        service: { proto: socket.proto, port: to.port },
-        flowDirection: isInbound ? "inbound" : "outbound",
-        policyDecision: "unknown",
-        state: "snapshot",
-        numConnections: 1
-      }
-    })
 }
 
 /** The name of a process that holds each socket. Finding one means reading every process's descriptors. */
