@@ -2,18 +2,16 @@
 // that names the long sets which it holds is sent only what differs.
 import { Option } from "effect"
 import type { AbridgedPolicy, Policy } from "./protocol.js"
+import { longListItems, revise } from "./revisions.js"
 
 export type AddressSet = Policy["addressSets"][number]
 
 /** The protocol allows no more. */
 const mostNamed = 32
 
-/** A shorter set costs less to send again than to name in every request. */
-const longSetItems = 100
-
 export const setsWorthNaming = (policy: Policy | null): Array<AddressSet> =>
   (policy?.addressSets ?? [])
-    .filter(({ addresses }) => addresses.length >= longSetItems)
+    .filter(({ addresses }) => addresses.length >= longListItems)
     .sort((a, b) => b.addresses.length - a.addresses.length)
     .slice(0, mostNamed)
 
@@ -22,10 +20,8 @@ const changed = (
   held: ReadonlyArray<AddressSet>
 ): Option.Option<AddressSet> => {
   const before = held.find((set) => set.id === base)
-  if (before === undefined) return Option.none()
-  const items = new Set(before.addresses)
-  const fits = removed.every((item) => items.delete(item)) && !added.some((item) => items.has(item))
-  return fits ? Option.some({ id, addresses: [...items, ...added] }) : Option.none()
+  const addresses = before && revise(before.addresses, { removed, added })
+  return addresses ? Option.some({ id, addresses }) : Option.none()
 }
 
 /** The whole policy, or none when a change does not fit the set that it names. */

@@ -1,68 +1,95 @@
+// Reading what nft lists. Its text is read and not its JSON, which omits that a table was made dormant.
 import { Option } from "effect"
 import { createHash } from "node:crypto"
 import { parseAddress } from "./addresses.js"
 import type { Flow } from "./Backlog.js"
-import { flowSets } from "./outcomes.js"
-import { flowSetSize, table } from "./ruleset.js"
+import { notedKinds } from "./outcomes.js"
+import { boundsOf } from "./rules/peers.js"
+import { flowSetSize } from "./rules/verdicts.js"
 import { isIcmp } from "./services.js"
+import { elementsIn, table, type TableSet } from "./table.js"
 
-/** What `nft list table` shows. Its text is read and not its JSON, which omits that a table was made dormant. */
+/** The agent's table without the elements of its sets. */
 export interface Listing {
-  /** A hash of everything but the noted flows. */
+  readonly exists: boolean
   readonly fingerprint: string
   readonly ruleCount: number
-  readonly flows: ReadonlyArray<Flow>
-  readonly hasFullSet: boolean
-  /** Commands that remove just these flows from their sets, and so lose none that came since. */
-  readonly forget: string
+  readonly chains: ReadonlyArray<string>
+  readonly sets: ReadonlyArray<string>
+  /** The table has flags, or things of a kind that the agent never makes. */
+  readonly isStrange: boolean
 }
 
-const flowSetPattern = /^\tset (seen_\w+) \{\n[^]*?^\t\}$/gm
-const elementsPattern = /^\t\telements = \{[^}]*\}\n/m
-const elementPattern = /([\da-f.:]+) \. ([\da-f.:]+) \. (\d+) \. (\d+) counter packets (\d+)/g
+const tablePattern = new RegExp(`^table ${table} \\{.*\\n([^]*?)^\\}$`, "m")
 const chainPattern = /^\tchain [^]*?^\t\}$/gm
 const rulePattern = /^\t\t(?!type )/gm
 
-const flowOf = (set: string, [, from, to, protocol, number, count]: ReadonlyArray<string>): Option.Option<Flow> =>
+/** Reads a terse listing of tables. */
+export const readListing = (text: string): Listing => {
+  // Newer releases of nft add a set's count of elements as a remark.
+  const body = tablePattern.exec(text)?.[1]?.replace(/\s*# count \d+/g, "")
+  const namesOf = (kind: string): Array<string> =>
+    Array.from(body?.matchAll(new RegExp(`^\\t${kind} (\\w+) \\{$`, "gm")) ?? [], ([, name = ""]) => name)
+  return {
+    exists: body !== undefined,
+    fingerprint: createHash("sha256").update(String(body)).digest("hex"),
+    ruleCount: (body?.match(chainPattern) ?? []).join("\n").match(rulePattern)?.length ?? 0,
+    chains: namesOf("chain"),
+    sets: namesOf("set"),
+    isStrange: /^\t(?!\t|\}$|(chain|set) \w+ \{$)/m.test(body ?? "")
+  }
+}
+
+const setPattern = /^\tset (\w+) \{\n[^]*?^\t\}$/gm
+const flowPattern = /([\da-f.:]+) \. ([\da-f.:]+) \. (\d+) \. (\d+) \. (0x[\da-f]+) counter packets (\d+)/g
+
+const flowOf = ([, from, to, protocol, number, kind, count]: ReadonlyArray<string>): Option.Option<Flow> =>
   Option.map(
-    Option.all([Option.fromNullable(flowSets.get(set)), parseAddress(from), parseAddress(to)]),
-    ([{ direction, decision, boundary }, source, destination]) => {
+    Option.all([Option.fromNullable(notedKinds[Number(kind)]), parseAddress(from), parseAddress(to)]),
+    ([{ direction, outcome }, source, destination]) => {
       const [proto, port] = [Number(protocol), Number(number)]
       return {
         src: { ip: source },
         dst: { ip: destination },
-        ...(isIcmp(proto)
-          ? { service: { proto }, icmpType: port >> 8, icmpCode: port & 255 }
-          : { service: { proto, port } }),
+        ...(isIcmp(proto) ? { service: { proto }, icmpType: port >> 8, icmpCode: port & 255 } : { service: { proto, port } }),
         flowDirection: direction,
-        policyDecision: decision,
-        boundaryDecision: boundary,
+        ...(outcome.decision === null ? {} : { policyDecision: outcome.decision, boundaryDecision: outcome.boundary }),
         state: "new",
         numConnections: Number(count)
       }
     }
   )
 
-/** Reads the numeric listing of the table, which is empty when there is no table. */
-export const readListing = (text: string): Listing => {
-  const sets = Array.from(text.matchAll(flowSetPattern), ([block, name = ""]) => ({
+export interface Noted {
+  readonly flows: ReadonlyArray<Flow>
+  readonly usedSets: ReadonlyArray<string>
+  readonly hasFullSet: boolean
+}
+
+/** Reads the numeric listings of some sets of flows. */
+export const readNoted = (text: string): Noted => {
+  const sets = Array.from(text.matchAll(setPattern), ([block, name = ""]) => ({
     name,
-    elements: [...block.matchAll(elementPattern)]
+    elements: [...block.matchAll(flowPattern)]
   })).filter(({ elements }) => elements.length > 0)
-  // Newer releases of nft add a set's count of elements as a remark.
-  const fixed = text.replace(flowSetPattern, (block) =>
-    block.replace(elementsPattern, "").replace(/\s*# count \d+/, "")
-  )
   return {
-    fingerprint: createHash("sha256").update(fixed).digest("hex"),
-    ruleCount: (fixed.match(chainPattern) ?? []).join("\n").match(rulePattern)?.length ?? 0,
-    flows: sets.flatMap(({ name, elements }) => elements.flatMap((element) => Option.toArray(flowOf(name, element)))),
-    hasFullSet: sets.some(({ elements }) => elements.length >= flowSetSize),
-    forget: sets
-      .map(({ name, elements }) => {
-        const keys = elements.map((element) => element.slice(1, 5).join(" . "))
-        return `delete element ${table} ${name} { ${keys.join(", ")} }\n`
-      })
-      .join("")
+    flows: sets.flatMap(({ elements }) => elements.flatMap((element) => Option.toArray(flowOf(element)))),
+    usedSets: sets.map(({ name }) => name),
+    hasFullSet: sets.some(({ elements }) => elements.length >= flowSetSize)
   }
+}
+
+/** nft has its own way of writing a range or an IPv6 address. What is no address is a port. */
+const spelledOneWay = (element: string): string => (/[.:]/.test(element) ? boundsOf(element).join() : element)
+
+/** Whether a whole listing of the table shows just the elements that the agent keeps in the sets. */
+export const hasElementsOf = (text: string, sets: ReadonlyArray<TableSet>): boolean => {
+  const blocks = new Map(Array.from(text.matchAll(setPattern), ([block, name]) => [name, block]))
+  return sets.every((set) => {
+    if (set.content === undefined) return true
+    const listed = /elements = \{([^}]*)\}/.exec(blocks.get(set.name) ?? "")?.[1]?.match(/[^\s,]+/g) ?? []
+    if (listed.some((element) => /[^\da-f.:/-]/.test(element))) return false
+    const wanted = new Set(elementsIn(set).map(spelledOneWay))
+    return listed.length === wanted.size && listed.every((element) => wanted.has(spelledOneWay(element)))
+  })
 }

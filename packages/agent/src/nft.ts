@@ -2,7 +2,7 @@ import { Effect } from "effect"
 import { execFile } from "node:child_process"
 import { Failure } from "./Failure.js"
 import { type Listing, readListing } from "./listing.js"
-import { table } from "./ruleset.js"
+import { table } from "./table.js"
 
 const options = { env: { ...process.env, LC_ALL: "C" }, maxBuffer: 2 ** 28, timeout: 120_000 }
 
@@ -22,20 +22,29 @@ const run = (program: string, args: ReadonlyArray<string>, input = ""): Effect.E
 /** Fails unless nft is there and the kernel lets it work. */
 export const requireNft: Effect.Effect<void, Failure> = run("nft", ["list", "tables"])
 
-/** Fails unless this nft and this kernel take the agent's rules. It changes nothing. */
-export const checkNft: Effect.Effect<void, Failure> = requireNft
+// No file is involved, so a full disk keeps no policy from being applied. `cat` is there because Node gives a child a
+// socket for its input, and nft wants a pipe.
+const feed = (flags: string, commands: string): Effect.Effect<void, Failure> =>
+  run("/bin/sh", ["-c", `cat | nft ${flags} -`], commands)
 
-/**
- * Runs the commands as one transaction. No file is involved, so a full disk keeps no policy from being applied. `cat`
- * is there because Node gives a child a socket for its input, and nft wants a pipe.
- */
-export const transact = (commands: string): Effect.Effect<void, Failure> =>
-  run("/bin/sh", ["-c", "cat | nft --file -"], commands)
+/** Runs the commands as one transaction. */
+export const transact = (commands: string): Effect.Effect<void, Failure> => feed("--file", commands)
 
-export const listTable: Effect.Effect<Listing, Failure> = run("nft", ["--numeric", `list table ${table}`]).pipe(
-  Effect.catchIf(
-    ({ message }) => message.includes("No such file or directory"),
-    () => Effect.succeed("")
-  ),
-  Effect.map(readListing)
+/** Has the kernel try the commands, and then take them back. */
+export const rehearse = (commands: string): Effect.Effect<void, Failure> => feed("--check --file", commands)
+
+/** Asked for one table, nft reads every element even to leave it out. Asked for a family, it does not. */
+export const listTable: Effect.Effect<Listing, Failure> = Effect.map(
+  run("nft", ["--numeric", "--terse", "list ruleset inet"]),
+  readListing
+)
+
+export const listElements: Effect.Effect<string, Failure> = run("nft", ["--numeric", `list table ${table}`])
+
+/** One run of nft can list only one set. */
+export const listSets = (names: ReadonlyArray<string>): Effect.Effect<string, Failure> =>
+  run("/bin/sh", ["-c", `for set; do nft --numeric list set ${table} $set || exit; done`, "sh", ...names])
+
+export const hasNatChain: Effect.Effect<boolean, Failure> = Effect.map(run("nft", ["list", "chains"]), (text) =>
+  /^\s*type nat hook/m.test(text)
 )
