@@ -3,23 +3,42 @@ import { Clock, Effect, Either } from "effect"
 import type { Address } from "./addresses.js"
 import { Backlog, type Flow } from "./Backlog.js"
 import type { Offer } from "./client.js"
-import type { Failure } from "./Failure.js"
+import { Failure } from "./Failure.js"
 import { Firewall } from "./Firewall.js"
 import { gapsIn } from "./gaps.js"
-import { readIsForwarding } from "./host.js"
 import { type NameSource, noNames } from "./name-sets.js"
-import type { Ruleset } from "./ruleset.js"
-import { type PairedState, rulesetOf, saveState } from "./state.js"
+import { takesSomethingAway } from "./rules/older.js"
+import { hasStateless } from "./rules/stateless.js"
+import { enforcedBy, type PairedState, rulesetOf, saveState, type State } from "./state.js"
+import { asHostsOwn, readSurroundings, type Surroundings, unknownSurroundings } from "./surroundings.js"
+import type { Ruleset } from "./table.js"
 
 /** A repair takes a moment, so its fault is kept long enough for somebody to see it. */
 const tamperingShownMillis = 15 * 60_000
+
+/** Rules that know less of the host only judge more of its traffic, so a failure to read it stops nothing. */
+const surroundingsFor = (state: State, before: Surroundings): Effect.Effect<Surroundings> => {
+  const policy = enforcedBy(state)?.policy
+  return readSurroundings(before, policy ? hasStateless(policy) : false).pipe(
+    Effect.catchAll(({ message }) => Effect.as(Effect.logWarning(message), before))
+  )
+}
+
+/** The ruleset that a state calls for on this host as it is now. */
+export const presentRulesetOf = (state: State): Effect.Effect<Ruleset | null> =>
+  Effect.map(surroundingsFor(state, unknownSurroundings), (host) => rulesetOf(state, host))
+
+/** Puts a state in force once, for a command that then ends. */
+export const applyState = (state: State, names: NameSource = noNames): Effect.Effect<void, Failure> =>
+  Effect.flatMap(presentRulesetOf(state), (ruleset) => (ruleset ? new Firewall(null, names).apply(ruleset) : Effect.void))
 
 /** Keeps the kernel and the saved state in step with the newest policy that can be applied. It needs no server. */
 export class Enforcer {
   readonly backlog = new Backlog()
   private readonly firewall: Firewall
   private readonly turn = Effect.unsafeMakeSemaphore(1)
-  private ruleset: Ruleset | null
+  private ruleCount = 0
+  private host = unknownSurroundings
   private saved: PairedState
   /** The newest policy from the server, for as long as it is not in force. */
   private pending: Offer | null = null
@@ -32,14 +51,18 @@ export class Enforcer {
     readonly names: NameSource = noNames
   ) {
     this.saved = current
-    this.ruleset = rulesetOf(current)
     this.firewall = new Firewall({
-      onFlows: (flows) => this.note(flows),
+      onFlows: (flows) => this.note(flows.map((flow) => asHostsOwn(flow, this.host))),
+      onGap: (reason, sinceMillis) =>
+        Effect.flatMap(Clock.currentTimeMillis, (now) => {
+          this.backlog.addGap({ since: new Date(sinceMillis).toISOString(), until: new Date(now).toISOString(), reason })
+          return reason === "set_full" ? Effect.logWarning("A set of flows was full, so some went unreported") : Effect.void
+        }),
       onTampering: Effect.flatMap(Clock.currentTimeMillis, (atMillis) => {
         this.tampering = { atMillis, isReported: false }
         return Effect.logError("Something else changed the agent's table. Putting it back")
       })
-    })
+    }, names)
   }
 
   get state(): PairedState {
@@ -55,7 +78,7 @@ export class Enforcer {
   get applied(): { readonly digest: string; readonly ruleCount: number } | null {
     const { policy, isSuspendedLocally } = this.current
     if (policy === null || isSuspendedLocally || this.troubles.has("table")) return null
-    return { digest: policy.digest, ruleCount: this.ruleset?.ruleCount ?? 0 }
+    return { digest: policy.digest, ruleCount: this.ruleCount }
   }
 
   note(flows: ReadonlyArray<Flow>): Effect.Effect<void> {
@@ -70,6 +93,15 @@ export class Enforcer {
     return this.inTurn(this.settle())
   }
 
+  /** Repairs the table as soon as something else changes it. */
+  watch(): Effect.Effect<never> {
+    const doubt = Effect.unsafeMakeLatch()
+    const repair = Effect.suspend(() => this.tracked("table", this.enforce(this.current, "repair")))
+    // The pause keeps a program that undoes every repair from making both spin.
+    const repairs = Effect.all([doubt.await, doubt.close, this.inTurn(Effect.asVoid(repair)), Effect.sleep("100 millis")])
+    return Effect.raceFirst(this.firewall.watch(() => doubt.unsafeOpen()), Effect.forever(repairs))
+  }
+
   take(offer: Offer): Effect.Effect<void> {
     return this.inTurn(
       Effect.suspend(() => {
@@ -80,7 +112,14 @@ export class Enforcer {
   }
 
   suspendLocally(isSuspendedLocally: boolean): Effect.Effect<void, Failure> {
-    return this.inTurn(Effect.suspend(() => this.moveTo({ ...this.current, isSuspendedLocally })))
+    return this.inTurn(
+      Effect.suspend(() => {
+        if (!isSuspendedLocally) return this.moveTo({ ...this.current, isSuspendedLocally })
+        return this.current.policy?.quarantined
+          ? new Failure({ message: "This host is quarantined, and cannot be suspended until the server releases it" })
+          : this.moveTo({ ...this.current, isSuspendedLocally, sparesOlderConnections: false })
+      })
+    )
   }
 
   followServer(addresses: ReadonlyArray<Address>): Effect.Effect<void, Failure> {
@@ -106,7 +145,6 @@ export class Enforcer {
   /** All that is wrong now, and what to call once the server has heard it. */
   faults(): Effect.Effect<{ readonly faults: Array<Fault>; readonly onReported: () => void }> {
     return Effect.gen(this, function* () {
-      const isForwarding = yield* Effect.promise(readIsForwarding)
       const now = yield* Clock.currentTimeMillis
       const { tampering, troubles, current } = this
       const faults: Array<Fault> = []
@@ -115,7 +153,7 @@ export class Enforcer {
       if (tampering !== null && (!tampering.isReported || now < tampering.atMillis + tamperingShownMillis)) {
         faults.push({ type: "tampering", message: "Something else changed the agent's nftables table" })
       }
-      if (current.policy !== null) faults.push(...gapsIn(current.policy, { isForwarding }))
+      if (current.policy !== null) faults.push(...gapsIn(current.policy))
       return { faults, onReported: () => void (tampering && (tampering.isReported = true)) }
     })
   }
@@ -128,7 +166,7 @@ export class Enforcer {
   private settle(): Effect.Effect<void> {
     return Effect.gen(this, function* () {
       if (this.pending !== null && (yield* this.tracked("offer", this.adopt(this.pending)))) return
-      if (this.ruleset !== null) yield* this.tracked("table", this.firewall.ensure(this.ruleset))
+      yield* this.tracked("table", this.enforce(this.current, "check"))
       yield* this.save()
     })
   }
@@ -136,9 +174,12 @@ export class Enforcer {
   private adopt(offer: Offer): Effect.Effect<void, Failure> {
     return Effect.gen(this, function* () {
       const policy = yield* offer.policy
-      // Once the server knows of a local suspension, it is the server's to end.
-      const isSuspendedLocally = this.current.isSuspendedLocally && !policy.suspended
-      yield* this.moveTo({ ...this.current, policy, isSuspendedLocally })
+      const before = this.current
+      // Once the server knows of a local suspension, it is the server's to end. Quarantine ends it too.
+      const isSuspendedLocally = before.isSuspendedLocally && !policy.suspended && !policy.quarantined
+      const sparesOlderConnections = before.sparesOlderConnections && before.policy !== null && !takesSomethingAway(before.policy, policy)
+      yield* this.names.prepare(policy)
+      yield* this.moveTo({ ...before, policy, isSuspendedLocally, sparesOlderConnections })
       this.pending = null
       yield* Effect.logInfo(`Policy ${policy.digest.slice(0, 12)}: ${modeOf(this.current)}`)
     })
@@ -146,12 +187,20 @@ export class Enforcer {
 
   private moveTo(next: PairedState): Effect.Effect<void, Failure> {
     return Effect.gen(this, function* () {
-      const ruleset = rulesetOf(next)
-      if (ruleset !== null) yield* this.firewall.ensure(ruleset)
+      yield* this.enforce(next, "apply")
       this.current = next
-      this.ruleset = ruleset
       this.troubles.delete("table")
       yield* this.save()
+    })
+  }
+
+  private enforce(state: PairedState, how: "apply" | "repair" | "check"): Effect.Effect<void, Failure> {
+    return Effect.gen(this, function* () {
+      this.host = yield* surroundingsFor(state, this.host)
+      const ruleset = rulesetOf(state, this.host)
+      if (ruleset === null) return
+      yield* this.firewall[how](ruleset)
+      this.ruleCount = ruleset.ruleCount
     })
   }
 

@@ -38,7 +38,7 @@ const Entry = Schema.Struct({
 })
 export type Entry = typeof Entry.Type
 
-const orElse = <A, I>(schema: Schema.Schema<A, I>, value: NoInfer<A>) =>
+export const orElse = <A, I>(schema: Schema.Schema<A, I>, value: NoInfer<A>) =>
   Schema.optionalWith(schema, { default: () => value })
 
 // The defaults are what release 0.1.0 did, whose saved policies lack those fields.

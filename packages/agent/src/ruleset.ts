@@ -7,6 +7,7 @@ import { aboutConnections, connectionParts, shortcut, sorting, traceRules } from
 import { entryChains } from "./rules/entries.js"
 import { type Endpoint, exemptions, ownQueries } from "./rules/exemptions.js"
 import { forwardChains, toOwnContainers } from "./rules/forwarding.js"
+import { sparing } from "./rules/older.js"
 import { Peers } from "./rules/peers.js"
 import { hasQuarantine, quarantineChains, quarantineEntries } from "./rules/quarantine.js"
 import { Stateless } from "./rules/stateless.js"
@@ -31,10 +32,10 @@ const renderIdle = (policy: Policy, server: Endpoint): Ruleset => {
     { name: "forward", hook: "forward priority filter", rules: ["goto quarantine_in_transit"] },
     ...quarantineChains(policy, peers, server)
   ]
-  return new Ruleset([{ sets: [...peers.sets, ownQueries], chains }, verdicts(policy, false)])
+  return new Ruleset([{ sets: [...peers.sets, ownQueries], chains }, verdicts(policy, { isTracking: false, sparesOlder: false })])
 }
 
-const renderActive = (policy: Policy, server: Endpoint, host: Surroundings): Ruleset => {
+const renderActive = (policy: Policy, server: Endpoint, host: Surroundings, sparesOlder: boolean): Ruleset => {
   const peers = new Peers(policy)
   const stateless = new Stateless(policy, peers, host)
   const ownTraffic = (direction: Direction): Chain =>
@@ -53,20 +54,21 @@ const renderActive = (policy: Policy, server: Endpoint, host: Surroundings): Rul
       entryChains(policy, peers),
       { chains: quarantineChains(policy, peers, server) },
       stateless.part,
-      verdicts(policy, true),
-      connectionParts(host)
+      verdicts(policy, { isTracking: true, sparesOlder }),
+      connectionParts(host, sparesOlder),
+      ...when(sparesOlder, sparing)
     ],
     peers.nameSets
   )
 }
 
 /** The ruleset that enforces a policy. An idle or suspended host gets no table unless some host is quarantined. */
-export const render = (policy: Policy, server: Endpoint, host: Surroundings = unknownSurroundings): Ruleset => {
+export const render = (policy: Policy, server: Endpoint, host: Surroundings = unknownSurroundings, sparesOlder = false): Ruleset => {
   const isIdle = policy.enforcementMode === "idle"
   const applied = (entries: ReadonlyArray<Entry>): Array<Entry> =>
     isIdle || isBuild(policy) ? quarantineEntries(entries) : entries.filter(isEnforceable)
   const own = { ...policy, inbound: applied(policy.inbound), outbound: applied(policy.outbound) }
-  return isIdle ? renderIdle(own, server) : renderActive(own, server, host)
+  return isIdle ? renderIdle(own, server) : renderActive(own, server, host, sparesOlder)
 }
 
 /** What an unpaired host keeps: no rules, or rules that close every inbound port but the given TCP ports. */

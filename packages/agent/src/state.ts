@@ -1,45 +1,71 @@
 import { Effect, Schema } from "effect"
 import { existsSync } from "node:fs"
-import { chmod, mkdir, open, readdir, readFile, rename, stat } from "node:fs/promises"
+import { chmod, mkdir, readdir, readFile, stat } from "node:fs/promises"
 import { join } from "node:path"
 import { Address } from "./addresses.js"
 import { attempt, Failure } from "./Failure.js"
-import { Policy, Port, read, write } from "./protocol.js"
-import { noRules, render, renderUnpaired, type Ruleset } from "./ruleset.js"
+import { replaceFile } from "./files.js"
+import { type Orders, orElse, Policy, Port, read, write } from "./protocol.js"
+import { bareQuarantine } from "./rules/quarantine.js"
+import { render, renderUnpaired } from "./ruleset.js"
+import { isLong, loadSet, removeSetsBut, SavedSet, saveSet } from "./saved-sets.js"
+import type { Surroundings } from "./surroundings.js"
+import { noRules, type Ruleset } from "./table.js"
 
-const PairedState = Schema.Struct({
-  status: Schema.Literal("paired"),
-  server: Schema.Struct({
+const Server = Schema.Struct({
     url: Schema.String.pipe(Schema.filter((url) => URL.canParse(url) || "must be a URL")),
     /** PEM certificates, or null to trust the public authorities. */
     ca: Schema.NullOr(Schema.String),
     /** What the server's name last resolved to. The agent connects to no other, and the ruleset exempts these. */
     addresses: Schema.Array(Address)
-  }),
+})
+
+const PairedState = Schema.Struct({
+  status: Schema.Literal("paired"),
+  server: Server,
   workload: Schema.String,
   credentials: Schema.String,
   /** The last policy that nft accepted. */
   policy: Schema.NullOr(Policy),
   /** The host was suspended from its own command line, and the server's policy does not yet say so. */
-  isSuspendedLocally: Schema.Boolean
+  isSuspendedLocally: Schema.Boolean,
+  /** Connections that release 0.1.0 left open are not cut. Only a state which that release saved lacks the field. */
+  sparesOlderConnections: orElse(Schema.Boolean, true)
 })
 export type PairedState = typeof PairedState.Type
 
 /** All that the agent keeps across a reboot. */
 const State = Schema.Union(
   PairedState,
-  Schema.Struct({ status: Schema.Literal("unpaired"), portsLeftOpen: Schema.NullOr(Schema.Array(Port)) })
+  Schema.Struct({ status: Schema.Literal("unpaired"), portsLeftOpen: Schema.NullOr(Schema.Array(Port)),
+    /** A host that was unpaired in quarantine stays in it, and can reach only this server, to pair again. */
+    quarantine: orElse(Schema.NullOr(Schema.Struct({ server: Server, policy: Policy })), null)
+  })
 )
 export type State = typeof State.Type
 
 const portOf = (url: string): number => Number(new URL(url).port || 443)
 
+export type Enforced = Pick<PairedState, "server" | "policy"> & Partial<Pick<PairedState, "isSuspendedLocally" | "sparesOlderConnections">>
+
+/** The server and the policy whose rules a state keeps in force, if it has any. */
+export const enforcedBy = (state: State): Enforced | null => (state.status === "paired" ? state : state.quarantine)
+
 /** The ruleset that a state calls for, or null before the first policy. */
-export const rulesetOf = (state: State): Ruleset | null => {
-  if (state.status === "unpaired") return renderUnpaired(state.portsLeftOpen)
-  if (state.isSuspendedLocally) return noRules
-  return state.policy && render(state.policy, { addresses: state.server.addresses, port: portOf(state.server.url) })
+export const rulesetOf = (state: State, host?: Surroundings): Ruleset | null => {
+  const enforced = enforcedBy(state)
+  if (enforced === null) return renderUnpaired(state.status === "unpaired" ? state.portsLeftOpen : null)
+  const { server, policy, isSuspendedLocally, sparesOlderConnections } = enforced
+  if (isSuspendedLocally && !policy?.quarantined) return noRules
+  return policy && render(policy, { addresses: server.addresses, port: portOf(server.url) }, host, sparesOlderConnections)
 }
+
+/** What is left of a state when the server has unpaired the host. Nobody would collect the flows of its quarantine. */
+export const unpairedState = ({ server, policy }: PairedState, { portsLeftOpen, quarantined }: Orders): State => ({
+  status: "unpaired",
+  portsLeftOpen,
+  quarantine: quarantined ? { server, policy: policy?.quarantined ? { ...policy, visibilityLevel: "flow_off" } : bareQuarantine } : null
+})
 
 const fileIn = (folder: string): string => join(folder, "state.json")
 
@@ -66,26 +92,25 @@ export const requireState = (folder: string): Effect.Effect<void, Failure> =>
     ? requirePrivate(folder)
     : new Failure({ message: `This host is not paired: ${folder} holds no state. Run firebreak-agent pair` })
 
-export const loadState = (folder: string): Effect.Effect<State, Failure> =>
-  attempt(`read ${fileIn(folder)}`, () => readFile(fileIn(folder), "utf8")).pipe(
-    Effect.flatMap((json) => read(State, fileIn(folder), json))
-  )
+const LongSets = Schema.Struct({ longSets: orElse(Schema.Array(SavedSet), []) })
 
-const flush = async (path: string, content?: string): Promise<void> => {
-  const handle = await open(path, content === undefined ? "r" : "w", 0o600)
-  try {
-    if (content !== undefined) await handle.writeFile(content)
-    await handle.sync()
-  } finally {
-    await handle.close()
-  }
-}
+export const loadState = (folder: string): Effect.Effect<State, Failure> =>
+  Effect.gen(function* () {
+    const json = yield* attempt(`read ${fileIn(folder)}`, () => readFile(fileIn(folder), "utf8"))
+    const state = yield* read(State, fileIn(folder), json)
+    if (state.status === "unpaired" || state.policy === null) return state
+    const { longSets } = yield* read(LongSets, fileIn(folder), json)
+    const long = yield* Effect.forEach(longSets, (saved) => loadSet(folder, saved))
+    const addressSets = state.policy.addressSets.map((set) => long.find(({ id }) => id === set.id) ?? set)
+    return { ...state, policy: { ...state.policy, addressSets } }
+  })
 
 /** A power cut leaves the old state or the new one, and never a part. */
 export const saveState = (folder: string, state: State): Effect.Effect<void, Failure> =>
-  attempt(`write ${fileIn(folder)}`, async () => {
-    const partial = `${fileIn(folder)}.partial`
-    await flush(partial, write(state))
-    await rename(partial, fileIn(folder))
-    await flush(folder)
+  Effect.gen(function* () {
+    const policy = state.status === "paired" ? state.policy : null
+    const longSets = yield* Effect.forEach(policy?.addressSets.filter(isLong) ?? [], (set) => saveSet(folder, set))
+    const addressSets = policy?.addressSets.map((set) => (isLong(set) ? { id: set.id, addresses: [] } : set))
+    yield* replaceFile(fileIn(folder), write(policy === null ? state : { ...state, policy: { ...policy, addressSets }, longSets }))
+    yield* removeSetsBut(folder, longSets)
   })

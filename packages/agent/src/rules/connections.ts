@@ -8,15 +8,13 @@
 //    to one of the host's sockets gets a label that turns it round.
 // 3. A connection that has passed is remembered for half a second, and its packets skip the entries meanwhile.
 //
-// Only two bits of the conntrack label are used. The mark is left to other software.
+// Only three bits of the conntrack label are used. The mark is left to other software.
 import { type Direction, isBlocking } from "../outcomes.js"
 import type { Policy } from "../protocol.js"
 import type { Surroundings } from "../surroundings.js"
 import type { Part, TableSet } from "../table.js"
 import { isTraceable } from "./verdicts.js"
-import { firstClientPort, notSyn, opposite, syn, when } from "./words.js"
-
-export const labels = { sawSyn: 121, reversed: 122 } as const
+import { firstClientPort, labels, notSyn, opposite, syn, when } from "./words.js"
 
 export const passedSet = "passed"
 
@@ -29,7 +27,7 @@ export const portSet = (name: string, ports: ReadonlyArray<number>): TableSet =>
   content: { items: ports.map(String), elementsOf: (port) => [port], hasRanges: false }
 })
 
-export const connectionParts = ({ tcpListeners, udpServers, udpClients }: Surroundings): Part => ({
+export const connectionParts = ({ tcpListeners, udpServers, udpClients }: Surroundings, sparesOlder: boolean): Part => ({
   sets: [
     { name: passedSet, settings: ["typeof ct id", "size 65535", "flags dynamic,timeout", "timeout 500ms"] },
     portSet("tcp_listeners", tcpListeners),
@@ -44,7 +42,7 @@ export const connectionParts = ({ tcpListeners, udpServers, udpClients }: Surrou
       seed: [...new Set(udpClients.map(({ local, remote }) => `${local} . ${remote}`))]
     }
   ],
-  chains: [{ name: "pass", rules: [`ct status confirmed add @${passedSet} { ct id }`, "accept"] }]
+  chains: [{ name: "pass", rules: [`ct status confirmed add @${passedSet} { ct id }`, ...when(sparesOlder, "jump remember_older"), "accept"] }]
 })
 
 /** Errors and resets about a connection, the host's own refusals among them. */
@@ -52,6 +50,7 @@ export const aboutConnections = ["ct state related meta l4proto { 1, 58 } accept
 
 /** A SYN is always judged, so that it cannot ride on what conntrack remembers of an earlier connection. */
 export const shortcut = (onSyn: string): Array<string> => [
+  `ct status & confirmed == 0 ct label set ${labels.seen}`,
   `${syn} ct status & confirmed == 0 ct label set ${labels.sawSyn}`,
   `${syn} ${onSyn}`,
   `ct status confirmed ct id @${passedSet} accept`

@@ -14,8 +14,8 @@ import type { Policy } from "../protocol.js"
 import { anyOf } from "../services.js"
 import type { Surroundings } from "../surroundings.js"
 import type { Chain } from "../table.js"
-import { aboutConnections, labels, shortcut } from "./connections.js"
-import { firstClientPort, ip, rule, tcpOrUdp, when } from "./words.js"
+import { aboutConnections, shortcut } from "./connections.js"
+import { firstClientPort, ip, labels, rule, tcpOrUdp, when } from "./words.js"
 
 type Side = "iif" | "oif"
 

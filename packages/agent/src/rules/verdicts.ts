@@ -98,7 +98,7 @@ const refusals = {
 export const isTraceable = (policy: Policy): boolean => policy.allowTraceroute && !policy.quarantined
 
 /** The chains of every outcome, and `refuse`. A table that tracks nothing could not let its own refusals out. */
-export const verdicts = (policy: Policy, isTracking: boolean): Part => {
+export const verdicts = (policy: Policy, { isTracking, sparesOlder }: Record<"isTracking" | "sparesOlder", boolean>): Part => {
   const chainsOf = (direction: Direction, outcome: Outcome): Array<Chain> => {
     const isBlocked = outcome.decision === "blocked"
     const verdict = isBlocked ? "goto refuse" : "goto pass"
@@ -107,6 +107,7 @@ export const verdicts = (policy: Policy, isTracking: boolean): Part => {
     const name = chainOf(direction, outcome)
     const rules = [
       ...(milder ? [`${isForwarded} goto ${chainOf(direction, milder)}`] : []),
+      ...when(sparesOlder && isBlocked && outcome !== quarantined, "jump spare_older"),
       ...when(
         isReported(policy, outcome),
         ...unnoted(outcome, isTracking).map((match) => `${match} ${verdict}`),
@@ -124,7 +125,7 @@ export const verdicts = (policy: Policy, isTracking: boolean): Part => {
       { name: "refuse", rules: refusals[isTracking ? policy.blockedConnectionAction : "drop"] },
       {
         name: "refuse_reply",
-        rules: [...when(isBlocking(policy) && policy.forwardedTraffic === "record", `${isForwarded} goto pass`), "goto refuse"]
+        rules: [...when(isBlocking(policy) && policy.forwardedTraffic === "record", `${isForwarded} goto pass`), ...when(sparesOlder, "jump spare_older"), "goto refuse"]
       }
     ]
   }

@@ -17,6 +17,9 @@ export const tcpOrUdp = "meta l4proto { 6, 17 }"
 /** Linux gives clients the ports from here up, unless it is told otherwise. */
 export const firstClientPort = 32_768
 
+/** The bits of the conntrack label that the rules use. */
+export const labels = { seen: 120, sawSyn: 121, reversed: 122 } as const
+
 export const rule = (...words: ReadonlyArray<string>): string => words.filter((word) => word !== "").join(" ")
 
 export const when = <A>(condition: boolean, ...items: ReadonlyArray<A>): ReadonlyArray<A> => (condition ? items : [])
