@@ -39,7 +39,8 @@ export { SamlConfigInput } from "./accounts/external-login/saml/model.js"
 export { HeldSets, StatusReport, WaitSeconds } from "./inventory/agents/AgentProtocol.js"
 export { AgentOrders, Heartbeat } from "./inventory/agents/heartbeat.js"
 export { isError } from "./inventory/agents/lifecycle.js"
-export { agentLimits, Capability, Fault, FirewallRestore, OpenPort } from "./records/agents.js"
+export { capabilitiesOf } from "./evaluator/meaning/capabilities.js"
+export { agentLimits, Capability, Fault, FirewallRestore, ForwardedTraffic, OpenPort } from "./records/agents.js"
 export {
   AddressSetChange,
   HostEntry,
@@ -78,6 +79,10 @@ export { EventId, EventQuery } from "./operations/events/Events.js"
 export { EventSettings } from "./store/audit/settings.js"
 export { auditedShape } from "./engine/audited-shapes.js"
 export { RemoteSyslog, SyslogDestinationInput } from "./operations/events/syslog/model.js"
+
+// Quarantine.
+export { QuarantineQuery, QuarantineRequest, QuarantineState, ReleaseRequest } from "./operations/quarantine/model.js"
+export { QuarantineSettings } from "./operations/quarantine/Quarantines.js"
 
 // Ransomware and vulnerabilities.
 export {
