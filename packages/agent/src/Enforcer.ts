@@ -1,5 +1,5 @@
 import type { Fault } from "@firebreak/core/internal"
-import { Clock, Effect, Either } from "effect"
+import { Clock, Effect } from "effect"
 import type { Address } from "./addresses.js"
 import { Backlog, type Flow } from "./Backlog.js"
 import type { Offer } from "./client.js"
@@ -12,6 +12,7 @@ import { hasStateless } from "./rules/stateless.js"
 import { enforcedBy, type PairedState, rulesetOf, saveState, type State } from "./state.js"
 import { asHostsOwn, readSurroundings, type Surroundings, unknownSurroundings } from "./surroundings.js"
 import type { Ruleset } from "./table.js"
+import { Troubles } from "./Troubles.js"
 
 /** A repair takes a moment, so its fault is kept long enough for somebody to see it. */
 const tamperingShownMillis = 15 * 60_000
@@ -43,7 +44,7 @@ export class Enforcer {
   /** The newest policy from the server, for as long as it is not in force. */
   private pending: Offer | null = null
   private tampering: { readonly atMillis: number; isReported: boolean } | null = null
-  private readonly troubles = new Map<"offer" | "table" | "disk", string>()
+  private readonly troubles = new Troubles<"offer" | "table" | "disk">()
 
   constructor(
     private readonly folder: string,
@@ -96,7 +97,7 @@ export class Enforcer {
   /** Repairs the table as soon as something else changes it. */
   watch(): Effect.Effect<never> {
     const doubt = Effect.unsafeMakeLatch()
-    const repair = Effect.suspend(() => this.tracked("table", this.enforce(this.current, "repair")))
+    const repair = Effect.suspend(() => this.troubles.track("table", this.enforce(this.current, "repair")))
     // The pause keeps a program that undoes every repair from making both spin.
     const repairs = Effect.all([doubt.await, doubt.close, this.inTurn(Effect.asVoid(repair)), Effect.sleep("100 millis")])
     return Effect.raceFirst(this.firewall.watch(() => doubt.unsafeOpen()), Effect.forever(repairs))
@@ -165,8 +166,8 @@ export class Enforcer {
 
   private settle(): Effect.Effect<void> {
     return Effect.gen(this, function* () {
-      if (this.pending !== null && (yield* this.tracked("offer", this.adopt(this.pending)))) return
-      yield* this.tracked("table", this.enforce(this.current, "check"))
+      if (this.pending !== null && (yield* this.troubles.track("offer", this.adopt(this.pending)))) return
+      yield* this.troubles.track("table", this.enforce(this.current, "check"))
       yield* this.save()
     })
   }
@@ -208,20 +209,7 @@ export class Enforcer {
   private save(): Effect.Effect<void> {
     return Effect.gen(this, function* () {
       const state = this.current
-      if (state !== this.saved && (yield* this.tracked("disk", saveState(this.folder, state)))) this.saved = state
-    })
-  }
-
-  /** Whether the work succeeded. Its failure stands as a fault until it does, and is logged once. */
-  private tracked(source: "offer" | "table" | "disk", work: Effect.Effect<void, Failure>): Effect.Effect<boolean> {
-    return Effect.gen(this, function* () {
-      const result = yield* Effect.either(work)
-      if (Either.isRight(result)) this.troubles.delete(source)
-      else if (this.troubles.get(source) !== result.left.message) {
-        this.troubles.set(source, result.left.message)
-        yield* Effect.logError(result.left.message)
-      }
-      return Either.isRight(result)
+      if (state !== this.saved && (yield* this.troubles.track("disk", saveState(this.folder, state)))) this.saved = state
     })
   }
 }

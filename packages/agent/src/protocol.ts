@@ -60,7 +60,7 @@ const policyFields = {
   withheldRules: orElse(Schema.Array(Schema.Struct({ rule: Rule, needs: Schema.Array(Schema.String) })), [])
 }
 
-const hasEverySet = (
+export const hasEverySet = (
   { inbound, outbound }: Record<"inbound" | "outbound", ReadonlyArray<Entry>>,
   sets: ReadonlyArray<{ readonly id: string }>
 ): true | string => {

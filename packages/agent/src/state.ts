@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { Address } from "./addresses.js"
 import { attempt, Failure } from "./Failure.js"
 import { replaceFile } from "./files.js"
-import { type Orders, orElse, Policy, Port, read, write } from "./protocol.js"
+import { hasEverySet, type Orders, orElse, Policy, Port, read, write } from "./protocol.js"
 import { bareQuarantine } from "./rules/quarantine.js"
 import { render, renderUnpaired } from "./ruleset.js"
 import { isLong, loadSet, removeSetsBut, SavedSet, saveSet } from "./saved-sets.js"
@@ -25,8 +25,8 @@ const PairedState = Schema.Struct({
   server: Server,
   workload: Schema.String,
   credentials: Schema.String,
-  /** The last policy that nft accepted. */
-  policy: Schema.NullOr(Policy),
+  /** The last policy that nft accepted. On disk it lacks its long address sets. */
+  policy: Schema.NullOr(Policy.from),
   /** The host was suspended from its own command line, and the server's policy does not yet say so. */
   isSuspendedLocally: Schema.Boolean,
   /** Connections that release 0.1.0 left open are not cut. Only a state which that release saved lacks the field. */
@@ -101,8 +101,10 @@ export const loadState = (folder: string): Effect.Effect<State, Failure> =>
     if (state.status === "unpaired" || state.policy === null) return state
     const { longSets } = yield* read(LongSets, fileIn(folder), json)
     const long = yield* Effect.forEach(longSets, (saved) => loadSet(folder, saved))
-    const addressSets = state.policy.addressSets.map((set) => long.find(({ id }) => id === set.id) ?? set)
-    return { ...state, policy: { ...state.policy, addressSets } }
+    const policy = { ...state.policy, addressSets: [...state.policy.addressSets, ...long] }
+    const problem = hasEverySet(policy, policy.addressSets)
+    if (problem !== true) return yield* new Failure({ message: `Cannot read ${fileIn(folder)}: ${problem}` })
+    return { ...state, policy }
   })
 
 /** A power cut leaves the old state or the new one, and never a part. */
@@ -110,7 +112,7 @@ export const saveState = (folder: string, state: State): Effect.Effect<void, Fai
   Effect.gen(function* () {
     const policy = state.status === "paired" ? state.policy : null
     const longSets = yield* Effect.forEach(policy?.addressSets.filter(isLong) ?? [], (set) => saveSet(folder, set))
-    const addressSets = policy?.addressSets.map((set) => (isLong(set) ? { id: set.id, addresses: [] } : set))
+    const addressSets = policy?.addressSets.filter((set) => !isLong(set))
     yield* replaceFile(fileIn(folder), write(policy === null ? state : { ...state, policy: { ...policy, addressSets }, longSets }))
     yield* removeSetsBut(folder, longSets)
   })

@@ -1,10 +1,9 @@
 // What passes whatever the policy says: loopback, the connection to the server, and the agent's own DNS.
 import { type Address, familyOf } from "../addresses.js"
 import type { Direction } from "../outcomes.js"
+import { agentGroup } from "../own-group.js"
 import type { TableSet } from "../table.js"
 import { ip, notSyn, peerField, tcpOrUdp, when } from "./words.js"
-
-const agentGroup = 65_530
 
 /** Where the agent connects to its server. */
 export interface Endpoint {
