@@ -30,8 +30,8 @@ export const presentRulesetOf = (state: State): Effect.Effect<Ruleset | null> =>
   Effect.map(surroundingsFor(state, unknownSurroundings), (host) => rulesetOf(state, host))
 
 /** Puts a state in force once, for a command that then ends. */
-export const applyState = (state: State, names: NameSource = noNames): Effect.Effect<void, Failure> =>
-  Effect.flatMap(presentRulesetOf(state), (ruleset) => (ruleset ? new Firewall(null, names).apply(ruleset) : Effect.void))
+export const applyState = (state: State): Effect.Effect<void, Failure> =>
+  Effect.flatMap(presentRulesetOf(state), (ruleset) => (ruleset ? new Firewall(null, noNames).apply(ruleset) : Effect.void))
 
 /** Keeps the kernel and the saved state in step with the newest policy that can be applied. It needs no server. */
 export class Enforcer {

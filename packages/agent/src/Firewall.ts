@@ -53,7 +53,7 @@ export class Firewall {
   private bank: Bank = "a"
   private readonly turnedAtMillis: Partial<Record<Bank, number>> = {}
 
-  /** Without an observer, the noted flows are left in the kernel for a later run. */
+  /** Without an observer, the noted flows and the learned addresses are left in the kernel for a later run. */
   constructor(
     private readonly observer: Observer | null,
     private readonly names: NameSource
@@ -172,7 +172,7 @@ export class Firewall {
     if (!found.exists) return run(() => changeBetween({}, ruleset))
     const sound =
       damage === null
-        ? ruleset.sets.filter(({ name, content }) => content === undefined && !name.startsWith(nameSetPrefix))
+        ? ruleset.sets.filter(({ name, content }) => content === undefined && (this.observer === null || !name.startsWith(nameSetPrefix)))
         : damage.touchesSets
           ? notingSets
           : (before?.sets ?? [])

@@ -16,8 +16,6 @@ import { when } from "./rules/words.js"
 import { type Surroundings, unknownSurroundings } from "./surroundings.js"
 import { type Chain, noRules, Ruleset } from "./table.js"
 
-export { table } from "./table.js"
-
 const hooked = (direction: Direction, rules: ReadonlyArray<string>): Chain => {
   const name = direction === "inbound" ? "input" : "output"
   return { name, hook: `${name} priority filter`, rules }

@@ -51,6 +51,10 @@ export type Enforced = Pick<PairedState, "server" | "policy"> & Partial<Pick<Pai
 /** The server and the policy whose rules a state keeps in force, if it has any. */
 export const enforcedBy = (state: State): Enforced | null => (state.status === "paired" ? state : state.quarantine)
 
+/** The same state, with rules that exempt another server. */
+export const withServer = (state: State, server: PairedState["server"]): State =>
+  state.status === "paired" ? { ...state, server } : { ...state, quarantine: state.quarantine && { ...state.quarantine, server } }
+
 /** The ruleset that a state calls for, or null before the first policy. */
 export const rulesetOf = (state: State, host?: Surroundings): Ruleset | null => {
   const enforced = enforcedBy(state)
