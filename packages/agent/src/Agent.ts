@@ -75,6 +75,7 @@ export class Agent {
       Effect.zipRight(untilReport, this.persist(this.reporter.send())),
       this.reporter.keepSaved(),
       this.names.maintain(() => this.enforcer.state),
+      this.enforcer.watch(),
       followAuthority(this.enforcer),
       this.persist(this.followPolicy())
     ]

@@ -3,18 +3,23 @@ import { readFile, rm } from "node:fs/promises"
 import { Agent, type Pace } from "./Agent.js"
 import { fetchPolicy } from "./client.js"
 import { ask, hold, type Request } from "./control.js"
-import { modeOf } from "./Enforcer.js"
+import { applyState, modeOf, presentRulesetOf } from "./Enforcer.js"
 import { attempt, Failure } from "./Failure.js"
 import { namesFileIn } from "./names/saved-names.js"
-import { listTable, requireNft, transact } from "./nft.js"
+import { listTable, requireNft } from "./nft.js"
 import { Policy, read } from "./protocol.js"
 import { render } from "./ruleset.js"
 import { backlogFileIn } from "./saved-backlog.js"
-import { loadState, type PairedState, requireState, rulesetOf, saveState, type State } from "./state.js"
+import { loadState, type PairedState, requireState, saveState, type State, unpairedState } from "./state.js"
 
 type Output = Effect.Effect<string, Failure>
 
 const unpaired = "This host was unpaired."
+
+const unpairedIn = (state: State): string =>
+  state.status === "unpaired" && state.quarantine !== null
+    ? `${unpaired} It stays quarantined until it pairs again and is released.`
+    : unpaired
 
 const quarantined = "quarantined, until it is released on the server"
 
@@ -59,11 +64,6 @@ const takeOver = (folder: string) =>
     return { serve, state: yield* loadState(folder) }
   })
 
-const applyState = (state: State): Effect.Effect<void, Failure> => {
-  const ruleset = rulesetOf(state)
-  return ruleset === null ? Effect.void : transact(ruleset.text)
-}
-
 const stopSignal = Effect.async<void>((resume) => {
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => resume(Effect.void))
 })
@@ -71,32 +71,31 @@ const stopSignal = Effect.async<void>((resume) => {
 export const run = (folder: string, pace: Pace): Effect.Effect<string, Failure, Scope.Scope> =>
   Effect.gen(function* () {
     const { serve, state } = yield* takeOver(folder)
-    if (state.status === "unpaired") return yield* Effect.as(applyState(state), unpaired)
-    const orders = yield* Effect.scoped(
+    if (state.status === "unpaired") return yield* Effect.as(applyState(state), unpairedIn(state))
+    const last = yield* Effect.scoped(
       Effect.gen(function* () {
         const agent = yield* Agent.open(folder, state)
         serve((request) => handle(agent, request))
-        const last = yield* Effect.raceFirst(agent.run(pace), Effect.as(stopSignal, null))
-        return last ?? (yield* Effect.as(agent.leave(), null))
+        const orders = yield* Effect.raceFirst(agent.run(pace), Effect.as(stopSignal, null))
+        return orders ? unpairedState(agent.enforcer.state, orders) : yield* Effect.as(agent.leave(), null)
       })
     )
-    if (orders === null) return "Stopped. The rules stay in force."
+    if (last === null) return "Stopped. The rules stay in force."
     serve(() => new Failure({ message: unpaired }))
     // The credentials go last, so that after a failure the next run is given the same orders.
-    const last: State = { status: "unpaired", portsLeftOpen: orders.portsLeftOpen }
     yield* applyState(last)
     yield* saveState(folder, last)
     for (const path of [backlogFileIn(folder), namesFileIn(folder)]) {
       yield* attempt(`remove ${path}`, () => rm(path, { force: true }))
     }
-    return unpaired
+    return unpairedIn(last)
   })
 
 export const apply = (folder: string): Effect.Effect<string, Failure, Scope.Scope> =>
   Effect.gen(function* () {
     const { state } = yield* takeOver(folder)
     yield* applyState(state)
-    return state.status === "paired" ? `Applied the saved state: ${modeOf(state)}.` : unpaired
+    return state.status === "paired" ? `Applied the saved state: ${modeOf(state)}.` : unpairedIn(state)
   })
 
 export const changeSuspension = (
@@ -118,7 +117,7 @@ export const status = (folder: string): Output =>
     const answer = yield* ask(folder, "status")
     if (answer !== null) return answer
     const state = yield* loadState(folder)
-    if (state.status === "unpaired") return unpaired
+    if (state.status === "unpaired") return unpairedIn(state)
     const { ruleCount } = yield* listTable
     return statusOf(state, [["Agent", `not running, with ${ruleCount} rules in the kernel`]])
   })
@@ -146,5 +145,5 @@ export const renderCurrent = (folder: string): Output =>
       )
       state = { ...state, policy }
     }
-    return rulesetOf(state)?.text ?? ""
+    return (yield* presentRulesetOf(state))?.text ?? ""
   })

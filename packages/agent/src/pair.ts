@@ -1,13 +1,24 @@
 import { Effect, Exit, Option, type Scope } from "effect"
 import { X509Certificate } from "node:crypto"
 import { readFile } from "node:fs/promises"
+import { checkNft } from "./check-nft.js"
 import * as Client from "./client.js"
 import { hold } from "./control.js"
+import { applyState } from "./Enforcer.js"
 import { attempt, Failure } from "./Failure.js"
 import { readFacts } from "./host.js"
 import { resolveServer } from "./lookup.js"
-import { checkNft, listTable, transact } from "./nft.js"
-import { hasState, loadState, makeFolder, type PairedState, rulesetOf, saveState } from "./state.js"
+import { listTable } from "./nft.js"
+import {
+  enforcedBy,
+  hasState,
+  loadState,
+  makeFolder,
+  type PairedState,
+  saveState,
+  type State,
+  withServer
+} from "./state.js"
 
 export interface PairOptions {
   readonly server: string | undefined
@@ -44,14 +55,13 @@ const readCa = (file: string): Effect.Effect<string, Failure> =>
   })
 
 /** The rules in force exempt only the former server, and may block the new one. They return if the pairing fails. */
-const exempt = (former: PairedState, server: PairedState["server"]): Effect.Effect<void, Failure, Scope.Scope> =>
+const exempt = (former: State, server: PairedState["server"]): Effect.Effect<void, Failure, Scope.Scope> =>
   Effect.gen(function* () {
-    const [before, after] = [rulesetOf(former), rulesetOf({ ...former, server })]
-    if (before === null || after === null || (yield* listTable).ruleCount === 0) return
-    yield* Effect.acquireRelease(transact(after.text), (_, exit) =>
+    if (enforcedBy(former) === null || (yield* listTable).ruleCount === 0) return
+    yield* Effect.acquireRelease(applyState(withServer(former, server)), (_, exit) =>
       Exit.isSuccess(exit)
         ? Effect.void
-        : Effect.catchAll(transact(before.text), ({ message }) => Effect.logWarning(message))
+        : Effect.catchAll(applyState(former), ({ message }) => Effect.logWarning(message))
     )
   })
 
@@ -75,7 +85,8 @@ export const pair = (folder: string, options: PairOptions): Client.Call<string> 
 
     const server = { url, ca, addresses: yield* resolveServer(url) }
     const facts = yield* attempt("read the host's facts", readFacts)
-    if (former?.status === "paired") yield* exempt(former, server)
+    if (former !== null) yield* exempt(former, server)
+    const kept = former && enforcedBy(former)
     const previous = former?.status === "paired" && !newWorkload ? former : null
     const { workload, authUsername, secret } = yield* Client.pair(
       { server, credentials: previous?.credentials },
@@ -92,8 +103,9 @@ export const pair = (folder: string, options: PairOptions): Client.Call<string> 
       workload: workload.href,
       credentials: `${authUsername}:${secret}`,
       // A host that pairs again stays protected until its new policy comes.
-      policy: former?.status === "paired" ? former.policy : null,
-      isSuspendedLocally: false
+      policy: kept?.policy ?? null,
+      isSuspendedLocally: false,
+      sparesOlderConnections: kept?.sparesOlderConnections ?? false
     })
     const isAnother = previous !== null && previous.workload !== workload.href
     const note = isAnother ? ` The host was ${previous.workload}, whose labels it has not kept.` : ""

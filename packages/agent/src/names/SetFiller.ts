@@ -3,7 +3,7 @@ import { type Address, families, familyOf } from "../addresses.js"
 import type { Failure } from "../Failure.js"
 import type { NameSets } from "../name-sets.js"
 import { transact } from "../nft.js"
-import { table } from "../ruleset.js"
+import { table } from "../table.js"
 import type { Learned, LearnedNames } from "./LearnedNames.js"
 import { matcherOf } from "./patterns.js"
 
