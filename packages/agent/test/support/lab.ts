@@ -73,6 +73,20 @@ export class Lab {
     return this.server.ok("POST", `${org}/sec_policy`, { update_description: "test" })
   }
 
+  async anyAddress() {
+    return { href: (await this.server.get(`${draft}/ip_lists?name=Any`))[0].href }
+  }
+
+  /** Waits until Explorer has these rows for a port, each as its direction, its two addresses and its verdicts. */
+  shows(port: number, rows: Array<string>, proto = 6) {
+    return eventually(async () => {
+      const shown = (await this.flows(port, proto)).map((row) =>
+        [row.flow_direction, row.src.ip, row.dst.ip, row.policy_decision, row.boundary_decision].join(" ").trim()
+      )
+      expect(shown).toEqual(expect.arrayContaining(rows))
+    })
+  }
+
   async pairingKey(profile = {}) {
     const { href } = await this.create(`${org}/pairing_profiles`, { enabled: true, ...profile })
     return (await this.server.ok("POST", `${href}/pairing_key`, {})).activation_code
@@ -93,11 +107,11 @@ export class Lab {
   }
 
   /** Explorer's rows for a port. */
-  flows(port: number) {
+  flows(port: number, proto = 6) {
     return this.server.ok("POST", `${org}/traffic_flows/traffic_analysis_queries`, {
       sources: { include: [], exclude: [] },
       destinations: { include: [], exclude: [] },
-      services: { include: [{ port, proto: 6 }], exclude: [] },
+      services: { include: [{ port, proto }], exclude: [] },
       policy_decisions: []
     })
   }
@@ -105,6 +119,7 @@ export class Lab {
 
 export class PairedHost {
   href = ""
+  private running: ReturnType<typeof agentCommand>
   readonly folder: string
 
   constructor(
@@ -127,7 +142,13 @@ export class PairedHost {
   run({ seconds = 0.3, env = {} } = {}) {
     const running = this.command(["run", `--check-seconds=${seconds}`, `--report-seconds=${seconds}`], { env })
     onTestFailed(() => console.error(`The agent on ${this.host[4]} said:\n${running.output.stderr}`))
-    return running
+    return (this.running = running)
+  }
+
+  /** Stops the agent that was last run, which hands over its flows. */
+  stop() {
+    this.running.child.kill("SIGTERM")
+    return this.running.ended
   }
 
   workload() {
@@ -167,3 +188,8 @@ export const expectPort = async (from: Host, to: Host, port: number, state: "ope
   const outcomes = await probe(([4, 6] as const).map((family) => ({ from, to, family, proto: 6, port, shouldPass })))
   expect(outcomes).toEqual(shouldPass ? ["passed", "passed"] : ["silence", "silence"])
 }
+
+/** A host's rules and the addresses in one of its sets. A repair may declare things in another order. */
+export const rulesOn = (host: Host, set = "peers_essential_0_1_v4") =>
+  host.exec("nft", "--terse", "list ruleset").match(/^\t\w[^\n]*(\n\t\t.*)*/gm).sort().join("\n") +
+  host.exec("nft", `list set inet firebreak ${set}`)

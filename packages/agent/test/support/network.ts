@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto"
 import { once } from "node:events"
 import { setTimeout as sleep } from "node:timers/promises"
 import { fileURLToPath } from "node:url"
-import { onTestFinished } from "vitest"
+import { expect, onTestFinished } from "vitest"
 import { eventually } from "../../../../test-support/eventually.js"
 
 export const namespaces = {
@@ -91,6 +91,8 @@ export interface Probe {
   readonly family: 4 | 6
   readonly proto: 6 | 17
   readonly port: number
+  /** Where the probe is heard, if `to` passes it on. */
+  readonly heardBy?: Namespace
   /** Only sets how long the probe is waited for. */
   readonly shouldPass: boolean
 }
@@ -105,7 +107,7 @@ let probesSent = 0
  */
 export const probe = async (probes: ReadonlyArray<Probe>) => {
   const numbered = probes.map((probe) => ({ ...probe, id: `probe ${probesSent++}` }))
-  const hosts = [...new Set(probes.flatMap(({ from, to }) => [from, to]))]
+  const hosts = [...new Set(probes.flatMap(({ from, to, heardBy }) => [from, heardBy ?? to]))]
   const everyHost = (order: string, argument = (_own: typeof numbered): unknown => null) =>
     Promise.all(hosts.map((host) => host.order(order, argument(numbered.filter(({ from }) => from === host)))))
 
@@ -130,4 +132,48 @@ export const probe = async (probes: ReadonlyArray<Probe>) => {
     if (outcomes.get(id) === "answered") return "passed"
     return heard.has(id) ? "heard but not answered" : outcomes.get(id)
   })
+}
+
+let linesOpened = 0
+
+/** A connection that stays open, on which either end can speak. */
+export class Line {
+  private readonly name = `${linesOpened++}`
+  private spoken = 0
+
+  private constructor(
+    readonly client: Namespace,
+    readonly server: Namespace
+  ) {}
+
+  static async open(client: Namespace, server: Namespace, to: string, proto: 6 | 17, port: number) {
+    const line = new Line(client, server)
+    await client.order("dial", { name: line.name, to, proto, port })
+    return line
+  }
+
+  /** Speaks from one end, and gives the test of whether the other has heard it. */
+  async say(end: "client" | "server") {
+    const text = `<${this.name}.${this.spoken++}>`
+    await this[end].order("say", { name: this.name, text })
+    return (): Promise<boolean> => this[end === "client" ? "server" : "client"].order("hasHeard", text)
+  }
+}
+
+/** Asserts that each line carries one message from each end. The server speaks first. */
+export const expectCarried = async (...lines: Array<Line>) => {
+  for (const end of ["server", "client"] as const) {
+    for (const [index, line] of lines.entries()) {
+      const isHeard = await line.say(end)
+      await eventually(async () => expect(await isHeard(), `Line ${index}, from the ${end}`).toBe(true))
+    }
+  }
+}
+
+/** Asserts that no line carries anything, from either end. */
+export const expectCut = async (...lines: Array<Line>) => {
+  const tests = await Promise.all(lines.flatMap((line) => [line.say("server"), line.say("client")]))
+  await sleep(200)
+  for (const isHeard of tests) await isHeard()
+  expect(await Promise.all(tests.map((isHeard) => isHeard()))).toEqual(tests.map(() => false))
 }

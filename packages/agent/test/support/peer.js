@@ -3,7 +3,7 @@ import { createSocket } from "node:dgram"
 import { once } from "node:events"
 import { connect, createServer, isIPv6 } from "node:net"
 import { pipeline } from "node:stream"
-import { setImmediate } from "node:timers/promises"
+import { setImmediate, setTimeout as sleep } from "node:timers/promises"
 
 // The name that Node gives its own process differs between releases.
 process.title = "peer"
@@ -15,12 +15,16 @@ let attempts = new Map()
 let heard = []
 let held
 
-// Connection tracking remembers a UDP exchange that passed, so no source port is used twice.
-let nextPort = 10_000
+/** Connections that stay open, by name, at both of their ends. */
+const lines = new Map()
+const callers = new Map()
+
+// Connection tracking remembers an exchange that passed, so a source port is not soon used again.
+let probesMade = 0
 
 /** `answered` is true once the id has come back, and false on a refusal. A dropped packet leaves it waiting. */
 const attempt = ({ id, from, to, proto, port }) => {
-  const localPort = nextPort++
+  const localPort = 10_000 + (probesMade++ % 22_000)
   const socket = proto === 6 ? connect({ host: to, port, localAddress: from, localPort }) : udpFor(to)
   if (proto === 6) socket.write(id)
   else socket.bind(localPort, from, () => socket.connect(port, to, () => socket.send(id)))
@@ -35,6 +39,7 @@ const attempt = ({ id, from, to, proto, port }) => {
 
 const echo = (data, reply) => {
   heard.push(String(data))
+  if (String(data).startsWith("line ")) callers.set(String(data).slice(5), reply)
   reply(data)
 }
 
@@ -78,6 +83,61 @@ const orders = {
     held ??= connect({ host: to, port })
     held.write("still there")
     return String(await once(held, "data"))
+  },
+
+  /** Opens a line, and ends when the other end has answered on it. */
+  dial: async ({ name, to, proto, port }) => {
+    const socket = proto === 6 ? connect({ host: to, port, noDelay: true }).on("error", ignore) : udpFor(to)
+    if (proto === 17) await new Promise((resolve) => socket.connect(port, to, resolve))
+    const event = proto === 6 ? "data" : "message"
+    socket.on(event, (data) => heard.push(String(data)))
+    lines.set(name, (text) => (proto === 6 ? socket.write(text) : socket.send(text, ignore)))
+    lines.get(name)(`line ${name}`)
+    await once(socket, event)
+  },
+
+  /** Says something on a line, from the end that this peer has. The end that was dialled echoes it. */
+  say: ({ name, text }) => void (lines.get(name) ?? callers.get(name))(text),
+
+  hasHeard: (text) => heard.some((each) => each.includes(text)),
+
+  /** Makes one connection after another, until `stopCalling`, which gives their number. */
+  keepCalling: ({ to, port }) => {
+    const calling = (async () => {
+      let count = 0
+      for (; orders.stopCalling; count++) {
+        const socket = connect({ host: to, port })
+        await once(socket, "connect")
+        socket.resetAndDestroy()
+        await sleep(2)
+      }
+      return count
+    })
+    orders.stopCalling = () => (delete orders.stopCalling, calls)
+    const calls = calling()
+  },
+
+  /** Sends a datagram to each port, and gives the code of the error that came back for the last, if one did. */
+  sendUdp: async ({ from, fromPort = 0, to, ports, text = "datagram", ttl = 64, waitMillis = 0 }) => {
+    const socket = udpFor(to)
+    await once(socket.bind(fromPort, from), "listening")
+    socket.setBroadcast(true)
+    socket.setTTL(ttl)
+    for (const port of ports.slice(0, -1)) await new Promise((sent) => socket.send(text, port, to, sent))
+    await new Promise((resolve) => socket.connect(ports.at(-1), to, resolve))
+    const refused = once(socket, "error").then(([{ code }]) => code)
+    await new Promise((sent) => socket.send(text, sent))
+    const code = await Promise.race([refused, sleep(waitMillis, null, { ref: false })])
+    socket.close()
+    return code
+  },
+
+  /** Whether a connection from the given port is taken within the time. */
+  connectFrom: async ({ fromPort, to, port, waitMillis }) => {
+    const socket = connect({ host: to, port, localPort: fromPort }).on("error", ignore)
+    const isTaken = await Promise.race([once(socket, "connect").then(() => true, ignore), sleep(waitMillis, false)])
+    socket.destroy()
+    return isTaken === true
   },
 
   relay: ({ address, port, path }) =>
