@@ -73,6 +73,7 @@ export class Agent {
       Effect.zipRight(Effect.sleep(`${checkSeconds} seconds`), this.check()),
       Effect.all([untilReport, this.reporter.survey(), this.readPorts()]),
       Effect.zipRight(untilReport, this.persist(this.reporter.send())),
+      this.enforcer.watch(),
       this.reporter.keepSaved(),
       this.names.maintain(() => this.enforcer.state),
       this.enforcer.watch(),
