@@ -76,7 +76,6 @@ export class Agent {
       this.enforcer.watch(),
       this.reporter.keepSaved(),
       this.names.maintain(() => this.enforcer.state),
-      this.enforcer.watch(),
       followAuthority(this.enforcer),
       this.persist(this.followPolicy())
     ]

@@ -88,7 +88,8 @@ export const sendHeartbeat = (link: Link, body: Heartbeat): Call<Orders> => post
 export const sendStatus = (link: Link, status: "suspended" | "active" | "goodbye"): Call<Orders> =>
   post(link, "/status", { status }, Orders)
 
-export const sendFlows = (link: Link, batch: Batch): Call<typeof Receipt.Type> => post(link, "/flows", batch, Receipt)
+export const sendFlows = (link: Link, { gaps, ...batch }: Batch): Call<typeof Receipt.Type> =>
+  post(link, "/flows", gaps.length === 0 ? batch : { ...batch, gaps }, Receipt)
 
 const Authority = Schema.Struct({ certificates: Schema.Array(Schema.String) })
 
