@@ -71,6 +71,7 @@ export { JobQuery } from "./store/jobs/Jobs.js"
 export { RowRange } from "./traffic/TrafficQueries.js"
 export { CollectorFilterInput } from "./traffic/collector.js"
 export { FlowQuery } from "./traffic/query.js"
+export { type GapReport, GapReports } from "./traffic/gaps.js"
 export { BatchId, FlowReport } from "./traffic/report.js"
 export { formatSeconds } from "./traffic/time.js"
 
@@ -86,11 +87,13 @@ export { QuarantineSettings } from "./operations/quarantine/Quarantines.js"
 
 // Ransomware and vulnerabilities.
 export {
+  EstateCounts,
   ExposureCounts,
   type Figures,
   maxSeries,
   PortRisk,
   RansomwareSummary,
+  RiskyService,
   SeriesResolution as Resolution,
   SeriesProperty,
   WorkloadRansomware
@@ -135,6 +138,7 @@ export { Question } from "./evaluator/decisions/questions.js"
 export { BoundaryDecision, Verdict } from "./evaluator/meaning/precedence.js"
 
 // Analysis.
+export { AcceptanceInput } from "./analysis/preview/acceptance.js"
 export { AssertionInput, AssertionStatus } from "./analysis/assertions/model.js"
 export { BlastQuery } from "./analysis/blast-radius/BlastRadius.js"
 export { PreviewRequest } from "./analysis/preview/model.js"

@@ -8,6 +8,7 @@ import type { Workload } from "../records/workloads.js"
 export const trafficLimits = {
   uploadFlows: 1000,
   agentFlows: 5000,
+  agentGaps: 100,
   /** The actors in one list of a query, and its services. */
   queryItems: 10_000,
   searchRows: 100_000,
@@ -79,6 +80,10 @@ export interface TimeWindow {
   readonly fromSeconds: number
   readonly toSeconds: number
 }
+
+/** The workload whose agent reported a flow. It is null for an upload. */
+export const reporterOf = ({ source, destination, traits }: Flow): Workload | null =>
+  traits.isUploaded ? null : (traits.direction === "inbound" ? destination : source).workload
 
 /** What the evaluator needs of a flow. An outbound report names the source's program, which no rule tests. */
 export const trafficOf = ({ proto, port, traits }: Pick<Flow, "proto" | "port" | "traits">): Traffic => {
