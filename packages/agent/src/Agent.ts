@@ -73,9 +73,9 @@ export class Agent {
       Effect.zipRight(Effect.sleep(`${checkSeconds} seconds`), this.check()),
       Effect.all([untilReport, this.reporter.survey(), this.readPorts()]),
       Effect.zipRight(untilReport, this.persist(this.reporter.send())),
+      this.enforcer.watch(),
       this.reporter.keepSaved(),
       this.names.maintain(() => this.enforcer.state),
-      this.enforcer.watch(),
       followAuthority(this.enforcer),
       this.persist(this.followPolicy())
     ]

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest"
 import { describeWith } from "../../../test-support/requirement.js"
-import { Docker, gateway, turnForwardingOn } from "./support/containers.js"
+import { Docker, gateway, turnForwardingOn } from "./support/docker.js"
 import { everyone, expectPort, Lab } from "./support/lab.js"
 import { expectCarried, expectCut, Line, namespaces } from "./support/network.js"
 import { changeSettings, deny, on, policyOf, withAnyone } from "./support/rules.js"

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest"
 import { eventually } from "../../../test-support/eventually.js"
 import { describeWith } from "../../../test-support/requirement.js"
-import { Docker } from "./support/containers.js"
+import { Docker } from "./support/docker.js"
 import { everyone, expectPort, Lab } from "./support/lab.js"
 import { expectCarried, expectCut, Line, namespaces, probe } from "./support/network.js"
 import { changeSettings, deny, on, policyOf, withAnyone } from "./support/rules.js"

@@ -1,63 +1,27 @@
-import { expect } from "vitest"
-import { eventually } from "../../../../test-support/eventually.js"
+import { until } from "../../../../test-support/eventually.js"
 import { type Host, Namespace } from "./network.js"
 
-/** A host's address on its bridge of containers. */
-export const gateway = { 4: "172.17.0.1", 6: "fd17::1" }
-
-export const turnForwardingOn = (host: Namespace) =>
+/** Gives a host Docker's bridge, a container behind it, masquerading, and the container's port 80 published as 8080. */
+export const dockerOn = async (host: Host) => {
+  const container = Object.assign(new Namespace(), { 4: "172.17.0.2", 6: "fd17::2" })
+  host.ip(
+    "link add docker0 type bridge",
+    `link add veth1 type veth peer name eth0 netns ${container.name}`,
+    "link set veth1 master docker0 up",
+    "addr add 172.17.0.1/16 dev docker0",
+    "addr add fd17::1/64 dev docker0 nodad",
+    "link set docker0 up"
+  )
+  container.ip("addr add 172.17.0.2/16 dev eth0", "addr add fd17::2/64 dev eth0 nodad", "link set eth0 up")
+  container.ip("route add default via 172.17.0.1", "route add default via fd17::1")
   host.exec("sh", "-c", "cd /proc/sys/net; echo 1 > ipv4/ip_forward; echo 1 > ipv6/conf/all/forwarding")
-
-/** What Docker makes of a host: a bridge, masquerading, and DNAT for each published port. */
-export class Docker {
-  private containers = 0
-
-  constructor(readonly host: Host) {
-    turnForwardingOn(host)
-    host.ip(
-      "link add docker0 type bridge mcast_snooping 0",
-      `addr add ${gateway[4]}/16 dev docker0`,
-      `addr add ${gateway[6]}/64 dev docker0 nodad`,
-      // A router asks for its neighbours from its link-local address, which otherwise takes a second to be usable.
-      "addr add fe80::17/64 dev docker0 nodad",
-      "addr add fe80::77:" + host[4].split(".")[3] + "/64 dev eth0 nodad",
-      "link set docker0 up"
-    )
-    host.exec(
-      "nft",
-      `table inet docker {
-        chain published { }
-        chain arriving { type nat hook prerouting priority -100; fib daddr type local jump published; }
-        chain leaving {
-          type nat hook postrouting priority 100;
-          ip saddr 172.17.0.0/16 oifname != "docker0" masquerade
-          ip6 saddr fd17::/64 oifname != "docker0" masquerade
-        }
-      }`
-    )
-  }
-
-  /** A container that echoes TCP and UDP on the ports. */
-  async run(ports: Array<number> = []): Promise<Host> {
-    const number = 2 + this.containers++
-    const container = Object.assign(new Namespace(), { 4: `172.17.0.${number}`, 6: `fd17::${number}` })
-    this.host.ip(
-      `link add veth${number} type veth peer name eth0 netns ${container.name}`,
-      `link set veth${number} master docker0 up`
-    )
-    container.ip(
-      `addr add ${container[4]}/16 dev eth0`,
-      `addr add ${container[6]}/64 dev eth0 nodad`,
-      "link set eth0 up",
-      ...[4, 6].map((family) => `route add default via ${gateway[family]}`)
-    )
-    await container.order("listen", { addresses: [container[4], container[6]], ports })
-    await eventually(() => expect(this.host.ip("link show docker0") + container.ip("link show eth0")).toMatch(/(state UP[^]*){2}/))
-    return container
-  }
-
-  publish(port: number, container: Host, containerPort: number) {
-    const rule = `add rule inet docker published meta l4proto { tcp, udp } th dport ${port} dnat`
-    this.host.exec("nft", `${rule} ip to ${container[4]}:${containerPort}; ${rule} ip6 to [${container[6]}]:${containerPort}`)
-  }
+  host.exec(
+    "nft",
+    `table inet docker {
+      chain published { type nat hook prerouting priority -100; iifname "eth0" meta nfproto ipv4 tcp dport 8080 dnat ip to 172.17.0.2:80; }
+      chain leaving { type nat hook postrouting priority 100; iifname "docker0" oifname "eth0" masquerade; }
+    }`
+  )
+  await until(() => /state UP/.test(host.ip("link show docker0")))
+  return container
 }
