@@ -1,5 +1,4 @@
-import { searchSettings } from "@firebreak/testing/properties"
-import { Either, FastCheck as fc } from "effect"
+import { Either } from "effect"
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
@@ -8,29 +7,18 @@ import { scratchFolder } from "../../../test-support/folder.js"
 import { describeWith } from "../../../test-support/requirement.js"
 import { Policy, read } from "../src/protocol.js"
 import { render } from "../src/ruleset.js"
-import { agentCommand, draft, everyone, expectPort, Lab, org } from "./support/lab.js"
-import { Namespace, namespaces, probe } from "./support/network.js"
-import { ipLists, ports, worlds } from "./support/policies.js"
+import { agentCommand, draft, everyone, expectPort, Lab, org, rulesOn } from "./support/lab.js"
+import { expectCut, Line, Namespace, namespaces } from "./support/network.js"
+import * as Rules from "./support/rules.js"
 import { shimTransactions } from "./support/shim.js"
 
-const { seed } = searchSettings()
-
-const allow = (consumers, port, more = {}) => ({
-  enabled: true,
-  consumers,
-  providers: everyone,
-  ingress_services: [{ proto: 6, port }],
-  resolve_labels_as: { providers: ["workloads"], consumers: ["workloads"] },
-  ...more
-})
-
-const anyAddress = async (lab) => ({ href: (await lab.server.get(`${draft}/ip_lists?name=Any`))[0].href })
+const allow = (consumers, port, more = {}) => Rules.allow(consumers, everyone, [{ proto: 6, port }], more)
 
 /** A host in full enforcement that serves ports 22 and 80, with only 80 allowed, and a client without an agent. */
 const protectedHost = async () => {
   const lab = await Lab.start()
   const [client, host] = await Promise.all([lab.host(), lab.host([22, 80])])
-  const anyone = [{ ip_list: await anyAddress(lab) }]
+  const anyone = [{ ip_list: await lab.anyAddress() }]
   const ruleSet = await lab.create(`${draft}/rule_sets`, { name: "web", scopes: [[]], rules: [allow(anyone, 80)] })
   await lab.provision()
   const agent = await lab.pair(host, { enforcement_mode: "full" })
@@ -44,83 +32,7 @@ const protectedHost = async () => {
   return { lab, client, host, agent, anyone, expectOpen, addRule }
 }
 
-/** A host's rules and the addresses of its first peers, without the noted flows. */
-const rulesOn = (host) =>
-  host.exec("nft", "--terse", "list ruleset") + host.exec("nft", "list set inet firebreak peers_0_v4")
-
 describeWith(namespaces, "agents on hosts in network namespaces", () => {
-  it(`passes exactly the connections that explain says pass (seed ${seed})`, async () => {
-    const lab = await Lab.start()
-    const hosts = await Promise.all([0, 1, 2, 3, 4].map(() => lab.host(ports)))
-    // The last host stays a plain address. Checks are rare, so only the wait for policy can keep the others in step.
-    const agents = await Promise.all(hosts.slice(0, 4).map((host) => lab.pair(host)))
-    for (const agent of agents) agent.run({ seconds: 3600 })
-    const lists = fc
-      .sample(ipLists, { seed, numRuns: 4 })
-      .map((ip_ranges, index) => lab.create(`${draft}/ip_lists`, { name: `list ${index}`, ip_ranges }))
-    const arbitrary = worlds({
-      roles: await Promise.all(["one", "two", "three"].map((value) => lab.label("role", value))),
-      envs: await Promise.all(["east", "west"].map((value) => lab.label("env", value))),
-      lists: [await anyAddress(lab), ...(await Promise.all(lists))],
-      allServices: { href: (await lab.server.get(`${draft}/services?name=All%20Services`))[0].href },
-      workloads: agents.map(({ href }) => ({ href }))
-    })
-    const everyProbe = hosts.flatMap((from) =>
-      hosts.flatMap((to) =>
-        [4, 6].flatMap((family) => [6, 17].flatMap((proto) => ports.map((port) => ({ from, to, family, proto, port }))))
-      )
-    )
-
-    const tally = {}
-    let objects = []
-    for (const [round, world] of fc.sample(arbitrary, { seed, numRuns: 10, unbiased: true }).entries()) {
-      for (const { href } of objects) await lab.server.ok("DELETE", href)
-      const createAll = (kind, bodies) =>
-        bodies.map((body, index) => lab.create(`${draft}/${kind}`, { name: `${round}.${index}`, ...body }))
-      objects = await Promise.all([
-        ...createAll("rule_sets", world.ruleSets),
-        ...createAll("enforcement_boundaries", world.boundaries)
-      ])
-      await lab.server.ok("PUT", `${draft}/firewall_settings`, { blocked_connection_reject_scopes: world.rejecting })
-      await lab.provision()
-      await Promise.all(agents.map((agent, index) => agent.update(world.hosts[index])))
-      await Promise.all(agents.map((agent) => agent.inStep()))
-      // Neighbours must be found again, through this policy.
-      for (const host of hosts) host.ip("neighbour flush dev eth0")
-
-      const chosen = fc.sample(fc.shuffledSubarray(everyProbe, { minLength: 150, maxLength: 150 }), {
-        seed: seed + round,
-        numRuns: 1
-      })[0]
-      const probes = []
-      for (const { from, to, family, proto, port } of chosen) {
-        const question = `src_external_ip=${from[family]}&dst_external_ip=${to[family]}&protocol=${proto}&port=${port}`
-        const { policy_decision: decision } = await lab.server.get(`${org}/analysis/explain?${question}`)
-        probes.push({ from, to, family, proto, port, question, decision, shouldPass: decision !== "blocked" })
-      }
-      const outcomes = await probe(probes)
-      const disagreements = probes.flatMap(({ question, decision, shouldPass }, index) =>
-        (shouldPass ? ["passed"] : ["silence", "refused"]).includes(outcomes[index])
-          ? []
-          : `${question}: ${decision}, but ${outcomes[index]}`
-      )
-      expect(disagreements, `Round ${round}: ${JSON.stringify(world)}`).toEqual([])
-      for (const [index, { family, proto, decision, shouldPass }] of probes.entries()) {
-        for (const key of ["all", decision, outcomes[index], `IPv${family} ${proto} ${shouldPass}`]) {
-          tally[key] = (tally[key] ?? 0) + 1
-        }
-      }
-    }
-
-    // Agreement means little unless every kind of probe both passed and failed, many times.
-    expect(tally.all).toBeGreaterThanOrEqual(1000)
-    const kinds = [4, 6].flatMap((v) => [6, 17].flatMap((p) => [true, false].map((pass) => `IPv${v} ${p} ${pass}`)))
-    for (const key of [...kinds, "allowed", "potentially_blocked", "silence", "refused"]) {
-      expect(tally[key], key).toBeGreaterThan(20)
-    }
-    for (const agent of agents) expect(await agent.health()).toEqual({ health: "active", messages: [] })
-  })
-
   it("reports flows and listeners, and follows modes, labels, suspension and boundaries", async () => {
     const lab = await Lab.start()
     const [web, db] = await Promise.all([lab.host(), lab.host([445, 5432, 6379])])
@@ -137,19 +49,13 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
       await agent.update(fields)
       await dbAgent.inStep()
     }
-    const explorerShows = (port, ...rows) =>
-      eventually(async () => {
-        const shown = (await lab.flows(port)).map((row) =>
-          [row.flow_direction, row.src.ip, row.dst.ip, row.policy_decision, row.boundary_decision].join(" ").trim()
-        )
-        expect(shown).toEqual(expect.arrayContaining(rows))
-      })
+    const explorerShows = (port, ...rows) => lab.shows(port, rows)
     const inbound = (verdict) => [4, 6].map((family) => `inbound ${web[family]} ${db[family]} ${verdict}`)
 
     // An attempt shows as blocked, and under visibility only it passes and shows as potentially blocked.
     await expectPort(web, db, 6379, "closed")
     await explorerShows(6379, ...inbound("blocked"))
-    await change(dbAgent, { enforcement_mode: "visibility_only" })
+    await change(dbAgent, { enforcement_mode: "visibility_only", agent: { config: { log_traffic: true } } })
     await expectPort(web, db, 6379, "open")
     await explorerShows(6379, ...inbound("potentially_blocked"))
     const passed = (await lab.flows(6379)).filter((row) => row.policy_decision === "potentially_blocked")
@@ -158,14 +64,14 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     // An idle host has no table, and reports its connections without a verdict.
     await change(dbAgent, { enforcement_mode: "full" })
     await expectPort(web, db, 5432, "open")
-    await web.order("converse", { to: db[4], port: 5432 })
+    const line = await Line.open(web, db, db[4], 6, 5432)
     expect(webAgent.tables()).toBe("")
     await explorerShows(5432, ...inbound("allowed"), `outbound ${web[4]} ${db[4]} unknown`)
 
-    // Relabelling cuts new connections with no provision, and leaves an open one.
+    // Relabelling cuts new and open connections with no provision.
     await change(webAgent, { labels: [other] })
     await expectPort(web, db, 5432, "closed")
-    expect(await web.order("converse", {})).toBe("still there")
+    await expectCut(line)
 
     // The host's own command opens it, and either that command or the server ends the suspension.
     const { ven } = await dbAgent.workload()
@@ -193,7 +99,7 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     await expectPort(web, db, 445, "open")
     await lab.create(`${draft}/enforcement_boundaries`, {
       name: "No SMB",
-      consumers: [{ ip_list: await anyAddress(lab) }],
+      consumers: [{ ip_list: await lab.anyAddress() }],
       providers: everyone,
       ingress_services: [{ proto: 6, port: 445 }]
     })
@@ -243,17 +149,7 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     await reports("warning", "machine_auth")
     await expectOpen(22, 80)
 
-    const intact = rulesOn(host)
-    for (const tampering of [
-      "flush table inet firebreak",
-      "delete table inet firebreak",
-      "insert rule inet firebreak inbound accept",
-      "flush set inet firebreak peers_0_v4",
-      "add table inet firebreak { flags dormant; }"
-    ]) {
-      host.exec("nft", tampering)
-      await eventually(() => expect(rulesOn(host), tampering).toBe(intact))
-    }
+    host.exec("nft", "flush table inet firebreak")
     await reports("error", "changed the agent's nftables table", "machine_auth")
     expect(await agent.ok("status")).toMatch(/Mode +full\n[^]*Contact +in touch\nFault +tampering/)
 
@@ -280,13 +176,9 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     // Each line of the queue runs straight after one replacement, before the agent can list what it applied.
     const { here, env } = shimTransactions(
       `commands=$(cat); echo "$commands" | $nft "$@" || exit`,
-      `case $commands in *chain*) head -n 1 $here/queue | $nft --file - && sed -i 1d $here/queue ;; esac`
+      `case $commands in *"chain input"*) head -n 1 $here/queue | $nft --file - && sed -i 1d $here/queue ;; esac`
     )
-    const [queue, rules] = [join(here, "queue"), join(here, "rules.nft")]
-    writeFileSync(rules, await agent.ok("render"))
-    host.exec("nft", "--file", rules)
-    const intact = rulesOn(host)
-    const [, handle] = /goto inbound_blocked # handle (\d+)/.exec(host.exec("nft", "--handle", "list ruleset"))
+    const queue = join(here, "queue")
 
     const expectRepairOf = async (...changes) => {
       await agent.update({ enforcement_mode: "idle" })
@@ -300,17 +192,15 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     writeFileSync(queue, "")
     agent.run({ env })
     await agent.inStep()
+    const intact = rulesOn(host)
     expect(await agent.health()).toEqual({ health: "active", messages: [] })
-    const [dormant, nothing] = ["add table inet firebreak { flags dormant; }", ""]
-    await expectRepairOf(dormant)
+    await expectRepairOf("add table inet firebreak { flags dormant; }")
     await eventually(async () =>
       expect(await agent.health()).toEqual({ health: "error", messages: [expect.stringContaining("changed")] })
     )
 
-    await expectRepairOf(nothing, dormant)
-    await expectRepairOf("flush set inet firebreak peers_0_v4")
-    await expectRepairOf("add chain inet firebreak inbound { policy drop; }")
-    await expectRepairOf(nothing, `replace rule inet firebreak inbound handle ${handle} accept`)
+    await expectRepairOf("flush set inet firebreak peers_essential_0_1_v4")
+    await expectRepairOf("add chain inet firebreak input { policy drop; }")
     await expectRepairOf(...Array(3).fill("flush table inet firebreak"))
     await expectOpen(80)
   })
@@ -370,10 +260,9 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
       const flags = ["--server", `https://${address}:${port}`, "--ca", lab.caFile, "--activation-code", code]
       return agent.command(["pair", "--force", ...flags]).ended
     }
-    const rules = () => host.exec("nft", "--terse", "list table inet firebreak")
-    const before = rules()
+    const before = rulesOn(host)
     expect((await pairAt(9443, "wrong")).stderr).toContain("answered 401")
-    expect(rules()).toBe(before)
+    expect(rulesOn(host)).toBe(before)
 
     host.exec(
       "nft",

@@ -1,15 +1,14 @@
 import { Either } from "effect"
 import { readFileSync } from "node:fs"
-import { endianness } from "node:os"
 import { describe, expect, it } from "vitest"
 import { parseAddress } from "../src/addresses.js"
-import { Backlog, backlogLimits } from "../src/Backlog.js"
 import { gapsIn } from "../src/gaps.js"
-import { readListing } from "../src/listing.js"
+import { hasElementsOf, readListing, readNoted } from "../src/listing.js"
 import { Policy, read } from "../src/protocol.js"
-import { noRules, render } from "../src/ruleset.js"
+import { render } from "../src/ruleset.js"
 import { matchesOf } from "../src/services.js"
-import { parseSockets, snapshotOf } from "../src/sockets.js"
+import { unknownSurroundings } from "../src/surroundings.js"
+import { noRules } from "../src/table.js"
 
 const sample = JSON.parse(readFileSync(new URL("policy.json", import.meta.url), "utf8"))
 const [entry] = sample.inbound
@@ -26,13 +25,15 @@ describe("a ruleset", () => {
   })
 
   it("blocks nothing under visibility only", () => {
-    expect(textWith({ enforcement_mode: "visibility_only" })).not.toMatch(/drop|reject/)
+    for (const log_traffic of [false, true]) {
+      expect(textWith({ enforcement_mode: "visibility_only", log_traffic })).not.toMatch(/drop|reject/)
+    }
   })
 
   it("lets the agent reach its server before a policy that denies everything and has no essential entries", () => {
-    const chain = textWith({}).split("chain outbound {")[1].split("enforcement_boundaries/2")[0]
-    for (const rule of ["ip daddr 192.0.2.1 tcp dport 8443", "ip6 daddr 2001:db8::1 tcp dport 8443", "tcp dport 53"]) {
-      expect(chain).toContain(rule)
+    const [exempt] = textWith({}).split("chain output {")[1].split("goto")
+    for (const rule of ["ip daddr 192.0.2.1 tcp dport 8443", "ip6 daddr 2001:db8::1 tcp dport 8443", "skgid 65530"]) {
+      expect(exempt).toContain(rule)
     }
   })
 
@@ -43,8 +44,8 @@ describe("a ruleset", () => {
 
   it("notes only the flows that the visibility level asks for", () => {
     expect(textWith({ visibility_level: "flow_off" })).not.toContain("seen_")
-    expect(textWith({ visibility_level: "flow_drops" })).not.toContain("seen_inbound_allowed")
-    expect(textWith({ visibility_level: "flow_drops" })).toContain("seen_inbound_blocked_v6")
+    expect(textWith({ visibility_level: "flow_drops" })).not.toContain("note_inbound_allowed")
+    expect(textWith({ visibility_level: "flow_drops" })).toContain("note_inbound_blocked")
   })
 
   it("holds none of the server's text", () => {
@@ -81,7 +82,7 @@ describe("a ruleset", () => {
     [{ services: [{ ...entry.services[0], port: "ssh" }] }, "port"],
     [{ services: [{ ...entry.services[0], to_port: 65_536 }] }, "to_port"],
     [{ services: [{ ...entry.services[0], process_name: "sqlservr.exe" }] }, "process_name"],
-    [{ action: "inspect" }, "action: must be one of essential, override_deny, allow, deny"],
+    [{ action: "inspect" }, "action: must be one of essential, quarantine, override_deny, allow, allow_open, deny"],
     [{ address_set: "missing" }, "no address set"]
   ])("is refused for an entry with %j", (changes, reason) => {
     expect(reading(withEntry(changes)).left.message).toContain(reason)
@@ -105,102 +106,58 @@ describe("a ruleset", () => {
 })
 
 describe("what the agent cannot enforce", () => {
-  it.each([
-    [{ sec_connect: true }, "secure_connect", false],
-    [{ machine_auth: true }, "secure_connect", false],
-    [{ fqdns: ["*.example.com"] }, "unenforced", false],
-    [{ stateless: true }, "unenforced", true],
-    [{ use_workload_subnets: ["consumers"] }, "unenforced", true]
-  ])("%j is the fault %s, and is in the ruleset: %s", (changes, type, isRendered) => {
-    expect(gapsIn(policyWith(withEntry(changes)), { isForwarding: false })).toEqual([
-      { type, message: expect.stringContaining(entry.rule.href) }
-    ])
-    expect(textWith(withEntry(changes)).includes("5432")).toBe(isRendered)
+  const fault = (type, text) => ({ type, message: expect.stringMatching(`${text}.*${entry.rule.href}`) })
+
+  it.each([{ sec_connect: true }, { machine_auth: true }])("includes an entry with %j, which is left out", (changes) => {
+    expect(gapsIn(policyWith(withEntry(changes)))).toEqual([fault("secure_connect", "IPsec")])
+    expect(textWith(withEntry(changes))).not.toContain("5432")
   })
 
-  it("includes custom rules and forwarded packets", () => {
-    expect(gapsIn(policyWith({}), { isForwarding: false })).toEqual([])
-    const faults = gapsIn(policyWith({ ip_tables_rules: [{ rule: entry.rule }] }), { isForwarding: true })
-    expect(faults.map(({ message }) => message)).toEqual([
-      expect.stringMatching(/iptables/),
-      expect.stringMatching(/forwards/)
+  it("includes the rules that the server withheld, and custom rules", () => {
+    const { rule } = entry
+    expect(gapsIn(policyWith({}))).toEqual([])
+    expect(gapsIn(policyWith({ withheld_rules: [{ rule, needs: ["machine_auth", "user_groups"] }], ip_tables_rules: [{ rule }] }))).toEqual([
+      fault("secure_connect", "IPsec"),
+      fault("unenforced", "user_groups"),
+      fault("unenforced", "iptables")
     ])
   })
 })
 
 describe("a listing", () => {
-  const listed = (size, elements) =>
-    `table inet firebreak {\n\tset seen_inbound_blocked_by_deny_v4 {\n\t\t${size}\n${elements}\t}\n\n` +
-    "\tchain inbound {\n\t\ttype filter hook input priority 0; policy accept;\n\t\tdrop\n\t}\n}\n"
-  const elements =
-    "\t\telements = { 10.0.0.1 . 10.0.0.2 . 6 . 22 counter packets 3 bytes 180,\n" +
-    "\t\t\t     10.0.0.1 . 10.0.0.2 . 1 . 772 counter packets 1 bytes 28 }\n"
+  const listed = (settings, name = "seen_a_usual_v4") =>
+    `table inet firebreak {\n\tset ${name} {\n\t\t${settings}\n\t}\n\n` +
+    "\tchain input {\n\t\ttype filter hook input priority 0; policy accept;\n\t\tdrop\n\t}\n}\n"
 
-  it("gives flows with their verdicts, and the same fingerprint with them as without", () => {
-    const listing = readListing(listed("size 4096\t# count 2", elements))
-    expect(listing).toMatchObject({ ruleCount: 1, fingerprint: readListing(listed("size 4096", "")).fingerprint })
-    expect(listing.flows).toMatchObject([
-      { service: { proto: 6, port: 22 }, numConnections: 3, policyDecision: "blocked", boundaryDecision: "blocked" },
-      { service: { proto: 1 }, icmpType: 3, icmpCode: 4, flowDirection: "inbound" }
-    ])
-  })
-})
-
-describe("the backlog", () => {
-  const flow = (port) => ({
-    src: { ip: "10.0.0.1" },
-    dst: { ip: "10.0.0.2" },
-    service: { proto: 6, port },
-    numConnections: 1
-  })
-
-  it("is bounded, and still counts repeats when it is full", () => {
-    const backlog = new Backlog()
-    const flows = Array.from({ length: backlogLimits.flows + 1 }, (_, port) => flow(port))
-    expect(backlog.add(flows, "2026-01-01T00:00:00Z")).toBe(1)
-    expect(backlog.add([flow(0)], "2026-01-01T00:01:00Z")).toBe(0)
-    expect(backlog.next().flows).toHaveLength(backlogLimits.batch)
-    expect(backlog.next().flows[0]).toMatchObject({
-      numConnections: 2,
-      timestampRange: { firstDetected: "2026-01-01T00:00:00Z", lastDetected: "2026-01-01T00:01:00Z" }
+  it("has the same fingerprint whatever other tables there are, and however many elements", () => {
+    expect(readListing(`table inet firebreak_other {\n}\n${listed("size 4096\t# count 2")}`)).toEqual({
+      ...readListing(listed("size 4096")),
+      exists: true,
+      ruleCount: 1,
+      chains: ["input"],
+      sets: ["seen_a_usual_v4"],
+      isStrange: false
     })
   })
 
+  it("gives flows with their verdicts", () => {
+    const elements =
+      "elements = { 10.0.0.1 . 10.0.0.2 . 6 . 22 . 0x00000008 counter packets 3 bytes 180,\n" +
+      "\t\t\t     10.0.0.1 . 10.0.0.2 . 1 . 772 . 0x00000003 counter packets 1 bytes 28 }"
+    const [denied, unjudged] = readNoted(listed(elements)).flows
+    expect(denied).toMatchObject({ service: { proto: 6, port: 22 }, numConnections: 3, policyDecision: "blocked", boundaryDecision: "blocked" })
+    expect(unjudged).toMatchObject({ service: { proto: 1 }, icmpType: 3, icmpCode: 4, flowDirection: "outbound" })
+    expect(unjudged).not.toHaveProperty("policyDecision")
+  })
+
   it.each([
-    ["outbound", "10.0.0.1", "169.254.10.20", true],
-    ["inbound", "169.254.10.20", "10.0.0.1", true],
-    ["inbound", "fe80::2", "fe80::1", false],
-    ["inbound", "0.0.0.0", "255.255.255.255", false],
-    ["outbound", "10.0.0.1", "127.0.0.1", false]
-  ])("given an %s flow from %s to %s, keeps it: %s", (flowDirection, from, to, isKept) => {
-    const backlog = new Backlog()
-    backlog.add([{ ...flow(80), flowDirection, src: { ip: from }, dst: { ip: to } }], "2026-01-01T00:00:00Z")
-    expect(backlog.next() !== null).toBe(isKept)
-  })
-
-  it("offers the same batch until it is settled", () => {
-    const backlog = new Backlog()
-    backlog.add([flow(1)], "2026-01-01T00:00:00Z")
-    const first = structuredClone(backlog.next())
-    backlog.add([flow(1)], "2026-01-01T00:01:00Z")
-    expect(backlog.next()).toEqual(first)
-    backlog.settle()
-    expect(backlog.next().batchId).not.toBe(first.batchId)
-    backlog.settle()
-    expect(backlog.next()).toBeNull()
-  })
-})
-
-describe("sockets", () => {
-  it.runIf(endianness() === "LE")("shows an IPv4 client of an IPv6 listener as an inbound IPv4 flow", () => {
-    const [any, mapped] = ["0".repeat(32), "0000000000000000FFFF0000"]
-    const table = [
-      "  sl  local_address remote_address st tx_queue rx_queue tr tm->when retrnsmt uid timeout inode",
-      `   0: ${any}:0016 ${any}:0000 0A 0:0 0:0 0 0 0 11`,
-      `   1: ${mapped}0200000A:0016 ${mapped}0100000A:C350 01 0:0 0:0 0 0 0 12`
-    ]
-    expect(snapshotOf(parseSockets("tcp", table.join("\n")))).toMatchObject([
-      { src: { ip: "10.0.0.1" }, dst: { ip: "10.0.0.2" }, service: { proto: 6, port: 22 }, flowDirection: "inbound" }
-    ])
+    ["10.0.0.0/30, 10.0.0.9", true],
+    ["10.0.0.0/30", false],
+    ["10.0.0.0/29, 10.0.0.9", false],
+    ["10.0.0.0/30, 10.0.0.9, 10.0.0.20", false]
+  ])("of %s has the agent's own elements: %s", (elements, isOwn) => {
+    const policy = policyWith({ inbound: [entry], outbound: [], address_sets: [{ id: "41d0", addresses: ["10.0.0.0-10.0.0.3", "10.0.0.9/32"] }] })
+    const { sets } = render(policy, server, unknownSurroundings)
+    expect(hasElementsOf(listed(`elements = { ${elements} }`, sets[0].name), sets)).toBe(isOwn)
   })
 })

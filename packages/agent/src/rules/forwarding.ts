@@ -7,7 +7,7 @@
 //   from outside to a container's own address         inbound
 //   from a container, or from outside to outside      outbound
 //
-// What is left alone still meets quarantine.
+// What is left alone still meets quarantine. A quarantined host sends nothing on, and only responders reach its containers.
 import { families, familyOf } from "../addresses.js"
 import type { Direction } from "../outcomes.js"
 import type { Policy } from "../protocol.js"
@@ -52,7 +52,7 @@ const publishing = ({ ipForwarding }: Policy, { addresses }: Surroundings): Arra
 export const forwardChains = (policy: Policy, host: Surroundings): Array<Chain> => {
   const sorted = (name: string, client: Side, server: Side, suffix: string): Array<Chain> => {
     const to = (direction: Direction): string => `goto ${direction}${suffix}`
-    const sentOut = policy.ipForwarding ? "goto leave_alone" : to("outbound")
+    const sentOut = policy.quarantined ? `goto ${suffix === "" ? "outbound_blocked" : "refuse"}` : policy.ipForwarding ? "goto leave_alone" : to("outbound")
     const checkQuarantine = "jump quarantine_in_transit"
     return [
       {
@@ -95,7 +95,7 @@ export const forwardChains = (policy: Policy, host: Surroundings): Array<Chain> 
     "goto forwarded"
   ]
   return [
-    { name: "forward", hook: "forward priority filter", rules: [...local, ...(policy.quarantined ? ["drop"] : judged)] },
+    { name: "forward", hook: "forward priority filter", rules: [...local, ...judged] },
     ...sorted("forwarded", "iif", "oif", ""),
     ...sorted("forwarded_replies", "oif", "iif", "_replies"),
     { name: "leave_alone", rules: ["jump quarantine_in_transit", "accept"] }

@@ -106,12 +106,12 @@ export class Lab {
     return agent
   }
 
-  /** Explorer's rows for a port. */
-  flows(port: number, proto = 6) {
+  /** Explorer's rows for a port, or all of them. */
+  flows(port?: number, proto = 6) {
     return this.server.ok("POST", `${org}/traffic_flows/traffic_analysis_queries`, {
       sources: { include: [], exclude: [] },
       destinations: { include: [], exclude: [] },
-      services: { include: [{ port, proto }], exclude: [] },
+      services: { include: port === undefined ? [] : [{ port, proto }], exclude: [] },
       policy_decisions: []
     })
   }

@@ -1,5 +1,6 @@
 // Runs inside a network namespace, and listens, connects and relays there as the test tells it over IPC.
 import { createSocket } from "node:dgram"
+import { Resolver } from "node:dns/promises"
 import { once } from "node:events"
 import { connect, createServer, isIPv6 } from "node:net"
 import { pipeline } from "node:stream"
@@ -138,6 +139,16 @@ const orders = {
     const isTaken = await Promise.race([once(socket, "connect").then(() => true, ignore), sleep(waitMillis, false)])
     socket.destroy()
     return isTaken === true
+  },
+
+  /** Whether every name has an address in both families. */
+  lookUp: ({ resolver, names }) => {
+    const asker = new Resolver({ timeout: 1000, tries: 1 })
+    asker.setServers([resolver])
+    return Promise.all(names.flatMap((name) => [asker.resolve4(name), asker.resolve6(name)])).then(
+      () => true,
+      () => false
+    )
   },
 
   relay: ({ address, port, path }) =>
