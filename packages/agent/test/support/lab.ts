@@ -29,7 +29,7 @@ export const everyone = [{ actors: "ams" }]
 /** A real server, which hosts on a private bridge reach through a relay that a test can cut. */
 export class Lab {
   readonly bridge = new Bridge()
-  readonly url = `https://${this.bridge.address}:8443`
+  url = `https://${this.bridge.address}:8443`
   readonly folder = scratchFolder()
   readonly caFile = join(this.folder, "ca.pem")
   server: Server
@@ -37,8 +37,10 @@ export class Lab {
   private isCut = false
   private readonly connections = new Set<Socket>()
 
-  static async start() {
+  /** With a name, the hosts must look the server up. */
+  static async start(name?: string) {
     const lab = new Lab()
+    if (name !== undefined) lab.url = `https://${name}:8443`
     lab.server = await Server.start(["--database", "memory", "--public-url", lab.url])
     writeFileSync(lab.caFile, lab.server.ca)
     const relay = createServer((socket) => {
