@@ -79,6 +79,7 @@ describeWith(namespaces, "quarantine on the wire", () => {
     expect(await agent.command(["suspend"]).ended).toMatchObject({ code: 1, stderr: expect.stringContaining("quarantined") })
 
     const vens = [{ href: (await agent.workload()).ven.href }]
+    await lab.server.ok("PUT", vens[0].href, { status: "active" })
     await lab.server.ok("PUT", `${org}/vens/unpair`, { vens, firewall_restore: "disable" })
     expect((await running.ended).stdout).toContain("stays quarantined")
     await expectContained()

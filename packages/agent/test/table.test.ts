@@ -63,12 +63,12 @@ describeWith(namespaces, "the agent's table", () => {
       await agent.inStep()
       await expectPort(client, host, 80, state)
       expect(rules()).toBe(before)
+      expect(readdirSync(agent.folder), JSON.stringify(more)).toEqual(expect.arrayContaining(files))
       expect(host.exec("cat", join(here, "log"))).not.toContain("10.1.")
     }
     await admit("open", { from_ip: client[4] }, { from_ip: client[6] })
     await admit("closed", { from_ip: "10.77.0.200", to_ip: "10.77.0.203" })
     await admit("open", { from_ip: "10.77.0.0/24" }, { from_ip: "fd77::10/126" })
-    expect(readdirSync(agent.folder)).toEqual(expect.arrayContaining(files))
 
     await agent.stop()
     host.exec("nft", "delete table inet firebreak")
@@ -82,7 +82,7 @@ describeWith(namespaces, "the agent's table", () => {
     agent.run({ seconds: 3600 })
     await provision([agent], [inbound(on(80))])
     await expectPort(client, host, 22, "closed")
-    const peers = /@(peers_allow\w+)/.exec(host.exec("nft", "list chain inet firebreak inbound"))[1]
+    const peers = /@(peers_\w+)/.exec(host.exec("nft", "list chain inet firebreak inbound"))[1]
     const rules = () => rulesOn(host, peers)
     const intact = rules()
     lab.cutServer(true)
