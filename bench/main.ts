@@ -23,7 +23,9 @@ const benchmarks: Readonly<Record<string, Benchmark>> = {
   awkward,
   http,
   load,
-  quarantine: inLab("quarantine")
+  quarantine: inLab("quarantine"),
+  wire: inLab("wire"),
+  peers: inLab("peers")
 }
 
 const isMet = ({ value, atLeast = -Infinity, atMost = Infinity }: Figure): boolean =>
