@@ -5,7 +5,7 @@
 //
 // A change by something else shows in two ways. The watch hears of it at once. And each check compares a listing of the
 // rules with how they were listed when they were applied, and the elements too if the watch may have missed something.
-import { Clock, Effect } from "effect"
+import { Clock, Effect, Option } from "effect"
 import type { Flow } from "./Backlog.js"
 import { type Change, changeBetween } from "./changes.js"
 import type { Failure } from "./Failure.js"
@@ -48,6 +48,7 @@ export class Firewall {
   /** What was last applied, and how the kernel lists it, if that is known. */
   private installed: { readonly ruleset: Ruleset; readonly fingerprint: string | null } | null = null
   private damage: Damage | null = null
+  /** It is `complete` once the elements have been compared, and the watch has missed nothing since. */
   private watching: "deaf" | "listening" | "complete" = "deaf"
   private intactAtMillis = 0
   private bank: Bank = "a"
@@ -70,12 +71,16 @@ export class Firewall {
           return
         }
       }
-      yield* this.repair(ruleset)
+      yield* this.reconcile(ruleset)
     })
   }
 
   /** The same, whatever has become of the table. */
   repair(ruleset: Ruleset): Effect.Effect<void, Failure> {
+    return Effect.zipRight(Effect.when(this.compareElements(), () => this.watching === "listening"), this.reconcile(ruleset))
+  }
+
+  private reconcile(ruleset: Ruleset): Effect.Effect<void, Failure> {
     return Effect.gen(this, function* () {
       const found = yield* orWarning("Cannot list the table", listTable)
       if (this.observer === null || !found?.sets.includes(bankSwitch) || isNoting(ruleset)) {
@@ -92,7 +97,7 @@ export class Firewall {
   check(ruleset: Ruleset): Effect.Effect<void, Failure> {
     return Effect.gen(this, function* () {
       yield* this.compareElements()
-      yield* this.repair(ruleset)
+      yield* this.reconcile(ruleset)
       // An earlier run may have left flows in either bank.
       yield* this.turnedAtMillis.a === undefined ? this.collectAll() : this.collect()
     })
@@ -107,6 +112,10 @@ export class Firewall {
           const { sinceMillis = clock.unsafeCurrentTimeMillis(), touchesSets: before = false } = this.damage ?? {}
           this.damage = { sinceMillis, touchesSets: touchesSets || before }
           onDoubt()
+        },
+        onUnknownChange: () => {
+          this.watching = "listening"
+          onDoubt()
         }
       })
       // What changed before the monitor was listening shows only in a listing.
@@ -120,11 +129,10 @@ export class Firewall {
   private compareElements(): Effect.Effect<void> {
     return Effect.gen(this, function* () {
       const { installed, watching } = this
-      if (installed === null || installed.ruleset.isEmpty || watching === "complete") return
+      if (installed === null || installed.ruleset.isEmpty || watching === "complete" || this.damage !== null) return
+      if (watching === "listening") this.watching = "complete"
       const listed = yield* Effect.option(listElements)
-      if (listed._tag === "None") return
-      if (!hasElementsOf(listed.value, installed.ruleset.sets)) this.damage = { sinceMillis: this.intactAtMillis, touchesSets: true }
-      if (watching === "listening" && this.watching === "listening") this.watching = "complete"
+      if (Option.exists(listed, (text) => !hasElementsOf(text, installed.ruleset.sets))) this.damage = { sinceMillis: this.intactAtMillis, touchesSets: true }
     })
   }
 

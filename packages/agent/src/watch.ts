@@ -23,13 +23,15 @@ export interface Listener {
   /** From here on, no change is missed. */
   readonly onListening: () => void
   readonly onForeignChange: (change: { readonly touchesSets: boolean }) => void
+  /** A transaction of which nft printed nothing, as when it took out a range that runs to the last address. */
+  readonly onUnknownChange: () => void
 }
 
 /** Ends when changes may have been missed. */
-export const watchTable = ({ onListening, onForeignChange }: Listener): Effect.Effect<void> =>
+export const watchTable = ({ onListening, onForeignChange, onUnknownChange }: Listener): Effect.Effect<void> =>
   Effect.async((resume) => {
     const child = spawn("/bin/sh", ["-c", script], { detached: true, stdio: ["pipe", "pipe", "ignore"] })
-    let [lines, isOwn] = [0, false]
+    let [lines, isOwn, isSilent] = [0, false, true]
     const touched = new Set<string>()
     const reader = createInterface({ input: child.stdout })
     const stop = (): void => {
@@ -44,10 +46,13 @@ export const watchTable = ({ onListening, onForeignChange }: Listener): Effect.E
       if (line.startsWith("# ERROR")) return end()
       if (line.startsWith("# new generation")) {
         if (!isOwn && touched.size > 0) onForeignChange({ touchesSets: ["table", "set", "element"].some((kind) => touched.has(kind)) })
+        if (isSilent) onUnknownChange()
         isOwn = false
+        isSilent = true
         touched.clear()
         return lines > mostLines ? end() : undefined
       }
+      isSilent = false
       isOwn ||= line === `delete table ${signatureTable}`
       const [, kind, name = ""] = changePattern.exec(line) ?? []
       // The kernel fills the agent's other sets silently, and a rule's own list of ports is a set with such a name.

@@ -64,7 +64,10 @@ export const worlds = ({ roles, envs, lists, namedLists, allServices, workloads 
   )
   const byName = fc.record({ ip_list: fc.constantFrom(...namedLists) })
   const between = (actor) => ({ providers: distinct(fc.oneof({ weight: 3, arbitrary: actor }, { weight: 1, arbitrary: byName })), consumers: distinct(actor), ingress_services: services })
-  const denied = between(fc.oneof(ams, role, role, list))
+  // The server refuses a deny that no host would be given.
+  const denied = fc
+    .record(between(fc.oneof(ams, role, role, list)))
+    .filter(({ providers, consumers }) => [...providers, ...consumers].some(({ ip_list }) => ip_list === undefined))
   const inRuleSet = { enabled: fc.constant(true), unscoped_consumers: fc.boolean() }
   const ruleSet = fc.record({
     scopes: fc.constantFrom([[]], [[]], ...envs.map((label) => [[{ label }]])),
@@ -78,7 +81,7 @@ export const worlds = ({ roles, envs, lists, namedLists, allServices, workloads 
       2,
       5
     ),
-    deny_rules: some(fc.record({ ...denied, ...inRuleSet, override: fc.boolean() }), 1, 2)
+    deny_rules: some(fc.tuple(denied, fc.record({ ...inRuleSet, override: fc.boolean() })).map((parts) => Object.assign({}, ...parts)), 1, 2)
   })
   const host = fc.record({
     enforcement_mode: fc.constantFrom("idle", "visibility_only", "selective", "selective", "full", "full"),
@@ -88,7 +91,7 @@ export const worlds = ({ roles, envs, lists, namedLists, allServices, workloads 
   })
   return fc.record({
     ruleSets: some(ruleSet, 1, 2),
-    boundaries: some(fc.record(denied), 0, 2),
+    boundaries: some(denied, 0, 2),
     settings: fc.record({
       blocked_connection_reject_scopes: fc.subarray(envs).map((labels) => labels.map((label) => [{ label }])),
       allow_dhcp_client: fc.boolean(),
