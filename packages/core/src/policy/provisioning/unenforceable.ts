@@ -10,7 +10,7 @@ import type { Stored } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
 import { firewallSettingsKind, ipv6Modes } from "../../records/firewall-settings.js"
 import { ipListKind } from "../../records/ip-lists.js"
-import { ruleSetKind } from "../../records/rule-sets.js"
+import { type DenyRule, ruleSetKind } from "../../records/rule-sets.js"
 import { serviceKind } from "../../records/services.js"
 import { virtualServerKind } from "../../records/virtual-servers.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
@@ -23,7 +23,7 @@ interface Finding {
   readonly reason: string
 }
 
-type Deny = Pick<Boundary, "providers" | "consumers" | "ingressServices" | "enabled" | "id" | "revision">
+type Deny = Pick<Boundary | DenyRule, "providers" | "consumers" | "ingressServices" | "enabled" | "id" | "revision">
 
 const isList = ({ ipList }: Actor): boolean => ipList !== undefined
 
