@@ -1,7 +1,8 @@
-import { readFileSync } from "node:fs"
+import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { eventually, until } from "../../../test-support/eventually.js"
+import { scratchFolder } from "../../../test-support/folder.js"
 import { describeWith } from "../../../test-support/requirement.js"
 import { dockerOn } from "./support/containers.js"
 import { dnsmasq, namespacesAndDnsmasq, ResolverFiles } from "./support/dns.js"
@@ -116,6 +117,11 @@ describeWith(namespacesAndDnsmasq, "rules on domain names", () => {
     await eventually(async () => expect(await agent.ok("status")).toContain(`learned from ${web[4]}\n`))
     expect(await files.visit(host, { name: "n102.shop.test" })).toBe("refused")
     expect(await files.visit(host, { name: "n103.shop.test", server: dns[4] })).toBe("connected")
+
+    // The host's own NAT leads the resolver's address to another.
+    const rule = `type nat hook output priority -100; ip daddr ${web[4]} udp dport 53 dnat to ${dns[4]};`
+    host.exec("nft", `table ip theirs { chain out { ${rule} }; }`)
+    expect(await files.visit(host, { name: "n104.shop.test" })).toBe("refused")
   })
 
   it("stop only new connections when a lifetime ends, and keep addresses across policies and restarts", async () => {
@@ -201,8 +207,11 @@ describeWith(namespacesAndDnsmasq, "rules on domain names", () => {
     const files = new ResolverFiles(["127.0.0.53"], [dns[4], dns[6]])
     expect(await files.visit(host, { name: "n100.shop.test" })).toBe("connected")
     await allow("*.shop.test")
-    files.run(agent)
+    const programs = scratchFolder()
+    writeFileSync(join(programs, "resolvectl"), '#!/bin/sh\necho "$@" >> "$0.log"', { mode: 0o755 })
+    files.run(agent, ["env", `PATH=${programs}:${process.env.PATH}`])
     await agent.inStep()
+    await eventually(() => expect(readFileSync(join(programs, "resolvectl.log"), "utf8")).toBe("flush-caches\n"))
 
     for (const name of ["n100.shop.test", "n101.shop.test"]) expect(await files.visit(host, { name })).toBe("connected")
     expect(await files.visit(container, { address: address(4, 102) })).toBe("refused")

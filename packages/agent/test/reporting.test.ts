@@ -1,9 +1,11 @@
+import { Effect } from "effect"
 import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { eventually, until } from "../../../test-support/eventually.js"
 import { scratchFolder } from "../../../test-support/folder.js"
 import { describeWith } from "../../../test-support/requirement.js"
+import { sendHeartbeat } from "../src/client.js"
 import { dockerOn } from "./support/containers.js"
 import { expectPort, Lab, org, PairedHost } from "./support/lab.js"
 import { namespaces } from "./support/network.js"
@@ -130,12 +132,13 @@ describeWith(namespaces, "what an agent reports", () => {
   it("has the host's capabilities and real addresses, and not those towards its containers", async () => {
     const lab = await Lab.start()
     const host = await lab.bridge.addHost()
-    const agent = await lab.pair(host)
+    const agent = await lab.pair(host, { enforcement_mode: "full" })
     const ven = async () => lab.server.get((await agent.workload()).ven.href)
-    expect(await ven()).toMatchObject({
-      is_forwarding: false,
-      capabilities: expect.arrayContaining(["fqdns", "quarantine"])
-    })
+    expect((await ven()).capabilities).toContain("quarantine")
+    // An enforcing host that forwards, and whose agent is upgraded, only records what it forwards.
+    const { credentials } = JSON.parse(readFileSync(join(agent.folder, "state.json"), "utf8"))
+    const server = { url: lab.server.url, ca: lab.server.ca, addresses: ["127.0.0.1"] }
+    await Effect.runPromise(sendHeartbeat({ server, credentials }, { agentVersion: "0.1.0" }))
 
     await dockerOn(host)
     const bridge = (name, address, port) => [
@@ -155,7 +158,7 @@ describeWith(namespaces, "what an agent reports", () => {
     expect((await agent.workload()).interfaces.map(({ address }) => address).toSorted()).toEqual(
       ["10.4.0.1", "10.6.0.1", host[4], host[6]].toSorted()
     )
-    expect(await ven()).toMatchObject({ is_forwarding: true })
+    expect(await ven()).toMatchObject({ forwarded_traffic: "record", capabilities: expect.arrayContaining(["fqdns"]) })
   })
 
   it("begins only once nft has taken the rules, and keeps the key until then", async () => {

@@ -7,7 +7,7 @@ import { readInterfaces } from "../host.js"
 import { transact } from "../nft.js"
 import { protocols } from "../services.js"
 import { type Diverted, loopback, noDiversion, renderDiversion } from "./diversion-rules.js"
-import { datagramSocket, openRelay, type Relay } from "./relay.js"
+import { datagramSocket, type Hear, openRelay, type Relay } from "./relay.js"
 import type { Resolver } from "./resolvers.js"
 
 const renewalMillis = 500
@@ -57,7 +57,7 @@ export class Diversion {
     installed: string | null
   } | null = null
 
-  constructor(private readonly hear: (answer: Buffer) => Promise<void>) {}
+  constructor(private readonly hear: Hear) {}
 
   get relays(): ReadonlyArray<Relay> {
     return this.current?.relays ?? []

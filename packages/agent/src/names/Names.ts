@@ -5,7 +5,6 @@
 // 3. Those of names that an entry lists are added to that entry's sets, with a timeout (SetFiller.ts).
 // 4. Only then does the program get its answer, so its first packet meets the rule.
 import type { Fault } from "@firebreak/core/internal"
-import { encode, RECURSION_DESIRED } from "dns-packet"
 import { Effect, FiberSet, Option, type Scope } from "effect"
 import { setTimeout as sleep } from "node:timers/promises"
 import { parseAddress } from "../addresses.js"
@@ -21,9 +20,8 @@ import { resolutionsIn } from "./answers.js"
 import { Diversion } from "./Diversion.js"
 import { type NamedEntry, namedEntriesOf, nameOnFlow } from "./flow-names.js"
 import { type Learned, LearnedNames } from "./LearnedNames.js"
-import { isHostName, normalName } from "./patterns.js"
-import { exchange } from "./relay.js"
-import { readResolvers, type Resolver } from "./resolvers.js"
+import { NewNames } from "./NewNames.js"
+import { readResolvers } from "./resolvers.js"
 import { loadNames, saveNames } from "./saved-names.js"
 import { SetFiller } from "./SetFiller.js"
 
@@ -35,9 +33,6 @@ const keptMillis = 60_000
 
 /** A slow nft must not cost the host its DNS. */
 const longestHoldMillis = 2000
-
-/** How long a policy waits for the addresses of its new names. */
-const longestWaitMillis = 1000
 
 interface Known {
   readonly policy: Policy | null
@@ -53,13 +48,12 @@ export class Names implements NameSource {
   /** The newest policy, while it is being applied. */
   private coming = knownOf(null)
   private isSuspended = false
-  /** The exact names that the agent has looked up by itself. */
-  private asked = new Set<string>()
   private peersInUse: ReadonlySet<string> | null = new Set()
   private isSaved = true
   private readonly learned = new LearnedNames((pair) => this.isListed(pair) || this.isInUse(pair))
   private readonly filler = new SetFiller(this.learned)
   private readonly diversion = new Diversion((answer) => this.hear(answer))
+  private readonly newNames = new NewNames((answer) => this.hear(answer))
   private readonly turn = Effect.unsafeMakeSemaphore(1)
   private readonly troubles = new Troubles<"diversion" | "sets" | "disk">()
 
@@ -166,7 +160,7 @@ export class Names implements NameSource {
   private divert(): Effect.Effect<void> {
     return Effect.gen(this, function* () {
       if (this.isSuspended || this.entries.length === 0) {
-        this.asked.clear()
+        this.newNames.clear()
         return yield* this.troubles.track("diversion", this.diversion.stop())
       }
       // Outside its group, the agent's own queries would be diverted to itself without end.
@@ -178,7 +172,8 @@ export class Names implements NameSource {
         "diversion",
         this.diversion.ensure({ resolvers: [...configured, ...upstream], takesForwarded })
       )
-      yield* Effect.promise(() => this.lookUpNewNames(configured))
+      const patterns = this.entries.flatMap(({ fqdns }) => fqdns)
+      yield* Effect.promise(() => this.newNames.catchUpWith(patterns, configured))
     }).pipe(Effect.uninterruptible, this.turn.withPermits(1))
   }
 
@@ -187,27 +182,6 @@ export class Names implements NameSource {
       this.isSuspended = true
       return this.divert()
     })
-  }
-
-  /** A program may hold an answer from before the policy came, and would not ask again. */
-  private async lookUpNewNames(resolvers: ReadonlyArray<Resolver>): Promise<void> {
-    const exact = new Set(this.entries.flatMap(({ fqdns }) => fqdns.map(normalName)).filter(isHostName))
-    const added = [...exact].filter((name) => !this.asked.has(name))
-    this.asked = exact
-    if (added.length === 0) return
-    const questions = added.flatMap((name) => (["A", "AAAA"] as const).map((type) => ({ name, type })))
-    const askEach = async (): Promise<void> => {
-      for (let question = questions.pop(); question && !this.isSuspended; question = questions.pop()) {
-        const query = encode({ type: "query", flags: RECURSION_DESIRED, questions: [question] })
-        for (const resolver of resolvers) {
-          const answer = await exchange(resolver, query, AbortSignal.timeout(2 * longestWaitMillis))
-          if (answer === null || answer === "refused") continue
-          await this.hear(answer)
-          break
-        }
-      }
-    }
-    await Promise.race([Promise.all(Array.from({ length: 32 }, askEach)), sleep(longestWaitMillis)])
   }
 
   private async hear(answer: Buffer): Promise<void> {

@@ -15,7 +15,7 @@ export interface Relay {
   readonly ports: { readonly udp: number; readonly tcp: number }
 }
 
-type Hear = (answer: Buffer) => Promise<void>
+export type Hear = (answer: Buffer) => Promise<void>
 
 /** Beyond these, the oldest query is given up, and a new connection is refused. */
 const limits = { queries: 1024, connections: 256 } as const
