@@ -31,7 +31,9 @@ export const presentRulesetOf = (state: State): Effect.Effect<Ruleset | null> =>
 
 /** Puts a state in force once, for a command that then ends. */
 export const applyState = (state: State): Effect.Effect<void, Failure> =>
-  Effect.flatMap(presentRulesetOf(state), (ruleset) => (ruleset ? new Firewall(null, noNames).apply(ruleset) : Effect.void))
+  Effect.flatMap(presentRulesetOf(state), (ruleset) =>
+    ruleset ? new Firewall(null, noNames).apply(ruleset) : Effect.void
+  )
 
 /** Keeps the kernel and the saved state in step with the newest policy that can be applied. It needs no server. */
 export class Enforcer {
@@ -52,18 +54,27 @@ export class Enforcer {
     readonly names: NameSource = noNames
   ) {
     this.saved = current
-    this.firewall = new Firewall({
-      onFlows: (flows) => this.note(flows.map((flow) => asHostsOwn(flow, this.host))),
-      onGap: (reason, sinceMillis) =>
-        Effect.flatMap(Clock.currentTimeMillis, (now) => {
-          this.backlog.addGap({ since: new Date(sinceMillis).toISOString(), until: new Date(now).toISOString(), reason })
-          return reason === "set_full" ? Effect.logWarning("A set of flows was full, so some went unreported") : Effect.void
-        }),
-      onTampering: Effect.flatMap(Clock.currentTimeMillis, (atMillis) => {
-        this.tampering = { atMillis, isReported: false }
-        return Effect.logError("Something else changed the agent's table. Putting it back")
-      })
-    }, names)
+    this.firewall = new Firewall(
+      {
+        onFlows: (flows) => this.note(flows.map((flow) => asHostsOwn(flow, this.host))),
+        onGap: (reason, sinceMillis) =>
+          Effect.flatMap(Clock.currentTimeMillis, (now) => {
+            this.backlog.addGap({
+              since: new Date(sinceMillis).toISOString(),
+              until: new Date(now).toISOString(),
+              reason
+            })
+            return reason === "set_full"
+              ? Effect.logWarning("A set of flows was full, so some went unreported")
+              : Effect.void
+          }),
+        onTampering: Effect.flatMap(Clock.currentTimeMillis, (atMillis) => {
+          this.tampering = { atMillis, isReported: false }
+          return Effect.logError("Something else changed the agent's table. Putting it back")
+        })
+      },
+      names
+    )
   }
 
   get state(): PairedState {
@@ -99,8 +110,16 @@ export class Enforcer {
     const doubt = Effect.unsafeMakeLatch()
     const repair = Effect.suspend(() => this.troubles.track("table", this.enforce(this.current, "repair")))
     // The pause keeps a program that undoes every repair from making both spin.
-    const repairs = Effect.all([doubt.await, doubt.close, this.inTurn(Effect.asVoid(repair)), Effect.sleep("100 millis")])
-    return Effect.raceFirst(this.firewall.watch(() => doubt.unsafeOpen()), Effect.forever(repairs))
+    const repairs = Effect.all([
+      doubt.await,
+      doubt.close,
+      this.inTurn(Effect.asVoid(repair)),
+      Effect.sleep("100 millis")
+    ])
+    return Effect.raceFirst(
+      this.firewall.watch(() => doubt.unsafeOpen()),
+      Effect.forever(repairs)
+    )
   }
 
   take(offer: Offer): Effect.Effect<void> {
@@ -178,7 +197,8 @@ export class Enforcer {
       const before = this.current
       // Once the server knows of a local suspension, it is the server's to end. Quarantine ends it too.
       const isSuspendedLocally = before.isSuspendedLocally && !policy.suspended && !policy.quarantined
-      const sparesOlderConnections = before.sparesOlderConnections && before.policy !== null && !takesSomethingAway(before.policy, policy)
+      const sparesOlderConnections =
+        before.sparesOlderConnections && before.policy !== null && !takesSomethingAway(before.policy, policy)
       yield* this.names.prepare(policy)
       yield* this.moveTo({ ...before, policy, isSuspendedLocally, sparesOlderConnections })
       this.pending = null
@@ -209,7 +229,8 @@ export class Enforcer {
   private save(): Effect.Effect<void> {
     return Effect.gen(this, function* () {
       const state = this.current
-      if (state !== this.saved && (yield* this.troubles.track("disk", saveState(this.folder, state)))) this.saved = state
+      if (state !== this.saved && (yield* this.troubles.track("disk", saveState(this.folder, state))))
+        this.saved = state
     })
   }
 }

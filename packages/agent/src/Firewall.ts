@@ -77,7 +77,10 @@ export class Firewall {
 
   /** The same, whatever has become of the table. */
   repair(ruleset: Ruleset): Effect.Effect<void, Failure> {
-    return Effect.zipRight(Effect.when(this.compareElements(), () => this.watching === "listening"), this.reconcile(ruleset))
+    return Effect.zipRight(
+      Effect.when(this.compareElements(), () => this.watching === "listening"),
+      this.reconcile(ruleset)
+    )
   }
 
   private reconcile(ruleset: Ruleset): Effect.Effect<void, Failure> {
@@ -121,7 +124,11 @@ export class Firewall {
       // What changed before the monitor was listening shows only in a listing.
       const catchingUp = Effect.delay(Effect.sync(onDoubt), "500 millis")
       return Effect.forever(
-        Effect.zip(Effect.map(listening, () => (this.watching = "deaf")), catchingUp, { concurrent: true })
+        Effect.zip(
+          Effect.map(listening, () => (this.watching = "deaf")),
+          catchingUp,
+          { concurrent: true }
+        )
       )
     })
   }
@@ -132,7 +139,8 @@ export class Firewall {
       if (installed === null || installed.ruleset.isEmpty || watching === "complete" || this.damage !== null) return
       if (watching === "listening") this.watching = "complete"
       const listed = yield* Effect.option(listElements)
-      if (Option.exists(listed, (text) => !hasElementsOf(text, installed.ruleset.sets))) this.damage = { sinceMillis: this.intactAtMillis, touchesSets: true }
+      if (Option.exists(listed, (text) => !hasElementsOf(text, installed.ruleset.sets)))
+        this.damage = { sinceMillis: this.intactAtMillis, touchesSets: true }
     })
   }
 
@@ -155,7 +163,10 @@ export class Firewall {
         Effect.sync(() => void (this.damage ??= damage))
       )
       this.intactAtMillis = yield* Clock.currentTimeMillis
-      this.installed = { ruleset, fingerprint: isIntact && !hasChanged ? installed.fingerprint : yield* this.fingerprintOf(ruleset) }
+      this.installed = {
+        ruleset,
+        fingerprint: isIntact && !hasChanged ? installed.fingerprint : yield* this.fingerprintOf(ruleset)
+      }
       if (hasChanged || installed === null) yield* this.names.onApplied(ruleset.nameSets)
       if (damage !== null && installed !== null && isNoting(installed.ruleset) && this.observer !== null) {
         // Flows that waited in the sets went with them.
@@ -166,7 +177,12 @@ export class Firewall {
   }
 
   /** Tries the gentlest way first, and gives whether more than elements changed. */
-  private transform(ruleset: Ruleset, found: Listing | null, isIntact: boolean, damage: Damage | null): Effect.Effect<boolean, Failure> {
+  private transform(
+    ruleset: Ruleset,
+    found: Listing | null,
+    isIntact: boolean,
+    damage: Damage | null
+  ): Effect.Effect<boolean, Failure> {
     const run = (change: () => Change, prefix = ""): Effect.Effect<boolean, Failure> =>
       Effect.suspend(() => {
         const { commands, isStructural, newSets } = change()
@@ -176,29 +192,41 @@ export class Firewall {
       })
     const before = this.installed?.ruleset
     const replace = run(() => changeBetween({}, ruleset), removal)
-    if (found === null || found.isStrange || (found.exists && ruleset.isEmpty)) return Effect.zipRight(this.salvage(found), replace)
+    if (found === null || found.isStrange || (found.exists && ruleset.isEmpty))
+      return Effect.zipRight(this.salvage(found), replace)
     if (!found.exists) return run(() => changeBetween({}, ruleset))
     const sound =
       damage === null
-        ? ruleset.sets.filter(({ name, content }) => content === undefined && (this.observer === null || !name.startsWith(nameSetPrefix)))
+        ? ruleset.sets.filter(
+            ({ name, content }) => content === undefined && (this.observer === null || !name.startsWith(nameSetPrefix))
+          )
         : damage.touchesSets
           ? notingSets
           : (before?.sets ?? [])
-    const rebuild = Effect.orElse(run(() => changeBetween(asFound(found, sound), ruleset)), () =>
-      Effect.zipRight(this.salvage(found), replace)
+    const rebuild = Effect.orElse(
+      run(() => changeBetween(asFound(found, sound), ruleset)),
+      () => Effect.zipRight(this.salvage(found), replace)
     )
-    return isIntact && before ? Effect.orElse(run(() => changeBetween(before, ruleset)), () => rebuild) : rebuild
+    return isIntact && before
+      ? Effect.orElse(
+          run(() => changeBetween(before, ruleset)),
+          () => rebuild
+        )
+      : rebuild
   }
 
   /** Reads the flows of a table that is about to be replaced whole. */
   private salvage(found: Listing | null): Effect.Effect<void> {
-    return found?.sets.includes(bankSwitch) ? Effect.forEach(banks, (bank) => this.read(bank), { discard: true }) : Effect.void
+    return found?.sets.includes(bankSwitch)
+      ? Effect.forEach(banks, (bank) => this.read(bank), { discard: true })
+      : Effect.void
   }
 
   /** The count of rules catches a program that flushes the table each time that it appears. */
   private fingerprintOf({ ruleCount }: Ruleset): Effect.Effect<string | null> {
     return Effect.map(orWarning("Cannot list the table", listTable), (found) => {
-      if (found !== null && found.ruleCount !== ruleCount) this.damage ??= { sinceMillis: this.intactAtMillis, touchesSets: true }
+      if (found !== null && found.ruleCount !== ruleCount)
+        this.damage ??= { sinceMillis: this.intactAtMillis, touchesSets: true }
       return found?.fingerprint ?? null
     })
   }
@@ -211,7 +239,8 @@ export class Firewall {
     return Effect.gen(this, function* () {
       if (this.installed === null || !isNoting(this.installed.ruleset)) return
       const [left, next] = this.bank === "a" ? (["a", "b"] as const) : (["b", "a"] as const)
-      const turn = next === "b" ? `add element ${table} ${bankSwitch} { ipv4, ipv6 }` : `flush set ${table} ${bankSwitch}`
+      const turn =
+        next === "b" ? `add element ${table} ${bankSwitch} { ipv4, ipv6 }` : `flush set ${table} ${bankSwitch}`
       if ((yield* orWarning("Cannot collect flows", commit(`${turn}\n`))) === null) return
       this.bank = next
       this.turnedAtMillis[next] = yield* Clock.currentTimeMillis

@@ -2,7 +2,18 @@
 // for names, and every peer that stays.
 import { differenceBetween, net } from "./revisions.js"
 import { passedSet } from "./rules/connections.js"
-import { type Chain, chainText, elementsIn, type Part, removal, type Ruleset, setText, table, type TableSet, tableText } from "./table.js"
+import {
+  type Chain,
+  chainText,
+  elementsIn,
+  type Part,
+  removal,
+  type Ruleset,
+  setText,
+  table,
+  type TableSet,
+  tableText
+} from "./table.js"
 
 export interface Change {
   /** Empty when the tables are the same. */
@@ -23,7 +34,10 @@ const elementCommands = (from: TableSet, to: TableSet): Array<string> => {
   if (from.content === undefined || to.content === undefined) return []
   const { items, elementsOf, hasRanges } = to.content
   const changed = differenceBetween(from.content.items, items)
-  const { removed, added } = net({ removed: changed.removed.flatMap(elementsOf), added: changed.added.flatMap(elementsOf) })
+  const { removed, added } = net({
+    removed: changed.removed.flatMap(elementsOf),
+    added: changed.added.flatMap(elementsOf)
+  })
   if (removed.length + added.length === 0) return []
   // Releases of nft differ in how they take a range out from between its neighbours, so such a set is written whole.
   return hasRanges
@@ -32,7 +46,11 @@ const elementCommands = (from: TableSet, to: TableSet): Array<string> => {
 }
 
 /** Pairs each of the new with the old one of its name, if that one can stay. The other old ones must go. */
-const paired = <A extends Chain | TableSet>(from: ReadonlyArray<A>, to: ReadonlyArray<A>, canStay: (old: A, next: A) => boolean) => {
+const paired = <A extends Chain | TableSet>(
+  from: ReadonlyArray<A>,
+  to: ReadonlyArray<A>,
+  canStay: (old: A, next: A) => boolean
+) => {
   const gone = new Map(from.map((each) => [each.name, each]))
   const pairs = to.map((next) => {
     const old = gone.get(next.name)
@@ -55,7 +73,8 @@ export const changeBetween = (from: Part, to: Ruleset): Change => {
   ]
   const commands = [...structural, ...sets.pairs.flatMap(({ old, next }) => (old ? elementCommands(old, next) : []))]
   // Open connections are judged again at their next packet.
-  if (commands.length > 0 && sets.pairs.some(({ old }) => old?.name === passedSet)) commands.push(`flush set ${table} ${passedSet}`)
+  if (commands.length > 0 && sets.pairs.some(({ old }) => old?.name === passedSet))
+    commands.push(`flush set ${table} ${passedSet}`)
   return {
     commands: to.isEmpty && commands.length > 0 ? removal : commands.map((command) => `${command}\n`).join(""),
     isStructural: structural.length > 0,

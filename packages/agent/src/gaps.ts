@@ -20,10 +20,14 @@ export const gapsIn = (policy: Policy): Array<Fault> => {
   const { withheldRules } = policy
   const otherNeeds = new Set(withheldRules.flatMap(({ needs }) => needs.filter((need) => !needsIpsec(need))))
   return [
-    ...faultFor("secure_connect", "The agent sets up no IPsec, so rules that demand sec_connect or machine_auth allow nothing", [
-      ...[...policy.inbound, ...policy.outbound].filter((entry) => !isEnforceable(entry)),
-      ...withheldRules.filter(({ needs }) => needs.some(needsIpsec))
-    ]),
+    ...faultFor(
+      "secure_connect",
+      "The agent sets up no IPsec, so rules that demand sec_connect or machine_auth allow nothing",
+      [
+        ...[...policy.inbound, ...policy.outbound].filter((entry) => !isEnforceable(entry)),
+        ...withheldRules.filter(({ needs }) => needs.some(needsIpsec))
+      ]
+    ),
     ...[...otherNeeds].flatMap((need) =>
       faultFor(
         "unenforced",

@@ -51,7 +51,9 @@ const flowOf = ([, from, to, protocol, number, kind, count]: ReadonlyArray<strin
       return {
         src: { ip: source },
         dst: { ip: destination },
-        ...(isIcmp(proto) ? { service: { proto }, icmpType: port >> 8, icmpCode: port & 255 } : { service: { proto, port } }),
+        ...(isIcmp(proto)
+          ? { service: { proto }, icmpType: port >> 8, icmpCode: port & 255 }
+          : { service: { proto, port } }),
         flowDirection: direction,
         ...(outcome.decision === null ? {} : { policyDecision: outcome.decision, boundaryDecision: outcome.boundary }),
         state: "new",

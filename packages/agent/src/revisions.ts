@@ -33,7 +33,10 @@ export const net = <A>({ removed, added }: Difference<A>): Difference<A> => ({
 })
 
 /** The changed list, or null unless the list has all that is to be removed and none of what is to be added. */
-export const revise = <A extends string>(list: ReadonlyArray<A>, { removed, added }: Difference<A>): ReadonlyArray<A> | null => {
+export const revise = <A extends string>(
+  list: ReadonlyArray<A>,
+  { removed, added }: Difference<A>
+): ReadonlyArray<A> | null => {
   if (removed.length + added.length === 0) return list
   const touched = new Set([...removed, ...added])
   const found = new Set<A>()

@@ -26,11 +26,16 @@ const renderIdle = (policy: Policy, server: Endpoint): Ruleset => {
   if (!hasQuarantine(policy)) return noRules
   const peers = new Peers(policy)
   const chains = [
-    ...directions.map((direction) => hooked(direction, [...exemptions(direction, server, false), `goto untracked_${direction}`])),
+    ...directions.map((direction) =>
+      hooked(direction, [...exemptions(direction, server, false), `goto untracked_${direction}`])
+    ),
     { name: "forward", hook: "forward priority filter", rules: ["goto quarantine_in_transit"] },
     ...quarantineChains(policy, peers, server)
   ]
-  return new Ruleset([{ sets: [...peers.sets, ownQueries], chains }, verdicts(policy, { isTracking: false, sparesOlder: false })])
+  return new Ruleset([
+    { sets: [...peers.sets, ownQueries], chains },
+    verdicts(policy, { isTracking: false, sparesOlder: false })
+  ])
 }
 
 const renderActive = (policy: Policy, server: Endpoint, host: Surroundings, sparesOlder: boolean): Ruleset => {
@@ -61,7 +66,12 @@ const renderActive = (policy: Policy, server: Endpoint, host: Surroundings, spar
 }
 
 /** The ruleset that enforces a policy. An idle or suspended host gets no table unless some host is quarantined. */
-export const render = (policy: Policy, server: Endpoint, host: Surroundings = unknownSurroundings, sparesOlder = false): Ruleset => {
+export const render = (
+  policy: Policy,
+  server: Endpoint,
+  host: Surroundings = unknownSurroundings,
+  sparesOlder = false
+): Ruleset => {
   const isIdle = policy.enforcementMode === "idle"
   const applied = (entries: ReadonlyArray<Entry>): Array<Entry> =>
     isIdle || isBuild(policy) ? quarantineEntries(entries) : entries.filter(isEnforceable)

@@ -26,7 +26,10 @@ const files = new WeakMap<ReadonlyArray<string>, string>()
 
 export const isLong = ({ addresses }: AddressSet): boolean => addresses.length >= longListItems
 
-export const saveSet = (folder: string, { id, addresses }: AddressSet): Effect.Effect<typeof SavedSet.Encoded, Failure> =>
+export const saveSet = (
+  folder: string,
+  { id, addresses }: AddressSet
+): Effect.Effect<typeof SavedSet.Encoded, Failure> =>
   Effect.gen(function* () {
     const { origin, removed, added } = revisionOf(addresses)
     const file = files.get(origin) ?? `addresses-${randomUUID()}.json`
@@ -41,11 +44,18 @@ export const loadSet = (folder: string, saved: typeof SavedSet.Type): Effect.Eff
     const origin = yield* read(Spans, path, yield* attempt(`read ${path}`, () => readFile(path, "utf8")))
     files.set(origin, saved.file)
     const addresses = revise(origin, saved)
-    return addresses ? { id: saved.id, addresses } : yield* new Failure({ message: `${path} does not fit the saved state` })
+    return addresses
+      ? { id: saved.id, addresses }
+      : yield* new Failure({ message: `${path} does not fit the saved state` })
   })
 
-export const removeSetsBut = (folder: string, kept: ReadonlyArray<{ readonly file: string }>): Effect.Effect<void, Failure> =>
+export const removeSetsBut = (
+  folder: string,
+  kept: ReadonlyArray<{ readonly file: string }>
+): Effect.Effect<void, Failure> =>
   attempt(`tidy ${folder}`, async () => {
-    const unused = (await readdir(folder)).filter((name) => name.startsWith("addresses-") && !kept.some(({ file }) => file === name))
+    const unused = (await readdir(folder)).filter(
+      (name) => name.startsWith("addresses-") && !kept.some(({ file }) => file === name)
+    )
     await Promise.all(unused.map((name) => rm(join(folder, name), { force: true })))
   })

@@ -48,13 +48,17 @@ export interface Transport {
 export const transportsOf = (services: ReadonlyArray<Service>): Array<Transport> =>
   (["tcp", "udp"] as const).flatMap((name) => {
     const own = services.filter(({ proto }) => proto === null || proto === protocols[name])
-    const ports = portsOf(own.map((service) => (service.port === null ? { ...service, port: 0, toPort: 65_535 } : service)))
+    const ports = portsOf(
+      own.map((service) => (service.port === null ? { ...service, port: 0, toPort: 65_535 } : service))
+    )
     return ports.length === 0 ? [] : [{ name, ports }]
   })
 
 const otherProtocols = (services: ReadonlyArray<Service>): Array<string> => {
   const known: ReadonlyArray<number> = Object.values(protocols)
-  const others = new Set(services.flatMap(({ proto, port }) => (proto === null || port !== null || known.includes(proto) ? [] : proto)))
+  const others = new Set(
+    services.flatMap(({ proto, port }) => (proto === null || port !== null || known.includes(proto) ? [] : proto))
+  )
   return others.size === 0 ? [] : [`meta l4proto ${anyOf([...others])}`]
 }
 
@@ -74,7 +78,11 @@ export const matchesOf = (services: ReadonlyArray<Service>, family: Family): Arr
  * The same for a reply. An ICMP reply does not show the type of its request, which was judged in any case. So an entry
  * that allows some type fits every reply, and one that blocks only some types fits none.
  */
-export const replyMatchesOf = (services: ReadonlyArray<Service>, family: Family, isAllowing: boolean): Array<string> => {
+export const replyMatchesOf = (
+  services: ReadonlyArray<Service>,
+  family: Family,
+  isAllowing: boolean
+): Array<string> => {
   if (fitsAll(services)) return [""]
   const [icmp, anyIcmp] = [icmpMatches(portless(services), family), `meta l4proto ${icmpOf[family].proto}`]
   return [

@@ -13,11 +13,11 @@ import type { Surroundings } from "./surroundings.js"
 import { noRules, type Ruleset } from "./table.js"
 
 const Server = Schema.Struct({
-    url: Schema.String.pipe(Schema.filter((url) => URL.canParse(url) || "must be a URL")),
-    /** PEM certificates, or null to trust the public authorities. */
-    ca: Schema.NullOr(Schema.String),
-    /** What the server's name last resolved to. The agent connects to no other, and the ruleset exempts these. */
-    addresses: Schema.Array(Address)
+  url: Schema.String.pipe(Schema.filter((url) => URL.canParse(url) || "must be a URL")),
+  /** PEM certificates, or null to trust the public authorities. */
+  ca: Schema.NullOr(Schema.String),
+  /** What the server's name last resolved to. The agent connects to no other, and the ruleset exempts these. */
+  addresses: Schema.Array(Address)
 })
 
 const PairedState = Schema.Struct({
@@ -37,7 +37,9 @@ export type PairedState = typeof PairedState.Type
 /** All that the agent keeps across a reboot. */
 const State = Schema.Union(
   PairedState,
-  Schema.Struct({ status: Schema.Literal("unpaired"), portsLeftOpen: Schema.NullOr(Schema.Array(Port)),
+  Schema.Struct({
+    status: Schema.Literal("unpaired"),
+    portsLeftOpen: Schema.NullOr(Schema.Array(Port)),
     /** A host that was unpaired in quarantine stays in it, and can reach only this server, to pair again. */
     quarantine: orElse(Schema.NullOr(Schema.Struct({ server: Server, policy: Policy })), null)
   })
@@ -46,14 +48,17 @@ export type State = typeof State.Type
 
 const portOf = (url: string): number => Number(new URL(url).port || 443)
 
-export type Enforced = Pick<PairedState, "server" | "policy"> & Partial<Pick<PairedState, "isSuspendedLocally" | "sparesOlderConnections">>
+export type Enforced = Pick<PairedState, "server" | "policy"> &
+  Partial<Pick<PairedState, "isSuspendedLocally" | "sparesOlderConnections">>
 
 /** The server and the policy whose rules a state keeps in force, if it has any. */
 export const enforcedBy = (state: State): Enforced | null => (state.status === "paired" ? state : state.quarantine)
 
 /** The same state, with rules that exempt another server. */
 export const withServer = (state: State, server: PairedState["server"]): State =>
-  state.status === "paired" ? { ...state, server } : { ...state, quarantine: state.quarantine && { ...state.quarantine, server } }
+  state.status === "paired"
+    ? { ...state, server }
+    : { ...state, quarantine: state.quarantine && { ...state.quarantine, server } }
 
 /** The ruleset that a state calls for, or null before the first policy. */
 export const rulesetOf = (state: State, host?: Surroundings): Ruleset | null => {
@@ -61,14 +66,18 @@ export const rulesetOf = (state: State, host?: Surroundings): Ruleset | null => 
   if (enforced === null) return renderUnpaired(state.status === "unpaired" ? state.portsLeftOpen : null)
   const { server, policy, isSuspendedLocally, sparesOlderConnections } = enforced
   if (isSuspendedLocally && !policy?.quarantined) return noRules
-  return policy && render(policy, { addresses: server.addresses, port: portOf(server.url) }, host, sparesOlderConnections)
+  return (
+    policy && render(policy, { addresses: server.addresses, port: portOf(server.url) }, host, sparesOlderConnections)
+  )
 }
 
 /** What is left of a state when the server has unpaired the host. Nobody would collect the flows of its quarantine. */
 export const unpairedState = ({ server, policy }: PairedState, { portsLeftOpen, quarantined }: Orders): State => ({
   status: "unpaired",
   portsLeftOpen,
-  quarantine: quarantined ? { server, policy: policy?.quarantined ? { ...policy, visibilityLevel: "flow_off" } : bareQuarantine } : null
+  quarantine: quarantined
+    ? { server, policy: policy?.quarantined ? { ...policy, visibilityLevel: "flow_off" } : bareQuarantine }
+    : null
 })
 
 const fileIn = (folder: string): string => join(folder, "state.json")
@@ -117,6 +126,9 @@ export const saveState = (folder: string, state: State): Effect.Effect<void, Fai
     const policy = state.status === "paired" ? state.policy : null
     const longSets = yield* Effect.forEach(policy?.addressSets.filter(isLong) ?? [], (set) => saveSet(folder, set))
     const addressSets = policy?.addressSets.filter((set) => !isLong(set))
-    yield* replaceFile(fileIn(folder), write(policy === null ? state : { ...state, policy: { ...policy, addressSets }, longSets }))
+    yield* replaceFile(
+      fileIn(folder),
+      write(policy === null ? state : { ...state, policy: { ...policy, addressSets }, longSets })
+    )
     yield* removeSetsBut(folder, longSets)
   })

@@ -2,14 +2,14 @@
 import { Effect, Option } from "effect"
 import ipaddr from "ipaddr.js"
 import { createReadStream } from "node:fs"
-import { networkInterfaces } from "node:os"
 import { type Address, familyOf, isRoutable, parseAddress } from "./addresses.js"
 import type { Flow } from "./Backlog.js"
 import { attempt, type Failure } from "./Failure.js"
-import { readInterfaces, readIsForwarding } from "./host.js"
+import { readContainerSides, readInterfaces, readIsForwarding } from "./host.js"
 import { hasNatChain } from "./nft.js"
 import { firstClientPort } from "./rules/words.js"
 import { parseSockets, readIfThere, type Socket } from "./sockets.js"
+import { transmissionOn } from "./transmission.js"
 
 export interface Surroundings {
   /** The workload's addresses. */
@@ -18,6 +18,8 @@ export interface Surroundings {
   readonly uplinks: ReadonlyArray<string>
   /** The links with addresses that are not the workload's, such as `docker0`. */
   readonly containerLinks: ReadonlyArray<string>
+  /** Whether an address is one of broadcast or multicast, on any of the host's links. */
+  readonly isGroup: (address: string) => boolean
   readonly isTranslating: boolean
   /** Every port that has been seen listening, since a connection can outlive its listener. */
   readonly tcpListeners: ReadonlyArray<number>
@@ -29,6 +31,7 @@ export const unknownSurroundings: Surroundings = {
   addresses: [],
   uplinks: [],
   containerLinks: [],
+  isGroup: () => false,
   isTranslating: true,
   tcpListeners: [],
   udpServers: [],
@@ -61,7 +64,7 @@ const listening = (sockets: ReadonlyArray<Socket>): Array<number> =>
 const distinct = <A extends string | number>(items: ReadonlyArray<A>): Array<A> => [...new Set(items)].sort()
 
 /** An address with a label, such as `eth0:1`, is on the link before the colon. */
-const linkOf = (name: string): string => name.replace(/:.*/, "")
+const linkOf = ({ name }: { readonly name: string }): string => name.replace(/:.*/, "")
 
 const isPlain = (link: string): boolean => /^[\w.@+-]+$/.test(link)
 
@@ -76,23 +79,26 @@ export const readSurroundings = (before: Surroundings, hasStateless: boolean): E
   Effect.gen(function* () {
     const isTranslating = !hasStateless || (yield* readIsTranslating)
     return yield* attempt("read the host's links and sockets", async () => {
-      const [own, { tcp, udp }] = [await readInterfaces(), await readSockets()]
-      const ownLinks = own.map(({ name }) => linkOf(name))
-      const containerLinks = Object.entries(networkInterfaces()).flatMap(([name, addresses = []]) =>
-        !ownLinks.includes(linkOf(name)) && name !== "lo" && addresses.some(({ address }) => isRoutable(address)) ? linkOf(name) : []
-      )
+      const [own, sides, { tcp, udp }] = [readInterfaces(), readContainerSides(), await readSockets()]
+      const [ownLinks, containerLinks] = [own.map(linkOf), sides.map(linkOf)]
+      const transmissionTo = transmissionOn([...own, ...sides])
       const uplinks = distinct([...ownLinks, ...before.uplinks.filter((link) => !containerLinks.includes(link))])
       return {
         addresses: own.flatMap(({ address, cidrBlock }) =>
-          Option.toArray(Option.map(parseAddress(address), (parsed) => ({ address: parsed, prefix: cidrBlock ?? null })))
+          Option.toArray(
+            Option.map(parseAddress(address), (parsed) => ({ address: parsed, prefix: cidrBlock ?? null }))
+          )
         ),
         // An uplink that a rule cannot name would pass for a container's side, so then no link is taken for one.
         uplinks: uplinks.every(isPlain) ? uplinks : [],
         containerLinks: distinct(containerLinks.filter(isPlain)),
+        isGroup: (address: string) => transmissionTo(address) !== undefined,
         isTranslating,
         tcpListeners: distinct([...before.tcpListeners, ...listening(tcp)]),
         udpServers: distinct(listening(udp).filter((port) => port < firstClientPort)),
-        udpClients: udp.flatMap(({ state, local, remote }) => (state === "connected" ? { local: local.port, remote: remote.port } : []))
+        udpClients: udp.flatMap(({ state, local, remote }) =>
+          state === "connected" ? { local: local.port, remote: remote.port } : []
+        )
       }
     })
   })
@@ -100,21 +106,15 @@ export const readSurroundings = (before: Surroundings, hasStateless: boolean): E
 const isOnLink = (ip: string, { address, prefix }: Surroundings["addresses"][number]): boolean =>
   prefix !== null && ipaddr.parse(ip).match(ipaddr.parse(address), prefix)
 
-const isBroadcastOf = (ip: string, { address, prefix }: Surroundings["addresses"][number]): boolean =>
-  familyOf(address) === 4 && ipaddr.IPv4.broadcastAddressFromCIDR(`${address}/${prefix ?? 32}`).toString() === ip
-
 /**
  * The server knows a host by the workload's addresses. So where a flow has a container's address at the host's end, it
  * gets the host's address on the peer's network, or else the host's first.
  */
-export const asHostsOwn = (flow: Flow, { addresses }: Surroundings): Flow => {
+export const asHostsOwn = (flow: Flow, { addresses, isGroup }: Surroundings): Flow => {
   const [own, peer] = flow.flowDirection === "inbound" ? (["dst", "src"] as const) : (["src", "dst"] as const)
   const { ip } = flow[own]
   const candidates = addresses.filter(({ address }) => familyOf(address) === familyOf(ip))
-  const isKept =
-    !isRoutable(ip) ||
-    ["multicast", "broadcast"].includes(ipaddr.parse(ip).range()) ||
-    candidates.some((each) => each.address === ip || isBroadcastOf(ip, each))
+  const isKept = candidates.some(({ address }) => address === ip) || !isRoutable(ip) || isGroup(ip)
   const chosen = isKept ? undefined : (candidates.find((each) => isOnLink(flow[peer].ip, each)) ?? candidates[0])
   return chosen === undefined ? flow : { ...flow, [own]: { ip: chosen.address } }
 }

@@ -45,7 +45,8 @@ export const watchTable = ({ onListening, onForeignChange, onUnknownChange }: Li
       if (lines++ === 0) onListening()
       if (line.startsWith("# ERROR")) return end()
       if (line.startsWith("# new generation")) {
-        if (!isOwn && touched.size > 0) onForeignChange({ touchesSets: ["table", "set", "element"].some((kind) => touched.has(kind)) })
+        if (!isOwn && touched.size > 0)
+          onForeignChange({ touchesSets: ["table", "set", "element"].some((kind) => touched.has(kind)) })
         if (isSilent) onUnknownChange()
         isOwn = false
         isSilent = true

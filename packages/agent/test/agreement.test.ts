@@ -14,8 +14,17 @@ describeWith(namespacesAndDnsmasq, "agents under random policies", () => {
 
     // Agreement means little unless every kind of probe both passed and failed, many times.
     const kinds = ["IPv4 6", "IPv4 17", "IPv6 6", "IPv6 17", "published", "container", "named"]
-    const verdicts = ["allowed", "potentially_blocked", "blocked"].flatMap((verdict) => [verdict, `recorded ${verdict}`])
-    for (const key of [...kinds.flatMap((kind) => [`${kind} true`, `${kind} false`]), ...verdicts, "quarantined", "silence", "refused"]) {
+    const verdicts = ["allowed", "potentially_blocked", "blocked"].flatMap((verdict) => [
+      verdict,
+      `recorded ${verdict}`
+    ])
+    for (const key of [
+      ...kinds.flatMap((kind) => [`${kind} true`, `${kind} false`]),
+      ...verdicts,
+      "quarantined",
+      "silence",
+      "refused"
+    ]) {
       expect(tally[key], key).toBeGreaterThan(10)
     }
   })

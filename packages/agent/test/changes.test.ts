@@ -14,26 +14,39 @@ const { seed, effort } = searchSettings()
 const sample = Either.getOrThrow(read(Policy, "", readFileSync(new URL("policy.json", import.meta.url), "utf8")))
 const long = Array.from({ length: 200 }, (_, index) => `10.0.${index}.1`)
 
-const policyWith = (addresses) => ({ ...sample, inbound: [sample.inbound[0]], outbound: [], addressSets: [{ id: "41d0", addresses }] })
+const policyWith = (addresses) => ({
+  ...sample,
+  inbound: [sample.inbound[0]],
+  outbound: [],
+  addressSets: [{ id: "41d0", addresses }]
+})
 const rulesetWith = (addresses) => render(policyWith(addresses), { addresses: [], port: 443 })
 
 describe("a revised list", () => {
   it("differs from any earlier one by just what they do not share", () => {
     const item = fc.nat(12).map(String)
-    const property = fc.property(fc.array(fc.uniqueArray(item), { minLength: 2, maxLength: 6 }), ([first, ...steps]) => {
-      const lists = [first]
-      for (const toggled of steps) {
-        const last = lists.at(-1)
-        lists.push(revise(last, { removed: toggled.filter((each) => last.includes(each)), added: toggled.filter((each) => !last.includes(each)) }))
-      }
-      for (const from of lists) {
-        for (const to of [...lists, [...lists.at(-1)]]) {
-          const { removed, added } = differenceBetween(from, to)
-          expect(removed.toSorted()).toEqual(from.filter((each) => !to.includes(each)).sort())
-          expect(added.toSorted()).toEqual(to.filter((each) => !from.includes(each)).sort())
+    const property = fc.property(
+      fc.array(fc.uniqueArray(item), { minLength: 2, maxLength: 6 }),
+      ([first, ...steps]) => {
+        const lists = [first]
+        for (const toggled of steps) {
+          const last = lists.at(-1)
+          lists.push(
+            revise(last, {
+              removed: toggled.filter((each) => last.includes(each)),
+              added: toggled.filter((each) => !last.includes(each))
+            })
+          )
+        }
+        for (const from of lists) {
+          for (const to of [...lists, [...lists.at(-1)]]) {
+            const { removed, added } = differenceBetween(from, to)
+            expect(removed.toSorted()).toEqual(from.filter((each) => !to.includes(each)).sort())
+            expect(added.toSorted()).toEqual(to.filter((each) => !from.includes(each)).sort())
+          }
         }
       }
-    })
+    )
     fc.assert(property, { seed, numRuns: 100 * effort })
   })
 
@@ -60,7 +73,10 @@ describe("the change between two tables", () => {
   })
 
   it("leaves the other peers when a list gains its first address of a family", () => {
-    const { commands } = changeBetween(rulesetWith(long), rulesetWith(revise(long, { removed: [], added: ["fd00::1"] })))
+    const { commands } = changeBetween(
+      rulesetWith(long),
+      rulesetWith(revise(long, { removed: [], added: ["fd00::1"] }))
+    )
     expect(commands).toContain("fd00::1")
     expect(commands).not.toContain("10.0.")
   })

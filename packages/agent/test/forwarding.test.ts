@@ -25,17 +25,32 @@ describeWith(namespaces, "traffic that a host forwards", () => {
     await expectPort(outside, host, 8081, "closed")
     await expectPort(web, outside, 443, "open")
     await expectPort(web, outside, 25, "closed")
-    await lab.shows(8080, both((v) => `inbound ${outside[v]} ${host[v]} allowed`))
-    await lab.shows(8081, both((v) => `inbound ${outside[v]} ${host[v]} blocked`))
-    await lab.shows(443, both((v) => `outbound ${host[v]} ${outside[v]} allowed`))
-    await lab.shows(25, both((v) => `outbound ${host[v]} ${outside[v]} blocked`))
+    await lab.shows(
+      8080,
+      both((v) => `inbound ${outside[v]} ${host[v]} allowed`)
+    )
+    await lab.shows(
+      8081,
+      both((v) => `inbound ${outside[v]} ${host[v]} blocked`)
+    )
+    await lab.shows(
+      443,
+      both((v) => `outbound ${host[v]} ${outside[v]} allowed`)
+    )
+    await lab.shows(
+      25,
+      both((v) => `outbound ${host[v]} ${outside[v]} blocked`)
+    )
 
     // The bridge hands what it switches to the forward hook, as it does under Kubernetes.
     host.exec("sh", "-c", "for each in /proc/sys/net/bridge/bridge-nf-call-ip*tables; do echo 1 > $each || true; done")
     await expectPort(web, db, 5432, "open")
     await expectPort({ ...host, ...gateway, order: host.order.bind(host) }, db, 5432, "open")
     await expectPort(web, host, 22, "closed")
-    await lab.shows(22, both((v) => `inbound ${web[v]} ${host[v]} blocked`))
+    await lab.shows(
+      22,
+      both((v) => `inbound ${web[v]} ${host[v]} blocked`)
+    )
 
     // A route to a container's own address meets the inbound rules too.
     outside.ip(`route add 172.17.0.0/16 via ${host[4]}`, `route add fd17::/64 via ${host[6]}`)
@@ -54,8 +69,14 @@ describeWith(namespaces, "traffic that a host forwards", () => {
     await expectPort(outside, host, 8081, "open")
     await expectPort(web, outside, 25, "open")
     await expectPort(outside, host, 22, "closed")
-    await lab.shows(8081, both((v) => `inbound ${outside[v]} ${host[v]} potentially_blocked`))
-    await lab.shows(25, both((v) => `outbound ${host[v]} ${outside[v]} potentially_blocked`))
+    await lab.shows(
+      8081,
+      both((v) => `inbound ${outside[v]} ${host[v]} potentially_blocked`)
+    )
+    await lab.shows(
+      25,
+      both((v) => `outbound ${host[v]} ${outside[v]} potentially_blocked`)
+    )
   })
 
   it("is left alone on a router, and is outbound on any other host", async () => {
@@ -65,7 +86,10 @@ describeWith(namespaces, "traffic that a host forwards", () => {
     // The two ends share a link, so each is told to go through the host, which must not send them straight to each other.
     host.exec("sh", "-c", "for each in /proc/sys/net/ipv4/conf/*/send_redirects; do echo 0 > $each; done")
     host.ip("addr add fe80::77/64 dev eth0 nodad")
-    for (const [from, to] of [[near, far], [far, near]]) {
+    for (const [from, to] of [
+      [near, far],
+      [far, near]
+    ]) {
       from.exec("sh", "-c", "echo 0 > /proc/sys/net/ipv6/conf/eth0/accept_redirects")
       from.ip(`route add ${to[4]} via ${host[4]}`, `route add ${to[6]} via ${host[6]}`)
     }

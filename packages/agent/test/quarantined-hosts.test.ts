@@ -6,7 +6,8 @@ import { expectPort, Lab, org } from "./support/lab.js"
 import { expectCarried, expectCut, Line, namespaces } from "./support/network.js"
 import { policyOf, withAnyone } from "./support/rules.js"
 
-const quarantine = (lab: Lab, { href }) => lab.server.ok("POST", `${org}/quarantine`, { workloads: [{ href }], reason: "Test" })
+const quarantine = (lab: Lab, { href }) =>
+  lab.server.ok("POST", `${org}/quarantine`, { workloads: [{ href }], reason: "Test" })
 const release = (lab: Lab, { href }) => lab.server.ok("POST", `${org}/quarantine/release`, { workloads: [{ href }] })
 
 describeWith(namespaces, "quarantine on the wire", () => {
@@ -57,7 +58,9 @@ describeWith(namespaces, "quarantine on the wire", () => {
     const [bad, other, responder] = await Promise.all([lab.host([22]), lab.host([22, 53]), lab.host()])
     const container = await new Docker(bad).run()
     await lab.server.ok("PUT", `${org}/quarantine/settings`, { responders: [responder[4], responder[6]] })
-    const [agent, responding] = await Promise.all([bad, responder].map((host) => lab.pair(host, { enforcement_mode: "idle" })))
+    const [agent, responding] = await Promise.all(
+      [bad, responder].map((host) => lab.pair(host, { enforcement_mode: "idle" }))
+    )
     const running = agent.run()
     responding.run()
     await agent.inStep()
@@ -72,11 +75,19 @@ describeWith(namespaces, "quarantine on the wire", () => {
     }
 
     await quarantine(lab, agent)
-    await eventually(async () => expect(await lab.server.get(`${org}/quarantine`)).toMatchObject({ hosts: { counts: { applied: 1 } }, peers: { is_done: true } }))
+    await eventually(async () =>
+      expect(await lab.server.get(`${org}/quarantine`)).toMatchObject({
+        hosts: { counts: { applied: 1 } },
+        peers: { is_done: true }
+      })
+    )
     await expectCut(...lines)
     await expectCarried(forensics)
     await expectContained()
-    expect(await agent.command(["suspend"]).ended).toMatchObject({ code: 1, stderr: expect.stringContaining("quarantined") })
+    expect(await agent.command(["suspend"]).ended).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("quarantined")
+    })
 
     const vens = [{ href: (await agent.workload()).ven.href }]
     await lab.server.ok("PUT", vens[0].href, { status: "active" })

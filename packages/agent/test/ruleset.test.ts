@@ -108,19 +108,22 @@ describe("a ruleset", () => {
 describe("what the agent cannot enforce", () => {
   const fault = (type, text) => ({ type, message: expect.stringMatching(`${text}.*${entry.rule.href}`) })
 
-  it.each([{ sec_connect: true }, { machine_auth: true }])("includes an entry with %j, which is left out", (changes) => {
-    expect(gapsIn(policyWith(withEntry(changes)))).toEqual([fault("secure_connect", "IPsec")])
-    expect(textWith(withEntry(changes))).not.toContain("5432")
-  })
+  it.each([{ sec_connect: true }, { machine_auth: true }])(
+    "includes an entry with %j, which is left out",
+    (changes) => {
+      expect(gapsIn(policyWith(withEntry(changes)))).toEqual([fault("secure_connect", "IPsec")])
+      expect(textWith(withEntry(changes))).not.toContain("5432")
+    }
+  )
 
   it("includes the rules that the server withheld, and custom rules", () => {
     const { rule } = entry
     expect(gapsIn(policyWith({}))).toEqual([])
-    expect(gapsIn(policyWith({ withheld_rules: [{ rule, needs: ["machine_auth", "user_groups"] }], ip_tables_rules: [{ rule }] }))).toEqual([
-      fault("secure_connect", "IPsec"),
-      fault("unenforced", "user_groups"),
-      fault("unenforced", "iptables")
-    ])
+    expect(
+      gapsIn(
+        policyWith({ withheld_rules: [{ rule, needs: ["machine_auth", "user_groups"] }], ip_tables_rules: [{ rule }] })
+      )
+    ).toEqual([fault("secure_connect", "IPsec"), fault("unenforced", "user_groups"), fault("unenforced", "iptables")])
   })
 })
 
@@ -145,7 +148,12 @@ describe("a listing", () => {
       "elements = { 10.0.0.1 . 10.0.0.2 . 6 . 22 . 0x00000008 counter packets 3 bytes 180,\n" +
       "\t\t\t     10.0.0.1 . 10.0.0.2 . 1 . 772 . 0x00000003 counter packets 1 bytes 28 }"
     const [denied, unjudged] = readNoted(listed(elements)).flows
-    expect(denied).toMatchObject({ service: { proto: 6, port: 22 }, numConnections: 3, policyDecision: "blocked", boundaryDecision: "blocked" })
+    expect(denied).toMatchObject({
+      service: { proto: 6, port: 22 },
+      numConnections: 3,
+      policyDecision: "blocked",
+      boundaryDecision: "blocked"
+    })
     expect(unjudged).toMatchObject({ service: { proto: 1 }, icmpType: 3, icmpCode: 4, flowDirection: "outbound" })
     expect(unjudged).not.toHaveProperty("policyDecision")
   })
@@ -156,7 +164,11 @@ describe("a listing", () => {
     ["10.0.0.0/29, 10.0.0.9", false],
     ["10.0.0.0/30, 10.0.0.9, 10.0.0.20", false]
   ])("of %s has the agent's own elements: %s", (elements, isOwn) => {
-    const policy = policyWith({ inbound: [entry], outbound: [], address_sets: [{ id: "41d0", addresses: ["10.0.0.0-10.0.0.3", "10.0.0.9/32"] }] })
+    const policy = policyWith({
+      inbound: [entry],
+      outbound: [],
+      address_sets: [{ id: "41d0", addresses: ["10.0.0.0-10.0.0.3", "10.0.0.9/32"] }]
+    })
     const { sets } = render(policy, server, unknownSurroundings)
     expect(hasElementsOf(listed(`elements = { ${elements} }`, sets[0].name), sets)).toBe(isOwn)
   })

@@ -20,7 +20,10 @@ const twoHosts = async () => {
 const gapsKept = async (agent) => {
   await agent.stop()
   const saved = agent.host.exec("cat", join(agent.folder, "backlog.json"))
-  return Array.from(saved.matchAll(/"since":"([^"]+)","until":"([^"]+)","reason":"(\w+)"/g), ([, since, until, reason]) => ({ since, until, reason }))
+  return Array.from(
+    saved.matchAll(/"since":"([^"]+)","until":"([^"]+)","reason":"(\w+)"/g),
+    ([, since, until, reason]) => ({ since, until, reason })
+  )
 }
 
 describeWith(namespaces, "the agent's table", () => {
@@ -53,8 +56,7 @@ describeWith(namespaces, "the agent's table", () => {
     agent.run({ seconds: 3600, env })
     await provision([agent], [allow([{ ip_list: list }], everyone, on(80))])
     const rules = () => host.exec("nft", "--terse", "--handle", "list ruleset")
-    const [before, files] = [rules(), readdirSync(agent.folder).filter((name) => name.startsWith("addresses"))]
-    expect(files).toHaveLength(1)
+    const before = rules()
 
     const admit = async (state, ...more) => {
       writeFileSync(join(here, "log"), "")
@@ -63,12 +65,13 @@ describeWith(namespaces, "the agent's table", () => {
       await agent.inStep()
       await expectPort(client, host, 80, state)
       expect(rules()).toBe(before)
-      expect(readdirSync(agent.folder), JSON.stringify(more)).toEqual(expect.arrayContaining(files))
       expect(host.exec("cat", join(here, "log"))).not.toContain("10.1.")
     }
     await admit("open", { from_ip: client[4] }, { from_ip: client[6] })
+    const files = readdirSync(agent.folder).filter((name) => name.startsWith("addresses"))
     await admit("closed", { from_ip: "10.77.0.200", to_ip: "10.77.0.203" })
     await admit("open", { from_ip: "10.77.0.0/24" }, { from_ip: "fd77::10/126" })
+    expect(readdirSync(agent.folder).filter((name) => name.startsWith("addresses"))).toEqual([files[0]])
 
     await agent.stop()
     host.exec("nft", "delete table inet firebreak")
@@ -122,7 +125,17 @@ describeWith(namespaces, "the agent's table", () => {
     const lab = await Lab.start()
     const host = await lab.bridge.addHost()
     const key = await lab.pairingKey({ allowed_uses_per_key: 1 })
-    const args = ["pair", "--state-dir", join(lab.folder, "state"), "--server", lab.url, "--ca", lab.caFile, "--activation-code", key]
+    const args = [
+      "pair",
+      "--state-dir",
+      join(lab.folder, "state"),
+      "--server",
+      lab.url,
+      "--ca",
+      lab.caFile,
+      "--activation-code",
+      key
+    ]
     // An nft before 0.9.5 knows no counters in sets.
     const { env } = shimTransactions(`sed 's/^ *counter$/unknown/' | $nft "$@"`)
     const { code, stderr } = await agentCommand(host, args, { env }).ended

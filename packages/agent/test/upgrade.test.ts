@@ -34,11 +34,30 @@ describeWith(namespaces, "an upgrade from release 0.1.0", () => {
     docker.publish(8080, await docker.run([80]), 80)
     const trusted = await lab.label("role", "trusted")
     const interfaces = [4, 6].map((family) => ({ name: "eth0", address: client[family] }))
-    const peer = await lab.create("/orgs/1/workloads", { name: "peer", hostname: "peer", interfaces, labels: [trusted] })
+    const peer = await lab.create("/orgs/1/workloads", {
+      name: "peer",
+      hostname: "peer",
+      interfaces,
+      labels: [trusted]
+    })
     const [{ anyone }, provision] = [await withAnyone(lab), policyOf(lab)]
     const agent = await lab.pair(host, { enforcement_mode: "full" })
     agent.run()
-    const rules = [allow([{ label: trusted }, { ip_list: await lab.create("/orgs/1/sec_policy/draft/ip_lists", { name: "far", ip_ranges: [{ from_ip: "192.0.2.1" }] }) }], everyone, on(80))]
+    const rules = [
+      allow(
+        [
+          { label: trusted },
+          {
+            ip_list: await lab.create("/orgs/1/sec_policy/draft/ip_lists", {
+              name: "far",
+              ip_ranges: [{ from_ip: "192.0.2.1" }]
+            })
+          }
+        ],
+        everyone,
+        on(80)
+      )
+    ]
     await provision([agent], rules)
     await agent.stop()
 

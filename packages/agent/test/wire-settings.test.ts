@@ -40,7 +40,9 @@ describeWith(namespaces, "settings on the wire", () => {
   it("ends a trace at the host only with allow_traceroute", async () => {
     const { lab, other, host, agent } = await twoHosts([])
     const trace = (waitMillis) =>
-      Promise.all([4, 6].map((v) => other.order("sendUdp", { from: other[v], to: host[v], ports: [33_434], waitMillis })))
+      Promise.all(
+        [4, 6].map((v) => other.order("sendUdp", { from: other[v], to: host[v], ports: [33_434], waitMillis }))
+      )
     expect(await trace(20_000)).toEqual(["ECONNREFUSED", "ECONNREFUSED"])
     await lab.shows(33_434, [`inbound ${other[4]} ${host[4]} blocked`], 17)
 
@@ -49,7 +51,8 @@ describeWith(namespaces, "settings on the wire", () => {
     await docker.run()
     other.ip(`route add 172.17.0.0/16 via ${host[4]}`)
     const timesExceeded = () => Number(/IcmpInTimeExcds +(\d+)/.exec(other.exec("nstat", "-asz", "IcmpInTimeExcds"))[1])
-    const expire = () => other.order("sendUdp", { from: other[4], to: "172.17.0.2", ports: [33_435], ttl: 1, waitMillis: 200 })
+    const expire = () =>
+      other.order("sendUdp", { from: other[4], to: "172.17.0.2", ports: [33_435], ttl: 1, waitMillis: 200 })
     await expire()
     await eventually(() => expect(timesExceeded()).toBe(1))
 
@@ -63,11 +66,18 @@ describeWith(namespaces, "settings on the wire", () => {
     const { lab, other, host, agent, provision, anyone, inbound, outbound } = await twoHosts([22, 5000, 5001])
     const stateless = { stateless: true }
     const rules = [inbound(on(5000, 8080), stateless), outbound(on(5001, 6000), stateless)]
-    const tracked = (port) => host.exec("cat", "/proc/net/nf_conntrack").split("\n").filter((line) => line.includes(`port=${port} `))
+    const tracked = (port) =>
+      host
+        .exec("cat", "/proc/net/nf_conntrack")
+        .split("\n")
+        .filter((line) => line.includes(`port=${port} `))
     await provision([agent], rules)
     const lines = []
     for (const proto of [6, 17] as const) {
-      lines.push(await Line.open(other, host, host[4], proto, 5000), await Line.open(host, other, other[6], proto, 5001))
+      lines.push(
+        await Line.open(other, host, host[4], proto, 5000),
+        await Line.open(host, other, other[6], proto, 5001)
+      )
     }
     await expectCarried(...lines)
     expect([...tracked(5000), ...tracked(5001)]).toEqual([])
@@ -76,7 +86,14 @@ describeWith(namespaces, "settings on the wire", () => {
 
     // What comes from the rule's port looks like a reply.
     expect(await other.order("connectFrom", { fromPort: 6000, to: host[4], port: 22, waitMillis: 200 })).toBe(false)
-    await other.order("sendUdp", { from: other[4], fromPort: 6000, to: host[4], ports: [22, 5001], text: "backwards", waitMillis: 200 })
+    await other.order("sendUdp", {
+      from: other[4],
+      fromPort: 6000,
+      to: host[4],
+      ports: [22, 5001],
+      text: "backwards",
+      waitMillis: 200
+    })
     expect(await host.order("hasHeard", "backwards")).toBe(false)
 
     await provision([agent], rules, [deny(anyone, everyone, on(5000), true), deny(everyone, anyone, on(5001), true)])
@@ -93,7 +110,14 @@ describeWith(namespaces, "settings on the wire", () => {
       await expectPort(container, other, 5001, "open")
     }
     const before = tracked(5000).length
-    const probes = Array.from({ length: 20 }, () => ({ from: other, to: host, family: 4, proto: 6, port: 5000, shouldPass: true }))
+    const probes = Array.from({ length: 20 }, () => ({
+      from: other,
+      to: host,
+      family: 4,
+      proto: 6,
+      port: 5000,
+      shouldPass: true
+    }))
     expect(new Set(await probe(probes))).toEqual(new Set(["passed"]))
     expect(tracked(5000).length - before).toBeLessThan(4)
   })
@@ -111,6 +135,8 @@ describeWith(namespaces, "settings on the wire", () => {
     await agent.inStep()
     expect(rules()).not.toMatch(/deny_rules|sec_rules|potentially/)
     await expectPort(other, host, 81, "open")
-    await eventually(async () => expect((await lab.flows(81)).map((row) => row.policy_decision)).toEqual(Array(2).fill("potentially_blocked")))
+    await eventually(async () =>
+      expect((await lab.flows(81)).map((row) => row.policy_decision)).toEqual(Array(2).fill("potentially_blocked"))
+    )
   })
 })

@@ -8,7 +8,8 @@ import { namespacesAndDnsmasq } from "./support/dns.js"
 it("compares packets, explain and recorded verdicts", async () => {
   expect(namespacesAndDnsmasq.isMet, namespacesAndDnsmasq.advice).toBe(true)
   const { tally, disagreements } = await compareOnTheWire({ seed: searchSettings().seed, rounds: 125, probesEach: 800 })
-  const sum = (stem: string) => Object.entries(tally).reduce((all, [key, count]) => all + (key.startsWith(stem) ? count : 0), 0)
+  const sum = (stem: string) =>
+    Object.entries(tally).reduce((all, [key, count]) => all + (key.startsWith(stem) ? count : 0), 0)
   const figures = [
     { name: "Probes over 125 random policies", value: tally.all, atLeast: 100_000 },
     { name: "… that were blocked", value: tally.blocked },

@@ -27,7 +27,10 @@ export const portSet = (name: string, ports: ReadonlyArray<number>): TableSet =>
   content: { items: ports.map(String), elementsOf: (port) => [port], hasRanges: false }
 })
 
-export const connectionParts = ({ tcpListeners, udpServers, udpClients }: Surroundings, sparesOlder: boolean): Part => ({
+export const connectionParts = (
+  { tcpListeners, udpServers, udpClients }: Surroundings,
+  sparesOlder: boolean
+): Part => ({
   sets: [
     { name: passedSet, settings: ["typeof ct id", "size 65535", "flags dynamic,timeout", "timeout 500ms"] },
     portSet("tcp_listeners", tcpListeners),
@@ -42,11 +45,19 @@ export const connectionParts = ({ tcpListeners, udpServers, udpClients }: Surrou
       seed: [...new Set(udpClients.map(({ local, remote }) => `${local} . ${remote}`))]
     }
   ],
-  chains: [{ name: "pass", rules: [`ct status confirmed add @${passedSet} { ct id }`, ...when(sparesOlder, "jump remember_older"), "accept"] }]
+  chains: [
+    {
+      name: "pass",
+      rules: [`ct status confirmed add @${passedSet} { ct id }`, ...when(sparesOlder, "jump remember_older"), "accept"]
+    }
+  ]
 })
 
 /** Errors and resets about a connection, the host's own refusals among them. */
-export const aboutConnections = ["ct state related meta l4proto { 1, 58 } accept", "ct state related tcp flags & rst == rst accept"]
+export const aboutConnections = [
+  "ct state related meta l4proto { 1, 58 } accept",
+  "ct state related tcp flags & rst == rst accept"
+]
 
 /** A SYN is always judged, so that it cannot ride on what conntrack remembers of an earlier connection. */
 export const shortcut = (onSyn: string): Array<string> => [
@@ -58,11 +69,7 @@ export const shortcut = (onSyn: string): Array<string> => [
 
 /** Without `allow_traceroute`, no trace gets an answer from the host or to it. */
 export const traceRules = (policy: Policy): ReadonlyArray<string> =>
-  when(
-    isBlocking(policy) && !isTraceable(policy),
-    "icmp type time-exceeded drop",
-    "icmpv6 type time-exceeded drop"
-  )
+  when(isBlocking(policy) && !isTraceable(policy), "icmp type time-exceeded drop", "icmpv6 type time-exceeded drop")
 
 const startsLikeReply: Record<Direction, string> = {
   inbound: "udp dport . udp sport @older_udp_clients",

@@ -62,7 +62,9 @@ const chainsOf = (policy: Policy, peers: Peers, view: View): Array<Chain> => {
       peers
         .matches(entry, field, { prefix, names })
         .flatMap(({ family, match }) =>
-          view.services(entry, family).map((service) => rule(match, service, verdict, source ? `comment "${source}"` : ""))
+          view
+            .services(entry, family)
+            .map((service) => rule(match, service, verdict, source ? `comment "${source}"` : ""))
         )
     const ifOpen = isAllowing(entry) && entry.fqdns.length > 0 ? matching("open", "jump pass_if_open") : []
     if (entry.action === "quarantine") return matching("live", `jump ${name}_quarantine`)
@@ -95,7 +97,9 @@ const chainsOf = (policy: Policy, peers: Peers, view: View): Array<Chain> => {
 
 export const entryChains = (policy: Policy, peers: Peers): Part => ({
   chains: [
-    ...[...directions.map(requests), ...directions.map(replies), published].flatMap((view) => chainsOf(policy, peers, view)),
+    ...[...directions.map(requests), ...directions.map(replies), published].flatMap((view) =>
+      chainsOf(policy, peers, view)
+    ),
     { name: "pass_if_open", rules: [`${syn} return`, "meta l4proto tcp goto pass", "ct status confirmed goto pass"] }
   ]
 })

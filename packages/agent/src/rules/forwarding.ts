@@ -52,7 +52,11 @@ const publishing = ({ ipForwarding }: Policy, { addresses }: Surroundings): Arra
 export const forwardChains = (policy: Policy, host: Surroundings): Array<Chain> => {
   const sorted = (name: string, client: Side, server: Side, suffix: string): Array<Chain> => {
     const to = (direction: Direction): string => `goto ${direction}${suffix}`
-    const sentOut = policy.quarantined ? `goto ${suffix === "" ? "outbound_blocked" : "refuse"}` : policy.ipForwarding ? "goto leave_alone" : to("outbound")
+    const sentOut = policy.quarantined
+      ? `goto ${suffix === "" ? "outbound_blocked" : "refuse"}`
+      : policy.ipForwarding
+        ? "goto leave_alone"
+        : to("outbound")
     const checkQuarantine = "jump quarantine_in_transit"
     return [
       {

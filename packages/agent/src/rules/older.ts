@@ -14,7 +14,10 @@ const rulesIn = (policy: Policy, actions: ReadonlyArray<Entry["action"]>): Array
 /** Whether the next policy has another mode, a new deny, or lacks an allow rule. */
 export const takesSomethingAway = (before: Policy, next: Policy): boolean => {
   const denies = new Set(rulesIn(before, ["deny", "override_deny"]))
-  const allows = new Set([...rulesIn(next, ["allow", "allow_open"]), ...next.withheldRules.map(({ rule }) => rule.href)])
+  const allows = new Set([
+    ...rulesIn(next, ["allow", "allow_open"]),
+    ...next.withheldRules.map(({ rule }) => rule.href)
+  ])
   return (
     next.quarantined ||
     next.enforcementMode !== before.enforcementMode ||
@@ -27,7 +30,10 @@ export const takesSomethingAway = (before: Policy, next: Policy): boolean => {
 export const sparing: Part = {
   sets: [{ name: "once_allowed", settings: ["typeof ct id", "size 1048576", "flags dynamic"] }],
   chains: [
-    { name: "remember_older", rules: [`ct label ${labels.seen} return`, "ct status confirmed add @once_allowed { ct id }"] },
+    {
+      name: "remember_older",
+      rules: [`ct label ${labels.seen} return`, "ct status confirmed add @once_allowed { ct id }"]
+    },
     {
       name: "spare_older",
       rules: [`ct label ${labels.seen} return`, "ct state established ct id != @once_allowed accept"]

@@ -39,7 +39,9 @@ const isShort = (span: string): boolean => {
 const addressesIn = (span: string): Array<string> => {
   if (isSingle(span)) return [span]
   const [first, last] = boundsOf(span)
-  return Array.from({ length: Number(last - first) + 1 }, (_, index) => addressOf(first + BigInt(index), familyOf(span)))
+  return Array.from({ length: Number(last - first) + 1 }, (_, index) =>
+    addressOf(first + BigInt(index), familyOf(span))
+  )
 }
 
 /** One of the sets among which a list's items are shared out. */
@@ -111,7 +113,10 @@ export class Peers {
       const [name, spans] = [`${stem}_${uses.get(stem)}`, lists.get(entry.addressSet) ?? []]
       const shares = sharesOf(spans)
       this.sets.push(...shares.map((each) => setOf(name, spans, each)))
-      this.byId.set(entry.addressSet, shares.map(({ family, suffix }) => ({ family, name: name + suffix })))
+      this.byId.set(
+        entry.addressSet,
+        shares.map(({ family, suffix }) => ({ family, name: name + suffix }))
+      )
     }
     this.nameSets = [...new Map([...this.namesOf.values()].map((sets) => [sets.live[4], sets])).values()]
     this.sets.push(...this.nameSets.flatMap(setsOfNames))
@@ -122,7 +127,9 @@ export class Peers {
     const learned = this.namesOf.get(entry)?.[names]
     return (this.byId.get(entry.addressSet) ?? []).map(({ family, name }) => ({
       family,
-      match: [...(learned ? [learned[family]] : []), name].map((set) => `${prefix}${ip[family]} ${field} @${set}`).join(" ")
+      match: [...(learned ? [learned[family]] : []), name]
+        .map((set) => `${prefix}${ip[family]} ${field} @${set}`)
+        .join(" ")
     }))
   }
 }

@@ -35,7 +35,8 @@ const chainsFor = (policy: Policy, peers: Peers, direction: Direction, name: str
   const answer = (entry: Entry): Array<string> =>
     peers.matches(entry, field).flatMap(({ family, match }) => {
       const shapes = transportsOf(entry.services).map(
-        ({ name, ports }) => `${name} sport ${anyOf(ports)} ${name === "tcp" ? notSyn : `udp dport >= ${firstClientPort}`}`
+        ({ name, ports }) =>
+          `${name} sport ${anyOf(ports)} ${name === "tcp" ? notSyn : `udp dport >= ${firstClientPort}`}`
       )
       const pings = replyMatchesOf(entry.services, family, false).some((each) => /^$|^meta l4proto (1|58)$/.test(each))
       return [...shapes, ...(pings ? [echoReplies[family]] : [])].map((shape) => rule(match, shape, "return"))

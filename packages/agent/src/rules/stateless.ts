@@ -20,7 +20,12 @@ export const hasStateless = (policy: Policy): boolean =>
 const learnedSets: ReadonlyArray<TableSet> = families.flatMap((family) =>
   Object.entries({ direct: "5s", redirected: "5d" }).map(([kind, timeout]) => ({
     name: `${kind}_ports_v${family}`,
-    settings: [`type ipv${family}_addr . inet_proto . inet_service`, "size 65535", "flags dynamic,timeout", `timeout ${timeout}`]
+    settings: [
+      `type ipv${family}_addr . inet_proto . inet_service`,
+      "size 65535",
+      "flags dynamic,timeout",
+      `timeout ${timeout}`
+    ]
   }))
 )
 
@@ -53,7 +58,10 @@ export class Stateless {
     const replies = this.matches(opposite[direction], "reply")
     return [
       ...this.matches(direction, "request").map((match) => `${match} goto ${direction}`),
-      ...when(replies.length > 0, ...this.overridden(direction).map((match) => `ct state untracked ${match} goto ${direction}`)),
+      ...when(
+        replies.length > 0,
+        ...this.overridden(direction).map((match) => `ct state untracked ${match} goto ${direction}`)
+      ),
       ...replies.map((match) => `${match} goto ${opposite[direction]}_replies`),
       // The kernel cannot relate these to an untracked connection, whose long packets would then be lost.
       ...when(
@@ -100,7 +108,9 @@ export class Stateless {
       const named = entry.services.filter(({ port, toPort }) => port !== null && (toPort ?? port) < firstClientPort)
       const udp = transportsOf(named).find(({ name }) => name === "udp")
       if (entry.action !== "override_deny" || udp === undefined) return []
-      return this.peers.matches(entry, peerField[direction]).map(({ match }) => `${match} udp dport ${anyOf(udp.ports)}`)
+      return this.peers
+        .matches(entry, peerField[direction])
+        .map(({ match }) => `${match} udp dport ${anyOf(udp.ports)}`)
     })
   }
 
@@ -123,7 +133,9 @@ export class Stateless {
         this.peers
           .matches(entry, field)
           .flatMap(({ match }) =>
-            transportsOf(entry.services).map(({ name, ports }) => rule(match, `${name} ${service} ${anyOf(ports)}`, guards[name]))
+            transportsOf(entry.services).map(({ name, ports }) =>
+              rule(match, `${name} ${service} ${anyOf(ports)}`, guards[name])
+            )
           )
       )
   }

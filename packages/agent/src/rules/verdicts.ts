@@ -63,7 +63,10 @@ const noteChains = (direction: Direction, outcome: Outcome, isTracking: boolean)
         `{ ${prefix}${ip[family]} saddr . ${prefix}${ip[family]} daddr . meta l4proto . ${port} . ${kind} }`
       const published = `meta nfproto ipv${family} ${isForwarded} ct status dnat ${tcpOrUdp}`
       return [
-        ...when(direction === "inbound" && isTracking, `${published} ${note("ct original ", "ct original proto-dst")} return`),
+        ...when(
+          direction === "inbound" && isTracking,
+          `${published} ${note("ct original ", "ct original proto-dst")} return`
+        ),
         ...notedPorts.map(([match, port]) => `${match} ${note("", port)}`)
       ]
     })
@@ -98,7 +101,10 @@ const refusals = {
 export const isTraceable = (policy: Policy): boolean => policy.allowTraceroute && !policy.quarantined
 
 /** The chains of every outcome, and `refuse`. A table that tracks nothing could not let its own refusals out. */
-export const verdicts = (policy: Policy, { isTracking, sparesOlder }: Record<"isTracking" | "sparesOlder", boolean>): Part => {
+export const verdicts = (
+  policy: Policy,
+  { isTracking, sparesOlder }: Record<"isTracking" | "sparesOlder", boolean>
+): Part => {
   const chainsOf = (direction: Direction, outcome: Outcome): Array<Chain> => {
     const isBlocked = outcome.decision === "blocked"
     const verdict = isBlocked ? "goto refuse" : "goto pass"
@@ -125,7 +131,11 @@ export const verdicts = (policy: Policy, { isTracking, sparesOlder }: Record<"is
       { name: "refuse", rules: refusals[isTracking ? policy.blockedConnectionAction : "drop"] },
       {
         name: "refuse_reply",
-        rules: [...when(isBlocking(policy) && policy.forwardedTraffic === "record", `${isForwarded} goto pass`), ...when(sparesOlder, "jump spare_older"), "goto refuse"]
+        rules: [
+          ...when(isBlocking(policy) && policy.forwardedTraffic === "record", `${isForwarded} goto pass`),
+          ...when(sparesOlder, "jump spare_older"),
+          "goto refuse"
+        ]
       }
     ]
   }

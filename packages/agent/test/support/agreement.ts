@@ -11,7 +11,9 @@ import { ipLists, nameLists, names, ports, publishedPorts, worlds } from "./poli
 /** Four hosts with agents, of which two run containers, and a plain one that also has an address for each name. */
 const buildLab = async () => {
   const lab = await Lab.start()
-  const hosts = await Promise.all([0, 1, 2, 3, 4].map((index) => lab.host(index < 2 ? ports : [...ports, ...publishedPorts])))
+  const hosts = await Promise.all(
+    [0, 1, 2, 3, 4].map((index) => lab.host(index < 2 ? ports : [...ports, ...publishedPorts]))
+  )
   const plain = hosts[4]
   const sources = hosts.map((host) => ({ from: host, host }))
   const targets = hosts.map((host) => ({ to: host, host, container: undefined, fqdn: undefined }))
@@ -34,7 +36,7 @@ const buildLab = async () => {
   await dnsmasq(lab.bridge, [lab.bridge.address], records)
   const agents = await Promise.all(hosts.slice(0, 4).map((host) => lab.pair(host)))
   const resolvers = new ResolverFiles([lab.bridge.address])
-  for (const agent of agents) resolvers.run(agent)
+  for (const agent of agents) agent.run({ seconds: 0.7, prefix: resolvers.prefix })
   await lab.server.ok("PUT", `${org}/quarantine/settings`, { responders: [hosts[3][4], hosts[3][6]] })
 
   const everyProbe = sources.flatMap((source) =>
@@ -72,7 +74,14 @@ const arbitraryWorlds = async (lab: Lab, agents, seed: number) => {
 const recorded = async (lab: Lab) => {
   const counts = new Map<string, number>()
   for (const row of await lab.flows()) {
-    const key = [row.flow_direction, row.src.ip, row.dst.ip, row.service.proto, row.service.port, row.policy_decision].join(" ")
+    const key = [
+      row.flow_direction,
+      row.src.ip,
+      row.dst.ip,
+      row.service.proto,
+      row.service.port,
+      row.policy_decision
+    ].join(" ")
     if (row.state !== "snapshot") counts.set(key, (counts.get(key) ?? 0) + row.num_connections)
   }
   return counts
@@ -94,7 +103,9 @@ const wrongRecords = async (lab: Lab, before: Map<string, number>, due: Map<stri
     const wrong = [...due].flatMap(([flow, verdict]) => {
       const found = verdicts.filter((each) => (now.get(`${flow} ${each}`) ?? 0) > (before.get(`${flow} ${each}`) ?? 0))
       const shown = found.join(" and ") || "none"
-      return verdict === "any" || shown === verdict ? [] : { shown, text: `${flow}: ${verdict} was due, but ${shown} is recorded` }
+      return verdict === "any" || shown === verdict
+        ? []
+        : { shown, text: `${flow}: ${verdict} was due, but ${shown} is recorded` }
     })
     if (patience === 0 || wrong.every(({ shown }) => shown !== "none")) return wrong.map(({ text }) => text)
     await sleep(300)
@@ -112,7 +123,10 @@ export const compareOnTheWire = async ({ seed, rounds, probesEach }) => {
     for (const { href } of objects) await lab.server.ok("DELETE", href)
     const createAll = (kind, bodies) =>
       bodies.map((body, index) => lab.create(`${draft}/${kind}`, { name: `${round}.${index}`, ...body }))
-    objects = await Promise.all([...createAll("rule_sets", world.ruleSets), ...createAll("enforcement_boundaries", world.boundaries)])
+    objects = await Promise.all([
+      ...createAll("rule_sets", world.ruleSets),
+      ...createAll("enforcement_boundaries", world.boundaries)
+    ])
     await lab.server.ok("PUT", `${draft}/firewall_settings`, world.settings)
     await lab.provision()
     // Every third round has a quarantined host, so that even a short run has one.
@@ -127,18 +141,33 @@ export const compareOnTheWire = async ({ seed, rounds, probesEach }) => {
     for (const host of hosts) host.ip("neighbour flush dev eth0")
 
     // A program that cannot look a name up does not connect to it.
-    const resolved = await Promise.all(hosts.map((host) => host.order("lookUp", { resolver: lab.bridge.address, names })))
+    const resolved = await Promise.all(
+      hosts.map((host) => host.order("lookUp", { resolver: lab.bridge.address, names }))
+    )
     const possible = everyProbe.filter(({ host, fqdn }) => fqdn === undefined || resolved[hosts.indexOf(host)])
     const size = Math.min(probesEach, possible.length)
-    const [chosen] = fc.sample(fc.shuffledSubarray(possible, { minLength: size, maxLength: size }), { seed: seed + round, numRuns: 1 })
+    const [chosen] = fc.sample(fc.shuffledSubarray(possible, { minLength: size, maxLength: size }), {
+      seed: seed + round,
+      numRuns: 1
+    })
     const probes = []
     const due = new Map<string, string>()
     for (const each of chosen) {
       const { from, host, to, toHost, fqdn, family, proto, port, isPublished } = each
       const question =
-        `src_external_ip=${host[family]}&dst_external_ip=${to[family]}&protocol=${proto}&port=${port}` + (fqdn ? `&fqdn=${fqdn}` : "")
-      const { policy_decision: decision, outbound, inbound } = await lab.server.get(`${org}/analysis/explain?${question}`)
-      probes.push({ ...each, question: `${question}${from === host ? "" : " from a container"}`, decision, shouldPass: decision !== "blocked" })
+        `src_external_ip=${host[family]}&dst_external_ip=${to[family]}&protocol=${proto}&port=${port}` +
+        (fqdn ? `&fqdn=${fqdn}` : "")
+      const {
+        policy_decision: decision,
+        outbound,
+        inbound
+      } = await lab.server.get(`${org}/analysis/explain?${question}`)
+      probes.push({
+        ...each,
+        question: `${question}${from === host ? "" : " from a container"}`,
+        decision,
+        shouldPass: decision !== "blocked"
+      })
       const ends = [
         ["outbound", host, outbound, from !== host],
         ...(outbound.verdict === "blocked" ? [] : [["inbound", toHost, inbound, isPublished]])
@@ -147,7 +176,11 @@ export const compareOnTheWire = async ({ seed, rounds, probesEach }) => {
         const index = hosts.indexOf(end)
         if (index === agents.length) continue
         const flow = [direction, host[family], to[family], proto, port].join(" ")
-        const expected = verdictDue({ ...world.hosts[index], isQuarantined: agents[index] === quarantined }, verdict, isForwarded)
+        const expected = verdictDue(
+          { ...world.hosts[index], isQuarantined: agents[index] === quarantined },
+          verdict,
+          isForwarded
+        )
         // A host and its container share a flow, which an idle host records only for itself.
         if (expected !== "none" || !due.has(flow)) due.set(flow, expected)
         count(verdicts.includes(expected) && `recorded ${expected}`)
@@ -158,15 +191,25 @@ export const compareOnTheWire = async ({ seed, rounds, probesEach }) => {
     const outcomes = await probe(probes)
     const found = {
       packets: probes.flatMap(({ question, decision, shouldPass }, index) =>
-        (shouldPass ? ["passed"] : ["silence", "refused"]).includes(outcomes[index]) ? [] : `${question}: ${decision}, but ${outcomes[index]}`
+        (shouldPass ? ["passed"] : ["silence", "refused"]).includes(outcomes[index])
+          ? []
+          : `${question}: ${decision}, but ${outcomes[index]}`
       ),
       records: await wrongRecords(lab, before, due)
     }
-    for (const [kind, texts] of Object.entries(found)) disagreements[kind].push(...texts.map((text) => `Round ${round}: ${text}`))
+    for (const [kind, texts] of Object.entries(found))
+      disagreements[kind].push(...texts.map((text) => `Round ${round}: ${text}`))
     if (found.packets.length + found.records.length > 0) console.error(`Round ${round}: ${JSON.stringify(world)}`)
-    for (const [index, { from, host, toHost, fqdn, family, proto, decision, shouldPass, isPublished }] of probes.entries()) {
+    for (const [
+      index,
+      { from, host, toHost, fqdn, family, proto, decision, shouldPass, isPublished }
+    ] of probes.entries()) {
       count("all", decision, outcomes[index], `IPv${family} ${proto} ${shouldPass}`)
-      count(isPublished && `published ${shouldPass}`, from !== host && `container ${shouldPass}`, !!fqdn && `named ${shouldPass}`)
+      count(
+        isPublished && `published ${shouldPass}`,
+        from !== host && `container ${shouldPass}`,
+        !!fqdn && `named ${shouldPass}`
+      )
       count([host, toHost].includes(quarantined?.host) && "quarantined")
     }
   }

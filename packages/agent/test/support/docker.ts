@@ -52,12 +52,17 @@ export class Docker {
       ...[4, 6].map((family) => `route add default via ${gateway[family]}`)
     )
     await container.order("listen", { addresses: [container[4], container[6]], ports })
-    await eventually(() => expect(this.host.ip("link show docker0") + container.ip("link show eth0")).toMatch(/(state UP[^]*){2}/))
+    await eventually(() =>
+      expect(this.host.ip("link show docker0") + container.ip("link show eth0")).toMatch(/(state UP[^]*){2}/)
+    )
     return container
   }
 
   publish(port: number, container: Host, containerPort: number) {
     const rule = `add rule inet docker published meta l4proto { tcp, udp } th dport ${port} dnat`
-    this.host.exec("nft", `${rule} ip to ${container[4]}:${containerPort}; ${rule} ip6 to [${container[6]}]:${containerPort}`)
+    this.host.exec(
+      "nft",
+      `${rule} ip to ${container[4]}:${containerPort}; ${rule} ip6 to [${container[6]}]:${containerPort}`
+    )
   }
 }

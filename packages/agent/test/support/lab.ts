@@ -141,8 +141,8 @@ export class PairedHost {
     return stdout
   }
 
-  run({ seconds = 0.3, env = {} } = {}) {
-    const running = this.command(["run", `--check-seconds=${seconds}`, `--report-seconds=${seconds}`], { env })
+  run({ seconds = 0.3, env = {}, prefix = [] } = {}) {
+    const running = this.command(["run", `--check-seconds=${seconds}`, `--report-seconds=${seconds}`], { env, prefix })
     onTestFailed(() => console.error(`The agent on ${this.host[4]} said:\n${running.output.stderr}`))
     return (this.running = running)
   }
@@ -193,5 +193,8 @@ export const expectPort = async (from: Host, to: Host, port: number, state: "ope
 
 /** A host's rules and the addresses in one of its sets. A repair may declare things in another order. */
 export const rulesOn = (host: Host, set = "peers_essential_0_1_v4") =>
-  host.exec("nft", "--terse", "list ruleset").match(/^\t\w[^\n]*(\n\t\t.*)*/gm).sort().join("\n") +
-  host.exec("nft", `list set inet firebreak ${set}`)
+  host
+    .exec("nft", "--terse", "list ruleset")
+    .match(/^\t\w[^\n]*(\n\t\t.*)*/gm)
+    .sort()
+    .join("\n") + host.exec("nft", `list set inet firebreak ${set}`)

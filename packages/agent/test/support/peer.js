@@ -104,7 +104,7 @@ const orders = {
 
   /** Makes one connection after another, until `stopCalling`, which gives their number. */
   keepCalling: ({ to, port }) => {
-    const calling = (async () => {
+    const calling = async () => {
       let count = 0
       for (; orders.stopCalling; count++) {
         const socket = connect({ host: to, port })
@@ -113,7 +113,7 @@ const orders = {
         await sleep(2)
       }
       return count
-    })
+    }
     orders.stopCalling = () => (delete orders.stopCalling, calls)
     const calls = calling()
   },

@@ -63,7 +63,11 @@ export const worlds = ({ roles, envs, lists, namedLists, allServices, workloads 
     { weight: 1, arbitrary: fc.constant([allServices]) }
   )
   const byName = fc.record({ ip_list: fc.constantFrom(...namedLists) })
-  const between = (actor) => ({ providers: distinct(fc.oneof({ weight: 3, arbitrary: actor }, { weight: 1, arbitrary: byName })), consumers: distinct(actor), ingress_services: services })
+  const between = (actor) => ({
+    providers: distinct(fc.oneof({ weight: 3, arbitrary: actor }, { weight: 1, arbitrary: byName })),
+    consumers: distinct(actor),
+    ingress_services: services
+  })
   // The server refuses a deny that no host would be given.
   const denied = fc
     .record(between(fc.oneof(ams, role, role, list)))
@@ -72,16 +76,22 @@ export const worlds = ({ roles, envs, lists, namedLists, allServices, workloads 
   const ruleSet = fc.record({
     scopes: fc.constantFrom([[]], [[]], ...envs.map((label) => [[{ label }]])),
     rules: some(
-      fc.record({
-        ...between(fc.oneof(ams, role, list, named)),
-        ...inRuleSet,
-        resolve_labels_as: fc.constant({ providers: ["workloads"], consumers: ["workloads"] }),
-        stateless: fc.constantFrom(false, false, true)
-      }).map(withSoundStateless),
+      fc
+        .record({
+          ...between(fc.oneof(ams, role, list, named)),
+          ...inRuleSet,
+          resolve_labels_as: fc.constant({ providers: ["workloads"], consumers: ["workloads"] }),
+          stateless: fc.constantFrom(false, false, true)
+        })
+        .map(withSoundStateless),
       2,
       5
     ),
-    deny_rules: some(fc.tuple(denied, fc.record({ ...inRuleSet, override: fc.boolean() })).map((parts) => Object.assign({}, ...parts)), 1, 2)
+    deny_rules: some(
+      fc.tuple(denied, fc.record({ ...inRuleSet, override: fc.boolean() })).map((parts) => Object.assign({}, ...parts)),
+      1,
+      2
+    )
   })
   const host = fc.record({
     enforcement_mode: fc.constantFrom("idle", "visibility_only", "selective", "selective", "full", "full"),

@@ -7,7 +7,12 @@ import { scratchFolder } from "../../../../test-support/folder.js"
 export const shimTransactions = (...lines: Array<string>) => {
   const here = scratchFolder()
   const nft = execFileSync("sh", ["-c", "command -v nft"], { encoding: "utf8" }).trim()
-  const script = ["#!/bin/sh", `nft=${nft} here=${here}`, `case "$*" in *--file*) ;; *) exec $nft "$@" ;; esac`, ...lines]
+  const script = [
+    "#!/bin/sh",
+    `nft=${nft} here=${here}`,
+    `case "$*" in *--file*) ;; *) exec $nft "$@" ;; esac`,
+    ...lines
+  ]
   writeFileSync(join(here, "nft"), script.join("\n"), { mode: 0o755 })
   return { here, env: { PATH: `${here}:${process.env.PATH}` } }
 }

@@ -13,9 +13,22 @@ const addressAt = (number: number) => `10.${number >> 16}.${(number >> 8) & 255}
 const addresses = Array.from({ length: 100_000 }, (_, index) => addressAt(index * 3))
 
 const answer = (id: string, sets: object) =>
-  JSON.stringify({ ...sample, digest: id, inbound: [{ ...sample.inbound[0], address_set: id }], outbound: [], address_sets: [], ...sets })
+  JSON.stringify({
+    ...sample,
+    digest: id,
+    inbound: [{ ...sample.inbound[0], address_set: id }],
+    outbound: [],
+    address_sets: [],
+    ...sets
+  })
 
-const nft = (command: string) => Effect.promise(() => promisify(execFile)("nft", [command]).then(({ stdout }) => stdout, () => ""))
+const nft = (command: string) =>
+  Effect.promise(() =>
+    promisify(execFile)("nft", [command]).then(
+      ({ stdout }) => stdout,
+      () => ""
+    )
+  )
 
 const millisOf = (work) =>
   Effect.gen(function* () {
@@ -40,7 +53,12 @@ const program = Effect.gen(function* () {
     })
   const change = (id, base, removed, added) => take(answer(id, { address_set_changes: [{ id, base, removed, added }] }))
   const repairOf = (command: string) =>
-    Effect.zipRight(nft(command), Effect.repeat(Effect.delay(nft("list chain inet firebreak inbound"), "10 millis"), { until: (rules) => rules.includes("goto") }))
+    Effect.zipRight(
+      nft(command),
+      Effect.repeat(Effect.delay(nft("list chain inet firebreak inbound"), "10 millis"), {
+        until: (rules) => rules.includes("goto")
+      })
+    )
 
   const times = { full: [], add: [], remove: [], check: [], repair: [], reload: [] }
   for (let round = 0; round < 5; round++) {
