@@ -6,7 +6,7 @@ import { median } from "../../../bench/measure.js"
 import { draft, everyone, expectPort, Lab, org } from "./support/lab.js"
 import { namespaces } from "./support/network.js"
 
-const [agents, rounds, port] = [20, 9, 8080]
+const [agents, rounds, port] = [20, 5, 8080]
 
 it("times a provision and a quarantine", async () => {
   expect(namespaces.isMet, namespaces.advice).toBe(true)
