@@ -19,6 +19,14 @@ const asPacket = (entry: Entry): Entry => ({ ...entry, windows: null })
 const atSource = (rule: CompiledRule, entries: ReadonlyArray<Entry>): ReadonlyArray<Entry> =>
   entries.filter((entry) => actsAtSource(entry, rule))
 
+/** What a source tests of a provider's entries, and the same as text. */
+const packetsOf = derived((rule: CompiledRule) =>
+  derived((given: ReadonlyArray<Entry>) => {
+    const entries = given.some(({ windows }) => windows) ? atSource(rule, given).map(asPacket) : given
+    return { entries, text: JSON.stringify(entries) }
+  })
+)
+
 /** Whatever has used some lines, and must let go of them when they are out of date. */
 export interface Reader {
   forget(): void
@@ -124,12 +132,11 @@ export class Peers {
 
   /** Providers differ in their ports, through virtual services and Windows entries, so each list of ports is an entry. */
   private outbound(rule: CompiledRule, near: Membership, far: FarSide): Array<RuleOpening> {
-    const packetsIn = (entries: ReadonlyArray<Entry>): Array<Entry> => atSource(rule, entries).map(asPacket)
-    const textOf = derived((entries: ReadonlyArray<Entry>) => JSON.stringify(packetsIn(entries)))
+    const packets = packetsOf(rule)
     // The order must not depend on which provider was seen first, or two servers would give different policies.
-    const toWorkloads = [...groupBy(far.memberships, (provider) => textOf(provider.entriesOf(rule)))]
+    const toWorkloads = [...groupBy(far.memberships, (provider) => packets(provider.entriesOf(rule)).text)]
       .sort(([a], [b]) => (a < b ? -1 : 1))
-      .flatMap(([, same]) => this.openings(rule, far, same, packetsIn(same[0].entriesOf(rule))))
+      .flatMap(([, same]) => this.openings(rule, far, same, packets(same[0].entriesOf(rule)).entries))
     const remotes = [...new Set(remotesReached(rule, near.labels))]
     return [...toWorkloads, ...remotes.flatMap((remote) => this.waysTo(remote, rule))]
   }

@@ -1,4 +1,6 @@
-import { digestOf } from "../../base/digests.js"
+import { AddressSet } from "../../base/addresses/AddressSet.js"
+import { digestOf, shortDigestOf } from "../../base/digests.js"
+import { derived } from "../../base/runtime/derived.js"
 import { type CompiledRule, referenceToRule } from "../decisions/compile.js"
 import type { Opening } from "../meaning/essential.js"
 import type { Entry } from "../meaning/traffic.js"
@@ -14,6 +16,8 @@ const serviceOf = ({ proto, ports, icmpType, icmpCode, windows }: Entry): HostSe
   processName: windows?.processName ?? null,
   windowsServiceName: windows?.serviceName ?? null
 })
+
+const servicesOf = derived((entries: ReadonlyArray<Entry>) => entries.map(serviceOf))
 
 /** An entry together with the address set that it names. */
 export interface HostLine {
@@ -54,7 +58,7 @@ export const hostEntryOf = (
     rule: rule && referenceToRule(rule),
     addressSet: set.id,
     fqdns,
-    services: entries.map(serviceOf),
+    services: servicesOf(entries),
     stateless: flags?.stateless ?? false,
     secConnect: flags?.secConnect ?? false,
     machineAuth: flags?.machineAuth ?? false,
@@ -64,14 +68,22 @@ export const hostEntryOf = (
   return { entry, set }
 }
 
+/** A rule with many scopes gives many entries that differ only in their addresses, so the rest is hashed once. */
+const commonDigestOf = derived((rule: CompiledRule) =>
+  derived((entries: ReadonlyArray<Entry>) =>
+    shortDigestOf(hostEntryOf("allow", { addresses: AddressSet.empty, entries }, rule).entry)
+  )
+)
+
 /** The entries for what one rule opens or closes. */
 export const hostLinesOf = (rule: CompiledRule, openings: ReadonlyArray<RuleOpening>): Array<HostLine> => {
   const { action } = rule
-  if (action === "custom") return []
-  return openings
-    .filter((opening) => !isEmpty(opening))
-    .map((opening) => {
-      const { entry, set } = hostEntryOf(opening.isForOpenConnections ? "allow_open" : action, opening, rule)
-      return { entry, set, digest: BigInt(`0x${digestOf(entry)}`) }
-    })
+  const lines: Array<HostLine> = []
+  for (const opening of openings) {
+    if (action === "custom" || isEmpty(opening)) continue
+    const { entry, set } = hostEntryOf(opening.isForOpenConnections ? "allow_open" : action, opening, rule)
+    const digest = digestOf([commonDigestOf(rule)(opening.entries), entry.action, set.id, ...entry.fqdns])
+    lines.push({ entry, set, digest: BigInt(`0x${digest}`) })
+  }
+  return lines
 }
