@@ -5,7 +5,7 @@
 //
 // A change by something else shows in two ways. The watch hears of it at once. And each check compares a listing of the
 // rules with how they were listed when they were applied, and the elements too if the watch may have missed something.
-import { Clock, Effect } from "effect"
+import { Clock, Effect, Option } from "effect"
 import type { Flow } from "./Backlog.js"
 import { type Change, changeBetween } from "./changes.js"
 import type { Failure } from "./Failure.js"
@@ -48,6 +48,7 @@ export class Firewall {
   /** What was last applied, and how the kernel lists it, if that is known. */
   private installed: { readonly ruleset: Ruleset; readonly fingerprint: string | null } | null = null
   private damage: Damage | null = null
+  /** It is `complete` once the elements have been compared, and the watch has missed nothing since. */
   private watching: "deaf" | "listening" | "complete" = "deaf"
   private intactAtMillis = 0
   private bank: Bank = "a"
@@ -70,12 +71,19 @@ export class Firewall {
           return
         }
       }
-      yield* this.repair(ruleset)
+      yield* this.reconcile(ruleset)
     })
   }
 
   /** The same, whatever has become of the table. */
   repair(ruleset: Ruleset): Effect.Effect<void, Failure> {
+    return Effect.zipRight(
+      Effect.when(this.compareElements(), () => this.watching === "listening"),
+      this.reconcile(ruleset)
+    )
+  }
+
+  private reconcile(ruleset: Ruleset): Effect.Effect<void, Failure> {
     return Effect.gen(this, function* () {
       const found = yield* orWarning("Cannot list the table", listTable)
       if (this.observer === null || !found?.sets.includes(bankSwitch) || isNoting(ruleset)) {
@@ -92,7 +100,7 @@ export class Firewall {
   check(ruleset: Ruleset): Effect.Effect<void, Failure> {
     return Effect.gen(this, function* () {
       yield* this.compareElements()
-      yield* this.repair(ruleset)
+      yield* this.reconcile(ruleset)
       // An earlier run may have left flows in either bank.
       yield* this.turnedAtMillis.a === undefined ? this.collectAll() : this.collect()
     })
@@ -107,12 +115,20 @@ export class Firewall {
           const { sinceMillis = clock.unsafeCurrentTimeMillis(), touchesSets: before = false } = this.damage ?? {}
           this.damage = { sinceMillis, touchesSets: touchesSets || before }
           onDoubt()
+        },
+        onUnknownChange: () => {
+          this.watching = "listening"
+          onDoubt()
         }
       })
       // What changed before the monitor was listening shows only in a listing.
       const catchingUp = Effect.delay(Effect.sync(onDoubt), "500 millis")
       return Effect.forever(
-        Effect.zip(Effect.map(listening, () => (this.watching = "deaf")), catchingUp, { concurrent: true })
+        Effect.zip(
+          Effect.map(listening, () => (this.watching = "deaf")),
+          catchingUp,
+          { concurrent: true }
+        )
       )
     })
   }
@@ -120,11 +136,11 @@ export class Firewall {
   private compareElements(): Effect.Effect<void> {
     return Effect.gen(this, function* () {
       const { installed, watching } = this
-      if (installed === null || installed.ruleset.isEmpty || watching === "complete") return
+      if (installed === null || installed.ruleset.isEmpty || watching === "complete" || this.damage !== null) return
+      if (watching === "listening") this.watching = "complete"
       const listed = yield* Effect.option(listElements)
-      if (listed._tag === "None") return
-      if (!hasElementsOf(listed.value, installed.ruleset.sets)) this.damage = { sinceMillis: this.intactAtMillis, touchesSets: true }
-      if (watching === "listening" && this.watching === "listening") this.watching = "complete"
+      if (Option.exists(listed, (text) => !hasElementsOf(text, installed.ruleset.sets)))
+        this.damage = { sinceMillis: this.intactAtMillis, touchesSets: true }
     })
   }
 
@@ -147,7 +163,10 @@ export class Firewall {
         Effect.sync(() => void (this.damage ??= damage))
       )
       this.intactAtMillis = yield* Clock.currentTimeMillis
-      this.installed = { ruleset, fingerprint: isIntact && !hasChanged ? installed.fingerprint : yield* this.fingerprintOf(ruleset) }
+      this.installed = {
+        ruleset,
+        fingerprint: isIntact && !hasChanged ? installed.fingerprint : yield* this.fingerprintOf(ruleset)
+      }
       if (hasChanged || installed === null) yield* this.names.onApplied(ruleset.nameSets)
       if (damage !== null && installed !== null && isNoting(installed.ruleset) && this.observer !== null) {
         // Flows that waited in the sets went with them.
@@ -158,7 +177,12 @@ export class Firewall {
   }
 
   /** Tries the gentlest way first, and gives whether more than elements changed. */
-  private transform(ruleset: Ruleset, found: Listing | null, isIntact: boolean, damage: Damage | null): Effect.Effect<boolean, Failure> {
+  private transform(
+    ruleset: Ruleset,
+    found: Listing | null,
+    isIntact: boolean,
+    damage: Damage | null
+  ): Effect.Effect<boolean, Failure> {
     const run = (change: () => Change, prefix = ""): Effect.Effect<boolean, Failure> =>
       Effect.suspend(() => {
         const { commands, isStructural, newSets } = change()
@@ -168,29 +192,41 @@ export class Firewall {
       })
     const before = this.installed?.ruleset
     const replace = run(() => changeBetween({}, ruleset), removal)
-    if (found === null || found.isStrange || (found.exists && ruleset.isEmpty)) return Effect.zipRight(this.salvage(found), replace)
+    if (found === null || found.isStrange || (found.exists && ruleset.isEmpty))
+      return Effect.zipRight(this.salvage(found), replace)
     if (!found.exists) return run(() => changeBetween({}, ruleset))
     const sound =
       damage === null
-        ? ruleset.sets.filter(({ name, content }) => content === undefined && (this.observer === null || !name.startsWith(nameSetPrefix)))
+        ? ruleset.sets.filter(
+            ({ name, content }) => content === undefined && (this.observer === null || !name.startsWith(nameSetPrefix))
+          )
         : damage.touchesSets
           ? notingSets
           : (before?.sets ?? [])
-    const rebuild = Effect.orElse(run(() => changeBetween(asFound(found, sound), ruleset)), () =>
-      Effect.zipRight(this.salvage(found), replace)
+    const rebuild = Effect.orElse(
+      run(() => changeBetween(asFound(found, sound), ruleset)),
+      () => Effect.zipRight(this.salvage(found), replace)
     )
-    return isIntact && before ? Effect.orElse(run(() => changeBetween(before, ruleset)), () => rebuild) : rebuild
+    return isIntact && before
+      ? Effect.orElse(
+          run(() => changeBetween(before, ruleset)),
+          () => rebuild
+        )
+      : rebuild
   }
 
   /** Reads the flows of a table that is about to be replaced whole. */
   private salvage(found: Listing | null): Effect.Effect<void> {
-    return found?.sets.includes(bankSwitch) ? Effect.forEach(banks, (bank) => this.read(bank), { discard: true }) : Effect.void
+    return found?.sets.includes(bankSwitch)
+      ? Effect.forEach(banks, (bank) => this.read(bank), { discard: true })
+      : Effect.void
   }
 
   /** The count of rules catches a program that flushes the table each time that it appears. */
   private fingerprintOf({ ruleCount }: Ruleset): Effect.Effect<string | null> {
     return Effect.map(orWarning("Cannot list the table", listTable), (found) => {
-      if (found !== null && found.ruleCount !== ruleCount) this.damage ??= { sinceMillis: this.intactAtMillis, touchesSets: true }
+      if (found !== null && found.ruleCount !== ruleCount)
+        this.damage ??= { sinceMillis: this.intactAtMillis, touchesSets: true }
       return found?.fingerprint ?? null
     })
   }
@@ -203,7 +239,8 @@ export class Firewall {
     return Effect.gen(this, function* () {
       if (this.installed === null || !isNoting(this.installed.ruleset)) return
       const [left, next] = this.bank === "a" ? (["a", "b"] as const) : (["b", "a"] as const)
-      const turn = next === "b" ? `add element ${table} ${bankSwitch} { ipv4, ipv6 }` : `flush set ${table} ${bankSwitch}`
+      const turn =
+        next === "b" ? `add element ${table} ${bankSwitch} { ipv4, ipv6 }` : `flush set ${table} ${bankSwitch}`
       if ((yield* orWarning("Cannot collect flows", commit(`${turn}\n`))) === null) return
       this.bank = next
       this.turnedAtMillis[next] = yield* Clock.currentTimeMillis
