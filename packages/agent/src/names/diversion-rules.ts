@@ -34,6 +34,9 @@ export const noDiversion = families
   .map((family) => `table ${tableOf(family)}\ndelete table ${tableOf(family)}\n`)
   .join("")
 
+/** Marks the copies of queries. A priority means nothing on loopback, and unlike a mark no other firewall reads it. */
+const copyPriority = `${agentGroup.toString(16)}:1`
+
 const chain = (name: string, hook: string, rules: ReadonlyArray<string>): string =>
   `  chain ${name} {\n${[`type ${hook}; policy accept;`, ...rules].map((line) => `    ${line}\n`).join("")}  }\n`
 
@@ -45,6 +48,7 @@ const textOf = ({ family, relays, renewalPort, addressForContainers }: Diverted)
   const datagramWays = ways.filter(({ proto }) => proto === "udp")
   const whileAlive = (rules: ReadonlyArray<string>): Array<string> => ["meta l4proto != @alive accept", ...rules]
   const renewal = `${ip} daddr ${loopback[family]} udp sport ${renewalPort} udp dport ${renewalPort}`
+  const asCopy = `meta priority set ${copyPriority} dup to ${loopback[family]} device "lo" drop`
   const toRelay = (proto: string, port: number): string =>
     `${ip} daddr set ${ip} saddr ${proto} dport set ${port} accept`
 
@@ -65,8 +69,9 @@ const textOf = ({ family, relays, renewalPort, addressForContainers }: Diverted)
       "route hook output priority 300",
       whileAlive([
         `meta skgid ${agentGroup} accept`,
+        `meta priority ${copyPriority} accept`,
         // No policy judges what is sent straight to a relay, so that must not become a way out.
-        ...ways.map(({ proto, port }) => `${proto} dport ${port} fib saddr type local fib daddr type local drop`),
+        ...ways.map(({ proto, port }) => `${proto} dport ${port} fib daddr type local drop`),
         ...ways.map(({ address, proto, port }) => `${ip} daddr ${address} ${proto} dport 53 ${toRelay(proto, port)}`),
         // The host's own NAT may lead a resolver's address elsewhere, as Consul's and Docker's do.
         ...datagramWays.map(
@@ -74,6 +79,12 @@ const textOf = ({ family, relays, renewalPort, addressForContainers }: Diverted)
             `meta l4proto udp ct direction original ct original ${ip} daddr ${address} ct original proto-dst 53 ${toRelay("udp", port)}`
         )
       ])
+    ),
+    // That NAT would rewrite the query once more as it comes in over loopback, but leaves an untracked copy alone.
+    chain(
+      "translated_queries",
+      "filter hook prerouting priority -350",
+      whileAlive(datagramWays.map(({ port }) => `iif "lo" udp dport ${port} ct status dnat ${asCopy}`))
     ),
     chain("relay_ports", "filter hook input priority -350", [
       `${renewal} drop`,
@@ -87,7 +98,7 @@ const textOf = ({ family, relays, renewalPort, addressForContainers }: Diverted)
           whileAlive(
             ways.map(
               ({ address, proto, port }) =>
-                `${ip} daddr ${address} ${proto} dport 53 ${ip} daddr set ${addressForContainers} ${proto} dport set ${port} dup to ${loopback[family]} device "lo" drop`
+                `${ip} daddr ${address} ${proto} dport 53 ${ip} daddr set ${addressForContainers} ${proto} dport set ${port} ${asCopy}`
             )
           )
         )
