@@ -7,11 +7,15 @@ import { namespacesAndDnsmasq } from "./support/dns.js"
 
 it("compares packets, explain and recorded verdicts", async () => {
   expect(namespacesAndDnsmasq.isMet, namespacesAndDnsmasq.advice).toBe(true)
-  const { tally, disagreements } = await compareOnTheWire({ seed: searchSettings().seed, rounds: 125, probesEach: 800 })
+  const { tally, disagreements } = await compareOnTheWire({
+    seed: searchSettings().seed,
+    rounds: 100,
+    probesEach: 1010
+  })
   const sum = (stem: string) =>
     Object.entries(tally).reduce((all, [key, count]) => all + (key.startsWith(stem) ? count : 0), 0)
   const figures = [
-    { name: "Probes over 125 random policies", value: tally.all, atLeast: 100_000 },
+    { name: "Probes over 100 random policies", value: tally.all, atLeast: 100_000 },
     { name: "… that were blocked", value: tally.blocked },
     { name: "… to a published port", value: sum("published") },
     { name: "… from a container", value: sum("container") },

@@ -7,7 +7,7 @@
 //   from outside to a container's own address         inbound
 //   from a container, or from outside to outside      outbound
 //
-// What is left alone still meets quarantine. A quarantined host sends nothing on, and only responders reach its containers.
+// What is left alone still meets quarantine. A quarantined host routes nothing, and its containers are held as it is.
 import { families, familyOf } from "../addresses.js"
 import type { Direction } from "../outcomes.js"
 import type { Policy } from "../protocol.js"
@@ -52,11 +52,7 @@ const publishing = ({ ipForwarding }: Policy, { addresses }: Surroundings): Arra
 export const forwardChains = (policy: Policy, host: Surroundings): Array<Chain> => {
   const sorted = (name: string, client: Side, server: Side, suffix: string): Array<Chain> => {
     const to = (direction: Direction): string => `goto ${direction}${suffix}`
-    const sentOut = policy.quarantined
-      ? `goto ${suffix === "" ? "outbound_blocked" : "refuse"}`
-      : policy.ipForwarding
-        ? "goto leave_alone"
-        : to("outbound")
+    const sentOut = policy.ipForwarding ? "goto leave_alone" : to("outbound")
     const checkQuarantine = "jump quarantine_in_transit"
     return [
       {
@@ -65,7 +61,7 @@ export const forwardChains = (policy: Policy, host: Surroundings): Array<Chain> 
           ...ifKnown(inside(client, host), sentOut),
           ...publishing(policy, host).map((match) => `${match} goto ${name}_published`),
           ...(policy.ipForwarding ? [] : [...ifKnown(inside(server, host), to("inbound")), checkQuarantine]),
-          sentOut
+          policy.quarantined ? "drop" : sentOut
         ]
       },
       {

@@ -1,6 +1,6 @@
 // Tries real connections under random policies, and compares what becomes of each with what `explain` says, and with
 // the verdicts that the hosts at its two ends record.
-import { FastCheck as fc } from "effect"
+import { Array as Arrays, FastCheck as fc } from "effect"
 import { setTimeout as sleep } from "node:timers/promises"
 import { dnsmasq, ResolverFiles } from "./dns.js"
 import { Docker } from "./docker.js"
@@ -68,6 +68,19 @@ const arbitraryWorlds = async (lab: Lab, agents, seed: number) => {
     allServices: { href: (await lab.server.get(`${draft}/services?name=All%20Services`))[0].href },
     workloads: agents.map(({ href }) => ({ href }))
   })
+}
+
+const explain = async (lab: Lab, probes) => {
+  const ask = async (each) => {
+    const { host, to, fqdn, family, proto, port } = each
+    const question =
+      `src_external_ip=${host[family]}&dst_external_ip=${to[family]}&protocol=${proto}&port=${port}` +
+      (fqdn ? `&fqdn=${fqdn}` : "")
+    return { ...each, question, explained: await lab.server.get(`${org}/analysis/explain?${question}`) }
+  }
+  const answered = []
+  for (const some of Arrays.chunksOf(probes, 16)) answered.push(...(await Promise.all(some.map(ask))))
+  return answered
 }
 
 /** How many connections Explorer has for each flow and verdict. */
@@ -144,7 +157,15 @@ export const compareOnTheWire = async ({ seed, rounds, probesEach }) => {
     const resolved = await Promise.all(
       hosts.map((host) => host.order("lookUp", { resolver: lab.bridge.address, names }))
     )
-    const possible = everyProbe.filter(({ host, fqdn }) => fqdn === undefined || resolved[hosts.indexOf(host)])
+    // An idle host tracks nothing, so it lets a quarantined one answer DHCP only to port 67, which no probe comes from.
+    const isUnanswerable = ({ host, toHost, proto, port }) =>
+      toHost === quarantined?.host &&
+      proto === 17 &&
+      port === 68 &&
+      world.hosts[hosts.indexOf(host)]?.enforcement_mode === "idle"
+    const possible = everyProbe.filter(
+      (each) => (each.fqdn === undefined || resolved[hosts.indexOf(each.host)]) && !isUnanswerable(each)
+    )
     const size = Math.min(probesEach, possible.length)
     const [chosen] = fc.sample(fc.shuffledSubarray(possible, { minLength: size, maxLength: size }), {
       seed: seed + round,
@@ -152,16 +173,9 @@ export const compareOnTheWire = async ({ seed, rounds, probesEach }) => {
     })
     const probes = []
     const due = new Map<string, string>()
-    for (const each of chosen) {
-      const { from, host, to, toHost, fqdn, family, proto, port, isPublished } = each
-      const question =
-        `src_external_ip=${host[family]}&dst_external_ip=${to[family]}&protocol=${proto}&port=${port}` +
-        (fqdn ? `&fqdn=${fqdn}` : "")
-      const {
-        policy_decision: decision,
-        outbound,
-        inbound
-      } = await lab.server.get(`${org}/analysis/explain?${question}`)
+    for (const { explained, question, ...each } of await explain(lab, chosen)) {
+      const { from, host, to, toHost, family, proto, port, isPublished } = each
+      const { policy_decision: decision, outbound, inbound } = explained
       probes.push({
         ...each,
         question: `${question}${from === host ? "" : " from a container"}`,
