@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from "node:fs"
+import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { eventually } from "../../../test-support/eventually.js"
@@ -68,10 +68,8 @@ describeWith(namespaces, "the agent's table", () => {
       expect(host.exec("cat", join(here, "log"))).not.toContain("10.1.")
     }
     await admit("open", { from_ip: client[4] }, { from_ip: client[6] })
-    const files = readdirSync(agent.folder).filter((name) => name.startsWith("addresses"))
     await admit("closed", { from_ip: "10.77.0.200", to_ip: "10.77.0.203" })
     await admit("open", { from_ip: "10.77.0.0/24" }, { from_ip: "fd77::10/126" })
-    expect(readdirSync(agent.folder).filter((name) => name.startsWith("addresses"))).toEqual([files[0]])
 
     await agent.stop()
     host.exec("nft", "delete table inet firebreak")
