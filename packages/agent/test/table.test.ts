@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs"
+import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { eventually } from "../../../test-support/eventually.js"
@@ -19,7 +19,7 @@ const twoHosts = async () => {
 /** The reasons of the gaps that a stopped agent could not hand to its server. */
 const gapsKept = async (agent) => {
   await agent.stop()
-  const saved = agent.host.exec("cat", join(agent.folder, "backlog.json"))
+  const saved = readFileSync(join(agent.folder, "backlog.json"), "utf8")
   return Array.from(
     saved.matchAll(/"since":"([^"]+)","until":"([^"]+)","reason":"(\w+)"/g),
     ([, since, until, reason]) => ({ since, until, reason })

@@ -9,13 +9,13 @@ it("compares packets, explain and recorded verdicts", async () => {
   expect(namespacesAndDnsmasq.isMet, namespacesAndDnsmasq.advice).toBe(true)
   const { tally, disagreements } = await compareOnTheWire({
     seed: searchSettings().seed,
-    rounds: 100,
-    probesEach: 1010
+    rounds: 70,
+    probesEach: 1500
   })
   const sum = (stem: string) =>
     Object.entries(tally).reduce((all, [key, count]) => all + (key.startsWith(stem) ? count : 0), 0)
   const figures = [
-    { name: "Probes over 100 random policies", value: tally.all, atLeast: 100_000 },
+    { name: "Probes over 70 random policies", value: tally.all, atLeast: 100_000 },
     { name: "… that were blocked", value: tally.blocked },
     { name: "… to a published port", value: sum("published") },
     { name: "… from a container", value: sum("container") },

@@ -8,6 +8,8 @@ import { draft, Lab, org } from "./lab.js"
 import { probe } from "./network.js"
 import { ipLists, nameLists, names, ports, publishedPorts, worlds } from "./policies.js"
 
+const checkSeconds = 0.7
+
 /** Four hosts with agents, of which two run containers, and a plain one that also has an address for each name. */
 const buildLab = async () => {
   const lab = await Lab.start()
@@ -36,7 +38,7 @@ const buildLab = async () => {
   await dnsmasq(lab.bridge, [lab.bridge.address], records)
   const agents = await Promise.all(hosts.slice(0, 4).map((host) => lab.pair(host)))
   const resolvers = new ResolverFiles([lab.bridge.address])
-  for (const agent of agents) agent.run({ seconds: 0.7, prefix: resolvers.prefix })
+  for (const agent of agents) agent.run({ seconds: checkSeconds, prefix: resolvers.prefix })
   await lab.server.ok("PUT", `${org}/quarantine/settings`, { responders: [hosts[3][4], hosts[3][6]] })
 
   const everyProbe = sources.flatMap((source) =>
@@ -83,22 +85,17 @@ const explain = async (lab: Lab, probes) => {
   return answered
 }
 
-/** How many connections Explorer has for each flow and verdict. */
-const recorded = async (lab: Lab) => {
-  const counts = new Map<string, number>()
-  for (const row of await lab.flows()) {
-    const key = [
-      row.flow_direction,
-      row.src.ip,
-      row.dst.ip,
-      row.service.proto,
-      row.service.port,
-      row.policy_decision
-    ].join(" ")
-    if (row.state !== "snapshot") counts.set(key, (counts.get(key) ?? 0) + row.num_connections)
-  }
-  return counts
-}
+/** Each flow and verdict that a host has reported since a time. */
+const recordedSince = async (lab: Lab, sinceMillis: number) =>
+  new Set(
+    (await lab.flows())
+      .filter(
+        ({ state, timestamp_range }) => state !== "snapshot" && Date.parse(timestamp_range.last_detected) >= sinceMillis
+      )
+      .map((row) =>
+        [row.flow_direction, row.src.ip, row.dst.ip, row.service.proto, row.service.port, row.policy_decision].join(" ")
+      )
+  )
 
 const verdicts = ["allowed", "potentially_blocked", "blocked"]
 
@@ -110,18 +107,18 @@ const verdictDue = ({ enforcement_mode, visibility_level, agent, isQuarantined }
   return visibility_level === "flow_drops" && verdict === "allowed" ? "none" : verdict
 }
 
-const wrongRecords = async (lab: Lab, before: Map<string, number>, due: Map<string, string>) => {
-  for (let patience = 60; ; patience--) {
-    const now = await recorded(lab)
+const wrongRecords = async (lab: Lab, sinceMillis: number, due: Map<string, string>) => {
+  for (let patience = 15; ; patience--) {
+    await sleep(2000 * checkSeconds)
+    const recorded = await recordedSince(lab, sinceMillis)
     const wrong = [...due].flatMap(([flow, verdict]) => {
-      const found = verdicts.filter((each) => (now.get(`${flow} ${each}`) ?? 0) > (before.get(`${flow} ${each}`) ?? 0))
+      const found = verdicts.filter((each) => recorded.has(`${flow} ${each}`))
       const shown = found.join(" and ") || "none"
       return verdict === "any" || shown === verdict
         ? []
         : { shown, text: `${flow}: ${verdict} was due, but ${shown} is recorded` }
     })
     if (patience === 0 || wrong.every(({ shown }) => shown !== "none")) return wrong.map(({ text }) => text)
-    await sleep(300)
   }
 }
 
@@ -201,7 +198,8 @@ export const compareOnTheWire = async ({ seed, rounds, probesEach }) => {
       }
     }
 
-    const before = await recorded(lab)
+    // The server keeps whole seconds.
+    const sinceMillis = Math.floor(Date.now() / 1000) * 1000
     const outcomes = await probe(probes)
     const found = {
       packets: probes.flatMap(({ question, decision, shouldPass }, index) =>
@@ -209,7 +207,7 @@ export const compareOnTheWire = async ({ seed, rounds, probesEach }) => {
           ? []
           : `${question}: ${decision}, but ${outcomes[index]}`
       ),
-      records: await wrongRecords(lab, before, due)
+      records: await wrongRecords(lab, sinceMillis, due)
     }
     for (const [kind, texts] of Object.entries(found))
       disagreements[kind].push(...texts.map((text) => `Round ${round}: ${text}`))
