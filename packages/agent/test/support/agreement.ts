@@ -8,7 +8,7 @@ import { draft, Lab, org } from "./lab.js"
 import { probe } from "./network.js"
 import { ipLists, nameLists, names, ports, publishedPorts, worlds } from "./policies.js"
 
-const checkSeconds = 0.7
+const checkSeconds = 1
 
 /** Four hosts with agents, of which two run containers, and a plain one that also has an address for each name. */
 const buildLab = async () => {
@@ -73,12 +73,15 @@ const arbitraryWorlds = async (lab: Lab, agents, seed: number) => {
 }
 
 const explain = async (lab: Lab, probes) => {
+  // A host and its container have one question.
+  const answers = new Map()
   const ask = async (each) => {
     const { host, to, fqdn, family, proto, port } = each
     const question =
       `src_external_ip=${host[family]}&dst_external_ip=${to[family]}&protocol=${proto}&port=${port}` +
       (fqdn ? `&fqdn=${fqdn}` : "")
-    return { ...each, question, explained: await lab.server.get(`${org}/analysis/explain?${question}`) }
+    if (!answers.has(question)) answers.set(question, lab.server.get(`${org}/analysis/explain?${question}`))
+    return { ...each, question, explained: await answers.get(question) }
   }
   const answered = []
   for (const some of Arrays.chunksOf(probes, 16)) answered.push(...(await Promise.all(some.map(ask))))
@@ -109,7 +112,7 @@ const verdictDue = ({ enforcement_mode, visibility_level, agent, isQuarantined }
 
 const wrongRecords = async (lab: Lab, sinceMillis: number, due: Map<string, string>) => {
   for (let patience = 15; ; patience--) {
-    await sleep(2000 * checkSeconds)
+    await sleep(1500 * checkSeconds)
     const recorded = await recordedSince(lab, sinceMillis)
     const wrong = [...due].flatMap(([flow, verdict]) => {
       const found = verdicts.filter((each) => recorded.has(`${flow} ${each}`))
