@@ -6,19 +6,17 @@
 // A change by something else shows in two ways. The watch hears of it at once. And each check compares a listing of the
 // rules with how they were listed when they were applied, and the elements too if the watch may have missed something.
 import { Clock, Effect, Option } from "effect"
-import type { Flow } from "./Backlog.js"
-import { type Change, changeBetween } from "./changes.js"
+import { changeBetween } from "./changes.js"
+import { Collector, type FlowObserver } from "./Collector.js"
 import type { Failure } from "./Failure.js"
-import { hasElementsOf, type Listing, readNoted } from "./listing.js"
+import { hasElementsOf, type Listing } from "./listing.js"
 import { nameSetPrefix, type NameSource } from "./name-sets.js"
-import { listElements, listSets, listTable, transact } from "./nft.js"
-import { type Bank, banks, bankSwitch, flowSetsOf, notingSets } from "./rules/verdicts.js"
-import { type Part, removal, Ruleset, table, type TableSet } from "./table.js"
-import { signature, watchTable } from "./watch.js"
+import { listElements, listTable, orWarning } from "./nft.js"
+import { bankSwitch, notingSets } from "./rules/verdicts.js"
+import { type Part, removal, Ruleset, type TableSet } from "./table.js"
+import { commit, watchTable } from "./watch.js"
 
-export interface Observer {
-  readonly onFlows: (flows: ReadonlyArray<Flow>) => Effect.Effect<void>
-  readonly onGap: (reason: "set_full" | "table_missing", sinceMillis: number) => Effect.Effect<void>
+export interface Observer extends FlowObserver {
   readonly onTampering: Effect.Effect<void>
 }
 
@@ -26,11 +24,6 @@ interface Damage {
   readonly sinceMillis: number
   readonly touchesSets: boolean
 }
-
-const orWarning = <A>(warning: string, work: Effect.Effect<A, Failure>): Effect.Effect<A | null> =>
-  Effect.catchAll(work, ({ message }) => Effect.as(Effect.logWarning(`${warning}. ${message}`), null))
-
-const commit = (commands: string): Effect.Effect<void, Failure> => transact(signature + commands)
 
 const isNoting = ({ sets }: Ruleset): boolean => sets.some(({ name }) => name === bankSwitch)
 
@@ -51,14 +44,15 @@ export class Firewall {
   /** It is `complete` once the elements have been compared, and the watch has missed nothing since. */
   private watching: "deaf" | "listening" | "complete" = "deaf"
   private intactAtMillis = 0
-  private bank: Bank = "a"
-  private readonly turnedAtMillis: Partial<Record<Bank, number>> = {}
+  private readonly collector: Collector | null
 
   /** Without an observer, the noted flows and the learned addresses are left in the kernel for a later run. */
   constructor(
     private readonly observer: Observer | null,
     private readonly names: NameSource
-  ) {}
+  ) {
+    this.collector = observer && new Collector(observer)
+  }
 
   /** Puts the ruleset in force. A failure leaves the table as it was. */
   apply(ruleset: Ruleset): Effect.Effect<void, Failure> {
@@ -86,12 +80,12 @@ export class Firewall {
   private reconcile(ruleset: Ruleset): Effect.Effect<void, Failure> {
     return Effect.gen(this, function* () {
       const found = yield* orWarning("Cannot list the table", listTable)
-      if (this.observer === null || !found?.sets.includes(bankSwitch) || isNoting(ruleset)) {
+      if (this.collector === null || !found?.sets.includes(bankSwitch) || isNoting(ruleset)) {
         return yield* this.install(ruleset, found)
       }
       // The sets of flows go only when nothing adds to them any more, and they have been read.
       yield* this.install(new Ruleset([ruleset, { sets: notingSets }], ruleset.nameSets), found)
-      yield* this.collectAll()
+      yield* this.collector.collectBoth()
       yield* this.install(ruleset, yield* listTable)
     })
   }
@@ -101,8 +95,7 @@ export class Firewall {
     return Effect.gen(this, function* () {
       yield* this.compareElements()
       yield* this.reconcile(ruleset)
-      // An earlier run may have left flows in either bank.
-      yield* this.turnedAtMillis.a === undefined ? this.collectAll() : this.collect()
+      if (this.collector !== null && isNoting(ruleset)) yield* this.collector.collect()
     })
   }
 
@@ -170,7 +163,7 @@ export class Firewall {
       if (hasChanged || installed === null) yield* this.names.onApplied(ruleset.nameSets)
       if (damage !== null && installed !== null && isNoting(installed.ruleset) && this.observer !== null) {
         // Flows that waited in the sets went with them.
-        const unread = found?.sets.includes(bankSwitch) ? undefined : this.turnedAtMillis[this.bank]
+        const unread = found?.sets.includes(bankSwitch) ? undefined : this.collector?.collectedUntilMillis
         yield* this.observer.onGap("table_missing", Math.min(damage.sinceMillis, unread ?? Infinity))
       }
     })
@@ -183,43 +176,30 @@ export class Firewall {
     isIntact: boolean,
     damage: Damage | null
   ): Effect.Effect<boolean, Failure> {
-    const run = (change: () => Change, prefix = ""): Effect.Effect<boolean, Failure> =>
+    const from = (start: Part, prefix = ""): Effect.Effect<boolean, Failure> =>
       Effect.suspend(() => {
-        const { commands, isStructural, newSets } = change()
+        const { commands, isStructural, newSets } = changeBetween(start, ruleset)
         const fresh = ruleset.nameSets.filter(({ live }) => newSets.has(live[4]))
         const text = prefix + commands + (fresh.length > 0 ? this.names.fill(fresh) : "")
         return Effect.as(text === "" ? Effect.void : commit(text), isStructural || prefix !== "")
       })
-    const before = this.installed?.ruleset
-    const replace = run(() => changeBetween({}, ruleset), removal)
-    if (found === null || found.isStrange || (found.exists && ruleset.isEmpty))
-      return Effect.zipRight(this.salvage(found), replace)
-    if (!found.exists) return run(() => changeBetween({}, ruleset))
-    const sound =
-      damage === null
-        ? ruleset.sets.filter(
-            ({ name, content }) => content === undefined && (this.observer === null || !name.startsWith(nameSetPrefix))
-          )
-        : damage.touchesSets
-          ? notingSets
-          : (before?.sets ?? [])
-    const rebuild = Effect.orElse(
-      run(() => changeBetween(asFound(found, sound), ruleset)),
-      () => Effect.zipRight(this.salvage(found), replace)
-    )
-    return isIntact && before
-      ? Effect.orElse(
-          run(() => changeBetween(before, ruleset)),
-          () => rebuild
-        )
-      : rebuild
+    if (found?.exists === false) return from({})
+    const salvage = found?.sets.includes(bankSwitch) ? this.collector?.salvage() : undefined
+    const replace = Effect.zipRight(salvage ?? Effect.void, from({}, removal))
+    if (found === null || found.isStrange || ruleset.isEmpty) return replace
+    const rebuild = from(asFound(found, this.soundSets(ruleset, damage)))
+    return Effect.firstSuccessOf([
+      ...(isIntact && this.installed ? [from(this.installed.ruleset)] : []),
+      rebuild,
+      replace
+    ])
   }
 
-  /** Reads the flows of a table that is about to be replaced whole. */
-  private salvage(found: Listing | null): Effect.Effect<void> {
-    return found?.sets.includes(bankSwitch)
-      ? Effect.forEach(banks, (bank) => this.read(bank), { discard: true })
-      : Effect.void
+  /** The sets that a rebuilt table keeps. Of an earlier run's, those are the ones that the kernel fills. */
+  private soundSets({ sets }: Ruleset, damage: Damage | null): ReadonlyArray<TableSet> {
+    if (damage !== null) return damage.touchesSets ? notingSets : (this.installed?.ruleset.sets ?? [])
+    const isRefilled = ({ name }: TableSet): boolean => this.observer !== null && name.startsWith(nameSetPrefix)
+    return sets.filter((set) => set.content === undefined && !isRefilled(set))
   }
 
   /** The count of rules catches a program that flushes the table each time that it appears. */
@@ -229,36 +209,5 @@ export class Firewall {
         this.damage ??= { sinceMillis: this.intactAtMillis, touchesSets: true }
       return found?.fingerprint ?? null
     })
-  }
-
-  private collectAll(): Effect.Effect<void> {
-    return Effect.zipRight(this.collect(), this.collect())
-  }
-
-  private collect(): Effect.Effect<void> {
-    return Effect.gen(this, function* () {
-      if (this.installed === null || !isNoting(this.installed.ruleset)) return
-      const [left, next] = this.bank === "a" ? (["a", "b"] as const) : (["b", "a"] as const)
-      const turn =
-        next === "b" ? `add element ${table} ${bankSwitch} { ipv4, ipv6 }` : `flush set ${table} ${bankSwitch}`
-      if ((yield* orWarning("Cannot collect flows", commit(`${turn}\n`))) === null) return
-      this.bank = next
-      this.turnedAtMillis[next] = yield* Clock.currentTimeMillis
-      yield* this.read(left)
-    })
-  }
-
-  /** Flows count once they have left their sets, so that none counts twice. */
-  private read(bank: Bank): Effect.Effect<void> {
-    const { observer } = this
-    if (observer === null) return Effect.void
-    const reading = Effect.gen(this, function* () {
-      const { flows, usedSets, hasFullSet } = readNoted(yield* listSets(flowSetsOf(bank).map(({ name }) => name)))
-      if (usedSets.length === 0) return
-      yield* commit(usedSets.map((name) => `flush set ${table} ${name}\n`).join(""))
-      yield* observer.onFlows(flows)
-      if (hasFullSet) yield* observer.onGap("set_full", this.turnedAtMillis[bank] ?? this.intactAtMillis)
-    })
-    return orWarning("Cannot collect flows", reading)
   }
 }

@@ -19,6 +19,10 @@ const run = (program: string, args: ReadonlyArray<string>, input = ""): Effect.E
     child.stdin?.on("error", () => {}).end(input)
   })
 
+/** For work with nft that can wait for the next check. */
+export const orWarning = <A>(warning: string, work: Effect.Effect<A, Failure>): Effect.Effect<A | null> =>
+  Effect.catchAll(work, ({ message }) => Effect.as(Effect.logWarning(`${warning}. ${message}`), null))
+
 /** Fails unless nft is there and the kernel lets it work. */
 export const requireNft: Effect.Effect<void, Failure> = run("nft", ["list", "tables"])
 

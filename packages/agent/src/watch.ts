@@ -3,13 +3,16 @@
 import { Effect } from "effect"
 import { spawn } from "node:child_process"
 import { createInterface } from "node:readline"
+import type { Failure } from "./Failure.js"
 import { nameSetPrefix } from "./name-sets.js"
+import { transact } from "./nft.js"
 import { table } from "./table.js"
 
 const signatureTable = `${table}_edit`
 
-/** Marks a transaction as the agent's own. It leaves nothing behind, so a saved copy of the rules never has it. */
-export const signature = `add table ${signatureTable}\ndelete table ${signatureTable}\n`
+/** Runs a transaction that is marked as the agent's own. The mark leaves nothing behind that could be saved and replayed. */
+export const commit = (commands: string): Effect.Effect<void, Failure> =>
+  transact(`add table ${signatureTable}\ndelete table ${signatureTable}\n${commands}`)
 
 const changePattern = new RegExp(`^\\w+ (\\w+) ${table}(?: (\\S+)|$)`)
 
