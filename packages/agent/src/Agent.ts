@@ -8,6 +8,7 @@ import { attempt, Failure } from "./Failure.js"
 import { readFacts, readInterfaces, readIsForwarding } from "./host.js"
 import { resolveServer } from "./lookup.js"
 import { Names } from "./names/Names.js"
+import { isInOwnGroup } from "./own-group.js"
 import type { Orders } from "./protocol.js"
 import { Reporter } from "./Reporter.js"
 import { type OpenPorts, openPortsReader, readSockets } from "./sockets.js"
@@ -24,12 +25,13 @@ const backoff = Schedule.exponential("1 second").pipe(
   Schedule.jitteredWith({ min: 0.5, max: 1.5 })
 )
 
-/** Orders that this agent leaves to the host's operator. */
+/** What this agent leaves to the host's operator. */
 const faultsIn = (orders: Orders | null, url: string): Array<Fault> => {
   const target = orders?.targetPceFqdn?.toLowerCase()
   const messages = [
     target && target !== new URL(url).hostname && `The agent does not move to ${target} by itself. Pair it there`,
-    orders?.upgrade && `The agent does not upgrade itself to ${orders.upgrade.release}. Install that release`
+    orders?.upgrade && `The agent does not upgrade itself to ${orders.upgrade.release}. Install that release`,
+    !isInOwnGroup() && "The agent lacks CAP_SETGID, so it cannot follow DNS. Install its present systemd unit"
   ]
   return messages.flatMap((message) => (message ? [{ type: "other", message }] : []))
 }

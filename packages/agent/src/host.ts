@@ -3,6 +3,7 @@ import { createRequire } from "node:module"
 import { hostname, machine, networkInterfaces, release } from "node:os"
 import { isRoutable } from "./addresses.js"
 import { isContainerSide } from "./container-sides.js"
+import { isInOwnGroup } from "./own-group.js"
 import { readIfThere } from "./sockets.js"
 
 /** The manifest is one folder up in @firebreak/agent, and two in the distribution that holds every package. */
@@ -70,7 +71,7 @@ export const readFacts = async (): Promise<Facts> => {
     osDetail: `${release()} (${field("PRETTY_NAME") ?? "Linux"})`,
     agentVersion: version(),
     interfaces: readInterfaces(),
-    capabilities,
+    capabilities: capabilities.filter((capability) => capability !== "fqdns" || isInOwnGroup()),
     isForwarding: await readIsForwarding()
   }
 }

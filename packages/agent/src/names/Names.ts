@@ -10,7 +10,6 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { parseAddress } from "../addresses.js"
 import type { Flow } from "../Backlog.js"
 import { readPeersInUse } from "../connections.js"
-import { Failure } from "../Failure.js"
 import type { NameSets, NameSource } from "../name-sets.js"
 import { isInOwnGroup } from "../own-group.js"
 import type { Policy } from "../protocol.js"
@@ -40,8 +39,6 @@ interface Known {
 }
 
 const knownOf = (policy: Policy | null): Known => ({ policy, entries: namedEntriesOf(policy) })
-
-const lacksGroup = new Failure({ message: "The agent lacks CAP_SETGID. Install its present systemd unit" })
 
 export class Names implements NameSource {
   private inForce = knownOf(null)
@@ -164,7 +161,7 @@ export class Names implements NameSource {
         return yield* this.troubles.track("diversion", this.diversion.stop())
       }
       // Outside its group, the agent's own queries would be diverted to itself without end.
-      if (!isInOwnGroup()) return yield* this.troubles.track("diversion", lacksGroup)
+      if (!isInOwnGroup()) return
       const { configured, upstream } = yield* Effect.promise(readResolvers)
       // What a router forwards is none of policy's business.
       const takesForwarded = !(this.coming.policy ?? this.inForce.policy)?.ipForwarding
