@@ -1,12 +1,14 @@
 // Tries real connections under random policies, and compares what becomes of each with what `explain` says, and with
 // the verdicts that the hosts at its two ends record.
-import { FastCheck as fc } from "effect"
+import { Array as Arrays, FastCheck as fc } from "effect"
 import { setTimeout as sleep } from "node:timers/promises"
 import { dnsmasq, ResolverFiles } from "./dns.js"
 import { Docker } from "./docker.js"
 import { draft, Lab, org } from "./lab.js"
 import { probe } from "./network.js"
 import { ipLists, nameLists, names, ports, publishedPorts, worlds } from "./policies.js"
+
+const checkSeconds = 1
 
 /** Four hosts with agents, of which two run containers, and a plain one that also has an address for each name. */
 const buildLab = async () => {
@@ -36,7 +38,7 @@ const buildLab = async () => {
   await dnsmasq(lab.bridge, [lab.bridge.address], records)
   const agents = await Promise.all(hosts.slice(0, 4).map((host) => lab.pair(host)))
   const resolvers = new ResolverFiles([lab.bridge.address])
-  for (const agent of agents) agent.run({ seconds: 0.7, prefix: resolvers.prefix })
+  for (const agent of agents) agent.run({ seconds: checkSeconds, prefix: resolvers.prefix })
   await lab.server.ok("PUT", `${org}/quarantine/settings`, { responders: [hosts[3][4], hosts[3][6]] })
 
   const everyProbe = sources.flatMap((source) =>
@@ -70,22 +72,33 @@ const arbitraryWorlds = async (lab: Lab, agents, seed: number) => {
   })
 }
 
-/** How many connections Explorer has for each flow and verdict. */
-const recorded = async (lab: Lab) => {
-  const counts = new Map<string, number>()
-  for (const row of await lab.flows()) {
-    const key = [
-      row.flow_direction,
-      row.src.ip,
-      row.dst.ip,
-      row.service.proto,
-      row.service.port,
-      row.policy_decision
-    ].join(" ")
-    if (row.state !== "snapshot") counts.set(key, (counts.get(key) ?? 0) + row.num_connections)
+const explain = async (lab: Lab, probes) => {
+  // A host and its container have one question.
+  const answers = new Map()
+  const ask = async (each) => {
+    const { host, to, fqdn, family, proto, port } = each
+    const question =
+      `src_external_ip=${host[family]}&dst_external_ip=${to[family]}&protocol=${proto}&port=${port}` +
+      (fqdn ? `&fqdn=${fqdn}` : "")
+    if (!answers.has(question)) answers.set(question, lab.server.get(`${org}/analysis/explain?${question}`))
+    return { ...each, question, explained: await answers.get(question) }
   }
-  return counts
+  const answered = []
+  for (const some of Arrays.chunksOf(probes, 16)) answered.push(...(await Promise.all(some.map(ask))))
+  return answered
 }
+
+/** Each flow and verdict that a host has reported since a time. */
+const recordedSince = async (lab: Lab, sinceMillis: number) =>
+  new Set(
+    (await lab.flows())
+      .filter(
+        ({ state, timestamp_range }) => state !== "snapshot" && Date.parse(timestamp_range.last_detected) >= sinceMillis
+      )
+      .map((row) =>
+        [row.flow_direction, row.src.ip, row.dst.ip, row.service.proto, row.service.port, row.policy_decision].join(" ")
+      )
+  )
 
 const verdicts = ["allowed", "potentially_blocked", "blocked"]
 
@@ -97,18 +110,18 @@ const verdictDue = ({ enforcement_mode, visibility_level, agent, isQuarantined }
   return visibility_level === "flow_drops" && verdict === "allowed" ? "none" : verdict
 }
 
-const wrongRecords = async (lab: Lab, before: Map<string, number>, due: Map<string, string>) => {
-  for (let patience = 60; ; patience--) {
-    const now = await recorded(lab)
+const wrongRecords = async (lab: Lab, sinceMillis: number, due: Map<string, string>) => {
+  for (let patience = 15; ; patience--) {
+    await sleep(1500 * checkSeconds)
+    const recorded = await recordedSince(lab, sinceMillis)
     const wrong = [...due].flatMap(([flow, verdict]) => {
-      const found = verdicts.filter((each) => (now.get(`${flow} ${each}`) ?? 0) > (before.get(`${flow} ${each}`) ?? 0))
+      const found = verdicts.filter((each) => recorded.has(`${flow} ${each}`))
       const shown = found.join(" and ") || "none"
       return verdict === "any" || shown === verdict
         ? []
         : { shown, text: `${flow}: ${verdict} was due, but ${shown} is recorded` }
     })
     if (patience === 0 || wrong.every(({ shown }) => shown !== "none")) return wrong.map(({ text }) => text)
-    await sleep(300)
   }
 }
 
@@ -144,7 +157,15 @@ export const compareOnTheWire = async ({ seed, rounds, probesEach }) => {
     const resolved = await Promise.all(
       hosts.map((host) => host.order("lookUp", { resolver: lab.bridge.address, names }))
     )
-    const possible = everyProbe.filter(({ host, fqdn }) => fqdn === undefined || resolved[hosts.indexOf(host)])
+    // An idle host tracks nothing, so it lets a quarantined one answer DHCP only to port 67, which no probe comes from.
+    const isUnanswerable = ({ host, toHost, proto, port }) =>
+      toHost === quarantined?.host &&
+      proto === 17 &&
+      port === 68 &&
+      world.hosts[hosts.indexOf(host)]?.enforcement_mode === "idle"
+    const possible = everyProbe.filter(
+      (each) => (each.fqdn === undefined || resolved[hosts.indexOf(each.host)]) && !isUnanswerable(each)
+    )
     const size = Math.min(probesEach, possible.length)
     const [chosen] = fc.sample(fc.shuffledSubarray(possible, { minLength: size, maxLength: size }), {
       seed: seed + round,
@@ -152,16 +173,9 @@ export const compareOnTheWire = async ({ seed, rounds, probesEach }) => {
     })
     const probes = []
     const due = new Map<string, string>()
-    for (const each of chosen) {
-      const { from, host, to, toHost, fqdn, family, proto, port, isPublished } = each
-      const question =
-        `src_external_ip=${host[family]}&dst_external_ip=${to[family]}&protocol=${proto}&port=${port}` +
-        (fqdn ? `&fqdn=${fqdn}` : "")
-      const {
-        policy_decision: decision,
-        outbound,
-        inbound
-      } = await lab.server.get(`${org}/analysis/explain?${question}`)
+    for (const { explained, question, ...each } of await explain(lab, chosen)) {
+      const { from, host, to, toHost, family, proto, port, isPublished } = each
+      const { policy_decision: decision, outbound, inbound } = explained
       probes.push({
         ...each,
         question: `${question}${from === host ? "" : " from a container"}`,
@@ -187,7 +201,8 @@ export const compareOnTheWire = async ({ seed, rounds, probesEach }) => {
       }
     }
 
-    const before = await recorded(lab)
+    // The server keeps whole seconds.
+    const sinceMillis = Math.floor(Date.now() / 1000) * 1000
     const outcomes = await probe(probes)
     const found = {
       packets: probes.flatMap(({ question, decision, shouldPass }, index) =>
@@ -195,7 +210,7 @@ export const compareOnTheWire = async ({ seed, rounds, probesEach }) => {
           ? []
           : `${question}: ${decision}, but ${outcomes[index]}`
       ),
-      records: await wrongRecords(lab, before, due)
+      records: await wrongRecords(lab, sinceMillis, due)
     }
     for (const [kind, texts] of Object.entries(found))
       disagreements[kind].push(...texts.map((text) => `Round ${round}: ${text}`))
