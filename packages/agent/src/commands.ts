@@ -1,24 +1,42 @@
 import { Console, Effect, type Scope } from "effect"
-import { readFile } from "node:fs/promises"
+import { readFile, rm } from "node:fs/promises"
 import { Agent, type Pace } from "./Agent.js"
 import { fetchPolicy } from "./client.js"
 import { ask, hold, type Request } from "./control.js"
-import { Enforcer, modeOf } from "./Enforcer.js"
+import { applyState, modeOf, presentRulesetOf } from "./Enforcer.js"
 import { attempt, Failure } from "./Failure.js"
-import { listTable, requireNft, transact } from "./nft.js"
+import { namesFileIn } from "./names/saved-names.js"
+import { listTable, requireNft } from "./nft.js"
 import { Policy, read } from "./protocol.js"
 import { render } from "./ruleset.js"
-import { loadState, type PairedState, requireState, rulesetOf, saveState, type State } from "./state.js"
+import { backlogFileIn } from "./saved-backlog.js"
+import { loadState, type PairedState, requireState, saveState, type State, unpairedState } from "./state.js"
 
 type Output = Effect.Effect<string, Failure>
 
 const unpaired = "This host was unpaired."
+
+const unpairedIn = (state: State): string =>
+  state.status === "unpaired" && state.quarantine !== null
+    ? `${unpaired} It stays quarantined until it pairs again and is released.`
+    : unpaired
+
+const quarantined = "quarantined, until it is released on the server"
+
+const namesShown = 20
+
+const namesOf = (agent: Agent): Array<readonly [string, string]> => {
+  const lines = agent.names.describe()
+  const more = lines.length > namesShown ? [`and ${lines.length - namesShown} more`] : []
+  return [...lines.slice(0, namesShown), ...more].map((line, index) => [index === 0 ? "Names" : "", line])
+}
 
 const statusOf = (state: PairedState, more: ReadonlyArray<readonly [string, string]>): string =>
   [
     ["Server", state.server.url] as const,
     ["Workload", state.workload] as const,
     ["Mode", modeOf(state)] as const,
+    ...(state.policy?.quarantined ? [["State", quarantined] as const] : []),
     ["Policy", state.policy?.digest ?? "none"] as const,
     ...more
   ]
@@ -27,10 +45,11 @@ const statusOf = (state: PairedState, more: ReadonlyArray<readonly [string, stri
 
 const handle = (agent: Agent, request: Request): Output =>
   request === "status"
-    ? Effect.map(agent.enforcer.faults(), ({ faults }) =>
+    ? Effect.map(agent.faults(), ({ faults }) =>
         statusOf(agent.enforcer.state, [
           ["Agent", "running"],
           ["Contact", agent.contact],
+          ...namesOf(agent),
           ...faults.map(({ type, message }) => ["Fault", `${type}: ${message}`] as const)
         ])
       )
@@ -45,11 +64,6 @@ const takeOver = (folder: string) =>
     return { serve, state: yield* loadState(folder) }
   })
 
-const applyState = (state: State): Effect.Effect<void, Failure> => {
-  const ruleset = rulesetOf(state)
-  return ruleset === null ? Effect.void : transact(ruleset.text)
-}
-
 const stopSignal = Effect.async<void>((resume) => {
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => resume(Effect.void))
 })
@@ -57,24 +71,31 @@ const stopSignal = Effect.async<void>((resume) => {
 export const run = (folder: string, pace: Pace): Effect.Effect<string, Failure, Scope.Scope> =>
   Effect.gen(function* () {
     const { serve, state } = yield* takeOver(folder)
-    if (state.status === "unpaired") return yield* Effect.as(applyState(state), unpaired)
-    const agent = new Agent(new Enforcer(folder, state))
-    serve((request) => handle(agent, request))
-    const orders = yield* Effect.raceFirst(agent.run(pace), Effect.as(stopSignal, null))
-    if (orders === null) return yield* Effect.as(agent.leave(), "Stopped. The rules stay in force.")
+    if (state.status === "unpaired") return yield* Effect.as(applyState(state), unpairedIn(state))
+    const last = yield* Effect.scoped(
+      Effect.gen(function* () {
+        const agent = yield* Agent.open(folder, state)
+        serve((request) => handle(agent, request))
+        const orders = yield* Effect.raceFirst(agent.run(pace), Effect.as(stopSignal, null))
+        return orders ? unpairedState(agent.enforcer.state, orders) : yield* Effect.as(agent.leave(), null)
+      })
+    )
+    if (last === null) return "Stopped. The rules stay in force."
     serve(() => new Failure({ message: unpaired }))
     // The credentials go last, so that after a failure the next run is given the same orders.
-    const last: State = { status: "unpaired", portsLeftOpen: orders.portsLeftOpen }
     yield* applyState(last)
     yield* saveState(folder, last)
-    return unpaired
+    for (const path of [backlogFileIn(folder), namesFileIn(folder)]) {
+      yield* attempt(`remove ${path}`, () => rm(path, { force: true }))
+    }
+    return unpairedIn(last)
   })
 
 export const apply = (folder: string): Effect.Effect<string, Failure, Scope.Scope> =>
   Effect.gen(function* () {
     const { state } = yield* takeOver(folder)
     yield* applyState(state)
-    return state.status === "paired" ? `Applied the saved state: ${modeOf(state)}.` : unpaired
+    return state.status === "paired" ? `Applied the saved state: ${modeOf(state)}.` : unpairedIn(state)
   })
 
 export const changeSuspension = (
@@ -87,7 +108,7 @@ export const changeSuspension = (
     if (answer !== null) return answer
     const { state } = yield* takeOver(folder)
     if (state.status === "unpaired") return yield* new Failure({ message: unpaired })
-    return yield* new Agent(new Enforcer(folder, state))[request]()
+    return yield* (yield* Agent.open(folder, state))[request]()
   })
 
 export const status = (folder: string): Output =>
@@ -96,7 +117,7 @@ export const status = (folder: string): Output =>
     const answer = yield* ask(folder, "status")
     if (answer !== null) return answer
     const state = yield* loadState(folder)
-    if (state.status === "unpaired") return unpaired
+    if (state.status === "unpaired") return unpairedIn(state)
     const { ruleCount } = yield* listTable
     return statusOf(state, [["Agent", `not running, with ${ruleCount} rules in the kernel`]])
   })
@@ -124,5 +145,5 @@ export const renderCurrent = (folder: string): Output =>
       )
       state = { ...state, policy }
     }
-    return rulesetOf(state)?.text ?? ""
+    return (yield* presentRulesetOf(state))?.text ?? ""
   })

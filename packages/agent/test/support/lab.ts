@@ -29,7 +29,7 @@ export const everyone = [{ actors: "ams" }]
 /** A real server, which hosts on a private bridge reach through a relay that a test can cut. */
 export class Lab {
   readonly bridge = new Bridge()
-  readonly url = `https://${this.bridge.address}:8443`
+  url = `https://${this.bridge.address}:8443`
   readonly folder = scratchFolder()
   readonly caFile = join(this.folder, "ca.pem")
   server: Server
@@ -37,8 +37,10 @@ export class Lab {
   private isCut = false
   private readonly connections = new Set<Socket>()
 
-  static async start() {
+  /** With a name, the hosts must look the server up. */
+  static async start(name?: string) {
     const lab = new Lab()
+    if (name !== undefined) lab.url = `https://${name}:8443`
     lab.server = await Server.start(["--database", "memory", "--public-url", lab.url])
     writeFileSync(lab.caFile, lab.server.ca)
     const relay = createServer((socket) => {
@@ -73,6 +75,20 @@ export class Lab {
     return this.server.ok("POST", `${org}/sec_policy`, { update_description: "test" })
   }
 
+  async anyAddress() {
+    return { href: (await this.server.get(`${draft}/ip_lists?name=Any`))[0].href }
+  }
+
+  /** Waits until Explorer has these rows for a port, each as its direction, its two addresses and its verdicts. */
+  shows(port: number, rows: Array<string>, proto = 6) {
+    return eventually(async () => {
+      const shown = (await this.flows(port, proto)).map((row) =>
+        [row.flow_direction, row.src.ip, row.dst.ip, row.policy_decision, row.boundary_decision].join(" ").trim()
+      )
+      expect(shown).toEqual(expect.arrayContaining(rows))
+    })
+  }
+
   async pairingKey(profile = {}) {
     const { href } = await this.create(`${org}/pairing_profiles`, { enabled: true, ...profile })
     return (await this.server.ok("POST", `${href}/pairing_key`, {})).activation_code
@@ -92,12 +108,12 @@ export class Lab {
     return agent
   }
 
-  /** Explorer's rows for a port. */
-  flows(port: number) {
+  /** Explorer's rows for a port, or all of them. */
+  flows(port?: number, proto = 6) {
     return this.server.ok("POST", `${org}/traffic_flows/traffic_analysis_queries`, {
       sources: { include: [], exclude: [] },
       destinations: { include: [], exclude: [] },
-      services: { include: [{ port, proto: 6 }], exclude: [] },
+      services: { include: port === undefined ? [] : [{ port, proto }], exclude: [] },
       policy_decisions: []
     })
   }
@@ -105,6 +121,7 @@ export class Lab {
 
 export class PairedHost {
   href = ""
+  private running: ReturnType<typeof agentCommand>
   readonly folder: string
 
   constructor(
@@ -124,10 +141,16 @@ export class PairedHost {
     return stdout
   }
 
-  run({ seconds = 0.3, env = {} } = {}) {
-    const running = this.command(["run", `--check-seconds=${seconds}`, `--report-seconds=${seconds}`], { env })
+  run({ seconds = 0.3, env = {}, prefix = [] } = {}) {
+    const running = this.command(["run", `--check-seconds=${seconds}`, `--report-seconds=${seconds}`], { env, prefix })
     onTestFailed(() => console.error(`The agent on ${this.host[4]} said:\n${running.output.stderr}`))
-    return running
+    return (this.running = running)
+  }
+
+  /** Stops the agent that was last run, which hands over its flows. */
+  stop() {
+    this.running.child.kill("SIGTERM")
+    return this.running.ended
   }
 
   workload() {
@@ -167,3 +190,11 @@ export const expectPort = async (from: Host, to: Host, port: number, state: "ope
   const outcomes = await probe(([4, 6] as const).map((family) => ({ from, to, family, proto: 6, port, shouldPass })))
   expect(outcomes).toEqual(shouldPass ? ["passed", "passed"] : ["silence", "silence"])
 }
+
+/** A host's rules and the addresses in one of its sets. A repair may declare things in another order. */
+export const rulesOn = (host: Host, set = "peers_essential_0_1_v4") =>
+  host
+    .exec("nft", "--terse", "list ruleset")
+    .match(/^\t\w[^\n]*(\n\t\t.*)*/gm)
+    .sort()
+    .join("\n") + host.exec("nft", `list set inet firebreak ${set}`)
