@@ -21,10 +21,10 @@ const recordBytes = mebibyte / 4
 
 const sum = (sizes: ReadonlyArray<number>): number => sizes.reduce((total, size) => total + size, 0)
 
-/** Input bounds its lists. In a record that is sent back, a list of mere words is a short one, such as `caps`. */
+/** Input bounds its lists. In a record that is sent back, a list of mere words is a short one, such as `caps` or `usage`. */
 const mostWords = 1000
 const isWord = (ast: SchemaAST.AST): boolean =>
-  alternativesOf(ast).every(({ _tag }) => _tag === "StringKeyword" || _tag === "Literal")
+  alternativesOf(ast).every(({ _tag }) => _tag === "StringKeyword" || _tag === "BooleanKeyword" || _tag === "Literal")
 
 const maxLengthOf = (ast: SchemaAST.AST): number | undefined => {
   const bounds = Option.getOrUndefined(SchemaAST.getJSONSchemaAnnotation(ast))
@@ -47,7 +47,8 @@ const bytesOfStructure = (ast: SchemaAST.AST, items: number): number => {
     case "Union":
       return Math.max(...ast.types.map((type) => mostBytesOf(type)))
     case "TypeLiteral":
-      if (ast.indexSignatures.length > 0) return Infinity
+      if (ast.indexSignatures.some(({ type }) => !isWord(type))) return Infinity
+      if (ast.indexSignatures.length > 0) return mostWords * plainBytes
       return plainBytes + sum(ast.propertySignatures.map(({ type }) => mostBytesOf(type)))
     case "TupleType":
       return sum([

@@ -91,6 +91,9 @@ export const respondWithStream = <E>(
       )
       const stop = Fiber.interruptFork(producer)
       const [first] = yield* Effect.onInterrupt(restore(mailbox.takeAll), () => stop)
+      const options = { status, contentType, headers, contentLength: length }
+      // Nobody would take the body, and the connection would be dropped for that in the middle of a later request.
+      if (request.method === "HEAD") return yield* Effect.as(stop, HttpServerResponse.stream(Stream.empty, options))
       const body = Stream.concat(Stream.fromChunk(first), Mailbox.toStream(mailbox)).pipe(
         Stream.tapErrorCause((cause) =>
           Effect.zipRight(
@@ -100,7 +103,7 @@ export const respondWithStream = <E>(
         ),
         Stream.ensuring(stop)
       )
-      return HttpServerResponse.stream(body, { status, contentType, headers, contentLength: length })
+      return HttpServerResponse.stream(body, options)
     })
   )
 

@@ -25,7 +25,7 @@ const start = async (mebibytes = 256) => {
   const budget = new Budget(mebibytes * mebibyte)
   const api = await startApi({ provide: Layer.succeed(MemoryBudget, budget) })
   const headers = { authorization: basic(ownerKey.authUsername, ownerKey.secret) }
-  const open = (path) => api.handler(new Request(`http://localhost/api/v2${path}`, { headers }))
+  const open = (path, method = "GET") => api.handler(new Request(`http://localhost/api/v2${path}`, { method, headers }))
   const isEmptied = () => vi.waitFor(() => expect(budget.heldBytes).toBe(0), 10_000)
   return { ...api, budget, open, isEmptied }
 }
@@ -35,6 +35,7 @@ describe("a body", () => {
     const { send } = await start()
     const answer = await send("PUT", "/orgs/1/settings/events", "{}".padEnd(mebibyte + 1))
     expect(messageOf(answer)).toBe("413 The body is over the limit of 1 MiB")
+    expect((await send("POST", "/orgs/1/labels", "{}".padEnd(4 * mebibyte + 1))).status).toBe(413)
     const longest = JSON.stringify({ sid: "S-1-5-2", name: "n", description: "?" }).replace(
       "?",
       "\\ud83d\\ude00".repeat(65_535)
@@ -91,6 +92,7 @@ describe("a long IP list", () => {
     expect(budget.heldBytes).toBeGreaterThanOrEqual(2 * mebibyte)
     expect(budget.heldBytes).toBeLessThan(4 * mebibyte)
     for (const { body } of readers) await body.cancel()
+    expect((await open(href, "HEAD")).status).toBe(200)
     await isEmptied()
   })
 })

@@ -6,6 +6,7 @@ import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
 import { parseInSlices } from "../../base/schema/slices.js"
 import { Evaluator } from "../../evaluator/decisions/Evaluator.js"
+import { compileAhead } from "../../evaluator/decisions/Policy.js"
 import { type Read, Store } from "../../store/catalog/Store.js"
 import { readAtVersion } from "../../store/versions/at-version.js"
 import { type AtVersion, onlyVersion, withoutVersion } from "../../store/versions/history.js"
@@ -42,6 +43,7 @@ export class RuleSearch extends Effect.Service<RuleSearch>()("firebreak/RuleSear
           const { view, access } = yield* readAtVersion(store, orgId, permission, at)
           const requests = yield* yield* paced(() => parseRequests(inputs))
           const reach = yield* access.require(permission)
+          yield* compileAhead(view)
           return yield* Effect.flatten(paced(() => cover(new Evaluator(view, server), reach, requests)))
         })
     }

@@ -24,7 +24,7 @@ interface Split {
 /** The schema of the items, for each list that was made here. No caller holds such a list, so it never changes. */
 const parsedLists = new WeakMap<object, SchemaAST.AST>()
 
-const anyList = Schema.Unknown.pipe(Schema.filter(Array.isArray, { description: "a list" })).ast
+const anyList = Schema.Object.pipe(Schema.filter(Array.isArray, { description: "a list" })).ast
 
 /** The bound that a list's schema states. */
 export const maxItemsOf = (ast: SchemaAST.AST): number => {
