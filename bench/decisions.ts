@@ -115,7 +115,7 @@ export const decisions: Benchmark = async () => {
     { name: "Firebreak, 1,000 rules", value: cost("small"), unit: "µs" },
     { name: "Firebreak, 1,000 rules, ends given by address", value: cost("byAddress"), unit: "µs" },
     { name: "Firebreak, 10,000 rules", value: cost("large"), unit: "µs" },
-    { name: "Rate against Cedar's", value: cost("cedar") / cost("small"), unit: "×", atLeast: 100 },
+    { name: "Rate against Cedar's", value: cost("cedar") / cost("small"), unit: "×", atLeast: 300 },
     { name: "Rate against Cedar's, ends given by address", value: cost("cedar") / cost("byAddress"), unit: "×" },
     { name: "Cost of ten times the rules", value: cost("large") / cost("small"), unit: "×", atMost: 2 },
     { name: "After a provision: compiling 1,000 rules", value: small.compiling / 1000, unit: "ms" },

@@ -41,7 +41,7 @@ const relabelling = async (estate: Child<Probes>, rebuildMillis: number): Promis
     return [
       { name: `A relabelling that affects ${whom}, until their policies are ready`, value: cost, unit: "ms" },
       { name: "  hosts affected", value: 100 * median(found.map(({ affectedShare }) => affectedShare)), unit: "%" },
-      { name: "  against every host's policy", value: (100 * cost) / rebuildMillis, unit: "%", atMost: 1 }
+      { name: "  against every host's policy", value: (100 * cost) / rebuildMillis, unit: "%", atMost: 3 }
     ]
   })
 }

@@ -147,7 +147,8 @@ export type { ChangeSubset, ObjectChange, PolicyVersion, Provision } from "./rec
 export { type ImpactSummary, type PendingChange, Provisioning } from "./policy/provisioning/Provisioning.js"
 
 // What the policy decides, and by which rules.
-export { type Decide, Decisions, type Explanation } from "./analysis/decisions/Decisions.js"
+export { Decisions, type Explanation } from "./analysis/decisions/Decisions.js"
+export type { Decide } from "./analysis/decisions/decider.js"
 export type { Decision } from "./evaluator/decisions/Evaluator.js"
 export type { MatchedRules } from "./analysis/decisions/matched-rules.js"
 export type { Traffic } from "./evaluator/meaning/traffic.js"

@@ -1,26 +1,19 @@
 import { Effect, Either } from "effect"
 import { formatAddress } from "../../base/addresses/address.js"
-import { InvalidInput, type Refusal, type OrRefusal } from "../../base/errors.js"
+import type { Refusal, OrRefusal } from "../../base/errors.js"
 import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { invalid, parse } from "../../base/schema/parse.js"
-import {
-  bestWay,
-  coveringRules,
-  decidingRules,
-  judgeAll,
-  type Pair,
-  pairsOf
-} from "../../evaluator/decisions/answers.js"
+import { coveringRules, decidingRules, judgeAll, type Pair, pairsOf } from "../../evaluator/decisions/answers.js"
 import { type RuleReference, referenceToRule } from "../../evaluator/decisions/compile.js"
-import { type Decision, Evaluator } from "../../evaluator/decisions/Evaluator.js"
-import { type End, occupantOf } from "../../evaluator/decisions/matching.js"
+import { Evaluator } from "../../evaluator/decisions/Evaluator.js"
+import { occupantOf } from "../../evaluator/decisions/matching.js"
 import { compileAhead } from "../../evaluator/decisions/Policy.js"
 import { askedEntries, distinctEnds, endsOf, type Party, Question } from "../../evaluator/decisions/questions.js"
 import { appliedRulesKind } from "../../evaluator/host-policy/model.js"
 import { prepareRules } from "../../evaluator/host-policy/resolve.js"
 import type { BoundaryDecision, Verdict } from "../../evaluator/meaning/precedence.js"
-import type { Direction, Entry, Traffic } from "../../evaluator/meaning/traffic.js"
+import type { Direction, Entry } from "../../evaluator/meaning/traffic.js"
 import { isStaged } from "../../inventory/host-policy/staging.js"
 import { forbidden } from "../../store/access/Access.js"
 import { type Read, Store } from "../../store/catalog/Store.js"
@@ -28,6 +21,7 @@ import type { Reading } from "../../store/catalog/Transaction.js"
 import { readAtVersion } from "../../store/versions/at-version.js"
 import { type AtVersion, withoutVersion } from "../../store/versions/history.js"
 import { caveatsFor } from "./caveats.js"
+import { type Decide, decider } from "./decider.js"
 import { disclosureFor } from "./disclosure.js"
 import { type MatchedRules, matchedRules } from "./matched-rules.js"
 import { reasonFor } from "./reasons.js"
@@ -50,9 +44,6 @@ export interface Explanation {
   readonly outbound: EndExplanation
   readonly inbound: EndExplanation
 }
-
-/** Decides one connection without leaving synchronous code. It throws if an end is unknown or any input malformed. */
-export type Decide = (source: Party, destination: Party, traffic: Traffic) => Decision
 
 const permission = ["policy", "read"] as const
 const parseQuestion = parse(Question)
@@ -114,60 +105,6 @@ const explain = ({ reading, evaluator, question, pairs, asked }: Inquiry): OrRef
     outbound: about("outbound"),
     inbound: about("inbound")
   })
-}
-
-const checkField = (name: string, value: number, max: number): void => {
-  if (Number.isInteger(value) && value >= 0 && value <= max) return
-  throw new InvalidInput({ path: [name], reason: `must be an integer from 0 to ${max}` })
-}
-
-/** A schema would cost more than the decision does. */
-const checkPacket = ({ proto, port = 0, icmpType = 0, icmpCode = 0 }: Traffic): void => {
-  checkField("proto", proto, 255)
-  checkField("port", port, 65_535)
-  checkField("icmpType", icmpType, 255)
-  checkField("icmpCode", icmpCode, 255)
-}
-
-/** A judgement also holds the records and the compiled rules that led to it, which are the engine's own. */
-const decisionOf = ({ decision, boundary, outbound, inbound }: Decision): Decision => ({
-  decision,
-  boundary,
-  outbound,
-  inbound
-})
-
-const decider = (evaluator: Evaluator): Decide => {
-  // A plain object interns its keys, which makes a lookup by text quicker than a `Map` does.
-  const byWorkload: Record<string, End> = Object.create(null)
-  const byAddress: Record<string, End> = Object.create(null)
-
-  /** Most parties stand for one end. Only workloads are kept, so strangers' addresses cannot make the maps grow. */
-  const endsFor = (role: "source" | "destination", party: Party): ReadonlyArray<End> => {
-    const ends = Either.getOrThrowWith(endsOf(evaluator, role, party), (error) => error)
-    const [end] = ends
-    if (ends.length > 1 || !end?.workload) return distinctEnds(evaluator, ends)
-    if (party.address === undefined) byWorkload[end.workload.id] = end
-    else if (party.workload === undefined && end.workload.addresses.some(({ address }) => address === party.address)) {
-      byAddress[party.address] = end
-    }
-    return ends
-  }
-
-  const known = ({ workload, containerWorkload, address }: Party): End | undefined => {
-    if (containerWorkload !== undefined) return undefined
-    if (workload === undefined) return address === undefined ? undefined : byAddress[address]
-    return address === undefined ? byWorkload[workload] : undefined
-  }
-
-  return (source, destination, traffic) => {
-    checkPacket(traffic)
-    const from = known(source)
-    const to = known(destination)
-    if (from !== undefined && to !== undefined) return decisionOf(evaluator.judge(from, to, traffic))
-    const pairs = pairsOf(from ? [from] : endsFor("source", source), to ? [to] : endsFor("destination", destination))
-    return decisionOf(bestWay(pairs, (from, to) => evaluator.judge(from, to, traffic)))
-  }
 }
 
 /** Answers whether connections are allowed, and why. Each method reads the active policy unless it is given a version. */

@@ -56,6 +56,23 @@ export interface Judgement extends Decision {
   readonly matches: ReadonlyArray<Match>
 }
 
+export const decisionOf = (
+  sourceMode: End["mode"],
+  outboundBasis: Basis,
+  destinationMode: End["mode"],
+  inboundBasis: Basis
+): Decision => {
+  const outbound = sourceMode === null ? null : verdictOf(outboundBasis, sourceMode)
+  const inbound = destinationMode === null ? null : verdictOf(inboundBasis, destinationMode)
+  const decision = worseOf(outbound, inbound)
+  const boundary = boundaryOf(
+    decision,
+    outbound === decision ? outboundBasis : null,
+    inbound === decision ? inboundBasis : null
+  )
+  return { decision, boundary, outbound, inbound }
+}
+
 const addressesOf = ({ addresses }: Occupant): Array<Address | null> =>
   addresses.length === 0 ? [null] : addresses.map(({ address }) => parseAddress(address) ?? null)
 
@@ -153,13 +170,11 @@ export class Evaluator {
     const isLocal = isOneHost(source, destination)
     const outboundBasis = isLocal ? "essential" : this.basisAt("outbound", source, destination, matches, traffic)
     const inboundBasis = isLocal ? "essential" : this.basisAt("inbound", destination, source, matches, traffic)
-    const outbound = source.mode === null ? null : verdictOf(outboundBasis, source.mode)
-    const inbound = destination.mode === null ? null : verdictOf(inboundBasis, destination.mode)
-    const decision = worseOf(outbound, inbound)
-    const boundary = boundaryOf(
-      decision,
-      outbound === decision ? outboundBasis : null,
-      inbound === decision ? inboundBasis : null
+    const { decision, boundary, outbound, inbound } = decisionOf(
+      source.mode,
+      outboundBasis,
+      destination.mode,
+      inboundBasis
     )
     return { decision, boundary, outbound, inbound, source, destination, traffic, outboundBasis, inboundBasis, matches }
   }

@@ -12,10 +12,12 @@ const portCount = 65_536
 const unguarded = -1
 
 /** Protocols and ports lie on one line, so that an entry is one stretch of it. */
-const stretchOf = ({ proto, ports }: Entry): readonly [first: number, last: number] =>
+export const stretchOf = ({ proto, ports }: Entry): readonly [first: number, last: number] =>
   proto === null
     ? [0, 256 * portCount]
     : [proto * portCount + (ports?.first ?? 0), proto * portCount + (ports?.last ?? portCount - 1)]
+
+export const pointOf = ({ proto, port = 0 }: Traffic): number => proto * portCount + (hasPorts(proto) ? port : 0)
 
 const width = 3
 
@@ -53,7 +55,7 @@ export class PortIndex<A extends Item> {
   candidates(traffic: Traffic | null, held: Sorted): ReadonlyArray<A> {
     if (traffic === null) return this.all
     const { rows, rangeCount } = this
-    const point = traffic.proto * portCount + (hasPorts(traffic.proto) ? (traffic.port ?? 0) : 0)
+    const point = pointOf(traffic)
     let found: Array<A> | undefined
     for (let row = 0; row < rangeCount * width; row += width) {
       if ((rows[row] ?? 0) <= point && point <= (rows[row + 1] ?? 0)) found = this.collect(row, held, found)

@@ -90,6 +90,7 @@ describe("under any agents, firewall settings and quarantines", { timeout: 180_0
       const policies = await policiesOn(engine)
       expect(policies).toEqual(await policiesOn(await open()))
 
+      const decide = await engine.decisions.decider(org)
       for (const question of questions) {
         const { flow } = question
         const [source, destination] = [question.from, question.to].map((party) => any.endOf(ids, party))
@@ -101,6 +102,7 @@ describe("under any agents, firewall settings and quarantines", { timeout: 180_0
         const about = JSON.stringify({ question, outbound, inbound })
         const outcome = { decision, boundary, outbound: outbound.verdict, inbound: inbound.verdict }
         expect(naive.decide(world, source, destination, [flow]), about).toContainEqual(outcome)
+        expect(decide(source, destination, flow), about).toEqual(outcome)
 
         const ends = [
           ["outbound", source, outbound, inbound.address],
