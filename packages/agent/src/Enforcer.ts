@@ -7,7 +7,7 @@ import { Failure } from "./Failure.js"
 import { Firewall } from "./Firewall.js"
 import { gapsIn } from "./gaps.js"
 import { type NameSource, noNames } from "./name-sets.js"
-import { takesSomethingAway } from "./rules/older.js"
+import { endsSparing } from "./rules/older.js"
 import { hasStateless } from "./rules/stateless.js"
 import { enforcedBy, type PairedState, rulesetOf, saveState, type State } from "./state.js"
 import { asHostsOwn, readSurroundings, type Surroundings, unknownSurroundings } from "./surroundings.js"
@@ -197,8 +197,7 @@ export class Enforcer {
       const before = this.current
       // Once the server knows of a local suspension, it is the server's to end. Quarantine ends it too.
       const isSuspendedLocally = before.isSuspendedLocally && !policy.suspended && !policy.quarantined
-      const sparesOlderConnections =
-        before.sparesOlderConnections && before.policy !== null && !takesSomethingAway(before.policy, policy)
+      const sparesOlderConnections = before.sparesOlderConnections && before.policy !== null && !endsSparing(policy)
       yield* this.names.prepare(policy)
       yield* this.moveTo({ ...before, policy, isSuspendedLocally, sparesOlderConnections })
       this.pending = null

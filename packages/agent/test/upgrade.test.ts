@@ -27,7 +27,7 @@ const releasedTable = `table inet firebreak {
 }`
 
 describeWith(namespaces, "an upgrade from release 0.1.0", () => {
-  it("enforces the saved policy as before, and cuts no connection until policy takes something away", async () => {
+  it("enforces the saved policy as before, and spares the connections that were open against it", async () => {
     const lab = await Lab.start()
     const [client, host] = await Promise.all([lab.host([53]), lab.host([22, 80])])
     const docker = new Docker(host)
@@ -83,6 +83,9 @@ describeWith(namespaces, "an upgrade from release 0.1.0", () => {
     await expectCarried(...blocked)
 
     await provision([agent], rules, [deny(anyone, everyone, on(23))])
+    await expectCarried(...blocked)
+    await lab.server.ok("POST", "/orgs/1/quarantine", { workloads: [{ href: peer.href }], reason: "test" })
+    await agent.inStep()
     await expectCut(...blocked)
     expect((await agent.health()).health).toBe("active")
   })

@@ -1,30 +1,13 @@
 // Release 0.1.0 never cut an open connection, so a host that it protected may have some that its policy blocks. An
-// upgrade must not cut those. They are spared until a policy takes something away. One that the policy did allow after
-// the upgrade is like any other, and is cut when its peer loses that right.
-import { directions } from "../outcomes.js"
-import type { Entry, Policy } from "../protocol.js"
+// upgrade must not cut those. No preview could show that a later change ends them, so they are spared until they close.
+// One that the policy did allow after the upgrade is like any other, and is cut when its peer loses that right.
+import { isBlocking } from "../outcomes.js"
+import type { Policy } from "../protocol.js"
 import type { Part } from "../table.js"
 import { labels } from "./words.js"
 
-const rulesIn = (policy: Policy, actions: ReadonlyArray<Entry["action"]>): Array<string> =>
-  directions.flatMap((direction) =>
-    policy[direction].flatMap(({ action, rule }) => (actions.includes(action) ? (rule?.href ?? "") : []))
-  )
-
-/** Whether the next policy has another mode, a new deny, or lacks an allow rule. */
-export const takesSomethingAway = (before: Policy, next: Policy): boolean => {
-  const denies = new Set(rulesIn(before, ["deny", "override_deny"]))
-  const allows = new Set([
-    ...rulesIn(next, ["allow", "allow_open"]),
-    ...next.withheldRules.map(({ rule }) => rule.href)
-  ])
-  return (
-    next.quarantined ||
-    next.enforcementMode !== before.enforcementMode ||
-    rulesIn(next, ["deny", "override_deny"]).some((href) => !denies.has(href)) ||
-    rulesIn(before, ["allow"]).some((href) => !allows.has(href))
-  )
-}
+/** A quarantine spares nothing. Once a host has stopped blocking, older connections cannot be told from newer ones. */
+export const endsSparing = (next: Policy): boolean => next.quarantined || !isBlocking(next)
 
 /** Every connection that began under these rules has the label `seen`. */
 export const sparing: Part = {

@@ -16,6 +16,8 @@ const reasons = {
   no_flows: "No recorded flow involves it",
   not_reporting: "It reports no flows of its own, because it has no agent or by its visibility level",
   drops_only: "It reports only what policy does not allow, and the change takes away traffic that is allowed",
+  names_unknown:
+    "The change denies a domain name, and none of its flows has one. A host records names once any of its rules has one",
   peers_only: "Only its peers reported these flows",
   snapshots_only: "An idle host reports the connections that are open when it looks, and misses short ones",
   first_release:
@@ -58,6 +60,8 @@ interface Sightings {
   /** Those that the host reported itself, and how many of those have a verdict, which an idle host's lack. */
   own: number
   ownJudged: number
+  /** Those that it opened under a domain name. */
+  named: number
   fromSeconds: number
   toSeconds: number
 }
@@ -88,7 +92,15 @@ export class EvidenceCounter {
     private readonly window: TimeWindow,
     tightened: ReadonlyArray<TightenedHost>
   ) {
-    const unseen = { flows: 0, uploaded: 0, own: 0, ownJudged: 0, fromSeconds: Infinity, toSeconds: -Infinity }
+    const unseen = {
+      flows: 0,
+      uploaded: 0,
+      own: 0,
+      ownJudged: 0,
+      named: 0,
+      fromSeconds: Infinity,
+      toSeconds: -Infinity
+    }
     this.hosts = new Map(tightened.map((host) => [host.workload.id, [host, { ...unseen }]]))
   }
 
@@ -120,12 +132,14 @@ export class EvidenceCounter {
     seen.flows++
     if (flow.traits.isUploaded) seen.uploaded++
     if (isOwn) seen.own++
+    if (flow.traits.fqdn && flow.source.workload?.id === id) seen.named++
     if (isOwn && flow.decision !== "unknown") seen.ownJudged++
     seen.fromSeconds = Math.min(seen.fromSeconds, flow.firstSeconds)
     seen.toSeconds = Math.max(seen.toSeconds, flow.lastSeconds)
   }
 
-  private causesOf({ workload, losesAllowed }: TightenedHost, seen: Sightings, gaps: ReadonlyArray<Gap>): Array<Cause> {
+  private causesOf(host: TightenedHost, seen: Sightings, gaps: ReadonlyArray<Gap>): Array<Cause> {
+    const { workload, losesAllowed, deniesNewNames } = host
     const { agent, visibilityLevel, enforcementMode } = workload
     const isReporting = reportsFlows(workload)
     const addresses = workload.addresses.flatMap(({ address }) => parseAddress(address) ?? [])
@@ -133,6 +147,7 @@ export class EvidenceCounter {
       no_flows: seen.flows === 0,
       not_reporting: !isReporting,
       drops_only: isReporting && visibilityLevel === "flow_drops" && losesAllowed,
+      names_unknown: deniesNewNames && seen.named === 0,
       peers_only: isReporting && seen.flows > 0 && seen.own + seen.uploaded === 0,
       snapshots_only: isReporting && (enforcementMode === "idle" || (seen.own > 0 && seen.ownJudged === 0)),
       first_release: agent !== null && isFirstRelease(agent),
@@ -146,7 +161,9 @@ export class EvidenceCounter {
   private weigh(host: TightenedHost, seen: Sightings, gaps: ReadonlyArray<Gap>): HostEvidence {
     const { workload } = host
     const causes = this.causesOf(host, seen, gaps)
-    const isBlind = seen.uploaded === 0 && causes.some((cause) => blindSpots.includes(cause))
+    const isBlind = causes.some(
+      (cause) => cause === "names_unknown" || (seen.uploaded === 0 && blindSpots.includes(cause))
+    )
     const isStillReporting = seen.own > 0 && reportsFlows(workload) && workload.agent?.absence === null
     const seconds = secondsOutside(gaps, {
       fromSeconds: Math.max(seen.fromSeconds, this.window.fromSeconds),

@@ -25,6 +25,8 @@ export interface TightenedHost {
   readonly workload: Workload
   /** Whether it loses traffic that its policy allows. It is worked out only for a host that does not report such traffic. */
   readonly losesAllowed: boolean
+  /** Whether it would deny a domain name that it did not before. */
+  readonly deniesNewNames: boolean
 }
 
 const strictness: Record<EnforcementMode, number> = { idle: 0, visibility_only: 0, selective: 1, full: 2 }
@@ -48,11 +50,22 @@ const listsOf = (view: View, workload: Managed, rules: HostRules, server: Server
 
 type Views = readonly [before: View, after: View]
 
-/** Makes the test of whether a host's new entries block what its old ones passed. Alike hosts share one answer. */
+const deniedNamesIn = ({ outbound }: HostRules): Array<string> =>
+  outbound.flatMap(({ action, fqdns }) => (action === "deny" || action === "override_deny" ? fqdns : []))
+
+/** Makes the tests of what a host's new entries block that its old ones passed. Alike hosts share one answer. */
 function* lossTest([before, after]: Views, server: ServerFacts) {
   const [rulesBefore, rulesAfter] = [yield* supposedRules(before), yield* supposedRules(after)]
   const [losses, numbers, answers] = [new EntryLosses(), new Numbering<HostRules>(), new Map<string, boolean>()]
-  return function* (was: Managed, is: Managed, passedTheRest: boolean): Paced<boolean> {
+  const newNames = new Map<string, boolean>()
+  const deniesNewNames = (was: Workload, is: Workload): boolean => {
+    const [then, now] = [rulesBefore(was), rulesAfter(is)]
+    return ensure(newNames, `${then.digest} ${now.digest}`, () => {
+      const known = new Set(deniedNamesIn(then))
+      return deniedNamesIn(now).some((pattern) => !known.has(pattern))
+    })
+  }
+  function* loses(was: Managed, is: Managed, passedTheRest: boolean): Paced<boolean> {
     const [then, now] = [rulesBefore(was), rulesAfter(is)]
     if (then.digest === now.digest) return false
     const passesTheRest = passes("nothing", is.enforcementMode)
@@ -65,6 +78,7 @@ function* lossTest([before, after]: Views, server: ServerFacts) {
       ))
     return ensure(answers, key, () => answer)
   }
+  return { loses, deniesNewNames }
 }
 
 /** Without `mayChangeEntries`, the two views differ in modes alone, and no host's entries are worked out. */
@@ -74,18 +88,22 @@ export function* tightenedHosts(
   mayChangeEntries: boolean
 ): Paced<Array<TightenedHost>> {
   const [before, after] = views
-  const loses = mayChangeEntries ? yield* lossTest(views, server) : undefined
+  const tests = mayChangeEntries ? yield* lossTest(views, server) : undefined
   const tightened: Array<TightenedHost> = []
   for (const is of after.table(workloadKind).allLive()) {
     const was = before.table(workloadKind).live(is.id)
     if (was === undefined || !isManaged(is) || strictnessOf(is) === 0) continue
     yield
     const compare = function* (passedTheRest: boolean): Paced<boolean> {
-      return loses !== undefined && isManaged(was) && (yield* loses(was, is, passedTheRest))
+      return tests !== undefined && isManaged(was) && (yield* tests.loses(was, is, passedTheRest))
     }
     const isStricter = strictnessOf(is) > strictnessOf(was) || startsFilteringForwarded(was, is)
     if (!isStricter && !(yield* compare(passes("nothing", was.enforcementMode)))) continue
-    tightened.push({ workload: was, losesAllowed: was.visibilityLevel === "flow_drops" && (yield* compare(false)) })
+    tightened.push({
+      workload: was,
+      losesAllowed: was.visibilityLevel === "flow_drops" && (yield* compare(false)),
+      deniesNewNames: tests?.deniesNewNames(was, is) ?? false
+    })
   }
   return tightened
 }

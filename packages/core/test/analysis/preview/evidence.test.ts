@@ -20,6 +20,24 @@ describe("the evidence of a preview", () => {
     expect(await previewMode("lab", "idle")).toMatchObject({ outcome: "pass", evidence: { numHosts: 0 } })
   })
 
+  it("is none for a new deny of a domain name, until the host's flows have names", async () => {
+    const out = { from: { role: "web" }, to: "ipList:any", services: "tcp/443" }
+    const { connect, preview } = await startShop({
+      ...shop("full"),
+      ruleSets: { Out: { rules: [out] } },
+      pending: {
+        ipLists: { bad: ["bad.example.com"] },
+        ruleSets: { Bad: { denyRules: [{ ...out, to: "ipList:bad", override: true }] } }
+      }
+    })
+    await connect("web", "192.0.2.1", "tcp/443")
+    expect(evidenceOf(await preview())).toEqual({ web: "none names_unknown" })
+    await connect("web", "192.0.2.2", "tcp/443", { fqdn: "good.example.com" })
+    expect((await preview()).outcome).toBe("pass")
+    await connect("web", "192.0.2.1", "tcp/443", { fqdn: "bad.example.com" })
+    expect((await preview()).outcome).toBe("break")
+  })
+
   it("counts the hours since a host's first flow, less its gaps, within the window", async () => {
     const { connect, previewMode, advance, report } = await startShop()
     await connect("web", "db", "tcp/5432")
