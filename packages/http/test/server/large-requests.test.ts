@@ -1,4 +1,3 @@
-import { HttpServerRequest } from "@effect/platform"
 import { onBehalfOf, systemCaller } from "@firebreak/core"
 import { Budget, MemoryBudget } from "@firebreak/core/internal"
 import { Effect, Layer, Stream, TestClock, TestContext } from "effect"
@@ -150,7 +149,7 @@ describe("slow readers", () => {
   it("are dropped after a minute without progress", () =>
     Effect.gen(function* () {
       const [budget, socket] = [new Budget(), { destroy: vi.fn() }]
-      const request = Object.assign(HttpServerRequest.fromWeb(new Request("http://localhost")), { source: { socket } })
+      const request = { method: "GET", source: { socket } }
       const body = Stream.succeed(new Uint8Array(2 * mebibyte))
       yield* Effect.provideService(respondWithStream(request, body, { length: 2 * mebibyte }), MemoryBudget, budget)
       yield* TestClock.adjust("59 seconds")
