@@ -72,7 +72,12 @@ export class Peers {
     return ensure(
       ensure(far.lines, rule, () => new Map()),
       entries,
-      () => hostLinesOf(rule, isInbound ? this.inbound(rule, near, far, entries) : this.outbound(rule, near, far))
+      () =>
+        hostLinesOf(
+          rule,
+          near.group.side,
+          isInbound ? this.inbound(rule, near, far, entries) : this.outbound(rule, near, far)
+        )
     )
   }
 

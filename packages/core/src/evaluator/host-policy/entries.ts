@@ -1,8 +1,9 @@
 import { AddressSet } from "../../base/addresses/AddressSet.js"
-import { digestOf, shortDigestOf } from "../../base/digests.js"
+import { shortDigestOf, summableDigestOf } from "../../base/digests.js"
 import { derived } from "../../base/runtime/derived.js"
 import { type CompiledRule, referenceToRule } from "../decisions/compile.js"
 import type { Opening } from "../meaning/essential.js"
+import type { RuleSide } from "../meaning/scopes.js"
 import type { Entry } from "../meaning/traffic.js"
 import { writeSet } from "./address-sets.js"
 import type { HostAddressSet, HostEntry, HostService } from "./model.js"
@@ -76,14 +77,18 @@ const commonDigestOf = derived((rule: CompiledRule) =>
 )
 
 /** The entries for what one rule opens or closes. */
-export const hostLinesOf = (rule: CompiledRule, openings: ReadonlyArray<RuleOpening>): Array<HostLine> => {
+export const hostLinesOf = (
+  rule: CompiledRule,
+  side: RuleSide,
+  openings: ReadonlyArray<RuleOpening>
+): Array<HostLine> => {
   const { action } = rule
   const lines: Array<HostLine> = []
   for (const opening of openings) {
     if (action === "custom" || isEmpty(opening)) continue
     const { entry, set } = hostEntryOf(opening.isForOpenConnections ? "allow_open" : action, opening, rule)
-    const digest = digestOf([commonDigestOf(rule)(opening.entries), entry.action, set.id, ...entry.fqdns])
-    lines.push({ entry, set, digest: BigInt(`0x${digest}`) })
+    const digest = summableDigestOf([commonDigestOf(rule)(opening.entries), side, entry.action, set.id, ...entry.fqdns])
+    lines.push({ entry, set, digest })
   }
   return lines
 }

@@ -6,13 +6,13 @@
  * 2. A section is filled from the addresses on the far side of each of its rules, which `Peers` supplies.
  * 3. When a workload changes, the sections that used its addresses are emptied, and are filled again when a host next
  *    asks. All other sections stand.
- * 4. A host's digest is made from the sums of its sections, so it costs the same however many entries those have. The
+ * 4. A host's digest is the sum of its sections', so it costs the same however many entries those have. The
  *    entries are put in one list only for a host that downloads them.
  *
  * A provision makes a new `Policy`, and with it a new resolver.
  */
 import { type Effect, Iterable } from "effect"
-import { digestOf } from "../../base/digests.js"
+import { digestOfSum, summableDigestOf } from "../../base/digests.js"
 import { derived } from "../../base/runtime/derived.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import { atOnce, type Paced, paced } from "../../base/runtime/pacing.js"
@@ -33,9 +33,15 @@ import type { HostRules } from "./model.js"
 import { Peers, type Reader } from "./Peers.js"
 
 /** The rules of some hosts, as of the revision at which they were asked for. */
-export interface ResolvedRules {
-  readonly digest: string
-  readonly list: () => HostRules
+export class ResolvedRules {
+  constructor(
+    readonly sum: bigint,
+    readonly list: () => HostRules
+  ) {}
+
+  get digest(): string {
+    return digestOfSum(this.sum)
+  }
 }
 
 interface Filled {
@@ -58,12 +64,11 @@ class Section implements Reader {
 type Settings = Omit<HostRules, "digest" | "inbound" | "outbound" | "addressSets">
 type BlockAction = HostRules["blockedConnectionAction"]
 
-/** All of an identity's rules that does not depend on its peers, and the last that was made of it. */
+/** All of an identity's rules that does not depend on its peers. */
 interface Outline {
   readonly settings: Settings
-  readonly settingsDigest: string
+  readonly settingsDigest: bigint
   readonly sections: ReadonlyArray<Section>
-  last?: { readonly sums: ReadonlyArray<bigint>; readonly digest: string }
 }
 
 const overridesDns = derived(({ rules }: RuleGroup) =>
@@ -111,14 +116,9 @@ class Resolver {
     if (!directory.isAt(view)) atOnce(directory.follow(view))
     const outline = this.outlineFor(view, workload)
     const filled = outline.sections.map((section) => this.fill(section))
-    if (!outline.last?.sums.every((sum, index) => sum === filled[index]?.sum)) {
-      const totalOn = (side: RuleSide): string =>
-        filled.reduce((total, each) => (each.side === side ? total + each.sum : total), 0n).toString(16)
-      const digest = digestOf([outline.settingsDigest, ...ruleSides.map(totalOn)])
-      outline.last = { sums: filled.map(({ sum }) => sum), digest }
-    }
-    const { digest } = outline.last
-    return { digest, list: () => this.listed(digest, outline.settings, filled) }
+    let sum = outline.settingsDigest
+    for (const each of filled) sum += each.sum
+    return new ResolvedRules(sum, () => this.listed(digestOfSum(sum), outline.settings, filled))
   }
 
   private fill(section: Section): Filled {
@@ -159,7 +159,7 @@ class Resolver {
       const sections = ruleSides
         .flatMap((side) => identity.membershipsOn(side))
         .map((membership) => ensure(this.sections, membership, () => new Section(membership)))
-      return { settings, settingsDigest: digestOf(settings), sections }
+      return { settings, settingsDigest: summableDigestOf(settings), sections }
     })
   }
 

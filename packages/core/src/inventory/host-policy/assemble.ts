@@ -1,5 +1,5 @@
 import { Effect, Schema } from "effect"
-import { digestOf } from "../../base/digests.js"
+import { digestOf, digestOfSum, summableDigestOf, sumOfDigest } from "../../base/digests.js"
 import { StorageError } from "../../base/errors.js"
 import { derived } from "../../base/runtime/derived.js"
 import { ensure } from "../../base/runtime/ensure.js"
@@ -25,7 +25,7 @@ const exemptionsDigestOf = derived(({ exemptions }: EssentialTraffic) =>
 )
 
 const noRules: HostRules = {
-  digest: "",
+  digest: "0",
   blockedConnectionAction: "drop",
   inbound: [],
   outbound: [],
@@ -35,22 +35,23 @@ const noRules: HostRules = {
   restrictions: []
 }
 
-/** Hosts with the same rules mostly have the same settings too, and ask one after another. */
-const recentDigests = new Recent<string, string>(10_000)
+/** An org's hosts have a few dozen different settings at most. */
+const recentRecipients = new Recent<string, bigint>(1000)
 
-const digestWith = (recipient: Recipient, rulesDigest: string): string => {
+const digestWith = (recipient: Recipient, rules: bigint): string => {
   const { essential, quarantine } = recipient
   // A quarantined host is not told of the others, and a peer not of the responders.
   const addresses = quarantine && (quarantine.role === "quarantined" ? quarantine.responders : quarantine.blocked)
-  const key = `${rulesDigest} ${exemptionsDigestOf(essential)} ${addresses && writeSet(addresses).id} ${keyOf(recipient)}`
-  return ensure(recentDigests, key, () => digestOf(key))
+  const key = `${exemptionsDigestOf(essential)} ${addresses && writeSet(addresses).id} ${keyOf(recipient)}`
+  return digestOfSum(rules + ensure(recentRecipients, key, () => summableDigestOf(key)))
 }
 
 /** The digest of what a host should enforce now. It reads no archive, and hosts with the same rules share one hashing. */
 export const policyDigestOf = (view: View, workload: Managed, server: ServerFacts): string => {
   const recipient = recipientOf(view, workload, server)
-  if (recipient.mode === "idle") return digestWith(recipient, noRules.digest)
-  return digestWith(recipient, keptDigestOf(view, workload) ?? currentRulesOf(view, workload).digest)
+  if (recipient.mode === "idle") return digestWith(recipient, 0n)
+  const kept = keptDigestOf(view, workload)
+  return digestWith(recipient, kept === undefined ? currentRulesOf(view, workload).sum : sumOfDigest(kept))
 }
 
 /** The policy of a host under the given rules. An idle host is given no entries, but for those of a quarantine. */
@@ -61,7 +62,7 @@ export const assemble = (recipient: Recipient, given: HostRules): HostPolicy => 
     ...shared,
     ...recipient.settings,
     allowTraceroute: !restrictions.includes("traceroute"),
-    digest: digestWith(recipient, rules.digest)
+    digest: digestWith(recipient, sumOfDigest(rules.digest))
   }
   const blocksNothing = recipient.quarantine === null || recipient.quarantine.role === "responder"
   if (recipient.mode === "idle" && blocksNothing) return policy

@@ -1,4 +1,5 @@
 // All that sets one host's policy apart from those of the other hosts that have the same rules.
+import { derived } from "../../base/runtime/derived.js"
 import type { ServerFacts } from "../../base/runtime/ServerIdentity.js"
 import { isInScopes } from "../../evaluator/firewall-scopes.js"
 import type { HostPolicy } from "../../evaluator/host-policy/model.js"
@@ -11,7 +12,7 @@ import {
   type Quarantines,
   quarantinesOf
 } from "../../evaluator/meaning/quarantine.js"
-import type { Agent } from "../../records/agents.js"
+import type { Agent, Capability } from "../../records/agents.js"
 import type { View } from "../../records/catalog/View.js"
 import type { EnforcementMode, Managed } from "../../records/workloads.js"
 
@@ -64,4 +65,6 @@ export const recipientOf = (view: View, workload: Managed, server: ServerFacts):
 
 /** Two recipients with one key, the same server and the same quarantines make the same policy of the same rules. */
 export const keyOf = ({ agent, mode, quarantine, settings }: Recipient): string =>
-  `${mode} ${quarantine?.role} ${Object.values(settings).join()} ${isFirstRelease(agent)} ${capabilitiesOf(agent).join()}`
+  `${mode} ${quarantine?.role} ${Object.values(settings).join()} ${isFirstRelease(agent)} ${textOf(capabilitiesOf(agent))}`
+
+const textOf = derived((capabilities: ReadonlyArray<Capability>) => capabilities.join())

@@ -1,5 +1,6 @@
 import { Effect, Either } from "effect"
 import { describe, expect, it } from "vitest"
+import { appliedRulesKind } from "../../../src/evaluator/host-policy/model.js"
 import { activateChanges } from "../../../src/policy/provisioning/commit.js"
 import { pendingChanges } from "../../../src/policy/provisioning/changes.js"
 import { orgKind } from "../../../src/records/orgs.js"
@@ -7,14 +8,15 @@ import { Store } from "../../../src/store/catalog/Store.js"
 import { ams, inside, org, rule, sharedPorts, start, tcp } from "../../fixtures.js"
 
 /** Makes the draft active with no check, and marks the org as the first release left it. */
-const storeAsFormat1 = (e) =>
+const storeAsFormat1 = (e, edit = (_tx) => {}) =>
   inside(
     e,
     Effect.flatMap(Store, ({ unchecked }) =>
       unchecked.write(org, (tx) =>
-        Either.map(activateChanges(tx, pendingChanges(tx.view)), () =>
+        Either.map(activateChanges(tx, pendingChanges(tx.view)), () => {
+          edit(tx)
           tx.put(orgKind, { ...tx.view.table(orgKind).get(org), policyFormat: 1 })
-        )
+        })
       )
     )
   )
@@ -106,6 +108,20 @@ describe("policy that the first release stored", () => {
     expect((await again.firewall.get(org, { version: "active" })).allowTraceroute).toBe(false)
     expect(await passing()).toEqual(asBefore)
     expect(await notice()).toBe(undefined)
+  })
+
+  it("leaves a static host with nothing staged, although its rules are hashed in another way", async () => {
+    const ports = sharedPorts()
+    const old = await start(ports)
+    const id = await old.workload([], "10.0.0.1", { enforcementMode: "full" })
+    await old.agents.attach(org, id)
+    await old.ruleSet([], { rules: [rule()] })
+    await old.firewall.update(org, { staticPolicyScopes: [[]] })
+    await old.provision()
+    // Release 0.1.0 stored this digest for the same estate.
+    const digest = "800ecf8fba72f2310002cd7d23b5a558e632ead3378dbdf4d0c9e9380d8c87ac"
+    await storeAsFormat1(old, (tx) => tx.put(appliedRulesKind, { ...tx.created(id), digest }))
+    expect((await (await start(ports)).workloads.list(org, { syncState: "staged" })).items).toEqual([])
   })
 
   it("gets no new version when it has no such value", async () => {
