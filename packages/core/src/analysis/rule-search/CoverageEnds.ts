@@ -9,6 +9,7 @@ import type { Evaluator } from "../../evaluator/decisions/Evaluator.js"
 import type { End } from "../../evaluator/decisions/matching.js"
 import { distinctEnds } from "../../evaluator/decisions/questions.js"
 import { checkOnePerKey } from "../../inventory/labels/rules.js"
+import { blankStamps } from "../../records/catalog/blank-stamps.js"
 import type { Kind, Stored } from "../../records/catalog/Kind.js"
 import { Table } from "../../records/catalog/Table.js"
 import { containerWorkloadKind } from "../../records/containers.js"
@@ -35,18 +36,8 @@ export interface Asked {
   readonly labels: ReadonlyArray<LabelId>
 }
 
-const nobody = { type: "system", id: null } as const
-const unstored = {
-  // No stored record has this id, since theirs are of version 4.
-  id: "00000000-0000-0000-0000-000000000000",
-  revision: 0,
-  createdAt: "",
-  createdBy: nobody,
-  updatedAt: "",
-  updatedBy: nobody,
-  deletedAt: null,
-  deletedBy: null
-}
+// No stored record has this id, since theirs are of version 4.
+const unstored = { id: "00000000-0000-0000-0000-000000000000", ...blankStamps }
 
 /** More labels never take a workload out of a rule, so what matches a host with only some matches all that have them. */
 const standIn = Schema.decodeUnknownSync(Workload)({ ...unstored, agent: null, addresses: [] })

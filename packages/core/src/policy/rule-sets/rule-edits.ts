@@ -3,6 +3,7 @@ import { type OrRefusal, UnknownReference } from "../../base/errors.js"
 import { groupBy } from "../../base/runtime/groupBy.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { invalid, parse, under } from "../../base/schema/parse.js"
+import { blankStamps } from "../../records/catalog/blank-stamps.js"
 import { stamps, type Stored } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
 import { type UpdateType, updateTypeOf } from "../../records/pending.js"
@@ -47,17 +48,6 @@ interface Plan<R> {
   readonly items: ReadonlyArray<Planned<R>>
   /** What each stored rule says that no item names, if some item has no id. */
   readonly contents: ReadonlyMap<R, string>
-}
-
-const nobody = { type: "system", id: null } as const
-const blankStamps = {
-  revision: 0,
-  createdAt: "",
-  createdBy: nobody,
-  updatedAt: "",
-  updatedBy: nobody,
-  deletedAt: null,
-  deletedBy: null
 }
 
 const permission = ["rule_sets", "write"] as const
