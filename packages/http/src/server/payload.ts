@@ -9,8 +9,11 @@ import { stallSeconds } from "./streams.js"
 
 type Holding<A> = Effect.Effect<A, ApiError | Busy, CurrentCaller | Scope.Scope>
 
-/** No list of any route is longer, and 32 MiB of the smallest objects that mean something are fewer than this. */
-const jsonLimits: JsonLimits = { depth: 32, members: 100_000, containers: 3_000_000 }
+/**
+ * No list of any route is half as long, so one that is somewhat over its own limit is still refused by its name. And
+ * 32 MiB of the smallest objects that mean something are fewer than this.
+ */
+const jsonLimits: JsonLimits = { depth: 32, members: 200_000, containers: 3_000_000 }
 
 const excesses: Readonly<Record<keyof JsonLimits, string>> = {
   depth: `The body nests more than ${jsonLimits.depth} levels deep`,

@@ -44,8 +44,8 @@ describe("a body", () => {
 
   it("is refused for a list that no route takes, before its JSON is parsed", async () => {
     const { send, isEmptied } = await start()
-    const answer = await send("PUT", "/orgs/1/workloads/bulk_create", `[${"{},".repeat(100_001)} no JSON`)
-    expect(messageOf(answer)).toBe("406 The body has a list or an object of more than 100000 items")
+    const answer = await send("PUT", "/orgs/1/workloads/bulk_create", `[${"{},".repeat(200_001)} no JSON`)
+    expect(messageOf(answer)).toBe("406 The body has a list or an object of more than 200000 items")
     await isEmptied()
   })
 
