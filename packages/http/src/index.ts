@@ -2,7 +2,7 @@
 export { createHandler, httpApp, type HttpOptions, openApiDocument } from "./server/app.js"
 
 // Calling them, with the bodies as they are on the wire.
-export { type Client, type ClientOptions, createClient, RequestFailed } from "./client/createClient.js"
+export { type Client, type ClientOptions, type ClientPage, createClient, RequestFailed } from "./client/createClient.js"
 export type { ApiOperations } from "./client/operations.generated.js"
 export type { Problem } from "./server/ApiError.js"
 

@@ -1,3 +1,4 @@
+import { Schema } from "effect"
 import { assertions } from "../analysis/assertions/Assertions.js"
 import { containerClusters } from "../inventory/containers/ContainerClusters.js"
 import { containerProfiles } from "../inventory/containers/ContainerProfiles.js"
@@ -16,7 +17,8 @@ import { services } from "../policy/services/Services.js"
 import { discoveredVirtualServers, virtualServers } from "../policy/virtual-servers/VirtualServers.js"
 import { serviceBindings } from "../policy/virtual-services/ServiceBindings.js"
 import { virtualServices } from "../policy/virtual-services/VirtualServices.js"
-import { querySchema } from "../store/resources/listing.js"
+import { type Query, querySchema } from "../store/resources/listing.js"
+import { type Paging, pagingFields } from "../store/resources/sorting.js"
 import { riskFilters } from "./supplied.js"
 
 /** What each list can be asked. */
@@ -44,5 +46,7 @@ export const queries = {
   virtualServers: virtualServers.query,
   discoveredVirtualServers: discoveredVirtualServers.query,
   assertions: assertions.query,
-  unfiltered: querySchema({}, {})
+  unfiltered: querySchema({}, {}),
+  /** The list of a resource that has no filters. */
+  paged: Schema.make<Query<unknown> & Paging>(querySchema({}, pagingFields({})).ast)
 }

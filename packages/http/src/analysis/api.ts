@@ -14,7 +14,7 @@ import { Schema } from "effect"
 import { body } from "../operations/body.js"
 import { json, operation, org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"
-import { resourceApi, unfiltered } from "../operations/resource.js"
+import { paged, resourceApi } from "../operations/resource.js"
 import { selection } from "../provisioning/api.js"
 import { Caps, LabelSummary, stamps } from "../wire/common.js"
 import { href } from "../wire/forms.js"
@@ -53,7 +53,7 @@ export const acceptancesApi = resourceApi({
   path: `${path}/acceptances`,
   nouns: ["an acceptance of blocked flows", "acceptances of blocked flows"],
   id: AcceptanceId,
-  query: unfiltered,
+  query: paged,
   input: AcceptanceInput,
   record: Schema.Struct({
     href: href(AcceptanceId),

@@ -25,6 +25,25 @@ interface Common {
 /** A parameter that is given by name wins over the href. The policy version is the draft unless one is named. */
 type Input<O> = Common & Omit<O, "reply">
 
+export interface ClientPage<Items> {
+  readonly items: Items
+  readonly total: number
+  readonly matched: number
+  /** The `cursor` that gives the next page, unless this is the last. */
+  readonly next?: string
+}
+
+type Pages<O> = O extends { readonly reply: infer Reply; readonly query?: infer Query }
+  ? "cursor" extends keyof Query
+    ? {
+        /** Each page in turn, in order of creation unless the query has a `sort`. */
+        readonly pages: (
+          ...input: Record<never, never> extends Input<O> ? [input?: Input<O>] : [input: Input<O>]
+        ) => AsyncGenerator<ClientPage<Reply>, void>
+      }
+    : unknown
+  : unknown
+
 type Call<O> = O extends { readonly reply: infer Reply }
   ? Record<never, never> extends Input<O>
     ? (input?: Input<O>) => Promise<Reply>
@@ -34,7 +53,7 @@ type Call<O> = O extends { readonly reply: infer Reply }
 /** Every operation of the OpenAPI document by its group and name, with the bodies as they are on the wire. */
 export type Client = {
   readonly [Group in keyof ApiOperations]: {
-    readonly [Name in keyof ApiOperations[Group]]: Call<ApiOperations[Group][Name]>
+    readonly [Name in keyof ApiOperations[Group]]: Call<ApiOperations[Group][Name]> & Pages<ApiOperations[Group][Name]>
   }
 }
 
@@ -104,7 +123,7 @@ export const createClient = (options: ClientOptions): Client => {
   const base = url.replace(/\/+$/, "")
   const basic = credentials && Encoding.encodeBase64(`${credentials.authUsername}:${credentials.secret}`)
 
-  const call = async (operation: Operation, input: AnyInput = {}): Promise<unknown> => {
+  const answer = async (operation: Operation, input: AnyInput = {}): Promise<Response> => {
     checkOptions(input, { href: true, params: true, query: true, body: true, headers: true, signal: true })
     const isJson = input.body !== undefined && !operation.body?.textType
     const headers = new Headers(input.headers)
@@ -117,16 +136,34 @@ export const createClient = (options: ClientOptions): Client => {
       signal: input.signal
     })
     const response = await send(request)
-    if (response.ok || response.status === 304) return read(response)
+    if (response.ok || response.status === 304) return response
     const problems = await read(response).catch(() => [])
     throw new RequestFailed(request, response, Array.isArray(problems) ? problems.filter(isProblem) : [])
+  }
+
+  async function* pages(operation: Operation, input: AnyInput = {}): AsyncGenerator<ClientPage<unknown>, void> {
+    const query = { ...input.query, sort: input.query?.["sort"] ?? "created" }
+    let cursor = input.query?.["cursor"]
+    do {
+      const response = await answer(operation, { ...input, query: { ...query, cursor } })
+      const { headers } = response
+      const next = headers.get("x-next-cursor") ?? undefined
+      const [total, matched] = [Number(headers.get("x-total-count")), Number(headers.get("x-matched-count"))]
+      cursor = next
+      yield { items: await read(response), total, matched, ...(next !== undefined && { next }) }
+    } while (cursor !== undefined)
+  }
+
+  const methodOf = (operation: Operation): object => {
+    const call = async (input?: AnyInput): Promise<unknown> => read(await answer(operation, input))
+    const isPaged = operation.query?.parameters.some(({ name }) => name === "cursor")
+    return isPaged ? Object.assign(call, { pages: (input?: AnyInput) => pages(operation, input) }) : call
   }
 
   // A fleet has a client for each agent, which uses two groups, so a group is made only when it is asked for.
   const client = {}
   for (const { name, routes } of groups) {
-    const get = (): object =>
-      Object.fromEntries(routes.map((route) => [route.name, (input?: AnyInput) => call(route.operation, input)]))
+    const get = (): object => Object.fromEntries(routes.map((route) => [route.name, methodOf(route.operation)]))
     Object.defineProperty(client, Text.snakeToCamel(name), { get, enumerable: true })
   }
   // The types are generated from the document that these same groups yield.

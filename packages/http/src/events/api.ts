@@ -3,7 +3,7 @@ import { EventId, EventQuery, EventSettings, RemoteSyslog, SyslogDestinationInpu
 import { Predicate, Schema } from "effect"
 import { collection, json, noContent, operation, org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"
-import { bodiesOf, resourceApi, unfiltered } from "../operations/resource.js"
+import { bodiesOf, paged, resourceApi } from "../operations/resource.js"
 import { stamps } from "../wire/common.js"
 import { href, HrefText, withForm } from "../wire/forms.js"
 import { idIn } from "../wire/hrefs.js"
@@ -80,7 +80,7 @@ export const syslogDestinationsApi = resourceApi({
   nouns: ["a syslog destination", "syslog destinations"],
   experimental: true,
   id: SyslogDestinationId,
-  query: unfiltered,
+  query: paged,
   input: SyslogDestinationInput,
   record: Schema.Struct({
     href: href(SyslogDestinationId),

@@ -10,7 +10,7 @@ import {
 import { Predicate, Schema, Struct } from "effect"
 import { body, emptyBody } from "../operations/body.js"
 import { collection, created, json, noContent, operation } from "../operations/Operation.js"
-import { bodiesOf, resourceApi, unfiltered } from "../operations/resource.js"
+import { bodiesOf, paged, resourceApi, unfiltered } from "../operations/resource.js"
 import { href, withForm } from "../wire/forms.js"
 import { omittedWhenNull } from "../wire/write.js"
 
@@ -80,7 +80,7 @@ export const ldapConfigsApi = {
     nouns: ["an LDAP server", "LDAP servers"],
     experimental,
     id: LdapConfigId,
-    query: unfiltered,
+    query: paged,
     input: Schema.Struct({
       ...LdapConfigInput.fields,
       port,
@@ -104,7 +104,7 @@ export const radiusConfigsApi = {
     nouns: ["a RADIUS server", "RADIUS servers"],
     experimental,
     id: RadiusConfigId,
-    query: unfiltered,
+    query: paged,
     input: Schema.Struct({ ...RadiusConfigInput.fields, port }),
     record: Schema.Struct({
       href: href(RadiusConfigId),

@@ -151,6 +151,9 @@ export const defaultLimit = 500
 /** The query of a list that has no filters. */
 export const unfiltered = query(queries.unfiltered)
 
+/** The query of a resource that has no filters. */
+export const paged = query(queries.paged)
+
 /** Pages a list that is already whole. */
 export const pageOf = <A>(items: ReadonlyArray<A>, { limit }: { readonly limit?: number | undefined }): Page<A> => ({
   items: items.slice(0, limit),

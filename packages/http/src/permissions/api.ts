@@ -1,5 +1,5 @@
 import { PermissionId, PrincipalId } from "@firebreak/core"
-import { OptionalText, PrincipalInput, PrincipalQuery, RoleName } from "@firebreak/core/internal"
+import { OptionalText, PrincipalInput, PrincipalQuery, queries, RoleName } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { collection, json, operation, org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"
@@ -60,7 +60,7 @@ export const permissionsApi = resourceApi({
   experimental: true,
   id: PermissionId,
   query: query(
-    Schema.partialWith(Schema.Struct({ ...PermissionInput.fields, limit: Schema.NonNegativeInt }), { exact: true })
+    Schema.extend(Schema.partialWith(Schema.Struct(PermissionInput.fields), { exact: true }), queries.paged)
   ),
   input: PermissionInput,
   record: Schema.Struct({

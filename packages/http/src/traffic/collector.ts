@@ -3,7 +3,7 @@ import { CollectorFilterInput } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { implement } from "../operations/Group.js"
 import { org } from "../operations/Operation.js"
-import { resourceApi, resourceHandlers, unfiltered } from "../operations/resource.js"
+import { paged, resourceApi, resourceHandlers } from "../operations/resource.js"
 import { presented, stamps } from "../wire/common.js"
 import { href, withForm } from "../wire/forms.js"
 import { omittedWhenNull } from "../wire/write.js"
@@ -27,7 +27,7 @@ const api = resourceApi({
   nouns: ["a filter of the traffic collector", "the filters of the traffic collector"],
   experimental: true,
   id: CollectorFilterId,
-  query: unfiltered,
+  query: paged,
   input: Schema.Struct({ ...CollectorFilterInput.fields, transmission }),
   record: Schema.Struct({
     href: href(CollectorFilterId),

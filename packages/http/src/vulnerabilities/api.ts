@@ -9,7 +9,7 @@ import {
 import { Schema } from "effect"
 import { body, tolerated } from "../operations/body.js"
 import { collection, created, json, noContent, operation, org } from "../operations/Operation.js"
-import { unfiltered } from "../operations/resource.js"
+import { paged } from "../operations/resource.js"
 import { stamps } from "../wire/common.js"
 import { href } from "../wire/forms.js"
 
@@ -27,7 +27,7 @@ const recordsAt = <I, R, Wire>(
       path,
       experimental: true,
       summary: `List ${many}`,
-      query: unfiltered,
+      query: paged,
       reply: collection(record)
     }),
     get: operation({ ...single, method: "GET", summary: `Get ${one}`, reply: json(record) }),

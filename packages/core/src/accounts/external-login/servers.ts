@@ -12,6 +12,7 @@ import { crud } from "../../store/resources/crud.js"
 import type { Page } from "../../store/resources/listing.js"
 import type { Patch, Resource, Shown } from "../../store/resources/Resource.js"
 import type { Conditions } from "../../store/resources/revise.js"
+import type { Paging } from "../../store/resources/sorting.js"
 import { type GivenKey, SecretKey } from "../../store/secrets/SecretKey.js"
 import { hasSecret } from "../../store/secrets/vault.js"
 import type { ExternalIdentity } from "../users/external.js"
@@ -105,7 +106,7 @@ const parseTrial = parse(TrialLogin)
 
 export interface ServerList<I, S, Input> {
   /** In the order of creation, which is the order in which the servers are tried. */
-  readonly list: (query?: { readonly limit?: number | undefined }) => Read<Page<S>, Refusal>
+  readonly list: (query?: Paging & { readonly limit?: number | undefined }) => Read<Page<S>, Refusal>
   readonly get: (id: I) => Read<S, Refusal>
   readonly create: (input: Input) => Write<S, Refusal>
   readonly update: (id: I, patch: Patch<Input>, conditions?: Conditions) => Write<S, Refusal>

@@ -2,7 +2,7 @@ import { Effect, Either, Predicate, Schema } from "effect"
 import { Immutable, type Refusal, type OrRefusal, UnknownReference } from "../../base/errors.js"
 import { illegal } from "../../base/illegal.js"
 import type { OrgId } from "../../base/schema/ids.js"
-import { invalid, parse } from "../../base/schema/parse.js"
+import { invalid } from "../../base/schema/parse.js"
 import { ContainerClusterId } from "../../records/agents.js"
 import { notFound } from "../../records/catalog/View.js"
 import {
@@ -11,7 +11,8 @@ import {
   type ContainerProfile,
   ContainerProfileId,
   ContainerProfileInput,
-  containerProfileKind
+  containerProfileKind,
+  inCluster
 } from "../../records/containers.js"
 import { type Label, labelsOf } from "../../records/labels.js"
 import { EnforcementMode, VisibilityLevel } from "../../records/workloads.js"
@@ -19,7 +20,7 @@ import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Reading, Transaction } from "../../store/catalog/Transaction.js"
 import { checkBulkSize } from "../../store/resources/bulk.js"
 import { describedFilters, equals, labelled, named } from "../../store/resources/filters.js"
-import { mapPage, type Page, pageOf } from "../../store/resources/listing.js"
+import type { Page } from "../../store/resources/listing.js"
 import { type Patch, Resource, type Shown } from "../../store/resources/Resource.js"
 import type { Conditions } from "../../store/resources/revise.js"
 import { followProfile } from "./pods.js"
@@ -76,7 +77,6 @@ export const containerProfiles = new Resource({
   onDelete: checkDeletable
 })
 
-const parseQuery = parse(containerProfiles.query)
 const readPermission = ["containers", "read"] as const
 
 /** A function is given the profile as it stands under the write lock. */
@@ -117,11 +117,10 @@ export class ContainerProfiles extends Effect.Service<ContainerProfiles>()("fire
         input: typeof containerProfiles.query.Type = {}
       ): Read<Page<ShownContainerProfile>, Refusal> =>
         Effect.flatMap(store.read(orgId, readPermission), (reading) =>
-          Either.zipWith(reading.view.require(containerClusterKind, cluster), parseQuery(input), (_, query) => {
-            const profiles = ownedBy(reading.view, containerProfileKind, cluster)
-            const page = pageOf(profiles, containerProfiles.definition.filters, query, reading.view)
-            return mapPage(page, (profile) => containerProfiles.show(reading, profile))
-          })
+          Effect.zipRight(
+            reading.view.require(containerClusterKind, cluster),
+            containerProfiles.list(reading, input, inCluster(cluster))
+          )
         ),
 
       get: (orgId: OrgId, cluster: ClusterId, id: ContainerProfileId): Read<ShownContainerProfile, Refusal> =>

@@ -17,8 +17,8 @@ import { containsAddress } from "../../store/resources/address-filter.js"
 import {
   contains,
   describedFilters,
-  equals,
   externalDataFilters,
+  fieldEquals,
   type Filter,
   FilterText,
   labelled,
@@ -30,7 +30,8 @@ import { policyHealthOf } from "../agents/lifecycle.js"
 import { lastHeartbeatMillisOf, syncStateOf } from "../agents/live.js"
 import { isManaged } from "../agents/transitions.js"
 
-const field = <V>(schema: Schema.Schema<V>, get: (workload: Workload) => V): Filter<Workload, V> => equals(schema, get)
+const field = <V>(schema: Schema.Schema<V>, get: (workload: Workload) => V): Filter<Workload, V> =>
+  fieldEquals(schema, get)
 
 /** A filter on the agent's state, which no unmanaged workload passes. */
 const agentWhere = <V>(
@@ -68,9 +69,10 @@ export const workloadFilters = {
   logTraffic: field(Schema.Boolean, ({ logTraffic }) => logTraffic),
   visibilityLevel: field(VisibilityLevel, ({ visibilityLevel }) => visibilityLevel),
   enforcementMode: field(EnforcementMode, ({ enforcementMode }) => enforcementMode),
-  enforcementModes: where(list(EnforcementMode), ({ enforcementMode }: Workload, modes) =>
-    modes.includes(enforcementMode)
-  ),
+  enforcementModes: {
+    ...where(list(EnforcementMode), ({ enforcementMode }: Workload, modes) => modes.includes(enforcementMode)),
+    readsRecordOnly: true as const
+  },
   /** A workload and its agent share one id. */
   ven: where(WorkloadId, (workload: Workload, id) => workload.agent !== null && workload.id === id),
   venType: agentWhere(VenType, (agent, type) => agent.venType === type),

@@ -4,9 +4,7 @@ import { invalid } from "../../base/schema/parse.js"
 import { coexistenceOf, isInScopes, updateModeOf } from "../../evaluator/firewall-scopes.js"
 import type { View } from "../../records/catalog/View.js"
 import { type ClusterId, containerClusterKind } from "../../records/containers.js"
-import { firewallSettingsKind } from "../../records/firewall-settings.js"
-import { labelGroupKind } from "../../records/label-groups.js"
-import { labelKind, labelsOf } from "../../records/labels.js"
+import { labelsOf } from "../../records/labels.js"
 import { networkKind } from "../../records/orgs.js"
 import { withAddresses } from "../../records/workload-addresses.js"
 import { hasOverlongPrefix, type Workload, WorkloadId, WorkloadInput, workloadKind } from "../../records/workloads.js"
@@ -44,7 +42,7 @@ export const workloads = new Resource({
     if (movesQuarantine && tx.access.reach(toQuarantine) === null) return forbidden(toQuarantine)
     return Either.map(checkOnePerKey(tx.view, fields.labels), () => next)
   },
-  within: (workload, reach) => reach.coversLabels(workload.labels),
+  scopedBy: (workload) => workload.labels,
   filters: workloadFilters,
   details: (workload, { view }) => ({
     containerCluster: clusterOf(view, workload),
@@ -57,7 +55,6 @@ export const workloads = new Resource({
     quarantine: shownQuarantine(workload),
     ...unreported
   }),
-  detailsFrom: [labelKind, networkKind, containerClusterKind, firewallSettingsKind.active, labelGroupKind.active],
   onDelete: (workload) =>
     workload.quarantine === undefined
       ? Either.map(manage(workload, "delete"), () => undefined)

@@ -1,12 +1,7 @@
-import sortedBTree from "sorted-btree"
-import diffModule from "sorted-btree/extended/diffAgainst.js"
 import type { Id } from "../../base/schema/ids.js"
 import type { Kind, Stored } from "./Kind.js"
-
-// Node hands over a CommonJS module whole, while bundlers unwrap its default export.
-const BTree = "default" in sortedBTree ? sortedBTree.default : sortedBTree
-const diffAgainst = "default" in diffModule ? diffModule.default : diffModule
-type BTree<K, V> = InstanceType<typeof BTree<K, V>>
+import { Selections } from "./Selections.js"
+import { BTree, diffAgainst } from "./trees.js"
 
 // Two trees can be compared only if they have the very same comparator.
 const compare = (a: Id, b: Id): number => (a < b ? -1 : a > b ? 1 : 0)
@@ -32,11 +27,15 @@ export class Table<A extends Stored = Stored> {
     readonly kind: Kind<A>,
     private readonly rows: BTree<string, Row<A>>,
     private readonly inOrder: BTree<number, A>,
-    private readonly index: BTree<string, Bucket>
+    private readonly index: BTree<string, Bucket>,
+    /** How many edits led to it. */
+    readonly edits: number,
+    /** Shared with the tables that it came from, and with those that come from it. */
+    readonly selections: Selections
   ) {}
 
   static empty<A extends Stored>(kind: Kind<A>): Table<A> {
-    return new Table(kind, tree(), tree(), tree())
+    return new Table(kind, tree(), tree(), tree(), 0, new Selections())
   }
 
   get size(): number {
@@ -74,11 +73,33 @@ export class Table<A extends Stored = Stored> {
 
   /** The records under an index key, in creation order. */
   *find(key: string): Generator<A, void> {
-    const bucket = this.index.get(key) ?? []
-    for (const ordinal of typeof bucket === "number" ? [bucket] : bucket.keys()) {
+    for (const ordinal of this.ordinalsUnder(key)) {
       const record = this.inOrder.get(ordinal)
       if (record !== undefined) yield record
     }
+  }
+
+  /** The record with this place in the order of creation. */
+  at(ordinal: number): A | undefined {
+    return this.inOrder.get(ordinal)
+  }
+
+  *rowsAt(ordinals: Iterable<number>): Generator<Row<A>, void> {
+    for (const ordinal of ordinals) {
+      const record = this.at(ordinal)
+      if (record !== undefined) yield { ordinal, record }
+    }
+  }
+
+  /** The rows under an index key, in creation order. */
+  rowsUnder(key: string): Iterable<Row<A>> {
+    return this.rowsAt(this.ordinalsUnder(key))
+  }
+
+  /** The rows in creation order or its reverse, from an ordinal or else from the start. */
+  *rowsFrom(first?: number, isReversed = false): Generator<Row<A>, void> {
+    const entries = isReversed ? this.inOrder.entriesReversed(first) : this.inOrder.entries(first)
+    for (const [ordinal, record] of entries) yield { ordinal, record }
   }
 
   first(key: string): A | undefined {
@@ -98,21 +119,40 @@ export class Table<A extends Stored = Stored> {
 
   /** The records that only one of two tables holds, with both forms of a changed one. Shared structure is skipped. */
   differences(other: Table<A>): Array<A> {
-    const found: Array<A> = []
-    const one = (_: number, record: A): void => void found.push(record)
-    diffAgainst(this.inOrder, other.inOrder, one, one, (_, mine, theirs) => void found.push(mine, theirs))
+    return this.changesTo(other).flatMap(([, ...forms]) => forms.filter((record) => record !== undefined))
+  }
+
+  /** The places at which another table differs, each with this table's record and the other's. */
+  changesTo(other: Table<A>): Array<readonly [ordinal: number, before: A | undefined, after: A | undefined]> {
+    const found: ReturnType<Table<A>["changesTo"]> = []
+    diffAgainst(
+      this.inOrder,
+      other.inOrder,
+      (ordinal, before) => void found.push([ordinal, before, undefined]),
+      (ordinal, after) => void found.push([ordinal, undefined, after]),
+      (ordinal, before, after) => void found.push([ordinal, before, after])
+    )
     return found
   }
 
   /** Applies edits, of which no two have the same id. */
   with(edits: ReadonlyArray<Edit<A>>): Table<A> {
-    const next = new Table(this.kind, this.rows.clone(), this.inOrder.clone(), this.index.clone())
+    // The tables of all orgs start from one empty table.
+    const selections = this.size === 0 ? new Selections() : this.selections
+    const [rows, inOrder, index] = [this.rows.clone(), this.inOrder.clone(), this.index.clone()]
+    const next = new Table(this.kind, rows, inOrder, index, this.edits + edits.length, selections)
+    selections.expire(next)
     const owned = new Set<Bucket>()
     const inPlace = ([id, row]: Edit<A>): boolean => row !== null && this.row(id)?.ordinal === row.ordinal
     // A deleted record's ordinal may pass to a new one in the same batch, so places are freed before any is taken.
     for (const edit of edits) if (!inPlace(edit)) next.write(edit[0], null, owned)
     for (const [id, row] of edits) if (row !== null) next.write(id, row, owned)
     return next
+  }
+
+  private ordinalsUnder(key: string): Iterable<number> {
+    const bucket = this.index.get(key)
+    return typeof bucket === "number" ? [bucket] : (bucket?.keys() ?? [])
   }
 
   private write(id: Id, row: Row<A> | null, owned: Set<Bucket>): void {

@@ -48,6 +48,19 @@ export class Reach {
     return this.areas.some(({ sets }) => sets.every((set) => labels.some((label) => set.has(label))))
   }
 
+  /** Reaches of one name cover the same labels. */
+  get name(): string {
+    return JSON.stringify(this.areas.map(({ sets }) => sets.map((set) => [...set])))
+  }
+
+  /** Labels of which everything in a limited reach has at least one, chosen to be as rare as may be. */
+  rarestLabels(count: (label: LabelId) => number): Array<LabelId> {
+    const sizeOf = (set: ReadonlySet<LabelId>): number => [...set].reduce((sum, label) => sum + count(label), 0)
+    return [
+      ...new Set(this.areas.flatMap(({ sets }) => [...(sets.toSorted((a, b) => sizeOf(a) - sizeOf(b))[0] ?? [])]))
+    ]
+  }
+
   /** Whether everything that a ruleset's scope admits lies inside one grant. */
   coversScope(scope: Scope): boolean {
     const { view } = this

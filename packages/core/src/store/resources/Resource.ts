@@ -9,13 +9,20 @@
  * 5. What it refers to must exist, the caller must be allowed to write the new form too, and its unique values must be free.
  * 6. It is put in the transaction, and the difference is noted for the audit event.
  */
-import { Either, Iterable, Predicate, Schema, SchemaAST } from "effect"
-import { AlreadyDeleted, Immutable, type InvalidInput, type Reference, type OrRefusal } from "../../base/errors.js"
-import { Recent } from "../../base/runtime/Recent.js"
+import { Effect, Either, Predicate, Schema, SchemaAST } from "effect"
+import {
+  AlreadyDeleted,
+  Immutable,
+  type InvalidInput,
+  type Reference,
+  type OrRefusal,
+  type Refusal
+} from "../../base/errors.js"
+import { paced } from "../../base/runtime/pacing.js"
 import { invalid, parse } from "../../base/schema/parse.js"
-import { derivedFromTables } from "../../records/catalog/derived.js"
-import { deletedKey, type Kind, referenceKey, type Stored } from "../../records/catalog/Kind.js"
+import { type Kind, referenceKey, type Stored } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
+import { type LabelId, labelKind } from "../../records/labels.js"
 import { forbidden } from "../access/Access.js"
 import type { Reach } from "../access/Reach.js"
 import type { Action, Capability, Permission } from "../access/roles.js"
@@ -23,8 +30,10 @@ import { changeOf } from "../audit/events.js"
 import type { Reading, Transaction } from "../catalog/Transaction.js"
 import type { Filters } from "./filters.js"
 import { checkClaims, checkReferences, checkUnused, removeDependents } from "./integrity.js"
-import { criteriaOf, mapPage, type Page, type Query, querySchema, select } from "./listing.js"
+import { mapPage, type Page, type Query, querySchema } from "./listing.js"
 import { changedFields, checkConditions, checkRevision, type Conditions, revise } from "./revise.js"
+import { type Paging, pagingFields } from "./sorting.js"
+import { type Part, TableList } from "./TableList.js"
 
 /** The fields to change. One that is absent or undefined stays as it is. */
 export type Patch<Input> = { readonly [K in keyof Input]?: Input[K] | undefined }
@@ -47,15 +56,15 @@ const permissions = {
 export type Shown<A, Details = unknown> = Omit<A, keyof Details> &
   Details & { readonly permitted: Permitted; readonly usage?: Usage }
 
-/** How many shown records a list keeps for reuse: ten pages of the default size. */
-const keptShown = 5000
-
 const parseGetOptions = parse(Schema.Struct({ usage: Schema.optional(Schema.Boolean) }))
 
 export interface ReadOptions {
   readonly usage?: boolean | undefined
   readonly includeDeleted?: boolean | undefined
 }
+
+/** What a resource's list can be asked. */
+export type ListQuery<F> = Query<F> & ReadOptions & Paging<F>
 
 export interface Making<A extends Stored> {
   readonly tx: Transaction
@@ -78,8 +87,6 @@ export interface Definition<A extends Stored, Fields, Input, F, Details> {
   readonly filters: F & Filters<NoInfer<A>>
   /** What a caller sees beside the record, such as the names of what it refers to. */
   readonly details: (record: NoInfer<A>, reading: Reading) => Details
-  /** Every kind that `details` reads. With this, lists keep what they have shown until one of those kinds changes. */
-  readonly detailsFrom?: ReadonlyArray<Kind>
   readonly usage?: (record: NoInfer<A>, view: View) => Usage
   /** Fields that an update cannot change. */
   readonly fixed?: ReadonlyArray<keyof NoInfer<Fields> & keyof NoInfer<A> & string>
@@ -91,6 +98,8 @@ export interface Definition<A extends Stored, Fields, Input, F, Details> {
   readonly adjust?: (patch: Patch<NoInfer<Input>>, previous: NoInfer<A>) => object
   /** Whether the record lies within a limited reach. Without this, only a grant for the whole org covers it. */
   readonly within?: (record: NoInfer<A>, reach: Reach, context: { action: Action; view: View }) => boolean
+  /** In the place of `within`, where the record's own labels decide. A scoped caller's list then needs no scan. */
+  readonly scopedBy?: (record: NoInfer<A>) => ReadonlyArray<LabelId>
   /** The record that holds this one, which audit events name beside it. */
   readonly parent?: (record: NoInfer<A>) => Reference
   readonly isBuiltIn?: (record: NoInfer<A>) => boolean
@@ -101,19 +110,17 @@ export interface Definition<A extends Stored, Fields, Input, F, Details> {
 /** Its methods are plain functions, which a service runs in a reading or a transaction. */
 export class Resource<A extends Stored, Fields, Input, F, Details> {
   readonly kind: Kind<A>
-  readonly query: Schema.Schema<Query<F> & ReadOptions>
+  readonly query: Schema.Schema<ListQuery<F>>
   readonly parse: (input: unknown) => Either.Either<Fields, InvalidInput>
-  private readonly parseQuery: (input: unknown) => Either.Either<Query<F> & ReadOptions, InvalidInput>
+  private readonly parseQuery: (input: unknown) => Either.Either<ListQuery<F>, InvalidInput>
   private readonly fieldNames: ReadonlySet<PropertyKey>
-  private readonly listed: ((view: View) => Recent<A, Shown<A, Details>>) | undefined
 
   constructor(readonly definition: Definition<A, Fields, Input, F, Details>) {
-    const { kind, input, filters, usage, detailsFrom } = definition
+    const { kind, input, filters, usage } = definition
     const option = Schema.optional(Schema.Boolean)
     const options = { ...(usage && { usage: option }), ...(kind.deletion === "soft" && { includeDeleted: option }) }
     this.kind = kind
-    this.query = Schema.make(querySchema(filters, options).ast)
-    this.listed = detailsFrom && derivedFromTables(detailsFrom, () => new Recent(keptShown))
+    this.query = Schema.make(querySchema(filters, { ...options, ...pagingFields(filters) }).ast)
     this.parse = parse(input)
     this.parseQuery = parse(this.query)
     const names = SchemaAST.getPropertySignatures(SchemaAST.typeAST(input.ast)).map(({ name }) => name)
@@ -127,7 +134,9 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
 
   may({ access, view }: Reading, action: Action, record: A): boolean {
     const reach = access.reach([this.definition.capability, action])
-    return reach !== null && (reach.unlimited || (this.definition.within?.(record, reach, { action, view }) ?? false))
+    if (reach === null || reach.unlimited) return reach !== null
+    const { scopedBy, within } = this.definition
+    return scopedBy ? reach.coversLabels(scopedBy(record)) : (within?.(record, reach, { action, view }) ?? false)
   }
 
   authorize(reading: Reading, action: Action, record: A): OrRefusal<A> {
@@ -162,15 +171,14 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
     )
   }
 
-  list(reading: Reading, input: object = {}): OrRefusal<Page<Shown<A, Details>>> {
-    return Either.map(this.parseQuery(input), (query) => {
-      const listed = query.usage ? undefined : this.listed?.(reading.view)
-      return mapPage(this.page(reading, query), (record) => {
-        const known = listed?.get(record)
-        if (known?.permitted === this.permitted(reading, record)) return known
-        const shown = this.show(reading, record, query)
-        return listed?.set(record, shown) ?? shown
-      })
+  /** `key` is an index key, for a list of only the records that belong to another. */
+  list(reading: Reading, input: object = {}, key?: string): Effect.Effect<Page<Shown<A, Details>>, Refusal> {
+    return Effect.flatMap(this.parseQuery(input), (query) => {
+      const part = key === undefined ? this.readable(reading) : this.readableUnder(reading, key)
+      const list = new TableList<A>(reading.view, this.definition, part, query)
+      return Effect.map(Effect.flatten(paced(() => list.page(key))), (page) =>
+        mapPage(page, (record) => this.show(reading, record, query))
+      )
     })
   }
 
@@ -271,30 +279,24 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
     return Object.fromEntries(Object.entries(record).filter(([name]) => this.fieldNames.has(name)))
   }
 
-  private page(reading: Reading, query: Query<F> & ReadOptions): Page<A> {
-    const { view, access } = reading
-    const table = view.table(this.kind)
-    const hideDeleted = this.kind.deletion === "soft" && !query.includeDeleted
-    const isListed = (record: A): boolean => !hideDeleted || record.deletedAt === null
-    const criteria = criteriaOf(this.definition.filters, query)
-    const options = { view, limit: query.limit }
+  /** The records that the caller may read, or undefined if that is all of them. */
+  private readable(reading: Reading): Part<A> | undefined {
+    const reach = reading.access.reach([this.definition.capability, "read"])
+    if (reach?.unlimited) return undefined
+    const has = (record: A): boolean => this.may(reading, "read", record)
+    if (reach === null || this.definition.scopedBy === undefined) return { has }
+    const table = reading.view.table(this.kind)
+    const keyOf = (id: LabelId): string => referenceKey({ kind: labelKind.name, id })
+    return { has, name: reach.name, indexKeys: reach.rarestLabels((id) => table.count(keyOf(id))).map(keyOf) }
+  }
 
-    if (!access.reach([this.definition.capability, "read"])?.unlimited) {
-      const visible = [...table.values()].filter((record) => isListed(record) && this.may(reading, "read", record))
-      return { ...select(visible, criteria, options), total: visible.length }
-    }
-    const total = table.size - (hideDeleted ? table.count(deletedKey) : 0)
-    if (criteria.length === 0) {
-      const items = Iterable.take(Iterable.filter(table.values(), isListed), query.limit ?? total)
-      return { items: [...items], total, matched: total }
-    }
-    // Records that are marked deleted are in no index, so a list that shows them has to scan.
-    const indexed = hideDeleted || this.kind.deletion === "hard"
-    const count = table.count.bind(table)
-    const keys = indexed ? criteria.flatMap(([filter, value]) => filter.indexKey?.(value, count) ?? []) : []
-    const [key] = keys.sort((a, b) => count(a) - count(b))
-    const candidates = key === undefined ? Iterable.filter(table.values(), isListed) : table.find(key)
-    return { ...select(candidates, criteria, options), total }
+  /** Those of the readable records that are under an index key. */
+  private readableUnder(reading: Reading, key: string): Part<A> {
+    const readable = this.readable(reading)
+    const isUnder = (record: A): boolean => this.kind.keys(record).includes(key)
+    return readable === undefined
+      ? { has: isUnder, name: key, indexKeys: [key] }
+      : { has: (record) => isUnder(record) && readable.has(record) }
   }
 }
 

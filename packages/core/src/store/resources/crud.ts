@@ -4,8 +4,8 @@ import type { OrgId } from "../../base/schema/ids.js"
 import type { Stored } from "../../records/catalog/Kind.js"
 import type { Read, Store, Write } from "../catalog/Store.js"
 import { Transaction } from "../catalog/Transaction.js"
-import type { Page, Query } from "./listing.js"
-import type { Patch, ReadOptions, Resource, Shown } from "./Resource.js"
+import type { Page } from "./listing.js"
+import type { ListQuery, Patch, ReadOptions, Resource, Shown } from "./Resource.js"
 import type { Conditions } from "./revise.js"
 
 /** The five operations of a resource. `At` holds the options that choose what to read, such as a version of the policy. */
@@ -26,7 +26,7 @@ export const crud = <A extends Stored, Fields, Input, F, Details>(
   store: Store,
   resource: Resource<A, Fields, Input, F, Details>,
   guard: Guard = (_, change) => change()
-): Crud<A["id"], Shown<A, Details>, Query<F> & ReadOptions, Input> => {
+): Crud<A["id"], Shown<A, Details>, ListQuery<F>, Input> => {
   const permission = [resource.definition.capability, "read"] as const
   const showing = (orgId: OrgId, verb: string, change: (tx: Transaction) => OrRefusal<A>) =>
     store.write(orgId, resource.operation(verb), (tx) => Either.map(change(tx), (record) => resource.show(tx, record)))

@@ -9,6 +9,10 @@ import { LabelId, labelKind } from "../../records/labels.js"
 export interface Filter<A, V = unknown> {
   readonly schema: Schema.Schema.AnyNoContext
   matcher(value: V, view: View): (record: A) => boolean
+  /** The verdict on a record never changes while the record does not, so a paged list can keep its matches. */
+  readonly readsRecordOnly?: true
+  /** The text by which a list can be sorted under this filter's name. */
+  sortText?(record: A): string | null
   /** Records for which this holds are listed first. */
   isExact?(value: V, record: A): boolean
   /** A matcher cannot pause, so this works out beforehand what it will need, without holding other requests up. */
@@ -33,9 +37,16 @@ export const where = <A, V>(
 export const equals = <A, V>(schema: Schema.Schema<V>, field: (record: A, view: View) => unknown): Filter<A, V> =>
   where(schema, (record, value, view) => field(record, view) === value)
 
+/** Like `equals`, for a field that the record itself holds. */
+export const fieldEquals = <A, V>(schema: Schema.Schema<V>, field: (record: A) => unknown): Filter<A, V> => ({
+  ...equals(schema, field),
+  readsRecordOnly: true
+})
+
 /** Matches a part of the text, or of any of several texts, whatever the case. */
 export const contains = <A>(field: (record: A) => string | null | ReadonlyArray<string | null>): Filter<A, string> => ({
   schema: FilterText,
+  readsRecordOnly: true,
   matcher: (value) => {
     const part = value.toLowerCase()
     const hasPart = (text: string | null): boolean => (text ?? "").toLowerCase().includes(part)
@@ -47,8 +58,9 @@ export const contains = <A>(field: (record: A) => string | null | ReadonlyArray<
 })
 
 /** Like `contains`. Clients look a record up by name and take the first element unchecked, so exact matches lead. */
-export const named = <A>(field: (record: A) => string | null): Filter<A, string> => ({
+export const named = <A>(field: (record: A) => string | null): Filter<A, string> & { sortText: typeof field } => ({
   ...contains(field),
+  sortText: field,
   isExact: (value, record) => field(record) === value
 })
 
@@ -58,6 +70,7 @@ export const refersTo = <A, I extends Id>(
   ids: (record: A) => ReadonlyArray<I | null | undefined>
 ): Filter<A, I> => ({
   ...where(schema, (record: A, id) => ids(record).includes(id)),
+  readsRecordOnly: true,
   indexKey: (id) => referenceKey({ kind: kindOfId(schema.ast) ?? "", id })
 })
 
@@ -67,8 +80,8 @@ export const describedFilters = {
 }
 
 export const externalDataFilters = {
-  externalDataSet: equals(FilterText, (record: ExternalData) => record.externalDataSet),
-  externalDataReference: equals(FilterText, (record: ExternalData) => record.externalDataReference)
+  externalDataSet: fieldEquals(FilterText, (record: ExternalData) => record.externalDataSet),
+  externalDataReference: fieldEquals(FilterText, (record: ExternalData) => record.externalDataReference)
 }
 
 /**
@@ -104,6 +117,8 @@ export const labelled = <A>(
   sets: (record: A) => ReadonlyArray<ReadonlyArray<LabelId>>
 ): Filter<A, LabelExpression> => ({
   schema: LabelExpression,
+  // A label's key is fixed, and a label that has been used stays in its table.
+  readsRecordOnly: true,
   matcher: (expression, view) => {
     const matches = labelMatcher(expression, view)
     return (record) => sets(record).some(matches)

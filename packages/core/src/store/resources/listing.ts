@@ -1,5 +1,7 @@
 import { Record, Schema } from "effect"
+import { atOnce, type Paced } from "../../base/runtime/pacing.js"
 import { Count } from "../../base/schema/fields.js"
+import { rowsPerStep } from "../../records/catalog/Selections.js"
 import type { View } from "../../records/catalog/View.js"
 import type { Criteria, Filter, Filters } from "./filters.js"
 
@@ -9,6 +11,8 @@ export interface Page<A> {
   readonly total: number
   /** How many records pass the filters, whatever the limit. */
   readonly matched: number
+  /** The `cursor` that gives the next page. Only a sorted list has one, and not on its last page. */
+  readonly next?: string
 }
 
 export const mapPage = <A, B>(page: Page<A>, f: (item: A) => B): Page<B> => ({
@@ -28,26 +32,27 @@ export const querySchema = <F extends Filters<never>, Options extends Schema.Str
   return Schema.make(Schema.Struct({ ...fields, ...options, limit: Schema.optional(Count) }).ast)
 }
 
-type Criterion<A> = readonly [filter: Filter<A>, value: unknown]
+export type Criterion<A> = readonly [filter: Filter<A>, value: unknown, name: string]
 
 /** The filters that a query uses, each with its value. */
 export const criteriaOf = <A>(filters: Filters<A>, query: object): Array<Criterion<A>> =>
   Object.entries(query).flatMap(([name, value]) => {
     const filter = filters[name]
-    return filter === undefined || value === undefined ? [] : [[filter, value] as const]
+    return filter === undefined || value === undefined ? [] : [[filter, value, name] as const]
   })
 
 /** Applies criteria and a limit to records. Exact matches come first, and the rest keep their order. */
-export const select = <A>(
+export function* selecting<A>(
   records: Iterable<A>,
   criteria: ReadonlyArray<Criterion<A>>,
   { view, limit = Infinity }: { readonly view: View; readonly limit?: number | undefined }
-): Omit<Page<A>, "total"> => {
+): Paced<Omit<Page<A>, "total">> {
   const tests = criteria.map(([filter, value]) => filter.matcher(value, view))
   const exact: Array<A> = []
   const others: Array<A> = []
-  let matched = 0
+  let [seen, matched] = [0, 0]
   for (const record of records) {
+    if (++seen % rowsPerStep === 0) yield
     if (!tests.every((test) => test(record))) continue
     matched++
     const group = criteria.some(([filter, value]) => filter.isExact?.(value, record)) ? exact : others
@@ -55,6 +60,9 @@ export const select = <A>(
   }
   return { items: exact.concat(others).slice(0, limit), matched }
 }
+
+export const select = <A>(...given: Parameters<typeof selecting<A>>): Omit<Page<A>, "total"> =>
+  atOnce(selecting(...given))
 
 /** Pages a collection that is already at hand as a list. */
 export const pageOf = <A>(

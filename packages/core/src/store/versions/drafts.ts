@@ -4,8 +4,7 @@ import type { PolicyKind, Stored } from "../../records/catalog/Kind.js"
 import { type UpdateType, updateTypeOf } from "../../records/pending.js"
 import type { Store } from "../catalog/Store.js"
 import { type Crud, crud } from "../resources/crud.js"
-import type { Query } from "../resources/listing.js"
-import { type Definition, type ReadOptions, Resource, type Shown } from "../resources/Resource.js"
+import { type Definition, type ListQuery, Resource, type Shown } from "../resources/Resource.js"
 import { readAtVersion } from "./at-version.js"
 import { type AtVersion, onlyVersion, withoutVersion } from "./history.js"
 
@@ -30,7 +29,7 @@ export const policyResource = <A extends Stored, Fields, Input, F, Details>(
 export const draftCrud = <A extends Stored, Fields, Input, F, Details>(
   store: Store,
   resource: Resource<A, Fields, Input, F, Details>
-): Crud<A["id"], Shown<A, Details>, Query<F> & ReadOptions, Input, AtVersion> => {
+): Crud<A["id"], Shown<A, Details>, ListQuery<F>, Input, AtVersion> => {
   const read = (orgId: OrgId, options?: AtVersion) =>
     readAtVersion(store, orgId, [resource.definition.capability, "read"], onlyVersion(options))
   return {

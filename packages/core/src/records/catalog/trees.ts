@@ -1,0 +1,8 @@
+import sortedBTree from "sorted-btree"
+import diffModule from "sorted-btree/extended/diffAgainst.js"
+
+// Node hands over a CommonJS module whole, while bundlers unwrap its default export.
+export const BTree = "default" in sortedBTree ? sortedBTree.default : sortedBTree
+export type BTree<K, V> = InstanceType<typeof BTree<K, V>>
+
+export const diffAgainst = "default" in diffModule ? diffModule.default : diffModule
