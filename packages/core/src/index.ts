@@ -31,6 +31,7 @@ export { withOneRevision } from "./store/catalog/Store.js"
 export { limits } from "./base/limits.js"
 export type { BulkResult } from "./store/resources/bulk.js"
 export type { Page } from "./store/resources/listing.js"
+export { pagesOf } from "./store/resources/pages.js"
 export type { Patch, Permitted, Shown } from "./store/resources/Resource.js"
 export type { Conditions } from "./store/resources/revise.js"
 

@@ -84,7 +84,7 @@ export interface ApiOperations {
     /** List security principals */
     list: {
       params?: Params<"org">
-      query?: { name?: string; sid?: string; max_results?: number }
+      query?: SecurityPrincipalsListQuery
       reply: ReadonlyArray<SecurityPrincipalsListReply>
     }
     /** Create a security principal */
@@ -437,7 +437,7 @@ export interface ApiOperations {
   }
   acceptances: {
     /** List acceptances of blocked flows */
-    list: { params?: Params<"org">; query?: { max_results?: number }; reply: ReadonlyArray<AcceptancesListReply> }
+    list: { params?: Params<"org">; query?: AcceptancesListQuery; reply: ReadonlyArray<AcceptancesListReply> }
     /** Create an acceptance of blocked flows */
     create: { params?: Params<"org">; body: AcceptancesCreateBody; reply: AcceptancesListReply }
     /** Get an acceptance of blocked flows */
@@ -503,11 +503,7 @@ export interface ApiOperations {
   }
   serviceAccounts: {
     /** List service accounts */
-    list: {
-      params?: Params<"org">
-      query?: { name?: string; role?: ApiKeysListInOrgQueryRole; max_results?: number }
-      reply: ReadonlyArray<ServiceAccountsListReply>
-    }
+    list: { params?: Params<"org">; query?: ServiceAccountsListQuery; reply: ReadonlyArray<ServiceAccountsListReply> }
     /** Create a service account */
     create: { params?: Params<"org">; body: ServiceAccountsCreateBody; reply: ServiceAccountsListReply }
     /** Get a service account */
@@ -531,7 +527,7 @@ export interface ApiOperations {
     /** List auth security principals */
     list: {
       params?: Params<"org">
-      query?: { name?: string; type?: "user" | "group"; max_results?: number }
+      query?: AuthSecurityPrincipalsListQuery
       reply: ReadonlyArray<AuthSecurityPrincipalsListReply>
     }
     /** Create an auth security principal */
@@ -577,7 +573,7 @@ export interface ApiOperations {
   }
   ldapConfigs: {
     /** List LDAP servers */
-    list: { query?: { max_results?: number }; reply: ReadonlyArray<LdapConfigsListReply> }
+    list: { query?: AcceptancesListQuery; reply: ReadonlyArray<LdapConfigsListReply> }
     /** Create an LDAP server */
     create: { body: LdapConfigsCreateBody; reply: LdapConfigsListReply }
     /** Get an LDAP server */
@@ -595,7 +591,7 @@ export interface ApiOperations {
   }
   radiusConfigs: {
     /** List RADIUS servers */
-    list: { query?: { max_results?: number }; reply: ReadonlyArray<RadiusConfigsListReply> }
+    list: { query?: AcceptancesListQuery; reply: ReadonlyArray<RadiusConfigsListReply> }
     /** Create a RADIUS server */
     create: { body: RadiusConfigsCreateBody; reply: RadiusConfigsListReply }
     /** Get a RADIUS server */
@@ -761,7 +757,7 @@ export interface ApiOperations {
     /** List container clusters */
     list: {
       params?: Params<"org">
-      query?: { name?: string; description?: string; max_results?: number }
+      query?: ContainerClustersListQuery
       reply: ReadonlyArray<ContainerClustersListReply>
     }
     /** Create a container cluster */
@@ -885,7 +881,7 @@ export interface ApiOperations {
   }
   trafficCollector: {
     /** List the filters of the traffic collector */
-    list: { params?: Params<"org">; query?: { max_results?: number }; reply: ReadonlyArray<TrafficCollectorListReply> }
+    list: { params?: Params<"org">; query?: AcceptancesListQuery; reply: ReadonlyArray<TrafficCollectorListReply> }
     /** Create a filter of the traffic collector */
     create: { params?: Params<"org">; body: TrafficCollectorCreateBody; reply: TrafficCollectorListReply }
     /** Get a filter of the traffic collector */
@@ -923,11 +919,7 @@ export interface ApiOperations {
   }
   syslogDestinations: {
     /** List syslog destinations */
-    list: {
-      params?: Params<"org">
-      query?: { max_results?: number }
-      reply: ReadonlyArray<SyslogDestinationsListReply>
-    }
+    list: { params?: Params<"org">; query?: AcceptancesListQuery; reply: ReadonlyArray<SyslogDestinationsListReply> }
     /** Create a syslog destination */
     create: { params?: Params<"org">; body: SyslogDestinationsCreateBody; reply: SyslogDestinationsListReply }
     /** Get a syslog destination */
@@ -967,7 +959,7 @@ export interface ApiOperations {
   }
   vulnerabilities: {
     /** List vulnerabilities */
-    list: { params?: Params<"org">; query?: { max_results?: number }; reply: ReadonlyArray<VulnerabilitiesListReply> }
+    list: { params?: Params<"org">; query?: AcceptancesListQuery; reply: ReadonlyArray<VulnerabilitiesListReply> }
     /** Create or change many vulnerabilities, all or none */
     putAll: {
       params?: Params<"org">
@@ -983,11 +975,7 @@ export interface ApiOperations {
   }
   vulnerabilityReports: {
     /** List vulnerability reports */
-    list: {
-      params?: Params<"org">
-      query?: { max_results?: number }
-      reply: ReadonlyArray<VulnerabilityReportsListReply>
-    }
+    list: { params?: Params<"org">; query?: AcceptancesListQuery; reply: ReadonlyArray<VulnerabilityReportsListReply> }
     /** Get a vulnerability report */
     get: { params?: Params<"org" | "id">; reply: VulnerabilityReportsListReply }
     /** Delete a vulnerability report and its detections */
@@ -1033,6 +1021,8 @@ type LabelsListQuery = {
   usage?: boolean
   include_deleted?: boolean
   includeDeleted?: boolean
+  sort?: "created" | "-created" | "updated" | "-updated" | "value" | "-value"
+  cursor?: string
   max_results?: number
 }
 
@@ -1071,6 +1061,8 @@ type LabelDimensionsListQuery = {
   external_data_reference?: string
   include_deleted?: boolean
   includeDeleted?: boolean
+  sort?: "created" | "-created" | "updated" | "-updated" | "key" | "-key"
+  cursor?: string
   max_results?: number
 }
 
@@ -1129,6 +1121,9 @@ type LabelDimensionsUpdateBody = {
 type WorkloadsListQueryVisibilityLevel =
   "flow_summary" | "flow_drops" | "flow_off" | "enhanced_data_collection" | "flow_full_detail"
 
+type WorkloadsListQuerySort =
+  "created" | "-created" | "updated" | "-updated" | "name" | "-name" | "hostname" | "-hostname"
+
 type WorkloadsListQuery = {
   name?: string
   description?: string
@@ -1160,6 +1155,8 @@ type WorkloadsListQuery = {
   "risk_summary.ransomware.workload_exposure_severity"?: "low" | "medium" | "high" | "critical" | "fully_protected"
   include_deleted?: boolean
   includeDeleted?: boolean
+  sort?: WorkloadsListQuerySort
+  cursor?: string
   max_results?: number
   representation?: string
   mode?: "idle" | "illuminated" | "selective" | "enforced"
@@ -1505,6 +1502,17 @@ type WorkloadInterfacesCreateBody = {
   friendly_name?: string | null
 }
 
+type SecurityPrincipalsListQuerySort =
+  "created" | "-created" | "updated" | "-updated" | "name" | "-name" | "sid" | "-sid"
+
+type SecurityPrincipalsListQuery = {
+  name?: string
+  sid?: string
+  sort?: SecurityPrincipalsListQuerySort
+  cursor?: string
+  max_results?: number
+}
+
 type SecurityPrincipalsListReply = {
   href: string
   sid: string
@@ -1523,6 +1531,8 @@ type ServicesListQuery = {
   port?: number
   proto?: number
   is_ransomware?: boolean
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
   max_results?: number
   include_ransomware_protection_percent?: boolean
 }
@@ -1621,6 +1631,8 @@ type IpListsListQuery = {
   fqdn?: string
   ip_address?: string
   ip_list?: string
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
   max_results?: number
 }
 
@@ -1675,6 +1687,8 @@ type LabelGroupsListQuery = {
   external_data_set?: string
   external_data_reference?: string
   usage?: boolean
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
   max_results?: number
 }
 
@@ -1724,6 +1738,8 @@ type RuleSetsListQuery = {
   external_data_reference?: string
   enabled?: boolean
   labels?: string
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
   max_results?: number
 }
 
@@ -2008,6 +2024,8 @@ type EnforcementBoundariesListQuery = {
   "service_ports.proto"?: number
   "service_address.proto"?: number
   network_type?: "brn" | "non_brn" | "all"
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
   max_results?: number
 }
 
@@ -2061,6 +2079,8 @@ type VirtualServicesListQuery = {
   "service_address.fqdn"?: string
   "service_address.ip"?: string
   usage?: boolean
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
   max_results?: number
 }
 
@@ -2151,6 +2171,8 @@ type ServiceBindingsListQuery = {
   virtual_service?: string
   workload?: string
   container_workload?: string
+  sort?: "created" | "-created" | "updated" | "-updated"
+  cursor?: string
   max_results?: number
 }
 
@@ -2200,6 +2222,8 @@ type VirtualServersListQuery = {
   labels?: string
   mode?: "unmanaged" | "enforced"
   discovered_virtual_server?: string
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
   max_results?: number
 }
 
@@ -2256,6 +2280,8 @@ type DiscoveredVirtualServersListQuery = {
   vip_proto?: number
   include_deleted?: boolean
   includeDeleted?: boolean
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
   max_results?: number
 }
 
@@ -2790,6 +2816,8 @@ type AssertionsListQuery = {
   external_data_set?: string
   external_data_reference?: string
   reaches?: "never" | "always"
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
   max_results?: number
 }
 
@@ -2846,6 +2874,12 @@ type AssertionsUpdateBody = {
 type AssertionsCheckReply = {
   status: "holds" | "broken" | "empty"
   counter_example: AnalysisPreviewReplyBrokenAssertionsCounterExample | null
+}
+
+type AcceptancesListQuery = {
+  sort?: "created" | "-created" | "updated" | "-updated"
+  cursor?: string
+  max_results?: number
 }
 
 type AcceptancesListReplySource = {
@@ -3036,6 +3070,14 @@ type ApiKeysListInOrgReply = {
   permissions: ReadonlyArray<ApiKeysListInOrgReplyPermissions>
 }
 
+type ServiceAccountsListQuery = {
+  name?: string
+  role?: ApiKeysListInOrgQueryRole
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
+  max_results?: number
+}
+
 type ServiceAccountsListReplyApiKeys = {
   href: string
   key_id: string
@@ -3074,6 +3116,14 @@ type ServiceAccountsUpdateBody = {
   permissions?: ReadonlyArray<ApiKeysListInOrgReplyPermissions>
 }
 
+type AuthSecurityPrincipalsListQuery = {
+  name?: string
+  type?: "user" | "group"
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
+  max_results?: number
+}
+
 type AuthSecurityPrincipalsListReply = {
   href: string
   type: "user" | "group"
@@ -3083,7 +3133,14 @@ type AuthSecurityPrincipalsListReply = {
   updated_at: string
 }
 
-type PermissionsListQuery = { role?: string; scope?: string; auth_security_principal?: string; max_results?: number }
+type PermissionsListQuery = {
+  role?: string
+  scope?: string
+  auth_security_principal?: string
+  sort?: "created" | "-created" | "updated" | "-updated"
+  cursor?: string
+  max_results?: number
+}
 
 type PermissionsListReply = {
   href: string
@@ -3287,6 +3344,8 @@ type PairingProfilesListQuery = {
   agent_software_release?: string
   ven_type?: "specified_during_activation" | "server" | "endpoint"
   labels?: string
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
   max_results?: number
 }
 
@@ -3751,6 +3810,14 @@ type QuarantineReleaseBody = {
   dry_run?: boolean
 }
 
+type ContainerClustersListQuery = {
+  name?: string
+  description?: string
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
+  max_results?: number
+}
+
 type ContainerClustersListReplyNodes = {
   name: string
   machine_id: string | null
@@ -3792,6 +3859,9 @@ type ContainerClustersServiceBackendsReply = {
   updated_at: string
 }
 
+type ContainerWorkloadProfilesListQuerySort =
+  "created" | "-created" | "updated" | "-updated" | "name" | "-name" | "namespace" | "-namespace"
+
 type ContainerWorkloadProfilesListQuery = {
   name?: string
   description?: string
@@ -3802,6 +3872,8 @@ type ContainerWorkloadProfilesListQuery = {
   log_traffic?: boolean
   enforcement_mode?: "idle" | "visibility_only" | "selective" | "full"
   visibility_level?: WorkloadsListQueryVisibilityLevel
+  sort?: ContainerWorkloadProfilesListQuerySort
+  cursor?: string
   max_results?: number
   mode?: "unmanaged" | "idle" | "illuminated" | "selective" | "enforced"
 }

@@ -59,9 +59,10 @@ export const handmade = (like: Reply<never>): Reply<HttpServerResponse.HttpServe
 export const textAs = (textType: string): Reply<HttpServerResponse.HttpServerResponse> =>
   handmade({ ...noContent, status: 200, textType })
 
-export const countHeaders = ({ total, matched }: Omit<Page<unknown>, "items">): Rendered["headers"] => ({
+export const countHeaders = ({ total, matched, next }: Omit<Page<unknown>, "items">): Rendered["headers"] => ({
   "x-total-count": String(total),
-  "x-matched-count": String(matched)
+  "x-matched-count": String(matched),
+  ...(next !== undefined && { "x-next-cursor": next })
 })
 
 /** A page that may go on in batches, for a collection that is too large for memory. */
