@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { Array as Arr } from "effect"
 import { type Benchmark, median } from "../measure.js"
-import { copyOfEstate, rosterOf } from "./estate.js"
+import { copyOfEstate, type Credentials, rosterOf } from "./estate.js"
 import { type Server, startBaseline, startFirebreak } from "./servers.js"
 
 const connections = 32
@@ -12,6 +12,7 @@ const workloads = "/api/v2/orgs/1/workloads"
 
 interface Contender {
   readonly server: Server
+  readonly as?: Credentials | undefined
   readonly requests: number
   readonly path: (serial: number) => string
 }
@@ -19,15 +20,39 @@ interface Contender {
 let serial = 0
 
 /** The clock is the server's CPU time, since the client shares the machine and would flatter the slower contender. */
-const rateOf = async ({ server, requests, path }: Contender): Promise<number> => {
+const rateOf = async ({ server, as, requests, path }: Contender): Promise<number> => {
   const before = await server.process.ask("cpuMicroseconds")
   const end = serial + requests
   await Promise.all(
     Arr.makeBy(connections, async () => {
-      while (serial < end) await server.call(path(serial++))
+      while (serial < end) await server.call(path(serial++), { as })
     })
   )
   return (1e6 * requests) / ((await server.process.ask("cpuMicroseconds")) - before)
+}
+
+/** The key of a service account that sees the workloads of one environment. */
+const scopedKey = async ({ call }: Server): Promise<Credentials> => {
+  const [label] = JSON.parse((await call("/api/v2/orgs/1/labels?key=env", { keep: true })).text)
+  const permissions = [{ role: { href: "/orgs/1/roles/workload_manager" }, scope: [{ label: { href: label.href } }] }]
+  const json = { name: "Scoped", permissions, api_key: { expires_in_seconds: 86_400 } }
+  const { text } = await call("/api/v2/orgs/1/service_accounts", { method: "POST", json, keep: true })
+  const { auth_username: authUsername, secret } = JSON.parse(text).api_key
+  return { authUsername, secret }
+}
+
+/** The first page of 100 workloads by hostname, and the last that is full. */
+const endPages = async (server: Server, as?: Credentials): Promise<readonly [first: Contender, deep: Contender]> => {
+  const first = `${workloads}?sort=hostname&max_results=100`
+  let deep = first
+  let { next } = await server.call(first, { as })
+  while (next !== undefined) {
+    const path = `${first}&cursor=${next}`
+    next = (await server.call(path, { as })).next
+    if (next !== undefined) deep = path
+  }
+  const contender = (path: string): Contender => ({ server, as, requests: 150, path: () => path })
+  return [contender(first), contender(deep)]
 }
 
 /** Requests over loopback HTTP to the real server, beside two servers that do next to nothing. */
@@ -47,12 +72,18 @@ export const http: Benchmark = async ({ workloads: size, keep }) => {
 
   const anyWorkload = (n: number): string => `${workloads}/${roster.workloads[(n * 7919) % size]}`
   const anyApp = (n: number): string => `${workloads}?labels=${JSON.stringify([[apps[n % apps.length]?.href]])}`
+  const [firstPage, deepPage] = await endPages(firebreak)
+  const [firstScopedPage, deepScopedPage] = await endPages(firebreak, await scopedKey(firebreak))
   const contenders = {
+    firstPage,
+    deepPage,
+    firstScopedPage,
+    deepScopedPage,
     empty: { server: empty, requests: 3000, path: () => "/" },
     read: { server: firebreak, requests: 3000, path: anyWorkload },
     fastify: { server: fastify, requests: 150, path: () => "/" },
     list: { server: firebreak, requests: 150, path: () => workloads },
-    search: { server: firebreak, requests: 32, path: anyApp }
+    search: { server: firebreak, requests: 150, path: anyApp }
   }
   const rates = new Map<Contender, Array<number>>()
   for (const _ of Arr.range(1, warmUpRounds + 3)) {
@@ -66,10 +97,20 @@ export const http: Benchmark = async ({ workloads: size, keep }) => {
   return [
     { name: "An empty HttpApi route", value: rate("empty"), unit: "/s" },
     { name: "An authenticated read of one workload", value: rate("read"), unit: "/s" },
-    { name: "  against the empty route", value: rate("read") / rate("empty"), unit: "×", atLeast: 0.5 },
+    { name: "  against the empty route", value: rate("read") / rate("empty"), unit: "×", atLeast: 0.6 },
     { name: "Fastify, with JSON.stringify of 500 workloads", value: rate("fastify"), unit: "/s" },
     { name: "A list of the same 500 workloads", value: rate("list"), unit: "/s" },
     { name: "  against Fastify", value: rate("list") / rate("fastify"), unit: "×", atLeast: 1 },
-    { name: "A list of 500 by label, of each application in turn", value: rate("search"), unit: "/s" }
+    { name: "A list of 500 by label, of each application in turn", value: rate("search"), unit: "/s" },
+    { name: "  against Fastify", value: rate("search") / rate("fastify"), unit: "×", atLeast: 1 },
+    { name: "The first page of 100 by hostname", value: rate("firstPage"), unit: "/s" },
+    { name: "  the last page against it", value: rate("deepPage") / rate("firstPage"), unit: "×", atLeast: 0.8 },
+    { name: "The same for a caller with a scope", value: rate("firstScopedPage"), unit: "/s" },
+    {
+      name: "  the last page against it",
+      value: rate("deepScopedPage") / rate("firstScopedPage"),
+      unit: "×",
+      atLeast: 0.8
+    }
   ]
 }

@@ -17,6 +17,8 @@ export interface Call {
 export interface Answer {
   readonly status: number
   readonly etag: string | undefined
+  /** The cursor of the next page. */
+  readonly next: string | undefined
   readonly bytes: number
   readonly text: string
 }
@@ -47,7 +49,8 @@ const callerOf = (port: number): Server["call"] => {
         })
         response.on("end", () => {
           const text = Buffer.concat(chunks).toString()
-          if (status < 400) resolve({ status, etag: response.headers.etag, bytes, text })
+          const next = response.headers["x-next-cursor"]?.toString()
+          if (status < 400) resolve({ status, etag: response.headers.etag, next, bytes, text })
           else reject(new Error(`${method} ${path} answered ${status} ${text}`))
         })
       })

@@ -4,7 +4,9 @@ import { invalid } from "../../base/schema/parse.js"
 import { coexistenceOf, isInScopes, updateModeOf } from "../../evaluator/firewall-scopes.js"
 import type { View } from "../../records/catalog/View.js"
 import { type ClusterId, containerClusterKind } from "../../records/containers.js"
-import { labelsOf } from "../../records/labels.js"
+import { firewallSettingsKind } from "../../records/firewall-settings.js"
+import { labelGroupKind } from "../../records/label-groups.js"
+import { labelKind, labelsOf } from "../../records/labels.js"
 import { networkKind } from "../../records/orgs.js"
 import { withAddresses } from "../../records/workload-addresses.js"
 import { hasOverlongPrefix, type Workload, WorkloadId, WorkloadInput, workloadKind } from "../../records/workloads.js"
@@ -42,7 +44,7 @@ export const workloads = new Resource({
     if (movesQuarantine && tx.access.reach(toQuarantine) === null) return forbidden(toQuarantine)
     return Either.map(checkOnePerKey(tx.view, fields.labels), () => next)
   },
-  scopedBy: (workload) => workload.labels,
+  within: (workload, reach) => reach.coversLabels(workload.labels),
   filters: workloadFilters,
   details: (workload, { view }) => ({
     containerCluster: clusterOf(view, workload),
@@ -55,6 +57,7 @@ export const workloads = new Resource({
     quarantine: shownQuarantine(workload),
     ...unreported
   }),
+  detailsFrom: [labelKind, networkKind, containerClusterKind, firewallSettingsKind.active, labelGroupKind.active],
   onDelete: (workload) =>
     workload.quarantine === undefined
       ? Either.map(manage(workload, "delete"), () => undefined)
