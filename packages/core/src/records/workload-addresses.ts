@@ -11,7 +11,8 @@ const linkLocal = AddressSet.ofBlocks(["169.254.0.0/16", "fe80::/10"])
 export const countsInPolicy = (address: Address): boolean => !loopback.has(address) && !linkLocal.has(address)
 
 export const isLoopback = (text: string | null): boolean => {
-  const address = parseAddress(text ?? "")
+  // Every list of workloads asks this of each address, and most show at a glance that they are not.
+  const address = text !== null && /^(?:127\.|[0:])/.test(text) ? parseAddress(text) : undefined
   return address !== undefined && loopback.has(address)
 }
 

@@ -13,9 +13,9 @@ export class JsonBytes {
     return new JsonBytes([openList, ...betweenCommas(items), closeList])
   }
 
-  /** Neighbours in a list, copied into one chunk. It can stand for them among the items of `list`, and nowhere else. */
-  static run(items: ReadonlyArray<JsonBytes>): JsonBytes {
-    return new JsonBytes([joined(betweenCommas(items))])
+  /** The items of a written list, without its brackets. They can stand among the items of `list`, and nowhere else. */
+  static itemsOf(list: Uint8Array): JsonBytes {
+    return new JsonBytes([list.subarray(1, -1)])
   }
 
   /** An object that has at least one field, with one more after those. */

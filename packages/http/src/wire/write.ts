@@ -7,23 +7,34 @@ import { snakeCase } from "./names.js"
 /** Turns a value in core's terms into wire JSON. Only the fields that the schema names are written. */
 type Writer = (value: unknown, place: Place) => unknown
 
+/** What a schema's values may be: something with a form of its own, an object or a list. */
+export const shapesOf = (
+  ast: SchemaAST.AST
+): { readonly write?: Writer; readonly struct?: SchemaAST.TypeLiteral; readonly item?: SchemaAST.AST } => {
+  const alternatives = alternativesOf(ast)
+  const plain = alternatives.filter((type) => formOf(type)?.write === undefined)
+  const tuple = plain.find(SchemaAST.isTupleType)
+  return {
+    write: alternatives.map(formOf).find((candidate) => candidate?.write !== undefined)?.write,
+    struct: plain.find(SchemaAST.isTypeLiteral),
+    item: tuple && (tuple.rest[0]?.type ?? SchemaAST.unknownKeyword)
+  }
+}
+
 /** Compiles the writer of a schema. Encoding through `Schema` would cost several times the `JSON.stringify` after it. */
 export const writerOf: (ast: SchemaAST.AST) => Writer = derived((ast: SchemaAST.AST) => {
   const own = formOf(ast)
   if (own?.write !== undefined) return own.write
-  const alternatives = alternativesOf(ast)
-  const form = alternatives.map(formOf).find((candidate) => candidate?.write !== undefined)
-  const struct = alternatives.find((type) => formOf(type)?.write === undefined && type._tag === "TypeLiteral")
-  const tuple = alternatives.find((type) => formOf(type)?.write === undefined && type._tag === "TupleType")
-  const writeStruct = struct?._tag === "TypeLiteral" ? structWriter(struct) : undefined
-  const writeItem = tuple?._tag === "TupleType" ? writerOf(tuple.rest[0]?.type ?? SchemaAST.unknownKeyword) : undefined
+  const { write, struct, item: itemAst } = shapesOf(ast)
+  const writeStruct = struct && structWriter(struct)
+  const writeItem = itemAst && writerOf(itemAst)
   const takesNull = admitsNull(ast)
 
   return (value, place) => {
     if (value === null || value === undefined) return value === null && !takesNull ? undefined : value
     if (writeItem !== undefined && Array.isArray(value)) return value.map((item) => writeItem(item, place))
     if (writeStruct !== undefined && Predicate.isRecord(value)) return writeStruct(value, place)
-    return form?.write === undefined ? value : form.write(value, place)
+    return write === undefined ? value : write(value, place)
   }
 })
 
@@ -64,7 +75,7 @@ export const omittedWhenNull = <A, I>(schema: Schema.Schema<A, I>): Schema.optio
   // The writer leaves out a null that the schema does not admit, so only the type has to change.
   Schema.optional(Schema.make<A | null>(schema.ast))
 
-const admitsNull = (ast: SchemaAST.AST): boolean =>
+export const admitsNull = (ast: SchemaAST.AST): boolean =>
   ast._tag === "Union"
     ? ast.types.some(admitsNull)
     : ast._tag === "UnknownKeyword" || (ast._tag === "Literal" && ast.literal === null)

@@ -4,10 +4,10 @@ import { Schema } from "effect"
 import { body, eachOf } from "../operations/body.js"
 import { BulkStatuses, Problems } from "../operations/bulk.js"
 import { FetchedAt } from "../operations/conditions.js"
+import { longCollection } from "../operations/long-collection.js"
 import { NameQuery } from "../operations/named.js"
 import { collection, created, json, noContent, operation, org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"
-import { rememberedCollection } from "../operations/remembered.js"
 import { resourceApi } from "../operations/resource.js"
 import { exposureFilterNames, Representation, type Risks } from "../ransomware/workload-risks.js"
 import { LegacyMode } from "../wire/aliases.js"
@@ -54,7 +54,7 @@ export const workloadsApi = {
   ...plain,
   list: operation({
     ...plain.list,
-    reply: rememberedCollection(WorkloadRecord, {
+    reply: longCollection(WorkloadRecord, {
       keyOf: ({ workload }: { readonly workload: ShownWorkload; readonly risks: Risks }) => workload.id,
       present: ({ workload, risks }) => presentWorkload(workload, risks)
     })

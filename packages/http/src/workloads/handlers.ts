@@ -3,6 +3,7 @@ import { mapPage } from "@firebreak/core/internal"
 import { Array as Arr, Effect, Either } from "effect"
 import { problemOf, runBulk, statusesOf } from "../operations/bulk.js"
 import { type Handler, implement } from "../operations/Group.js"
+import { inBatches } from "../operations/long-collection.js"
 import { pageByName } from "../operations/named.js"
 import { capped } from "../operations/resource.js"
 import { using } from "../operations/using.js"
@@ -29,7 +30,7 @@ const list: Handler<typeof workloadsApi.list> = (call) => {
   ).pipe(
     Effect.flatMap((page) =>
       Effect.map(risksOf(call.orgId, page.items, { representation }), (riskOf) =>
-        mapPage(page, (workload) => ({ workload, risks: riskOf(workload.id) }))
+        inBatches(mapPage(page, (workload) => ({ workload, risks: riskOf(workload.id) })))
       )
     )
   )

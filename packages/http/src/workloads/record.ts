@@ -109,11 +109,16 @@ export const WorkloadRecord = Schema.Struct({
 })
 
 export const presentInterfaces = ({ interfaces, network }: ShownWorkload): Array<typeof InterfaceRecord.Type> =>
-  interfaces.map((entry) => ({
-    loopback: isLoopback(entry.address),
+  interfaces.map(({ name, address, cidrBlock, linkState, defaultGatewayAddress, friendlyName }) => ({
+    name,
+    address,
+    cidrBlock,
+    linkState,
+    defaultGatewayAddress,
+    friendlyName,
+    loopback: isLoopback(address),
     network: network && { href: network.id, name: network.name },
-    networkDetectionMode: "single_private_brn",
-    ...entry
+    networkDetectionMode: "single_private_brn"
   }))
 
 const messagesOf = (faults: ReadonlyArray<typeof Fault.Type>): Array<string> =>
@@ -133,14 +138,17 @@ const presentAgent = (workload: ShownWorkload): typeof AgentRecord.Type => {
   const [warnings, errors] = Arr.partition(agent.faults, isError)
   return {
     config,
-    ...agent,
     href: agent.id,
     type: "Host",
+    activePceFqdn: agent.activePceFqdn,
+    targetPceFqdn: agent.targetPceFqdn,
     unpairAllowed: agent.status === "active",
     secureConnect: { matchingIssuerName: "" },
     status: {
+      status: agent.status,
       uid: workload.id,
-      ...agent,
+      managedSince: agent.managedSince,
+      uptimeSeconds: agent.uptimeSeconds,
       instanceId: null,
       agentVersion: agent.version,
       lastHeartbeatOn: agent.lastHeartbeatAt,
@@ -158,7 +166,7 @@ const presentAgent = (workload: ShownWorkload): typeof AgentRecord.Type => {
 
 const unscored: Risks = { riskSummary: { ransomware: null } }
 
-/** A workload in a list, where `services` is left empty. */
+/** A workload in a list, where `services` is left empty. The fields are named, since a spread costs ten times as much. */
 export const presentWorkload = (workload: ShownWorkload, risks = unscored): typeof WorkloadRecord.Type => {
   const { id, agent, name, hostname } = workload
   return {
@@ -166,14 +174,43 @@ export const presentWorkload = (workload: ShownWorkload, risks = unscored): type
     deleted: workload.deletedAt !== null,
     managed: agent !== null,
     caps: workload.permitted,
-    ...workload,
+    name,
+    hostname,
+    description: workload.description,
+    ignoredInterfaceNames: workload.ignoredInterfaceNames,
+    publicIp: workload.publicIp,
+    osId: workload.osId,
+    osDetail: workload.osDetail,
+    online: workload.online,
+    enforcementMode: workload.enforcementMode,
+    visibilityLevel: workload.visibilityLevel,
+    logTraffic: workload.logTraffic,
+    servicePrincipalName: workload.servicePrincipalName,
+    distinguishedName: workload.distinguishedName,
+    agentToPceCertificateAuthenticationId: workload.agentToPceCertificateAuthenticationId,
+    serviceProvider: workload.serviceProvider,
+    dataCenter: workload.dataCenter,
+    dataCenterZone: workload.dataCenterZone,
+    externalDataSet: workload.externalDataSet,
+    externalDataReference: workload.externalDataReference,
+    containerCluster: workload.containerCluster,
+    quarantine: workload.quarantine,
+    containersInheritHostPolicy: workload.containersInheritHostPolicy,
+    firewallCoexistence: workload.firewallCoexistence,
+    createdAt: workload.createdAt,
+    updatedAt: workload.updatedAt,
+    createdBy: workload.createdBy,
+    updatedBy: workload.updatedBy,
     labels: workload.labelRecords,
     interfaces: presentInterfaces(workload),
     services: {},
     agent: presentAgent(workload),
-    ven: agent && { href: id, ...agent, name, hostname },
+    ven: agent && { href: id, name, hostname, status: agent.status, venType: agent.venType, version: agent.version },
     blockedConnectionAction: workload.rejectsBlockedConnections ? "reject" : "drop",
-    ...risks
+    riskSummary: risks.riskSummary,
+    vulnerabilitySummary: risks.vulnerabilitySummary,
+    vulnerabilitiesSummary: risks.vulnerabilitiesSummary,
+    detectedVulnerabilities: risks.detectedVulnerabilities
   }
 }
 

@@ -44,7 +44,7 @@ export const workloads = new Resource({
     if (movesQuarantine && tx.access.reach(toQuarantine) === null) return forbidden(toQuarantine)
     return Either.map(checkOnePerKey(tx.view, fields.labels), () => next)
   },
-  within: (workload, reach) => reach.coversLabels(workload.labels),
+  scopedBy: (workload) => workload.labels,
   filters: workloadFilters,
   details: (workload, { view }) => ({
     containerCluster: clusterOf(view, workload),

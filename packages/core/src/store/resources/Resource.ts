@@ -19,7 +19,9 @@ import {
   type Refusal
 } from "../../base/errors.js"
 import { paced } from "../../base/runtime/pacing.js"
+import { Recent } from "../../base/runtime/Recent.js"
 import { invalid, parse } from "../../base/schema/parse.js"
+import { derivedFromTables } from "../../records/catalog/derived.js"
 import { type Kind, referenceKey, type Stored } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
 import { type LabelId, labelKind } from "../../records/labels.js"
@@ -56,6 +58,9 @@ const permissions = {
 export type Shown<A, Details = unknown> = Omit<A, keyof Details> &
   Details & { readonly permitted: Permitted; readonly usage?: Usage }
 
+/** How many shown records a list keeps for reuse: ten pages of the default size. */
+const keptShown = 5000
+
 const parseGetOptions = parse(Schema.Struct({ usage: Schema.optional(Schema.Boolean) }))
 
 export interface ReadOptions {
@@ -87,6 +92,8 @@ export interface Definition<A extends Stored, Fields, Input, F, Details> {
   readonly filters: F & Filters<NoInfer<A>>
   /** What a caller sees beside the record, such as the names of what it refers to. */
   readonly details: (record: NoInfer<A>, reading: Reading) => Details
+  /** Every kind that `details` reads. With this, lists keep what they have shown until one of those kinds changes. */
+  readonly detailsFrom?: ReadonlyArray<Kind>
   readonly usage?: (record: NoInfer<A>, view: View) => Usage
   /** Fields that an update cannot change. */
   readonly fixed?: ReadonlyArray<keyof NoInfer<Fields> & keyof NoInfer<A> & string>
@@ -114,13 +121,15 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
   readonly parse: (input: unknown) => Either.Either<Fields, InvalidInput>
   private readonly parseQuery: (input: unknown) => Either.Either<ListQuery<F>, InvalidInput>
   private readonly fieldNames: ReadonlySet<PropertyKey>
+  private readonly listed: ((view: View) => Recent<A, Shown<A, Details>>) | undefined
 
   constructor(readonly definition: Definition<A, Fields, Input, F, Details>) {
-    const { kind, input, filters, usage } = definition
+    const { kind, input, filters, usage, detailsFrom } = definition
     const option = Schema.optional(Schema.Boolean)
     const options = { ...(usage && { usage: option }), ...(kind.deletion === "soft" && { includeDeleted: option }) }
     this.kind = kind
     this.query = Schema.make(querySchema(filters, { ...options, ...pagingFields(filters) }).ast)
+    this.listed = detailsFrom && derivedFromTables(detailsFrom, () => new Recent(keptShown))
     this.parse = parse(input)
     this.parseQuery = parse(this.query)
     const names = SchemaAST.getPropertySignatures(SchemaAST.typeAST(input.ast)).map(({ name }) => name)
@@ -175,9 +184,15 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
   list(reading: Reading, input: object = {}, key?: string): Effect.Effect<Page<Shown<A, Details>>, Refusal> {
     return Effect.flatMap(this.parseQuery(input), (query) => {
       const part = key === undefined ? this.readable(reading) : this.readableUnder(reading, key)
+      const listed = query.usage ? undefined : this.listed?.(reading.view)
       const list = new TableList<A>(reading.view, this.definition, part, query)
       return Effect.map(Effect.flatten(paced(() => list.page(key))), (page) =>
-        mapPage(page, (record) => this.show(reading, record, query))
+        mapPage(page, (record) => {
+          const known = listed?.get(record)
+          if (known?.permitted === this.permitted(reading, record)) return known
+          const shown = this.show(reading, record, query)
+          return listed?.set(record, shown) ?? shown
+        })
       )
     })
   }
