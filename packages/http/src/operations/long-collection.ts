@@ -9,8 +9,10 @@ import { collection, countHeaders, type Listing, type Reply } from "./Operation.
 const mostAtOnce = 1000
 
 /** A page that is too long to be written in one go is sent as fast as its reader takes it. */
-export const inBatches = <A>(page: Page<A>): Listing<A> =>
-  page.items.length <= mostAtOnce ? page : { ...page, items: [], more: Stream.succeed(page.items) }
+export const inBatches = <A>(page: Page<A>): Listing<A> => {
+  const [items, more] = Arr.splitAt(page.items, mostAtOnce)
+  return more.length === 0 ? page : { ...page, items, more: Stream.succeed(more) }
+}
 
 interface Run<A> {
   readonly items: ReadonlyArray<A>

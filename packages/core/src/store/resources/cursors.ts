@@ -10,15 +10,19 @@ import { bytesToUtf8, utf8ToBytes } from "@noble/hashes/utils"
 import { Either, Encoding, Option, Schema } from "effect"
 import type { InvalidInput } from "../../base/errors.js"
 import { invalid } from "../../base/schema/parse.js"
+import { derivedFromTables } from "../../records/catalog/derived.js"
 import type { Position } from "../../records/catalog/Selections.js"
 import type { View } from "../../records/catalog/View.js"
-import { storedFingerprint } from "../secrets/vault.js"
+import { keyFingerprintKind, storedFingerprint } from "../secrets/vault.js"
 
 /** AES-GCM-SIV stays safe under one nonce. All that shows is whether two cursors are the same. */
 const nonce = new Uint8Array(12)
 
-const cipherOf = (view: View, list: string): ReturnType<typeof gcmsiv> =>
-  gcmsiv(hkdf(sha256, storedFingerprint(view) ?? "", "firebreak", "cursors", 32), nonce, utf8ToBytes(list))
+const keyOf = derivedFromTables([keyFingerprintKind], (view) =>
+  hkdf(sha256, storedFingerprint(view) ?? "", "firebreak", "cursors", 32)
+)
+
+const cipherOf = (view: View, list: string): ReturnType<typeof gcmsiv> => gcmsiv(keyOf(view), nonce, utf8ToBytes(list))
 
 const readContent = Schema.decodeUnknownOption(Schema.parseJson(Schema.Tuple(Schema.NullOr(Schema.String), Schema.Int)))
 

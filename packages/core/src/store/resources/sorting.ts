@@ -1,9 +1,8 @@
 import { Schema } from "effect"
-import { LongText } from "../../base/schema/fields.js"
 import type { Stored } from "../../records/catalog/Kind.js"
 import type { Position } from "../../records/catalog/Selections.js"
 import type { Row } from "../../records/catalog/Table.js"
-import type { Filters } from "./filters.js"
+import { type Filters, FilterText } from "./filters.js"
 
 /** The filters that are named by one word. Another would be spelled differently in the library and on the wire. */
 type SortField<F> = {
@@ -23,7 +22,7 @@ export interface Paging<F = unknown> {
 export const pagingFields = (filters: Filters<never>): Schema.Struct.Fields => {
   const texts = Object.keys(filters).filter((name) => filters[name]?.sortText && name === name.toLowerCase())
   const sorts = ["created", "updated", ...texts].flatMap((name) => [name, `-${name}`])
-  return { sort: Schema.optional(Schema.Literal(...sorts)), cursor: Schema.optional(LongText) }
+  return { sort: Schema.optional(Schema.Literal(...sorts)), cursor: Schema.optional(FilterText) }
 }
 
 export interface Order<A> {
