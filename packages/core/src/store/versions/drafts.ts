@@ -10,8 +10,7 @@ import { View } from "../../records/catalog/View.js"
 import { type UpdateType, updateTypeOf } from "../../records/pending.js"
 import type { Store, Write } from "../catalog/Store.js"
 import { type Crud, crud } from "../resources/crud.js"
-import type { Query } from "../resources/listing.js"
-import { type Definition, type ReadOptions, Resource, type Shown } from "../resources/Resource.js"
+import { type Definition, type ListQuery, Resource, type Shown } from "../resources/Resource.js"
 import { readAtVersion } from "./at-version.js"
 import { type AtVersion, onlyVersion, withoutVersion } from "./history.js"
 
@@ -48,7 +47,7 @@ export const draftCrud = <A extends Stored, Fields, Input, F, Details>(
   store: Store,
   resource: Resource<A, Fields, Input, F, Details>,
   prepare?: Prepare<A>
-): Crud<A["id"], Shown<A, Details>, Query<F> & ReadOptions, Input, AtVersion> => {
+): Crud<A["id"], Shown<A, Details>, ListQuery<F>, Input, AtVersion> => {
   const read = (orgId: OrgId, options?: AtVersion) =>
     readAtVersion(store, orgId, [resource.definition.capability, "read"], onlyVersion(options))
   const { create, update, ...others } = crud(store, resource)
