@@ -174,7 +174,7 @@ class Resolver {
     }
     const all = [...sectionsOf("providers"), ...sectionsOf("consumers")]
     const restrictions = this.policy.restrictions.filter(
-      (restriction) => restriction !== "dns" || all.some(overridesDns)
+      (restriction) => restriction !== "dns" || this.policy.restrictions.includes("ipv6") || all.some(overridesDns)
     )
     const withheldRules = this.withheldFrom(identity)
     // Empty lists are left out of the digest, so a static host that kept its rules without them has nothing staged.
