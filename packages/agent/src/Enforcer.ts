@@ -216,12 +216,18 @@ export class Enforcer {
 
   private enforce(state: PairedState, how: "apply" | "repair" | "check"): Effect.Effect<void, Failure> {
     return Effect.gen(this, function* () {
-      this.host = yield* surroundingsFor(state, this.host)
+      if (how !== "apply" || this.needsFreshSurroundings(state)) this.host = yield* surroundingsFor(state, this.host)
       const ruleset = rulesetOf(state, this.host)
       if (ruleset === null) return
       yield* this.firewall[how](ruleset)
       this.ruleCount = ruleset.ruleCount
     })
+  }
+
+  /** What the last check found will do, unless connection tracking is about to begin or a rule is stateless. */
+  private needsFreshSurroundings({ policy }: PairedState): boolean {
+    const wasTracking = ["visibility_only", "selective", "full"].includes(modeOf(this.current))
+    return this.host === unknownSurroundings || !wasTracking || (policy !== null && hasStateless(policy))
   }
 
   /** A state that cannot be saved is still enforced. */

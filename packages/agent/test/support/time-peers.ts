@@ -22,9 +22,9 @@ const answer = (id: string, sets: object) =>
     ...sets
   })
 
-const nft = (command: string) =>
+const nft = (...args: Array<string>) =>
   Effect.promise(() =>
-    promisify(execFile)("nft", [command]).then(
+    promisify(execFile)("nft", args).then(
       ({ stdout }) => stdout,
       () => ""
     )
@@ -55,13 +55,13 @@ const program = Effect.gen(function* () {
   const repairOf = (command: string) =>
     Effect.zipRight(
       nft(command),
-      Effect.repeat(Effect.delay(nft("list chain inet firebreak inbound"), "10 millis"), {
+      Effect.repeat(Effect.delay(nft("--terse", "list ruleset inet"), "10 millis"), {
         until: (rules) => rules.includes("goto")
       })
     )
 
   const times = { full: [], add: [], remove: [], check: [], repair: [], reload: [] }
-  for (let round = 0; round < 5; round++) {
+  for (let round = 0; round < 3; round++) {
     yield* take(answer("none", { address_sets: [{ id: "none", addresses: [] }] }))
     const whole = answer("all", { address_sets: [{ id: "all", addresses }] })
     times.full.push(yield* millisOf(take(whole)))
