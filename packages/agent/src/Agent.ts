@@ -5,7 +5,7 @@ import { followAuthority } from "./authority.js"
 import { awaitPolicy, type Call, fetchPolicy, sendHeartbeat, sendStatus } from "./client.js"
 import { Enforcer } from "./Enforcer.js"
 import { attempt, Failure } from "./Failure.js"
-import { readFacts, readInterfaces, readIsForwarding } from "./host.js"
+import { readFacts, readReportedInterfaces, readIsForwarding } from "./host.js"
 import { resolveServer } from "./lookup.js"
 import { Names } from "./names/Names.js"
 import { isInOwnGroup } from "./own-group.js"
@@ -217,7 +217,7 @@ export class Agent {
       const { faults, onReported } = yield* this.faults()
       const { applied, state } = this.enforcer
       const news = {
-        interfaces: yield* attempt("read the interfaces", readInterfaces),
+        interfaces: yield* attempt("read the interfaces", readReportedInterfaces),
         isForwarding: yield* Effect.promise(readIsForwarding),
         openServicePorts: this.openPorts,
         appliedDigest: applied?.digest ?? null,

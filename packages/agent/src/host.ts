@@ -19,13 +19,13 @@ const maxInterfaces = 256
 
 type Interfaces = ReadonlyArray<NonNullable<Heartbeat["interfaces"]>[number] & { readonly address: string }>
 
-/** The addresses of the interfaces that are up. Link-local ones mean nothing to policy, and come with every container. */
-const addressesOn = (isChosen: (name: string) => boolean): Interfaces =>
+/** The addresses of the interfaces that are up. One with only a link-local address comes with every container. */
+const addressesOn = (isChosen: (name: string) => boolean, isWanted = isRoutable): Interfaces =>
   Object.entries(networkInterfaces())
     .filter(([name, addresses = []]) => addresses.some(({ address }) => isRoutable(address)) && isChosen(name))
     .flatMap(([name, addresses = []]) =>
       addresses
-        .filter(({ address }) => isRoutable(address))
+        .filter(({ address }) => isWanted(address))
         .map(({ address, cidr }) => ({
           name,
           address,
@@ -38,6 +38,15 @@ const addressesOn = (isChosen: (name: string) => boolean): Interfaces =>
 
 /** The workload's addresses. */
 export const readInterfaces = (): Interfaces => addressesOn((name) => !isContainerSide(name)).slice(0, maxInterfaces)
+
+/** Link-local addresses mean nothing to rules, but peers must block them too if the host is quarantined. */
+export const readReportedInterfaces = (): Interfaces => {
+  const linkLocal = addressesOn(
+    (name) => !isContainerSide(name),
+    (address) => address.startsWith("fe80:")
+  )
+  return [...readInterfaces(), ...linkLocal].slice(0, maxInterfaces)
+}
 
 /** The addresses that the host has only towards its containers and guests, and that many other hosts have too. */
 export const readContainerSides = (): Interfaces => addressesOn(isContainerSide)
@@ -70,7 +79,7 @@ export const readFacts = async (): Promise<Facts> => {
     osId: [field("ID") ?? "linux", machine(), field("VERSION_CODENAME") ?? field("VERSION_ID") ?? []].flat().join("-"),
     osDetail: `${release()} (${field("PRETTY_NAME") ?? "Linux"})`,
     agentVersion: version(),
-    interfaces: readInterfaces(),
+    interfaces: readReportedInterfaces(),
     capabilities: capabilities.filter((capability) => capability !== "fqdns" || isInOwnGroup()),
     isForwarding: await readIsForwarding()
   }

@@ -9,7 +9,7 @@ import { type Endpoint, exemptions, ownQueries } from "./rules/exemptions.js"
 import { forwardChains, toOwnContainers } from "./rules/forwarding.js"
 import { sparing } from "./rules/older.js"
 import { Peers } from "./rules/peers.js"
-import { hasQuarantine, quarantineChains, quarantineEntries } from "./rules/quarantine.js"
+import { hasQuarantine, onlyRealDhcp, quarantineChains, quarantineEntries } from "./rules/quarantine.js"
 import { Stateless } from "./rules/stateless.js"
 import { verdicts } from "./rules/verdicts.js"
 import { when } from "./rules/words.js"
@@ -44,6 +44,7 @@ const renderActive = (policy: Policy, server: Endpoint, host: Surroundings, spar
   const ownTraffic = (direction: Direction): Chain =>
     hooked(direction, [
       ...exemptions(direction, server, true),
+      ...onlyRealDhcp(policy, direction),
       ...traceRules(policy),
       ...aboutConnections,
       ...toOwnContainers(direction, host),

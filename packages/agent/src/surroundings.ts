@@ -2,7 +2,7 @@
 import { Effect, Option } from "effect"
 import ipaddr from "ipaddr.js"
 import { createReadStream } from "node:fs"
-import { type Address, familyOf, isRoutable, parseAddress } from "./addresses.js"
+import { type Address, familyOf, isPeer, isRoutable, parseAddress } from "./addresses.js"
 import type { Flow } from "./Backlog.js"
 import { attempt, type Failure } from "./Failure.js"
 import { readContainerSides, readInterfaces, readIsForwarding } from "./host.js"
@@ -108,13 +108,18 @@ const isOnLink = (ip: string, { address, prefix }: Surroundings["addresses"][num
 
 /**
  * The server knows a host by the workload's addresses. So where a flow has a container's address at the host's end, it
- * gets the host's address on the peer's network, or else the host's first.
+ * gets the host's address on the peer's network, or else the host's first. So does a flow on a link-local address, for
+ * which one of the other family will do, since a verdict goes by the peer's.
  */
 export const asHostsOwn = (flow: Flow, { addresses, isGroup }: Surroundings): Flow => {
   const [own, peer] = flow.flowDirection === "inbound" ? (["dst", "src"] as const) : (["src", "dst"] as const)
   const { ip } = flow[own]
   const candidates = addresses.filter(({ address }) => familyOf(address) === familyOf(ip))
-  const isKept = candidates.some(({ address }) => address === ip) || !isRoutable(ip) || isGroup(ip)
-  const chosen = isKept ? undefined : (candidates.find((each) => isOnLink(flow[peer].ip, each)) ?? candidates[0])
+  const isDiscovery = flow.service.proto === 58 && (flow.icmpType ?? 0) >= 130
+  if (candidates.some(({ address }) => address === ip) || !isPeer(ip) || isGroup(ip) || isDiscovery) return flow
+  const chosen =
+    candidates.find((each) => isOnLink(flow[peer].ip, each)) ??
+    candidates[0] ??
+    (isRoutable(ip) ? undefined : addresses[0])
   return chosen === undefined ? flow : { ...flow, [own]: { ip: chosen.address } }
 }

@@ -55,7 +55,7 @@ describeWith(namespaces, "quarantine on the wire", () => {
 
   it("leaves a host only its server and the responders, though it is suspended, unpaired or paired again", async () => {
     const lab = await Lab.start()
-    const [bad, other, responder] = await Promise.all([lab.host([22]), lab.host([22, 53]), lab.host()])
+    const [bad, other, responder] = await Promise.all([lab.host([22]), lab.host([22, 53, 67]), lab.host()])
     const container = await new Docker(bad).run()
     await lab.server.ok("PUT", `${org}/quarantine/settings`, { responders: [responder[4], responder[6]] })
     const [agent, responding] = await Promise.all(
@@ -83,6 +83,13 @@ describeWith(namespaces, "quarantine on the wire", () => {
     )
     await expectCut(...lines)
     await expectCarried(forensics)
+    // Only a DHCP client gets out on its server's port.
+    const request = { to: other[4], ports: [67] }
+    await bad.order("sendUdp", { ...request, from: bad[4], text: "secret" })
+    await container.order("sendUdp", { ...request, from: container[4], fromPort: 68, text: "secret" })
+    await bad.order("sendUdp", { ...request, from: bad[4], fromPort: 68, text: "renewal" })
+    await eventually(async () => expect(await other.order("hasHeard", "renewal")).toBe(true))
+    expect(await other.order("hasHeard", "secret")).toBe(false)
     await expectContained()
     expect(await agent.command(["suspend"]).ended).toMatchObject({
       code: 1,

@@ -15,6 +15,7 @@ import { anyOf } from "../services.js"
 import type { Surroundings } from "../surroundings.js"
 import type { Chain } from "../table.js"
 import { aboutConnections, shortcut } from "./connections.js"
+import { onlyRealDhcp } from "./quarantine.js"
 import { firstClientPort, ip, labels, rule, tcpOrUdp, when } from "./words.js"
 
 type Side = "iif" | "oif"
@@ -95,7 +96,11 @@ export const forwardChains = (policy: Policy, host: Surroundings): Array<Chain> 
     "goto forwarded"
   ]
   return [
-    { name: "forward", hook: "forward priority filter", rules: [...local, ...judged] },
+    {
+      name: "forward",
+      hook: "forward priority filter",
+      rules: [...local, ...onlyRealDhcp(policy, "forward"), ...judged]
+    },
     ...sorted("forwarded", "iif", "oif", ""),
     ...sorted("forwarded_replies", "oif", "iif", "_replies"),
     { name: "leave_alone", rules: ["jump quarantine_in_transit", "accept"] }

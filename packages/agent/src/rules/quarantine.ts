@@ -8,10 +8,16 @@ import type { Chain } from "../table.js"
 import { type Endpoint, serverMatches } from "./exemptions.js"
 import type { Peers } from "./peers.js"
 import { chainOf } from "./verdicts.js"
-import { firstClientPort, notSyn, opposite, peerField, rule } from "./words.js"
+import { firstClientPort, notSyn, opposite, peerField, rule, when } from "./words.js"
 
 /** A quarantine entry does not match these, so that a DHCP server goes on serving the quarantined host. */
 export const dhcpPorts: Readonly<Record<Direction, ReadonlyArray<number>>> = { inbound: [67, 547], outbound: [68, 546] }
+
+/** A quarantined host keeps DHCP only from a client's own port, which just root can bind, and not for its containers. */
+export const onlyRealDhcp = ({ quarantined }: Policy, hook: Direction | "forward"): ReadonlyArray<string> => {
+  const notOwn = hook === "forward" ? "" : `udp sport != ${anyOf(dhcpPorts.outbound)}`
+  return when(quarantined && hook !== "inbound", rule(`udp dport ${anyOf(dhcpPorts.inbound)}`, notOwn, "drop"))
+}
 
 const echoReplies = { 4: "icmp type echo-reply", 6: "icmpv6 type echo-reply" }
 

@@ -3,11 +3,13 @@ import { asSeenAtEachEnd } from "../../evaluator/decisions/holders.js"
 import type { CompiledRule } from "../../evaluator/decisions/compile.js"
 import type { Evaluator, Judgement } from "../../evaluator/decisions/Evaluator.js"
 import { actsAt, type End } from "../../evaluator/decisions/matching.js"
+import { isInScopes } from "../../evaluator/firewall-scopes.js"
 import { can, forwardsUnfiltered, isTestedAtSource } from "../../evaluator/meaning/capabilities.js"
 import { outranks } from "../../evaluator/meaning/precedence.js"
 import { type Direction, fitsPacket } from "../../evaluator/meaning/traffic.js"
 import { isPolicyFailure } from "../../inventory/agents/heartbeat.js"
 import type { Capability } from "../../records/agents.js"
+import type { View } from "../../records/catalog/View.js"
 import type { Disclosure } from "./disclosure.js"
 import { endName, ruleName, sentence } from "./reasons.js"
 
@@ -49,13 +51,23 @@ const whyLost = (disclosure: Disclosure, judgement: Judgement, direction: Direct
 }
 
 /** What may make packets fare otherwise at a host than its verdict says. */
-const doubtsAbout = ({ workload }: End, verdict: Judgement["inbound"]): Array<string> => {
+const doubtsAbout = (view: View, { workload }: End, verdict: Judgement["inbound"]): Array<string> => {
   const agent = workload?.agent
   if (!agent || verdict === null) return []
   const doubts: Array<string> = []
   if (verdict === "blocked" && forwardsUnfiltered(agent)) {
     const why = can(agent, "forwarded_traffic") ? "it is set only to record" : "its agent does not filter"
     doubts.push(`That does not hold for a container behind this host, since ${why} what the host forwards.`)
+  }
+  const isRouter =
+    agent.isForwarding && !workload.quarantine && isInScopes(view, "ipForwardingEnabledScopes", workload.labels)
+  if (verdict === "blocked" && isRouter) {
+    doubts.push(
+      "The host is in ip_forwarding_enabled_scopes, so what it routes, for its containers too, is left alone."
+    )
+  }
+  if (workload.quarantine && agent.absence !== null) {
+    doubts.push("Its agent is not being heard, so its own rules may have been removed. Its peers still block it.")
   }
   if (agent.faults.some(isPolicyFailure)) {
     doubts.push("Its agent could not apply the latest policy and keeps an earlier one, which may decide otherwise.")
@@ -81,6 +93,6 @@ export const caveatsFor = (
           )
         ]
       : []),
-    ...(disclosure.showsEnd(end) ? doubtsAbout(end, judgement[direction]) : [])
+    ...(disclosure.showsEnd(end) ? doubtsAbout(evaluator.view, end, judgement[direction]) : [])
   ]
 }

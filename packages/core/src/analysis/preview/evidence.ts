@@ -18,6 +18,10 @@ const reasons = {
   drops_only: "It reports only what policy does not allow, and the change takes away traffic that is allowed",
   names_unknown:
     "The change denies a domain name, and none of its flows has one. A host records names once any of its rules has one",
+  other_names:
+    "The change denies a domain name. A flow has one name, but the deny also stops its aliases and all that share its address",
+  routing_unrecorded:
+    "It would filter what it routes, of which nothing was recorded. Set forwarded_traffic to record on its VEN first",
   peers_only: "Only its peers reported these flows",
   snapshots_only: "An idle host reports the connections that are open when it looks, and misses short ones",
   first_release:
@@ -31,6 +35,9 @@ type Cause = keyof typeof reasons
 
 /** With one of these, a host is known to leave out the very flows that it would lose. Only uploads can make up for it. */
 const blindSpots: ReadonlyArray<Cause> = ["not_reporting", "drops_only"]
+
+/** The same, where uploads do not help. */
+const beyondUploads: ReadonlyArray<Cause> = ["names_unknown", "routing_unrecorded"]
 
 export interface HostEvidence {
   readonly workload: NamedWorkload
@@ -139,7 +146,7 @@ export class EvidenceCounter {
   }
 
   private causesOf(host: TightenedHost, seen: Sightings, gaps: ReadonlyArray<Gap>): Array<Cause> {
-    const { workload, losesAllowed, deniesNewNames } = host
+    const { workload, losesAllowed, deniesNewNames, stopsRouting } = host
     const { agent, visibilityLevel, enforcementMode } = workload
     const isReporting = reportsFlows(workload)
     const addresses = workload.addresses.flatMap(({ address }) => parseAddress(address) ?? [])
@@ -148,6 +155,8 @@ export class EvidenceCounter {
       not_reporting: !isReporting,
       drops_only: isReporting && visibilityLevel === "flow_drops" && losesAllowed,
       names_unknown: deniesNewNames && seen.named === 0,
+      other_names: deniesNewNames && seen.named > 0,
+      routing_unrecorded: stopsRouting,
       peers_only: isReporting && seen.flows > 0 && seen.own + seen.uploaded === 0,
       snapshots_only: isReporting && (enforcementMode === "idle" || (seen.own > 0 && seen.ownJudged === 0)),
       first_release: agent !== null && isFirstRelease(agent),
@@ -162,7 +171,7 @@ export class EvidenceCounter {
     const { workload } = host
     const causes = this.causesOf(host, seen, gaps)
     const isBlind = causes.some(
-      (cause) => cause === "names_unknown" || (seen.uploaded === 0 && blindSpots.includes(cause))
+      (cause) => beyondUploads.includes(cause) || (seen.uploaded === 0 && blindSpots.includes(cause))
     )
     const isStillReporting = seen.own > 0 && reportsFlows(workload) && workload.agent?.absence === null
     const seconds = secondsOutside(gaps, {

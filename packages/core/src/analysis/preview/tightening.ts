@@ -8,6 +8,7 @@ import { ensure } from "../../base/runtime/ensure.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import type { ServerFacts } from "../../base/runtime/ServerIdentity.js"
 import { Numbering } from "../../evaluator/classes/Numbering.js"
+import { isInScopes } from "../../evaluator/firewall-scopes.js"
 import type { HostRules } from "../../evaluator/host-policy/model.js"
 import { supposedRules } from "../../evaluator/host-policy/resolve.js"
 import { capabilitiesOf } from "../../evaluator/meaning/capabilities.js"
@@ -27,6 +28,8 @@ export interface TightenedHost {
   readonly losesAllowed: boolean
   /** Whether it would deny a domain name that it did not before. */
   readonly deniesNewNames: boolean
+  /** Whether it would filter what it has so far routed without a record. */
+  readonly stopsRouting: boolean
 }
 
 const strictness: Record<EnforcementMode, number> = { idle: 0, visibility_only: 0, selective: 1, full: 2 }
@@ -36,6 +39,8 @@ const strictnessOf = (workload: Workload): number => strictness[modeInForce(work
 /** Whether the host only records the packets that it forwards, and would filter them after the change. */
 export const startsFilteringForwarded = (before: Workload | null, after: Workload | null): boolean =>
   before?.agent?.forwardedTraffic === "record" && after?.agent?.forwardedTraffic === "enforce"
+
+const isRouter = (view: View, { labels }: Workload): boolean => isInScopes(view, "ipForwardingEnabledScopes", labels)
 
 /** The entries that a host would hold in full enforcement, with no quarantine and with its offline peers. */
 const listsOf = (view: View, workload: Managed, rules: HostRules, server: ServerFacts): EntryLists => {
@@ -97,12 +102,15 @@ export function* tightenedHosts(
     const compare = function* (passedTheRest: boolean): Paced<boolean> {
       return tests !== undefined && isManaged(was) && (yield* tests.loses(was, is, passedTheRest))
     }
-    const isStricter = strictnessOf(is) > strictnessOf(was) || startsFilteringForwarded(was, is)
+    const isFiltering = is.agent.isForwarding && is.agent.forwardedTraffic === "enforce"
+    const stopsRouting = isFiltering && isRouter(before, was) && !isRouter(after, is)
+    const isStricter = strictnessOf(is) > strictnessOf(was) || stopsRouting || startsFilteringForwarded(was, is)
     if (!isStricter && !(yield* compare(passes("nothing", was.enforcementMode)))) continue
     tightened.push({
       workload: was,
       losesAllowed: was.visibilityLevel === "flow_drops" && (yield* compare(false)),
-      deniesNewNames: tests?.deniesNewNames(was, is) ?? false
+      deniesNewNames: tests?.deniesNewNames(was, is) ?? false,
+      stopsRouting
     })
   }
   return tightened

@@ -13,7 +13,7 @@ import {
   workloadKind
 } from "../../records/workloads.js"
 import { type ZoneOf, zoning } from "../classes/zones.js"
-import { capabilitiesOf } from "../meaning/capabilities.js"
+import { capabilitiesOf, forwardsUnfiltered } from "../meaning/capabilities.js"
 import { basisInQuarantine, basisOfExemption, EssentialTraffic } from "../meaning/essential.js"
 import { isWithdrawn, modeInForce, modeInQuarantine, type Outlook } from "../meaning/host-state.js"
 import {
@@ -136,7 +136,7 @@ export class Evaluator {
 
   /** All that bears on a workload's own verdicts, beside its identity and its addresses, as text. */
   stanceOf(workload: Workload): string {
-    const abilities = workload.agent && capabilitiesOf(workload.agent).join()
+    const abilities = workload.agent && `${forwardsUnfiltered(workload.agent)}|${capabilitiesOf(workload.agent).join()}`
     return `${this.modeOf(workload)}|${this.isQuarantined(workload)}|${abilities}`
   }
 

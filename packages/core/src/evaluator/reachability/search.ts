@@ -8,6 +8,7 @@ import type { End } from "../decisions/matching.js"
 import { distinctEnds } from "../decisions/questions.js"
 import { packetsOf } from "../decisions/samples.js"
 import { holds } from "../decisions/sorted.js"
+import { forwardsUnfiltered } from "../meaning/capabilities.js"
 import { passes } from "../meaning/precedence.js"
 import type { Entry, Traffic } from "../meaning/traffic.js"
 import type { Host } from "./hosts.js"
@@ -23,6 +24,12 @@ const waysBetween = (evaluator: Evaluator, [source, destination]: readonly [Host
     .map(({ entry }) => entry)
   return { pairs: routable(pairsOf(from, to)), entries: [...entries, ...evaluator.essential.ports] }
 }
+
+/** Nobody knows which ports a host publishes, so any path may lead through one that leaves its containers unfiltered. */
+const atItsMostOpen = (end: End): End =>
+  end.mode !== null && end.workload?.agent && forwardsUnfiltered(end.workload.agent)
+    ? { ...end, mode: "visibility_only" }
+    : end
 
 const unnamed = "(any other)"
 
@@ -65,7 +72,7 @@ export const findPassing: ConnectionSearch = (evaluator, hosts, asked) => {
   const { pairs, entries } = waysBetween(evaluator, hosts)
   for (const traffic of samplesAmong(asked, entries)) {
     for (const [from, to] of pairs) {
-      const judgement = evaluator.judge(from, to, traffic)
+      const judgement = evaluator.judge(atItsMostOpen(from), atItsMostOpen(to), traffic)
       if (isPath(judgement)) return judgement
     }
   }

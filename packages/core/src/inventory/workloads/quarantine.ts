@@ -1,4 +1,6 @@
 // Sets and lifts a workload's quarantine. Nothing else writes that field. Whoever calls these has checked the permission.
+import { formatAddress, parseAddress } from "../../base/addresses/address.js"
+import { AddressSet } from "../../base/addresses/AddressSet.js"
 import { withHeldAddresses } from "../../records/container-addresses.js"
 import { withAddresses } from "../../records/workload-addresses.js"
 import type { View } from "../../records/catalog/View.js"
@@ -21,6 +23,15 @@ const store = (tx: Transaction, type: string, before: Workload, next: Workload):
   return after
 }
 
+/** Routers often have one of the first link-local addresses, which a host must not be able to get blocked. */
+const hostLinkLocal = AddressSet.ofBlocks(["fe80::/10"]).without(AddressSet.ofBlocks(["fe80::/112"]))
+
+/** No rule knows a host by these, but its neighbours listen on theirs. */
+const linkLocalsOf = ({ interfaces }: Workload): Array<string> => {
+  const all = interfaces.flatMap(({ address }) => parseAddress(address ?? "") ?? [])
+  return [...new Set(all.filter((address) => hostLinkLocal.has(address)))].map(formatAddress)
+}
+
 /** `view` says which addresses the workload holds. One view serves all that are quarantined together. */
 export const startQuarantine = (
   tx: Transaction,
@@ -30,7 +41,7 @@ export const startQuarantine = (
 ): Workload => {
   const terms = { reason, since: tx.now, spared }
   const own = withAddresses({ ...workload, quarantine: { ...terms, addresses: [] } }, workload)
-  const addresses = withHeldAddresses(view, own).addresses.map(({ address }) => address)
+  const addresses = [...withHeldAddresses(view, own).addresses.map(({ address }) => address), ...linkLocalsOf(workload)]
   return store(tx, "workload.quarantine", workload, { ...own, quarantine: { ...terms, addresses } })
 }
 

@@ -36,8 +36,9 @@ const stateOf = (workload: Workload, { mustBlock, hasPolicy }: Standing): Quaran
   const isAble = can(agent, "quarantine")
   // An able agent enforces its own host's quarantine although it is suspended.
   if (mustBlock && hasLiftedRules(agent) && !(isAble && quarantine !== undefined)) return "suspended"
+  // Stopping the agent is an intruder's first step, so a quarantined host's last report counts only while it is heard.
+  if (contactOf(workload) !== "online" && (quarantine !== undefined || !hasPolicy)) return "offline"
   if (hasPolicy) return mustBlock && !isAble ? "limited" : "applied"
-  if (contactOf(workload) !== "online") return "offline"
   return agent.faults.some(({ type }) => type === "policy_failed") ? "failed" : "pending"
 }
 

@@ -19,6 +19,7 @@ import type { View } from "../../records/catalog/View.js"
 import { hasCycle } from "../../records/label-group-members.js"
 import { labelGroupKind } from "../../records/label-groups.js"
 import { labelDimensionKind } from "../../records/labels.js"
+import { orgKind } from "../../records/orgs.js"
 import { policyKinds } from "../../records/policy-kinds.js"
 import {
   type PolicyVersion,
@@ -33,6 +34,7 @@ import { removeDependents } from "../../store/resources/integrity.js"
 import { latestVersion } from "../../store/versions/history.js"
 import { type Change, collections, describeChange, pendingChange, pendingChanges } from "./changes.js"
 import { checkDependencies, referenceTo } from "./dependencies.js"
+import { writeWhatWasInForce } from "./format1.js"
 import { impactOf } from "./impact.js"
 
 /** Each of two groups may contain the other in one version only, so taking part of the changes can close a cycle. */
@@ -128,6 +130,9 @@ export const restore = (tx: Transaction, older: View, number: number): OrRefusal
       for (const record of wanted.values())
         if (present.get(record.id)?.revision !== record.revision) tx.put(kind, record)
     }
+    // A rollback is made in a hurry, and must not switch on what did nothing while that version was active.
+    const madeAt = tx.view.table(policyVersionKind).get(number)?.revision ?? Infinity
+    if (madeAt < (tx.view.table(orgKind).get(tx.orgId)?.upgradeRevision ?? 0)) writeWhatWasInForce(tx, older)
     const changes = pendingChanges(tx.view)
     const { view } = tx
     const keyless = older

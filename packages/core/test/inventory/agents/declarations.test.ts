@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest"
-import { ams, org, rule, start, tcp } from "../../fixtures.js"
+import { ams, org, refusal, rule, start, tcp } from "../../fixtures.js"
 
 const current = ["essential_traffic", "forwarded_traffic", "open_connections", "quarantine", "fqdns"]
 const failed = [{ type: "policy_failed", message: "nft failed" }]
@@ -22,6 +22,7 @@ const paired = async (facts = {}, fields = {}) => {
     workload,
     peer,
     heartbeat: agent.heartbeat,
+    goodbye: () => agent.reportStatus({ status: "goodbye" }),
     policy: () => e.agents.policy(org, workload),
     inbound: async (port) =>
       (await e.decisions.explain(org, { source: { workload: peer }, destination: { workload }, proto: 6, port }))
@@ -103,6 +104,27 @@ describe("an enforcing host with containers", () => {
     expect([(await policy()).forwardedTraffic, await exposure()]).toEqual(["enforce", "fully_protected"])
   })
 
+  it("is within reach while it leaves them unfiltered", async () => {
+    const { e, workload, peer } = await paired({ capabilities: current, isForwarding: true })
+    const reached = async () => (await e.blastRadius.from(org, { workload: peer, ports: [tcp(8080)] })).total
+    expect(await reached()).toBe(0)
+    await e.vens.update(org, workload, { forwardedTraffic: "record" })
+    expect(await reached()).toBe(1)
+  })
+
+  it("leaves a preview inconclusive when it stops being a router, unless it only records", async () => {
+    const { e, workload, inbound } = await paired({ capabilities: current, isForwarding: true })
+    await e.firewall.update(org, { ipForwardingEnabledScopes: [[]] })
+    await e.provision()
+    expect((await inbound(22)).reason).toContain("what it routes")
+    await e.firewall.update(org, { ipForwardingEnabledScopes: [] })
+    const causes = async () =>
+      (await e.previews.preview(org, {})).evidence.hosts.flatMap(({ caveats }) => caveats.map(({ cause }) => cause))
+    expect(await causes()).toContain("routing_unrecorded")
+    await e.vens.update(org, workload, { forwardedTraffic: "record" })
+    expect(await causes()).toEqual([])
+  })
+
   it("filters them from the start when it pairs with an agent that can", async () => {
     const { policy } = await paired({ capabilities: current, isForwarding: true })
     expect((await policy()).forwardedTraffic).toBe("enforce")
@@ -131,5 +153,26 @@ describe("a block of IPv6", () => {
     await e.firewall.update(org, { allowIpv6: false })
     await e.provision()
     expect([await exposure(), before]).toEqual(["critical", "critical"])
+  })
+})
+
+describe("a quarantined host", () => {
+  it("is not counted on once its agent has stopped, and is blocked at its link-local address too", async () => {
+    const addresses = ["10.0.0.1", "fe80::1", "fe80::a00:27ff:fe4e:66a1"]
+    const interfaces = addresses.map((address) => ({ name: "eth0", address }))
+    const { e, workload, heartbeat, policy, inbound, goodbye } = await paired({ capabilities: current, interfaces })
+    const { hosts } = await e.quarantines.quarantine(org, { workloads: [workload], reason: "test" })
+    expect(hosts[0].quarantine.addresses).toEqual([addresses[0], addresses[2]])
+    await heartbeat({ appliedDigest: (await policy()).digest })
+    const state = async () => (await e.quarantines.status(org)).hosts.listed[0].state
+    expect(await state()).toBe("applied")
+    await goodbye()
+    expect(await state()).toBe("offline")
+    expect((await inbound(80)).reason).toContain("not being heard")
+  })
+
+  it("cannot be given the whole internet as a responder", async () => {
+    const e = await start()
+    expect((await refusal(e.quarantines.updateSettings(org, { responders: ["0.0.0.0/0"] }))).message).toContain("/8")
   })
 })

@@ -108,6 +108,14 @@ describe("policy that the first release stored", () => {
     expect(await notice()).toBe(undefined)
   })
 
+  it("is restored as it was in force", async () => {
+    const { e, passing } = await upgraded()
+    await e.provision()
+    await e.provisioning.restore(org, 1)
+    expect(await passing()).toEqual(asBefore)
+    expect(await e.provisioning.pending(org)).toEqual([])
+  })
+
   it("gets no new version when it has no such value", async () => {
     const ports = sharedPorts()
     await storeAsFormat1(await start(ports))
