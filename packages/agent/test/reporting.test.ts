@@ -155,7 +155,9 @@ describeWith(namespaces, "what an agent reports", () => {
     await until(() => host.ip("link show type bridge").match(/state UP/g)?.length === 7)
     agent.run()
     await agent.inStep()
-    expect((await agent.workload()).interfaces.map(({ address }) => address).toSorted()).toEqual(
+    const reported = (await agent.workload()).interfaces.map(({ address }) => address)
+    expect(reported.filter((address) => address.startsWith("fe80:"))).toHaveLength(3)
+    expect(reported.filter((address) => !address.startsWith("fe80:")).toSorted()).toEqual(
       ["10.4.0.1", "10.6.0.1", host[4], host[6]].toSorted()
     )
     expect(await ven()).toMatchObject({ forwarded_traffic: "record", capabilities: expect.arrayContaining(["fqdns"]) })

@@ -167,7 +167,7 @@ class Resolver {
     const { policy } = this
     const custom = identity.membershipsOn("providers").flatMap(({ group }) => customRulesOf(group))
     const withheld = ruleSides.flatMap((side) => identity.withheldOn(side))
-    const deniesDns = identity.membershipsOn("consumers").some(({ group }) => overridesDns(group))
+    const deniesDns = policy.restrictions.includes("ipv6") || identity.membershipsOn("consumers").some(({ group }) => overridesDns(group))
     return {
       blockedConnectionAction,
       ipTablesRules: policy.inOrder(new Set(custom)).flatMap((rule) => {
@@ -179,7 +179,7 @@ class Resolver {
         rule: referenceToRule(rule),
         needs: [...new Set(ruleSides.flatMap((side) => identity.lackedFor(rule, side)))]
       })),
-      // The setting changes nothing for a host that no override deny keeps from DNS, so a static one has nothing staged.
+      // The setting changes nothing for a host that nothing keeps from DNS, so a static one has nothing staged.
       restrictions: policy.restrictions.filter((restriction) => restriction !== "dns" || deniesDns)
     }
   }

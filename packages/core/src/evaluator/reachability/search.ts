@@ -5,6 +5,7 @@ import type { Evaluator, Judgement } from "../decisions/Evaluator.js"
 import type { End } from "../decisions/matching.js"
 import { distinctEnds } from "../decisions/questions.js"
 import { entriesBetween, packetsOf } from "../decisions/samples.js"
+import { forwardsUnfiltered } from "../meaning/capabilities.js"
 import { passes } from "../meaning/precedence.js"
 import type { Entry, Traffic } from "../meaning/traffic.js"
 import type { Host } from "./hosts.js"
@@ -15,6 +16,12 @@ const waysBetween = (evaluator: Evaluator, [source, destination]: readonly [Host
   const [from, to] = [endsOf(source), endsOf(destination)]
   return { pairs: routable(pairsOf(from, to)), entries: [...entriesBetween(from, to), ...evaluator.essential.ports] }
 }
+
+/** Nobody knows which ports a host publishes, so any path may lead through one that leaves its containers unfiltered. */
+const atItsMostOpen = (end: End): End =>
+  end.mode !== null && end.workload?.agent && forwardsUnfiltered(end.workload.agent)
+    ? { ...end, mode: "visibility_only" }
+    : end
 
 const unnamed = "(any other)"
 
@@ -57,7 +64,7 @@ export const findPassing: ConnectionSearch = (evaluator, hosts, asked) => {
   const { pairs, entries } = waysBetween(evaluator, hosts)
   for (const traffic of samplesAmong(asked, entries)) {
     for (const [from, to] of pairs) {
-      const judgement = evaluator.judge(from, to, traffic)
+      const judgement = evaluator.judge(atItsMostOpen(from), atItsMostOpen(to), traffic)
       if (isPath(judgement)) return judgement
     }
   }
