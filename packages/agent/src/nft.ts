@@ -31,8 +31,9 @@ export const requireNft: Effect.Effect<void, Failure> = run("nft", ["list", "tab
 const feed = (flags: string, commands: string): Effect.Effect<void, Failure> =>
   run("/bin/sh", ["-c", `cat | nft ${flags} -`], commands)
 
-/** Runs the commands as one transaction. */
-export const transact = (commands: string): Effect.Effect<void, Failure> => feed("--file", commands)
+/** Runs the commands as one transaction. A few that only change elements go as an argument, which saves two processes. */
+export const transact = (commands: string): Effect.Effect<void, Failure> =>
+  commands.length < 2000 && !/\bchain\b/.test(commands) ? run("nft", [commands]) : feed("--file", commands)
 
 /** Has the kernel try the commands, and then take them back. */
 export const rehearse = (commands: string): Effect.Effect<void, Failure> => feed("--check --file", commands)
