@@ -167,7 +167,9 @@ class Resolver {
     const { policy } = this
     const custom = identity.membershipsOn("providers").flatMap(({ group }) => customRulesOf(group))
     const withheld = ruleSides.flatMap((side) => identity.withheldOn(side))
-    const deniesDns = policy.restrictions.includes("ipv6") || identity.membershipsOn("consumers").some(({ group }) => overridesDns(group))
+    const deniesDns =
+      policy.restrictions.includes("ipv6") ||
+      identity.membershipsOn("consumers").some(({ group }) => overridesDns(group))
     return {
       blockedConnectionAction,
       ipTablesRules: policy.inOrder(new Set(custom)).flatMap((rule) => {

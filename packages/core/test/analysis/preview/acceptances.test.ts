@@ -47,7 +47,10 @@ describe("an acceptance", () => {
     expect((await refused({ ...scanner, reason: " " })).path).toEqual(["reason"])
     expect((await refused({ reason: "Anything" })).reason).toMatch(/every preview would pass/)
     const gone = await engine.workload()
-    await engine.acceptances.create(org, { reason: "Retired", source: { workload: gone, labels: [ids.label("app=hr")] } })
+    await engine.acceptances.create(org, {
+      reason: "Retired",
+      source: { workload: gone, labels: [ids.label("app=hr")] }
+    })
     await engine.workloads.delete(org, gone)
     expect((await engine.acceptances.list(org)).items).toEqual([])
   })

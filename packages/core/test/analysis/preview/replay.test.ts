@@ -92,7 +92,8 @@ describe("the flows of a preview", () => {
 })
 
 describe("a rule that some hosts cannot carry out", () => {
-  const secure = ({ engine, ids }) => engine.rules.update(org, ids.ruleSet("Shop"), ids.rule("sql"), { secConnect: true })
+  const secure = ({ engine, ids }) =>
+    engine.rules.update(org, ids.ruleSet("Shop"), ids.rule("sql"), { secConnect: true })
 
   it("breaks the traffic that it would close, and is listed with those hosts while pending and once active", async () => {
     const double = await startShop(shop("full"))

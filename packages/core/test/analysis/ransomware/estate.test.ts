@@ -1,12 +1,16 @@
 import { createDouble } from "@firebreak/testing"
 import { describe, expect, it, onTestFinished } from "vitest"
 
-const hosts = (count, prefix, spec) =>
-  Array.from({ length: count }, (_, n) => [`${prefix}${n}`, spec(n)])
+const hosts = (count, prefix, spec) => Array.from({ length: count }, (_, n) => [`${prefix}${n}`, spec(n)])
 
 const arrange = async (unmanaged) => {
   const workloads = Object.fromEntries([
-    ...hosts(4, "shop", (n) => ({ labels: { app: "shop", env: "prod" }, address: `10.0.0.${n + 1}`, mode: "full", agent: true })),
+    ...hosts(4, "shop", (n) => ({
+      labels: { app: "shop", env: "prod" },
+      address: `10.0.0.${n + 1}`,
+      mode: "full",
+      agent: true
+    })),
     ...hosts(unmanaged, "old", (n) => ({ labels: { app: n === 0 ? "hr" : "erp", env: "prod" } }))
   ])
   const rules = [{ from: "workload:shop0", to: { app: "shop" }, services: "tcp/22" }]
@@ -27,12 +31,22 @@ describe("the risk summary", () => {
       estate_protection_coverage_percent: 1.31,
       num_risky_services: 22,
       top_risky_applications: [
-        { name: "erp | prod", num_workloads: 300, num_unenforced_workloads: 300, ransomware_protection_coverage_percent: 0 },
+        {
+          name: "erp | prod",
+          num_workloads: 300,
+          num_unenforced_workloads: 300,
+          ransomware_protection_coverage_percent: 0
+        },
         { name: "hr | prod", labels: [{ key: "app", value: "hr" }, { key: "env" }] },
         { name: "shop | prod", num_unenforced_workloads: 0 }
       ],
       top_risky_services: [
-        { href: expect.stringContaining("/services/"), name: "S-SSH", num_protected_workloads: 4, num_unprotected_workloads: 0 }
+        {
+          href: expect.stringContaining("/services/"),
+          name: "S-SSH",
+          num_protected_workloads: 4,
+          num_unprotected_workloads: 0
+        }
       ]
     })
   })

@@ -155,7 +155,8 @@ describe("versions", () => {
 
   it("are kept to the latest 1,000", async () => {
     const e = await start()
-    const provisionAs = (number) => e.firewall.update(org, { networkDetectionMode: `${number}` }).then(() => e.provision())
+    const provisionAs = (number) =>
+      e.firewall.update(org, { networkDetectionMode: `${number}` }).then(() => e.provision())
     for (let number = 2; number <= limits.policyVersions; number++) await provisionAs(number)
     expect((await e.firewall.get(org, { version: 1 })).networkDetectionMode).toBe("single_private_brn")
     expect((await provisionAs(1001)).id).toBe(1001)
