@@ -6,8 +6,8 @@ import { join } from "node:path"
 import type { Benchmark, Figure } from "./measure.js"
 
 /**
- * A benchmark of real agents, in `packages/agent/test/NAME.bench.ts`. Their lab of network namespaces is built on Vitest,
- * which clears it away however the run ends. So Vitest runs the file, and that writes its figures to `FIREBREAK_FIGURES`.
+ * A benchmark of real processes, in a package's `test/NAME.bench.ts`. Their servers and namespaces are built on Vitest,
+ * which clears them away however the run ends. So Vitest runs the file, and that writes its figures to `FIREBREAK_FIGURES`.
  */
 export const inLab =
   (name: string): Benchmark =>

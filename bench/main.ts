@@ -25,7 +25,8 @@ const benchmarks: Readonly<Record<string, Benchmark>> = {
   load,
   quarantine: inLab("quarantine"),
   wire: inLab("wire"),
-  peers: inLab("peers")
+  peers: inLab("peers"),
+  kills: inLab("kills")
 }
 
 const isMet = ({ value, atLeast = -Infinity, atMost = Infinity }: Figure): boolean =>

@@ -3,5 +3,5 @@ import tests from "../vitest.config.js"
 
 export default defineConfig({
   ...tests,
-  test: { ...tests.test, include: ["packages/agent/test/*.bench.ts"], reporters: ["dot"], testTimeout: 0 }
+  test: { ...tests.test, include: ["packages/*/test/*.bench.ts"], reporters: ["dot"], testTimeout: 0 }
 })

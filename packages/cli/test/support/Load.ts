@@ -29,6 +29,10 @@ export class Load {
   /** Each call that was not acknowledged, with its status if it was answered at all. */
   readonly failures: Array<{ server: Server; status: number | null }> = []
 
+  get acknowledged(): number {
+    return this.labels.size + this.versions.size
+  }
+
   /** `afterLabel` runs as soon as a label has been acknowledged. */
   start(server: Server, afterLabel = async (_href: string) => {}): void {
     this.running = true
