@@ -50,7 +50,7 @@ const addTheRest = async (server) => {
     labels: [],
     service,
     providers: [{ workload }],
-    mode: "enforced",
+    mode: "unmanaged",
     discovered_virtual_server: await create("/discovered_virtual_servers", balancer)
   })
   const { href } = await create(`${draft}/virtual_services`, { name: "Queue", service, apply_to: "host_only" })

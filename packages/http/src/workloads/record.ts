@@ -214,8 +214,12 @@ export const presentWorkload = (workload: ShownWorkload, risks = unscored): type
   }
 }
 
-export const presentWorkloadInFull = (workload: ShownWorkload, risks = unscored): typeof WorkloadRecord.Type => {
+/** The revision is not written, but makes the ETag. */
+export const presentWorkloadInFull = (
+  workload: ShownWorkload,
+  risks = unscored
+): typeof WorkloadRecord.Type & Pick<ShownWorkload, "revision"> => {
   const { agent } = workload
-  const listed = presentWorkload(workload, risks)
+  const listed = { ...presentWorkload(workload, risks), revision: workload.revision }
   return agent === null ? listed : { ...listed, services: { createdAt: agent.managedSince, ...agent } }
 }
