@@ -13,8 +13,15 @@ export const labelValues = async (server: Server) =>
   (await server.get(`/orgs/1/labels${everything}`)).map(({ value }) => value)
 
 const storedEvents = (database: string) =>
-  Effect.flatMap(EventLog, (log) => log.read({}, { order: "oldest_first", limit: 100_000 })).pipe(
-    Effect.map((events) => events.map(({ body }) => JSON.parse(body))),
+  Effect.gen(function* () {
+    const [log, all] = [yield* EventLog, []]
+    // A read may stop short of its limit.
+    for (;;) {
+      const page = yield* log.read({ afterPosition: all.at(-1)?.position ?? 0 }, { order: "oldest_first", limit: 1000 })
+      if (page.length === 0) return all.map(({ body }) => JSON.parse(body))
+      all.push(...page)
+    }
+  }).pipe(
     Effect.provide(database.includes("://") ? pgStorage({ url: database }) : sqliteStorage({ filename: database })),
     Effect.runPromise
   )
