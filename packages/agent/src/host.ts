@@ -1,4 +1,4 @@
-import type { Capability, Heartbeat } from "@firebreak/core/internal"
+import type { Capability, Heartbeat, linuxAgentCapabilities } from "@firebreak/core/internal"
 import { createRequire } from "node:module"
 import { hostname, machine, networkInterfaces, release } from "node:os"
 import { isRoutable } from "./addresses.js"
@@ -61,7 +61,8 @@ export interface Facts {
   readonly isForwarding: boolean
 }
 
-const capabilities: ReadonlyArray<Capability> = [
+/** The agent takes only types from core, and this one keeps the two lists the same. */
+const capabilities: typeof linuxAgentCapabilities = [
   "essential_traffic",
   "forwarded_traffic",
   "open_connections",

@@ -39,7 +39,7 @@ export { SamlConfigInput } from "./accounts/external-login/saml/model.js"
 export { HeldSets, StatusReport, WaitSeconds } from "./inventory/agents/AgentProtocol.js"
 export { AgentOrders, Heartbeat } from "./inventory/agents/heartbeat.js"
 export { isError } from "./inventory/agents/lifecycle.js"
-export { capabilitiesOf } from "./evaluator/meaning/capabilities.js"
+export { capabilitiesOf, type linuxAgentCapabilities } from "./evaluator/meaning/capabilities.js"
 export { agentLimits, Capability, Fault, FirewallRestore, ForwardedTraffic, OpenPort } from "./records/agents.js"
 export {
   AddressSetChange,

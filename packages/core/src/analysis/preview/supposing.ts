@@ -2,6 +2,7 @@ import { Array as Arr, Either } from "effect"
 import type { OrRefusal } from "../../base/errors.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { invalid, under } from "../../base/schema/parse.js"
+import { linuxAgentCapabilities } from "../../evaluator/meaning/capabilities.js"
 import { newAgent } from "../../inventory/agents/transitions.js"
 import { checkOnePerKey } from "../../inventory/labels/rules.js"
 import { relabeller } from "../../inventory/workloads/edits.js"
@@ -61,15 +62,7 @@ const supposedAgent = {
   activePceFqdn: null,
   version: "",
   venType: "server",
-  capabilities: [
-    "essential_traffic",
-    "forwarded_traffic",
-    "open_connections",
-    "quarantine",
-    "fqdns",
-    "stateless",
-    "traceroute"
-  ]
+  capabilities: linuxAgentCapabilities
 } as const
 
 /** A mode is asked about for the day when it takes hold, so a host that has failed to apply its policy is supposed to have it. */

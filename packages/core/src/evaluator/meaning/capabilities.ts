@@ -15,6 +15,17 @@ const assumed: ReadonlyArray<Capability> = [
   "ip_tables_rules"
 ]
 
+/** What our own agent declares, and so what a preview supposes of a host that has none yet. */
+export const linuxAgentCapabilities = [
+  "essential_traffic",
+  "forwarded_traffic",
+  "open_connections",
+  "quarantine",
+  "fqdns",
+  "stateless",
+  "traceroute"
+] as const
+
 type Declaration = Pick<Agent, "capabilities" | "version">
 
 /** Our own first release declares nothing either, but it is known to have none of the capabilities. */

@@ -5,9 +5,6 @@ import { isBlockedByPeers, isResponder } from "./quarantine.js"
 import { type Context, matches } from "./rules.js"
 import { kept, type RuleInForce, type World } from "./world.js"
 
-/** A flow that `isOrdinary` is never taken for essential traffic. */
-type Flow = Traffic & { readonly isOrdinary?: boolean }
-
 export interface Outcome extends Pick<Explanation, "decision" | "boundary"> {
   readonly outbound: Verdict | null
   readonly inbound: Verdict | null
@@ -39,7 +36,7 @@ const seenByPeer = kept((world, workload: End["workload"], address: string | nul
   return { workload: pair?.from.workload ?? workload, address }
 })
 
-const judge = (world: World, pair: Pair, flow: Flow, at: Context["at"]): Judgement => {
+const judge = (world: World, pair: Pair, flow: Traffic, at: Context["at"]): Judgement => {
   const context = { ...pair, flow, at, seesProgram: at === "destination" }
   const { workload } = at === "source" ? pair.from : pair.to
   if (!workload?.agent) return { verdict: null }
@@ -54,9 +51,9 @@ const judge = (world: World, pair: Pair, flow: Flow, at: Context["at"]): Judgeme
   const seen = { ...context, [side]: seenByPeer(world, peer.workload, peer.address) }
   const mode = isQuarantined ? "full" : workload.enforcementMode
   const passed: Judgement = { verdict: mode === "idle" ? "unknown" : "allowed" }
-  const dns = !flow.isOrdinary && isDns(context)
-  const dhcp = !flow.isOrdinary && isDhcp(at === "source" ? requests : answers, context)
-  if (!flow.isOrdinary && isVital(context)) return passed
+  const dns = isDns(context)
+  const dhcp = isDhcp(at === "source" ? requests : answers, context)
+  if (isVital(context)) return passed
   if ((dns || dhcp) && !isCapable(workload, "essential_traffic")) return passed
 
   if (isQuarantined) return dhcp || isResponder(world, peer.address) ? passed : { verdict: "blocked" }
@@ -85,7 +82,7 @@ const judge = (world: World, pair: Pair, flow: Flow, at: Context["at"]): Judgeme
 const worstFirst: ReadonlyArray<Verdict> = ["blocked", "potentially_blocked", "allowed"]
 const strongestFirst = ["blocked_by_override_deny", "blocked"] as const
 
-const decidePair = (world: World, pair: Pair, flow: Flow): Outcome => {
+const decidePair = (world: World, pair: Pair, flow: Traffic): Outcome => {
   const ends = [judge(world, pair, flow, "source"), judge(world, pair, flow, "destination")] as const
   const decision = worstFirst.find((verdict) => ends.some((end) => end.verdict === verdict)) ?? "unknown"
   const boundaries = ends.filter((end) => end.verdict === decision).map((end) => end.boundary)
@@ -99,7 +96,12 @@ const firstBy = (order: ReadonlyArray<Verdict>, outcomes: ReadonlyArray<Outcome>
 }
 
 /** The flow that fares worst, between the addresses that let most through. Where several tie, each is a right answer. */
-export const decide = (world: World, source: Party, destination: Party, flows: ReadonlyArray<Flow>): Array<Outcome> => {
+export const decide = (
+  world: World,
+  source: Party,
+  destination: Party,
+  flows: ReadonlyArray<Traffic>
+): Array<Outcome> => {
   const worstOf = (pair: Pair): Array<Outcome> =>
     firstBy(
       worstFirst,
@@ -109,7 +111,7 @@ export const decide = (world: World, source: Party, destination: Party, flows: R
 }
 
 /** The decision between each pair of addresses that can talk. */
-export const decideEachWay = (world: World, source: Party, destination: Party, flow: Flow): Array<Outcome> =>
+export const decideEachWay = (world: World, source: Party, destination: Party, flow: Traffic): Array<Outcome> =>
   routable(pairsOf(world, source, destination)).map((pair) => decidePair(world, pair, flow))
 
 /** The ids of the allow rules that match all of the flows on paper, whatever the hosts' modes and states. */
@@ -117,9 +119,9 @@ export const allowingRules = (
   world: World,
   source: Party,
   destination: Party,
-  flows: ReadonlyArray<Flow>
+  flows: ReadonlyArray<Traffic>
 ): Array<number> => {
-  const covers = (rule: RuleInForce, pair: Pair, flow: Flow): boolean =>
+  const covers = (rule: RuleInForce, pair: Pair, flow: Traffic): boolean =>
     (["source", "destination"] as const).some((at) =>
       matches(world, rule, { ...pair, flow, at, seesProgram: true, onPaper: true })
     )
