@@ -4,7 +4,7 @@ import { expect, it } from "vitest"
 import { eventually, until } from "../../../test-support/eventually.js"
 import { scratchFolder } from "../../../test-support/folder.js"
 import { describeWith } from "../../../test-support/requirement.js"
-import { dockerOn } from "./support/containers.js"
+import { Docker } from "./support/docker.js"
 import { dnsmasq, namespacesAndDnsmasq, ResolverFiles } from "./support/dns.js"
 import { draft, everyone, Lab } from "./support/lab.js"
 
@@ -198,7 +198,7 @@ describeWith(namespacesAndDnsmasq, "rules on domain names", () => {
 
   it("learn from a stub's cache and from containers, whatever another firewall lets in", async () => {
     const { host, dns, agent, allow } = await site()
-    const container = await dockerOn(host)
+    const container = await new Docker(host).run()
     await dnsmasq(host, ["127.0.0.53"], [`--server=${dns[4]}`])
     host.exec(
       "nft",
@@ -227,7 +227,7 @@ describeWith(namespacesAndDnsmasq, "rules on domain names", () => {
 
   it("give no way round an override deny of DNS", async () => {
     const { host, dns, resolver, agent, addRule, allow } = await site()
-    const container = await dockerOn(host)
+    const container = await new Docker(host).run()
     await allow("*.shop.test")
     const ingress_services = [6, 17].map((proto) => ({ proto, port: 53 }))
     await addRule("deny", { ip_ranges: [{ from_ip: dns[4] }] }, { override: true, ingress_services })

@@ -6,7 +6,7 @@ import { eventually, until } from "../../../test-support/eventually.js"
 import { scratchFolder } from "../../../test-support/folder.js"
 import { describeWith } from "../../../test-support/requirement.js"
 import { sendHeartbeat } from "../src/client.js"
-import { dockerOn } from "./support/containers.js"
+import { Docker } from "./support/docker.js"
 import { expectPort, Lab, org, PairedHost } from "./support/lab.js"
 import { namespaces } from "./support/network.js"
 
@@ -35,8 +35,9 @@ describeWith(namespaces, "what an agent reports", () => {
       lab.host(),
       lab.host([5432, 6379])
     ])
-    const container = await dockerOn(host)
-    await container.order("listen", { addresses: [container[4]], ports: [80] })
+    const docker = new Docker(host)
+    const container = await docker.run([80])
+    docker.publish(8080, container, 80)
     await client.order("converse", { to: host[6], port: 22 })
     await host.order("converse", { to: db[4], port: 5432 })
     await container.order("converse", { to: db[4], port: 6379 })
@@ -140,7 +141,9 @@ describeWith(namespaces, "what an agent reports", () => {
     const server = { url: lab.server.url, ca: lab.server.ca, addresses: ["127.0.0.1"] }
     await Effect.runPromise(sendHeartbeat({ server, credentials }, { agentVersion: "0.1.0" }))
 
-    await dockerOn(host)
+    await new Docker(host).run()
+    // Each interface keeps one link-local address, so that they can be counted.
+    host.ip("addr flush dev eth0 to fe80::77:0/112")
     const bridge = (name, address, port) => [
       `link add ${name} type bridge`,
       `link add ${port} type veth peer name far${address}`,
