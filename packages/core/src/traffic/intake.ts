@@ -118,7 +118,8 @@ const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowRep
       transmission: transmission === "unicast" ? undefined : transmission,
       boundary: report.boundaryDecision ?? undefined,
       fromEndpoint,
-      isUploaded
+      isUploaded,
+      answered: report.answered ?? undefined
     }
     const judged = report.policyDecision
       ? undefined

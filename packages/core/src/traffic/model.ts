@@ -46,6 +46,8 @@ export interface FlowTraits {
   readonly boundary?: ReportedBoundary | undefined
   readonly fromEndpoint?: true | undefined
   readonly isUploaded?: true | undefined
+  /** Whether the destination replied, where the reporter could tell. */
+  readonly answered?: boolean | undefined
 }
 
 /** An address, and the workload that is there today. At the end of a broadcast or multicast, that is the receiver. */

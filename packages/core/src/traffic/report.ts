@@ -27,6 +27,8 @@ export const FlowReport = Schema.Struct({
   boundaryDecision: maybe(ReportedBoundary),
   flowDirection: maybe(Schema.Literal("inbound", "outbound")),
   state: maybe(Schema.Literal(...FlowState.literals, "timed out")),
+  /** Whether the destination ever replied. It is left out where the reporter cannot tell. */
+  answered: maybe(Schema.Boolean),
   transmission: maybe(Transmission),
   timestampRange: maybe(Schema.Struct({ firstDetected: maybe(Schema.String), lastDetected: maybe(Schema.String) })),
   dstBi: maybe(Count),

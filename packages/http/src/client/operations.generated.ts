@@ -4026,6 +4026,7 @@ type TrafficReportBodyFlows = {
   boundary_decision?: "blocked" | "blocked_by_override_deny" | "blocked_non_illumio_rule" | null
   flow_direction?: "inbound" | "outbound" | null
   state?: TrafficReportBodyFlowsState | null
+  answered?: boolean | null
   transmission?: "unicast" | "broadcast" | "multicast" | null
   timestamp_range?: { first_detected?: string | null; last_detected?: string | null } | null
   dst_bi?: number | null
