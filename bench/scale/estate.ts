@@ -66,7 +66,9 @@ const pairAll = (engine: Engine, hosts: ReadonlyArray<typeof PairingRequest.Enco
     unchecked.write(firstOrg, (tx) => Either.all(hosts.map((host) => pair(tx, parsePairing(host), "localhost"))))
   ).pipe(onBehalfOf(systemCaller), Runtime.runPromise(engine.runtime))
 
-/** An application has 900 workloads in 36 label sets. Every fifth workload pairs an agent, as a real host would. */
+const mostAgents = 100_000
+
+/** An application has 900 workloads in 36 label sets. Every fifth pairs an agent as a real host would, up to 100,000. */
 const build = async (folder: string, size: number): Promise<void> => {
   const shape = { workloads: size, rules: Math.round(size * 0.08), apps: Math.ceil(size / 900), managed: 1 }
   const { workloads: specs = {}, ...policy } = withRiskyRules(generateEstate({ seed: 1, ...shape }))
@@ -93,7 +95,8 @@ const build = async (folder: string, size: number): Promise<void> => {
   const profile = await engine.pairingProfiles.create(firstOrg, { enforcementModeLock: false })
   const { activationCode } = await engine.pairingProfiles.createKey(firstOrg, profile.id)
   const agents: Array<Pairing> = []
-  const paired = hosts.filter((_, index) => index % 5 === 0).map(({ facts }) => ({ activationCode, ...facts }))
+  const stride = Math.max(5, Math.ceil(size / mostAgents))
+  const paired = hosts.filter((_, index) => index % stride === 0).map(({ facts }) => ({ activationCode, ...facts }))
   for (const batch of Arr.chunksOf(paired, limits.bulkItems)) agents.push(...(await pairAll(engine, batch)))
   await engine.close()
   writeFileSync(join(folder, "roster.json"), JSON.stringify({ workloads, agents } satisfies Roster))

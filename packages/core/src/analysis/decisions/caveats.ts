@@ -15,7 +15,7 @@ import { endName, ruleName, sentence } from "./reasons.js"
 
 /** The rules that would settle the connection at this end, or rank with what does, if every agent could carry them out. */
 const lostRules = (evaluator: Evaluator, judgement: Judgement, direction: Direction): Array<CompiledRule> => {
-  if (evaluator.policy.needs.length === 0) return []
+  if (evaluator.policy.classifier.needs.length === 0) return []
   const { source, destination, traffic } = judgement
   const [from, to] = [evaluator.asIfCapable(source), evaluator.asIfCapable(destination)]
   const matching = evaluator.judge(from, to, traffic).matches.filter((match) => actsAt(match, direction))

@@ -36,8 +36,8 @@ export interface Changes {
    * everything, with no deletions, and replaces what the reader holds.
    */
   readonly reset: boolean
-  /** The latest form of each record that changed, in any order. */
-  readonly records: ReadonlyArray<EncodedRecord>
+  /** The latest form of each record that changed, in any order. The list is the reader's own, and it may empty it. */
+  readonly records: Array<EncodedRecord>
 }
 
 /** One write. No two of its records, and no two of its archived records, have the same kind, org and id. */

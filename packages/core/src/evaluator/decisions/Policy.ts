@@ -1,47 +1,28 @@
 import type { Effect } from "effect"
 import type { AddressSet } from "../../base/addresses/AddressSet.js"
-import type { Reference } from "../../base/errors.js"
 import { derived, Shared } from "../../base/runtime/derived.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import { atOnce, paced, type Paced } from "../../base/runtime/pacing.js"
-import type { Capability } from "../../records/agents.js"
 import { boundaryKind } from "../../records/boundaries.js"
 import { derivedFromTables } from "../../records/catalog/derived.js"
-import { referenceKey } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
-import { isPod, type Occupant } from "../../records/container-addresses.js"
-import { containerWorkloadKind } from "../../records/containers.js"
+import type { Occupant } from "../../records/container-addresses.js"
 import { policyKinds } from "../../records/policy-kinds.js"
 import { ruleSetKind } from "../../records/rule-sets.js"
-import { serviceBindingKind } from "../../records/virtual-services.js"
-import { isWindows, type WorkloadId, workloadKind } from "../../records/workloads.js"
-import { lackedBy } from "../meaning/capabilities.js"
 import { type Restriction, restrictionsOf } from "../meaning/restrictions.js"
 import type { RuleSide } from "../meaning/scopes.js"
-import { labelSetOf } from "../meaning/selectors.js"
+import { Classifier } from "./Classifier.js"
 import { type CompiledRule, compileRules, type RuleSources } from "./compile.js"
-import { Identity, type Traits } from "./Identity.js"
-import { Relevance } from "./Relevance.js"
+import { Identity } from "./Identity.js"
 import { RuleGroups } from "./RuleGroup.js"
 import { RuleIndex } from "./RuleIndex.js"
 import { Subnets } from "./Subnets.js"
-
-const bindingsOf = (view: View, holder: Reference): Traits["bindings"] => {
-  const table = view.table(serviceBindingKind)
-  const bound = table.size === 0 ? [] : [...table.find(referenceKey(holder))]
-  return bound.map(({ virtualService, portOverrides }) => ({ virtualService, portOverrides }))
-}
-
-const nothingLacked: Traits["lacks"] = { providers: [], consumers: [] }
 
 /** One version of an org's rules, compiled. It holds no workload, so writes to the inventory leave it standing. */
 export class Policy {
   /** Every set of addresses that some rule tests. */
   readonly addressSets: ReadonlyArray<AddressSet>
-  /** Every capability that some rule needs. */
-  readonly needs: ReadonlyArray<Capability>
-  private readonly named: ReadonlySet<WorkloadId>
-  private readonly relevance: Relevance
+  readonly classifier: Classifier
   private readonly positions: ReadonlyMap<CompiledRule, number>
   private readonly identities = new Map<string, Identity>()
 
@@ -52,13 +33,9 @@ export class Policy {
     private readonly indexes: Readonly<Record<RuleSide, RuleIndex>>
   ) {
     this.positions = new Map(rules.map((rule, position) => [rule, position]))
-    this.relevance = new Relevance(rules)
-    this.named = new Set(rules.flatMap(({ providers, consumers }) => [...providers.workloads, ...consumers.workloads]))
+    this.classifier = new Classifier(rules)
     const remotes = rules.flatMap(({ providers, consumers }) => [...providers.remotes, ...consumers.remotes])
     this.addressSets = [...new Set(remotes.map(({ addresses }) => addresses))]
-    const needs = new Set(rules.flatMap(({ demands }) => demands?.needs ?? []))
-    if (remotes.some(({ fqdns }) => fqdns.length > 0)) needs.add("fqdns")
-    this.needs = [...needs]
   }
 
   static *of(rules: ReadonlyArray<CompiledRule>, restrictions: ReadonlyArray<Restriction>): Paced<Policy> {
@@ -77,26 +54,9 @@ export class Policy {
     return this.positions.get(rule) ?? 0
   }
 
-  /** Rules know a pod by its labels and its bindings alone. */
   identityOf(view: View, occupant: Occupant, options?: { readonly asIfCapable: boolean }): Identity {
-    const lacks = this.needs.length === 0 || options?.asIfCapable ? nothingLacked : this.lackedBy(occupant)
-    const workload = isPod(occupant) ? null : occupant
-    const bindings = bindingsOf(view, { kind: (workload ? workloadKind : containerWorkloadKind).name, id: occupant.id })
-    const namedAs = workload !== null && this.named.has(workload.id) ? workload.id : null
-    const traits = { namedAs, isWindows: workload !== null && isWindows(workload), bindings, lacks }
-    const labels = this.relevance.among(view, occupant.labels)
-    const key = `${this.relevance.nameOf(view, labels)}|${traits.namedAs}|${traits.isWindows}|${bindings.length > 0 ? JSON.stringify(bindings) : ""}${lacks === nothingLacked ? "" : JSON.stringify(lacks)}`
-    return ensure(
-      this.identities,
-      key,
-      () => new Identity({ labels: labelSetOf(view, labels), ...traits }, this.indexes)
-    )
-  }
-
-  private lackedBy(occupant: Occupant): Traits["lacks"] {
-    const providers = lackedBy(occupant, this.needs, "providers")
-    const consumers = lackedBy(occupant, this.needs, "consumers")
-    return providers.length + consumers.length === 0 ? nothingLacked : { providers, consumers }
+    const { name, traits } = this.classifier.classify(view, occupant, options?.asIfCapable)
+    return ensure(this.identities, name, () => new Identity(traits(), this.indexes))
   }
 }
 

@@ -1,112 +1,70 @@
 /**
  * Knows, for one compiled policy, which addresses stand on each side of each rule.
  *
- * Every address belongs to the `AddressGroup` of its holder's identity, and every such group is listed under the
- * groups of rules that have that identity on one side. When the inventory changes:
+ * Each group of the `AddressBook` is listed under the groups of rules that have its identity on one side. When the
+ * inventory changes:
  *
- * 1. `follow` compares the new revision's tables with the last one's, which costs only what differs.
- * 2. It asks the evaluator who now holds each address of a changed record, and moves the address to that group.
- * 3. It tells `onChange` of each membership that the address left or joined, so that just those entries are made again.
+ * 1. `follow` brings the book to the new revision, which costs only what differs. It may be an earlier or a later one.
+ * 2. It tells `onChange` of each membership that an address left or joined, so that just those entries are made again.
  *
- * It can follow to any revision, earlier or later. It holds one entry for each address, and goes with its policy.
+ * After a provision, the new policy's directory starts from the book and the long sets of the last one.
  */
-import { type Address, parseAddress } from "../../base/addresses/address.js"
+import { formatAddress } from "../../base/addresses/address.js"
 import { AddressSet } from "../../base/addresses/AddressSet.js"
+import { derived, Turns } from "../../base/runtime/derived.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import type { Paced } from "../../base/runtime/pacing.js"
-import { noServer } from "../../base/runtime/ServerIdentity.js"
+import type { Selections } from "../../records/catalog/Selections.js"
 import type { View } from "../../records/catalog/View.js"
-import { changedContainers } from "../../records/container-addresses.js"
-import { serviceBindingKind } from "../../records/virtual-services.js"
+import { occupantAt } from "../../records/container-addresses.js"
 import { workloadKind } from "../../records/workloads.js"
 import type { CompiledRule } from "../decisions/compile.js"
-import { Evaluator } from "../decisions/Evaluator.js"
 import type { Identity } from "../decisions/Identity.js"
 import type { Policy } from "../decisions/Policy.js"
 import type { Membership, RuleGroup } from "../decisions/RuleGroup.js"
 import { ruleSides } from "../meaning/scopes.js"
+import { AddressBook, type Move, type Presence } from "./AddressBook.js"
+import { DisjointUnion, sharedUnion } from "./unions.js"
 
-export type Presence = "all" | "online" | "offline"
+type Unions = Readonly<Record<Presence, DisjointUnion>>
 
-/** The addresses that the workloads of one identity hold. */
-class AddressGroup {
-  /** Whether each address's holder is offline. */
-  private readonly members = new Map<Address, boolean>()
-  #sets: Record<Presence, AddressSet> | undefined
-
-  constructor(readonly identity: Identity) {}
-
-  get sets(): Record<Presence, AddressSet> {
-    if (this.#sets !== undefined) return this.#sets
-    const all = AddressSet.ofAddresses(this.members.keys())
-    const absent: Array<Address> = []
-    for (const [address, isOffline] of this.members) if (isOffline) absent.push(address)
-    const offline = AddressSet.ofAddresses(absent)
-    return (this.#sets = { all, online: absent.length === 0 ? all : all.without(offline), offline })
-  }
-
-  isOffline(address: Address): boolean | undefined {
-    return this.members.get(address)
-  }
-
-  /** Null takes the address out. */
-  set(address: Address, isOffline: boolean | null): void {
-    if (isOffline === null) this.members.delete(address)
-    else this.members.set(address, isOffline)
-    this.#sets = undefined
-  }
+/** What a directory leaves to the next. It holds no policy. Any union gives the right set, and a fitting one gives it at once. */
+interface Legacy {
+  readonly book: AddressBook
+  readonly unions: Map<string, Unions>
 }
 
-/** The addresses of some groups. No two groups share an address, so one that has changed can be taken out and put back. */
-class Union {
-  private parts: ReadonlySet<AddressSet> = new Set()
-  private whole = AddressSet.empty
-
-  of(parts: ReadonlySet<AddressSet>): AddressSet {
-    const gone = [...this.parts].filter((part) => !parts.has(part))
-    const come = [...parts].filter((part) => !this.parts.has(part))
-    if (gone.length >= this.parts.size / 2) this.whole = AddressSet.union(parts)
-    else if (gone.length + come.length > 0) {
-      this.whole = AddressSet.union([this.whole.without(AddressSet.union(gone)), ...come])
-    }
-    this.parts = parts
-    return this.whole
-  }
-}
+/** All the revisions of an org's workloads share one `Selections`, so that stands for the org here. */
+const legacyOf = derived((_: Selections): { last?: Legacy } => ({}))
 
 /** The addresses of the workloads that have one membership. */
-class Members {
-  readonly groups: Array<AddressGroup> = []
-  private readonly unions = { all: new Union(), online: new Union(), offline: new Union() }
-  private known: Partial<Record<Presence, AddressSet>> = {}
-
-  addresses(presence: Presence): AddressSet {
-    const same = presence === "online" && this.addresses("offline").ranges.length === 0
-    if (same) return this.addresses("all")
-    return (this.known[presence] ??= this.unions[presence].of(
-      new Set(this.groups.map(({ sets }) => sets[presence]).filter(({ ranges }) => ranges.length > 0))
-    ))
-  }
-
-  forget(): void {
-    this.known = {}
-  }
+interface Members {
+  /** The names of groups in the book. */
+  readonly groups: Array<string>
+  readonly unions: Unions
+  known: Partial<Record<Presence, AddressSet>>
 }
+
+/** A name that a membership is likely to have in the next policy too. */
+const lastingNameOf = ({ group: { side, example }, copyNames, standing }: Membership): string =>
+  `${example.origin.kind} ${example.origin.rule.id} ${side} ${copyNames[0]} ${copyNames.length} ${standing.isWindows}`
 
 const opensWindowsRemotely = ({ providers, entries }: CompiledRule): boolean =>
   providers.remotes.some((remote) => (remote.entries ?? entries).some(({ windows }) => windows !== null))
 
+const seenMemberships = (identity: Identity): Array<Membership> =>
+  ruleSides.flatMap((side) => identity.membershipsOn(side)).filter(({ isSeenByPeers }) => isSeenByPeers)
+
 export class Directory {
-  private evaluator: Evaluator | undefined
-  /** The addresses, as lists of their texts, whose holders must still be looked up in the evaluator's revision. */
-  private readonly unsettled: Array<ReadonlyArray<{ readonly address: string }>> = []
-  /** The groups whose rules have all been reported as changed on the way to this revision. */
-  private readonly marked = new Set<AddressGroup>()
-  /** The groups that are new, and whose sets are still to be made. */
-  private readonly unsorted: Array<AddressGroup> = []
-  private readonly groups = new Map<Identity, AddressGroup>()
-  private readonly groupAt = new Map<Address, AddressGroup>()
+  private book: AddressBook | undefined
+  /** Undefined while the directory is on its way to a view. */
+  private view: View | undefined
+  private isListed = false
+  private readonly turns = new Turns()
+  /** By the name of each group that the book has held. */
+  private readonly identities = new Map<string, Identity>()
   private readonly members = new Map<Membership, Members>()
+  private readonly unions = new Map<string, Unions>()
   /** The memberships whose own addresses their peers are given, by group and then by the name of each copy. */
   private readonly byCopy = new Map<RuleGroup, Map<string | null, Array<Membership>>>()
   private readonly windowsGroups: ReadonlySet<RuleGroup>
@@ -114,9 +72,10 @@ export class Directory {
 
   /** `onChange` is told of the copies of a group's side whose addresses are no longer what they were. Null is all. */
   constructor(
-    { rules, groups }: Policy,
+    private readonly policy: Policy,
     private readonly onChange: (group: RuleGroup, copyNames: ReadonlyArray<string> | null) => void
   ) {
+    const { rules, groups } = policy
     this.windowsGroups = new Set(rules.filter(opensWindowsRemotely).map((rule) => groups.of(rule, "providers")))
   }
 
@@ -127,108 +86,87 @@ export class Directory {
   }
 
   addressesOf(memberships: ReadonlyArray<Membership>, presence: Presence): AddressSet {
-    return AddressSet.union(memberships.map((each) => this.members.get(each)?.addresses(presence) ?? AddressSet.empty))
+    return sharedUnion(memberships.map((each) => this.addressesIn(this.members.get(each), presence)))
   }
 
   /** The addresses of Windows workloads, which alone a Windows service applies to. */
   get windows(): AddressSet {
     return (this.#windows ??= AddressSet.union(
-      [...this.groups.values()].flatMap((group) => (group.identity.traits.isWindows ? group.sets.all : []))
+      [...this.identities].flatMap(([name, { traits }]) => (traits.isWindows ? this.setOf(name, "all") : []))
     ))
   }
 
   isAt(view: View): boolean {
-    return view.hasTablesOf(this.evaluator?.view) && this.unsettled.length + this.unsorted.length === 0
+    return view.hasTablesOf(this.view)
   }
 
-  /** Several may follow at once, and they share the work. The directory ends at the view that was given last. */
+  /** Several may follow at once. They take turns, and each carries on the work that is under way. */
   *follow(view: View): Paced<void> {
-    this.aimAt(view)
-    while (this.settleOne() || this.sortOne()) yield
+    if (!this.isAt(view)) yield* this.turns.take(() => this.moveTo(view.alone))
   }
 
-  private settleOne(): boolean {
-    const next = this.unsettled.pop()
-    for (const { address } of next ?? []) this.place(parseAddress(address))
-    return next !== undefined
-  }
-
-  /** This could be left to the first host that needs the group, but that one may need them all. */
-  private sortOne(): boolean {
-    return this.unsorted.pop()?.sets !== undefined
-  }
-
-  private aimAt(view: View): void {
-    const previous = this.evaluator?.view
-    if (view.hasTablesOf(previous)) return
-    const table = view.table(workloadKind)
-    const changed = previous?.table(workloadKind).differences(table) ?? table.values()
-    const rebound = previous?.table(serviceBindingKind).differences(view.table(serviceBindingKind)) ?? []
-    for (const { addresses } of changed) this.unsettled.push(addresses)
-    for (const { addresses } of changedContainers(previous, view)) this.unsettled.push(addresses)
-    for (const { workload } of rebound) this.unsettled.push(table.get(workload ?? "")?.addresses ?? [])
-    this.evaluator = new Evaluator(view.alone, noServer, "released")
-    this.marked.clear()
-  }
-
-  private place(address: Address | undefined): void {
-    if (address === undefined || this.evaluator === undefined) return
-    const { identity, isOffline } = this.evaluator.endOf(address)
-    const [from, to] = [this.groupAt.get(address), identity === null ? undefined : this.groupOf(identity)]
-    const isSameState = from?.isOffline(address) === isOffline
-    if (from === to && (to === undefined || isSameState)) return
-    from?.set(address, null)
-    to?.set(address, isOffline)
-    if (to === undefined) this.groupAt.delete(address)
-    else this.groupAt.set(address, to)
-    if (from !== undefined && to !== undefined && isSameState) this.markMove(from.identity, to.identity)
-    else for (const group of [from, to]) this.markAll(group)
-  }
-
-  private groupOf(identity: Identity): AddressGroup {
-    const known = this.groups.get(identity)
-    if (known !== undefined) return known
-    const group = new AddressGroup(identity)
-    this.groups.set(identity, group)
-    this.unsorted.push(group)
-    for (const membership of seenMemberships(identity)) {
-      ensure(this.members, membership, () => this.list(membership)).groups.push(group)
+  private *moveTo(view: View): Paced<View> {
+    if (this.isAt(view)) return view
+    this.view = undefined
+    const legacy = legacyOf(view.table(workloadKind).selections)
+    const [former, isFirst] = [legacy.last, !this.isListed]
+    const book = (this.book ??= former?.book.copy() ?? new AddressBook())
+    const moves = yield* book.update(view, this.policy.classifier)
+    for (const name of isFirst ? book.groups.keys() : moves.flatMap(({ to }) => to?.group ?? [])) {
+      if (!this.identities.has(name)) yield this.add(name, view, former)
     }
-    return group
+    const marked = new Set<Membership>()
+    for (const move of isFirst ? [] : moves) yield this.mark(move, marked)
+    if (isFirst) legacy.last = { book, unions: this.unions }
+    this.isListed = true
+    return (this.view = view)
   }
 
-  private list(membership: Membership): Members {
+  private setOf(group: string, presence: Presence): AddressSet {
+    return this.book?.groups.get(group)?.[presence] ?? AddressSet.empty
+  }
+
+  private addressesIn(members: Members | undefined, presence: Presence): AddressSet {
+    if (members === undefined) return AddressSet.empty
+    const isAll = presence === "online" && this.addressesIn(members, "offline").ranges.length === 0
+    if (isAll) return this.addressesIn(members, "all")
+    const { known, unions, groups } = members
+    return (known[presence] ??= unions[presence].of(groups.map((name) => this.setOf(name, presence))))
+  }
+
+  private add(name: string, view: View, former: Legacy | undefined): void {
+    const [range] = this.setOf(name, "all").ranges
+    const holder = range && occupantAt(view, formatAddress(range.first))
+    if (holder === undefined) throw new Error("The address book has a group that nobody is in")
+    const identity = this.policy.identityOf(view, holder)
+    this.identities.set(name, identity)
+    for (const membership of seenMemberships(identity)) {
+      ensure(this.members, membership, () => this.list(membership, former)).groups.push(name)
+    }
+  }
+
+  private list(membership: Membership, former: Legacy | undefined): Members {
     const byName = ensure(this.byCopy, membership.group, () => new Map<string | null, Array<Membership>>())
     for (const name of [null, ...membership.copyNames]) ensure(byName, name, () => []).push(membership)
-    return new Members()
+    const name = lastingNameOf(membership)
+    const fresh = (): Unions => ({ all: new DisjointUnion(), online: new DisjointUnion(), offline: new DisjointUnion() })
+    return { groups: [], known: {}, unions: ensure(this.unions, name, () => former?.unions.get(name) ?? fresh()) }
   }
 
   /** A rule from all workloads to all workloads is the same after a relabelling, and working it out again is slow. */
-  private markMove(from: Identity, to: Identity): void {
-    const [left, joined] = [new Set(seenMemberships(from)), new Set(seenMemberships(to))]
-    for (const membership of [...left, ...joined]) {
-      if (!left.has(membership) || !joined.has(membership)) this.mark(membership)
+  private mark({ from, to }: Move, marked: Set<Membership>): void {
+    const [left, joined] = [from && this.identities.get(from.group), to && this.identities.get(to.group)]
+    const [before, after] = [new Set(left && seenMemberships(left)), new Set(joined && seenMemberships(joined))]
+    const isSameState = from?.isOffline === to?.isOffline
+    for (const membership of [...before, ...after]) {
+      if (marked.has(membership) || (isSameState && before.has(membership) && after.has(membership))) continue
+      marked.add(membership)
+      const members = this.members.get(membership)
+      if (members !== undefined) members.known = {}
+      this.onChange(membership.group, membership.copyNames)
     }
-    if (from.traits.isWindows !== to.traits.isWindows) this.markWindows()
-  }
-
-  private markAll(group: AddressGroup | undefined): void {
-    if (group === undefined || this.marked.has(group)) return
-    this.marked.add(group)
-    for (const membership of seenMemberships(group.identity)) this.mark(membership)
-    if (group.identity.traits.isWindows) this.markWindows()
-  }
-
-  private mark(membership: Membership): void {
-    this.members.get(membership)?.forget()
-    this.onChange(membership.group, membership.copyNames)
-  }
-
-  private markWindows(): void {
+    if ((left?.traits.isWindows ?? false) === (joined?.traits.isWindows ?? false)) return
     this.#windows = undefined
     for (const group of this.windowsGroups) this.onChange(group, null)
   }
 }
-
-const seenMemberships = (identity: Identity): Array<Membership> =>
-  ruleSides.flatMap((side) => identity.membershipsOn(side)).filter(({ isSeenByPeers }) => isSeenByPeers)

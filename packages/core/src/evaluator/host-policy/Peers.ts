@@ -10,8 +10,10 @@ import { type Membership, remotesReached, type RuleGroup } from "../decisions/Ru
 import { losesOfflinePeers } from "../meaning/host-state.js"
 import { shareCopy } from "../meaning/scopes.js"
 import { actsAtSource, appliesTo, type Entry } from "../meaning/traffic.js"
-import { Directory, type Presence } from "./Directory.js"
+import type { Presence } from "./AddressBook.js"
+import { Directory } from "./Directory.js"
 import { type HostLine, hostLinesOf, type RuleOpening } from "./entries.js"
+import { sharedUnion } from "./unions.js"
 
 /** The source cannot see the program at the other end, so it tests only the protocol and the port. */
 const asPacket = (entry: Entry): Entry => ({ ...entry, windows: null })
@@ -131,7 +133,7 @@ export class Peers {
   ): Array<RuleOpening> {
     const [present, ...offline] = this.openings(rule, far, far.memberships, entries)
     const remotes = rule.consumers.remotes.filter(({ labels }) => shareCopy(rule, labels, near.labels))
-    const addresses = AddressSet.union([present.addresses, ...remotes.map((remote) => remote.addresses)])
+    const addresses = sharedUnion([present.addresses, ...remotes.map((remote) => remote.addresses)])
     return [{ addresses, entries }, ...offline]
   }
 

@@ -1,9 +1,11 @@
-import { Either } from "effect"
+import { Either, Predicate } from "effect"
 import { StorageError } from "../../base/errors.js"
 import { derived } from "../../base/runtime/derived.js"
+import { ensure } from "../../base/runtime/ensure.js"
 import { groupBy } from "../../base/runtime/groupBy.js"
 import { type Changes, type Head, origin } from "../../base/storage/Catalog.js"
 import type { Kind, Stored } from "./Kind.js"
+import { Repeats } from "./Repeats.js"
 import { type Edit, Table } from "./Table.js"
 
 /** Tables by the name of their kind. */
@@ -19,6 +21,17 @@ const emptyTable = derived((kind: Kind): Table => Table.empty(kind))
 export const tableIn = <A extends Stored>(tables: Tables, kind: Kind<A>): Table<A> =>
   // Tables are filed under their kind's name, which is a link that the type of the map cannot state.
   (tables.get(kind.name) ?? emptyTable(kind)) as Table<A>
+
+const recordReader = (): ((kind: Kind, body: string) => Stored) => {
+  const repeats = new Repeats()
+  // The draft of a policy object that has no pending change is its active form, so the two are one record.
+  const forms = new Map<string, Map<string, Stored>>()
+  const read = (kind: Kind, body: string): Stored => kind.decode(repeats.share(JSON.parse(body)))
+  return (kind, body) =>
+    kind.name.startsWith("active_") || kind.active !== null
+      ? ensure(ensure(forms, (kind.active ?? kind).name, () => new Map()), body, () => read(kind, body))
+      : read(kind, body)
+}
 
 /** The whole read model at one revision. It never changes, and it shares its structure with its neighbours. */
 export class Snapshot {
@@ -38,9 +51,12 @@ export class Snapshot {
   }
 
   edit<A extends Stored>(partition: number, kind: Kind<A>, edits: ReadonlyArray<Edit<A>>): Snapshot {
-    const tables = this.tables(partition)
-    const edited = new Map(tables).set(kind.name, tableIn(tables, kind).with(edits))
-    return new Snapshot(this.head, new Map(this.partitions).set(partition, edited))
+    return this.withTable(partition, tableIn(this.tables(partition), kind).with(edits))
+  }
+
+  private withTable(partition: number, table: Table): Snapshot {
+    const tables = new Map(this.tables(partition)).set(table.kind.name, table)
+    return new Snapshot(this.head, new Map(this.partitions).set(partition, tables))
   }
 
   /** Catches up with the store. It fails, rather than skip a record that it cannot read. */
@@ -48,18 +64,24 @@ export class Snapshot {
     if (!changes.reset && changes.head.token === this.head.token) return Either.right(this)
     return Either.try({
       try: () => {
+        const read = recordReader()
         let next = changes.reset ? Snapshot.empty : this
-        for (const records of groupBy(changes.records, ({ orgId, kind }) => `${orgId}/${kind}`).values()) {
+        // The text of a large estate is as large as its records, so each is let go of as soon as it has been read.
+        const tables = groupBy(changes.records.splice(0), ({ orgId, kind }) => `${orgId}/${kind}`)
+        for (const records of tables.values()) {
           const [{ orgId, kind: name }] = records
           const kind = kinds.get(name)
           if (kind === undefined) throw new Error(`it holds ${name} records, which need a newer release`)
           // Records that are made in creation order lie in memory in that order, which makes every scan quicker.
-          records.sort((a, b) => a.ordinal - b.ordinal)
-          const edits = records.map(({ id, ordinal, body }): Edit<Stored> => [
-            id,
-            body === null ? null : { ordinal, record: kind.decode(JSON.parse(body)) }
-          ])
-          next = next.edit(orgId, kind, edits)
+          records.sort((a, b) => b.ordinal - a.ordinal)
+          const edits: Array<Edit<Stored>> = []
+          for (let last; (last = records.pop()) !== undefined; ) {
+            const { id, ordinal, body } = last
+            edits.push([id, body === null ? null : { ordinal, record: read(kind, body) }])
+          }
+          next = changes.reset
+            ? next.withTable(orgId, Table.of(kind, edits.map(([, row]) => row).filter(Predicate.isNotNull)))
+            : next.edit(orgId, kind, edits)
         }
         return next.at(changes.head)
       },

@@ -1,11 +1,25 @@
+import { identity } from "effect"
+import { constUndefined } from "effect/Function"
 import type { Id } from "../../base/schema/ids.js"
 import type { Kind, Stored } from "./Kind.js"
 import { Selections } from "./Selections.js"
-import { BTree, diffAgainst } from "./trees.js"
+import { BTree, bulkLoad, diffAgainst } from "./trees.js"
 
 // Two trees can be compared only if they have the very same comparator.
 const compare = (a: Id, b: Id): number => (a < b ? -1 : a > b ? 1 : 0)
 const tree = <K extends Id, V>(): BTree<K, V> => new BTree<K, V>(undefined, compare)
+
+/** A tree of keys that are in order already. Its nodes are full, so it takes half the memory of one that grew. */
+const loaded = <K extends Id, V>(keys: Array<K>, values: Array<V>): BTree<K, V> => bulkLoad(keys, values, 32, compare, 1)
+
+const treeOf = <A, V>(items: ReadonlyMap<string, A>, valueOf: (item: A) => V): BTree<string, V> => {
+  const [keys, values] = [[...items.keys()].sort(), new Array<V>()]
+  for (const key of keys) {
+    const item = items.get(key)
+    if (item !== undefined) values.push(valueOf(item))
+  }
+  return loaded(keys, values)
+}
 
 export interface Row<A> {
   readonly ordinal: number
@@ -36,6 +50,28 @@ export class Table<A extends Stored = Stored> {
 
   static empty<A extends Stored>(kind: Kind<A>): Table<A> {
     return new Table(kind, tree(), tree(), tree(), 0, new Selections())
+  }
+
+  /** A whole table at once, several times as fast as by edits. The rows are in creation order. */
+  static of<A extends Stored>(kind: Kind<A>, rows: ReadonlyArray<Row<A>>): Table<A> {
+    const byId = new Map<string, Row<A>>()
+    const byKey = new Map<string, number | Array<number>>()
+    for (const row of rows) {
+      const { ordinal, record } = row
+      byId.set(String(record.id), row)
+      for (const key of kind.keys(record)) {
+        const known = byKey.get(key)
+        if (known === undefined) byKey.set(key, ordinal)
+        else if (typeof known === "number") byKey.set(key, known === ordinal ? known : [known, ordinal])
+        else if (known.at(-1) !== ordinal) known.push(ordinal)
+      }
+    }
+    const index = treeOf(byKey, (found) => (typeof found === "number" ? found : loaded(found, found.map(constUndefined))))
+    const inOrder = loaded(
+      rows.map(({ ordinal }) => ordinal),
+      rows.map(({ record }) => record)
+    )
+    return new Table(kind, treeOf(byId, identity), inOrder, index, rows.length, new Selections())
   }
 
   get size(): number {

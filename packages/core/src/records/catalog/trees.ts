@@ -1,4 +1,5 @@
 import sortedBTree from "sorted-btree"
+import bulkModule from "sorted-btree/extended/bulkLoad.js"
 import diffModule from "sorted-btree/extended/diffAgainst.js"
 
 // Node hands over a CommonJS module whole, while bundlers unwrap its default export.
@@ -6,3 +7,5 @@ export const BTree = "default" in sortedBTree ? sortedBTree.default : sortedBTre
 export type BTree<K, V> = InstanceType<typeof BTree<K, V>>
 
 export const diffAgainst = "default" in diffModule ? diffModule.default : diffModule
+
+export const { bulkLoad } = bulkModule
