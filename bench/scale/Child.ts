@@ -28,9 +28,11 @@ export class Child<A extends Answers> {
       preload,
       ready,
       heapMebibytes
-    }: { readonly preload?: URL; readonly ready: RegExp; readonly heapMebibytes?: number }
+    }: { readonly preload?: URL; readonly ready: RegExp; readonly heapMebibytes?: number | undefined }
   ): Promise<Child<A>> {
-    const execArgv = [...process.execArgv, "--expose-gc", ...(preload ? ["--import", preload.href] : [])]
+    // Built code must find the built packages, and not their source.
+    const inherited = module.pathname.endsWith(".js") ? ["--import", "tsx"] : process.execArgv
+    const execArgv = [...inherited, "--expose-gc", ...(preload ? ["--import", preload.href] : [])]
     if (heapMebibytes !== undefined) execArgv.push(`--max-old-space-size=${heapMebibytes}`)
     const child = fork(fileURLToPath(module), args, { execArgv, silent: true })
     let lastWords = ""

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process"
 import { Agent, request } from "node:http"
 import { Child } from "./Child.js"
 import { apiKey, type Credentials } from "./estate.js"
@@ -59,15 +60,23 @@ const callerOf = (port: number): Server["call"] => {
     })
 }
 
-const start = async (module: string, args: ReadonlyArray<string>): Promise<Server> => {
+const start = async (module: string, args: ReadonlyArray<string>, heapMebibytes?: number): Promise<Server> => {
   const preload = new URL("vitals.ts", import.meta.url)
-  const process = await Child.start<Vitals>(new URL(module, import.meta.url), args, { preload, ready: /listening on/ })
+  const process = await Child.start<Vitals>(new URL(module, import.meta.url), args, { preload, ready: /listening on/, heapMebibytes })
   return { process, call: callerOf(Number(process.greeting.split(":").at(-1))) }
 }
 
-/** The `firebreak serve` command, with its log, its metrics and its background work. */
-export const startFirebreak = (folder: string): Promise<Server> =>
-  start("../../packages/cli/src/main.ts", ["serve", "--no-tls", "--port", "0", "--data-dir", folder])
+let isBuilt = false
+
+/**
+ * The `firebreak serve` command, with its log, its metrics and its background work. It is the build that ships, since
+ * the loader that runs the source names every function as it is made, which slows each request.
+ */
+export const startFirebreak = (folder: string, heapMebibytes?: number): Promise<Server> => {
+  if (!isBuilt && !process.env.NOBUILD) execFileSync("npm", ["run", "--silent", "build"], { stdio: "inherit" })
+  isBuilt = true
+  return start("../../packages/cli/dist/main.js", ["serve", "--no-tls", "--port", "0", "--data-dir", folder], heapMebibytes)
+}
 
 export const startBaseline = (...args: readonly ["empty"] | readonly ["fastify", jsonFile: string]): Promise<Server> =>
   start("baselines.ts", args)

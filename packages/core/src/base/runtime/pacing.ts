@@ -50,6 +50,13 @@ export class Pacer {
   )
 }
 
+/** Plain work, for a caller that takes paced work. */
+export const inOneStep = <I, A>(work: (input: I) => A): ((input: I) => Paced<A>) =>
+  function* (input) {
+    yield
+    return work(input)
+  }
+
 /** Does the work in one go, as code under the write lock must. */
 export const atOnce = <A>(work: Paced<A>): A => {
   for (;;) {

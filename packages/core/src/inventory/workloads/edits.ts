@@ -19,7 +19,7 @@ import { workloads } from "./resource.js"
 /** New values for a workload's fields. `agentStatus` suspends or resumes a managed one. */
 type WorkloadFields = Partial<WorkloadInput> & { readonly agentStatus?: AgentStatus | undefined }
 
-/** A function is given the workload as it stands under the write lock, so no other write can come between. */
+/** A function is given the workload as it stands, and no other write can come between. A bulk call may call it twice. */
 export type WorkloadPatch = WorkloadFields | ((current: Workload) => WorkloadFields)
 
 const parseStatus = parse(Schema.UndefinedOr(AgentStatus))

@@ -9,10 +9,14 @@
  *    on a state that another server has already changed.
  * 3. Once the catalog has stored the commit, the snapshot with the write in it becomes the current one, and whoever
  *    waits for a new revision is woken. A write that fails leaves memory as it was.
+ *
+ * A long write decides before it takes the lock, in slices, while this process's other writes wait their turn. Under the
+ * lock it only checks that the head is still the same. If another server has written meanwhile, it decides again there.
  */
 import { Context, Effect, Either, type Scope } from "effect"
 import { type LeaseLost, StorageError } from "../../base/errors.js"
 import { freshRun } from "../../base/runtime/freshRun.js"
+import { atOnce, type Paced, paced } from "../../base/runtime/pacing.js"
 import { Catalog, type Changes, type Commit } from "../../base/storage/Catalog.js"
 import type { Kind } from "../../records/catalog/Kind.js"
 import { Snapshot } from "../../records/catalog/Snapshot.js"
@@ -45,6 +49,10 @@ export interface ReadModel {
   /** Decides on the head revision under the store's write lock. Memory changes only once the commit is stored. */
   readonly transact: <A, E>(
     decide: (head: Snapshot) => Either.Either<Decided<A>, E>
+  ) => Effect.Effect<readonly [A, Snapshot], E | StorageError | LeaseLost>
+  /** The same for a decision that takes long. It may be made twice, and then the first is thrown away. */
+  readonly transactInSlices: <A, E>(
+    decide: (head: Snapshot) => Paced<Either.Either<Decided<A>, E>>
   ) => Effect.Effect<readonly [A, Snapshot], E | StorageError | LeaseLost>
   /** Whether the engine's scope has ended, after which every read and write fails. */
   readonly isClosed: () => boolean
@@ -116,8 +124,7 @@ export const makeReadModel: Effect.Effect<ReadModel, never, Catalog | Kinds | Sc
       )
     )
 
-  const transact: ReadModel["transact"] = <A, E>(decide: (head: Snapshot) => Either.Either<Decided<A>, E>) =>
-    writer.withPermits(1)(
+  const underLock: ReadModel["transact"] = <A, E>(decide: (head: Snapshot) => Either.Either<Decided<A>, E>) =>
       Effect.gen(function* () {
         if (isClosed) return yield* closed()
         const base = current
@@ -141,7 +148,17 @@ export const makeReadModel: Effect.Effect<ReadModel, never, Catalog | Kinds | Sc
         const { result, write, head } = seen.outcome
         return [result, write === null ? head : publish(write.snapshot, false)] as const
       })
+
+  const transact: ReadModel["transact"] = (decide) => writer.withPermits(1)(underLock(decide))
+
+  const transactInSlices: ReadModel["transactInSlices"] = (decide) =>
+    writer.withPermits(1)(
+      Effect.gen(function* () {
+        const planned = yield* latest
+        const ahead = yield* paced(() => decide(planned))
+        return yield* underLock((head) => (head.head.token === planned.head.token ? ahead : atOnce(decide(head))))
+      })
     )
 
-  return { latest, lastKnown: Effect.sync(() => current), after, transact, isClosed: () => isClosed }
+  return { latest, lastKnown: Effect.sync(() => current), after, transact, transactInSlices, isClosed: () => isClosed }
 })

@@ -2,6 +2,7 @@ import { Clock, Context, Effect, Either } from "effect"
 import type { Forbidden, LeaseLost, NotFound, StorageError, Unavailable } from "../../base/errors.js"
 import { Entropy } from "../../base/runtime/Entropy.js"
 import { CurrentLease } from "../../base/runtime/exclusive.js"
+import { atOnce, inOneStep, type Paced } from "../../base/runtime/pacing.js"
 import { firstOrg, type OrgId } from "../../base/schema/ids.js"
 import { Catalog } from "../../base/storage/Catalog.js"
 import { Snapshot } from "../../records/catalog/Snapshot.js"
@@ -36,6 +37,11 @@ export type Read<A, E = never> = Effect.Effect<A, E | Forbidden | NotFound | Sto
 
 /** An operation that writes the catalog on behalf of the current caller. */
 export type Write<A, E = never> = Read<A, E | LeaseLost | Unavailable>
+
+interface WriteCall {
+  readonly permission: Permission
+  readonly event: string
+}
 
 /** How services read and write the catalog. `read` and `write` take a permission, so none can forget to name one. */
 export class Store extends Effect.Service<Store>()("firebreak/Store", {
@@ -92,47 +98,62 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
         })
       )
 
-    /** A write that checks no permission and raises its own events, for work such as making the first org. */
-    const transact = <A, E>(
-      orgId: OrgId,
-      change: (tx: Transaction) => Either.Either<A, E>
-    ): Effect.Effect<A, E | StorageError | LeaseLost, CurrentCaller> =>
-      Effect.gen(function* () {
-        const caller = yield* CurrentCaller
-        const lease = yield* CurrentLease
-        const clock = yield* Clock.clockWith(Effect.succeed)
-        const [result, head] = yield* model.transact((head) => {
-          const tx = Transaction.begin(head, orgId, { caller, entropy, nowMillis: clock.unsafeCurrentTimeMillis() })
-          return Either.map(change(tx), (result) => ({ result, write: tx.finish(lease) }))
+    const commitBy =
+      (run: typeof model.transactInSlices) =>
+      <A, E>(
+        orgId: OrgId,
+        change: (tx: Transaction) => Paced<Either.Either<A, E>>
+      ): Effect.Effect<A, E | StorageError | LeaseLost, CurrentCaller> =>
+        Effect.gen(function* () {
+          const caller = yield* CurrentCaller
+          const lease = yield* CurrentLease
+          const clock = yield* Clock.clockWith(Effect.succeed)
+          const [result, head] = yield* run<A, E>(function* (head) {
+            const tx = Transaction.begin(head, orgId, { caller, entropy, nowMillis: clock.unsafeCurrentTimeMillis() })
+            const outcome = yield* change(tx)
+            if (Either.isLeft(outcome)) return Either.left(outcome.left)
+            return Either.right({ result: outcome.right, write: yield* tx.finish(lease) })
+          })
+          yield* pin(head)
+          return result
         })
-        yield* pin(head)
-        return result
-      })
+
+    const commitAtOnce = commitBy((decide) => model.transact((head) => atOnce(decide(head))))
+    const commitInSlices = commitBy(model.transactInSlices)
+
+    /** A write that checks no permission and raises its own events, for work such as making the first org. */
+    const transact = <A, E>(orgId: OrgId, change: (tx: Transaction) => Either.Either<A, E>) =>
+      commitAtOnce(orgId, inOneStep(change))
+
+    const checked = <A, E>({ permission, event }: WriteCall, change: (tx: Transaction) => Paced<Either.Either<A, E>>) =>
+      function* (tx: Transaction): Paced<Either.Either<A, E | Forbidden | NotFound | Unavailable>> {
+        const allowed = Either.flatMap(authorize(tx, permission), () =>
+          permission[1] === "read" ? Either.void : requireWritable(tx.view)
+        )
+        if (Either.isLeft(allowed)) return Either.left(allowed.left)
+        const outcome = yield* change(tx)
+        if (Either.isRight(outcome)) tx.conclude(event)
+        return outcome
+      }
 
     /**
      * Runs `change` on the head revision, and commits what it did together with the audit event or not at all.
      * It is synchronous, so nothing slow can run under the write lock. Listen-only mode refuses it, unless it is
      * the bookkeeping of a read.
      */
-    const write = <A, E>(
+    const write = <A, E>(orgId: OrgId, call: WriteCall, change: (tx: Transaction) => Either.Either<A, E>): Write<A, E> =>
+      commitAtOnce(orgId, checked(call, inOneStep(change)))
+
+    /** The same for a long change. Reads go on while it is worked out. It may run twice, so it must act only on `tx`. */
+    const writeInSlices = <A, E>(
       orgId: OrgId,
-      { permission, event }: { readonly permission: Permission; readonly event: string },
-      change: (tx: Transaction) => Either.Either<A, E>
-    ): Write<A, E> =>
-      transact(orgId, (tx) =>
-        authorize(tx, permission).pipe(
-          Either.flatMap(() => (permission[1] === "read" ? Either.void : requireWritable(tx.view))),
-          Either.flatMap(() => change(tx)),
-          Either.map((result) => {
-            tx.conclude(event)
-            return result
-          })
-        )
-      )
+      call: WriteCall,
+      change: (tx: Transaction) => Paced<Either.Either<A, E>>
+    ): Write<A, E> => commitInSlices(orgId, checked(call, change))
 
     const { lastKnown, after, isClosed } = model
     /** These check no permission. They are for the engine's own work, and for finding out who is calling. */
     const unchecked = { snapshot, serverView, latest, lastKnown, after, write: transact, readArchive }
-    return { read, write, unchecked, unpin, isClosed, failedWrites }
+    return { read, write, writeInSlices, unchecked, unpin, isClosed, failedWrites }
   })
 }) {}

@@ -1,8 +1,10 @@
 import { Either } from "effect"
 import { type RandomBytes, randomHex, randomUuid } from "../../base/runtime/Entropy.js"
+import type { Paced } from "../../base/runtime/pacing.js"
 import { timestampOf } from "../../base/runtime/time.js"
 import type { Id, OrgId } from "../../base/schema/ids.js"
 import type { ArchivedRecord, Commit, EncodedRecord } from "../../base/storage/Catalog.js"
+import type { EncodedEvent } from "../../base/storage/EventLog.js"
 import type { Lease } from "../../base/storage/Leases.js"
 import { counterKind, serverCounterKind } from "../../records/catalog/counters.js"
 import type { Author, Kind, Stored } from "../../records/catalog/Kind.js"
@@ -143,22 +145,24 @@ export class Transaction implements Reading {
   }
 
   /** The commit to store and the snapshot to publish once it is stored, or null when there is nothing to store. */
-  finish(lease: Lease | null): { readonly commit: Commit; readonly snapshot: Snapshot } | null {
+  *finish(lease: Lease | null): Paced<{ readonly commit: Commit; readonly snapshot: Snapshot } | null> {
     const { snapshot, touched, archived } = this.journal
     const events = this.journal.events.filter((event) => isRecorded(new View(snapshot, event.orgId), event))
     if (touched.length + archived.length + events.length === 0) return null
     const { entropy, nowMillis } = this.circumstances
-    const records = touched.map(({ kind, partition, id }) => ({ kind: kind.name, orgId: partition, id: String(id) }))
-    const commit: Commit = {
-      head: { revision: this.revision, token: randomHex(entropy, 32) },
-      records: lastOfEach(records).map((key): EncodedRecord => {
-        const row = snapshot.tables(key.orgId).get(key.kind)?.row(key.id)
-        return { ...key, ordinal: row?.ordinal ?? 0, body: row === undefined ? null : JSON.stringify(row.record) }
-      }),
-      archived: lastOfEach(archived),
-      events: events.map((event) => encodeEvent(event, { id: this.uuid(), nowMillis })),
-      lease
+    const head = { revision: this.revision, token: randomHex(entropy, 32) }
+    const keys = touched.map(({ kind, partition, id }) => ({ kind: kind.name, orgId: partition, id: String(id) }))
+    const [records, encoded] = [new Array<EncodedRecord>(), new Array<EncodedEvent>()]
+    for (const key of lastOfEach(keys)) {
+      yield
+      const row = snapshot.tables(key.orgId).get(key.kind)?.row(key.id)
+      records.push({ ...key, ordinal: row?.ordinal ?? 0, body: row === undefined ? null : JSON.stringify(row.record) })
     }
+    for (const event of events) {
+      yield
+      encoded.push(encodeEvent(event, { id: this.uuid(), nowMillis }))
+    }
+    const commit: Commit = { head, records, archived: lastOfEach(archived), events: encoded, lease }
     return { commit, snapshot: snapshot.at(commit.head) }
   }
 

@@ -43,8 +43,11 @@ export const bulk = <Item, I>(
       items.push(...Array.from(inputs.slice(start, start + batchSize), call.parse))
       yield* yieldToEventLoop
     }
-    return yield* store.write(orgId, call, (tx) => {
-      const results = items.map(Either.flatMap((item: Item) => tx.attempt(() => call.apply(tx, item))))
+    return yield* store.writeInSlices(orgId, call, function* (tx) {
+      const results: Array<OrRefusal<I>> = []
+      for (const parsed of items) {
+        yield void results.push(Either.flatMap(parsed, (item) => tx.attempt(() => call.apply(tx, item))))
+      }
       call.conclude?.(tx, Arr.getRights(results))
       return Either.right(
         results.map(Either.match({ onLeft: (error): BulkResult<I> => ({ error }), onRight: (id) => ({ id }) }))
