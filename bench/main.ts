@@ -8,6 +8,7 @@ import type { Benchmark, Figure } from "./measure.js"
 import { ransomware } from "./ransomware.js"
 import { awkward, scale } from "./scale/growth.js"
 import { load } from "./scale/load.js"
+import { million } from "./scale/million.js"
 import { http } from "./scale/rates.js"
 import { traffic } from "./traffic.js"
 import { writes } from "./writes.js"
@@ -23,6 +24,7 @@ const benchmarks: Readonly<Record<string, Benchmark>> = {
   awkward,
   http,
   load,
+  million,
   quarantine: inLab("quarantine"),
   wire: inLab("wire"),
   peers: inLab("peers"),

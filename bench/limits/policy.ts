@@ -3,23 +3,20 @@ import { createEngine, type Engine, firstOrg } from "@firebreak/core"
 import { buildEstateOn, type Estate } from "@firebreak/testing"
 import { Array as Arr } from "effect"
 import { digestsOn } from "../scale/digests.js"
-import type { Case } from "./Case.js"
+import { addressOf, type Case } from "./Case.js"
 
 type Rules = NonNullable<NonNullable<Estate["ruleSets"]>[string]["rules"]>
 type Labels = Readonly<Record<string, string>>
-
-/** No two addresses touch, so no set of them shrinks to a range. */
-const addressOf = (n: number): string => `10.${n >> 14}.${(n >> 6) & 255}.${(n & 63) * 4 + 1}`
 
 const hosts = (count: number, labelsOf: (n: number) => Labels = () => ({})): Estate["workloads"] =>
   Object.fromEntries(
     Arr.makeBy(count, (n) => [`h${n}`, { address: addressOf(n), mode: "full", labels: labelsOf(n) }] as const)
   )
 
-const stepsOn = async (estate: Estate, prepare?: (engine: Engine) => Promise<unknown>): ReturnType<Case> => {
-  const { workloads, ...policy } = estate
+export const stepsOn = async (estate: Estate, prepare?: (engine: Engine) => Promise<unknown>): ReturnType<Case> => {
+  const { labels, workloads, ...policy } = estate
   const engine = await createEngine()
-  await buildEstateOn(engine, { workloads, pending: policy })
+  await buildEstateOn(engine, { labels, workloads, pending: policy })
   await prepare?.(engine)
   const { items } = await engine.workloads.list(firstOrg)
   const [first, last] = [Arr.unsafeGet(items, 0).id, Arr.unsafeGet(items, items.length - 1).id]

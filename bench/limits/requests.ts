@@ -2,12 +2,10 @@
 import { createEngine, firstOrg, hostCaller } from "@firebreak/core"
 import { createHandler } from "@firebreak/http"
 import { Array as Arr } from "effect"
-import type { Case } from "./Case.js"
+import { addressOf, type Case } from "./Case.js"
 
 const org = "/orgs/1"
 const draft = `${org}/sec_policy/draft`
-
-const addressOf = (n: number): string => `10.${n >> 14}.${(n >> 6) & 255}.${(n & 63) * 4 + 1}`
 
 const utf8 = new TextEncoder()
 

@@ -66,9 +66,7 @@ const pairAll = (engine: Engine, hosts: ReadonlyArray<typeof PairingRequest.Enco
     unchecked.write(firstOrg, (tx) => Either.all(hosts.map((host) => pair(tx, parsePairing(host), "localhost"))))
   ).pipe(onBehalfOf(systemCaller), Runtime.runPromise(engine.runtime))
 
-const mostAgents = 100_000
-
-/** An application has 900 workloads in 36 label sets. Every fifth pairs an agent as a real host would, up to 100,000. */
+/** An application has 900 workloads in 36 label sets. Every fifth workload pairs an agent, as a real host would. */
 const build = async (folder: string, size: number): Promise<void> => {
   const shape = { workloads: size, rules: Math.round(size * 0.08), apps: Math.ceil(size / 900), managed: 1 }
   const { workloads: specs = {}, ...policy } = withRiskyRules(generateEstate({ seed: 1, ...shape }))
@@ -92,12 +90,15 @@ const build = async (folder: string, size: number): Promise<void> => {
     const inputs = batch.map(({ facts, ...fields }) => ({ ...facts, ...fields }))
     workloads.push(...idsOf(await engine.workloads.bulkCreate(firstOrg, inputs)))
   }
-  const profile = await engine.pairingProfiles.create(firstOrg, { enforcementModeLock: false })
+  const unlocked = { roleLabelLock: false, appLabelLock: false, envLabelLock: false, locLabelLock: false }
+  const profile = await engine.pairingProfiles.create(firstOrg, { enforcementModeLock: false, ...unlocked })
   const { activationCode } = await engine.pairingProfiles.createKey(firstOrg, profile.id)
   const agents: Array<Pairing> = []
-  const stride = Math.max(5, Math.ceil(size / mostAgents))
-  const paired = hosts.filter((_, index) => index % stride === 0).map(({ facts }) => ({ activationCode, ...facts }))
+  const paired = hosts.filter((_, index) => index % 5 === 0).map(({ facts }) => ({ activationCode, ...facts }))
   for (const batch of Arr.chunksOf(paired, limits.bulkItems)) agents.push(...(await pairAll(engine, batch)))
+  if (agents.some(({ workload }, index) => workload !== workloads[5 * index])) {
+    throw new Error("An agent did not take over its workload, so it has none of the labels that give it a policy")
+  }
   await engine.close()
   writeFileSync(join(folder, "roster.json"), JSON.stringify({ workloads, agents } satisfies Roster))
 }
@@ -111,15 +112,23 @@ const scratchFolder = (): string => {
   return (scratch = folder)
 }
 
-/** A data folder that holds an estate of this many workloads. Each size is built once, in `keep` if that is given. */
-export const copyOfEstate = async (size: number, keep: string = scratchFolder()): Promise<string> => {
-  const original = join(keep, `estate-${size}`)
+/** A copy of a data folder that `make` fills. Each is made once, in `keep` if that is given. */
+export const copyOf = async (
+  name: string,
+  make: (folder: string) => Promise<void>,
+  keep: string = scratchFolder()
+): Promise<string> => {
+  const original = join(keep, name)
   if (!existsSync(join(original, "roster.json"))) {
     rmSync(original, { recursive: true, force: true })
     mkdirSync(original, { recursive: true })
-    await build(original, size)
+    await make(original)
   }
   const copy = mkdtempSync(join(scratchFolder(), "copy-"))
   cpSync(original, copy, { recursive: true, mode: constants.COPYFILE_FICLONE })
   return copy
 }
+
+/** A data folder that holds an estate of this many workloads. */
+export const copyOfEstate = (size: number, keep?: string): Promise<string> =>
+  copyOf(`estate-${size}`, (folder) => build(folder, size), keep)

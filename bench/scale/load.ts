@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { Array as Arr } from "effect"
-import { type Benchmark, median } from "../measure.js"
+import { type Benchmark, clocks, type Figure, median, race } from "../measure.js"
 import { Clients } from "./Clients.js"
 import { copyOfEstate, type Credentials, referenceOf, type Roster, rosterOf } from "./estate.js"
-import { startFirebreak } from "./servers.js"
+import { type Server, startFastify, startFirebreak } from "./servers.js"
 
-const org = "/api/v2/orgs/1"
+export const org = "/api/v2/orgs/1"
 
 /** This is what the server asks for. In a shorter run the agents hurry, so that each is heard. */
 const heartbeatSeconds = 300
 const provisionSeconds = 60
 const bulkSeconds = 20
 
-const heartbeat = (clients: Clients, as: Credentials): Promise<string> =>
+export const heartbeat = (clients: Clients, as: Credentials): Promise<string> =>
   clients.call("heartbeat", "/agent/v1/heartbeat", {
     method: "POST",
     as,
@@ -20,7 +20,7 @@ const heartbeat = (clients: Clients, as: Credentials): Promise<string> =>
   })
 
 /** Changes the rule that opens SSH on every host, so that every policy changes but those of idle hosts. */
-const provision = async (clients: Clients, number: number): Promise<void> => {
+export const provision = async (clients: Clients, number: number): Promise<void> => {
   const [{ rules }] = JSON.parse(await clients.call("query", `${org}/sec_policy/draft/rule_sets?name=Administration`))
   const json = { ingress_services: [22, 2000 + number].map((port) => ({ proto: 6, port })) }
   await clients.call("rule", `/api/v2${rules[0].href}`, { method: "PUT", json })
@@ -31,7 +31,7 @@ const provision = async (clients: Clients, number: number): Promise<void> => {
 }
 
 /** An inventory sync, which rewrites 1,000 workloads. Every third also moves ten of them to another address. */
-const sync = async (clients: Clients, { workloads }: Roster, number: number): Promise<void> => {
+export const sync = async (clients: Clients, { workloads }: Roster, number: number): Promise<void> => {
   const json = Arr.makeBy(Math.min(1000, workloads.length), (offset) => ({
     external_data_set: "cmdb",
     external_data_reference: referenceOf((number * 1000 + offset) % workloads.length),
@@ -64,6 +64,14 @@ const outdated = async (clients: Clients, agents: ReadonlyArray<Credentials>): P
   return found
 }
 
+/** The yardstick for waits: the median time in which an idle Fastify sends 500 workloads to one client. */
+const fastifyListMillis = async (firebreak: Server, folder: string): Promise<number> => {
+  const fastify = await startFastify(firebreak, folder)
+  const costOf = await race({ list: () => fastify.call("/").then(() => 1) }, { rounds: 300, clock: clocks.wall })
+  await fastify.process.stop()
+  return costOf("list") / 1000
+}
+
 /** Every agent heartbeats and a fifth of them wait for policy, while operators provision, update and query. */
 export const load: Benchmark = async ({ workloads: size, keep, seconds }) => {
   const folder = await copyOfEstate(size, keep)
@@ -74,6 +82,8 @@ export const load: Benchmark = async ({ workloads: size, keep, seconds }) => {
   const server = await startFirebreak(folder)
   const startSeconds = (performance.now() - launched) / 1000
   const atStart = await server.process.ask("residentMiB")
+
+  const listMillis = await fastifyListMillis(server, folder)
 
   const clients = new Clients(server)
   // One in ten is a simple agent, which takes each policy whole.
@@ -116,11 +126,19 @@ export const load: Benchmark = async ({ workloads: size, keep, seconds }) => {
   await server.process.stop()
   for (const error of clients.errors.slice(0, 3)) console.error(error)
 
-  const latencyOf = (kind: string, name: string) => {
+  const inLists = (millis: number, atMost: number): Figure => ({
+    name: "  against Fastify's list",
+    value: millis / listMillis,
+    unit: "×",
+    atMost
+  })
+  const latencyOf = (kind: string, name: string, mostLists?: number): Array<Figure> => {
     const all = latencies.get(kind) ?? []
+    const slow = all[Math.floor(all.length * 0.99)] ?? NaN
     return [
       { name: `${name}, median`, value: median(all), unit: "ms" },
-      { name: "  99th percentile", value: all[Math.floor(all.length * 0.99)] ?? NaN, unit: "ms" }
+      { name: "  99th percentile", value: slow, unit: "ms" },
+      ...(mostLists === undefined ? [] : [inLists(slow, mostLists)])
     ]
   }
   return [
@@ -136,9 +154,11 @@ export const load: Benchmark = async ({ workloads: size, keep, seconds }) => {
     { name: "Errors", value: clients.errors.length, unit: "", atMost: 0 },
     { name: "Waiting agents left without their new policy", value: behind.length, unit: "", atMost: 0 },
     { name: "Server's CPU time, as a share of one core", value: busy, unit: "%" },
+    { name: "Fastify's list of 500 workloads", value: listMillis, unit: "ms" },
     { name: "Longest pause of the event loop", value: stall, unit: "ms" },
-    ...latencyOf("heartbeat", "A heartbeat"),
-    ...latencyOf("read", "A read of one workload"),
+    inLists(stall, 25),
+    ...latencyOf("heartbeat", "A heartbeat", 20),
+    ...latencyOf("read", "A read of one workload", 20),
     ...latencyOf("query", "A query"),
     ...latencyOf("bulk", "A bulk update of 1,000"),
     ...latencyOf("provision", "A provision")

@@ -1,9 +1,7 @@
-import { writeFileSync } from "node:fs"
-import { join } from "node:path"
 import { Array as Arr } from "effect"
 import { type Benchmark, median } from "../measure.js"
 import { copyOfEstate, type Credentials, rosterOf } from "./estate.js"
-import { type Server, startBaseline, startFirebreak } from "./servers.js"
+import { type Server, startEmptyRoute, startFastify, startFirebreak } from "./servers.js"
 
 const connections = 32
 /** V8 is still compiling during these, on threads whose time counts. */
@@ -64,11 +62,9 @@ export const http: Benchmark = async ({ workloads: size, keep }) => {
   for (const as of roster.agents) {
     await firebreak.call("/agent/v1/heartbeat", { method: "POST", as, json: { applied_digest: "outdated" } })
   }
-  const listed = join(folder, "listed.json")
-  writeFileSync(listed, (await firebreak.call(workloads, { keep: true })).text)
   const labels = await firebreak.call("/api/v2/orgs/1/labels?key=app", { keep: true })
   const apps: ReadonlyArray<{ readonly href: string }> = JSON.parse(labels.text)
-  const [empty, fastify] = [await startBaseline("empty"), await startBaseline("fastify", listed)]
+  const [empty, fastify] = [await startEmptyRoute(), await startFastify(firebreak, folder)]
 
   const anyWorkload = (n: number): string => `${workloads}/${roster.workloads[(n * 7919) % size]}`
   const anyApp = (n: number): string => `${workloads}?labels=${JSON.stringify([[apps[n % apps.length]?.href]])}`

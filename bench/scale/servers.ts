@@ -1,5 +1,7 @@
 import { execFileSync } from "node:child_process"
+import { writeFileSync } from "node:fs"
 import { Agent, request } from "node:http"
+import { join } from "node:path"
 import { Child } from "./Child.js"
 import { apiKey, type Credentials } from "./estate.js"
 import type { Vitals } from "./vitals.js"
@@ -62,7 +64,11 @@ const callerOf = (port: number): Server["call"] => {
 
 const start = async (module: string, args: ReadonlyArray<string>, heapMebibytes?: number): Promise<Server> => {
   const preload = new URL("vitals.ts", import.meta.url)
-  const process = await Child.start<Vitals>(new URL(module, import.meta.url), args, { preload, ready: /listening on/, heapMebibytes })
+  const process = await Child.start<Vitals>(new URL(module, import.meta.url), args, {
+    preload,
+    ready: /listening on/,
+    heapMebibytes
+  })
   return { process, call: callerOf(Number(process.greeting.split(":").at(-1))) }
 }
 
@@ -75,8 +81,18 @@ let isBuilt = false
 export const startFirebreak = (folder: string, heapMebibytes?: number): Promise<Server> => {
   if (!isBuilt && !process.env.NOBUILD) execFileSync("npm", ["run", "--silent", "build"], { stdio: "inherit" })
   isBuilt = true
-  return start("../../packages/cli/dist/main.js", ["serve", "--no-tls", "--port", "0", "--data-dir", folder], heapMebibytes)
+  return start(
+    "../../packages/cli/dist/main.js",
+    ["serve", "--no-tls", "--port", "0", "--data-dir", folder],
+    heapMebibytes
+  )
 }
 
-export const startBaseline = (...args: readonly ["empty"] | readonly ["fastify", jsonFile: string]): Promise<Server> =>
-  start("baselines.ts", args)
+export const startEmptyRoute = (): Promise<Server> => start("baselines.ts", ["empty"])
+
+/** Fastify, which answers with the first 500 workloads of a running server. They are handed over in `folder`. */
+export const startFastify = async (firebreak: Server, folder: string): Promise<Server> => {
+  const listed = join(folder, "listed.json")
+  writeFileSync(listed, (await firebreak.call("/api/v2/orgs/1/workloads", { keep: true })).text)
+  return start("baselines.ts", ["fastify", listed])
+}

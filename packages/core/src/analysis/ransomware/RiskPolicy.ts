@@ -61,9 +61,10 @@ export class RiskPolicy {
 
   private constructor(
     private readonly policy: Policy,
-    private readonly ports: RiskyPorts
+    private readonly ports: RiskyPorts,
+    former: RiskPolicy | undefined
   ) {
-    this.counter = new SourceCounter(policy, "intended")
+    this.counter = new SourceCounter(policy, "intended", former?.counter)
   }
 
   /** That of the view's own version of the policy. One of the `known` ones is used again if it says the same. */
@@ -75,7 +76,7 @@ export class RiskPolicy {
       if (isAlike && (yield* other.hasRules(rules))) return other
     }
     yield
-    return new RiskPolicy(yield* Policy.of(rules, restrictions), ports)
+    return new RiskPolicy(yield* Policy.of(rules, restrictions), ports, known[0])
   }
 
   /** How many services have a risky port, on either platform. */

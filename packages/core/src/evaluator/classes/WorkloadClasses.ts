@@ -33,6 +33,7 @@ export interface WorkloadClass {
   /** Classes are numbered from 0, in the order in which they are met. */
   readonly number: number
   readonly identity: Identity
+  readonly isOffline: boolean
   /** All that sets the class apart but its identity, as text. */
   readonly state: string
   readonly appearances: ReadonlyArray<Appearance>
@@ -50,7 +51,7 @@ export class WorkloadClasses {
 
   /** `zoneOf` tells apart the addresses that matter to the caller. With null none do, and so none is parsed. */
   constructor(
-    private readonly policy: Policy,
+    readonly policy: Policy,
     private readonly outlook: Outlook,
     private readonly zoneOf: ZoneOf | null
   ) {}
@@ -61,18 +62,28 @@ export class WorkloadClasses {
 
   of(view: View, workload: Workload): WorkloadClass {
     const [identity, isOffline] = [this.policy.identityOf(view, workload), isWithdrawn(workload, this.outlook)]
-    const distinct = new Map<string, Appearance>()
-    for (const { address } of workload.addresses) {
+    const appearances = workload.addresses.map(({ address }): Appearance => {
       const [rival, zone] = [rivalAt(view, workload, address), this.zoneAt(address)]
-      const seen = rival
+      return rival
         ? { identity: this.policy.identityOf(view, rival), isOffline: isWithdrawn(rival, this.outlook), zone }
         : { identity, isOffline, zone }
-      distinct.set(
-        rival ? `${zone.number}:${this.identities.of(seen.identity)}:${seen.isOffline}` : `${zone.number}`,
-        seen
-      )
+    })
+    return this.classWith(identity, isOffline, appearances)
+  }
+
+  /** The class of the members of another policy's class. The two must have the same zones and names of identities. */
+  like({ identity, isOffline, appearances }: WorkloadClass): WorkloadClass {
+    const own = appearances.map((seen) => ({ ...seen, identity: this.policy.identityLike(seen.identity) }))
+    return this.classWith(this.policy.identityLike(identity), isOffline, own)
+  }
+
+  private classWith(identity: Identity, isOffline: boolean, all: ReadonlyArray<Appearance>): WorkloadClass {
+    const distinct = new Map<string, Appearance>()
+    for (const seen of all.length > 0 ? all : [{ identity, isOffline, zone: nowhere }]) {
+      const isOwn = seen.identity === identity && seen.isOffline === isOffline
+      const holder = isOwn ? "" : `:${this.identities.of(seen.identity)}:${seen.isOffline}`
+      distinct.set(`${seen.zone.number}${holder}`, seen)
     }
-    if (distinct.size === 0) distinct.set(`${nowhere.number}`, { identity, isOffline, zone: nowhere })
     const state = `${isOffline}|${[...distinct.keys()].sort().join()}`
     return ensure(
       ensure(this.known, identity, () => new Map()),
@@ -80,7 +91,7 @@ export class WorkloadClasses {
       () => {
         const appearances = [...distinct.values()]
         const identities = [...new Set([identity, ...appearances.map((each) => each.identity)])]
-        const added = { number: this.#all.length, identity, state, appearances, identities }
+        const added = { number: this.#all.length, identity, isOffline, state, appearances, identities }
         this.#all.push(added)
         return added
       }

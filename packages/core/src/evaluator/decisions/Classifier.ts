@@ -73,11 +73,15 @@ export class Classifier {
     }
   }
 
-  /** Another classifier gives the same name to every occupant but those with these labels and ids. Null is no telling. */
-  differenceFrom(other: Classifier): { readonly labels: Array<LabelId>; readonly workloads: Array<WorkloadId> } | null {
-    return sameData(this.needs, other.needs) && inOneOnly(this.openKeys, other.openKeys).length === 0
-      ? { labels: inOneOnly(this.included, other.included), workloads: inOneOnly(this.named, other.named) }
-      : null
+  /** The occupants to which another classifier may give another name, some perhaps twice. Null is all. */
+  namedOtherwiseBy(other: Classifier, view: View): Array<Iterable<Occupant>> | null {
+    if (!sameData(this.needs, other.needs) || inOneOnly(this.openKeys, other.openKeys).length > 0) return null
+    const [workloads, pods] = [view.table(workloadKind), view.table(containerWorkloadKind)]
+    const keys = inOneOnly(this.included, other.included).map((id) => referenceKey({ kind: labelKind.name, id }))
+    return [
+      inOneOnly(this.named, other.named).flatMap((id) => workloads.live(id) ?? []),
+      ...keys.flatMap((key) => [workloads.find(key), pods.find(key)])
+    ]
   }
 
   /**

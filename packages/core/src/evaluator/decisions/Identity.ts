@@ -59,6 +59,8 @@ export class Identity {
   #routes: Offers<RemoteOffer> | undefined
 
   constructor(
+    /** As the policy's `Classifier` gives it. */
+    readonly name: string,
     readonly traits: Traits,
     private readonly indexes: Readonly<Record<RuleSide, RuleIndex>>
   ) {}

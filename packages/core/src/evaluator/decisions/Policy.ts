@@ -56,7 +56,12 @@ export class Policy {
 
   identityOf(view: View, occupant: Occupant, options?: { readonly asIfCapable: boolean }): Identity {
     const { name, traits } = this.classifier.classify(view, occupant, options?.asIfCapable)
-    return ensure(this.identities, name, () => new Identity(traits(), this.indexes))
+    return ensure(this.identities, name, () => new Identity(name, traits(), this.indexes))
+  }
+
+  /** The identity of the workloads that have this one in another policy, if both policies give them the same name. */
+  identityLike({ name, traits }: Identity): Identity {
+    return ensure(this.identities, name, () => new Identity(name, traits, this.indexes))
   }
 }
 

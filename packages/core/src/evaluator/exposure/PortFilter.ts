@@ -36,7 +36,25 @@ const [selective, full] = [planFor("selective"), planFor("full")]
 const planOf = (mode: EnforcingMode): Plan => (mode === "full" ? full : selective)
 
 /** A list that shares its tail with the one it extends. */
-type Chain = { readonly peers: Peers; readonly rest: Chain } | null
+type Chain = {
+  readonly peers: Peers
+  readonly rest: Chain
+  readonly length: number
+  /** Every so many links, the peers of those links, and what comes after them. */
+  readonly block: { readonly peers: ReadonlySet<Peers>; readonly rest: Chain } | null
+} | null
+
+/** Thousands of rules may open one port, and a source that is in few of them skips this many links at a time. */
+const blockLinks = 64
+
+const extended = (rest: Chain, peers: Peers): Chain => {
+  const length = (rest?.length ?? 0) + 1
+  if (length % blockLinks !== 0) return { peers, rest, length, block: null }
+  const members = new Set([peers])
+  let after = rest
+  for (; after !== null && after.length > length - blockLinks; after = after.rest) members.add(after.peers)
+  return { peers, rest, length, block: { peers: members, rest: after } }
+}
 
 const listOf = (chain: Chain): Array<Peers> => {
   const peers: Array<Peers> = []
@@ -45,10 +63,17 @@ const listOf = (chain: Chain): Array<Peers> => {
 }
 
 const matches = (chain: Chain, { identity, zone }: Appearance, isWithdrawn: boolean): boolean => {
-  for (let link = chain; link !== null; link = link.rest) {
-    const { peers } = link
-    if (typeof peers === "number" ? !isWithdrawn && holds(identity.copiesSeenIn, peers) : zone.sets.has(peers))
+  const copies = isWithdrawn ? [] : identity.copiesSeenIn
+  const isInFew = copies.length + zone.sets.size < blockLinks / 4
+  for (let link = chain; link !== null;) {
+    const { peers, block }: NonNullable<Chain> = link
+    if (block !== null && isInFew) {
+      for (const copy of copies) if (block.peers.has(copy)) return true
+      for (const set of zone.sets) if (block.peers.has(set)) return true
+      link = block.rest
+    } else if (typeof peers === "number" ? !isWithdrawn && holds(identity.copiesSeenIn, peers) : zone.sets.has(peers))
       return true
+    else link = link.rest
   }
   return false
 }
@@ -101,7 +126,7 @@ export class PortFilter {
     const { action, peers } = clause
     const next = (this.#next ??= { allow: new Map(), deny: new Map(), override_deny: new Map() })[action]
     return ensure(next, peers, () => {
-      const chain = { peers, rest: this.chains[action] }
+      const chain = extended(this.chains[action], peers)
       return new PortFilter(this.classes, this, clause, { ...this.chains, [action]: chain })
     })
   }

@@ -4,25 +4,27 @@
  * To score a port we count the workloads that can reach it. Workloads of one class get the same answer, so we test one from
  * each class and multiply by its size. The first count looks at every workload. After a write, only the workloads that
  * differ are counted out of their former class and into their new one, and if none has moved, the former counts stand.
+ * After a provision the same is done from the last policy's counts, unless the rules name other sets of addresses.
  */
-import { Effect } from "effect"
+import { Effect, Iterable } from "effect"
+import type { AddressSet } from "../../base/addresses/AddressSet.js"
 import { Shared, Turns } from "../../base/runtime/derived.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { derivedFromTables } from "../../records/catalog/derived.js"
 import type { Kind } from "../../records/catalog/Kind.js"
 import { View } from "../../records/catalog/View.js"
-import { changedContainers, isContested, occupantAt } from "../../records/container-addresses.js"
+import { changedContainers, isContested, isPod, type Occupant, occupantAt } from "../../records/container-addresses.js"
 import { containerWorkloadKind } from "../../records/containers.js"
 import { labelKind } from "../../records/labels.js"
 import { serviceBindingKind } from "../../records/virtual-services.js"
 import { addressIndex, type Workload, type WorkloadId, workloadKind } from "../../records/workloads.js"
 import { WorkloadClasses } from "../classes/WorkloadClasses.js"
-import { zoning } from "../classes/zones.js"
+import { type ZoneOf, zoning } from "../classes/zones.js"
 import type { Policy } from "../decisions/Policy.js"
 import type { Outlook } from "../meaning/host-state.js"
 import { allIpv6 } from "../meaning/restrictions.js"
 import { PortFilters } from "./PortFilters.js"
-import { SourceCounts, tally } from "./SourceCounts.js"
+import { SourceCounts, tally, translated } from "./SourceCounts.js"
 
 /** The kinds of record, beside the policy, whose changes can alter the counts. */
 export const countedKinds: ReadonlyArray<Kind> = [workloadKind, containerWorkloadKind, serviceBindingKind]
@@ -34,9 +36,7 @@ const addressesIn = (workload: Workload | undefined): string =>
   workload?.addresses.map(({ address }) => address).join() ?? ""
 
 /** The workloads that share an address with a holder that has changed, and so may appear otherwise to their peers. */
-function* sharersOf(changed: ReadonlySet<WorkloadId>, then: View, now: View): Paced<Array<WorkloadId>> {
-  const records = [...changed].flatMap((id) => [then, now].flatMap((at) => at.table(workloadKind).live(id) ?? []))
-  const claimants = [...records, ...changedContainers(then, now)]
+function* sharersOf(claimants: ReadonlyArray<Occupant>, then: View, now: View): Paced<Array<WorkloadId>> {
   const ids = new Set<string | undefined>(claimants.map(({ id }) => id))
   const sharers: Array<WorkloadId> = []
   for (const text of new Set(claimants.flatMap(({ addresses }) => addresses.map(({ address }) => address)))) {
@@ -49,18 +49,43 @@ function* sharersOf(changed: ReadonlySet<WorkloadId>, then: View, now: View): Pa
   return sharers
 }
 
+/** The workloads whose class may differ between two revisions, given some occupants that are classified otherwise. */
+function* movedBetween(then: View, now: View, renamed: ReadonlyArray<Occupant> = []): Paced<Set<WorkloadId>> {
+  const rebound = now.table(serviceBindingKind).differences(then.table(serviceBindingKind))
+  const changed = new Set([
+    ...now
+      .table(workloadKind)
+      .differences(then.table(workloadKind))
+      .map(({ id }) => id),
+    ...rebound.flatMap(({ workload }) => workload ?? [])
+  ])
+  const records = [...changed].flatMap((id) => [then, now].flatMap((at) => at.table(workloadKind).live(id) ?? []))
+  const sharers = yield* sharersOf([...records, ...changedContainers(then, now), ...renamed], then, now)
+  return new Set([...changed, ...renamed.flatMap((each) => (isPod(each) ? [] : each.id)), ...sharers])
+}
+
+/** Beyond this many workloads that a new policy tells apart anew, counting all in slices holds others up less. */
+const mostRenamed = 20_000
+
 export class SourceCounter {
   readonly filters: PortFilters
   private readonly sharedFor = derivedFromTables(countedKinds, () => new Shared<SourceCounts>())
   private readonly turns = new Turns()
   private isInUse = false
+  private readonly sets: ReadonlySet<AddressSet>
+  private readonly zoneOf: ZoneOf | null
+  /** At first these may be the counts of an earlier policy. */
   private last: SourceCounts | undefined
 
-  constructor(policy: Policy, outlook: Outlook) {
+  constructor(policy: Policy, outlook: Outlook, former?: SourceCounter) {
     const sets = new Set(policy.rules.flatMap(({ consumers }) => consumers.remotes.map(({ addresses }) => addresses)))
     const blocksIpv6 = policy.restrictions.includes("ipv6")
     if (blocksIpv6) sets.add(allIpv6)
-    const classes = new WorkloadClasses(policy, outlook, sets.size === 0 ? null : zoning([...sets]))
+    const alike = former?.sets.size === sets.size && [...sets].every((set) => former.sets.has(set)) ? former : undefined
+    this.sets = sets
+    this.zoneOf = alike?.zoneOf ?? (sets.size === 0 ? null : zoning([...sets]))
+    this.last = alike?.last
+    const classes = new WorkloadClasses(policy, outlook, this.zoneOf)
     this.filters = new PortFilters(classes, blocksIpv6 ? [{ action: "override_deny", peers: allIpv6 }] : [])
   }
 
@@ -85,7 +110,33 @@ export class SourceCounter {
   }
 
   private *moveTo(inventory: View): Paced<SourceCounts> {
-    return (this.last = yield* this.last ? this.recount(inventory, this.last) : this.count(inventory))
+    const { last } = this
+    if (last === undefined) return (this.last = yield* this.count(inventory))
+    return (this.last = yield* last.filters === this.filters
+      ? this.recount(inventory, last)
+      : this.takeOver(inventory, last))
+  }
+
+  private *takeOver(now: View, { filters, inventory: then, counts: formerCounts }: SourceCounts): Paced<SourceCounts> {
+    const [from, to] = [filters.classes, this.filters.classes]
+    const parts = to.policy.classifier.namedOtherwiseBy(from.policy.classifier, now)
+    const renamed = parts && [...Iterable.take(Iterable.flatten(parts), mostRenamed)]
+    if (renamed === null || renamed.length === mostRenamed) return yield* this.count(now)
+    const moved = yield* movedBetween(then, now, renamed)
+    function* tallyMoved(
+      counts: Array<number>,
+      classes: WorkloadClasses,
+      at: View,
+      step: 1 | -1
+    ): Paced<Array<number>> {
+      for (const id of moved) {
+        const workload = at.table(workloadKind).live(id)
+        yield void (workload && tally(counts, classes.of(at, workload), workload, step))
+      }
+      return counts
+    }
+    const others = yield* translated(yield* tallyMoved(formerCounts.slice(), from, then, -1), from, to)
+    return new SourceCounts(this.filters, now, yield* tallyMoved(others, to, now, 1))
   }
 
   private *count(inventory: View): Paced<SourceCounts> {
@@ -105,13 +156,8 @@ export class SourceCounter {
       workload && tally(counts, this.filters.classes.of(at, workload), workload, step)
 
     const [table, formerTable] = [now.table(workloadKind), then.table(workloadKind)]
-    const rebound = now.table(serviceBindingKind).differences(then.table(serviceBindingKind))
-    const changed = new Set([
-      ...table.differences(formerTable).map(({ id }) => id),
-      ...rebound.flatMap(({ workload }) => workload ?? [])
-    ])
     let isSame = true
-    for (const id of new Set([...changed, ...(yield* sharersOf(changed, then, now))])) {
+    for (const id of yield* movedBetween(then, now)) {
       const [before, after] = [formerTable.live(id), table.live(id)]
       const staysPut = add(then, before, -1) === add(now, after, 1)
       isSame &&= staysPut && addressesIn(before) === addressesIn(after)

@@ -1,9 +1,10 @@
 import { familyOf, formatAddress } from "../../base/addresses/address.js"
 import type { AddressSet } from "../../base/addresses/AddressSet.js"
 import { ensure } from "../../base/runtime/ensure.js"
+import type { Paced } from "../../base/runtime/pacing.js"
 import type { View } from "../../records/catalog/View.js"
 import { addressIndex, type Workload, workloadKind } from "../../records/workloads.js"
-import type { WorkloadClass } from "../classes/WorkloadClasses.js"
+import type { WorkloadClass, WorkloadClasses } from "../classes/WorkloadClasses.js"
 import { forwardsUnfiltered } from "../meaning/capabilities.js"
 import { modeInForce } from "../meaning/host-state.js"
 import { passes } from "../meaning/precedence.js"
@@ -44,6 +45,24 @@ export const tally = (
   counts[row] = (counts[row] ?? 0) + step
   if (cell !== row) counts[cell] = (counts[cell] ?? 0) + step
   return cell
+}
+
+/** The same counts, for the classes that another policy makes of these. */
+export function* translated(
+  counts: ReadonlyArray<number>,
+  from: WorkloadClasses,
+  to: WorkloadClasses
+): Paced<Array<number>> {
+  const result: Array<number> = []
+  for (const former of from.all) {
+    const cells = counts.slice(former.number * width, (former.number + 1) * width)
+    if (!cells[0]) continue
+    const row = to.like(former).number * width
+    while (result.length < row + width) result.push(0)
+    for (const [column, count] of cells.entries()) result[row + column] = (result[row + column] ?? 0) + count
+    yield
+  }
+  return result
 }
 
 /** The managed servers of one class and one posture. */

@@ -12,7 +12,6 @@ import { type Address, parseAddress } from "../../base/addresses/address.js"
 import { AddressSet } from "../../base/addresses/AddressSet.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import type { Paced } from "../../base/runtime/pacing.js"
-import { referenceKey } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
 import { changedContainers, type Occupant, occupantAt } from "../../records/container-addresses.js"
 import { containerWorkloadKind } from "../../records/containers.js"
@@ -58,17 +57,15 @@ function* everyOccupant(view: View): Generator<Occupant, void> {
 
 /** The records whose addresses may have another place in the second edition. Null is all. */
 const affectedBetween = (then: Edition, { view, classifier }: Edition): Array<Iterable<Occupant>> | null => {
-  const difference = classifier.differenceFrom(then.classifier)
-  if (difference === null) return null
-  const [workloads, pods] = [view.table(workloadKind), view.table(containerWorkloadKind)]
+  const renamed = classifier.namedOtherwiseBy(then.classifier, view)
+  if (renamed === null) return null
+  const workloads = view.table(workloadKind)
   const rebound = view.table(serviceBindingKind).differences(then.view.table(serviceBindingKind))
-  const ids = [...difference.workloads, ...rebound.flatMap(({ workload }) => workload ?? [])]
-  const keys = difference.labels.map((id) => referenceKey({ kind: labelKind.name, id }))
   return [
     then.view.table(workloadKind).differences(workloads),
     changedContainers(then.view, view),
-    ids.flatMap((id) => workloads.get(id) ?? []),
-    ...keys.flatMap((key) => [workloads.find(key), pods.find(key)])
+    rebound.flatMap(({ workload }) => workloads.get(workload ?? "") ?? []),
+    ...renamed
   ]
 }
 

@@ -149,7 +149,11 @@ export class Directory {
     const byName = ensure(this.byCopy, membership.group, () => new Map<string | null, Array<Membership>>())
     for (const name of [null, ...membership.copyNames]) ensure(byName, name, () => []).push(membership)
     const name = lastingNameOf(membership)
-    const fresh = (): Unions => ({ all: new DisjointUnion(), online: new DisjointUnion(), offline: new DisjointUnion() })
+    const fresh = (): Unions => ({
+      all: new DisjointUnion(),
+      online: new DisjointUnion(),
+      offline: new DisjointUnion()
+    })
     return { groups: [], known: {}, unions: ensure(this.unions, name, () => former?.unions.get(name) ?? fresh()) }
   }
 

@@ -1,6 +1,7 @@
 import { Clock, Effect, Either } from "effect"
-import type { Refusal, StorageError, Unauthenticated } from "../../base/errors.js"
+import type { Refusal, StorageError, Unauthenticated, Unavailable } from "../../base/errors.js"
 import { Entropy } from "../../base/runtime/Entropy.js"
+import { type Paced, paced } from "../../base/runtime/pacing.js"
 import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import { timestampOf } from "../../base/runtime/time.js"
 import { Presence } from "../../base/storage/Presence.js"
@@ -30,19 +31,22 @@ export class ClusterProtocol extends Effect.Service<ClusterProtocol>()("firebrea
       report: (input: typeof ClusterReport.Encoded): Write<void, Refusal> =>
         Effect.gen(function* () {
           const caller = yield* CurrentCaller
-          const report = yield* parseReport(input)
+          const report = yield* yield* paced(() => parseReport(input))
           const nowMillis = yield* Clock.currentTimeMillis
           // The report is first applied in a transaction that is never committed, to learn whether it changes anything.
           const snapshot = yield* store.unchecked.snapshot
           const dryRun = Transaction.begin(snapshot, caller.homeOrg, { caller, entropy, nowMillis })
           const { id, online } = yield* callingCluster(dryRun.view, caller)
           // An offline cluster's report is sure to change something, and a first report is the costliest to try.
-          if (online) yield* applyReport(dryRun, report, fqdn)
+          if (online) yield* yield* paced(() => applyReport(dryRun, report, fqdn))
           yield* presence.write(reportSpace, new Map([[id, timestampOf(nowMillis)]]))
           if (online && dryRun.view.snapshot === snapshot) return
-          yield* store.unchecked.write(caller.homeOrg, (tx) =>
-            Either.flatMap(requireWritable(tx.view), () => applyReport(tx, report, fqdn))
-          )
+          yield* store.unchecked.writeInSlices(caller.homeOrg, function* (tx): Paced<
+            Either.Either<void, Refusal | Unavailable>
+          > {
+            const writable = requireWritable(tx.view)
+            return Either.isLeft(writable) ? writable : yield* applyReport(tx, report, fqdn)
+          })
         })
     }
   })

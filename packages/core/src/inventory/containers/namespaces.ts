@@ -1,3 +1,4 @@
+import type { Paced } from "../../base/runtime/pacing.js"
 import {
   type ClusterId,
   type ContainerProfile,
@@ -21,11 +22,11 @@ const store = (tx: Transaction, cluster: ClusterId, step: BeforeAndAfter<Contain
  * Gives each of the namespaces a linked profile, and unlinks the others. A namespace takes the profile that it had
  * before, or else one that an operator prepared under its name, or else a copy of the default.
  */
-export const linkNamespaces = (
+export function* linkNamespaces(
   tx: Transaction,
   cluster: ClusterId,
   namespaces: ReadonlySet<string>
-): Map<string, ContainerProfile> => {
+): Paced<Map<string, ContainerProfile>> {
   const profiles = ownedBy(tx.view, containerProfileKind, cluster)
   const template = profiles.find(({ isDefault }) => isDefault)
   if (template === undefined) throw new Error(`The cluster ${cluster} lacks its default profile`)
@@ -52,13 +53,13 @@ export const linkNamespaces = (
       continue
     }
     const after = before ? { ...before, revision: tx.revision, namespace, linked: true } : copyFor(namespace)
-    store(tx, cluster, before ? [before, after] : [null, after])
+    yield store(tx, cluster, before ? [before, after] : [null, after])
     linked.set(namespace, after)
   }
   for (const profile of profiles) {
     if (!profile.linked || namespaces.has(profile.namespace ?? "")) continue
     const isUnedited = profile.updatedBy.type === "container_cluster"
-    store(tx, cluster, [profile, isUnedited ? null : { ...profile, revision: tx.revision, linked: false }])
+    yield store(tx, cluster, [profile, isUnedited ? null : { ...profile, revision: tx.revision, linked: false }])
   }
   return linked
 }

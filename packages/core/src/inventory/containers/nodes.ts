@@ -1,5 +1,6 @@
 import { parseAddress } from "../../base/addresses/address.js"
 import { groupBy } from "../../base/runtime/groupBy.js"
+import type { Paced } from "../../base/runtime/pacing.js"
 import {
   type ClusterId,
   ClusterError,
@@ -45,7 +46,7 @@ export const nodeErrors = (
 }
 
 /** Marks the managed workloads at the nodes' addresses as the cluster's, unless another cluster has them, and no others. */
-export const linkHosts = (tx: Transaction, cluster: ClusterId, nodes: ReadonlyArray<ClusterNode>): void => {
+export function* linkHosts(tx: Transaction, cluster: ClusterId, nodes: ReadonlyArray<ClusterNode>): Paced<void> {
   const { view } = tx
   const hosts = new Set(
     nodes.flatMap((node) => {
@@ -56,6 +57,6 @@ export const linkHosts = (tx: Transaction, cluster: ClusterId, nodes: ReadonlyAr
   const link = (host: Workload, containerCluster: ClusterId | null): void => {
     if (host.agent) tx.put(workloadKind, { ...host, revision: tx.revision, agent: { ...host.agent, containerCluster } })
   }
-  for (const host of hosts) if (host.agent?.containerCluster === null) link(host, cluster)
-  for (const host of ownedBy(view, workloadKind, cluster)) if (!hosts.has(host)) link(host, null)
+  for (const host of hosts) if (host.agent?.containerCluster === null) yield link(host, cluster)
+  for (const host of ownedBy(view, workloadKind, cluster)) if (!hosts.has(host)) yield link(host, null)
 }

@@ -1,5 +1,6 @@
 import { Order } from "effect"
 import { formatAddress, parseAddress } from "../../base/addresses/address.js"
+import type { Paced } from "../../base/runtime/pacing.js"
 import { referenceKey } from "../../records/catalog/Kind.js"
 import {
   type ClusterId,
@@ -39,20 +40,20 @@ interface PodChanges {
 }
 
 /** Makes the cluster's container workloads the reported pods. `profiles` has the profile of each pod's namespace. */
-export const syncPods = (
+export function* syncPods(
   tx: Transaction,
   cluster: ClusterId,
   pods: ReadonlyArray<ReportedPod>,
   profiles: ReadonlyMap<string, ContainerProfile>
-): PodChanges => {
+): Paced<PodChanges> {
   const { view } = tx
   const unreported = new Map(ownedBy(view, containerWorkloadKind, cluster).map((pod) => [podKey(pod), pod]))
-  const sources = new Map(
-    [...profiles].map(([name, profile]) => [name, [profile.id, podSettingsFrom(view, profile)] as const])
-  )
+  const sources = new Map<string, readonly [ContainerProfile["id"], ReturnType<typeof podSettingsFrom>]>()
+  for (const [name, profile] of profiles) yield void sources.set(name, [profile.id, podSettingsFrom(view, profile)])
   const counts = { added: 0, changed: 0, removed: 0 }
   const taken = new Set<string>()
   for (const pod of pods) {
+    yield
     const { namespace, name, node } = pod
     const [profile, settingsFor] = sources.get(namespace) ?? []
     if (profile === undefined || settingsFor === undefined) throw new Error(`The namespace ${namespace} has no profile`)
@@ -70,12 +71,14 @@ export const syncPods = (
     tx.put(containerWorkloadKind, { ...fields, ...stored })
     counts[before === undefined ? "added" : "changed"]++
   }
-  for (const { id } of unreported.values()) removePod(tx, id)
+  for (const { id } of unreported.values()) yield removePod(tx, id)
   tx.conclude("service_binding.delete")
   const holders = [tx.view.table(containerWorkloadKind), tx.view.table(workloadKind)]
   const isShared = (address: string): boolean =>
     holders.reduce((sum, table) => sum + table.count(addressIndex(address)), 0) > 1
-  return { counts: { ...counts, removed: unreported.size }, conflicts: [...taken].filter(isShared) }
+  const conflicts: Array<string> = []
+  for (const address of taken) yield void (isShared(address) && conflicts.push(address))
+  return { counts: { ...counts, removed: unreported.size }, conflicts }
 }
 
 /** Passes a profile's change on to its pods. */

@@ -1,6 +1,8 @@
 import { Either, Order } from "effect"
 import type { InvalidInput, OrRefusal } from "../../base/errors.js"
-import { invalid, parse } from "../../base/schema/parse.js"
+import type { Paced } from "../../base/runtime/pacing.js"
+import { invalid } from "../../base/schema/parse.js"
+import { parseInSlices } from "../../base/schema/slices.js"
 import {
   type ClusterId,
   clusterLimits,
@@ -31,11 +33,11 @@ const firstRepeat = (keys: ReadonlyArray<string>): number => {
   return keys.findIndex((key) => seen.size === seen.add(key).size)
 }
 
-const decode = parse(ClusterReport)
+const decode = parseInSlices(ClusterReport)
 
 /** Checks all that can be checked without the catalog. */
-export const parseReport = (input: unknown): Either.Either<ClusterReport, InvalidInput> =>
-  Either.flatMap(decode(input), (report) => {
+export function* parseReport(input: unknown): Paced<Either.Either<ClusterReport, InvalidInput>> {
+  return Either.flatMap(yield* decode(input), (report) => {
     const { pods = [], serviceBackends = [] } = report
     const pod = firstRepeat(pods.map(podKey))
     if (pod >= 0) return invalid(["pods", pod], "has the `namespace` and `name` of an earlier pod")
@@ -45,6 +47,7 @@ export const parseReport = (input: unknown): Either.Either<ClusterReport, Invali
     const backend = firstRepeat(serviceBackends.map(backendKey))
     return backend < 0 ? Either.right(report) : invalid(["serviceBackends", backend], "repeats an earlier one")
   })
+}
 
 /** A pod or a backend keeps its namespace in being, whether or not the report lists it. */
 const namespacesAfter = ({ view }: Transaction, cluster: ClusterId, report: ClusterReport): Set<string> => {
@@ -58,32 +61,33 @@ const namespacesAfter = ({ view }: Transaction, cluster: ClusterId, report: Clus
   return new Set([...listed, ...contents.map(({ namespace }) => namespace)])
 }
 
-const syncBackends = (tx: Transaction, cluster: ClusterId, backends: ReadonlyArray<ReportedBackend>): void => {
+function* syncBackends(tx: Transaction, cluster: ClusterId, backends: ReadonlyArray<ReportedBackend>): Paced<void> {
   const left = new Map(ownedBy(tx.view, serviceBackendKind, cluster).map((backend) => [backendKey(backend), backend]))
   for (const backend of backends) {
     if (!left.delete(backendKey(backend))) tx.put(serviceBackendKind, { ...backend, cluster, ...tx.created(tx.uuid()) })
+    yield
   }
-  for (const { id } of left.values()) tx.remove(serviceBackendKind, id)
+  for (const { id } of left.values()) yield tx.remove(serviceBackendKind, id)
 }
 
 /** The most addresses that one event lists. */
 const listedConflicts = 100
 
 /** Stores the report's namespaces, pods and backends, and says what the cluster's event should note of them. */
-const syncContents = (
+function* syncContents(
   tx: Transaction,
   cluster: ContainerCluster,
   report: ClusterReport
-): OrRefusal<ReadonlyArray<Notification>> => {
+): Paced<OrRefusal<ReadonlyArray<Notification>>> {
   if ((report.namespaces ?? report.pods ?? report.serviceBackends) === undefined) return Either.right([])
   const namespaces = namespacesAfter(tx, cluster.id, report)
   if (namespaces.size > clusterLimits.namespaces) {
     return invalid("namespaces", `must number at most ${clusterLimits.namespaces}, with those of pods and backends`)
   }
-  const profiles = linkNamespaces(tx, cluster.id, namespaces)
-  if (report.serviceBackends !== undefined) syncBackends(tx, cluster.id, report.serviceBackends)
+  const profiles = yield* linkNamespaces(tx, cluster.id, namespaces)
+  if (report.serviceBackends !== undefined) yield* syncBackends(tx, cluster.id, report.serviceBackends)
   if (report.pods === undefined) return Either.right([])
-  const { counts, conflicts } = syncPods(tx, cluster.id, report.pods, profiles)
+  const { counts, conflicts } = yield* syncPods(tx, cluster.id, report.pods, profiles)
   if (conflicts.length > 0) {
     const info = { count: conflicts.length, addresses: conflicts.slice(0, listedConflicts) }
     raiseWarning(tx, "container_cluster.address_conflict", info, [
@@ -99,24 +103,27 @@ const nodeOrder = Order.mapInput(Order.string, (node: ClusterNode) =>
 )
 
 /** Takes in the calling cluster's report. One that holds nothing new, in whatever order, leaves the transaction empty. */
-export const applyReport = (tx: Transaction, report: ClusterReport, pceFqdn: string): OrRefusal<void> =>
-  Either.gen(function* () {
-    const cluster = yield* callingCluster(tx.view, tx.circumstances.caller)
-    const notifications = yield* syncContents(tx, cluster, report)
-    const nodes = report.nodes?.toSorted(nodeOrder) ?? cluster.nodes
-    linkHosts(tx, cluster.id, nodes)
-    const { managerType, networkType, containerRuntime, kubelinkVersion } = report
-    const fields: Partial<ContainerCluster> = patched(
-      { nodes, errors: nodeErrors(tx, cluster, nodes), online: true },
-      { managerType, networkType, containerRuntime, kubelinkVersion }
-    )
-    const isSame = hasAlready(cluster, fields)
-    if (isSame && notifications.length === 0) return
-    const next = isSame ? cluster : withEdit(tx, cluster, { ...cluster, ...fields, pceFqdn, lastConnected: tx.now })
-    if (!isSame) tx.put(containerClusterKind, next)
-    tx.raise({
-      type: cluster.online ? "container_cluster.update" : "container_cluster.online",
-      changes: [changeOf(containerClusterKind.name, [cluster, next], { hidden: ["nodes", "lastConnected"] })],
-      notifications
-    })
+export function* applyReport(tx: Transaction, report: ClusterReport, pceFqdn: string): Paced<OrRefusal<void>> {
+  const calling = callingCluster(tx.view, tx.circumstances.caller)
+  if (Either.isLeft(calling)) return Either.left(calling.left)
+  const synced = yield* syncContents(tx, calling.right, report)
+  if (Either.isLeft(synced)) return Either.left(synced.left)
+  const [cluster, notifications] = [calling.right, synced.right]
+  const nodes = report.nodes?.toSorted(nodeOrder) ?? cluster.nodes
+  yield* linkHosts(tx, cluster.id, nodes)
+  const { managerType, networkType, containerRuntime, kubelinkVersion } = report
+  const fields: Partial<ContainerCluster> = patched(
+    { nodes, errors: nodeErrors(tx, cluster, nodes), online: true },
+    { managerType, networkType, containerRuntime, kubelinkVersion }
+  )
+  const isSame = hasAlready(cluster, fields)
+  if (isSame && notifications.length === 0) return Either.void
+  const next = isSame ? cluster : withEdit(tx, cluster, { ...cluster, ...fields, pceFqdn, lastConnected: tx.now })
+  if (!isSame) tx.put(containerClusterKind, next)
+  tx.raise({
+    type: cluster.online ? "container_cluster.update" : "container_cluster.online",
+    changes: [changeOf(containerClusterKind.name, [cluster, next], { hidden: ["nodes", "lastConnected"] })],
+    notifications
   })
+  return Either.void
+}

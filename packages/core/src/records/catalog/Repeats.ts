@@ -25,7 +25,8 @@ export class Repeats {
       if (last !== undefined && sameData(last, value)) return last
       for (const field in value) {
         const part = value[field]
-        if (part !== null && typeof part !== "boolean" && typeof part !== "number") value[field] = this.share(part, field)
+        if (part !== null && typeof part !== "boolean" && typeof part !== "number")
+          value[field] = this.share(part, field)
       }
       if (name !== "") this.objects.set(name, value)
     }

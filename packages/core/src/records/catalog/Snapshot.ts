@@ -29,7 +29,11 @@ const recordReader = (): ((kind: Kind, body: string) => Stored) => {
   const read = (kind: Kind, body: string): Stored => kind.decode(repeats.share(JSON.parse(body)))
   return (kind, body) =>
     kind.name.startsWith("active_") || kind.active !== null
-      ? ensure(ensure(forms, (kind.active ?? kind).name, () => new Map()), body, () => read(kind, body))
+      ? ensure(
+          ensure(forms, (kind.active ?? kind).name, () => new Map()),
+          body,
+          () => read(kind, body)
+        )
       : read(kind, body)
 }
 
@@ -75,7 +79,7 @@ export class Snapshot {
           // Records that are made in creation order lie in memory in that order, which makes every scan quicker.
           records.sort((a, b) => b.ordinal - a.ordinal)
           const edits: Array<Edit<Stored>> = []
-          for (let last; (last = records.pop()) !== undefined; ) {
+          for (let last; (last = records.pop()) !== undefined;) {
             const { id, ordinal, body } = last
             edits.push([id, body === null ? null : { ordinal, record: read(kind, body) }])
           }

@@ -10,7 +10,8 @@ const compare = (a: Id, b: Id): number => (a < b ? -1 : a > b ? 1 : 0)
 const tree = <K extends Id, V>(): BTree<K, V> => new BTree<K, V>(undefined, compare)
 
 /** A tree of keys that are in order already. Its nodes are full, so it takes half the memory of one that grew. */
-const loaded = <K extends Id, V>(keys: Array<K>, values: Array<V>): BTree<K, V> => bulkLoad(keys, values, 32, compare, 1)
+const loaded = <K extends Id, V>(keys: Array<K>, values: Array<V>): BTree<K, V> =>
+  bulkLoad(keys, values, 32, compare, 1)
 
 const treeOf = <A, V>(items: ReadonlyMap<string, A>, valueOf: (item: A) => V): BTree<string, V> => {
   const [keys, values] = [[...items.keys()].sort(), new Array<V>()]
@@ -66,7 +67,9 @@ export class Table<A extends Stored = Stored> {
         else if (known.at(-1) !== ordinal) known.push(ordinal)
       }
     }
-    const index = treeOf(byKey, (found) => (typeof found === "number" ? found : loaded(found, found.map(constUndefined))))
+    const index = treeOf(byKey, (found) =>
+      typeof found === "number" ? found : loaded(found, found.map(constUndefined))
+    )
     const inOrder = loaded(
       rows.map(({ ordinal }) => ordinal),
       rows.map(({ record }) => record)

@@ -125,29 +125,27 @@ export const makeReadModel: Effect.Effect<ReadModel, never, Catalog | Kinds | Sc
     )
 
   const underLock: ReadModel["transact"] = <A, E>(decide: (head: Snapshot) => Either.Either<Decided<A>, E>) =>
-      Effect.gen(function* () {
-        if (isClosed) return yield* closed()
-        const base = current
-        const seen: { outcome?: Decided<A> & { readonly head: Snapshot } } = {}
-        yield* catalog
-          .transact(base.head, (changes) =>
-            Either.flatMap(catchUp(base, changes), (head) =>
-              Either.map(decide(head), (decided) => (seen.outcome = { ...decided, head }).write?.commit ?? null)
-            )
+    Effect.gen(function* () {
+      if (isClosed) return yield* closed()
+      const base = current
+      const seen: { outcome?: Decided<A> & { readonly head: Snapshot } } = {}
+      yield* catalog
+        .transact(base.head, (changes) =>
+          Either.flatMap(catchUp(base, changes), (head) =>
+            Either.map(decide(head), (decided) => (seen.outcome = { ...decided, head }).write?.commit ?? null)
           )
-          .pipe(
-            Effect.catchAll((error): Effect.Effect<void, E | StorageError | LeaseLost> => {
-              const write = seen.outcome?.write
-              return write && error instanceof StorageError
-                ? checkWhetherStored(write.commit, error)
-                : Effect.fail(error)
-            }),
-            traced("catalog.write")
-          )
-        if (seen.outcome === undefined) return yield* Effect.dieMessage("The catalog ended a write without deciding it")
-        const { result, write, head } = seen.outcome
-        return [result, write === null ? head : publish(write.snapshot, false)] as const
-      })
+        )
+        .pipe(
+          Effect.catchAll((error): Effect.Effect<void, E | StorageError | LeaseLost> => {
+            const write = seen.outcome?.write
+            return write && error instanceof StorageError ? checkWhetherStored(write.commit, error) : Effect.fail(error)
+          }),
+          traced("catalog.write")
+        )
+      if (seen.outcome === undefined) return yield* Effect.dieMessage("The catalog ended a write without deciding it")
+      const { result, write, head } = seen.outcome
+      return [result, write === null ? head : publish(write.snapshot, false)] as const
+    })
 
   const transact: ReadModel["transact"] = (decide) => writer.withPermits(1)(underLock(decide))
 

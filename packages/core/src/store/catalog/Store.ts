@@ -141,8 +141,11 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
      * It is synchronous, so nothing slow can run under the write lock. Listen-only mode refuses it, unless it is
      * the bookkeeping of a read.
      */
-    const write = <A, E>(orgId: OrgId, call: WriteCall, change: (tx: Transaction) => Either.Either<A, E>): Write<A, E> =>
-      commitAtOnce(orgId, checked(call, inOneStep(change)))
+    const write = <A, E>(
+      orgId: OrgId,
+      call: WriteCall,
+      change: (tx: Transaction) => Either.Either<A, E>
+    ): Write<A, E> => commitAtOnce(orgId, checked(call, inOneStep(change)))
 
     /** The same for a long change. Reads go on while it is worked out. It may run twice, so it must act only on `tx`. */
     const writeInSlices = <A, E>(
@@ -153,7 +156,16 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
 
     const { lastKnown, after, isClosed } = model
     /** These check no permission. They are for the engine's own work, and for finding out who is calling. */
-    const unchecked = { snapshot, serverView, latest, lastKnown, after, write: transact, readArchive }
+    const unchecked = {
+      snapshot,
+      serverView,
+      latest,
+      lastKnown,
+      after,
+      write: transact,
+      writeInSlices: commitInSlices,
+      readArchive
+    }
     return { read, write, writeInSlices, unchecked, unpin, isClosed, failedWrites }
   })
 }) {}

@@ -162,6 +162,7 @@ export class Transaction implements Reading {
       yield
       encoded.push(encodeEvent(event, { id: this.uuid(), nowMillis }))
     }
+    yield
     const commit: Commit = { head, records, archived: lastOfEach(archived), events: encoded, lease }
     return { commit, snapshot: snapshot.at(commit.head) }
   }

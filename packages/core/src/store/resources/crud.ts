@@ -23,7 +23,7 @@ type Guard = <A>(tx: Transaction, change: () => OrRefusal<A>) => OrRefusal<A>
 
 /** Each operation is authorized and audited. Updates and deletions go through `guard`. */
 export const crud = <A extends Stored, Fields, Input, F, Details>(
-  store: Store,
+  store: Pick<Store, "read" | "write">,
   resource: Resource<A, Fields, Input, F, Details>,
   guard: Guard = (_, change) => change()
 ): Crud<A["id"], Shown<A, Details>, ListQuery<F>, Input> => {

@@ -2,7 +2,7 @@ import { Effect, Predicate } from "effect"
 import type { InvalidInput } from "../../base/errors.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import { isLarge } from "../../base/runtime/isLarge.js"
-import { type Paced, paced, yieldToEventLoop } from "../../base/runtime/pacing.js"
+import { inOneStep, paced, type Paced, yieldToEventLoop } from "../../base/runtime/pacing.js"
 import { OrgId } from "../../base/schema/ids.js"
 import { checkLists } from "../../base/schema/slices.js"
 import type { PolicyKind, Stored } from "../../records/catalog/Kind.js"
@@ -50,35 +50,39 @@ export const draftCrud = <A extends Stored, Fields, Input, F, Details>(
 ): Crud<A["id"], Shown<A, Details>, ListQuery<F>, Input, AtVersion> => {
   const read = (orgId: OrgId, options?: AtVersion) =>
     readAtVersion(store, orgId, [resource.definition.capability, "read"], onlyVersion(options))
-  const { create, update, ...others } = crud(store, resource)
+  const ordinary = crud(store, resource)
+  // Others are served between making a large record, writing its JSON and writing that of its event.
+  const large = crud(
+    { read: store.read, write: (orgId, call, change) => store.writeInSlices(orgId, call, inOneStep(change)) },
+    resource
+  )
   // Large writes of one org take turns, so that they do not outdate each other's preparation.
   const turns = new Map<OrgId, Effect.Semaphore>()
 
   const prepared = <I, S, E>(
     [orgId, id]: readonly [OrgId, A["id"] | null],
     input: I,
-    write: (input: I) => Write<S, E>
+    write: (writer: typeof ordinary, input: I) => Write<S, E>
   ): Write<S, E | InvalidInput> =>
     Effect.gen(function* () {
-      if (!isLarge(input)) return yield* write(input)
+      if (!isLarge(input)) return yield* write(ordinary, input)
       yield* store.read(orgId, resource.operation("update").permission)
       const checked = yield* yield* paced(() => checkLists(resource.definition.input, input))
       const inTurn = Effect.gen(function* () {
         const head = new View(yield* store.unchecked.latest, orgId)
         const previous = id === null ? undefined : head.table(resource.kind).get(id)
         if (prepare !== undefined && Predicate.isRecord(checked)) yield* paced(() => prepare(checked, previous))
-        // What is left takes some time too, so others are served before it and after it.
         yield* yieldToEventLoop
-        return yield* Effect.tap(write(checked), yieldToEventLoop)
+        return yield* Effect.tap(write(large, checked), yieldToEventLoop)
       })
       return yield* ensure(turns, orgId, () => Effect.unsafeMakeSemaphore(1)).withPermits(1)(inTurn)
     })
 
   return {
-    ...others,
-    create: (orgId, input) => prepared([orgId, null], input, (checked) => create(orgId, checked)),
+    ...ordinary,
+    create: (orgId, input) => prepared([orgId, null], input, ({ create }, checked) => create(orgId, checked)),
     update: (orgId, id, patch, conditions) =>
-      prepared([orgId, id], patch, (checked) => update(orgId, id, checked, conditions)),
+      prepared([orgId, id], patch, ({ update }, checked) => update(orgId, id, checked, conditions)),
     list: (orgId, query) =>
       Effect.flatMap(read(orgId, query), (reading) => resource.list(reading, withoutVersion(query))),
     get: (orgId, id, options) =>

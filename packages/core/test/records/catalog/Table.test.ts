@@ -37,7 +37,7 @@ const expectedOf = (map) => {
 }
 
 describe("Table", () => {
-  it("agrees with a Map, edit by edit or in batches, and no edit reaches an earlier table", () => {
+  it("agrees with a Map, edit by edit, in batches or loaded whole, and no edit reaches an earlier table", () => {
     const property = fc.property(batches, (all) => {
       const map = new Map()
       const history = []
@@ -51,6 +51,9 @@ describe("Table", () => {
         // A store hands a replica its changes in any order.
         batched = batched.with(batch.toReversed().map(([id]) => [id, stepped.row(id) ?? null]))
         history.push([stepped, expectedOf(map)], [batched, expectedOf(map)])
+        // A table that was loaded whole takes the next batch as any other does.
+        batched = Table.of(kind, [...batched.rowsFrom()])
+        history.push([batched, expectedOf(map)])
       }
       for (const [table, expected] of history) expect(JSON.stringify(contentOf(table))).toBe(JSON.stringify(expected))
     })

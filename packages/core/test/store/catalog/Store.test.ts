@@ -165,6 +165,41 @@ describe("withOneRevision", () => {
   })
 })
 
+describe("a long write", () => {
+  const manyOf = (count, labels = []) => Array.from({ length: count }, (_, n) => ({ name: `host ${n}`, labels }))
+
+  it("is decided again when another server writes between its planning and its commit", async () => {
+    const { e, ports, real, faults } = await faulty()
+    const other = await start(ports)
+    const label = await e.label("app", "doomed")
+    faults.transact = (since, decide) =>
+      Effect.zipRight(
+        Effect.promise(() => other.labels.delete(org, label)),
+        real.transact(since, decide)
+      )
+    const results = await e.workloads.bulkCreate(org, [...manyOf(1, [label]), ...manyOf(1)])
+    expect(results.map(({ error }) => error?._tag)).toEqual(["UnknownReference", undefined])
+    expect((await other.workloads.list(org)).total).toBe(1)
+  })
+
+  it("lets reads be answered meanwhile, and shows them none of it", async () => {
+    const e = await start()
+    const ids = (await e.workloads.bulkCreate(org, manyOf(1000))).map(({ id }) => id)
+    let [begun, seen] = [0, undefined]
+    const look = async () => (seen = { begun, changed: (await e.workloads.list(org, { description: "new" })).matched })
+    const patch = () => {
+      if (begun++ === 0) setTimeout(look)
+      return { description: "new" }
+    }
+    await e.workloads.bulkUpdate(
+      org,
+      ids.map((workload) => ({ workload, patch }))
+    )
+    expect(seen.changed).toBe(0)
+    expect(seen.begun).toBeLessThan(1000)
+  })
+})
+
 describe("orgs", () => {
   it("are kept apart", async () => {
     const e = await start()
