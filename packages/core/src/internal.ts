@@ -162,6 +162,7 @@ export { mapPage } from "./store/resources/listing.js"
 export { closedTest, engineClosed } from "./engine/closed.js"
 export { withoutIsolation } from "./engine/isolation.js"
 export { derived } from "./base/runtime/derived.js"
+export { freshRun } from "./base/runtime/freshRun.js"
 export { Recent } from "./base/runtime/Recent.js"
 export { sameData } from "./base/runtime/sameData.js"
 

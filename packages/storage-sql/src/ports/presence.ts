@@ -1,7 +1,8 @@
 import type { Fragment } from "@effect/sql/Statement"
 import type { StorageError } from "@firebreak/core"
+import { freshRun } from "@firebreak/core/internal"
 import type { Presence } from "@firebreak/core/ports"
-import { Effect } from "effect"
+import { Array as Arr, Effect, Exit } from "effect"
 import type { Database, Session } from "../database/Database.js"
 import { amongTexts, upsert } from "../database/table.js"
 import * as tables from "../schema/tables.js"
@@ -20,6 +21,70 @@ const write = (
       session.run(session.sql`delete from firebreak_presence where space = ${space} and key in ${keys}`)
     )
   )
+}
+
+interface Update {
+  readonly space: string
+  readonly key: string
+  readonly change: (current: string | null) => string | null
+  /** The key's former value, or what `change` threw. */
+  outcome?: Exit.Exit<string | null, StorageError>
+}
+
+const keysAtOnce = 500
+
+/** Unlike a select, this also locks a key that does not exist yet. The keys are in order, as those of `write` are. */
+const lock = ({ sql, dialect, rows }: Session, space: string, keys: ReadonlyArray<string>) =>
+  rows(
+    { key: "text", value: "nullable_text" },
+    sql`
+      insert into firebreak_presence as present (space, key)
+      ${dialect.rows(
+        ["text", "text"],
+        keys.map((key) => [space, key])
+      )}
+      on conflict (space, key) do update set value = present.value returning key, value`
+  )
+
+const apply = (session: Session, updates: ReadonlyArray<Update>): Effect.Effect<void, StorageError> =>
+  Effect.gen(function* () {
+    for (const space of [...new Set(updates.map((update) => update.space))].sort()) {
+      const own = updates.filter((update) => update.space === space)
+      const values = new Map<string, string | null>()
+      for (const keys of Arr.chunksOf([...new Set(own.map(({ key }) => key))].sort(), keysAtOnce)) {
+        for (const { key, value } of yield* lock(session, space, keys)) values.set(key, value)
+      }
+      for (const update of own) {
+        const former = values.get(update.key) ?? null
+        update.outcome = yield* Effect.exit(Effect.sync(() => (values.set(update.key, update.change(former)), former)))
+      }
+      yield* write(session, space, values)
+    }
+  })
+
+/** A commit waits for the disk, and a fleet sends hundreds of heartbeats a second. So updates that wait share one. */
+const updatingTogether = (database: Database["Type"]): Presence["Type"]["update"] => {
+  const waiting = new Set<Update>()
+  const commit = Effect.suspend(() => {
+    const updates = [...waiting]
+    waiting.clear()
+    if (updates.length === 0) return Effect.void
+    return Effect.catchAllCause(
+      database.use("write", (session) => apply(session, updates)),
+      (cause) => Effect.sync(() => updates.forEach((update) => (update.outcome = Exit.failCause(cause))))
+    )
+  })
+  // The caller that runs it acts for the others too, so it goes on even if that one leaves.
+  const nextCommit = freshRun(Effect.uninterruptible(commit))
+  return (space, key, change) =>
+    Effect.suspend(() => {
+      const update: Update = { space, key, change }
+      waiting.add(update)
+      return nextCommit.pipe(
+        Effect.flatMap(() => update.outcome ?? Effect.dieMessage("A commit left out an update that was waiting")),
+        Effect.ensuring(Effect.sync(() => waiting.delete(update)))
+      )
+    })
 }
 
 export const makePresence = (database: Database["Type"]): Presence["Type"] => ({
@@ -44,16 +109,5 @@ export const makePresence = (database: Database["Type"]): Presence["Type"] => ({
   write: (space, entries) =>
     entries.size === 0 ? Effect.void : database.use("write", (session) => write(session, space, entries)),
 
-  update: (space, key, change) =>
-    database.use("write", (session) =>
-      Effect.gen(function* () {
-        // Unlike a select, this also locks a key that does not exist yet.
-        const lock = session.sql`
-          insert into firebreak_presence as present (space, key) values (${space}, ${key})
-          on conflict (space, key) do update set value = present.value returning value`
-        const former = (yield* session.rows({ value: "nullable_text" }, lock))[0]?.value ?? null
-        yield* write(session, space, new Map([[key, change(former)]]))
-        return former
-      })
-    )
+  update: updatingTogether(database)
 })

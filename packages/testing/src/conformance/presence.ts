@@ -40,6 +40,21 @@ export const presenceTests = (test: StoreTest): void => {
       expect(yield* b.presence.read("logins")).toEqual(new Map())
     }))
 
+  test("keeps updates of many keys apart, and fails only the one that throws", (a, b) =>
+    Effect.gen(function* () {
+      const keys = Arr.makeBy(30, String)
+      const changeOf = (key: string) => (former: string | null) => {
+        if (key === "7") throw new Error("broken")
+        return `${former ?? key}+`
+      }
+      const updatesOn = ({ presence }: typeof a, order: ReadonlyArray<string>) =>
+        order.map((key) => Effect.exit(presence.update(`space ${Number(key) % 2}`, key, changeOf(key))))
+      const exits = yield* Effect.all([...updatesOn(a, keys), ...updatesOn(b, keys.toReversed())], { concurrency: 60 })
+      expect(exits.filter(Exit.isFailure)).toHaveLength(2)
+      const stored = new Map([...(yield* b.presence.read("space 0")), ...(yield* b.presence.read("space 1"))])
+      expect(stored).toEqual(new Map(keys.flatMap((key) => (key === "7" ? [] : [[key, `${key}++`]]))))
+    }))
+
   test("takes rival writes of the same keys in opposite orders", (a, b) =>
     Effect.gen(function* () {
       const entries = Arr.makeBy(2500, (index) => [String(index), "seen"] as const)

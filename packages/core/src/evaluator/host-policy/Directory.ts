@@ -35,7 +35,7 @@ interface Legacy {
 }
 
 /** All the revisions of an org's workloads share one `Selections`, so that stands for the org here. */
-const legacyOf = derived((_: Selections): { last?: Legacy } => ({}))
+const legacyOf = derived<Selections, { last?: Legacy }>(() => ({}))
 
 /** The addresses of the workloads that have one membership. */
 interface Members {

@@ -27,10 +27,10 @@ describe("what a provision takes over from the last policy", () => {
     ["tests another label", ssh({ env: "test" }, { role: "db" })],
     ["names a workload", ssh("workload:test", { role: "db" })],
     ["excludes a label", ssh({ env: "!prod" }, "all")],
-    ["tests the same labels", ssh({ role: "db" }, { role: "web" })]
+    ["tests the same labels", ssh({ role: "web" }, { role: "db" })]
   ])("gives the answers of a fresh server when a new rule %s, and when it goes again", async (_, added) => {
     const engine = await start()
-    await buildEstateOn(engine, { workloads, ruleSets: { First: ssh({ role: "web" }, { role: "db" }) } })
+    await buildEstateOn(engine, { workloads, ruleSets: { First: ssh({ role: "db" }, { role: "web" }) } })
     const before = await answersOf(engine)
     await buildEstateOn(engine, { ruleSets: { Second: added } })
     const after = await answersOf(engine)
