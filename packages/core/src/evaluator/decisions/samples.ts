@@ -19,7 +19,7 @@ export const samplesOf = (entry: Entry, others: ReadonlyArray<Entry>): Array<Tra
     processName: windows?.processName ?? undefined
   }
   const { first, last } = entry.ports ?? { first: 0, last: 65_535 }
-  const edges = others.flatMap(({ ports }) => (ports === null ? [] : [ports.first, ports.last + 1]))
+  const edges = first === last ? [] : others.flatMap(({ ports }) => (ports ? [ports.first, ports.last + 1] : []))
   const ports = [...new Set([first, last, ...edges])].filter((port) => first <= port && port <= last)
   const protos =
     entry.proto !== null ? [entry.proto] : entry.ports === null ? allProtocols : [protocols.tcp, protocols.udp]

@@ -8,6 +8,8 @@
  *    of a bucket. One member of a bucket answers for the rest.
  * 2. An offer that few make, such as that of one application, is indexed. A source that consumes it is judged against
  *    those few one by one.
+ * 3. Where wide offers overlap in many ways, there are many buckets. A source that consumes few of those offers then
+ *    treats them all as in step 2, and the other destinations fall into a few plain buckets.
  *
  * "Few" is the square root of their number, so neither kind of rule makes the work quadratic. Where a search compares
  * two policies, each host has a form under either, and is sorted by both at once.
@@ -43,8 +45,12 @@ const longList = 32
 
 export class Destinations {
   private readonly buckets = new Map<string, Set<HostGroup>>()
-  private readonly bucketOf = new Map<HostGroup, Set<HostGroup>>()
+  private readonly plainBuckets = new Map<string, Set<HostGroup>>()
+  /** The buckets and the sets of `offering` that each remaining group is in. */
+  private readonly placesOf = new Map<HostGroup, Array<Set<HostGroup>>>()
   private readonly offering = new Map<number, Set<HostGroup>>()
+  /** The copies that more than a few groups offered at the start. */
+  private readonly wide = new Set<number>()
   /** The copies of the offers that are in a list which many destinations share. */
   private readonly offeredByMany = new Set<number>()
   private readonly things = new Numbering<object>()
@@ -58,8 +64,6 @@ export class Destinations {
         .join()
     )
   )
-  /** The most groups that an indexed offer may have. */
-  private few = 0
 
   private constructor(private readonly asked: ReadonlyArray<Entry>) {}
 
@@ -92,25 +96,35 @@ export class Destinations {
 
   /** The remaining destinations, in parts that each fare alike for this source. */
   partsFor(host: Host): Array<AlikeGroups> {
-    const singledOut = new Set<HostGroup>()
+    const [narrow, wide] = [new Set<Set<HostGroup>>(), new Set<Set<HostGroup>>()]
     for (const [form, { identities }] of formsOf(host).entries()) {
       for (const copy of identities.flatMap(({ copiesConsumed }) => copiesConsumed)) {
-        const groups = this.offering.get(keyOfCopy(copy, form))
-        if (groups === undefined || groups.size > this.few) continue
-        for (const group of groups) if (this.bucketOf.has(group)) singledOut.add(group)
+        const key = keyOfCopy(copy, form)
+        const groups = this.offering.get(key)
+        if (groups !== undefined) (this.wide.has(key) ? wide : narrow).add(groups)
       }
     }
+    const plainParts = [...wide].reduce((sum, { size }) => sum + size, this.plainBuckets.size)
+    const isPlain = plainParts < this.buckets.size
+    const singledOut = new Set<HostGroup>()
+    for (const groups of isPlain ? [...narrow, ...wide] : narrow) for (const group of groups) singledOut.add(group)
+    const buckets = [...(isPlain ? this.plainBuckets : this.buckets).values()]
     const rest = (bucket: Set<HostGroup>): AlikeGroups => ({
       *[Symbol.iterator]() {
         for (const group of bucket) if (!singledOut.has(group)) yield group
       }
     })
-    return [...[...singledOut].map((group) => [group]), ...[...this.buckets.values()].map(rest)]
+    return [...[...singledOut].map((group) => [group]), ...buckets.map(rest)]
   }
 
   remove(group: HostGroup): void {
-    this.bucketOf.get(group)?.delete(group)
-    this.bucketOf.delete(group)
+    for (const place of this.placesOf.get(group) ?? []) place.delete(group)
+    this.placesOf.delete(group)
+  }
+
+  private put<K>(group: HostGroup, places: Map<K, Set<HostGroup>>, key: K): void {
+    const place = ensure(places, key, () => new Set())
+    if (!place.has(group)) ensure(this.placesOf, group, () => []).push(place.add(group))
   }
 
   private consumptionOf(identity: Identity, form: number): string {
@@ -128,7 +142,7 @@ export class Destinations {
   }
 
   private *file(groups: ReadonlyArray<HostGroup>): Paced<void> {
-    this.few = Math.sqrt(groups.length)
+    const few = Math.sqrt(groups.length)
     const mattering = derived((offers: ReadonlyArray<Offer>) => offers.filter(({ entry }) => this.matters(entry)))
     const listsOf = ({ identities }: Host): Array<ReadonlyArray<Offer>> =>
       identities.flatMap(({ offers }) => offers.lists.map(mattering)).filter((offers) => offers.length > 0)
@@ -142,19 +156,21 @@ export class Destinations {
       yield
     }
     const isCommon = (offers: ReadonlyArray<Offer>): boolean =>
-      offers.length > longList && (holders.get(offers)?.length ?? 0) > this.few
+      offers.length > longList && (holders.get(offers)?.length ?? 0) > few
     for (const [offers, held] of holders) {
       for (const { copy } of offers) {
         if (isCommon(offers)) for (const form of [0, 1]) this.offeredByMany.add(keyOfCopy(copy, form))
-        else for (const [group, form] of held) ensure(this.offering, keyOfCopy(copy, form), () => new Set()).add(group)
+        else for (const [group, form] of held) this.put(group, this.offering, keyOfCopy(copy, form))
       }
       yield
     }
 
-    const sharedPartOf = (host: Host, form: number): string => {
+    for (const [copy, { size }] of this.offering) if (size > few) this.wide.add(copy)
+
+    const sharedPartOf = (host: Host, form: number, isPlain: boolean): string => {
       // An offer with no guard is open to addresses too, so no index of consumers can find its sources.
       const isShared = ({ guard, copy }: Offer): boolean =>
-        guard === null || (this.offering.get(keyOfCopy(copy, form))?.size ?? 0) > this.few
+        guard === null || (!isPlain && this.wide.has(keyOfCopy(copy, form)))
       const textOfOffer = ({ rule, guard, copy, entry, isSeenByPeers }: Offer): string =>
         `${guard === null ? this.things.of(rule) : rule.action}:${copy}:${isSeenByPeers}:${textOf(entry)}`
       const shared = host.identity.offers.lists
@@ -166,8 +182,12 @@ export class Destinations {
     }
     for (const group of groups) {
       const asked = group.asked === this.asked ? "" : group.asked.map(textOf).join()
-      const key = `${asked}|${formsOf(group.hosts[0]).map(sharedPartOf).join(">")}`
-      this.bucketOf.set(group, ensure(this.buckets, key, () => new Set()).add(group))
+      for (const buckets of [this.buckets, this.plainBuckets]) {
+        const parts = formsOf(group.hosts[0]).map((host, form) =>
+          sharedPartOf(host, form, buckets === this.plainBuckets)
+        )
+        this.put(group, buckets, `${asked}|${parts.join(">")}`)
+      }
       yield
     }
   }
