@@ -72,6 +72,14 @@ export { RowRange } from "./traffic/TrafficQueries.js"
 export { CollectorFilterInput } from "./traffic/collector.js"
 export { FlowQuery } from "./traffic/query.js"
 export { type GapReport, GapReports } from "./traffic/gaps.js"
+export {
+  type FlowLogFormat,
+  flowLogFormats,
+  type FlowLogOptions,
+  FlowLogReader,
+  type FlowLogSummary,
+  type SkippedLines
+} from "./traffic/logs/FlowLogReader.js"
 export { BatchId, FlowReport } from "./traffic/report.js"
 export { formatSeconds } from "./traffic/time.js"
 
