@@ -1,24 +1,24 @@
 import { Either } from "effect"
-import { parseAddress } from "../../base/addresses/address.js"
 import type { InvalidInput } from "../../base/errors.js"
-import { invalid } from "../../base/schema/parse.js"
-import { csvLinesOf, readCsv } from "../csv.js"
 import type { FlowReport } from "../report.js"
-import { formatSeconds } from "../time.js"
-
-export const flowLogFormats = ["aws", "azure", "gcp", "zeek", "nfdump", "explorer", "csv"] as const
-export type FlowLogFormat = (typeof flowLogFormats)[number]
+import { Folder } from "./Folder.js"
+import { hostReader, type Resolver } from "./hosts.js"
+import { LogParser } from "./LogParser.js"
+import { attempt, type FlowLogFormat, isHarmless, quoted, unreadable } from "./record.js"
+import { HourlyTotals } from "./reports.js"
+import type { RowContext } from "./rows.js"
 
 export interface FlowLogOptions {
   /** Left out, each file's format is recognised from its first lines. */
   readonly format?: FlowLogFormat | undefined
   /** The address of an end that a file gives by name. */
-  readonly resolve?: ((name: string) => string | undefined) | undefined
+  readonly resolve?: Resolver | undefined
   /** The time of records that give none, in seconds since 1970. */
   readonly undatedSeconds: number
 }
 
 export interface SkippedLines {
+  /** It reads on from "The line", as in "has no destination port". */
   readonly reason: string
   readonly count: number
   readonly firstLine: number
@@ -32,33 +32,77 @@ export interface FlowLogSummary {
   readonly skipped: ReadonlyArray<SkippedLines>
 }
 
-/** Reads the files of one run, piece by piece, and folds their records into connections. */
-export class FlowLogReader {
-  private text = ""
-  private settled: Array<FlowReport> = []
+const [openConnections, openTotals] = [2 ** 18, 2 ** 17]
 
-  constructor(private readonly options: FlowLogOptions) {}
+/** Reads one file into the folder, and counts what it holds. */
+class LogFile {
+  readonly parser: LogParser
+  private records = 0
+  private readonly skipped = new Map<string, { reason: string; count: number; firstLine: number }>()
+  private firstFault: string | undefined
+
+  constructor(format: FlowLogFormat | undefined, context: RowContext, folder: Folder) {
+    this.parser = new LogParser(format, context, (outcome, line, text) => {
+      if (typeof outcome === "string") return this.skip(outcome, line, text)
+      this.records++
+      folder.add(outcome)
+    })
+  }
+
+  end(): FlowLogSummary {
+    this.parser.end()
+    if (this.records === 0 && this.firstFault !== undefined) {
+      throw unreadable(`has no flow that can be read. ${this.firstFault}`)
+    }
+    return { format: this.parser.format, records: this.records, skipped: [...this.skipped.values()] }
+  }
+
+  private skip(reason: string, line: number, text: string): void {
+    const known = this.skipped.get(reason)
+    if (known !== undefined) return void known.count++
+    this.skipped.set(reason, { reason, count: 1, firstLine: line })
+    if (!isHarmless(reason)) this.firstFault ??= `Line ${line} ${reason}: ${quoted(text)}`
+  }
+}
+
+/**
+ * Reads the flow logs of one run, piece by piece and in bounded memory. The same text gives the same reports in the same
+ * order, however it is cut into pieces.
+ *
+ * 1. `LogParser` recognises a file's format, and turns its lines into records.
+ * 2. `Folder` folds the records of all files into connections, each from a client to a server.
+ * 3. `HourlyTotals` adds up the connections that are alike, and makes the reports.
+ *
+ * The reason of a failure reads on from the file's name. A failure ends its file, whose earlier records stay in the run.
+ */
+export class FlowLogReader {
+  private readonly settled: Array<FlowReport> = []
+  private readonly totals = new HourlyTotals(openTotals, (report) => this.settled.push(report))
+  private readonly folder = new Folder(openConnections, (connection) => this.totals.add(connection))
+  private readonly context: RowContext
+  private file: LogFile | undefined
+
+  constructor(private readonly options: FlowLogOptions) {
+    this.context = { hostOf: hostReader(options.resolve), undatedSeconds: options.undatedSeconds }
+  }
+
+  /** How many connections had nothing to show which end is the server. It is whole once `end` has been used up. */
+  get guessed(): number {
+    return this.folder.guessed
+  }
 
   /** Reads the next piece of the present file. A piece may end anywhere. */
   write(text: string): Either.Either<void, InvalidInput> {
-    this.text += text
-    return Either.void
+    const file = this.detachFile()
+    return Either.map(
+      attempt(() => file.parser.write(text)),
+      () => void (this.file = file)
+    )
   }
 
   /** Ends the present file. The next piece starts another. */
   endFile(): Either.Either<FlowLogSummary, InvalidInput> {
-    const lines = readCsv(csvLinesOf(this.text, Infinity))
-    const time = formatSeconds(this.options.undatedSeconds)
-    const reports = lines.flatMap(({ report }) => (report && parseAddress(report.src.ip) !== undefined ? report : []))
-    this.text = ""
-    if (reports.length === 0) return invalid([], "is not a flow log of a known format")
-    for (const report of reports) {
-      this.settled.push({ ...report, timestampRange: { firstDetected: time, lastDetected: time } })
-    }
-    const count = lines.length - reports.length
-    const firstLine = lines.findIndex(({ report }) => report === null) + 1
-    const skipped = count > 0 ? [{ reason: "not a flow", count, firstLine }] : []
-    return Either.right({ format: "csv", records: reports.length, skipped })
+    return attempt(() => this.detachFile().end())
   }
 
   /** Hands over the connections that need not be held any longer. Call it after each piece, or memory grows. */
@@ -67,7 +111,15 @@ export class FlowLogReader {
   }
 
   /** Hands over all other connections, once the last file has ended. */
-  end(): Iterable<FlowReport> {
-    return this.take()
+  *end(): Iterable<FlowReport> {
+    yield* this.take()
+    for (const _ of this.folder.end()) if (this.settled.length > 0) yield* this.take()
+    yield* this.totals.rest()
+  }
+
+  private detachFile(): LogFile {
+    const file = this.file ?? new LogFile(this.options.format, this.context, this.folder)
+    this.file = undefined
+    return file
   }
 }

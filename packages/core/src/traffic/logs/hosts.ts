@@ -1,0 +1,73 @@
+import { AddressSet } from "../../base/addresses/AddressSet.js"
+import { familyOf, formatAddress, parseAddress } from "../../base/addresses/address.js"
+import { ensure } from "../../base/runtime/ensure.js"
+import { hashOfText } from "./RecentTable.js"
+
+/** An address, with what the readers ask of it for each line worked out once. */
+export interface Host {
+  /** The canonical text, by which hosts are compared. */
+  readonly ip: string
+  readonly hash: number
+  readonly isIpv6: boolean
+  /** A multicast group or the broadcast address, which only ever receives. */
+  readonly isGroup: boolean
+}
+
+export const noHost: Host = { ip: "", hash: 0, isIpv6: false, isGroup: false }
+
+/** Gives the address of a host that a file names. */
+export type Resolver = (name: string) => string | undefined
+
+const groups = AddressSet.ofBlocks(["224.0.0.0/4", "255.255.255.255", "ff00::/8"])
+
+const hostAt = (text: string): Host | undefined => {
+  const address = parseAddress(text)
+  if (address === undefined) return undefined
+  const ip = formatAddress(address)
+  return { ip, hash: hashOfText(ip), isIpv6: familyOf(address) === 6, isGroup: groups.has(address) }
+}
+
+const mostRemembered = 100_000
+
+/** Reads an address or a name. */
+export const hostReader = (resolve: Resolver | undefined): ((text: string) => Host | undefined) => {
+  const known = new Map<string, Host>()
+  return (text) => {
+    const held = known.get(text)
+    if (held !== undefined) return held
+    const host = hostAt(text) ?? hostAt(resolve?.(text) ?? "")
+    if (host === undefined) return undefined
+    if (known.size >= mostRemembered) known.clear()
+    // A substring keeps the whole of the text that it was cut from in memory, so the key is a copy.
+    known.set(text === host.ip ? host.ip : text.split("").join(""), host)
+    return host
+  }
+}
+
+export interface NamedHost {
+  readonly name?: string | null | undefined
+  readonly hostname?: string | null | undefined
+  readonly addresses: ReadonlyArray<string>
+}
+
+/**
+ * Finds a host by its hostname or name in any case, or else by the first part of its hostname. It gives the first IPv4
+ * address, or failing that the first of any. A name that fits hosts with different addresses gives none.
+ */
+export const addressByName = (hosts: Iterable<NamedHost>): Resolver => {
+  const [whole, short] = [new Map<string, Set<string | undefined>>(), new Map<string, Set<string | undefined>>()]
+  for (const { name, hostname, addresses } of hosts) {
+    const address = addresses.find((text) => !text.includes(":")) ?? addresses[0]
+    const note = (names: typeof whole, text: string | null | undefined): void => {
+      if (text) ensure(names, text.toLowerCase(), () => new Set()).add(address)
+    }
+    note(whole, hostname)
+    note(whole, name)
+    note(short, /^(?!\d+\.)[^.]+/.exec(hostname ?? "")?.[0])
+  }
+  return (name) => {
+    const key = name.toLowerCase().replace(/\.$/, "")
+    const [address, ...others] = whole.get(key) ?? short.get(key) ?? []
+    return others.length === 0 ? address : undefined
+  }
+}
