@@ -73,13 +73,13 @@ export { CollectorFilterInput } from "./traffic/collector.js"
 export { FlowQuery } from "./traffic/query.js"
 export { type GapReport, GapReports } from "./traffic/gaps.js"
 export {
-  type FlowLogFormat,
-  flowLogFormats,
   type FlowLogOptions,
   FlowLogReader,
   type FlowLogSummary,
   type SkippedLines
 } from "./traffic/logs/FlowLogReader.js"
+export { addressByName } from "./traffic/logs/hosts.js"
+export { type FlowLogFormat, flowLogFormats } from "./traffic/logs/record.js"
 export { BatchId, FlowReport } from "./traffic/report.js"
 export { formatSeconds } from "./traffic/time.js"
 
