@@ -15,6 +15,7 @@ import { pairingKeyKind, pairingProfileKind } from "../inventory/pairing/model.j
 import { workloadSettingsKind } from "../inventory/settings/model.js"
 import { syslogDestinationKind } from "../operations/events/syslog/model.js"
 import { thresholdsKind } from "../operations/health/thresholds.js"
+import { addressHistoryKind } from "../records/address-history.js"
 import { agentCredentialKind } from "../records/agents.js"
 import { counterKind, serverCounterKind } from "../records/catalog/counters.js"
 import type { Kind } from "../records/catalog/Kind.js"
@@ -73,6 +74,7 @@ const all: ReadonlyArray<Kind> = [
   serviceBackendKind,
 
   collectorFilterKind,
+  addressHistoryKind,
 
   eventSettingsKind,
   syslogDestinationKind,

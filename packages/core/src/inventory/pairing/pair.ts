@@ -28,6 +28,7 @@ import { withAddresses } from "../../records/workload-addresses.js"
 import { EnforcementMode, VisibilityLevel, type Workload, WorkloadId } from "../../records/workloads.js"
 import { requireWritable } from "../../store/catalog/listen-only.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
+import { vouchForAddresses } from "../../store/handovers/handovers.js"
 import { forwardedTrafficAfter } from "../agents/declaration.js"
 import { auditAddresses, hostFacts } from "../agents/facts.js"
 import {
@@ -203,6 +204,7 @@ export const pair = (
     }
     const workload = yield* activateAgent(tx, known, { ...next, ...kept }, kept ? "pairAgain" : "pair")
     auditAddresses(tx, view, workload)
+    if (reach.unlimited) vouchForAddresses(anonymous)
     const [former, sourceIp] = [workloadOfCredentials(view, previous), circumstances.caller.request?.sourceIp]
     const brought = quarantineBroughtBy(view, { host: workload, former, sourceIp })
     if (brought !== undefined) startQuarantine(tx, workload, brought)

@@ -10,6 +10,7 @@ import { orgKind } from "../../records/orgs.js"
 import { Access } from "../access/Access.js"
 import { CurrentCaller } from "../access/Caller.js"
 import type { Permission } from "../access/roles.js"
+import { recordHandovers } from "../handovers/handovers.js"
 import { FailedWrites } from "./failed-writes.js"
 import { requireWritable } from "./listen-only.js"
 import { makeReadModel, type ReadModel } from "./ReadModel.js"
@@ -103,7 +104,10 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
         const clock = yield* Clock.clockWith(Effect.succeed)
         const [result, head] = yield* model.transact((head) => {
           const tx = Transaction.begin(head, orgId, { caller, entropy, nowMillis: clock.unsafeCurrentTimeMillis() })
-          return Either.map(change(tx), (result) => ({ result, write: tx.finish(lease) }))
+          return Either.map(change(tx), (result) => {
+            recordHandovers(tx, head)
+            return { result, write: tx.finish(lease) }
+          })
         })
         yield* pin(head)
         return result
