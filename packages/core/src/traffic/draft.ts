@@ -5,10 +5,12 @@ import { Evaluator, type Judgement } from "../evaluator/decisions/Evaluator.js"
 import { actsAt, type End } from "../evaluator/decisions/matching.js"
 import { outranks } from "../evaluator/meaning/precedence.js"
 import type { Direction } from "../evaluator/meaning/traffic.js"
+import { addressHistoryKind, workloadAt } from "../records/address-history.js"
 import type { View } from "../records/catalog/View.js"
-import { type WorkloadId, workloadKind } from "../records/workloads.js"
 import { type Flow, trafficOf } from "./model.js"
 import { remember } from "./remember.js"
+import type { ShownEnd } from "./rows.js"
+import { endToday } from "./today.js"
 
 export type DraftDecision =
   | "unknown"
@@ -20,11 +22,6 @@ export type DraftDecision =
 export interface DraftOutcome {
   readonly decision: DraftDecision
   readonly rules: ReadonlyArray<RuleReference>
-}
-
-interface RecordedEnd {
-  readonly ip: string
-  readonly workload: { readonly id: WorkloadId } | null
 }
 
 const crossesDeny = (judgement: Judgement, direction: Direction): boolean =>
@@ -49,15 +46,17 @@ const decisionOf = (judgement: Judgement): DraftDecision => {
 const inVisibilityMode = (end: End): End => (end.workload === null ? end : { ...end, mode: "visibility_only" })
 
 /** Judges the rows of a result under the draft of a view. Where neither end has a verdict, both count as `visibility_only`. */
-export const draftJudge = (view: View, server: ServerFacts): ((flow: Flow<RecordedEnd>) => DraftOutcome) => {
+export const draftJudge = (view: View, server: ServerFacts): ((flow: Flow<ShownEnd>) => DraftOutcome) => {
   const evaluator = new Evaluator(view, server)
-  const endOf = remember(({ ip, workload: recorded }: RecordedEnd): End => {
-    const address = parseAddress(ip) ?? 0n
-    const workload = recorded && view.table(workloadKind).live(recorded.id)
-    return workload ? evaluator.endAt(workload, address) : evaluator.endOf(address)
+  const endOf = remember(({ ip, workload: recorded, isReceiver }: ShownEnd): End | null => {
+    // A workload that was entered after the query ran has the past of an address that nobody held before it.
+    const workload = recorded ?? (view.table(addressHistoryKind).get(ip) ? null : (workloadAt(view, ip) ?? null))
+    const today = endToday(view, { address: parseAddress(ip) ?? 0n, workload, isReceiver })
+    return today && (today.workload ? evaluator.endAt(today.workload, today.address) : evaluator.endOf(today.address))
   })
   return (flow) => {
     const [source, destination, traffic] = [endOf(flow.source), endOf(flow.destination), trafficOf(flow)]
+    if (source === null || destination === null) return { decision: "unknown", rules: [] }
     const first = evaluator.judge(source, destination, traffic)
     const judgement =
       first.decision === "unknown"

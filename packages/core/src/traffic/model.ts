@@ -50,11 +50,15 @@ export interface FlowTraits {
   readonly answered?: boolean | undefined
 }
 
-/** An address, and the workload that is there today. At the end of a broadcast or multicast, that is the receiver. */
+/** An address, and the workload that held it when the flow was seen, which may since have moved or been deleted. */
 export interface FlowEnd {
   readonly address: Address
   readonly ip: string
   readonly workload: Workload | null
+  /** The address is that of a broadcast or multicast, and the workload is one that received it. */
+  readonly isReceiver?: boolean | undefined
+  /** The flow is from before the workload claimed the address, and that claim opens no past to the workload's scope. */
+  readonly isUnproven?: boolean | undefined
 }
 
 /** The repeats of one kind of connection. Flows that are read together share their ends and their traits. */

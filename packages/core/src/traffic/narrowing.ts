@@ -1,19 +1,21 @@
 /**
  * Tells a store which flows it can skip in a search.
  *
- * A stored flow has addresses and no labels, so the search's workloads and labels are turned into their addresses of today,
- * which the store has indexes for. Lists that grow too long are joined into wider ranges or left out. So a selection holds
+ * A stored flow has addresses and no labels, so the search's workloads and labels are turned into the addresses that they
+ * have held, which the store has indexes for. Lists that grow too long are joined into wider ranges or left out. So a selection holds
  * every flow that matches and may hold others, and `filter.ts` then decides on each.
  */
 import { Array as Arr } from "effect"
 import { familyOf, mappedForms, parseAddress, type Range } from "../base/addresses/address.js"
 import { AddressSet } from "../base/addresses/AddressSet.js"
 import type { EndSelection, FlowSelection } from "../base/storage/FlowStore.js"
+import { addressHistoryKind, formerLabelIndex } from "../records/address-history.js"
 import { referenceKey } from "../records/catalog/Kind.js"
 import type { View } from "../records/catalog/View.js"
-import { labelKind } from "../records/labels.js"
+import { type LabelId, labelKind } from "../records/labels.js"
 import { type Workload, workloadKind } from "../records/workloads.js"
 import { addressesOfActor, filled, labelsOfActor, portSetOf } from "./filter.js"
+import { addressesEverOf, deletedHoldersWith } from "./holders.js"
 import type { TimeWindow } from "./model.js"
 import type { FlowActor, FlowSearch, EndFilter } from "./query.js"
 import { addressKeyOf, receiverKeys } from "./stored.js"
@@ -27,24 +29,31 @@ const mostCandidates = 100_000
 
 type Ranges = ReadonlyArray<Range>
 
-const pointsOf = (workloads: ReadonlyArray<Workload>): Ranges =>
+const pointsOf = (view: View, workloads: ReadonlyArray<Workload>): Ranges =>
   workloads
-    .flatMap(({ addresses }) => addresses.flatMap(({ address }) => parseAddress(address) ?? []))
+    .flatMap((workload) => addressesEverOf(view, workload).flatMap((address) => parseAddress(address) ?? []))
     .map((address) => ({ first: address, last: address }))
+
+const labelKey = (id: LabelId): string => referenceKey({ kind: labelKind.name, id })
 
 /** The addresses at which a group of actors can match, or null when they are too many to be worth listing. */
 const rangesOfGroup = (group: ReadonlyArray<FlowActor>, view: View, most: number): Ranges | null => {
   const table = view.table(workloadKind)
   const named = group.find(({ workload }) => workload !== undefined)?.workload
-  if (named !== undefined) return pointsOf(Arr.fromNullable(table.live(named)))
+  if (named !== undefined) return pointsOf(view, Arr.fromNullable(table.get(named)))
   const labelSets = group.flatMap((actor) => labelsOfActor(actor, view) ?? [])
+  const countWith = (id: LabelId): number =>
+    table.count(labelKey(id)) + view.table(addressHistoryKind).count(formerLabelIndex(id))
   const [rarest] = labelSets
-    .map((labels) => [...labels].map((id) => referenceKey({ kind: labelKind.name, id })))
-    .map((keys) => ({ keys, count: keys.reduce((sum, key) => sum + table.count(key), 0) }))
+    .map((set) => [...set])
+    .map((labels) => ({ labels, count: labels.reduce((sum, id) => sum + countWith(id), 0) }))
     .sort((a, b) => a.count - b.count)
   if (rarest !== undefined && rarest.count <= most) {
-    const candidates = rarest.keys.flatMap((key) => [...table.find(key)])
-    return pointsOf(candidates.filter(({ labels }) => labelSets.every((set) => labels.some((id) => set.has(id)))))
+    const candidates = rarest.labels.flatMap((id) => [...table.find(labelKey(id)), ...deletedHoldersWith(view, id)])
+    return pointsOf(
+      view,
+      candidates.filter(({ labels }) => labelSets.every((set) => labels.some((id) => set.has(id))))
+    )
   }
   return group.flatMap((actor) => addressesOfActor(actor, view) ?? [])[0]?.ranges ?? null
 }

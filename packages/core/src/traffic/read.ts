@@ -1,4 +1,4 @@
-import { Stream } from "effect"
+import { Predicate, Stream } from "effect"
 import type { Forbidden, StorageError } from "../base/errors.js"
 import { type Paced, paced, Pacer } from "../base/runtime/pacing.js"
 import { type FlowSelection, FlowStore } from "../base/storage/FlowStore.js"
@@ -10,6 +10,7 @@ import { narrowed, wholeWindow } from "./narrowing.js"
 import type { FlowSearch } from "./query.js"
 import { remember } from "./remember.js"
 import { resolver } from "./stored.js"
+import { flowMover } from "./today.js"
 
 export const readTraffic = ["traffic", "read"] as const
 
@@ -19,7 +20,9 @@ type FlowBatches = Stream.Stream<ReadonlyArray<Flow>, Forbidden | StorageError, 
 /** A caller with a limited scope sees the flows that have a workload of that scope at either end. */
 const scopeTest = (reach: Reach): ((flow: Flow) => boolean) => {
   if (reach.unlimited || reach.coversLabels([])) return () => true
-  const isInside = remember(({ workload }: FlowEnd) => workload !== null && reach.coversLabels(workload.labels))
+  const isInside = remember(
+    ({ workload, isUnproven }: FlowEnd) => workload !== null && !isUnproven && reach.coversLabels(workload.labels)
+  )
   return ({ source, destination }) => isInside(source) || isInside(destination)
 }
 
@@ -51,10 +54,18 @@ const selected = (
     )
   })
 
-/** The flows of a window that the caller may see, tied to the workloads of the reading's view. */
-export const flowsIn = (reading: Reading, window: TimeWindow): FlowBatches =>
-  selected(reading, wholeWindow(reading.view, window), () => true)
+/**
+ * The flows of a window that the caller may see, as they would come again: between the workloads that talked, at the
+ * addresses that those have today. One that cannot come again is left out.
+ */
+export const flowsIn = (reading: Reading, window: TimeWindow): FlowBatches => {
+  const move = flowMover(reading.view)
+  return Stream.map(
+    selected(reading, wholeWindow(reading.view, window), () => true),
+    (flows) => flows.map(move).filter(Predicate.isNotNull)
+  )
+}
 
-/** Like `flowsIn`, for all the flows that match a search, whatever its limit. */
+/** All the flows that match a search and that the caller may see, whatever its limit, as they were recorded. */
 export const flowsMatching = (reading: Reading, search: FlowSearch): FlowBatches =>
   selected(reading, narrowed(search, reading.view), filterOf(search, reading.view))

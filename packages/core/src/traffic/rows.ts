@@ -20,12 +20,16 @@ export interface ShownWorkload extends Pick<Workload, "id" | "name" | "hostname"
   readonly labels: ReadonlyArray<Pick<Label, "id" | "key" | "value">>
   readonly managed: boolean
   readonly endpoint: boolean
+  readonly deleted?: true | undefined
 }
 
 /** An end as a result shows it. It is plain data, so a stored result goes on showing what was true when it was made. */
 export interface ShownEnd {
   readonly ip: string
+  /** The one that held the address when the flow was seen. */
   readonly workload: ShownWorkload | null
+  /** The address is that of a broadcast or multicast, and the workload is one that received it. */
+  readonly isReceiver?: true | undefined
   readonly ipLists: ReadonlyArray<Named<IpList>>
   readonly network: Named<Network> | null
   readonly virtualService?: Named<VirtualService> | undefined
@@ -49,7 +53,8 @@ const shownWorkload = (view: View, workload: Workload): ShownWorkload => ({
   osType: isWindows(workload) ? "windows" : workload.osId ? "linux" : null,
   labels: labelsOf(view, workload.labels).map(({ id, key, value }) => ({ id, key, value })),
   managed: workload.agent !== null,
-  endpoint: workload.agent?.venType === "endpoint"
+  endpoint: workload.agent?.venType === "endpoint",
+  ...(workload.deletedAt !== null && { deleted: true })
 })
 
 const canonical = (text: string | null): ReadonlyArray<string> =>
@@ -83,11 +88,12 @@ export const presenter = ({ view, access }: Reading): ((flow: Flow) => FlowRow) 
       })
   )
 
-  const show = remember(({ ip, address, workload }: FlowEnd): ShownEnd => {
+  const show = remember(({ ip, address, workload, isReceiver }: FlowEnd): ShownEnd => {
     const holding = lists.filter(({ addresses }) => addresses.has(address))
     return {
       ip,
       workload: workload && shownWorkload(view, workload),
+      ...(isReceiver && { isReceiver }),
       ipLists: holding.slice(0, trafficLimits.listsShown).map(({ shown }) => shown),
       network,
       virtualService: services.get(ip),

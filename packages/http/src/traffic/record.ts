@@ -30,7 +30,8 @@ const End = Schema.Struct({
       labels: Schema.Array(Schema.Struct({ href: href(LabelId), key: Schema.String, value: Schema.String })),
       managed: Schema.Boolean,
       enforcementMode: EnforcementMode,
-      endpoint: Schema.Boolean
+      endpoint: Schema.Boolean,
+      deleted: optional(Schema.Boolean)
     })
   ),
   ipLists: optional(Schema.Array(named(IpListId))),
@@ -116,7 +117,8 @@ export const flowWriter = (call: Place & Pick<Call, "strictSpec">): ((rows: Read
                 })),
                 managed: workload.managed,
                 enforcement_mode: workload.enforcementMode,
-                endpoint: workload.endpoint
+                endpoint: workload.endpoint,
+                deleted: workload.deleted
               },
         ip_lists: ipLists.map((list) => ref("ip_list", list)),
         virtual_service: ref("virtual_service", virtualService),
