@@ -11,6 +11,7 @@ import { sweepPairingKeys } from "../inventory/pairing/sweep.js"
 import { startRetention } from "../operations/events/retention.js"
 import { onBehalfOf, systemCaller } from "../store/access/Caller.js"
 import { expireJobs, Jobs } from "../store/jobs/Jobs.js"
+import { expireAddressHistory } from "../traffic/history-expiry.js"
 import { expireFlows } from "../traffic/retention.js"
 import { TrafficQueries } from "../traffic/TrafficQueries.js"
 import type { EngineServices } from "./services.js"
@@ -25,6 +26,7 @@ const starts = [
   Effect.flatMap(TrafficQueries, ({ runner }) => runner),
   Effect.flatMap(Jobs, ({ runner }) => runner),
   startTimer("expire_flows", "1 hour", expireFlows),
+  startTimer("expire_address_history", "1 hour", expireAddressHistory),
   startTimer("expire_jobs", "10 minutes", expireJobs),
   startRetention,
   startSampling,

@@ -10,6 +10,7 @@ import { callingWorkload } from "../inventory/agents/identity.js"
 import { View } from "../records/catalog/View.js"
 import { CurrentCaller } from "../store/access/Caller.js"
 import { type Read, Store, type Write } from "../store/catalog/Store.js"
+import { noteUpload } from "../store/handovers/handovers.js"
 import { type CsvLine, csvLinesOf, mostPreambleLines, readCsv } from "./csv.js"
 import { FlowFeed } from "./FlowFeed.js"
 import { bucketsOfGaps, gapPartitionOf, type GapReport, GapReports } from "./gaps.js"
@@ -78,9 +79,10 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
     const upload = (view: View, reports: ReadonlyArray<unknown>): Write<Receipt> => {
       const type = "agents.bulk_traffic_flows"
       const event = { type, notifications: [{ type, info: { numFlowsReceived: reports.length } }] }
-      const audit = store.write(view.orgId, { permission: uploadTraffic, event: type }, (tx) =>
-        Either.right(tx.raise(event))
-      )
+      const audit = store.write(view.orgId, { permission: uploadTraffic, event: type }, (tx) => {
+        noteUpload(tx)
+        return Either.right(tx.raise(event))
+      })
       return Effect.zipRight(audit, record(view, reports, null))
     }
 

@@ -19,6 +19,7 @@ import type { View } from "../records/catalog/View.js"
 import { hasPorts } from "../records/services.js"
 import { holderOf } from "../records/workload-addresses.js"
 import { collectorOf } from "./collector.js"
+import { marker, type Marks } from "./holders.js"
 import { trafficLimits, trafficOf, type FlowTraits, type Transmission } from "./model.js"
 import { remember } from "./remember.js"
 import { FlowReport, type Receipt } from "./report.js"
@@ -69,6 +70,7 @@ const timesReader = (nowSeconds: number): ((report: FlowReport) => Checked<reado
 const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowReport) => Checked<FlowBucket | null>) => {
   const collect = collectorOf(view)
   const timesOf = timesReader(nowSeconds)
+  const markOf = marker(view)
   const endOf = remember((text: string) => {
     const address = parseAddress(text)
     if (address === undefined) return undefined
@@ -106,8 +108,11 @@ const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowRep
     const action = collect({ transmission, proto, source, sourcePort, destination, port, fromEndpoint, isUploaded })
     if (action === "drop") return Either.right(null)
 
+    // A reporter's own end is its own, though the server may have learnt of its address only after the flow.
+    const ownEnd = reporter === null ? null : direction
+    const [, seenSeconds] = times.right
     // Clients send empty text for a name that they lack. The fields are in one order, so equal traits are equal text.
-    const traits: { -readonly [K in keyof FlowTraits]: FlowTraits[K] } = {
+    const traits: { -readonly [K in keyof FlowTraits]: FlowTraits[K] } & Marks = {
       direction,
       processName: service.processName || undefined,
       userName: service.userName || undefined,
@@ -119,7 +124,12 @@ const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowRep
       boundary: report.boundaryDecision ?? undefined,
       fromEndpoint,
       isUploaded,
-      answered: report.answered ?? undefined
+      answered: report.answered ?? undefined,
+      sourceMark: markOf(source, ownEnd === "outbound" ? Infinity : seenSeconds),
+      destinationMark:
+        action === "aggregate"
+          ? undefined
+          : markOf(receiver ?? destination, ownEnd === "inbound" ? Infinity : seenSeconds)
     }
     const judged = report.policyDecision
       ? undefined
