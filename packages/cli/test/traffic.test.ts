@@ -23,10 +23,11 @@ const peek = (filename) => {
 const fill = async (filename, count) => {
   await Effect.runPromise(Effect.provide(Effect.asVoid(FlowStore), sqliteStorage({ filename })))
   const now = Math.floor(Date.now() / 1000)
+  const day = Math.floor(now / 86_400)
   peek(filename).database.exec(`
     with recursive serial(n) as (select 0 union all select n + 1 from serial where n + 1 < ${count})
-    insert into firebreak_flows select ${firstOrg}, ${Math.floor(now / 3600)}, 0, '00a000001', printf('00a0001%02x', n / 50000),
-      6, n % 50000, 0, 'unknown', '{"direction":"inbound"}', ${now}, ${now * 8}, 1, 0, 0 from serial`)
+    insert into firebreak_flow_kinds select ${firstOrg}, '00a000001', printf('00a0001%02x', n / 50000), 6, n % 50000, 0,
+      ${day}, ${day}, ${now}, ${now * 8}, 1, 0, 0, 'unknown', '{"direction":"inbound"}', '[0,${now * 8},0,1,0,0],' from serial`)
 }
 
 describe("traffic on a real server", () => {
@@ -68,12 +69,12 @@ describe("traffic on a real server", () => {
     const server = await Server.start([...on(main), "--traffic-database", traffic, "--demo"])
     const verdicts = (await server.ok("POST", searchPath, anything)).map((flow) => flow.policy_decision)
     expect(new Set(verdicts)).toEqual(new Set(["allowed", "potentially_blocked", "blocked", "unknown"]))
-    const flows = peek(traffic).count("firebreak_flows")
-    expect([peek(main).count("firebreak_flows"), flows]).toEqual([0, 7 * verdicts.length])
+    const flows = peek(traffic).count("firebreak_flow_kinds")
+    expect([peek(main).count("firebreak_flow_kinds"), flows]).toEqual([0, verdicts.length])
 
     const [backup, restored] = [join(scratchFolder(), "flows.backup"), newSqliteFile()]
     expect((await firebreak(["backup", "--database", traffic, backup])).code).toBe(0)
     expect((await firebreak(["restore", "--database", restored, backup])).code).toBe(0)
-    expect(peek(restored).count("firebreak_flows")).toBe(flows)
+    expect(peek(restored).count("firebreak_flow_kinds")).toBe(flows)
   })
 })

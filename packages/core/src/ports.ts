@@ -15,7 +15,10 @@ export {
 export { type EncodedEvent, EventLog, type EventSelection, type StoredEvent } from "./base/storage/EventLog.js"
 export {
   type EndSelection,
+  type FlowBatchId,
   type FlowBucket,
+  type FlowCensus,
+  type FlowHorizon,
   type FlowSelection,
   FlowStore,
   type StoredFlow

@@ -16,8 +16,8 @@ export const trafficLimits = {
   /** The IP lists that a result names for one address. */
   listsShown: 5,
   retentionDays: 90,
-  /** The hourly records that one org keeps. Beyond this, its oldest hours go first. */
-  storedBuckets: 100_000_000
+  /** The records that one org keeps: of its kinds of flow, their days and their hours. */
+  storedRecords: 100_000_000
 } as const
 
 /** In the order of a connection's life, since of two reports from the same second the later state is kept. */

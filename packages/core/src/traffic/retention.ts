@@ -1,71 +1,133 @@
-import { Effect } from "effect"
-import { hourOf } from "../base/storage/buckets.js"
-import { FlowStore } from "../base/storage/FlowStore.js"
+/**
+ * Keeps each org's flows within the retention period and the limit of records.
+ *
+ * An org over its limit first loses the hourly records of its oldest days, which takes no connection from any search or
+ * preview. Only when it has none left do its oldest flows go. What it has lost is noted in `Presence`, for health to tell.
+ */
+import { Effect, Option, Schema } from "effect"
+import type { StorageError } from "../base/errors.js"
+import { daySeconds } from "../base/runtime/time.js"
+import type { OrgId } from "../base/schema/ids.js"
+import { dayOf, hourOf } from "../base/storage/buckets.js"
+import { type FlowCensus, type FlowHorizon, FlowStore } from "../base/storage/FlowStore.js"
+import { Presence } from "../base/storage/Presence.js"
 import { orgViews } from "../records/org-views.js"
 import { Store } from "../store/catalog/Store.js"
 import { gapPartitionOf } from "./gaps.js"
 import { trafficLimits } from "./model.js"
 import { currentSeconds } from "./time.js"
 
-type HourlyCounts = ReadonlyArray<{ readonly hour: number; readonly buckets: number }>
-
 /** A retry that comes later than this is counted again. */
 const batchMemoryHours = 24
 
-/** The first hour to keep: no older than the retention period, and with no more than `most` buckets from it on. */
-export const firstKeptHour = (
-  counts: HourlyCounts,
-  nowHour: number,
-  most: number = trafficLimits.storedBuckets
-): number => {
-  let total = 0
-  const overflow = counts.findLast(({ buckets }) => (total += buckets) > most)
-  return Math.max(nowHour - trafficLimits.retentionDays * 24, Math.min((overflow?.hour ?? -1) + 1, nowHour))
+const sumOf = (counts: ReadonlyArray<{ readonly count: number }>): number =>
+  counts.reduce((sum, { count }) => sum + count, 0)
+
+const recordsOf = ({ kinds, dailyRecords, hourlyRecords }: FlowCensus): number =>
+  sumOf(kinds) + dailyRecords + sumOf(hourlyRecords)
+
+/** The entry with which the counts, taken in order, reach an amount. It is the last if they never do. */
+const reaching = <A extends { readonly count: number }>(counts: ReadonlyArray<A>, amount: number): A | undefined => {
+  let sum = 0
+  return counts.find(({ count }) => (sum += count) >= amount) ?? counts.at(-1)
 }
 
-export const expireFlows = Effect.gen(function* () {
-  const flows = yield* FlowStore
-  const snapshot = yield* (yield* Store).unchecked.latest
-  const nowHour = hourOf(yield* currentSeconds)
-  for (const { orgId } of orgViews(snapshot)) {
-    // Gaps count towards the org's limit, and go with the flows of their hour.
-    const partitions = [orgId, gapPartitionOf(orgId)]
-    const counts = (yield* Effect.forEach(partitions, (partition) => flows.census(partition))).flat()
-    const bucketHour = firstKeptHour(
-      counts.sort((a, b) => a.hour - b.hour),
-      nowHour
+/** How far the limit has cut into an org's flows. Zero is not at all. */
+const Losses = Schema.Struct({ detailDay: Schema.Int, bucketHour: Schema.Int })
+type Losses = typeof Losses.Type
+
+const noLosses: Losses = { detailDay: 0, bucketHour: 0 }
+const space = "flow_limit"
+const decodeLosses = Schema.decodeUnknownOption(Schema.parseJson(Losses))
+
+/** What gives up some of `excess` records. Flows go a day at most at a time, and those of the present hour never. */
+const nextLoss = (census: FlowCensus, excess: number, nowHour: number): Partial<Losses> => {
+  const detail = reaching(census.hourlyRecords, excess)
+  if (detail !== undefined) return { detailDay: detail.day + 1 }
+  const lastHour = reaching(census.kinds, excess)?.hour ?? 0
+  return { bucketHour: Math.min(lastHour + 1, ((census.oldestDay ?? 0) + 1) * 24, nowHour) }
+}
+
+/** The orgs that lack flows or detail which they would have but for the limit. */
+export const flowLosses: Effect.Effect<ReadonlyMap<number, Losses>, StorageError, Presence> = Effect.map(
+  Effect.flatMap(Presence, (presence) => presence.read(space)),
+  (entries) =>
+    new Map(
+      [...entries].flatMap(([org, text]) => Option.toArray(decodeLosses(text)).map((each) => [Number(org), each]))
     )
-    for (const partition of partitions)
-      yield* flows.prune(partition, { bucketHour, batchHour: nowHour - batchMemoryHours })
-  }
-})
+)
+
+const expireIn = (orgId: OrgId, known: Losses, most: number): Effect.Effect<void, StorageError, FlowStore | Presence> =>
+  Effect.gen(function* () {
+    const [flows, presence] = [yield* FlowStore, yield* Presence]
+    const nowHour = hourOf(yield* currentSeconds)
+    const retainedHour = nowHour - trafficLimits.retentionDays * 24
+    // Gaps count towards the org's limit, and go with the flows of their hour.
+    const prune = (horizon: FlowHorizon) =>
+      Effect.forEach([orgId, gapPartitionOf(orgId)], (partition) => flows.prune(partition, horizon))
+    const note = (losses: Losses | null) =>
+      presence.write(space, new Map([[`${orgId}`, losses && JSON.stringify(losses)]]))
+
+    let horizon = { bucketHour: retainedHour, detailDay: 0, batchHour: nowHour - batchMemoryHours }
+    let losses = known
+    yield* prune(horizon)
+    for (;;) {
+      const census = yield* flows.census(orgId)
+      const excess = recordsOf(census) + recordsOf(yield* flows.census(gapPartitionOf(orgId))) - most
+      const { detailDay = 0, bucketHour = retainedHour } = excess > 0 ? nextLoss(census, excess, nowHour) : {}
+      if (detailDay <= horizon.detailDay && bucketHour <= horizon.bucketHour) break
+      horizon = {
+        ...horizon,
+        detailDay: Math.max(detailDay, horizon.detailDay),
+        bucketHour: Math.max(bucketHour, horizon.bucketHour)
+      }
+      losses = {
+        detailDay: Math.max(detailDay, losses.detailDay),
+        bucketHour: bucketHour > retainedHour ? Math.max(bucketHour, losses.bucketHour) : losses.bucketHour
+      }
+      // The note comes first, so that nothing is ever lost untold.
+      yield* Effect.zipRight(note(losses), prune(horizon))
+    }
+    if (losses !== noLosses && Math.max(losses.detailDay * 24, losses.bucketHour) <= retainedHour) yield* note(null)
+  })
+
+/** Brings every org within the retention period, and within `most` records. */
+export const expireFlowsOver = (most: number): Effect.Effect<void, StorageError, FlowStore | Presence | Store> =>
+  Effect.gen(function* () {
+    const snapshot = yield* (yield* Store).unchecked.latest
+    const known = yield* flowLosses
+    for (const { orgId } of orgViews(snapshot)) yield* expireIn(orgId, known.get(orgId) ?? noLosses, most)
+  })
+
+export const expireFlows = expireFlowsOver(trafficLimits.storedRecords)
 
 export interface FlowMetrics {
-  /** Null when there are no flows. */
+  /** The start of the oldest day, or null when there are no flows. */
   readonly oldestSeconds: number | null
   readonly days: number
   readonly daysLimit: number
   /** Both are estimates, from the number of records. */
   readonly sizeBytes: number
   readonly sizeBytesLimit: number
-  /** The records made each second, over this hour and the last. */
+  /** The kinds of flow seen in this hour and the last, for each second of them. */
   readonly perSecond: number
   readonly nowSeconds: number
 }
 
-/** What a record takes on either database, with its indexes. */
-const bucketBytes = 350
+/** What a kind of flow takes on either database, with its indexes, and what a record of one of its hours or days does. */
+const [kindBytes, tallyBytes] = [350, 50]
 
-export const metricsOf = (counts: HourlyCounts, nowSeconds: number): FlowMetrics => {
-  const since = (hour: number): number => counts.reduce((sum, each) => sum + (each.hour >= hour ? each.buckets : 0), 0)
-  const [oldest, nowHour] = [counts[0]?.hour, hourOf(nowSeconds)]
+export const metricsOf = (census: FlowCensus, nowSeconds: number): FlowMetrics => {
+  const { oldestDay, kinds } = census
+  const lastHour = hourOf(nowSeconds) - 1
+  const sizeBytes = sumOf(kinds) * kindBytes + (recordsOf(census) - sumOf(kinds)) * tallyBytes
   return {
-    oldestSeconds: oldest === undefined ? null : oldest * 3600,
-    days: oldest === undefined ? 0 : Math.max(1, Math.floor(nowHour / 24) - Math.floor(oldest / 24) + 1),
+    oldestSeconds: oldestDay === null ? null : oldestDay * daySeconds,
+    days: oldestDay === null ? 0 : Math.max(1, dayOf(nowSeconds) - oldestDay + 1),
     daysLimit: trafficLimits.retentionDays,
-    sizeBytes: since(-Infinity) * bucketBytes,
-    sizeBytesLimit: trafficLimits.storedBuckets * bucketBytes,
-    perSecond: since(nowHour - 1) / (nowSeconds - (nowHour - 1) * 3600),
+    sizeBytes,
+    sizeBytesLimit: trafficLimits.storedRecords * kindBytes,
+    perSecond: sumOf(kinds.filter(({ hour }) => hour >= lastHour)) / (nowSeconds - lastHour * 3600),
     nowSeconds
   }
 }

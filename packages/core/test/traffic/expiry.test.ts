@@ -17,7 +17,7 @@ import {
 } from "../../src/index.js"
 import { Budget, MemoryBudget } from "../../src/store/access/MemoryBudget.js"
 import { expireJobs } from "../../src/store/jobs/Jobs.js"
-import { expireFlows, firstKeptHour } from "../../src/traffic/retention.js"
+import { expireFlows } from "../../src/traffic/retention.js"
 
 const on = (storage, body) =>
   Effect.flatMap(Orgs, (orgs) => orgs.bootstrap({ name: "Test" })).pipe(
@@ -97,11 +97,6 @@ describe("the passing of time", () => {
       expect(yield* ports).toEqual([2])
     })
   )
-
-  it("deletes the oldest hours of an org that is over its limit, but never the present one", () => {
-    const census = [9000, 9001, 9005].map((hour) => ({ hour, buckets: 10 }))
-    expect([30, 29, 10, 9].map((most) => firstKeptHour(census, 9005, most))).toEqual([9005 - 2160, 9001, 9002, 9005])
-  })
 
   it.effect("deletes a result a day after it was made", () =>
     on(memoryStorage, function* () {

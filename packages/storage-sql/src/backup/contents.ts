@@ -3,7 +3,7 @@ import { Effect } from "effect"
 import type { Database, Session } from "../database/Database.js"
 import type { Table } from "../database/table.js"
 import * as tables from "../schema/tables.js"
-import { flowBatches, flows } from "../schema/trafficTables.js"
+import { flowBatches, flowDays, flowHours, flowKinds } from "../schema/trafficTables.js"
 
 export interface BackedUp {
   readonly table: Table
@@ -24,13 +24,17 @@ export const backedUp: ReadonlyArray<BackedUp> = [
   { table: tables.records, where: "body is not null" },
   { table: tables.archive },
   { table: tables.events },
-  // How far each syslog destination has got, so that it is not sent every event again, and the certificate authority.
+  // How far each syslog destination has got, so that it is not sent every event again, the certificate authority,
+  // and what each org's flows have lost to its limit.
   // The rest of this table says when something was last heard from, which is stale by the time of a restore.
   {
     table: tables.presence,
-    where: "(space = 'syslog' and key like '%/position' or space like 'authority%') and value is not null"
+    where:
+      "(space = 'syslog' and key like '%/position' or space like 'authority%' or space = 'flow_limit') and value is not null"
   },
-  { table: flows, isTraffic: true },
+  { table: flowKinds, isTraffic: true },
+  { table: flowDays, isTraffic: true },
+  { table: flowHours, isTraffic: true },
   { table: flowBatches, isTraffic: true }
 ]
 

@@ -6,10 +6,14 @@ import { Database, type Session } from "../database/Database.js"
 import { insert } from "../database/table.js"
 import { advanceTip, lockTip } from "../ports/head.js"
 import { applyMigrations, refuseNewer } from "../schema/migrate.js"
+import { createHourlyFlows, moveHourlyFlows } from "../schema/moveHourlyFlows.js"
+import { hourlyFlows } from "../schema/trafficTables.js"
 import { type BackedUp, backedUp, countRows, type TrafficOptions } from "./contents.js"
 import { Header, progressOf, type ProgressOptions, refusal, Signature, splitLines, trailer } from "./format.js"
 
 const batchRows = 1000
+
+const restorable: ReadonlyArray<BackedUp> = [...backedUp, { table: hourlyFlows, isTraffic: true }]
 
 const damaged = (): StorageError => refusal("is damaged or has been altered")
 
@@ -46,7 +50,7 @@ const decodeHeader = (line: Buffer): Effect.Effect<Header, StorageError> =>
 /** Our table, narrowed to the columns that the backup has. Names from the backup reach SQL only if they are ours. */
 const targetOf = ({ name, columns }: Header["tables"][number]): Option.Option<BackedUp> =>
   Option.gen(function* () {
-    const { table, ...rest } = yield* Arr.findFirst(backedUp, (entry) => entry.table.name === name)
+    const { table, ...rest } = yield* Arr.findFirst(restorable, (entry) => entry.table.name === name)
     const types = yield* Option.all(columns.map((column) => Record.get(table.columns, column)))
     return { ...rest, table: { ...table, columns: Object.fromEntries(Arr.zip(columns, types)) } }
   })
@@ -106,6 +110,8 @@ export const restore = <E, R>(
     const fill = (session: Session, traffic: Session): Effect.Effect<void, E | StorageError, R> =>
       Effect.gen(function* () {
         if (traffic !== session) yield* prepare(traffic, "traffic database")
+        const hasHourlyFlows = header.tables.some(({ name }) => name === hourlyFlows.name)
+        if (hasHourlyFlows) yield* createHourlyFlows(traffic)
         yield* advance(0)
         for (const listed of header.tables) {
           const { table, isTraffic } = yield* Effect.mapError(targetOf(listed), damaged)
@@ -121,6 +127,7 @@ export const restore = <E, R>(
         const expected = `${trailer(hash.copy().digest("hex"))}\n`
         const [last] = yield* take(1)
         if (last.toString() !== expected || (yield* read(1)).length > 0) return yield* damaged()
+        if (hasHourlyFlows) yield* moveHourlyFlows(traffic)
         // The token is new, so no server takes this history for the one that it holds.
         if (revision > 0) yield* advanceTip(session, { head: { revision, token: randomUUID() }, eventPosition })
       })

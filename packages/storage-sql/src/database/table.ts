@@ -1,6 +1,6 @@
 import type { Fragment } from "@effect/sql/Statement"
 import type { StorageError } from "@firebreak/core"
-import { Array as Arr, Effect, Option, Predicate, Stream } from "effect"
+import { Array as Arr, Effect, identity, Option, Predicate, Stream } from "effect"
 import type { Columns, Row, Value } from "./columns.js"
 import type { Session } from "./Database.js"
 import { pause } from "./realTime.js"
@@ -22,7 +22,7 @@ export const table = <const C extends Columns>(
 const batchRows = 1000
 const batchCharacters = 4_000_000
 
-type Tuple = ReadonlyArray<Value>
+export type Tuple = ReadonlyArray<Value>
 
 /** Makes one statement's worth of tuples at a time, so that a large write is never held twice in memory. */
 const inBatches = <A>(
@@ -49,31 +49,57 @@ const inBatches = <A>(
 export const tupleOf = (names: ReadonlyArray<string>, row: Row<Columns>): Tuple =>
   names.map((name) => row[name] ?? null)
 
-const write =
+const write = <A>(
+  { sql, dialect, run }: Session,
+  { name, columns }: Table,
+  items: Iterable<A>,
+  toTuple: (item: A) => Tuple,
+  onConflict: string
+): Effect.Effect<void, StorageError> => {
+  const into = sql.literal(`${name} (${Object.keys(columns).join(", ")})`)
+  return inBatches(items, toTuple, (batch) =>
+    run(sql`insert into ${into} ${dialect.rows(Object.values(columns), batch)} ${sql.literal(onConflict)}`)
+  )
+}
+
+const writeRows =
   (onConflict: (table: Table) => string) =>
-  <C extends Columns>(
-    { sql, dialect, run }: Session,
-    table: Table<C>,
-    rows: Iterable<Row<C>>
-  ): Effect.Effect<void, StorageError> => {
+  <C extends Columns>(session: Session, table: Table<C>, rows: Iterable<Row<C>>): Effect.Effect<void, StorageError> => {
     const names = Object.keys(table.columns)
-    const into = sql.literal(`${table.name} (${names.join(", ")})`)
-    const types = Object.values(table.columns)
-    return inBatches(
-      rows,
-      (row) => tupleOf(names, row),
-      (batch) => run(sql`insert into ${into} ${dialect.rows(types, batch)} ${sql.literal(onConflict(table))}`)
-    )
+    return write(session, table, rows, (row) => tupleOf(names, row), onConflict(table))
   }
 
-/** Fails if a key is taken. */
-export const insert = write(() => "")
-
-/** Replaces the rows that have the same keys. No two of the new rows may share a key. */
-export const upsert = write(({ columns, key }) => {
+const replacing = ({ columns, key }: Table): string => {
   const assignments = Arr.difference(Object.keys(columns), key).map((name) => `${name} = excluded.${name}`)
   return `on conflict (${key.join(", ")}) do update set ${assignments.join(", ")}`
-})
+}
+
+/** Fails if a key is taken. */
+export const insert = writeRows(() => "")
+
+/** Replaces the rows that have the same keys. No two of the new rows may share a key. */
+export const upsert = writeRows(replacing)
+
+/** Like `upsert`, for rows whose values are in the order of the table's columns. */
+export const upsertTuples = (
+  session: Session,
+  table: Table,
+  tuples: Iterable<Tuple>
+): Effect.Effect<void, StorageError> => write(session, table, tuples, identity, replacing(table))
+
+/** Deletes the rows that have these values in these columns. */
+export const remove = (
+  { sql, dialect, run }: Session,
+  { name }: Table,
+  columns: Columns,
+  tuples: Iterable<Tuple>
+): Effect.Effect<void, StorageError> => {
+  const names = sql.literal(Object.keys(columns).join(", "))
+  return inBatches(tuples, identity, (batch) => {
+    const unwanted = sql`with unwanted (${names}) as (${dialect.rows(Object.values(columns), batch)})`
+    return run(sql`${unwanted} delete from ${sql.literal(name)} where (${names}) in (select ${names} from unwanted)`)
+  })
+}
 
 /** Runs `use` on each batch of the values, given as the right-hand side of an `in`. */
 export const amongTexts = (

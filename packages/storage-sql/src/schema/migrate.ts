@@ -4,9 +4,11 @@ import { Database, type Session } from "../database/Database.js"
 import type { Migration } from "./Migration.js"
 import { foundation } from "./migrations/001-foundation.js"
 import { enforcement } from "./migrations/002-enforcement.js"
+import { flowSummaries } from "./migrations/003-flow-summaries.js"
+import { moveHourlyFlows } from "./moveHourlyFlows.js"
 
 /** A migration's version is its place in this list, counted from 1. New ones go at the end. */
-export const migrations: ReadonlyArray<Migration> = [foundation, enforcement]
+export const migrations: ReadonlyArray<Migration> = [foundation, enforcement, flowSummaries]
 
 /** The version of the stored format that this release reads and writes. */
 export const formatVersion: number = migrations.length
@@ -51,6 +53,8 @@ export const applyMigrations = (session: Session, steps = migrations): Effect.Ef
       for (const statement of statements(dialect)) yield* run(sql.unsafe(statement))
       yield* run(sql`insert into firebreak_migrations values (${index + 1}, ${name})`)
     }
+    const hasHourlyFlows = steps.includes(flowSummaries) && applied <= steps.indexOf(flowSummaries)
+    if (hasHourlyFlows) yield* moveHourlyFlows(session)
   })
 
 /** Brings the database to this release's format, all or nothing. When it is there already, this only reads. */

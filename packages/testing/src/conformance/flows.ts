@@ -1,47 +1,8 @@
 import { expect } from "@effect/vitest"
-import type { FlowBucket, FlowSelection, StoredFlow } from "@firebreak/core/ports"
-import { Array as Arr, Chunk, Effect, Stream } from "effect"
-import { awkwardTexts, type Ports, type StoreTest } from "./harness.js"
-
-const noon = 500_000 * 3600
-
-const flow = (rest: Partial<StoredFlow> = {}): StoredFlow => ({
-  source: "a",
-  destination: "b",
-  proto: 6,
-  port: 443,
-  decision: "allowed",
-  traits: "{}",
-  firstSeconds: noon,
-  lastSeconds: rest.firstSeconds ?? noon,
-  state: 0,
-  connections: 1,
-  bytesIn: 10,
-  bytesOut: 20,
-  ...rest
-})
-
-const bucket = (rest: Partial<StoredFlow> = {}): FlowBucket => {
-  const given = flow(rest)
-  const hour = Math.floor(given.lastSeconds / 3600)
-  return { ...given, hour, span: hour - Math.floor(given.firstSeconds / 3600) }
-}
-
-const everything: FlowSelection = {
-  orgId: 1,
-  fromSeconds: -Infinity,
-  toSeconds: Infinity,
-  sources: null,
-  destinations: null,
-  eitherEnd: false,
-  ports: null,
-  decisions: null
-}
-
-const read = ({ flows }: Ports, selection: Partial<FlowSelection> = {}) =>
-  flows
-    .read({ ...everything, ...selection })
-    .pipe(Stream.flattenIterables, Stream.runCollect, Effect.map(Chunk.toArray))
+import type { FlowSelection } from "@firebreak/core/ports"
+import { Array as Arr, Effect, Stream } from "effect"
+import { bucket, everything, flow, noon, read } from "./flow-builders.js"
+import { awkwardTexts, type StoreTest } from "./harness.js"
 
 export const flowTests = (test: StoreTest): void => {
   test("keeps the buckets of a negative org apart, as gaps need", (a, b) =>
@@ -50,8 +11,8 @@ export const flowTests = (test: StoreTest): void => {
       yield* a.flows.record(1, [bucket()], null)
       yield* a.flows.record(-1, [bucket(gap)], null)
       expect([yield* read(b), yield* read(b, { orgId: -1 })]).toEqual([[flow()], [flow(gap)]])
-      yield* a.flows.prune(-1, { bucketHour: 500_003, batchHour: 0 })
-      expect([yield* read(b), yield* b.flows.census(-1)]).toEqual([[flow()], []])
+      yield* a.flows.prune(-1, { bucketHour: 500_003, detailDay: 0, batchHour: 0 })
+      expect([yield* read(b), yield* read(b, { orgId: -1 })]).toEqual([[flow()], []])
     }))
 
   test("merges repeats, and counts only the buckets that overlap the window", (a, b) =>
@@ -129,11 +90,11 @@ export const flowTests = (test: StoreTest): void => {
       yield* Effect.repeatN(Stream.runHead(a.flows.read(everything)), 5)
       const found = yield* read(a)
       expect(found.map(({ port, connections }) => [port, connections])).toEqual(Arr.makeBy(2500, (n) => [2499 - n, 2]))
-      yield* a.flows.prune(2, { bucketHour: 600_000, batchHour: 2 })
-      yield* a.flows.prune(1, { bucketHour: 500_001, batchHour: 2 })
-      expect(yield* b.flows.census(1)).toEqual([
-        { hour: 500_001, buckets: 1200 },
-        { hour: 500_002, buckets: 100 }
+      yield* a.flows.prune(2, { bucketHour: 600_000, detailDay: 0, batchHour: 2 })
+      yield* a.flows.prune(1, { bucketHour: 500_001, detailDay: 0, batchHour: 2 })
+      expect((yield* b.flows.census(1)).kinds).toEqual([
+        { hour: 500_001, count: 1200 },
+        { hour: 500_002, count: 100 }
       ])
       expect(yield* b.flows.record(1, [], { id: "old", hour: 3 })).toBe(true)
     }))

@@ -1,6 +1,7 @@
 import { describe } from "@effect/vitest"
 import { catalogTests } from "./catalog.js"
 import { eventLogTests } from "./eventLog.js"
+import { flowHistoryTests } from "./flow-history.js"
 import { flowTests } from "./flows.js"
 import { type MakeStore, storeTest } from "./harness.js"
 import { jobTests } from "./jobs.js"
@@ -16,6 +17,7 @@ export const describeStorage = (name: string, makeStore: MakeStore): void => {
     describe("Catalog", () => catalogTests(test))
     describe("EventLog", () => eventLogTests(test))
     describe("FlowStore", () => flowTests(test))
+    describe("FlowStore over many days", () => flowHistoryTests(test))
     describe("JobStore", () => jobTests(test))
     describe("Leases", () => leaseTests(test))
     describe("Presence", () => presenceTests(test))

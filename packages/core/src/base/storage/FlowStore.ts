@@ -19,6 +19,8 @@ export interface StoredFlow {
   readonly connections: number
   readonly bytesIn: number
   readonly bytesOut: number
+  /** The days on which it was seen, counted from 1970 in UTC, in order. A read gives them when it is asked `withDays`. */
+  readonly days?: ReadonlyArray<number>
 }
 
 /** The repeats that were last seen in one hour, counted from 1970, and first seen `span` hours before it. */
@@ -45,6 +47,42 @@ export interface FlowSelection {
   readonly eitherEnd: boolean
   readonly ports: ReadonlyArray<readonly [first: number, last: number]> | null
   readonly decisions: ReadonlyArray<string> | null
+  /** The reader needs no order, so a store may save the sorting. */
+  readonly inAnyOrder?: boolean
+  /** Asks for each flow's `days`: those on which one of its selected buckets was last seen. */
+  readonly withDays?: boolean
+}
+
+export interface FlowBatchId {
+  readonly id: string
+  readonly hour: number
+  /** A positive integer, if the batch belongs to an import. Each import has batch ids of its own. */
+  readonly importId?: number
+}
+
+/** How much a store holds for one org. Both lists are oldest first, and leave out counts of zero. */
+export interface FlowCensus {
+  /** The first day on which a bucket was last seen, or null when there is none. */
+  readonly oldestDay: number | null
+  /** The kinds of flow, by the hour in which each was last seen. */
+  readonly kinds: ReadonlyArray<{ readonly hour: number; readonly count: number }>
+  /** The records that sum up one day of one kind. */
+  readonly dailyRecords: number
+  /** The records that `detailDay` can take away, by their day. */
+  readonly hourlyRecords: ReadonlyArray<{ readonly day: number; readonly count: number }>
+}
+
+/** What an org keeps from. Hours and days are counted from 1970. */
+export interface FlowHorizon {
+  /** Earlier buckets go. A kind that has been seen since may keep those of this hour's day. */
+  readonly bucketHour: number
+  /**
+   * The buckets of each earlier day may be folded into one record. A window still finds a kind only if it was seen in one
+   * of the window's hours, but may then count that whole day.
+   */
+  readonly detailDay: number
+  /** Earlier batch ids are forgotten. Those of imports go by `bucketHour`. */
+  readonly batchHour: number
 }
 
 /**
@@ -61,21 +99,20 @@ export class FlowStore extends Context.Tag("firebreak/FlowStore")<
     readonly record: (
       orgId: number,
       buckets: ReadonlyArray<FlowBucket>,
-      batch: { readonly id: string; readonly hour: number } | null
+      batch: FlowBatchId | null
     ) => Effect.Effect<boolean, StorageError>
 
-    /** The selected buckets, merged by kind, in pages from one snapshot. The flow that was seen last comes first. */
+    /**
+     * The selected buckets, merged by kind, in pages. The flow that was seen last comes first. No kind comes twice or is
+     * missed for what is written meanwhile. Previews read months, so this should cost by kinds and not by buckets.
+     */
     readonly read: (selection: FlowSelection) => Stream.Stream<ReadonlyArray<StoredFlow>, StorageError>
 
-    /** How many buckets an org has in each hour that has any, oldest first. */
-    readonly census: (
-      orgId: number
-    ) => Effect.Effect<ReadonlyArray<{ readonly hour: number; readonly buckets: number }>, StorageError>
+    readonly census: (orgId: number) => Effect.Effect<FlowCensus, StorageError>
 
-    /** Deletes an org's buckets, and forgets its batch ids, from before the given hours. */
-    readonly prune: (
-      orgId: number,
-      before: { readonly bucketHour: number; readonly batchHour: number }
-    ) => Effect.Effect<void, StorageError>
+    readonly prune: (orgId: number, horizon: FlowHorizon) => Effect.Effect<void, StorageError>
+
+    /** Takes out an import's buckets and batch ids, as if they had never come. One that fails can be run again. */
+    readonly forget: (orgId: number, importId: number) => Effect.Effect<void, StorageError>
   }
 >() {}

@@ -15,7 +15,7 @@ import { EventLog, type EventSelection, type StoredEvent } from "./EventLog.js"
 import { FlowStore } from "./FlowStore.js"
 import { JobStore } from "./JobStore.js"
 import { type Lease, Leases } from "./Leases.js"
-import { type StoredFlows, makeMemoryFlows } from "./memoryFlows.js"
+import { copyOfFlows, makeMemoryFlows, type StoredFlows } from "./memoryFlows.js"
 import { type JobState, makeMemoryJobs } from "./memoryJobs.js"
 import { Presence } from "./Presence.js"
 import type { Storage } from "./Storage.js"
@@ -180,7 +180,7 @@ const stateFrom = (from?: State): State => ({
   lastPosition: from?.lastPosition ?? 0,
   leases: new Map(from?.leases),
   presence: mapValues(from?.presence, (space) => new Map(space)),
-  flows: mapValues(from?.flows, ({ buckets, batches }) => ({ buckets: new Map(buckets), batches: new Map(batches) })),
+  flows: mapValues(from?.flows, copyOfFlows),
   jobs: mapValues(from?.jobs, ({ job, parts }) => ({ job, parts: new Map(parts) }))
 })
 

@@ -1,7 +1,8 @@
 import { Array as Arr, Effect, Stream } from "effect"
 import { ensure } from "../runtime/ensure.js"
-import { addBucket, kindOfFlow, mergeInto, recency } from "./buckets.js"
-import type { EndSelection, FlowBucket, FlowSelection, FlowStore, StoredFlow } from "./FlowStore.js"
+import { type FlowKind, flowOf, hourOf, kindOfFlow, merged, newestFirst, type Sightings } from "./buckets.js"
+import { FlowHistory, isWithin, tallyOf } from "./FlowHistory.js"
+import type { EndSelection, FlowBatchId, FlowCensus, FlowSelection, FlowStore, StoredFlow } from "./FlowStore.js"
 
 const pageRows = 1000
 
@@ -11,63 +12,110 @@ const endTest = (selection: EndSelection | null): ((end: string) => boolean) => 
   return (end) => points.has(end) || selection.ranges.some(([first, last]) => first <= end && end <= last)
 }
 
-const tieBreakers = ["port", "source", "destination", "proto", "decision", "traits"] as const
-
-/** Flows that were seen in the same second come in one order from every store, so a limit cuts off the same ones. */
-const byKind = (a: StoredFlow, b: StoredFlow): number => {
-  const field = tieBreakers.find((name) => a[name] !== b[name])
-  return field === undefined ? 0 : a[field] < b[field] ? -1 : 1
+interface Summary {
+  readonly kind: FlowKind
+  total: Sightings
+  readonly history: FlowHistory
 }
 
-const select = (buckets: Iterable<FlowBucket>, selection: FlowSelection): Array<StoredFlow> => {
-  const { fromSeconds, toSeconds, eitherEnd, ports, decisions } = selection
+interface OrgFlows {
+  readonly summaries: Map<string, Summary>
+  readonly batches: Map<string, FlowBatchId>
+}
+
+/** The flows and the recent batches of each org. */
+export type StoredFlows = Map<number, OrgFlows>
+
+export const copyOfFlows = ({ summaries, batches }: OrgFlows): OrgFlows => ({
+  summaries: new Map(Array.from(summaries, ([key, each]) => [key, { ...each, history: each.history.copy() }])),
+  batches: new Map(batches)
+})
+
+const select = (summaries: Iterable<Summary>, selection: FlowSelection): Array<StoredFlow> => {
+  const { eitherEnd, ports, decisions } = selection
   const [isSource, isDestination] = [endTest(selection.sources), endTest(selection.destinations)]
-  const merged = new Map<string, StoredFlow>()
-  for (const { hour: _hour, span: _span, ...flow } of buckets) {
-    const { source, destination, port } = flow
+  const found: Array<StoredFlow> = []
+  for (const { kind, total, history } of summaries) {
+    const { source, destination, port } = kind
     const isSelected =
-      flow.lastSeconds >= fromSeconds &&
-      flow.firstSeconds <= toSeconds &&
       (eitherEnd ? isSource(source) || isDestination(destination) : isSource(source) && isDestination(destination)) &&
       (ports?.some(([first, last]) => first <= port && port <= last) ?? true) &&
-      (decisions?.includes(flow.decision) ?? true)
-    if (isSelected) mergeInto(merged, kindOfFlow(flow), flow)
+      (decisions?.includes(kind.decision) ?? true)
+    if (!isSelected) continue
+    const flow = isWithin(total, selection) && !selection.withDays ? flowOf(kind, total) : history.flow(kind, selection)
+    if (flow !== undefined) found.push(flow)
   }
-  return [...merged.values()].sort((a, b) => recency(b, a) || byKind(a, b))
+  return selection.inAnyOrder ? found : found.sort(newestFirst)
 }
 
-/** Buckets, and the hours of recent batches, by org. */
-export type StoredFlows = Map<
-  number,
-  { readonly buckets: Map<string, FlowBucket>; readonly batches: Map<string, number> }
->
+const censusOf = (summaries: Iterable<Summary>): FlowCensus => {
+  const [kinds, hourly] = [new Map<number, number>(), new Map<number, number>()]
+  const count = (counts: Map<number, number>, key: number, more: number) =>
+    counts.set(key, (counts.get(key) ?? 0) + more)
+  const inOrder = (counts: Map<number, number>) => [...counts].sort(([a], [b]) => a - b)
+  let [oldestDay, dailyRecords] = [Infinity, 0]
+  for (const { total, history } of summaries) {
+    count(kinds, hourOf(total.lastSeconds), 1)
+    for (const [day, tallies] of history.hours) count(hourly, day, tallies.length)
+    oldestDay = Math.min(oldestDay, history.oldestDay)
+    dailyRecords += history.days.length
+  }
+  return {
+    oldestDay: kinds.size === 0 ? null : oldestDay,
+    kinds: inOrder(kinds).map(([hour, count]) => ({ hour, count })),
+    dailyRecords,
+    hourlyRecords: inOrder(hourly).map(([day, count]) => ({ day, count }))
+  }
+}
+
+/** Changes each history, and then its total to match. */
+const rewrite = ({ summaries }: OrgFlows, change: (history: FlowHistory) => void): void => {
+  for (const [key, summary] of summaries) {
+    change(summary.history)
+    const { total } = summary.history
+    if (total === undefined) summaries.delete(key)
+    else summary.total = total
+  }
+}
 
 export const makeMemoryFlows = (orgs: StoredFlows): FlowStore["Type"] => {
-  const open = (orgId: number) => ensure(orgs, orgId, () => ({ buckets: new Map(), batches: new Map() }))
+  const open = (orgId: number): OrgFlows => ensure(orgs, orgId, () => ({ summaries: new Map(), batches: new Map() }))
   return {
-    record: (orgId, added, batch) =>
+    record: (orgId, buckets, batch) =>
       Effect.sync(() => {
-        const { buckets, batches } = open(orgId)
-        if (batch !== null && batches.has(batch.id)) return false
-        if (batch !== null) batches.set(batch.id, batch.hour)
-        for (const bucket of added) addBucket(buckets, bucket)
+        const { summaries, batches } = open(orgId)
+        const importId = batch?.importId ?? 0
+        if (batch !== null && batches.has(`${importId} ${batch.id}`)) return false
+        if (batch !== null) batches.set(`${importId} ${batch.id}`, batch)
+        for (const bucket of buckets) {
+          const [key, tally] = [kindOfFlow(bucket), tallyOf(bucket, importId)]
+          const held = summaries.get(key)
+          if (held !== undefined) held.total = merged(held.total, tally)
+          ensure(summaries, key, () => ({ kind: bucket, total: tally, history: new FlowHistory() })).history.add(tally)
+        }
         return true
       }),
     read: (selection) =>
       Stream.suspend(() =>
-        Stream.fromIterable(Arr.chunksOf(select(open(selection.orgId).buckets.values(), selection), pageRows))
+        Stream.fromIterable(Arr.chunksOf(select(open(selection.orgId).summaries.values(), selection), pageRows))
       ).pipe(Stream.rechunk(1)),
-    census: (orgId) =>
+    census: (orgId) => Effect.sync(() => censusOf(open(orgId).summaries.values())),
+    prune: (orgId, { bucketHour, detailDay, batchHour }) =>
       Effect.sync(() => {
-        const counts = new Map<number, number>()
-        for (const { hour } of open(orgId).buckets.values()) counts.set(hour, (counts.get(hour) ?? 0) + 1)
-        return [...counts].map(([hour, buckets]) => ({ hour, buckets })).sort((a, b) => a.hour - b.hour)
+        const org = open(orgId)
+        rewrite(org, (history) => {
+          history.expire(bucketHour)
+          for (const day of history.hours.keys()) if (day < detailDay) history.hours.delete(day)
+        })
+        for (const [key, { hour, importId }] of org.batches) {
+          if (hour < (importId ? bucketHour : batchHour)) org.batches.delete(key)
+        }
       }),
-    prune: (orgId, { bucketHour, batchHour }) =>
+    forget: (orgId, importId) =>
       Effect.sync(() => {
-        const { buckets, batches } = open(orgId)
-        for (const [key, { hour }] of buckets) if (hour < bucketHour) buckets.delete(key)
-        for (const [id, hour] of batches) if (hour < batchHour) batches.delete(id)
+        const org = open(orgId)
+        rewrite(org, (history) => history.forget(importId))
+        for (const [key, batch] of org.batches) if (batch.importId === importId) org.batches.delete(key)
       })
   }
 }

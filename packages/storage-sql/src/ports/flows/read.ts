@@ -1,0 +1,137 @@
+import type { Fragment, Statement } from "@effect/sql/Statement"
+import type { StorageError } from "@firebreak/core"
+import { dayOf, ensure, isWithin, newestFirst } from "@firebreak/core/internal"
+import type { EndSelection, FlowSelection, StoredFlow } from "@firebreak/core/ports"
+import { Array as Arr, Effect, Record, Stream } from "effect"
+import { clampInteger, type Value } from "../../database/columns.js"
+import type { Database, Session } from "../../database/Database.js"
+import type { LongQuery } from "../../database/longQuery.js"
+import { pause } from "../../database/realTime.js"
+import { historiesAtOnce, loadHistories } from "./histories.js"
+import { flowColumns, flowOfRow, states } from "./packing.js"
+
+type Composer = Pick<Session, "sql" | "dialect">
+type Pages = Stream.Stream<ReadonlyArray<StoredFlow>, StorageError>
+
+const pageRows = 1000
+
+const anyOf = ({ sql }: Composer, terms: ReadonlyArray<Fragment>): Fragment =>
+  terms.length === 0 ? sql`false` : sql.or(terms)
+
+const within = ({ sql }: Composer, column: string, ranges: ReadonlyArray<readonly [Value, Value]>): Array<Fragment> =>
+  ranges.map(([first, last]) => sql`${sql.literal(column)} between ${first} and ${last}`)
+
+const among = ({ sql }: Composer, column: string, values: ReadonlyArray<string>): Array<Fragment> =>
+  values.length === 0 ? [] : [sql`${sql.literal(column)} in ${sql.in(values)}`]
+
+const termsOf = (composer: Composer, column: string, { points, ranges }: EndSelection): Array<Fragment> => [
+  ...among(composer, column, points),
+  ...(ranges.length === 0 ? [] : [composer.sql.or(within(composer, column, ranges))])
+]
+
+/** Conditions on the ends, of which one must hold. They are kept apart, because SQLite uses no index for their `or`. */
+const waysIn = (composer: Composer, { sources, destinations, eitherEnd }: FlowSelection): Array<Fragment> => {
+  const { sql } = composer
+  const [from, to] = [
+    sources && termsOf(composer, "source", sources),
+    destinations && termsOf(composer, "destination", destinations)
+  ]
+  if (eitherEnd) return from === null || to === null ? [sql`true`] : [...from, ...to]
+  if (from === null || to === null) return from ?? to ?? [sql`true`]
+  const [leading, other] = sources?.ranges.length === 0 ? [from, to] : [to, from]
+  return leading.map((term) => sql.and([term, anyOf(composer, other)]))
+}
+
+/** The totals of the selected kinds whose time overlaps the window. */
+const selecting = (composer: Composer, selection: FlowSelection): Statement<unknown> => {
+  const { sql } = composer
+  const { orgId, ports, decisions } = selection
+  const [from, to] = [clampInteger(selection.fromSeconds), clampInteger(selection.toSeconds)]
+  const kindsWith = (ends: Fragment): Fragment => sql`
+    select ${sql.literal(Record.keys(flowColumns).join(", "))} from firebreak_flow_kinds
+    where org_id = ${orgId} and last_day >= ${dayOf(from)}
+      and latest >= ${clampInteger(from * states)} and first_seconds <= ${to} and ${ends}
+      and ${ports === null ? sql`true` : anyOf(composer, within(composer, "port", ports))}
+      and ${decisions === null ? sql`true` : anyOf(composer, among(composer, "decision", decisions))}`
+  const [way = sql`false`, ...others] = waysIn(composer, selection)
+  const kinds = others.reduce((all, other) => sql`${all} union ${kindsWith(other)}`, kindsWith(way))
+  return selection.inAnyOrder
+    ? sql`${kinds}`
+    : sql`${kinds} order by latest desc, port, source, destination, proto, decision, traits`
+}
+
+/** A page in two parts: the flows that were seen again after the window, and those that were not. */
+type Narrowed = readonly [outlasting: ReadonlyArray<StoredFlow>, ended: ReadonlyArray<StoredFlow>]
+
+/** Replaces each total that reaches beyond the window by what its history has within it. */
+const narrowed = (
+  database: Database["Type"],
+  selection: FlowSelection,
+  page: ReadonlyArray<StoredFlow>
+): Effect.Effect<Narrowed, StorageError> =>
+  Effect.gen(function* () {
+    const partial = selection.withDays ? page : page.filter((total) => !isWithin(total, selection))
+    if (partial.length === 0) return [[], page]
+    const parts = new Map<StoredFlow, StoredFlow | undefined>(partial.map((total) => [total, undefined]))
+    for (const kinds of Arr.chunksOf(partial, historiesAtOnce)) {
+      const loaded = yield* database.use("read", (session) =>
+        loadHistories(session, selection.orgId, kinds, "read", (history) => history.daysCutBy(selection))
+      )
+      for (const { kind, history } of loaded) parts.set(kind, history.flow(kind, selection))
+      yield* pause
+    }
+    const [outlasting, ended] = [Arr.empty<StoredFlow>(), Arr.empty<StoredFlow>()]
+    for (const total of page) {
+      const flow = parts.has(total) ? parts.get(total) : total
+      if (flow !== undefined) (total.lastSeconds > selection.toSeconds ? outlasting : ended).push(flow)
+    }
+    return [outlasting, ended]
+  })
+
+/** Sorts one second's flows at a time, as they are taken, so that no one step is long. */
+function* sorted(bySecond: ReadonlyMap<number, Array<StoredFlow>>): Generator<StoredFlow, undefined> {
+  for (const second of Float64Array.from(bySecond.keys()).sort().toReversed()) {
+    yield* bySecond.get(second)?.sort(newestFirst) ?? []
+  }
+}
+
+/**
+ * The database sorts by when a kind was last seen at all. For those that outlast the window that is the wrong time, but
+ * it puts them first. So they are held back, sorted here, and set in among the rest.
+ */
+const inOrder = (pages: Stream.Stream<Narrowed, StorageError>): Pages =>
+  Stream.suspend(() => {
+    const held = new Map<number, Array<StoredFlow>>()
+    const waiting = sorted(held)
+    let next: IteratorResult<StoredFlow, undefined> | undefined
+
+    function* withHeld(ended: ReadonlyArray<StoredFlow | null>): Generator<Array<StoredFlow>> {
+      const page: Array<StoredFlow> = []
+      for (const flow of ended) {
+        for (
+          next ??= waiting.next();
+          next.value && (!flow || newestFirst(next.value, flow) < 0);
+          next = waiting.next()
+        ) {
+          if (page.push(next.value) >= pageRows) yield page.splice(0)
+        }
+        if (flow && page.push(flow) >= pageRows) yield page.splice(0)
+      }
+      if (page.length > 0) yield page
+    }
+    const release = (ended: ReadonlyArray<StoredFlow | null>): Pages => Stream.fromIteratorSucceed(withHeld(ended), 1)
+
+    return Stream.flatMap(pages, ([outlasting, ended]) => {
+      for (const flow of outlasting) ensure(held, flow.lastSeconds, Arr.empty<StoredFlow>).push(flow)
+      return held.size === 0 ? Stream.succeed(ended) : release(ended)
+    }).pipe(Stream.concat(Stream.suspend(() => release([null]))))
+  })
+
+export const readFlows = (database: Database["Type"], longQuery: LongQuery, selection: FlowSelection): Pages => {
+  const pages = Stream.mapEffect(
+    longQuery(flowColumns, (composer) => selecting(composer, selection)),
+    (page) => narrowed(database, selection, page.map(flowOfRow))
+  )
+  const flows = selection.inAnyOrder ? Stream.map(pages, ([some, others]) => some.concat(others)) : inOrder(pages)
+  return Stream.filter(flows, (page) => page.length > 0)
+}
