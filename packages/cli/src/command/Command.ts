@@ -1,4 +1,4 @@
-import { Console, Effect, Either, Record, type Scope } from "effect"
+import { Console, Effect, Either, Option, Record, type Scope } from "effect"
 import { parseArgs } from "node:util"
 import { Failure } from "./Failure.js"
 import { type Flags, optionOf, type Values, variableOf } from "./Flag.js"
@@ -12,7 +12,7 @@ export type Outcome<R = never> = Effect.Effect<void, { readonly message: string 
 interface Definition<F extends Flags> {
   /** The words after `firebreak`. */
   readonly name: string
-  /** What stands for the command's arguments in the help, a word for each. */
+  /** What stands for the command's arguments in the help, a word for each. The last may be `[FILE]` or `FILE...`. */
   readonly operand?: string
   readonly summary: string
   /** Closes the help. */
@@ -58,10 +58,13 @@ const valuesOf = <F extends Flags>(
     const [source, value] =
       option === undefined
         ? [variableOf(key), environment[variableOf(key)] || undefined]
-        : [`--${optionOf(key)}`, String(option)]
-    return value === undefined
-      ? Either.right(flag.fallback)
-      : Either.fromOption(flag.parse(value), () => new Failure({ message: `${source} must be ${flag.expected}` }))
+        : [`--${optionOf(key)}`, option]
+    if (value === undefined) return Either.right(flag.fallback)
+    const parsed = Option.all([value].flat().map((text) => flag.parse(String(text))))
+    return Either.fromOption(
+      Option.map(parsed, (all) => (flag.isRepeated ? all.flat() : all[0])),
+      () => new Failure({ message: `${source} must be ${flag.expected}` })
+    )
   })
   // Each value came from its own flag's parser, which the mapping above cannot say in its type.
   return Either.all(values) as Either.Either<Values<F>, Failure>
@@ -75,12 +78,14 @@ const stopSignal: Effect.Effect<NodeJS.Signals> = Effect.async((resume) => {
 export const defineCommand = <F extends Flags>(definition: Definition<F>): Command => {
   const { name, operand, summary, flags } = definition
   const synopsis = operand === undefined ? name : `${name} ${operand}`
-  const operandCount = operand?.split(" ").length ?? 0
+  const words = operand?.split(" ") ?? []
+  const fewest = words.filter((word) => !word.startsWith("[")).length
+  const most = operand?.includes("...") ? Infinity : words.length
   const misuse = (problem: string): Failure => new Failure({ message: `${problem}. See: firebreak ${name} --help` })
   const options = Object.fromEntries(
-    Object.entries(flags).map(([key, { placeholder }]) => [
+    Object.entries(flags).map(([key, { placeholder, isRepeated = false }]) => [
       optionOf(key),
-      { type: placeholder === null ? "boolean" : "string" } as const
+      { type: placeholder === null ? "boolean" : "string", multiple: isRepeated } as const
     ])
   )
 
@@ -91,7 +96,7 @@ export const defineCommand = <F extends Flags>(definition: Definition<F>): Comma
         try: () => parseArgs({ args: [...args], options, allowPositionals: true }),
         catch: (error) => misuse((error instanceof Error ? error.message : String(error)).replace(/\.\s[^]*/, ""))
       })
-      if (positionals.length !== operandCount) {
+      if (positionals.length < fewest || positionals.length > most) {
         return yield* misuse(`The command takes ${operand ?? "only flags"}`)
       }
       const work = definition.run(yield* valuesOf(flags, values, environment), {

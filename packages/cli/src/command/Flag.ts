@@ -13,6 +13,8 @@ export interface Syntax<A> {
 export interface Flag<A> extends Syntax<A> {
   readonly help: string
   readonly fallback: A
+  /** The flag may be given several times, and its value is then the lists of all of them, joined. */
+  readonly isRepeated?: boolean
 }
 
 /** Flags by their names in camel case: `dataDir` is `--data-dir`, and also the variable `FIREBREAK_DATA_DIR`. */
@@ -63,6 +65,14 @@ export const withDefault = <A>(syntax: Syntax<A>, fallback: A, help: string): Fl
   ...syntax,
   help: `${help} (default: ${String(fallback)})`,
   fallback
+})
+
+export const repeated = <A>(syntax: Syntax<A>, help: string): Flag<ReadonlyArray<A>> => ({
+  ...syntax,
+  parse: (value) => Option.map(syntax.parse(value), (item) => [item]),
+  help: `${help} (may be repeated)`,
+  fallback: [],
+  isRepeated: true
 })
 
 const truthValues = new Map([
