@@ -16,8 +16,8 @@ export const trafficLimits = {
   /** The IP lists that a result names for one address. */
   listsShown: 5,
   retentionDays: 90,
-  /** The hourly records that one org keeps. Beyond this, its oldest hours go first. */
-  storedBuckets: 100_000_000
+  /** The records that one org keeps: of its kinds of flow, their days and their hours. */
+  storedRecords: 100_000_000
 } as const
 
 /** In the order of a connection's life, since of two reports from the same second the later state is kept. */
@@ -50,11 +50,15 @@ export interface FlowTraits {
   readonly answered?: boolean | undefined
 }
 
-/** An address, and the workload that is there today. At the end of a broadcast or multicast, that is the receiver. */
+/** An address, and the workload that held it when the flow was seen, which may since have moved or been deleted. */
 export interface FlowEnd {
   readonly address: Address
   readonly ip: string
   readonly workload: Workload | null
+  /** The address is that of a broadcast or multicast, and the workload is one that received it. */
+  readonly isReceiver?: boolean | undefined
+  /** The flow is from before the workload claimed the address, and that claim opens no past to the workload's scope. */
+  readonly isUnproven?: boolean | undefined
 }
 
 /** The repeats of one kind of connection. Flows that are read together share their ends and their traits. */
