@@ -1,11 +1,10 @@
 import { Either } from "effect"
 import type { InvalidInput } from "../../base/errors.js"
-import type { FlowReport } from "../report.js"
 import { Folder } from "./Folder.js"
 import { hostReader, type Resolver } from "./hosts.js"
 import { LogParser } from "./LogParser.js"
 import { attempt, type FlowLogFormat, isHarmless, quoted, unreadable } from "./record.js"
-import { HourlyTotals } from "./reports.js"
+import { HourlyTotals, type LoggedReport } from "./reports.js"
 import type { RowContext } from "./rows.js"
 
 export interface FlowLogOptions {
@@ -37,22 +36,28 @@ const [openConnections, openTotals] = [2 ** 18, 2 ** 17]
 /** Reads one file into the folder, and counts what it holds. */
 class LogFile {
   readonly parser: LogParser
+  /** The lines up to this one were read in an earlier run. */
+  readBefore = 0
   private records = 0
   private readonly skipped = new Map<string, { reason: string; count: number; firstLine: number }>()
   private firstFault: string | undefined
 
-  constructor(format: FlowLogFormat | undefined, context: RowContext, folder: Folder) {
+  constructor(index: number, format: FlowLogFormat | undefined, context: RowContext, folder: Folder) {
     this.parser = new LogParser(format, context, (outcome, line, text) => {
+      if (line <= this.readBefore) return
       if (typeof outcome === "string") return this.skip(outcome, line, text)
       this.records++
+      outcome.file = index
+      outcome.line = line
       folder.add(outcome)
     })
   }
 
   end(): FlowLogSummary {
     this.parser.end()
-    if (this.records === 0 && this.firstFault !== undefined) {
-      throw unreadable(`has no flow that can be read. ${this.firstFault}`)
+    if (this.records === 0 && this.readBefore === 0 && this.firstFault !== undefined) {
+      const what = this.parser.format === null ? "is not a flow log of a known format" : "has no flow that can be read"
+      throw unreadable(`${what}. ${this.firstFault}`)
     }
     return { format: this.parser.format, records: this.records, skipped: [...this.skipped.values()] }
   }
@@ -76,10 +81,11 @@ class LogFile {
  * The reason of a failure reads on from the file's name. A failure ends its file, whose earlier records stay in the run.
  */
 export class FlowLogReader {
-  private readonly settled: Array<FlowReport> = []
+  private readonly settled: Array<LoggedReport> = []
   private readonly totals = new HourlyTotals(openTotals, (report) => this.settled.push(report))
   private readonly folder = new Folder(openConnections, (connection) => this.totals.add(connection))
   private readonly context: RowContext
+  private files = 0
   private file: LogFile | undefined
 
   constructor(private readonly options: FlowLogOptions) {
@@ -89,6 +95,11 @@ export class FlowLogReader {
   /** How many connections had nothing to show which end is the server. It is whole once `end` has been used up. */
   get guessed(): number {
     return this.folder.guessed
+  }
+
+  /** Leaves out the records on the first lines of the next file, as of a log that has grown. Its header is still read. */
+  skipLines(count: number): void {
+    this.file = Object.assign(this.detachFile(), { readBefore: count })
   }
 
   /** Reads the next piece of the present file. A piece may end anywhere. */
@@ -106,19 +117,19 @@ export class FlowLogReader {
   }
 
   /** Hands over the connections that need not be held any longer. Call it after each piece, or memory grows. */
-  take(): Iterable<FlowReport> {
+  take(): Iterable<LoggedReport> {
     return this.settled.splice(0)
   }
 
   /** Hands over all other connections, once the last file has ended. */
-  *end(): Iterable<FlowReport> {
+  *end(): Iterable<LoggedReport> {
     yield* this.take()
     for (const _ of this.folder.end()) if (this.settled.length > 0) yield* this.take()
     yield* this.totals.rest()
   }
 
   private detachFile(): LogFile {
-    const file = this.file ?? new LogFile(this.options.format, this.context, this.folder)
+    const file = this.file ?? new LogFile(this.files++, this.options.format, this.context, this.folder)
     this.file = undefined
     return file
   }

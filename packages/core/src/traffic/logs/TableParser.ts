@@ -22,14 +22,14 @@ const mostLinesInRow = 50
 
 const isEmpty = (text: string): boolean => !/[^\s,;|"]/.test(text)
 
-const nfdumpSummary =
-  /^(?:Summary\b|flows,bytes,packets,|No matching flows|Time window:|Total (?:flows|records)|Sys:|(?:\d+,){5}\d+,*$)/
+const nfdumpSummary = /^(?:Summary\b|flows\W+bytes\W+packets|No matching flows|(?:\d+[,;|\s]+){5}\d+[,;|\s]*$)/i
 
 /** Reads a file that has one record in each row, under a header or in a known order. */
 export class TableParser implements FileParser {
   private readonly lines = new Lines((line) => this.take(line))
   private head: Array<Line> = []
   private heldLength = 0
+  private isQuoteOpen = false
   private heading: Heading | undefined
   /** The lines of a row whose quoted cell holds a line break. */
   private openRow: Array<Line> = []
@@ -41,7 +41,7 @@ export class TableParser implements FileParser {
   ) {}
 
   get format(): FlowLogFormat | null {
-    return this.heading?.layout.format ?? null
+    return this.heading === undefined || this.heading.isAssumed ? null : this.heading.layout.format
   }
 
   write(text: string): void {
@@ -56,13 +56,9 @@ export class TableParser implements FileParser {
 
   private take(line: Line): void {
     if (this.heading !== undefined) return this.readLine(line, this.heading)
+    if (hasOddQuotes(line.text)) this.isQuoteOpen = !this.isQuoteOpen
     // An empty line matters only inside a quoted cell.
-    if (
-      isEmpty(line.text) &&
-      !line.text.includes('"') &&
-      !this.head.slice(-mostLinesInRow).some(({ text }) => text.includes('"'))
-    )
-      return
+    else if (!this.isQuoteOpen && isEmpty(line.text)) return
     this.head.push(line)
     this.heldLength += line.text.length
     if (this.head.length >= headLines || this.heldLength >= headLength) this.readHead()
@@ -107,26 +103,30 @@ export class TableParser implements FileParser {
   }
 
   private readRow(text: string, number: number, heading: Heading): void {
-    if (isEmpty(text)) return
+    // Only Zeek's `#fields` is of use, of the many lines that it starts with a hash.
+    if (isEmpty(text) || (heading.layout.format === "zeek" && /^#(?!fields)/.test(text))) return
     const outcome = this.outcomeOf(text, heading)
-    if (typeof outcome !== "string") return this.sink(outcome, number, text)
-    if (outcome === harmless.noData) return this.sink(outcome, number, text)
+    if (typeof outcome !== "string" && heading.isAssumed) this.heading = { ...heading, isAssumed: false }
+    const isRecord = typeof outcome !== "string" || outcome === harmless.noData
+    this.sink(isRecord ? outcome : (this.otherMeaningOf(text, heading) ?? outcome), number, text)
+  }
+
+  /** What a line is, if it was never meant to be a record. */
+  private otherMeaningOf(text: string, { layout, isAssumed }: Heading): Reason | undefined {
     // Files that were joined have a header each, and not always the same one.
-    const next = /^[^\d]*$|^#/.test(text.replace(/[a-z]\d+/gi, "")) ? headingIn(text, this.named) : undefined
+    const next = headingIn(text, this.named)
     if (next !== undefined) {
       this.heading = next
-      return this.sink(harmless.header, number, text)
+      return harmless.header
     }
-    if (text.startsWith("#")) return
-    const isSummary =
-      heading.layout.format === "nfdump" &&
-      nfdumpSummary.test(text.replace(/[;\t]/g, ",").replace(/[" ](?![a-z])|"/g, ""))
-    this.sink(isSummary ? harmless.summary : outcome, number, text)
+    if (text.startsWith("#")) return harmless.comment
+    if (layout.format === "nfdump" && nfdumpSummary.test(text.replaceAll('"', "").trim())) return harmless.summary
+    return isAssumed ? "is neither a flow nor a header that names a source and a destination" : undefined
   }
 
   private outcomeOf(text: string, { layout, delimiter = delimiterOf(text) }: Heading): LogRecord | Reason {
     if (text.length > longestLine) return "is too long to be a flow"
-    if (text.startsWith("#")) return "is a comment"
+    if (text.startsWith("#")) return harmless.comment
     const cells: Cells | undefined = cellsOf(text, delimiter)
     if (cells === undefined) return "has a quote that is not closed, or one inside a cell"
     if (cells.length > layout.width && cells.slice(layout.width).some((cell) => cell.trim())) {

@@ -92,7 +92,9 @@ const formatOf = (names: ReadonlyArray<string>): FlowLogFormat => {
   if (has("(?:pkt)?srcaddr") && has("logstatus|interfaceid|accountid|vpcid|tgwid|pktsrcaddr")) return "aws"
   if (has("srcaddr") && has("srcport") && has("protocol") && has("start|end|version|tcpflags")) return "aws"
   if ((has("sa") && has("da") && has("pr")) || (has("srcaddr") && has("firstseen") && has("srcport"))) return "nfdump"
-  return has("firstdetected") && has("lastdetected") && !has(`${from}${port}`) ? "explorer" : "csv"
+  return has("firstdetected") && has("lastdetected") && (has("reportedby") || !has(`${from}${port}`))
+    ? "explorer"
+    : "csv"
 }
 
 /** Whether these cells name the two ends of a flow. */
@@ -158,10 +160,12 @@ export const layoutOf = (header: ReadonlyArray<string>, named?: FlowLogFormat): 
   const at: Columns = Rec.map(spellings, (_, field) => candidates(names, field)[0] ?? none)
   for (const [field, what] of keyColumns) {
     const found = candidates(names, field).map((column) => quoted(header[column] ?? ""))
-    if (found.length > 1) ambiguous(`two columns for the ${what}, ${found[0]} and ${found[1]}`)
+    if (found.length > 1 && format !== "explorer") ambiguous(`two columns for the ${what}, ${found[0]} and ${found[1]}`)
   }
   if (at.source === none) at.source = at.packetSource
   if (at.destination === none) at.destination = at.packetDestination
+  // An export has two columns for each type of label, and an org may call a type "Port" or "Address".
+  if (format === "explorer" && names.includes("port")) at.sourcePort = at.destinationPort = none
   assignPorts(at, columnsWith(names, anyPort))
   if (format === "csv") assignByPosition(at, names)
 

@@ -46,6 +46,8 @@ export class Conversation {
   readonly near = new End()
   readonly far = new End()
   id = 0
+  file = 0
+  line = 0
   kind: RecordKind = "one-way"
   proto = 0
   icmpType = none
@@ -61,6 +63,8 @@ export class Conversation {
     this.near.reset(record.source, record.sourcePort)
     this.far.reset(record.destination, record.destinationPort)
     this.id = id
+    this.file = record.file
+    this.line = record.line
     this.kind = record.kind
     this.proto = record.proto
     this.icmpType = record.icmpType
@@ -113,7 +117,9 @@ export class Conversation {
       count: Math.max(client.count, server.count),
       bytes: client.bytes,
       bytesBack: server.bytes,
-      details: undefined
+      details: undefined,
+      file: this.file,
+      line: this.line
     }
   }
 

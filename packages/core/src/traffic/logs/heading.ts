@@ -12,6 +12,8 @@ export interface Heading {
   readonly layout: Layout
   /** Without a header, each line shows its own. */
   readonly delimiter: string | undefined
+  /** Nothing in the first lines looks like a header or a flow. */
+  readonly isAssumed?: boolean
 }
 
 /** How many lines may stand above the first flow. Zeek writes eight. */
@@ -82,5 +84,10 @@ export const findHeading = (
   if (header.filter(Boolean).length >= 4 && header.every((cell) => !/^[\d.:]+$/.test(cell))) {
     return { layout: layoutOf(header, "csv"), delimiter: delimiterOf(head[firstFlow - 1] ?? ""), length: firstFlow }
   }
-  return { layout: fourColumns, delimiter: undefined, length: titles }
+  return {
+    layout: fourColumns,
+    delimiter: undefined,
+    length: titles,
+    isAssumed: !rows.some(isFourColumnFlow) && !head.some((text) => addressesIn(text) >= 2)
+  }
 }

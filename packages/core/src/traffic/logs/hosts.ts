@@ -27,6 +27,9 @@ const hostAt = (text: string): Host | undefined => {
   return { ip, hash: hashOfText(ip), isIpv6: familyOf(address) === 6, isGroup: groups.has(address) }
 }
 
+/** Whether text that is no address could be a host's name. */
+export const isName = (text: string): boolean => /\p{L}/u.test(text) && !/[:/]/.test(text)
+
 const mostRemembered = 100_000
 
 /** Reads an address or a name. */
@@ -35,7 +38,7 @@ export const hostReader = (resolve: Resolver | undefined): ((text: string) => Ho
   return (text) => {
     const held = known.get(text)
     if (held !== undefined) return held
-    const host = hostAt(text) ?? hostAt(resolve?.(text) ?? "")
+    const host = hostAt(text) ?? (isName(text) ? hostAt(resolve?.(text) ?? "") : undefined)
     if (host === undefined) return undefined
     if (known.size >= mostRemembered) known.clear()
     // A substring keeps the whole of the text that it was cut from in memory, so the key is a copy.

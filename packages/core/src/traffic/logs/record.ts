@@ -17,8 +17,14 @@ export interface Details
     Pick<FlowReport["service"], "processName" | "userName" | "windowsServiceName">,
     Pick<FlowReport["dst"], "fqdn"> {}
 
+/** Where the first record of a connection stands: the index of its file in the run, and its line. */
+export interface Origin {
+  file: number
+  line: number
+}
+
 /** Traffic from one host to another. The times are in seconds since 1970, and may have a fraction. */
-export interface Connection {
+export interface Connection extends Origin {
   source: Host
   destination: Host
   proto: number
@@ -68,6 +74,7 @@ export const harmless = {
   noData: "is a NODATA record, for a time without traffic",
   skipData: "is a SKIPDATA record, for a time that AWS did not log",
   header: "repeats the header",
+  comment: "is a comment",
   summary: "is part of the summary"
 } as const
 

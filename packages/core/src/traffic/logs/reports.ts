@@ -3,7 +3,7 @@ import type { FlowReport } from "../report.js"
 import { formatSeconds } from "../time.js"
 import { noHost } from "./hosts.js"
 import { mix, RecentTable } from "./RecentTable.js"
-import { type Connection, none } from "./record.js"
+import { type Connection, none, type Origin } from "./record.js"
 
 const given = (value: number): number | undefined => (value === none ? undefined : value)
 const capped = (value: number): number => Math.min(value, Number.MAX_SAFE_INTEGER)
@@ -32,6 +32,11 @@ export const reportOf = (connection: Connection): FlowReport => {
     flowDirection
   }
 }
+
+export type LoggedReport = FlowReport & Readonly<Origin>
+
+const withOrigin = (connection: Connection): LoggedReport =>
+  Object.assign(reportOf(connection), { file: connection.file, line: connection.line })
 
 const hashOf = ({ source, destination, destinationPort, first, last }: Connection): number =>
   mix(mix(mix(mix(mix(1, source.hash), destination.hash), destinationPort), hourOf(first)), hourOf(last))
@@ -63,7 +68,9 @@ const blankConnection = (): Connection => ({
   count: none,
   bytes: 0,
   bytesBack: 0,
-  details: undefined
+  details: undefined,
+  file: 0,
+  line: 0
 })
 
 /** Adds up the connections that the server would store as one record, so that far fewer have to be sent to it. */
@@ -73,18 +80,22 @@ export class HourlyTotals {
   /** The capacity is a power of two. */
   constructor(
     capacity: number,
-    private readonly onReport: (report: FlowReport) => void
+    private readonly onReport: (report: LoggedReport) => void
   ) {
-    this.totals = new RecentTable(capacity, blankConnection, (total) => onReport(reportOf(total)))
+    this.totals = new RecentTable(capacity, blankConnection, (total) => onReport(withOrigin(total)))
   }
 
   add(connection: Connection): void {
     // The rows of an export are totals already.
-    if (connection.details !== undefined) return this.onReport(reportOf(connection))
+    if (connection.details !== undefined) return this.onReport(withOrigin(connection))
     const hash = hashOf(connection)
     const total = this.totals.find(hash, connection, isAlike)
     if (total === undefined) return void Object.assign(this.totals.add(hash), connection)
     if (total.sourcePort !== connection.sourcePort) total.sourcePort = none
+    if ((connection.file - total.file || connection.line - total.line) < 0) {
+      total.file = connection.file
+      total.line = connection.line
+    }
     total.first = Math.min(total.first, connection.first)
     total.last = Math.max(total.last, connection.last)
     total.count = countOf(total) + countOf(connection)
@@ -93,7 +104,7 @@ export class HourlyTotals {
   }
 
   /** The totals that have not been handed on. */
-  *rest(): Generator<FlowReport> {
-    for (const total of this.totals) yield reportOf(total)
+  *rest(): Generator<LoggedReport> {
+    for (const total of this.totals) yield withOrigin(total)
   }
 }

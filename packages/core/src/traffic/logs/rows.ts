@@ -2,7 +2,7 @@
 import { hasPorts, isIcmp, protocols } from "../../records/services.js"
 import type { Layout } from "./columns.js"
 import { cellAt, type Cells, dialects } from "./dialects.js"
-import type { Host } from "./hosts.js"
+import { type Host, isName } from "./hosts.js"
 import { isPairedInZeek } from "./icmp.js"
 import { hashOfText } from "./RecentTable.js"
 import { harmless, type LogRecord, none, type Reason } from "./record.js"
@@ -39,7 +39,7 @@ const endAt = (cells: Cells, column: number, packetColumn: number): string => {
 }
 
 const badEnd = (end: string, text: string): Reason =>
-  /^(?=.*\p{L})[^:/]+$/u.test(text)
+  isName(text)
     ? `has a ${end} that is not the name of exactly one workload with an address`
     : `has a ${end} that is not an IP address`
 
@@ -186,6 +186,8 @@ export const recordOf = (cells: Cells, layout: Layout, context: RowContext): Log
     tcpFlags: none,
     isAckOnlyWithSyn: format === "aws",
     isStart: false,
+    file: 0,
+    line: 0,
     place
   }
   const reason =
