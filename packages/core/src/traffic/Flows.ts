@@ -1,5 +1,6 @@
 import { Array as Arr, Chunk, Effect, Either, Predicate, Schema, Stream } from "effect"
-import type { Busy, Forbidden, Refusal, OrRefusal, StorageError } from "../base/errors.js"
+import type { Busy, Forbidden, Refusal, StorageError } from "../base/errors.js"
+import { paced } from "../base/runtime/pacing.js"
 import { ServerIdentity } from "../base/runtime/ServerIdentity.js"
 import { list } from "../base/schema/fields.js"
 import type { OrgId } from "../base/schema/ids.js"
@@ -11,10 +12,10 @@ import { View } from "../records/catalog/View.js"
 import { CurrentCaller } from "../store/access/Caller.js"
 import { type Read, Store, type Write } from "../store/catalog/Store.js"
 import { noteUpload } from "../store/handovers/handovers.js"
-import { type CsvLine, csvLinesOf, mostPreambleLines, readCsv } from "./csv.js"
 import { FlowFeed } from "./FlowFeed.js"
 import { bucketsOfGaps, gapPartitionOf, type GapReport, GapReports } from "./gaps.js"
 import { bucketsOfBatch } from "./intake.js"
+import { readUpload, type UploadReceipt } from "./logs/upload.js"
 import { trafficLimits } from "./model.js"
 import { type FlowQuery, searchOf } from "./query.js"
 import { readAhead } from "./read-ahead.js"
@@ -43,12 +44,6 @@ const parseBatch = parse(
 )
 const parseUpload = parse(list(Schema.Unknown, { max: uploadFlows }))
 
-const parseCsv = (csv: unknown): OrRefusal<ReadonlyArray<CsvLine>> => {
-  if (!Predicate.isString(csv)) return invalid([], "must be text")
-  const lines = readCsv(csvLinesOf(csv, uploadFlows + mostPreambleLines))
-  return lines.length > uploadFlows ? invalid([], `must have at most ${uploadFlows} flows`) : Either.right(lines)
-}
-
 /** Records traffic, and searches it while the caller waits. */
 export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
   effect: Effect.gen(function* () {
@@ -76,9 +71,9 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
       })
 
     /** Flows may be on another database than the audit trail, so the event comes first: none is stored without one. */
-    const upload = (view: View, reports: ReadonlyArray<unknown>): Write<Receipt> => {
+    const upload = (view: View, reports: ReadonlyArray<unknown>, received = reports.length): Write<Receipt> => {
       const type = "agents.bulk_traffic_flows"
-      const event = { type, notifications: [{ type, info: { numFlowsReceived: reports.length } }] }
+      const event = { type, notifications: [{ type, info: { numFlowsReceived: received } }] }
       const audit = store.write(view.orgId, { permission: uploadTraffic, event: type }, (tx) => {
         noteUpload(tx)
         return Either.right(tx.raise(event))
@@ -125,17 +120,14 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
           Effect.flatMap(parseUpload(flows), (reports) => upload(view, reports))
         ),
 
-      /** Like `upload`, for lines of `source,destination,port,protocol`. The bad lines come back as they were sent. */
-      uploadCsv: (
-        orgId: OrgId,
-        csv: string
-      ): Write<{ readonly received: number; readonly failed: ReadonlyArray<string> }, Refusal> =>
+      /** Like `upload`, for the text of a flow log, such as lines of `source,destination,port,protocol`. */
+      uploadCsv: (orgId: OrgId, csv: string): Write<UploadReceipt, Refusal> =>
         Effect.gen(function* () {
           const { view } = yield* store.read(orgId, uploadTraffic)
-          const lines = yield* parseCsv(csv)
-          const reports = lines.map(({ report }) => report)
-          const { refused } = yield* upload(view, reports)
-          return { received: lines.length, failed: refused.flatMap(({ index }) => lines[index]?.text ?? []) }
+          if (!Predicate.isString(csv)) return yield* invalid([], "must be text")
+          const nowSeconds = yield* currentSeconds
+          const { reports, received, receiptAfter } = yield* yield* paced(() => readUpload(csv, view, nowSeconds))
+          return receiptAfter(yield* upload(view, reports, received))
         }),
 
       /** The flows that match and that the caller may see, the last seen first. */

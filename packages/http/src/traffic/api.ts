@@ -10,6 +10,15 @@ export const flowList = handmade(json(Schema.Array(FlowRecord)))
 
 const counts = { numFlowsReceived: Schema.Int, numFlowsFailed: Schema.Int }
 
+const failure = { token: Schema.String, message: Schema.String }
+
+/** It names a line of text, from 1, or an index of a JSON array, from 0. */
+export const UploadFailure = Schema.Struct({
+  line: Schema.optional(Schema.Int),
+  index: Schema.optional(Schema.Int),
+  ...failure
+})
+
 export const trafficApi = {
   report: operation({
     method: "POST",
@@ -23,7 +32,7 @@ export const trafficApi = {
       Schema.Struct({
         ...counts,
         numFlowsFiltered: Schema.Int,
-        failures: Schema.Array(Schema.Struct({ index: Schema.Int, token: Schema.String, message: Schema.String })),
+        failures: Schema.Array(Schema.Struct({ index: Schema.Int, ...failure })),
         repeated: Schema.Boolean
       })
     )
@@ -32,9 +41,15 @@ export const trafficApi = {
     method: "POST",
     path: `${org}/agents/bulk_traffic_flows`,
     experimental: true,
-    summary: "Upload flows, as lines of CSV or as a JSON array",
+    summary: "Upload flows, as a CSV, another flow log or a JSON array",
     body: rawBody("text/csv", uploadedReports.ast),
-    reply: created(Schema.Struct({ ...counts, failedFlows: Schema.Array(Schema.String) }))
+    reply: created(
+      Schema.Struct({
+        ...counts,
+        failedFlows: Schema.Array(Schema.String),
+        failures: Schema.optional(Schema.Array(UploadFailure))
+      })
+    )
   }),
   search: operation({
     method: "POST",

@@ -1,25 +1,44 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js"
 import { Flows } from "@firebreak/core"
 import { formatSeconds, paced } from "@firebreak/core/internal"
 import { Effect, Stream } from "effect"
 import { type Call, type Handled, implement } from "../operations/Group.js"
 import { using } from "../operations/using.js"
+import { invalidInput } from "../server/ApiError.js"
 import { parseJson } from "../server/payload.js"
 import { jsonArray, respondWithStream } from "../server/streams.js"
-import { trafficApi } from "./api.js"
+import { trafficApi, type UploadFailure } from "./api.js"
 import { flowWriter } from "./record.js"
-import { inflated, recordEach, textOf, uploadedReports } from "./upload.js"
+import { inflated, recordEach, uploadedReports } from "./upload.js"
 
 const use = using(Flows)
 
-type Uploaded = Handled<{ readonly received: number; readonly failed: ReadonlyArray<string> }>
+type Uploaded = Handled<{
+  readonly received: number
+  readonly failed: ReadonlyArray<string>
+  readonly failures: ReadonlyArray<typeof UploadFailure.Type>
+}>
 
 const uploadJson = (call: Call, text: string): Uploaded =>
   Effect.gen(function* () {
     const json = yield* parseJson(new TextEncoder().encode(text))
     const reports = yield* yield* paced(() => uploadedReports.read(json, call))
     const { failures } = yield* recordEach(reports, call, (flows) => use(({ upload }) => upload(call.orgId, flows)))
-    return { received: reports.length, failed: failures.map(({ index }) => JSON.stringify(reports[index]?.json)) }
+    const failed = failures.map(({ index }) => JSON.stringify(reports[index]?.json))
+    return { received: reports.length, failed, failures }
   }).pipe(Effect.scoped)
+
+const uploadLog = (call: Call, text: string): Uploaded =>
+  Effect.map(
+    use(({ uploadCsv }) => uploadCsv(call.orgId, text)),
+    (receipt) => ({
+      ...receipt,
+      failures: receipt.failures.map(({ line, reason }) => ({
+        line,
+        ...invalidInput(`Line ${line} ${reason}`).problems[0]
+      }))
+    })
+  )
 
 export const traffic = implement("traffic", trafficApi, {
   report: (call) => {
@@ -37,14 +56,14 @@ export const traffic = implement("traffic", trafficApi, {
   },
 
   upload: (call) =>
-    Effect.map(inflated(call.body), textOf).pipe(
-      Effect.flatMap((text) =>
-        /^\s*\[/.test(text) ? uploadJson(call, text) : use(({ uploadCsv }) => uploadCsv(call.orgId, text))
-      ),
-      Effect.map(({ received, failed }) => ({
+    // The Encoding Standard's "decode" reads UTF-8, or the UTF-16 that PowerShell marks as such.
+    Effect.map(inflated(call.body), (bytes) => legacyHookDecode(bytes)).pipe(
+      Effect.flatMap((text) => (/^\s*\[/.test(text) ? uploadJson(call, text) : uploadLog(call, text))),
+      Effect.map(({ received, failed, failures }) => ({
         numFlowsReceived: received,
         numFlowsFailed: failed.length,
-        failedFlows: failed
+        failedFlows: failed,
+        failures: failures.length > 0 ? failures : undefined
       }))
     ),
 

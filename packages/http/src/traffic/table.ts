@@ -9,6 +9,12 @@ type Column<A> = readonly [heading: string, cell: (value: A) => Cell]
 /** This file gives ICMPv6 by its number. */
 const protocolCell = (proto: number): Cell => (proto === protocols.icmpv6 ? proto : (protocolName(proto) ?? proto))
 
+/** ICMP has no port, so its `type.code` stands there, as in nfdump. A plain 0 is ICMP of no known type. */
+const portCell = ({ proto, port, traits: { icmpType, icmpCode } }: FlowRow): Cell => {
+  if (icmpType === undefined || (proto !== protocols.icmp && proto !== protocols.icmpv6)) return port
+  return icmpCode === undefined && icmpType > 0 ? icmpType : `${icmpType}.${icmpCode ?? 0}`
+}
+
 const builtInOrder = ["app", "env", "loc", "role"]
 
 /** `potentially_blocked` becomes `Potentially Blocked`. */
@@ -43,7 +49,7 @@ const columnsOf = (dimensions: ReadonlyArray<LabelDimension>, withDraft: boolean
     ...at("Destination", "destination"),
     ["Destination FQDN", ({ traits }) => traits.fqdn],
     ["Transmission", ({ traits }) => inWords(traits.transmission ?? "unicast")],
-    ["Port", ({ port }) => port],
+    ["Port", portCell],
     ["Protocol", ({ proto }) => protocolCell(proto)],
     ["Process", ({ traits }) => traits.processName],
     ["Service", ({ traits }) => traits.windowsServiceName],

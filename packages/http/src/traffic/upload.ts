@@ -100,9 +100,3 @@ export const inflated = (bytes: Uint8Array): Effect.Effect<Uint8Array, ApiError>
     return new Uint8Array(yield* Effect.promise(() => new Blob(chunks).arrayBuffer()))
   })
 }
-
-/** Spreadsheets and PowerShell write UTF-16, with a byte order mark. A byte that is no text spoils only its own line. */
-export const textOf = (bytes: Uint8Array): string => {
-  const mark = (bytes[0] ?? 0) * 256 + (bytes[1] ?? 0)
-  return new TextDecoder(mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8").decode(bytes)
-}

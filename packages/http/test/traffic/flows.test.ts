@@ -63,7 +63,8 @@ describe("uploading flows", () => {
     expect(await api.upload([...bad, lines[0]].join("\r\n"))).toEqual({
       num_flows_received: bad.length + 1,
       num_flows_failed: bad.length,
-      failed_flows: bad
+      failed_flows: bad,
+      failures: bad.map((_, index) => expect.objectContaining({ line: index + 1 }))
     })
     expect(await api.ports()).toEqual([5432])
     expect((await api.upload("rubbish")).failed_flows).toEqual(["rubbish"])
