@@ -80,6 +80,7 @@ export {
 } from "./traffic/logs/FlowLogReader.js"
 export { addressByName } from "./traffic/logs/hosts.js"
 export { type FlowLogFormat, flowLogFormats } from "./traffic/logs/record.js"
+export type { LoggedReport } from "./traffic/logs/reports.js"
 export { BatchId, FlowReport } from "./traffic/report.js"
 export { formatSeconds } from "./traffic/time.js"
 

@@ -824,7 +824,7 @@ export interface ApiOperations {
   traffic: {
     /** Report the flows that a host saw */
     report: { body: TrafficReportBody; reply: TrafficReportReply }
-    /** Upload flows, as lines of CSV or as a JSON array */
+    /** Upload flows, as a CSV, another flow log or a JSON array */
     upload: { params?: Params<"org">; body: string; reply: TrafficUploadReply }
     /** Search flows, and wait for the result */
     search: { params?: Params<"org">; body: TrafficSearchBody; reply: ReadonlyArray<TrafficSearchReply> }
@@ -4055,7 +4055,12 @@ type TrafficReportReply = {
   repeated: boolean
 }
 
-type TrafficUploadReply = { num_flows_received: number; num_flows_failed: number; failed_flows: ReadonlyArray<string> }
+type TrafficUploadReply = {
+  num_flows_received: number
+  num_flows_failed: number
+  failed_flows: ReadonlyArray<string>
+  failures?: ReadonlyArray<{ line?: number; index?: number; token: string; message: string }>
+}
 
 type TrafficSearchBodySourcesInclude = {
   label?: { href: string }
@@ -4114,6 +4119,7 @@ type TrafficSearchReplySrcWorkload = {
   managed: boolean
   enforcement_mode: "idle" | "visibility_only" | "selective" | "full"
   endpoint: boolean
+  deleted?: boolean
 }
 
 type TrafficSearchReplySrc = {
