@@ -34,7 +34,8 @@ export class JsonObjects {
     }
     for (let index = 0; index < text.length; index++) {
       const code = text.charCodeAt(index)
-      if (this.state === "object" && code === openBrace && this.isCutShort()) emit(index)
+      // A brace at the very start of a line begins a record, so the one before it was cut short.
+      if (this.state === "object" && code === openBrace && this.previous === lineFeed) emit(index)
       if (code === lineFeed) {
         if (this.state !== "between" && this.state !== "object") emit(index)
         this.line++
@@ -60,11 +61,6 @@ export class JsonObjects {
 
   end(): void {
     if (this.state !== "between") this.onObject(this.held, this.firstLine)
-  }
-
-  /** A brace starts the line after the one on which the present record began, as the next record of a log does. */
-  private isCutShort(): boolean {
-    return this.previous === lineFeed && this.line === this.firstLine + 1 && !this.hasList
   }
 
   private enterList(before: string): void {

@@ -94,7 +94,6 @@ export class Servers {
     if (wasStopped && rankOf(far.port) !== rank.ephemeral) return far
     if (isClearCut(near.port, far.port)) return byRank
 
-    const known = (end: End): Listener => this.listeners.find(hashOf(end, proto), end, isAt) ?? stranger
     const hasHandshake = proto === protocols.tcp && near.shows(sign.started) && far.shows(sign.started)
     const isAttempt =
       wasStopped ||
@@ -102,16 +101,23 @@ export class Servers {
       (proto === protocols.tcp && talk.kind === "one-way" && !near.shows(sign.established))
     return (
       (hasHandshake ? laterSender(talk) : undefined) ??
-      higher(talk, (end) => known(end).isProven) ??
-      higher(talk, (end) => known(end).peers >= Math.max(3, 2 * known(talk.other(end)).peers)) ??
+      higher(talk, (end) => this.known(end, proto).isProven) ??
+      higher(
+        talk,
+        (end) => this.known(end, proto).peers >= Math.max(3, 2 * this.known(talk.other(end), proto).peers)
+      ) ??
       (isAlone && isAttempt ? far : undefined) ??
       byRank ??
-      higher(talk, (end) => known(end).peers)
+      higher(talk, (end) => this.known(end, proto).peers)
     )
   }
 
   guess(talk: Conversation): End {
     return laterSender(talk) ?? higher(talk, ({ port }) => -port) ?? talk.far
+  }
+
+  private known(end: End, proto: number): Listener {
+    return this.listeners.find(hashOf(end, proto), end, isAt) ?? stranger
   }
 
   private listenerFor(end: End, proto: number): Listener {

@@ -1,5 +1,5 @@
 import { cellsOf, delimiterOf, hasOddQuotes } from "./cells.js"
-import { cellAt, type Cells } from "./dialects.js"
+import { type Cells } from "./dialects.js"
 import { findHeading, type Heading, headingIn } from "./heading.js"
 import { type Line, Lines, longestLine } from "./Lines.js"
 import {
@@ -11,7 +11,7 @@ import {
   type Reason,
   unreadable
 } from "./record.js"
-import { firstTimeAt, recordOf, type RowContext } from "./rows.js"
+import { recordOf, type RowContext } from "./rows.js"
 import { dateOrderIn } from "./times.js"
 
 /** The first lines are held back, to find the header and whether dates have the day or the month first. */
@@ -72,12 +72,7 @@ export class TableParser implements FileParser {
     }
     const { length, ...heading } = findHeading(lines, this.named)
     const body = held.filter(({ number }) => number > (lines[length - 1]?.number ?? 0))
-    const orders = body.flatMap(({ text }) => {
-      const cells =
-        (heading.delimiter !== undefined && /\d[-/]\d+[-/]\d/.test(text) && cellsOf(text, heading.delimiter)) || []
-      return dateOrderIn(firstTimeAt(cells, heading.layout)) ?? dateOrderIn(cellAt(cells, heading.layout.at.last)) ?? []
-    })
-    this.context = { ...this.context, dateOrder: orders[0] }
+    this.context = { ...this.context, dateOrder: dateOrderIn(body.map(({ text }) => text).join("\n")) }
     this.heading = heading
     for (const line of body) this.take(line)
   }

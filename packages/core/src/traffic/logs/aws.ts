@@ -59,4 +59,4 @@ export const awsHeaderFor = (cells: ReadonlyArray<string>): ReadonlyArray<string
   )
 
 export const looksLikeAws = (cells: ReadonlyArray<string>): boolean =>
-  cells.length > 4 && cells.some((cell) => /^(?:(?:eni|vpc|tgw)-[\da-f]+|ACCEPT|REJECT|NODATA|SKIPDATA)$/.test(cell))
+  cells.length > 5 && cells.some((cell) => /^(?:(?:eni|vpc|tgw)-[\da-f]+|ACCEPT|REJECT|NODATA|SKIPDATA)$/.test(cell))

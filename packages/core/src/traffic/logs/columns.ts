@@ -32,7 +32,8 @@ const spellings = {
   first: [
     "first(?:detected|seen)?|datefirstseen|(?:flow)?start(?:time)?|stime|ts",
     "timestamp|datetime|eventtime|timegenerated|generatetime|receivetime",
-    "time(?:utc)?"
+    "time(?:utc)?",
+    "(?:log|logged|event|received?|created|detected|observed|seen)(?:time|timestamp|at|date)|when|epoch|unixtime"
   ],
   last: ["last(?:detected|seen)?|datelastseen|(?:flow)?end(?:time)?|etime|te"],
   date: ["date|day"],

@@ -29,6 +29,11 @@ export class End {
     return (this.signs & signs) !== 0
   }
 
+  /** Whether nothing that it sent got through. */
+  get isStopped(): boolean {
+    return this.shows(sign.blocked) && !this.shows(sign.allowed)
+  }
+
   isAt(host: Host, port: number): boolean {
     return this.port === port && this.host.ip === host.ip
   }
@@ -131,19 +136,20 @@ export class Conversation {
   }
 
   private wasAnswered(client: End, server: End): boolean | undefined {
-    const isStopped = (end: End): boolean => end.shows(sign.blocked) && !end.shows(sign.allowed)
-    if (isStopped(client)) return false
+    if (client.isStopped) return false
     // An ICMP error, for one, expects no answer.
     if (isIcmp(this.proto) && this.icmpType !== none && !isIcmpRequest(this.proto, this.icmpType)) return undefined
     if (this.answered) return true
-    // Anyone can send a packet that looks like a reply, so one that was stopped proves nothing by itself.
-    if (!client.shows(sign.sent) && isStopped(server)) return undefined
+    // Anyone can send a packet from port 443. Without a request, it is a reply only if it got through and had substance.
+    const isTcp = this.proto === protocols.tcp
+    const isSlight = isTcp && this.kind === "one-way" && !server.shows(sign.established)
+    if (!client.shows(sign.spoke) && server.shows(sign.sent) && (server.isStopped || isSlight)) return undefined
     if (server.shows(sign.spoke)) return true
     if (server.shows(sign.sent))
       return server.shows(sign.refused) && !client.shows(sign.established) ? false : undefined
     if (this.answered === false || client.shows(sign.blocked)) return false
     // TCP sends no data before it has an answer, so there the log lacks the reply.
-    const lacksReply = this.proto === protocols.tcp && client.shows(sign.established)
+    const lacksReply = isTcp && client.shows(sign.established)
     return this.kind === "one-way" && !lacksReply ? false : undefined
   }
 }

@@ -27,18 +27,22 @@ const cellsIn = (text: string): Cells =>
 const addressesIn = (text: string): number =>
   text.split(/[\s,;|"]+/).filter((word) => parseAddress(word) !== undefined).length
 
+const isValue = (cell: string): boolean => /^[\d.:]+$/.test(cell) || /^(?:tcp|udp|icmp)$/i.test(cell)
+
 /** The heading that a line gives if it is a header that names both ends. */
 export const headingIn = (line: string, format: FlowLogFormat | undefined): Heading | undefined => {
   // Zeek's header, and that of Windows Firewall, are comments.
   const text = line.replace(/^#\s*(?:fields\b[:,;]?\s*)?/i, "")
   if (text.length > longestLine / 4 || /\d\.\d+\.\d+\.\d/.test(text)) return undefined
   const cells = cellsIn(text)
-  const isProse = delimiterOf(text) === " " && cells.includes("from") && cells.includes("to") && !cells.includes("port")
-  return !isProse && isHeader(cells) ? { layout: layoutOf(cells, format), delimiter: delimiterOf(text) } : undefined
+  const isProse = delimiterOf(text) === " " && !/\b[sd]?port|addr|proto|\w[_.]\w/i.test(text)
+  return !isProse && !cells.some(isValue) && isHeader(cells)
+    ? { layout: layoutOf(cells, format), delimiter: delimiterOf(text) }
+    : undefined
 }
 
 const isFourColumnFlow = (cells: Cells): boolean =>
-  /^[\d.]*$/.test(cells[2] ?? "") && protocolIn(cells[3] ?? "") !== undefined
+  !looksLikeAws(cells) && /^[\d.]*$/.test(cells[2] ?? "") && protocolIn(cells[3] ?? "") !== undefined
 
 const isTitle = (text: string): boolean =>
   text.startsWith("#") || text.split(/[,;\t]/).filter((cell) => cell.trim()).length === 1
@@ -81,8 +85,9 @@ export const findHeading = (
     throw unreadable(`has no header of the format ${format}. It starts with ${quoted(head[0] ?? "")}`)
   }
   const header = rows[firstFlow - 1] ?? []
-  if (header.filter(Boolean).length >= 4 && header.every((cell) => !/^[\d.:]+$/.test(cell))) {
-    return { layout: layoutOf(header, "csv"), delimiter: delimiterOf(head[firstFlow - 1] ?? ""), length: firstFlow }
+  const delimiter = delimiterOf(head[firstFlow - 1] ?? "")
+  if (delimiter === delimiterOf(head[firstFlow] ?? "") && header.filter(Boolean).length >= 4 && !header.some(isValue)) {
+    return { layout: layoutOf(header, "csv"), delimiter, length: firstFlow }
   }
   return {
     layout: fourColumns,

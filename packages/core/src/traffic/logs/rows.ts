@@ -85,7 +85,7 @@ const readPorts = (record: LogRecord, cells: Cells, { at, format }: Layout): Rea
 }
 
 /** The text of a row's first time, whose date may be in a column of its own. */
-export const firstTimeAt = (cells: Cells, { at }: Layout): string => {
+const firstTimeAt = (cells: Cells, { at }: Layout): string => {
   const time = cellAt(cells, at.first)
   if (at.date === none || !(time === "" || /^\d\d?:/.test(time))) return time
   return `${cellAt(cells, at.date)} ${time}`.trim()

@@ -33,13 +33,15 @@ const tcpSigns = ({ source, packets, bytes, tcpFlags, isAckOnlyWithSyn }: LogRec
     const mayBeReset = packets > 0 && packets <= 3 && bytes === packets * headers
     return (hasData ? sign.established : 0) | (mayBeReset ? 0 : sign.spoke)
   }
-  const has = (flags: number): boolean => (tcpFlags & flags) !== 0
+  const hasSyn = (tcpFlags & tcpFlag.syn) !== 0
+  const hasAck = (tcpFlags & tcpFlag.ack) !== 0
+  const hasReset = (tcpFlags & tcpFlag.rst) !== 0
   const isEstablished =
-    hasData || tcpFlags === 0 || has(tcpFlag.fin | tcpFlag.psh) || (has(tcpFlag.ack) && !has(tcpFlag.rst))
-  let signs = isEstablished ? sign.established : 0
-  signs |= has(tcpFlag.rst) && !has(tcpFlag.syn) && !isEstablished ? sign.refused : sign.spoke
-  if (has(tcpFlag.syn)) signs |= sign.started | (has(tcpFlag.ack) ? (isAckOnlyWithSyn ? sign.server : 0) : sign.client)
-  return signs
+    hasData || tcpFlags === 0 || (tcpFlags & (tcpFlag.fin | tcpFlag.psh)) !== 0 || (hasAck && !hasReset)
+  const signs =
+    (isEstablished ? sign.established : 0) | (hasReset && !hasSyn && !isEstablished ? sign.refused : sign.spoke)
+  if (!hasSyn) return signs
+  return signs | sign.started | (!hasAck ? sign.client : isAckOnlyWithSyn ? sign.server : 0)
 }
 
 export const signsOf = (record: LogRecord): number =>

@@ -27,10 +27,12 @@ const spellings = [
 const timeOfDay =
   /^(?:(?:T|,?\s+(?:@ )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s?([AP]M)?\s?(?:Z|UTC|GMT)?(?:([+-]\d\d):?(\d\d)?(?: [A-Z]{3,4})?)?)?$/i
 
-/** The order of day and month, if this is a date that can have only one. */
+/** The order of day and month, by the first date in the text that can have only one. */
 export const dateOrderIn = (text: string): DateOrder | undefined => {
-  const { a, b } = unordered.exec(text)?.groups ?? {}
-  return Number(a) > 12 ? "day-first" : Number(b) > 12 ? "month-first" : undefined
+  for (const [, a, , b] of text.matchAll(/(?<![\w/.-])(\d\d?)([-/])(\d\d?)\2(?:\d{4}|\d\d)(?![\d/-])/g)) {
+    if (Number(a) > 12 !== Number(b) > 12) return Number(a) > 12 ? "day-first" : "month-first"
+  }
+  return undefined
 }
 
 const twoDigits = (value: string | number): string => String(value).padStart(2, "0")
