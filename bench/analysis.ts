@@ -1,12 +1,6 @@
-import { mkdtempSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { join } from "node:path"
 import { createEngine, type Engine, firstOrg, type WorkloadId } from "@firebreak/core"
-import { FlowStore } from "@firebreak/core/ports"
-import { sqliteStorage } from "@firebreak/storage-sqlite"
 import { buildEstateOn, type Estate, generateEstate } from "@firebreak/testing"
-import { Context, Effect, Layer, ManagedRuntime, Stream } from "effect"
-import { type Benchmark, clocks, type Figure, race } from "./measure.js"
+import { type Benchmark, type Figure, race } from "./measure.js"
 
 const addressOf = (index: number): string => `10.${index >> 16}.${(index >> 8) & 255}.${index & 255}`
 
@@ -83,73 +77,5 @@ const growth = async (): Promise<Array<Figure>> => {
   }
 }
 
-const flowCount = 2_000_000
-const ports = [443, 5432, 6379, 8443]
-
-/** Each flow is of another kind, so that the store merges none. */
-const record = async (engine: Engine, hosts: number): Promise<void> => {
-  const flowAt = (index: number) => ({
-    src: { ip: addressOf((index % hosts) + 1) },
-    dst: { ip: addressOf((((index % hosts) + Math.floor(index / hosts / ports.length) + 1) % hosts) + 1) },
-    service: { proto: 6, port: ports[Math.floor(index / hosts) % ports.length] }
-  })
-  for (let start = 0; start < flowCount; start += 1000) {
-    await engine.flows.upload(
-      firstOrg,
-      Array.from({ length: 1000 }, (_, offset) => flowAt(start + offset))
-    )
-  }
-}
-
-const replay = async (folder: string): Promise<Array<Figure>> => {
-  const storage = ManagedRuntime.make(sqliteStorage({ filename: join(folder, "flows.db") }))
-  const { context } = await storage.runtime()
-  const engine = await createEngine({ storage: Layer.succeedContext(context) })
-  try {
-    const ids = await buildEstateOn(engine, multiplied(base, 1))
-    await record(engine, Object.keys(base.workloads ?? {}).length)
-    const everything = {
-      orgId: firstOrg,
-      fromSeconds: 0,
-      toSeconds: 2 ** 32,
-      sources: null,
-      destinations: null,
-      eitherEnd: false,
-      ports: null,
-      decisions: null
-    }
-    const read = (): Promise<number> =>
-      Effect.runPromise(
-        Stream.runFold(Context.get(context, FlowStore).read(everything), 0, (count, page) => count + page.length)
-      )
-    const suppose = [{ matching: [ids.label("app=app1")], enforcementMode: "full" }] as const
-    const preview = async (): Promise<number> => {
-      const { judgedFlows, unjudgedFlows } = await engine.previews.preview(firstOrg, { suppose })
-      if (judgedFlows + unjudgedFlows !== flowCount) throw new Error("The preview did not replay every flow")
-      return flowCount
-    }
-    const cost = await race({ read, preview }, { rounds: 3, clock: clocks.wall })
-    return [
-      { name: "SQLite: reading 2 million flows from the store", value: (cost("read") * flowCount) / 1e6, unit: "s" },
-      {
-        name: "SQLite: a preview over them, against reading them",
-        value: cost("preview") / cost("read"),
-        unit: "×",
-        atMost: 2
-      }
-    ]
-  } finally {
-    await engine.close()
-    await storage.dispose()
-  }
-}
-
-/** Assertions, the blast radius and previews as the estate grows, and a preview beside the reading of its flows. */
-export const analysis: Benchmark = async () => {
-  const folder = mkdtempSync(join(tmpdir(), "firebreak-bench-"))
-  try {
-    return [...(await growth()), ...(await replay(folder))]
-  } finally {
-    rmSync(folder, { recursive: true })
-  }
-}
+/** Assertions, the blast radius and previews as the estate grows. */
+export const analysis: Benchmark = growth

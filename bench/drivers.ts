@@ -6,12 +6,14 @@ import type { EngineOptions } from "@firebreak/core"
 import { pgStorage } from "@firebreak/storage-pg"
 import { sqliteStorage } from "@firebreak/storage-sqlite"
 import { postgresBinaries, PostgresServer } from "../test-support/PostgresServer.js"
+import type { Figure } from "./measure.js"
 
 export type Tuple = ReadonlyArray<string | number>
 
 /** An empty database, both as Firebreak's storage and through its bare driver. */
 export interface Bare {
   readonly storage: NonNullable<EngineOptions["storage"]>
+  readonly types: readonly [text: string, integer: string]
   readonly query: (sql: string) => Promise<ReadonlyArray<unknown>>
   /** Runs `insert <rows> conflict` in one transaction, in the quickest way that the driver has. */
   readonly upsert: (insert: string, rows: ReadonlyArray<Tuple>, conflict: string) => Promise<unknown>
@@ -39,6 +41,7 @@ const sqlite = async (): Promise<Bare> => {
   const database: Sqlite = new (require("better-sqlite3"))(filename)
   return {
     storage: sqliteStorage({ filename }),
+    types: ["text", "integer"],
     query: async (sql) => {
       const statement = database.prepare(sql)
       return statement.reader ? statement.all() : [statement.run()]
@@ -63,6 +66,7 @@ const postgres = async (): Promise<Bare> => {
   for (const sql of ["alter system set max_wal_size = '1GB'", "select pg_reload_conf()"]) await client.query(sql)
   return {
     storage: pgStorage({ url: server.url }),
+    types: ['text collate "C"', "bigint"],
     query: async (sql) => (await client.query(sql)).rows,
     upsert: (insert, rows, conflict) => {
       const first = rows[0] ?? []
@@ -81,4 +85,18 @@ const postgres = async (): Promise<Bare> => {
 export const databases: Readonly<Record<string, () => Promise<Bare>>> = {
   SQLite: sqlite,
   ...(postgresBinaries !== undefined && { PostgreSQL: postgres })
+}
+
+/** Takes the same figures on an empty database of each kind, or of those whose names hold `only`. */
+export const onEachDatabase = async (
+  only: string | undefined,
+  measure: (bare: Bare, open: () => Promise<Bare>) => Promise<ReadonlyArray<Figure>>
+): Promise<Array<Figure>> => {
+  const figures: Array<Figure> = []
+  for (const [database, open] of Object.entries(databases).filter(([name]) => name.includes(only ?? ""))) {
+    const bare = await open()
+    const measured = await measure(bare, open).finally(bare.close)
+    figures.push(...measured.map((figure) => ({ ...figure, name: `${database}: ${figure.name}` })))
+  }
+  return figures
 }

@@ -9,6 +9,7 @@ import { ransomware } from "./ransomware.js"
 import { awkward, scale } from "./scale/growth.js"
 import { load } from "./scale/load.js"
 import { http } from "./scale/rates.js"
+import { summaries } from "./summaries.js"
 import { traffic } from "./traffic.js"
 import { writes } from "./writes.js"
 
@@ -16,6 +17,7 @@ const benchmarks: Readonly<Record<string, Benchmark>> = {
   decisions,
   writes,
   traffic,
+  summaries,
   analysis,
   fork,
   ransomware,

@@ -8,11 +8,12 @@ import { createEngine, type Engine, firstOrg } from "@firebreak/core"
 import { httpApp } from "@firebreak/http"
 import { buildEstateOn, generateEstate } from "@firebreak/testing"
 import { Array as Arr, Effect, Logger, LogLevel, Runtime } from "effect"
-import { type Bare, databases, type Tuple } from "./drivers.js"
+import { type Bare, onEachDatabase, type Tuple } from "./drivers.js"
+import { fill, keyOf, ports, scanOfFlows } from "./flows.js"
 import { type Benchmark, clocks, type Figure, median, race } from "./measure.js"
 
 const storedFlows = Number(process.env["FIREBREAK_BENCH_FLOWS"] ?? 2_000_000)
-const [hosts, batchFlows, batchesPerRound, ports] = [1000, 1000, 10, 20]
+const [hosts, batchFlows] = [1000, 1000]
 const apiKey = { authUsername: "api_0123456789abcdef0", secret: "s".repeat(64) }
 const nowSeconds = Math.floor(Date.now() / 1000)
 
@@ -38,32 +39,73 @@ const serve = async (engine: Engine) => {
 
 type Post = Awaited<ReturnType<typeof serve>>["post"]
 
-const keyOf = (ip: string): string => `0${Buffer.from(ip.split(".").map(Number)).toString("hex")}`
+/** What the driver writes to: a row for each flow and hour, with an index for each end. It keeps no summary. */
+const plainTable = (text: string, integer: string): Array<string> => [
+  `create table bench_flows (org_id ${integer}, hour ${integer}, span ${integer}, source ${text}, destination ${text},
+    proto ${integer}, port ${integer}, variant ${integer}, decision ${text}, traits ${text}, first_seconds ${integer},
+    latest ${integer}, connections ${integer}, bytes_in ${integer}, bytes_out ${integer},
+    primary key (org_id, hour, span, source, destination, proto, port, variant))`,
+  "create index bench_flows_by_source on bench_flows (org_id, source, hour)",
+  "create index bench_flows_by_destination on bench_flows (org_id, destination, hour)"
+]
 
-const insert = "insert into firebreak_flows as held"
+const insert = "insert into bench_flows as held"
 const conflict = `on conflict (org_id, hour, span, source, destination, proto, port, variant) do update set
   latest = excluded.latest, connections = held.connections + excluded.connections,
   bytes_in = held.bytes_in + excluded.bytes_in, bytes_out = held.bytes_out + excluded.bytes_out`
 
-/** An agent reports new flows with every field but a verdict, and the driver upserts the same rows for another org. */
-const ingest = async (engine: Engine, post: Post, bare: Bare, peers: ReadonlyArray<string>): Promise<Array<Figure>> => {
-  const own = "172.16.0.1"
+const own = "172.16.0.1"
+
+const pair = async (engine: Engine): Promise<string> => {
   const profile = await engine.pairingProfiles.create(firstOrg, { name: "Benchmark", enabled: true })
   const { activationCode } = await engine.pairingProfiles.createKey(firstOrg, profile.id)
   const host = { hostname: "reporter", osId: "ubuntu", interfaces: [{ name: "eth0", address: own }] }
-  const agent = await engine.agentProtocol.pair({ activationCode, ...host })
+  const { authUsername, secret } = await engine.agentProtocol.pair({ activationCode, ...host })
+  return `${authUsername}:${secret}`
+}
 
-  const rounds = 7
+interface Pattern {
+  readonly name: string
+  readonly batchesPerRound: number
+  /** Which connection the nth report is of, and when it was seen. */
+  readonly reportAt: (serial: number) => { readonly connection: number; readonly seconds: number }
+}
+
+const rounds = 7
+
+const patterns: ReadonlyArray<Pattern> = [
+  {
+    name: "new connections",
+    batchesPerRound: 10,
+    reportAt: (serial) => ({ connection: serial, seconds: nowSeconds - (serial % 600) })
+  },
+  {
+    // Each round is a day, so each bears its share of the filing of hourly records.
+    name: "hourly repeats",
+    batchesPerRound: 24,
+    reportAt: (serial) => ({
+      connection: 1_000_000 + (serial % batchFlows),
+      seconds: nowSeconds - ((rounds + 1) * 24 - Math.floor(serial / batchFlows)) * 3600 - (serial % 600)
+    })
+  }
+]
+
+/** An agent reports flows with every field but a verdict, and the driver upserts one row for each. */
+const ingest = async (
+  report: (body: string) => Promise<IncomingMessage>,
+  bare: Bare,
+  peers: ReadonlyArray<string>,
+  { name, batchesPerRound, reportAt }: Pattern
+): Promise<Array<Figure>> => {
   const batches = Arr.makeBy((rounds + 1) * batchesPerRound, (batch) =>
     Arr.makeBy(batchFlows, (n) => {
-      const serial = batch * batchFlows + n
-      const peer = peers[(n % 250) * 4] ?? own
-      return { peer, port: 1000 + Math.floor(serial / 250), seconds: nowSeconds - (serial % 600) }
+      const { connection, seconds } = reportAt(batch * batchFlows + n)
+      return { peer: peers[(n % 250) * 4] ?? own, port: 1000 + Math.floor(connection / 250), seconds }
     })
   )
   const bodies = batches.map((flows, batch) =>
     JSON.stringify({
-      batch_id: `batch-${batch}`,
+      batch_id: `${name} ${batch}`,
       flows: flows.map(({ peer, port, seconds }) => ({
         src: { ip: peer },
         dst: { ip: own },
@@ -87,7 +129,7 @@ const ingest = async (engine: Engine, post: Post, bare: Bare, peers: ReadonlyArr
   const ours = async (): Promise<number> => {
     for (const body of bodies.splice(0, batchesPerRound)) {
       const receipt = JSON.stringify(
-        await json(await post("/agent/v1/flows", `${agent.authUsername}:${agent.secret}`, body))
+        await json(await report(body))
       )
       if (!receipt.includes('"num_flows_failed":0,"num_flows_filtered":0')) throw new Error(receipt)
     }
@@ -98,34 +140,11 @@ const ingest = async (engine: Engine, post: Post, bare: Bare, peers: ReadonlyArr
     return batchesPerRound * batchFlows
   }
   const cost = await race({ ours, driver }, { rounds, clock: clocks.wall })
-  await bare.query("delete from firebreak_flows")
   return [
-    { name: "ingest over HTTP", value: 1e6 / cost("ours"), unit: "flows/s" },
+    { name: `ingest of ${name} over HTTP`, value: 1e6 / cost("ours"), unit: "flows/s" },
     { name: "the driver's batched upsert", value: 1e6 / cost("driver"), unit: "rows/s" },
-    { name: "ingest, as a share of the driver's rate", value: cost("driver") / cost("ours"), unit: "×", atLeast: 0.333 }
+    { name: `${name}, as a share of the driver's rate`, value: cost("driver") / cost("ours"), unit: "×", atLeast: 0.6 }
   ]
-}
-
-/** Twenty hours of flows between the estate's hosts, no two of one kind, and a twentieth of them on each port. */
-const fill = async (bare: Bare, peers: ReadonlyArray<string>): Promise<void> => {
-  await bare.query("create table bench_hosts (n integer primary key, address text)")
-  await bare.upsert(
-    "insert into bench_hosts",
-    peers.map((ip, n) => [n, keyOf(ip)]),
-    ""
-  )
-  const fanOut = storedFlows / hosts / ports
-  const hour = `(${Math.floor(nowSeconds / 3600) - 21} + slot)`
-  const seconds = `(${hour} * 3600 + (a.n * 7 + step * 31) % 3600)`
-  const series = (name: string, length: number): string =>
-    `${name}s(${name}) as (select 0 union all select ${name} + 1 from ${name}s where ${name} < ${length - 1})`
-  await bare.query(`
-    with recursive ${series("slot", ports)}, ${series("step", fanOut)}
-    insert into firebreak_flows
-    select 1, ${hour}, 0, a.address, b.address, 6, 8000 + (slot + a.n + step) % ${ports}, 0, 'allowed',
-      '{"direction":"inbound","processName":"java"}', ${seconds}, cast(${seconds} as bigint) * 8, 3, 1200, 48000
-    from slots cross join bench_hosts a cross join steps cross join bench_hosts b
-    where b.n = (a.n + 1 + step * 7) % ${hosts} order by 2, 4, 5`)
 }
 
 const rowMark = Buffer.from('"seq_id"')
@@ -154,8 +173,7 @@ const search = async (post: Post, bare: Bare): Promise<Array<Figure>> => {
     return 1
   }
   const driver = async (): Promise<number> => {
-    const rows = await bare.query(`
-      select * from firebreak_flows where org_id = 1 and hour >= ${Math.floor(nowSeconds / 3600) - 24} and port = 8000`)
+    const rows = await bare.query(`${scanOfFlows} and port = 8000`)
     if (rows.length !== wanted || JSON.stringify(rows) === "") throw new Error(`The driver found ${rows.length} rows`)
     return 1
   }
@@ -168,7 +186,7 @@ const search = async (post: Post, bare: Bare): Promise<Array<Figure>> => {
       name: "the search, as a multiple of the driver's time",
       value: cost("ours") / cost("driver"),
       unit: "×",
-      atMost: 3
+      atMost: 1.5
     },
     { name: "longest stall, as a share of the search's time", value: median(stalls.slice(1)), unit: "×", atMost: 0.05 }
   ]
@@ -182,8 +200,13 @@ const measure = async (bare: Bare): Promise<Array<Figure>> => {
     const estate = generateEstate({ seed: 1, workloads: hosts, rules: 200, managed: 0.1 })
     await buildEstateOn(engine, estate)
     const peers = Object.values(estate.workloads ?? {}).flatMap(({ address = [] }) => Arr.ensure(address).slice(0, 1))
-    const ingested = await ingest(engine, post, bare, peers)
-    await fill(bare, peers)
+    const agent = await pair(engine)
+    for (const statement of plainTable(...bare.types)) await bare.query(statement)
+    const ingested: Array<Figure> = []
+    for (const pattern of patterns) {
+      ingested.push(...(await ingest((body) => post("/agent/v1/flows", agent, body), bare, peers, pattern)))
+    }
+    await fill(bare, peers, storedFlows)
     return [...ingested, ...(await search(post, bare))]
   } finally {
     close()
@@ -191,13 +214,5 @@ const measure = async (bare: Bare): Promise<Array<Figure>> => {
   }
 }
 
-/** Ingest and search over HTTP, each beside the bare driver on the same table. */
-export const traffic: Benchmark = async () => {
-  const figures: Array<Figure> = []
-  for (const [database, open] of Object.entries(databases)) {
-    const bare = await open()
-    const measured = await measure(bare).finally(bare.close)
-    figures.push(...measured.map((figure) => ({ ...figure, name: `${database}: ${figure.name}` })))
-  }
-  return figures
-}
+/** Ingest and search over HTTP, each beside the bare driver. */
+export const traffic: Benchmark = ({ only }) => onEachDatabase(only, measure)

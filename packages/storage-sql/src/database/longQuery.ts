@@ -24,11 +24,19 @@ export class SqliteReader extends Context.Reference<SqliteReader>()("firebreak/S
   defaultValue: (): ReadFile | null => null
 }) {}
 
+/** Runs short queries beside a long one. It never waits for a connection that long queries hold. */
+export type Beside = <A>(body: (session: Session) => Effect.Effect<A, StorageError>) => Effect.Effect<A, StorageError>
+
+export interface Page<C extends Columns> {
+  readonly rows: ReadonlyArray<Row<C>>
+  readonly beside: Beside
+}
+
 /** Streams the rows of a query that may take minutes, in pages from one snapshot. */
 export type LongQuery = <C extends Columns>(
   columns: C,
   compose: (session: Pick<Session, "sql" | "dialect">) => Statement<unknown>
-) => Stream.Stream<ReadonlyArray<Row<C>>, StorageError>
+) => Stream.Stream<Page<C>, StorageError>
 
 const throughCursor =
   (database: Database["Type"]): LongQuery =>
@@ -42,21 +50,27 @@ const throughCursor =
         // With the default of 4 MB, merging and sorting a large result would go through files.
         yield* session.run(sql`set local work_mem = '64MB'`)
         yield* session.run(sql`declare long_query no scroll cursor for ${compose(session)}`)
+        const beside: Beside = (body) => body(session)
         return Stream.repeatEffectOption(
           session.rows(columns, sql.unsafe(`fetch ${pageRows} from long_query`)).pipe(
             Effect.asSomeError,
-            Effect.filterOrFail(Arr.isNonEmptyReadonlyArray, () => Option.none())
+            Effect.filterOrFail(Arr.isNonEmptyReadonlyArray, () => Option.none()),
+            Effect.map((rows) => ({ rows, beside }))
           )
         ).pipe(Stream.buffer({ capacity: pagesAhead }))
       })
     )
+
+const pageOn =
+  (database: Database["Type"]) =>
+  <C extends Columns>(rows: ReadonlyArray<Row<C>>): Page<C> => ({ rows, beside: (body) => database.use("read", body) })
 
 const allAtOnce =
   (database: Database["Type"]): LongQuery =>
   (columns, compose) =>
     Stream.flatMap(
       database.use("read", (session) => session.rows(columns, compose(session))),
-      (rows) => Stream.rechunk(Stream.fromIterable(Arr.chunksOf(rows, pageRows)), 1)
+      (rows) => Stream.rechunk(Stream.fromIterable(Arr.chunksOf(rows, pageRows).map(pageOn(database))), 1)
     )
 
 export const makeLongQuery = (database: Database["Type"]): Effect.Effect<LongQuery, StorageError> =>
@@ -71,7 +85,7 @@ export const makeLongQuery = (database: Database["Type"]): Effect.Effect<LongQue
         return (columns, compose) => {
           const [text, given] = compose({ sql, dialect }).compile(true)
           const pages = readFile({ path: main.file, text, parameters: given.map(encodeParameter), pageRows })
-          return Stream.map(pages, Arr.map(rowDecoder(columns)))
+          return Stream.map(Stream.map(pages, Arr.map(rowDecoder(columns))), pageOn(database))
         }
       })
     })

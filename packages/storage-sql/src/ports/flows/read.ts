@@ -4,8 +4,8 @@ import { dayOf, ensure, isWithin, newestFirst } from "@firebreak/core/internal"
 import type { EndSelection, FlowSelection, StoredFlow } from "@firebreak/core/ports"
 import { Array as Arr, Effect, Record, Stream } from "effect"
 import { clampInteger, type Value } from "../../database/columns.js"
-import type { Database, Session } from "../../database/Database.js"
-import type { LongQuery } from "../../database/longQuery.js"
+import type { Session } from "../../database/Database.js"
+import type { Beside, LongQuery } from "../../database/longQuery.js"
 import { pause } from "../../database/realTime.js"
 import { historiesAtOnce, loadHistories } from "./histories.js"
 import { flowColumns, flowOfRow, states } from "./packing.js"
@@ -65,7 +65,7 @@ type Narrowed = readonly [outlasting: ReadonlyArray<StoredFlow>, ended: Readonly
 
 /** Replaces each total that reaches beyond the window by what its history has within it. */
 const narrowed = (
-  database: Database["Type"],
+  beside: Beside,
   selection: FlowSelection,
   page: ReadonlyArray<StoredFlow>
 ): Effect.Effect<Narrowed, StorageError> =>
@@ -74,7 +74,7 @@ const narrowed = (
     if (partial.length === 0) return [[], page]
     const parts = new Map<StoredFlow, StoredFlow | undefined>(partial.map((total) => [total, undefined]))
     for (const kinds of Arr.chunksOf(partial, historiesAtOnce)) {
-      const loaded = yield* database.use("read", (session) =>
+      const loaded = yield* beside((session) =>
         loadHistories(session, selection.orgId, kinds, "read", (history) => history.daysCutBy(selection))
       )
       for (const { kind, history } of loaded) parts.set(kind, history.flow(kind, selection))
@@ -127,10 +127,10 @@ const inOrder = (pages: Stream.Stream<Narrowed, StorageError>): Pages =>
     }).pipe(Stream.concat(Stream.suspend(() => release([null]))))
   })
 
-export const readFlows = (database: Database["Type"], longQuery: LongQuery, selection: FlowSelection): Pages => {
+export const readFlows = (longQuery: LongQuery, selection: FlowSelection): Pages => {
   const pages = Stream.mapEffect(
     longQuery(flowColumns, (composer) => selecting(composer, selection)),
-    (page) => narrowed(database, selection, page.map(flowOfRow))
+    ({ rows, beside }) => narrowed(beside, selection, rows.map(flowOfRow))
   )
   const flows = selection.inAnyOrder ? Stream.map(pages, ([some, others]) => some.concat(others)) : inOrder(pages)
   return Stream.filter(flows, (page) => page.length > 0)

@@ -1,0 +1,150 @@
+import { createEngine, type Engine, firstOrg, onBehalfOf, systemCaller } from "@firebreak/core"
+import { type FlowBucket, FlowStore } from "@firebreak/core/ports"
+import { buildEstateOn, generateEstate } from "@firebreak/testing"
+import { Array as Arr, Context, Effect, Layer, ManagedRuntime, Runtime, Stream } from "effect"
+import { Numbering } from "../packages/core/src/evaluator/classes/Numbering.js"
+import { Store } from "../packages/core/src/store/catalog/Store.js"
+import type { FlowEnd } from "../packages/core/src/traffic/model.js"
+import { flowsIn, readTraffic } from "../packages/core/src/traffic/read.js"
+import { remember } from "../packages/core/src/traffic/remember.js"
+import { type Bare, onEachDatabase } from "./drivers.js"
+import { fill, keyOf, ports, scanOfFlows } from "./flows.js"
+import { type Benchmark, clocks, type Figure, microsecondsEach, race } from "./measure.js"
+
+const distinct = Number(process.env["FIREBREAK_BENCH_FLOWS"] ?? 1_000_000)
+const recurring = distinct / 100
+const nowHour = Math.floor(Date.now() / 3_600_000)
+
+const estate = generateEstate({ seed: 1, workloads: 1000, rules: 200, managed: 1 })
+const hosts = Object.values(estate.workloads ?? {}).flatMap(({ address = [] }) => Arr.ensure(address).slice(0, 1))
+
+interface Site {
+  readonly engine: Engine
+  readonly flows: FlowStore["Type"]
+  /** Previews the last so many hours, or all that is stored. */
+  readonly preview: (hours?: number) => Promise<number>
+}
+
+const withSite = async <A>(bare: Bare, use: (site: Site) => Promise<A>): Promise<A> => {
+  const storage = ManagedRuntime.make(bare.storage)
+  const { context } = await storage.runtime()
+  const engine = await createEngine({ storage: Layer.succeedContext(context) })
+  try {
+    const ids = await buildEstateOn(engine, estate)
+    const suppose = [{ matching: [ids.label("app=app1")], enforcementMode: "full" }] as const
+    const preview = async (hours?: number): Promise<number> => {
+      const window = hours === undefined ? {} : { startDate: new Date((nowHour - hours) * 3_600_000).toISOString() }
+      const { judgedFlows, unjudgedFlows } = await engine.previews.preview(firstOrg, { suppose, ...window })
+      if (judgedFlows + unjudgedFlows !== recurring) throw new Error("The preview did not replay every flow")
+      return 1
+    }
+    return await use({ engine, flows: Context.get(context, FlowStore), preview })
+  } finally {
+    await engine.close()
+    await storage.dispose()
+  }
+}
+
+const bucketOf = (connection: number, hour: number): FlowBucket => ({
+  hour,
+  span: 0,
+  source: keyOf(hosts[connection % hosts.length] ?? ""),
+  destination: keyOf(hosts[(connection * 7 + 1) % hosts.length] ?? ""),
+  proto: 6,
+  port: 8000 + Math.floor(connection / hosts.length),
+  decision: "allowed",
+  traits: '{"direction":"inbound","processName":"java"}',
+  firstSeconds: hour * 3600 + (connection % 600),
+  lastSeconds: hour * 3600 + 3000 + (connection % 600),
+  state: 6,
+  connections: 30,
+  bytesIn: 1200,
+  bytesOut: 48_000
+})
+
+/** Every connection in every hour, through the port. To save time, a batch holds three days of some connections. */
+const recur = async ({ flows }: Site, days: number): Promise<void> => {
+  const hours = Arr.range(nowHour - days * 24, nowHour - 1)
+  // The last hours come one by one, so that the store is left as agents would leave it.
+  for (const some of [...Arr.chunksOf(hours.slice(0, -10), 72), ...Arr.chunksOf(hours.slice(-10), 1)]) {
+    for (const connections of Arr.chunksOf(Arr.range(0, recurring - 1), 500)) {
+      const buckets = connections.flatMap((connection) => some.map((hour) => bucketOf(connection, hour)))
+      await Effect.runPromise(flows.record(firstOrg, buckets, null))
+    }
+  }
+}
+
+/** Two stores, of one day and of 90. A window that leaves out part of what is stored cannot be answered from totals. */
+const previews = async (short: Site, long: Site): Promise<Array<Figure>> => {
+  await recur(short, 1)
+  await recur(long, 90)
+  const cost = await race(
+    {
+      one: () => short.preview(),
+      ninety: () => long.preview(),
+      lastDay: () => long.preview(24),
+      nearlyAll: () => long.preview(89 * 24)
+    },
+    { rounds: 5, clock: clocks.wall }
+  )
+  const horizon = { bucketHour: nowHour - 89 * 24, detailDay: 0, batchHour: 0 }
+  const drop = () => Effect.runPromise(Effect.as(long.flows.prune(firstOrg, horizon), 1))
+  const ratio = (name: string, value: number): Figure => ({ name, value, unit: "×", atMost: 3 })
+  return [
+    { name: `a preview of ${recurring.toLocaleString("en")} hourly connections, 1 day`, value: cost("one") / 1000, unit: "ms" },
+    ratio("90 days stored, against 1 day stored", cost("ninety") / cost("one")),
+    { name: "a window of the last day of 90", value: cost("lastDay") / 1000, unit: "ms" },
+    ratio("a window of 89 of those days, against that", cost("nearlyAll") / cost("lastDay")),
+    { name: "dropping the oldest day", value: (await microsecondsEach(drop, clocks.wall)) / 1e6, unit: "s" }
+  ]
+}
+
+/** Adds up connections by the labels of both ends and the port, from the same stream of flows that a preview reads. */
+const foldByLabel = Effect.gen(function* () {
+  const reading = yield* (yield* Store).read(firstOrg, readTraffic)
+  const labelSets = new Numbering<string | undefined>()
+  const groupOf = remember(({ workload }: FlowEnd) => labelSets.of(workload?.labels.toSorted().join()))
+  const sums = new Map<number, number>()
+  let folded = 0
+  yield* Stream.runForEach(flowsIn(reading, { fromSeconds: 0, toSeconds: Infinity }), (flows) =>
+    Effect.sync(() => {
+      for (const { source, destination, port, connections } of flows) {
+        const key = (groupOf(source) * (hosts.length + 1) + groupOf(destination)) * ports + (port - 8000)
+        sums.set(key, (sums.get(key) ?? 0) + connections)
+      }
+      folded += flows.length
+    })
+  )
+  return folded
+})
+
+const fold = async (bare: Bare, { engine, flows }: Site): Promise<Array<Figure>> => {
+  await fill(bare, hosts, distinct)
+  const all = (count: number): number => {
+    if (count !== distinct) throw new Error(`${count} connections were read`)
+    return 1
+  }
+  const folding = Effect.provideService(onBehalfOf(systemCaller)(foldByLabel), FlowStore, flows)
+  const cost = await race(
+    {
+      ours: async () => all(await Runtime.runPromise(engine.runtime, folding)),
+      driver: async () => all((await bare.query(scanOfFlows)).length)
+    },
+    { rounds: 3, clock: clocks.wall }
+  )
+  return [
+    { name: `folding ${distinct.toLocaleString("en")} connections by label`, value: cost("ours") / 1e6, unit: "s" },
+    { name: "the driver's scan", value: cost("driver") / 1e6, unit: "s" },
+    { name: "the fold, as a multiple of the scan", value: cost("ours") / cost("driver"), unit: "×", atMost: 2 }
+  ]
+}
+
+/** What analysis costs as the days of traffic grow, and as its distinct connections do. */
+export const summaries: Benchmark = ({ only }) =>
+  onEachDatabase(only, (bare, open) =>
+    withSite(bare, async (short) => {
+      const other = await open()
+      const overDays = await withSite(other, (long) => previews(short, long)).finally(other.close)
+      return [...overDays, ...(await fold(bare, short))]
+    })
+  )
