@@ -39,7 +39,7 @@ interface UploadedLine {
 const { uploadFlows } = trafficLimits
 const pieceLength = 16_384
 
-const namesIn = derivedFromTables([workloadKind], (view: View) =>
+export const namesIn = derivedFromTables([workloadKind], (view: View) =>
   addressByName(
     view
       .table(workloadKind)
@@ -48,7 +48,7 @@ const namesIn = derivedFromTables([workloadKind], (view: View) =>
   )
 )
 
-const reasonOf = ({ path, reason }: InvalidInput): Reason => {
+export const reasonOf = ({ path, reason }: InvalidInput): Reason => {
   const field = String(path.at(-1)).replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
   return `has a ${path[0] === "timestampRange" ? "time" : field} that ${reason}`
 }

@@ -1,0 +1,84 @@
+// The logs that a command's operands stand for, and their text.
+import { NodeStream } from "@effect/platform-node"
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js"
+import type { Log } from "@firebreak/core/internal"
+import { Effect, Predicate, Stream } from "effect"
+import { closeSync, createReadStream, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs"
+import { join } from "node:path"
+import { pipeline, type Readable } from "node:stream"
+import { createGunzip } from "node:zlib"
+import { attempt, cannot, Failure } from "../command/Failure.js"
+
+const pieceBytes = 65_536
+
+const isGzip = (path: string): boolean => {
+  const [descriptor, head] = [openSync(path, "r"), Buffer.alloc(2)]
+  try {
+    readSync(descriptor, head, 0, 2, 0)
+    return head[0] === 0x1f && head[1] === 0x8b
+  } finally {
+    closeSync(descriptor)
+  }
+}
+
+const open = (path: string): Readable => {
+  const isCompressed = isGzip(path)
+  const file = createReadStream(path, { highWaterMark: pieceBytes })
+  // The last stream of a pipeline is destroyed with any error, and so reports it to its reader.
+  return isCompressed ? pipeline(file, createGunzip({ chunkSize: pieceBytes }), () => {}) : file
+}
+
+/** The codes of zlib's errors would be taken for those of the system. */
+const unreadable = (path: string) => (cause: unknown): Failure =>
+  cause instanceof Error && Predicate.hasProperty(cause, "code") && String(cause.code).startsWith("Z_")
+    ? new Failure({ message: `${path} is a damaged gzip file: ${cause.message}` })
+    : cannot(`read ${path}`)(cause)
+
+/** Spreadsheets and PowerShell write UTF-16, and say so in a byte order mark. */
+const inUtf8 = <E>(bytes: Stream.Stream<Uint8Array, E>): Stream.Stream<Uint8Array, E> =>
+  Stream.suspend(() => {
+    let decoder: InstanceType<typeof TextDecoder> | null | undefined
+    return Stream.map(bytes, (piece) => {
+      if (decoder === undefined) {
+        const encoding = getBOMEncoding(piece) ?? "utf-8"
+        decoder = encoding === "utf-8" ? null : new TextDecoder(encoding)
+      }
+      return decoder === null ? piece : Buffer.from(decoder.decode(piece, { stream: true }))
+    })
+  })
+
+const logAt = (path: string): Log<Failure> => ({
+  name: path,
+  bytes: Stream.unwrap(
+    Effect.map(attempt(`read ${path}`, () => open(path)), (source) =>
+      inUtf8(NodeStream.fromReadable(() => source, unreadable(path)))
+    )
+  )
+})
+
+/** Names with numbers sort as a person would put them, so that the logs of a folder come in the order of time. */
+const { compare } = new Intl.Collator("en", { numeric: true })
+
+const filesAt = (path: string, seen: Set<string>): Effect.Effect<Array<string>, Failure> =>
+  Effect.gen(function* () {
+    const stats = yield* attempt(`read ${path}`, () => statSync(path))
+    if (stats.isFile()) return [path]
+    if (!stats.isDirectory()) {
+      return yield* new Failure({ message: `${path} is no file or folder. A log is read twice, so save it to a file first` })
+    }
+    const [real, names] = yield* attempt(`read ${path}`, () => [realpathSync(path), readdirSync(path)] as const)
+    // A link may lead back to a folder above it.
+    if (seen.has(real)) return []
+    seen.add(real)
+    const shown = names.filter((name) => !name.startsWith(".")).sort(compare)
+    return (yield* Effect.forEach(shown, (name) => filesAt(join(path, name), seen))).flat()
+  })
+
+/** Files stay in the order given. A folder stands for all files below it, but for hidden ones. */
+export const logsAt = (paths: ReadonlyArray<string>): Effect.Effect<Array<Log<Failure>>, Failure> =>
+  Effect.gen(function* () {
+    const seen = new Set<string>()
+    const files = (yield* Effect.forEach(paths, (path) => filesAt(path, seen))).flat()
+    if (files.length === 0) return yield* new Failure({ message: `There is no file in ${paths.join(" or ")}` })
+    return files.map(logAt)
+  })

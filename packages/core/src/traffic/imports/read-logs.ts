@@ -1,0 +1,124 @@
+// Reads the new part of a run's files, and puts their connections aside in batches. Nothing is sent yet, so a file that
+// turns out to be damaged in its last line has cost nothing.
+import { Effect, Either, Stream } from "effect"
+import { InvalidInput } from "../../base/errors.js"
+import { limits } from "../../base/limits.js"
+import { FlowLogReader, type FlowLogSummary } from "../logs/FlowLogReader.js"
+import type { Resolver } from "../logs/hosts.js"
+import { Lines } from "../logs/Lines.js"
+import type { FlowLogFormat } from "../logs/record.js"
+import { type Batched, Batches, type Retention, type Spool } from "./Batches.js"
+import { asImported } from "./fingerprint.js"
+import { type ImportedFile, importLimits, type NamedAddress, type Skipped } from "./model.js"
+import type { Log, Plan, Tools } from "./plan.js"
+import { SkipCounter } from "./skipped.js"
+
+export interface ReadOptions<E> extends Tools, Retention {
+  readonly format: FlowLogFormat | undefined
+  readonly newSpool: Effect.Effect<Spool<E>, E>
+  /** The addresses of those names that are a workload's. */
+  readonly addressesOf: (names: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<NamedAddress>, E>
+}
+
+export interface ReadLogs<E> extends Batched<E> {
+  readonly files: ReadonlyArray<ImportedFile>
+  readonly formats: ReadonlyArray<FlowLogFormat>
+  readonly skipped: ReadonlyArray<Skipped>
+  /** The connections that did not show which end is the server. */
+  readonly numGuessed: number
+}
+
+/** The first `length` bytes. A file that has been cut short since it was measured fails. */
+const firstBytes = <E>({ name, bytes }: Log<E>, length: number): Stream.Stream<Uint8Array, E | InvalidInput> =>
+  Stream.suspend(() => {
+    let left = length
+    const changed = new InvalidInput({ path: [name], reason: "was cut short while it was being read" })
+    return bytes.pipe(
+      Stream.map((piece) => piece.subarray(0, (left -= piece.length) + piece.length)),
+      Stream.rechunk(1),
+      Stream.takeUntil(() => left <= 0),
+      Stream.concat(Stream.suspend(() => (left > 0 ? Stream.fail(changed) : Stream.empty)))
+    )
+  })
+
+const textOf = <E>(log: Log<E>, length: number): Stream.Stream<string, E | InvalidInput> =>
+  Stream.suspend(() => {
+    const decoder = new TextDecoder()
+    return Stream.map(firstBytes(log, length), (piece) => decoder.decode(piece, { stream: true }))
+  })
+
+/** A last line that has no end counts too, since it was read then, however much of it there was. */
+const countLines = <E>(text: Stream.Stream<string, E>): Effect.Effect<number, E> => {
+  let count = 0
+  const lines = new Lines(() => count++)
+  return Effect.map(Stream.runForEach(text, (piece) => Effect.sync(() => lines.write(piece))), () => (lines.end(), count))
+}
+
+interface Pass {
+  readonly resolve: Resolver
+  /** Whether the other files are still read when one has failed. The failure is then given at the end. */
+  readonly goesOn: () => boolean
+}
+
+const readOnce = <E>(
+  { files: planned }: Plan<E>,
+  options: ReadOptions<E>,
+  { resolve, goesOn }: Pass
+): Effect.Effect<ReadLogs<E>, E | InvalidInput> =>
+  Effect.gen(function* () {
+    const { format, readAtSeconds, onProgress } = options
+    const reader = new FlowLogReader({ format, resolve, undatedSeconds: readAtSeconds })
+    const batches = new Batches(yield* options.newSpool, options.newHash(), options)
+    const total = planned.reduce((sum, { file }) => sum + file.bytes, 0)
+    let done = 0
+
+    const read = (file: ImportedFile, log: Log<E>): Effect.Effect<FlowLogSummary, E | InvalidInput> =>
+      Effect.gen(function* () {
+        const named = Either.mapLeft(({ reason }: InvalidInput) => new InvalidInput({ path: [file.name], reason }))
+        if (file.knownBytes > 0) reader.skipLines(yield* countLines(textOf(log, file.knownBytes)))
+        yield* Stream.runForEach(textOf(log, file.bytes), (text) => {
+          onProgress({ step: "reading", done: (done += text.length), total })
+          return Effect.flatMap(named(reader.write(text)), () => batches.add(reader.take()))
+        })
+        return yield* named(reader.endFile())
+      })
+
+    const files: Array<ImportedFile> = []
+    const formats = new Set<FlowLogFormat>()
+    const skipped = new SkipCounter()
+    let failure: E | InvalidInput | undefined
+    for (const { file, log } of planned) {
+      const summary = yield* Effect.either(read(file, log))
+      if (Either.isLeft(summary)) {
+        failure ??= summary.left
+        if (goesOn()) continue
+        break
+      }
+      const { format, records, skipped: lines } = summary.right
+      if (format !== null) formats.add(format)
+      for (const each of lines) skipped.add({ ...each, file: file.name })
+      files.push(asImported(file, records))
+    }
+    if (failure !== undefined) return yield* Effect.fail(failure)
+    yield* batches.add(reader.end())
+    const batched = yield* batches.end(files)
+    return { ...batched, files, formats: [...formats], skipped: skipped.all, numGuessed: reader.guessed }
+  })
+
+/** Few logs give their ends by name. One that does is read twice: first for the names, and then with their addresses. */
+export const readLogs = <E>(plan: Plan<E>, options: ReadOptions<E>): Effect.Effect<ReadLogs<E>, E | InvalidInput> =>
+  Effect.gen(function* () {
+    const names = new Set<string>()
+    const note = (name: string): undefined => {
+      // A substring would keep the whole piece that it was cut from in memory.
+      if (name.length <= limits.nameLength && names.size <= importLimits.names && !names.has(name)) names.add([...name].join(""))
+    }
+    const first = yield* Effect.either(readOnce(plan, options, { resolve: note, goesOn: () => names.size > 0 }))
+    if (names.size > importLimits.names) {
+      return yield* new InvalidInput({ path: [], reason: `must give at most ${importLimits.names} hosts by name` })
+    }
+    const found = names.size === 0 ? [] : yield* options.addressesOf([...names])
+    if (found.length === 0) return yield* first
+    const addresses = new Map(found.map(({ name, address }) => [name, address]))
+    return yield* readOnce(plan, options, { resolve: (name) => addresses.get(name), goesOn: () => false })
+  })

@@ -1,0 +1,96 @@
+/**
+ * One run of an import, as the command and the library both make it.
+ *
+ * 1. Each file is compared with those of earlier imports, and what they hold already is left out (`plan.ts`).
+ * 2. The rest is read to its end, and its connections are put aside in batches (`read-logs.ts`).
+ * 3. The server is told of the files and of the batches' digest. If an unfinished import has that digest, it is resumed.
+ *    Any other unfinished import of these files is undone.
+ * 4. The batches that the server lacks are sent in order. It stores each once, however often it comes.
+ */
+import { Effect } from "effect"
+import { InvalidInput } from "../../base/errors.js"
+import { type Batch, pastRetention } from "./Batches.js"
+import type { EarlierImport, EarlierImports, FlowImport, FlowImportInput, Skipped } from "./model.js"
+import { type Log, planOf, type Repeat } from "./plan.js"
+import { type ReadLogs, readLogs, type ReadOptions } from "./read-logs.js"
+import { SkipCounter } from "./skipped.js"
+
+type Started = Pick<FlowImport, "numBatchesStored" | "skipped"> & { readonly id: number }
+
+/** The service `FlowImports` for one org, called directly or through its routes. */
+export interface ImportServer<I extends Started, E> {
+  readonly earlier: (after: number) => Effect.Effect<EarlierImports, E>
+  readonly start: (input: FlowImportInput) => Effect.Effect<I, E>
+  readonly addBatch: (id: number, batch: Batch & { readonly number: number }) => Effect.Effect<I, E>
+  readonly undo: (id: number) => Effect.Effect<void, E>
+}
+
+export type RunOptions<E> = Omit<ReadOptions<E>, "readAtSeconds" | "keepsExpired">
+
+export interface ImportOutcome<I = FlowImport> {
+  /** Null when the files hold no new connection. */
+  readonly imported: I | null
+  readonly skipped: ReadonlyArray<Skipped>
+  /** The connections that did not show which end is the server. */
+  readonly numGuessed: number
+  readonly repeats: ReadonlyArray<Repeat>
+  readonly isResumed: boolean
+  /** The unfinished imports that this one has taken the place of. */
+  readonly replaced: ReadonlyArray<number>
+}
+
+/** Reads through the pages of an org's imports. */
+export const allEarlier = <E>(earlier: (after: number) => Effect.Effect<EarlierImports, E>): Effect.Effect<EarlierImports, E> =>
+  Effect.gen(function* () {
+    const imports: Array<EarlierImport> = []
+    for (;;) {
+      const page = yield* earlier(imports.at(-1)?.id ?? 0)
+      if (page.imports.length === 0) return { ...page, imports }
+      imports.push(...page.imports)
+    }
+  })
+
+/** What the logs hold, however old it is and whatever has been imported. It asks a server only for names. */
+export const tryLogs = <E>(
+  logs: ReadonlyArray<Log<E>>,
+  options: RunOptions<E>,
+  nowSeconds: number
+): Effect.Effect<ReadLogs<E> & Pick<ImportOutcome, "repeats">, E | InvalidInput> =>
+  Effect.flatMap(planOf(logs, [], options), (plan) =>
+    Effect.map(readLogs(plan, { ...options, readAtSeconds: nowSeconds, keepsExpired: true }), (read) => ({
+      ...read,
+      repeats: plan.repeats
+    }))
+  )
+
+export const importLogs = <I extends Started, E>(
+  logs: ReadonlyArray<Log<E>>,
+  server: ImportServer<I, E>,
+  options: RunOptions<E>
+): Effect.Effect<ImportOutcome<I>, E | InvalidInput> =>
+  Effect.gen(function* () {
+    const { nowSeconds, imports } = yield* allEarlier(server.earlier)
+    const plan = yield* planOf(logs, imports, options)
+    const { repeats, unfinished } = plan
+    const readAtSeconds = unfinished.find(({ status }) => status === "unfinished")?.readAtSeconds ?? nowSeconds
+    const read = yield* readLogs(plan, { ...options, readAtSeconds, keepsExpired: false })
+    const { digest, formats, numBatches, fromSeconds, toSeconds, files, expired, numGuessed } = read
+    if (numBatches === 0 && expired !== null) {
+      const reason = `holds only connections that are ${pastRetention}. The latest is of ${expired.lastSeen}`
+      return yield* new InvalidInput({ path: files.length === 1 ? [expired.skipped.file] : [], reason })
+    }
+    const skipped = new SkipCounter([...read.skipped, ...(expired === null ? [] : [expired.skipped])]).all
+    if (numBatches === 0) return { imported: null, skipped, numGuessed, repeats, isResumed: false, replaced: [] }
+
+    const replaced = unfinished.filter((each) => each.status === "undoing" || each.digest !== digest).map(({ id }) => id)
+    yield* Effect.forEach(replaced, server.undo, { discard: true })
+    const continues = [...new Set(repeats.flatMap(({ importId, hasGrown }) => (hasGrown && importId) || []))]
+    const summary = { digest, formats, numBatches, fromSeconds, toSeconds, readAtSeconds, continues, skipped }
+    let imported = yield* server.start({ ...summary, files })
+    while (imported.numBatchesStored < numBatches) {
+      const index = imported.numBatchesStored
+      options.onProgress({ step: "storing", done: index, total: numBatches })
+      imported = yield* server.addBatch(imported.id, { ...(yield* read.batch(index)), number: index + 1 })
+    }
+    return { imported, skipped: imported.skipped, numGuessed, repeats, isResumed: replaced.length < unfinished.length, replaced }
+  })

@@ -1,0 +1,119 @@
+import { type FlowImport, FlowImportId, FlowImports } from "@firebreak/core"
+import {
+  type Batch,
+  BatchNumber,
+  EarlierImports,
+  FlowImportInput,
+  FlowReport,
+  formatSeconds,
+  HostNames,
+  importLimits,
+  list,
+  NamedAddress,
+  origins,
+  Skipped
+} from "@firebreak/core/internal"
+import { Effect, Schema } from "effect"
+import { type Body, body, catchRefusal, inOneStep, type Read } from "../operations/body.js"
+import { implement } from "../operations/Group.js"
+import { collection, created, json, noContent, operation, org } from "../operations/Operation.js"
+import { query } from "../operations/query.js"
+import { pageOf, unfiltered } from "../operations/resource.js"
+import { using } from "../operations/using.js"
+import { stamps } from "../wire/common.js"
+import { href } from "../wire/forms.js"
+import { readerOf } from "../wire/read.js"
+
+const use = using(FlowImports)
+
+const ImportRecord = Schema.Struct({
+  href: href(FlowImportId),
+  name: Schema.String,
+  status: Schema.Literal("unfinished", "complete", "undoing"),
+  formats: Schema.Array(Schema.String),
+  numFiles: Schema.Int,
+  numFlows: Schema.Int,
+  numBatches: Schema.Int,
+  numBatchesStored: Schema.Int,
+  timestampRange: Schema.Struct({ firstDetected: Schema.String, lastDetected: Schema.String }),
+  skipped: Schema.Array(Skipped),
+  ...stamps
+})
+
+const present = (record: FlowImport): typeof ImportRecord.Type => ({
+  ...record,
+  href: record.id,
+  timestampRange: { firstDetected: formatSeconds(record.fromSeconds), lastDetected: formatSeconds(record.toSeconds) }
+})
+
+const NumberedBatch = Schema.Struct({
+  number: BatchNumber,
+  flows: list(FlowReport, { max: importLimits.batchFlows }),
+  ...origins
+})
+const readBatch = readerOf(NumberedBatch.ast)
+
+type NumberedBatch = Batch & { readonly number: number }
+
+const batchBody: Body<NumberedBatch> = {
+  ast: NumberedBatch.ast,
+  // Core checks the batch, and each flow by itself, so that a bad one does not cost the others.
+  read: inOneStep((json, place) => catchRefusal(() => readBatch(json, place, [])) as Read<NumberedBatch>)
+}
+
+const all = { path: `${org}/traffic_flows/imports`, experimental: true } as const
+const one = { ...all, path: `${all.path}/:id`, params: { id: FlowImportId } } as const
+
+const api = {
+  list: operation({
+    ...all,
+    method: "GET",
+    summary: "List the imports of flow logs",
+    query: unfiltered,
+    reply: collection(ImportRecord)
+  }),
+  files: operation({
+    ...all,
+    method: "GET",
+    path: `${all.path}/files`,
+    summary: "List the files of the imports after a given one",
+    query: query(Schema.Struct({ after: Schema.optional(Schema.Int) })),
+    reply: json(EarlierImports)
+  }),
+  addresses: operation({
+    ...all,
+    method: "POST",
+    path: `${all.path}/addresses`,
+    auditable: false,
+    summary: "Find the addresses of the workloads that a log gives by name",
+    body: body(Schema.Struct({ names: HostNames })),
+    reply: json(Schema.Array(NamedAddress))
+  }),
+  start: operation({
+    ...all,
+    method: "POST",
+    summary: "Start an import of flow logs, or find the one that has this digest",
+    body: body(FlowImportInput),
+    reply: created(ImportRecord)
+  }),
+  get: operation({ ...one, method: "GET", summary: "Get an import of flow logs", reply: json(ImportRecord) }),
+  addBatch: operation({
+    ...one,
+    method: "POST",
+    path: `${one.path}/batches`,
+    summary: "Store an import's next batch of flows",
+    body: batchBody,
+    reply: json(ImportRecord)
+  }),
+  undo: operation({ ...one, method: "DELETE", summary: "Undo an import of flow logs", reply: noContent })
+}
+
+export const flowImports = implement("flow_imports", api, {
+  list: ({ orgId, query }) => Effect.map(use(({ list }) => list(orgId)), (imports) => pageOf(imports.map(present), query)),
+  files: ({ orgId, query }) => use(({ earlier }) => earlier(orgId, query.after)),
+  addresses: ({ orgId, body }) => use(({ addressesOf }) => addressesOf(orgId, body.names)),
+  start: ({ orgId, body }) => Effect.map(use(({ start }) => start(orgId, body)), present),
+  get: ({ orgId, params }) => Effect.map(use(({ get }) => get(orgId, params.id)), present),
+  addBatch: ({ orgId, params, body }) => Effect.map(use(({ addBatch }) => addBatch(orgId, params.id, body)), present),
+  undo: ({ orgId, params }) => use(({ undo }) => undo(orgId, params.id))
+})
