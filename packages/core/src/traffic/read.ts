@@ -14,7 +14,7 @@ import { flowMover } from "./today.js"
 
 export const readTraffic = ["traffic", "read"] as const
 
-/** Batches of up to 1,000 flows, merged by kind, from one snapshot of the store. The flow seen last comes first. */
+/** Batches of up to 1,000 flows, merged by kind, from the store. */
 type FlowBatches = Stream.Stream<ReadonlyArray<Flow>, Forbidden | StorageError, FlowStore>
 
 /** A caller with a limited scope sees the flows that have a workload of that scope at either end. */
@@ -56,16 +56,16 @@ const selected = (
 
 /**
  * The flows of a window that the caller may see, as they would come again: between the workloads that talked, at the
- * addresses that those have today. One that cannot come again is left out.
+ * addresses that those have today. One that cannot come again is left out. They come in no order.
  */
 export const flowsIn = (reading: Reading, window: TimeWindow): FlowBatches => {
   const move = flowMover(reading.view)
   return Stream.map(
-    selected(reading, wholeWindow(reading.view, window), () => true),
+    selected(reading, { ...wholeWindow(reading.view, window), inAnyOrder: true }, () => true),
     (flows) => flows.map(move).filter(Predicate.isNotNull)
   )
 }
 
-/** All the flows that match a search and that the caller may see, whatever its limit, as they were recorded. */
+/** All the flows that match a search and that the caller may see, whatever its limit. The one seen last comes first. */
 export const flowsMatching = (reading: Reading, search: FlowSearch): FlowBatches =>
   selected(reading, narrowed(search, reading.view), filterOf(search, reading.view))
