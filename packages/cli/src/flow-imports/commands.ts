@@ -38,10 +38,13 @@ const newHash = (): Hash => {
 type LookUp = (names: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<NamedAddress>, Failure, Scope.Scope>
 
 /** A dry run needs the server only for names, so without one it says so, and counts their lines as skipped. */
-const lookingUpIfPossible = (client: Effect.Effect<Client, Failure, Scope.Scope>): LookUp => (names) =>
-  Effect.catchAll(Effect.flatMap(client, (server) => addressesOf(server, names)), ({ message }) =>
-    Effect.as(Console.error(`Hosts that are given by name could not be looked up. ${message}`), [])
-  )
+const lookingUpIfPossible =
+  (client: Effect.Effect<Client, Failure, Scope.Scope>): LookUp =>
+  (names) =>
+    Effect.catchAll(
+      Effect.flatMap(client, (server) => addressesOf(server, names)),
+      ({ message }) => Effect.as(Console.error(`Hosts that are given by name could not be looked up. ${message}`), [])
+    )
 
 /** Runs work on the logs, with its progress shown for as long as it lasts. */
 const running = <A>(
@@ -87,7 +90,10 @@ const importFlowsCommand = defineCommand({
   details: `A FILE may be gzipped, or a folder. What has been imported before is left out, and a run that was cut short resumes.\n${credentialsHelp}`,
   flags: {
     ...clientFlags,
-    format: optional(formatName, `One of ${flowLogFormats.join(", ")} (default: that which each file is found to have)`),
+    format: optional(
+      formatName,
+      `One of ${flowLogFormats.join(", ")} (default: that which each file is found to have)`
+    ),
     dryRun: toggle("Show the connections that the files hold, however old, and store nothing")
   },
   run: (flags, { operands, environment }) =>
@@ -95,15 +101,27 @@ const importFlowsCommand = defineCommand({
       const logs = yield* logsAt(operands)
       if (flags.dryRun) {
         const nowSeconds = yield* currentSeconds
-        const read = yield* running(flags.format, lookingUpIfPossible(connect(flags, environment)), (options) => tryLogs(logs, options, nowSeconds))
-        if (flags.json) return yield* Effect.zipRight(printConnections(read), Effect.forEach(expiredNote(read), (note) => Console.error(note), { discard: true }))
+        const read = yield* running(flags.format, lookingUpIfPossible(connect(flags, environment)), (options) =>
+          tryLogs(logs, options, nowSeconds)
+        )
+        if (flags.json)
+          return yield* Effect.zipRight(
+            printConnections(read),
+            Effect.forEach(expiredNote(read), (note) => Console.error(note), { discard: true })
+          )
         const first = read.numBatches === 0 ? [] : (yield* read.batch(0)).flows.slice(0, connectionsShown)
         return yield* Console.log(dryRunText(read, first))
       }
       const client = yield* connect(flags, environment)
-      const outcome = yield* running(flags.format, (names) => addressesOf(client, names), (options) => importLogs(logs, importServer(client), options))
+      const outcome = yield* running(
+        flags.format,
+        (names) => addressesOf(client, names),
+        (options) => importLogs(logs, importServer(client), options)
+      )
       const { imported, ...rest } = outcome
-      yield* flags.json ? printJson(toWire({ import: imported?.json ?? null, ...rest })) : Console.log(outcomeText(outcome))
+      yield* flags.json
+        ? printJson(toWire({ import: imported?.json ?? null, ...rest }))
+        : Console.log(outcomeText(outcome))
     })
 })
 
@@ -115,8 +133,14 @@ const importListCommand = defineCommand({
   run: (flags, { environment }) =>
     Effect.gen(function* () {
       const client = yield* connect(flags, environment)
-      const { json, value } = yield* client.get(importsPath, { max_results: importLimits.imports }, Schema.Array(ShownImport))
-      yield* flags.json ? printJson(json) : Console.log(value.length === 0 ? "No flow logs are imported." : listing(value))
+      const { json, value } = yield* client.get(
+        importsPath,
+        { max_results: importLimits.imports },
+        Schema.Array(ShownImport)
+      )
+      yield* flags.json
+        ? printJson(json)
+        : Console.log(value.length === 0 ? "No flow logs are imported." : listing(value))
     })
 })
 
@@ -132,7 +156,9 @@ const importUndoCommand = defineCommand({
       const client = yield* connect(flags, environment)
       const { json, value } = yield* client.get(`${importsPath}/${operand}`, {}, ShownImport)
       if (!flags.dryRun) yield* client.delete(`${importsPath}/${operand}`)
-      yield* flags.json ? printJson(json) : Console.log(`${flags.dryRun ? "It would undo" : "Undone"}:\n${listing([value])}`)
+      yield* flags.json
+        ? printJson(json)
+        : Console.log(`${flags.dryRun ? "It would undo" : "Undone"}:\n${listing([value])}`)
     })
 })
 

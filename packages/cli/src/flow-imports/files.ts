@@ -29,10 +29,12 @@ const open = (path: string): Readable => {
 }
 
 /** The codes of zlib's errors would be taken for those of the system. */
-const unreadable = (path: string) => (cause: unknown): Failure =>
-  cause instanceof Error && Predicate.hasProperty(cause, "code") && String(cause.code).startsWith("Z_")
-    ? new Failure({ message: `${path} is a damaged gzip file: ${cause.message}` })
-    : cannot(`read ${path}`)(cause)
+const unreadable =
+  (path: string) =>
+  (cause: unknown): Failure =>
+    cause instanceof Error && Predicate.hasProperty(cause, "code") && String(cause.code).startsWith("Z_")
+      ? new Failure({ message: `${path} is a damaged gzip file: ${cause.message}` })
+      : cannot(`read ${path}`)(cause)
 
 /** Spreadsheets and PowerShell write UTF-16, and say so in a byte order mark. */
 const inUtf8 = <E>(bytes: Stream.Stream<Uint8Array, E>): Stream.Stream<Uint8Array, E> =>
@@ -50,8 +52,9 @@ const inUtf8 = <E>(bytes: Stream.Stream<Uint8Array, E>): Stream.Stream<Uint8Arra
 const logAt = (path: string): Log<Failure> => ({
   name: path,
   bytes: Stream.unwrap(
-    Effect.map(attempt(`read ${path}`, () => open(path)), (source) =>
-      inUtf8(NodeStream.fromReadable(() => source, unreadable(path)))
+    Effect.map(
+      attempt(`read ${path}`, () => open(path)),
+      (source) => inUtf8(NodeStream.fromReadable(() => source, unreadable(path)))
     )
   )
 })
@@ -64,7 +67,9 @@ const filesAt = (path: string, seen: Set<string>): Effect.Effect<Array<string>, 
     const stats = yield* attempt(`read ${path}`, () => statSync(path))
     if (stats.isFile()) return [path]
     if (!stats.isDirectory()) {
-      return yield* new Failure({ message: `${path} is no file or folder. A log is read twice, so save it to a file first` })
+      return yield* new Failure({
+        message: `${path} is no file or folder. A log is read twice, so save it to a file first`
+      })
     }
     const [real, names] = yield* attempt(`read ${path}`, () => [realpathSync(path), readdirSync(path)] as const)
     // A link may lead back to a folder above it.

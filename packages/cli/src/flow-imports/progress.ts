@@ -18,5 +18,8 @@ export const progressLine: Effect.Effect<(progress: Progress) => void, never, Sc
     lastMillis = performance.now()
     show(textOf(progress))
   }
-  return Effect.as(Effect.addFinalizer(() => Effect.sync(() => show(""))), report)
+  return Effect.as(
+    Effect.addFinalizer(() => Effect.sync(() => show(""))),
+    report
+  )
 })

@@ -13,10 +13,15 @@ const minuteOf = (time: string): string => `${time.slice(0, 10)} ${time.slice(11
 const skippedLines = (skipped: ReadonlyArray<Skipped>): Array<string> =>
   skipped.length === 0
     ? []
-    : ["Skipped, with the first of each kind:", table(skipped.map(({ count, reason, file, firstLine }) => [number(count), `${file}:${firstLine} ${reason}`]))]
+    : [
+        "Skipped, with the first of each kind:",
+        table(skipped.map(({ count, reason, file, firstLine }) => [number(count), `${file}:${firstLine} ${reason}`]))
+      ]
 
 const guessedLines = (count: number): Array<string> =>
-  count === 0 ? [] : [`For ${counted(count, "connection")}, the log does not show which end is the server, so that is a guess.`]
+  count === 0
+    ? []
+    : [`For ${counted(count, "connection")}, the log does not show which end is the server, so that is a guess.`]
 
 const repeatLines = (repeats: ImportOutcome["repeats"]): Array<string> => [
   ...repeats.slice(0, repeatsShown).map(({ file, sameAs, importId, hasGrown }) => {
@@ -27,8 +32,21 @@ const repeatLines = (repeats: ImportOutcome["repeats"]): Array<string> => [
   ...(repeats.length > repeatsShown ? [`So it is with ${counted(repeats.length - repeatsShown, "more file")}.`] : [])
 ]
 
-export const outcomeText = ({ imported, skipped, numGuessed, repeats, isResumed, replaced }: ImportOutcome<Imported>): string => {
-  const headline = ({ id, numFlows, numFiles, formats, timestampRange: { firstDetected, lastDetected } }: Imported): string =>
+export const outcomeText = ({
+  imported,
+  skipped,
+  numGuessed,
+  repeats,
+  isResumed,
+  replaced
+}: ImportOutcome<Imported>): string => {
+  const headline = ({
+    id,
+    numFlows,
+    numFiles,
+    formats,
+    timestampRange: { firstDetected, lastDetected }
+  }: Imported): string =>
     `Import ${id}${isResumed ? ", resumed," : ""} stored ${counted(numFlows, "flow")} from ${counted(numFiles, "file")} ` +
     `(${formats.join(", ")}), seen from ${minuteOf(firstDetected)} to ${minuteOf(lastDetected)} UTC.`
   return [
@@ -47,7 +65,15 @@ export const expiredNote = ({ expired, numFlows }: Pick<ReadLogs<unknown>, "expi
     : [`An import would skip ${number(expired.skipped.count)} of them, as ${pastRetention}.`]
 }
 
-const connectionRow = ({ src, dst, service: { proto, port }, icmpType, numConnections, policyDecision, timestampRange }: FlowReport): Array<string> => [
+const connectionRow = ({
+  src,
+  dst,
+  service: { proto, port },
+  icmpType,
+  numConnections,
+  policyDecision,
+  timestampRange
+}: FlowReport): Array<string> => [
   src.ip,
   dst.ip,
   portText({ proto, port: icmpType ?? (port || null) }),
@@ -56,9 +82,15 @@ const connectionRow = ({ src, dst, service: { proto, port }, icmpType, numConnec
   minuteOf(timestampRange?.lastDetected ?? "")
 ]
 
-export const dryRunText = (read: ReadLogs<unknown> & Pick<ImportOutcome, "repeats">, first: ReadonlyArray<FlowReport>): string => {
+export const dryRunText = (
+  read: ReadLogs<unknown> & Pick<ImportOutcome, "repeats">,
+  first: ReadonlyArray<FlowReport>
+): string => {
   const { numFlows, files, formats } = read
-  const rows = [["Source", "Destination", "Service", "Connections", "Verdict", "Last seen"], ...first.map(connectionRow)]
+  const rows = [
+    ["Source", "Destination", "Service", "Connections", "Verdict", "Last seen"],
+    ...first.map(connectionRow)
+  ]
   return [
     ...repeatLines(read.repeats),
     `Found ${counted(numFlows, "flow")} in ${counted(files.length, "file")} (${formats.join(", ") || "empty"}). Nothing was stored.`,
@@ -75,7 +107,9 @@ export const listing = (imports: ReadonlyArray<ShownImport>): string =>
     ["ID", "Status", "Flows", "Skipped", "From", "To", "Format", "Imported", "Files"],
     ...imports.map((each) => [
       String(idOf(each)),
-      each.status === "unfinished" ? `unfinished (${Math.floor((100 * each.numBatchesStored) / each.numBatches)}%)` : each.status,
+      each.status === "unfinished"
+        ? `unfinished (${Math.floor((100 * each.numBatchesStored) / each.numBatches)}%)`
+        : each.status,
       number(each.numFlows),
       number(each.skipped.reduce((sum, { count }) => sum + count, 0)),
       each.timestampRange.firstDetected.slice(0, 10),

@@ -24,8 +24,9 @@ const fromWire = renaming(Text.snakeToCamel)
 
 const wireBody = (value: object): object => Object(toWire(value))
 
-const onWire = <A>(schema: Schema.Schema<A>): Schema.Schema<A, unknown> =>
-  Schema.compose(Schema.transform(Schema.Unknown, Schema.Unknown, { decode: fromWire, encode: toWire }), schema, { strict: false })
+const Renamed = Schema.transform(Schema.Unknown, Schema.Unknown, { decode: fromWire, encode: toWire })
+
+const onWire = <A>(schema: Schema.Schema<A>): Schema.Schema<A> => Schema.make(Schema.compose(Renamed, schema).ast)
 
 const Shown = Schema.Struct({
   href: Schema.String,
@@ -49,11 +50,14 @@ export type Imported = ShownImport & { readonly id: number; readonly json: unkno
 
 const imported = ({ value, json }: Answer<ShownImport>): Imported => ({ ...value, id: idOf(value), json })
 
-const resumable = (id: number) => ({ message }: Failure): Failure =>
-  new Failure({ message: `${message}. Import ${id} is unfinished: run the command again to resume it` })
+const resumable =
+  (id: number) =>
+  ({ message }: Failure): Failure =>
+    new Failure({ message: `${message}. Import ${id} is unfinished: run the command again to resume it` })
 
 export const importServer = (client: Client): ImportServer<Imported, Failure> => ({
-  earlier: (after) => Effect.map(client.get(`${importsPath}/files`, { after }, onWire(EarlierImports)), ({ value }) => value),
+  earlier: (after) =>
+    Effect.map(client.get(`${importsPath}/files`, { after }, onWire(EarlierImports)), ({ value }) => value),
   start: (input) => Effect.map(client.post(importsPath, wireBody(input), ShownImport), imported),
   addBatch: (id, batch) =>
     Effect.mapBoth(client.post(`${importsPath}/${id}/batches`, wireBody(batch), ShownImport), {
@@ -63,5 +67,8 @@ export const importServer = (client: Client): ImportServer<Imported, Failure> =>
   undo: (id) => client.delete(`${importsPath}/${id}`)
 })
 
-export const addressesOf = (client: Client, names: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<NamedAddress>, Failure> =>
+export const addressesOf = (
+  client: Client,
+  names: ReadonlyArray<string>
+): Effect.Effect<ReadonlyArray<NamedAddress>, Failure> =>
   Effect.map(client.post(`${importsPath}/addresses`, { names }, Schema.Array(NamedAddress)), ({ value }) => value)

@@ -109,11 +109,27 @@ const api = {
 }
 
 export const flowImports = implement("flow_imports", api, {
-  list: ({ orgId, query }) => Effect.map(use(({ list }) => list(orgId)), (imports) => pageOf(imports.map(present), query)),
+  list: ({ orgId, query }) =>
+    Effect.map(
+      use(({ list }) => list(orgId)),
+      (imports) => pageOf(imports.map(present), query)
+    ),
   files: ({ orgId, query }) => use(({ earlier }) => earlier(orgId, query.after)),
   addresses: ({ orgId, body }) => use(({ addressesOf }) => addressesOf(orgId, body.names)),
-  start: ({ orgId, body }) => Effect.map(use(({ start }) => start(orgId, body)), present),
-  get: ({ orgId, params }) => Effect.map(use(({ get }) => get(orgId, params.id)), present),
-  addBatch: ({ orgId, params, body }) => Effect.map(use(({ addBatch }) => addBatch(orgId, params.id, body)), present),
+  start: ({ orgId, body }) =>
+    Effect.map(
+      use(({ start }) => start(orgId, body)),
+      present
+    ),
+  get: ({ orgId, params }) =>
+    Effect.map(
+      use(({ get }) => get(orgId, params.id)),
+      present
+    ),
+  addBatch: ({ orgId, params, body }) =>
+    Effect.map(
+      use(({ addBatch }) => addBatch(orgId, params.id, body)),
+      present
+    ),
   undo: ({ orgId, params }) => use(({ undo }) => undo(orgId, params.id))
 })

@@ -83,10 +83,18 @@ export class Batches<E> {
         digest: digestOf(hash),
         fromSeconds: secondsOf(this.firstSeen),
         toSeconds: secondsOf(this.lastSeen),
-        expired: expired === undefined ? null : {
-          skipped: { reason: `is ${pastRetention}`, count: expired.count, file: files[expired.file]?.name ?? "", firstLine: expired.line },
-          lastSeen: expired.lastSeen
-        }
+        expired:
+          expired === undefined
+            ? null
+            : {
+                skipped: {
+                  reason: `is ${pastRetention}`,
+                  count: expired.count,
+                  file: files[expired.file]?.name ?? "",
+                  firstLine: expired.line
+                },
+                lastSeen: expired.lastSeen
+              }
       }
     })
   }

@@ -1,7 +1,7 @@
 import { Effect, Either, Schema } from "effect"
 import { IllegalState, type Refusal, type StorageError } from "../../base/errors.js"
 import { paced } from "../../base/runtime/pacing.js"
-import { Count, integer, list } from "../../base/schema/fields.js"
+import { Count, list } from "../../base/schema/fields.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { invalid, parse } from "../../base/schema/parse.js"
 import { parseInSlices } from "../../base/schema/slices.js"
@@ -20,6 +20,7 @@ import type { Batch } from "./Batches.js"
 import { inMemory, logOfText } from "./in-memory.js"
 import { countBatch, create, lacksBatch, remove, startUndoing } from "./lifecycle.js"
 import {
+  BatchNumber,
   type EarlierImport,
   type EarlierImports,
   FileName,
@@ -38,9 +39,10 @@ import {
 import { knownFilesOf } from "./plan.js"
 import { allEarlier, importLogs, type ImportOutcome, type RunOptions, tryLogs } from "./run.js"
 
-const [toRead, toWrite] = [["flow_upload", "read"], ["flow_upload", "write"]] as const
-
-export const BatchNumber = integer(1, 2 ** 31)
+const [toRead, toWrite] = [
+  ["flow_upload", "read"],
+  ["flow_upload", "write"]
+] as const
 
 const Logs = Schema.Struct({
   logs: list(Schema.Struct({ name: FileName, text: Schema.String }), { min: 1, max: importLimits.files }),
@@ -71,12 +73,21 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
     const store = yield* Store
     const flowStore = yield* FlowStore
 
-    const withFiles = (orgId: OrgId, records: ReadonlyArray<FlowImport>): Effect.Effect<Array<EarlierImport>, StorageError> =>
-      Effect.map(store.unchecked.readArchive(filesArchive, orgId, records.map(({ id }) => String(id))), (bodies) =>
-        records.map(({ id, status, digest, readAtSeconds }) => {
-          const files: ReadonlyArray<ImportedFile> = JSON.parse(bodies.get(String(id)) ?? "[]")
-          return { id, status, digest, readAtSeconds, files }
-        })
+    const withFiles = (
+      orgId: OrgId,
+      records: ReadonlyArray<FlowImport>
+    ): Effect.Effect<Array<EarlierImport>, StorageError> =>
+      Effect.map(
+        store.unchecked.readArchive(
+          filesArchive,
+          orgId,
+          records.map(({ id }) => String(id))
+        ),
+        (bodies) =>
+          records.map(({ id, status, digest, readAtSeconds }) => {
+            const files: ReadonlyArray<ImportedFile> = JSON.parse(bodies.get(String(id)) ?? "[]")
+            return { id, status, digest, readAtSeconds, files }
+          })
       )
 
     const earlierIn = (view: View, after: number): Effect.Effect<EarlierImports, StorageError> => {
@@ -89,7 +100,9 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
     }
 
     const earlier = (orgId: OrgId, after = 0): Read<EarlierImports, Refusal> =>
-      Effect.flatMap(store.read(orgId, toRead), ({ view }) => Effect.flatMap(parseAfter(after), (id) => earlierIn(view, id)))
+      Effect.flatMap(store.read(orgId, toRead), ({ view }) =>
+        Effect.flatMap(parseAfter(after), (id) => earlierIn(view, id))
+      )
 
     const addressesOf = (orgId: OrgId, names: ReadonlyArray<string>): Read<ReadonlyArray<NamedAddress>, Refusal> =>
       Effect.gen(function* () {
@@ -118,7 +131,9 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
         }
         const started = yield* store.write(orgId, { permission: toWrite, event: "flow_import.create" }, (tx) =>
           // The files are compared outside the lock, so that is done again if another import has begun since.
-          (tx.view.table(flowImportKind).last()?.id ?? 0) > (table.last()?.id ?? 0) ? Either.right(null) : create(tx, input)
+          (tx.view.table(flowImportKind).last()?.id ?? 0) > (table.last()?.id ?? 0)
+            ? Either.right(null)
+            : create(tx, input)
         )
         return started ?? (yield* start(orgId, input))
       })
@@ -141,11 +156,20 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
         const files = (yield* withFiles(view.orgId, [record]))[0]?.files ?? []
         return found.map(({ index, reason, count }) => {
           const at = index < 0 ? batch.flows.findIndex(isFiltered) : index
-          return { reason, count, file: files[batch.files[at] ?? 0]?.name ?? record.name, firstLine: batch.lines[at] ?? 0 }
+          return {
+            reason,
+            count,
+            file: files[batch.files[at] ?? 0]?.name ?? record.name,
+            firstLine: batch.lines[at] ?? 0
+          }
         })
       })
 
-    const addBatch = (orgId: OrgId, id: FlowImportId, given: Batch & { readonly number: number }): Write<FlowImport, Refusal> =>
+    const addBatch = (
+      orgId: OrgId,
+      id: FlowImportId,
+      given: Batch & { readonly number: number }
+    ): Write<FlowImport, Refusal> =>
       Effect.gen(function* () {
         const { view } = yield* store.read(orgId, toWrite)
         const record = yield* view.require(flowImportKind, id)
@@ -157,7 +181,11 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
         if (!(yield* lacksBatch(record, number))) return record
         yield* requireWritable(view)
         // Flows may be in another database, which a restored catalog that gives an id out again knows nothing of.
-        const receipt = yield* recordImported(view, { importId: id, batchId: `${record.digest}/${number}` }, flows).pipe(
+        const receipt = yield* recordImported(
+          view,
+          { importId: id, batchId: `${record.digest}/${number}` },
+          flows
+        ).pipe(
           store.failedWrites.watch("flows", () => flows.length > 0),
           Effect.provideService(FlowStore, flowStore)
         )
@@ -166,7 +194,9 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
         const counted = yield* store.write(orgId, { permission: toWrite, event: "flow_import.complete" }, (tx) => {
           const present = tx.view.table(flowImportKind).get(id)
           if (present === undefined || present.status === "undoing") return Either.right(null)
-          return Either.right(present.numBatchesStored < number ? countBatch(tx, present, { numFlows, skipped }) : present)
+          return Either.right(
+            present.numBatchesStored < number ? countBatch(tx, present, { numFlows, skipped }) : present
+          )
         })
         if (counted !== null) return counted
         // The undoing may have passed before this batch was stored.
@@ -191,7 +221,11 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
         yield* store.read(orgId, toWrite)
         const { logs, format } = yield* parseLogs(input)
         const bound = onBehalfOf(yield* CurrentCaller)
-        const options: RunOptions<Failure> = { ...inMemory, format, addressesOf: (names) => bound(addressesOf(orgId, names)) }
+        const options: RunOptions<Failure> = {
+          ...inMemory,
+          format,
+          addressesOf: (names) => bound(addressesOf(orgId, names))
+        }
         return { logs: logs.map(logOfText), options, bound }
       })
 

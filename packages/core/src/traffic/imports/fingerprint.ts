@@ -82,7 +82,7 @@ export const fingerprintOf = <F extends ImportedFile, E>(
   }
 
   const add = (piece: Uint8Array): void => {
-    for (let rest = piece; rest.length > 0; ) {
+    for (let rest = piece; rest.length > 0;) {
       const next = Math.min(nextStart, lengths.at(-1) ?? Infinity)
       const size = Math.min(rest.length, next - bytes)
       hash.update(rest.subarray(0, size))

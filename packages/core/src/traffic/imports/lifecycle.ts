@@ -6,7 +6,15 @@ import { invalid } from "../../base/schema/parse.js"
 import { changeOf } from "../../store/audit/events.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { noteUpload } from "../../store/handovers/handovers.js"
-import { filesArchive, type FlowImport, FlowImportId, type FlowImportInput, flowImportKind, importLimits, type Skipped } from "./model.js"
+import {
+  filesArchive,
+  type FlowImport,
+  FlowImportId,
+  type FlowImportInput,
+  flowImportKind,
+  importLimits,
+  type Skipped
+} from "./model.js"
 import { SkipCounter } from "./skipped.js"
 
 const audit = (tx: Transaction, before: FlowImport | null, after: FlowImport): FlowImport => {

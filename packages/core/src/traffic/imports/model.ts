@@ -37,11 +37,13 @@ export type ImportedFile = typeof ImportedFile.Type
 export const Skipped = Schema.Struct({ reason: text(1, 1024), count: Count, file: FileName, firstLine: Count })
 export type Skipped = typeof Skipped.Type
 
+export const BatchNumber = integer(1, 2 ** 31)
+
 const summary = {
   /** Of the files and of all the batches. A run with the same digest sends the same batches, and may so resume this one. */
   digest: Digest,
   formats: list(text(1, 32), { max: 32 }),
-  numBatches: integer(1, 2 ** 31),
+  numBatches: BatchNumber,
   /** The times of the first and of the last connection, in seconds since 1970. */
   fromSeconds: Count,
   toSeconds: Count,

@@ -51,19 +51,16 @@ const textOf = <E>(log: Log<E>, length: number): Stream.Stream<string, E | Inval
 const countLines = <E>(text: Stream.Stream<string, E>): Effect.Effect<number, E> => {
   let count = 0
   const lines = new Lines(() => count++)
-  return Effect.map(Stream.runForEach(text, (piece) => Effect.sync(() => lines.write(piece))), () => (lines.end(), count))
-}
-
-interface Pass {
-  readonly resolve: Resolver
-  /** Whether the other files are still read when one has failed. The failure is then given at the end. */
-  readonly goesOn: () => boolean
+  return Effect.map(
+    Stream.runForEach(text, (piece) => Effect.sync(() => lines.write(piece))),
+    () => (lines.end(), count)
+  )
 }
 
 const readOnce = <E>(
   { files: planned }: Plan<E>,
   options: ReadOptions<E>,
-  { resolve, goesOn }: Pass
+  resolve: Resolver
 ): Effect.Effect<ReadLogs<E>, E | InvalidInput> =>
   Effect.gen(function* () {
     const { format, readAtSeconds, onProgress } = options
@@ -86,20 +83,12 @@ const readOnce = <E>(
     const files: Array<ImportedFile> = []
     const formats = new Set<FlowLogFormat>()
     const skipped = new SkipCounter()
-    let failure: E | InvalidInput | undefined
     for (const { file, log } of planned) {
-      const summary = yield* Effect.either(read(file, log))
-      if (Either.isLeft(summary)) {
-        failure ??= summary.left
-        if (goesOn()) continue
-        break
-      }
-      const { format, records, skipped: lines } = summary.right
-      if (format !== null) formats.add(format)
-      for (const each of lines) skipped.add({ ...each, file: file.name })
-      files.push(asImported(file, records))
+      const summary = yield* read(file, log)
+      if (summary.format !== null) formats.add(summary.format)
+      for (const lines of summary.skipped) skipped.add({ ...lines, file: file.name })
+      files.push(asImported(file, summary.records))
     }
-    if (failure !== undefined) return yield* Effect.fail(failure)
     yield* batches.add(reader.end())
     const batched = yield* batches.end(files)
     return { ...batched, files, formats: [...formats], skipped: skipped.all, numGuessed: reader.guessed }
@@ -109,16 +98,18 @@ const readOnce = <E>(
 export const readLogs = <E>(plan: Plan<E>, options: ReadOptions<E>): Effect.Effect<ReadLogs<E>, E | InvalidInput> =>
   Effect.gen(function* () {
     const names = new Set<string>()
-    const note = (name: string): undefined => {
+    const note = (name: string): string | undefined => {
+      if (name.length > limits.nameLength) return undefined
       // A substring would keep the whole piece that it was cut from in memory.
-      if (name.length <= limits.nameLength && names.size <= importLimits.names && !names.has(name)) names.add([...name].join(""))
+      if (names.size <= importLimits.names) names.add(name.split("").join(""))
+      // A reader goes on to a line's other end only if this one has an address.
+      return "192.0.2.1"
     }
-    const first = yield* Effect.either(readOnce(plan, options, { resolve: note, goesOn: () => names.size > 0 }))
+    const first = yield* readOnce(plan, options, note)
+    if (names.size === 0) return first
     if (names.size > importLimits.names) {
       return yield* new InvalidInput({ path: [], reason: `must give at most ${importLimits.names} hosts by name` })
     }
-    const found = names.size === 0 ? [] : yield* options.addressesOf([...names])
-    if (found.length === 0) return yield* first
-    const addresses = new Map(found.map(({ name, address }) => [name, address]))
-    return yield* readOnce(plan, options, { resolve: (name) => addresses.get(name), goesOn: () => false })
+    const addresses = new Map((yield* options.addressesOf([...names])).map(({ name, address }) => [name, address]))
+    return yield* readOnce(plan, options, (name) => addresses.get(name))
   })

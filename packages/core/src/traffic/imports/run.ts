@@ -40,7 +40,9 @@ export interface ImportOutcome<I = FlowImport> {
 }
 
 /** Reads through the pages of an org's imports. */
-export const allEarlier = <E>(earlier: (after: number) => Effect.Effect<EarlierImports, E>): Effect.Effect<EarlierImports, E> =>
+export const allEarlier = <E>(
+  earlier: (after: number) => Effect.Effect<EarlierImports, E>
+): Effect.Effect<EarlierImports, E> =>
   Effect.gen(function* () {
     const imports: Array<EarlierImport> = []
     for (;;) {
@@ -82,7 +84,9 @@ export const importLogs = <I extends Started, E>(
     const skipped = new SkipCounter([...read.skipped, ...(expired === null ? [] : [expired.skipped])]).all
     if (numBatches === 0) return { imported: null, skipped, numGuessed, repeats, isResumed: false, replaced: [] }
 
-    const replaced = unfinished.filter((each) => each.status === "undoing" || each.digest !== digest).map(({ id }) => id)
+    const replaced = unfinished
+      .filter((each) => each.status === "undoing" || each.digest !== digest)
+      .map(({ id }) => id)
     yield* Effect.forEach(replaced, server.undo, { discard: true })
     const continues = [...new Set(repeats.flatMap(({ importId, hasGrown }) => (hasGrown && importId) || []))]
     const summary = { digest, formats, numBatches, fromSeconds, toSeconds, readAtSeconds, continues, skipped }
@@ -92,5 +96,12 @@ export const importLogs = <I extends Started, E>(
       options.onProgress({ step: "storing", done: index, total: numBatches })
       imported = yield* server.addBatch(imported.id, { ...(yield* read.batch(index)), number: index + 1 })
     }
-    return { imported, skipped: imported.skipped, numGuessed, repeats, isResumed: replaced.length < unfinished.length, replaced }
+    return {
+      imported,
+      skipped: imported.skipped,
+      numGuessed,
+      repeats,
+      isResumed: replaced.length < unfinished.length,
+      replaced
+    }
   })
