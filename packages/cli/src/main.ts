@@ -10,6 +10,7 @@ import { restoreCommand } from "./backup/restore.js"
 import { replaceAuthorityCommand, retireCertificateCommand } from "./certificates/commands.js"
 import { dispatch } from "./command/dispatch.js"
 import { Failure } from "./command/Failure.js"
+import { flowImportCommands } from "./flow-imports/commands.js"
 import { listenOnlyCommand } from "./health/listenOnly.js"
 import { metricsCommand } from "./health/metrics.js"
 import { replaceSecretKeyCommand } from "./login/replaceKey.js"
@@ -34,6 +35,7 @@ const commands = [
   ...acceptanceCommands,
   previewCommand,
   blastRadiusCommand,
+  ...flowImportCommands,
   quarantineCommand,
   releaseCommand,
   quarantinedCommand,

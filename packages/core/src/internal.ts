@@ -72,6 +72,21 @@ export { RowRange } from "./traffic/TrafficQueries.js"
 export { CollectorFilterInput } from "./traffic/collector.js"
 export { FlowQuery } from "./traffic/query.js"
 export { type GapReport, GapReports } from "./traffic/gaps.js"
+export { type Batch, pastRetention, type Spool } from "./traffic/imports/Batches.js"
+export type { Hash } from "./traffic/imports/fingerprint.js"
+export {
+  BatchNumber,
+  EarlierImports,
+  FlowImportInput,
+  HostNames,
+  importLimits,
+  NamedAddress,
+  origins,
+  Skipped
+} from "./traffic/imports/model.js"
+export type { Log, Progress } from "./traffic/imports/plan.js"
+export type { ReadLogs } from "./traffic/imports/read-logs.js"
+export { importLogs, type ImportServer, type RunOptions, tryLogs } from "./traffic/imports/run.js"
 export {
   type FlowLogOptions,
   FlowLogReader,
@@ -82,7 +97,8 @@ export { addressByName } from "./traffic/logs/hosts.js"
 export { type FlowLogFormat, flowLogFormats } from "./traffic/logs/record.js"
 export type { LoggedReport } from "./traffic/logs/reports.js"
 export { BatchId, FlowReport } from "./traffic/report.js"
-export { formatSeconds } from "./traffic/time.js"
+export { remember } from "./traffic/remember.js"
+export { currentSeconds, formatSeconds } from "./traffic/time.js"
 
 // Events and syslog.
 export { EventId, EventQuery } from "./operations/events/Events.js"

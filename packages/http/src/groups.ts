@@ -31,6 +31,7 @@ import { settings } from "./settings/handlers.js"
 import { system } from "./system/handlers.js"
 import { trafficCollector } from "./traffic/collector.js"
 import { traffic } from "./traffic/handlers.js"
+import { flowImports } from "./traffic/imports.js"
 import { trafficQueries } from "./traffic/queries.handlers.js"
 import { login, passwordPolicy, users } from "./users/handlers.js"
 import { agents, vens } from "./vens/handlers.js"
@@ -98,6 +99,7 @@ export const groups: ReadonlyArray<Group> = [
 
   traffic,
   ...trafficQueries,
+  flowImports,
   trafficCollector,
   jobs,
 

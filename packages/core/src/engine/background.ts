@@ -12,6 +12,7 @@ import { startRetention } from "../operations/events/retention.js"
 import { onBehalfOf, systemCaller } from "../store/access/Caller.js"
 import { expireJobs, Jobs } from "../store/jobs/Jobs.js"
 import { expireAddressHistory } from "../traffic/history-expiry.js"
+import { expireImports } from "../traffic/imports/expiry.js"
 import { expireFlows } from "../traffic/retention.js"
 import { TrafficQueries } from "../traffic/TrafficQueries.js"
 import type { EngineServices } from "./services.js"
@@ -27,6 +28,7 @@ const starts = [
   Effect.flatMap(Jobs, ({ runner }) => runner),
   startTimer("expire_flows", "1 hour", expireFlows),
   startTimer("expire_address_history", "1 hour", expireAddressHistory),
+  startTimer("expire_flow_imports", "1 hour", expireImports),
   startTimer("expire_jobs", "10 minutes", expireJobs),
   startRetention,
   startSampling,

@@ -40,6 +40,7 @@ import { eventSettingsKind } from "../store/audit/settings.js"
 import { listenOnlyKind } from "../store/catalog/listen-only.js"
 import { keyFingerprintKind, sealedSecretKind } from "../store/secrets/vault.js"
 import { collectorFilterKind } from "../traffic/collector.js"
+import { flowImportKind } from "../traffic/imports/model.js"
 
 const all: ReadonlyArray<Kind> = [
   counterKind,
@@ -75,6 +76,7 @@ const all: ReadonlyArray<Kind> = [
 
   collectorFilterKind,
   addressHistoryKind,
+  flowImportKind,
 
   eventSettingsKind,
   syslogDestinationKind,

@@ -63,6 +63,7 @@ import { Jobs } from "../store/jobs/Jobs.js"
 import { Secrets } from "../store/secrets/Secrets.js"
 import { FlowFeed } from "../traffic/FlowFeed.js"
 import { Flows } from "../traffic/Flows.js"
+import { FlowImports } from "../traffic/imports/FlowImports.js"
 import { TrafficCollector } from "../traffic/TrafficCollector.js"
 import { TrafficQueries } from "../traffic/TrafficQueries.js"
 import { isolated } from "./isolation.js"
@@ -125,6 +126,7 @@ export const publicServices = {
   clusterProtocol: offering(ClusterProtocol, "authenticate", "report"),
 
   flows: offering(Flows, "report", "upload", "uploadCsv", "stream", "search", "metrics"),
+  flowImports: offering(FlowImports, "importLogs", "readLogs", "list", "get", "undo"),
   trafficCollector: offering(TrafficCollector, ...crud),
   trafficQueries: offering(TrafficQueries, "submit", "list", "get", "cancel", "delete", "download", "judgeDraft"),
   jobs: offering(Jobs, "list", "get", "download", "delete"),

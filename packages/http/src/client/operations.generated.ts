@@ -879,6 +879,26 @@ export interface ApiOperations {
       reply: void
     }
   }
+  flowImports: {
+    /** List the imports of flow logs */
+    list: { params?: Params<"org">; query?: { max_results?: number }; reply: ReadonlyArray<FlowImportsListReply> }
+    /** Start an import of flow logs, or find the one that has this digest */
+    start: { params?: Params<"org">; body: FlowImportsStartBody; reply: FlowImportsListReply }
+    /** List the files of the imports after a given one */
+    files: { params?: Params<"org">; query?: { after?: number }; reply: FlowImportsFilesReply }
+    /** Find the addresses of the workloads that a log gives by name */
+    addresses: {
+      params?: Params<"org">
+      body: { names: ReadonlyArray<string> }
+      reply: ReadonlyArray<{ name: string; address: string }>
+    }
+    /** Get an import of flow logs */
+    get: { params?: Params<"org" | "id">; reply: FlowImportsListReply }
+    /** Undo an import of flow logs */
+    undo: { params?: Params<"org" | "id">; reply: void }
+    /** Store an import's next batch of flows */
+    addBatch: { params?: Params<"org" | "id">; body: FlowImportsAddBatchBody; reply: FlowImportsListReply }
+  }
   trafficCollector: {
     /** List the filters of the traffic collector */
     list: { params?: Params<"org">; query?: AcceptancesListQuery; reply: ReadonlyArray<TrafficCollectorListReply> }
@@ -4202,6 +4222,60 @@ type TrafficQueriesCreateBody = {
   data_sources?: TrafficSearchBodyDataSources
   exclude_workloads_from_ip_list_query?: boolean
   max_results?: number | null
+}
+
+type FlowImportsListReply = {
+  href: string
+  name: string
+  status: "unfinished" | "complete" | "undoing"
+  formats: ReadonlyArray<string>
+  num_files: number
+  num_flows: number
+  num_batches: number
+  num_batches_stored: number
+  timestamp_range: { first_detected: string; last_detected: string }
+  skipped: ReadonlyArray<{ reason: string; count: number; file: string; first_line: number }>
+  created_at: string
+  updated_at: string
+  created_by: { href: string }
+  updated_by: { href: string }
+}
+
+type FlowImportsStartBodyFiles = {
+  name: string
+  bytes: number
+  digest: string
+  start_digest: string | null
+  known_bytes: number
+}
+
+type FlowImportsStartBody = {
+  digest: string
+  formats: ReadonlyArray<string>
+  num_batches: number
+  from_seconds: number
+  to_seconds: number
+  read_at_seconds: number
+  continues: ReadonlyArray<number>
+  skipped: ReadonlyArray<{ reason: string; count: number; file: string; first_line: number }>
+  files: ReadonlyArray<FlowImportsStartBodyFiles>
+}
+
+type FlowImportsFilesReplyImports = {
+  id: number
+  status: "unfinished" | "complete" | "undoing"
+  digest: string
+  read_at_seconds: number
+  files: ReadonlyArray<FlowImportsStartBodyFiles>
+}
+
+type FlowImportsFilesReply = { now_seconds: number; imports: ReadonlyArray<FlowImportsFilesReplyImports> }
+
+type FlowImportsAddBatchBody = {
+  number: number
+  flows: ReadonlyArray<TrafficReportBodyFlows>
+  files: ReadonlyArray<number>
+  lines: ReadonlyArray<number>
 }
 
 type TrafficCollectorListReplyTarget = {

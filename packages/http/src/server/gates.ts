@@ -61,6 +61,7 @@ const permissions: Readonly<Record<string, Permission | null>> = {
   [`${org}/analysis/acceptances`]: ["rule_sets", "write"],
   [`${org}/agents/bulk_traffic_flows`]: ["flow_upload", "write"],
   [`${org}/traffic_flows`]: ["traffic", "read"],
+  [`${org}/traffic_flows/imports`]: ["flow_upload", "write"],
   [`${org}/traffic_flows_async_queries`]: ["traffic", "read"],
   [`${org}/reports`]: ["reports", "read"],
   [`${org}/settings`]: ["settings", "write"],

@@ -46,6 +46,7 @@ const paths = {
   traffic_collector_setting: `${org}/settings/traffic_collector/:id`,
   job: `${org}/jobs/:id`,
   datafile: `${org}/datafiles/:id`,
+  flow_import: `${org}/traffic_flows/imports/:number`,
   traffic_query: `${org}/traffic_flows/async_queries/:id`,
   vulnerability: `${org}/vulnerabilities/:id`,
   vulnerability_report: `${org}/vulnerability_reports/:id`,
