@@ -40,7 +40,7 @@ const azure: Dialect["refine"] = (record, cells, at) => {
 }
 
 /** Takes out the apostrophes that keep a spreadsheet from running a cell as a formula. */
-const withoutGuards = (text: string): string => text.replace(/(^|[;\t\n\r])'(?=[\s"]{0,1024}[=+@\-＝＋＠－])/gu, "$1")
+const withoutGuards = (text: string): string => text.replace(/(^|[;\t\n\r])'(?=[\s"']{0,2048}[=+@\-＝＋＠－])/gu, "$1")
 
 const explorer: Dialect["refine"] = (record, cells, at) => {
   const text = (column: number): string | undefined => withoutGuards(cells[column] ?? "") || undefined

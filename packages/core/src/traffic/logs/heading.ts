@@ -42,7 +42,7 @@ export const headingIn = (line: string, format: FlowLogFormat | undefined): Head
 }
 
 const isFourColumnFlow = (cells: Cells): boolean =>
-  !looksLikeAws(cells) && /^[\d.]*$/.test(cells[2] ?? "") && protocolIn(cells[3] ?? "") !== undefined
+  !looksLikeAws(cells) && /^\d*(?:\.\d+)?$/.test(cells[2] ?? "") && protocolIn(cells[3] ?? "") !== undefined
 
 const isTitle = (text: string): boolean =>
   text.startsWith("#") || text.split(/[,;\t]/).filter((cell) => cell.trim()).length === 1

@@ -17,7 +17,7 @@ import {
   tcpFlagsIn,
   truthIn,
   verdictIn,
-  wholeNumberIn
+  counterIn
 } from "./values.js"
 
 export interface RowContext {
@@ -113,9 +113,9 @@ const readTimes = (record: LogRecord, cells: Cells, layout: Layout, context: Row
 }
 
 const readCounters = (record: LogRecord, cells: Cells, { at }: Layout): Reason | undefined => {
-  const count = numberAt(cells, at.count, wholeNumberIn)
-  const packets = numberAt(cells, at.packets, wholeNumberIn)
-  const packetsBack = numberAt(cells, at.packetsBack, wholeNumberIn)
+  const count = numberAt(cells, at.count, counterIn)
+  const packets = numberAt(cells, at.packets, counterIn)
+  const packetsBack = numberAt(cells, at.packetsBack, counterIn)
   if (count === undefined || packets === undefined || packetsBack === undefined) {
     return "has a count that is not a whole number"
   }

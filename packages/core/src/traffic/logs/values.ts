@@ -33,6 +33,12 @@ const spelledNumber = (text: string): number | undefined => {
 
 export const wholeNumberIn = (text: string): number | undefined => digitsIn(text) ?? spelledNumber(text)
 
+/** A spreadsheet writes a large number as `1.2E+10`, and rounds it. That will do for a counter, but not for a port. */
+export const counterIn = (text: string): number | undefined => {
+  const number = wholeNumberIn(text) ?? (/^\d(?:\.\d+)?E\+?\d\d?$/i.test(text) ? Number(text) : undefined)
+  return Number.isSafeInteger(number) ? number : undefined
+}
+
 const atMost = (most: number, value: number | undefined): number | undefined =>
   value !== undefined && value >= 0 && value <= most ? value : undefined
 
@@ -45,7 +51,7 @@ export const protocolIn = (text: string): number | undefined =>
 
 /** The console of a PCE writes `1.2 MB`, in powers of 1,024. */
 export const bytesIn = (text: string): number | undefined => {
-  const whole = wholeNumberIn(text)
+  const whole = counterIn(text)
   if (whole !== undefined) return whole
   const [, amount, unit = ""] = /^(\d[\d,]*(?:\.\d+)?) ?(?:([KMGT])i?B?|B|bytes?)$/i.exec(text) ?? []
   if (amount === undefined) return undefined
@@ -86,7 +92,7 @@ export const tcpFlagsIn = (text: string): number => {
  * the type alone, unless the column is known to be NetFlow's.
  */
 export const icmpIn = (text: string, isNetFlow: boolean): readonly [type: number, code: number] | undefined => {
-  const [, left = "", right = ""] = /^(\d{1,3})[.,/:](\d{1,3})$/.exec(text) ?? []
+  const [, left = "", right = ""] = /^(\d{1,3})(?:[./:]|,(?!\d{3}))(\d\d?|[12]\d\d)$/.exec(text) ?? []
   const [type, code] = [octetIn(left), octetIn(right)]
   if (type !== undefined && code !== undefined) return [type, code]
   const number = portIn(text)

@@ -247,6 +247,17 @@ describe("any CSV with a header", () => {
     expect(read(text(header, row)).lines).toEqual([`${a} > ${b} 6/443 x1`])
   })
 
+  it("reads numbers as a spreadsheet writes them", () => {
+    const rows = [`${a};${b};2,048;1;1.2E+03`, `${a};${b};3,1;1;1,200`, `${a};${b};5,432;6;7.0`, `${a};${b};5.432;6;1`]
+    const found = read(text("src;dst;port;proto;count", ...rows))
+    expect(found.lines).toEqual([
+      `${a} > ${b} 1/type 3 code 1 x1200`,
+      `${a} > ${b} 1/type 8 code 0 x1200`,
+      `${a} > ${b} 6/5432 x7`
+    ])
+    expect(found.skipped).toMatchObject([{ firstLine: 5 }])
+  })
+
   it("turns a row round only if it has a source port and is plainly a reply", () => {
     const rows = [`${b},443,${a},50000,6`, `${a},7654,${b},50001,6`, `${a},,${b},50002,6`]
     expect(read(text("src,sport,dst,dport,proto", ...rows)).lines).toEqual([
