@@ -2,6 +2,7 @@ import { cpus } from "node:os"
 import { parseArgs } from "node:util"
 import { analysis } from "./analysis.js"
 import { decisions } from "./decisions.js"
+import { flowLogs } from "./flow-logs.js"
 import { fork } from "./fork.js"
 import { inLab } from "./lab.js"
 import type { Benchmark, Figure } from "./measure.js"
@@ -18,6 +19,7 @@ const benchmarks: Readonly<Record<string, Benchmark>> = {
   writes,
   traffic,
   summaries,
+  "flow-logs": flowLogs,
   analysis,
   fork,
   ransomware,

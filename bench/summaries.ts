@@ -91,7 +91,11 @@ const previews = async (short: Site, long: Site): Promise<Array<Figure>> => {
   const drop = () => Effect.runPromise(Effect.as(long.flows.prune(firstOrg, horizon), 1))
   const ratio = (name: string, value: number): Figure => ({ name, value, unit: "×", atMost: 3 })
   return [
-    { name: `a preview of ${recurring.toLocaleString("en")} hourly connections, 1 day`, value: cost("one") / 1000, unit: "ms" },
+    {
+      name: `a preview of ${recurring.toLocaleString("en")} hourly connections, 1 day`,
+      value: cost("one") / 1000,
+      unit: "ms"
+    },
     ratio("90 days stored, against 1 day stored", cost("ninety") / cost("one")),
     { name: "a window of the last day of 90", value: cost("lastDay") / 1000, unit: "ms" },
     ratio("a window of 89 of those days, against that", cost("nearlyAll") / cost("lastDay")),
