@@ -91,6 +91,13 @@ describe("firebreak import flows", () => {
       }
     ])
 
+    // A repeated header holds no names, for which a server would be asked.
+    writeFileSync(join(cwd, "joined.log"), header + exchange(22) + header + exchange(25))
+    expect(await firebreak(["import", "flows", "joined.log", "--dry-run"], { cwd, env: {} })).toMatchObject({
+      stdout: expect.stringMatching(/^Found 2 flows in 1 file \(aws\)[^]*10.0.0.1 +10.0.0.2 +tcp\/25 +1 +allowed/),
+      stderr: ""
+    })
+
     const server = await Server.start([], { cwd })
     const undated = connections.map((flow) => ({ ...flow, timestamp_range: undefined }))
     expect(await server.ok("POST", "/orgs/1/agents/bulk_traffic_flows", undated)).toMatchObject({ num_flows_failed: 0 })

@@ -20,7 +20,7 @@ import { Failure } from "../command/Failure.js"
 import { optional, type Syntax, toggle } from "../command/Flag.js"
 import { logsAt } from "./files.js"
 import { progressLine } from "./progress.js"
-import { connectionsShown, dryRunText, expiredNote, listing, outcomeText } from "./report.js"
+import { connectionsShown, dryRunText, expiredNote, listing, outcomeText, undoneText } from "./report.js"
 import { addressesOf, importServer, importsPath, ShownImport, toWire } from "./server.js"
 import { spoolOnDisk } from "./spool.js"
 
@@ -158,7 +158,7 @@ const importUndoCommand = defineCommand({
       if (!flags.dryRun) yield* client.delete(`${importsPath}/${operand}`)
       yield* flags.json
         ? printJson(json)
-        : Console.log(`${flags.dryRun ? "It would undo" : "Undone"}:\n${listing([value])}`)
+        : Console.log(`${flags.dryRun ? "It would undo" : "Undone:"} ${undoneText(value)}.`)
     })
 })
 

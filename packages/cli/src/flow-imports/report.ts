@@ -102,6 +102,9 @@ export const dryRunText = (
   ].join("\n")
 }
 
+const filesOf = ({ name, numFiles }: ShownImport): string =>
+  numFiles === 1 ? name : `${name} and ${number(numFiles - 1)} more`
+
 export const listing = (imports: ReadonlyArray<ShownImport>): string =>
   table([
     ["ID", "Status", "Flows", "Skipped", "From", "To", "Format", "Imported", "Files"],
@@ -116,6 +119,9 @@ export const listing = (imports: ReadonlyArray<ShownImport>): string =>
       each.timestampRange.lastDetected.slice(0, 10),
       each.formats.join(","),
       minuteOf(each.createdAt),
-      each.numFiles === 1 ? each.name : `${each.name} and ${number(each.numFiles - 1)} more`
+      filesOf(each)
     ])
   ])
+
+export const undoneText = (undone: ShownImport): string =>
+  printable(`import ${idOf(undone)}, with ${counted(undone.numFlows, "flow")} from ${filesOf(undone)}`)

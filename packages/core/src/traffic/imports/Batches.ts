@@ -63,9 +63,10 @@ export class Batches<E> {
     this.keptSince = formatSeconds(retention.readAtSeconds - trafficLimits.retentionDays * daySeconds)
   }
 
-  add(reports: Iterable<LoggedReport>): Effect.Effect<void, E> {
+  add(reports: Iterable<LoggedReport>, onReport: (report: LoggedReport) => void): Effect.Effect<void, E> {
     return Effect.gen(this, function* () {
       for (const report of reports) {
+        onReport(report)
         this.take(report)
         if (this.open.flows.length === importLimits.batchFlows) yield* this.flush()
       }

@@ -7,6 +7,7 @@ import { FlowLogReader, type FlowLogSummary } from "../logs/FlowLogReader.js"
 import type { Resolver } from "../logs/hosts.js"
 import { Lines } from "../logs/Lines.js"
 import type { FlowLogFormat } from "../logs/record.js"
+import type { LoggedReport } from "../logs/reports.js"
 import { type Batched, Batches, type Retention, type Spool } from "./Batches.js"
 import { asImported } from "./fingerprint.js"
 import { type ImportedFile, importLimits, type NamedAddress, type Skipped } from "./model.js"
@@ -60,7 +61,8 @@ const countLines = <E>(text: Stream.Stream<string, E>): Effect.Effect<number, E>
 const readOnce = <E>(
   { files: planned }: Plan<E>,
   options: ReadOptions<E>,
-  resolve: Resolver
+  resolve: Resolver,
+  onReport: (report: LoggedReport) => void = () => {}
 ): Effect.Effect<ReadLogs<E>, E | InvalidInput> =>
   Effect.gen(function* () {
     const { format, readAtSeconds, onProgress } = options
@@ -75,7 +77,7 @@ const readOnce = <E>(
         if (file.knownBytes > 0) reader.skipLines(yield* countLines(textOf(log, file.knownBytes)))
         yield* Stream.runForEach(textOf(log, file.bytes), (text) => {
           onProgress({ step: "reading", done: (done += text.length), total })
-          return Effect.flatMap(named(reader.write(text)), () => batches.add(reader.take()))
+          return Effect.flatMap(named(reader.write(text)), () => batches.add(reader.take(), onReport))
         })
         return yield* named(reader.endFile())
       })
@@ -89,10 +91,13 @@ const readOnce = <E>(
       for (const lines of summary.skipped) skipped.add({ ...lines, file: file.name })
       files.push(asImported(file, summary.records))
     }
-    yield* batches.add(reader.end())
+    yield* batches.add(reader.end(), onReport)
     const batched = yield* batches.end(files)
     return { ...batched, files, formats: [...formats], skipped: skipped.all, numGuessed: reader.guessed }
   })
+
+/** The address of every name at first, since a reader goes on to a line's second end only if the first has one. */
+const standIn = "240.0.0.1"
 
 /** Few logs give their ends by name. One that does is read twice: first for the names, and then with their addresses. */
 export const readLogs = <E>(plan: Plan<E>, options: ReadOptions<E>): Effect.Effect<ReadLogs<E>, E | InvalidInput> =>
@@ -102,11 +107,14 @@ export const readLogs = <E>(plan: Plan<E>, options: ReadOptions<E>): Effect.Effe
       if (name.length > limits.nameLength) return undefined
       // A substring would keep the whole piece that it was cut from in memory.
       if (names.size <= importLimits.names) names.add(name.split("").join(""))
-      // A reader goes on to a line's other end only if this one has an address.
-      return "192.0.2.1"
+      return standIn
     }
-    const first = yield* readOnce(plan, options, note)
-    if (names.size === 0) return first
+    // A reader also asks for what is no name, such as the cells of a repeated header, but makes no connection of those.
+    let hasNamedEnds = false
+    const first = yield* readOnce(plan, options, note, ({ src, dst }) => {
+      hasNamedEnds ||= src.ip === standIn || dst.ip === standIn
+    })
+    if (!hasNamedEnds) return first
     if (names.size > importLimits.names) {
       return yield* new InvalidInput({ path: [], reason: `must give at most ${importLimits.names} hosts by name` })
     }
