@@ -135,6 +135,16 @@ describe("a flow's workload", () => {
     expect(await sources()).toEqual(["first 5432 ×1", "second 5432 ×1"])
   })
 
+  it("is an unpaired record until a host with an agent takes its address", async () => {
+    const { engine, ids, talk, sources } = await startEstate()
+    await talk("10.0.0.1")
+    await engine.agents.unpair(org, { workloads: [ids.workload("web")], firewallRestore: "saved" })
+    await talk("10.0.0.1")
+    await engine.workloads.update(org, ids.workload("mail"), { interfaces: [{ name: "eth0", address: "10.0.0.1" }] })
+    await talk("10.0.0.1")
+    expect(await sources()).toEqual(["mail 5432 ×1", "web 5432 ×2"])
+  })
+
   it("is the reporter at its own end, though the flow is older than the heartbeat that told of the address", async () => {
     const { add, move, advance, report, sources, engine, ids } = await startEstate()
     const old = await add("old", "mail", x)

@@ -7,8 +7,8 @@ import { counterKind } from "../../records/catalog/counters.js"
 import type { Snapshot } from "../../records/catalog/Snapshot.js"
 import { View } from "../../records/catalog/View.js"
 import { containerWorkloadKind } from "../../records/containers.js"
-import { heldSince } from "../../records/workload-addresses.js"
-import { type Workload, workloadKind } from "../../records/workloads.js"
+import { heldSince, isUnpaired } from "../../records/workload-addresses.js"
+import { addressIndex, type Workload, workloadKind } from "../../records/workloads.js"
 import type { Transaction } from "../catalog/Transaction.js"
 import { claimed, type History, released, untouchedHistory, withdrawn } from "./next-history.js"
 
@@ -35,6 +35,18 @@ const claimsAlike = (a: Workload, b: Workload): boolean =>
     const other = b.addresses[index]
     return other?.address === address && other.sinceRevision === sinceRevision
   })
+
+/**
+ * Whether an older claim, which the write has left alone, makes this one count for nothing. Thousands of hosts may share an
+ * address, and a write to one of them must not have to compare them all.
+ */
+const isOutranked = (claimant: Workload, address: string, before: View, after: View): boolean => {
+  const oldest = before.table(workloadKind).first(addressIndex(address))
+  if (oldest === undefined || heldSince(oldest, address) >= heldSince(claimant, address)) return false
+  if (after.table(workloadKind).get(oldest.id) !== oldest) return false
+  // Having an agent also displaces unpaired records, which changes nothing only where the older claim does that already.
+  return oldest.agent !== null || [oldest, claimant].every((each) => each.agent === null && !isUnpaired(each))
+}
 
 /** The mistake, if a workload gives up its first claim within the hour, and that claim was typed in or unproven. */
 const mistakeOf = (tx: Transaction, history: History, former: Workload, address: string): History["mistake"] => {
@@ -109,8 +121,13 @@ export const recordHandovers = (tx: Transaction, head: Snapshot): void => {
     .flatMap(([, was, is]) => (was && is && claimsAlike(was, is) ? [] : [was, is]))
     .filter(Predicate.isNotUndefined)
   const pods = before.table(containerWorkloadKind).differences(after.table(containerWorkloadKind))
-  const claims = [...workloads, ...pods].flatMap(({ addresses }) => addresses)
-  for (const address of new Set(claims.map(({ address }) => address))) {
+  const inQuestion = [
+    ...workloads.flatMap((workload) =>
+      workload.addresses.filter(({ address }) => !isOutranked(workload, address, before, after))
+    ),
+    ...pods.flatMap(({ addresses }) => addresses)
+  ]
+  for (const address of new Set(inQuestion.map(({ address }) => address))) {
     const [from, to] = [workloadAt(before, address), workloadAt(after, address)]
     if (from?.id !== to?.id) recordHandover(tx, address, from, to)
   }
