@@ -1,14 +1,14 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js"
 import { Flows } from "@firebreak/core"
 import { formatSeconds, paced } from "@firebreak/core/internal"
-import { Effect, Stream } from "effect"
+import { Effect } from "effect"
 import { type Call, type Handled, implement } from "../operations/Group.js"
 import { using } from "../operations/using.js"
 import { invalidInput } from "../server/ApiError.js"
 import { parseJson } from "../server/payload.js"
-import { jsonArray, respondWithStream } from "../server/streams.js"
+import { respondWithStream } from "../server/streams.js"
 import { trafficApi, type UploadFailure } from "./api.js"
-import { flowWriter } from "./record.js"
+import { flowsAsJson } from "./flow-json.js"
 import { inflated, recordEach, uploadedReports } from "./upload.js"
 
 const use = using(Flows)
@@ -70,7 +70,7 @@ export const traffic = implement("traffic", trafficApi, {
   search: (call) =>
     Effect.flatMap(
       use(({ stream }) => stream(call.orgId, call.body)),
-      (rows) => respondWithStream(call.request, jsonArray(Stream.map(rows, flowWriter(call))))
+      (rows) => respondWithStream(call.request, flowsAsJson(call, rows))
     ),
 
   metrics: ({ orgId }) =>

@@ -3,9 +3,9 @@ import { Effect, Stream } from "effect"
 import { type Group, type Handlers, implement } from "../operations/Group.js"
 import { pageOf } from "../operations/resource.js"
 import { using } from "../operations/using.js"
-import { attachment, jsonArray, respondWithStream } from "../server/streams.js"
+import { attachment, respondWithStream } from "../server/streams.js"
 import { queriesApi } from "./queries.api.js"
-import { flowWriter } from "./record.js"
+import { flowsAsJson } from "./flow-json.js"
 import { tableWriter } from "./table.js"
 
 const use = using(TrafficQueries)
@@ -41,7 +41,7 @@ const handlers: Handlers<ReturnType<typeof queriesApi>> = {
       const { orgId, params, query, request } = call
       const { rows, dimensions } = yield* use(({ download }) => download(orgId, params.id))
       if (!wantsCsv(request.headers["accept"])) {
-        return yield* respondWithStream(request, jsonArray(Stream.map(rows, flowWriter(call))))
+        return yield* respondWithStream(request, flowsAsJson(call, rows))
       }
       const { heading, write } = tableWriter(dimensions, query.includeDraftPolicyInCsv ?? false)
       return yield* respondWithStream(request, Stream.concat(Stream.succeed(heading), Stream.map(rows, write)), {
