@@ -9,6 +9,17 @@ export const defaultTimeoutMillis = 5000
 /** The advisory lock that migrations and restores take: "firebrek" in ASCII. */
 const maintenanceLock = 0x666972656272656bn
 
+/** The driver writes arrays too, at several times the cost. Neighbours are often equal, and are then escaped once. */
+const textArray = (values: ReadonlyArray<string | number | null>): string => {
+  let [last, element]: [unknown, string] = [null, "NULL"]
+  const elements = values.map((value) => {
+    if (value !== last) element = value === null ? "NULL" : `"${String(value).replace(/["\\]/g, "\\$&")}"`
+    last = value
+    return element
+  })
+  return `{${elements.join()}}`
+}
+
 export const dialectOf = (sql: SqlClient): Dialect => ({
   // Byte order is SQLite's order too, and no upgrade of the system's locales can change it under an index.
   textType: 'text collate "C"',
@@ -18,8 +29,10 @@ export const dialectOf = (sql: SqlClient): Dialect => ({
   nowMillis: "floor(extract(epoch from clock_timestamp()) * 1000)::bigint",
   tableNames: "select tablename as name from pg_tables where schemaname = any(current_schemas(false))",
   rows: (types, rows) => {
-    const arrays = types.map(
-      (type, index) => sql`${rows.map((row) => row[index])}::${sql.literal(type === "integer" ? "bigint" : "text")}[]`
+    const arrays = types.map((type, index) =>
+      type === "integer"
+        ? sql`${`{${rows.map((row) => row[index]).join()}}`}::bigint[]`
+        : sql`${textArray(rows.map((row) => row[index] ?? null))}::text[]`
     )
     return sql`select * from unnest(${sql.csv(arrays)})`
   }

@@ -30,8 +30,8 @@ const isBusy = ({ cause }: SqlError): boolean =>
 
 const whileBusy = Schedule.spaced(2).pipe(Schedule.jittered, Schedule.upTo(lockTimeoutMillis))
 
-/** Longer statements hold batches, which are seldom the same twice and would fill the client's cache. */
-const longestCachedText = 1000
+/** Longer statements hold large batches, which are seldom the same twice and would fill the client's cache. */
+const longestCachedText = 8000
 
 const isUnprepared = ({ message }: SqlError): boolean => message.startsWith("Failed to prepare")
 

@@ -66,10 +66,23 @@ const timesReader = (nowSeconds: number): ((report: FlowReport) => Checked<reado
   }
 }
 
+/** A host's flows have few sets of traits, often one for each program, and comparing two is quicker than writing one. */
+const traitsWriter = (): ((traits: FlowTraits) => string) => {
+  const latest = new Map<string | undefined, { readonly values: ReadonlyArray<unknown>; readonly text: string }>()
+  return (traits) => {
+    const [values, known] = [Object.values(traits), latest.get(traits.processName)]
+    if (known?.values.every((value, index) => value === values[index])) return known.text
+    const text = JSON.stringify(traits)
+    latest.set(traits.processName, { values, text })
+    return text
+  }
+}
+
 /** Reads one report. Null is a flow that is sound, but filtered out. */
 const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowReport) => Checked<FlowBucket | null>) => {
   const collect = collectorOf(view)
   const timesOf = timesReader(nowSeconds)
+  const textOf = traitsWriter()
   const markOf = marker(view)
   const endOf = remember((text: string) => {
     const address = parseAddress(text)
@@ -153,7 +166,7 @@ const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowRep
       proto,
       port,
       decision,
-      traits: JSON.stringify(traits),
+      traits: textOf(traits),
       firstSeconds,
       lastSeconds,
       state: stateCode(report.state === "timed out" ? "timed-out" : (report.state ?? null)),

@@ -1,9 +1,11 @@
 // Flows of formats 1 and 2, from a database or from its backup, are recorded afresh by the code that records any flow.
 import type { StorageError } from "@firebreak/core"
+import type { StoredFlow } from "@firebreak/core/ports"
 import { Array as Arr, Effect, Stream } from "effect"
+import type { Row } from "../database/columns.js"
 import type { Session } from "../database/Database.js"
 import { scan } from "../database/table.js"
-import { flowOfRow } from "../ports/flows/packing.js"
+import { states } from "../ports/flows/packing.js"
 import { recordFlows } from "../ports/flows/record.js"
 import { hourlyFlows } from "./trafficTables.js"
 
@@ -13,6 +15,21 @@ const { name, columns, key } = hourlyFlows
 const rowsAtOnce = 20_000
 
 const reportMillis = 5000
+
+const flowOfRow = (row: Row<typeof columns>): StoredFlow => ({
+  source: row.source,
+  destination: row.destination,
+  proto: row.proto,
+  port: row.port,
+  decision: row.decision,
+  traits: row.traits,
+  firstSeconds: row.first_seconds,
+  lastSeconds: Math.floor(row.latest / states),
+  state: row.latest % states,
+  connections: row.connections,
+  bytesIn: row.bytes_in,
+  bytesOut: row.bytes_out
+})
 
 /** Makes the table for a restore to fill. */
 export const createHourlyFlows = ({ sql, dialect, run }: Session): Effect.Effect<void, StorageError> => {

@@ -79,6 +79,13 @@ export interface Outline {
 const [quote, comma, backslash] = [0x22, 0x2c, 0x5c]
 const [openList, closeList, openObject, closeObject] = [0x5b, 0x5d, 0x7b, 0x7d]
 
+/** The place of the closing quote. If that is not before `end`, it is where to go on looking. */
+const endOfString = (text: string, start: number, end: number): number => {
+  let at = start
+  for (let code; at < end && (code = text.charCodeAt(at)) !== quote;) at += code === backslash ? 2 : 1
+  return at
+}
+
 /** Gives the limit that the text is over, if there is one. */
 export function* outlineOf(text: string, limits: JsonLimits): Paced<Either.Either<Outline, keyof JsonLimits>> {
   const open: Array<Open> = []
@@ -88,11 +95,12 @@ export function* outlineOf(text: string, limits: JsonLimits): Paced<Either.Eithe
   const readUpTo = (end: number): keyof JsonLimits | undefined => {
     for (; at < end; at++) {
       const code = text.charCodeAt(at)
-      if (inString) {
-        if (code === backslash) at++
-        else inString = code !== quote
-      } else if (code === quote) inString = true
-      else if (code === comma) {
+      if (inString || code === quote) {
+        at = endOfString(text, inString ? at : at + 1, end)
+        inString = at >= end
+        // The loop steps past a closing quote, but must not step past where the next slice begins.
+        if (inString) at--
+      } else if (code === comma) {
         const inner = open.at(-1)
         inner?.comma(at)
         if (inner !== undefined && inner.commas >= limits.members) return "members"

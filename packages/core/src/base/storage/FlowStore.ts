@@ -3,7 +3,7 @@ import type { StorageError } from "../errors.js"
 
 /** Repeats of one kind of connection. The first six fields identify the kind, and a store gives them no meaning. */
 export interface StoredFlow {
-  /** The two ends are ASCII text that sorts as their addresses do. */
+  /** The two ends are ASCII text that sorts as their addresses do. Neither they nor the decision hold a space. */
   readonly source: string
   readonly destination: string
   readonly proto: number

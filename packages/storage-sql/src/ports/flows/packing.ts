@@ -1,48 +1,67 @@
 // How flows and their tallies are written in rows.
-import { dayOf, type FlowKind, Recent, type Sightings, type Tally, tallyOf } from "@firebreak/core/internal"
+import { dayOf, ensure, type FlowKind, Recent, type Sightings, type Tally, tallyOf } from "@firebreak/core/internal"
 import type { StoredFlow } from "@firebreak/core/ports"
 import { createHash } from "node:crypto"
-import type { Row } from "../../database/columns.js"
 import type { Tuple } from "../../database/table.js"
 
 export const states = 8
 
 const latestOf = ({ lastSeconds, state }: Sightings): number => lastSeconds * states + state
 
-export const flowColumns = {
-  source: "text",
-  destination: "text",
-  proto: "integer",
-  port: "integer",
-  decision: "text",
-  traits: "text",
-  first_seconds: "integer",
-  latest: "integer",
-  connections: "integer",
-  bytes_in: "integer",
-  bytes_out: "integer"
-} as const
+/** Selects a row of `flowKinds` as one text. Either driver takes as long over each column of a row as over this. */
+export const flowText = `concat_ws(' ', proto, port, first_seconds, latest, connections, bytes_in, bytes_out,
+  source, destination, decision, traits)`
 
-export const flowOfRow = (row: Row<typeof flowColumns>): StoredFlow => ({
-  source: row.source,
-  destination: row.destination,
-  proto: row.proto,
-  port: row.port,
-  decision: row.decision,
-  traits: row.traits,
-  firstSeconds: row.first_seconds,
-  lastSeconds: Math.floor(row.latest / states),
-  state: row.latest % states,
-  connections: row.connections,
-  bytesIn: row.bytes_in,
-  bytesOut: row.bytes_out
-})
+/** Reads the texts that `flowText` selects. */
+export class FlowTextReader {
+  private text = ""
+  private at = 0
 
-const variants = new Recent<string, number>(1000)
+  read(text: string): StoredFlow {
+    this.text = text
+    this.at = 0
+    const proto = this.number()
+    const port = this.number()
+    const firstSeconds = this.number()
+    const latest = this.number()
+    const connections = this.number()
+    const bytesIn = this.number()
+    const bytesOut = this.number()
+    const source = this.field()
+    const destination = this.field()
+    const decision = this.field()
+    const traits = text.slice(this.at)
+    const lastSeconds = Math.floor(latest / states)
+    const state = latest - lastSeconds * states
+    // prettier-ignore
+    return { source, destination, proto, port, decision, traits,
+      firstSeconds, lastSeconds, state, connections, bytesIn, bytesOut }
+  }
+
+  private field(): string {
+    const start = this.at
+    this.at = this.text.indexOf(" ", start) + 1
+    return this.text.slice(start, this.at - 1)
+  }
+
+  /** No number of a flow is negative. */
+  private number(): number {
+    let value = 0
+    for (let digit; (digit = this.text.charCodeAt(this.at++) - 0x30) >= 0;) value = value * 10 + digit
+    return value
+  }
+}
+
+const variants = new Recent<string, Map<string, number>>(1000)
 
 const variantOf = ({ decision, traits }: FlowKind): number => {
-  const text = decision + traits
-  return variants.get(text) ?? variants.set(text, createHash("sha256").update(text).digest().readUIntBE(0, 6))
+  const known = variants.get(traits) ?? variants.set(traits, new Map())
+  return ensure(known, decision, () =>
+    createHash("sha256")
+      .update(decision + traits)
+      .digest()
+      .readUIntBE(0, 6)
+  )
 }
 
 /** The values of `kindColumns`. */

@@ -2,13 +2,13 @@ import type { Fragment, Statement } from "@effect/sql/Statement"
 import type { StorageError } from "@firebreak/core"
 import { dayOf, ensure, isWithin, newestFirst } from "@firebreak/core/internal"
 import type { EndSelection, FlowSelection, StoredFlow } from "@firebreak/core/ports"
-import { Array as Arr, Effect, Record, Stream } from "effect"
+import { Array as Arr, Effect, Stream } from "effect"
 import { clampInteger, type Value } from "../../database/columns.js"
 import type { Session } from "../../database/Database.js"
 import type { Beside, LongQuery } from "../../database/longQuery.js"
 import { pause } from "../../database/realTime.js"
 import { historiesAtOnce, loadHistories } from "./histories.js"
-import { flowColumns, flowOfRow, states } from "./packing.js"
+import { flowText, FlowTextReader, states } from "./packing.js"
 
 type Composer = Pick<Session, "sql" | "dialect">
 type Pages = Stream.Stream<ReadonlyArray<StoredFlow>, StorageError>
@@ -48,16 +48,16 @@ const selecting = (composer: Composer, selection: FlowSelection): Statement<unkn
   const { orgId, ports, decisions } = selection
   const [from, to] = [clampInteger(selection.fromSeconds), clampInteger(selection.toSeconds)]
   const kindsWith = (ends: Fragment): Fragment => sql`
-    select ${sql.literal(Record.keys(flowColumns).join(", "))} from firebreak_flow_kinds
+    select source, destination, proto, port, decision, traits, first_seconds, latest, connections, bytes_in, bytes_out
+    from firebreak_flow_kinds
     where org_id = ${orgId} and last_day >= ${dayOf(from)}
       and latest >= ${clampInteger(from * states)} and first_seconds <= ${to} and ${ends}
       and ${ports === null ? sql`true` : anyOf(composer, within(composer, "port", ports))}
       and ${decisions === null ? sql`true` : anyOf(composer, among(composer, "decision", decisions))}`
   const [way = sql`false`, ...others] = waysIn(composer, selection)
   const kinds = others.reduce((all, other) => sql`${all} union ${kindsWith(other)}`, kindsWith(way))
-  return selection.inAnyOrder
-    ? sql`${kinds}`
-    : sql`${kinds} order by latest desc, port, source, destination, proto, decision, traits`
+  const order = selection.inAnyOrder ? "" : "order by latest desc, port, source, destination, proto, decision, traits"
+  return sql`select ${sql.literal(flowText)} as flow from (${kinds}) as kinds ${sql.literal(order)}`
 }
 
 /** A page in two parts: the flows that were seen again after the window, and those that were not. */
@@ -128,9 +128,15 @@ const inOrder = (pages: Stream.Stream<Narrowed, StorageError>): Pages =>
   })
 
 export const readFlows = (longQuery: LongQuery, selection: FlowSelection): Pages => {
+  const reader = new FlowTextReader()
   const pages = Stream.mapEffect(
-    longQuery(flowColumns, (composer) => selecting(composer, selection)),
-    ({ rows, beside }) => narrowed(beside, selection, rows.map(flowOfRow))
+    longQuery({ flow: "text" }, (composer) => selecting(composer, selection)),
+    ({ rows, beside }) =>
+      narrowed(
+        beside,
+        selection,
+        rows.map(({ flow }) => reader.read(flow))
+      )
   )
   const flows = selection.inAnyOrder ? Stream.map(pages, ([some, others]) => some.concat(others)) : inOrder(pages)
   return Stream.filter(flows, (page) => page.length > 0)

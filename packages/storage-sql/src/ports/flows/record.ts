@@ -8,7 +8,7 @@ import { flowKinds } from "../../schema/trafficTables.js"
 import { historiesAtOnce, rewriteHistories } from "./histories.js"
 import { inLockOrder, kindTuple, pack } from "./packing.js"
 
-const statementRows = 1000
+const rowsInOneTurn = 1000
 
 /** About 20 tallies. A longer list is filed less often, but makes every report and every scan move more bytes. */
 const longestRecent = 700
@@ -25,7 +25,9 @@ const into = `${flowKinds.name} as held (${Object.keys(flowKinds.columns).join("
 const merging = `on conflict (${flowKinds.key.join(", ")}) do update set
   ${outermost("first_seconds", "<")}, ${outermost("latest", ">")},
   ${outermost("oldest_day", "<")}, ${outermost("last_day", ">")},
-  ${added("connections")}, ${added("bytes_in")}, ${added("bytes_out")}, recent = held.recent || excluded.recent`
+  ${added("connections")}, ${added("bytes_in")}, ${added("bytes_out")}, recent = held.recent || excluded.recent
+  returning case when length(recent) > ${longestRecent}
+    then source || ' ' || destination || ' ' || proto || ' ' || port || ' ' || variant end as key`
 
 interface Addition {
   readonly kind: StoredFlow
@@ -61,17 +63,19 @@ export const recordFlows = (
 ): Effect.Effect<void, StorageError> =>
   Effect.gen(function* () {
     const { sql, dialect, rows } = session
+    const isPostgres = sql.onDialectOrElse({ pg: () => true, orElse: () => false })
+    // PostgreSQL is quickest with few round trips, and SQLite with a statement that is short enough to stay prepared.
+    const statementRows = isPostgres ? rowsInOneTurn : 125
     for (const [index, additions] of Arr.chunksOf(additionsOf(buckets, importId), statementRows).entries()) {
-      if (index > 0) yield* pause
+      if (index > 0 && (index * statementRows) % rowsInOneTurn === 0) yield* pause
       const tuples = additions.map(({ kind, total, oldestDay, recent }) =>
         kindTuple(orgId, kind, total, oldestDay, recent)
       )
       const values = dialect.rows(Object.values(flowKinds.columns), tuples)
-      const full = sql.literal(`case when length(recent) > ${longestRecent}
-        then source || ' ' || destination || ' ' || proto || ' ' || port || ' ' || variant end`)
+      const upsert = sql`insert into ${sql.literal(into)} ${values} ${sql.literal(merging)}`
       const written = yield* rows(
         { key: "nullable_text" },
-        sql`insert into ${sql.literal(into)} ${values} ${sql.literal(merging)} returning ${full} as key`
+        isPostgres ? sql`with written as (${upsert}) select key from written where key is not null` : upsert
       )
       const keys = new Set(written.flatMap(({ key }) => key ?? []))
       if (keys.size === 0) continue
