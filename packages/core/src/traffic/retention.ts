@@ -6,10 +6,11 @@
  */
 import { Effect, Option, Schema } from "effect"
 import type { StorageError } from "../base/errors.js"
+import { sameData } from "../base/runtime/sameData.js"
 import { daySeconds } from "../base/runtime/time.js"
 import type { OrgId } from "../base/schema/ids.js"
 import { dayOf, hourOf } from "../base/storage/buckets.js"
-import { type FlowCensus, type FlowHorizon, FlowStore } from "../base/storage/FlowStore.js"
+import { type FlowCensus, FlowStore } from "../base/storage/FlowStore.js"
 import { Presence } from "../base/storage/Presence.js"
 import { orgViews } from "../records/org-views.js"
 import { Store } from "../store/catalog/Store.js"
@@ -34,18 +35,24 @@ const reaching = <A extends { readonly count: number }>(counts: ReadonlyArray<A>
 
 /** How far the limit has cut into an org's flows. Zero is not at all. */
 const Losses = Schema.Struct({ detailDay: Schema.Int, bucketHour: Schema.Int })
-type Losses = typeof Losses.Type
+export type Losses = typeof Losses.Type
 
 const noLosses: Losses = { detailDay: 0, bucketHour: 0 }
 const space = "flow_limit"
 const decodeLosses = Schema.decodeUnknownOption(Schema.parseJson(Losses))
 
+const furthest = (a: Losses, b: Losses): Losses => ({
+  detailDay: Math.max(a.detailDay, b.detailDay),
+  bucketHour: Math.max(a.bucketHour, b.bucketHour)
+})
+
 /** What gives up some of `excess` records. Flows go a day at most at a time, and those of the present hour never. */
-const nextLoss = (census: FlowCensus, excess: number, nowHour: number): Partial<Losses> => {
-  const detail = reaching(census.hourlyRecords, excess)
-  if (detail !== undefined) return { detailDay: detail.day + 1 }
-  const lastHour = reaching(census.kinds, excess)?.hour ?? 0
-  return { bucketHour: Math.min(lastHour + 1, ((census.oldestDay ?? 0) + 1) * 24, nowHour) }
+const nextLoss = ({ oldestDay, kinds, hourlyRecords }: FlowCensus, excess: number, nowHour: number): Losses => {
+  const detail = reaching(hourlyRecords, excess)
+  if (detail !== undefined) return { ...noLosses, detailDay: detail.day + 1 }
+  const last = reaching(kinds, excess)
+  if (last === undefined || oldestDay === null) return noLosses
+  return { ...noLosses, bucketHour: Math.min(last.hour + 1, (oldestDay + 1) * 24, nowHour) }
 }
 
 /** The orgs that lack flows or detail which they would have but for the limit. */
@@ -63,32 +70,29 @@ const expireIn = (orgId: OrgId, known: Losses, most: number): Effect.Effect<void
     const nowHour = hourOf(yield* currentSeconds)
     const retainedHour = nowHour - trafficLimits.retentionDays * 24
     // Gaps count towards the org's limit, and go with the flows of their hour.
-    const prune = (horizon: FlowHorizon) =>
-      Effect.forEach([orgId, gapPartitionOf(orgId)], (partition) => flows.prune(partition, horizon))
-    const note = (losses: Losses | null) =>
-      presence.write(space, new Map([[`${orgId}`, losses && JSON.stringify(losses)]]))
+    const prune = ({ detailDay, bucketHour }: Losses) =>
+      Effect.forEach([orgId, gapPartitionOf(orgId)], (partition) =>
+        flows.prune(partition, { detailDay, bucketHour: Math.max(bucketHour, retainedHour), batchHour: nowHour - batchMemoryHours })
+      )
+    const note = (losses: Losses) =>
+      presence.write(space, new Map([[`${orgId}`, sameData(losses, noLosses) ? null : JSON.stringify(losses)]]))
 
-    let horizon = { bucketHour: retainedHour, detailDay: 0, batchHour: nowHour - batchMemoryHours }
-    let losses = known
-    yield* prune(horizon)
-    for (;;) {
+    // A loss is told of until what was lost would have expired anyway.
+    const told = {
+      detailDay: known.detailDay * 24 > retainedHour ? known.detailDay : 0,
+      bucketHour: known.bucketHour > retainedHour ? known.bucketHour : 0
+    }
+    if (!sameData(told, known)) yield* note(told)
+    for (let losses = noLosses; ; ) {
+      yield* prune(losses)
       const census = yield* flows.census(orgId)
       const excess = recordsOf(census) + recordsOf(yield* flows.census(gapPartitionOf(orgId))) - most
-      const { detailDay = 0, bucketHour = retainedHour } = excess > 0 ? nextLoss(census, excess, nowHour) : {}
-      if (detailDay <= horizon.detailDay && bucketHour <= horizon.bucketHour) break
-      horizon = {
-        ...horizon,
-        detailDay: Math.max(detailDay, horizon.detailDay),
-        bucketHour: Math.max(bucketHour, horizon.bucketHour)
-      }
-      losses = {
-        detailDay: Math.max(detailDay, losses.detailDay),
-        bucketHour: bucketHour > retainedHour ? Math.max(bucketHour, losses.bucketHour) : losses.bucketHour
-      }
+      const next = excess > 0 ? furthest(losses, nextLoss(census, excess, nowHour)) : losses
+      if (sameData(next, losses)) return
+      losses = next
       // The note comes first, so that nothing is ever lost untold.
-      yield* Effect.zipRight(note(losses), prune(horizon))
+      yield* note(furthest(told, losses))
     }
-    if (losses !== noLosses && Math.max(losses.detailDay * 24, losses.bucketHour) <= retainedHour) yield* note(null)
   })
 
 /** Brings every org within the retention period, and within `most` records. */

@@ -43,6 +43,8 @@ export const createHourlyFlows = ({ sql, dialect, run }: Session): Effect.Effect
 export const moveHourlyFlows = (session: Session): Effect.Effect<void, StorageError> =>
   Effect.gen(function* () {
     const { sql, run, rows } = session
+    // On PostgreSQL, a server of the earlier release may still be writing.
+    if (sql.onDialectOrElse({ pg: () => true, orElse: () => false })) yield* run(sql.unsafe(`lock table ${name}`))
     const [counted] = yield* rows({ total: "integer" }, sql.unsafe(`select count(*) as total from ${name}`))
     const total = counted?.total ?? 0
     let [moved, reportedMillis] = [0, -Infinity]

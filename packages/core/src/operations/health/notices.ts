@@ -1,6 +1,6 @@
 import { Clock, Effect } from "effect"
 import type { StorageError } from "../../base/errors.js"
-import { timestampOf } from "../../base/runtime/time.js"
+import { dayMillis, hourMillis, timestampOf } from "../../base/runtime/time.js"
 import { firstOrg } from "../../base/schema/ids.js"
 import { Presence } from "../../base/storage/Presence.js"
 import { heldTimers } from "../../inventory/agents/silence.js"
@@ -10,6 +10,7 @@ import { describeChange, visible } from "../../policy/provisioning/changes.js"
 import { pendingSinceUpgrade } from "../../policy/provisioning/upgrade.js"
 import { listenOnlySince } from "../../store/catalog/listen-only.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
+import { flowLosses, type Losses } from "../../traffic/retention.js"
 import { failingDestinations } from "../events/syslog/progress.js"
 import { warning } from "./assess.js"
 import type { HealthNotice } from "./model.js"
@@ -35,9 +36,17 @@ const upgradeNotices = (reading: Reading): Array<HealthNotice> => {
   ]
 }
 
-/** What one org is told beside the state of the servers. Only the first org hears of other orgs' agents. */
+const flowLimitNotice = ([orgId, { detailDay, bucketHour }]: readonly [number, Losses]): HealthNotice => {
+  const cause = `Org ${orgId} has reached its limit of flow records`
+  const [day, hour] = [timestampOf(detailDay * dayMillis).slice(0, 10), timestampOf(bucketHour * hourMillis)]
+  return bucketHour > 0
+    ? warning("flows_dropped", `${cause}, and has lost its flows from before ${hour}`)
+    : warning("flow_detail_dropped", `${cause}. It has every connection, but counts those before ${day} by whole days`)
+}
+
+/** What one org is told beside the state of the servers. Only the first org hears of other orgs' agents and flows. */
 export const noticesFor = ({ view, access }: Reading): Notices =>
-  Effect.zipWith(heldTimers, failingDestinations(view), (holds, failing) => [
+  Effect.map(Effect.all([heldTimers, failingDestinations(view), flowLosses]), ([holds, failing, losses]) => [
     ...holds
       .filter(({ orgId }) => view.orgId === firstOrg || orgId === view.orgId)
       .map(({ orgId, silent, fleet }) =>
@@ -51,6 +60,7 @@ export const noticesFor = ({ view, access }: Reading): Notices =>
       const cause = access.reach(["event_settings", "read"]) === null ? "" : `: ${message}`
       return warning("syslog_undelivered", `Syslog destination ${id} gets nothing${cause}`)
     }),
+    ...[...losses].filter(([orgId]) => view.orgId === firstOrg || orgId === view.orgId).map(flowLimitNotice),
     ...upgradeNotices({ view, access }),
     ...(listenOnlySince(view) === null ? [] : [listenOnly])
   ])
