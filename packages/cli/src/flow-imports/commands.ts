@@ -18,6 +18,7 @@ import { type Client, clientFlags, connect, credentialsHelp } from "../client/Cl
 import { type Command, defineCommand } from "../command/Command.js"
 import { Failure } from "../command/Failure.js"
 import { optional, type Syntax, toggle } from "../command/Flag.js"
+import { limitHeapGrowth } from "../serve/heap.js"
 import { logsAt } from "./files.js"
 import { progressLine } from "./progress.js"
 import { connectionsShown, dryRunText, expiredNote, listing, outcomeText, undoneText } from "./report.js"
@@ -98,6 +99,7 @@ const importFlowsCommand = defineCommand({
   },
   run: (flags, { operands, environment }) =>
     Effect.gen(function* () {
+      yield* limitHeapGrowth
       const logs = yield* logsAt(operands)
       if (flags.dryRun) {
         const nowSeconds = yield* currentSeconds
