@@ -31,7 +31,8 @@ export interface FlowLogSummary {
   readonly skipped: ReadonlyArray<SkippedLines>
 }
 
-const [openConnections, openTotals] = [2 ** 18, 2 ** 17]
+/** Together they take about 100 MiB when they are full. */
+const [openConnections, openTotals] = [2 ** 18, 2 ** 16]
 
 /** Reads one file into the folder, and counts what it holds. */
 class LogFile {
