@@ -91,7 +91,11 @@ const previews = async (short: Site, long: Site): Promise<Array<Figure>> => {
   const drop = () => Effect.runPromise(Effect.as(long.flows.prune(firstOrg, horizon), 1))
   const ratio = (name: string, value: number): Figure => ({ name, value, unit: "×", atMost: 3 })
   return [
-    { name: `a preview of ${recurring.toLocaleString("en")} hourly connections, 1 day`, value: cost("one") / 1000, unit: "ms" },
+    {
+      name: `a preview of ${recurring.toLocaleString("en")} hourly connections, 1 day`,
+      value: cost("one") / 1000,
+      unit: "ms"
+    },
     ratio("90 days stored, against 1 day stored", cost("ninety") / cost("one")),
     { name: "a window of the last day of 90", value: cost("lastDay") / 1000, unit: "ms" },
     ratio("a window of 89 of those days, against that", cost("nearlyAll") / cost("lastDay")),
@@ -99,14 +103,14 @@ const previews = async (short: Site, long: Site): Promise<Array<Figure>> => {
   ]
 }
 
-/** Adds up connections by the labels of both ends and the port, from the same stream of flows that a preview reads. */
+/** Adds up connections by the labels of both ends and the port, for flows that are tied to their workloads as a preview's are. */
 const foldByLabel = Effect.gen(function* () {
   const reading = yield* (yield* Store).read(firstOrg, readTraffic)
   const labelSets = new Numbering<string | undefined>()
   const groupOf = remember(({ workload }: FlowEnd) => labelSets.of(workload?.labels.toSorted().join()))
   const sums = new Map<number, number>()
   let folded = 0
-  yield* Stream.runForEach(flowsIn(reading, { fromSeconds: 0, toSeconds: Infinity }), (flows) =>
+  yield* Stream.runForEach(flowsIn(reading, { fromSeconds: 0, toSeconds: Infinity }, { inAnyOrder: true }), (flows) =>
     Effect.sync(() => {
       for (const { source, destination, port, connections } of flows) {
         const key = (groupOf(source) * (hosts.length + 1) + groupOf(destination)) * ports + (port - 8000)

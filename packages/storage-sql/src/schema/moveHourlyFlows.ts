@@ -4,6 +4,7 @@ import type { StoredFlow } from "@firebreak/core/ports"
 import { Array as Arr, Effect, Stream } from "effect"
 import type { Row } from "../database/columns.js"
 import type { Session } from "../database/Database.js"
+import { inRealTime } from "../database/realTime.js"
 import { scan } from "../database/table.js"
 import { states } from "../ports/flows/packing.js"
 import { recordFlows } from "../ports/flows/record.js"
@@ -56,6 +57,8 @@ export const moveHourlyFlows = (session: Session): Effect.Effect<void, StorageEr
     })
 
     yield* report
+    // SQLite holds the thread while it makes the index, and a logger may need a moment to write the first line.
+    if (total > rowsAtOnce) yield* inRealTime(Effect.sleep(100))
     yield* run(sql.unsafe(`create unique index ${name}_by_kind on ${name} (${key.join(", ")})`))
     const pages = Stream.chunks(Stream.rechunk(Stream.flattenIterables(scan(session, hourlyFlows, "true")), rowsAtOnce))
     yield* Stream.runForEach(pages, (page) =>

@@ -48,6 +48,10 @@ export const flowTests = (test: StoreTest): void => {
       expect(yield* ports({ sources })).toEqual(new Set([22]))
       expect(yield* ports({ sources, destinations })).toEqual(new Set())
       expect(yield* ports({ sources, destinations, eitherEnd: true })).toEqual(new Set([22, 80]))
+      const both = { points: sources.points, ranges: Arr.replicate(["a", "b"] as const, 3) }
+      expect(yield* ports({ sources: { ...both, ranges: destinations.ranges }, destinations: both })).toEqual(
+        new Set([22])
+      )
       expect(yield* ports({ sources: { points: [], ranges: [] } })).toEqual(new Set())
       expect(yield* ports({ ports: [[80, 443]], decisions: ["allowed"] })).toEqual(new Set([443]))
     }))

@@ -11,6 +11,7 @@ import { historiesAtOnce, loadHistories } from "./histories.js"
 import { flowText, FlowTextReader, states } from "./packing.js"
 
 type Composer = Pick<Session, "sql" | "dialect">
+type End = readonly [column: string, selection: EndSelection]
 type Pages = Stream.Stream<ReadonlyArray<StoredFlow>, StorageError>
 
 const pageRows = 1000
@@ -24,22 +25,38 @@ const within = ({ sql }: Composer, column: string, ranges: ReadonlyArray<readonl
 const among = ({ sql }: Composer, column: string, values: ReadonlyArray<string>): Array<Fragment> =>
   values.length === 0 ? [] : [sql`${sql.literal(column)} in ${sql.in(values)}`]
 
-const termsOf = (composer: Composer, column: string, { points, ranges }: EndSelection): Array<Fragment> => [
-  ...among(composer, column, points),
-  ...(ranges.length === 0 ? [] : [composer.sql.or(within(composer, column, ranges))])
-]
+/** Each way in repeats the other end's list, and SQLite binds at most 32,766 values. */
+const rangesTakenSingly = 3
 
-/** Conditions on the ends, of which one must hold. They are kept apart, because SQLite uses no index for their `or`. */
-const waysIn = (composer: Composer, { sources, destinations, eitherEnd }: FlowSelection): Array<Fragment> => {
+/**
+ * Conditions of which one must hold, each for one index. They are kept apart, because SQLite uses no index for their `or`.
+ * The index of days serves only where no end's does, since SQLite would prefer it.
+ */
+const waysIn = (
+  composer: Composer,
+  { sources, destinations, eitherEnd, fromSeconds }: FlowSelection
+): Array<Fragment> => {
   const { sql } = composer
+  const byDay = sql`last_day >= ${dayOf(clampInteger(fromSeconds))}`
+  const byEnd = ([column, { points, ranges }]: End): Array<Fragment> => {
+    const each = within(composer, column, ranges)
+    return [
+      ...among(composer, column, points),
+      ...(each.length > rangesTakenSingly ? [sql.and([byDay, sql.or(each)])] : each)
+    ]
+  }
   const [from, to] = [
-    sources && termsOf(composer, "source", sources),
-    destinations && termsOf(composer, "destination", destinations)
+    sources && (["source", sources] as const),
+    destinations && (["destination", destinations] as const)
   ]
-  if (eitherEnd) return from === null || to === null ? [sql`true`] : [...from, ...to]
-  if (from === null || to === null) return from ?? to ?? [sql`true`]
-  const [leading, other] = sources?.ranges.length === 0 ? [from, to] : [to, from]
-  return leading.map((term) => sql.and([term, anyOf(composer, other)]))
+  if (from === null || to === null) {
+    const only = from ?? to
+    return only === null || eitherEnd ? [byDay] : byEnd(only)
+  }
+  if (eitherEnd) return [...byEnd(from), ...byEnd(to)]
+  const [leading, [column, { points, ranges }]] = from[1].ranges.length === 0 ? [from, to] : [to, from]
+  const other = anyOf(composer, [...among(composer, column, points), ...within(composer, column, ranges)])
+  return byEnd(leading).map((way) => sql.and([way, other]))
 }
 
 /** The totals of the selected kinds whose time overlaps the window. */
@@ -47,10 +64,11 @@ const selecting = (composer: Composer, selection: FlowSelection): Statement<unkn
   const { sql } = composer
   const { orgId, ports, decisions } = selection
   const [from, to] = [clampInteger(selection.fromSeconds), clampInteger(selection.toSeconds)]
+  // The indexes hold only the rows that meet the condition on `proto`, which all do.
   const kindsWith = (ends: Fragment): Fragment => sql`
     select source, destination, proto, port, decision, traits, first_seconds, latest, connections, bytes_in, bytes_out
     from firebreak_flow_kinds
-    where org_id = ${orgId} and last_day >= ${dayOf(from)}
+    where org_id = ${orgId} and proto >= 0
       and latest >= ${clampInteger(from * states)} and first_seconds <= ${to} and ${ends}
       and ${ports === null ? sql`true` : anyOf(composer, within(composer, "port", ports))}
       and ${decisions === null ? sql`true` : anyOf(composer, among(composer, "decision", decisions))}`

@@ -26,8 +26,10 @@ export const flowSummaries: Migration = {
         recent ${text} not null,
         primary key (org_id, source, destination, proto, port, variant)
       ) ${tableOptions}`,
-      `create index firebreak_flow_kinds_by_destination on firebreak_flow_kinds (org_id, destination)`,
-      `create index firebreak_flow_kinds_by_day on firebreak_flow_kinds (org_id, last_day)`,
+      // Every row meets the condition, but only searches state it. Without it, PostgreSQL would look one kind up by these
+      // indexes for as long as it had no statistics, and go through all the flows to a busy server each time.
+      `create index firebreak_flow_kinds_by_destination on firebreak_flow_kinds (org_id, destination) where proto >= 0`,
+      `create index firebreak_flow_kinds_by_day on firebreak_flow_kinds (org_id, last_day) where proto >= 0`,
 
       `create table firebreak_flow_days (
         ${kind},
