@@ -22,7 +22,7 @@ interface Site {
   readonly engine: Engine
   readonly flows: FlowStore["Type"]
   /** Previews the last so many hours, or all that is stored. */
-  readonly preview: (hours?: number) => Promise<number>
+  readonly preview: (hours?: number, flows?: number) => Promise<number>
 }
 
 const withSite = async <A>(bare: Bare, use: (site: Site) => Promise<A>): Promise<A> => {
@@ -32,10 +32,10 @@ const withSite = async <A>(bare: Bare, use: (site: Site) => Promise<A>): Promise
   try {
     const ids = await buildEstateOn(engine, estate)
     const suppose = [{ matching: [ids.label("app=app1")], enforcementMode: "full" }] as const
-    const preview = async (hours?: number): Promise<number> => {
+    const preview = async (hours?: number, flows = recurring): Promise<number> => {
       const window = hours === undefined ? {} : { startDate: new Date((nowHour - hours) * 3_600_000).toISOString() }
       const { judgedFlows, unjudgedFlows } = await engine.previews.preview(firstOrg, { suppose, ...window })
-      if (judgedFlows + unjudgedFlows !== recurring) throw new Error("The preview did not replay every flow")
+      if (judgedFlows + unjudgedFlows !== flows) throw new Error("The preview did not replay every flow")
       return 1
     }
     return await use({ engine, flows: Context.get(context, FlowStore), preview })
@@ -122,7 +122,7 @@ const foldByLabel = Effect.gen(function* () {
   return folded
 })
 
-const fold = async (bare: Bare, { engine, flows }: Site): Promise<Array<Figure>> => {
+const fold = async (bare: Bare, { engine, flows, preview }: Site): Promise<Array<Figure>> => {
   await fill(bare, hosts, distinct)
   const all = (count: number): number => {
     if (count !== distinct) throw new Error(`${count} connections were read`)
@@ -136,10 +136,12 @@ const fold = async (bare: Bare, { engine, flows }: Site): Promise<Array<Figure>>
     },
     { rounds: 3, clock: clocks.wall }
   )
+  const previewing = await microsecondsEach(() => preview(undefined, distinct), clocks.wall)
   return [
     { name: `folding ${distinct.toLocaleString("en")} connections by label`, value: cost("ours") / 1e6, unit: "s" },
     { name: "the driver's scan", value: cost("driver") / 1e6, unit: "s" },
-    { name: "the fold, as a multiple of the scan", value: cost("ours") / cost("driver"), unit: "×", atMost: 2 }
+    { name: "the fold, as a multiple of the scan", value: cost("ours") / cost("driver"), unit: "×", atMost: 2 },
+    { name: "a preview of them all", value: previewing / 1e6, unit: "s" }
   ]
 }
 
