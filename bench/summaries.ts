@@ -17,6 +17,7 @@ const nowHour = Math.floor(Date.now() / 3_600_000)
 
 const estate = generateEstate({ seed: 1, workloads: 1000, rules: 200, managed: 1 })
 const hosts = Object.values(estate.workloads ?? {}).flatMap(({ address = [] }) => Arr.ensure(address).slice(0, 1))
+const keys = hosts.map(keyOf)
 
 interface Site {
   readonly engine: Engine
@@ -48,8 +49,8 @@ const withSite = async <A>(bare: Bare, use: (site: Site) => Promise<A>): Promise
 const bucketOf = (connection: number, hour: number): FlowBucket => ({
   hour,
   span: 0,
-  source: keyOf(hosts[connection % hosts.length] ?? ""),
-  destination: keyOf(hosts[(connection * 7 + 1) % hosts.length] ?? ""),
+  source: keys[connection % hosts.length] ?? "",
+  destination: keys[(connection * 7 + 1) % hosts.length] ?? "",
   proto: 6,
   port: 8000 + Math.floor(connection / hosts.length),
   decision: "allowed",

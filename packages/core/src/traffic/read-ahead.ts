@@ -1,6 +1,6 @@
 import { type Chunk, Effect, Mailbox, Stream } from "effect"
 import type { Busy } from "../base/errors.js"
-import { yieldToEventLoop } from "../base/runtime/pacing.js"
+import { Pacer } from "../base/runtime/pacing.js"
 import type { CurrentCaller } from "../store/access/Caller.js"
 import { holdMemory } from "../store/access/MemoryBudget.js"
 import type { Flow } from "./model.js"
@@ -8,11 +8,11 @@ import type { Flow } from "./model.js"
 /** About what a flow takes in memory, when it shares neither of its ends with another. */
 const flowBytes = 400
 
-/** Other requests get a turn between the items of a backlog. */
-const oneByOne = <A>(backlog: Chunk.Chunk<A>): Stream.Stream<A> =>
-  Stream.flatMap(Stream.zipWithIndex(Stream.fromChunk(backlog)), ([item, index]) =>
-    index === 0 ? Stream.succeed(item) : Stream.fromEffect(Effect.as(yieldToEventLoop, item))
-  )
+/** Other requests get a turn while a backlog is worked off. */
+const oneByOne = <A>(backlog: Chunk.Chunk<A>): Stream.Stream<A> => {
+  const pacer = new Pacer()
+  return Stream.flatMap(Stream.fromChunk(backlog), (item) => Stream.fromEffect(Effect.as(pacer.pause, item)))
+}
 
 /**
  * Reads up to `limit` flows at their own pace, into memory, however slowly they are taken. The store has few cursors, and

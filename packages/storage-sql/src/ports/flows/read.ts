@@ -66,7 +66,8 @@ const selecting = (composer: Composer, selection: FlowSelection): Statement<unkn
   const [from, to] = [clampInteger(selection.fromSeconds), clampInteger(selection.toSeconds)]
   // The indexes hold only the rows that meet the condition on `proto`, which all do.
   const kindsWith = (ends: Fragment): Fragment => sql`
-    select source, destination, proto, port, decision, traits, first_seconds, latest, connections, bytes_in, bytes_out
+    select source, destination, proto, port, decision, traits, first_seconds, latest, connections, bytes_in, bytes_out,
+      last_day
     from firebreak_flow_kinds
     where org_id = ${orgId} and proto >= 0
       and latest >= ${clampInteger(from * states)} and first_seconds <= ${to} and ${ends}
@@ -74,8 +75,14 @@ const selecting = (composer: Composer, selection: FlowSelection): Statement<unkn
       and ${decisions === null ? sql`true` : anyOf(composer, among(composer, "decision", decisions))}`
   const [way = sql`false`, ...others] = waysIn(composer, selection)
   const kinds = others.reduce((all, other) => sql`${all} union ${kindsWith(other)}`, kindsWith(way))
-  const order = selection.inAnyOrder ? "" : "order by latest desc, port, source, destination, proto, decision, traits"
-  return sql`select ${sql.literal(flowText)} as flow from (${kinds}) as kinds ${sql.literal(order)}`
+  // With the day first, a database can sort one day at a time, and a search with a limit can stop early. But SQLite would
+  // give up an end's index for that.
+  const day = selection.sources === null && selection.destinations === null ? "last_day desc," : ""
+  const order = sql.literal(
+    selection.inAnyOrder ? "" : `order by ${day} latest desc, port, source, destination, proto, decision, traits`
+  )
+  // Sorting in the subquery has PostgreSQL make each text as it is fetched, and not all of them before the first.
+  return sql`select ${sql.literal(flowText)} as flow from (${kinds} ${order}) as kinds ${order}`
 }
 
 /** A page in two parts: the flows that were seen again after the window, and those that were not. */
