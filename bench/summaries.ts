@@ -17,12 +17,13 @@ const nowHour = Math.floor(Date.now() / 3_600_000)
 
 const estate = generateEstate({ seed: 1, workloads: 1000, rules: 200, managed: 1 })
 const hosts = Object.values(estate.workloads ?? {}).flatMap(({ address = [] }) => Arr.ensure(address).slice(0, 1))
+const keys = hosts.map(keyOf)
 
 interface Site {
   readonly engine: Engine
   readonly flows: FlowStore["Type"]
   /** Previews the last so many hours, or all that is stored. */
-  readonly preview: (hours?: number) => Promise<number>
+  readonly preview: (hours?: number, flows?: number) => Promise<number>
 }
 
 const withSite = async <A>(bare: Bare, use: (site: Site) => Promise<A>): Promise<A> => {
@@ -32,10 +33,10 @@ const withSite = async <A>(bare: Bare, use: (site: Site) => Promise<A>): Promise
   try {
     const ids = await buildEstateOn(engine, estate)
     const suppose = [{ matching: [ids.label("app=app1")], enforcementMode: "full" }] as const
-    const preview = async (hours?: number): Promise<number> => {
+    const preview = async (hours?: number, flows = recurring): Promise<number> => {
       const window = hours === undefined ? {} : { startDate: new Date((nowHour - hours) * 3_600_000).toISOString() }
       const { judgedFlows, unjudgedFlows } = await engine.previews.preview(firstOrg, { suppose, ...window })
-      if (judgedFlows + unjudgedFlows !== recurring) throw new Error("The preview did not replay every flow")
+      if (judgedFlows + unjudgedFlows !== flows) throw new Error("The preview did not replay every flow")
       return 1
     }
     return await use({ engine, flows: Context.get(context, FlowStore), preview })
@@ -48,8 +49,8 @@ const withSite = async <A>(bare: Bare, use: (site: Site) => Promise<A>): Promise
 const bucketOf = (connection: number, hour: number): FlowBucket => ({
   hour,
   span: 0,
-  source: keyOf(hosts[connection % hosts.length] ?? ""),
-  destination: keyOf(hosts[(connection * 7 + 1) % hosts.length] ?? ""),
+  source: keys[connection % hosts.length] ?? "",
+  destination: keys[(connection * 7 + 1) % hosts.length] ?? "",
   proto: 6,
   port: 8000 + Math.floor(connection / hosts.length),
   decision: "allowed",
@@ -103,14 +104,14 @@ const previews = async (short: Site, long: Site): Promise<Array<Figure>> => {
   ]
 }
 
-/** Adds up connections by the labels of both ends and the port, from the same stream of flows that a preview reads. */
+/** Adds up connections by the labels of both ends and the port, for flows that are tied to their workloads as a preview's are. */
 const foldByLabel = Effect.gen(function* () {
   const reading = yield* (yield* Store).read(firstOrg, readTraffic)
   const labelSets = new Numbering<string | undefined>()
   const groupOf = remember(({ workload }: FlowEnd) => labelSets.of(workload?.labels.toSorted().join()))
   const sums = new Map<number, number>()
   let folded = 0
-  yield* Stream.runForEach(flowsIn(reading, { fromSeconds: 0, toSeconds: Infinity }), (flows) =>
+  yield* Stream.runForEach(flowsIn(reading, { fromSeconds: 0, toSeconds: Infinity }, { inAnyOrder: true }), (flows) =>
     Effect.sync(() => {
       for (const { source, destination, port, connections } of flows) {
         const key = (groupOf(source) * (hosts.length + 1) + groupOf(destination)) * ports + (port - 8000)
@@ -122,7 +123,7 @@ const foldByLabel = Effect.gen(function* () {
   return folded
 })
 
-const fold = async (bare: Bare, { engine, flows }: Site): Promise<Array<Figure>> => {
+const fold = async (bare: Bare, { engine, flows, preview }: Site): Promise<Array<Figure>> => {
   await fill(bare, hosts, distinct)
   const all = (count: number): number => {
     if (count !== distinct) throw new Error(`${count} connections were read`)
@@ -136,10 +137,12 @@ const fold = async (bare: Bare, { engine, flows }: Site): Promise<Array<Figure>>
     },
     { rounds: 3, clock: clocks.wall }
   )
+  const previewing = await microsecondsEach(() => preview(undefined, distinct), clocks.wall)
   return [
     { name: `folding ${distinct.toLocaleString("en")} connections by label`, value: cost("ours") / 1e6, unit: "s" },
     { name: "the driver's scan", value: cost("driver") / 1e6, unit: "s" },
-    { name: "the fold, as a multiple of the scan", value: cost("ours") / cost("driver"), unit: "×", atMost: 2 }
+    { name: "the fold, as a multiple of the scan", value: cost("ours") / cost("driver"), unit: "×", atMost: 2 },
+    { name: "a preview of them all", value: previewing / 1e6, unit: "s" }
   ]
 }
 
