@@ -2,6 +2,7 @@ import { cpus } from "node:os"
 import { parseArgs } from "node:util"
 import { analysis } from "./analysis.js"
 import { decisions } from "./decisions.js"
+import { flowLogs } from "./flow-logs.js"
 import { fork } from "./fork.js"
 import { inLab } from "./lab.js"
 import type { Benchmark, Figure } from "./measure.js"
@@ -10,6 +11,7 @@ import { awkward, scale } from "./scale/growth.js"
 import { load } from "./scale/load.js"
 import { million } from "./scale/million.js"
 import { http } from "./scale/rates.js"
+import { summaries } from "./summaries.js"
 import { traffic } from "./traffic.js"
 import { writes } from "./writes.js"
 
@@ -17,6 +19,8 @@ const benchmarks: Readonly<Record<string, Benchmark>> = {
   decisions,
   writes,
   traffic,
+  summaries,
+  "flow-logs": flowLogs,
   analysis,
   fork,
   ransomware,

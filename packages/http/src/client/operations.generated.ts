@@ -824,7 +824,7 @@ export interface ApiOperations {
   traffic: {
     /** Report the flows that a host saw */
     report: { body: TrafficReportBody; reply: TrafficReportReply }
-    /** Upload flows, as lines of CSV or as a JSON array */
+    /** Upload flows, as a CSV, another flow log or a JSON array */
     upload: { params?: Params<"org">; body: string; reply: TrafficUploadReply }
     /** Search flows, and wait for the result */
     search: { params?: Params<"org">; body: TrafficSearchBody; reply: ReadonlyArray<TrafficSearchReply> }
@@ -878,6 +878,26 @@ export interface ApiOperations {
       query?: { offset?: number; limit?: number; label_based_rules?: boolean }
       reply: void
     }
+  }
+  flowImports: {
+    /** List the imports of flow logs */
+    list: { params?: Params<"org">; query?: { max_results?: number }; reply: ReadonlyArray<FlowImportsListReply> }
+    /** Start an import of flow logs, or find the one that has this digest */
+    start: { params?: Params<"org">; body: FlowImportsStartBody; reply: FlowImportsListReply }
+    /** List the files of the imports after a given one */
+    files: { params?: Params<"org">; query?: { after?: number }; reply: FlowImportsFilesReply }
+    /** Find the addresses of the workloads that a log gives by name */
+    addresses: {
+      params?: Params<"org">
+      body: { names: ReadonlyArray<string> }
+      reply: ReadonlyArray<{ name: string; address: string }>
+    }
+    /** Get an import of flow logs */
+    get: { params?: Params<"org" | "id">; reply: FlowImportsListReply }
+    /** Undo an import of flow logs */
+    undo: { params?: Params<"org" | "id">; reply: void }
+    /** Store an import's next batch of flows */
+    addBatch: { params?: Params<"org" | "id">; body: FlowImportsAddBatchBody; reply: FlowImportsListReply }
   }
   trafficCollector: {
     /** List the filters of the traffic collector */
@@ -4055,7 +4075,12 @@ type TrafficReportReply = {
   repeated: boolean
 }
 
-type TrafficUploadReply = { num_flows_received: number; num_flows_failed: number; failed_flows: ReadonlyArray<string> }
+type TrafficUploadReply = {
+  num_flows_received: number
+  num_flows_failed: number
+  failed_flows: ReadonlyArray<string>
+  failures?: ReadonlyArray<{ line?: number; index?: number; token: string; message: string }>
+}
 
 type TrafficSearchBodySourcesInclude = {
   label?: { href: string }
@@ -4114,6 +4139,7 @@ type TrafficSearchReplySrcWorkload = {
   managed: boolean
   enforcement_mode: "idle" | "visibility_only" | "selective" | "full"
   endpoint: boolean
+  deleted?: boolean
 }
 
 type TrafficSearchReplySrc = {
@@ -4196,6 +4222,60 @@ type TrafficQueriesCreateBody = {
   data_sources?: TrafficSearchBodyDataSources
   exclude_workloads_from_ip_list_query?: boolean
   max_results?: number | null
+}
+
+type FlowImportsListReply = {
+  href: string
+  name: string
+  status: "unfinished" | "complete" | "undoing"
+  formats: ReadonlyArray<string>
+  num_files: number
+  num_flows: number
+  num_batches: number
+  num_batches_stored: number
+  timestamp_range: { first_detected: string; last_detected: string }
+  skipped: ReadonlyArray<{ reason: string; count: number; file: string; first_line: number }>
+  created_at: string
+  updated_at: string
+  created_by: { href: string }
+  updated_by: { href: string }
+}
+
+type FlowImportsStartBodyFiles = {
+  name: string
+  bytes: number
+  digest: string
+  start_digest: string | null
+  known_bytes: number
+}
+
+type FlowImportsStartBody = {
+  digest: string
+  formats: ReadonlyArray<string>
+  num_batches: number
+  from_seconds: number
+  to_seconds: number
+  read_at_seconds: number
+  continues: ReadonlyArray<number>
+  skipped: ReadonlyArray<{ reason: string; count: number; file: string; first_line: number }>
+  files: ReadonlyArray<FlowImportsStartBodyFiles>
+}
+
+type FlowImportsFilesReplyImports = {
+  id: number
+  status: "unfinished" | "complete" | "undoing"
+  digest: string
+  read_at_seconds: number
+  files: ReadonlyArray<FlowImportsStartBodyFiles>
+}
+
+type FlowImportsFilesReply = { now_seconds: number; imports: ReadonlyArray<FlowImportsFilesReplyImports> }
+
+type FlowImportsAddBatchBody = {
+  number: number
+  flows: ReadonlyArray<TrafficReportBodyFlows>
+  files: ReadonlyArray<number>
+  lines: ReadonlyArray<number>
 }
 
 type TrafficCollectorListReplyTarget = {

@@ -11,6 +11,7 @@ import { orgKind } from "../../records/orgs.js"
 import { Access } from "../access/Access.js"
 import { CurrentCaller } from "../access/Caller.js"
 import type { Permission } from "../access/roles.js"
+import { recordHandovers } from "../handovers/handovers.js"
 import { FailedWrites } from "./failed-writes.js"
 import { requireWritable } from "./listen-only.js"
 import { makeReadModel, type ReadModel } from "./ReadModel.js"
@@ -112,6 +113,7 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
             const tx = Transaction.begin(head, orgId, { caller, entropy, nowMillis: clock.unsafeCurrentTimeMillis() })
             const outcome = yield* change(tx)
             if (Either.isLeft(outcome)) return Either.left(outcome.left)
+            yield* recordHandovers(tx, head)
             return Either.right({ result: outcome.right, write: yield* tx.finish(lease) })
           })
           yield* pin(head)
