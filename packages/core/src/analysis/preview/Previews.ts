@@ -137,14 +137,13 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
         return yield* paced(() => counter.evidence(gaps, limit))
       }).pipe(Effect.provideService(FlowStore, flowStore))
 
-    const preview = (orgId: OrgId, input: PreviewRequest = {}): Read<Preview, Refusal> =>
+    const compare = (reading: Reading, input: PreviewRequest, given?: View): Read<Preview, Refusal> =>
       Effect.gen(function* () {
-        const reading = yield* store.read(orgId, ["policy", "read"])
         const request = yield* parseRequest(input)
         const nowSeconds = yield* currentSeconds
         const window = yield* windowOf({ ...request, startDate: request.startDate ?? "1970-01-01" }, nowSeconds)
         const changes = yield* changesFor(reading, request)
-        const views = [reading.view.provisioned, yield* whatIf(reading, changes, request)] as const
+        const views = [reading.view.provisioned, given ?? (yield* whatIf(reading, changes, request))] as const
         yield* Effect.forEach(views, compileAhead)
         const [before, after] = [
           new Evaluator(views[0], server, "released"),
@@ -152,7 +151,8 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
         ]
         // A supposed agent changes which of its host's addresses count and which rules take it in, for its peers too.
         const [managedBefore, managedAfter] = views.map((view) => view.table(workloadKind).count(managedIndex))
-        const mayChangeEntries = changes.length > 0 || relabels(request) || managedBefore !== managedAfter
+        const mayChangeEntries =
+          given !== undefined || changes.length > 0 || relabels(request) || managedBefore !== managedAfter
         const tightened = (yield* paced(() => tightenedHosts(views, server, mayChangeEntries))).filter(({ workload }) =>
           workloads.may(reading, "read", workload)
         )
@@ -193,6 +193,12 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
         }
       })
 
-    return { preview }
+    return {
+      preview: (orgId: OrgId, input: PreviewRequest = {}): Read<Preview, Refusal> =>
+        Effect.flatMap(store.read(orgId, ["policy", "read"]), (reading) => compare(reading, input)),
+
+      /** Previews the active policy over other workloads and labels than the reading's, with no pending change. */
+      previewOf: (reading: Reading, after: View): Read<Preview, Refusal> => compare(reading, { subset: {} }, after)
+    }
   })
 }) {}
