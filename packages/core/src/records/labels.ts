@@ -17,11 +17,16 @@ export type Label = typeof Label.Type
 
 export const keyIndex = (key: string): string => `key:${key}`
 
+export const valueClaim = ({ key, value }: Pick<Label, "key" | "value">): readonly [string, string] => [
+  "key_and_value",
+  JSON.stringify([key, value])
+]
+
 export const labelKind = defineKind({
   name: "label",
   schema: Label,
   deletion: "soft",
-  unique: (label) => [["key_and_value", JSON.stringify([label.key, label.value])], ...externalClaim(label)],
+  unique: (label) => [valueClaim(label), ...externalClaim(label)],
   index: (label) => [keyIndex(label.key)]
 })
 

@@ -117,6 +117,25 @@ const Changes = Schema.Struct({
   )
 })
 
+export const PreviewRecord = Schema.Struct({
+  outcome: Schema.Literal("pass", "break", "inconclusive"),
+  changesDigest: Schema.String,
+  judgedFlows: Schema.Int,
+  unjudgedFlows: Schema.Int,
+  alreadyBlockedFlows: Schema.Int,
+  evidence: Evidence,
+  newlyBlocked: Changes,
+  accepted: Changes,
+  newlyPotentiallyBlocked: Changes,
+  newlyAllowed: Changes,
+  brokenAssertions: Schema.Array(
+    Schema.Struct({ href: href(AssertionId), name: Schema.String, counterExample: CounterExampleRecord })
+  ),
+  ransomwareCoverage: Schema.NullOr(Schema.Struct({ before: Schema.Number, after: Schema.Number })),
+  withheldRules: Schema.Array(WithheldRule),
+  idleRules: Schema.Array(Schema.Struct({ rule: RuleName, cause: Schema.String, reason: Schema.String }))
+})
+
 export const analysisApi = {
   preview: operation({
     method: "POST",
@@ -134,26 +153,7 @@ export const analysisApi = {
       whenEmpty: {}
     },
     spellings: { subset: "change_subset", limit: "max_results" },
-    reply: json(
-      Schema.Struct({
-        outcome: Schema.Literal("pass", "break", "inconclusive"),
-        changesDigest: Schema.String,
-        judgedFlows: Schema.Int,
-        unjudgedFlows: Schema.Int,
-        alreadyBlockedFlows: Schema.Int,
-        evidence: Evidence,
-        newlyBlocked: Changes,
-        accepted: Changes,
-        newlyPotentiallyBlocked: Changes,
-        newlyAllowed: Changes,
-        brokenAssertions: Schema.Array(
-          Schema.Struct({ href: href(AssertionId), name: Schema.String, counterExample: CounterExampleRecord })
-        ),
-        ransomwareCoverage: Schema.NullOr(Schema.Struct({ before: Schema.Number, after: Schema.Number })),
-        withheldRules: Schema.Array(WithheldRule),
-        idleRules: Schema.Array(Schema.Struct({ rule: RuleName, cause: Schema.String, reason: Schema.String }))
-      })
-    )
+    reply: json(PreviewRecord)
   }),
   blastRadius: operation({
     method: "GET",

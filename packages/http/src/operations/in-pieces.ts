@@ -10,7 +10,7 @@ const wholeUpTo = 20_000
 
 const isLong = (value: unknown): boolean => leftAfter(value, wholeUpTo) < 0
 
-const recordInPieces = <R>(reply: Reply<R>): Reply<R> => ({
+export const recordInPieces = <R>(reply: Reply<R>): Reply<R> => ({
   ...reply,
   render: (record, place) =>
     reply.ast !== null && isLong(record)

@@ -41,6 +41,11 @@ const parseUpdate = parse(
   })
 )
 
+export const bulkLease = (orgId: OrgId): { readonly lease: string; readonly work: string } => ({
+  lease: `bulk/${orgId}`,
+  work: "bulk workload operation"
+})
+
 /** The hosts that policy is about. */
 export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads", {
   effect: Effect.gen(function* () {
@@ -60,10 +65,7 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
       call: Omit<BulkCall<Item, WorkloadId>, "permission">
     ): Bulk =>
       Effect.flatMap(store.read(orgId, permission), () =>
-        exclusively(
-          { lease: `bulk/${orgId}`, work: "bulk workload operation" },
-          bulk(store, orgId, items, { ...call, permission })
-        )
+        exclusively(bulkLease(orgId), bulk(store, orgId, items, { ...call, permission }))
       ).pipe(Effect.provideService(Leases, leases))
 
     /** The view in which workloads show what their heartbeats said: those given, or else all. */

@@ -1,0 +1,76 @@
+import { sheetLimits, WorkloadId } from "@firebreak/core"
+import {
+  list,
+  NoteCause,
+  OptionalText,
+  ProblemCause,
+  SheetExportQuery,
+  SheetImportOptions
+} from "@firebreak/core/internal"
+import { Schema } from "effect"
+import { PreviewRecord } from "../analysis/api.js"
+import { body } from "../operations/body.js"
+import { recordInPieces } from "../operations/in-pieces.js"
+import { json, operation, org, textAs } from "../operations/Operation.js"
+import { query } from "../operations/query.js"
+
+const Base64 = Schema.String.pipe(
+  Schema.maxLength(Math.ceil(sheetLimits.fileBytes / 3) * 4, {
+    description: `at most ${sheetLimits.fileBytes / 2 ** 20} MiB, in base64`
+  })
+)
+
+const place = { file: Schema.String, sheet: OptionalText, row: Schema.Int }
+
+const SheetRecord = Schema.Struct({
+  file: Schema.String,
+  sheet: OptionalText,
+  notReadBecause: OptionalText,
+  headerRow: Schema.NullOr(Schema.Int),
+  numRows: Schema.Int,
+  columns: Schema.Array(Schema.Struct({ heading: Schema.String, field: OptionalText }))
+})
+
+const ChangeRecord = Schema.Struct({
+  ...place,
+  action: Schema.Literal("create", "update"),
+  workload: Schema.NullOr(WorkloadId),
+  name: Schema.String,
+  fields: Schema.Array(Schema.Struct({ field: Schema.String, before: OptionalText, after: Schema.String })),
+  isApplied: Schema.Boolean
+})
+
+const ImportRecord = Schema.Struct({
+  outcome: Schema.Literal("planned", "applied", "refused", "stopped"),
+  stoppedBecause: OptionalText,
+  sheets: Schema.Array(SheetRecord),
+  newLabels: Schema.Array(Schema.Struct({ key: Schema.String, value: Schema.String, isApplied: Schema.Boolean })),
+  changes: Schema.Array(ChangeRecord),
+  numUnchanged: Schema.Int,
+  problems: Schema.Array(Schema.Struct({ ...place, cause: ProblemCause, reason: Schema.String })),
+  notes: Schema.Array(Schema.Struct({ ...place, cause: NoteCause, reason: Schema.String })),
+  preview: Schema.NullOr(PreviewRecord)
+})
+
+export const workloadSheetsApi = {
+  import: operation({
+    method: "POST",
+    path: `${org}/workloads/import`,
+    summary: "Create and update workloads and labels from CSV or xlsx files",
+    body: body(
+      Schema.Struct({
+        files: list(Schema.Struct({ name: Schema.String, base64: Base64 }), { min: 1, max: sheetLimits.files }),
+        ...SheetImportOptions.fields
+      })
+    ),
+    reply: recordInPieces(json(ImportRecord))
+  }),
+  export: operation({
+    method: "GET",
+    path: `${org}/workloads/export`,
+    summary: "Get the workloads as a CSV or xlsx file that the import reads back unchanged",
+    query: query(SheetExportQuery),
+    reservesBytes: 16 * 2 ** 20,
+    reply: textAs("text/csv")
+  })
+}
