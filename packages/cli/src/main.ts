@@ -18,6 +18,8 @@ import { quarantineCommand, quarantinedCommand, releaseCommand } from "./quarant
 import { respondersCommand } from "./quarantine/responders.js"
 import { stderrLogger } from "./serve/log.js"
 import { serveCommand } from "./serve/serve.js"
+import { exportWorkloadsCommand } from "./sheets/export.js"
+import { importWorkloadsCommand } from "./sheets/import.js"
 
 const commands = [
   serveCommand,
@@ -30,6 +32,8 @@ const commands = [
   replaceAuthorityCommand,
   metricsCommand,
   listenOnlyCommand,
+  importWorkloadsCommand,
+  exportWorkloadsCommand,
   explainCommand,
   ...acceptanceCommands,
   previewCommand,

@@ -167,6 +167,11 @@ export { Acceptances } from "./analysis/preview/Acceptances.js"
 export type { PreviewRequest } from "./analysis/preview/model.js"
 export { type Preview, Previews } from "./analysis/preview/Previews.js"
 
+// Workloads in spreadsheets.
+export { type SheetImport, WorkloadSheets } from "./analysis/workload-sheets/WorkloadSheets.js"
+export { sheetLimits } from "./base/sheets/Sheet.js"
+export type { SheetImportRequest } from "./inventory/sheets/model.js"
+
 // Quarantine.
 export type {
   QuarantineChange,

@@ -81,6 +81,10 @@ export { EventSettings } from "./store/audit/settings.js"
 export { auditedShape } from "./engine/audited-shapes.js"
 export { RemoteSyslog, SyslogDestinationInput } from "./operations/events/syslog/model.js"
 
+// Workloads in spreadsheets.
+export { xlsxMediaType } from "./base/sheets/xlsx-write.js"
+export { NoteCause, ProblemCause, SheetExportQuery, SheetImportOptions } from "./inventory/sheets/model.js"
+
 // Quarantine.
 export { QuarantineQuery, QuarantineRequest, QuarantineState, ReleaseRequest } from "./operations/quarantine/model.js"
 export { QuarantineSettingsPatch } from "./operations/quarantine/Quarantines.js"

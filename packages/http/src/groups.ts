@@ -37,6 +37,7 @@ import { agents, vens } from "./vens/handlers.js"
 import { discoveredVirtualServers, virtualServers } from "./virtual-servers/handlers.js"
 import { serviceBindings, virtualServices } from "./virtual-services/handlers.js"
 import { vulnerabilities, vulnerabilityReports } from "./vulnerabilities/handlers.js"
+import { workloadSheets } from "./workload-sheets/handlers.js"
 import { interfaces, workloads } from "./workloads/handlers.js"
 import { managedWorkloads } from "./workloads/managed.js"
 
@@ -90,6 +91,7 @@ export const groups: ReadonlyArray<Group> = [
   agents,
   managedWorkloads,
   quarantine,
+  workloadSheets,
 
   containerClusters,
   containerProfiles,

@@ -24,6 +24,7 @@ import { Ransomware } from "../analysis/ransomware/Ransomware.js"
 import { RuleSearch } from "../analysis/rule-search/RuleSearch.js"
 import { Vulnerabilities } from "../analysis/vulnerabilities/Vulnerabilities.js"
 import { VulnerabilityReports } from "../analysis/vulnerabilities/VulnerabilityReports.js"
+import { WorkloadSheets } from "../analysis/workload-sheets/WorkloadSheets.js"
 import type { Storage } from "../base/storage/Storage.js"
 import { AgentProtocol } from "../inventory/agents/AgentProtocol.js"
 import { Agents } from "../inventory/agents/Agents.js"
@@ -151,6 +152,7 @@ export const publicServices = {
     "addInterface",
     "removeInterface"
   ),
+  workloadSheets: offering(WorkloadSheets, "import", "export"),
 
   services: offering(Services, ...crud),
   ipLists: offering(IpLists, ...crud),

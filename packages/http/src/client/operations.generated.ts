@@ -753,6 +753,12 @@ export interface ApiOperations {
     /** Replace the responders */
     updateSettings: { params?: Params<"org">; body?: { responders?: ReadonlyArray<string> }; reply: void }
   }
+  workloadSheets: {
+    /** Create and update workloads and labels from CSV or xlsx files */
+    import: { params?: Params<"org">; body: WorkloadSheetsImportBody; reply: WorkloadSheetsImportReply }
+    /** Get the workloads as a CSV or xlsx file that the import reads back unchanged */
+    export: { params?: Params<"org">; query?: { format?: "csv" | "xlsx" }; reply: string }
+  }
   containerClusters: {
     /** List container clusters */
     list: {
@@ -3808,6 +3814,68 @@ type QuarantineReleaseBody = {
   address?: string
   all?: true
   dry_run?: boolean
+}
+
+type WorkloadSheetsImportBody = {
+  files: ReadonlyArray<{ name: string; base64: string }>
+  map?: ReadonlyArray<{ column: string; field: string }>
+  sheets?: ReadonlyArray<string>
+  dry_run?: boolean
+  skip_problems?: boolean
+}
+
+type WorkloadSheetsImportReplySheets = {
+  file: string
+  sheet: string | null
+  not_read_because: string | null
+  header_row: number | null
+  num_rows: number
+  columns: ReadonlyArray<{ heading: string; field: string | null }>
+}
+
+type WorkloadSheetsImportReplyChanges = {
+  file: string
+  sheet: string | null
+  row: number
+  action: "create" | "update"
+  workload: { href: string } | null
+  name: string
+  fields: ReadonlyArray<{ field: string; before: string | null; after: string }>
+  is_applied: boolean
+}
+
+type WorkloadSheetsImportReplyProblemsCause =
+  "repeated_row" | "shared_address" | "ambiguous_match" | "invalid_value" | "forbidden"
+
+type WorkloadSheetsImportReplyProblems = {
+  file: string
+  sheet: string | null
+  row: number
+  cause: WorkloadSheetsImportReplyProblemsCause
+  reason: string
+}
+
+type WorkloadSheetsImportReplyNotesCause =
+  "template" | "powered_off" | "retired" | "not_a_host" | "no_address" | "managed" | "unknown_id"
+
+type WorkloadSheetsImportReplyNotes = {
+  file: string
+  sheet: string | null
+  row: number
+  cause: WorkloadSheetsImportReplyNotesCause
+  reason: string
+}
+
+type WorkloadSheetsImportReply = {
+  outcome: "planned" | "applied" | "refused" | "stopped"
+  stopped_because: string | null
+  sheets: ReadonlyArray<WorkloadSheetsImportReplySheets>
+  new_labels: ReadonlyArray<{ key: string; value: string; is_applied: boolean }>
+  changes: ReadonlyArray<WorkloadSheetsImportReplyChanges>
+  num_unchanged: number
+  problems: ReadonlyArray<WorkloadSheetsImportReplyProblems>
+  notes: ReadonlyArray<WorkloadSheetsImportReplyNotes>
+  preview: AnalysisPreviewReply | null
 }
 
 type ContainerClustersListQuery = {
