@@ -55,8 +55,9 @@ const mostHeldBytes = 96 * 2 ** 20
 
 const isDoubtful = (error: EngineError): boolean => error._tag === "StorageError" && error.mayBeStored === true
 
-const whyStopped = (error: EngineError): string => {
-  if (isDoubtful(error)) return `The database did not say whether it stored the next ${editsPerWrite} changes`
+const whyStopped = (error: EngineError, numEdits: number): string => {
+  if (isDoubtful(error))
+    return `The database did not say whether it stored the next changes, up to ${editsPerWrite(numEdits)} of them`
   return error._tag === "StorageError" ? "The database failed" : error.message
 }
 
@@ -75,7 +76,7 @@ function* report({ view }: Reading, plan: Plan, { ids, error }: Applied): Paced<
     isApplied: index < numMade
   }))
   const { sheets, numUnchanged, problems, notes } = plan
-  const stoppedBecause = error === undefined ? null : whyStopped(error)
+  const stoppedBecause = error === undefined ? null : whyStopped(error, plan.edits.length)
   return { stoppedBecause, sheets, newLabels, changes, numUnchanged, problems, notes, preview: null }
 }
 

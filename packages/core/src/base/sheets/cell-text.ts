@@ -4,7 +4,7 @@
 
 /** Some spreadsheets trim spaces first, and some end a cell at a semicolon, a tab or a line break whatever the quotes. */
 const cellStart = String.raw`(^|[;\t\n]|\r(?!\n))`
-const formula = String.raw`(?='*[\s"]{0,1024}[=+@\-＝＋＠－])`
+const formula = String.raw`(?='*(?:"|[^\S\t\n\r])*[=+@\-＝＋＠－])`
 const [unguarded, guarded] = [new RegExp(cellStart + formula, "gu"), new RegExp(`${cellStart}'${formula}`, "gu")]
 
 /** Such as `007`, `1e5`, `1.10` and `3-4`, none of which a spreadsheet saves as it found it. */

@@ -2,22 +2,21 @@ import { type CsvError, type Options, parse } from "csv-parse/browser/esm"
 import { stringify } from "csv-stringify/browser/esm/sync"
 import type { Paced } from "../runtime/pacing.js"
 import { asText, fromText } from "./cell-text.js"
+import { headerAmong, type HeaderScore, mostHeadRows } from "./header.js"
 import { type Allowance, type Row, type Sheet, Unreadable } from "./Sheet.js"
-
-/** How much a row looks like the header that the caller expects. Zero is not at all. */
-export type HeaderScore = (cells: ReadonlyArray<string>) => number
-
-/** How many rows a title and the header may take between them. */
-export const mostHeadRows = 50
 
 const delimiters = [",", ";", "\t", "|"]
 const pieceLength = 8192
 const longestRow = 2 ** 20
 
+/** An empty row takes time too. At this rate, a spreadsheet's full million of them are within the limit. */
+const cellsPerEmptyRow = 8
+
 type OnRecord = (cells: Array<string>, place: { readonly number: number; readonly endLine: number }) => void
 
 /** Gives the error at which the parser stopped, if any. The parser handles each piece before `write` returns. */
 function* parseInPieces(text: string, options: Options, onRecord: OnRecord): Paced<CsvError | undefined> {
+  if (text === "") return undefined
   let failure: CsvError | undefined
   let [at, lastRecordAt] = [0, 0]
   const parser = parse({
@@ -53,19 +52,25 @@ interface Start {
   readonly linesBefore: number
 }
 
-/** The delimiter is the one that makes the best header of some row. Failing that, it makes the widest. */
+/** The delimiter is the one that makes the best header. Failing that, it makes the widest row. */
 function* startOf(text: string, scoreOf: HeaderScore): Paced<Start> {
   let best: Start = { delimiter: ",", score: 0, rowsBefore: 0, linesBefore: 0 }
   const head = text.slice(0, 65_536)
   for (const delimiter of delimiters) {
-    let count = 0
+    const starts: Array<Start> = []
     yield* parseInPieces(head, { delimiter, relax_quotes: true }, (cells, { number, endLine }) => {
       const filled = cells.filter((cell) => cell.trim()).length
-      if (filled === 0 || ++count > mostHeadRows) return
+      if (filled === 0 || starts.length === mostHeadRows) return
       const score = scoreOf(cells) || filled / (filled + 1)
-      const linesBefore = endLine - cells.join("").split("\n").length
-      if (score > best.score) best = { delimiter, score, rowsBefore: number - 1, linesBefore }
+      starts.push({
+        delimiter,
+        score,
+        rowsBefore: number - 1,
+        linesBefore: endLine - cells.join("").split("\n").length
+      })
     })
+    const start = starts[headerAmong(starts.map(({ score }) => score))]
+    if (start !== undefined && start.score > best.score) best = start
   }
   return best
 }
@@ -94,9 +99,12 @@ function* rowsOf(bytes: Uint8Array, scoreOf: HeaderScore, allowance: Allowance):
   // with no header is refused for that, which says more.
   const options = { delimiter, ltrim: delimiter !== "\t", relax_quotes: score < 1 }
   const failure = yield* parseInPieces(afterLines(text, linesBefore), options, (cells, { number }) => {
+    // Spreadsheets write empty cells and rows as far as any formatting goes. The header keeps them, to tell how far that is.
+    const width = rows.length === 0 ? cells.length : cells.findLastIndex(Boolean) + 1
+    allowance.take("cells", width || cellsPerEmptyRow)
+    if (width === 0) return
     allowance.take("rows", 1)
-    allowance.take("cells", cells.length)
-    if (cells.some(Boolean)) rows.push({ number: rowsBefore + number, cells: cells.map(fromText) })
+    rows.push({ number: rowsBefore + number, cells: cells.slice(0, width).map(fromText) })
   })
   if (failure === undefined) return rows
   const row = rowsBefore + Number(failure["records"]) + Number(failure["empty_lines"]) + 1
@@ -116,7 +124,7 @@ export function* writeCsv(rows: Iterable<ReadonlyArray<string>>): Paced<Array<Ui
   const chunks: Array<Uint8Array> = []
   let text = "\uFEFF"
   for (const row of rows) {
-    text += stringify([row.map(asText)], { record_delimiter: "windows", quoted_match: /[\r\n;\t]/ })
+    text += stringify([row.map(asText)], { record_delimiter: "windows", quoted_match: /^\s|[\r\n;\t]/ })
     yield
     if (text.length < 65_536) continue
     chunks.push(encoder.encode(text))

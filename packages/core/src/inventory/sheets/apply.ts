@@ -1,5 +1,6 @@
 import { Array as Arr, Effect, Either, Struct } from "effect"
 import { Conflict, type OrRefusal, type Refusal } from "../../base/errors.js"
+import { limits } from "../../base/limits.js"
 import { yieldToEventLoop } from "../../base/runtime/pacing.js"
 import { sameData } from "../../base/runtime/sameData.js"
 import type { View } from "../../records/catalog/View.js"
@@ -15,8 +16,11 @@ import { writeEdit } from "./write.js"
 
 export const importOperation = { permission: ["workloads", "write"], event: "workloads.import" } as const
 
-/** Other writes wait for one transaction, so an import of more workloads than this takes several. */
-export const editsPerWrite = 500
+/** Every other request waits for a transaction, so an import that is larger than a bulk call takes many short ones. */
+export const editsPerWrite = (count: number): number => (count <= limits.bulkItems ? Math.max(count, 1) : 100)
+
+/** A request takes several turns of the event loop, and should not meet a transaction at each. */
+const letOthersRun = Effect.repeatN(yieldToEventLoop, 4)
 
 /** Whether somebody has since changed what the edit sets, or given its address or its hostname to another workload. */
 const isOutdated = (tx: Transaction, planned: View, { before, fields, gained }: PlannedEdit): boolean => {
@@ -67,13 +71,13 @@ export const applyEdits = (
 ): Effect.Effect<Applied, never, CurrentCaller> =>
   Effect.gen(function* () {
     const ids: Array<WorkloadId> = []
-    for (const batch of Arr.chunksOf(edits, editsPerWrite)) {
+    for (const batch of Arr.chunksOf(edits, editsPerWrite(edits.length))) {
       const written = yield* Effect.either(
         store.write(planned.orgId, importOperation, (tx) => writeBatch(tx, planned, batch))
       )
       if (Either.isLeft(written)) return { ids, error: written.left }
       ids.push(...written.right)
-      yield* yieldToEventLoop
+      yield* letOthersRun
     }
     return { ids }
   })

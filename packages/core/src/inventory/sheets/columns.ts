@@ -66,7 +66,7 @@ const ownHeadings = new Map<string, Field>([
 type Has = (heading: string) => boolean
 
 const isRvtools = (has: Has): boolean => has("vm") && has("powerstate")
-const isNetbox = (has: Has): boolean => has("name") && has("site") && has("tenant") && (has("rack") || has("cluster"))
+const isNetbox = (has: Has): boolean => has("site") && has("tenant") && (has("rack") || has("cluster"))
 
 /** The usual headings that mean something else in this sheet. */
 const misleadingIn = (has: Has): ReadonlyArray<string> => [
@@ -74,8 +74,8 @@ const misleadingIn = (has: Has): ReadonlyArray<string> => [
   ...(has("vm") || has("vmname") || has("virtualmachine") ? ["host", "server"] : []),
   // NetBox's location is a room within the site, and it counts interfaces.
   ...(isNetbox(has) ? ["location", "interfaces", "device"] : []),
-  // Beside a column of IP addresses, this is a street's.
-  ...(has("ip") || has("ipaddress") ? ["address"] : [])
+  // Beside a column of IP addresses, these are a street's address and a count.
+  ...(has("ip") || has("ipaddress") ? ["address", "interfaces"] : [])
 ]
 
 /** Which of a workload's addresses a cell speaks for. One that holds its `primary` address says nothing of the others. */
@@ -102,7 +102,7 @@ const ranks = { mapped: -3, own: -2, dimensionName: -1, withRemark: 100 }
 
 const takesSeveral = (field: Field | null): boolean => field === "address" || field === "status" || field === "template"
 
-const namesHost = (field: Field | null): boolean =>
+export const namesHost = (field: Field | null): boolean =>
   field === "hostname" ||
   field === "name" ||
   field === "id" ||
@@ -115,7 +115,16 @@ type Mapping = (typeof SheetImportOptions.Type)["map"][number]
 export class Headings {
   private readonly mapped = new Map<string, Field | null>()
 
-  constructor(private readonly dimensions: ReadonlyArray<LabelDimension>) {}
+  /** The label dimensions, by the bare forms of their keys and names. */
+  private readonly labels = new Map<string, Candidate>()
+
+  constructor(private readonly dimensions: ReadonlyArray<LabelDimension>) {
+    const last = dimensions.toReversed()
+    for (const { key, displayName } of last)
+      this.labels.set(bare(displayName), { field: labelField(key), rank: ranks.dimensionName })
+    for (const { key } of last) this.labels.set(bare(key), { field: labelField(key), rank: ranks.own })
+    this.labels.delete("")
+  }
 
   /** Adds the caller's own choices. */
   map(mappings: ReadonlyArray<Mapping>): Either.Either<Headings, InvalidInput> {
@@ -148,6 +157,10 @@ export class Headings {
     return [...fields].some(namesHost) ? fields.size : 0
   }
 
+  knows(heading: string): boolean {
+    return this.candidateFor(heading) !== undefined
+  }
+
   layoutOf(header: ReadonlyArray<string>): Layout {
     const present = new Set(header.map(bare))
     const has: Has = (heading) => present.has(heading)
@@ -176,8 +189,9 @@ export class Headings {
     const mapped = this.mapped.get(Headings.keyOf(heading))
     if (mapped !== undefined) return { field: mapped, rank: ranks.mapped }
     const known = this.knownAs(heading)
-    if (known !== undefined || !heading.includes("(")) return known
-    const remarked = this.knownAs(heading.slice(0, heading.indexOf("(")))
+    const bracket = heading.search(/[([（]/)
+    if (known !== undefined || bracket < 0) return known
+    const remarked = this.knownAs(heading.slice(0, bracket))
     return remarked && { ...remarked, rank: ranks.withRemark + remarked.rank }
   }
 
@@ -187,15 +201,15 @@ export class Headings {
     const own = ownHeadings.get(name)
     if (own !== undefined && prefixed === undefined) return { field: own, rank: ranks.own }
     const key = prefixed ?? text
-    const keyed =
-      this.dimensions.find((dimension) => dimension.key === key) ??
-      this.dimensions.find((dimension) => name !== "" && bare(dimension.key) === bare(key))
-    if (keyed !== undefined) return { field: labelField(keyed.key), rank: ranks.own }
-    const named = this.dimensions.find(({ displayName }) => name !== "" && bare(displayName) === name)
-    if (named !== undefined) return { field: labelField(named.key), rank: ranks.dimensionName }
-    return usual.get(/^(ip|ipaddress|ipv[46]|ipv[46]address)\d$/.exec(usual.has(name) ? "" : name)?.[1] ?? name)
+    if (this.dimensions.some((dimension) => dimension.key === key)) return { field: labelField(key), rank: ranks.own }
+    return (
+      this.labels.get(prefixed === undefined ? name : bare(prefixed)) ?? usual.get(name) ?? usual.get(unnumbered(name))
+    )
   }
 }
+
+/** A sheet may have "IP 1" and "IP 2". */
+const unnumbered = (heading: string): string => /^(ip(?:v[46])?(?:address)?)\d$/.exec(heading)?.[1] ?? heading
 
 const coverageOf = (heading: string): Coverage =>
   heading.startsWith("primary") ? "primary" : heading.includes("ipv4") ? 4 : heading.includes("ipv6") ? 6 : "all"

@@ -83,6 +83,12 @@ const withNames = (values: Values, rows: ReadonlyArray<HostRow>, address: string
   return !hasHostnames && isHostname(name) ? { ...values, hostname: name } : values
 }
 
+/** A workload that was named by its address, for want of a name, takes the first one that it is given. */
+const withRealName = (values: Values, { hostname, name, interfaces }: Workload): Values =>
+  !hostname && values.hostname !== undefined && interfaces.some(({ address }) => address === name)
+    ? { name: values.hostname, ...values }
+    : values
+
 /** The edit that a host's rows ask for, which is undefined if the workload is already as they say. */
 export const editOf = (
   { view, spellings, notes }: { readonly view: View; readonly spellings: Spellings } & Pick<Remarks, "notes">,
@@ -98,7 +104,7 @@ export const editOf = (
   const [given, interfaces] = read.right
   const flaw = before ? undefined : flawOfNew(given, rows, interfaces.length > 0)
   if (flaw !== undefined) return refuse(flaw)
-  const values = before ? given : withNames(given, rows, interfaces[0]?.address)
+  const values = before ? withRealName(given, before) : withNames(given, rows, interfaces[0]?.address)
 
   const isManaged = Boolean(before?.agent)
   const fields: Texts & { interfaces?: Workload["interfaces"] } = {}
@@ -131,6 +137,7 @@ export const editOf = (
   }
   const [badValue] = shown.flatMap(({ field, after }) => flawIn(field, after) ?? [])
   if (badValue !== undefined) return refuse(badValue)
+  if (!before && titleOf(given) === "") notes.push(noteAt(place, "no_name"))
   if (isOverruled) notes.push(noteAt(place, "managed"))
   if (!before && interfaces.length === 0 && values.public_ip === undefined) notes.push(noteAt(place, "no_address"))
   return Either.right(

@@ -55,6 +55,7 @@ export const NoteCause = Schema.Literal(
   "retired",
   "not_a_host",
   "no_address",
+  "no_name",
   "managed",
   "unknown_id"
 )
@@ -66,6 +67,7 @@ const noteReasons: Readonly<Record<NoteCause, string>> = {
   retired: "Left out: retired",
   not_a_host: "Left out: a comment, a total or the header again",
   no_address: "Has no address, so it matches no traffic until it gets one or its agent pairs",
+  no_name: "Has no hostname or name, so it is named by its address",
   managed: "Has an agent, whose hostname, addresses and OS stand although the sheet's differ",
   unknown_id: "Its id is that of no workload here, so it is matched by its names"
 }

@@ -52,7 +52,7 @@ const hostRowOf = (table: Table, { number, cells }: Row): readonly [HostRow, lef
     leftOut ??= leftOutBy(field, text)
     if (isBlank(field, text) || field === "status" || field === "template") continue
     if (field === "address") addressCells.push({ text, covers })
-    else values[field] = text
+    else values[field] = field === "hostname" ? text.replace(/(?<=\w)\.$/, "") : text
   }
   const first = values.id === undefined ? cleaned(cells.find((cell) => cell.trim()) ?? "") : ""
   const isRemark = /^#\s|^(?:grand |sub)?totals?(?:$|[\s:])/i.test(first) && read <= 2 && !addressCells.some(hasDots)

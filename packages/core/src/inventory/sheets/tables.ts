@@ -2,7 +2,8 @@ import { Either } from "effect"
 import type { InvalidInput } from "../../base/errors.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { invalid } from "../../base/schema/parse.js"
-import { csvSheet, mostHeadRows } from "../../base/sheets/csv.js"
+import { csvSheet } from "../../base/sheets/csv.js"
+import { headerAmong, mostHeadRows } from "../../base/sheets/header.js"
 import {
   Allowance,
   columnLetters,
@@ -13,7 +14,7 @@ import {
   Unreadable
 } from "../../base/sheets/Sheet.js"
 import { isZip, xlsxSheets } from "../../base/sheets/xlsx-read.js"
-import { Headings } from "./columns.js"
+import { Headings, namesHost } from "./columns.js"
 import { quoted, type SheetImportRequest, type SheetReading } from "./model.js"
 import type { Table } from "./rows.js"
 import { cleaned, folded } from "./text.js"
@@ -48,6 +49,21 @@ function* withoutHeadings(header: Row, rows: ReadonlyArray<Row>, isCsv: boolean)
   return used
 }
 
+/** The rows under a second header would be read by the first one's columns. An address or an id shows that a row is none. */
+function* checkOneHeader({ rows, columns, headerRow }: Table, headings: Headings): Paced<void> {
+  const naming = columns.findIndex(({ field }) => namesHost(field))
+  for (const { number, cells } of rows) {
+    yield
+    if (!headings.knows(cells[naming] ?? "") || headings.score(cells) < 2) continue
+    if (cells.some((cell) => /\d[.:-]/.test(cell))) continue
+    if (columns.every(({ heading, field }, index) => field === null || heading === cleaned(cells[index] ?? "")))
+      continue
+    throw new Unreadable(
+      `has a header in row ${headerRow}, and another in row ${number}. Give each table its own sheet`
+    )
+  }
+}
+
 function* tableIn(file: string, sheet: Sheet, all: ReadonlyArray<Row>, headings: Headings): Paced<Table | undefined> {
   const filled: Array<Row> = []
   for (const row of all) {
@@ -55,17 +71,19 @@ function* tableIn(file: string, sheet: Sheet, all: ReadonlyArray<Row>, headings:
     yield
   }
   const scores = filled.slice(0, mostHeadRows).map(({ cells }) => headings.score(cells))
-  const best = Math.max(1, ...scores)
-  const header = filled[scores.indexOf(best)]
-  if (header === undefined) return undefined
-  const rows = filled.slice(scores.indexOf(best) + 1)
+  const place = headerAmong(scores)
+  const header = filled[place]
+  if (header === undefined || scores[place] === 0) return undefined
+  const rows = filled.slice(place + 1)
   const unheaded = yield* withoutHeadings(header, rows, sheet.name === null)
-  const width = Math.max(header.cells.length, ...[...unheaded].map((index) => index + 1))
+  const width = 1 + [...unheaded].reduce((last, index) => Math.max(last, index), header.cells.findLastIndex(Boolean))
   if (width > mostColumns) throw new Unreadable(`has more than ${mostColumns} columns`)
   const names = Array.from({ length: width }, (_, index) =>
     unheaded.has(index) ? `Column ${columnLetters(index)}` : (header.cells[index] ?? "")
   )
-  return { file, sheet: sheet.name, headerRow: header.number, rows, ...headings.layoutOf(names) }
+  const table = { file, sheet: sheet.name, headerRow: header.number, rows, ...headings.layoutOf(names) }
+  yield* checkOneHeader(table, headings)
+  return table
 }
 
 const readingOf = ({ file, sheet, headerRow, rows, columns }: Table): SheetReading => ({

@@ -1,18 +1,17 @@
 const invisible = /[\s\p{Cc}\p{Cf}]/u
 
-/** A cell's text less what nobody sees at its ends, with one kind of line break. */
+/** A cell's text less what nobody sees at its ends, with one kind of line break and of space. */
 export const cleaned = (text: string): string => {
   let [start, end] = [0, text.length]
   while (start < end && invisible.test(text.charAt(start))) start++
   while (end > start && invisible.test(text.charAt(end - 1))) end--
-  const inner = text.slice(start, end)
-  return inner.includes("\r") ? inner.replace(/\r\n?/g, "\n") : inner
+  return text.slice(start, end).replace(/\r\n?/g, "\n").replaceAll("\u00A0", " ")
 }
 
 /** Texts that a reader would take for the same have the same folded form. */
 export const folded = (text: string): string =>
   cleaned(text)
-    .normalize("NFC")
+    .normalize("NFKC")
     .toLowerCase()
     .replace(/\p{Cf}/gu, "")
     .replace(/\s+/g, " ")

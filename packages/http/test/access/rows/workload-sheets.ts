@@ -1,0 +1,9 @@
+import { everyRole, filtered, only, row } from "../table.js"
+
+// A row outside the caller's scope is a problem of that row, and no refusal of the call.
+export default async () => [
+  row("POST ~/workloads/import", only("owner", "admin", "workload_manager"), {
+    body: { files: [{ name: "a.csv", base64: btoa("hostname,app\nimported,ours") }] }
+  }),
+  row("GET ~/workloads/export", filtered(everyRole))
+]
