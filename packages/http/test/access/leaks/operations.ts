@@ -259,6 +259,15 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
     virtualServices: { list: atEach(none), get: atEach(each([own.virtualService, hidden.virtualService])) },
     vulnerabilities: reads("vulnerabilities"),
     vulnerabilityReports: { ...reads("vulnerability_reports"), ofWorkloads: hostLists.map((list) => [list]) },
+    workloadSheets: {
+      export: none,
+      import: [true, false].map((dryRun) => [
+        {
+          files: [{ name: "a.csv", content: `workload_id,ip,app\n${idOf(hidden.workload)},${hiddenAddress},ours` }],
+          dryRun
+        }
+      ])
+    },
     workloads: {
       list: none,
       get: each(workloads),
