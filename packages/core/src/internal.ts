@@ -72,8 +72,33 @@ export { RowRange } from "./traffic/TrafficQueries.js"
 export { CollectorFilterInput } from "./traffic/collector.js"
 export { FlowQuery } from "./traffic/query.js"
 export { type GapReport, GapReports } from "./traffic/gaps.js"
+export { type Batch, pastRetention, type Spool } from "./traffic/imports/Batches.js"
+export type { Hash } from "./traffic/imports/fingerprint.js"
+export {
+  BatchNumber,
+  EarlierImports,
+  FlowImportInput,
+  HostNames,
+  importLimits,
+  NamedAddress,
+  origins,
+  Skipped
+} from "./traffic/imports/model.js"
+export type { Log, Progress } from "./traffic/imports/plan.js"
+export type { ReadLogs } from "./traffic/imports/read-logs.js"
+export { importLogs, type ImportServer, type RunOptions, tryLogs } from "./traffic/imports/run.js"
+export {
+  type FlowLogOptions,
+  FlowLogReader,
+  type FlowLogSummary,
+  type SkippedLines
+} from "./traffic/logs/FlowLogReader.js"
+export { addressByName } from "./traffic/logs/hosts.js"
+export { type FlowLogFormat, flowLogFormats } from "./traffic/logs/record.js"
+export type { LoggedReport } from "./traffic/logs/reports.js"
 export { BatchId, FlowReport } from "./traffic/report.js"
-export { formatSeconds } from "./traffic/time.js"
+export { remember } from "./traffic/remember.js"
+export { currentSeconds, formatSeconds } from "./traffic/time.js"
 
 // Events and syslog.
 export { EventId, EventQuery } from "./operations/events/Events.js"
@@ -165,6 +190,7 @@ export { queries } from "./engine/queries.js"
 export { mapPage } from "./store/resources/listing.js"
 export { closedTest, engineClosed } from "./engine/closed.js"
 export { withoutIsolation } from "./engine/isolation.js"
+export { ensure } from "./base/runtime/ensure.js"
 export { derived } from "./base/runtime/derived.js"
 export { Recent } from "./base/runtime/Recent.js"
 export { sameData } from "./base/runtime/sameData.js"
@@ -173,6 +199,8 @@ export { sameData } from "./base/runtime/sameData.js"
 export { shareReadModel } from "./engine/handover.js"
 export { randomHex, randomUuid } from "./base/runtime/Entropy.js"
 export { SimulatedTime } from "./base/runtime/SimulatedTime.js"
+export { dayOf, type FlowKind, merged, newestFirst, type Sightings } from "./base/storage/buckets.js"
+export { FlowHistory, isWithin, type Tally, tallyOf } from "./base/storage/FlowHistory.js"
 export { makeMemoryStore, type MemoryStore } from "./base/storage/memory.js"
 
 export { isLarge, leftAfter } from "./base/runtime/isLarge.js"

@@ -15,6 +15,7 @@ import { pairingKeyKind, pairingProfileKind } from "../inventory/pairing/model.j
 import { workloadSettingsKind } from "../inventory/settings/model.js"
 import { syslogDestinationKind } from "../operations/events/syslog/model.js"
 import { thresholdsKind } from "../operations/health/thresholds.js"
+import { addressHistoryKind } from "../records/address-history.js"
 import { agentCredentialKind } from "../records/agents.js"
 import { counterKind, serverCounterKind } from "../records/catalog/counters.js"
 import type { Kind } from "../records/catalog/Kind.js"
@@ -39,6 +40,7 @@ import { eventSettingsKind } from "../store/audit/settings.js"
 import { listenOnlyKind } from "../store/catalog/listen-only.js"
 import { keyFingerprintKind, sealedSecretKind } from "../store/secrets/vault.js"
 import { collectorFilterKind } from "../traffic/collector.js"
+import { flowImportKind } from "../traffic/imports/model.js"
 
 const all: ReadonlyArray<Kind> = [
   counterKind,
@@ -73,6 +75,8 @@ const all: ReadonlyArray<Kind> = [
   serviceBackendKind,
 
   collectorFilterKind,
+  addressHistoryKind,
+  flowImportKind,
 
   eventSettingsKind,
   syslogDestinationKind,

@@ -19,6 +19,7 @@ import type { View } from "../records/catalog/View.js"
 import { hasPorts } from "../records/services.js"
 import { holderOf } from "../records/workload-addresses.js"
 import { collectorOf } from "./collector.js"
+import { marker, type Marks } from "./holders.js"
 import { trafficLimits, trafficOf, type FlowTraits, type Transmission } from "./model.js"
 import { remember } from "./remember.js"
 import { FlowReport, type Receipt } from "./report.js"
@@ -65,10 +66,24 @@ const timesReader = (nowSeconds: number): ((report: FlowReport) => Checked<reado
   }
 }
 
+/** A host's flows have few sets of traits, often one for each program, and comparing two is quicker than writing one. */
+const traitsWriter = (): ((traits: FlowTraits) => string) => {
+  const latest = new Map<string | undefined, { readonly values: ReadonlyArray<unknown>; readonly text: string }>()
+  return (traits) => {
+    const [values, known] = [Object.values(traits), latest.get(traits.processName)]
+    if (known?.values.every((value, index) => value === values[index])) return known.text
+    const text = JSON.stringify(traits)
+    latest.set(traits.processName, { values, text })
+    return text
+  }
+}
+
 /** Reads one report. Null is a flow that is sound, but filtered out. */
 const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowReport) => Checked<FlowBucket | null>) => {
   const collect = collectorOf(view)
   const timesOf = timesReader(nowSeconds)
+  const textOf = traitsWriter()
+  const markOf = marker(view)
   const endOf = remember((text: string) => {
     const address = parseAddress(text)
     if (address === undefined) return undefined
@@ -106,8 +121,11 @@ const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowRep
     const action = collect({ transmission, proto, source, sourcePort, destination, port, fromEndpoint, isUploaded })
     if (action === "drop") return Either.right(null)
 
+    // A reporter's own end is its own, though the server may have learnt of its address only after the flow.
+    const ownEnd = reporter === null ? null : direction
+    const [, seenSeconds] = times.right
     // Clients send empty text for a name that they lack. The fields are in one order, so equal traits are equal text.
-    const traits: { -readonly [K in keyof FlowTraits]: FlowTraits[K] } = {
+    const traits: { -readonly [K in keyof FlowTraits]: FlowTraits[K] } & Marks = {
       direction,
       processName: service.processName || undefined,
       userName: service.userName || undefined,
@@ -119,7 +137,12 @@ const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowRep
       boundary: report.boundaryDecision ?? undefined,
       fromEndpoint,
       isUploaded,
-      answered: report.answered ?? undefined
+      answered: report.answered ?? undefined,
+      sourceMark: markOf(source, ownEnd === "outbound" ? Infinity : seenSeconds),
+      destinationMark:
+        action === "aggregate"
+          ? undefined
+          : markOf(receiver ?? destination, ownEnd === "inbound" ? Infinity : seenSeconds)
     }
     const judged = report.policyDecision
       ? undefined
@@ -143,7 +166,7 @@ const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowRep
       proto,
       port,
       decision,
-      traits: JSON.stringify(traits),
+      traits: textOf(traits),
       firstSeconds,
       lastSeconds,
       state: stateCode(report.state === "timed out" ? "timed-out" : (report.state ?? null)),
