@@ -1,3 +1,4 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js"
 import { type CsvError, type Options, parse } from "csv-parse/browser/esm"
 import { stringify } from "csv-stringify/browser/esm/sync"
 import type { Paced } from "../runtime/pacing.js"
@@ -81,18 +82,10 @@ const afterLines = (text: string, count: number): string => {
   return text.slice(at)
 }
 
-const utf8 = new TextDecoder("utf-8", { fatal: true })
-
-const textOf = (bytes: Uint8Array): string => {
-  try {
-    return utf8.decode(bytes)
-  } catch {
-    throw new Unreadable('is neither UTF-8 text nor an xlsx workbook. Save it as "CSV UTF-8" or as xlsx')
-  }
-}
-
 function* rowsOf(bytes: Uint8Array, scoreOf: HeaderScore, allowance: Allowance): Paced<Array<Row>> {
-  const text = textOf(bytes).replace(/\r\n?/g, "\n")
+  const text = legacyHookDecode(bytes).replace(/\r\n?/g, "\n")
+  if (text.includes("\0"))
+    throw new Unreadable('is neither text nor an xlsx workbook. Save it as "CSV UTF-8" or as xlsx')
   const { delimiter, score, rowsBefore, linesBefore } = yield* startOf(text, scoreOf)
   const rows: Array<Row> = []
   // A quote out of place is refused rather than forgiven, because it can swallow the rows that follow it. A file
@@ -111,7 +104,7 @@ function* rowsOf(bytes: Uint8Array, scoreOf: HeaderScore, allowance: Allowance):
   throw new Unreadable(`has a stray quote in row ${row}. Put that cell between quotes, and write its own quotes twice`)
 }
 
-/** A CSV file's rows from its header on. */
+/** A CSV file's rows from its header on. A byte that is no text becomes U+FFFD, and so spoils only its own cell. */
 export const csvSheet = (bytes: Uint8Array, scoreOf: HeaderScore, allowance: Allowance): Sheet => ({
   name: null,
   isHidden: false,

@@ -59,6 +59,8 @@ const isAsItIs = (field: TextField, text: string, before: Workload, values: Valu
 
 const flawIn = (field: string, text: string): string | undefined => {
   const name = labelKeyOf(field) ?? field
+  if (text.includes("\uFFFD"))
+    return `Its ${name} ${quoted(text)} is not UTF-8. Save the sheet as "CSV UTF-8" or as xlsx`
   if (isErrorValue(text)) return `Its ${name} is ${text}, the result of a formula that failed`
   return field !== "description" && /\p{Cc}/u.test(text)
     ? `Its ${name} ${quoted(text)} is not one line of text`

@@ -30,7 +30,7 @@ describe("a CSV file", () => {
   it.each([
     ['title\nhost,note\na,x\n\nb,"open\nc,y\n', /stray quote in row 5/],
     ['host,note\na,"open\nb,"x"\n', /stray quote in row 2/],
-    [new Uint8Array([104, 111, 115, 116, 10, 0xe9]), /neither UTF-8 text nor an xlsx/],
+    [new Uint8Array([0xd0, 0xcf, 0x11, 0xe0, 0, 0]), /neither text nor an xlsx/],
     [`host\n${",".repeat(1_100_000)}`, /row of over a million characters/]
   ])("is refused with the cause (%#)", (content, message) => {
     expect(() => csvRows(content)).toThrow(message)

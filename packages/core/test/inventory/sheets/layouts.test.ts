@@ -53,6 +53,16 @@ describe("the layout of a sheet", () => {
     expect(await estate()).toEqual(["server 10.0.0.1 10.0.1.1 app=app"])
   })
 
+  it("may be in UTF-16, and a byte that is no text is a problem only in a cell that is read", async () => {
+    const { run, estate } = await arrange()
+    const sheet = "host\tloc\towner\na\tBern\tZoë\nb\tZürich\tAnn"
+    expect((await run(Buffer.from(sheet, "latin1"))).problems).toMatchObject([
+      { row: 3, reason: expect.stringMatching(/not UTF-8/) }
+    ])
+    await run(Buffer.from(`\uFEFF${sheet}`, "utf16le"))
+    expect(await estate()).toEqual(["a loc=Bern", "b loc=Zürich"])
+  })
+
   it("may be workloader's", async () => {
     const { run, all } = await arrange()
     await run(`hostname,name,interfaces,description,role,app,env,loc,external_data_set,external_data_reference
