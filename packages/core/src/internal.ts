@@ -107,7 +107,6 @@ export { auditedShape } from "./engine/audited-shapes.js"
 export { RemoteSyslog, SyslogDestinationInput } from "./operations/events/syslog/model.js"
 
 // Workloads in spreadsheets.
-export { xlsxMediaType } from "./base/sheets/xlsx-write.js"
 export { NoteCause, ProblemCause, SheetExportQuery, SheetImportOptions } from "./inventory/sheets/model.js"
 
 // Quarantine.

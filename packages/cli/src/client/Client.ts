@@ -35,8 +35,6 @@ export interface Answer<A> {
 export interface Client {
   readonly get: <A>(path: string, search: Search, schema: Schema.Schema<A>) => Effect.Effect<Answer<A>, Failure>
   readonly post: <A>(path: string, body: object, schema: Schema.Schema<A>) => Effect.Effect<Answer<A>, Failure>
-  /** The bytes of an answer that is not JSON. */
-  readonly download: (path: string, search: Search) => Effect.Effect<Uint8Array, Failure>
   readonly delete: (path: string) => Effect.Effect<void, Failure>
   readonly put: (path: string, body: object) => Effect.Effect<void, Failure>
 }
@@ -83,35 +81,21 @@ export const connect = (
     const layer = Layer.provide(NodeHttpClient.layerWithoutAgent, NodeHttpClient.makeAgentLayer({ ca }))
     const http = yield* Effect.provide(HttpClient.HttpClient, yield* Layer.build(layer))
 
-    const execute = (
-      request: HttpClientRequest.HttpClientRequest
-    ): Effect.Effect<HttpClientResponse.HttpClientResponse, Failure> =>
+    const send = <A>(
+      request: HttpClientRequest.HttpClientRequest,
+      schema: Schema.Schema<A>
+    ): Effect.Effect<Answer<A>, Failure> =>
       request.pipe(
         HttpClientRequest.prependUrl(`${server}/api/v2/orgs/${flags.org}`),
         HttpClientRequest.basicAuth(key, secret),
         http.execute,
-        Effect.mapError(({ cause }) => unreachable(server, cause))
-      )
-
-    const send = <A>(
-      request: HttpClientRequest.HttpClientRequest,
-      schema: Schema.Schema<A>
-    ): Effect.Effect<Answer<A>, Failure> => Effect.flatMap(execute(request), (response) => read(response, schema))
-
-    const download: Client["download"] = (path, search) =>
-      Effect.flatMap(execute(HttpClientRequest.get(path, { urlParams: search })), (response) =>
-        response.status === 200
-          ? Effect.mapBoth(response.arrayBuffer, {
-              onFailure: ({ cause }) => unreachable(server, cause),
-              onSuccess: (buffer) => new Uint8Array(buffer)
-            })
-          : Effect.map(read(response, Schema.Uint8ArrayFromSelf), ({ value }) => value)
+        Effect.mapError(({ cause }) => unreachable(server, cause)),
+        Effect.flatMap((response) => read(response, schema))
       )
 
     return {
       get: (path, search, schema) => send(HttpClientRequest.get(path, { urlParams: search }), schema),
       post: (path, body, schema) => send(HttpClientRequest.bodyUnsafeJson(HttpClientRequest.post(path), body), schema),
-      download,
       delete: (path) => send(HttpClientRequest.del(path), Schema.Null),
       put: (path, body) => send(HttpClientRequest.bodyUnsafeJson(HttpClientRequest.put(path), body), Schema.Null)
     }

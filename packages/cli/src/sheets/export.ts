@@ -1,4 +1,4 @@
-import { Console, Effect } from "effect"
+import { Console, Effect, Schema } from "effect"
 import { writeFile } from "node:fs/promises"
 import { clientFlags, connect, credentialsHelp } from "../client/Client.js"
 import { type Command, defineCommand } from "../command/Command.js"
@@ -17,7 +17,8 @@ export const exportWorkloadsCommand: Command = defineCommand({
       const format = path === undefined ? "csv" : /\.(csv|xlsx)$/.exec(path.toLowerCase())?.[1]
       if (format === undefined) return yield* new Failure({ message: "The file's name must end in .csv or .xlsx" })
       const client = yield* connect({ ...flags, json: false }, environment)
-      const bytes = yield* client.download("/workloads/export", { format })
+      const { value } = yield* client.get("/workloads/export", { format }, Schema.Struct({ base64: Schema.String }))
+      const bytes = Buffer.from(value.base64, "base64")
       // Decoding drops the byte order mark, which a spreadsheet needs and the next program in a pipe does not.
       if (path === undefined)
         return yield* Effect.sync(() => void process.stdout.write(new TextDecoder().decode(bytes)))

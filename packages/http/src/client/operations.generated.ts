@@ -757,7 +757,7 @@ export interface ApiOperations {
     /** Create and update workloads and labels from CSV or xlsx files */
     import: { params?: Params<"org">; body: WorkloadSheetsImportBody; reply: WorkloadSheetsImportReply }
     /** Get the workloads as a CSV or xlsx file that the import reads back unchanged */
-    export: { params?: Params<"org">; query?: { format?: "csv" | "xlsx" }; reply: string }
+    export: { params?: Params<"org">; query?: { format?: "csv" | "xlsx" }; reply: { name: string; base64: string } }
   }
   containerClusters: {
     /** List container clusters */
@@ -3876,7 +3876,7 @@ type WorkloadSheetsImportReplyProblems = {
 }
 
 type WorkloadSheetsImportReplyNotesCause =
-  "template" | "powered_off" | "retired" | "not_a_host" | "no_address" | "managed" | "unknown_id"
+  "template" | "powered_off" | "retired" | "not_a_host" | "no_address" | "no_name" | "managed" | "unknown_id"
 
 type WorkloadSheetsImportReplyNotes = {
   file: string

@@ -11,7 +11,7 @@ import { Schema } from "effect"
 import { PreviewRecord } from "../analysis/api.js"
 import { body } from "../operations/body.js"
 import { recordInPieces } from "../operations/in-pieces.js"
-import { json, operation, org, textAs } from "../operations/Operation.js"
+import { handmade, json, operation, org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"
 
 const Base64 = Schema.String.pipe(
@@ -19,6 +19,9 @@ const Base64 = Schema.String.pipe(
     description: `at most ${sheetLimits.fileBytes / 2 ** 20} MiB, in base64`
   })
 )
+
+/** Files travel within JSON both ways, so that every client can carry an xlsx whole. */
+const SheetFile = Schema.Struct({ name: Schema.String, base64: Base64 })
 
 const place = { file: Schema.String, sheet: OptionalText, row: Schema.Int }
 
@@ -59,7 +62,7 @@ export const workloadSheetsApi = {
     summary: "Create and update workloads and labels from CSV or xlsx files",
     body: body(
       Schema.Struct({
-        files: list(Schema.Struct({ name: Schema.String, base64: Base64 }), { min: 1, max: sheetLimits.files }),
+        files: list(SheetFile, { min: 1, max: sheetLimits.files }),
         ...SheetImportOptions.fields
       })
     ),
@@ -71,6 +74,6 @@ export const workloadSheetsApi = {
     summary: "Get the workloads as a CSV or xlsx file that the import reads back unchanged",
     query: query(SheetExportQuery),
     reservesBytes: 16 * 2 ** 20,
-    reply: textAs("text/csv")
+    reply: handmade(json(Schema.Struct({ ...SheetFile.fields, base64: Schema.String })))
   })
 }

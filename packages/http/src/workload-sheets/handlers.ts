@@ -1,10 +1,10 @@
 import { InvalidInput, WorkloadSheets } from "@firebreak/core"
-import { type Paced, paced, xlsxMediaType } from "@firebreak/core/internal"
+import { type Paced, paced } from "@firebreak/core/internal"
 import { Effect, Either, Encoding, Stream } from "effect"
 import { presentPreview } from "../analysis/handlers.js"
 import { implement } from "../operations/Group.js"
 import { using } from "../operations/using.js"
-import { attachment, respondWithStream } from "../server/streams.js"
+import { respondWithStream } from "../server/streams.js"
 import { joined } from "../wire/JsonBytes.js"
 import { workloadSheetsApi } from "./api.js"
 
@@ -27,7 +27,12 @@ function* bytesOf(base64: string, index: number): Paced<Either.Either<Uint8Array
   return Either.right(joined(chunks))
 }
 
-const mediaTypes = { csv: "text/csv; charset=utf-8", xlsx: xlsxMediaType }
+function* fileJson(name: string, bytes: Uint8Array): Generator<string> {
+  const step = (pieceLength / 4) * 3
+  yield `{"name":${JSON.stringify(name)},"base64":"`
+  for (let at = 0; at < bytes.length; at += step) yield Encoding.encodeBase64(bytes.subarray(at, at + step))
+  yield '"}'
+}
 
 export const workloadSheets = implement("workloadSheets", workloadSheetsApi, {
   import: ({ orgId, body }) =>
@@ -43,10 +48,7 @@ export const workloadSheets = implement("workloadSheets", workloadSheetsApi, {
     Effect.flatMap(
       use((sheets) => sheets.export(orgId, { format })),
       (bytes) =>
-        respondWithStream(request, Stream.succeed(bytes), {
-          contentType: mediaTypes[format],
-          headers: attachment(`workloads.${format}`),
-          length: bytes.length,
+        respondWithStream(request, Stream.fromIteratorSucceed(fileJson(`workloads.${format}`, bytes), 1), {
           whenFull: "exceed"
         })
     )

@@ -1,5 +1,4 @@
 import { describe, expect, it } from "vitest"
-import { basic, ownerKey } from "../../../../test-support/api.js"
 import { complaint, org, start, times } from "../support.js"
 
 const file = (content: string | Uint8Array) => ({
@@ -76,21 +75,14 @@ describe("the routes of workload sheets", () => {
   })
 
   it.each([
-    ["", "text/csv; charset=utf-8", "workloads.csv"],
-    ["?format=xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "workloads.xlsx"]
-  ])("export a file that imports unchanged: %s", async (query, type, name) => {
-    const { handler, send, workload } = await start()
-    await workload("=cmd()")
-    const headers = { authorization: basic(ownerKey.authUsername, ownerKey.secret) }
-    const response = await handler(new Request(`http://localhost/api/v2${org}/workloads/export${query}`, { headers }))
-    expect(Object.fromEntries(response.headers)).toMatchObject({
-      "content-type": type,
-      "content-disposition": `attachment; filename="${name}"`
-    })
-    const files = [file(new Uint8Array(await response.arrayBuffer()))]
-    expect((await send("POST", `${org}/workloads/import`, { files })).body).toMatchObject({
-      changes: [],
-      num_unchanged: 1
-    })
+    ["", "workloads.csv"],
+    ["?format=xlsx", "workloads.xlsx"]
+  ])("export a file that the import takes as it is, and that changes nothing: %s", async (query, name) => {
+    const { read, send, workload } = await start()
+    for (const hostname of ["=cmd()", "b"]) await workload(hostname, { description: "é".repeat(30_000) })
+    const exported = await read(`${org}/workloads/export${query}`)
+    expect(exported.name).toBe(name)
+    const { body } = await send("POST", `${org}/workloads/import`, { files: [exported] })
+    expect(body).toMatchObject({ changes: [], num_unchanged: 2 })
   })
 })

@@ -10,8 +10,6 @@ const main = `xmlns="${schemas}/spreadsheetml/2006/main"`
 const relation = `${schemas}/officeDocument/2006/relationships`
 const spreadsheet = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 
-export const xlsxMediaType = `${spreadsheet}.sheet`
-
 const relationships = (...targets: ReadonlyArray<readonly [type: string, path: string]>): string => {
   const items = targets.map(
     ([type, path]) => `<Relationship Id="${type}" Type="${relation}/${type}" Target="${path}"/>`
