@@ -1,13 +1,14 @@
 import { concatBytes } from "@noble/hashes/utils"
 import { Clock, Effect } from "effect"
 import type { Busy, EngineError, Refusal } from "../../base/errors.js"
+import { limits } from "../../base/limits.js"
 import { Entropy } from "../../base/runtime/Entropy.js"
 import { exclusively } from "../../base/runtime/exclusive.js"
 import { type Paced, paced } from "../../base/runtime/pacing.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
 import { Leases } from "../../base/storage/Leases.js"
-import { type Applied, applyEdits, editsPerWrite, importOperation } from "../../inventory/sheets/apply.js"
+import { type Applied, applyEdits, importOperation } from "../../inventory/sheets/apply.js"
 import type { LabelName } from "../../inventory/sheets/edits.js"
 import { exportSheet } from "../../inventory/sheets/export.js"
 import {
@@ -55,9 +56,9 @@ const mostHeldBytes = 96 * 2 ** 20
 
 const isDoubtful = (error: EngineError): boolean => error._tag === "StorageError" && error.mayBeStored === true
 
-const whyStopped = (error: EngineError, numEdits: number): string => {
+const whyStopped = (error: EngineError): string => {
   if (isDoubtful(error))
-    return `The database did not say whether it stored the next changes, up to ${editsPerWrite(numEdits)} of them`
+    return `The database did not say whether it stored the next changes, up to ${limits.bulkItems} of them`
   return error._tag === "StorageError" ? "The database failed" : error.message
 }
 
@@ -76,7 +77,7 @@ function* report({ view }: Reading, plan: Plan, { ids, error }: Applied): Paced<
     isApplied: index < numMade
   }))
   const { sheets, numUnchanged, problems, notes } = plan
-  const stoppedBecause = error === undefined ? null : whyStopped(error, plan.edits.length)
+  const stoppedBecause = error === undefined ? null : whyStopped(error)
   return { stoppedBecause, sheets, newLabels, changes, numUnchanged, problems, notes, preview: null }
 }
 

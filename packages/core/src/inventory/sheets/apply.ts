@@ -1,7 +1,7 @@
 import { Array as Arr, Effect, Either, Struct } from "effect"
 import { Conflict, type OrRefusal, type Refusal } from "../../base/errors.js"
 import { limits } from "../../base/limits.js"
-import { yieldToEventLoop } from "../../base/runtime/pacing.js"
+import type { Paced } from "../../base/runtime/pacing.js"
 import { sameData } from "../../base/runtime/sameData.js"
 import type { View } from "../../records/catalog/View.js"
 import { addressIndex, unmanagedHostnameIndex, type WorkloadId, workloadKind } from "../../records/workloads.js"
@@ -15,12 +15,6 @@ import { visibleUnder } from "./shared.js"
 import { writeEdit } from "./write.js"
 
 export const importOperation = { permission: ["workloads", "write"], event: "workloads.import" } as const
-
-/** Every other request waits for a transaction, so an import that is larger than a bulk call takes many short ones. */
-export const editsPerWrite = (count: number): number => (count <= limits.bulkItems ? Math.max(count, 1) : 100)
-
-/** A request takes several turns of the event loop, and should not meet a transaction at each. */
-const letOthersRun = Effect.repeatN(yieldToEventLoop, 4)
 
 /** Whether somebody has since changed what the edit sets, or given its address or its hostname to another workload. */
 const isOutdated = (tx: Transaction, planned: View, { before, fields, gained }: PlannedEdit): boolean => {
@@ -37,11 +31,11 @@ const isOutdated = (tx: Transaction, planned: View, { before, fields, gained }: 
   return Struct.keys({ ...fields, labels: null }).some((name) => !sameData(current[name], before[name]))
 }
 
-const writeBatch = (
+function* writeBatch(
   tx: Transaction,
   planned: View,
   edits: ReadonlyArray<PlannedEdit>
-): OrRefusal<Array<WorkloadId>> => {
+): Paced<OrRefusal<Array<WorkloadId>>> {
   const ids: Array<WorkloadId> = []
   for (const edit of edits) {
     if (isOutdated(tx, planned, edit)) {
@@ -50,7 +44,7 @@ const writeBatch = (
     }
     const written = writeEdit(tx, edit)
     if (Either.isLeft(written)) return Either.left(written.left)
-    ids.push(written.right.id)
+    yield void ids.push(written.right.id)
   }
   settleEdits(tx, ids)
   return Either.right(ids)
@@ -63,7 +57,10 @@ export interface Applied {
   readonly error?: Effect.Effect.Error<Write<unknown, Refusal>>
 }
 
-/** Makes the edits in their order, and stops at the first transaction that fails. `planned` is the view that they are for. */
+/**
+ * Makes the edits in their order, and stops at the first transaction that fails. `planned` is the view that they are for.
+ * Other writes, such as a quarantine, wait for a transaction, so none is larger than a bulk call.
+ */
 export const applyEdits = (
   store: Store,
   planned: View,
@@ -71,13 +68,12 @@ export const applyEdits = (
 ): Effect.Effect<Applied, never, CurrentCaller> =>
   Effect.gen(function* () {
     const ids: Array<WorkloadId> = []
-    for (const batch of Arr.chunksOf(edits, editsPerWrite(edits.length))) {
+    for (const batch of Arr.chunksOf(edits, limits.bulkItems)) {
       const written = yield* Effect.either(
-        store.write(planned.orgId, importOperation, (tx) => writeBatch(tx, planned, batch))
+        store.writeInSlices(planned.orgId, importOperation, (tx) => writeBatch(tx, planned, batch))
       )
       if (Either.isLeft(written)) return { ids, error: written.left }
       ids.push(...written.right)
-      yield* letOthersRun
     }
     return { ids }
   })

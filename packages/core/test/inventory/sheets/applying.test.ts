@@ -37,13 +37,13 @@ describe("an import", () => {
   it("says what it stored if a later one fails, and does the rest when it is run again", async () => {
     const { hooks, run, all, labelValues } = await arrangeWithHook()
     let writes = 0
-    hooks.before = () => (++writes === 3 ? new StorageError({ message: "The disk is full" }) : Effect.void)
-    const stopped = await run(hosts(1001))
+    hooks.before = () => (++writes === 2 ? new StorageError({ message: "The disk is full" }) : Effect.void)
+    const stopped = await run(hosts(1005))
     const applied = (items) => items.filter(({ isApplied }) => isApplied)
     expect(stopped).toMatchObject({ outcome: "stopped", stoppedBecause: "The database failed" })
     expect(applied(stopped.changes).map(({ workload }) => workload)).toEqual((await all()).map(({ id }) => id))
     expect(applied(stopped.newLabels).map(({ value }) => value)).toEqual(await labelValues())
-    expect(await run(hosts(1001))).toMatchObject({ outcome: "applied", numUnchanged: 200, changes: { length: 801 } })
+    expect(await run(hosts(1005))).toMatchObject({ outcome: "applied", numUnchanged: 1000, changes: { length: 5 } })
   })
 
   it.each([
