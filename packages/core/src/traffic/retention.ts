@@ -47,8 +47,13 @@ const furthest = (a: Losses, b: Losses): Losses => ({
 })
 
 /** What gives up some of `excess` records. Flows go a day at most at a time, and those of the present hour never. */
-const nextLoss = ({ oldestDay, kinds, hourlyRecords }: FlowCensus, excess: number, nowHour: number): Losses => {
-  const detail = reaching(hourlyRecords, excess)
+const nextLoss = (census: FlowCensus, losses: Losses, excess: number, nowHour: number): Losses => {
+  const { oldestDay, kinds } = census
+  // Agents make new hourly records all the time, so those of a day that has given up its hours do not count again.
+  const detail = reaching(
+    census.hourlyRecords.filter(({ day }) => day >= losses.detailDay),
+    excess
+  )
   if (detail !== undefined) return { ...noLosses, detailDay: detail.day + 1 }
   const last = reaching(kinds, excess)
   if (last === undefined || oldestDay === null) return noLosses
@@ -72,7 +77,11 @@ const expireIn = (orgId: OrgId, known: Losses, most: number): Effect.Effect<void
     // Gaps count towards the org's limit, and go with the flows of their hour.
     const prune = ({ detailDay, bucketHour }: Losses) =>
       Effect.forEach([orgId, gapPartitionOf(orgId)], (partition) =>
-        flows.prune(partition, { detailDay, bucketHour: Math.max(bucketHour, retainedHour), batchHour: nowHour - batchMemoryHours })
+        flows.prune(partition, {
+          detailDay,
+          bucketHour: Math.max(bucketHour, retainedHour),
+          batchHour: nowHour - batchMemoryHours
+        })
       )
     const note = (losses: Losses) =>
       presence.write(space, new Map([[`${orgId}`, sameData(losses, noLosses) ? null : JSON.stringify(losses)]]))
@@ -83,11 +92,11 @@ const expireIn = (orgId: OrgId, known: Losses, most: number): Effect.Effect<void
       bucketHour: known.bucketHour > retainedHour ? known.bucketHour : 0
     }
     if (!sameData(told, known)) yield* note(told)
-    for (let losses = noLosses; ; ) {
+    for (let losses = noLosses; ;) {
       yield* prune(losses)
       const census = yield* flows.census(orgId)
       const excess = recordsOf(census) + recordsOf(yield* flows.census(gapPartitionOf(orgId))) - most
-      const next = excess > 0 ? furthest(losses, nextLoss(census, excess, nowHour)) : losses
+      const next = excess > 0 ? furthest(losses, nextLoss(census, losses, excess, nowHour)) : losses
       if (sameData(next, losses)) return
       losses = next
       // The note comes first, so that nothing is ever lost untold.

@@ -1,6 +1,7 @@
 import { it } from "@effect/vitest"
 import { Array as Arr, Effect, Layer, TestClock } from "effect"
 import { describe, expect } from "vitest"
+import { FlowStore } from "../../src/base/storage/FlowStore.js"
 import {
   engineLayer,
   firstOrg as org,
@@ -71,6 +72,16 @@ describe("an org's limit of flow records", () => {
       expect(yield* notices).toMatchObject([{ token: "flows_dropped" }])
       yield* expireFlowsOver(0)
       expect(yield* counts(0, 71)).toEqual({ 2: 1, 80: 24 })
+    })
+  )
+
+  it.effect("holds although new hourly records arrive while it is applied", () =>
+    withThreeDays(function* () {
+      const [store, flows] = [yield* FlowStore, yield* Flows]
+      let port = 1000
+      const census = (orgId) => Effect.zipRight(flows.upload(org, [seen(port++, 71)]), store.census(orgId))
+      yield* Effect.provideService(expireFlowsOver(7), FlowStore, { ...store, census })
+      expect(yield* counts(0, 1)).toEqual({})
     })
   )
 

@@ -50,9 +50,11 @@ const throughCursor =
         // With the default of 4 MB, merging and sorting a large result would go through files.
         yield* session.run(sql`set local work_mem = '64MB'`)
         yield* session.run(sql`declare long_query no scroll cursor for ${compose(session)}`)
-        const beside: Beside = (body) => body(session)
+        // Pages are fetched ahead, and a connection runs one statement at a time.
+        const inTurn = (yield* Effect.makeSemaphore(1)).withPermits(1)
+        const beside: Beside = (body) => inTurn(body(session))
         return Stream.repeatEffectOption(
-          session.rows(columns, sql.unsafe(`fetch ${pageRows} from long_query`)).pipe(
+          inTurn(session.rows(columns, sql.unsafe(`fetch ${pageRows} from long_query`))).pipe(
             Effect.asSomeError,
             Effect.filterOrFail(Arr.isNonEmptyReadonlyArray, () => Option.none()),
             Effect.map((rows) => ({ rows, beside }))
