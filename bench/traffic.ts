@@ -128,9 +128,7 @@ const ingest = async (
 
   const ours = async (): Promise<number> => {
     for (const body of bodies.splice(0, batchesPerRound)) {
-      const receipt = JSON.stringify(
-        await json(await report(body))
-      )
+      const receipt = JSON.stringify(await json(await report(body)))
       if (!receipt.includes('"num_flows_failed":0,"num_flows_filtered":0')) throw new Error(receipt)
     }
     return batchesPerRound * batchFlows

@@ -43,7 +43,11 @@ export const makeFlows = (database: Database["Type"], longQuery: LongQuery): Flo
     columns: C,
     compose: Parameters<LongQuery>[1]
   ): Effect.Effect<ReadonlyArray<Row<C>>, StorageError> =>
-    longQuery(columns, compose).pipe(Stream.mapConcat(({ rows }) => rows), Stream.runCollect, Effect.map(Chunk.toReadonlyArray))
+    longQuery(columns, compose).pipe(
+      Stream.mapConcat(({ rows }) => rows),
+      Stream.runCollect,
+      Effect.map(Chunk.toReadonlyArray)
+    )
 
   /** Deletes in many short transactions, so that other writes get their turn. */
   const deleteWhere = (target: Table, orgId: number, condition: Condition): Effect.Effect<void, StorageError> => {
