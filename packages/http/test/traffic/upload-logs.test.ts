@@ -99,12 +99,12 @@ describe("uploading a flow log", () => {
     expect(await into.upload(csv)).toEqual({ num_flows_received: flows.length, num_flows_failed: 0, failed_flows: [] })
     expect(await download(into)).toBe(csv)
     const stored = async (api) =>
-      (await api.search({ start_date: hoursAgo(200) })).map(({ src, dst, network: _, ...row }) => [
-        src.ip,
-        dst.ip,
-        dst.fqdn,
-        row
-      ])
+      (await api.search({ start_date: hoursAgo(200) })).map((row) => ({
+        ...row,
+        src: row.src.ip,
+        dst: [row.dst.ip, row.dst.fqdn],
+        network: null
+      }))
     expect(await stored(into)).toEqual(await stored(from))
   })
 })

@@ -35,21 +35,26 @@ const nsgVersion1 = layoutOf(`${tuple} decision`.split(" "), "azure")
 const nsgVersion2 = layoutOf(`${tuple} decision flow-state ${counters}`.split(" "), "azure")
 const virtualNetwork = layoutOf(`${tuple} flow-state encryption ${counters}`.split(" "), "azure")
 
-const azureRows = (json: unknown): Array<Row> | undefined => {
-  const [properties, flowRecords] = [field(json, "properties"), field(json, "flowRecords")]
-  if (!Array.isArray(field(flowRecords ?? properties, "flows"))) return undefined
-  return list(flowRecords ?? properties, "flows").flatMap((flow) =>
-    list(flow, flowRecords ? "flowGroups" : "flows").flatMap((group) => {
+/** One record may hold millions of tuples, so each row is made only when it is taken. */
+function* tuplesOf(json: unknown, flows: ReadonlyArray<unknown>, isVirtualNetwork: boolean): Generator<Row> {
+  for (const flow of flows) {
+    for (const group of list(flow, isVirtualNetwork ? "flowGroups" : "flows")) {
       const names = [field(json, "resourceId"), field(json, "macAddress"), field(flow, "aclID"), field(group, "mac")]
       const place = names.map((name) => cell(name).slice(-40)).join()
-      return list(group, "flowTuples").map((value): Row => {
+      for (const value of list(group, "flowTuples")) {
         const text = cell(value)
-        const cells = [place, ...text.replace(",T,", ",6,").replace(",U,", ",17,").split(",")]
-        const layout = flowRecords ? virtualNetwork : cells.length > nsgVersion1.width ? nsgVersion2 : nsgVersion1
-        return { layout, cells, text }
-      })
-    })
-  )
+        const cells = [place, ...text.replace(",T,", ",6,").replace(",U,", ",17,").split(",", virtualNetwork.width)]
+        const layout = isVirtualNetwork ? virtualNetwork : cells.length > nsgVersion1.width ? nsgVersion2 : nsgVersion1
+        yield { layout, cells, text }
+      }
+    }
+  }
+}
+
+const azureRows = (json: unknown): Iterable<Row> | undefined => {
+  const flowRecords = field(json, "flowRecords")
+  const flows = field(flowRecords ?? field(json, "properties"), "flows")
+  return Array.isArray(flows) ? tuplesOf(json, flows, flowRecords !== undefined) : undefined
 }
 
 const gcpConnection = ["src_ip", "src_port", "dest_ip", "dest_port", "protocol"]

@@ -1,5 +1,5 @@
 /** Far more than any row takes. The rest of a longer line is dropped, so that it cannot fill memory. */
-export const longestLine = 65_536
+export const longestLine = 16_384
 
 export interface Line {
   readonly text: string

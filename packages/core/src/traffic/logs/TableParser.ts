@@ -1,5 +1,4 @@
 import { cellsOf, delimiterOf, hasOddQuotes } from "./cells.js"
-import { type Cells } from "./dialects.js"
 import { findHeading, type Heading, headingIn } from "./heading.js"
 import { type Line, Lines, longestLine } from "./Lines.js"
 import {
@@ -15,7 +14,7 @@ import { recordOf, type RowContext } from "./rows.js"
 import { dateOrderIn } from "./times.js"
 
 /** The first lines are held back, to find the header and whether dates have the day or the month first. */
-const [headLines, headLength] = [1000, 4_000_000]
+const [headLines, headLength] = [1000, 500_000]
 
 /** A quote that is still open after so many lines is taken for a stray one. */
 const mostLinesInRow = 50
@@ -78,6 +77,7 @@ export class TableParser implements FileParser {
   }
 
   private readLine(line: Line, heading: Heading): void {
+    if (this.openRow.length === 0 && isEmpty(line.text)) return
     const togglesQuote = heading.delimiter !== undefined && hasOddQuotes(line.text)
     if (this.openRow.length === 0 && !togglesQuote) return this.readRow(line.text, line.number, heading)
     const [first = line] = this.openRow
@@ -99,7 +99,7 @@ export class TableParser implements FileParser {
 
   private readRow(text: string, number: number, heading: Heading): void {
     // Only Zeek's `#fields` is of use, of the many lines that it starts with a hash.
-    if (isEmpty(text) || (heading.layout.format === "zeek" && /^#(?!fields)/.test(text))) return
+    if (heading.layout.format === "zeek" && /^#(?!fields)/.test(text)) return
     const outcome = this.outcomeOf(text, heading)
     if (typeof outcome !== "string" && heading.isAssumed) this.heading = { ...heading, isAssumed: false }
     const isRecord = typeof outcome !== "string" || outcome === harmless.noData
@@ -122,7 +122,7 @@ export class TableParser implements FileParser {
   private outcomeOf(text: string, { layout, delimiter = delimiterOf(text) }: Heading): LogRecord | Reason {
     if (text.length > longestLine) return "is too long to be a flow"
     if (text.startsWith("#")) return harmless.comment
-    const cells: Cells | undefined = cellsOf(text, delimiter)
+    const cells = cellsOf(text, delimiter)
     if (cells === undefined) return "has a quote that is not closed, or one inside a cell"
     if (cells.length > layout.width && cells.slice(layout.width).some((cell) => cell.trim())) {
       return "has more cells than the file has columns"

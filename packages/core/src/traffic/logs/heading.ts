@@ -19,6 +19,8 @@ export interface Heading {
 /** How many lines may stand above the first flow. Zeek writes eight. */
 const mostPreambleLines = 20
 
+const mostColumns = 500
+
 const fourColumns = layoutOf(["source", "destination", "port", "protocol"])
 
 const cellsIn = (text: string): Cells =>
@@ -33,10 +35,10 @@ const isValue = (cell: string): boolean => /^[\d.:]+$/.test(cell) || /^(?:tcp|ud
 export const headingIn = (line: string, format: FlowLogFormat | undefined): Heading | undefined => {
   // Zeek's header, and that of Windows Firewall, are comments.
   const text = line.replace(/^#\s*(?:fields\b[:,;]?\s*)?/i, "")
-  if (text.length > longestLine / 4 || /\d\.\d+\.\d+\.\d/.test(text)) return undefined
+  if (/\d\.\d+\.\d+\.\d/.test(text)) return undefined
   const cells = cellsIn(text)
   const isProse = delimiterOf(text) === " " && !/\b[sd]?port|addr|proto|\w[_.]\w/i.test(text)
-  return !isProse && !cells.some(isValue) && isHeader(cells)
+  return !isProse && cells.length <= mostColumns && !cells.some(isValue) && isHeader(cells)
     ? { layout: layoutOf(cells, format), delimiter: delimiterOf(text) }
     : undefined
 }
@@ -47,7 +49,7 @@ const isFourColumnFlow = (cells: Cells): boolean =>
 const isTitle = (text: string): boolean =>
   text.startsWith("#") || text.split(/[,;\t]/).filter((cell) => cell.trim()).length === 1
 
-/** The heading, and how many of the lines it and any title take. Where nothing shows the columns, they are the four of an upload. */
+/** The heading, and how many lines it and any title take. If nothing shows the columns, they are the usual four. */
 export const findHeading = (
   lines: ReadonlyArray<Line>,
   format: FlowLogFormat | undefined

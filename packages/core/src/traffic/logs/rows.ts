@@ -68,6 +68,7 @@ const readPorts = (record: LogRecord, cells: Cells, { at, format }: Layout): Rea
   if (sourcePort === undefined || port === undefined) return "has a port that is not a number from 0 to 65535"
   if (!carriesPorts(record.proto)) {
     if (format === "csv" && hasPorts(port)) return "seems to have its port and its protocol the wrong way round"
+    if (format === "csv" && port >= 1024) return "has a port, but its protocol has none"
     if (record.kind === "total") record.destinationPort = Math.max(port, 0)
     return undefined
   }

@@ -347,6 +347,7 @@ describe("what is not read", () => {
       'has two columns for the destination port, "dport" and "dst_port"'
     ],
     [`Quelle,Ziel,Protokoll,Port\n${a},${b},6,22`, "has no column for the source or the destination"],
+    [`h1,h2,p1,p2,p\n${a},${b},51234,22,6`, "Line 2 has a port, but its protocol has none"],
     [`${a},${b},6,22`, "Line 1 seems to have its port and its protocol the wrong way round"],
     [`src,dst,port,proto,action\n${a},${b},22,6,maybe`, "has no flow that can be read. Line 2 has a verdict that"]
   ])("refuses %j with the cause", (log, cause) => {
