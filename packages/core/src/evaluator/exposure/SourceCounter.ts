@@ -8,6 +8,7 @@
  */
 import { Effect, Iterable } from "effect"
 import type { AddressSet } from "../../base/addresses/AddressSet.js"
+import { concatenated } from "../../base/runtime/concatenated.js"
 import { Shared, Turns } from "../../base/runtime/derived.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { derivedFromTables } from "../../records/catalog/derived.js"
@@ -120,7 +121,7 @@ export class SourceCounter {
   private *takeOver(now: View, { filters, inventory: then, counts: formerCounts }: SourceCounts): Paced<SourceCounts> {
     const [from, to] = [filters.classes, this.filters.classes]
     const parts = to.policy.classifier.namedOtherwiseBy(from.policy.classifier, now)
-    const renamed = parts && [...Iterable.take(Iterable.flatten(parts), mostRenamed)]
+    const renamed = parts && [...Iterable.take(concatenated(parts), mostRenamed)]
     if (renamed === null || renamed.length === mostRenamed) return yield* this.count(now)
     const moved = yield* movedBetween(then, now, renamed)
     function* tallyMoved(

@@ -7,6 +7,7 @@
  */
 import { Either, Iterable } from "effect"
 import type { InvalidInput } from "../../base/errors.js"
+import { concatenated } from "../../base/runtime/concatenated.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { invalid } from "../../base/schema/parse.js"
 import { deletedKey, type Kind, type Stored } from "../../records/catalog/Kind.js"
@@ -164,7 +165,7 @@ export class TableList<A extends Stored> {
       name: this.selectionName("created", this.filtersText([])),
       has,
       positionOf: ({ ordinal }) => ({ text: null, ordinal }),
-      candidates: () => (keys ? Iterable.flatMap(keys, (key) => table.rowsUnder(key)) : table.rowsFrom())
+      candidates: () => (keys ? concatenated(keys.map((key) => table.rowsUnder(key))) : table.rowsFrom())
     })
     return { size: selection.size, rows: () => table.rowsAt(Iterable.map(selection.keys(), ({ ordinal }) => ordinal)) }
   }
