@@ -2,7 +2,7 @@ import type { Fragment } from "@effect/sql/Statement"
 import type { StorageError } from "@firebreak/core"
 import { freshRun } from "@firebreak/core/internal"
 import type { Presence } from "@firebreak/core/ports"
-import { Array as Arr, Effect, Exit } from "effect"
+import { Array as Arr, Effect, Exit, Fiber } from "effect"
 import type { Database, Session } from "../database/Database.js"
 import { amongTexts, upsert } from "../database/table.js"
 import * as tables from "../schema/tables.js"
@@ -74,8 +74,10 @@ const updatingTogether = (database: Database["Type"]): Presence["Type"]["update"
       (cause) => Effect.sync(() => updates.forEach((update) => (update.outcome = Exit.failCause(cause))))
     )
   })
-  // The caller that runs it acts for the others too, so it goes on even if that one leaves.
-  const nextCommit = freshRun(Effect.uninterruptible(commit))
+  // The caller that runs it acts for the others too, so it goes on even if that one leaves. It has a fiber of its own,
+  // because a driver's timeouts work only where they can interrupt.
+  const started = Effect.forkDaemon(Effect.interruptible(commit))
+  const nextCommit = freshRun(Effect.uninterruptible(Effect.flatMap(started, Fiber.join)))
   return (space, key, change) =>
     Effect.suspend(() => {
       const update: Update = { space, key, change }
