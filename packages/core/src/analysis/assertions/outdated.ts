@@ -11,7 +11,7 @@ import { sameData } from "../../base/runtime/sameData.js"
 import type { ServerFacts } from "../../base/runtime/ServerIdentity.js"
 import { Evaluator } from "../../evaluator/decisions/Evaluator.js"
 import { usesSubnets } from "../../evaluator/decisions/Subnets.js"
-import { capabilitiesOf } from "../../evaluator/meaning/capabilities.js"
+import { capabilitiesOf, forwardsUnfiltered } from "../../evaluator/meaning/capabilities.js"
 import { modeInForce } from "../../evaluator/meaning/host-state.js"
 import { admits, labelSetOf, selectorOf } from "../../evaluator/meaning/selectors.js"
 import { type Host, hostReader } from "../../evaluator/reachability/hosts.js"
@@ -30,7 +30,8 @@ import { assertionKind } from "./model.js"
 export const checkedPartOf = (workload: Workload | undefined): string | undefined => {
   if (workload === undefined) return undefined
   const { labels, addresses, agent } = workload
-  const host = [modeInForce(workload), isWindows(workload), isUnpaired(workload), agent && capabilitiesOf(agent)]
+  const abilities = agent && [capabilitiesOf(agent), forwardsUnfiltered(agent)]
+  const host = [modeInForce(workload), isWindows(workload), isUnpaired(workload), abilities]
   return JSON.stringify([labels, addresses, subnetsOf(workload), host])
 }
 

@@ -3,6 +3,7 @@ import { type Paced, paced } from "../../base/runtime/pacing.js"
 import { type ServerFacts, ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import { firstOrg } from "../../base/schema/ids.js"
 import { compileAhead } from "../../evaluator/decisions/Policy.js"
+import { forwardsUnfiltered } from "../../evaluator/meaning/capabilities.js"
 import { modeInForce } from "../../evaluator/meaning/host-state.js"
 import { changeBetween } from "../../inventory/agents/transitions.js"
 import type { Kind } from "../../records/catalog/Kind.js"
@@ -49,7 +50,8 @@ const factsOf = (view: View, workload: Workload): Record<string, string> => ({
     .join(" "),
   mode: workload.agent === null ? "unmanaged" : (modeInForce(workload) ?? "suspended"),
   addresses: workload.addresses.map(({ address }) => address).join(" "),
-  OS: workload.osId ?? ""
+  OS: workload.osId ?? "",
+  "forwarded traffic": workload.agent !== null && forwardsUnfiltered(workload.agent) ? "unfiltered" : "filtered"
 })
 
 const describeChange = (view: View, before: Workload | undefined, after: Workload): Array<string> => {
