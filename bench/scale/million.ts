@@ -27,7 +27,6 @@ export const million: Benchmark = async ({ workloads: size, keep }) => {
   const step = async (name: string, work: () => Promise<unknown>): Promise<void> => {
     const began = performance.now()
     await work()
-    if (process.env.NOBUILD) console.log(name, performance.now() - began, await server.process.ask("peakMiB"))
     figures.push({ name, value: (performance.now() - began) / 1000, unit: "s" })
   }
   const sample = roster.agents.filter((_, index) => index % 500 === 0)
