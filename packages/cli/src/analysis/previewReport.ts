@@ -52,6 +52,7 @@ export const Preview = Schema.Struct({
   judged_flows: Schema.Number,
   unjudged_flows: Schema.Number,
   already_blocked_flows: Schema.Number,
+  displaced_flows: Schema.Number,
   evidence: Evidence,
   newly_blocked: Changes,
   accepted: Changes,
@@ -126,6 +127,7 @@ export const previewReport = (preview: Preview): string => {
     judged_flows: judged,
     unjudged_flows: unjudged,
     already_blocked_flows: already,
+    displaced_flows: displaced,
     ransomware_coverage: coverage
   } = preview
   return [
@@ -146,6 +148,9 @@ export const previewReport = (preview: Preview): string => {
     [
       `Judged ${counted(judged, "flow")}${unjudged === 0 ? "" : `, and could not judge ${unjudged.toLocaleString("en")}`}.`,
       ...(already === 0 ? [] : [`Left out ${counted(already, "flow")} that had been blocked already.`]),
+      ...(displaced === 0
+        ? []
+        : [`Left out ${counted(displaced, "flow")} with an end whose address has passed to another workload.`]),
       ...(coverage === null
         ? []
         : [`The managed servers' ransomware coverage goes from ${coverage.before}% to ${coverage.after}%.`])

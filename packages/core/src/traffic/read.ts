@@ -56,18 +56,18 @@ const selected = (
 
 /**
  * The flows of a window that the caller may see, as they would come again: between the workloads that talked, at the
- * addresses that those have today. One that cannot come again is left out. The one seen last comes first, unless
- * the caller can do without that: a preview cannot, since its examples and its limits must not depend on the store.
+ * addresses that those have today. One that cannot come again goes to `onDisplaced` instead. The one seen last comes first,
+ * unless the caller can do without that: a preview cannot, since its examples and its limits must not depend on the store.
  */
 export const flowsIn = (
   reading: Reading,
   window: TimeWindow,
-  options: Pick<FlowSelection, "inAnyOrder"> = {}
+  { onDisplaced, ...options }: Pick<FlowSelection, "inAnyOrder"> & { readonly onDisplaced?: () => void } = {}
 ): FlowBatches => {
   const move = flowMover(reading.view)
   return Stream.map(
     selected(reading, { ...wholeWindow(reading.view, window), ...options }, () => true),
-    (flows) => flows.map(move).filter(Predicate.isNotNull)
+    (flows) => flows.map((flow) => move(flow) ?? void onDisplaced?.()).filter(Predicate.isNotUndefined)
   )
 }
 

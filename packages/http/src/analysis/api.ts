@@ -123,6 +123,7 @@ export const PreviewRecord = Schema.Struct({
   judgedFlows: Schema.Int,
   unjudgedFlows: Schema.Int,
   alreadyBlockedFlows: Schema.Int,
+  displacedFlows: Schema.Int,
   evidence: Evidence,
   newlyBlocked: Changes,
   accepted: Changes,

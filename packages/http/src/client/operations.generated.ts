@@ -2797,6 +2797,7 @@ type AnalysisPreviewReply = {
   judged_flows: number
   unjudged_flows: number
   already_blocked_flows: number
+  displaced_flows: number
   evidence: AnalysisPreviewReplyEvidence
   newly_blocked: AnalysisPreviewReplyNewlyBlocked
   accepted: AnalysisPreviewReplyNewlyBlocked

@@ -62,6 +62,8 @@ export interface Preview extends Readonly<Record<Shift, FlowChanges>> {
   readonly unjudgedFlows: number
   /** The flows that would count as newly blocked, had they not been blocked when they were recorded. */
   readonly alreadyBlockedFlows: number
+  /** The flows that were left out, because an end is gone and another workload has its address. */
+  readonly displacedFlows: number
   /** The flows that would be newly blocked, and that an operator has accepted. */
   readonly accepted: FlowChanges
   readonly evidence: Evidence
@@ -124,7 +126,8 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
       limit: number
     ): Read<Evidence> =>
       Effect.gen(function* () {
-        yield* Stream.runForEach(flowsIn(reading, window), (flows) =>
+        const onDisplaced = (): void => void replay.displacedFlows++
+        yield* Stream.runForEach(flowsIn(reading, window, { onDisplaced }), (flows) =>
           Effect.sync(() => {
             for (const flow of flows) {
               replay.add(flow)
@@ -164,7 +167,7 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
         const breaches = yield* paced(() => newBreaches(views, server))
         const idle = (yield* paced(() => idleRules(after))).filter((rule) => mayReadRule(reading, rule))
         const lists = Record.map(replay.lists, (list) => list.changes(reading, request.limit))
-        const { judgedFlows, unjudgedFlows, alreadyBlockedFlows } = replay
+        const { judgedFlows, unjudgedFlows, alreadyBlockedFlows, displacedFlows } = replay
         const isInconclusive = judgedFlows === 0 || evidence.numWithNone > 0
         return {
           outcome: lists.newlyBlocked.flows + breaches.length > 0 ? "break" : isInconclusive ? "inconclusive" : "pass",
@@ -172,6 +175,7 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
           judgedFlows,
           unjudgedFlows,
           alreadyBlockedFlows,
+          displacedFlows,
           ...lists,
           evidence,
           withheldRules: yield* paced(() => withheldRules(reading, after)),

@@ -100,6 +100,7 @@ export class Replay {
   judgedFlows = 0
   unjudgedFlows = 0
   alreadyBlockedFlows = 0
+  displacedFlows = 0
   readonly lists: Readonly<Record<Shift | "accepted", FlowGroups>>
   private readonly refused = new Map<string, Flow>()
   private readonly waiting: Array<readonly [Flow, Judgements]> = []
