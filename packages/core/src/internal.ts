@@ -106,7 +106,8 @@ export { EventSettings } from "./store/audit/settings.js"
 export { auditedShape } from "./engine/audited-shapes.js"
 export { RemoteSyslog, SyslogDestinationInput } from "./operations/events/syslog/model.js"
 
-// Workloads in spreadsheets.
+// Spreadsheets.
+export { withFormulaGuards } from "./base/sheets/cell-text.js"
 export { NoteCause, ProblemCause, SheetExportQuery, SheetImportOptions } from "./inventory/sheets/model.js"
 
 // Quarantine.

@@ -1,5 +1,5 @@
 import type { FlowRow, LabelDimension, ShownEnd } from "@firebreak/core"
-import { protocolName, protocols } from "@firebreak/core/internal"
+import { protocolName, protocols, withFormulaGuards } from "@firebreak/core/internal"
 import { stringify } from "csv-stringify/browser/esm/sync"
 import { timeWriter } from "./record.js"
 
@@ -66,14 +66,8 @@ const columnsOf = (dimensions: ReadonlyArray<LabelDimension>, withDraft: boolean
   ]
 }
 
-/**
- * A spreadsheet runs a cell that starts with one of these marks, unless an apostrophe stands before it. Some trim
- * spaces first, and some end a cell at a semicolon, a tab or a line break whatever the quotes.
- */
-const asText = (text: string): string => text.replace(/(^|[;\t\n]|\r(?!\n))(?=[\s"]{0,1024}[=+@\-＝＋＠－])/gu, "$1'")
-
 const lines = (records: Array<Array<Cell>>): string =>
-  stringify(records, { record_delimiter: "windows", quoted_match: /[\r\n]/, cast: { string: asText } })
+  stringify(records, { record_delimiter: "windows", quoted_match: /[\r\n]/, cast: { string: withFormulaGuards } })
 
 /** Writes a result as RFC 4180 CSV. */
 export const tableWriter = (

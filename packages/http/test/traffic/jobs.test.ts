@@ -163,7 +163,7 @@ describe("async traffic queries", () => {
     const { text, headers } = await api.send("GET", result)
     expect(headers.get("content-type")).toBe("text/csv; charset=utf-8")
     const rows = parse(text, { columns: true }).sort((a, b) => a["Port"] - b["Port"])
-    const kept = ["'=1+1", "'+1", "'-1", "'@SUM(A1)", "' \t'=1", `a,"b"\n'=c`, "x;'=1", "'＝1", "plain-text"]
+    const kept = ["'=1+1", "'+1", "'-1", "'@SUM(A1)", " \t'=1", `a,"b"\n'=c`, "x;'=1", "'＝1", "plain-text"]
     expect(rows.map((row) => row["Process"])).toEqual(kept)
     expect(rows[0]).toMatchObject({
       "Source Hostname": "'=cmd|' /C calc'!A0",
@@ -178,6 +178,17 @@ describe("async traffic queries", () => {
     expect(again).toMatchObject({ num_flows_received: 1, num_flows_failed: 0 })
     const empty = await complete(api, { max_results: 0 })
     expect((await api.send("GET", empty.result)).text).toBe(`${text.split("\r\n")[0]}\r\n`)
+  })
+
+  it("reads its own CSV back with the apostrophes that the text had", async () => {
+    const [api, other] = [await startTraffic(shop), await startTraffic(shop)]
+    const names = ["-bash", "'-bash", "a;'=b", "it's"]
+    await api.upload(
+      names.map((name, port) => flow("10.0.1.1", "10.0.0.2", port, { service: { proto: 6, port, process_name: name } }))
+    )
+    await other.upload((await api.send("GET", (await complete(api)).result)).text)
+    const { body } = await other.send("GET", (await complete(other)).result, undefined, json)
+    expect(body.map(({ service }) => service.process_name).sort()).toEqual(names.toSorted())
   })
 
   it("judges a result under the draft, which it shows as it was when it ran", async () => {

@@ -1,4 +1,5 @@
 /** What each format means by its records, beyond the columns that all of them share. */
+import { withoutFormulaGuards } from "../../base/sheets/cell-text.js"
 import { protocols } from "../../records/services.js"
 import { FlowState, Transmission } from "../model.js"
 import type { Layout } from "./columns.js"
@@ -39,11 +40,8 @@ const azure: Dialect["refine"] = (record, cells, at) => {
   if (record.packets > 0) record.answered ??= false
 }
 
-/** Takes out the apostrophes that keep a spreadsheet from running a cell as a formula. */
-const withoutGuards = (text: string): string => text.replace(/(^|[;\t\n\r])'(?=[\s"']{0,2048}[=+@\-＝＋＠－])/gu, "$1")
-
 const explorer: Dialect["refine"] = (record, cells, at) => {
-  const text = (column: number): string | undefined => withoutGuards(cells[column] ?? "") || undefined
+  const text = (column: number): string | undefined => withoutFormulaGuards(cells[column] ?? "") || undefined
   const oneOf = <A extends string>(words: ReadonlyArray<A>, column: number): A | undefined =>
     words.find((word) => bare(word) === bare(cellAt(cells, column)))
   const isOutbound = oneOf(["source", "consumer"], at.reportedBy) !== undefined
