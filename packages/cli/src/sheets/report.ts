@@ -95,7 +95,10 @@ const notesSection = (notes: SheetImport["notes"], rowText: RowText): Array<stri
 
 const trafficSection = ({ preview, changes }: SheetImport): Array<string> => {
   if (preview === null) return changes.length === 0 ? [] : ["You may not read traffic, so there is no preview."]
-  if (preview.judged_flows + preview.evidence.num_hosts + preview.broken_assertions.length === 0) {
+  if (
+    preview.judged_flows + preview.displaced_flows + preview.evidence.num_hosts + preview.broken_assertions.length ===
+    0
+  ) {
     return ["No recorded flow reaches a host with an agent, so there is nothing to preview."]
   }
   const verdicts = {

@@ -88,18 +88,18 @@ class Resolver {
   private readonly sections = new Map<Membership, Section>()
   /** The firewall settings may test labels that no rule does, so an identity's hosts can differ in how they block. */
   private readonly outlines: Record<BlockAction, Map<Identity, Outline>> = { drop: new Map(), reject: new Map() }
-  private isSampled = false
+  private sampled: View | undefined
 
   constructor(private readonly policy: Policy) {
     this.peers = new Peers(policy)
   }
 
-  /** Does the long steps that the first host to ask would otherwise take in one go. */
+  /** Does the long steps that the first host to ask after a change would otherwise take in one go. */
   *prepare(view: View): Paced<void> {
     const { directory } = this.peers
     yield* directory.follow(view)
-    if (this.isSampled) return
-    this.isSampled = true
+    if (view.hasTablesOf(this.sampled)) return
+    this.sampled = view.alone
     for (const host of Iterable.take(view.table(workloadKind).find(managedIndex), sampleHosts)) {
       for (const section of this.outlineFor(view, host).sections) {
         for (const rule of section.filled ? [] : section.membership.group.rules) {

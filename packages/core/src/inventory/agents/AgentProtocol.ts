@@ -1,5 +1,7 @@
 import { Array as Arr, Clock, Effect, Either, Schema } from "effect"
 import { type IllegalState, type Refusal, Unauthenticated } from "../../base/errors.js"
+import { ensure } from "../../base/runtime/ensure.js"
+import { yieldToEventLoop } from "../../base/runtime/pacing.js"
 import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import { defaulted, integer, list, many, text } from "../../base/schema/fields.js"
 import { OrgId } from "../../base/schema/ids.js"
@@ -62,6 +64,9 @@ const answerWith = (policy: HostPolicy, held: ReadonlyArray<string>): PolicyAnsw
   return { digest: policy.digest, policy: { ...policy, addressSets }, changes }
 }
 
+/** How many of one org's policies are put together in one turn of the event loop. */
+const answersPerTurn = 3
+
 const parsePairing = parse(PairingRequest)
 const parseHeartbeat = parse(Heartbeat)
 const parseStatus = parse(StatusReport)
@@ -75,6 +80,13 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
     const heartbeats = yield* HeartbeatStore.make
     const prepared = makeRulesQueue(store)
     const waitingRoom = yield* makeWaitingRoom(store, prepared)
+
+    // A whole fleet asks at once after a restart or a provision, and each answer takes milliseconds to write.
+    const turns = new Map<OrgId, Effect.Semaphore>()
+    const inTurn = <A, E, R>(orgId: OrgId, answer: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+      ensure(turns, orgId, () => Effect.unsafeMakeSemaphore(answersPerTurn)).withPermits(1)(
+        Effect.zipRight(yieldToEventLoop, answer)
+      )
 
     const viewOf = (orgId: OrgId) => Effect.map(store.unchecked.snapshot, (snapshot) => new View(snapshot, orgId))
 
@@ -163,11 +175,16 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
           yield* Effect.timeoutOption(Effect.interruptible(waiting), waitSeconds * 1000)
           yield* store.unchecked.latest
         }
-        const view = yield* prepared(caller.homeOrg)
-        const workload = yield* callingWorkload(view, caller)
-        const digest = policyDigestOf(view, workload, server)
+        const current = Effect.flatMap(prepared(caller.homeOrg), (view) =>
+          Either.map(callingWorkload(view, caller), (workload) => [view, workload] as const)
+        )
+        const digest = yield* Effect.map(current, ([view, workload]) => policyDigestOf(view, workload, server))
         if (known.includes(digest)) return { digest, policy: null, changes: [] }
-        return answerWith(yield* hostPolicyOf(store, view, workload, server), heldSets)
+        const whole = Effect.flatMap(current, ([view, workload]) => hostPolicyOf(store, view, workload, server))
+        const found = yield* inTurn(caller.homeOrg, whole)
+        return known.includes(found.digest)
+          ? { digest: found.digest, policy: null, changes: [] }
+          : answerWith(found, heldSets)
       })
 
     return {

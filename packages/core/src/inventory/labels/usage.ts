@@ -1,9 +1,10 @@
 import type { Reference } from "../../base/errors.js"
+import { derived } from "../../base/runtime/derived.js"
 import type { ScopeEntry } from "../../records/actors.js"
 import { referenceKey } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
 import { type FirewallSettings, firewallSettingsKind } from "../../records/firewall-settings.js"
-import { ruleSetKind } from "../../records/rule-sets.js"
+import { type RuleSet, ruleSetKind } from "../../records/rule-sets.js"
 import type { Usage } from "../../store/resources/Resource.js"
 
 /** Answers where a label, a label group or another object is used, in the draft or in the active policy. */
@@ -17,6 +18,8 @@ interface Uses {
   ) => boolean
 }
 
+const keysInRules = derived((ruleSet: RuleSet) => new Set(ruleSetKind.keys({ ...ruleSet, scopes: [] })))
+
 export const usesOf = (view: View, target: Reference): Uses => {
   const key = referenceKey(target)
   const tables = view.snapshot.tables(view.orgId)
@@ -27,7 +30,7 @@ export const usesOf = (view: View, target: Reference): Uses => {
   return {
     by: (kind) => [kind, `active_${kind}`].some((name) => (tables.get(name)?.count(key) ?? 0) > 0),
     inRuleSetScopes: ruleSets.some(({ scopes }) => scopes.flat().some(names)),
-    inRules: ruleSets.some((ruleSet) => ruleSetKind.keys({ ...ruleSet, scopes: [] }).includes(key)),
+    inRules: ruleSets.some((ruleSet) => keysInRules(ruleSet).has(key)),
     inSettings: (scopes) => settings.some((record) => scopes(record).flat().some(names))
   }
 }

@@ -1,17 +1,19 @@
 import { Array as Arr, Clock, Effect, Either, Record, Schema } from "effect"
 import type { OrRefusal, Refusal } from "../../base/errors.js"
 import { limits } from "../../base/limits.js"
+import { paced } from "../../base/runtime/pacing.js"
 import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import { LongText } from "../../base/schema/fields.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
 import { AgentId } from "../../records/agents.js"
+import { rowsPerStep } from "../../records/catalog/Selections.js"
 import { notFound, View } from "../../records/catalog/View.js"
 import { agentIndex, managedIndex, WorkloadId, workloadKind } from "../../records/workloads.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
 import { bulk, type BulkResult } from "../../store/resources/bulk.js"
-import { criteriaOf, mapPage, type Page, querySchema, select } from "../../store/resources/listing.js"
+import { criteriaOf, mapPage, type Page, querySchema, selecting } from "../../store/resources/listing.js"
 import { type Conditions } from "../../store/resources/revise.js"
 import { HeartbeatStore } from "../agents/last-heartbeats.js"
 import { agentAsLastHeard, LiveView, needsHeartbeats } from "../agents/live.js"
@@ -87,15 +89,19 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
         const table = view.table(workloadKind)
         const wantsFormer = query.status === "uninstalled" || query.includeDeleted
         const visible: Array<VenAt> = []
-        for (const workload of wantsFormer ? table.values() : table.find(managedIndex)) {
-          const ven = query.status !== "uninstalled" || workload.agent === null ? venOf(workload) : undefined
-          if (ven && workloads.may(reading, "read", workload)) visible.push({ nowMillis, ...ven })
-        }
+        let seen = 0
+        yield* paced(function* () {
+          for (const workload of wantsFormer ? table.values() : table.find(managedIndex)) {
+            const ven = query.status !== "uninstalled" || workload.agent === null ? venOf(workload) : undefined
+            if (ven && workloads.may(reading, "read", workload)) visible.push({ nowMillis, ...ven })
+            if (++seen % rowsPerStep === 0) yield
+          }
+        })
         const live = needsHeartbeats(query) ? new LiveView(view, yield* heartbeats.read(view.orgId), server) : view
-        return {
-          ...select(visible, criteriaOf<VenAt>(venFilters, query), { view: live, limit }),
-          total: visible.length
-        }
+        const found = yield* paced(() =>
+          selecting(visible, criteriaOf<VenAt>(venFilters, query), { view: live, limit })
+        )
+        return { ...found, total: visible.length }
       })
 
     const updateAll = (

@@ -148,7 +148,7 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
 
       relabel: (orgId: OrgId, input: Relabelling): Write<void, Refusal> => {
         const event = input?.labels === undefined ? "workloads.remove_labels" : "workloads.set_labels"
-        return store.write(orgId, { permission, event }, (tx) => relabel(tx, input))
+        return store.writeInSlices(orgId, { permission, event }, (tx) => relabel(tx, input))
       },
 
       /** The new interface is the last of the workload that is returned. */

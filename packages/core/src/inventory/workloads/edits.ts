@@ -1,6 +1,7 @@
 import { Either, Predicate, Schema } from "effect"
 import { NotFound, type OrRefusal } from "../../base/errors.js"
 import { limits } from "../../base/limits.js"
+import type { Paced } from "../../base/runtime/pacing.js"
 import { externalData, flag, list, many } from "../../base/schema/fields.js"
 import { invalid, parse, under } from "../../base/schema/parse.js"
 import { AgentStatus } from "../../records/agents.js"
@@ -94,21 +95,31 @@ export const relabeller = (
     keys.size === 0 ? own : [...labelsOf(view, own).flatMap(({ key, id }) => (keys.has(key) ? [] : id)), ...labels]
 }
 
-/** Relabels all of the workloads or none. */
-export const relabel = (tx: Transaction, input: Relabelling): OrRefusal<void> =>
+const checkRelabelling = (view: View, input: Relabelling): OrRefusal<typeof Relabelling.Type> =>
   Either.gen(function* () {
-    const { workloads: ids, labels, removeLabels, removeKeys, removeOthers } = yield* parseRelabelling(input)
-    yield* checkReferences(tx.view, [
+    const relabelling = yield* parseRelabelling(input)
+    const { workloads: ids, labels, removeLabels } = relabelling
+    yield* checkReferences(view, [
       ...ids.map((id) => ({ kind: workloadKind.name, id })),
       ...[...labels, ...removeLabels].map((id) => ({ kind: "label", id }))
     ])
-    yield* checkOnePerKey(tx.view, labels)
-    const dropped = new Set(removeLabels)
-    const relabelled = relabeller(tx.view, { labels, removeKeys })
-    for (const id of new Set(ids)) {
-      yield* updateWorkload(tx, id, (current) => ({
-        labels: relabelled(removeOthers ? [] : current.labels.filter((label) => !dropped.has(label)))
-      }))
-    }
-    settleEdits(tx, ids)
+    yield* checkOnePerKey(view, labels)
+    return relabelling
   })
+
+/** Relabels all of the workloads or none. */
+export function* relabel(tx: Transaction, input: Relabelling): Paced<OrRefusal<void>> {
+  const checked = checkRelabelling(tx.view, input)
+  if (Either.isLeft(checked)) return Either.left(checked.left)
+  const { workloads: ids, labels, removeLabels, removeKeys, removeOthers } = checked.right
+  const dropped = new Set(removeLabels)
+  const relabelled = relabeller(tx.view, { labels, removeKeys })
+  for (const id of new Set(ids)) {
+    const updated = updateWorkload(tx, id, (current) => ({
+      labels: relabelled(removeOthers ? [] : current.labels.filter((label) => !dropped.has(label)))
+    }))
+    if (Either.isLeft(updated)) return Either.left(updated.left)
+    yield
+  }
+  return Either.right(settleEdits(tx, ids))
+}

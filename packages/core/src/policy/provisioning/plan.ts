@@ -12,6 +12,7 @@ import type { OrRefusal, Refusal } from "../../base/errors.js"
 import { Entropy } from "../../base/runtime/Entropy.js"
 import { atOnce, type Paced, paced } from "../../base/runtime/pacing.js"
 import type { OrgId } from "../../base/schema/ids.js"
+import { stillHold } from "../../inventory/host-policy/staging.js"
 import { View } from "../../records/catalog/View.js"
 import { policyKinds } from "../../records/policy-kinds.js"
 import type { PolicyVersion } from "../../records/policy-versions.js"
@@ -83,6 +84,7 @@ export const versionMaker = (store: Store) =>
       planned.length === changes.length &&
       changes.every((change, index) => isSameChange(change, planned[index])) &&
       Object.values(policyKinds).every(({ active }) => view.table(active) === effects.planned.table(active)) &&
+      stillHold(effects.staticChanges, effects.planned, view) &&
       !check.isOutdated(view)
 
     /** Null when there is nothing to plan, which the write then finds too. */

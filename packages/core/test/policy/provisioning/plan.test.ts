@@ -69,6 +69,15 @@ describe("a provision that is planned ahead of its write", () => {
     expect(outcome).toBe("assertion_broken")
   })
 
+  it("gives a host that it makes static the peers that there are when it commits", async () => {
+    const { ports, e, hosts, shop } = await estate()
+    await e.firewall.update(org, { staticPolicyScopes: [[{ label: shop }]] })
+    const moved = { interfaces: [{ name: "eth0", address: "10.0.9.9" }] }
+    await provisionBeside(ports, (number) => number === 1 && e.workloads.update(org, hosts[2], moved))
+    const { addressSets } = await e.agents.policy(org, hosts[3])
+    expect(addressSets.flatMap(({ addresses }) => addresses)).toContain("10.0.9.9")
+  })
+
   it("makes static a host that came into the scope meanwhile", async () => {
     const { ports, e, hosts, host, dev } = await estate()
     await e.firewall.update(org, { staticPolicyScopes: [[{ label: dev }]] })
