@@ -17,7 +17,7 @@ export const nearLimits: Benchmark = async ({ only }) => {
   for (const name of Object.keys(cases).filter((each) => each.includes(only ?? ""))) {
     const [tenth, full] = [await runAt(name, 0.1), await runAt(name, 1)]
     for (const [index, { step, millis, stallMillis }] of full.costs.entries()) {
-      const growth = millis / (tenth.costs[index]?.millis ?? NaN)
+      const growth = step.endsWith("given up") ? Infinity : millis / (tenth.costs[index]?.millis ?? NaN)
       figures.push(
         { name: `${name}: ${step}`, value: millis, unit: "ms" },
         { name: "  against a tenth of the size", value: growth, unit: "×", atMost: mostGrowth },

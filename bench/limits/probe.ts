@@ -1,4 +1,5 @@
 // A process that builds one case at one share of its size, and answers what each of its steps costs.
+import { setTimeout as sleep } from "node:timers/promises"
 import { clocks, watchStalls } from "../measure.js"
 import { answer } from "../scale/Child.js"
 import { cases } from "./cases.js"
@@ -9,6 +10,9 @@ export interface Cost {
   readonly stallMillis: number
 }
 
+/** A step that takes longer is given up, and so are the steps after it. */
+const longestStepMillis = 60_000
+
 const [name = "", share = ""] = process.argv.slice(2)
 
 const run = async (): Promise<{ readonly costs: Array<Cost>; readonly peakMebibytes: number }> => {
@@ -18,11 +22,12 @@ const run = async (): Promise<{ readonly costs: Array<Cost>; readonly peakMebiby
   for (const [step, work] of Object.entries((await build(Number(share))).steps)) {
     globalThis.gc?.()
     const [start, stopWatching] = [clocks.cpu(), watchStalls()]
-    await work()
+    const isDone = await Promise.race([work().then(() => true), sleep(longestStepMillis, false)])
     const millis = (clocks.cpu() - start) / 1000
     // The watch sees a stall once the event loop turns again.
-    await new Promise((resolve) => setTimeout(resolve, 10))
-    costs.push({ step, millis, stallMillis: stopWatching() })
+    await sleep(10)
+    costs.push({ step: isDone ? step : `${step}, given up`, millis, stallMillis: stopWatching() })
+    if (!isDone) break
   }
   return { costs, peakMebibytes: process.resourceUsage().maxRSS / 1024 }
 }

@@ -41,7 +41,7 @@ const relabelling = async (estate: Child<Probes>, rebuildMillis: number): Promis
     return [
       { name: `A relabelling that affects ${whom}, until their policies are ready`, value: cost, unit: "ms" },
       { name: "  hosts affected", value: 100 * median(found.map(({ affectedShare }) => affectedShare)), unit: "%" },
-      { name: "  against every host's policy", value: (100 * cost) / rebuildMillis, unit: "%", atMost: 3 }
+      { name: "  against every host's policy from nothing", value: (100 * cost) / rebuildMillis, unit: "%", atMost: 3 }
     ]
   })
 }
@@ -65,8 +65,12 @@ export const scale: Benchmark = (options) =>
   withPair(options, "", async (pair) => {
     const figures: Array<Figure> = await compare(pair, "start", { name: "Start-up", rounds: 3, atMost: 12 })
     for (const [probe, name] of rebuilds) figures.push(...(await compare(pair, probe, { name, rounds: 3, atMost: 12 })))
-    const rebuild = figures.find(({ name }) => name === rebuilds[0][1])?.value ?? NaN
-    figures.push(...(await relabelling(pair[1], rebuild)))
+    const first = await compare(pair, "firstPolicies", {
+      name: "Every host's policy from nothing",
+      rounds: 1,
+      atMost: 12
+    })
+    figures.push(...first, ...(await relabelling(pair[1], first[0].value)))
     for (const [probe, name] of singles) figures.push(...(await compare(pair, probe, { name, rounds: 21, atMost: 2 })))
     return figures
   })

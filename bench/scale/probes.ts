@@ -55,6 +55,11 @@ const probes = {
     globalThis.gc?.()
     return millis(async () => (engine = await engineOn(folder)))
   },
+  firstPolicies: async () => {
+    await engine.close()
+    engine = await engineOn(folder)
+    return millis(() => digestsOf(hosts))
+  },
   provision,
   summary: () => provision().then(() => millis(() => engine.ransomware.summary(firstOrg))),
   policies: () => provision().then(() => millis(() => digestsOf(hosts))),
