@@ -12,10 +12,10 @@ import { writeAwsLog } from "./aws-log.js"
 import { type Benchmark, clocks, type Figure, median } from "./measure.js"
 import { Child } from "./scale/Child.js"
 import { apiKey, engineOn } from "./scale/estate.js"
+import { builtCommand } from "./scale/servers.js"
 import type { Vitals } from "./scale/vitals.js"
 
 const lines = Number(process.env["FIREBREAK_BENCH_FLOWS"] ?? 10_000_000)
-const main = new URL("../packages/cli/src/main.ts", import.meta.url)
 
 interface Cost {
   readonly wall: number
@@ -39,7 +39,7 @@ const readAndSplit = async (log: string): Promise<Cost> => {
 const runImport = async (log: string, url: string): Promise<Cost & { readonly peakMiB: number }> => {
   const sayUsage =
     'data:text/javascript,process.on("exit", () => console.error(JSON.stringify(process.resourceUsage())))'
-  const command = [...process.execArgv, "--import", sayUsage, fileURLToPath(main), "import", "flows", log, "--url", url]
+  const command = ["--import", sayUsage, fileURLToPath(builtCommand), "import", "flows", log, "--url", url]
   const env = {
     ...process.env,
     [ownerVariables.authUsername]: apiKey.authUsername,
@@ -65,7 +65,7 @@ const measure = async (
       }))
   const flags = ["--no-tls", "--port", "0", "--data-dir", folder, ...(postgresUrl ? ["--database", postgresUrl] : [])]
   const preload = new URL("scale/vitals.ts", import.meta.url)
-  const server = await Child.start<Vitals>(main, ["serve", ...flags], { preload, ready: /listening on/ })
+  const server = await Child.start<Vitals>(builtCommand, ["serve", ...flags], { preload, ready: /listening on/ })
   try {
     const baselines = [await readAndSplit(log), await readAndSplit(log)]
     const idle = await server.ask("cpuMicroseconds")

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process"
 import { writeFileSync } from "node:fs"
 import { Agent, request } from "node:http"
 import { join } from "node:path"
@@ -72,21 +71,12 @@ const start = async (module: string, args: ReadonlyArray<string>, heapMebibytes?
   return { process, call: callerOf(Number(process.greeting.split(":").at(-1))) }
 }
 
-let isBuilt = false
+/** The build that ships. The loader that runs the source names every function as it is made, which slows each request. */
+export const builtCommand = new URL("../../packages/cli/dist/main.js", import.meta.url)
 
-/**
- * The `firebreak serve` command, with its log, its metrics and its background work. It is the build that ships, since
- * the loader that runs the source names every function as it is made, which slows each request.
- */
-export const startFirebreak = (folder: string, heapMebibytes?: number): Promise<Server> => {
-  if (!isBuilt && !process.env.NOBUILD) execFileSync("npm", ["run", "--silent", "build"], { stdio: "inherit" })
-  isBuilt = true
-  return start(
-    "../../packages/cli/dist/main.js",
-    ["serve", "--no-tls", "--port", "0", "--data-dir", folder],
-    heapMebibytes
-  )
-}
+/** The `firebreak serve` command, with its log, its metrics and its background work. */
+export const startFirebreak = (folder: string, heapMebibytes?: number): Promise<Server> =>
+  start(builtCommand.href, ["serve", "--no-tls", "--port", "0", "--data-dir", folder], heapMebibytes)
 
 export const startEmptyRoute = (): Promise<Server> => start("baselines.ts", ["empty"])
 
