@@ -86,6 +86,10 @@ const addTheRest = async (server) => {
     detected_vulnerabilities: [{ ip_address: "10.0.0.1", port: 22, proto: 6, workload, vulnerability }]
   })
 
+  const cwd = scratchFolder()
+  writeFileSync(join(cwd, "flows.csv"), "src_ip,dst_ip,port,proto\n192.0.2.7,192.0.2.8,443,tcp\n")
+  expect(await firebreak(["import", "flows", "flows.csv", "--url", server.url], { cwd })).toMatchObject({ code: 0 })
+
   const cluster = await server.ok("POST", "/orgs/1/container_clusters", { name: "Cluster" })
   await agentCall(server, "PUT", "/cluster", `Bearer ${cluster.container_cluster_token}`, {
     pods: [{ namespace: "shop", name: "web-0", addresses: ["10.244.0.5"] }],

@@ -3,6 +3,7 @@ import { type IllegalState, type Refusal, Unauthenticated } from "../../base/err
 import { ensure } from "../../base/runtime/ensure.js"
 import { yieldToEventLoop } from "../../base/runtime/pacing.js"
 import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
+import { type WaitingLine, waitingLine } from "../../base/runtime/waitingLine.js"
 import { defaulted, integer, list, many, text } from "../../base/schema/fields.js"
 import { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
@@ -82,11 +83,9 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
     const waitingRoom = yield* makeWaitingRoom(store, prepared)
 
     // A whole fleet asks at once after a restart or a provision, and each answer takes milliseconds to write.
-    const turns = new Map<OrgId, Effect.Semaphore>()
+    const turns = new Map<OrgId, WaitingLine>()
     const inTurn = <A, E, R>(orgId: OrgId, answer: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
-      ensure(turns, orgId, () => Effect.unsafeMakeSemaphore(answersPerTurn)).withPermits(1)(
-        Effect.zipRight(yieldToEventLoop, answer)
-      )
+      ensure(turns, orgId, () => waitingLine(answersPerTurn))(Effect.zipRight(yieldToEventLoop, answer))
 
     const viewOf = (orgId: OrgId) => Effect.map(store.unchecked.snapshot, (snapshot) => new View(snapshot, orgId))
 

@@ -1,5 +1,6 @@
 import { Effect, Either } from "effect"
 import type { Refusal, StorageError } from "../../base/errors.js"
+import { atOnce } from "../../base/runtime/pacing.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
 import { Presence } from "../../base/storage/Presence.js"
@@ -37,7 +38,7 @@ const removeContents = (tx: Transaction, cluster: ClusterId): void => {
   for (const { id } of ownedBy(tx.view, serviceBackendKind, cluster)) tx.remove(serviceBackendKind, id)
   for (const { id } of ownedBy(tx.view, containerProfileKind, cluster)) tx.remove(containerProfileKind, id)
   tx.remove(clusterTokenKind, cluster)
-  linkHosts(tx, cluster, [])
+  atOnce(linkHosts(tx, cluster, []))
 }
 
 export const containerClusters = new Resource({

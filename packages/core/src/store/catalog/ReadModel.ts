@@ -17,6 +17,7 @@ import { Context, Effect, Either, type Scope } from "effect"
 import { type LeaseLost, StorageError } from "../../base/errors.js"
 import { freshRun } from "../../base/runtime/freshRun.js"
 import { atOnce, type Paced, paced } from "../../base/runtime/pacing.js"
+import { waitingLine } from "../../base/runtime/waitingLine.js"
 import { Catalog, type Changes, type Commit } from "../../base/storage/Catalog.js"
 import type { Kind } from "../../records/catalog/Kind.js"
 import { Snapshot } from "../../records/catalog/Snapshot.js"
@@ -62,7 +63,7 @@ export interface ReadModel {
 export const makeReadModel: Effect.Effect<ReadModel, never, Catalog | Kinds | Scope.Scope> = Effect.gen(function* () {
   const catalog = yield* Catalog
   const kinds = yield* Kinds
-  const writer = yield* Effect.makeSemaphore(1)
+  const writer = waitingLine()
   const waiters = new Set<() => void>()
   let current = (yield* InheritedModel) ?? Snapshot.empty
 
@@ -147,10 +148,10 @@ export const makeReadModel: Effect.Effect<ReadModel, never, Catalog | Kinds | Sc
       return [result, write === null ? head : publish(write.snapshot, false)] as const
     })
 
-  const transact: ReadModel["transact"] = (decide) => writer.withPermits(1)(underLock(decide))
+  const transact: ReadModel["transact"] = (decide) => writer(underLock(decide))
 
   const transactInSlices: ReadModel["transactInSlices"] = (decide) =>
-    writer.withPermits(1)(
+    writer(
       Effect.gen(function* () {
         const planned = yield* latest
         const ahead = yield* paced(() => decide(planned))

@@ -3,6 +3,7 @@ import type { InvalidInput } from "../../base/errors.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import { isLarge } from "../../base/runtime/isLarge.js"
 import { inOneStep, paced, type Paced, yieldToEventLoop } from "../../base/runtime/pacing.js"
+import { type WaitingLine, waitingLine } from "../../base/runtime/waitingLine.js"
 import { OrgId } from "../../base/schema/ids.js"
 import { checkLists } from "../../base/schema/slices.js"
 import type { PolicyKind, Stored } from "../../records/catalog/Kind.js"
@@ -57,7 +58,7 @@ export const draftCrud = <A extends Stored, Fields, Input, F, Details>(
     resource
   )
   // Large writes of one org take turns, so that they do not outdate each other's preparation.
-  const turns = new Map<OrgId, Effect.Semaphore>()
+  const turns = new Map<OrgId, WaitingLine>()
 
   const prepared = <I, S, E>(
     [orgId, id]: readonly [OrgId, A["id"] | null],
@@ -75,7 +76,7 @@ export const draftCrud = <A extends Stored, Fields, Input, F, Details>(
         yield* yieldToEventLoop
         return yield* Effect.tap(write(large, checked), yieldToEventLoop)
       })
-      return yield* ensure(turns, orgId, () => Effect.unsafeMakeSemaphore(1)).withPermits(1)(inTurn)
+      return yield* ensure(turns, orgId, () => waitingLine())(inTurn)
     })
 
   return {
