@@ -13,8 +13,8 @@ const notStored = [
   /^\/agent\//
 ]
 
-/** When a key or a cluster was last heard from, and when this process worked a risk score out. No backup holds them. */
-const fleeting = new Set(["last_login_on", "last_connected", "last_updated_at"])
+/** When a key or a cluster was last heard from, when this process worked a risk score out, and its clock. No backup holds them. */
+const fleeting = new Set(["last_login_on", "last_connected", "last_updated_at", "now_seconds"])
 
 const isFleeting = (route: string, key: string) =>
   fleeting.has(key) || (route.endsWith("/database_metrics") && ["flows_per_second", "updated_at"].includes(key))
