@@ -65,6 +65,9 @@ describe("AddressSet", () => {
       expect(universe.filter((n) => left.has(n))).toEqual(inLeft)
       expect(universe.filter((n) => rest.has(n))).toEqual(inLeft.filter((n) => !inRight.includes(n)))
       expect(rest.ranges).toEqual(AddressSet.of(rest.ranges).ranges)
+      expect(AddressSet.union([left, right, AddressSet.of([one])]).ranges).toEqual(
+        AddressSet.of([...a, ...b, one]).ranges
+      )
       expect(left.overlaps(right)).toBe(inLeft.some((n) => inRight.includes(n)))
       expect(left.covers(one)).toBe(members([one]).every((n) => inLeft.includes(n)))
     })
