@@ -104,17 +104,12 @@ export const load: Benchmark = async ({ workloads: size, keep, seconds }) => {
   let syncing: Promise<unknown> = Promise.resolve()
   clients.every(bulkSeconds, (n) => (syncing = Promise.allSettled([syncing]).then(() => sync(clients, roster, n))))
   clients.every(provisionSeconds, (n) => provision(clients, n))
-  // Each sample is taken just before a provision, so that all find the server in the same state.
-  const live: Array<number> = []
-  let stall = 0
-  for (const round of Arr.range(1, Math.ceil(seconds / provisionSeconds))) {
-    await sleep(began + (Math.min(seconds, round * provisionSeconds) - 2) * 1000 - performance.now())
-    stall = Math.max(stall, await server.process.ask("longestStallMillis"))
-    live.push(await server.process.ask("liveMiB"))
-    await server.process.ask("watchStalls")
-  }
+  const liveUntil = (share: number): Promise<number> =>
+    sleep(began + share * seconds * 1000 - performance.now()).then(() => server.process.ask("leastLiveMiB"))
+  // The first fifth fills the caches.
+  const [, early, late] = [await liveUntil(0.2), await liveUntil(0.6), await liveUntil(1)]
   await clients.stopWork()
-  const [early, late] = Arr.splitAt(live, live.length / 2)
+  const stall = await server.process.ask("longestStallMillis")
   const busy = ((await server.process.ask("cpuMicroseconds")) - cpuBefore) / 10 / (performance.now() - began)
   const latencies = new Map([...clients.latencies].map(([kind, all]) => [kind, all.toSorted((a, b) => a - b)]))
 
@@ -145,8 +140,8 @@ export const load: Benchmark = async ({ workloads: size, keep, seconds }) => {
     { name: "From the command to the first answer", value: startSeconds, unit: "s" },
     { name: "Resident memory after start-up", value: atStart, unit: "MiB", atMost: 1024 },
     { name: "Resident memory at its peak", value: peak, unit: "MiB", atMost: 2048 },
-    { name: "Live memory in the second half", value: median(late), unit: "MiB" },
-    { name: "  against the first half", value: median(late) / median(early), unit: "×", atMost: 1.05 },
+    { name: "Live memory in the last two fifths", value: late, unit: "MiB" },
+    { name: "  against the two fifths before", value: late / early, unit: "×", atMost: 1.05 },
     { name: "Duration", value: seconds, unit: "s" },
     { name: "Requests answered", value: [...latencies.values()].flat().length, unit: "" },
     { name: "Policies delivered", value: clients.delivered.policies, unit: "" },

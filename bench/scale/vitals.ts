@@ -1,3 +1,4 @@
+import { constants, PerformanceObserver } from "node:perf_hooks"
 import { clocks, watchStalls } from "../measure.js"
 import { answer } from "./Child.js"
 
@@ -7,6 +8,18 @@ const mebibytes = (bytes: number): number => bytes / 2 ** 20
 
 let stopWatching = (): number => 0
 
+const usedMiB = (): number => {
+  const { heapUsed, external } = process.memoryUsage()
+  return mebibytes(heapUsed + external)
+}
+
+let leastAfterCollection = Infinity
+new PerformanceObserver((list) => {
+  const isFull = (entry: object): boolean =>
+    "detail" in entry && Object(entry.detail).kind === constants.NODE_PERFORMANCE_GC_MAJOR
+  if (list.getEntries().some(isFull)) leastAfterCollection = Math.min(leastAfterCollection, usedMiB())
+}).observe({ type: "gc" })
+
 const vitals = {
   cpuMicroseconds: clocks.cpu,
   residentMiB: () => mebibytes(process.memoryUsage.rss()),
@@ -14,8 +27,13 @@ const vitals = {
   /** What is left after a full collection, which unlike resident memory does not depend on when the last one ran. */
   liveMiB: () => {
     globalThis.gc?.()
-    const { heapUsed, external } = process.memoryUsage()
-    return mebibytes(heapUsed + external)
+    return usedMiB()
+  },
+  /** The least that a full collection has left since the last call. Forcing one would itself hold calls up for seconds. */
+  leastLiveMiB: () => {
+    const least = leastAfterCollection
+    leastAfterCollection = Infinity
+    return least
   },
   watchStalls: () => void (stopWatching = watchStalls()),
   longestStallMillis: () => stopWatching()
