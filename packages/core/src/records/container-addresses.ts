@@ -1,4 +1,5 @@
 import { type Address, formatAddress } from "../base/addresses/address.js"
+import type { Kind } from "./catalog/Kind.js"
 import type { View } from "./catalog/View.js"
 import { type ContainerWorkload, containerWorkloadKind } from "./containers.js"
 import { serviceBindingKind } from "./virtual-services.js"
@@ -26,6 +27,9 @@ export const containerAt = (
 }
 
 export type Occupant = Workload | ContainerWorkload
+
+/** The kinds of record, beside the policy, that decide who is on each side of a rule. */
+export const inventoryKinds: ReadonlyArray<Kind> = [workloadKind, containerWorkloadKind, serviceBindingKind]
 
 export const isPod = (occupant: Occupant): occupant is ContainerWorkload => "namespace" in occupant
 

@@ -1,5 +1,5 @@
 import { InvalidInput, limits } from "@firebreak/core"
-import { list, type Paced, parse, parseInSlices } from "@firebreak/core/internal"
+import { inOneStep, list, type Paced, parse, parseInSlices } from "@firebreak/core/internal"
 import { Either, Predicate, Schema, type SchemaAST } from "effect"
 import { ApiError } from "../server/ApiError.js"
 import type { Place } from "../wire/hrefs.js"
@@ -20,13 +20,6 @@ export interface Body<A> {
   readonly echoes?: ReadonlyArray<SchemaAST.AST>
   readonly read: (json: unknown, place: Place) => Paced<Read<A>>
 }
-
-/** A `read` that is quick whatever it is given. */
-export const inOneStep = <A>(read: (json: unknown, place: Place) => Read<A>): Body<A>["read"] =>
-  function* (json, place) {
-    yield
-    return read(json, place)
-  }
 
 export interface BodyOptions<I> {
   /** Schemas whose names a client may send too, and which are dropped. The record that we send is the usual one. */

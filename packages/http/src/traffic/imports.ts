@@ -8,13 +8,14 @@ import {
   formatSeconds,
   HostNames,
   importLimits,
+  inOneStep,
   list,
   NamedAddress,
   origins,
   Skipped
 } from "@firebreak/core/internal"
 import { Effect, Schema } from "effect"
-import { type Body, body, catchRefusal, inOneStep, type Read } from "../operations/body.js"
+import { type Body, body, catchRefusal, type Read } from "../operations/body.js"
 import { implement } from "../operations/Group.js"
 import { collection, created, json, noContent, operation, org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"

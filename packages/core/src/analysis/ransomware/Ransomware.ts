@@ -6,12 +6,12 @@ import { Recent } from "../../base/runtime/Recent.js"
 import { timestampOf } from "../../base/runtime/time.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { invalid, parse } from "../../base/schema/parse.js"
-import { countedKinds } from "../../evaluator/exposure/SourceCounter.js"
 import { isManagedServer, postureOf } from "../../evaluator/exposure/SourceCounts.js"
 import { isManaged } from "../../inventory/agents/transitions.js"
 import { workloads } from "../../inventory/workloads/resource.js"
 import { derivedFromTables } from "../../records/catalog/derived.js"
 import type { View } from "../../records/catalog/View.js"
+import { inventoryKinds } from "../../records/container-addresses.js"
 import { policyKinds } from "../../records/policy-kinds.js"
 import type { ServiceId } from "../../records/services.js"
 import { type Workload, type WorkloadId, workloadKind } from "../../records/workloads.js"
@@ -45,7 +45,7 @@ export interface Dated {
 const parseRequests = parse(SeriesRequests)
 
 const bothVersions = Object.values(policyKinds).flatMap((kind) => [kind, kind.active])
-const inputsOfDetails = derivedFromTables([...bothVersions, ...countedKinds], () => ({}))
+const inputsOfDetails = derivedFromTables([...bothVersions, ...inventoryKinds], () => ({}))
 
 const showScore = (board: Scoreboard, server: Workload, lastUpdatedAt: string): WorkloadRansomware => {
   const { exposure, percent } = board.scoreOf(board.counts.classOf(server), postureOf(server))

@@ -1,8 +1,8 @@
 import { Effect } from "effect"
 import { Shared } from "../../base/runtime/derived.js"
-import { countedKinds } from "../../evaluator/exposure/SourceCounter.js"
 import { isManagedServer, postureOf } from "../../evaluator/exposure/SourceCounts.js"
 import { derivedFromTables } from "../../records/catalog/derived.js"
+import { inventoryKinds } from "../../records/container-addresses.js"
 import { policyKinds } from "../../records/policy-kinds.js"
 import { Exposure } from "../../records/services.js"
 import { managedIndex, type Workload, workloadKind } from "../../records/workloads.js"
@@ -11,7 +11,7 @@ import type { Scoreboard } from "./Scoreboard.js"
 import { scoreboardOf, supposedScoreboard } from "./scoreboards.js"
 
 const activeKinds = Object.values(policyKinds).map(({ active }) => active)
-const sharedFor = derivedFromTables([...activeKinds, ...countedKinds], () => new Shared<Scoreboard>())
+const sharedFor = derivedFromTables([...activeKinds, ...inventoryKinds], () => new Shared<Scoreboard>())
 
 const severityOf = (board: Scoreboard, workload: Workload): Exposure | null =>
   isManagedServer(workload) ? board.scoreOf(board.counts.classOf(workload), postureOf(workload)).exposure : null

@@ -4,14 +4,21 @@
  * The engine has one thread. Work that grows with the estate is written as a generator, `Paced`, with a bare `yield`
  * wherever it may be paused. `paced` runs it for 10 ms, lets the event loop serve others, and goes on. The work reads a
  * snapshot, so nothing changes under it meanwhile.
+ *
+ * A hundred such slices in one turn of the loop would hold others up just as much as one long step. So work that has
+ * paused goes on in a line, two slices in each turn, and new work waits for the next turn when much has just run.
  */
 import { Effect } from "effect"
 import { SimulatedTime } from "./SimulatedTime.js"
+import { waitingLine } from "./waitingLine.js"
 
 /** Long synchronous work, which yields wherever it may be paused. */
 export type Paced<A> = Generator<void, A, void>
 
 const sliceMillis = 10
+
+// A host's tests may replace the timers with ones that never fire, and the lines below serve the whole process.
+const { setTimeout, clearTimeout } = globalThis
 
 /** Counted for the whole process, since all its engines share one event loop. */
 let pauses = 0
@@ -32,6 +39,30 @@ export const yieldToEventLoop: Effect.Effect<number> = Effect.flatMap(SimulatedT
   time === null ? nextTurn : Effect.succeed(0)
 )
 
+/** Like `yieldToEventLoop`, but of all who wait here only so many go on in each turn, in the order in which they came. */
+const lineOfTurns = (places: number): Effect.Effect<void> => {
+  const turn = Effect.asVoid(waitingLine(places)(nextTurn))
+  return Effect.flatMap(SimulatedTime, (time) => (time === null ? turn : Effect.void))
+}
+
+/** For work of which clients can start any amount, such as answers that are being sent. It does not hold up other slices. */
+export const yieldInTurn: Effect.Effect<void> = lineOfTurns(1)
+
+const nextSlice = lineOfTurns(2)
+
+/** The first slices that have run with no break between them. Most take microseconds, and never add up. */
+const burst = { millis: 0, endedAt: 0, number: 0 }
+
+// A host's tests may also set the clock back.
+const burstMillisAt = (now: number): number => Math.max(0, burst.millis - Math.abs(now - burst.endedAt))
+
+const afterBurst: Effect.Effect<void> = Effect.suspend(() => {
+  const { number } = burst
+  return Effect.map(yieldToEventLoop, () => {
+    if (burst.number === number) Object.assign(burst, { millis: 0, number: number + 1 })
+  })
+})
+
 /** Times the slices of one piece of work. */
 export class Pacer {
   private sliceEnd: number
@@ -46,15 +77,17 @@ export class Pacer {
 
   /** Yields to the event loop if the slice is over, and then starts the next. */
   readonly pause: Effect.Effect<unknown> = Effect.suspend(() =>
-    this.isDue ? Effect.map(yieldToEventLoop, () => (this.sliceEnd = performance.now() + this.millis)) : Effect.void
+    this.isDue ? Effect.map(nextSlice, () => (this.sliceEnd = performance.now() + this.millis)) : Effect.void
   )
 }
 
 /** Plain work, for a caller that takes paced work. */
-export const inOneStep = <I, A>(work: (input: I) => A): ((input: I) => Paced<A>) =>
-  function* (input) {
+export const inOneStep = <Inputs extends Array<unknown>, A>(
+  work: (...inputs: Inputs) => A
+): ((...inputs: Inputs) => Paced<A>) =>
+  function* (...inputs) {
     yield
-    return work(input)
+    return work(...inputs)
   }
 
 /** Does the work in one go, as code under the write lock must. */
@@ -68,10 +101,20 @@ export const atOnce = <A>(work: Paced<A>): A => {
 /** Does the work in slices. */
 export const paced = <A>(start: () => Paced<A>): Effect.Effect<A> =>
   Effect.gen(function* () {
-    const [work, pacer] = [start(), new Pacer()]
-    for (;;) {
-      const step = work.next()
-      if (step.done) return step.value
-      if (pacer.isDue) yield* pacer.pause
+    while (burstMillisAt(performance.now()) > 2 * sliceMillis) yield* afterBurst
+    const [startedAt, pacer, work] = [performance.now(), new Pacer(), start()]
+    const slice = (): IteratorResult<void, A> => {
+      for (;;) {
+        const step = work.next()
+        if (step.done || pacer.isDue) return step
+      }
     }
+    let step = slice()
+    burst.millis = burstMillisAt(startedAt) + performance.now() - startedAt
+    burst.endedAt = performance.now()
+    while (!step.done) {
+      yield* pacer.pause
+      step = slice()
+    }
+    return step.value
   })

@@ -8,17 +8,19 @@
 import { parseAddress } from "../../base/addresses/address.js"
 import { AddressSet } from "../../base/addresses/AddressSet.js"
 import { ensure } from "../../base/runtime/ensure.js"
+import { atOnce, type Paced } from "../../base/runtime/pacing.js"
 import { View } from "../../records/catalog/View.js"
 import { rivalAt } from "../../records/container-addresses.js"
 import { Workload } from "../../records/workloads.js"
 import { Identity } from "../decisions/Identity.js"
 import { Policy } from "../decisions/Policy.js"
+import { holds, meet, type Sorted } from "../decisions/sorted.js"
 import { isWithdrawn, type Outlook } from "../meaning/host-state.js"
 import { Numbering } from "./Numbering.js"
 import { nowhere, type Zone, type ZoneOf } from "./zones.js"
 
-/** The sources of a rule: those in one of its copies, or those at some addresses. */
-export type Peers = number | AddressSet
+/** Some sources: those in one copy of a rule, those in any of many copies, or those at some addresses. */
+export type Peers = number | Sorted | AddressSet
 
 /** What other hosts take a workload for, at one of its addresses. */
 export interface Appearance {
@@ -27,6 +29,11 @@ export interface Appearance {
   readonly isOffline: boolean
   /** A workload with no address lies nowhere. */
   readonly zone: Zone
+}
+
+export const isAmong = (peers: Peers, { identity, zone }: Appearance): boolean => {
+  if (typeof peers === "number") return holds(identity.copiesSeenIn, peers)
+  return peers instanceof AddressSet ? zone.sets.has(peers) : meet(identity.copiesSeenIn, peers)
 }
 
 export interface WorkloadClass {
@@ -41,11 +48,14 @@ export interface WorkloadClass {
   readonly identities: ReadonlyArray<Identity>
 }
 
+const lengthOf = (lists: ReadonlyArray<ReadonlyArray<unknown>>): number =>
+  lists.reduce((sum, { length }) => sum + length, 0)
+
 /** The classes that one policy has met. It only grows, and so serves every revision of the inventory at once. */
 export class WorkloadClasses {
   private readonly known = new Map<Identity, Map<string, WorkloadClass>>()
   private readonly identities = new Numbering<Identity>()
-  private readonly members = new Map<Peers, Array<WorkloadClass>>()
+  private readonly members = new Map<number | AddressSet, Array<WorkloadClass>>()
   private filed = 0
   readonly #all: Array<WorkloadClass> = []
 
@@ -98,13 +108,33 @@ export class WorkloadClasses {
     )
   }
 
-  /** The classes that are among the peers, with at least one address. Later ones are added at the end. */
-  among(peers: Peers): ReadonlyArray<WorkloadClass> {
-    for (let added; (added = this.#all[this.filed]) !== undefined; this.filed++) {
+  /** The classes that are among the peers with at least one address, from a number on. */
+  among(peers: Peers, from = 0): ReadonlyArray<WorkloadClass> {
+    const lists = this.listsOf(peers)
+    if (lengthOf(lists) > this.#all.length - from) {
+      return this.#all.slice(from).filter(({ appearances }) => appearances.some((seen) => isAmong(peers, seen)))
+    }
+    return [...new Set(lists.flat())].filter(({ number }) => number >= from)
+  }
+
+  /** About how many classes are among the peers. One that is so in several ways counts once for each. */
+  breadthOf(peers: Peers): number {
+    return lengthOf(this.listsOf(peers))
+  }
+
+  /** Lists each class that is new under its peers. A question does so by itself, but all in one go. */
+  *file(): Paced<void> {
+    for (let added; (added = this.#all[this.filed]) !== undefined;) {
       const among = added.appearances.flatMap(({ identity, zone }) => [...identity.copiesSeenIn, ...zone.sets])
       for (const each of new Set(among)) ensure(this.members, each, () => []).push(added)
+      yield void this.filed++
     }
-    return this.members.get(peers) ?? []
+  }
+
+  private listsOf(peers: Peers): Array<ReadonlyArray<WorkloadClass>> {
+    if (this.filed < this.#all.length) atOnce(this.file())
+    const parts = typeof peers === "number" || peers instanceof AddressSet ? [peers] : peers
+    return parts.map((part) => this.members.get(part) ?? [])
   }
 
   private zoneAt(text: string): Zone {

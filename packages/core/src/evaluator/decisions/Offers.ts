@@ -28,9 +28,13 @@ export interface RemoteOffer {
   readonly guard: null
 }
 
-/** The offers of a large group's membership. A source finds its own among them by the copies that it holds. */
+/** With more rules than this, a membership's offers are shared. Fewer are copied, since one index is quickest to search. */
+const fewRules = 32
+
+/** The offers of a large group's membership. A source finds its own by the copies that it holds, or by the port if it holds many. */
 export class SharedOffers<A extends Offer | RemoteOffer> {
   private readonly byGuard: ReadonlyMap<number | null, PortIndex<A>>
+  #whole: PortIndex<A> | undefined
 
   constructor(readonly all: ReadonlyArray<A>) {
     this.byGuard = new Map(
@@ -42,6 +46,7 @@ export class SharedOffers<A extends Offer | RemoteOffer> {
   }
 
   candidates(traffic: Traffic | null, held: Sorted): ReadonlyArray<A> {
+    if (held.length > fewRules) return (this.#whole ??= PortIndex.of(this.all)).candidates(traffic, held)
     let found = this.byGuard.get(null)?.candidates(traffic, held) ?? []
     for (const guard of held) {
       const more = this.byGuard.get(guard)?.candidates(traffic, held)
@@ -51,9 +56,7 @@ export class SharedOffers<A extends Offer | RemoteOffer> {
   }
 }
 
-/** With more rules than this, a membership's offers are shared. Fewer are copied, since one index is quickest to search. */
-const fewRules = 32
-
+const offersOf = derived((membership: Membership) => membership.offers())
 const sharedOffersOf = derived((membership: Membership) => new SharedOffers(membership.offers()))
 const sharedRoutesOf = derived((membership: Membership) => new SharedOffers(membership.routes()))
 
@@ -68,7 +71,7 @@ export class Offers<A extends Offer | RemoteOffer> {
 
   static onProviders(memberships: ReadonlyArray<Membership>): Offers<Offer> {
     const isLarge = ({ group }: Membership): boolean => group.rules.length > fewRules
-    const own = memberships.flatMap((membership) => (isLarge(membership) ? [] : membership.offers()))
+    const own = memberships.flatMap((membership) => (isLarge(membership) ? [] : offersOf(membership)))
     return new Offers(PortIndex.of(own), memberships.filter(isLarge).map(sharedOffersOf))
   }
 

@@ -51,8 +51,8 @@ export class PortIndex<A extends Item> {
     return items.length === 0 ? PortIndex.#empty : new PortIndex(items)
   }
 
-  /** At least all the items that fit the traffic and matter to a peer that holds these numbers. Null is any traffic. */
-  candidates(traffic: Traffic | null, held: Sorted): ReadonlyArray<A> {
+  /** At least all the items that fit the traffic and matter to a peer that holds these numbers. Null is any of either. */
+  candidates(traffic: Traffic | null, held: Sorted | null): ReadonlyArray<A> {
     if (traffic === null) return this.all
     const { rows, rangeCount } = this
     const point = pointOf(traffic)
@@ -70,9 +70,9 @@ export class PortIndex<A extends Item> {
     return found ?? PortIndex.#empty.all
   }
 
-  private collect(row: number, held: Sorted, found: Array<A> | undefined): Array<A> | undefined {
+  private collect(row: number, held: Sorted | null, found: Array<A> | undefined): Array<A> | undefined {
     const guard = this.rows[row + 2] ?? unguarded
-    const item = guard === unguarded || holds(held, guard) ? this.all[row / width] : undefined
+    const item = guard === unguarded || held === null || holds(held, guard) ? this.all[row / width] : undefined
     if (item === undefined) return found
     found?.push(item)
     return found ?? [item]

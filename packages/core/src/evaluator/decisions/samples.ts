@@ -53,6 +53,9 @@ export const packetsOf = (entry: Entry, others: ReadonlyArray<Entry>): Array<Tra
     ? protocolsApart(others).flatMap((proto) => samplesOf({ ...entry, proto }, others))
     : samplesOf(entry, others)
 
+export const isOnePort = ({ proto, ports }: Entry): boolean =>
+  hasPorts(proto) && ports !== null && ports.first === ports.last
+
 /** The entries of the rules that may join some of these sources to some of these destinations. */
 export const entriesBetween = (sources: ReadonlyArray<End>, destinations: ReadonlyArray<End>): Array<Entry> => {
   const [consumers, providers] = [sources, destinations].map((ends) => [...new Set(ends.flatMap(identitiesAt))])

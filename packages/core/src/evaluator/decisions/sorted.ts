@@ -19,3 +19,16 @@ export const holds = (numbers: Sorted, value: number): boolean => {
   const index = firstAtLeast(numbers, value, 0, 1)
   return index < numbers.length && numbers[index] === value
 }
+
+/** Whether two sets have a number in common. */
+export const meet = (a: Sorted, b: Sorted): boolean => {
+  if (a.length > b.length) return meet(b, a)
+  if (8 * a.length < b.length) return a.some((value) => holds(b, value))
+  for (let i = 0, j = 0; i < a.length && j < b.length;) {
+    const difference = (a[i] ?? 0) - (b[j] ?? 0)
+    if (difference === 0) return true
+    if (difference < 0) i++
+    else j++
+  }
+  return false
+}

@@ -8,13 +8,18 @@
  */
 import { AddressSet } from "../../base/addresses/AddressSet.js"
 import { ensure } from "../../base/runtime/ensure.js"
-import type { Appearance, WorkloadClass, WorkloadClasses, Peers } from "../classes/WorkloadClasses.js"
-import { holds } from "../decisions/sorted.js"
+import {
+  type Appearance,
+  isAmong,
+  type Peers,
+  type WorkloadClass,
+  type WorkloadClasses
+} from "../classes/WorkloadClasses.js"
 import { losesOfflinePeers } from "../meaning/host-state.js"
 import { canDecide, passes, type RuleAction, ruleActions } from "../meaning/precedence.js"
 import { allIpv6 } from "../meaning/restrictions.js"
 
-/** What one rule does to some sources. */
+/** What one rule, or many with one action, do to some sources. */
 export interface Clause {
   readonly action: RuleAction
   readonly peers: Peers
@@ -36,25 +41,7 @@ const [selective, full] = [planFor("selective"), planFor("full")]
 const planOf = (mode: EnforcingMode): Plan => (mode === "full" ? full : selective)
 
 /** A list that shares its tail with the one it extends. */
-type Chain = {
-  readonly peers: Peers
-  readonly rest: Chain
-  readonly length: number
-  /** Every so many links, the peers of those links, and what comes after them. */
-  readonly block: { readonly peers: ReadonlySet<Peers>; readonly rest: Chain } | null
-} | null
-
-/** Thousands of rules may open one port, and a source that is in few of them skips this many links at a time. */
-const blockLinks = 64
-
-const extended = (rest: Chain, peers: Peers): Chain => {
-  const length = (rest?.length ?? 0) + 1
-  if (length % blockLinks !== 0) return { peers, rest, length, block: null }
-  const members = new Set([peers])
-  let after = rest
-  for (; after !== null && after.length > length - blockLinks; after = after.rest) members.add(after.peers)
-  return { peers, rest, length, block: { peers: members, rest: after } }
-}
+type Chain = { readonly peers: Peers; readonly rest: Chain } | null
 
 const listOf = (chain: Chain): Array<Peers> => {
   const peers: Array<Peers> = []
@@ -62,23 +49,14 @@ const listOf = (chain: Chain): Array<Peers> => {
   return peers
 }
 
-const matches = (chain: Chain, { identity, zone }: Appearance, isWithdrawn: boolean): boolean => {
-  const copies = isWithdrawn ? [] : identity.copiesSeenIn
-  const isInFew = copies.length + zone.sets.size < blockLinks / 4
-  for (let link = chain; link !== null;) {
-    const { peers, block }: NonNullable<Chain> = link
-    if (block !== null && isInFew) {
-      for (const copy of copies) if (block.peers.has(copy)) return true
-      for (const set of zone.sets) if (block.peers.has(set)) return true
-      link = block.rest
-    } else if (typeof peers === "number" ? !isWithdrawn && holds(identity.copiesSeenIn, peers) : zone.sets.has(peers))
-      return true
-    else link = link.rest
+const matches = (chain: Chain, source: Appearance, isWithdrawn: boolean): boolean => {
+  for (let link = chain; link !== null; link = link.rest) {
+    if (isAmong(link.peers, source) && (!isWithdrawn || link.peers instanceof AddressSet)) return true
   }
   return false
 }
 
-/** The numbers of the classes whose fate a filter's last clause changes, among the first `seen` that it matches. */
+/** The numbers of the classes whose fate a filter's last clause changes, among the first `seen` of all classes. */
 interface Changes {
   seen: number
   readonly numbers: Array<number>
@@ -119,14 +97,14 @@ export class PortFilter {
 
   /** The sets of addresses that the clauses of one action name. */
   addressSets(action: RuleAction): Array<AddressSet> {
-    return listOf(this.chains[action]).filter((peers) => typeof peers !== "number")
+    return listOf(this.chains[action]).filter((peers) => peers instanceof AddressSet)
   }
 
   with(clause: Clause): PortFilter {
     const { action, peers } = clause
     const next = (this.#next ??= { allow: new Map(), deny: new Map(), override_deny: new Map() })[action]
     return ensure(next, peers, () => {
-      const chain = extended(this.chains[action], peers)
+      const chain = { peers, rest: this.chains[action] }
       return new PortFilter(this.classes, this, clause, { ...this.chains, [action]: chain })
     })
   }
@@ -145,13 +123,15 @@ export class PortFilter {
       seen: 0,
       numbers: []
     }))
-    const matched = this.classes.among(last.peers)
-    if (matched.length === changes.seen) return changes.numbers
-    for (const workloadClass of canDecide(last.action, enforcement) ? matched.slice(changes.seen) : []) {
+    const { length } = this.classes.all
+    if (length === changes.seen) return changes.numbers
+    for (const workloadClass of canDecide(last.action, enforcement)
+      ? this.classes.among(last.peers, changes.seen)
+      : []) {
       if (this.admits(workloadClass, enforcement) !== parent.admits(workloadClass, enforcement))
         changes.numbers.push(workloadClass.number)
     }
-    changes.seen = matched.length
+    changes.seen = length
     return changes.numbers
   }
 
@@ -187,7 +167,7 @@ export class PortFilter {
     const climb = (from: PortFilter): PortFilter => {
       let filter = from
       for (; filter.parent !== null; filter = filter.parent) {
-        if (filter.last !== null && typeof filter.last.peers !== "number") clauses.push(filter.last)
+        if (filter.last?.peers instanceof AddressSet) clauses.push(filter.last)
       }
       return filter
     }

@@ -12,10 +12,15 @@ import { concatenated } from "../../base/runtime/concatenated.js"
 import { Shared, Turns } from "../../base/runtime/derived.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { derivedFromTables } from "../../records/catalog/derived.js"
-import type { Kind } from "../../records/catalog/Kind.js"
 import { View } from "../../records/catalog/View.js"
-import { changedContainers, isContested, isPod, type Occupant, occupantAt } from "../../records/container-addresses.js"
-import { containerWorkloadKind } from "../../records/containers.js"
+import {
+  changedContainers,
+  inventoryKinds,
+  isContested,
+  isPod,
+  type Occupant,
+  occupantAt
+} from "../../records/container-addresses.js"
 import { labelKind } from "../../records/labels.js"
 import { serviceBindingKind } from "../../records/virtual-services.js"
 import { addressIndex, type Workload, type WorkloadId, workloadKind } from "../../records/workloads.js"
@@ -27,11 +32,8 @@ import { allIpv6 } from "../meaning/restrictions.js"
 import { PortFilters } from "./PortFilters.js"
 import { SourceCounts, tally, translated } from "./SourceCounts.js"
 
-/** The kinds of record, beside the policy, whose changes can alter the counts. */
-export const countedKinds: ReadonlyArray<Kind> = [workloadKind, containerWorkloadKind, serviceBindingKind]
-
 /** Only what the counting reads, so that it does not keep the rest of a revision in memory. */
-const inventoryOf = (view: View): View => view.only([...countedKinds, labelKind])
+const inventoryOf = (view: View): View => view.only([...inventoryKinds, labelKind])
 
 const addressesIn = (workload: Workload | undefined): string =>
   workload?.addresses.map(({ address }) => address).join() ?? ""
@@ -70,7 +72,7 @@ const mostRenamed = 20_000
 
 export class SourceCounter {
   readonly filters: PortFilters
-  private readonly sharedFor = derivedFromTables(countedKinds, () => new Shared<SourceCounts>())
+  private readonly sharedFor = derivedFromTables(inventoryKinds, () => new Shared<SourceCounts>())
   private readonly turns = new Turns()
   private isInUse = false
   private readonly sets: ReadonlySet<AddressSet>
@@ -112,10 +114,14 @@ export class SourceCounter {
 
   private *moveTo(inventory: View): Paced<SourceCounts> {
     const { last } = this
-    if (last === undefined) return (this.last = yield* this.count(inventory))
-    return (this.last = yield* last.filters === this.filters
-      ? this.recount(inventory, last)
-      : this.takeOver(inventory, last))
+    const isOwn = last?.filters === this.filters
+    this.last = yield* last
+      ? isOwn
+        ? this.recount(inventory, last)
+        : this.takeOver(inventory, last)
+      : this.count(inventory)
+    yield* this.filters.classes.file()
+    return this.last
   }
 
   private *takeOver(now: View, { filters, inventory: then, counts: formerCounts }: SourceCounts): Paced<SourceCounts> {

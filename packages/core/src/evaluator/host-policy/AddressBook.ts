@@ -13,7 +13,7 @@ import { AddressSet } from "../../base/addresses/AddressSet.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import type { View } from "../../records/catalog/View.js"
-import { changedContainers, type Occupant, occupantAt } from "../../records/container-addresses.js"
+import { changedContainers, inventoryKinds, type Occupant, occupantAt } from "../../records/container-addresses.js"
 import { containerWorkloadKind } from "../../records/containers.js"
 import { labelKind } from "../../records/labels.js"
 import { serviceBindingKind } from "../../records/virtual-services.js"
@@ -99,7 +99,7 @@ export class AddressBook {
 
   /** The book changes only in the last step, so it can be copied at any time. One update must end before the next. */
   *update(whole: View, classifier: Classifier): Paced<Array<Move>> {
-    const now = { view: whole.only([workloadKind, containerWorkloadKind, serviceBindingKind, labelKind]), classifier }
+    const now = { view: whole.only([...inventoryKinds, labelKind]), classifier }
     const affected = this.edition ? affectedBetween(this.edition, now) : null
     const then = affected === null ? undefined : this.edition
     const [edits, moves] = [new Map<string, Edits>(), new Map<string, Move>()]

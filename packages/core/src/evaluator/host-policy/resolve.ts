@@ -194,9 +194,11 @@ export const currentRulesOf = ({ provisioned }: View, workload: Workload): Resol
   resolverOf(policyOf(provisioned)).rulesOf(provisioned, workload)
 
 /** The first host after a provision needs every workload looked at. This does so without holding other requests up. */
-export const prepareRules = ({ provisioned }: View): Effect.Effect<void> =>
+export const prepareRules = ({ provisioned }: View): Effect.Effect<object> =>
   paced(function* () {
-    yield* resolverOf(yield* preparePolicy(provisioned)).prepare(provisioned)
+    const resolver = resolverOf(yield* preparePolicy(provisioned))
+    yield* resolver.prepare(provisioned)
+    return resolver
   })
 
 /** The rules of a what-if's own policy and workloads. It has a resolver to itself, so those of the hosts stay as they are. */

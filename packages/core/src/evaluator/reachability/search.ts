@@ -4,17 +4,24 @@ import { bestWay, pairsOf, routable } from "../decisions/answers.js"
 import type { Evaluator, Judgement } from "../decisions/Evaluator.js"
 import type { End } from "../decisions/matching.js"
 import { distinctEnds } from "../decisions/questions.js"
-import { entriesBetween, packetsOf } from "../decisions/samples.js"
+import { entriesBetween, isOnePort, packetsOf } from "../decisions/samples.js"
 import { forwardsUnfiltered } from "../meaning/capabilities.js"
 import { passes } from "../meaning/precedence.js"
 import type { Entry, Traffic } from "../meaning/traffic.js"
 import type { Host } from "./hosts.js"
 
-/** The ways between two hosts, and the entries of the rules that may join them. */
-const waysBetween = (evaluator: Evaluator, [source, destination]: readonly [Host, Host]) => {
+/** The ways between two hosts, and the entries that may split the asked traffic between them. */
+const waysBetween = (
+  evaluator: Evaluator,
+  [source, destination]: readonly [Host, Host],
+  asked: ReadonlyArray<Entry>
+) => {
   const endsOf = ({ workload }: Host): ReadonlyArray<End> => distinctEnds(evaluator, evaluator.endsOf(workload.id), 1)
   const [from, to] = [endsOf(source), endsOf(destination)]
-  return { pairs: routable(pairsOf(from, to)), entries: [...entriesBetween(from, to), ...evaluator.essential.ports] }
+  // Only the programs of a Windows host can split a single port.
+  const isWhole = asked.every(isOnePort) && !destination.identities.some(({ traits }) => traits.isWindows)
+  const entries = isWhole ? [] : [...entriesBetween(from, to), ...evaluator.essential.ports]
+  return { pairs: routable(pairsOf(from, to)), entries }
 }
 
 /** Nobody knows which ports a host publishes, so any path may lead through one that leaves its containers unfiltered. */
@@ -61,7 +68,7 @@ export type ConnectionSearch = (
 
 /** Some connection among the asked traffic that gets through, by a rule, by a mode or as essential traffic. */
 export const findPassing: ConnectionSearch = (evaluator, hosts, asked) => {
-  const { pairs, entries } = waysBetween(evaluator, hosts)
+  const { pairs, entries } = waysBetween(evaluator, hosts, asked)
   for (const traffic of samplesAmong(asked, entries)) {
     for (const [from, to] of pairs) {
       const judgement = evaluator.judge(atItsMostOpen(from), atItsMostOpen(to), traffic)
@@ -79,8 +86,8 @@ export const findOpenedSince =
   (before: Evaluator): ConnectionSearch =>
   (after, [source, destination], asked) => {
     if (!source.former || !destination.former) return findPassing(after, [source, destination], asked)
-    const now = waysBetween(after, [source, destination])
-    const then = waysBetween(before, [source.former, destination.former])
+    const now = waysBetween(after, [source, destination], asked)
+    const then = waysBetween(before, [source.former, destination.former], asked)
     for (const traffic of samplesAmong(asked, [...now.entries, ...then.entries])) {
       const open = now.pairs.map(([from, to]) => after.judge(from, to, traffic)).filter(isPath)
       if (open.length === 0) continue
@@ -95,7 +102,7 @@ export const findOpenedSince =
 
 /** Some connection among the asked traffic that is blocked between all of the two hosts' addresses. */
 export const findBlocked: ConnectionSearch = (evaluator, hosts, asked) => {
-  const { pairs, entries } = waysBetween(evaluator, hosts)
+  const { pairs, entries } = waysBetween(evaluator, hosts, asked)
   for (const packet of asked.flatMap((entry) => packetsOf(entry, entries))) {
     const judgement = bestWay(pairs, (from, to) => evaluator.judge(from, to, packet))
     if (judgement.decision === "blocked") return judgement

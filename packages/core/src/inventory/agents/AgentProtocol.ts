@@ -1,7 +1,7 @@
 import { Array as Arr, Clock, Effect, Either, Schema } from "effect"
 import { type IllegalState, type Refusal, Unauthenticated } from "../../base/errors.js"
 import { ensure } from "../../base/runtime/ensure.js"
-import { yieldToEventLoop } from "../../base/runtime/pacing.js"
+import { inOneStep, paced, yieldToEventLoop } from "../../base/runtime/pacing.js"
 import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import { type WaitingLine, waitingLine } from "../../base/runtime/waitingLine.js"
 import { defaulted, integer, list, many, text } from "../../base/schema/fields.js"
@@ -101,7 +101,9 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
       const view = yield* prepared(caller.homeOrg)
       const paired = callingWorkload(view, caller)
       if (Either.isLeft(paired)) return lastOrdersFor(yield* workloadOfAgent(view, caller))
-      return ordersFor(view, paired.right, server, yield* Clock.currentTimeMillis)
+      const nowMillis = yield* Clock.currentTimeMillis
+      // After a provision hundreds get here at once, and the first of each kind has its rules worked out.
+      return yield* paced(inOneStep(() => ordersFor(view, paired.right, server, nowMillis)))
     })
 
     /** Stores the heartbeat of a paired agent, and gives the org as it is afterwards. */
@@ -177,7 +179,9 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
         const current = Effect.flatMap(prepared(caller.homeOrg), (view) =>
           Either.map(callingWorkload(view, caller), (workload) => [view, workload] as const)
         )
-        const digest = yield* Effect.map(current, ([view, workload]) => policyDigestOf(view, workload, server))
+        const digest = yield* Effect.flatMap(current, ([view, workload]) =>
+          paced(inOneStep(() => policyDigestOf(view, workload, server)))
+        )
         if (known.includes(digest)) return { digest, policy: null, changes: [] }
         const whole = Effect.flatMap(current, ([view, workload]) => hostPolicyOf(store, view, workload, server))
         const found = yield* inTurn(caller.homeOrg, whole)

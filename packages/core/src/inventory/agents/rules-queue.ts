@@ -16,10 +16,12 @@ export type PreparedView = (orgId: OrgId) => Effect.Effect<View>
  */
 export const makeRulesQueue = (store: Store): PreparedView => {
   const queues = new Map<OrgId, Effect.Effect<View>>()
+  // Otherwise only weak maps lead to the rules, and the garbage collector follows those while all else stands still.
+  const inUse = new Map<OrgId, object>()
   const prepare = (orgId: OrgId): Effect.Effect<View> =>
     Effect.tap(
       Effect.map(store.unchecked.lastKnown, (snapshot) => new View(snapshot, orgId)),
-      prepareRules
+      (view) => Effect.map(prepareRules(view), (rules) => inUse.set(orgId, rules))
     )
   return (orgId) => ensure(queues, orgId, () => freshRun(prepare(orgId)))
 }

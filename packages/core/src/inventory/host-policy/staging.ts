@@ -10,12 +10,11 @@ import type { Paced } from "../../base/runtime/pacing.js"
 import { updateModeOf } from "../../evaluator/firewall-scopes.js"
 import { appliedRulesKind, digestIndex } from "../../evaluator/host-policy/model.js"
 import { currentRulesOf, type ResolvedRules, supposedRules } from "../../evaluator/host-policy/resolve.js"
-import type { Kind, PolicyKind } from "../../records/catalog/Kind.js"
+import type { PolicyKind } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
-import { containerWorkloadKind } from "../../records/containers.js"
+import { inventoryKinds } from "../../records/container-addresses.js"
 import { firewallSettingsKind } from "../../records/firewall-settings.js"
 import { labelGroupKind } from "../../records/label-groups.js"
-import { serviceBindingKind } from "../../records/virtual-services.js"
 import { managedIndex, type Workload, workloadKind } from "../../records/workloads.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 
@@ -83,9 +82,7 @@ export function* staticChangesBetween(before: View, after: View): Paced<StaticCh
 /** The rules that a new static host keeps hold its peers' addresses, so they stand only while the inventory does. */
 export const stillHold = (changes: StaticChanges, planned: View, head: View): boolean =>
   changes.every(([, rules]) => rules === undefined) ||
-  [workloadKind, containerWorkloadKind, serviceBindingKind].every(
-    (kind: Kind) => head.table(kind) === planned.table(kind)
-  )
+  inventoryKinds.every((kind) => head.table(kind) === planned.table(kind))
 
 /**
  * Follows a provision, so that hosts which it made static keep the rules that it gave them, however late they come to

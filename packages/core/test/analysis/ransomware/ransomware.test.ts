@@ -89,11 +89,21 @@ const apply = async (engine, ids, { name, change, addresses, mode, ...given }) =
   }
 }
 
+/** Adds so many rules of each action on the scanned ports that a host's filters take the sources of all together. */
+const crowded = any.estate.map((estate) => {
+  const racks = Array.from({ length: 17 }, (_, n) => `r${n}`)
+  const rulesTo = (to, more) =>
+    racks.map((rack) => ({ from: { rack }, to, services: ["tcp/80-82", "udp/80"], ...more }))
+  const denyRules = [...rulesTo({ rack: "!r0" }), ...rulesTo({ rack: "!r1" }, { override: true })]
+  const ruleSets = { ...estate.ruleSets, racks: { rules: rulesTo({ rack: "!r2" }), denyRules } }
+  return { ...estate, labels: { ...estate.labels, rack: racks }, ruleSets }
+})
+
 describe("ransomware and exposure figures", () => {
-  it("equal a naive computation, at first and after changes to the inventory and the policy", async () => {
+  const statesIn = async (estates, runs) => {
     const seen = new Set()
     const edits = fc.array(edit, { minLength: 1, maxLength: 3 })
-    const property = fc.asyncProperty(any.estate, any.policyChange, edits, async (estate, pending, changes) => {
+    const property = fc.asyncProperty(estates, any.policyChange, edits, async (estate, pending, changes) => {
       const engine = await createEngine()
       try {
         await replaceRiskyServices(
@@ -119,9 +129,18 @@ describe("ransomware and exposure figures", () => {
         await engine.close()
       }
     })
-    await fc.assert(property, { seed, numRuns: 12 * effort, endOnFailure: true, unbiased: true })
+    await fc.assert(property, { seed, numRuns: runs * effort, endOnFailure: true, unbiased: true })
+    return seen
+  }
+
+  it("equal a naive computation, at first and after changes to the inventory and the policy", async () => {
+    const seen = await statesIn(any.estate, 12)
     // A protected port is open or closed in two ways each, and an unprotected one can have three of the four policies.
     expect(seen.size).toBe(7)
+  })
+
+  it("equal it too where many rules meet at one port", async () => {
+    expect(await statesIn(crowded, 4)).toContain("protected_open allowed_across_boundary")
   })
 
   it("count the remaining addresses as blocked when a list names only what workloads hold", async () => {

@@ -1,0 +1,40 @@
+import { Effect } from "effect"
+import { afterEach, describe, expect, it, vi } from "vitest"
+import { paced } from "../../../src/base/runtime/pacing.js"
+
+afterEach(() => vi.restoreAllMocks())
+
+/** Runs jobs side by side on a clock that only their steps move, and gives how long each turn of the event loop took. */
+const turnsOf = async ({ jobs, steps, stepMillis }) => {
+  let now = performance.now()
+  vi.spyOn(performance, "now").mockImplementation(() => now)
+  const [turns, ended] = [[], []]
+  let turnStart = now
+  const watch = () => {
+    turns.push(now - turnStart)
+    turnStart = now
+    if (ended.length < jobs) setImmediate(watch)
+  }
+  setImmediate(watch)
+  const job = (number) =>
+    paced(function* () {
+      for (let step = 0; step < steps; step++) yield void (now += stepMillis)
+      ended.push(number)
+    })
+  const numbers = Array.from({ length: jobs }, (_, number) => number)
+  await Effect.runPromise(Effect.forEach(numbers, job, { concurrency: "unbounded" }))
+  await new Promise(setImmediate)
+  expect(ended.toSorted((a, b) => a - b)).toEqual(numbers)
+  return turns
+}
+
+// If every job took one slice in the same turn, that turn would last 1,000 ms.
+describe("paced work", () => {
+  it("holds a turn of the event loop no longer when many long jobs run side by side", async () => {
+    expect(Math.max(...(await turnsOf({ jobs: 100, steps: 20, stepMillis: 1 })))).toBeLessThan(250)
+  })
+
+  it("spreads many short jobs that come at once over several turns", async () => {
+    expect(Math.max(...(await turnsOf({ jobs: 200, steps: 1, stepMillis: 5 })))).toBeLessThan(250)
+  })
+})
