@@ -4,7 +4,7 @@ import { idOf } from "../base/schema/ids.js"
 import { defineKind, stamps } from "./catalog/Kind.js"
 
 // A SID is a segment of the principal's href, so it holds nothing that a path would need escaped.
-const Sid = Schema.String.pipe(
+export const Sid = Schema.String.pipe(
   Schema.pattern(/^\w[\w.-]{0,254}$/, { description: "a SID of at most 255 letters, digits, '-', '_' and '.'" })
 )
 

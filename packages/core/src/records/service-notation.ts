@@ -1,4 +1,4 @@
-import { protocolNumber } from "./services.js"
+import { protocolNumber, protocols } from "./services.js"
 
 /** What a text such as `tcp/443` says. Null is what it leaves open. No number has been checked against its range. */
 export interface WrittenPorts {
@@ -25,4 +25,20 @@ export const parsePorts = (text: string): WrittenPorts | undefined => {
     icmpType: numberOf(type),
     icmpCode: numberOf(code)
   }
+}
+
+const protocolNames = new Map<number, string>(Object.entries(protocols).map(([name, number]) => [number, name]))
+
+/** The text that `parsePorts` reads back. */
+export const formatPorts = ({
+  proto,
+  port = null,
+  toPort = null,
+  icmpType = null,
+  icmpCode = null
+}: { readonly proto: number } & {
+  readonly [K in Exclude<keyof WrittenPorts, "proto">]?: number | null | undefined
+}): string => {
+  const range = port === null || toPort === null || toPort === port ? port : `${port}-${toPort}`
+  return [protocolNames.get(proto) ?? proto, range, icmpType, icmpCode].filter((part) => part !== null).join("/")
 }
