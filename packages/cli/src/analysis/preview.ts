@@ -33,7 +33,10 @@ const Pending = Schema.Record({
   value: Schema.Array(Schema.Struct({ href: Schema.String, name: Schema.String }))
 })
 
-const subsetOf = (client: Client, { only, noDraft }: PreviewFlags): Effect.Effect<object | undefined, Failure> =>
+export const subsetOf = (
+  client: Client,
+  { only, noDraft }: Pick<PreviewFlags, "only" | "noDraft">
+): Effect.Effect<object | undefined, Failure> =>
   Effect.gen(function* () {
     if (only === null) return noDraft ? {} : undefined
     if (noDraft) return yield* new Failure({ message: "--only and --no-draft cannot both be given" })

@@ -42,7 +42,12 @@ const helpOf = (synopsis: string, { summary, details, flags }: Omit<Definition<F
   [
     `Usage: firebreak ${synopsis} [flags]`,
     summary,
-    columns(Object.entries(flags).map(([key, flag]) => [`--${optionOf(key)} ${flag.placeholder ?? ""}`, flag.help])),
+    columns(
+      Object.entries(flags).map(([key, flag]) => [
+        `${flag.short ? `-${flag.short}, ` : ""}--${optionOf(key)} ${flag.placeholder ?? ""}`,
+        flag.help
+      ])
+    ),
     "Each flag is also a variable: --data-dir is FIREBREAK_DATA_DIR. The flag wins.",
     details
   ].join("\n\n")
@@ -83,9 +88,9 @@ export const defineCommand = <F extends Flags>(definition: Definition<F>): Comma
   const most = operand?.includes("...") ? Infinity : words.length
   const misuse = (problem: string): Failure => new Failure({ message: `${problem}. See: firebreak ${name} --help` })
   const options = Object.fromEntries(
-    Object.entries(flags).map(([key, { placeholder, isRepeated = false }]) => [
+    Object.entries(flags).map(([key, { placeholder, isRepeated = false, short }]) => [
       optionOf(key),
-      { type: placeholder === null ? "boolean" : "string", multiple: isRepeated } as const
+      { type: placeholder === null ? "boolean" : "string", multiple: isRepeated, ...(short && { short }) } as const
     ])
   )
 

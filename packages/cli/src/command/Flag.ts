@@ -15,6 +15,8 @@ export interface Flag<A> extends Syntax<A> {
   readonly fallback: A
   /** The flag may be given several times, and its value is then the lists of all of them, joined. */
   readonly isRepeated?: boolean
+  /** A letter that stands for it, as in `-m`. */
+  readonly short?: string
 }
 
 /** Flags by their names in camel case: `dataDir` is `--data-dir`, and also the variable `FIREBREAK_DATA_DIR`. */
