@@ -9,8 +9,15 @@ import type { View } from "../catalog/View.js"
 import { anyIpList, type IpListId, ipListKind } from "../ip-lists.js"
 import { type LabelGroupId, labelGroupKind } from "../label-groups.js"
 import { type LabelId, labelKind } from "../labels.js"
-import { type ServiceId, serviceKind } from "../services.js"
-import { type VirtualServerId, virtualServerKind } from "../virtual-servers.js"
+import { type Network, networkKind } from "../orgs.js"
+import { protocols, type ServiceId, serviceKind } from "../services.js"
+import {
+  type DiscoveredVirtualServerId,
+  type DiscoveredVirtualServerInput,
+  discoveredVirtualServerKind,
+  type VirtualServerId,
+  virtualServerKind
+} from "../virtual-servers.js"
 import { type VirtualServiceId, virtualServiceKind } from "../virtual-services.js"
 import { type Workload, type WorkloadId, workloadKind } from "../workloads.js"
 import { mistake } from "./mistakes.js"
@@ -57,6 +64,7 @@ export interface Names {
   readonly ipList: Finder<IpListId>
   readonly virtualService: Finder<VirtualServiceId>
   readonly virtualServer: Finder<VirtualServerId>
+  readonly network: Finder<Network["id"]>
   readonly keyOfGroup: (id: LabelGroupId) => string | undefined
 }
 
@@ -65,7 +73,8 @@ export const namedKinds = {
   service: serviceKind,
   ipList: ipListKind,
   virtualService: virtualServiceKind,
-  virtualServer: virtualServerKind
+  virtualServer: virtualServerKind,
+  network: networkKind
 } as const
 export type NamedKind = keyof typeof namedKinds
 
@@ -74,6 +83,7 @@ export interface Namer {
   readonly label: (id: LabelId) => { readonly key: string; readonly value: string }
   readonly labelGroup: (id: LabelGroupId) => { readonly key: string; readonly name: string }
   readonly name: (kind: NamedKind, id: Id) => string
+  readonly listener: (id: DiscoveredVirtualServerId) => DiscoveredVirtualServerInput | undefined
 }
 
 export const workloadName = ({ id, name, hostname }: Pick<Workload, "id" | "name" | "hostname">): string =>
@@ -101,7 +111,8 @@ const registers = {
   service: byName("service", serviceKind),
   ipList: byName("IP list", ipListKind),
   virtualService: byName("virtual service", virtualServiceKind),
-  virtualServer: byName("virtual server", virtualServerKind)
+  virtualServer: byName("virtual server", virtualServerKind),
+  network: byName("network", networkKind)
 }
 
 /** Lists the workloads by name in slices, so that `namesIn` finds that done. */
@@ -121,6 +132,7 @@ export const namesIn = (view: View): Names => {
     ipList: finder(ipListKind, registers.ipList),
     virtualService: finder(virtualServiceKind, registers.virtualService),
     virtualServer: finder(virtualServerKind, registers.virtualServer),
+    network: finder(networkKind, registers.network),
     keyOfGroup: (id) => view.table(labelGroupKind).get(id)?.key
   }
 }
@@ -137,6 +149,7 @@ const gone = "(deleted)"
 export const namerOf = (view: View, mayName: (kind: NamedKind, record: Stored) => boolean = () => true): Namer => ({
   label: (id) => view.table(labelKind).get(id) ?? { key: "label", value: gone },
   labelGroup: (id) => view.table(labelGroupKind).get(id) ?? { key: "label", name: gone },
+  listener: (id) => view.table(discoveredVirtualServerKind).get(id),
   name: (kind, id) => {
     if (kind === "ipList" && id === anyIpList && !namesIn(view).ipList.has(anyName)) return anyName
     const record = view
@@ -151,5 +164,6 @@ export const namerOf = (view: View, mayName: (kind: NamedKind, record: Stored) =
 export const byId: Namer = {
   label: (id) => ({ key: "label", value: String(id) }),
   labelGroup: (id) => ({ key: "label", name: id }),
+  listener: (id) => ({ name: id, vipPort: { vip: id, port: 0, protocol: protocols.tcp } }),
   name: (_kind, id) => String(id)
 }

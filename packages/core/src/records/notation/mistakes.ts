@@ -6,18 +6,18 @@ import { under } from "../../base/schema/parse.js"
 export const mistake = (reason: string, ...path: InvalidInput["path"]): InvalidInput =>
   new InvalidInput({ path, reason })
 
-/** Reads one field, so that a mistake says which one it is in. */
-export const inField = <A>(field: string | number, read: () => A): A => {
+/** Reads one field, so that a mistake says which one it is in. Null is for a short form, which has no field. */
+export const inField = <A>(field: string | number | null, read: () => A): A => {
   try {
     return read()
   } catch (error) {
-    throw under(field)(error)
+    throw field === null ? error : under(field)(error)
   }
 }
 
 /** Reads a field that holds a list, one item in the place of a list, or nothing. */
 export const eachIn = <Item, A>(
-  field: string,
+  field: string | null,
   items: Item | ReadonlyArray<Item> | undefined,
   read: (item: Item) => A
 ): Array<A> =>

@@ -7,7 +7,7 @@ import { anyIpList } from "../ip-lists.js"
 import { builtInDimensions, type LabelId } from "../labels.js"
 import { formatPorts, parsePorts, type WrittenPorts } from "../service-notation.js"
 import { hasPorts, type IngressService, type PortRange, protocols, type ServiceId } from "../services.js"
-import { eachIn, mistake } from "./mistakes.js"
+import { eachIn, inField, mistake } from "./mistakes.js"
 import type { Selector, Side } from "./model.js"
 import { anyName, type Namer, type Names } from "./Names.js"
 
@@ -76,8 +76,8 @@ const rankOf = (key: string): string => String(usualKeys.includes(key) ? usualKe
 const inKeyOrder = <A>(entries: Iterable<readonly [string, A]>): Record<string, A> =>
   Object.fromEntries([...entries].sort(([a], [b]) => (rankOf(a) < rankOf(b) ? -1 : 1)))
 
-export const writeLabelSet = (namer: Namer, ids: ReadonlyArray<LabelId>): Record<string, string> =>
-  inKeyOrder(ids.map(namer.label).map(({ key, value }) => [key, value]))
+export const writeLabelSet = (namer: Namer, ids: ReadonlyArray<LabelId> = []): Record<string, string> | undefined =>
+  ids.length === 0 ? undefined : inKeyOrder(ids.map(namer.label).map(({ key, value }) => [key, value]))
 
 const readTerm = (names: Names, key: string, term: string): ScopeEntry => {
   const [, not, mark, name = ""] = /^(!?)([@=]?)(.*)$/s.exec(term) ?? []
@@ -96,6 +96,15 @@ export const readSelector = (names: Names, selector: Selector): Array<ScopeEntry
     if (entries.length === 0) throw mistake("must have at least one value", key)
     return entries
   })
+
+/** Reads a selector where only labels may stand. */
+export const readPlainLabels = (names: Names, field: string, selector: Selector): Array<LabelId> =>
+  inField(field, () =>
+    readSelector(names, selector).map(({ label, exclusion }) => {
+      if (label === undefined || exclusion) throw mistake("may hold neither a label group nor an exclusion")
+      return label
+    })
+  )
 
 type Entry = typeof ScopeEntry.Encoded
 
