@@ -48,7 +48,7 @@ const VersionRecord = Schema.Struct({
 })
 
 const ObjectHref = written<Reference>(HrefText, (reference, place) => hrefOf(place, reference))
-const ObjectRef = Schema.Struct({ href: ObjectHref })
+export const ObjectRef = Schema.Struct({ href: ObjectHref })
 
 const change = {
   href: ObjectHref,

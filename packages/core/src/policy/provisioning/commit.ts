@@ -19,7 +19,7 @@ import { claimKey } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
 import { hasCycle } from "../../records/label-group-members.js"
 import { labelGroupKind } from "../../records/label-groups.js"
-import { labelDimensionKind } from "../../records/labels.js"
+import { labelDimensionKind, labelKind } from "../../records/labels.js"
 import { orgKind } from "../../records/orgs.js"
 import { policyKinds } from "../../records/policy-kinds.js"
 import {
@@ -33,7 +33,7 @@ import { changeOf } from "../../store/audit/events.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { removeDependents } from "../../store/resources/integrity.js"
 import { latestVersion } from "../../store/versions/history.js"
-import { type Change, collections, describeChange, pendingChange, pendingChanges } from "./changes.js"
+import { type Change, describeChange, pendingChange, pendingChanges } from "./changes.js"
 import { checkDependencies, referenceTo } from "./dependencies.js"
 import { writeWhatWasInForce } from "./format1.js"
 import { impactOf, withChanges } from "./impact.js"
@@ -131,35 +131,44 @@ const checkNameIsFree = (view: View, { collection, kind, active }: Change): OrRe
   return Either.void
 }
 
+/** Writes to the draft each object in which an older version differs from the active policy. */
+export const writeVersion = (tx: Transaction, older: View, number: number): void => {
+  for (const kind of Object.values(policyKinds)) {
+    const [present, wanted] = [tx.view.table(kind.active), older.table(kind)]
+    for (const record of present.values()) {
+      if (wanted.get(record.id) === undefined) tx.put(kind, { ...record, ...tx.deleted(record) })
+    }
+    for (const record of wanted.values()) if (present.get(record.id)?.revision !== record.revision) tx.put(kind, record)
+  }
+  // A rollback is made in a hurry, and must not switch on what did nothing while that version was active.
+  const madeAt = tx.view.table(policyVersionKind).get(number)?.revision ?? Infinity
+  if (madeAt < (tx.view.table(orgKind).get(tx.orgId)?.upgradeRevision ?? 0)) writeWhatWasInForce(tx, older)
+}
+
+/** Refuses the changes that bring back a version, if they need something that no version holds and that is gone. */
+export const checkRestorable = (
+  view: View,
+  [older, number]: readonly [View, number],
+  changes: Array<Change>
+): OrRefusal<Array<Change>> => {
+  const keyless = older
+    .table(labelGroupKind)
+    .allLive()
+    .find(({ key }) => Either.isLeft(checkDimension(view, key)))
+  const lost =
+    changes.flatMap(({ kind, draft }) => kind.references(draft)).find((target) => !view.resolves(target)) ??
+    (keyless && { kind: labelDimensionKind.name, id: keyless.key })
+  if (lost === undefined) return Either.right(changes)
+  const label = lost.kind === labelKind.name ? view.table(labelKind).get(lost.id) : undefined
+  const what = `${lost.kind.replaceAll("_", " ")} ${lost.id}${label ? ` (${label.key}=${label.value})` : ""}`
+  return illegal("version_not_restorable", `Version ${number} needs ${what}, which has been deleted since`)
+}
+
 /** Makes the content of an older version the draft, and gives the changes that this makes pending. */
-export const restoreDraft = (tx: Transaction, older: View, number: number): OrRefusal<Array<Change>> =>
-  Either.gen(function* () {
-    if (pendingChanges(tx.view).length > 0) {
-      return yield* illegal("changes_pending", "Provision or revert the pending changes before restoring a version")
-    }
-    for (const kind of collections.map((collection) => policyKinds[collection])) {
-      const [present, wanted] = [tx.view.table(kind), older.table(kind)]
-      for (const record of present.values()) {
-        if (wanted.get(record.id) === undefined) tx.put(kind, { ...record, ...tx.deleted(record) })
-      }
-      for (const record of wanted.values())
-        if (present.get(record.id)?.revision !== record.revision) tx.put(kind, record)
-    }
-    // A rollback is made in a hurry, and must not switch on what did nothing while that version was active.
-    const madeAt = tx.view.table(policyVersionKind).get(number)?.revision ?? Infinity
-    if (madeAt < (tx.view.table(orgKind).get(tx.orgId)?.upgradeRevision ?? 0)) writeWhatWasInForce(tx, older)
-    const changes = pendingChanges(tx.view)
-    const { view } = tx
-    const keyless = older
-      .table(labelGroupKind)
-      .allLive()
-      .find(({ key }) => Either.isLeft(checkDimension(view, key)))
-    const lost =
-      changes.flatMap(({ kind, draft }) => kind.references(draft)).find((target) => !view.resolves(target)) ??
-      (keyless && { kind: labelDimensionKind.name, id: keyless.key })
-    if (lost !== undefined) {
-      const what = `${lost.kind.replaceAll("_", " ")} ${lost.id}`
-      return yield* illegal("version_not_restorable", `Version ${number} needs ${what}, which has been deleted since`)
-    }
-    return changes
-  })
+export const restoreDraft = (tx: Transaction, older: View, number: number): OrRefusal<Array<Change>> => {
+  if (pendingChanges(tx.view).length > 0) {
+    return illegal("changes_pending", "Provision or revert the pending changes before restoring a version")
+  }
+  writeVersion(tx, older, number)
+  return checkRestorable(tx.view, [older, number], pendingChanges(tx.view))
+}

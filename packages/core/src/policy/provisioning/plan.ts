@@ -44,7 +44,7 @@ export interface VersionRequest {
   readonly permission: Permission
   readonly message: string | null
   readonly override: boolean
-  /** Gives the changes to make active, and may write to the draft for that. It is called more than once. */
+  /** Gives the changes to make active, and may write to the draft for that. It is called more than once, and must write the same. */
   readonly choose: (tx: Transaction) => OrRefusal<ReadonlyArray<Change>>
   /** The answer when there is no change. Without it, a version is made all the same. */
   readonly whenUnchanged?: (tx: Transaction) => OrRefusal<PolicyVersion>
@@ -62,12 +62,15 @@ const checkActivation = (tx: Transaction, changes: ReadonlyArray<Change>): OrRef
   return Either.flatMap(activateChanges(trial, changes), () => checkEnforceable(tx.view, trial))
 }
 
-/** A restore marks objects deleted anew at each try, so a deletion is known by its object alone. */
-const isSameChange = (a: Change, b: Change | undefined): boolean =>
-  a.kind === b?.kind &&
+/** What `choose` writes is stamped anew at each try, with a revision that the head has not reached. */
+const storedRevision = ({ snapshot }: View, { draft, updateType }: Change): number | null =>
+  updateType === "delete" || draft.revision > snapshot.head.revision ? null : draft.revision
+
+const isSameChange = ([before, after]: readonly [View, View], a: Change | undefined, b: Change): boolean =>
+  a?.kind === b.kind &&
   a.updateType === b.updateType &&
   a.draft.id === b.draft.id &&
-  (a.updateType === "delete" || a.draft.revision === b.draft.revision)
+  storedRevision(before, a) === storedRevision(after, b)
 
 const triesOffTheLock = 4
 
@@ -82,7 +85,7 @@ export const versionMaker = (store: Store) =>
 
     const fits = ({ changes: planned, effects, check }: Plan, view: View, changes: ReadonlyArray<Change>): boolean =>
       planned.length === changes.length &&
-      changes.every((change, index) => isSameChange(change, planned[index])) &&
+      changes.every((change, index) => isSameChange([effects.planned, view], planned[index], change)) &&
       Object.values(policyKinds).every(({ active }) => view.table(active) === effects.planned.table(active)) &&
       stillHold(effects.staticChanges, effects.planned, view) &&
       !check.isOutdated(view)
