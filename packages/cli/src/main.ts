@@ -8,6 +8,7 @@ import { previewCommand } from "./analysis/preview.js"
 import { backupCommand } from "./backup/backup.js"
 import { restoreCommand } from "./backup/restore.js"
 import { replaceAuthorityCommand, retireCertificateCommand } from "./certificates/commands.js"
+import { changeCommands } from "./changes/commands.js"
 import { dispatch } from "./command/dispatch.js"
 import { Failure } from "./command/Failure.js"
 import { flowImportCommands } from "./flow-imports/commands.js"
@@ -38,6 +39,7 @@ const commands = [
   explainCommand,
   ...acceptanceCommands,
   previewCommand,
+  ...changeCommands,
   blastRadiusCommand,
   ...flowImportCommands,
   quarantineCommand,

@@ -164,6 +164,8 @@ export { type Assertion, AssertionId, type AssertionInput } from "./analysis/ass
 export { type Blast, type BlastQuery, BlastRadius } from "./analysis/blast-radius/BlastRadius.js"
 export { type Acceptance, AcceptanceId, type AcceptanceInput } from "./analysis/preview/acceptance.js"
 export { Acceptances } from "./analysis/preview/Acceptances.js"
+export { Changes } from "./analysis/changes/Changes.js"
+export type { Diff, ObjectDiff, Review } from "./analysis/changes/model.js"
 export type { PreviewRequest } from "./analysis/preview/model.js"
 export { type Preview, Previews } from "./analysis/preview/Previews.js"
 

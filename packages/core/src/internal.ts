@@ -171,6 +171,7 @@ export { BoundaryDecision, Verdict } from "./evaluator/meaning/precedence.js"
 export { AcceptanceInput } from "./analysis/preview/acceptance.js"
 export { AssertionInput, AssertionStatus } from "./analysis/assertions/model.js"
 export { BlastQuery } from "./analysis/blast-radius/BlastRadius.js"
+export { DiffQuery, Obstacle, ReviewOptions, ReviewOutcome, RollbackRequest } from "./analysis/changes/model.js"
 export { PreviewRequest } from "./analysis/preview/model.js"
 export type { NamedRule, NamedWorkload } from "./analysis/decisions/names.js"
 

@@ -3,6 +3,7 @@ import { acceptances, analysis, assertions } from "./analysis/handlers.js"
 import { apiKeys, serviceAccounts } from "./api-keys/handlers.js"
 import { authority } from "./authority/handlers.js"
 import { boundaries } from "./boundaries/handlers.js"
+import { changes } from "./changes/handlers.js"
 import { clusterProtocol, containerClusters, containerWorkloads } from "./containers/handlers.js"
 import { containerProfiles } from "./containers/profiles.js"
 import { decisions } from "./decisions/handlers.js"
@@ -64,6 +65,7 @@ export const groups: ReadonlyArray<Group> = [
   discoveredVirtualServers,
   firewallSettings,
   provisioning,
+  changes,
   decisions,
   ruleSearch,
   analysis,

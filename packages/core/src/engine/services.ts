@@ -17,6 +17,7 @@ import { Passwords } from "../accounts/users/Passwords.js"
 import { Users } from "../accounts/users/Users.js"
 import { Assertions } from "../analysis/assertions/Assertions.js"
 import { BlastRadius } from "../analysis/blast-radius/BlastRadius.js"
+import { Changes } from "../analysis/changes/Changes.js"
 import { Decisions } from "../analysis/decisions/Decisions.js"
 import { Acceptances } from "../analysis/preview/Acceptances.js"
 import { Previews } from "../analysis/preview/Previews.js"
@@ -184,6 +185,7 @@ export const publicServices = {
   ruleSearch: offering(RuleSearch, "search", "coverage"),
   decisions: offering(Decisions, "explain", "matchingRules", "decider"),
 
+  changes: offering(Changes, "diff", "provision", "rollback"),
   previews: offering(Previews, "preview"),
   acceptances: offering(Acceptances, ...crud),
   assertions: offering(Assertions, ...crud, "check"),

@@ -56,6 +56,8 @@ const permissions: Readonly<Record<string, Permission | null>> = {
   [`${policy}/rule_search`]: ["policy", "read"],
   [`${policy}/rule_coverage`]: ["policy", "read"],
 
+  [`${org}/changes/provision`]: ["policy", "provision"],
+  [`${org}/changes/rollback`]: ["policy_restore", "write"],
   [`${org}/analysis/preview`]: ["policy", "read"],
   [`${org}/analysis/assertions`]: ["assertions", "write"],
   [`${org}/analysis/acceptances`]: ["rule_sets", "write"],
