@@ -9,10 +9,10 @@
 import { Clock, Effect, Either } from "effect"
 import { Conflict, type OrRefusal, type Refusal } from "../../base/errors.js"
 import { Entropy } from "../../base/runtime/Entropy.js"
+import { paced } from "../../base/runtime/pacing.js"
 import { type Change, pendingChanges, visible } from "../../policy/provisioning/changes.js"
-import { activateChanges } from "../../policy/provisioning/commit.js"
+import { tryActivation } from "../../policy/provisioning/commit.js"
 import { versionMaker } from "../../policy/provisioning/plan.js"
-import { checkEnforceable } from "../../policy/provisioning/unenforceable.js"
 import type { View } from "../../records/catalog/View.js"
 import { policyVersionKind } from "../../records/policy-versions.js"
 import { CurrentCaller } from "../../store/access/Caller.js"
@@ -76,8 +76,7 @@ export const makeReviewer = Effect.gen(function* () {
   const outcomeOf = ({ drafted, changes }: Pick<Proposal, "drafted" | "changes">): Read<View, Refusal> =>
     Effect.gen(function* () {
       const tx = yield* trialOn(drafted)
-      yield* activateChanges(tx, changes)
-      yield* checkEnforceable(drafted, tx)
+      yield* Effect.flatten(paced(() => tryActivation(tx, changes)))
       return tx.view.provisioned
     })
 

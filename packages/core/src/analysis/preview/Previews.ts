@@ -19,8 +19,7 @@ import { Evaluator } from "../../evaluator/decisions/Evaluator.js"
 import { compileAhead } from "../../evaluator/decisions/Policy.js"
 import { workloads } from "../../inventory/workloads/resource.js"
 import { type Change, digestOfChanges, selectChanges, visible } from "../../policy/provisioning/changes.js"
-import { activateChanges } from "../../policy/provisioning/commit.js"
-import { checkEnforceable } from "../../policy/provisioning/unenforceable.js"
+import { tryActivation } from "../../policy/provisioning/commit.js"
 import type { View } from "../../records/catalog/View.js"
 import { managedIndex, workloadKind } from "../../records/workloads.js"
 import { forbidden } from "../../store/access/Access.js"
@@ -112,8 +111,7 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
         const circumstances = { caller: yield* CurrentCaller, entropy, nowMillis: yield* Clock.currentTimeMillis }
         const tx = Transaction.begin(view.snapshot, view.orgId, circumstances)
         yield* checkSuppositions(reading, suppose)
-        yield* activateChanges(tx, changes)
-        yield* checkEnforceable(view, tx)
+        yield* Effect.flatten(paced(() => tryActivation(tx, changes)))
         const choices = yield* Effect.flatten(paced(() => choose(reading, suppose)))
         return yield* paced(() => supposed(tx, choices))
       })

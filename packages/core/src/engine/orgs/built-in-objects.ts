@@ -1,6 +1,7 @@
 import { Either } from "effect"
 import { addDefaultPrincipal } from "../../accounts/permissions/Principals.js"
 import type { OrRefusal } from "../../base/errors.js"
+import { atOnce } from "../../base/runtime/pacing.js"
 import { labelDimensions } from "../../inventory/labels/LabelDimensions.js"
 import { pairingProfiles } from "../../inventory/pairing/PairingProfiles.js"
 import { workloadSettings } from "../../inventory/settings/Settings.js"
@@ -31,5 +32,5 @@ export const addBuiltInObjects = (tx: Transaction): OrRefusal<void> =>
     yield* firewallSettings.create(tx, {})
     yield* workloadSettings.create(tx, {})
     yield* pairingProfiles.create(tx, { name: "Default (Servers)", venType: "server" })
-    yield* commit(tx, pendingChanges(tx.view), "The objects of a new org")
+    yield* atOnce(commit(tx, pendingChanges(tx.view), "The objects of a new org"))
   })

@@ -12,7 +12,7 @@ import { Either, Record } from "effect"
 import { Duplicate, type OrRefusal } from "../../base/errors.js"
 import { illegal } from "../../base/illegal.js"
 import { limits } from "../../base/limits.js"
-import { atOnce, type Paced } from "../../base/runtime/pacing.js"
+import type { Paced } from "../../base/runtime/pacing.js"
 import { settleStaticScopes, type StaticChanges, staticChangesBetween } from "../../inventory/host-policy/staging.js"
 import { checkDimension } from "../../inventory/labels/rules.js"
 import { claimKey } from "../../records/catalog/Kind.js"
@@ -37,6 +37,7 @@ import { type Change, describeChange, pendingChange, pendingChanges } from "./ch
 import { checkDependencies, referenceTo } from "./dependencies.js"
 import { writeWhatWasInForce } from "./format1.js"
 import { impactOf, withChanges } from "./impact.js"
+import { checkEnforceable } from "./unenforceable.js"
 
 /** Each of two groups may contain the other in one version only, so taking part of the changes can close a cycle. */
 const checkGroups = (view: View, changes: ReadonlyArray<Change>): OrRefusal<void> => {
@@ -45,20 +46,26 @@ const checkGroups = (view: View, changes: ReadonlyArray<Change>): OrRefusal<void
   return illegal("label_group_cycle", message)
 }
 
-/** Makes the changes active. */
-export const activateChanges = (tx: Transaction, changes: ReadonlyArray<Change>): OrRefusal<void> =>
-  Either.gen(function* () {
-    yield* checkDependencies(tx.view, "commit", changes)
-    for (const change of changes) {
-      const { kind, draft, updateType } = change
-      for (const form of [kind, kind.active]) {
-        if (updateType === "delete") tx.remove(form, draft.id)
-        else tx.put(form, kind.settled(draft))
-      }
-      if (updateType === "delete") removeDependents(tx, referenceTo(change))
+function* activateChanges(tx: Transaction, changes: ReadonlyArray<Change>): Paced<OrRefusal<void>> {
+  const complete = checkDependencies(tx.view, "commit", changes)
+  if (Either.isLeft(complete)) return complete
+  for (const change of changes) {
+    yield
+    const { kind, draft, updateType } = change
+    for (const form of [kind, kind.active]) {
+      if (updateType === "delete") tx.remove(form, draft.id)
+      else tx.put(form, kind.settled(draft))
     }
-    yield* checkGroups(tx.view.provisioned, changes)
-  })
+    if (updateType === "delete") removeDependents(tx, referenceTo(change))
+  }
+  return checkGroups(tx.view.provisioned, changes)
+}
+
+/** Makes the changes active in a transaction that will be dropped. It refuses those that lack others or that no host could enforce. */
+export function* tryActivation(trial: Transaction, changes: ReadonlyArray<Change>): Paced<OrRefusal<void>> {
+  const before = trial.view
+  return Either.flatMap(yield* activateChanges(trial, changes), () => checkEnforceable(before, trial))
+}
 
 /** What a provision does to the estate. It takes a look at every workload, so it is worked out before the write. */
 export interface Effects {
@@ -68,26 +75,25 @@ export interface Effects {
   readonly staticChanges: StaticChanges
 }
 
-export function* effectsOf(planned: View, changes: ReadonlyArray<Change>): Paced<Effects> {
+export function* effectsOf(planned: View, changes: ReadonlyArray<Change>, after?: View): Paced<Effects> {
   const { workloads } = yield* impactOf(planned, changes)
-  const staticChanges = yield* staticChangesBetween(planned, withChanges(planned, changes))
+  const staticChanges = yield* staticChangesBetween(planned, after ?? (yield* withChanges(planned, changes)))
   return { planned, workloadsAffected: workloads.length, staticChanges }
 }
 
 /** Makes the changes active as one new version, which stores only what they replaced. */
-export const commit = (
+export function* commit(
   tx: Transaction,
   changes: ReadonlyArray<Change>,
   message: string | null,
-  { planned, workloadsAffected, staticChanges }: Effects = atOnce(effectsOf(tx.view, changes))
-): OrRefusal<PolicyVersion> =>
-  Either.gen(function* () {
-    const before = tx.view
-    const latest = latestVersion(before)
-    yield* activateChanges(tx, changes)
+  effects?: Effects
+): Paced<OrRefusal<PolicyVersion>> {
+  const before = tx.view
+  const { planned, workloadsAffected, staticChanges } = effects ?? (yield* effectsOf(before, changes))
+  return Either.map(yield* activateChanges(tx, changes), () => {
     settleStaticScopes(tx, before, planned, staticChanges)
 
-    const id = PolicyVersionId.make((latest?.id ?? 0) + 1)
+    const id = PolicyVersionId.make((latestVersion(before)?.id ?? 0) + 1)
     const objectCounts = Record.map(policyKinds, (kind) => tx.view.table(kind.active).size)
     const version = { ...tx.created(id), message, workloadsAffected, objectCounts }
     const archive: VersionArchive = changes.map((change) => ({
@@ -106,6 +112,7 @@ export const commit = (
     }
     return version
   })
+}
 
 /** Returns the objects to their active form. */
 export const revert = (tx: Transaction, changes: ReadonlyArray<Change>): OrRefusal<void> =>

@@ -29,17 +29,16 @@ interface Impact {
 }
 
 /** The org as it would be with these changes provisioned, and no others. */
-export const withChanges = (view: View, changes: ReadonlyArray<Change>): View =>
-  [...new Set(changes.map(({ kind }) => kind))].reduce((supposed, kind) => {
-    const table = changes
-      .filter((change) => change.kind === kind)
-      .reduce(
-        (records, { draft, updateType }) =>
-          records.with([[draft.id, updateType === "delete" ? null : records.rowFor(kind.settled(draft))]]),
-        view.table(kind.active)
-      )
-    return supposed.supposing(kind, table).supposing(kind.active, table)
-  }, view.provisioned)
+export function* withChanges(view: View, changes: ReadonlyArray<Change>): Paced<View> {
+  let supposed = view.provisioned
+  for (const { kind, draft, updateType } of changes) {
+    const records = supposed.table(kind)
+    const table = records.with([[draft.id, updateType === "delete" ? null : records.rowFor(kind.settled(draft))]])
+    supposed = supposed.supposing(kind, table).supposing(kind.active, table)
+    yield
+  }
+  return supposed
+}
 
 /** The changed objects, and the policy objects that refer to them at any remove. */
 const affectedBy = (view: View, changes: ReadonlyArray<Change>): ReadonlyMap<string, Reference> => {
@@ -101,7 +100,7 @@ export function* impactOf(view: View, chosen: ReadonlyArray<Change>): Paced<Impa
   const everyWorkload = changes.some(({ kind }) => kind === firewallSettingsKind)
   const policies = [
     yield* affectedPolicy(view.provisioned, changes),
-    yield* affectedPolicy(withChanges(view, changes), changes)
+    yield* affectedPolicy(yield* withChanges(view, changes), changes)
   ]
   const rules = policies.flatMap((policy) => policy.rules)
   const isParty = (identity: Identity): boolean =>

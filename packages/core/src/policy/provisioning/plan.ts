@@ -3,14 +3,15 @@
  *
  * 1. The changes are chosen on a snapshot, in a transaction that is never committed.
  * 2. Their effects are worked out, and the assertions checked, in slices between other requests.
- * 3. Under the lock the changes are chosen again. If they are the same, and the check stands for the inventory as it is
+ * 3. In the write, the changes are chosen again. If they are the same, and the check stands for the inventory as it is
  *    by then, the version is stored.
- * 4. Otherwise all that is repeated. The last try plans under the lock, so that no stream of writes can starve a provision.
+ * 4. Otherwise all that is repeated. The last try plans within the write, while other writes wait, so that no stream of
+ *    them can starve a provision.
  */
 import { Clock, Context, Effect, Either } from "effect"
 import type { OrRefusal, Refusal } from "../../base/errors.js"
 import { Entropy } from "../../base/runtime/Entropy.js"
-import { atOnce, type Paced, paced } from "../../base/runtime/pacing.js"
+import { type Paced, paced } from "../../base/runtime/pacing.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { stillHold } from "../../inventory/host-policy/staging.js"
 import { View } from "../../records/catalog/View.js"
@@ -22,9 +23,8 @@ import { requireWritable } from "../../store/catalog/listen-only.js"
 import type { Store, Write } from "../../store/catalog/Store.js"
 import { Transaction } from "../../store/catalog/Transaction.js"
 import type { Change } from "./changes.js"
-import { activateChanges, commit, type Effects, effectsOf } from "./commit.js"
+import { commit, type Effects, effectsOf, tryActivation } from "./commit.js"
 import { withChanges } from "./impact.js"
-import { checkEnforceable } from "./unenforceable.js"
 
 /** What the guard has found of one change of the active policy. */
 export interface GuardCheck {
@@ -56,12 +56,6 @@ interface Plan {
   readonly check: GuardCheck
 }
 
-/** Refuses changes that lack others or that no host could enforce. It leaves `tx` as it was. */
-const checkActivation = (tx: Transaction, changes: ReadonlyArray<Change>): OrRefusal<void> => {
-  const trial = Transaction.begin(tx.view.snapshot, tx.orgId, tx.circumstances)
-  return Either.flatMap(activateChanges(trial, changes), () => checkEnforceable(tx.view, trial))
-}
-
 /** What `choose` writes is stamped anew at each try, with a revision that the head has not reached. */
 const storedRevision = ({ snapshot }: View, { draft, updateType }: Change): number | null =>
   updateType === "delete" || draft.revision > snapshot.head.revision ? null : draft.revision
@@ -72,15 +66,19 @@ const isSameChange = ([before, after]: readonly [View, View], a: Change | undefi
   a.draft.id === b.draft.id &&
   storedRevision(before, a) === storedRevision(after, b)
 
-const triesOffTheLock = 4
+const triesAhead = 4
 
 export const versionMaker = (store: Store) =>
   Effect.gen(function* () {
     const [guard, entropy] = [yield* ProvisionGuard, yield* Entropy]
 
-    function* planFor(view: View, changes: ReadonlyArray<Change>): Paced<Plan> {
-      const check = yield* guard([view.provisioned, withChanges(view, changes)])
-      return { changes, effects: yield* effectsOf(view, changes), check }
+    /** It leaves `tx` as it was. */
+    function* planFor({ view, orgId, circumstances }: Transaction, changes: ReadonlyArray<Change>): Paced<OrRefusal<Plan>> {
+      const tried = yield* tryActivation(Transaction.begin(view.snapshot, orgId, circumstances), changes)
+      if (Either.isLeft(tried)) return Either.left(tried.left)
+      const after = yield* withChanges(view, changes)
+      const check = yield* guard([view.provisioned, after])
+      return Either.right({ changes, effects: yield* effectsOf(view, changes, after), check })
     }
 
     const fits = ({ changes: planned, effects, check }: Plan, view: View, changes: ReadonlyArray<Change>): boolean =>
@@ -103,38 +101,35 @@ export const versionMaker = (store: Store) =>
         const tx = Transaction.begin(view.snapshot, orgId, circumstances)
         const changes = yield* choose(tx)
         if (changes.length === 0 && whenUnchanged) return null
-        yield* checkActivation(tx, changes)
-        return yield* paced(() => planFor(tx.view, changes))
+        return yield* Effect.flatten(paced(() => planFor(tx, changes)))
       })
 
-    /** Null when the plan does not fit the head, and then nothing is stored. */
-    const carryOut = (
+    /** Fails with null when the plan does not fit the head. */
+    function* carryOut(
       tx: Transaction,
       request: VersionRequest,
       ahead: Plan | null | "here"
-    ): OrRefusal<PolicyVersion | null> => {
-      const result = tx.attempt(() =>
-        Either.gen(function* () {
-          const changes = yield* request.choose(tx)
-          if (changes.length === 0 && request.whenUnchanged) return yield* request.whenUnchanged(tx)
-          const before = tx.view
-          if (ahead === "here") yield* checkActivation(tx, changes)
-          const plan = ahead === "here" ? atOnce(planFor(before, changes)) : ahead
-          if (plan === null || !fits(plan, before, changes)) return yield* Either.left(null)
-          const version = yield* commit(tx, changes, request.message, plan.effects)
-          yield* plan.check.enforce(tx, { override: request.override, version: version.id })
-          return version
-        })
+    ): Paced<Either.Either<PolicyVersion, Refusal | null>> {
+      const chosen = request.choose(tx)
+      if (Either.isLeft(chosen)) return Either.left(chosen.left)
+      const changes = chosen.right
+      if (changes.length === 0 && request.whenUnchanged) return request.whenUnchanged(tx)
+      const planned = ahead === "here" ? yield* planFor(tx, changes) : Either.right(ahead)
+      if (Either.isLeft(planned)) return Either.left(planned.left)
+      const plan = planned.right
+      if (plan === null || !fits(plan, tx.view, changes)) return Either.left(null)
+      return Either.flatMap(yield* commit(tx, changes, request.message, plan.effects), (version) =>
+        Either.map(plan.check.enforce(tx, { override: request.override, version: version.id }), () => version)
       )
-      return Either.orElse(result, (refusal) => (refusal === null ? Either.right(null) : Either.left(refusal)))
     }
 
     return (orgId: OrgId, request: VersionRequest): Write<PolicyVersion, Refusal> =>
       Effect.gen(function* () {
         const call = { permission: request.permission, event: "sec_policy.create" }
         for (let tries = 0; ; tries++) {
-          const ahead = tries < triesOffTheLock ? yield* planAhead(orgId, request) : "here"
-          const version = yield* store.write(orgId, call, (tx) => carryOut(tx, request, ahead))
+          const ahead = tries < triesAhead ? yield* planAhead(orgId, request) : "here"
+          const write = store.writeInSlices(orgId, call, (tx) => carryOut(tx, request, ahead))
+          const version = yield* Effect.catchAll(write, (error) => (error === null ? Effect.succeed(null) : Effect.fail(error)))
           if (version !== null) return version
         }
       })

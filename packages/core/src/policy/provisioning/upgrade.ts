@@ -12,6 +12,7 @@ import { Either } from "effect"
 import { digestOf, shortDigestOf } from "../../base/digests.js"
 import type { OrRefusal } from "../../base/errors.js"
 import { ensure } from "../../base/runtime/ensure.js"
+import { atOnce } from "../../base/runtime/pacing.js"
 import { appliedRulesKind, type HostRules } from "../../evaluator/host-policy/model.js"
 import { currentRulesOf } from "../../evaluator/host-policy/resolve.js"
 import { applyCurrentRules } from "../../inventory/host-policy/staging.js"
@@ -49,7 +50,7 @@ export const upgradePolicy = (tx: Transaction, org: Org): OrRefusal<void> =>
     const { view } = tx
     writeWhatWasInForce(tx, view.provisioned)
     const changes = pendingChanges(tx.view).filter(({ draft }) => draft.revision === tx.revision)
-    if (changes.length > 0) yield* commit(tx, changes, message)
+    if (changes.length > 0) yield* atOnce(commit(tx, changes, message))
     // The draft gets its own forms back, and has no use for the copied lists.
     for (const { kind, draft } of changes) {
       tx.put(kind, view.table(kind).get(draft.id) ?? { ...draft, ...tx.deleted(draft) })
