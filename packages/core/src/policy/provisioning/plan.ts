@@ -3,8 +3,9 @@
  *
  * 1. The changes are chosen on a snapshot, in a transaction that is never committed.
  * 2. Their effects are worked out, and the assertions checked, in slices between other requests.
+ *    What readers will need of the new policy is prepared too, while they still have the old one.
  * 3. In the write, the changes are chosen again. If they are the same, and the check stands for the inventory as it is
- *    by then, the version is stored.
+ *    by then, the version is stored, with the very tables that were prepared.
  * 4. Otherwise all that is repeated. The last try plans within the write, while other writes wait, so that no stream of
  *    them can starve a provision.
  */
@@ -40,6 +41,12 @@ export class ProvisionGuard extends Context.Tag("firebreak/ProvisionGuard")<
   (views: readonly [before: View, after: View]) => Paced<GuardCheck>
 >() {}
 
+/** Does ahead what the first readers of a coming policy would otherwise wait for. The engine supplies it. */
+export class PolicyPreparer extends Context.Tag("firebreak/PolicyPreparer")<
+  PolicyPreparer,
+  (coming: View) => Effect.Effect<void>
+>() {}
+
 export interface VersionRequest {
   readonly permission: Permission
   readonly message: string | null
@@ -52,6 +59,8 @@ export interface VersionRequest {
 
 interface Plan {
   readonly changes: ReadonlyArray<Change>
+  /** The org with the changes made active. */
+  readonly after: View
   readonly effects: Effects
   readonly check: GuardCheck
 }
@@ -70,15 +79,18 @@ const triesAhead = 4
 
 export const versionMaker = (store: Store) =>
   Effect.gen(function* () {
-    const [guard, entropy] = [yield* ProvisionGuard, yield* Entropy]
+    const [guard, prepare, entropy] = [yield* ProvisionGuard, yield* PolicyPreparer, yield* Entropy]
 
     /** It leaves `tx` as it was. */
-    function* planFor({ view, orgId, circumstances }: Transaction, changes: ReadonlyArray<Change>): Paced<OrRefusal<Plan>> {
+    function* planFor(
+      { view, orgId, circumstances }: Transaction,
+      changes: ReadonlyArray<Change>
+    ): Paced<OrRefusal<Plan>> {
       const tried = yield* tryActivation(Transaction.begin(view.snapshot, orgId, circumstances), changes)
       if (Either.isLeft(tried)) return Either.left(tried.left)
       const after = yield* withChanges(view, changes)
       const check = yield* guard([view.provisioned, after])
-      return Either.right({ changes, effects: yield* effectsOf(view, changes, after), check })
+      return Either.right({ changes, after, effects: yield* effectsOf(view, changes, after), check })
     }
 
     const fits = ({ changes: planned, effects, check }: Plan, view: View, changes: ReadonlyArray<Change>): boolean =>
@@ -118,7 +130,9 @@ export const versionMaker = (store: Store) =>
       if (Either.isLeft(planned)) return Either.left(planned.left)
       const plan = planned.right
       if (plan === null || !fits(plan, tx.view, changes)) return Either.left(null)
-      return Either.flatMap(yield* commit(tx, changes, request.message, plan.effects), (version) =>
+      const made = yield* commit(tx, changes, request.message, plan.effects)
+      for (const { active } of Object.values(policyKinds)) tx.adoptIfSame(plan.after.table(active))
+      return Either.flatMap(made, (version) =>
         Either.map(plan.check.enforce(tx, { override: request.override, version: version.id }), () => version)
       )
     }
@@ -128,8 +142,12 @@ export const versionMaker = (store: Store) =>
         const call = { permission: request.permission, event: "sec_policy.create" }
         for (let tries = 0; ; tries++) {
           const ahead = tries < triesAhead ? yield* planAhead(orgId, request) : "here"
+          // It makes a plan likelier to be outdated, so it is done once.
+          if (tries === 0 && ahead !== null && ahead !== "here") yield* prepare(ahead.after)
           const write = store.writeInSlices(orgId, call, (tx) => carryOut(tx, request, ahead))
-          const version = yield* Effect.catchAll(write, (error) => (error === null ? Effect.succeed(null) : Effect.fail(error)))
+          const version = yield* Effect.catchAll(write, (error) =>
+            error === null ? Effect.succeed(null) : Effect.fail(error)
+          )
           if (version !== null) return version
         }
       })

@@ -58,7 +58,7 @@ export class Snapshot {
     return this.withTable(partition, tableIn(this.tables(partition), kind).with(edits))
   }
 
-  private withTable(partition: number, table: Table): Snapshot {
+  withTable(partition: number, table: Table): Snapshot {
     const tables = new Map(this.tables(partition)).set(table.kind.name, table)
     return new Snapshot(this.head, new Map(this.partitions).set(partition, tables))
   }

@@ -9,6 +9,7 @@ import type { Lease } from "../../base/storage/Leases.js"
 import { counterKind, serverCounterKind } from "../../records/catalog/counters.js"
 import type { Author, Kind, Stored } from "../../records/catalog/Kind.js"
 import { serverPartition, type Snapshot, tableIn } from "../../records/catalog/Snapshot.js"
+import type { Table } from "../../records/catalog/Table.js"
 import { View } from "../../records/catalog/View.js"
 import { Access } from "../access/Access.js"
 import type { Caller } from "../access/Caller.js"
@@ -77,6 +78,13 @@ export class Transaction implements Reading {
 
   remove(kind: Kind, id: Id): void {
     this.journal.snapshot = this.journal.snapshot.edit(this.touch(kind, id), kind, [[id, null]])
+  }
+
+  /** Takes a table in the place of the org's own if it holds the very same records, so that what was worked out from it stands. */
+  adoptIfSame(table: Table): void {
+    const own = this.view.table(table.kind)
+    if (own !== table && own.changesTo(table).length === 0)
+      this.journal.snapshot = this.journal.snapshot.withTable(this.orgId, table)
   }
 
   /** Stores a value that is read on demand rather than held in memory. Null deletes it. */

@@ -78,6 +78,29 @@ describe("a provision that is planned ahead of its write", () => {
     expect(addressSets.flatMap(({ addresses }) => addresses)).toContain("10.0.9.9")
   })
 
+  it("gives hosts and scores of a large org what another server gives, after a write during the preparation", async () => {
+    const { ports, e, hosts, shop } = await estate()
+    await e.workloads.bulkCreate(
+      org,
+      Array.from({ length: 1000 }, (_, n) => ({
+        name: `shop${n}`,
+        labels: [shop],
+        interfaces: [{ name: "eth0", address: `10.1.${n >> 7}.${(n & 127) * 2}` }]
+      }))
+    )
+    const moved = { interfaces: [{ name: "eth0", address: "10.0.9.9" }] }
+    let isProvisioning = false
+    const engine = await racing(ports, async () => isProvisioning && e.workloads.update(org, hosts[3], moved))
+    isProvisioning = true
+    await engine.provisioning.provision(org)
+    isProvisioning = false
+    const policy = await engine.agents.policy(org, hosts[2])
+    expect(policy.addressSets.flatMap(({ addresses }) => addresses)).toContain("10.0.9.9")
+    expect(policy).toEqual(await e.agents.policy(org, hosts[2]))
+    const coverage = async ({ ransomware }) => (await ransomware.summary(org)).ransomwareProtectionCoveragePercent
+    expect(await coverage(engine)).toBe(await coverage(e))
+  })
+
   it("makes static a host that came into the scope meanwhile", async () => {
     const { ports, e, hosts, host, dev } = await estate()
     await e.firewall.update(org, { staticPolicyScopes: [[{ label: dev }]] })
