@@ -3,10 +3,10 @@ import type { Evaluator } from "../../evaluator/decisions/Evaluator.js"
 import type { End } from "../../evaluator/decisions/matching.js"
 import type { Verdict } from "../../evaluator/meaning/precedence.js"
 import { type Direction, fitsPacket, type Traffic } from "../../evaluator/meaning/traffic.js"
-import { workloadKind } from "../../records/workloads.js"
 import { type Flow, type FlowEnd, trafficOf } from "../../traffic/model.js"
 import { remember } from "../../traffic/remember.js"
 import type { FindAcceptance } from "./acceptance.js"
+import { endIn, isReceiver } from "./flow-ends.js"
 import { FlowGroups, type Judgements } from "./FlowGroups.js"
 import { startsFilteringForwarded } from "./tightening.js"
 
@@ -26,17 +26,6 @@ const shiftOf = ([before, after]: Judgements): Shift | undefined => shifts[befor
 interface Ends {
   readonly before: End
   readonly after: End
-}
-
-/** Only the receiver of a broadcast or multicast is a workload at an address that it does not hold. */
-const isReceiver = ({ ip, workload }: FlowEnd): boolean =>
-  workload !== null && !workload.addresses.some((held) => held.address === ip)
-
-/** An address is whoever holds it in that view. */
-const endIn = (evaluator: Evaluator, end: FlowEnd): End => {
-  const receiver =
-    end.workload && isReceiver(end) ? evaluator.view.table(workloadKind).live(end.workload.id) : undefined
-  return receiver === undefined ? evaluator.endOf(end.address) : evaluator.endAt(receiver, end.address)
 }
 
 const online = (end: End): End => ({ ...end, isOffline: false })
