@@ -1,7 +1,7 @@
-import type { Flow } from "../../traffic/model.js"
+import type { Flow, FlowEnd } from "../../traffic/model.js"
 
 export interface Use {
-  /** Connections. One that the agents at both its ends reported counts once. */
+  /** Connections. One that both its ends reported counts once. */
   readonly hits: number
   /** Null if nothing used it. */
   readonly lastSeconds: number | null
@@ -10,12 +10,12 @@ export interface Use {
 /** Adds up the connections of flows. */
 export class UseCounter {
   private lastSeconds: number | null = null
-  /** Two agents each report the connections between them, so those two sums are not added to each other. */
+  /** Two hosts each report the connections between them, so those two sums are not added to each other. */
   private readonly connections = { inbound: 0, outbound: 0, alone: 0 }
 
   add({ source, destination, traits, connections, lastSeconds }: Flow): void {
-    const isBetweenAgents = !traits.isUploaded && Boolean(source.workload?.agent && destination.workload?.agent)
-    this.connections[isBetweenAgents ? traits.direction : "alone"] += connections
+    const reports = ({ workload }: FlowEnd): boolean => Boolean(traits.isUploaded ? workload : workload?.agent)
+    this.connections[reports(source) && reports(destination) ? traits.direction : "alone"] += connections
     this.lastSeconds = Math.max(this.lastSeconds ?? lastSeconds, lastSeconds)
   }
 

@@ -1,10 +1,12 @@
+import { buildEstateOn } from "@firebreak/testing"
 import { Effect } from "effect"
 import { describe, expect, it } from "vitest"
 import { ruleUsage } from "../../../src/analysis/preview/rule-usage.js"
 import { ServerIdentity } from "../../../src/base/runtime/ServerIdentity.js"
 import { Store } from "../../../src/store/catalog/Store.js"
-import { inside, org } from "../../fixtures.js"
-import { host, startShop } from "./support.js"
+import { inside, org, start } from "../../fixtures.js"
+
+const host = (role, address) => ({ labels: { role }, address, mode: "visibility_only" })
 
 const estate = {
   workloads: {
@@ -31,14 +33,16 @@ const estate = {
   }
 }
 
-const usageIn = async ({ engine }) => {
+const usageOf = async (flows) => {
+  const engine = await start()
+  await buildEstateOn(engine, { ...estate, flows })
   const all = await inside(
     engine,
     Effect.gen(function* () {
       const reading = yield* (yield* Store).read(org, ["traffic", "read"])
       const window = { fromSeconds: 0, toSeconds: 2 ** 31 - 1 }
       return yield* ruleUsage(reading, reading.view.provisioned, yield* ServerIdentity, window)
-    })
+    }).pipe(Effect.provide(engine.ports))
   )
   return Object.fromEntries(all.map((usage) => [usage.rule.origin.rule.description, usage]))
 }
@@ -46,13 +50,13 @@ const usageIn = async ({ engine }) => {
 const hitsOf = (parts) => parts.map(({ hits }) => hits)
 
 describe("the usage of rules", () => {
-  it("counts a connection once, for the rule and for the port and the peers that it used", async () => {
-    const shop = await startShop(estate)
-    await shop.connect("web", "db", "tcp/5432")
-    await shop.advance("1 hour")
-    await shop.connect("192.0.2.7", "db", "tcp/5432")
-    const { sql, print } = await usageIn(shop)
-    expect(sql).toMatchObject({ hits: 2, lastSeconds: shop.now().getTime() / 1000 })
+  it("counts a connection for the rule and for the port and the peers that it used", async () => {
+    const { sql, print } = await usageOf([
+      { from: "web", to: "db", service: "tcp/5432", ago: "2 days" },
+      { from: "192.0.2.7", to: "db", service: "tcp/5432", ago: "1 day" }
+    ])
+    expect(sql.hits).toBe(2)
+    expect(sql.lastSeconds - sql.consumers[0].lastSeconds).toBe(86_400)
     expect(sql.ports.map(({ entry, hits }) => [entry.ports.first, hits])).toEqual([
       [3306, 0],
       [5432, 2],
@@ -63,11 +67,11 @@ describe("the usage of rules", () => {
   })
 
   it("credits a deny only with what no allow outranks", async () => {
-    const shop = await startShop(estate)
-    await shop.connect("web", "db", "tcp/5432")
-    await shop.connect("web", "db", "tcp/23")
-    await shop.connect("web", "printer", "tcp/631")
-    const { closed, print } = await usageIn(shop)
+    const { closed, print } = await usageOf([
+      { from: "web", to: "db", service: "tcp/5432" },
+      { from: "web", to: "db", service: "tcp/23" },
+      { from: "web", to: "printer", service: "tcp/631" }
+    ])
     expect([closed.hits, hitsOf(closed.ports), print.hits]).toEqual([1, [1, 0], 1])
   })
 })
