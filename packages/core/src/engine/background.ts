@@ -2,6 +2,7 @@ import { Effect, Layer } from "effect"
 import { pruneSamlMemory } from "../accounts/external-login/saml/memory.js"
 import { sweepSessions } from "../accounts/users/sessions.js"
 import { watchAssertions } from "../analysis/assertions/watch.js"
+import { watchTrials } from "../analysis/enforcement/trials.js"
 import { startSampling } from "../analysis/ransomware/sampling.js"
 import { startTimer } from "../base/runtime/exclusive.js"
 import type { Storage } from "../base/storage/Storage.js"
@@ -32,7 +33,8 @@ const starts = [
   startTimer("expire_jobs", "10 minutes", expireJobs),
   startRetention,
   startSampling,
-  watchAssertions
+  watchAssertions,
+  watchTrials
 ]
 
 /** The engine's timers and job runners. Each piece of work runs on one of the servers that share the storage. */

@@ -18,6 +18,7 @@ import { Users } from "../accounts/users/Users.js"
 import { Assertions } from "../analysis/assertions/Assertions.js"
 import { BlastRadius } from "../analysis/blast-radius/BlastRadius.js"
 import { Decisions } from "../analysis/decisions/Decisions.js"
+import { Enforcement } from "../analysis/enforcement/Enforcement.js"
 import { Acceptances } from "../analysis/preview/Acceptances.js"
 import { Previews } from "../analysis/preview/Previews.js"
 import { Ransomware } from "../analysis/ransomware/Ransomware.js"
@@ -185,6 +186,7 @@ export const publicServices = {
   decisions: offering(Decisions, "explain", "matchingRules", "decider"),
 
   previews: offering(Previews, "preview"),
+  enforcement: offering(Enforcement, "enforce", "confirm", "status"),
   acceptances: offering(Acceptances, ...crud),
   assertions: offering(Assertions, ...crud, "check"),
   blastRadius: offering(BlastRadius, "from")

@@ -14,7 +14,7 @@ import {
 } from "../base/schema/fields.js"
 import { idOf, Uuid } from "../base/schema/ids.js"
 import { Agent, FormerAgent } from "./agents.js"
-import { defineKind, externalClaim, stamps } from "./catalog/Kind.js"
+import { Author, defineKind, externalClaim, stamps } from "./catalog/Kind.js"
 import { LabelId } from "./labels.js"
 import { HeldAddresses, readingMappedAsIpv4 } from "./mapped-addresses.js"
 
@@ -86,6 +86,16 @@ export const Quarantine = Schema.Struct({
 })
 export type Quarantine = typeof Quarantine.Type
 
+/** That a workload's mode is on trial, and returns to a former one unless somebody confirms it first. */
+export const PendingRevert = Schema.Struct({
+  /** The mode to return to. */
+  mode: EnforcementMode,
+  at: Schema.String,
+  /** Who started the trial. */
+  by: Author
+})
+export type PendingRevert = typeof PendingRevert.Type
+
 export const Workload = Schema.Struct({
   id: WorkloadId,
   ...WorkloadInput.fields,
@@ -95,6 +105,7 @@ export const Workload = Schema.Struct({
   formerAgent: Schema.optional(FormerAgent),
   addresses: HeldAddresses,
   quarantine: Schema.optional(Quarantine),
+  pendingRevert: Schema.optional(PendingRevert),
   ...stamps
 })
 export type Workload = typeof Workload.Type
@@ -103,6 +114,7 @@ export type Managed = Workload & { readonly agent: Agent }
 
 export const managedIndex = "managed"
 export const quarantinedIndex = "quarantined"
+export const revertingIndex = "reverting"
 export const agentIndex = (id: number): string => `agent:${id}`
 export const unmanagedHostnameIndex = (hostname: string): string => `hostname:${hostname.toLowerCase()}`
 export const addressIndex = (canonical: string): string => `address:${canonical}`
@@ -113,7 +125,8 @@ const kind = defineKind({
   schema: Workload,
   deletion: "soft",
   unique: externalClaim,
-  index: ({ addresses, externalDataReference, agent, hostname, quarantine }) => [
+  index: ({ addresses, externalDataReference, agent, hostname, quarantine, pendingRevert }) => [
+    ...(pendingRevert === undefined ? [] : [revertingIndex]),
     ...(quarantine === undefined ? [] : [quarantinedIndex]),
     ...(agent === null ? [] : [managedIndex, agentIndex(agent.id)]),
     ...(agent === null && hostname ? [unmanagedHostnameIndex(hostname)] : []),
@@ -125,3 +138,9 @@ const kind = defineKind({
 export const workloadKind = readingMappedAsIpv4(kind)
 
 export const isWindows = (workload: Workload): boolean => /^win/i.test(workload.osId ?? "")
+
+/** A mode that somebody sets by hand is meant to stay, so it ends a trial of the former one. */
+export const withTrialEnded = <W extends Workload>(next: W, previous: Workload | undefined): W =>
+  previous?.pendingRevert !== undefined && next.enforcementMode !== previous.enforcementMode
+    ? { ...next, pendingRevert: undefined }
+    : next

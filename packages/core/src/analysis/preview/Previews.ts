@@ -60,7 +60,7 @@ export interface Preview extends Readonly<Record<Shift, FlowChanges>> {
   readonly judgedFlows: number
   /** The flows on which neither end gives a verdict, before the change or after it. */
   readonly unjudgedFlows: number
-  /** The flows that would count as newly blocked, had they not been blocked when they were recorded. */
+  /** The flows that would count as newly blocked, had they not been blocked or unanswered when they were recorded. */
   readonly alreadyBlockedFlows: number
   /** The flows that were left out, because an end is gone and another workload has its address. */
   readonly displacedFlows: number

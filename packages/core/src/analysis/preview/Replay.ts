@@ -1,8 +1,9 @@
 import type { Paced } from "../../base/runtime/pacing.js"
-import type { Evaluator } from "../../evaluator/decisions/Evaluator.js"
+import type { Evaluator, Judgement } from "../../evaluator/decisions/Evaluator.js"
 import type { End } from "../../evaluator/decisions/matching.js"
 import type { Verdict } from "../../evaluator/meaning/precedence.js"
 import { type Direction, fitsPacket, type Traffic } from "../../evaluator/meaning/traffic.js"
+import { protocols } from "../../records/services.js"
 import { type Flow, type FlowEnd, trafficOf } from "../../traffic/model.js"
 import { remember } from "../../traffic/remember.js"
 import type { FindAcceptance } from "./acceptance.js"
@@ -67,6 +68,9 @@ const asRecorded = (ends: Ends, { decision, traits }: Flow, direction: Direction
 /** A snapshot is of a connection that was open, so its verdict says what will become of it and not what it met. */
 const wasBlocked = ({ decision, state }: Flow): boolean => decision === "blocked" && state !== "snapshot"
 
+/** Nobody loses a connection that was never made. A datagram needs no answer, so this goes only for TCP. */
+const wasUnanswered = ({ proto, traits }: Flow): boolean => proto === protocols.tcp && traits.answered === false
+
 const connectionOf = ({ source, destination, proto, port }: Flow): string =>
   `${source.ip} ${destination.ip} ${proto} ${port}`
 
@@ -103,7 +107,9 @@ export class Replay {
     private readonly after: Evaluator,
     private readonly findAcceptance: FindAcceptance,
     /** A port scan makes a group of every flow, and must not fill memory. Past this, a doubtful flow counts as lost. */
-    private readonly mostKept = 100_000
+    private readonly mostKept = 100_000,
+    /** Is told of each flow that is newly blocked and not accepted. */
+    private readonly onLost?: (flow: Flow, after: Judgement) => void
   ) {
     const list = (): FlowGroups => new FlowGroups(before, after, mostKept)
     this.lists = { newlyBlocked: list(), newlyPotentiallyBlocked: list(), newlyAllowed: list(), accepted: list() }
@@ -121,7 +127,8 @@ export class Replay {
     if (wasBlocked(flow)) {
       this.alreadyBlockedFlows++
       if (isInbound && this.refused.size < this.mostKept) this.refused.set(connectionOf(flow), flow)
-    } else if (isInbound || this.waiting.length >= this.mostKept) this.lose(flow, judgements)
+    } else if (wasUnanswered(flow)) this.alreadyBlockedFlows++
+    else if (isInbound || this.waiting.length >= this.mostKept) this.lose(flow, judgements)
     else this.waiting.push([flow, judgements])
   }
 
@@ -135,8 +142,9 @@ export class Replay {
   }
 
   private lose(flow: Flow, judgements: Judgements): void {
-    const [, { source, destination, traffic }] = judgements
-    const acceptance = this.findAcceptance(source, destination, traffic)
+    const [, after] = judgements
+    const acceptance = this.findAcceptance(after.source, after.destination, after.traffic)
+    if (acceptance === undefined) this.onLost?.(flow, after)
     this.lists[acceptance === undefined ? "newlyBlocked" : "accepted"].add(flow, judgements, acceptance)
   }
 

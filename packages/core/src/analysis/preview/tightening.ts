@@ -31,7 +31,7 @@ export interface TightenedHost {
   readonly stopsRouting: boolean
 }
 
-const strictness: Record<EnforcementMode, number> = { idle: 0, visibility_only: 0, selective: 1, full: 2 }
+export const strictness: Record<EnforcementMode, number> = { idle: 0, visibility_only: 0, selective: 1, full: 2 }
 
 const strictnessOf = (workload: Workload): number => strictness[modeInForce(workload) ?? "idle"]
 

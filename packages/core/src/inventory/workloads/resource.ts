@@ -9,7 +9,7 @@ import { labelGroupKind } from "../../records/label-groups.js"
 import { labelKind, labelsOf } from "../../records/labels.js"
 import { networkKind } from "../../records/orgs.js"
 import { withAddresses } from "../../records/workload-addresses.js"
-import { hasOverlongPrefix, type Workload, WorkloadId, WorkloadInput, workloadKind } from "../../records/workloads.js"
+import { hasOverlongPrefix, withTrialEnded, type Workload, WorkloadId, WorkloadInput, workloadKind } from "../../records/workloads.js"
 import { forbidden } from "../../store/access/Access.js"
 import { Resource } from "../../store/resources/Resource.js"
 import { manage, refusal } from "../agents/lifecycle.js"
@@ -30,7 +30,7 @@ export const workloads = new Resource({
   capability: "workloads",
   input: WorkloadInput,
   id: (tx) => WorkloadId.make(tx.uuid()),
-  hidden: ["addresses", "quarantine"],
+  hidden: ["addresses", "quarantine", "pendingRevert"],
   // Clients send back whole records that they fetched earlier, so what the agent reports is kept rather than refused.
   adjust: (patch, { agent, hostname, osId, osDetail, online }) =>
     agent === null ? patch : { ...patch, hostname, osId, osDetail, online },
@@ -42,7 +42,7 @@ export const workloads = new Resource({
     // Every host of the org blocks a quarantined workload's addresses, so a change of them reaches beyond any scope.
     const movesQuarantine = previous?.quarantine !== undefined && !sameData(previous.addresses, next.addresses)
     if (movesQuarantine && tx.access.reach(toQuarantine) === null) return forbidden(toQuarantine)
-    return Either.map(checkOnePerKey(tx.view, fields.labels), () => next)
+    return Either.map(checkOnePerKey(tx.view, fields.labels), () => withTrialEnded(next, previous))
   },
   scopedBy: (workload) => workload.labels,
   filters: workloadFilters,

@@ -5,6 +5,7 @@ import { patchOf } from "../../base/schema/fields.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
 import { HeartbeatStore } from "../../inventory/agents/last-heartbeats.js"
+import { byIds, chooseHosts } from "../../inventory/workloads/choose.js"
 import { endQuarantine, startQuarantine } from "../../inventory/workloads/quarantine.js"
 import { workloads } from "../../inventory/workloads/resource.js"
 import type { View } from "../../records/catalog/View.js"
@@ -18,7 +19,7 @@ import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import type { Conditions } from "../../store/resources/revise.js"
 import { settingsRecord } from "../../store/resources/settings.js"
-import { byIds, chooseToQuarantine, chooseToRelease } from "./choose.js"
+import { chooseToRelease } from "./choose.js"
 import {
   hostOf,
   type QuarantineChange,
@@ -86,7 +87,7 @@ export class Quarantines extends Effect.Service<Quarantines>()("firebreak/Quaran
           const terms = { reason, spared: [...own.keys()].sort() }
           return yield* change(orgId, { event: "workload.quarantine", dryRun }, (tx) =>
             Either.gen(function* () {
-              const chosen = yield* chooseToQuarantine(tx, hosts)
+              const chosen = yield* chooseHosts(tx, hosts)
               const { view } = tx
               yield* Either.all(
                 chosen.map((each) => (each.quarantine ? Either.void : checkNotOwnHost(view, own, each)))

@@ -1,44 +1,26 @@
 import { Schema } from "effect"
-import { IpAddress, parseAddress } from "../../base/addresses/address.js"
-import { limits } from "../../base/limits.js"
-import { defaulted, exactlyOneOf, flag, integer, list, text } from "../../base/schema/fields.js"
+import { parseAddress } from "../../base/addresses/address.js"
+import { defaulted, flag, integer, text } from "../../base/schema/fields.js"
 import { quarantinesOf } from "../../evaluator/meaning/quarantine.js"
+import { choosesOneWay, hostFields, mostHosts } from "../../inventory/workloads/choose.js"
 import { type ShownQuarantine, shownQuarantine } from "../../inventory/workloads/quarantine.js"
 import type { View } from "../../records/catalog/View.js"
-import { LabelId } from "../../records/labels.js"
-import { type Workload, WorkloadId } from "../../records/workloads.js"
-
-/** The most workloads that one call chooses. */
-export const mostHosts = limits.listItems
-
-const hosts = {
-  workloads: Schema.optional(list(WorkloadId, { min: 1, max: mostHosts })),
-  /** Chooses the workloads that carry all of these. */
-  labels: Schema.optional(list(LabelId, { min: 1, max: limits.labelDimensions })),
-  /** Chooses the workload that holds it, or for a release those that were quarantined with it. */
-  address: Schema.optional(IpAddress),
-  all: Schema.optional(Schema.Literal(true))
-}
-
-export type Hosts = Schema.Struct.Type<typeof hosts>
-
-const choosesOneWay = (given: Hosts): string | undefined =>
-  exactlyOneOf(given, ["workloads", "labels", "address", "all"])
+import type { Workload, WorkloadId } from "../../records/workloads.js"
 
 export const QuarantineRequest = Schema.Struct({
-  ...hosts,
+  ...hostFields,
   reason: text(1, 1024).pipe(Schema.filter((reason) => reason.trim() !== "" || "must not be blank")),
   /** Checks everything and gives the same answer, but stores nothing. */
   dryRun: flag(false)
 }).pipe(Schema.filter(choosesOneWay))
 export type QuarantineRequest = typeof QuarantineRequest.Encoded
 
-export const ReleaseRequest = Schema.Struct({ ...hosts, dryRun: flag(false) }).pipe(Schema.filter(choosesOneWay))
+export const ReleaseRequest = Schema.Struct({ ...hostFields, dryRun: flag(false) }).pipe(Schema.filter(choosesOneWay))
 export type ReleaseRequest = typeof ReleaseRequest.Encoded
 
 export const QuarantineQuery = Schema.Struct({
   /** The hosts to ask about, which may have been released. The default is all that are quarantined. */
-  workloads: hosts.workloads,
+  workloads: hostFields.workloads,
   /** How many hosts each list holds at most. */
   limit: defaulted(integer(0, mostHosts), 500)
 })

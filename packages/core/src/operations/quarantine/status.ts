@@ -10,7 +10,7 @@ import { hasLiftedRules } from "../../evaluator/meaning/host-state.js"
 import type { HeartbeatStore } from "../../inventory/agents/last-heartbeats.js"
 import { contactOf } from "../../inventory/agents/lifecycle.js"
 import { isManaged } from "../../inventory/agents/transitions.js"
-import { policyDigestOf } from "../../inventory/host-policy/assemble.js"
+import { hasAppliedPolicy } from "../../inventory/host-policy/applied.js"
 import { workloads } from "../../inventory/workloads/resource.js"
 import type { View } from "../../records/catalog/View.js"
 import { isUnpaired } from "../../records/workload-addresses.js"
@@ -88,12 +88,7 @@ export const statusOf = (
           const heard = yield* heartbeats.read(view.orgId, batch)
           for (const workload of batch) {
             if (pacer.isDue) yield* pacer.pause
-            // An attached agent sends no heartbeats, so the product that runs it speaks for it.
-            const hasPolicy =
-              isManaged(workload) &&
-              (workload.agent.paired
-                ? heard.get(workload.agent.id)?.applied?.digest === policyDigestOf(view, workload, server)
-                : workload.agent.syncState === "applied")
+            const hasPolicy = isManaged(workload) && hasAppliedPolicy(view, workload, heard, server)
             stated.push([workload, stateOf(workload, { mustBlock: mustBlock(workload), hasPolicy })])
           }
         }

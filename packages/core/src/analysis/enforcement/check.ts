@@ -1,0 +1,60 @@
+import { Effect, Stream } from "effect"
+import type { Forbidden, StorageError } from "../../base/errors.js"
+import { paced } from "../../base/runtime/pacing.js"
+import type { ServerFacts } from "../../base/runtime/ServerIdentity.js"
+import { daySeconds } from "../../base/runtime/time.js"
+import type { FlowStore } from "../../base/storage/FlowStore.js"
+import { isManaged } from "../../inventory/agents/transitions.js"
+import type { View } from "../../records/catalog/View.js"
+import type { Workload, WorkloadId } from "../../records/workloads.js"
+import { Access } from "../../store/access/Access.js"
+import { systemCaller } from "../../store/access/Caller.js"
+import type { Reading } from "../../store/catalog/Transaction.js"
+import { flowsIn } from "../../traffic/read.js"
+import { isOutdated } from "../assertions/outdated.js"
+import { againstAssertions } from "./assertions.js"
+import { Grounds } from "./Grounds.js"
+import { type Finding, Guard, type GuardTerms, tightens } from "./Guard.js"
+import type { Objection } from "./model.js"
+
+export interface Check {
+  /** Only a host that the mode tightens has one. */
+  readonly findingOf: (id: WorkloadId) => Finding | undefined
+  readonly objectionsTo: (id: WorkloadId) => ReadonlyArray<Objection>
+  /** Whether writes since the check may have changed its outcome. */
+  readonly isOutdated: (head: View) => boolean
+}
+
+/** Checks a change of mode on the reading's snapshot. It reads every flow, since a caller's scope must not blind the guard. */
+export const checkChange = (
+  reading: Reading,
+  server: ServerFacts,
+  chosen: ReadonlyArray<Workload>,
+  terms: GuardTerms & { readonly force: boolean }
+): Effect.Effect<Check, Forbidden | StorageError, FlowStore> =>
+  Effect.gen(function* () {
+    const { view } = reading
+    const changing = chosen.filter(isManaged).filter(({ enforcementMode }) => enforcementMode !== terms.mode)
+    const tightened = changing.filter((host) => tightens(host, terms.mode))
+    const guard = yield* paced(() => Guard.of(view, server, tightened, terms))
+    const grounds = new Grounds(view, new Set(chosen.map(({ id }) => id)))
+    // A host's clock may be ahead, and what it has reported counts all the same.
+    const window = { ...terms.window, toSeconds: terms.window.toSeconds + daySeconds }
+    const flows = tightened.length === 0 ? Stream.empty : flowsIn({ view, access: new Access(systemCaller, view) }, window)
+    yield* Stream.runForEach(flows, (batch) =>
+      Effect.sync(() => {
+        for (const flow of batch) if (guard.add(flow)) grounds.addFlow(flow)
+      })
+    )
+    const findings = yield* guard.findings()
+    for (const { manager } of findings.values()) if (manager !== undefined) grounds.addPeer(manager)
+
+    const going = changing.filter(({ id }) => terms.force || !findings.get(id)?.objections.length)
+    const { objections, witnesses } = yield* paced(() => againstAssertions(reading, server, going, terms.mode))
+    return {
+      findingOf: (id) => findings.get(id),
+      objectionsTo: (id) => [findings.get(id)?.objections ?? [], objections.get(id) ?? []].flat(),
+      isOutdated: (head) =>
+        grounds.haveChanged(head) || isOutdated([view.provisioned, view.provisioned], witnesses, server, head)
+    }
+  })
