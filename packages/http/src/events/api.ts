@@ -6,7 +6,7 @@ import { query } from "../operations/query.js"
 import { bodiesOf, paged, resourceApi } from "../operations/resource.js"
 import { stamps } from "../wire/common.js"
 import { href, HrefText, withForm } from "../wire/forms.js"
-import { idIn } from "../wire/hrefs.js"
+import { idIn, referenceIn } from "../wire/hrefs.js"
 import { omittedWhenNull } from "../wire/write.js"
 import { EventRecord } from "./record.js"
 
@@ -28,10 +28,22 @@ const Creator = withForm(EventQuery.fields.author.from, {
   }
 })
 
+const Subject = withForm(EventQuery.fields.object.from, {
+  shape: Schema.String,
+  read: (given, place, path) => {
+    const named = Predicate.hasProperty(given, "href") ? given.href : given
+    const found = referenceIn(place, Predicate.isString(named) ? named : "")
+    if (found === undefined) throw new InvalidInput({ path, reason: "must be the href of a record of this org" })
+    // A VEN is a view of its workload, whose events are its own.
+    return found.kind === "ven" ? { ...found, kind: "workload" } : found
+  }
+})
+
 const Filters = Schema.Struct({
   ...EventQuery.fields,
   severity: Schema.optional(Schema.Literal("info", "informational", "warning", "err", "error")),
-  author: Schema.optional(Creator)
+  author: Schema.optional(Creator),
+  object: Schema.optional(Subject)
 })
 
 const SettingsRecord = Schema.Struct({ href: HrefText, ...EventSettings.fields })
@@ -47,7 +59,7 @@ export const eventsApi = {
     summary: "List events, newest first",
     query: query(
       Filters,
-      { type: "event_type", from: "timestamp[gte]", to: "timestamp[lte]", author: "created_by" },
+      { type: "event_type", from: "timestamp[gte]", to: "timestamp[lte]", author: "created_by", object: "resource" },
       // workloader's ven-health sends both times, whether or not it was given them.
       { unsetWhenEmpty: ["from", "to"] }
     ),

@@ -111,3 +111,10 @@ export const idIn = (place: Place, kind: string, href: string): Id | undefined =
   if (orgId !== undefined && Number(orgId) !== place.orgId) return undefined
   return id === undefined ? Number(number ?? 1) : Option.getOrUndefined(unescaped(id))
 }
+
+/** The record that an href of any kind names in this org. */
+export const referenceIn = (place: Place, href: string): Reference | undefined =>
+  [...routes.keys()].flatMap((kind) => {
+    const id = idIn(place, kind, href)
+    return id === undefined ? [] : { kind, id }
+  })[0]

@@ -45,6 +45,10 @@ const matching = ({ sql }: Session, selection: EventSelection, time = "timestamp
     severity: test("severity =", selection.severity),
     status: test("status =", selection.status),
     author: test("author =", selection.author),
+    // The two databases name their searches for text differently, and `like` ignores case in one of them.
+    containing: selection.containing
+      ? [sql.or(selection.containing.map((text) => sql`replace(body, ${text}, '') <> body`))]
+      : [],
     fromMillis: bound(`${time} >=`, selection.fromMillis, Math.ceil),
     toMillis: bound(`${time} <=`, selection.toMillis, Math.floor),
     afterPosition: bound("position >", selection.afterPosition, Math.floor),
@@ -66,7 +70,14 @@ const integerOf = (session: Session, value: string, where: Fragment): Effect.Eff
 
 /** The last position of each window in which a selection's events can lie, newest first. An index alone tells this. */
 const windowsOf = (session: Session, selection: EventSelection): Effect.Effect<Array<number>, StorageError> => {
-  const { type: _type, severity: _severity, status: _status, author: _author, ...indexed } = selection
+  const {
+    type: _type,
+    severity: _severity,
+    status: _status,
+    author: _author,
+    containing: _containing,
+    ...indexed
+  } = selection
   // SQLite finds a lone `min` or `max` without a scan, but not the two together.
   const events = session.sql`firebreak_events where ${matching(session, indexed)}`
   const span = session.sql`
@@ -130,8 +141,8 @@ export const makeEventLog = (database: Database["Type"]): EventLog["Type"] => ({
     Effect.gen(function* () {
       const count = (where: (session: Session) => Fragment): Effect.Effect<number, StorageError> =>
         database.use("read", (session) => integerOf(session, "count(*)", where(session)))
-      const { type, severity, status, author } = selection
-      if ((type ?? severity ?? status ?? author) === undefined)
+      const { type, severity, status, author, containing } = selection
+      if ((type ?? severity ?? status ?? author ?? containing) === undefined)
         return yield* count((session) => matching(session, selection))
       let total = 0
       for (const last of yield* database.use("read", (session) => windowsOf(session, selection))) {

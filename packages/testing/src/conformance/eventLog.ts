@@ -55,6 +55,15 @@ export const eventLogTests = (test: StoreTest): void => {
       }
     }))
 
+  test("finds the events whose bodies hold one of some texts", (a) =>
+    Effect.gen(function* () {
+      const bodies = ['{"id":1}', '{"id":12}', '{"ID":1}', '{"id":"a_%"}', '{"id":"abc"}']
+      yield* write(a, { events: bodies.map((body, index) => event(String(index), { body })) })
+      const selection: EventSelection = { orgId: 1, containing: ['"id":1}', '"a_%"'] }
+      expect((yield* a.events.read(selection, allEvents)).map(({ id }) => id)).toEqual(["0", "3"])
+      expect(yield* a.events.count(selection)).toBe(2)
+    }))
+
   test("prunes one org's older events, and never gives out their positions again", (a) =>
     Effect.gen(function* () {
       const old = Arr.makeBy(4500, (index) => event(String(index), { timestampMillis: 1 }))

@@ -26,6 +26,8 @@ export interface EventSelection {
   readonly severity?: string
   readonly status?: string
   readonly author?: string
+  /** The body must hold at least one of these texts, in this very case. */
+  readonly containing?: readonly [string, ...Array<string>]
   readonly fromMillis?: number
   readonly toMillis?: number
   readonly afterPosition?: number

@@ -109,6 +109,7 @@ const makeEventLog = (state: State): EventLog["Type"] => {
     state.events.filter(
       (event) =>
         exactFields.every((field) => selection[field] === undefined || selection[field] === event[field]) &&
+        (selection.containing?.some((text) => event.body.includes(text)) ?? true) &&
         event.timestampMillis >= (selection.fromMillis ?? -Infinity) &&
         event.timestampMillis <= (selection.toMillis ?? Infinity) &&
         event.position > (selection.afterPosition ?? 0) &&

@@ -9,7 +9,7 @@ import { EventLog, type EventSelection, type StoredEvent } from "../../base/stor
 import { Author } from "../../records/catalog/Kind.js"
 import { notFound } from "../../records/catalog/View.js"
 import type { CurrentCaller } from "../../store/access/Caller.js"
-import { authorKey, severities } from "../../store/audit/events.js"
+import { authorKey, severities, textsAbout } from "../../store/audit/events.js"
 import {
   EventSettings,
   eventSettingsId,
@@ -36,6 +36,8 @@ export const EventQuery = Schema.Struct({
   from: Schema.optional(Timestamp),
   to: Schema.optional(Timestamp),
   author: Schema.optional(Schema.Struct({ ...Author.fields, id: Schema.NullOr(Schema.Union(Name, Count)) })),
+  /** A record that the event changed, or of which it changed a part. The record may be gone. */
+  object: Schema.optional(Schema.Struct({ kind: Name, id: Schema.Union(Name, Count) })),
   limit: Schema.optional(Count)
 })
 export type EventQuery = typeof EventQuery.Type
@@ -87,13 +89,14 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
     const scan = (orgId: OrgId, query: EventQuery = {}): Read<EventScan, InvalidInput> =>
       Effect.gen(function* () {
         const { view, kept } = yield* open(orgId)
-        const { type, severity, status, author, from, to, limit = Infinity } = yield* parseQuery(query)
+        const { type, severity, status, author, object, from, to, limit = Infinity } = yield* parseQuery(query)
         const selection: EventSelection = {
           ...kept,
           ...(type && { type }),
           ...(severity && { severity }),
           ...(status && { status }),
           ...(author && { author: authorKey(author) }),
+          ...(object && { containing: textsAbout(object) }),
           ...(from && { fromMillis: Math.max(kept.fromMillis, Date.parse(from)) }),
           ...(to && { toMillis: Date.parse(to) })
         }

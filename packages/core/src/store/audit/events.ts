@@ -100,3 +100,12 @@ export const changeOf = <A extends Stored>(
     fields: Object.fromEntries(fields)
   }
 }
+
+/**
+ * Texts of which one is in the body of every event that changed a record or a part of it, such as a ruleset's rule. A change
+ * and its parent each begin with the kind and the id. JSON escapes the quotes in users' text, so no name can pass for one.
+ */
+export const textsAbout = ({ kind, id }: Reference): readonly [string, string] => {
+  const parent = JSON.stringify({ kind, id })
+  return [`${parent.slice(0, -1)},"parent":`, `"parent":${parent}`]
+}
