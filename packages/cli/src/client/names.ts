@@ -60,6 +60,14 @@ const namedHost = ({ href, name, hostname }: (typeof Workloads.Type)[number]): N
   name: name || hostname || href
 })
 
+const isCalled =
+  (given: string) =>
+  ({ name, hostname }: (typeof Workloads.Type)[number]): boolean =>
+    name === given || hostname?.toLowerCase() === given.toLowerCase()
+
+export const isHostName = (client: Client, given: string): Effect.Effect<boolean, Failure> =>
+  Effect.map(searchHosts(client, byEitherName(given)), (similar) => similar.some(isCalled(given)))
+
 /** The one workload with this name or host name, among those that pass some filters. */
 export const findHost = (client: Client, given: string, among: Search = {}): Effect.Effect<Named, Failure> =>
   Effect.gen(function* () {
@@ -67,9 +75,7 @@ export const findHost = (client: Client, given: string, among: Search = {}): Eff
       client,
       byEitherName(given).map((search) => ({ ...search, ...among }))
     )
-    const [host, rival] = similar.filter(
-      ({ name, hostname }) => name === given || hostname?.toLowerCase() === given.toLowerCase()
-    )
+    const [host, rival] = similar.filter(isCalled(given))
     if (rival !== undefined) {
       return yield* new Failure({ message: `Several workloads are called "${given}". Choose them by their labels` })
     }

@@ -9,7 +9,7 @@ import { type RuleReference, referenceToRule } from "../../evaluator/decisions/c
 import { Evaluator } from "../../evaluator/decisions/Evaluator.js"
 import { occupantOf } from "../../evaluator/decisions/matching.js"
 import { compileAhead } from "../../evaluator/decisions/Policy.js"
-import { askedEntries, distinctEnds, endsOf, type Party, Question } from "../../evaluator/decisions/questions.js"
+import { askedEntries, distinctEnds, endsOf, Question } from "../../evaluator/decisions/questions.js"
 import { appliedRulesKind } from "../../evaluator/host-policy/model.js"
 import { prepareRules } from "../../evaluator/host-policy/resolve.js"
 import type { BoundaryDecision, Verdict } from "../../evaluator/meaning/precedence.js"
@@ -23,8 +23,9 @@ import { type AtVersion, withoutVersion } from "../../store/versions/history.js"
 import { caveatsFor } from "./caveats.js"
 import { type Decide, decider } from "./decider.js"
 import { disclosureFor } from "./disclosure.js"
+import { isByNameAlone, ruleOnAddresses, standInsFor } from "./domain-names.js"
 import { type MatchedRules, matchedRules } from "./matched-rules.js"
-import { reasonFor } from "./reasons.js"
+import { reasonFor, ruleName } from "./reasons.js"
 
 export interface EndExplanation {
   /** Null for an end that gives none: a plain address, an unmanaged workload or a suspended one. */
@@ -56,15 +57,22 @@ interface Inquiry {
   readonly asked: ReadonlyArray<Entry> | null
 }
 
-const pairsBetween = (evaluator: Evaluator, source: Party, destination: Party): OrRefusal<Array<Pair>> =>
-  Either.zipWith(endsOf(evaluator, "source", source), endsOf(evaluator, "destination", destination), (from, to) =>
-    pairsOf(distinctEnds(evaluator, from), distinctEnds(evaluator, to))
+const pairsBetween = (evaluator: Evaluator, question: Question): OrRefusal<Array<Pair>> =>
+  Either.zipWith(
+    endsOf(evaluator, "source", question.source),
+    isByNameAlone(question)
+      ? Either.right(standInsFor(evaluator))
+      : endsOf(evaluator, "destination", question.destination),
+    (from, to) => pairsOf(distinctEnds(evaluator, from), distinctEnds(evaluator, to))
   )
 
 const stagedNote = "The host has static policy, and keeps its former rules until what is staged for it is applied."
 
 const holderNote =
   "Another workload or a pod holds the other end's address, so this end applies its rules for that one."
+
+const addressNote = (rule: string): string =>
+  `That depends on where the name leads, since ${rule} goes by address. Give the address too, to be sure.`
 
 /** Only static hosts need the rules resolved, to tell whether any are staged. */
 const prepareStaging = ({ reading: { view } }: Inquiry): Effect.Effect<void> =>
@@ -73,9 +81,11 @@ const prepareStaging = ({ reading: { view } }: Inquiry): Effect.Effect<void> =>
 const explain = ({ reading, evaluator, question, pairs, asked }: Inquiry): OrRefusal<Explanation> => {
   if (asked === null) return invalid("proto", "is required, unless a `service` is given")
   const judgement = judgeAll(evaluator, pairs, asked, question)
+  const domain = isByNameAlone(question) ? question.fqdn : undefined
+  const byAddress = domain === undefined ? undefined : ruleOnAddresses(evaluator, judgement, asked)
   const disclosure = disclosureFor(reading, [
     [judgement.source, question.source],
-    [judgement.destination, question.destination]
+    [judgement.destination, { ...question.destination, domain }]
   ])
   const about = (direction: Direction): EndExplanation => {
     const end = direction === "outbound" ? judgement.source : judgement.destination
@@ -86,7 +96,8 @@ const explain = ({ reading, evaluator, question, pairs, asked }: Inquiry): OrRef
     const reason = [
       reasonFor(disclosure, judgement, direction, rules),
       ...caveatsFor(evaluator, disclosure, judgement, direction),
-      ...(holder && identity ? [holderNote] : [])
+      ...(holder && identity ? [holderNote] : []),
+      ...(byAddress && direction === "outbound" ? [addressNote(ruleName(disclosure, byAddress))] : [])
     ].join(" ")
     const isBehind = workload !== null && mode !== null && mode !== "idle" && isStaged(reading.view, workload)
     return {
@@ -121,7 +132,7 @@ export class Decisions extends Effect.Service<Decisions>()("firebreak/Decisions"
         Either.gen(function* () {
           const question = yield* parseQuestion(withoutVersion(input))
           const evaluator = new Evaluator(reading.view, server)
-          const pairs = yield* pairsBetween(evaluator, question.source, question.destination)
+          const pairs = yield* pairsBetween(evaluator, question)
           const reach = yield* reading.access.require(permission)
           const isInReach = pairs.flat().some((end) => reach.coversLabels(occupantOf(end)?.labels ?? []))
           if (!isInReach) return yield* forbidden(permission)

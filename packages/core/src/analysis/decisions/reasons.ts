@@ -19,7 +19,7 @@ export const endName = (disclosure: Disclosure, end: End): string => {
   const own = container ? `${container.namespace}/${container.name}` : workload?.name || workload?.hostname
   const name = disclosure.showsEnd(end) ? own : "a workload outside your scope"
   const address = disclosure.addressOf(end)
-  if (address === null) return name ?? "the host"
+  if (address === null) return name ?? disclosure.domainOf(end) ?? "the host"
   return name ? `${name} (${formatAddress(address)})` : formatAddress(address)
 }
 
@@ -138,6 +138,8 @@ export const reasonFor = (
   const { source, destination, traffic } = judgement
   const [end, peer] = direction === "outbound" ? [source, destination] : [destination, source]
   const host = endName(disclosure, end)
+  if (disclosure.domainOf(end) !== undefined)
+    return `The name ${host} is taken to lead outside the inventory, where nothing enforces policy.`
   if (end.identity === null) return `No workload has the address ${host}, so nothing enforces policy there.`
 
   const basis = direction === "outbound" ? judgement.outboundBasis : judgement.inboundBasis
