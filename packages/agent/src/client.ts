@@ -31,9 +31,9 @@ interface Answer {
   readonly body: string
 }
 
-const patienceSeconds = 30
+export const patienceSeconds = 30
 
-const among =
+export const among =
   (addresses: ReadonlyArray<Address>): LookupFunction =>
   (_host, { all }, found) => {
     const [first = ""] = addresses

@@ -17,6 +17,7 @@ Usage: firebreak-agent <command> [flags]
     --server URL              The server, such as https://firebreak.example.com:8443
     --activation-code CODE    A pairing key (default: $FIREBREAK_ACTIVATION_CODE)
     --ca FILE                 The PEM certificates to trust (default: the public authorities)
+    --ca-fingerprint HEX      Trust only the authority with this SHA-256 fingerprint
     --label KEY=VALUE         A label to ask for. May be repeated
     --force                   Pair a paired host again. It keeps its workload
     --new-workload            Pair a clone of a paired host, as a workload of its own
@@ -37,6 +38,7 @@ const options = {
   server: { type: "string" },
   "activation-code": { type: "string" },
   ca: { type: "string" },
+  "ca-fingerprint": { type: "string" },
   label: { type: "string", multiple: true },
   force: { type: "boolean" },
   "new-workload": { type: "boolean" },
@@ -69,12 +71,13 @@ const seconds = (
 const commands = new Map<string, Command>(
   Object.entries<Command>({
     pair: {
-      flags: ["server", "activation-code", "ca", "label", "force", "new-workload"],
+      flags: ["server", "activation-code", "ca", "ca-fingerprint", "label", "force", "new-workload"],
       run: (folder, flags) =>
         pair(folder, {
           server: flags.server,
           activationCode: flags["activation-code"] ?? process.env.FIREBREAK_ACTIVATION_CODE,
           caFile: flags.ca,
+          caFingerprint: flags["ca-fingerprint"],
           labels: flags.label ?? [],
           force: flags.force ?? false,
           newWorkload: flags["new-workload"] ?? false

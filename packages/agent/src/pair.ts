@@ -6,6 +6,7 @@ import * as Client from "./client.js"
 import { hold } from "./control.js"
 import { applyState } from "./Enforcer.js"
 import { attempt, Failure } from "./Failure.js"
+import { fetchAuthority, parseFingerprint } from "./fingerprint.js"
 import { readFacts } from "./host.js"
 import { resolveServer } from "./lookup.js"
 import { listTable } from "./nft.js"
@@ -24,6 +25,7 @@ export interface PairOptions {
   readonly server: string | undefined
   readonly activationCode: string | undefined
   readonly caFile: string | undefined
+  readonly caFingerprint: string | undefined
   readonly labels: ReadonlyArray<string>
   readonly force: boolean
   /** Withholds the saved credentials, as a host must that was cloned from a paired one. */
@@ -68,13 +70,17 @@ const exempt = (former: State, server: PairedState["server"]): Effect.Effect<voi
 /** Whatever can fail on this host is tried first, since pairing may use the key up. */
 export const pair = (folder: string, options: PairOptions): Client.Call<string> =>
   Effect.gen(function* () {
-    const { activationCode, caFile, force, newWorkload } = options
+    const { activationCode, caFile, caFingerprint, force, newWorkload } = options
     const url = yield* originOf(options.server)
     if (!activationCode) {
       return yield* new Failure({ message: "Give --activation-code, or set FIREBREAK_ACTIVATION_CODE" })
     }
     const labels = yield* Effect.forEach(options.labels, labelOf)
-    const ca = caFile === undefined ? null : yield* readCa(caFile)
+    if (caFile !== undefined && caFingerprint !== undefined) {
+      return yield* new Failure({ message: "--ca and --ca-fingerprint cannot both be given" })
+    }
+    const fingerprint = caFingerprint === undefined ? null : yield* parseFingerprint(caFingerprint)
+    const givenCa = caFile === undefined ? null : yield* readCa(caFile)
     yield* checkNft
     yield* makeFolder(folder)
     yield* hold(folder)
@@ -83,9 +89,11 @@ export const pair = (folder: string, options: PairOptions): Client.Call<string> 
       return yield* new Failure({ message: "This host is paired already. Unpair it on the server, or add --force" })
     }
 
-    const server = { url, ca, addresses: yield* resolveServer(url) }
+    const located = { url, addresses: yield* resolveServer(url) }
     const facts = yield* attempt("read the host's facts", readFacts)
-    if (former !== null) yield* exempt(former, server)
+    if (former !== null) yield* exempt(former, { ...located, ca: null })
+    const ca = fingerprint === null ? givenCa : yield* fetchAuthority(located, fingerprint)
+    const server = { ...located, ca }
     const kept = former && enforcedBy(former)
     const previous = former?.status === "paired" && !newWorkload ? former : null
     const { workload, authUsername, secret } = yield* Client.pair(

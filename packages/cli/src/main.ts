@@ -10,6 +10,7 @@ import { restoreCommand } from "./backup/restore.js"
 import { replaceAuthorityCommand, retireCertificateCommand } from "./certificates/commands.js"
 import { dispatch } from "./command/dispatch.js"
 import { Failure } from "./command/Failure.js"
+import { eventsCommand } from "./events/list.js"
 import { flowImportCommands } from "./flow-imports/commands.js"
 import { listenOnlyCommand } from "./health/listenOnly.js"
 import { metricsCommand } from "./health/metrics.js"
@@ -17,6 +18,9 @@ import { replaceSecretKeyCommand } from "./login/replaceKey.js"
 import { createOrgCommand } from "./orgs/create.js"
 import { quarantineCommand, quarantinedCommand, releaseCommand } from "./quarantine/commands.js"
 import { respondersCommand } from "./quarantine/responders.js"
+import { reportCommand } from "./report/report.js"
+import { enforceCommand } from "./rollout/enforce.js"
+import { pairingKeyCommand } from "./rollout/pairingKey.js"
 import { stderrLogger } from "./serve/log.js"
 import { serveCommand } from "./serve/serve.js"
 import { exportWorkloadsCommand } from "./sheets/export.js"
@@ -40,6 +44,10 @@ const commands = [
   previewCommand,
   blastRadiusCommand,
   ...flowImportCommands,
+  pairingKeyCommand,
+  enforceCommand,
+  reportCommand,
+  eventsCommand,
   quarantineCommand,
   releaseCommand,
   quarantinedCommand,

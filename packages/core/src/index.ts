@@ -172,6 +172,23 @@ export { type SheetImport, WorkloadSheets } from "./analysis/workload-sheets/Wor
 export { sheetLimits } from "./base/sheets/Sheet.js"
 export type { SheetImportRequest } from "./inventory/sheets/model.js"
 
+// Rollout.
+export { Enforcement } from "./analysis/enforcement/Enforcement.js"
+export type {
+  ConfirmRequest,
+  ConfirmResult,
+  EnforcementQuery,
+  EnforcementStatus,
+  EnforceRequest,
+  EnforceResult
+} from "./analysis/enforcement/model.js"
+export type { RolloutQuery, RolloutReport } from "./analysis/rollout/model.js"
+export { Rollout } from "./analysis/rollout/Rollout.js"
+export type { OneTimeKeyRequest } from "./inventory/pairing/model.js"
+export type { OneTimeKey } from "./inventory/pairing/one-time.js"
+export { PairingKeys } from "./inventory/pairing/PairingKeys.js"
+export { PairingTarget } from "./inventory/pairing/PairingTarget.js"
+
 // Quarantine.
 export type {
   QuarantineChange,

@@ -108,7 +108,21 @@ export { RemoteSyslog, SyslogDestinationInput } from "./operations/events/syslog
 
 // Spreadsheets.
 export { withFormulaGuards } from "./base/sheets/cell-text.js"
+export { writeCsv } from "./base/sheets/csv.js"
 export { NoteCause, ProblemCause, SheetExportQuery, SheetImportOptions } from "./inventory/sheets/model.js"
+
+// Rollout.
+export {
+  ConfirmRequest,
+  EnforcementQuery,
+  EnforceOutcome,
+  EnforceRequest,
+  ObjectionCause
+} from "./analysis/enforcement/model.js"
+export { mostReportRows, RolloutQuery, Stage } from "./analysis/rollout/model.js"
+export { shellWord } from "./base/shellWord.js"
+export { OneTimeKeyRequest } from "./inventory/pairing/model.js"
+export { RevokeKeysRequest } from "./inventory/pairing/PairingKeys.js"
 
 // Quarantine.
 export { QuarantineQuery, QuarantineRequest, QuarantineState, ReleaseRequest } from "./operations/quarantine/model.js"

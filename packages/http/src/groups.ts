@@ -22,6 +22,7 @@ import { permissions, principals, roles } from "./permissions/handlers.js"
 import { provisioning } from "./provisioning/handlers.js"
 import { quarantine } from "./quarantine/handlers.js"
 import { ransomware } from "./ransomware/handlers.js"
+import { enforcement, pairingKeys, rollout } from "./rollout/handlers.js"
 import { ruleSearch } from "./rule-search/handlers.js"
 import { denyRules, ipTablesRules, rules, ruleSets } from "./rule-sets/handlers.js"
 import { saml } from "./saml/handlers.js"
@@ -92,6 +93,9 @@ export const groups: ReadonlyArray<Group> = [
   agents,
   managedWorkloads,
   quarantine,
+  enforcement,
+  pairingKeys,
+  rollout,
   workloadSheets,
 
   containerClusters,

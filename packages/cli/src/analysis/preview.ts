@@ -1,25 +1,20 @@
 import { EnforcementMode } from "@firebreak/core/internal"
-import { Array as Arr, Clock, Console, Effect, Option, Record, Schema } from "effect"
+import { Array as Arr, Clock, Console, Effect, Record, Schema } from "effect"
 import { type Client, clientFlags, connect, credentialsHelp } from "../client/Client.js"
 import { findHost, findLabels, isLabels, itemsOf, unknown } from "../client/names.js"
 import { type Command, defineCommand } from "../command/Command.js"
 import { Failure } from "../command/Failure.js"
-import { optional, type Syntax, text, toggle, type Values, wholeNumber, withDefault } from "../command/Flag.js"
+import { optional, text, toggle, type Values, wholeNumber, withDefault } from "../command/Flag.js"
+import { oneOf } from "../rollout/flags.js"
 import { Preview, previewReport } from "./previewReport.js"
 import { counted, printJson } from "./text.js"
-
-const mode: Syntax<typeof EnforcementMode.Type> = {
-  placeholder: "MODE",
-  expected: `one of ${EnforcementMode.literals.join(", ")}`,
-  parse: Option.liftPredicate(Schema.is(EnforcementMode))
-}
 
 const previewFlags = {
   ...clientFlags,
   only: optional(text("NAMES"), "Preview only these pending objects, such as rulesets (default: the whole draft)"),
   noDraft: toggle("Leave the draft out, and preview only what --hosts supposes"),
   hosts: optional(text("HOSTS"), "The workloads to suppose something of: names, labels, or all"),
-  mode: optional(mode, "Suppose that they have this enforcement mode, and an agent"),
+  mode: optional(oneOf("MODE", EnforcementMode.literals), "Suppose that they have this enforcement mode, and an agent"),
   labels: optional(text("LABELS"), "Suppose that they have these labels, such as env=prod"),
   enforceForwarded: toggle("Suppose that they filter the traffic that they forward, which --mode does too"),
   days: optional(wholeNumber("N", 1, 36_500), "Replay the last so many days (default: all recorded flows)"),

@@ -232,7 +232,8 @@ export const localSource = (settings: LocalSettings): Effect.Effect<Source, Fail
       last = { authority, server }
       presented = next
 
-      const pair = selfSigned ?? server
+      // A new host knows the authority only by its fingerprint, and takes the certificate itself from the chain.
+      const pair = selfSigned ?? { ...server, cert: `${server.cert.trimEnd()}\n${authority.cert}` }
       const expiring = expiries(record, pair, selfSigned !== null)
       return { pair, notices: (nowMillis: number) => [...notices, ...expiring(nowMillis)] }
     })

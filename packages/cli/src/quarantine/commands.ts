@@ -1,8 +1,8 @@
-import { Console, Duration, Effect, Predicate } from "effect"
-import { isIP } from "node:net"
+import { Console, Effect, Predicate } from "effect"
 import { printJson } from "../analysis/text.js"
-import { type Client, clientFlags, connect, credentialsHelp, type Answer } from "../client/Client.js"
-import { findHost, findLabels, isLabels, itemsOf, type Named } from "../client/names.js"
+import { type Client, clientFlags, connect, credentialsHelp } from "../client/Client.js"
+import { askWhile, choiceOf } from "../client/hosts.js"
+import { findHost, type Named } from "../client/names.js"
 import { type Command, defineCommand, type Environment } from "../command/Command.js"
 import { Failure } from "../command/Failure.js"
 import { optional, text, toggle, type Values, wholeNumber, withDefault } from "../command/Flag.js"
@@ -49,34 +49,9 @@ const release: Verb = {
   find: (client, name) => Effect.orElse(findHost(client, name, { quarantined: true }), () => findHost(client, name))
 }
 
-const choiceOf = (client: Client, { find }: Verb, hosts: string): Effect.Effect<object, Failure> => {
-  if (hosts === "all") return Effect.succeed({ all: true })
-  if (isIP(hosts)) return Effect.succeed({ address: hosts })
-  if (isLabels(hosts)) return Effect.map(findLabels(client, hosts), (labels) => ({ labels }))
-  if (itemsOf(hosts).includes("")) return new Failure({ message: "A workload's name cannot be empty" })
-  return Effect.forEach(itemsOf(hosts), (name) => find(client, name)).pipe(
-    Effect.map((found) => ({ workloads: found.map(({ href }) => href) }))
-  )
-}
-
 /** An agent that has failed tries again, and its fault may be that of an earlier policy. */
 const isAwaited = ({ hosts, peers }: Status): boolean =>
   [hosts, peers].some(({ counts }) => counts.pending + counts.failed > 0)
-
-/** Asks until no host is left to wait for. The longer an answer takes, the longer the server is left to its agents. */
-const awaitHosts = (
-  ask: Effect.Effect<Answer<Status>, Failure>,
-  waitSeconds: number
-): Effect.Effect<Answer<Status>, Failure> =>
-  Effect.gen(function* () {
-    const deadline = performance.now() + 1000 * waitSeconds
-    for (;;) {
-      const [taken, answer] = yield* Effect.timed(ask)
-      const leftMillis = deadline - performance.now()
-      if (!isAwaited(answer.value) || leftMillis <= 0) return answer
-      yield* Effect.sleep(Math.min(leftMillis, Math.max(250, 4 * Duration.toMillis(taken))))
-    }
-  })
 
 const outcomeOf = ({ hosts, peers }: Status): Effect.Effect<void, Failure> => {
   if (!hosts.is_done) return new Failure({ message: "It is stored, but not every host has applied it", exitStatus: 3 })
@@ -92,14 +67,14 @@ const carryOut = (
 ) =>
   Effect.gen(function* () {
     const client = yield* connect(flags, environment)
-    const request = { ...(yield* choiceOf(client, verb, operand)), ...fields, dry_run: flags.dryRun }
+    const request = { ...(yield* choiceOf(client, operand, verb.find)), ...fields, dry_run: flags.dryRun }
     const change = yield* client.post(verb.path, request, Change)
     const words = { changed: flags.dryRun ? verb.wouldChange : verb.changed, unchanged: verb.unchanged }
     if (!flags.json) yield* Console.log(changeReport(change.value, words, flags.limit))
 
     const workloads = change.value.hosts.map(({ href }) => href)
     const ask = client.post("/quarantine/status", { workloads, max_results: flags.limit }, Status)
-    const status = flags.dryRun || workloads.length === 0 ? null : yield* awaitHosts(ask, flags.wait)
+    const status = flags.dryRun || workloads.length === 0 ? null : yield* askWhile(isAwaited, ask, flags.wait)
     if (flags.json) {
       yield* printJson({ ...(Predicate.isRecord(change.json) && change.json), status: status?.json ?? null })
     } else if (status !== null) yield* Console.log(progressReport(status.value))

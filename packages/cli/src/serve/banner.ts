@@ -1,3 +1,4 @@
+import { shellWord } from "@firebreak/core/internal"
 import { createHash } from "node:crypto"
 import { columns } from "../command/Command.js"
 import { describe, locate } from "../database/Location.js"
@@ -6,8 +7,6 @@ import { localUrl } from "./addresses.js"
 import { ownerVariables } from "./firstStart.js"
 import type { ServeFlags } from "./flags.js"
 import type { Tls } from "./tls.js"
-
-const shellWord = (word: string): string => (/^[\w+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
 
 /** An operator's certificate may name another host, or have an issuer that curl does not know, so its key is pinned. */
 const trustOf = (tls: Tls | null): ReadonlyArray<string> => {

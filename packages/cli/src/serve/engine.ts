@@ -5,6 +5,7 @@ import type { Storage } from "@firebreak/core/ports"
 import { Layer } from "effect"
 import { existsSync } from "node:fs"
 import { dirname } from "node:path"
+import { pairingTarget } from "../certificates/pairing.js"
 import type { Failure } from "../command/Failure.js"
 import { locate } from "../database/Location.js"
 import { syslog } from "../events/syslog.js"
@@ -38,6 +39,9 @@ export const serverEngine = (
         ),
         hostProbe({ folder: watchedFolder(flags), port }),
         tls === null ? Layer.empty : Layer.succeed(CertificateProbe, tls.notices),
+        pairingTarget(flags.publicUrl?.origin ?? localUrl(flags, port), () =>
+          flags.trustedProxies.length > 0 ? null : (tls?.pair ?? null)
+        ),
         syslog(flags),
         nativeScrypt,
         flags.publicUrl === null ? Layer.empty : Layer.effect(ServerIdentity, identityOf(flags.publicUrl))

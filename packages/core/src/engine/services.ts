@@ -22,6 +22,7 @@ import { Enforcement } from "../analysis/enforcement/Enforcement.js"
 import { Acceptances } from "../analysis/preview/Acceptances.js"
 import { Previews } from "../analysis/preview/Previews.js"
 import { Ransomware } from "../analysis/ransomware/Ransomware.js"
+import { Rollout } from "../analysis/rollout/Rollout.js"
 import { RuleSearch } from "../analysis/rule-search/RuleSearch.js"
 import { Vulnerabilities } from "../analysis/vulnerabilities/Vulnerabilities.js"
 import { VulnerabilityReports } from "../analysis/vulnerabilities/VulnerabilityReports.js"
@@ -36,6 +37,7 @@ import { ContainerWorkloads } from "../inventory/containers/ContainerWorkloads.j
 import { LabelDimensions } from "../inventory/labels/LabelDimensions.js"
 import { Labels } from "../inventory/labels/Labels.js"
 import { OrgSettings } from "../inventory/org-settings/OrgSettings.js"
+import { PairingKeys } from "../inventory/pairing/PairingKeys.js"
 import { PairingProfiles } from "../inventory/pairing/PairingProfiles.js"
 import { SecurityPrincipals } from "../inventory/security-principals/SecurityPrincipals.js"
 import { Settings } from "../inventory/settings/Settings.js"
@@ -109,6 +111,7 @@ export const publicServices = {
   secrets: offering(Secrets, "checkKey", "replaceKey"),
 
   pairingProfiles: offering(PairingProfiles, ...crud, "createKey", "revokeKeys"),
+  pairingKeys: offering(PairingKeys, "create", "revoke"),
   agents: offering(Agents, "attach", "unpair", "policy", "stagedPolicy", "applyPolicy", "hastenFlowReports"),
   agentProtocol: offering(AgentProtocol, "pair", "authenticate", "heartbeat", "reportStatus", "policy", "reportTrust"),
   vens: offering(Vens, "list", "get", "byAgentId", "autocomplete", "facets", "update", "updateMany", "upgrade"),
@@ -187,6 +190,7 @@ export const publicServices = {
 
   previews: offering(Previews, "preview"),
   enforcement: offering(Enforcement, "enforce", "confirm", "status"),
+  rollout: offering(Rollout, "report"),
   acceptances: offering(Acceptances, ...crud),
   assertions: offering(Assertions, ...crud, "check"),
   blastRadius: offering(BlastRadius, "from")

@@ -140,7 +140,10 @@ export const workloadKind = readingMappedAsIpv4(kind)
 export const isWindows = (workload: Workload): boolean => /^win/i.test(workload.osId ?? "")
 
 /** A mode that somebody sets by hand is meant to stay, so it ends a trial of the former one. */
-export const withTrialEnded = <W extends Workload>(next: W, previous: Workload | undefined): W =>
+export const withTrialEnded = <W extends Pick<Workload, "enforcementMode" | "pendingRevert">>(
+  next: W,
+  previous: Workload | undefined
+): W =>
   previous?.pendingRevert !== undefined && next.enforcementMode !== previous.enforcementMode
     ? { ...next, pendingRevert: undefined }
     : next

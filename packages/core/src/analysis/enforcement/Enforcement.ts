@@ -20,10 +20,8 @@ import { CurrentCaller } from "../../store/access/Caller.js"
 import { requireWritable } from "../../store/catalog/listen-only.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import { type Reading, Transaction } from "../../store/catalog/Transaction.js"
-import { windowOf } from "../../traffic/query.js"
-import { currentSeconds, formatSeconds } from "../../traffic/time.js"
 import { changeModes, hostModeOf } from "./change.js"
-import { checkChange } from "./check.js"
+import { checkChange, windowSince } from "./check.js"
 import {
   choosesNone,
   ConfirmRequest,
@@ -87,9 +85,7 @@ export class Enforcement extends Effect.Service<Enforcement>()("firebreak/Enforc
         const reading = yield* store.read(orgId, toWrite)
         if (!request.dryRun) yield* requireWritable(reading.view)
         const chosen = yield* chooseWritable(reading, request)
-        const nowSeconds = yield* currentSeconds
-        const dates = { startDate: request.startDate ?? "1970-01-01", endDate: formatSeconds(nowSeconds) }
-        const terms = { ...request, window: yield* windowOf(dates, nowSeconds) }
+        const terms = { ...request, window: yield* windowSince(request.startDate) }
         const check = yield* Effect.provideService(checkChange(reading, server, chosen, terms), FlowStore, flowStore)
         return yield* write<EnforceResult | null>(reading, { ...request, event: "workload.enforce" }, function* (tx) {
           return check.isOutdated(tx.view) ? Either.right(null) : yield* changeModes(tx, chosen, request, check)
@@ -124,7 +120,8 @@ export class Enforcement extends Effect.Service<Enforcement>()("firebreak/Enforc
             if (result !== null) return result
             yield* store.unchecked.latest
           }
-          const message = "The hosts, their peers or the policy changed during each check, so no mode was changed. Try again, or choose fewer hosts"
+          const message =
+            "The hosts, their peers or the policy changed during each check, so no mode was changed. Try again, or choose fewer hosts"
           return yield* new IllegalState({ code: "check_outdated", message })
         }),
 
@@ -143,7 +140,11 @@ export class Enforcement extends Effect.Service<Enforcement>()("firebreak/Enforc
               // A trial that has begun since is not the one that the caller has watched.
               if (!sameData(host.pendingRevert, seen.pendingRevert) || !workloads.may(tx, "write", host)) continue
               const [isApplied, isConfirmed] = [applied.has(seen), applied.has(seen) || request.force]
-              yield void hosts.push({ ...hostModeOf(isConfirmed ? confirmMode(tx, host) : host), isApplied, isConfirmed })
+              yield void hosts.push({
+                ...hostModeOf(isConfirmed ? confirmMode(tx, host) : host),
+                isApplied,
+                isConfirmed
+              })
             }
             return Either.right({ hosts })
           })
@@ -156,7 +157,9 @@ export class Enforcement extends Effect.Service<Enforcement>()("firebreak/Enforc
           const { workloads: ids, limit } = yield* parseQuery(input)
           const hosts = ids ? yield* byIds(reading, ids) : onTrial(reading, "read")
           const applied = yield* appliedAmong(reading.view, hosts)
-          const listed = Arr.partition(hosts, (host) => applied.has(host)).flat().slice(0, limit)
+          const listed = Arr.partition(hosts, (host) => applied.has(host))
+            .flat()
+            .slice(0, limit)
           return {
             total: hosts.length,
             numApplied: applied.size,

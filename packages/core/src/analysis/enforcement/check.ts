@@ -1,5 +1,5 @@
 import { Effect, Stream } from "effect"
-import type { Forbidden, StorageError } from "../../base/errors.js"
+import type { Forbidden, InvalidInput, StorageError } from "../../base/errors.js"
 import { paced } from "../../base/runtime/pacing.js"
 import type { ServerFacts } from "../../base/runtime/ServerIdentity.js"
 import { daySeconds } from "../../base/runtime/time.js"
@@ -10,7 +10,10 @@ import type { Workload, WorkloadId } from "../../records/workloads.js"
 import { Access } from "../../store/access/Access.js"
 import { systemCaller } from "../../store/access/Caller.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
+import type { Flow, TimeWindow } from "../../traffic/model.js"
+import { windowOf } from "../../traffic/query.js"
 import { flowsIn } from "../../traffic/read.js"
+import { currentSeconds, formatSeconds } from "../../traffic/time.js"
 import { isOutdated } from "../assertions/outdated.js"
 import { againstAssertions } from "./assertions.js"
 import { Grounds } from "./Grounds.js"
@@ -25,12 +28,20 @@ export interface Check {
   readonly isOutdated: (head: View) => boolean
 }
 
+/** From a date, or from the first recorded flow, until now. */
+export const windowSince = (startDate: string | null): Effect.Effect<TimeWindow, InvalidInput> =>
+  Effect.flatMap(currentSeconds, (now) =>
+    windowOf({ startDate: startDate ?? "1970-01-01", endDate: formatSeconds(now) }, now)
+  )
+
 /** Checks a change of mode on the reading's snapshot. It reads every flow, since a caller's scope must not blind the guard. */
 export const checkChange = (
   reading: Reading,
   server: ServerFacts,
   chosen: ReadonlyArray<Workload>,
-  terms: GuardTerms & { readonly force: boolean }
+  terms: GuardTerms & { readonly force: boolean },
+  /** Is given every flow of the window, so that a caller with other uses for them need not read them again. */
+  onFlow?: (flow: Flow) => void
 ): Effect.Effect<Check, Forbidden | StorageError, FlowStore> =>
   Effect.gen(function* () {
     const { view } = reading
@@ -40,10 +51,16 @@ export const checkChange = (
     const grounds = new Grounds(view, new Set(chosen.map(({ id }) => id)))
     // A host's clock may be ahead, and what it has reported counts all the same.
     const window = { ...terms.window, toSeconds: terms.window.toSeconds + daySeconds }
-    const flows = tightened.length === 0 ? Stream.empty : flowsIn({ view, access: new Access(systemCaller, view) }, window)
+    const flows =
+      tightened.length === 0 && onFlow === undefined
+        ? Stream.empty
+        : flowsIn({ view, access: new Access(systemCaller, view) }, window)
     yield* Stream.runForEach(flows, (batch) =>
       Effect.sync(() => {
-        for (const flow of batch) if (guard.add(flow)) grounds.addFlow(flow)
+        for (const flow of batch) {
+          if (guard.add(flow)) grounds.addFlow(flow)
+          onFlow?.(flow)
+        }
       })
     )
     const findings = yield* guard.findings()

@@ -25,7 +25,7 @@ interface Sums {
 const coverageOf = ({ workloads, percents }: Sums): number => (workloads === 0 ? 0 : rounded(percents / workloads))
 
 /** An application is an `app` label in one environment. */
-const applicationOf = (labels: ReadonlyArray<Label>): Array<Label> => {
+export const applicationOf = (labels: ReadonlyArray<Label>): Array<Label> => {
   const [app, env] = ["app", "env"].map((wanted) => labels.find(({ key }) => key === wanted))
   return app === undefined ? [] : env === undefined ? [app] : [app, env]
 }

@@ -103,7 +103,7 @@ export class PairingProfiles extends Effect.Service<PairingProfiles>()("firebrea
             const target = yield* workloads.findWritable(tx, workload)
             tx.audit(changeOf(workloadKind.name, [target, target]))
           }
-          return { activationCode: mintKey(tx, id, workload) }
+          return { activationCode: mintKey(tx, { profile: id, labels: [], workload }) }
         })
       ),
 

@@ -5,16 +5,18 @@ import { randomHex } from "../../base/runtime/Entropy.js"
 import { OrgId } from "../../base/schema/ids.js"
 import { referenceKey } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
-import { type Workload, type WorkloadId, workloadKind } from "../../records/workloads.js"
+import { labelKind } from "../../records/labels.js"
+import { type Workload, workloadKind } from "../../records/workloads.js"
 import { Reach } from "../../store/access/Reach.js"
 import { extentOf } from "../../store/access/roles.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import {
+  oneTimeTerms,
   type PairingKey,
   pairingKeyKind,
-  type PairingProfile,
   type PairingProfileId,
-  pairingProfileKind
+  pairingProfileKind,
+  type PairingTerms
 } from "./model.js"
 
 // A code starts with its org, since a pairing host knows nothing else. Scripts expect 81 hex digits in all.
@@ -42,12 +44,11 @@ const makerGrantsOf = ({ access, orgId }: Transaction): PairingKey["makerGrants"
 export const reachOf = (view: View, { makerGrants }: PairingKey): Reach =>
   makerGrants === null ? Reach.everything : Reach.of(makerGrants, view)
 
-export const mintKey = (tx: Transaction, profile: PairingProfileId, workload: WorkloadId | null): string => {
+export const mintKey = (tx: Transaction, terms: Pick<PairingKey, "profile" | "labels" | "workload">): string => {
   const code = tx.orgId.toString(16).padStart(orgDigits, "0") + randomHex(tx.circumstances.entropy, secretDigits)
   tx.put(pairingKeyKind, {
     ...tx.created(hashSecret(code)),
-    profile,
-    workload,
+    ...terms,
     uses: 0,
     makerGrants: makerGrantsOf(tx)
   })
@@ -59,27 +60,28 @@ export const revokeKeys = (tx: Transaction, id: PairingProfileId): void => {
   for (const key of keys) tx.remove(pairingKeyKind, key.id)
 }
 
+/** Undefined once the key's profile, or one of its own labels, is gone. */
+export const termsOf = (view: View, key: PairingKey): PairingTerms | undefined => {
+  if (key.profile !== null) return view.table(pairingProfileKind).get(key.profile)
+  const labels = key.labels.flatMap((id) => view.table(labelKind).live(id)?.id ?? [])
+  return labels.length === key.labels.length ? { ...oneTimeTerms, labels } : undefined
+}
+
 interface Admission {
   readonly key: PairingKey
-  readonly profile: PairingProfile
+  readonly profile: PairingTerms
   /** The workload that the key was made for. */
   readonly workload: Workload | undefined
 }
 
 /** A key for one workload hands over all of that workload's access, so it does so only once. */
-export const usesAllowed = (key: PairingKey, profile: PairingProfile): number | "unlimited" =>
+export const usesAllowed = (key: PairingKey, profile: PairingTerms): number | "unlimited" =>
   key.workload === null ? profile.allowedUsesPerKey : 1
 
 const isBelow = (value: number, limit: number | "unlimited"): boolean => limit === "unlimited" || value < limit
 
-/** Unknown, expired, spent and disabled keys are all refused alike, so that a guess learns nothing. */
-export const checkActivationCode = (
-  view: View,
-  code: string,
-  nowMillis: number
-): Either.Either<Admission, Unauthenticated> => {
-  const key = view.table(pairingKeyKind).get(hashSecret(code))
-  const profile = key && view.table(pairingProfileKind).get(key.profile)
+const admissionBy = (view: View, key: PairingKey | undefined, nowMillis: number): Admission | undefined => {
+  const profile = key && termsOf(view, key)
   const workload = key?.workload ? view.table(workloadKind).live(key.workload) : undefined
   const isGood =
     key !== undefined &&
@@ -87,11 +89,27 @@ export const checkActivationCode = (
     (key.workload === null || workload !== undefined) &&
     isBelow(key.uses, usesAllowed(key, profile)) &&
     isBelow((nowMillis - Date.parse(key.createdAt)) / 1000, profile.keyLifespan)
-  return isGood ? Either.right({ key, profile, workload }) : Either.left(new Unauthenticated())
+  return isGood ? { key, profile, workload } : undefined
 }
 
-export const countUse = (tx: Transaction, { key, profile }: Admission): void => {
+export const isUsable = (view: View, key: PairingKey, nowMillis: number): boolean =>
+  admissionBy(view, key, nowMillis) !== undefined
+
+/** Unknown, expired, spent and disabled keys are all refused alike, so that a guess learns nothing. */
+export const checkActivationCode = (
+  view: View,
+  code: string,
+  nowMillis: number
+): Either.Either<Admission, Unauthenticated> =>
+  Either.fromNullable(
+    admissionBy(view, view.table(pairingKeyKind).get(hashSecret(code)), nowMillis),
+    () => new Unauthenticated()
+  )
+
+export const countUse = (tx: Transaction, { key }: Admission): void => {
   tx.put(pairingKeyKind, { ...key, ...tx.updated(key), uses: key.uses + 1 })
+  const profile = key.profile === null ? undefined : tx.view.table(pairingProfileKind).get(key.profile)
+  if (profile === undefined) return
   // A pairing is no edit of the profile, so who last changed it stays as it is.
   const counters = { totalUseCount: profile.totalUseCount + 1, lastPairingAt: tx.now }
   tx.put(pairingProfileKind, { ...profile, ...counters, revision: tx.revision })

@@ -1,5 +1,6 @@
 import { Schema } from "effect"
 import { limits } from "../../base/limits.js"
+import { daySeconds } from "../../base/runtime/time.js"
 import {
   Count,
   defaulted,
@@ -50,6 +51,9 @@ export const PairingProfileInput = Schema.Struct({
 })
 export type PairingProfileInput = typeof PairingProfileInput.Encoded
 
+/** The terms on which a host pairs. */
+export type PairingTerms = typeof PairingProfileInput.Type
+
 export const PairingProfile = Schema.Struct({
   id: PairingProfileId,
   ...PairingProfileInput.fields,
@@ -74,6 +78,18 @@ export const PairingKeyInput = Schema.Struct({
 })
 export type PairingKeyInput = typeof PairingKeyInput.Encoded
 
+export const OneTimeKeyRequest = Schema.Struct({
+  /** The host gets these, and can ask for no others. */
+  labels: many(LabelId, limits.labelDimensions),
+  ...PairingKeyInput.fields,
+  /** Checks everything, and makes no key. */
+  dryRun: flag(false)
+})
+export type OneTimeKeyRequest = typeof OneTimeKeyRequest.Encoded
+
+/** A one-time key is good for one use and one day. It locks everything, and its host starts in a mode that blocks nothing. */
+export const oneTimeTerms: PairingTerms = PairingProfileInput.make({ allowedUsesPerKey: 1, keyLifespan: daySeconds })
+
 // A key does not keep the labels and groups of its maker's scope from being deleted, so these ids are no references.
 const MakerGrant = Schema.Struct({
   role: Role,
@@ -88,7 +104,10 @@ const MakerGrant = Schema.Struct({
 const PairingKey = Schema.Struct({
   /** The hash of the activation code. */
   id: Schema.String,
-  profile: PairingProfileId,
+  /** Null for a one-time key, whose terms are `oneTimeTerms`. */
+  profile: Schema.NullOr(PairingProfileId),
+  /** The labels of a one-time key. It does not keep them from being deleted, and is void once one is. */
+  labels: many(partId("label", Serial)),
   uses: Count,
   /** The one workload that the key pairs, once. The key does not keep it from being deleted. */
   workload: nullable(Uuid),
@@ -108,7 +127,7 @@ const labelLocks = new Map<string, keyof PairingProfile & `${string}LabelLock`>(
 ])
 
 /** A key that has no lock of its own is always locked. */
-export const locksLabel = (profile: PairingProfile, key: string): boolean => {
+export const locksLabel = (profile: PairingTerms, key: string): boolean => {
   const lock = labelLocks.get(key)
   return lock === undefined || profile[lock]
 }

@@ -25,7 +25,7 @@ import { claimKey } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
 import { type Label, LabelId, labelKind, labelsOf } from "../../records/labels.js"
 import { withAddresses } from "../../records/workload-addresses.js"
-import { EnforcementMode, VisibilityLevel, type Workload, WorkloadId } from "../../records/workloads.js"
+import { EnforcementMode, VisibilityLevel, withTrialEnded, type Workload, WorkloadId } from "../../records/workloads.js"
 import { requireWritable } from "../../store/catalog/listen-only.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { vouchForAddresses } from "../../store/handovers/handovers.js"
@@ -43,7 +43,7 @@ import { checkOnePerKey } from "../labels/rules.js"
 import { startQuarantine } from "../workloads/quarantine.js"
 import { workloads } from "../workloads/resource.js"
 import { checkActivationCode, countUse, reachOf } from "./keys.js"
-import { locksLabel, type PairingProfile } from "./model.js"
+import { locksLabel, type PairingTerms } from "./model.js"
 import { quarantineBroughtBy } from "./quarantine.js"
 import { takenOverBy } from "./takeover.js"
 
@@ -84,7 +84,7 @@ const settingNames = {
 type Settings = Pick<Workload, keyof typeof settingNames>
 
 /** Refuses a host that asks for another value than one that the profile locks. */
-const checkLocks = (profile: PairingProfile, request: Request): OrRefusal<void> => {
+const checkLocks = (profile: PairingTerms, request: Request): OrRefusal<void> => {
   for (const [name, what] of Record.toEntries(settingNames)) {
     if (profile[`${name}Lock`] && (request[name] ?? profile[name]) !== profile[name]) return locked(what)
   }
@@ -95,7 +95,7 @@ const checkLocks = (profile: PairingProfile, request: Request): OrRefusal<void> 
 }
 
 /** What the host asks for where the profile leaves it the choice, and otherwise the values of `base`. */
-const settingsFor = (base: Settings, profile: PairingProfile, request: Request): Settings => {
+const settingsFor = (base: Settings, profile: PairingTerms, request: Request): Settings => {
   const chosen = <K extends keyof Settings>(name: K) =>
     profile[`${name}Lock`] ? base[name] : (request[name] ?? base[name])
   return {
@@ -115,7 +115,7 @@ const findLabel = (view: View, asked: Request["labels"][number], index: number):
 }
 
 /** The profile's labels by key, with those that the host asks for in their place. */
-const labelsFor = (view: View, profile: PairingProfile, request: Request): OrRefusal<ReadonlyMap<string, LabelId>> =>
+const labelsFor = (view: View, profile: PairingTerms, request: Request): OrRefusal<ReadonlyMap<string, LabelId>> =>
   Either.gen(function* () {
     const asked = yield* Either.all(request.labels.map((label, index) => findLabel(view, label, index)))
     const ids = asked.map(({ id }) => id)
@@ -202,7 +202,12 @@ export const pair = (
         forwardedTraffic: forwardedTrafficAfter({ ...known, agent: known.agent }, agent)
       }
     }
-    const workload = yield* activateAgent(tx, known, { ...next, ...kept }, kept ? "pairAgain" : "pair")
+    const workload = yield* activateAgent(
+      tx,
+      known,
+      withTrialEnded({ ...next, ...kept }, known),
+      kept ? "pairAgain" : "pair"
+    )
     auditAddresses(tx, view, workload)
     if (reach.unlimited) vouchForAddresses(anonymous)
     const [former, sourceIp] = [workloadOfCredentials(view, previous), circumstances.caller.request?.sourceIp]

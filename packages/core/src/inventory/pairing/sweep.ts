@@ -3,15 +3,15 @@ import { View } from "../../records/catalog/View.js"
 import { orgViews } from "../../records/org-views.js"
 import { workloadKind } from "../../records/workloads.js"
 import { Store } from "../../store/catalog/Store.js"
-import { usesAllowed } from "./keys.js"
-import { type PairingKey, pairingKeyKind, pairingProfileKind } from "./model.js"
+import { termsOf, usesAllowed } from "./keys.js"
+import { type PairingKey, pairingKeyKind } from "./model.js"
 
 /** A profile's present limits apply to all its keys, so raising one brings dead keys back. It does for this long. */
 const keptMillis = Duration.toMillis("7 days")
 const keysPerWrite = 1000
 
 const isLongDead = (view: View, key: PairingKey, nowMillis: number): boolean => {
-  const profile = view.table(pairingProfileKind).get(key.profile)
+  const profile = termsOf(view, key)
   if (profile === undefined) return true
   if (key.workload !== null && view.table(workloadKind).live(key.workload) === undefined) return true
   const [uses, seconds] = [usesAllowed(key, profile), profile.keyLifespan]

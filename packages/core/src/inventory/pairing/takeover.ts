@@ -10,11 +10,11 @@ import { addressIndex, unmanagedHostnameIndex, type Workload, workloadKind } fro
 import type { Reach } from "../../store/access/Reach.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { raiseWarning } from "../raiseWarning.js"
-import { locksLabel, type PairingProfile } from "./model.js"
+import { locksLabel, type PairingTerms } from "./model.js"
 
 /** What a key gives a host that pairs as a new workload. */
 interface Terms {
-  readonly profile: PairingProfile
+  readonly profile: PairingTerms
   readonly labels: ReadonlyMap<string, LabelId>
   readonly reach: Reach
 }

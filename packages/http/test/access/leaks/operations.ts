@@ -172,6 +172,13 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
     decisions: { explain: questions, matchingRules: questions },
     denyRules: rulesIn(known("rule_sets"), known("deny_rules"), hidden.denyRule, rule),
     discoveredVirtualServers: reads("discovered_virtual_servers"),
+    enforcement: {
+      enforce: [{ all: true }, { address: hiddenAddress }, ...hostLists.map((list) => ({ workloads: list }))].flatMap(
+        (chosen) => ["full", "idle"].map((mode) => [{ ...chosen, mode }])
+      ),
+      confirm: [[], [{ all: true }], ...hostLists.map((list) => [{ workloads: list }])],
+      status: [[], ...hostLists.map((list) => [{ workloads: list }])]
+    },
     firewall: { get: none },
     flows: { metrics: none, search: none, stream: none },
     health: { isAvailable: none, report: none },
@@ -192,6 +199,7 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
     logins: { current: none },
     orgSettings: { get: none, revision: none },
     orgs: { bootstrap: none, get: none, networks: none },
+    pairingKeys: { create: workloads.map((one) => [{ workload: idOf(one) }]), revoke: none },
     pairingProfiles: {
       list: none,
       get: each(profiles),
@@ -221,6 +229,7 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
       status: [[], ...workloads.map((one) => [{ workloads: [idOf(one)] }])]
     },
     ransomware: { details: each(hosts), ofWorkloads: hostLists.map((list) => [list]) },
+    rollout: { report: none },
     ruleSearch: {
       coverage: pairs(outside).map((ends) => [[{ ...ends, services: [ssh] }]]),
       search: versions.map((at) => [{ ...at, ruleTypes }])

@@ -1,0 +1,38 @@
+import { Clock, Duration, Effect, Option } from "effect"
+import { optional, type Syntax, type Values, wholeNumber } from "../command/Flag.js"
+
+export const oneOf = <const Word extends string>(placeholder: string, words: ReadonlyArray<Word>): Syntax<Word> => ({
+  placeholder,
+  expected: `one of ${words.join(", ")}`,
+  parse: (value) => Option.fromNullable(words.find((word) => word === value))
+})
+
+const secondsIn: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 }
+
+/** In seconds. A bare number is refused, since ten seconds and ten minutes are easily taken for each other. */
+export const duration: Syntax<number> = {
+  placeholder: "DURATION",
+  expected: "a number with its unit, such as 90s, 10m, 2h or 1d",
+  parse: (value) => {
+    const [, count, unit = ""] = /^(\d{1,9})([smhd])$/.exec(value) ?? []
+    return Option.map(Option.fromNullable(secondsIn[unit]), (seconds) => seconds * Number(count))
+  }
+}
+
+/** What the guard weighs, for `enforce` and for the report that foretells it. */
+export const evidenceFlags = {
+  days: optional(wholeNumber("N", 1, 10_000), "Weigh the flows of the last so many days (default: all recorded flows)"),
+  minHours: optional(wholeNumber("N", 0, 8760), "For how many hours a host must have been observed (default: 24)")
+}
+
+export const evidenceOf = ({
+  days,
+  minHours
+}: Values<typeof evidenceFlags>): Effect.Effect<{
+  readonly start_date: string | undefined
+  readonly min_hours: number | undefined
+}> =>
+  Effect.map(Clock.currentTimeMillis, (now) => ({
+    start_date: days === null ? undefined : new Date(now - Duration.toMillis(Duration.days(days))).toISOString(),
+    min_hours: minHours ?? undefined
+  }))

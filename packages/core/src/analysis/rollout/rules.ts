@@ -1,0 +1,46 @@
+import type { Paced } from "../../base/runtime/pacing.js"
+import type { Origin } from "../../evaluator/decisions/compile.js"
+import { namerFor } from "../../policy/provisioning/namer.js"
+import type { Namer } from "../../records/notation/Names.js"
+import {
+  allowRuleNotation,
+  boundaryNotation,
+  denyRuleNotation,
+  ipTablesRuleNotation
+} from "../../records/notation/rules.js"
+import type { Reading } from "../../store/catalog/Transaction.js"
+import { formatSeconds } from "../../traffic/time.js"
+import { mayReadRule, showRule } from "../decisions/names.js"
+import type { RuleUsage } from "../preview/rule-usage.js"
+import { Rows } from "./hosts.js"
+import type { RolloutReport, UsedRule } from "./model.js"
+
+const textOf = (namer: Namer, origin: Origin): string => {
+  switch (origin.kind) {
+    case "sec_rule":
+      return allowRuleNotation.line(namer, origin.rule)
+    case "deny_rule":
+      return denyRuleNotation.line(namer, origin.rule)
+    case "ip_tables_rule":
+      return ipTablesRuleNotation.line(namer, origin.rule)
+    case "enforcement_boundary":
+      return boundaryNotation.line(namer, origin.rule)
+  }
+}
+
+/** The rules that the caller may read. Their hits are those of all traffic, or a scope would make a needed rule look unused. */
+export function* rulePart(
+  reading: Reading,
+  usage: ReadonlyArray<RuleUsage>,
+  limit: number
+): Paced<RolloutReport["rules"]> {
+  const namer = namerFor(reading, reading.view.provisioned)
+  const [unused, used] = [new Rows<UsedRule>(limit), new Rows<UsedRule>(limit)]
+  for (const { rule, hits, lastSeconds } of usage.toSorted((a, b) => b.hits - a.hits)) {
+    const { action, origin } = rule
+    if (action === "custom" || !mayReadRule(reading, rule)) continue
+    const [rows, lastUsed] = lastSeconds === null ? [unused, null] : [used, formatSeconds(lastSeconds)]
+    yield rows.add(() => ({ rule: showRule(reading, rule), action, text: textOf(namer, origin), hits, lastUsed }))
+  }
+  return { unused: unused.listing, used: used.listing }
+}
