@@ -17,6 +17,7 @@ import { Passwords } from "../accounts/users/Passwords.js"
 import { Users } from "../accounts/users/Users.js"
 import { Assertions } from "../analysis/assertions/Assertions.js"
 import { BlastRadius } from "../analysis/blast-radius/BlastRadius.js"
+import { Changes } from "../analysis/changes/Changes.js"
 import { Decisions } from "../analysis/decisions/Decisions.js"
 import { Enforcement } from "../analysis/enforcement/Enforcement.js"
 import { Acceptances } from "../analysis/preview/Acceptances.js"
@@ -188,6 +189,7 @@ export const publicServices = {
   ruleSearch: offering(RuleSearch, "search", "coverage"),
   decisions: offering(Decisions, "explain", "matchingRules", "decider"),
 
+  changes: offering(Changes, "diff", "provision", "rollback"),
   previews: offering(Previews, "preview"),
   enforcement: offering(Enforcement, "enforce", "confirm", "status"),
   rollout: offering(Rollout, "report"),
