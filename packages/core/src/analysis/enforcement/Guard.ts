@@ -18,7 +18,13 @@ import type { Direction, Traffic } from "../../evaluator/meaning/traffic.js"
 import type { Edit } from "../../records/catalog/Table.js"
 import type { View } from "../../records/catalog/View.js"
 import { protocols } from "../../records/services.js"
-import { type EnforcementMode, type Managed, type Workload, type WorkloadId, workloadKind } from "../../records/workloads.js"
+import {
+  type EnforcementMode,
+  type Managed,
+  type Workload,
+  type WorkloadId,
+  workloadKind
+} from "../../records/workloads.js"
 import { gapsIn } from "../../traffic/gaps.js"
 import type { Flow, TimeWindow } from "../../traffic/model.js"
 import { acceptanceFinder, type FindAcceptance } from "../preview/acceptance.js"
@@ -91,7 +97,12 @@ export class Guard {
     this.losses = new Map(hosts.map(({ id }) => [id, []]))
     this.findAcceptance = acceptanceFinder(view)
     this.replay = new Replay(before, after, this.findAcceptance, undefined, (flow, judged) => this.lose(flow, judged))
-    const tightened = hosts.map((workload) => ({ workload, losesAllowed: false, deniesNewNames: false, stopsRouting: false }))
+    const tightened = hosts.map((workload) => ({
+      workload,
+      losesAllowed: false,
+      deniesNewNames: false,
+      stopsRouting: false
+    }))
     this.counter = new EvidenceCounter(view, terms.window, tightened)
   }
 
@@ -170,7 +181,14 @@ export class Guard {
       if (loss === undefined) {
         const kind = isManagement(traffic, destination.workload)
         if (losses.filter((known) => known.isManagement === kind).length >= mostLosses) continue
-        loss = { direction, peer, traffic, isManagement: kind, connections: { inbound: 0, outbound: 0 }, lastSeconds: 0 }
+        loss = {
+          direction,
+          peer,
+          traffic,
+          isManagement: kind,
+          connections: { inbound: 0, outbound: 0 },
+          lastSeconds: 0
+        }
         losses.push(loss)
       }
       loss.connections[flow.traits.direction] += flow.connections

@@ -22,14 +22,21 @@ export const stateObjections = (view: View, workload: Managed): Array<Objection>
     ...objection("suspended", isSuspended, `Its agent is suspended, ${unwatched}`),
     ...objection("quarantined", quarantine !== undefined, `It is quarantined, ${unwatched}`),
     ...objection("policy_failed", hasFailed, "Its agent could not apply its policy"),
-    ...objection("policy_staged", isStaged(view, workload), "It keeps older rules than were checked. Apply its staged policy")
+    ...objection(
+      "policy_staged",
+      isStaged(view, workload),
+      "It keeps older rules than were checked. Apply its staged policy"
+    )
   ]
 }
 
 /** A preview passes with these. But each leaves out a whole kind of the host's traffic, which is too much here. */
 const blindSpots: ReadonlyArray<string> = ["peers_only", "snapshots_only"]
 
-export const evidenceObjections = ({ strength, caveats, hoursObserved }: HostEvidence, minHours: number): Array<Objection> => {
+export const evidenceObjections = (
+  { strength, caveats, hoursObserved }: HostEvidence,
+  minHours: number
+): Array<Objection> => {
   const telling = caveats.filter(({ cause }) => strength === "none" || blindSpots.includes(cause))
   if (telling.length > 0) return objection("little_evidence", true, telling.map(({ reason }) => reason).join(". "))
   const reason = `It was observed for ${hoursObserved} of the ${minHours} hours that are asked for`

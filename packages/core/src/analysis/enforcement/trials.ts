@@ -7,7 +7,13 @@
 import { Array as Arr, Clock, Effect, Either, type Scope } from "effect"
 import { timestampOf } from "../../base/runtime/time.js"
 import { orgViews } from "../../records/org-views.js"
-import { type EnforcementMode, type PendingRevert, revertingIndex, type Workload, workloadKind } from "../../records/workloads.js"
+import {
+  type EnforcementMode,
+  type PendingRevert,
+  revertingIndex,
+  type Workload,
+  workloadKind
+} from "../../records/workloads.js"
 import type { CurrentCaller } from "../../store/access/Caller.js"
 import { changeOf, type EventDraft } from "../../store/audit/events.js"
 import { Store } from "../../store/catalog/Store.js"
@@ -30,7 +36,12 @@ const store = (tx: Transaction, before: Workload, next: Mode, event: EventDraft)
 }
 
 /** A trial on top of another returns to the last mode that somebody stood by, and not to one that was never confirmed. */
-const revertFor = (tx: Transaction, workload: Workload, mode: EnforcementMode, seconds: number): PendingRevert | undefined => {
+const revertFor = (
+  tx: Transaction,
+  workload: Workload,
+  mode: EnforcementMode,
+  seconds: number
+): PendingRevert | undefined => {
   const former = workload.pendingRevert?.mode ?? workload.enforcementMode
   const at = timestampOf(tx.circumstances.nowMillis + 1000 * seconds)
   return former === mode ? undefined : { mode: former, at, by: tx.author }
@@ -44,19 +55,33 @@ interface ModeChange {
 }
 
 /** Asking again for the mode that is on trial sets a new time, or with none leaves the trial as it is. It never confirms. */
-export const setMode = (tx: Transaction, workload: Workload, { mode, revertAfterSeconds, overridden }: ModeChange): Workload => {
+export const setMode = (
+  tx: Transaction,
+  workload: Workload,
+  { mode, revertAfterSeconds, overridden }: ModeChange
+): Workload => {
   const pendingRevert = revertAfterSeconds === null ? undefined : revertFor(tx, workload, mode, revertAfterSeconds)
   if (workload.enforcementMode === mode && pendingRevert === undefined) return workload
   const notifications = overridden.map((info) => ({ type: "workload.enforce_forced", info: { ...info } }))
   const severity = overridden.length > 0 ? "warning" : "info"
-  return store(tx, workload, { enforcementMode: mode, pendingRevert }, { type: "workload.enforce", severity, notifications })
+  return store(
+    tx,
+    workload,
+    { enforcementMode: mode, pendingRevert },
+    { type: "workload.enforce", severity, notifications }
+  )
 }
 
 export const isDue = ({ pendingRevert }: Workload, nowMillis: number): boolean =>
   pendingRevert !== undefined && Date.parse(pendingRevert.at) <= nowMillis
 
 export const confirmMode = (tx: Transaction, workload: Workload): Workload =>
-  store(tx, workload, { enforcementMode: workload.enforcementMode, pendingRevert: undefined }, { type: "workload.confirm_mode" })
+  store(
+    tx,
+    workload,
+    { enforcementMode: workload.enforcementMode, pendingRevert: undefined },
+    { type: "workload.confirm_mode" }
+  )
 
 const revertIfDue = (tx: Transaction, { id }: Workload): void => {
   const workload = tx.view.table(workloadKind).live(id)
@@ -77,7 +102,8 @@ const revertDue = Effect.gen(function* () {
   for (const view of orgViews(head)) {
     const onTrial = [...view.table(workloadKind).find(revertingIndex)]
     const [waiting, due] = Arr.partition(onTrial, (workload) => isDue(workload, nowMillis))
-    for (const { pendingRevert } of waiting) if (pendingRevert) nextMillis = Math.min(nextMillis, Date.parse(pendingRevert.at))
+    for (const { pendingRevert } of waiting)
+      if (pendingRevert) nextMillis = Math.min(nextMillis, Date.parse(pendingRevert.at))
     for (const batch of Arr.chunksOf(due, hostsPerWrite)) {
       yield* unchecked.write(view.orgId, (tx) => Either.right(batch.forEach((workload) => revertIfDue(tx, workload))))
     }
@@ -87,8 +113,12 @@ const revertDue = Effect.gen(function* () {
 
 /** It goes on in listen-only mode, in which an operator who is shut out could not undo the change either. */
 export const watchTrials: Effect.Effect<void, never, Store | CurrentCaller | Scope.Scope> = revertDue.pipe(
-  Effect.flatMap((nextMillis) => Effect.map(Clock.currentTimeMillis, (nowMillis) => Math.max(1, nextMillis - nowMillis))),
-  Effect.catchAllCause((cause) => Effect.as(Effect.logWarning("Modes on trial could not be checked", cause), lookMillis)),
+  Effect.flatMap((nextMillis) =>
+    Effect.map(Clock.currentTimeMillis, (nowMillis) => Math.max(1, nextMillis - nowMillis))
+  ),
+  Effect.catchAllCause((cause) =>
+    Effect.as(Effect.logWarning("Modes on trial could not be checked", cause), lookMillis)
+  ),
   Effect.flatMap(Effect.sleep),
   Effect.forever,
   Effect.interruptible,

@@ -72,7 +72,9 @@ export const chooseHosts = (reading: Reading, { workloads: ids, labels, address 
   const { view } = reading
   if (ids !== undefined) return byIds(reading, ids)
   if (address !== undefined) {
-    return Either.flatMap(holderAt(view, address), (found) => Either.all(found.map(({ id }) => workloads.find(reading, id))))
+    return Either.flatMap(holderAt(view, address), (found) =>
+      Either.all(found.map(({ id }) => workloads.find(reading, id)))
+    )
   }
   const found = labels === undefined ? Either.right(view.table(workloadKind).allLive()) : byLabels(view, labels)
   return Either.flatMap(found, (all) => {

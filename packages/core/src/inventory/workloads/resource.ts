@@ -9,7 +9,14 @@ import { labelGroupKind } from "../../records/label-groups.js"
 import { labelKind, labelsOf } from "../../records/labels.js"
 import { networkKind } from "../../records/orgs.js"
 import { withAddresses } from "../../records/workload-addresses.js"
-import { hasOverlongPrefix, withTrialEnded, type Workload, WorkloadId, WorkloadInput, workloadKind } from "../../records/workloads.js"
+import {
+  hasOverlongPrefix,
+  withTrialEnded,
+  type Workload,
+  WorkloadId,
+  WorkloadInput,
+  workloadKind
+} from "../../records/workloads.js"
 import { forbidden } from "../../store/access/Access.js"
 import { Resource } from "../../store/resources/Resource.js"
 import { manage, refusal } from "../agents/lifecycle.js"

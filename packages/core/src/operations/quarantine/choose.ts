@@ -1,5 +1,13 @@
 import { Either } from "effect"
-import { bounded, byIds, byLabels, canonical, type Chosen, holderAt, type Hosts } from "../../inventory/workloads/choose.js"
+import {
+  bounded,
+  byIds,
+  byLabels,
+  canonical,
+  type Chosen,
+  holderAt,
+  type Hosts
+} from "../../inventory/workloads/choose.js"
 import { occupantAt } from "../../records/container-addresses.js"
 import { quarantinedIndex, workloadKind } from "../../records/workloads.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
