@@ -77,6 +77,8 @@ export interface Flow<End = FlowEnd> {
   /** Both as the destination counts them. */
   readonly bytesIn: number
   readonly bytesOut: number
+  /** The days on which it was seen, counted from 1970. Only a read that asks `withDays` gives them. */
+  readonly days?: ReadonlyArray<number> | undefined
 }
 
 /** Inclusive bounds, in seconds since 1970. */

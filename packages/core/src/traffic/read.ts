@@ -2,6 +2,7 @@ import { Predicate, Stream } from "effect"
 import type { Forbidden, StorageError } from "../base/errors.js"
 import { type Paced, paced, Pacer } from "../base/runtime/pacing.js"
 import { type FlowSelection, FlowStore } from "../base/storage/FlowStore.js"
+import { Access } from "../store/access/Access.js"
 import type { Reach } from "../store/access/Reach.js"
 import type { Reading } from "../store/catalog/Transaction.js"
 import { filterOf } from "./filter.js"
@@ -74,3 +75,32 @@ export const flowsIn = (
 /** All the flows that match a search and that the caller may see, whatever its limit. The one seen last comes first. */
 export const flowsMatching = (reading: Reading, search: FlowSearch): FlowBatches =>
   selected(reading, narrowed(search, reading.view), filterOf(search, reading.view))
+
+/** A batch of flows as `flowsIn` gives them, sorted by whether the caller may see them. */
+export interface SortedFlows {
+  readonly visible: ReadonlyArray<Flow>
+  /** These may bear on a conclusion, such as that a source is scanning, and must never be shown or counted. */
+  readonly hidden: ReadonlyArray<Flow>
+}
+
+/** Every flow of a window with its days, in any order, whatever the caller's scope. */
+export const allFlowsIn = (
+  { view, access }: Reading,
+  window: TimeWindow
+): Stream.Stream<SortedFlows, Forbidden | StorageError, FlowStore> =>
+  Stream.flatMap(access.require(readTraffic), (reach) => {
+    const [isVisible, move] = [scopeTest(reach), flowMover(view)]
+    const unscoped = { view, access: new Access({ ...access.caller, grants: "all" }, view) }
+    const selection = { ...wholeWindow(view, window), inAnyOrder: true, withDays: true }
+    return Stream.map(
+      selected(unscoped, selection, () => true),
+      (flows) => {
+        const sorted = { visible: new Array<Flow>(), hidden: new Array<Flow>() }
+        for (const flow of flows) {
+          const moved = move(flow)
+          if (moved !== null) sorted[isVisible(flow) ? "visible" : "hidden"].push(moved)
+        }
+        return sorted
+      }
+    )
+  })

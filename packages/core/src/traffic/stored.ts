@@ -66,7 +66,8 @@ export const resolver = (view: View): ((stored: StoredFlow) => Flow) => {
       state: stored.state === 0 ? null : (FlowState.literals[stored.state - 1] ?? null),
       connections: stored.connections,
       bytesIn: stored.bytesIn,
-      bytesOut: stored.bytesOut
+      bytesOut: stored.bytesOut,
+      ...(stored.days && { days: stored.days })
     }
   }
 }
