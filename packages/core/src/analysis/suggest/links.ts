@@ -1,0 +1,170 @@
+/** Gathers the connections that need a rule into links: from one party to another, on one port or one dynamic range. */
+import { ensure } from "../../base/runtime/ensure.js"
+import { groupBy } from "../../base/runtime/groupBy.js"
+import type { Paced } from "../../base/runtime/pacing.js"
+import { isPod } from "../../records/container-addresses.js"
+import { hasPorts } from "../../records/services.js"
+import { type Connection, type Endpoint, type Ports, portsOf } from "../connections/Connection.js"
+import { countDays } from "../connections/days.js"
+import { maySee } from "../connections/shown.js"
+import type { Reading } from "../../store/catalog/Transaction.js"
+import type { HostGroup } from "./Estate.js"
+import type { Outside, OutsideEnd } from "./Outside.js"
+import { type Doubt, entriesOfPorts, type Link, type Party } from "./parties.js"
+import { dynamicRanges } from "./port-ranges.js"
+import type { RiskyService } from "./risky.js"
+import { type Judges, setApartBy, type Triage } from "./triage.js"
+
+type Connections = ReadonlyArray<Connection>
+type Bare = Omit<Link, "doubts">
+
+export interface Linking extends Judges {
+  readonly outside: Outside
+  readonly risky: ReadonlyArray<RiskyService>
+}
+
+/** A rule is for review if no more than one in this many of its source's hosts used it. */
+const fewHosts = 8
+
+const countOf = (connections: Connections): number => connections.reduce((sum, { count }) => sum + count, 0)
+
+export class Linker {
+  private readonly groups: Array<HostGroup | null | undefined> = []
+
+  constructor(
+    private readonly context: Linking,
+    private readonly triage: Triage
+  ) {}
+
+  /** The links whose rule would go against nothing. What cannot be had so is added to the connections that are set apart. */
+  *links(): Paced<Array<Link>> {
+    const byDestination = new Map<HostGroup | null, Array<Connection>>()
+    for (const [index, connection] of this.triage.needed.entries()) {
+      ensure(byDestination, this.groupOf(connection.destination), () => []).push(connection)
+      if (index % 1024 === 0) yield
+    }
+    const bare: Array<Bare> = []
+    for (const [providers, all] of byDestination) {
+      // Servers outside the inventory have nothing in common but their client.
+      const pools = providers ? [all] : groupBy(all, ({ source }) => this.groupOf(source)).values()
+      for (const pool of pools) {
+        const ranges = this.rangesIn(pool)
+        for (const [consumers, between] of groupBy(pool, ({ source }) => this.groupOf(source))) {
+          for (const [ports, connections] of byPorts(between, ranges)) {
+            for (const link of yield* this.withParties(consumers, providers, ports, connections)) {
+              for (const permitted of this.permitted(link)) bare.push(permitted)
+            }
+          }
+          yield
+        }
+      }
+    }
+    const counts = bare.map(({ connections }) => countOf(connections)).sort((a, b) => a - b)
+    const links: Array<Link> = []
+    for (const link of bare)
+      yield void links.push({ doubts: this.doubtsOf(link, counts[counts.length >> 1] ?? 0), ...link })
+    return links
+  }
+
+  private groupOf({ host: { number, occupant } }: Endpoint): HostGroup | null {
+    return (this.groups[number] ??= (occupant && this.context.estate.groupOf(occupant)) ?? null)
+  }
+
+  private rangesIn(pool: Connections): Array<Ports> {
+    const { rhythm, risky } = this.context
+    return [...groupBy(pool, ({ proto }) => proto)].flatMap(([proto, connections]) => {
+      const byPort = groupBy(hasPorts(proto) ? connections : [], ({ port }) => port)
+      if (byPort.size < 8) return []
+      const ports = { passing: new Array<number>(), regular: new Array<number>() }
+      for (const [port, same] of byPort)
+        ports[same.some((each) => rhythm.isRegular(each)) ? "regular" : "passing"].push(port)
+      const avoided = risky
+        .flatMap(({ entries }) => entries)
+        .flatMap((entry) =>
+          entry.proto === proto && entry.ports && entry.ports.first === entry.ports.last ? entry.ports.first : []
+        )
+      return dynamicRanges(ports, avoided).map(({ first, last }) => ({
+        proto,
+        port: first,
+        toPort: last,
+        icmpType: null
+      }))
+    })
+  }
+
+  private *withParties(
+    consumers: HostGroup | null,
+    providers: HostGroup | null,
+    ports: Ports,
+    connections: Connections
+  ): Paced<Array<Bare>> {
+    if (consumers && providers) return [{ consumers, providers, ports, connections }]
+    const lists = yield* this.context.outside.part(connections, consumers ? "destination" : "source")
+    return lists.map(([list, some]) => ({
+      consumers: consumers ?? list,
+      providers: providers ?? list,
+      ports,
+      connections: some
+    }))
+  }
+
+  /** Where labels, a list or a range would take in what is forbidden, the link falls apart into just what was seen. */
+  private permitted(link: Bare): Array<Bare> {
+    const { prohibitions, estate, outside } = this.context
+    const against = ({ consumers, providers, ports }: Bare) =>
+      prohibitions.against([consumers], [providers], entriesOfPorts([ports]))
+    if (against(link) === undefined) return [link]
+    const narrowed = (party: Party, end: OutsideEnd, connections: Connections): Party => {
+      const host = connections[0]?.[end].host.occupant
+      return party.kind === "addresses" || !host ? outside.exactly(connections, end) : estate.alone(host, party)
+    }
+    const keyOf = ({ source, destination, service }: Connection): string =>
+      `${source.host.occupant?.id} ${destination.host.occupant?.id} ${service}`
+    return [...groupBy(link.connections, keyOf).values()].flatMap((connections) => {
+      const exact = {
+        consumers: narrowed(link.consumers, "source", connections),
+        providers: narrowed(link.providers, "destination", connections),
+        ports: portsOf(connections[0].service),
+        connections
+      }
+      const by = against(exact)
+      if (by === undefined) return [exact]
+      for (const connection of connections) this.triage.apart.push(setApartBy(connection, by))
+      return []
+    })
+  }
+
+  private doubtsOf({ consumers, connections }: Bare, usualCount: number): Array<Doubt> {
+    const { hasHistory, regularDays } = this.context.rhythm
+    const doubts: Array<Doubt> = []
+    const isRare = hasHistory
+      ? countDays(connections.reduce((all, { days }) => all | days, 0n)) < regularDays
+      : countOf(connections) <= Math.min(2, usualCount / 10)
+    if (isRare) doubts.push("rare")
+    if (consumers.kind === "labelled" && consumers.members.length >= fewHosts) {
+      const seen = new Set(connections.map(({ source }) => source.host)).size
+      if (seen * fewHosts <= consumers.members.length) doubts.push("few_hosts")
+    }
+    if (connections.every((each) => this.triage.sweepLike.has(each))) doubts.push("sweep_like")
+    if (connections.every(({ outcome }) => outcome !== "made")) doubts.push("one_way")
+    if (connections.every(({ traits }) => traits.transmission !== undefined)) doubts.push("broadcast")
+    return doubts
+  }
+}
+
+/** A client gets a range only if it used several ports of it. */
+const byPorts = (connections: Connections, ranges: ReadonlyArray<Ports>): Array<readonly [Ports, Connections]> => {
+  const rangeOf = ({ proto, port }: Connection): Ports | undefined =>
+    ranges.find((range) => range.proto === proto && (range.port ?? 0) <= port && port <= (range.toPort ?? 0))
+  return [...groupBy(connections, rangeOf)].flatMap(([range, some]): Array<readonly [Ports, Connections]> => {
+    const byService = groupBy(some, ({ service }) => service)
+    if (range !== undefined && byService.size >= 3) return [[range, some]]
+    return Array.from(byService, ([service, same]) => [portsOf(service), same])
+  })
+}
+
+/** A rule can name a workload, but no pod, and the caller must not learn the name of one outside their scope. */
+export const whyUnnameable = (reading: Reading, party: Party): "unlabelled_pod" | "outside_scope" | undefined => {
+  const [host] = party.kind === "partial" || party.kind === "named" ? party.members : []
+  return host && (maySee(reading, host) ? (isPod(host) ? "unlabelled_pod" : undefined) : "outside_scope")
+}

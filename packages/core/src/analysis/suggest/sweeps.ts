@@ -1,0 +1,142 @@
+/**
+ * Finds the connections that belong to a scan, one source at a time.
+ *
+ * 1. A source's connections on one port, or to one host, are a sweep if many of them failed. The answered ones are part of
+ *    it too, unless they stand out as the source's ordinary work.
+ * 2. Most reports cannot tell whether there was an answer. So it is a sweep too if the source came by only in passing: to
+ *    many hosts of several groups that it has no regular traffic with, or to many ports that are no dynamic range.
+ * 3. Whatever else a sweeping source did in passing on those days goes with the sweep.
+ *
+ * A source that reaches many groups day after day, and is answered, meets none of these.
+ */
+import { groupBy } from "../../base/runtime/groupBy.js"
+import { hasPorts, protocols } from "../../records/services.js"
+import type { Connection, Host } from "../connections/Connection.js"
+import { countDays, type Days } from "../connections/days.js"
+import { internet } from "../connections/shown.js"
+import type { Estate } from "./Estate.js"
+import type { Rhythm } from "../connections/Rhythm.js"
+
+const least = {
+  failures: 5,
+  failedShare: 0.3,
+  /** Failures in passing, on whatever hosts and ports. */
+  scatteredFailures: 20,
+  hosts: 10,
+  groups: 4,
+  /** A domain controller has nearly this many. */
+  wellKnownPorts: 15,
+  ports: 20
+}
+
+type Connections = ReadonlyArray<Connection>
+
+export interface Sweeping {
+  readonly swept: ReadonlySet<Connection>
+  /** These reach many groups too often for a sweep, and too seldom to be sure of a shared service. */
+  readonly doubtful: ReadonlySet<Connection>
+}
+
+const noSweeping: Sweeping = { swept: new Set(), doubtful: new Set() }
+
+const daysOfAll = (connections: Connections): Days => connections.reduce((all, { days }) => all | days, 0n)
+
+const quantile = (values: Array<number>, share: number): number =>
+  values.sort((a, b) => a - b)[Math.floor(share * (values.length - 1))] ?? 0
+
+/** Syslog and metrics are sent over UDP, and get no reply. */
+export const isOneWay = (connection: Connection, rhythm: Rhythm): boolean =>
+  connection.outcome === "unanswered" &&
+  connection.proto === protocols.udp &&
+  rhythm.isRegular(connection) &&
+  connection.count >= 10 * connection.numDays
+
+export class SweepFinder {
+  constructor(
+    private readonly estate: Estate,
+    private readonly rhythm: Rhythm
+  ) {}
+
+  of({ outgoing }: Host): Sweeping {
+    if (outgoing.length < least.failures) return noSweeping
+    if (outgoing.length < least.hosts && outgoing.every(({ outcome }) => outcome === "made")) return noSweeping
+    const all = outgoing.filter(({ traits }) => traits.transmission === undefined)
+    const [swept, doubtful] = [new Set<Connection>(), new Set<Connection>()]
+    const add = (to: Set<Connection>, connections: Connections): void => connections.forEach((each) => to.add(each))
+    for (const onPort of groupBy(all, ({ service }) => service).values()) {
+      add(swept, this.failing(onPort))
+      add(swept, this.acrossGroups(onPort, this.isRegular))
+      add(doubtful, this.acrossGroups(onPort, this.isDaily))
+    }
+    for (const toHost of groupBy(all, ({ destination }) => destination.host).values()) {
+      add(swept, this.failing(toHost))
+      add(swept, this.acrossPorts(toHost))
+    }
+    const passing = all.filter((each) => !this.isRegular(each))
+    const failed = passing.filter(this.hasFailed)
+    if (failed.length >= least.scatteredFailures && failed.length >= least.failedShare * passing.length) {
+      add(swept, failed)
+    }
+    const days = daysOfAll([...swept])
+    for (const each of passing) if ((each.days & ~days) === 0n) swept.add(each)
+    return { swept, doubtful }
+  }
+
+  private readonly isRegular = (connection: Connection): boolean => this.rhythm.isRegular(connection)
+  private readonly isDaily = (connection: Connection): boolean => this.rhythm.isDaily(connection)
+  private readonly hasFailed = (connection: Connection): boolean =>
+    connection.outcome !== "made" && !isOneWay(connection, this.rhythm)
+
+  private failing(connections: Connections): Connections {
+    if (connections.length < least.failures) return []
+    const failed = connections.filter(this.hasFailed)
+    if (failed.length < Math.max(least.failures, least.failedShare * connections.length)) return []
+    const probe = {
+      days: quantile(
+        failed.map(({ numDays }) => numDays),
+        0.9
+      ),
+      count: quantile(
+        failed.map(({ count }) => count),
+        0.5
+      )
+    }
+    const isOrdinary = (each: Connection): boolean =>
+      !this.hasFailed(each) &&
+      this.isRegular(each) &&
+      (each.numDays >= probe.days + 2 || each.count >= 10 * probe.count)
+    return connections.filter((each) => !isOrdinary(each))
+  }
+
+  /** The connections to groups that the source does not know, if there are many. The Internet's many servers are none. */
+  private acrossGroups(onPort: Connections, recurs: (connection: Connection) => boolean): Connections {
+    if (onPort.length < least.hosts) return []
+    const inside = onPort.filter(({ destination: { host, end } }) => host.occupant || !internet.has(end.address))
+    const byGroup = groupBy(inside, ({ destination: { host } }) =>
+      host.occupant ? this.estate.groupOf(host.occupant) : host
+    )
+    const strange = [...byGroup.values()].filter((toGroup) => !toGroup.some(recurs) && !this.isPool(toGroup))
+    const passing = strange.flat()
+    return strange.length >= least.groups && passing.length >= least.hosts ? passing : []
+  }
+
+  /** A client of a large pool meets each member seldom, but does real work there, and comes to the pool daily. */
+  private isPool(toGroup: Connections): boolean {
+    const { hasHistory, numDays } = this.rhythm
+    const count = toGroup.reduce((sum, each) => sum + each.count, 0)
+    return hasHistory && countDays(daysOfAll(toGroup)) > numDays / 2 && count >= 10 * toGroup.length
+  }
+
+  private acrossPorts(toHost: Connections): Connections {
+    if (toHost.length < least.wellKnownPorts) return []
+    const passing = toHost.filter((each) => hasPorts(each.proto) && !this.isRegular(each))
+    const unproven = passing.filter(({ isAnswered }) => !isAnswered)
+    if (unproven.filter(({ port }) => port < 1024).length >= least.wellKnownPorts) return passing
+    const { hasHistory, regularDays } = this.rhythm
+    // A dynamic range is in use day after day. Without history, only its place among the high ports speaks for it.
+    const isDynamic = hasHistory
+      ? countDays(daysOfAll(unproven)) >= regularDays
+      : unproven.every(({ port }) => port < 1024 || port >= 30_000)
+    return unproven.length >= least.ports && !isDynamic ? passing : []
+  }
+}
