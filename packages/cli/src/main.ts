@@ -14,6 +14,7 @@ import { flowImportCommands } from "./flow-imports/commands.js"
 import { listenOnlyCommand } from "./health/listenOnly.js"
 import { metricsCommand } from "./health/metrics.js"
 import { replaceSecretKeyCommand } from "./login/replaceKey.js"
+import { mapCommand } from "./map/command.js"
 import { createOrgCommand } from "./orgs/create.js"
 import { quarantineCommand, quarantinedCommand, releaseCommand } from "./quarantine/commands.js"
 import { respondersCommand } from "./quarantine/responders.js"
@@ -21,6 +22,7 @@ import { stderrLogger } from "./serve/log.js"
 import { serveCommand } from "./serve/serve.js"
 import { exportWorkloadsCommand } from "./sheets/export.js"
 import { importWorkloadsCommand } from "./sheets/import.js"
+import { suggestCommand } from "./suggest/command.js"
 
 const commands = [
   serveCommand,
@@ -39,6 +41,8 @@ const commands = [
   ...acceptanceCommands,
   previewCommand,
   blastRadiusCommand,
+  mapCommand,
+  suggestCommand,
   ...flowImportCommands,
   quarantineCommand,
   releaseCommand,

@@ -14,6 +14,7 @@ import { ipLists } from "./ip-lists/handlers.js"
 import { jobs } from "./jobs/handlers.js"
 import { labelGroups } from "./label-groups/handlers.js"
 import { labelDimensions, labels } from "./labels/handlers.js"
+import { trafficMap } from "./map/handlers.js"
 import { metrics } from "./metrics/handlers.js"
 import type { Group } from "./operations/Group.js"
 import { orgSettings } from "./org-settings/handlers.js"
@@ -28,6 +29,7 @@ import { saml } from "./saml/handlers.js"
 import { securityPrincipals } from "./security-principals/handlers.js"
 import { services } from "./services/handlers.js"
 import { settings } from "./settings/handlers.js"
+import { suggestions } from "./suggestions/handlers.js"
 import { system } from "./system/handlers.js"
 import { trafficCollector } from "./traffic/collector.js"
 import { traffic } from "./traffic/handlers.js"
@@ -69,6 +71,8 @@ export const groups: ReadonlyArray<Group> = [
   analysis,
   assertions,
   acceptances,
+  trafficMap,
+  suggestions,
 
   login,
   users,

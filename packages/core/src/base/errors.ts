@@ -68,7 +68,7 @@ export class IllegalState extends Schema.TaggedError<IllegalState>()("IllegalSta
 
 /** Somebody else has changed what the caller saw before making this call. `code` is stable, for programs to match on. */
 export class Conflict extends Schema.TaggedError<Conflict>()("Conflict", {
-  code: Schema.Literal("record_changed", "pending_changes_differ"),
+  code: Schema.Literal("record_changed", "pending_changes_differ", "suggestions_differ"),
   message: Schema.String
 }) {}
 

@@ -18,10 +18,12 @@ import { Users } from "../accounts/users/Users.js"
 import { Assertions } from "../analysis/assertions/Assertions.js"
 import { BlastRadius } from "../analysis/blast-radius/BlastRadius.js"
 import { Decisions } from "../analysis/decisions/Decisions.js"
+import { TrafficMap } from "../analysis/map/TrafficMap.js"
 import { Acceptances } from "../analysis/preview/Acceptances.js"
 import { Previews } from "../analysis/preview/Previews.js"
 import { Ransomware } from "../analysis/ransomware/Ransomware.js"
 import { RuleSearch } from "../analysis/rule-search/RuleSearch.js"
+import { Suggestions } from "../analysis/suggest/Suggestions.js"
 import { Vulnerabilities } from "../analysis/vulnerabilities/Vulnerabilities.js"
 import { VulnerabilityReports } from "../analysis/vulnerabilities/VulnerabilityReports.js"
 import { WorkloadSheets } from "../analysis/workload-sheets/WorkloadSheets.js"
@@ -187,6 +189,8 @@ export const publicServices = {
   previews: offering(Previews, "preview"),
   acceptances: offering(Acceptances, ...crud),
   assertions: offering(Assertions, ...crud, "check"),
+  suggestions: offering(Suggestions, "suggest", "apply"),
+  trafficMap: offering(TrafficMap, "draw", "flowsOfLink"),
   blastRadius: offering(BlastRadius, "from")
 }
 

@@ -447,6 +447,22 @@ export interface ApiOperations {
     /** Delete an acceptance of blocked flows */
     delete: { params?: Params<"org" | "id">; reply: void }
   }
+  trafficMap: {
+    /** Sum up recorded traffic as links between groups, with their verdicts under the active policy and the draft */
+    draw: { params?: Params<"org">; body?: TrafficMapDrawBody; reply: TrafficMapDrawReply }
+    /** List the flows of one link of a map, with the rules that settle each */
+    flowsOfLink: { params?: Params<"org">; body: TrafficMapFlowsOfLinkBody; reply: TrafficMapFlowsOfLinkReply }
+  }
+  suggestions: {
+    /** Suggest rules for the recorded traffic that no rule allows, and the narrowing of rules that nothing used */
+    suggest: { params?: Params<"org">; body?: SuggestionsSuggestBody; reply: SuggestionsSuggestReply }
+    /** Write chosen suggestions to the draft, all or none */
+    apply: {
+      params?: Params<"org">
+      body: SuggestionsApplyBody
+      reply: { applied: ReadonlyArray<SuggestionsSuggestReplySuggestions> }
+    }
+  }
   login: {
     /** Trade a username and a password, sent as Basic credentials, for an auth token */
     authenticate: {
@@ -2946,6 +2962,236 @@ type AcceptancesUpdateBody = {
   source?: AcceptancesCreateBodySource
   destination?: AcceptancesCreateBodySource
   services?: ReadonlyArray<ServicesCreateBodyServicePorts>
+}
+
+type TrafficMapDrawBody = {
+  workloads?: ReadonlyArray<{ href: string }>
+  labels?: ReadonlyArray<{ href: string }>
+  address?: string
+  start_date?: string | null
+  end_date?: string | null
+  by?: ReadonlyArray<string>
+  open?: string | null
+  fold_shared?: boolean
+  max_results?: number
+}
+
+type TrafficMapDrawReplyNodes = {
+  key: string
+  kind: "group" | "ip_list" | "network" | "internet" | "host" | "address"
+  name: string
+  labels: ReadonlyArray<{ href: string; key: string; value: string }>
+  workload: { href: string } | null
+  ip_list: { href: string } | null
+  parent: string | null
+  num_talking: number
+  num_hosts: number | null
+}
+
+type TrafficMapDrawReplyLinksActive = {
+  decision: "allowed" | "potentially_blocked" | "blocked" | "unknown"
+  allowed: number
+  potentially_blocked: number
+  blocked: number
+}
+
+type TrafficMapDrawReplyLinksServices = {
+  service: string
+  name: string | null
+  is_shared: boolean
+  flows: number
+  attempts: number
+  connections: number
+  last_seen: string
+  active: TrafficMapDrawReplyLinksActive
+  draft: TrafficMapDrawReplyLinksActive
+}
+
+type TrafficMapDrawReplyLinks = {
+  source: string
+  destination: string
+  flows: number
+  attempts: number
+  connections: number
+  last_seen: string
+  active: TrafficMapDrawReplyLinksActive
+  draft: TrafficMapDrawReplyLinksActive
+  num_services: number
+  services: ReadonlyArray<TrafficMapDrawReplyLinksServices>
+}
+
+type TrafficMapDrawReplySharedServices = {
+  node: string
+  node_name: string
+  side: "destination" | "source"
+  service: string
+  name: string | null
+  num_hosts: number
+  flows: number
+  attempts: number
+  connections: number
+  last_seen: string
+  active: TrafficMapDrawReplyLinksActive
+  draft: TrafficMapDrawReplyLinksActive
+}
+
+type TrafficMapDrawReply = {
+  nodes: ReadonlyArray<TrafficMapDrawReplyNodes>
+  num_links: number
+  links: ReadonlyArray<TrafficMapDrawReplyLinks>
+  shared_services: ReadonlyArray<TrafficMapDrawReplySharedServices>
+  num_folded_links: number
+}
+
+type TrafficMapFlowsOfLinkBodyLink = {
+  by?: ReadonlyArray<string>
+  open?: string | null
+  source: string
+  destination: string
+}
+
+type TrafficMapFlowsOfLinkBody = {
+  workloads?: ReadonlyArray<{ href: string }>
+  labels?: ReadonlyArray<{ href: string }>
+  address?: string
+  start_date?: string | null
+  end_date?: string | null
+  link: TrafficMapFlowsOfLinkBodyLink
+  max_results?: number
+}
+
+type TrafficMapFlowsOfLinkReplyFlowsSource = {
+  workload: { href: string } | null
+  name: string | null
+  address: string | null
+}
+
+type TrafficMapFlowsOfLinkReplyFlows = {
+  source: TrafficMapFlowsOfLinkReplyFlowsSource
+  destination: TrafficMapFlowsOfLinkReplyFlowsSource
+  service: string
+  outcome: "made" | "unanswered" | "blocked"
+  connections: number
+  days: number
+  last_seen: string
+  active: AnalysisPreviewReplyNewlyBlockedGroupsBefore
+  draft: AnalysisPreviewReplyNewlyBlockedGroupsBefore
+}
+
+type TrafficMapFlowsOfLinkReply = { num_flows: number; flows: ReadonlyArray<TrafficMapFlowsOfLinkReplyFlows> }
+
+type SuggestionsSuggestBody = {
+  workloads?: ReadonlyArray<{ href: string }>
+  labels?: ReadonlyArray<{ href: string }>
+  address?: string
+  start_date?: string | null
+  end_date?: string | null
+  by?: ReadonlyArray<string>
+  link?: TrafficMapFlowsOfLinkBodyLink
+  ransomware?: boolean
+  max_results?: number
+}
+
+type SuggestionsSuggestReplyFlows = { allowed: number; recommended: number; for_review: number; apart: number }
+
+type SuggestionsSuggestReplySuggestionsReasonsCause =
+  | "rare"
+  | "few_hosts"
+  | "sweep_like"
+  | "one_way"
+  | "broadcast"
+  | "risky_port"
+  | "unlabelled"
+  | "named_hosts"
+  | "many_addresses"
+  | "doubtful_use"
+  | "no_traffic"
+  | "unused"
+
+type SuggestionsSuggestReplySuggestionsEvidenceExample = {
+  source: TrafficMapFlowsOfLinkReplyFlowsSource
+  destination: TrafficMapFlowsOfLinkReplyFlowsSource
+  service: string
+}
+
+type SuggestionsSuggestReplySuggestionsEvidence = {
+  sources: number
+  destinations: number
+  pairs: number
+  ports: number
+  connections: number
+  days: number
+  last_seen: string | null
+  example: SuggestionsSuggestReplySuggestionsEvidenceExample | null
+}
+
+type SuggestionsSuggestReplySuggestions = {
+  id: string
+  kind: "allow" | "boundary" | "narrow" | "remove"
+  is_recommended: boolean
+  reasons: ReadonlyArray<{ cause: SuggestionsSuggestReplySuggestionsReasonsCause; reason: string }>
+  rule_set: { href: string | null; name: string; scopes: ReadonlyArray<string> } | null
+  boundary_name: string | null
+  line: string | null
+  replaces: { href: string; line: string } | null
+  new_ip_lists: ReadonlyArray<{ name: string; entries: ReadonlyArray<string> }>
+  new_services: ReadonlyArray<{ name: string; entries: ReadonlyArray<string> }>
+  requires: ReadonlyArray<string>
+  evidence: SuggestionsSuggestReplySuggestionsEvidence | null
+  opens: { sources: number; destinations: number; pairs: number; ports: number } | null
+  may_apply: boolean
+}
+
+type SuggestionsSuggestReplyApartCause =
+  "sweep" | "assertion" | "deny" | "blocked" | "unanswered" | "unlabelled_pod" | "outside_scope"
+
+type SuggestionsSuggestReplyApart = {
+  cause: SuggestionsSuggestReplyApartCause
+  reason: string
+  source: string
+  destination: string
+  services: ReadonlyArray<string>
+  sources: number
+  destinations: number
+  pairs: number
+  ports: number
+  connections: number
+  days: number
+  last_seen: string | null
+  example: SuggestionsSuggestReplySuggestionsEvidenceExample | null
+}
+
+type SuggestionsSuggestReplyUnlabelled = {
+  workload: { href: string; name: string }
+  missing_keys: ReadonlyArray<string>
+  proposed: ReadonlyArray<{ href: string; key: string; value: string }>
+  likeness: number | null
+}
+
+type SuggestionsSuggestReply = {
+  num_days: number
+  flows: SuggestionsSuggestReplyFlows
+  num_recommended: number
+  num_for_review: number
+  suggestions: ReadonlyArray<SuggestionsSuggestReplySuggestions>
+  num_apart: number
+  apart: ReadonlyArray<SuggestionsSuggestReplyApart>
+  num_unlabelled: number
+  unlabelled: ReadonlyArray<SuggestionsSuggestReplyUnlabelled>
+  coverage: { before: number; after: number; once_selective: number } | null
+}
+
+type SuggestionsApplyBody = {
+  workloads?: ReadonlyArray<{ href: string }>
+  labels?: ReadonlyArray<{ href: string }>
+  address?: string
+  start_date?: string | null
+  end_date?: string | null
+  by?: ReadonlyArray<string>
+  link?: TrafficMapFlowsOfLinkBodyLink
+  ransomware?: boolean
+  ids: ReadonlyArray<string>
+  dry_run?: boolean
 }
 
 type LoginLoginReplyOrgsRoleScopesScope = {

@@ -57,6 +57,9 @@ const permissions: Readonly<Record<string, Permission | null>> = {
   [`${policy}/rule_coverage`]: ["policy", "read"],
 
   [`${org}/analysis/preview`]: ["policy", "read"],
+  [`${org}/analysis/map`]: ["policy", "read"],
+  [`${org}/analysis/suggestions`]: ["policy", "read"],
+  [`${org}/analysis/suggestions/apply`]: ["rule_sets", "write"],
   [`${org}/analysis/assertions`]: ["assertions", "write"],
   [`${org}/analysis/acceptances`]: ["rule_sets", "write"],
   [`${org}/agents/bulk_traffic_flows`]: ["flow_upload", "write"],
