@@ -20,11 +20,13 @@ import { BlastRadius } from "../analysis/blast-radius/BlastRadius.js"
 import { Changes } from "../analysis/changes/Changes.js"
 import { Decisions } from "../analysis/decisions/Decisions.js"
 import { Enforcement } from "../analysis/enforcement/Enforcement.js"
+import { TrafficMap } from "../analysis/map/TrafficMap.js"
 import { Acceptances } from "../analysis/preview/Acceptances.js"
 import { Previews } from "../analysis/preview/Previews.js"
 import { Ransomware } from "../analysis/ransomware/Ransomware.js"
 import { Rollout } from "../analysis/rollout/Rollout.js"
 import { RuleSearch } from "../analysis/rule-search/RuleSearch.js"
+import { Suggestions } from "../analysis/suggest/Suggestions.js"
 import { Vulnerabilities } from "../analysis/vulnerabilities/Vulnerabilities.js"
 import { VulnerabilityReports } from "../analysis/vulnerabilities/VulnerabilityReports.js"
 import { WorkloadSheets } from "../analysis/workload-sheets/WorkloadSheets.js"
@@ -195,6 +197,8 @@ export const publicServices = {
   rollout: offering(Rollout, "report"),
   acceptances: offering(Acceptances, ...crud),
   assertions: offering(Assertions, ...crud, "check"),
+  suggestions: offering(Suggestions, "suggest", "apply"),
+  trafficMap: offering(TrafficMap, "draw", "flowsOfLink"),
   blastRadius: offering(BlastRadius, "from")
 }
 
