@@ -21,7 +21,8 @@ export const cleanEnvironment = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^FIREBREAK_|_proxy$/i.test(name))
 )
 
-const command = await bundleCommand("cli")
+/** The arguments with which Node runs `firebreak`. */
+export const command = await bundleCommand("cli")
 
 // The first process decides what the compile cache holds, and a server with the demo runs the most code.
 const first = spawn(process.execPath, [...command, "serve", "--port", "0", "--no-tls", "--demo"], {

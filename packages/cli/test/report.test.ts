@@ -1,6 +1,9 @@
 import { parse } from "csv-parse/sync"
+import { Schema } from "effect"
 import { describe, expect, it } from "vitest"
 import { firebreak, Server } from "../../../test-support/command.js"
+import { asHtml } from "../src/report/html.js"
+import { Report } from "../src/report/model.js"
 import { on } from "./support/databases.js"
 import { expectRefusal } from "./support/refusal.js"
 
@@ -19,7 +22,7 @@ describe("firebreak report", () => {
     const [json, text, csv, html] = await Promise.all(
       formats.map(async (flags) => (await ask("report", ...flags)).stdout)
     )
-    const { estate, rules } = JSON.parse(json)
+    const { estate, rules, ready } = JSON.parse(json)
 
     expect(text).toContain(`of ${estate.total} hosts enforced (${estate.enforced_percent}%)`)
     expect(text).toMatch(/shop \| prod +9 +100%[^]*Not ready[^]*Silent hosts[^]*Rules in use[^]*Ransomware coverage/)
@@ -32,9 +35,23 @@ describe("firebreak report", () => {
     )
     expect(rows).toContainEqual(expect.objectContaining({ section: "silent", name: `'${name}`, application: app }))
 
+    expect(rows.filter((row) => row.section === "ready").map((row) => Number(row.hours_observed))).toEqual(
+      ready.listed.map((host) => host.hours_observed)
+    )
+    expect(rows).toContainEqual(
+      expect.objectContaining({ name: "shop-worker-dev-1", detail: expect.stringMatching(/^Agent not heard since/) })
+    )
+
     expect(html).toContain("&#60;img src=x onerror=&#39;a&#39;&#62;")
-    expect(html.match(/<svg class="(ring|plot)"/g)).toHaveLength(3)
+    expect(html).toContain("there is no trend yet")
     expect(html).not.toMatch(/<(script|img|link)|url\(|https?:|NaN|undefined/)
+
+    const later = JSON.parse(json)
+    const [today] = later.ransomware.history
+    later.ransomware.history.unshift({ ...today, date: "2025-03-01", coverage_percent: 10 })
+    const page = asHtml(Schema.decodeUnknownSync(Report)(later))
+    expect(page).toMatch(/up from 10% on 1 March 2025[^]*<svg class="plot"[^]*<svg class="plot"/)
+    expect(page).not.toMatch(/NaN|undefined/)
   })
 
   it("has something to say of an empty org, and refuses two formats", async () => {

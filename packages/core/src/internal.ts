@@ -108,7 +108,6 @@ export { RemoteSyslog, SyslogDestinationInput } from "./operations/events/syslog
 
 // Spreadsheets.
 export { withFormulaGuards } from "./base/sheets/cell-text.js"
-export { writeCsv } from "./base/sheets/csv.js"
 export { NoteCause, ProblemCause, SheetExportQuery, SheetImportOptions } from "./inventory/sheets/model.js"
 
 // Rollout.
@@ -117,7 +116,9 @@ export {
   EnforcementQuery,
   EnforceOutcome,
   EnforceRequest,
-  ObjectionCause
+  longestTrialSeconds,
+  ObjectionCause,
+  shortestTrialSeconds
 } from "./analysis/enforcement/model.js"
 export { mostReportRows, RolloutQuery, Stage } from "./analysis/rollout/model.js"
 export { shellWord } from "./base/shellWord.js"

@@ -10,7 +10,7 @@ import { eventually } from "../../../../test-support/eventually.js"
 import { scratchFolder } from "../../../../test-support/folder.js"
 import { Bridge, type Host, type Namespace, probe } from "./network.js"
 
-const command = await bundleCommand("agent")
+export const command = await bundleCommand("agent")
 
 /** Starts a real `firebreak-agent` in a namespace. */
 export const agentCommand = (namespace: Namespace, args: Array<string>, { env = {}, prefix = [] } = {}) => {

@@ -61,16 +61,18 @@ const nameIn = (parties: typeof OneParty.Type): string =>
     )
     .join()
 
-const fieldsText = ({ changes, change_type: type }: typeof Change.Type): string =>
-  type === "update"
-    ? Object.entries(changes)
-        .map(([field, { before, after }]) =>
-          typeof before === "string" && typeof after === "string" && before.length + after.length < 60
-            ? `${field}: ${before} -> ${after}`
-            : field
-        )
-        .join(", ")
-    : `${type}d`
+const mostFields = 3
+
+const fieldsText = ({ changes, change_type: type }: typeof Change.Type): string => {
+  if (type !== "update") return `${type}d`
+  const fields = Object.entries(changes).map(([field, { before, after }]) =>
+    typeof before === "string" && typeof after === "string" && before.length + after.length < 60
+      ? `${field}: ${before} -> ${after}`
+      : field
+  )
+  const others = fields.length - mostFields
+  return fields.slice(0, mostFields).join(", ") + (others > 0 ? ` and ${others} more` : "")
+}
 
 export const eventsCommand: Command = defineCommand({
   name: "events",

@@ -83,6 +83,6 @@ const rowsOf = (report: Report): Array<Row> => [
 ]
 
 export const asCsv = (report: Report): string => {
-  const rows = rowsOf(report).map((row) => columns.map((column) => String(row[column] ?? "")))
+  const rows = rowsOf(report).map((row) => columns.map((column) => row[column] ?? ""))
   return Buffer.concat(atOnce(writeCsv([columns, ...rows]))).toString()
 }

@@ -10,6 +10,7 @@ import {
   type Day,
   exposures,
   figure,
+  percentText,
   type Progress,
   reasonsOf,
   type Report,
@@ -34,8 +35,8 @@ const table = <Row>(
 const section = (title: string, lead: string, content: Content): Markup =>
   markup`<section><h2>${title}</h2><p>${lead}</p>${content}</section>\n`
 
-const dateText = (time: string): string =>
-  new Date(time).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" })
+const dateText = (time: string, dateStyle: "long" | "medium" = "long"): string =>
+  new Date(time).toLocaleDateString("en-GB", { dateStyle, timeZone: "UTC" })
 
 const stagesOf = ({ stages }: Progress): Array<Part> =>
   Stage.literals.map((key) => ({ key, name: stageNames[key], count: stages[key] }))
@@ -48,10 +49,10 @@ const hostColumns: ReadonlyArray<Column<Pick<Report["silent"]["listed"][number],
 const summary = ({ estate, ready, silent, rules, ransomware, mode }: Report): Markup => {
   const enforced = estate.stages.full + estate.stages.selective
   const figures = [
-    [figure(ready.total), `ready for ${mode} enforcement`],
-    ...(ransomware ? [[`${ransomware.estate_coverage_percent}%`, "ransomware coverage, whole estate"]] : []),
+    [figure(ready.total), `${ready.total === 1 ? "host" : "hosts"} ready for ${mode} enforcement`],
+    ...(ransomware ? [[percentText(ransomware.estate_coverage_percent), "ransomware coverage, whole estate"]] : []),
     ...(rules
-      ? [[figure(rules.unused.total), `of ${counted(rules.unused.total + rules.used.total, "rule")} unused`]]
+      ? [[`${figure(rules.used.total)} of ${figure(rules.unused.total + rules.used.total)}`, "rules in use"]]
       : []),
     [figure(silent.total), silent.total === 1 ? "silent host" : "silent hosts"]
   ]
@@ -88,13 +89,25 @@ const ransomwareTrend = ({ ransomware }: Report): Content => {
   if (history.every(({ workloads }) => workloads === 0))
     return section(title, "No server has an agent yet, so none is protected.", null)
   const change =
-    first.coverage_percent === percent
+    percentText(first.coverage_percent) === percentText(percent)
       ? ""
-      : `, ${percent > first.coverage_percent ? "up" : "down"} from ${first.coverage_percent}% on ${dateText(first.date)}`
-  const [coverage, byExposure] = ["Coverage of the servers with an agent", "Those servers, by their worst open port"]
+      : `, ${percent > first.coverage_percent ? "up" : "down"} from ${percentText(first.coverage_percent)} on ${dateText(first.date)}`
+  const [coverage, byExposure] = [
+    "Coverage of the servers with an agent",
+    "Servers with an agent, by their worst open port"
+  ]
+  const lead = `Coverage is how well policy shuts the ports that ransomware spreads through. It is ${percentText(percent)} on the servers with an agent${change}, and ${percentText(ransomware.estate_coverage_percent)} with the other hosts counted too.`
+  if (history.length === 1) {
+    const today = exposuresOf(last)
+    return section(
+      title,
+      `${lead} The record starts today, so there is no trend yet.`,
+      markup`<div class="today"><h3>${byExposure}</h3>${bar(today)}${legend(today)}</div>`
+    )
+  }
   return section(
     title,
-    `Coverage is how well policy shuts the ports that ransomware spreads through. It is ${percent}% on the servers with an agent${change}.`,
+    lead,
     markup`<div class="pair">
 <div><h3>${coverage}</h3>${percentPlot(
       coverage,
@@ -112,7 +125,11 @@ const readiness = ({ ready, not_ready: notReady, on_trial: onTrial, mode }: Repo
     section(
       "On trial",
       "These hosts return to their former mode unless somebody confirms the new one.",
-      table(onTrial, [...hostColumns, ["Mode", "short", (host) => host.mode], ["Unless confirmed", "soft", revertText]])
+      table(onTrial, [
+        ...hostColumns,
+        ["Mode", "short", (host) => host.mode.replace("_", " ")],
+        ["Unless confirmed", "soft", (host) => revertText(host).replace("_", " ")]
+      ])
     ),
   section(
     `Ready for ${mode} enforcement`,
@@ -128,7 +145,7 @@ const readiness = ({ ready, not_ready: notReady, on_trial: onTrial, mode }: Repo
   notReady.total > 0 &&
     section(
       "Not ready yet",
-      `${counted(notReady.total, "host")} with an agent would be refused, some for several reasons.`,
+      `Enforcing is not yet safe on ${counted(notReady.total, "host")} with an agent. A host may have several reasons.`,
       [
         table({ total: notReady.causes.length, listed: notReady.causes }, [
           ["Reason", "name", ({ cause }) => causeNames[cause]],
@@ -155,20 +172,28 @@ const silence = ({ silent }: Report): Markup =>
   )
 
 const ruleColumns: ReadonlyArray<Column<Rule>> = [
-  ["Ruleset or boundary", "name", ({ rule }) => rule.name],
-  ["Action", "short", ({ action }) => action.replace("_", " ")],
-  ["Rule", "rule", ({ text }) => markup`<code>${text}</code>`]
+  [
+    "Rule",
+    "rule",
+    ({ rule, description }) =>
+      markup`<b>${description ?? rule.name}</b>${description !== null && markup`<small>${rule.name}</small>`}`
+  ],
+  ["Action", "short", ({ action }) => markup`<span class="tag ${action}">${action.replace("_", " ")}</span>`],
+  [
+    "Traffic",
+    "traffic",
+    ({ from, to, services }) => markup`${from} <span class="soft">→</span> ${to}<small>${services}</small>`
+  ]
 ]
 
 const ruleUse = ({ rules }: Report): Content =>
   rules !== null && [
-    section(
-      "Unused rules",
-      rules.unused.total === 0
-        ? "There are none."
-        : "No recorded connection matched these. An allow may no longer be needed, while an unused deny still guards.",
-      table(rules.unused, ruleColumns)
-    ),
+    rules.unused.total > 0 &&
+      section(
+        "Unused rules",
+        "No recorded connection matched these. An allow may no longer be needed, while an unused deny still guards.",
+        table(rules.unused, ruleColumns)
+      ),
     rules.used.total > 0 &&
       section(
         "Rules in use",
@@ -176,7 +201,7 @@ const ruleUse = ({ rules }: Report): Content =>
         table(rules.used, [
           ...ruleColumns,
           ["Hits", "number", ({ hits }) => figure(hits)],
-          ["Last use (UTC)", "number", (rule) => minuteText(rule.last_used ?? "")]
+          ["Last use", "number", (rule) => rule.last_used && dateText(rule.last_used, "medium")]
         ])
       )
   ]

@@ -1,7 +1,7 @@
 import { ObjectionCause, Stage } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { OptionalText } from "../client/names.js"
-import { hostMode, minuteText, Objections } from "../rollout/enforceReport.js"
+import { hostMode, Loss, minuteText, Objections, trafficText } from "../rollout/enforceReport.js"
 
 const listing = <Fields extends Schema.Struct.Fields>(fields: Fields) =>
   Schema.Struct({ total: Schema.Number, listed: Schema.Array(Schema.Struct(fields)) })
@@ -15,11 +15,20 @@ const Progress = Schema.Struct({
 export type Progress = typeof Progress.Type
 
 const host = { ...hostMode, application: OptionalText }
-const Hosts = listing({ ...host, hours_observed: Schema.Number, objections: Objections })
+const Hosts = listing({
+  ...host,
+  hours_observed: Schema.Number,
+  objections: Objections,
+  lost_traffic: Schema.Array(Loss)
+})
 
 const Rules = listing({
   rule: Schema.Struct({ name: OptionalText }),
   action: Schema.String,
+  description: OptionalText,
+  from: Schema.String,
+  to: Schema.String,
+  services: Schema.String,
   text: Schema.String,
   hits: Schema.Number,
   last_used: OptionalText
@@ -93,8 +102,10 @@ export const applicationName = (name: string | null): string => name ?? "(no app
 
 export const figure = (count: number): string => count.toLocaleString("en")
 
-export const reasonsOf = ({ objections }: Report["ready"]["listed"][number]): string =>
-  objections.map(({ reason }) => `${reason}.`).join(" ")
+export const percentText = (percent: number): string => `${Math.floor(percent)}%`
+
+export const reasonsOf = ({ objections, lost_traffic: [loss] }: Report["ready"]["listed"][number]): string =>
+  [...objections.map(({ reason }) => `${reason}.`), ...(loss ? [`For example, ${trafficText(loss)}.`] : [])].join(" ")
 
 export const silenceOf = ({ since, is_managed: isManaged }: Report["silent"]["listed"][number]): string =>
   since === null ? `No flows${isManaged ? "" : ", and no agent"}` : `Agent not heard since ${minuteText(since)} UTC`

@@ -3,7 +3,7 @@ import { markup } from "./markup.js"
 export const style = markup`
 :root { --ink: #16212e; --soft: #566475; --rule: #e2e7ed; --paper: #fff; --page: #f3f5f8; --accent: #0b6b63 }
 .full, .fully_protected { --colour: #0b6b63 } .selective { --colour: #4db6a6 } .visibility_only { --colour: #f0b849 }
-.inactive { --colour: #d9705a } .unmanaged { --colour: #c3cbd6 } .cause { --colour: #d9705a } .hits { --colour: #4db6a6 }
+.inactive { --colour: #d9705a } .unmanaged { --colour: #c3cbd6 } .cause { --colour: #d9705a }
 .critical { --colour: #b3362b } .high { --colour: #e8834a } .medium { --colour: #f0c35b } .low { --colour: #9fd3c7 }
 * { box-sizing: border-box; print-color-adjust: exact; -webkit-print-color-adjust: exact }
 body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, -apple-system, "Segoe UI", Roboto, Helvetica, Arial, sans-serif }
@@ -35,9 +35,11 @@ table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-nu
 th { color: var(--soft); font-size: 12px; font-weight: 600; text-align: left; white-space: nowrap }
 th, td { padding: 7px 16px 7px 0; border-bottom: 1px solid var(--rule); vertical-align: baseline }
 th:last-child, td:last-child { padding-right: 0 } tr:last-child td { border-bottom: 0 }
-.name { font-weight: 600; overflow-wrap: anywhere; min-width: 11em } .number { text-align: right; white-space: nowrap; width: 1% }
+.name { font-weight: 600; overflow-wrap: anywhere; min-width: 14em } .number { text-align: right; white-space: nowrap; width: 1% }
 .soft { color: var(--soft) } .short { color: var(--soft); white-space: nowrap } .chart { width: 42%; min-width: 90px; vertical-align: middle }
-code { font: 12.5px/1.5 ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace; overflow-wrap: anywhere } .rule { min-width: 20em }
+.rule, .traffic { min-width: 13em; overflow-wrap: anywhere } .rule b { font-weight: 600 } small { display: block; color: var(--soft); font-size: 12.5px }
+.tag { padding: 2px 8px; border-radius: 9px; font-size: 12px; background: #fbe9e5; color: #96301f } .tag.allow { background: #e1f2ef; color: var(--accent) }
+.today h3 { margin-top: 0 } .today .bar { height: 22px; margin-bottom: 10px }
 .bar { display: block; width: 100%; height: 12px; border-radius: 3px } .bar rect, .plot path { fill: var(--colour) }
 .plot { display: block; width: 100%; margin-bottom: 8px } .plot text { font-size: 11px; fill: var(--soft) } .plot .grid { stroke: var(--rule) }
 .plot .area { fill: var(--accent); opacity: .12 } .plot .line { fill: none; stroke: var(--accent); stroke-width: 2; stroke-linejoin: round }

@@ -35,7 +35,14 @@ const progressCells = ({ total, stages, enforced_percent: percent, num_ready: re
   figure(ready)
 ]
 
-const ruleCells = ({ rule, action, text }: Rule): Array<string> => [rule.name ?? "", action, text]
+const ruleCells = ({ rule, action, from, to, services }: Rule): Array<string> => [
+  rule.name ?? "",
+  action,
+  from,
+  to,
+  services
+]
+const ruleHeader = ["IN", "ACTION", "FROM", "TO", "SERVICES"]
 
 const ransomwareSection = ({ ransomware }: Report): Array<string> => {
   if (ransomware === null) return []
@@ -89,8 +96,8 @@ export const asText = (report: Report): string => {
     ...(rules === null
       ? []
       : [
-          ...section("Unused rules", rules.unused, ["IN", "ACTION", "RULE"], ruleCells),
-          ...section("Rules in use", rules.used, ["HITS", "LAST USE (UTC)", "IN", "ACTION", "RULE"], (rule) => [
+          ...section("Unused rules", rules.unused, ruleHeader, ruleCells),
+          ...section("Rules in use", rules.used, ["HITS", "LAST USE (UTC)", ...ruleHeader], (rule) => [
             figure(rule.hits),
             minuteText(rule.last_used ?? ""),
             ...ruleCells(rule)

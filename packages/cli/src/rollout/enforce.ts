@@ -7,11 +7,14 @@ import { type Command, defineCommand } from "../command/Command.js"
 import { Failure } from "../command/Failure.js"
 import { optional, optionOf, toggle, type Values, wholeNumber, withDefault } from "../command/Flag.js"
 import { Applied, appliedReport, Confirmed, confirmReport, Enforced, enforceReport } from "./enforceReport.js"
-import { duration, evidenceFlags, evidenceOf, oneOf } from "./flags.js"
+import { evidenceFlags, evidenceOf, oneOf, trialLength } from "./flags.js"
 
 const enforceFlags = {
   mode: optional(oneOf("MODE", EnforcementMode.literals), `The mode: ${EnforcementMode.literals.join(", ")}`),
-  revertAfter: optional(duration, "Return to the former mode after so long, such as 10m, unless --confirm comes first"),
+  revertAfter: optional(
+    trialLength,
+    "Return to the former mode after so long, such as 10m, unless --confirm comes first"
+  ),
   confirm: toggle("Keep the modes that you put on trial, or with HOSTS those of these hosts"),
   force: toggle("Go ahead whatever the guard objects. The events keep the objections"),
   ...evidenceFlags,

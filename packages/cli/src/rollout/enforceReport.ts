@@ -1,4 +1,4 @@
-import { EnforceOutcome } from "@firebreak/core/internal"
+import { EnforceOutcome, type ObjectionCause } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { counted, portText, printable, table } from "../analysis/text.js"
 import { OptionalText } from "../client/names.js"
@@ -13,7 +13,7 @@ export const hostMode = {
 
 export const Objections = Schema.Array(Schema.Struct({ cause: Schema.String, reason: Schema.String }))
 
-const Loss = Schema.Struct({
+export const Loss = Schema.Struct({
   direction: Schema.String,
   peer: Schema.Struct({ workload: Schema.NullOr(Named), address: OptionalText }),
   proto: Schema.Number,
@@ -54,10 +54,28 @@ export const andMore = (total: number, shown: number): Array<string> =>
 export const revertText = ({ revert }: Pick<Host, "revert">): string =>
   revert === null ? "" : `returns to ${revert.mode} at ${revert.at.slice(0, 19).replace("T", " ")} UTC`
 
-const lossText = ({ direction, peer, connections, last_seen: lastSeen, ...packet }: typeof Loss.Type): string => {
+export const trafficText = ({ direction, peer, ...packet }: typeof Loss.Type): string => {
   const name = peer.workload?.name ?? peer.address ?? "a workload outside your scope"
-  const way = direction === "inbound" ? "from" : "to"
-  return `  ${portText(packet)} ${way} ${name}: ${counted(connections, "connection")}, last at ${minuteText(lastSeen)} UTC`
+  return `${portText(packet)} ${direction === "inbound" ? "from" : "to"} ${name}`
+}
+
+const lossText = (loss: typeof Loss.Type): string =>
+  `  ${trafficText(loss)}: ${counted(loss.connections, "connection")}, last at ${minuteText(loss.last_seen)} UTC`
+
+/** What to do about each objection that waiting does not mend. */
+const remedies: ReadonlyArray<readonly [causes: ReadonlyArray<ObjectionCause>, advice: string]> = [
+  [["unmanaged"], "To give a host an agent: firebreak pairing-key --for HOST"],
+  [
+    ["blocks_traffic", "management_lost"],
+    "To allow the traffic: firebreak suggest. If it is meant to stop: firebreak preview accept"
+  ],
+  [["no_management_rule"], "If a host needs no login, accept that: firebreak preview accept --to HOST --ports PORTS"]
+]
+
+const adviceFor = (refused: ReadonlyArray<Host>): Array<string> => {
+  const found = new Set(refused.flatMap(({ objections }) => objections.map(({ cause }) => cause)))
+  const lines = remedies.flatMap(([causes, advice]) => (causes.some((cause) => found.has(cause)) ? advice : []))
+  return lines.length > 0 ? [lines.join("\n")] : []
 }
 
 const objectionRows = (host: Host): Array<Array<string>> =>
@@ -125,7 +143,8 @@ export const enforceReport = ({ hosts }: typeof Enforced.Type, mode: string, { d
       ({ workload }) => [[workload.name]],
       limit
     ),
-    ...section((count) => `${refuse} ${count}:`, having("refused"), objectionRows, limit)
+    ...section((count) => `${refuse} ${count}:`, having("refused"), objectionRows, limit),
+    ...adviceFor(having("refused"))
   ].join("\n\n")
 }
 

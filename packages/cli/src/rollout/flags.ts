@@ -1,3 +1,4 @@
+import { longestTrialSeconds, shortestTrialSeconds } from "@firebreak/core/internal"
 import { Clock, Duration, Effect, Option } from "effect"
 import { optional, type Syntax, type Values, wholeNumber } from "../command/Flag.js"
 
@@ -10,12 +11,13 @@ export const oneOf = <const Word extends string>(placeholder: string, words: Rea
 const secondsIn: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 }
 
 /** In seconds. A bare number is refused, since ten seconds and ten minutes are easily taken for each other. */
-export const duration: Syntax<number> = {
+export const trialLength: Syntax<number> = {
   placeholder: "DURATION",
-  expected: "a number with its unit, such as 90s, 10m, 2h or 1d",
+  expected: "a number with its unit, from 10s to 30d, such as 10m or 2h",
   parse: (value) => {
     const [, count, unit = ""] = /^(\d{1,9})([smhd])$/.exec(value) ?? []
-    return Option.map(Option.fromNullable(secondsIn[unit]), (seconds) => seconds * Number(count))
+    const seconds = Number(count) * (secondsIn[unit] ?? NaN)
+    return Option.liftPredicate(seconds, () => seconds >= shortestTrialSeconds && seconds <= longestTrialSeconds)
   }
 }
 

@@ -34,7 +34,7 @@ const introductionOf = (
   return [
     dryRun
       ? `No key was made. The line for ${host} would be:`
-      : `Paste this into a root shell on ${host}. It works once, until ${minuteText(expiresAt)} UTC.`,
+      : `Paste this into a root shell on ${host}, and then start the agent. It works once, until ${minuteText(expiresAt)} UTC.`,
     ...(key.warning === null ? [] : [`${key.warning}.`]),
     ...(key.ca_fingerprint === null
       ? ["The server has no authority of its own. Add --ca FILE unless its certificate is from a public one."]

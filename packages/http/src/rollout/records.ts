@@ -66,11 +66,20 @@ const progress = {
 }
 
 const reportedHost = { ...hostMode, application: OptionalText }
-const CheckedHosts = listing({ ...reportedHost, hoursObserved: Schema.Number, objections: Objections })
+const CheckedHosts = listing({
+  ...reportedHost,
+  hoursObserved: Schema.Number,
+  objections: Objections,
+  lostTraffic: Schema.Array(LostTraffic)
+})
 
 const Rules = listing({
   rule: RuleName,
   action: Schema.Literal("allow", "deny", "override_deny"),
+  description: OptionalText,
+  from: Schema.String,
+  to: Schema.String,
+  services: Schema.String,
   text: Schema.String,
   hits: Schema.Int,
   lastUsed: OptionalText

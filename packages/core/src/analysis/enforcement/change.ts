@@ -21,7 +21,7 @@ export const hostModeOf = (workload: Workload): HostMode => ({
   revert: workload.pendingRevert ? { mode: workload.pendingRevert.mode, at: workload.pendingRevert.at } : null
 })
 
-const showLosses = (reading: Reading, { labels }: Workload, losses: ReadonlyArray<Loss>): Array<LostTraffic> =>
+export const showLosses = (reading: Reading, { labels }: Workload, losses: ReadonlyArray<Loss>): Array<LostTraffic> =>
   (reading.access.reach(readTraffic)?.coversLabels(labels) ? losses : [])
     .map(({ direction, peer, traffic, isManagement, connections, lastSeconds }) => ({
       direction,

@@ -8,6 +8,7 @@ import type { NamedEnd, NamedWorkload } from "../decisions/names.js"
 
 /** The shortest trial. Each server looks for new ones twice as often, so none is ended late. */
 export const shortestTrialSeconds = 10
+export const longestTrialSeconds = 30 * daySeconds
 
 /** What the guard weighs. */
 export const evidenceFields = {
@@ -22,7 +23,7 @@ export const EnforceRequest = Schema.Struct({
   mode: EnforcementMode,
   ...evidenceFields,
   /** The hosts return to their former modes after so long, unless the change is confirmed first. */
-  revertAfterSeconds: nullable(integer(shortestTrialSeconds, 30 * daySeconds)),
+  revertAfterSeconds: nullable(integer(shortestTrialSeconds, longestTrialSeconds)),
   /** Changes the hosts that the guard objects to as well. Their events keep the objections. */
   force: flag(false),
   /** Checks everything and gives the same answer, but stores nothing. */

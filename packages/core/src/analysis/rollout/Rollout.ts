@@ -24,7 +24,7 @@ import { estateRiskOf } from "../ransomware/estate.js"
 import { figuresOf, periodsOf, riskSamplesOf } from "../ransomware/history.js"
 import { scoreboardOf } from "../ransomware/scoreboards.js"
 import { overviewOf } from "../ransomware/summary.js"
-import { hostParts } from "./hosts.js"
+import { hostParts, isUnheard } from "./hosts.js"
 import { type RansomwareTrend, RolloutQuery, type RolloutReport } from "./model.js"
 import { rulePart } from "./rules.js"
 
@@ -83,16 +83,13 @@ export class Rollout extends Effect.Service<Rollout>()("firebreak/Rollout", {
         }
         const behind = hosts.filter((host) => tightens(host, mode))
         const check = yield* checkChange(reading, server, behind, { mode, window, minHours, force: false }, onFlow)
-        const heard = yield* heartbeats.read(
-          orgId,
-          hosts.filter(({ agent }) => agent?.absence)
-        )
+        const heard = yield* heartbeats.read(orgId, hosts.filter(isUnheard))
         return {
           orgName: view.table(orgKind).get(orgId)?.name ?? "",
           generatedAt: formatSeconds(window.toSeconds),
           mode,
           flowsSince: seen.size === 0 ? null : formatSeconds(Math.max(firstSeconds, window.fromSeconds)),
-          ...(yield* paced(() => hostParts(view, hosts, { check, heard, seen }, limit))),
+          ...(yield* paced(() => hostParts(reading, hosts, { check, heard, seen }, limit))),
           rules:
             usage &&
             (yield* paced(function* () {

@@ -4,11 +4,14 @@ import type { Paced } from "../../base/runtime/pacing.js"
 import { timestampOf } from "../../base/runtime/time.js"
 import { modeInForce } from "../../evaluator/meaning/host-state.js"
 import { lastHeardMillis, type LastHeartbeats } from "../../inventory/agents/last-heartbeats.js"
+import { contactOf } from "../../inventory/agents/lifecycle.js"
+import { isManaged } from "../../inventory/agents/transitions.js"
 import type { View } from "../../records/catalog/View.js"
 import { type Label, labelsOf } from "../../records/labels.js"
-import type { Workload, WorkloadId } from "../../records/workloads.js"
+import type { Managed, Workload, WorkloadId } from "../../records/workloads.js"
+import type { Reading } from "../../store/catalog/Transaction.js"
 import { nameOf } from "../decisions/names.js"
-import { hostModeOf } from "../enforcement/change.js"
+import { hostModeOf, showLosses } from "../enforcement/change.js"
 import type { Check } from "../enforcement/check.js"
 import type { ObjectionCause } from "../enforcement/model.js"
 import { applicationOf } from "../ransomware/estate.js"
@@ -82,9 +85,12 @@ export interface HostFacts {
   readonly seen: ReadonlySet<WorkloadId>
 }
 
-const silenceOf = ({ id, agent }: Workload, { heard, seen }: HostFacts): Pick<SilentHost, "cause" | "since"> | null => {
-  if (agent?.absence) return { cause: "not_heard", since: timestampOf(lastHeardMillis(agent, heard)) }
-  return seen.has(id) ? null : { cause: "no_flows", since: null }
+/** As the guard has it. */
+export const isUnheard = (host: Workload): host is Managed => isManaged(host) && contactOf(host) !== "online"
+
+const silenceOf = (host: Workload, { heard, seen }: HostFacts): Pick<SilentHost, "cause" | "since"> | null => {
+  if (isUnheard(host)) return { cause: "not_heard", since: timestampOf(lastHeardMillis(host.agent, heard)) }
+  return seen.has(host.id) ? null : { cause: "no_flows", since: null }
 }
 
 const leftIn = ({ total, stages }: Progress): number => total - stages.full - stages.selective
@@ -93,7 +99,7 @@ type HostParts = Pick<RolloutReport, "estate" | "applications" | "ready" | "notR
 
 /** Each list of hosts is in the order of their applications. */
 export function* hostParts(
-  view: View,
+  reading: Reading,
   hosts: ReadonlyArray<Workload>,
   facts: HostFacts,
   limit: number
@@ -106,7 +112,7 @@ export function* hostParts(
   ]
   const silent = { not_heard: new Rows<SilentHost>(limit), no_flows: new Rows<SilentHost>(limit) }
   const causes = new Map<ObjectionCause, number>()
-  for (const { name: application, labels, hosts: members } of yield* byApplication(view, hosts)) {
+  for (const { name: application, labels, hosts: members } of yield* byApplication(reading.view, hosts)) {
     const tally = new Tally()
     for (const host of members) {
       const [finding, objections] = [facts.check.findingOf(host.id), facts.check.objectionsTo(host.id)]
@@ -115,7 +121,12 @@ export function* hostParts(
       const reported = (): ReportedHost => ({ ...hostModeOf(host), application })
       if (finding !== undefined) {
         const rows = isReady ? ready : notReady
-        rows.add(() => ({ ...reported(), hoursObserved: finding.evidence.hoursObserved, objections }))
+        rows.add(() => ({
+          ...reported(),
+          hoursObserved: finding.evidence.hoursObserved,
+          objections,
+          lostTraffic: showLosses(reading, host, finding.losses)
+        }))
         for (const { cause } of objections) causes.set(cause, (causes.get(cause) ?? 0) + 1)
       }
       if (host.pendingRevert) onTrial.add(reported)

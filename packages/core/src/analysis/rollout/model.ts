@@ -3,7 +3,13 @@ import { defaulted, integer } from "../../base/schema/fields.js"
 import type { RuleAction } from "../../evaluator/meaning/precedence.js"
 import type { Label } from "../../records/labels.js"
 import type { NamedRule, NamedWorkload } from "../decisions/names.js"
-import { evidenceFields, type HostMode, type Objection, type ObjectionCause } from "../enforcement/model.js"
+import {
+  evidenceFields,
+  type HostMode,
+  type LostTraffic,
+  type Objection,
+  type ObjectionCause
+} from "../enforcement/model.js"
 import type { Figures } from "../ransomware/model.js"
 
 /** The most rows in one list of a report. */
@@ -48,6 +54,7 @@ export interface ReportedHost extends HostMode {
 export interface CheckedHost extends ReportedHost {
   readonly hoursObserved: number
   readonly objections: ReadonlyArray<Objection>
+  readonly lostTraffic: ReadonlyArray<LostTraffic>
 }
 
 export interface SilentHost {
@@ -63,7 +70,12 @@ export interface SilentHost {
 export interface UsedRule {
   readonly rule: NamedRule
   readonly action: RuleAction
-  /** The rule as a line of a policy file. */
+  readonly description: string | null
+  /** Its sides and services in plain words, without its ruleset's scopes. */
+  readonly from: string
+  readonly to: string
+  readonly services: string
+  /** The whole rule, as a line of a policy file. */
   readonly text: string
   readonly hits: number
   readonly lastUsed: string | null

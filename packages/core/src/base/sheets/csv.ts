@@ -112,12 +112,13 @@ export const csvSheet = (bytes: Uint8Array, scoreOf: HeaderScore, allowance: All
 })
 
 /** Without the byte order mark, Excel does not take the file for UTF-8. */
-export function* writeCsv(rows: Iterable<ReadonlyArray<string>>): Paced<Array<Uint8Array>> {
+export function* writeCsv(rows: Iterable<ReadonlyArray<string | number>>): Paced<Array<Uint8Array>> {
   const encoder = new TextEncoder()
   const chunks: Array<Uint8Array> = []
   let text = "\uFEFF"
   for (const row of rows) {
-    text += stringify([row.map(asText)], { record_delimiter: "windows", quoted_match: /^\s|[\r\n;\t]/ })
+    const cells = row.map((cell) => (typeof cell === "string" ? asText(cell) : cell))
+    text += stringify([cells], { record_delimiter: "windows", quoted_match: /^\s|[\r\n;\t]/ })
     yield
     if (text.length < 65_536) continue
     chunks.push(encoder.encode(text))

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest"
+import { sideWords } from "../../../src/analysis/rollout/rule-words.js"
 import { org } from "../../fixtures.js"
 import { estateWith, outcomesOf, startRollout } from "../enforcement/support.js"
 
@@ -39,6 +40,7 @@ describe("the rollout report", () => {
       [null, 1, 0]
     ])
     expect([namesIn(report.ready), namesIn(report.notReady)]).toEqual([["db"], ["web"]])
+    expect(report.notReady.listed[0].lostTraffic).toMatchObject([{ peer: { address: "203.0.113.5" }, port: 443 }])
     expect(report.notReady.causes).toEqual([{ cause: "blocks_traffic", numHosts: 1 }])
     expect(outcomesOf(await shop.enforce("web db", { revertAfterSeconds: 60 }))).toEqual({
       web: "refused blocks_traffic",
@@ -53,7 +55,14 @@ describe("the rollout report", () => {
     const { rules } = await shop.engine.rollout.report(org)
     expect(rules.used.listed).toMatchObject([{ rule: { name: "Shop" }, hits: 2, lastUsed: "2025-01-01T00:00:00Z" }])
     expect(rules.unused.listed).toMatchObject([
-      { text: expect.stringMatching(/Admins.*tcp\/22/), hits: 0, lastUsed: null }
+      {
+        text: expect.stringMatching(/Admins.*tcp\/22/),
+        from: "Admins",
+        to: "all workloads",
+        services: "tcp/22",
+        hits: 0,
+        lastUsed: null
+      }
     ])
     expect((await shop.engine.rollout.report(org, { startDate: "2024-12-31" })).rules.used.listed[0].hits).toBe(1)
   })
@@ -85,4 +94,13 @@ describe("the rollout report", () => {
       ransomware: null
     })
   })
+})
+
+describe("a rule's side in words", () => {
+  it.each([
+    [{ role: ["db", "web"], env: "@Live" }, "role: db or web, env: Live"],
+    [{ env: ["!dev", "!@Labs"] }, "env: not dev and not Labs"],
+    [{ app: "=!odd" }, "app: !odd"],
+    [[{ role: "web" }, "ipList:any", "workload:db:1"], "role: web; any address; db:1"]
+  ])("reads %j as %s", (side, words) => expect(sideWords(side)).toBe(words))
 })
