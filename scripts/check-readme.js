@@ -1,5 +1,5 @@
 // Runs the README's commands as they are typed, and compares what they print with what it shows. A block of commands
-// counts when a block of output follows it. The server takes port 8443, and its data goes in a temporary folder.
+// counts when a block of output follows it. The servers take ports 8443 and 8444, and their data goes in a temporary folder.
 import { spawn } from "node:child_process"
 import { once } from "node:events"
 import { mkdtempSync, openSync, readFileSync, rmSync } from "node:fs"
@@ -19,7 +19,7 @@ const shell = spawn("sh", ["-c", examples.map(([, commands]) => commands).join("
   env: { ...process.env, FIREBREAK_DATA_DIR: join(folder, "data") },
   stdio: ["ignore", output, output],
   timeout: 600_000,
-  // The server outlives the shell, so they get a process group that can be stopped whole.
+  // The servers outlive the shell, so they get a process group that can be stopped whole.
   detached: true
 })
 await once(shell, "exit")

@@ -96,7 +96,7 @@ const ransomwareTrend = ({ ransomware }: Report): Content => {
     "Coverage of the servers with an agent",
     "Servers with an agent, by their worst open port"
   ]
-  const lead = `Coverage is how well policy shuts the ports that ransomware spreads through. It is ${percentText(percent)} on the servers with an agent${change}, and ${percentText(ransomware.estate_coverage_percent)} with the other hosts counted too.`
+  const lead = `Coverage is how well policy shuts the ports that ransomware spreads through. It is ${percentText(percent)} on the servers with an agent${change}. Over the whole estate it is ${percentText(ransomware.estate_coverage_percent)}.`
   if (history.length === 1) {
     const today = exposuresOf(last)
     return section(

@@ -388,6 +388,14 @@ export interface ApiOperations {
       reply: ReadonlyArray<{ href: string }>
     }
   }
+  changes: {
+    /** Compare two versions of the policy, or the draft, by name and rule by rule */
+    diff: { params?: Params<"org">; query?: { from?: number; to?: number; preview?: boolean }; reply: ChangesDiffReply }
+    /** Show and preview the pending changes, and provision them unless they break something */
+    provision: { params?: Params<"org">; body?: ChangesProvisionBody; reply: ChangesProvisionReply }
+    /** Show and preview the way back to an older version, and take it unless it breaks something */
+    rollback: { params?: Params<"org">; body: ChangesRollbackBody; reply: ChangesProvisionReply }
+  }
   decisions: {
     /** List the allow rules that match a connection, whatever the hosts' modes and states */
     allow: {
@@ -417,7 +425,7 @@ export interface ApiOperations {
   }
   analysis: {
     /** Replay recorded traffic against a change, and say what it would break */
-    preview: { params?: Params<"org">; body?: AnalysisPreviewBody; reply: AnalysisPreviewReply }
+    preview: { params?: Params<"org">; body?: AnalysisPreviewBody; reply: ChangesDiffReplyPreview }
     /** List the workloads that can be reached from one, hop by hop, with a shortest path to each */
     blastRadius: { params?: Params<"org">; query?: AnalysisBlastRadiusQuery; reply: AnalysisBlastRadiusReply }
   }
@@ -768,6 +776,32 @@ export interface ApiOperations {
     getSettings: { params?: Params<"org">; reply: { responders: ReadonlyArray<string> } }
     /** Replace the responders */
     updateSettings: { params?: Params<"org">; body?: { responders?: ReadonlyArray<string> }; reply: void }
+  }
+  enforcement: {
+    /** Change the mode of the workloads that are ready for it, for good or on trial, and say why others are not */
+    enforce: { params?: Params<"org">; body: EnforcementEnforceBody; reply: EnforcementEnforceReply }
+    /** Keep modes that are on trial */
+    confirm: {
+      params?: Params<"org">
+      body?: EnforcementConfirmBody
+      reply: { hosts: ReadonlyArray<EnforcementConfirmReplyHosts> }
+    }
+    /** Say which of some workloads, or of those that are on trial, have applied their mode */
+    status: {
+      params?: Params<"org">
+      body?: { workloads?: ReadonlyArray<{ href: string }>; max_results?: number }
+      reply: EnforcementStatusReply
+    }
+  }
+  pairingKeys: {
+    /** Make a key for one use and one day, with the line to paste on the host. It is shown only this once */
+    create: { params?: Params<"org">; body?: PairingKeysCreateBody; reply: PairingKeysCreateReply }
+    /** Void the one-time keys that are not used yet */
+    revoke: { params?: Params<"org">; body?: { dry_run?: boolean }; reply: { count: number } }
+  }
+  rollout: {
+    /** Report progress by application, hosts that are ready or silent, the use of rules, and ransomware exposure */
+    report: { params?: Params<"org">; query?: RolloutReportQuery; reply: RolloutReportReply }
   }
   workloadSheets: {
     /** Create and update workloads and labels from CSV or xlsx files */
@@ -2467,6 +2501,158 @@ type ProvisioningModifiedObjectsReply = {
   object_type: string
 }
 
+type ChangesDiffReplyChangesDifferences = {
+  field: string
+  action: "create" | "update" | "delete"
+  before: string | null
+  after: string | null
+}
+
+type ChangesDiffReplyChanges = {
+  kind: string
+  object: { href: string } | null
+  name: string
+  action: "create" | "update" | "delete"
+  edited: { at: string; by: { href: string }; name: string | null } | null
+  differences: ReadonlyArray<ChangesDiffReplyChangesDifferences>
+}
+
+type ChangesDiffReplyPreviewEvidenceHosts = {
+  workload: { href: string; name: string }
+  strength: "none" | "weak" | "good"
+  flows: number
+  hours_observed: number
+  num_gaps: number
+  gaps: ReadonlyArray<{ since: string; until: string; reason: string }>
+  caveats: ReadonlyArray<{ cause: string; reason: string }>
+}
+
+type ChangesDiffReplyPreviewEvidence = {
+  num_hosts: number
+  num_with_none: number
+  num_weak: number
+  hosts: ReadonlyArray<ChangesDiffReplyPreviewEvidenceHosts>
+}
+
+type ChangesDiffReplyPreviewNewlyBlockedGroupsBefore = {
+  decision: "allowed" | "potentially_blocked" | "blocked" | "unknown"
+  rules: ReadonlyArray<{ href: string; name: string | null }>
+}
+
+type ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource = {
+  workload: { href: string; name: string } | null
+  address: string | null
+}
+
+type ChangesDiffReplyPreviewNewlyBlockedGroupsExample = {
+  source: ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource
+  destination: ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource
+}
+
+type ChangesDiffReplyPreviewNewlyBlockedGroups = {
+  source_labels: ReadonlyArray<{ href: string; key: string; value: string }> | null
+  destination_labels: ReadonlyArray<{ href: string; key: string; value: string }> | null
+  proto: number
+  port: number | null
+  flows: number
+  connections: number
+  last_seen: string
+  before: ChangesDiffReplyPreviewNewlyBlockedGroupsBefore
+  after: ChangesDiffReplyPreviewNewlyBlockedGroupsBefore
+  example: ChangesDiffReplyPreviewNewlyBlockedGroupsExample
+  acceptance?: { href: string; reason: string | null }
+}
+
+type ChangesDiffReplyPreviewNewlyBlocked = {
+  flows: number
+  num_groups: number
+  groups: ReadonlyArray<ChangesDiffReplyPreviewNewlyBlockedGroups>
+}
+
+type ChangesDiffReplyPreviewBrokenAssertionsCounterExample = {
+  summary: string
+  source: ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource
+  destination: ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource
+  proto: number
+  port?: number
+  icmp_type?: number
+  icmp_code?: number
+  process_name?: string
+  windows_service_name?: string
+  decision: "allowed" | "potentially_blocked" | "blocked" | "unknown"
+  rules: ReadonlyArray<{ href: string; name: string | null }>
+}
+
+type ChangesDiffReplyPreviewBrokenAssertions = {
+  href: string
+  name: string
+  counter_example: ChangesDiffReplyPreviewBrokenAssertionsCounterExample
+}
+
+type ChangesDiffReplyPreviewWithheldRules = {
+  rule: { href: string; name: string | null }
+  needs: ReadonlyArray<string>
+  num_hosts: number
+  hosts: ReadonlyArray<{ href: string; name: string }>
+}
+
+type ChangesDiffReplyPreviewIdleRules = { rule: { href: string; name: string | null }; cause: string; reason: string }
+
+type ChangesDiffReplyPreview = {
+  outcome: "pass" | "break" | "inconclusive"
+  changes_digest: string
+  judged_flows: number
+  unjudged_flows: number
+  already_blocked_flows: number
+  displaced_flows: number
+  evidence: ChangesDiffReplyPreviewEvidence
+  newly_blocked: ChangesDiffReplyPreviewNewlyBlocked
+  accepted: ChangesDiffReplyPreviewNewlyBlocked
+  newly_potentially_blocked: ChangesDiffReplyPreviewNewlyBlocked
+  newly_allowed: ChangesDiffReplyPreviewNewlyBlocked
+  broken_assertions: ReadonlyArray<ChangesDiffReplyPreviewBrokenAssertions>
+  ransomware_coverage: { before: number; after: number } | null
+  withheld_rules: ReadonlyArray<ChangesDiffReplyPreviewWithheldRules>
+  idle_rules: ReadonlyArray<ChangesDiffReplyPreviewIdleRules>
+}
+
+type ChangesDiffReply = {
+  active_version: number
+  changes: ReadonlyArray<ChangesDiffReplyChanges>
+  digest: string | null
+  preview: ChangesDiffReplyPreview | null
+}
+
+type ChangesProvisionBody = {
+  change_subset?: ProvisioningProvisionBodyChangeSubset
+  message?: string | null
+  force?: boolean
+  override_assertions?: boolean
+  dry_run?: boolean
+  digest?: string
+}
+
+type ChangesProvisionReplyObstacles = { cause: "blocks_flows" | "breaks_assertions" | "deletes_many"; reason: string }
+
+type ChangesProvisionReply = {
+  outcome: "unchanged" | "planned" | "refused" | "applied"
+  changes: ReadonlyArray<ChangesDiffReplyChanges>
+  preview: ChangesDiffReplyPreview | null
+  obstacles: ReadonlyArray<ChangesProvisionReplyObstacles>
+  digest: string
+  active_version: number
+  num_left_pending: number
+}
+
+type ChangesRollbackBody = {
+  version: number
+  message?: string | null
+  force?: boolean
+  override_assertions?: boolean
+  dry_run?: boolean
+  digest?: string
+}
+
 type DecisionsAllowQuery = {
   src_workload?: string
   src_external_ip?: string
@@ -2726,105 +2912,6 @@ type AnalysisPreviewBody = {
   max_results?: number
 }
 
-type AnalysisPreviewReplyEvidenceHosts = {
-  workload: { href: string; name: string }
-  strength: "none" | "weak" | "good"
-  flows: number
-  hours_observed: number
-  num_gaps: number
-  gaps: ReadonlyArray<{ since: string; until: string; reason: string }>
-  caveats: ReadonlyArray<{ cause: string; reason: string }>
-}
-
-type AnalysisPreviewReplyEvidence = {
-  num_hosts: number
-  num_with_none: number
-  num_weak: number
-  hosts: ReadonlyArray<AnalysisPreviewReplyEvidenceHosts>
-}
-
-type AnalysisPreviewReplyNewlyBlockedGroupsBefore = {
-  decision: "allowed" | "potentially_blocked" | "blocked" | "unknown"
-  rules: ReadonlyArray<{ href: string; name: string | null }>
-}
-
-type AnalysisPreviewReplyNewlyBlockedGroupsExampleSource = {
-  workload: { href: string; name: string } | null
-  address: string | null
-}
-
-type AnalysisPreviewReplyNewlyBlockedGroupsExample = {
-  source: AnalysisPreviewReplyNewlyBlockedGroupsExampleSource
-  destination: AnalysisPreviewReplyNewlyBlockedGroupsExampleSource
-}
-
-type AnalysisPreviewReplyNewlyBlockedGroups = {
-  source_labels: ReadonlyArray<{ href: string; key: string; value: string }> | null
-  destination_labels: ReadonlyArray<{ href: string; key: string; value: string }> | null
-  proto: number
-  port: number | null
-  flows: number
-  connections: number
-  last_seen: string
-  before: AnalysisPreviewReplyNewlyBlockedGroupsBefore
-  after: AnalysisPreviewReplyNewlyBlockedGroupsBefore
-  example: AnalysisPreviewReplyNewlyBlockedGroupsExample
-  acceptance?: { href: string; reason: string | null }
-}
-
-type AnalysisPreviewReplyNewlyBlocked = {
-  flows: number
-  num_groups: number
-  groups: ReadonlyArray<AnalysisPreviewReplyNewlyBlockedGroups>
-}
-
-type AnalysisPreviewReplyBrokenAssertionsCounterExample = {
-  summary: string
-  source: AnalysisPreviewReplyNewlyBlockedGroupsExampleSource
-  destination: AnalysisPreviewReplyNewlyBlockedGroupsExampleSource
-  proto: number
-  port?: number
-  icmp_type?: number
-  icmp_code?: number
-  process_name?: string
-  windows_service_name?: string
-  decision: "allowed" | "potentially_blocked" | "blocked" | "unknown"
-  rules: ReadonlyArray<{ href: string; name: string | null }>
-}
-
-type AnalysisPreviewReplyBrokenAssertions = {
-  href: string
-  name: string
-  counter_example: AnalysisPreviewReplyBrokenAssertionsCounterExample
-}
-
-type AnalysisPreviewReplyWithheldRules = {
-  rule: { href: string; name: string | null }
-  needs: ReadonlyArray<string>
-  num_hosts: number
-  hosts: ReadonlyArray<{ href: string; name: string }>
-}
-
-type AnalysisPreviewReplyIdleRules = { rule: { href: string; name: string | null }; cause: string; reason: string }
-
-type AnalysisPreviewReply = {
-  outcome: "pass" | "break" | "inconclusive"
-  changes_digest: string
-  judged_flows: number
-  unjudged_flows: number
-  already_blocked_flows: number
-  displaced_flows: number
-  evidence: AnalysisPreviewReplyEvidence
-  newly_blocked: AnalysisPreviewReplyNewlyBlocked
-  accepted: AnalysisPreviewReplyNewlyBlocked
-  newly_potentially_blocked: AnalysisPreviewReplyNewlyBlocked
-  newly_allowed: AnalysisPreviewReplyNewlyBlocked
-  broken_assertions: ReadonlyArray<AnalysisPreviewReplyBrokenAssertions>
-  ransomware_coverage: { before: number; after: number } | null
-  withheld_rules: ReadonlyArray<AnalysisPreviewReplyWithheldRules>
-  idle_rules: ReadonlyArray<AnalysisPreviewReplyIdleRules>
-}
-
 type AnalysisBlastRadiusQuery = {
   workload?: string
   pversion?: number
@@ -2916,7 +3003,7 @@ type AssertionsUpdateBody = {
 
 type AssertionsCheckReply = {
   status: "holds" | "broken" | "empty"
-  counter_example: AnalysisPreviewReplyBrokenAssertionsCounterExample | null
+  counter_example: ChangesDiffReplyPreviewBrokenAssertionsCounterExample | null
 }
 
 type AcceptancesListQuery = {
@@ -3074,8 +3161,8 @@ type TrafficMapFlowsOfLinkReplyFlows = {
   connections: number
   days: number
   last_seen: string
-  active: AnalysisPreviewReplyNewlyBlockedGroupsBefore
-  draft: AnalysisPreviewReplyNewlyBlockedGroupsBefore
+  active: ChangesDiffReplyPreviewNewlyBlockedGroupsBefore
+  draft: ChangesDiffReplyPreviewNewlyBlockedGroupsBefore
 }
 
 type TrafficMapFlowsOfLinkReply = { num_flows: number; flows: ReadonlyArray<TrafficMapFlowsOfLinkReplyFlows> }
@@ -4083,6 +4170,215 @@ type QuarantineReleaseBody = {
   dry_run?: boolean
 }
 
+type EnforcementEnforceBody = {
+  workloads?: ReadonlyArray<{ href: string }>
+  labels?: ReadonlyArray<{ href: string }>
+  address?: string
+  all?: true
+  mode: "idle" | "visibility_only" | "selective" | "full"
+  start_date?: string | null
+  min_hours?: number
+  revert_after_seconds?: number | null
+  force?: boolean
+  dry_run?: boolean
+}
+
+type EnforcementEnforceReplyCounts = { changed: number; unchanged: number; refused: number; skipped: number }
+
+type EnforcementEnforceReplyHostsObjectionsCause =
+  | "unmanaged"
+  | "offline"
+  | "suspended"
+  | "quarantined"
+  | "policy_failed"
+  | "policy_staged"
+  | "little_evidence"
+  | "management_lost"
+  | "no_management_rule"
+  | "blocks_traffic"
+  | "breaks_assertion"
+
+type EnforcementEnforceReplyHostsLostTraffic = {
+  direction: "inbound" | "outbound"
+  peer: ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource
+  proto: number
+  port: number | null
+  is_management: boolean
+  connections: number
+  last_seen: string
+}
+
+type EnforcementEnforceReplyHosts = {
+  workload: { href: string; name: string }
+  mode: "idle" | "visibility_only" | "selective" | "full"
+  revert: { mode: "idle" | "visibility_only" | "selective" | "full"; at: string } | null
+  outcome: "changed" | "unchanged" | "refused" | "skipped"
+  former_mode: "idle" | "visibility_only" | "selective" | "full"
+  objections: ReadonlyArray<{ cause: EnforcementEnforceReplyHostsObjectionsCause; reason: string }>
+  caveats: ReadonlyArray<string>
+  hours_observed: number | null
+  lost_traffic: ReadonlyArray<EnforcementEnforceReplyHostsLostTraffic>
+}
+
+type EnforcementEnforceReply = {
+  counts: EnforcementEnforceReplyCounts
+  hosts: ReadonlyArray<EnforcementEnforceReplyHosts>
+}
+
+type EnforcementConfirmBody = {
+  workloads?: ReadonlyArray<{ href: string }>
+  labels?: ReadonlyArray<{ href: string }>
+  address?: string
+  all?: true
+  force?: boolean
+  dry_run?: boolean
+}
+
+type EnforcementConfirmReplyHosts = {
+  workload: { href: string; name: string }
+  mode: "idle" | "visibility_only" | "selective" | "full"
+  revert: { mode: "idle" | "visibility_only" | "selective" | "full"; at: string } | null
+  is_applied: boolean
+  is_confirmed: boolean
+}
+
+type EnforcementStatusReplyHosts = {
+  workload: { href: string; name: string }
+  mode: "idle" | "visibility_only" | "selective" | "full"
+  revert: { mode: "idle" | "visibility_only" | "selective" | "full"; at: string } | null
+  is_applied: boolean
+}
+
+type EnforcementStatusReply = { total: number; num_applied: number; hosts: ReadonlyArray<EnforcementStatusReplyHosts> }
+
+type PairingKeysCreateBody = {
+  labels?: ReadonlyArray<{ href: string }>
+  workload?: { href: string } | null
+  dry_run?: boolean
+}
+
+type PairingKeysCreateReply = {
+  activation_code: string | null
+  command: string
+  server_url: string
+  ca_fingerprint: string | null
+  expires_at: string
+  labels: ReadonlyArray<{ href: string; key: string; value: string }>
+  workload: { href: string; name: string } | null
+  warning: string | null
+}
+
+type RolloutReportQuery = { mode?: "selective" | "full"; start_date?: string; min_hours?: number; max_results?: number }
+
+type RolloutReportReplyEstateStages = {
+  full: number
+  selective: number
+  visibility_only: number
+  inactive: number
+  unmanaged: number
+}
+
+type RolloutReportReplyEstate = {
+  total: number
+  stages: RolloutReportReplyEstateStages
+  enforced_percent: number
+  num_ready: number
+}
+
+type RolloutReportReplyApplicationsListed = {
+  name: string | null
+  labels: ReadonlyArray<{ href: string; key: string; value: string }>
+  total: number
+  stages: RolloutReportReplyEstateStages
+  enforced_percent: number
+  num_ready: number
+}
+
+type RolloutReportReplyApplications = { total: number; listed: ReadonlyArray<RolloutReportReplyApplicationsListed> }
+
+type RolloutReportReplyReadyListed = {
+  workload: { href: string; name: string }
+  mode: "idle" | "visibility_only" | "selective" | "full"
+  revert: { mode: "idle" | "visibility_only" | "selective" | "full"; at: string } | null
+  application: string | null
+  hours_observed: number
+  objections: ReadonlyArray<{ cause: EnforcementEnforceReplyHostsObjectionsCause; reason: string }>
+  lost_traffic: ReadonlyArray<EnforcementEnforceReplyHostsLostTraffic>
+}
+
+type RolloutReportReplyNotReady = {
+  total: number
+  listed: ReadonlyArray<RolloutReportReplyReadyListed>
+  causes: ReadonlyArray<{ cause: EnforcementEnforceReplyHostsObjectionsCause; num_hosts: number }>
+}
+
+type RolloutReportReplyOnTrialListed = {
+  workload: { href: string; name: string }
+  mode: "idle" | "visibility_only" | "selective" | "full"
+  revert: { mode: "idle" | "visibility_only" | "selective" | "full"; at: string } | null
+  application: string | null
+}
+
+type RolloutReportReplySilentListed = {
+  workload: { href: string; name: string }
+  application: string | null
+  cause: "not_heard" | "no_flows"
+  is_managed: boolean
+  since: string | null
+}
+
+type RolloutReportReplyRulesUnusedListed = {
+  rule: { href: string; name: string | null }
+  action: "allow" | "deny" | "override_deny"
+  description: string | null
+  from: string
+  to: string
+  services: string
+  text: string
+  hits: number
+  last_used: string | null
+}
+
+type RolloutReportReplyRulesUnused = { total: number; listed: ReadonlyArray<RolloutReportReplyRulesUnusedListed> }
+
+type RolloutReportReplyRules = { unused: RolloutReportReplyRulesUnused; used: RolloutReportReplyRulesUnused }
+
+type RolloutReportReplyRansomwareHistoryByExposure = {
+  critical: number
+  high: number
+  medium: number
+  low: number
+  fully_protected: number
+}
+
+type RolloutReportReplyRansomwareHistory = {
+  date: string
+  workloads: number
+  coverage_percent: number
+  by_exposure: RolloutReportReplyRansomwareHistoryByExposure
+}
+
+type RolloutReportReplyRansomware = {
+  coverage_percent: number
+  estate_coverage_percent: number
+  history: ReadonlyArray<RolloutReportReplyRansomwareHistory>
+}
+
+type RolloutReportReply = {
+  org_name: string
+  generated_at: string
+  mode: "selective" | "full"
+  flows_since: string | null
+  estate: RolloutReportReplyEstate
+  applications: RolloutReportReplyApplications
+  ready: { total: number; listed: ReadonlyArray<RolloutReportReplyReadyListed> }
+  not_ready: RolloutReportReplyNotReady
+  on_trial: { total: number; listed: ReadonlyArray<RolloutReportReplyOnTrialListed> }
+  silent: { total: number; listed: ReadonlyArray<RolloutReportReplySilentListed> }
+  rules: RolloutReportReplyRules | null
+  ransomware: RolloutReportReplyRansomware | null
+}
+
 type WorkloadSheetsImportBody = {
   files: ReadonlyArray<{ name: string; base64: string }>
   map?: ReadonlyArray<{ column: string; field: string }>
@@ -4142,7 +4438,7 @@ type WorkloadSheetsImportReply = {
   num_unchanged: number
   problems: ReadonlyArray<WorkloadSheetsImportReplyProblems>
   notes: ReadonlyArray<WorkloadSheetsImportReplyNotes>
-  preview: AnalysisPreviewReply | null
+  preview: ChangesDiffReplyPreview | null
 }
 
 type ContainerClustersListQuery = {
@@ -4657,6 +4953,7 @@ type EventsListQuery = {
   "timestamp[gte]"?: string
   "timestamp[lte]"?: string
   created_by?: string
+  resource?: string
   max_results?: number
 }
 
@@ -4755,14 +5052,6 @@ type SyslogDestinationsUpdateBody = {
   tls_framing?: "octet_counting" | "line_feed" | null
 }
 
-type RansomwareSummaryReplyRansomwareWorkloadsByExposure = {
-  critical: number
-  high: number
-  medium: number
-  low: number
-  fully_protected: number
-}
-
 type RansomwareSummaryReplyRansomwareWorkloadProtectionBySeverity = {
   critical: { protected_workload_count: number; unprotected_workload_count: number }
   high: { protected_workload_count: number; unprotected_workload_count: number }
@@ -4808,7 +5097,7 @@ type RansomwareSummaryReplyRansomware = {
   num_total_workloads: number
   num_protected_workloads: number
   ransomware_protection_coverage_percent: number
-  workloads_by_exposure: RansomwareSummaryReplyRansomwareWorkloadsByExposure
+  workloads_by_exposure: RolloutReportReplyRansomwareHistoryByExposure
   workload_protection_by_severity: RansomwareSummaryReplyRansomwareWorkloadProtectionBySeverity
   workload_protection_by_port_type: RansomwareSummaryReplyRansomwareWorkloadProtectionByPortType
   risky_ports_by_severity: RansomwareSummaryReplyRansomwareRiskyPortsBySeverity
