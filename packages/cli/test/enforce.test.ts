@@ -88,5 +88,5 @@ describe("a mode on trial whose server dies, on SQLite", () => void outlastsItsS
 
 describeWith(anyPostgres, "a mode on trial whose server dies, on PostgreSQL", () => {
   const emptyDatabase = usePostgres()
-  outlastsItsServer(async () => (await forThisTest(emptyDatabase)).url)
+  outlastsItsServer(() => forThisTest(emptyDatabase))
 })
