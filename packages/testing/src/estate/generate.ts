@@ -1,5 +1,6 @@
 import { checkOptions } from "@firebreak/core/internal"
-import { Array as Arr, Utils } from "effect"
+import { Array as Arr } from "effect"
+import { Dice } from "./Dice.js"
 import type { Estate, RuleSetSpec, WorkloadSpec } from "./model.js"
 
 export interface GeneratorOptions {
@@ -24,26 +25,6 @@ const envs: Choices<string> = ["prod", "prod", "prod", "staging", "dev"]
 const locs: Choices<string> = ["virginia", "oregon", "dublin", "singapore"]
 const modes: Choices<WorkloadSpec["mode"]> = ["full", "full", "full", "selective", "visibility_only", "idle"]
 const usualPorts: Readonly<Record<string, number>> = { web: 443, api: 8443, db: 5432, cache: 6379, queue: 5672 }
-
-class Dice {
-  private readonly random: Utils.PCGRandom
-
-  constructor(seed: number, stream: number) {
-    this.random = new Utils.PCGRandom(0, seed, 0, 2 * stream + 1)
-  }
-
-  below(bound: number): number {
-    return Math.floor(this.random.number() * bound)
-  }
-
-  chance(share: number): boolean {
-    return this.random.number() < share
-  }
-
-  pick<A>(choices: Choices<A>): A {
-    return choices[this.below(choices.length)] ?? choices[0]
-  }
-}
 
 const appName = (index: number): string => `app${index + 1}`
 
