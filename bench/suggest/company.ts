@@ -1,6 +1,6 @@
 /**
  * Makes a company with its true policy, which is written as tersely as a careful person would: a rule within an application
- * stands once for all its environments, all the callers of an application share a rule, and so do the ports of a service.
+ * stands once for all its environments, an application's callers of one role share a rule, and so do the ports of a service.
  */
 import { Array as Arr } from "effect"
 import { Chance } from "./Chance.js"
@@ -39,14 +39,13 @@ const callRules = (all: ReadonlyArray<Application>, { calls, environments }: Sha
   const called = all.map(() => new Set(Arr.makeBy(dice.between(1, calls), () => dice.spread(1, all.length) - 1)))
   return all.flatMap((server, number) => {
     const clients = all.filter((client, index) => client !== server && called[index]?.has(number))
-    return ["prod", ...Object.keys(environments)].map((env) =>
-      rule(
-        clients.flatMap((client) => callersOf(client, env)),
-        frontOf(server, env),
-        [server.blueprint.port],
-        "balanced"
+    return ["prod", ...Object.keys(environments)].flatMap((env) => {
+      // One side cannot hold one role of this application and another role of that.
+      const callers = clients.flatMap((client) => callersOf(client, env))
+      return Object.values(Arr.groupBy(callers, ({ labels }) => labels.role)).map((same) =>
+        rule(same, frontOf(server, env), [server.blueprint.port], "balanced")
       )
-    )
+    })
   })
 }
 

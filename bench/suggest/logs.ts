@@ -1,5 +1,5 @@
 // Writes traffic as the log that each vantage would have made of it.
-import { Array as Arr } from "effect"
+import { Array as Arr, Hash } from "effect"
 import type { Chance } from "./Chance.js"
 import type { Sighting } from "./model.js"
 import type { Vantage } from "./shapes.js"
@@ -8,9 +8,9 @@ const isReplied = ({ fate }: Sighting): boolean => fate === "answered"
 const actionOf = ({ fate }: Sighting): string => (fate === "rejected" ? "deny" : "allow")
 
 /** A pool keeps its connection to a database open for weeks, and syslog its socket. */
-const clientPortOf = ({ source, port, fate }: Sighting, dice: Chance): number =>
+const clientPortOf = ({ source, destination, port, fate }: Sighting, dice: Chance): number =>
   fate === "one way" || port === 5432 || port === 1433
-    ? 32_768 + ((Number(source.split(".").slice(2).join("")) * 7919 + port) % 28_000)
+    ? 32_768 + (Math.abs(Hash.string(`${source} ${destination} ${port}`)) % 28_000)
     : dice.between(32_768, 60_999)
 
 interface Format {

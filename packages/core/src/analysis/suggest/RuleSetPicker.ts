@@ -1,13 +1,16 @@
 /**
  * Gives each application its ruleset, which has a scope for each of its environments.
  *
- * An existing ruleset is used if its scopes are plain labels of that one application, and no other tool manages it. Its
+ * An existing ruleset is used if its scopes take in that one application, by the keys that make an instance, and no other tool manages it. Its
  * scopes are never changed, as that would widen the rules that it has.
  */
+import { Array as Arr } from "effect"
 import { limits } from "../../base/limits.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import { groupBy } from "../../base/runtime/groupBy.js"
+import { selectorOf } from "../../evaluator/meaning/selectors.js"
 import { ruleSets } from "../../policy/rule-sets/RuleSets.js"
+import type { View } from "../../records/catalog/View.js"
 import { type LabelId, labelsOf } from "../../records/labels.js"
 import { type RuleSet, type RuleSetId, ruleSetKind, scopesOf } from "../../records/rule-sets.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
@@ -22,13 +25,23 @@ export interface Home {
   readonly scopes: ReadonlyArray<ReadonlyArray<LabelId>>
 }
 
+/** A ruleset with more is not that of one application. */
+const mostScopes = 100
+
 const keyOf = (labels: ReadonlyArray<LabelId>): string => labels.toSorted((a, b) => a - b).join()
 
-/** Undefined where a scope has a group or an exclusion. */
-const homeOf = (ruleSet: RuleSet): Home | undefined => {
-  const scopes = scopesOf(ruleSet).map((scope) => scope.map(({ label, exclusion }) => (exclusion ? undefined : label)))
-  const plain = scopes.filter((scope): scope is Array<LabelId> => !scope.includes(undefined))
-  return plain.length === scopes.length ? { id: ruleSet.id, name: ruleSet.name, scopes: plain } : undefined
+/** A scope that has several labels of one key, or a group, stands for one scope of each. Undefined where one has an exclusion. */
+const homeOf = (view: View, ruleSet: RuleSet): Home | undefined => {
+  const scopes: Array<ReadonlyArray<LabelId>> = []
+  for (const scope of scopesOf(ruleSet)) {
+    let copies: Array<ReadonlyArray<LabelId>> = [[]]
+    for (const { included, excluded } of selectorOf(view, scope)) {
+      if (included === null || excluded !== null || scopes.length + copies.length * included.size > mostScopes) return undefined
+      copies = copies.flatMap((labels) => Array.from(included, (label) => [...labels, label]))
+    }
+    scopes.push(...copies)
+  }
+  return { id: ruleSet.id, name: ruleSet.name, scopes: Arr.dedupeWith(scopes, (a, b) => keyOf(a) === keyOf(b)) }
 }
 
 export class RuleSetPicker {
@@ -48,7 +61,7 @@ export class RuleSetPicker {
       .filter((each) => each.enabled && each.deletedAt === null && each.externalDataSet === null)
       .filter((each) => ruleSets.may(reading, "read", each))
       .flatMap((each) => {
-        const home = homeOf(each)
+        const home = homeOf(reading.view, each)
         return home === undefined ? [] : { home, isWritable: ruleSets.may(reading, "write", each) }
       })
     this.byLabel = groupBy(this.usable, ({ home }) => this.applicationOf(home))
@@ -58,7 +71,7 @@ export class RuleSetPicker {
   /** The ruleset of the whole org that has this name, or one like it where that is taken. */
   general(name: string): Home {
     const isIt = ({ name: its, scopes }: Home): boolean =>
-      its.replace(/ \d+$/, "") === name && scopes.every(({ length }) => length === 0)
+      its.replace(/ \d+$/, "") === name && scopes.some(({ length }) => length === 0)
     return ensure(
       this.homes,
       name,

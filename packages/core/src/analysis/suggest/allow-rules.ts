@@ -24,7 +24,7 @@ import { WorkloadId } from "../../records/workloads.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
 import { breadthOf, sightingsOf } from "./evidence.js"
 import { Linker, type Linking, whyUnnameable } from "./links.js"
-import { merged, type TierOf } from "./merge.js"
+import { merged, type TierOf, withBrokers } from "./merge.js"
 import type { Suggestion } from "./model.js"
 import { type AddressGroup, rangeTexts } from "./Outside.js"
 import { type Candidate, type Party, portsKey, type Side, sideOf } from "./parties.js"
@@ -97,7 +97,7 @@ export class RuleMaker {
       yield void candidates.push({ consumers, providers, ports: [link.ports], links: [link], doubts: link.doubts })
     }
     const shared = new SharedServices(this.context)
-    const widened = yield* shared.join(yield* shared.join(candidates, "consumers"), "providers")
+    const widened = yield* shared.join(yield* shared.join(yield* withBrokers(candidates), "consumers"), "providers")
     const nameable = widened.filter((candidate) => this.isNameable(candidate, triage))
     const picker = new RuleSetPicker(this.reading, this.context.estate)
     const proposals: Array<Proposal> = []

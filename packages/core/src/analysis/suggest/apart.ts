@@ -16,6 +16,8 @@ const servicesShown = 10
 
 const reasons: Record<ApartCause, string> = {
   sweep: "Its source swept across hosts or ports",
+  roaming: "Its source visits other hosts each day, as a slow scan does. If it is a jump host, write its rule yourself",
+  reply: "These are replies, which a log without source ports has recorded as connections",
   assertion: "It goes against an assertion",
   deny: "It goes against a deny",
   blocked: "It was blocked, so it is only an attempt",
@@ -37,21 +39,22 @@ interface Heap {
   readonly connections: Array<Connection>
 }
 
-/** One entry for each sweeping source, and for each other cause between two groups. The gravest and largest come first. */
+/** One entry for the replies, for each sweeping source, and for each other cause between two groups. The gravest and largest come first. */
 export function* apartTraffic(
   reading: Reading,
   estate: Estate,
   { apart, limit }: { readonly apart: ReadonlyArray<SetApart>; readonly limit: number }
 ): Paced<{ readonly numApart: number; readonly apart: Array<ApartTraffic> }> {
   const groupOf = ({ host: { occupant } }: Endpoint) => (occupant && estate.groupOf(occupant)) ?? undefined
-  const heaps = new Map<string | number, Heap>()
+  const keyOf = (each: SetApart): string => {
+    const { cause, connection } = each
+    if (cause === "reply") return cause
+    if (cause === "sweep" || cause === "roaming") return `${cause} ${connection.source.host.number}`
+    return `${groupOf(connection.source)?.key} ${groupOf(connection.destination)?.key} ${reasonOf(reading, each)}`
+  }
+  const heaps = new Map<string, Heap>()
   for (const [index, each] of apart.entries()) {
-    const { source, destination } = each.connection
-    const key =
-      each.cause === "sweep"
-        ? source.host.number
-        : `${groupOf(source)?.key} ${groupOf(destination)?.key} ${reasonOf(reading, each)}`
-    ensure(heaps, key, () => ({ first: each, connections: [] })).connections.push(each.connection)
+    ensure(heaps, keyOf(each), () => ({ first: each, connections: [] })).connections.push(each.connection)
     if (index % 256 === 0) yield
   }
 

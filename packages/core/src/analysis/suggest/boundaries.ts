@@ -13,6 +13,7 @@ import { sightingsOf } from "./evidence.js"
 import type { ReviewReason, Suggestion } from "./model.js"
 import { blank, idOf, type Proposal } from "./Proposal.js"
 import type { RiskyService } from "./risky.js"
+import type { SetApart } from "./triage.js"
 
 /** Gives the function that finds the risky services of a connection. */
 export const riskFinder = (
@@ -40,12 +41,18 @@ export interface BoundaryQuestion {
   readonly rules: ReadonlyArray<Proposal>
   /** The real use that the draft allows already. */
   readonly allowed: ReadonlyArray<Connection>
+  readonly apart: ReadonlyArray<SetApart>
   readonly hasTraffic: boolean
 }
 
 const doubtfulUse: ReviewReason = {
   cause: "doubtful_use",
   reason: "Some use of it has a rule that is only for review. Without that rule, the boundary would block it"
+}
+
+const roamingUse: ReviewReason = {
+  cause: "doubtful_use",
+  reason: "A source that is set apart uses it day after day. If that is a jump host, write its rule first"
 }
 
 const noTraffic: ReviewReason = {
@@ -55,7 +62,8 @@ const noTraffic: ReviewReason = {
 
 /** A service that is in use gets a boundary of its own, and all the others share one. */
 export const boundaryProposals = (reading: Reading, question: BoundaryQuestion): Array<Proposal> => {
-  const { labels, risky, rules, allowed, hasTraffic } = question
+  const { labels, risky, rules, allowed, apart, hasTraffic } = question
+  const roaming = apart.flatMap(({ cause, connection }) => (cause === "roaming" ? connection : []))
   const existing = [...reading.view.table(boundaryKind).values()]
   const guarded = new Set(
     existing.flatMap((each) => (each.deletedAt === null && guards(each, labels) ? each.ingressServices : []))
@@ -69,14 +77,15 @@ export const boundaryProposals = (reading: Reading, question: BoundaryQuestion):
       return {
         services: [service],
         needs,
-        real: [...allowed, ...needs.flatMap((rule) => rule.connections)].filter(isOn)
+        hasRoaming: roaming.some(isOn),
+        real: [...allowed, ...roaming, ...needs.flatMap((rule) => rule.connections)].filter(isOn)
       }
     })
   const [used, unused] = Arr.partition(uses, ({ real }) => real.length === 0)
-  const together = { services: unused.flatMap(({ services }) => services), needs: [], real: [] }
+  const together = { services: unused.flatMap(({ services }) => services), needs: [], hasRoaming: false, real: [] }
   const where = labelsOf(reading.view, labels).map(({ value }) => ` ${value}`)
 
-  return [...used, ...(unused.length > 0 ? [together] : [])].map(({ services, needs, real }): Proposal => {
+  return [...used, ...(unused.length > 0 ? [together] : [])].map(({ services, needs, hasRoaming, real }): Proposal => {
     const wanted = [...`Ransomware${where.join("")}: ${real.length > 0 ? services[0]?.name : "unused services"}`]
     let name = wanted.slice(0, 120).join("")
     for (let number = 2; existing.some((each) => each.name === name); number++)
@@ -89,6 +98,7 @@ export const boundaryProposals = (reading: Reading, question: BoundaryQuestion):
     }
     const reasons = [
       ...(needs.some(({ isRecommended }) => !isRecommended) ? [doubtfulUse] : []),
+      ...(hasRoaming ? [roamingUse] : []),
       ...(hasTraffic ? [] : [noTraffic])
     ]
     const common = {

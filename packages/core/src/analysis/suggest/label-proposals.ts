@@ -15,13 +15,13 @@ import { compareText, maySee } from "../connections/shown.js"
 import { nameOf } from "../decisions/names.js"
 import { type Estate, type HostGroup, roleKey } from "./Estate.js"
 import type { UnlabelledHost } from "./model.js"
+import { firstEphemeralPort } from "./port-ranges.js"
 
 /** A habit that more groups have than this tells none of them apart. */
 const mostHolders = 50
 const leastLikeness = 0.5
 /** How far the best group must be ahead of the next. */
 const leastLead = 0.15
-const firstEphemeralPort = 32_768
 
 interface Habits {
   readonly ofGroup: Map<HostGroup, Set<string>>

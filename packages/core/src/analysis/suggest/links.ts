@@ -1,6 +1,6 @@
 /** Gathers the connections that need a rule into links: from one party to another, on one port or one dynamic range. */
 import { ensure } from "../../base/runtime/ensure.js"
-import { groupBy } from "../../base/runtime/groupBy.js"
+import { groupBy, groupInSlices } from "../../base/runtime/groupBy.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { isPod } from "../../records/container-addresses.js"
 import { hasPorts } from "../../records/services.js"
@@ -10,7 +10,7 @@ import { maySee } from "../connections/shown.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
 import type { HostGroup } from "./Estate.js"
 import type { Outside, OutsideEnd } from "./Outside.js"
-import { type Doubt, entriesOfPorts, type Link, type Party } from "./parties.js"
+import { type Doubt, entriesOfPorts, type Link, type Party, portsKey } from "./parties.js"
 import { dynamicRanges } from "./port-ranges.js"
 import type { RiskyService } from "./risky.js"
 import { type Judges, setApartBy, type Triage } from "./triage.js"
@@ -28,8 +28,32 @@ const fewHosts = 8
 
 const countOf = (connections: Connections): number => connections.reduce((sum, { count }) => sum + count, 0)
 
+/** It does not depend on what the draft allows, so that what is rare stays rare once the rest has rules. */
+const medianCountOf = (connections: Connections): number =>
+  Float64Array.from(connections, ({ count }) => count).sort()[connections.length >> 1] ?? 0
+
+/** A group's application and role, which it shares with its like in other environments. */
+const placeOf = ({ instance, role }: HostGroup): string => `${instance?.application}/${role}`
+
+/** What one environment does regularly is no accident in another, which may be used only now and then. */
+function* vouchedFor(links: ReadonlyArray<Link>): Paced<Array<Link>> {
+  const keyOf = ({ consumers: from, providers: to, ports }: Link): string | null =>
+    from.kind === "labelled" && to.kind === "labelled" && from.instance?.environment === to.instance?.environment
+      ? `${placeOf(from)} ${placeOf(to)} ${portsKey([ports])}`
+      : null
+  const result: Array<Link> = []
+  for (const [key, alike] of yield* groupInSlices(links, keyOf)) {
+    const isSure = key !== null && alike.some(({ doubts }) => doubts.length === 0)
+    for (const link of alike) {
+      yield void result.push(isSure ? { ...link, doubts: link.doubts.filter((doubt) => doubt !== "rare") } : link)
+    }
+  }
+  return result
+}
+
 export class Linker {
   private readonly groups: Array<HostGroup | null | undefined> = []
+  private readonly pools = new Map<HostGroup, string>()
 
   constructor(
     private readonly context: Linking,
@@ -38,18 +62,11 @@ export class Linker {
 
   /** The links whose rule would go against nothing. What cannot be had so is added to the connections that are set apart. */
   *links(): Paced<Array<Link>> {
-    const byDestination = new Map<HostGroup | null, Array<Connection>>()
-    for (const [index, connection] of this.triage.needed.entries()) {
-      ensure(byDestination, this.groupOf(connection.destination), () => []).push(connection)
-      if (index % 1024 === 0) yield
-    }
     const bare: Array<Bare> = []
-    for (const [providers, all] of byDestination) {
-      // Servers outside the inventory have nothing in common but their client.
-      const pools = providers ? [all] : groupBy(all, ({ source }) => this.groupOf(source)).values()
-      for (const pool of pools) {
-        const ranges = this.rangesIn(pool)
-        for (const [consumers, between] of groupBy(pool, ({ source }) => this.groupOf(source))) {
+    for (const pool of (yield* groupInSlices(this.triage.needed, (each) => this.poolOf(each))).values()) {
+      const ranges = yield* this.rangesIn(pool)
+      for (const [providers, all] of yield* groupInSlices(pool, ({ destination }) => this.groupOf(destination))) {
+        for (const [consumers, between] of yield* groupInSlices(all, ({ source }) => this.groupOf(source))) {
           for (const [ports, connections] of byPorts(between, ranges)) {
             for (const link of yield* this.withParties(consumers, providers, ports, connections)) {
               for (const permitted of this.permitted(link)) bare.push(permitted)
@@ -59,37 +76,46 @@ export class Linker {
         }
       }
     }
-    const counts = bare.map(({ connections }) => countOf(connections)).sort((a, b) => a - b)
+    const usualCount = this.context.rhythm.hasHistory ? 0 : medianCountOf(this.triage.real)
     const links: Array<Link> = []
-    for (const link of bare)
-      yield void links.push({ doubts: this.doubtsOf(link, counts[counts.length >> 1] ?? 0), ...link })
-    return links
+    for (const link of bare) yield void links.push({ doubts: this.doubtsOf(link, usualCount), ...link })
+    return yield* vouchedFor(links)
+  }
+
+  /**
+   * Names the servers that would take their ports from one range: those of one role in all an application's environments.
+   * Servers outside the inventory have nothing in common but their client.
+   */
+  private poolOf({ source, destination }: Connection): unknown {
+    const group = this.groupOf(destination)
+    if (group === null) return `from ${this.groupOf(source)?.key}`
+    return group.kind === "labelled" ? ensure(this.pools, group, () => placeOf(group)) : group
   }
 
   private groupOf({ host: { number, occupant } }: Endpoint): HostGroup | null {
     return (this.groups[number] ??= (occupant && this.context.estate.groupOf(occupant)) ?? null)
   }
 
-  private rangesIn(pool: Connections): Array<Ports> {
+  private *rangesIn(pool: Connections): Paced<Array<Ports>> {
     const { rhythm, risky } = this.context
-    return [...groupBy(pool, ({ proto }) => proto)].flatMap(([proto, connections]) => {
-      const byPort = groupBy(hasPorts(proto) ? connections : [], ({ port }) => port)
-      if (byPort.size < 8) return []
+    const ranges: Array<Ports> = []
+    const byService = yield* groupInSlices(pool, ({ service }) => service)
+    for (const [proto, services] of groupBy(byService.values(), ([{ proto }]) => proto)) {
+      if (!hasPorts(proto)) continue
       const ports = { passing: new Array<number>(), regular: new Array<number>() }
-      for (const [port, same] of byPort)
-        ports[same.some((each) => rhythm.isRegular(each)) ? "regular" : "passing"].push(port)
-      const avoided = risky
-        .flatMap(({ entries }) => entries)
-        .flatMap((entry) =>
-          entry.proto === proto && entry.ports && entry.ports.first === entry.ports.last ? entry.ports.first : []
-        )
-      return dynamicRanges(ports, avoided).map(({ first, last }) => ({
-        proto,
-        port: first,
-        toPort: last,
-        icmpType: null
-      }))
-    })
+      for (const same of services)
+        ports[same.some((each) => rhythm.isRegular(each)) ? "regular" : "passing"].push(same[0].port)
+      const avoided = () =>
+        risky
+          .flatMap(({ entries }) => entries)
+          .flatMap((entry) =>
+            entry.proto === proto && entry.ports && entry.ports.first === entry.ports.last ? entry.ports.first : []
+          )
+      for (const { first, last } of dynamicRanges(ports, avoided)) {
+        ranges.push({ proto, port: first, toPort: last, icmpType: null })
+      }
+    }
+    return ranges
   }
 
   private *withParties(

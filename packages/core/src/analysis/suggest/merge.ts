@@ -3,13 +3,13 @@
  * its parts did.
  */
 import { Array as Arr } from "effect"
-import { groupBy } from "../../base/runtime/groupBy.js"
+import { groupBy, groupInSlices } from "../../base/runtime/groupBy.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import type { RuleSide } from "../../evaluator/meaning/scopes.js"
 import type { LabelId } from "../../records/labels.js"
 import type { HostGroup, Instance } from "./Estate.js"
 import { type Candidate, labelSide, namedSide, type Party, portsKey, scopedSideOf, type Side } from "./parties.js"
-import { joinedPorts } from "./port-ranges.js"
+import { brokerPorts, joinedPorts } from "./port-ranges.js"
 
 type Candidates = ReadonlyArray<Candidate>
 
@@ -34,23 +34,28 @@ const joinBoxes = (boxes: ReadonlyArray<Box>, keyOf: (box: Box) => string): Arra
 const applicationsIn = ({ instances }: Box): Array<LabelId> =>
   instances.flatMap(({ application }) => application ?? []).sort((a, b) => a - b)
 
-const sidesOfGroups = (groups: ReadonlyArray<HostGroup>): Array<Side> => {
+/** `leastWhole` is the size from which whole instances are taken in without their roles. */
+const boxesOf = (groups: ReadonlyArray<HostGroup>, leastWhole: number): Array<Box> => {
   const byInstance = [...groupBy(groups, ({ instance }) => instance)]
-  const numWhole = byInstance.filter(([instance, some]) => some.length === instance?.groups.length).length
   const boxes = byInstance.flatMap(([instance, some]): Array<Box> => {
     if (instance === null) return []
     const isWhole = instance.application !== null && some.length === instance.groups.length
-    // Naming the roles keeps tomorrow's role out, which is worth it unless it makes the policy long.
-    const roles = isWhole && Math.max(numWhole, some.length) >= 3 ? [] : some.flatMap(({ role }) => role ?? [])
+    const roles = isWhole && some.length >= leastWhole ? [] : some.flatMap(({ role }) => role ?? [])
     return [{ instances: [instance], roles: roles.sort((a, b) => a - b), groups: some }]
   })
   const inEnvironments = joinBoxes(boxes, ({ instances: [first] }) => first.environment.join())
-  const joined = joinBoxes(inEnvironments, (box) => {
+  return joinBoxes(inEnvironments, (box) => {
     const { environment } = box.instances[0]
     // Lists of labels of two keys would take in their other combinations too.
     return `${applicationsIn(box).join()} ${environment.length > 1 ? environment.join() : ""}`
   })
-  return joined.map((box) =>
+}
+
+const sidesOfGroups = (groups: ReadonlyArray<HostGroup>): Array<Side> => {
+  // Naming the roles keeps tomorrow's role out, which is worth it unless it makes the policy longer.
+  const named = boxesOf(groups, 4)
+  const whole = named.length > 1 ? boxesOf(groups, 1) : named
+  return (whole.length < named.length ? whole : named).map((box) =>
     labelSide(box.groups, [...applicationsIn(box), ...box.instances.flatMap((each) => each.environment), ...box.roles])
   )
 }
@@ -73,6 +78,18 @@ const joinPorts = (candidates: Candidates, tierOf: TierOf): Candidates =>
             links: same.flatMap(({ links }) => links)
           }
   )
+
+/** A dynamic range is of no use without the port at which it is handed out, so the two are reviewed as one rule. */
+export function* withBrokers(candidates: Candidates): Paced<Array<Candidate>> {
+  const isRange = ({ ports }: Candidate): boolean => ports.some(({ toPort }) => toPort !== null)
+  const isBroker = ({ ports }: Candidate): boolean => ports.some(({ port }) => brokerPorts.includes(port ?? 0))
+  const [result, tied] = Arr.partition(candidates, (each) => isRange(each) || isBroker(each))
+  const keyOf = ({ consumers, providers, doubts }: Candidate): string => `${consumers.key} ${providers.key} ${doubts}`
+  for (const same of (yield* groupInSlices(tied, keyOf)).values()) {
+    yield void result.push(...(same.some(isRange) && same.some(isBroker) ? joinPorts(same, () => "") : same))
+  }
+  return result
+}
 
 const joinOn =
   (side: RuleSide) =>
@@ -110,7 +127,7 @@ export function* merged(candidates: Candidates, tierOf: TierOf): Paced<Array<Can
     const { instance, isShared, key } = each[scopedSideOf(each)]
     return isShared ? key : instance
   }
-  for (const same of groupBy(candidates, homeOf).values()) {
+  for (const same of (yield* groupInSlices(candidates, homeOf)).values()) {
     let fewest: Candidates = same
     for (const order of same.length > 1 ? orders : []) {
       const joined = order.reduce((some: Candidates, join) => join(some, tierOf), same)

@@ -108,10 +108,12 @@ export interface Suggestion {
 
 export const ApartCause = Schema.Literal(
   "sweep",
+  "roaming",
   "assertion",
   "deny",
   "blocked",
   "unanswered",
+  "reply",
   "unlabelled_pod",
   "outside_scope"
 )

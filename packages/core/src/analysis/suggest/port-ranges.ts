@@ -6,6 +6,12 @@
  */
 import type { Ports } from "../connections/Connection.js"
 
+/** From here on, most systems take the ports of their clients. */
+export const firstEphemeralPort = 32_768
+
+/** FTP, and the two kinds of RPC. A client asks at one of these which dynamic port to use. */
+export const brokerPorts: ReadonlyArray<number> = [21, 111, 135]
+
 const firstDynamic = 1024
 const lastPort = 65_535
 const leastPorts = 8
@@ -13,7 +19,7 @@ const leastPorts = 8
 /** The ranges that Windows and IANA, and Linux, take their ports from. */
 const usualRanges = [
   { first: 49_152, last: lastPort },
-  { first: 32_768, last: 60_999 }
+  { first: firstEphemeralPort, last: 60_999 }
 ]
 
 export interface PortSpan {
@@ -41,7 +47,7 @@ const spanOf = (cluster: ReadonlyArray<number>): Array<PortSpan> => {
   const [lowest = 0, highest = 0] = [cluster[0], cluster.at(-1)]
   const gap = (highest - lowest) / (cluster.length - 1)
   // Well-known services lie scattered over the lower ports, and a handful of them is no range.
-  if (lowest < 32_768 && gap > 100) return []
+  if (lowest < firstEphemeralPort && gap > 100) return []
   const step = highest - lowest > 1000 ? 100 : 10
   const margin = Math.floor(5 * (gap - 1))
   const first = Math.max(firstDynamic, margin === 0 ? lowest : Math.floor((lowest - margin) / step) * step)
@@ -63,7 +69,7 @@ const withHoles = ({ first, last }: PortSpan, holes: ReadonlyArray<number>): Arr
 /** The dynamic ranges among the ports of one protocol on one group of servers. None holds a port of `avoided`. */
 export const dynamicRanges = (
   ports: { readonly passing: ReadonlyArray<number>; readonly regular: ReadonlyArray<number> },
-  avoided: ReadonlyArray<number>
+  avoided: () => ReadonlyArray<number>
 ): Array<PortSpan> => {
   const passing = ports.passing.filter((port) => port >= firstDynamic).sort((a, b) => a - b)
   if (passing.length < leastPorts) return []
@@ -72,7 +78,7 @@ export const dynamicRanges = (
       const regular = ports.regular.filter((port) => span.first <= port && port <= span.last)
       // In a small and busy range many ports recur by chance.
       const fixed = regular.length <= Math.max(2, cluster.length / 50) ? regular : []
-      return withHoles(span, [...new Set([...fixed, ...avoided])])
+      return withHoles(span, [...new Set([...fixed, ...avoided()])])
     })
   )
 }

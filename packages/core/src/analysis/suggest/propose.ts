@@ -72,11 +72,11 @@ export function* propose(hosts: ReadonlyArray<Host>, inquiry: Inquiry): Paced<Fi
   const rules = yield* new RuleMaker(reading, context, !question.ransomware).proposals(sorted)
 
   const { numDays } = rhythm
-  const { real, allowed } = sorted
+  const { real, swept, allowed, apart } = sorted
   const hasTraffic = real.some((each) => each.isVisible && touchesChosen(isChosen, each))
   const further = question.ransomware
-    ? boundaryProposals(reading, { labels: question.labels ?? [], risky, rules, allowed, hasTraffic })
-    : yield* narrowingProposals(reading, evaluator, { real: question.link ? [] : real, isChosen, numDays })
+    ? boundaryProposals(reading, { labels: question.labels ?? [], risky, rules, allowed, apart, hasTraffic })
+    : yield* narrowingProposals(reading, evaluator, { real: question.link ? [] : real.concat(swept), isChosen, numDays })
   const proposals = [...rules, ...further].sort(
     (a, b) =>
       rankOf(a) - rankOf(b) ||

@@ -1,35 +1,36 @@
 /**
- * Makes one rule of a service that nearly every host uses or offers.
+ * Makes one rule of a service that nearly every host of a kind uses or offers.
  *
- * Of the links that have one end and one port in common, the other ends are "talkers". One side stands for them all if they
- * are most of the hosts of their environments, or of their roles. That side names only the environments that talked, and
- * leaves out each role and each application that did not. So what it takes in beyond the talkers is a few groups of
- * applications that talked, and workloads that have no labels to go by.
+ * Of the links that have one end and one port in common, the other ends are "talkers". One side stands for them if they are
+ * nearly all the hosts of several applications, as for DNS or a domain's members, or nearly all the hosts of their roles, as
+ * for the backup of databases. That side leaves out each environment, application and role that did not talk. So what it takes
+ * in beyond the talkers is a few groups beside and like those that talked, and workloads that have no labels to go by.
  */
+import { Array as Arr } from "effect"
 import { ensure } from "../../base/runtime/ensure.js"
-import { groupBy } from "../../base/runtime/groupBy.js"
+import { groupBy, groupInSlices } from "../../base/runtime/groupBy.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import type { RuleSide } from "../../evaluator/meaning/scopes.js"
 import { admits, selectorOf } from "../../evaluator/meaning/selectors.js"
 import type { LabelId } from "../../records/labels.js"
 import type { Environment, HostGroup, Instance } from "./Estate.js"
-import { type Candidate, entriesOfPorts, hostsIn, portsKey, sharedSide, type Side } from "./parties.js"
+import { type Candidate, entriesOfPorts, type Party, portsKey, sharedSide, type Side } from "./parties.js"
 import type { Judges } from "./triage.js"
 
 const least = {
-  /** Of the hosts that the side takes in, and of the applications. */
+  /** What counts as nearly all. */
   share: 0.8,
   applications: 3,
-  /** Applications in which one role talks, for a side that takes in only some roles. */
+  /** For a service of whole hosts, whatever their role. */
+  roles: 3,
+  /** For a side that names roles and no application. */
   applicationsOfRole: 5
 }
-
-/** Of the hosts that the side takes in, those of groups that did not talk. */
-const mostSilentShare = 0.1
 
 const other = { consumers: "providers", providers: "consumers" } as const
 
 type Member = HostGroup & { readonly instance: Instance }
+type Members = ReadonlyArray<Member>
 
 const isMember = (group: Side["parties"][number] | undefined): group is Member =>
   group?.kind === "labelled" && group.instance !== null
@@ -41,28 +42,42 @@ const rolesOf = (groups: ReadonlyArray<HostGroup>): Set<LabelId | null> => new S
 
 const present = (roles: Iterable<LabelId | null>): Array<LabelId> => [...roles].filter((role) => role !== null)
 
+const isNearlyAll = (part: number, whole: number): boolean => part >= least.share * whole
+
 interface Search {
-  readonly talkers: ReadonlyArray<Member>
-  /** The service's own instance, which needs no traffic to count as talking. */
-  readonly own: Instance | null
+  readonly talkers: Members
+  /** The other end. It need not talk to itself to be taken in. */
+  readonly own: ReadonlySet<Party>
   readonly isForbidden: (groups: ReadonlyArray<HostGroup>) => boolean
 }
 
+/** The hosts that a side is to take in. */
+interface Reach {
+  readonly environments: ReadonlyArray<Environment>
+  readonly roles: ReadonlySet<LabelId | null>
+  /** The roles that the talking instances have beside those. */
+  readonly silentRoles: ReadonlySet<LabelId | null>
+  readonly applications: ReadonlyArray<LabelId>
+  /** The applications that have hosts of those roles and environments, and are left out. */
+  readonly left: ReadonlyArray<LabelId>
+  /** Whether it is a service of whole hosts, rather than of some roles. */
+  readonly isOfHosts: boolean
+}
+
 export class SharedServices {
-  private readonly byEnvironment: ReadonlyMap<Environment, ReadonlyArray<Member>>
-  private readonly sizes: ReadonlyMap<Environment, number>
+  private readonly byEnvironment: ReadonlyMap<Environment, ReadonlyMap<LabelId | null, Members>>
   private readonly admitted = new Map<string, ReadonlyArray<HostGroup>>()
 
   constructor(private readonly judges: Judges) {
-    this.byEnvironment = groupBy(judges.estate.groups.filter(isMember), ({ instance }) => instance.environment)
-    this.sizes = new Map(Array.from(this.byEnvironment, ([environment, groups]) => [environment, hostsIn(groups)]))
+    const byEnvironment = groupBy(judges.estate.groups.filter(isMember), ({ instance }) => instance.environment)
+    this.byEnvironment = new Map(Array.from(byEnvironment, ([key, all]) => [key, groupBy(all, ({ role }) => role)]))
   }
 
-  /** Joins the candidates for which one side on `side` can stand. Each has one party there, and one port. */
+  /** Joins the candidates for which one side on `side` can stand. Each has one party there. */
   *join(candidates: ReadonlyArray<Candidate>, side: RuleSide): Paced<Array<Candidate>> {
     const joined: Array<Candidate> = []
     const keyOf = (candidate: Candidate): string => `${candidate[other[side]].key} ${portsKey(candidate.ports)}`
-    for (const bundle of groupBy(candidates, keyOf).values()) {
+    for (const bundle of (yield* groupInSlices(candidates, keyOf)).values()) {
       let rest: ReadonlyArray<Candidate> = bundle
       // Doubtful traffic must not widen a rule that is applied unseen, so it gets its turn only afterwards.
       for (const isSure of bundle.length < least.applications ? [] : [true, false]) {
@@ -83,11 +98,11 @@ export class SharedServices {
   }
 
   private searchFor(example: Candidate, talking: ReadonlyArray<Candidate>, side: RuleSide): Search {
-    const [{ parties, instance }, entries] = [example[other[side]], entriesOfPorts(example.ports)]
+    const [{ parties }, entries] = [example[other[side]], entriesOfPorts(example.ports)]
     const { prohibitions } = this.judges
     return {
       talkers: [...new Set(talking.map((each) => each[side].parties[0]))].filter(isMember),
-      own: instance,
+      own: new Set(parties),
       isForbidden: (groups) =>
         (side === "consumers"
           ? prohibitions.against(groups, parties, entries)
@@ -111,63 +126,55 @@ export class SharedServices {
   }
 
   private sideFor(search: Search): Side | undefined {
-    const { talkers, own } = search
-    if (applicationsOf(talkers).size < least.applications) return undefined
-    const environments = [...new Set(talkers.map(({ instance }) => instance.environment))]
-    const common = [...groupBy(talkers, ({ role }) => role).values()].filter(
-      (same) => same[0].role !== null && applicationsOf(same).size >= least.applicationsOfRole
-    )
-    const numHosts = environments.reduce((sum, environment) => sum + (this.sizes.get(environment) ?? 0), 0)
-    const numOwn = own !== null && environments.includes(own.environment) ? hostsIn(own.groups) : 0
-    const isMost = hostsIn(talkers) >= least.share * (numHosts - numOwn)
-    if (!isMost && common.length === 0) return undefined
-    const all = environments.flatMap((environment) => this.byEnvironment.get(environment) ?? [])
-    if (isMost) {
-      const [roles, others] = [rolesOf(talkers), all.filter(({ instance }) => instance !== own)]
-      const silent = [...rolesOf(others)].filter((role) => !roles.has(role))
-      // An exclusion passes only hosts that have a label of its key, and a list only those too.
-      const canExclude = !roles.has(null) && !silent.includes(null)
-      const side = this.sideAmong(search, environments, all, { excluded: canExclude ? present(silent) : [] })
-      if (side !== undefined) return side
-    }
-    const byRole = groupBy(all, ({ role }) => role)
-    const roles = common.filter((same) => hostsIn(same) >= least.share * hostsIn(byRole.get(same[0].role) ?? []))
-    if (roles.length === 0) return undefined
-    const chosen = { ...search, talkers: roles.flat() }
-    return this.sideAmong(chosen, environments, all, { included: present(rolesOf(chosen.talkers)) })
+    const reach = this.reachOf(search)
+    const side = reach && this.written(reach)
+    if (side === undefined) return undefined
+    const parties = ensure(this.admitted, side.key, () => this.admittedBy(side))
+    return search.isForbidden(parties) ? undefined : { ...side, parties }
   }
 
-  private sideAmong(
-    { talkers, own, isForbidden }: Search,
-    environments: ReadonlyArray<Environment>,
-    all: ReadonlyArray<Member>,
-    {
-      included,
-      excluded = []
-    }: { readonly included?: ReadonlyArray<LabelId>; readonly excluded?: ReadonlyArray<LabelId> }
-  ): Side | undefined {
-    const hasRole = ({ role }: Member): boolean =>
-      role === null ? !included && excluded.length === 0 : (included?.includes(role) ?? !excluded.includes(role))
-    const members = all.filter(hasRole)
-    const talking = new Set([own, ...talkers.map(({ instance }) => instance)])
-    const isAnyForbidden = isForbidden(members)
-    const left = applicationsOf(
-      members.filter((group) => !talking.has(group.instance) || (isAnyForbidden && isForbidden([group])))
+  private reachOf({ talkers, own, isForbidden }: Search): Reach | undefined {
+    const numApplications = applicationsOf(talkers).size
+    if (numApplications < least.applications) return undefined
+    const [spoken, instances] = [new Set<HostGroup>(talkers), new Set(talkers.map(({ instance }) => instance))]
+    const counts = (group: HostGroup): group is Member => isMember(group) && (spoken.has(group) || !own.has(group))
+    const beside = [...instances].flatMap(({ groups }) => groups).filter(counts)
+    const [silent, usual] = Arr.partition(
+      groupBy(beside, ({ role }) => role).values(),
+      (same) => 2 * same.filter((group) => spoken.has(group)).length > same.length
     )
-    const kept = [...applicationsOf(members)].filter((application) => !left.has(application))
-    if (kept.length < Math.max(least.applications, least.share * (kept.length + left.size))) return undefined
+    const [roles, silentRoles] = [rolesOf(usual.flat()), rolesOf(silent.flat())]
+    const isOfHosts = (roles.size >= least.roles || roles.has(null)) && isNearlyAll(talkers.length, beside.length)
+    const environments = [...new Set(talkers.map(({ instance }) => instance.environment))]
+    const ofRoles = environments
+      .flatMap((environment) => [...(this.byEnvironment.get(environment) ?? [])])
+      .flatMap(([role, groups]) => ((isOfHosts ? !silentRoles.has(role) : roles.has(role)) ? [groups] : []))
+    const numOfRoles = ofRoles.reduce((sum, { length }) => sum + length, 0)
+    if (!isOfHosts && !isNearlyAll(talkers.length + own.size, numOfRoles)) return undefined
 
-    const isEverywhere = environments.length === this.byEnvironment.size
-    const where = isEverywhere ? [] : environments.flat()
-    // Where only some roles talk and some applications do not, tomorrow's application is not known to be one that does.
-    const side = included
-      ? sharedSide([...where, ...included, ...(left.size > 0 ? kept : [])], [])
-      : sharedSide(where, [...excluded, ...left])
-    const parties = ensure(this.admitted, side.key, () => this.admittedBy(side))
-    const spoken = new Set<HostGroup>(talkers)
-    const silent = parties.filter((group) => group.kind === "labelled" && group.instance !== own && !spoken.has(group))
-    if (hostsIn(silent) > mostSilentShare * hostsIn(parties) || isForbidden(parties)) return undefined
-    return { ...side, parties }
+    const members = ofRoles.flat().filter(counts)
+    const isAnyForbidden = isForbidden(members)
+    const belongs = (group: Member): boolean => spoken.has(group) || (isOfHosts && instances.has(group.instance))
+    const left = applicationsOf(members.filter((group) => !belongs(group) || (isAnyForbidden && isForbidden([group]))))
+    const applications = [...applicationsOf(members)].filter((application) => !left.has(application))
+    if (applications.length < least.applications || !isNearlyAll(applications.length, numApplications)) return undefined
+    return { environments, roles, silentRoles, applications, left: [...left], isOfHosts }
+  }
+
+  /** What nearly every host does, tomorrow's application will do too. Any other side lists the applications that talked. */
+  private written(reach: Reach): Omit<Side, "parties"> | undefined {
+    const { environments, roles, silentRoles, applications, left, isOfHosts } = reach
+    // Neither a list of roles nor an exclusion passes a host that has no role.
+    if (roles.has(null) && (!isOfHosts || silentRoles.size > 0)) return undefined
+    const where = environments.length === this.byEnvironment.size ? [] : environments.flat()
+    if (!isOfHosts) {
+      const isEvery = left.length === 0 && applications.length >= least.applicationsOfRole
+      return sharedSide([...where, ...present(roles), ...(isEvery ? [] : applications)], [])
+    }
+    if (silentRoles.has(null)) return undefined
+    return isNearlyAll(applications.length, applications.length + left.length)
+      ? sharedSide(where, [...present(silentRoles), ...left])
+      : sharedSide([...where, ...applications], present(silentRoles))
   }
 
   private admittedBy({ labels, excluded }: Pick<Side, "labels" | "excluded">): Array<HostGroup> {

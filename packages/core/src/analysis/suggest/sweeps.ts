@@ -5,13 +5,14 @@
  *    it too, unless they stand out as the source's ordinary work.
  * 2. Most reports cannot tell whether there was an answer. So it is a sweep too if the source came by only in passing: to
  *    many hosts of several groups that it has no regular traffic with, or to many ports that are no dynamic range.
+ *    A source that does so day after day on one port, and never fails, is roaming: a jump host, or a slow scan.
  * 3. Whatever else a sweeping source did in passing on those days goes with the sweep.
  *
  * A source that reaches many groups day after day, and is answered, meets none of these.
  */
 import { groupBy } from "../../base/runtime/groupBy.js"
 import { hasPorts, protocols } from "../../records/services.js"
-import type { Connection, Host } from "../connections/Connection.js"
+import type { Connection } from "../connections/Connection.js"
 import { countDays, type Days } from "../connections/days.js"
 import { internet } from "../connections/shown.js"
 import type { Estate } from "./Estate.js"
@@ -33,23 +34,23 @@ type Connections = ReadonlyArray<Connection>
 
 export interface Sweeping {
   readonly swept: ReadonlySet<Connection>
+  readonly roaming: ReadonlySet<Connection>
   /** These reach many groups too often for a sweep, and too seldom to be sure of a shared service. */
   readonly doubtful: ReadonlySet<Connection>
 }
 
-const noSweeping: Sweeping = { swept: new Set(), doubtful: new Set() }
+const noSweeping: Sweeping = { swept: new Set(), roaming: new Set(), doubtful: new Set() }
 
 const daysOfAll = (connections: Connections): Days => connections.reduce((all, { days }) => all | days, 0n)
 
 const quantile = (values: Array<number>, share: number): number =>
   values.sort((a, b) => a - b)[Math.floor(share * (values.length - 1))] ?? 0
 
-/** Syslog and metrics are sent over UDP, and get no reply. */
+/** Syslog and metrics are sent over UDP, and get no reply. From one socket, they are one connection that lasts. */
 export const isOneWay = (connection: Connection, rhythm: Rhythm): boolean =>
   connection.outcome === "unanswered" &&
   connection.proto === protocols.udp &&
-  rhythm.isRegular(connection) &&
-  connection.count >= 10 * connection.numDays
+  (rhythm.isRegular(connection) || (!rhythm.hasHistory && connection.lastSeconds - connection.firstSeconds >= 3600))
 
 export class SweepFinder {
   constructor(
@@ -57,15 +58,17 @@ export class SweepFinder {
     private readonly rhythm: Rhythm
   ) {}
 
-  of({ outgoing }: Host): Sweeping {
+  /** Takes all the connections of one source. */
+  of(outgoing: Connections): Sweeping {
     if (outgoing.length < least.failures) return noSweeping
     if (outgoing.length < least.hosts && outgoing.every(({ outcome }) => outcome === "made")) return noSweeping
     const all = outgoing.filter(({ traits }) => traits.transmission === undefined)
-    const [swept, doubtful] = [new Set<Connection>(), new Set<Connection>()]
+    const [swept, roaming, doubtful] = [new Set<Connection>(), new Set<Connection>(), new Set<Connection>()]
     const add = (to: Set<Connection>, connections: Connections): void => connections.forEach((each) => to.add(each))
     for (const onPort of groupBy(all, ({ service }) => service).values()) {
       add(swept, this.failing(onPort))
-      add(swept, this.acrossGroups(onPort, this.isRegular))
+      const strange = this.acrossGroups(onPort, this.isRegular)
+      add(this.isRoaming(strange) ? roaming : swept, strange)
       add(doubtful, this.acrossGroups(onPort, this.isDaily))
     }
     for (const toHost of groupBy(all, ({ destination }) => destination.host).values()) {
@@ -79,13 +82,18 @@ export class SweepFinder {
     }
     const days = daysOfAll([...swept])
     for (const each of passing) if ((each.days & ~days) === 0n) swept.add(each)
-    return { swept, doubtful }
+    return { swept, roaming, doubtful }
   }
 
   private readonly isRegular = (connection: Connection): boolean => this.rhythm.isRegular(connection)
   private readonly isDaily = (connection: Connection): boolean => this.rhythm.isDaily(connection)
   private readonly hasFailed = (connection: Connection): boolean =>
-    connection.outcome !== "made" && !isOneWay(connection, this.rhythm)
+    connection.outcome !== "made" && !(isOneWay(connection, this.rhythm) && connection.count >= 10 * connection.numDays)
+
+  private isRoaming(passing: Connections): boolean {
+    const { hasHistory, regularDays } = this.rhythm
+    return hasHistory && countDays(daysOfAll(passing)) >= regularDays && !passing.some(this.hasFailed)
+  }
 
   private failing(connections: Connections): Connections {
     if (connections.length < least.failures) return []

@@ -9,6 +9,7 @@ import type { Estate } from "./Estate.js"
 import type { ApartCause } from "./model.js"
 import type { Prohibition, Prohibitions } from "./Prohibitions.js"
 import type { Rhythm } from "../connections/Rhythm.js"
+import { repliesAmong } from "./replies.js"
 import { isOneWay, SweepFinder } from "./sweeps.js"
 
 /** A connection that gets no rule. */
@@ -26,6 +27,8 @@ export interface Triage {
   readonly sweepLike: Set<Connection>
   /** Every real connection that is no part of a sweep, whether or not it was asked about or may be seen. */
   readonly real: Array<Connection>
+  /** The connections of sweeps that got through. They get no rule, but may be the very use of one that exists. */
+  readonly swept: Array<Connection>
 }
 
 export interface Judges {
@@ -53,14 +56,15 @@ export function* triage(
   isAsked: (connection: Connection) => boolean,
   { evaluator, estate, rhythm, prohibitions }: Judges
 ): Paced<Triage> {
-  const result: Triage = { needed: [], allowed: [], apart: [], sweepLike: new Set(), real: [] }
+  const result: Triage = { needed: [], allowed: [], apart: [], sweepLike: new Set(), real: [], swept: [] }
   const sweeps = new SweepFinder(estate, rhythm)
   const judge = judgeWith(evaluator, (end) => (end.identity === null ? end : { ...end, mode: "full" }))
 
-  const sort = (connection: Connection, isReal: boolean): void => {
+  const sort = (connection: Connection, isReal: boolean, sweep: "sweep" | "roaming" | null): void => {
     const judgement = judge(connection)
     if (judgement.decision === "unknown") return
     if (judgement.decision === "allowed") return void (isReal && result.allowed.push(connection))
+    if (sweep !== null) return void result.apart.push({ connection, cause: sweep })
     const denying = blockingEnds(judgement).find((direction) => judgement[`${direction}Basis`] !== "nothing")
     if (denying !== undefined) {
       const [deny] = decidingRules(evaluator, judgement, denying)
@@ -78,19 +82,25 @@ export function* triage(
     else result.needed.push(connection)
   }
 
+  const replies = yield* repliesAmong(hosts, estate, rhythm)
   let steps = 0
   for (const host of hosts) {
-    const { swept, doubtful } = sweeps.of(host)
+    const opened = replies.size === 0 ? host.outgoing : host.outgoing.filter((each) => !replies.has(each))
+    const { swept, roaming, doubtful } = sweeps.of(opened)
     for (const connection of host.outgoing) {
       if (++steps % 64 === 0) yield
       if ((host.occupant ?? connection.destination.host.occupant) === null) continue
-      const isSwept = swept.has(connection)
-      const isReal = !isSwept && (connection.outcome === "made" || isOneWay(connection, rhythm))
-      if (isReal) result.real.push(connection)
-      if (!connection.isVisible || !isAsked(connection)) continue
+      const isWanted = connection.isVisible && isAsked(connection)
+      if (replies.has(connection)) {
+        if (isWanted) result.apart.push({ connection, cause: "reply" })
+        continue
+      }
+      const sweep = swept.has(connection) ? "sweep" : roaming.has(connection) ? "roaming" : null
+      const isReal = connection.outcome === "made" || (sweep === null && isOneWay(connection, rhythm))
+      if (isReal) result[sweep === null ? "real" : "swept"].push(connection)
+      if (!isWanted) continue
       if (doubtful.has(connection)) result.sweepLike.add(connection)
-      if (isSwept) result.apart.push({ connection, cause: "sweep" })
-      else sort(connection, isReal)
+      sort(connection, isReal, sweep)
     }
   }
   return result
