@@ -21,7 +21,7 @@ export interface Bare {
 }
 
 // Neither driver ships types.
-interface Sqlite {
+export interface Sqlite {
   prepare(sql: string): { readonly reader: boolean; all(): Array<unknown>; run(values?: Tuple): unknown }
   transaction(body: () => void): () => void
   close(): void

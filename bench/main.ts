@@ -11,6 +11,8 @@ import { awkward, scale } from "./scale/growth.js"
 import { load } from "./scale/load.js"
 import { million } from "./scale/million.js"
 import { http } from "./scale/rates.js"
+import { suggestQuality } from "./suggest/quality.js"
+import { suggestSpeed } from "./suggest/speed.js"
 import { summaries } from "./summaries.js"
 import { traffic } from "./traffic.js"
 import { writes } from "./writes.js"
@@ -22,6 +24,8 @@ const benchmarks: Readonly<Record<string, Benchmark>> = {
   summaries,
   "flow-logs": flowLogs,
   analysis,
+  "suggest-quality": suggestQuality,
+  "suggest-speed": suggestSpeed,
   fork,
   ransomware,
   scale,

@@ -66,10 +66,15 @@ const pairAll = (engine: Engine, hosts: ReadonlyArray<typeof PairingRequest.Enco
     unchecked.write(firstOrg, (tx) => Either.all(hosts.map((host) => pair(tx, parsePairing(host), "localhost"))))
   ).pipe(onBehalfOf(systemCaller), Runtime.runPromise(engine.runtime))
 
-/** An application has 900 workloads in 36 label sets. Every fifth workload pairs an agent, as a real host would. */
-const build = async (folder: string, size: number): Promise<void> => {
+/** An application has 900 workloads in 36 label sets. */
+export const estateOf = (size: number): Estate => {
   const shape = { workloads: size, rules: Math.round(size * 0.08), apps: Math.ceil(size / 900), managed: 1 }
-  const { workloads: specs = {}, ...policy } = withRiskyRules(generateEstate({ seed: 1, ...shape }))
+  return withRiskyRules(generateEstate({ seed: 1, ...shape }))
+}
+
+/** Every fifth workload pairs an agent, as a real host would. */
+const build = async (folder: string, size: number): Promise<void> => {
+  const { workloads: specs = {}, ...policy } = estateOf(size)
   const engine = await engineOn(folder)
   const ids = await buildEstateOn(engine, policy)
   const hosts = Object.entries(specs).map(([hostname, { labels = {}, address = [], os, mode }], index) => ({

@@ -4,7 +4,17 @@
  */
 import { Array as Arr } from "effect"
 import { Chance } from "./Chance.js"
-import { type Company, type Crowd, type Group, type Habit, type Party, type Port, tcp, type TrueRule, udp } from "./model.js"
+import {
+  type Company,
+  type Crowd,
+  type Group,
+  type Habit,
+  type Party,
+  type Port,
+  tcp,
+  type TrueRule,
+  udp
+} from "./model.js"
 import type { Blueprint, Shape } from "./shapes.js"
 
 interface Application {
@@ -89,11 +99,13 @@ export const companyOf = (shape: Shape, seed: number): Company => {
   const applications = Arr.makeBy(shape.applications, (index): Application => {
     const blueprint = dice.pick(shape.blueprints)
     const others = Object.entries(shape.environments).flatMap(([env, share]) => (dice.chance(share) ? env : []))
-    const groups = Arr.cartesian(["prod", ...others], Object.entries(blueprint.roles)).flatMap(([env, [role, most]]) => {
-      if (env !== "prod" && blueprint.extras.includes(role)) return []
-      const size = env === "prod" ? dice.spread(Math.ceil(most / 4), most) : dice.between(1, Math.ceil(most / 6))
-      return group({ app: `app${index + 1}`, env, role }, size, blueprint.isWindows)
-    })
+    const groups = Arr.cartesian(["prod", ...others], Object.entries(blueprint.roles)).flatMap(
+      ([env, [role, most]]) => {
+        if (env !== "prod" && blueprint.extras.includes(role)) return []
+        const size = env === "prod" ? dice.spread(Math.ceil(most / 4), most) : dice.between(1, Math.ceil(most / 6))
+        return group({ app: `app${index + 1}`, env, role }, size, blueprint.isWindows)
+      }
+    )
     return { blueprint, groups }
   })
   const hasDomain = applications.some(({ blueprint }) => blueprint.isWindows)

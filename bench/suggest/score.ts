@@ -66,7 +66,10 @@ const truthOf = ({ groups, crowds, rules }: Company): Allows => {
   const partyOf = (ip: string): Party | undefined => parties.get(ip) ?? crowds[1]
   const portsOf = (from: Party | undefined, to: string): Array<Port> => allowed.get(from)?.get(partyOf(to)) ?? []
   return (source, destination, traffic) =>
-    [...portsOf(partyOf(source), destination), ...(source.startsWith("203.") ? portsOf(crowds[1], destination) : [])].some(
+    [
+      ...portsOf(partyOf(source), destination),
+      ...(source.startsWith("203.") ? portsOf(crowds[1], destination) : [])
+    ].some(
       ({ proto, first, last }) => !traffic || (proto === traffic.proto && first <= traffic.port && traffic.port <= last)
     )
 }
@@ -96,7 +99,10 @@ export const scoreOf = async (shape: Shape, seed: number): Promise<Score> => {
   const text = logOf([...first, ...scans, ...leftoversOf(first, dice)], { ...shape, startSeconds }, dice)
   const hosts = new Map(company.groups.flatMap(({ addresses, labels }) => addresses.map((ip) => [ip, labels])))
   const workloads: Estate["workloads"] = Object.fromEntries(
-    Array.from(hosts, ([address, labels]) => [address, dice.chance(shape.unlabelled) ? { address } : { address, labels }])
+    Array.from(hosts, ([address, labels]) => [
+      address,
+      dice.chance(shape.unlabelled) ? { address } : { address, labels }
+    ])
   )
   const now = new Date((startSeconds + week * 86_400) * 1000)
   const { engine, close } = await createDouble({ now, estate: { workloads, ipLists: company.ipLists } })

@@ -36,7 +36,8 @@ const homeOf = (view: View, ruleSet: RuleSet): Home | undefined => {
   for (const scope of scopesOf(ruleSet)) {
     let copies: Array<ReadonlyArray<LabelId>> = [[]]
     for (const { included, excluded } of selectorOf(view, scope)) {
-      if (included === null || excluded !== null || scopes.length + copies.length * included.size > mostScopes) return undefined
+      if (included === null || excluded !== null || scopes.length + copies.length * included.size > mostScopes)
+        return undefined
       copies = copies.flatMap((labels) => Array.from(included, (label) => [...labels, label]))
     }
     scopes.push(...copies)

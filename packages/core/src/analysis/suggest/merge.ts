@@ -82,7 +82,7 @@ const joinPorts = (candidates: Candidates, tierOf: TierOf): Candidates =>
 /** A dynamic range is of no use without the port at which it is handed out, so the two are reviewed as one rule. */
 export function* withBrokers(candidates: Candidates): Paced<Array<Candidate>> {
   const isRange = ({ ports }: Candidate): boolean => ports.some(({ toPort }) => toPort !== null)
-  const isBroker = ({ ports }: Candidate): boolean => ports.some(({ port }) => brokerPorts.includes(port ?? 0))
+  const isBroker = ({ ports }: Candidate): boolean => ports.some(({ port }) => brokerPorts.has(port ?? 0))
   const [result, tied] = Arr.partition(candidates, (each) => isRange(each) || isBroker(each))
   const keyOf = ({ consumers, providers, doubts }: Candidate): string => `${consumers.key} ${providers.key} ${doubts}`
   for (const same of (yield* groupInSlices(tied, keyOf)).values()) {

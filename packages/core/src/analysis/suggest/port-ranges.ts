@@ -9,16 +9,22 @@ import type { Ports } from "../connections/Connection.js"
 /** From here on, most systems take the ports of their clients. */
 export const firstEphemeralPort = 32_768
 
-/** FTP, and the two kinds of RPC. A client asks at one of these which dynamic port to use. */
-export const brokerPorts: ReadonlyArray<number> = [21, 111, 135]
-
 const firstDynamic = 1024
+const firstOfWindows = 49_152
+
+/** The ports at which FTP and the two kinds of RPC tell a client which dynamic port to use, each with the lowest that is usual. */
+export const brokerPorts: ReadonlyMap<number, number> = new Map([
+  [21, firstDynamic],
+  [111, firstDynamic],
+  [135, firstOfWindows]
+])
+
 const lastPort = 65_535
 const leastPorts = 8
 
 /** The ranges that Windows and IANA, and Linux, take their ports from. */
 const usualRanges = [
-  { first: 49_152, last: lastPort },
+  { first: firstOfWindows, last: lastPort },
   { first: firstEphemeralPort, last: 60_999 }
 ]
 

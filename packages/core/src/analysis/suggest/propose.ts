@@ -76,7 +76,11 @@ export function* propose(hosts: ReadonlyArray<Host>, inquiry: Inquiry): Paced<Fi
   const hasTraffic = real.some((each) => each.isVisible && touchesChosen(isChosen, each))
   const further = question.ransomware
     ? boundaryProposals(reading, { labels: question.labels ?? [], risky, rules, allowed, apart, hasTraffic })
-    : yield* narrowingProposals(reading, evaluator, { real: question.link ? [] : real.concat(swept), isChosen, numDays })
+    : yield* narrowingProposals(reading, evaluator, {
+        real: question.link ? [] : real.concat(swept),
+        isChosen,
+        numDays
+      })
   const proposals = [...rules, ...further].sort(
     (a, b) =>
       rankOf(a) - rankOf(b) ||

@@ -29,6 +29,14 @@ const requestsOf = ({ outgoing }: Host, rhythm: Rhythm): Map<number, number> => 
   return lowest
 }
 
+/** The first port of the range that each peer may have handed out to a host. */
+const brokeredFor = ({ outgoing }: Host, rhythm: Rhythm): Map<number, number> =>
+  new Map(
+    outgoing
+      .filter((each) => brokerPorts.has(each.port) && rhythm.isRegular(each))
+      .map(({ destination, proto, port }) => [peerOf(destination.host, proto), brokerPorts.get(port) ?? 0])
+  )
+
 export function* repliesAmong(hosts: ReadonlyArray<Host>, estate: Estate, rhythm: Rhythm): Paced<Set<Connection>> {
   const listenerOf = ({ destination: { host }, service }: Connection): string =>
     `${(host.occupant && estate.groupOf(host.occupant)?.key) ?? host.number} ${service}`
@@ -46,15 +54,18 @@ export function* repliesAmong(hosts: ReadonlyArray<Host>, estate: Estate, rhythm
 
   const [replies, requests] = [new Set<Connection>(), new Map<Host, Map<number, number>>()]
   for (const [host, all] of suspects) {
-    const brokers = new Set(
-      host.outgoing.filter(({ port }) => brokerPorts.includes(port)).map(({ destination }) => destination.host)
-    )
+    const brokered = brokeredFor(host, rhythm)
     const found: Array<Connection> = []
     for (const each of all) {
       if (++steps % 64 === 0) yield
       const client = each.destination.host
       const asked = ensure(requests, client, () => requestsOf(client, rhythm)).get(peerOf(host, each.proto))
-      if (asked === undefined || brokers.has(client) || (regularPairs.get(listenerOf(each)) ?? 0) > 1) continue
+      if (
+        asked === undefined ||
+        each.port >= (brokered.get(peerOf(client, each.proto)) ?? Infinity) ||
+        (regularPairs.get(listenerOf(each)) ?? 0) > 1
+      )
+        continue
       if (asked < firstEphemeralPort || !rhythm.isRegular(each)) found.push(each)
     }
     // A pool's connection keeps its port for weeks, as a service does. Passing replies show that the log has replies at all.

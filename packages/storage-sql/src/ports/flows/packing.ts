@@ -3,6 +3,7 @@ import { dayOf, ensure, type FlowKind, Recent, type Sightings, type Tally, tally
 import type { StoredFlow } from "@firebreak/core/ports"
 import { createHash } from "node:crypto"
 import type { Tuple } from "../../database/table.js"
+import { flowDays } from "../../schema/trafficTables.js"
 
 export const states = 8
 
@@ -12,14 +13,31 @@ const latestOf = ({ lastSeconds, state }: Sightings): number => lastSeconds * st
 export const flowText = `concat_ws(' ', proto, port, first_seconds, latest, connections, bytes_in, bytes_out,
   source, destination, decision, traits)`
 
+/** Selects all the tallies of a row of `flowKinds`, which the query calls `kinds`. They hold no space. */
+export const talliesText = `concat((select tallies from ${flowDays.name} as days
+  where ${flowDays.key.map((column) => `days.${column} = kinds.${column}`).join(" and ")}), recent)`
+
 /** Reads the texts that `flowText` selects. */
 export class FlowTextReader {
   private text = ""
   private at = 0
 
-  read(text: string): StoredFlow {
+  /** Reads a text that has `talliesText` and a space before it. */
+  readWithDays(text: string): StoredFlow {
     this.text = text
-    this.at = 0
+    const days: Array<number> = []
+    // Only the time of each tally is needed, which is far quicker to pick out than to unpack.
+    for (this.at = 0; text.charCodeAt(this.at) === 0x5b; this.at = text.indexOf("]", this.at) + 2) {
+      this.at = text.indexOf(",", this.at) + 1
+      days.push(dayOf(this.number() / states))
+    }
+    const isAscending = days.every((day, index) => day > (days[index - 1] ?? -1))
+    return this.read(text, this.at + 1, isAscending ? days : [...new Set(days)].sort((a, b) => a - b))
+  }
+
+  read(text: string, start = 0, days?: ReadonlyArray<number>): StoredFlow {
+    this.text = text
+    this.at = start
     const proto = this.number()
     const port = this.number()
     const firstSeconds = this.number()
@@ -34,8 +52,9 @@ export class FlowTextReader {
     const lastSeconds = Math.floor(latest / states)
     const state = latest - lastSeconds * states
     // prettier-ignore
-    return { source, destination, proto, port, decision, traits,
+    const flow = { source, destination, proto, port, decision, traits,
       firstSeconds, lastSeconds, state, connections, bytesIn, bytesOut }
+    return days === undefined ? flow : Object.assign(flow, { days })
   }
 
   private field(): string {

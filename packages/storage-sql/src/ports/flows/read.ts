@@ -8,7 +8,7 @@ import type { Session } from "../../database/Database.js"
 import type { Beside, LongQuery } from "../../database/longQuery.js"
 import { pause } from "../../database/realTime.js"
 import { historiesAtOnce, loadHistories } from "./histories.js"
-import { flowText, FlowTextReader, states } from "./packing.js"
+import { flowText, FlowTextReader, states, talliesText } from "./packing.js"
 
 type Composer = Pick<Session, "sql" | "dialect">
 type End = readonly [column: string, selection: EndSelection]
@@ -62,12 +62,12 @@ const waysIn = (
 /** The totals of the selected kinds whose time overlaps the window. */
 const selecting = (composer: Composer, selection: FlowSelection): Statement<unknown> => {
   const { sql } = composer
-  const { orgId, ports, decisions } = selection
+  const { orgId, ports, decisions, withDays } = selection
   const [from, to] = [clampInteger(selection.fromSeconds), clampInteger(selection.toSeconds)]
   // The indexes hold only the rows that meet the condition on `proto`, which all do.
   const kindsWith = (ends: Fragment): Fragment => sql`
     select source, destination, proto, port, decision, traits, first_seconds, latest, connections, bytes_in, bytes_out,
-      last_day
+      last_day ${sql.literal(withDays ? ", org_id, variant, recent" : "")}
     from firebreak_flow_kinds
     where org_id = ${orgId} and proto >= 0
       and latest >= ${clampInteger(from * states)} and first_seconds <= ${to} and ${ends}
@@ -82,7 +82,8 @@ const selecting = (composer: Composer, selection: FlowSelection): Statement<unkn
     selection.inAnyOrder ? "" : `order by ${day} latest desc, port, source, destination, proto, decision, traits`
   )
   // Sorting in the subquery has PostgreSQL make each text as it is fetched, and not all of them before the first.
-  return sql`select ${sql.literal(flowText)} as flow from (${kinds} ${order}) as kinds ${order}`
+  const text = withDays ? `concat(${talliesText}, ' ', ${flowText})` : flowText
+  return sql`select ${sql.literal(text)} as flow from (${kinds} ${order}) as kinds ${order}`
 }
 
 /** A page in two parts: the flows that were seen again after the window, and those that were not. */
@@ -95,7 +96,7 @@ const narrowed = (
   page: ReadonlyArray<StoredFlow>
 ): Effect.Effect<Narrowed, StorageError> =>
   Effect.gen(function* () {
-    const partial = selection.withDays ? page : page.filter((total) => !isWithin(total, selection))
+    const partial = page.filter((total) => !isWithin(total, selection))
     if (partial.length === 0) return [[], page]
     const parts = new Map<StoredFlow, StoredFlow | undefined>(partial.map((total) => [total, undefined]))
     for (const kinds of Arr.chunksOf(partial, historiesAtOnce)) {
@@ -160,7 +161,7 @@ export const readFlows = (longQuery: LongQuery, selection: FlowSelection): Pages
       narrowed(
         beside,
         selection,
-        rows.map(({ flow }) => reader.read(flow))
+        rows.map(({ flow }) => (selection.withDays ? reader.readWithDays(flow) : reader.read(flow)))
       )
   )
   const flows = selection.inAnyOrder ? Stream.map(pages, ([some, others]) => some.concat(others)) : inOrder(pages)
