@@ -54,7 +54,9 @@ export const csvOf = (drawing: Drawing): string => {
     "failed_flows",
     "last_seen",
     "active",
-    "draft"
+    "draft",
+    "flows_allowed_by_active",
+    "flows_allowed_by_draft"
   ]
   const rows = drawing.links.map((link) => [
     nameOf(link.source),
@@ -63,7 +65,8 @@ export const csvOf = (drawing: Drawing): string => {
     ...[link.connections, link.flows, link.attempts].map(String),
     link.last_seen,
     link.active.decision,
-    link.draft.decision
+    link.draft.decision,
+    ...[link.active.allowed, link.draft.allowed].map(String)
   ])
   const bytes = Buffer.concat(atOnce(writeCsv([header, ...rows])))
   return bytes.toString().replace(/\r\n$/, "")
@@ -77,10 +80,11 @@ export const colours = { allowed: "#1a7f37", potentially_blocked: "#b35c00", blo
 
 const arrows = { allowed: "-->", potentially_blocked: "-.->", blocked: "--x", unknown: "-->" }
 
-/** A picture shows the active policy's verdict, and says so in words where the draft's differs. */
+/** A line shows the active policy's worst verdict. Words say where that is only a part's, and where the draft's differs. */
 export const linkCaption = (link: Link): Array<string> => {
   const [active, draft] = [verdictText(link, link.active), verdictText(link, link.draft)]
-  return [servicesText(link, 2), ...(active === draft ? [] : [`draft: ${draft}`])]
+  const isMixed = link.active.allowed > 0 && link.active.decision !== "allowed"
+  return [servicesText(link, 2), ...(isMixed ? [active] : []), ...(active === draft ? [] : [`draft: ${draft}`])]
 }
 
 export const mermaidOf = ({ nodes, links }: Drawing): string => {

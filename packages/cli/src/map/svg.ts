@@ -53,6 +53,16 @@ const pathThrough = (points: ReadonlyArray<Point>): string =>
     })
     .join(" ")
 
+/** The layout lets a line leave a box anywhere, and so cross the boxes beside it. All are of one width, so their sides are safe. */
+const routed = (points: ReadonlyArray<Point>, source: NodeLabel, destination: NodeLabel): Array<Point> => {
+  const bends = points.slice(1, -1)
+  const onSide = ({ x = 0, y = 0, width, height }: NodeLabel, next: Point = { x, y }): Point => ({
+    x: x + (Math.sign(next.x - x) * width) / 2,
+    y: y + (height / 3) * Math.tanh((next.y - y) / 80)
+  })
+  return [onSide(source, bends[0]), ...bends, onSide(destination, bends.at(-1))]
+}
+
 const strokeOf = (verdict: keyof typeof colours, width = 1.5): string =>
   `fill="none" stroke="${colours[verdict]}" stroke-width="${width.toFixed(1)}" stroke-dasharray="${dashes[verdict]}" marker-end="url(#${verdict})"`
 
@@ -71,7 +81,7 @@ const linesOf = (node: Node, inner: Link | undefined): Array<string> => [
   clipped(node.name),
   ...sizeText(node),
   ...(inner ? linkCaption(inner).map((line, index) => (index === 0 ? `within: ${line}` : line)) : []),
-  ...(inner && inner.active.decision !== "allowed" ? [verdictText(inner, inner.active)] : [])
+  ...(inner && inner.active.allowed === 0 ? [verdictText(inner, inner.active)] : [])
 ]
 
 const boxOf = (
@@ -109,12 +119,11 @@ export const svgOf = (drawing: Drawing, isFolded: boolean): string => {
   )
   const between = drawing.links.filter((link) => link.source !== link.destination)
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>()
-  graph.setGraph({ rankdir: "LR", nodesep: 24, edgesep: 12, ranksep: 70, marginx: margin, marginy: margin })
-  for (const node of drawing.nodes) {
-    const lines = linesOf(node, inner.get(node.key))
-    const width = Math.max(widthOf(lines.slice(0, 1), 14), widthOf(lines, 11)) + 24
-    graph.setNode(node.key, { width, height: lines.length * lineHeight + 16 })
-  }
+  graph.setGraph({ rankdir: "LR", nodesep: 24, edgesep: 12, ranksep: 90, marginx: margin, marginy: margin })
+  const texts = drawing.nodes.map((node) => ({ key: node.key, lines: linesOf(node, inner.get(node.key)) }))
+  const boxWidth =
+    Math.max(...texts.map(({ lines }) => Math.max(widthOf(lines.slice(0, 1), 14), widthOf(lines, 11)))) + 24
+  for (const { key, lines } of texts) graph.setNode(key, { width: boxWidth, height: lines.length * lineHeight + 16 })
   for (const link of between) {
     const lines = linkCaption(link)
     graph.setEdge(link.source, link.destination, {
@@ -128,7 +137,7 @@ export const svgOf = (drawing: Drawing, isFolded: boolean): string => {
   const edges = between.map((link) => ({ link, edge: graph.edge(link.source, link.destination) }))
   const lines = edges.map(({ link, edge: { points = [] } }) => {
     const stroke = strokeOf(link.active.decision, 1 + Math.min(2, Math.log10(Math.max(1, link.connections)) / 3))
-    return `<path d="${pathThrough(points)}" ${stroke}>${titleOf(link, nameOf)}</path>`
+    return `<path d="${pathThrough(routed(points, graph.node(link.source), graph.node(link.destination)))}" ${stroke}>${titleOf(link, nameOf)}</path>`
   })
   const captions = edges.map(({ link, edge: { x = 0, y = 0 } }) => {
     const text = centred({ x, y }, linkCaption(link), () => `class="note halo"`)

@@ -3108,6 +3108,12 @@ type SuggestionsSuggestReplySuggestionsReasonsCause =
   | "no_traffic"
   | "unused"
 
+type SuggestionsSuggestReplySuggestionsTerms = {
+  from: ReadonlyArray<string>
+  to: ReadonlyArray<string>
+  services: ReadonlyArray<string>
+}
+
 type SuggestionsSuggestReplySuggestionsEvidenceExample = {
   source: TrafficMapFlowsOfLinkReplyFlowsSource
   destination: TrafficMapFlowsOfLinkReplyFlowsSource
@@ -3133,6 +3139,7 @@ type SuggestionsSuggestReplySuggestions = {
   rule_set: { href: string | null; name: string; scopes: ReadonlyArray<string> } | null
   boundary_name: string | null
   line: string | null
+  terms: SuggestionsSuggestReplySuggestionsTerms
   replaces: { href: string; line: string } | null
   new_ip_lists: ReadonlyArray<{ name: string; entries: ReadonlyArray<string> }>
   new_services: ReadonlyArray<{ name: string; entries: ReadonlyArray<string> }>
@@ -3143,7 +3150,7 @@ type SuggestionsSuggestReplySuggestions = {
 }
 
 type SuggestionsSuggestReplyApartCause =
-  "sweep" | "assertion" | "deny" | "blocked" | "unanswered" | "unlabelled_pod" | "outside_scope"
+  "sweep" | "roaming" | "assertion" | "deny" | "blocked" | "unanswered" | "reply" | "unlabelled_pod" | "outside_scope"
 
 type SuggestionsSuggestReplyApart = {
   cause: SuggestionsSuggestReplyApartCause

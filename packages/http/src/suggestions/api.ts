@@ -55,6 +55,7 @@ const Suggestions = Schema.Array(
     ruleSet: Schema.NullOr(RuleSetName),
     boundaryName: OptionalText,
     line: OptionalText,
+    terms: Schema.Struct({ from: Texts, to: Texts, services: Texts }),
     replaces: Schema.NullOr(Replaced),
     newIpLists: NewObjects,
     newServices: NewObjects,

@@ -37,7 +37,7 @@ const key = await engine.apiKeys.create(1, user.id, { name: "key" })
 const scoped = engine.as(await engine.authentication.authenticate(key.authUsername, key.secret))
 isFrozen = true
 
-/** An export and a query of the scoped user's own, once they have ended. */
+/** An export and a query of the scoped user's own, once they have ended, and the suggestions that they may apply. */
 const ownResults = async () => {
   const client = clientOf(handler, basic(key.authUsername, key.secret))
   const job = {
@@ -50,7 +50,8 @@ const ownResults = async () => {
     const ended = [await scoped.jobs.get(1, idOf(job)), await scoped.trafficQueries.get(1, idOf(query))]
     expect(ended.map(({ status }) => status)).toEqual(["done", "done"])
   }, 30_000)
-  return { job, query }
+  const { suggestions } = await scoped.suggestions.suggest(1)
+  return { job, query, suggestions: suggestions.filter(({ mayApply }) => mayApply).map(({ id }) => id) }
 }
 
 /** The markers that an answer may hold, and why. */
@@ -113,7 +114,9 @@ describe("every route", () => {
     "POST ^/rule_search": [{ body: { rule_types: ["sec_rules", "deny_rules", "ip_tables_rules"] } }],
     "POST ^/dependencies": [{ body: { operation: "commit", ...needsHidden } }],
     "POST ~/sec_policy": [{ body: needsHidden }, { body: { change_subset: {} } }],
-    "POST ~/analysis/preview": [{ body: needsHidden }]
+    "POST ~/analysis/preview": [{ body: needsHidden }],
+    "POST ~/analysis/map": [{ body: { by: ["app"], open: `group:${idOf(estate.otherLabel)}` } }],
+    "POST ~/analysis/suggestions": [{ body: { ransomware: true } }]
   }
 
   const requestsFor = (row: Row, { path }, mine): Array<[target: string, body?: unknown]> => {

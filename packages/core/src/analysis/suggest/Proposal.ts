@@ -1,6 +1,8 @@
+import { Array as Arr } from "effect"
 import { digestOf } from "../../base/digests.js"
 import type { BoundaryInput } from "../../records/boundaries.js"
 import type { IpListId } from "../../records/ip-lists.js"
+import type { RuleSpec, Side } from "../../records/notation/model.js"
 import type { Rule, RuleInput, RuleSetId } from "../../records/rule-sets.js"
 import type { ServiceId } from "../../records/services.js"
 import type { Connection } from "../connections/Connection.js"
@@ -50,6 +52,19 @@ export interface Proposal {
 
 /** It is short enough to type, and too long for two suggestions to share by chance. */
 export const idOf = (content: unknown): string => digestOf(content).slice(0, 12)
+
+const termsOfSide = (side: Side): Array<string> =>
+  Arr.ensure(side).flatMap((part) =>
+    typeof part === "string"
+      ? part
+      : Object.entries(part).flatMap(([key, values]) => Arr.ensure(values).map((value) => `${key}=${value}`))
+  )
+
+export const termsOf = ({ from, to, services = [] }: RuleSpec): Suggestion["terms"] => ({
+  from: termsOfSide(from),
+  to: termsOfSide(to),
+  services: Arr.ensure(services)
+})
 
 /** The fields that only some kinds of suggestion have. */
 export const blank = {

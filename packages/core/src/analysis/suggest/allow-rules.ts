@@ -29,7 +29,7 @@ import type { Suggestion } from "./model.js"
 import { type AddressGroup, rangeTexts } from "./Outside.js"
 import { type Candidate, type Party, portsKey, type Side, sideOf } from "./parties.js"
 import { type Placed, placed } from "./placing.js"
-import { blank, idOf, type NewIds, type NewRule, type Proposal } from "./Proposal.js"
+import { blank, idOf, type NewIds, type NewRule, type Proposal, termsOf } from "./Proposal.js"
 import { doubtsAbout, riskOf, riskyAmong } from "./review.js"
 import type { RiskyService } from "./risky.js"
 import { type Home, RuleSetPicker } from "./RuleSetPicker.js"
@@ -170,7 +170,12 @@ export class RuleMaker {
     return { id, isRecommended, heading: home.name, requires: [], change, connections, show }
   }
 
-  private written({ home, lists, services, input }: NewRule): Partial<Suggestion> {
+  private written({
+    home,
+    lists,
+    services,
+    input
+  }: NewRule): Pick<Suggestion, "ruleSet" | "line" | "terms" | "newIpLists" | "newServices"> {
     // What is still to be made has no id, so it is written under one that nothing can have yet.
     const names = new Map<Id, string | null>()
     const standIn = ({ name }: AddressGroup | ServiceChoice): number => {
@@ -182,9 +187,11 @@ export class RuleMaker {
       service: (each) => ServiceId.make(standIn(each))
     })
     const name: Namer["name"] = (kind, id) => names.get(id) ?? this.namer.name(kind, id)
+    const spec = allowRuleNotation.write({ ...this.namer, name }, rule)
     return {
       ruleSet: { id: home.id, name: home.name, scopes: scopeLines(this.namer, scopesOf(home)) },
-      line: allowRuleNotation.line({ ...this.namer, name }, rule),
+      line: lineOf(spec),
+      terms: termsOf(spec),
       newIpLists: lists
         .filter(({ id }) => id === null)
         .map((list) => ({ name: list.name, entries: [...list.fqdns, ...rangeTexts(list.addresses)] })),

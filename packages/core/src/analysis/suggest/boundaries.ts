@@ -11,7 +11,7 @@ import { ensure } from "../../base/runtime/ensure.js"
 import type { Connection } from "../connections/Connection.js"
 import { sightingsOf } from "./evidence.js"
 import type { ReviewReason, Suggestion } from "./model.js"
-import { blank, idOf, type Proposal } from "./Proposal.js"
+import { blank, idOf, type Proposal, termsOf } from "./Proposal.js"
 import type { RiskyService } from "./risky.js"
 import type { SetApart } from "./triage.js"
 
@@ -113,6 +113,7 @@ export const boundaryProposals = (reading: Reading, question: BoundaryQuestion):
       reasons,
       boundaryName: name,
       line: boundaryNotation.line(namerFor(reading), input),
+      terms: termsOf(boundaryNotation.write(namerFor(reading), input)),
       evidence: sightingsOf(reading, real),
       mayApply: reading.access.reach(["firewall", "write"]) !== null
     })

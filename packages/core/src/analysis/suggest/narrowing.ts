@@ -19,7 +19,7 @@ import { type IsChosen, isChosenAt } from "../connections/selection.js"
 import { type RuleUsage, RuleUsageCounter } from "../preview/rule-usage.js"
 import { scopeLines } from "./allow-rules.js"
 import type { Suggestion } from "./model.js"
-import { blank, idOf, type Proposal } from "./Proposal.js"
+import { blank, idOf, type Proposal, termsOf } from "./Proposal.js"
 
 const flowOf = ({ source, destination, proto, port, traits, firstSeconds, lastSeconds, count }: Connection): Flow => ({
   source: source.end,
@@ -130,6 +130,7 @@ export function* narrowingProposals(
       reasons: [{ cause: "unused", reason: `Nothing used ${patch === null ? "it" : "the rest of it"} in ${days}` }],
       ruleSet: { id: ruleSet.id, name: ruleSet.name, scopes: scopeLines(namer, scopesOf(ruleSet)) },
       line: patch && allowRuleNotation.line(namer, { ...rule, ...patch }),
+      terms: termsOf(allowRuleNotation.write(namer, { ...rule, ...patch })),
       replaces: { rule: referenceToRule(usage.rule), line: allowRuleNotation.line(namer, rule) },
       mayApply:
         ruleSets.may(reading, "write", ruleSet) && Either.isRight(editors.rules.authorizeAll(reading, ruleSet, [rule]))

@@ -78,7 +78,7 @@ export const closedArguments = {
 }
 
 /** For each other operation, lists of the arguments after the org. At least one call of each must succeed. */
-export const openCalls = ({ ids, label, workload }, { own, hidden, shared, assertion, version }, mine) => {
+export const openCalls = ({ ids, label, otherLabel, workload }, { own, hidden, shared, assertion, version }, mine) => {
   const none = [[]]
   const known = (collection: string) => idOf({ href: String(ids[collection]) })
   const versions = [{ version: "draft" }, { version: "active" }, { version }]
@@ -145,6 +145,7 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
   const queries = [mine.query, hidden.query]
   const ruleTypes = ["sec_rules", "deny_rules", "override_deny_rules", "ip_tables_rules"]
 
+  const groups = [label, otherLabel].map((one) => `group:${idOf(one)}`)
   const acceptances = [[known("acceptances")], [idOf(hidden.acceptance)]]
 
   return {
@@ -237,6 +238,21 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
     serviceBindings: { list: none, get: each([own.binding, hidden.binding]) },
     services: reads("services"),
     settings: { workloads: none },
+    suggestions: {
+      suggest: [
+        [],
+        [{ ransomware: true }],
+        [{ address: hiddenAddress }],
+        ...hostLists.map((workloads) => [{ workloads }])
+      ],
+      apply: [[{ ids: mine.suggestions }]]
+    },
+    trafficMap: {
+      draw: [[], [{ address: hiddenAddress }], ...groups.map((open) => [{ by: ["app"], open }])],
+      flowsOfLink: groups.flatMap((source) =>
+        groups.map((destination) => [{ link: { by: ["app"], source, destination } }])
+      )
+    },
     trafficQueries: {
       submit: [[{}]],
       list: none,

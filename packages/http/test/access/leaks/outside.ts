@@ -158,6 +158,7 @@ export const plantOutside = async ({ api, label, otherLabel, workload: ownWorklo
   })
   const flows = [
     `${markers.address}8,${hiddenAddress},22,6`,
+    "10.0.0.20,10.0.0.1,7000,6",
     `10.0.0.20,${markers.farEndAddress}8,22,6`,
     `10.0.0.20,${markers.farEndAddress}8,3389,6`
   ]

@@ -1,0 +1,88 @@
+import { describe, expect, it } from "vitest"
+import { apartOf, everyDay, hostsOf, linesOf, range, startWeek, talk } from "./support.js"
+
+const workloads = hostsOf(...range(1, 7).map((number) => `app${number} prod web db`), "core prod jump logs")
+const all = Object.keys(workloads)
+const [web, db, jump] = ["app1-prod-web-1", "app1-prod-db-1", "core-prod-jump-1"]
+const usual = talk(web, db, 5432)
+const usualRule = "app1: { from: { role: web }, to: { role: db }, services: tcp/5432 }"
+const probe = { days: [3], count: 1 }
+const visits = everyDay.flatMap((day) => talk(jump, all.slice(2 * day, 2 * day + 2), 22, { days: [day], count: 2 }))
+
+describe("what gets no rule", () => {
+  it.each([
+    ["a blocked attempt", talk(db, web, 8080, { action: "deny" }), `blocked ${db}`],
+    ["an unanswered one", talk(db, web, 8080, { answered: "false" }), `unanswered ${db}`],
+    ["a sweep across hosts", talk(web, all, 8080, probe), `sweep ${web}`],
+    ["a sweep across ports", talk(web, db, range(1, 40, 20), probe), `sweep ${web}`],
+    [
+      "the answered part of a nightly sweep",
+      [
+        talk(db, all.slice(4), 8080, { count: 1, answered: "false" }),
+        talk(db, all.slice(2, 4), 8080, { count: 1, answered: "true" })
+      ].flat(),
+      `sweep ${db}`
+    ],
+    ["a visit to other hosts each day", visits, `roaming ${jump}`],
+    ["what a deny forbids", talk(db, web, 7000), `deny ${db}`],
+    [
+      "replies that are logged as connections",
+      [
+        ...everyDay.flatMap((day) => talk(db, web, range(33_000 + day, 3, 9000), { days: [day], count: 1 })),
+        ...talk(db, web, 41_234)
+      ],
+      `reply ${db}`
+    ]
+  ])("is %s", async (_, rows, expected) => {
+    const boundaries = { Wall: { from: "all", to: "all", services: "tcp/7000" } }
+    const report = await (await startWeek({ workloads, boundaries }, usual, rows)).suggest()
+    expect([linesOf(report), apartOf(report)]).toEqual([[usualRule], [expected]])
+  })
+
+  it("is not a service on a high port, whose server also calls its client", async () => {
+    const { suggest } = await startWeek({ workloads }, usual, talk(db, web, 50_051))
+    expect(linesOf(await suggest())).toContain("app1: { from: { role: db }, to: { role: web }, services: tcp/50051 }")
+  })
+
+  it("is not syslog, which is one unanswered connection a day", async () => {
+    const syslog = talk(web, "core-prod-logs-1", 514, { proto: "udp", count: 1, answered: "false" })
+    const { suggest } = await startWeek({ workloads }, usual, syslog)
+    expect(linesOf(await suggest())[1]).toMatch(/services: udp\/514, .* one_way$/)
+  })
+
+  it("keeps the rule that was written for a jump host", async () => {
+    const ruleSets = { Admin: { rules: [{ from: { role: "jump" }, to: "all", services: "tcp/22" }] } }
+    const report = await (await startWeek({ workloads, ruleSets }, usual, visits)).suggest()
+    expect([linesOf(report), apartOf(report)]).toEqual([[usualRule], []])
+  })
+})
+
+describe("the first step against ransomware", () => {
+  const managed = Object.fromEntries(all.map((name) => [name, { ...workloads[name], mode: "selective" }]))
+  const question = { ransomware: true }
+  const rows = [usual, talk(web, db, 445), talk("app2-prod-web-1", all, 3389, probe)]
+
+  it("closes the risky ports but for their real use, and gives the coverage", async () => {
+    const { suggest, apply } = await startWeek({ workloads: managed }, ...rows)
+    const report = await suggest(question)
+    expect(linesOf(report).sort()).toEqual([
+      "Ransomware: S-SMB: { from: [all, ipList:any], to: all, services: S-SMB }",
+      expect.stringMatching(/^Ransomware: unused services: .*S-RDP.*\] }$/),
+      "app1: { from: { role: web }, to: { role: db }, services: S-SMB }"
+    ])
+    expect(report.coverage.before).toBe(0)
+    expect(report.coverage.after).toBeGreaterThan(90)
+
+    const boundaries = report.suggestions.filter(({ kind }) => kind === "boundary")
+    await expect(apply(boundaries, question)).rejects.toThrow(/without the rules for its real use/)
+    await apply(report.suggestions, question)
+    expect((await suggest(question)).suggestions).toEqual([])
+  })
+
+  it("does not recommend a boundary that would shut a jump host out", async () => {
+    const { suggest } = await startWeek({ workloads: managed }, usual, visits)
+    expect(linesOf(await suggest(question)).filter((line) => line.includes("S-SSH"))).toEqual([
+      "Ransomware: S-SSH: { from: [all, ipList:any], to: all, services: S-SSH } doubtful_use"
+    ])
+  })
+})
