@@ -11,17 +11,23 @@ import { replaceAuthorityCommand, retireCertificateCommand } from "./certificate
 import { changeCommands } from "./changes/commands.js"
 import { dispatch } from "./command/dispatch.js"
 import { Failure } from "./command/Failure.js"
+import { eventsCommand } from "./events/list.js"
 import { flowImportCommands } from "./flow-imports/commands.js"
 import { listenOnlyCommand } from "./health/listenOnly.js"
 import { metricsCommand } from "./health/metrics.js"
 import { replaceSecretKeyCommand } from "./login/replaceKey.js"
+import { mapCommand } from "./map/command.js"
 import { createOrgCommand } from "./orgs/create.js"
 import { quarantineCommand, quarantinedCommand, releaseCommand } from "./quarantine/commands.js"
 import { respondersCommand } from "./quarantine/responders.js"
+import { reportCommand } from "./report/report.js"
+import { enforceCommand } from "./rollout/enforce.js"
+import { pairingKeyCommand } from "./rollout/pairingKey.js"
 import { stderrLogger } from "./serve/log.js"
 import { serveCommand } from "./serve/serve.js"
 import { exportWorkloadsCommand } from "./sheets/export.js"
 import { importWorkloadsCommand } from "./sheets/import.js"
+import { suggestCommand } from "./suggest/command.js"
 
 const commands = [
   serveCommand,
@@ -41,7 +47,13 @@ const commands = [
   previewCommand,
   ...changeCommands,
   blastRadiusCommand,
+  mapCommand,
+  suggestCommand,
   ...flowImportCommands,
+  pairingKeyCommand,
+  enforceCommand,
+  reportCommand,
+  eventsCommand,
   quarantineCommand,
   releaseCommand,
   quarantinedCommand,

@@ -110,6 +110,21 @@ export { RemoteSyslog, SyslogDestinationInput } from "./operations/events/syslog
 export { withFormulaGuards } from "./base/sheets/cell-text.js"
 export { NoteCause, ProblemCause, SheetExportQuery, SheetImportOptions } from "./inventory/sheets/model.js"
 
+// Rollout.
+export {
+  ConfirmRequest,
+  EnforcementQuery,
+  EnforceOutcome,
+  EnforceRequest,
+  longestTrialSeconds,
+  ObjectionCause,
+  shortestTrialSeconds
+} from "./analysis/enforcement/model.js"
+export { mostReportRows, RolloutQuery, Stage } from "./analysis/rollout/model.js"
+export { shellWord } from "./base/shellWord.js"
+export { OneTimeKeyRequest } from "./inventory/pairing/model.js"
+export { RevokeKeysRequest } from "./inventory/pairing/PairingKeys.js"
+
 // Quarantine.
 export { QuarantineQuery, QuarantineRequest, QuarantineState, ReleaseRequest } from "./operations/quarantine/model.js"
 export { QuarantineSettingsPatch } from "./operations/quarantine/Quarantines.js"
@@ -170,6 +185,10 @@ export { BoundaryDecision, Verdict } from "./evaluator/meaning/precedence.js"
 // Analysis.
 export { AcceptanceInput } from "./analysis/preview/acceptance.js"
 export { AssertionInput, AssertionStatus } from "./analysis/assertions/model.js"
+export type { ShownHost } from "./analysis/connections/shown.js"
+export { LinkRequest, MapRequest } from "./analysis/map/model.js"
+export { NodeKind } from "./analysis/map/nodes.js"
+export { ApartCause, ApplyRequest, ReviewCause, SuggestionKind, SuggestRequest } from "./analysis/suggest/model.js"
 export { BlastQuery } from "./analysis/blast-radius/BlastRadius.js"
 export { DiffQuery, Obstacle, ReviewOptions, ReviewOutcome, RollbackRequest } from "./analysis/changes/model.js"
 export { PreviewRequest } from "./analysis/preview/model.js"
@@ -207,6 +226,8 @@ export { makeMemoryStore, type MemoryStore } from "./base/storage/memory.js"
 
 export { isLarge, leftAfter } from "./base/runtime/isLarge.js"
 export { type JsonLimits, outlineOf, valueOf } from "./base/runtime/json.js"
+export { groupBy } from "./base/runtime/groupBy.js"
+export { writeCsv } from "./base/sheets/csv.js"
 export { atOnce, inOneStep, type Paced, paced, yieldInTurn } from "./base/runtime/pacing.js"
 export { maxItemsOf, parseInSlices } from "./base/schema/slices.js"
 export { Budget, type Hold, holdMemory, MemoryBudget, type WhenFull } from "./store/access/MemoryBudget.js"

@@ -15,6 +15,7 @@ import { ipLists } from "./ip-lists/handlers.js"
 import { jobs } from "./jobs/handlers.js"
 import { labelGroups } from "./label-groups/handlers.js"
 import { labelDimensions, labels } from "./labels/handlers.js"
+import { trafficMap } from "./map/handlers.js"
 import { metrics } from "./metrics/handlers.js"
 import type { Group } from "./operations/Group.js"
 import { orgSettings } from "./org-settings/handlers.js"
@@ -23,12 +24,14 @@ import { permissions, principals, roles } from "./permissions/handlers.js"
 import { provisioning } from "./provisioning/handlers.js"
 import { quarantine } from "./quarantine/handlers.js"
 import { ransomware } from "./ransomware/handlers.js"
+import { enforcement, pairingKeys, rollout } from "./rollout/handlers.js"
 import { ruleSearch } from "./rule-search/handlers.js"
 import { denyRules, ipTablesRules, rules, ruleSets } from "./rule-sets/handlers.js"
 import { saml } from "./saml/handlers.js"
 import { securityPrincipals } from "./security-principals/handlers.js"
 import { services } from "./services/handlers.js"
 import { settings } from "./settings/handlers.js"
+import { suggestions } from "./suggestions/handlers.js"
 import { system } from "./system/handlers.js"
 import { trafficCollector } from "./traffic/collector.js"
 import { traffic } from "./traffic/handlers.js"
@@ -71,6 +74,8 @@ export const groups: ReadonlyArray<Group> = [
   analysis,
   assertions,
   acceptances,
+  trafficMap,
+  suggestions,
 
   login,
   users,
@@ -94,6 +99,9 @@ export const groups: ReadonlyArray<Group> = [
   agents,
   managedWorkloads,
   quarantine,
+  enforcement,
+  pairingKeys,
+  rollout,
   workloadSheets,
 
   containerClusters,

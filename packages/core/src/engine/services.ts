@@ -19,10 +19,14 @@ import { Assertions } from "../analysis/assertions/Assertions.js"
 import { BlastRadius } from "../analysis/blast-radius/BlastRadius.js"
 import { Changes } from "../analysis/changes/Changes.js"
 import { Decisions } from "../analysis/decisions/Decisions.js"
+import { Enforcement } from "../analysis/enforcement/Enforcement.js"
+import { TrafficMap } from "../analysis/map/TrafficMap.js"
 import { Acceptances } from "../analysis/preview/Acceptances.js"
 import { Previews } from "../analysis/preview/Previews.js"
 import { Ransomware } from "../analysis/ransomware/Ransomware.js"
+import { Rollout } from "../analysis/rollout/Rollout.js"
 import { RuleSearch } from "../analysis/rule-search/RuleSearch.js"
+import { Suggestions } from "../analysis/suggest/Suggestions.js"
 import { Vulnerabilities } from "../analysis/vulnerabilities/Vulnerabilities.js"
 import { VulnerabilityReports } from "../analysis/vulnerabilities/VulnerabilityReports.js"
 import { WorkloadSheets } from "../analysis/workload-sheets/WorkloadSheets.js"
@@ -36,6 +40,7 @@ import { ContainerWorkloads } from "../inventory/containers/ContainerWorkloads.j
 import { LabelDimensions } from "../inventory/labels/LabelDimensions.js"
 import { Labels } from "../inventory/labels/Labels.js"
 import { OrgSettings } from "../inventory/org-settings/OrgSettings.js"
+import { PairingKeys } from "../inventory/pairing/PairingKeys.js"
 import { PairingProfiles } from "../inventory/pairing/PairingProfiles.js"
 import { SecurityPrincipals } from "../inventory/security-principals/SecurityPrincipals.js"
 import { Settings } from "../inventory/settings/Settings.js"
@@ -109,6 +114,7 @@ export const publicServices = {
   secrets: offering(Secrets, "checkKey", "replaceKey"),
 
   pairingProfiles: offering(PairingProfiles, ...crud, "createKey", "revokeKeys"),
+  pairingKeys: offering(PairingKeys, "create", "revoke"),
   agents: offering(Agents, "attach", "unpair", "policy", "stagedPolicy", "applyPolicy", "hastenFlowReports"),
   agentProtocol: offering(AgentProtocol, "pair", "authenticate", "heartbeat", "reportStatus", "policy", "reportTrust"),
   vens: offering(Vens, "list", "get", "byAgentId", "autocomplete", "facets", "update", "updateMany", "upgrade"),
@@ -187,8 +193,12 @@ export const publicServices = {
 
   changes: offering(Changes, "diff", "provision", "rollback"),
   previews: offering(Previews, "preview"),
+  enforcement: offering(Enforcement, "enforce", "confirm", "status"),
+  rollout: offering(Rollout, "report"),
   acceptances: offering(Acceptances, ...crud),
   assertions: offering(Assertions, ...crud, "check"),
+  suggestions: offering(Suggestions, "suggest", "apply"),
+  trafficMap: offering(TrafficMap, "draw", "flowsOfLink"),
   blastRadius: offering(BlastRadius, "from")
 }
 
