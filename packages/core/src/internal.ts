@@ -78,15 +78,17 @@ export {
   BatchNumber,
   EarlierImports,
   FlowImportInput,
+  HandoverPage,
   HostNames,
   importLimits,
   NamedAddress,
   origins,
   Skipped
 } from "./traffic/imports/model.js"
+export { spellingsOfZone, timeZoneIn } from "./traffic/logs/LocalZone.js"
 export type { Log, Progress } from "./traffic/imports/plan.js"
 export type { ReadLogs } from "./traffic/imports/read-logs.js"
-export { importLogs, type ImportServer, type RunOptions, tryLogs } from "./traffic/imports/run.js"
+export { importLogs, type ImportServer, overlapText, type RunOptions, tryLogs } from "./traffic/imports/run.js"
 export {
   type FlowLogOptions,
   FlowLogReader,

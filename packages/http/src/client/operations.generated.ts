@@ -892,6 +892,8 @@ export interface ApiOperations {
     start: { params?: Params<"org">; body: FlowImportsStartBody; reply: FlowImportsListReply }
     /** List the files of the imports after a given one */
     files: { params?: Params<"org">; query?: { after?: number }; reply: FlowImportsFilesReply }
+    /** List the times at which addresses changed hands */
+    handovers: { params?: Params<"org">; query?: { from?: number }; reply: FlowImportsHandoversReply }
     /** Find the addresses of the workloads that a log gives by name */
     addresses: {
       params?: Params<"org">
@@ -4107,8 +4109,8 @@ type TrafficReportBodyFlowsService = {
 type TrafficReportBodyFlowsState = "new" | "incomplete" | "snapshot" | "active" | "timed-out" | "closed" | "timed out"
 
 type TrafficReportBodyFlows = {
-  src: { ip: string; port?: number | null }
-  dst: { ip: string; fqdn?: string | null }
+  src: { ip: string; name?: string | null; port?: number | null }
+  dst: { ip: string; name?: string | null; fqdn?: string | null }
   service: TrafficReportBodyFlowsService
   num_connections?: number | null
   policy_decision?: "allowed" | "potentially_blocked" | "blocked" | "unknown" | null
@@ -4247,6 +4249,7 @@ type TrafficSearchReply = {
   caps: ReadonlyArray<string>
   client_type: "server" | "endpoint"
   boundary_decision?: string
+  answered?: boolean
   draft_policy_decision?: string
   rules?: ReadonlyArray<{ href: string }>
 }
@@ -4316,6 +4319,7 @@ type FlowImportsStartBodyFiles = {
   digest: string
   start_digest: string | null
   known_bytes: number
+  samples?: ReadonlyArray<number>
 }
 
 type FlowImportsStartBody = {
@@ -4339,6 +4343,11 @@ type FlowImportsFilesReplyImports = {
 }
 
 type FlowImportsFilesReply = { now_seconds: number; imports: ReadonlyArray<FlowImportsFilesReplyImports> }
+
+type FlowImportsHandoversReply = {
+  addresses: ReadonlyArray<{ address: string; seconds: ReadonlyArray<number> }>
+  next: number | null
+}
 
 type FlowImportsAddBatchBody = {
   number: number
