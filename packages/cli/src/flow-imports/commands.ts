@@ -9,9 +9,11 @@ import {
   type NamedAddress,
   type ReadLogs,
   type RunOptions,
+  spellingsOfZone,
+  timeZoneIn,
   tryLogs
 } from "@firebreak/core/internal"
-import { Array as Arr, Console, Effect, Schema, Scope } from "effect"
+import { Array as Arr, Console, type DateTime, Effect, Schema, Scope } from "effect"
 import { createHash } from "node:crypto"
 import { printable, printJson } from "../analysis/text.js"
 import { type Client, clientFlags, connect, credentialsHelp } from "../client/Client.js"
@@ -21,7 +23,7 @@ import { optional, type Syntax, toggle } from "../command/Flag.js"
 import { limitHeapGrowth } from "../serve/heap.js"
 import { logsAt } from "./files.js"
 import { progressLine } from "./progress.js"
-import { connectionsShown, dryRunText, expiredNote, listing, outcomeText, undoneText } from "./report.js"
+import { connectionsShown, dryRunText, expiredNote, listing, outcomeText, readingNotes, undoneText } from "./report.js"
 import { addressesOf, importServer, importsPath, ShownImport, toWire } from "./server.js"
 import { spoolOnDisk } from "./spool.js"
 
@@ -30,6 +32,8 @@ const formatName: Syntax<FlowLogFormat> = {
   expected: `one of ${flowLogFormats.join(", ")}`,
   parse: (value) => Arr.findFirst(flowLogFormats, (format) => format === value.toLowerCase())
 }
+
+const zoneName: Syntax<DateTime.TimeZone> = { placeholder: "ZONE", expected: spellingsOfZone, parse: timeZoneIn }
 
 const newHash = (): Hash => {
   const hash = createHash("sha256")
@@ -49,7 +53,15 @@ const lookingUpIfPossible =
 
 /** Runs work on the logs, with its progress shown for as long as it lasts. */
 const running = <A>(
-  format: FlowLogFormat | null,
+  {
+    format,
+    timeZone,
+    allowOverlap
+  }: {
+    readonly format: FlowLogFormat | null
+    readonly timeZone: DateTime.TimeZone | null
+    readonly allowOverlap: boolean
+  },
   lookUp: LookUp,
   work: (options: RunOptions<Failure>) => Effect.Effect<A, Failure | InvalidInput>
 ): Effect.Effect<A, Failure, Scope.Scope> =>
@@ -57,6 +69,8 @@ const running = <A>(
     const inCommand = Scope.extend(yield* Effect.scope)
     const tools: Omit<RunOptions<Failure>, "onProgress"> = {
       format: format ?? undefined,
+      timeZone: timeZone ?? undefined,
+      allowOverlap,
       newHash,
       newSpool: inCommand(spoolOnDisk),
       addressesOf: (names) => inCommand(lookUp(names))
@@ -95,6 +109,8 @@ const importFlowsCommand = defineCommand({
       formatName,
       `One of ${flowLogFormats.join(", ")} (default: that which each file is found to have)`
     ),
+    timeZone: optional(zoneName, "The zone of times that name none, as nfdump's do not (default: UTC)"),
+    allowOverlap: toggle("Take files that hold records of others, which then count twice"),
     dryRun: toggle("Show the connections that the files hold, however old, and store nothing")
   },
   run: (flags, { operands, environment }) =>
@@ -103,20 +119,22 @@ const importFlowsCommand = defineCommand({
       const logs = yield* logsAt(operands)
       if (flags.dryRun) {
         const nowSeconds = yield* currentSeconds
-        const read = yield* running(flags.format, lookingUpIfPossible(connect(flags, environment)), (options) =>
+        const read = yield* running(flags, lookingUpIfPossible(connect(flags, environment)), (options) =>
           tryLogs(logs, options, nowSeconds)
         )
         if (flags.json)
           return yield* Effect.zipRight(
             printConnections(read),
-            Effect.forEach(expiredNote(read), (note) => Console.error(note), { discard: true })
+            Effect.forEach([...expiredNote(read), ...readingNotes(read)], (note) => Console.error(note), {
+              discard: true
+            })
           )
         const first = read.numBatches === 0 ? [] : (yield* read.batch(0)).flows.slice(0, connectionsShown)
         return yield* Console.log(dryRunText(read, first))
       }
       const client = yield* connect(flags, environment)
       const outcome = yield* running(
-        flags.format,
+        flags,
         (names) => addressesOf(client, names),
         (options) => importLogs(logs, importServer(client), options)
       )

@@ -1,6 +1,6 @@
 // What the commands of flow imports print.
 import type { FlowReport, ImportOutcome } from "@firebreak/core"
-import { pastRetention, type ReadLogs, type Skipped } from "@firebreak/core/internal"
+import { overlapText, pastRetention, type ReadLogs, type Skipped } from "@firebreak/core/internal"
 import { counted, portText, printable, table } from "../analysis/text.js"
 import { idOf, type Imported, type ShownImport } from "./server.js"
 
@@ -32,13 +32,23 @@ const repeatLines = (repeats: ImportOutcome["repeats"]): Array<string> => [
   ...(repeats.length > repeatsShown ? [`So it is with ${counted(repeats.length - repeatsShown, "more file")}.`] : [])
 ]
 
+export const readingNotes = ({
+  assumedZone,
+  overlaps
+}: Pick<ImportOutcome, "assumedZone" | "overlaps">): Array<string> => [
+  ...(assumedZone === null ? [] : [`Times that name no zone were read as ${assumedZone}. --time-zone names another.`]),
+  ...overlaps.slice(0, repeatsShown).map((each) => printable(`${each.file} ${overlapText(each)}. Those count twice.`)),
+  ...(overlaps.length > repeatsShown ? [`There are ${counted(overlaps.length - repeatsShown, "more overlap")}.`] : [])
+]
+
 export const outcomeText = ({
   imported,
   skipped,
   numGuessed,
   repeats,
   isResumed,
-  replaced
+  replaced,
+  ...notes
 }: ImportOutcome<Imported>): string => {
   const headline = ({
     id,
@@ -53,6 +63,7 @@ export const outcomeText = ({
     ...repeatLines(repeats),
     ...replaced.map((id) => `Import ${id} had not finished with some of these files, and has been undone.`),
     imported === null ? "There are no new connections to import." : headline(imported),
+    ...readingNotes(notes),
     ...guessedLines(numGuessed),
     ...skippedLines(skipped)
   ].join("\n")
@@ -97,6 +108,7 @@ export const dryRunText = (
     ...(first.length > 0 ? [table(rows)] : []),
     ...(numFlows > first.length ? [`  and ${number(numFlows - first.length)} more, which --json shows`] : []),
     ...expiredNote(read),
+    ...readingNotes(read),
     ...guessedLines(read.numGuessed),
     ...skippedLines(read.skipped)
   ].join("\n")

@@ -1,5 +1,12 @@
 // The routes of imports, in core's terms.
-import { EarlierImports, type ImportServer, NamedAddress, remember, Skipped } from "@firebreak/core/internal"
+import {
+  EarlierImports,
+  HandoverPage,
+  type ImportServer,
+  NamedAddress,
+  remember,
+  Skipped
+} from "@firebreak/core/internal"
 import { Effect, Predicate, Schema, String as Text } from "effect"
 import type { Answer, Client } from "../client/Client.js"
 import { Failure } from "../command/Failure.js"
@@ -58,6 +65,7 @@ const resumable =
 export const importServer = (client: Client): ImportServer<Imported, Failure> => ({
   earlier: (after) =>
     Effect.map(client.get(`${importsPath}/files`, { after }, onWire(EarlierImports)), ({ value }) => value),
+  handovers: (from) => Effect.map(client.get(`${importsPath}/handovers`, { from }, HandoverPage), ({ value }) => value),
   start: (input) => Effect.map(client.post(importsPath, wireBody(input), ShownImport), imported),
   addBatch: (id, batch) =>
     Effect.mapBoth(client.post(`${importsPath}/${id}/batches`, wireBody(batch), ShownImport), {

@@ -44,7 +44,12 @@ interface Counts {
   readonly rows: number
 }
 
-type QueryJob = Job<Asked, Counts>
+interface Outcome extends Counts {
+  /** Whether some row has a boundary decision, or says if it was answered. */
+  readonly hasExtraTraits?: boolean
+}
+
+type QueryJob = Job<Asked, Outcome>
 
 export interface TrafficQuery
   extends Asked, Pick<QueryJob, "status" | "createdAt" | "updatedAt" | "endedAt" | "failure"> {
@@ -60,7 +65,8 @@ type Judging = Job<RowRange & { readonly query: string }, null>
 const judgingId = (query: string): string => `${query}/draft`
 
 const shown = (job: QueryJob, judging?: Judging): TrafficQuery => {
-  const { caller, input, status, createdAt, updatedAt, endedAt, failure, outcome: counts } = job
+  const { caller, input, status, createdAt, updatedAt, endedAt, failure, outcome } = job
+  const counts = outcome && { matches: outcome.matches, rows: outcome.rows }
   const [id, createdBy] = [TrafficQueryId.make(job.id), { type: caller.type, id: caller.id }]
   const draftStatus = judging?.status ?? null
   return { id, createdBy, createdAt, updatedAt, ...input, status, endedAt, failure, counts, draftStatus }
@@ -78,24 +84,25 @@ export class TrafficQueries extends Effect.Service<TrafficQueries>()("firebreak/
     const flowStore = yield* FlowStore
     const entropy = yield* Entropy
     const server = yield* ServerIdentity
-    const queries = yield* JobQueue.make<Asked, Counts>("traffic_query")
+    const queries = yield* JobQueue.make<Asked, Outcome>("traffic_query")
     const judgings = yield* JobQueue.make<Judging["input"], null>("draft_decisions")
 
-    const runQuery: Work<Asked, Counts> = ({ orgId, input: { search } }) =>
+    const runQuery: Work<Asked, Outcome> = ({ orgId, input: { search } }) =>
       Effect.map(store.read(orgId, readTraffic), (reading) => {
         const present = presenter(reading)
-        let matches = 0
+        let [matches, hasExtraTraits] = [0, false]
         const parts = flowsMatching(reading, search).pipe(
           Stream.mapConcat((flows) => {
             const kept = flows.slice(0, Math.max(0, search.limit - matches))
             matches += flows.length
+            hasExtraTraits ||= kept.some(({ traits }) => (traits.boundary ?? traits.answered) !== undefined)
             return kept.map(present)
           }),
           Stream.grouped(partRows),
           Stream.map((rows) => packRows(Chunk.toReadonlyArray(rows))),
           Stream.provideService(FlowStore, flowStore)
         )
-        return { parts, outcome: () => ({ matches, rows: Math.min(matches, search.limit) }) }
+        return { parts, outcome: () => ({ matches, rows: Math.min(matches, search.limit), hasExtraTraits }) }
       })
 
     /** Each part holds an outcome, or null, for each row of the query's part that has the same number. */
@@ -181,18 +188,27 @@ export class TrafficQueries extends Effect.Service<TrafficQueries>()("firebreak/
           Effect.forEach([id, judgingId(id)], queries.store.remove, { discard: true })
         ),
 
-      /** The rows of a completed query, and the org's label dimensions, by which a table of them has its columns. */
+      /** The rows of a completed query, and what decides which columns a table of them has. */
       download: (
         orgId: OrgId,
         id: TrafficQueryId
       ): Read<
-        { readonly rows: FlowRows<NotFound>; readonly dimensions: ReadonlyArray<LabelDimension> },
+        {
+          readonly rows: FlowRows<NotFound>
+          readonly dimensions: ReadonlyArray<LabelDimension>
+          readonly hasExtraTraits: boolean
+        },
         IllegalState
       > =>
         Effect.gen(function* () {
           const { view } = yield* store.read(orgId, readTraffic)
-          const rows = rowsOf(yield* completed(orgId, id), yield* judgings.find(judgingId(id)))
-          return { rows, dimensions: view.table(labelDimensionKind).allLive() }
+          const job = yield* completed(orgId, id)
+          const rows = rowsOf(job, yield* judgings.find(judgingId(id)))
+          return {
+            rows,
+            dimensions: view.table(labelDimensionKind).allLive(),
+            hasExtraTraits: job.outcome?.hasExtraTraits ?? false
+          }
         }),
 
       /** Queues the judging of a completed query's rows under the draft. It takes the place of any earlier one. */

@@ -4,7 +4,8 @@
  * 1. Each report is checked by itself, so a bad one does not cost the batch. An agent's must have its own host at one end.
  * 2. The collector's filters drop it, or strip it of detail so that it merges with others.
  * 3. If an agent gave no decision, the flow gets its host's verdict under the active policy.
- * 4. Flows of the same kind and hour merge into one record, a bucket.
+ * 4. Each end gets the mark of its address's holder. A report that spans a handover is divided (`spanning.ts`).
+ * 5. Flows of the same kind and hour merge into one record, a bucket.
  */
 import { Either } from "effect"
 import { type Address, familyOf, parseAddress } from "../base/addresses/address.js"
@@ -19,11 +20,13 @@ import type { View } from "../records/catalog/View.js"
 import { hasPorts } from "../records/services.js"
 import { holderOf } from "../records/workload-addresses.js"
 import { collectorOf } from "./collector.js"
-import { marker, type Marks } from "./holders.js"
+import { type EndMarks, marker, type Marks, unmarked } from "./holders.js"
 import { trafficLimits, trafficOf, type FlowTraits, type Transmission } from "./model.js"
+import { addressOfName } from "./names.js"
 import { remember } from "./remember.js"
 import { FlowReport, type Receipt } from "./report.js"
 import type { ReporterPlace, Reporter } from "./Reporter.js"
+import { divided, spansHandover } from "./spanning.js"
 import { addressKeyOf, receiverKey, stateCode } from "./stored.js"
 import { parseSeconds, spellingsOfTime } from "./time.js"
 
@@ -67,7 +70,7 @@ const timesReader = (nowSeconds: number): ((report: FlowReport) => Checked<reado
 }
 
 /** A host's flows have few sets of traits, often one for each program, and comparing two is quicker than writing one. */
-const traitsWriter = (): ((traits: FlowTraits) => string) => {
+const traitsWriter = (): ((traits: FlowTraits & Marks) => string) => {
   const latest = new Map<string | undefined, { readonly values: ReadonlyArray<unknown>; readonly text: string }>()
   return (traits) => {
     const [values, known] = [Object.values(traits), latest.get(traits.processName)]
@@ -78,12 +81,15 @@ const traitsWriter = (): ((traits: FlowTraits) => string) => {
   }
 }
 
-/** Reads one report. Null is a flow that is sound, but filtered out. */
-const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowReport) => Checked<FlowBucket | null>) => {
+/** Reads one report. A flow that is sound but filtered out gives no bucket. */
+const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowReport) => Checked<Array<FlowBucket>>) => {
   const collect = collectorOf(view)
   const timesOf = timesReader(nowSeconds)
   const textOf = traitsWriter()
-  const markOf = marker(view)
+  const marksOf = marker(view)
+  const addressNamed = remember((name: string) => parseAddress(addressOfName(view, name) ?? "") ?? -1n)
+  const misnamed = (end: "src" | "dst"): Checked<never> =>
+    invalid([end, "name"], reporter ? "is not for an agent to give" : "must be that of the one workload at the address")
   const endOf = remember((text: string) => {
     const address = parseAddress(text)
     if (address === undefined) return undefined
@@ -98,6 +104,8 @@ const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowRep
     const [from, to] = [endOf(report.src.ip), endOf(report.dst.ip)]
     if (from === undefined) return invalid(["src", "ip"], "must be an IPv4 or IPv6 address")
     if (to === undefined) return invalid(["dst", "ip"], "must be an IPv4 or IPv6 address")
+    if (report.src.name && (reporter || addressNamed(report.src.name) !== from.address)) return misnamed("src")
+    if (report.dst.name && (reporter || addressNamed(report.dst.name) !== to.address)) return misnamed("dst")
     const { service } = report
     const { proto } = service
     const port = service.port ?? (hasPorts(proto) ? null : 0)
@@ -119,11 +127,21 @@ const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowRep
 
     const sourcePort = report.src.port ?? null
     const action = collect({ transmission, proto, source, sourcePort, destination, port, fromEndpoint, isUploaded })
-    if (action === "drop") return Either.right(null)
+    if (action === "drop") return Either.right([])
 
     // A reporter's own end is its own, though the server may have learnt of its address only after the flow.
     const ownEnd = reporter === null ? null : direction
-    const [, seenSeconds] = times.right
+    const [firstSeconds, lastSeconds] = times.right
+    const sourceMarks =
+      ownEnd === "outbound"
+        ? marksOf(source, Infinity, Infinity)
+        : marksOf(source, firstSeconds, lastSeconds, report.src.name)
+    const destinationMarks =
+      action === "aggregate"
+        ? unmarked
+        : ownEnd === "inbound"
+          ? marksOf(receiver ?? destination, Infinity, Infinity)
+          : marksOf(destination, firstSeconds, lastSeconds, report.dst.name)
     // Clients send empty text for a name that they lack. The fields are in one order, so equal traits are equal text.
     const traits: { -readonly [K in keyof FlowTraits]: FlowTraits[K] } & Marks = {
       direction,
@@ -138,17 +156,14 @@ const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowRep
       fromEndpoint,
       isUploaded,
       answered: report.answered ?? undefined,
-      sourceMark: markOf(source, ownEnd === "outbound" ? Infinity : seenSeconds),
-      destinationMark:
-        action === "aggregate"
-          ? undefined
-          : markOf(receiver ?? destination, ownEnd === "inbound" ? Infinity : seenSeconds)
+      sourceMark: sourceMarks.whole,
+      destinationMark: destinationMarks.whole
     }
     const judged = report.policyDecision
       ? undefined
       : reporter?.judge(source, destination, place.right, trafficOf({ proto, port, traits }))
     const decision = report.policyDecision ?? judged?.decision ?? "unknown"
-    if (reporter?.reports(decision) === false) return Either.right(null)
+    if (reporter?.reports(decision) === false) return Either.right([])
     traits.boundary ??= judged?.boundary ?? undefined
 
     let destinationKey = receiver === null ? to.key : receiverKey(destination, receiver)
@@ -157,8 +172,7 @@ const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowRep
       if (direction === "inbound") traits.processName = traits.userName = traits.windowsServiceName = undefined
     }
 
-    const [firstSeconds, lastSeconds] = times.right
-    return Either.right({
+    const bucket = {
       hour: hourOf(lastSeconds),
       span: hourOf(lastSeconds) - hourOf(firstSeconds),
       source: from.key,
@@ -173,7 +187,11 @@ const bucketReader = ({ view, nowSeconds, reporter }: Intake): ((report: FlowRep
       connections: report.numConnections ?? 1,
       bytesIn: report.dstBi ?? 0,
       bytesOut: report.dstBo ?? 0
-    })
+    }
+    if (!spansHandover(sourceMarks) && !spansHandover(destinationMarks)) return Either.right([bucket])
+    const traitsOf = (part: keyof EndMarks): string =>
+      textOf({ ...traits, sourceMark: sourceMarks[part], destinationMark: destinationMarks[part] })
+    return Either.right(divided(bucket, traitsOf, nowSeconds - trafficLimits.retentionDays * daySeconds))
   }
 }
 
@@ -190,8 +208,8 @@ export const bucketsOfBatch = (
     const parsed = parseReport(report)
     const bucket = Either.isRight(parsed) ? bucketOf(parsed.right) : Either.left(parsed.left)
     if (Either.isLeft(bucket)) refused.push({ index, error: bucket.left })
-    else if (bucket.right === null) filtered++
-    else addBucket(buckets, bucket.right)
+    else if (bucket.right.length === 0) filtered++
+    else for (const each of bucket.right) addBucket(buckets, each)
   }
   return { buckets: [...buckets.values()], filtered, refused }
 }

@@ -6,7 +6,7 @@ import { holdMemory } from "../store/access/MemoryBudget.js"
 import type { Flow } from "./model.js"
 
 /** About what a flow takes in memory, when it shares neither of its ends with another. */
-const flowBytes = 400
+export const flowBytes = 400
 
 /** Other requests get a turn while a backlog is worked off. */
 const oneByOne = <A>(backlog: Chunk.Chunk<A>): Stream.Stream<A> => {

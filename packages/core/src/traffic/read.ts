@@ -1,13 +1,16 @@
-import { Predicate, Stream } from "effect"
+import { Effect, Predicate, Stream } from "effect"
 import type { Forbidden, StorageError } from "../base/errors.js"
 import { type Paced, paced, Pacer } from "../base/runtime/pacing.js"
 import { type FlowSelection, FlowStore } from "../base/storage/FlowStore.js"
+import { onBehalfOf } from "../store/access/Caller.js"
+import { holdMemory } from "../store/access/MemoryBudget.js"
 import type { Reach } from "../store/access/Reach.js"
 import type { Reading } from "../store/catalog/Transaction.js"
 import { filterOf } from "./filter.js"
 import type { Flow, FlowEnd, TimeWindow } from "./model.js"
 import { narrowed, wholeWindow } from "./narrowing.js"
 import type { FlowSearch } from "./query.js"
+import { flowBytes } from "./read-ahead.js"
 import { remember } from "./remember.js"
 import { resolver } from "./stored.js"
 import { flowMover } from "./today.js"
@@ -47,7 +50,11 @@ const selected = (
   Stream.flatMap(Stream.zip(access.require(readTraffic), FlowStore), ([reach, store]) => {
     const [resolve, isVisible] = [resolver(view), scopeTest(reach)]
     const pacer = new Pacer(turnMillis)
-    return store.read(selection).pipe(
+    // A store sorts what outlasts a past window in memory, which is in use by the time that it is counted.
+    const pages = Effect.map(onBehalfOf(access.caller)(holdMemory(0, "exceed")), ({ resize }) =>
+      store.read({ ...selection, onHeld: (flows) => resize(flows * flowBytes) })
+    )
+    return Stream.unwrapScoped(Effect.orDie(pages)).pipe(
       Stream.tap(() => pacer.pause),
       Stream.mapEffect((page) => paced(() => kept(page.map(resolve), (flow) => isVisible(flow) && isWanted(flow)))),
       Stream.filter((flows) => flows.length > 0)
@@ -62,12 +69,12 @@ const selected = (
 export const flowsIn = (
   reading: Reading,
   window: TimeWindow,
-  { onDisplaced, ...options }: Pick<FlowSelection, "inAnyOrder"> & { readonly onDisplaced?: () => void } = {}
+  { onDisplaced, ...options }: Pick<FlowSelection, "inAnyOrder"> & { readonly onDisplaced?: (flow: Flow) => void } = {}
 ): FlowBatches => {
   const move = flowMover(reading.view)
   return Stream.map(
     selected(reading, { ...wholeWindow(reading.view, window), ...options }, () => true),
-    (flows) => flows.map((flow) => move(flow) ?? void onDisplaced?.()).filter(Predicate.isNotUndefined)
+    (flows) => flows.map((flow) => move(flow) ?? void onDisplaced?.(flow)).filter(Predicate.isNotUndefined)
   )
 }
 

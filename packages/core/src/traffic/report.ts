@@ -10,11 +10,14 @@ const maybe = <A>(schema: Schema.Schema<A>): Schema.optional<Schema.NullOr<Schem
 
 export const AnyPort = integer(0, 65_535)
 
+/** Gives an end to the workload that has this name and holds the address today, whoever held it at the flow's time. */
+const HostName = maybe(text(1, 1024))
+
 /** A flow as an agent or an upload gives it. Its addresses and times are checked as they are read. */
 export const FlowReport = Schema.Struct({
   /** The source's port serves only the collector's filters, and is not kept. */
-  src: Schema.Struct({ ip: Schema.String, port: maybe(AnyPort) }),
-  dst: Schema.Struct({ ip: Schema.String, fqdn: maybe(ShortText) }),
+  src: Schema.Struct({ ip: Schema.String, name: HostName, port: maybe(AnyPort) }),
+  dst: Schema.Struct({ ip: Schema.String, name: HostName, fqdn: maybe(ShortText) }),
   service: Schema.Struct({
     proto: integer(0, 255),
     port: maybe(AnyPort),

@@ -4,6 +4,7 @@ import { workloadAt } from "../records/address-history.js"
 import type { View } from "../records/catalog/View.js"
 import { type Workload, type WorkloadId, workloadKind } from "../records/workloads.js"
 import type { Flow, FlowEnd } from "./model.js"
+import { answersTo } from "./names.js"
 import { remember } from "./remember.js"
 
 /** An end as a flow or a stored result has it. */
@@ -49,4 +50,27 @@ export const flowMover = (view: View): ((flow: Flow) => Flow | null) => {
     if (source === flow.source && destination === flow.destination) return flow
     return source && destination && { ...flow, source, destination }
   }
+}
+
+const isSameHost = (former: Workload, holder: Workload): boolean =>
+  [former.hostname, former.name].some(
+    (name) => name && (answersTo(holder, name) || answersTo(holder, name.replace(/\..*/, "")))
+  )
+
+const hasSameLabels = (former: Workload, holder: Workload): boolean =>
+  former.labels.length === holder.labels.length && former.labels.every((id) => holder.labels.includes(id))
+
+/**
+ * A flow with an end that is gone, as the present holder of that address would make it. It is null unless that holder may be
+ * the same host or do the same job: it has the name or the labels of the former one, or the address was nobody's then.
+ */
+export const asSuccessors = (view: View, flow: Flow): Flow | null => {
+  const [source, destination] = [flow.source, flow.destination].map((end): FlowEnd | null => {
+    const today = endToday(view, end)
+    if (today !== null || end.isReceiver) return today
+    const [former, holder] = [end.workload, workloadAt(view, end.ip)]
+    const mayGoOn = holder && (former === null || isSameHost(former, holder) || hasSameLabels(former, holder))
+    return mayGoOn ? { address: end.address, ip: end.ip, workload: holder } : null
+  })
+  return source && destination ? { ...flow, source, destination } : null
 }

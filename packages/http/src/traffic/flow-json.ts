@@ -61,6 +61,7 @@ const traitsBytes = (traits: FlowRow["traits"]) => {
     icmp_type: traits.icmpType,
     icmp_code: traits.icmpCode,
     boundary_decision: traits.boundary,
+    answered: traits.answered,
     client_type: traits.fromEndpoint ? "endpoint" : "server"
   })
   return {

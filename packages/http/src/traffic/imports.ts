@@ -6,6 +6,7 @@ import {
   FlowImportInput,
   FlowReport,
   formatSeconds,
+  HandoverPage,
   HostNames,
   importLimits,
   list,
@@ -80,6 +81,14 @@ const api = {
     query: query(Schema.Struct({ after: Schema.optional(Schema.Int) })),
     reply: json(EarlierImports)
   }),
+  handovers: operation({
+    ...all,
+    method: "GET",
+    path: `${all.path}/handovers`,
+    summary: "List the times at which addresses changed hands",
+    query: query(Schema.Struct({ from: Schema.optional(Schema.Int) })),
+    reply: json(HandoverPage)
+  }),
   addresses: operation({
     ...all,
     method: "POST",
@@ -115,6 +124,7 @@ export const flowImports = implement("flow_imports", api, {
       (imports) => pageOf(imports.map(present), query)
     ),
   files: ({ orgId, query }) => use(({ earlier }) => earlier(orgId, query.after)),
+  handovers: ({ orgId, query }) => use(({ handovers }) => handovers(orgId, query.from)),
   addresses: ({ orgId, body }) => use(({ addressesOf }) => addressesOf(orgId, body.names)),
   start: ({ orgId, body }) =>
     Effect.map(

@@ -39,11 +39,11 @@ const handlers: Handlers<ReturnType<typeof queriesApi>> = {
   download: (call) =>
     Effect.gen(function* () {
       const { orgId, params, query, request } = call
-      const { rows, dimensions } = yield* use(({ download }) => download(orgId, params.id))
+      const { rows, ...shape } = yield* use(({ download }) => download(orgId, params.id))
       if (!wantsCsv(request.headers["accept"])) {
         return yield* respondWithStream(request, flowsAsJson(call, rows))
       }
-      const { heading, write } = tableWriter(dimensions, query.includeDraftPolicyInCsv ?? false)
+      const { heading, write } = tableWriter(shape, query.includeDraftPolicyInCsv ?? false)
       return yield* respondWithStream(request, Stream.concat(Stream.succeed(heading), Stream.map(rows, write)), {
         contentType: "text/csv; charset=utf-8",
         headers: attachment(`${params.id}.csv`)

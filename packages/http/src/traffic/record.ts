@@ -55,6 +55,7 @@ export const FlowRecord = Schema.Struct({
   caps: Caps,
   clientType: Schema.Literal("server", "endpoint"),
   boundaryDecision: optional(Schema.String),
+  answered: optional(Schema.Boolean),
   draftPolicyDecision: optional(Schema.String),
   rules: optional(Schema.Array(RefShape))
 })

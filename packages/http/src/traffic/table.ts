@@ -39,7 +39,18 @@ const endColumns = (dimensions: ReadonlyArray<LabelDimension>): Array<Column<Sho
   ]
 }
 
-const columnsOf = (dimensions: ReadonlyArray<LabelDimension>, withDraft: boolean): Array<Column<FlowRow>> => {
+/** A PCE's export lacks these, so a table has them only if they hold something, and after all that a PCE's has. */
+const extraColumns: ReadonlyArray<Column<FlowRow>> = [
+  ["Boundary Decision", ({ traits }) => inWords(traits.boundary)],
+  ["Answered", ({ traits }) => traits.answered?.toString()]
+]
+
+interface Shape {
+  readonly dimensions: ReadonlyArray<LabelDimension>
+  readonly hasExtraTraits: boolean
+}
+
+const columnsOf = ({ dimensions, hasExtraTraits }: Shape, withDraft: boolean): Array<Column<FlowRow>> => {
   const time = timeWriter()
   const at = (title: string, end: "source" | "destination"): Array<Column<FlowRow>> =>
     endColumns(dimensions).map(([heading, cell]) => [`${title} ${heading}`, (row) => cell(row[end])])
@@ -62,7 +73,8 @@ const columnsOf = (dimensions: ReadonlyArray<LabelDimension>, withDraft: boolean
     ["Reported by", ({ traits }) => (traits.direction === "inbound" ? "Destination" : "Source")],
     ["First Detected", ({ firstSeconds }) => time(firstSeconds)],
     ["Last Detected", ({ lastSeconds }) => time(lastSeconds)],
-    ...(withDraft ? [draft] : [])
+    ...(withDraft ? [draft] : []),
+    ...(hasExtraTraits ? extraColumns : [])
   ]
 }
 
@@ -71,10 +83,10 @@ const lines = (records: Array<Array<Cell>>): string =>
 
 /** Writes a result as RFC 4180 CSV. */
 export const tableWriter = (
-  dimensions: ReadonlyArray<LabelDimension>,
+  shape: Shape,
   withDraft: boolean
 ): { readonly heading: string; readonly write: (rows: ReadonlyArray<FlowRow>) => string } => {
-  const columns = columnsOf(dimensions, withDraft)
+  const columns = columnsOf(shape, withDraft)
   return {
     heading: lines([columns.map(([heading]) => heading)]),
     write: (rows) => lines(rows.map((row) => columns.map(([, cell]) => cell(row))))

@@ -31,6 +31,14 @@ describe("uploading a flow log", () => {
       [`${a},${b},8.0,1`, `${a},${b},2048,icmp`],
       to(0, { service: { proto: 1, port: 0 }, icmp_type: 8, icmp_code: 0, num_connections: 2 })
     ],
+    [
+      "the cause in a PCE's verdict",
+      [
+        "Source IP,Destination IP,Port,Protocol,Reported Policy Decision,First Detected,Last Detected",
+        `${a},${b},22,TCP,Potentially Blocked by Boundary,${hoursAgo(2)},${hoursAgo(2)}`
+      ],
+      to(22, { policy_decision: "potentially_blocked", boundary_decision: "blocked" })
+    ],
     ["workloads' names", ["src,dst,port,proto", "WEB,db,5432,tcp"], to(5432)]
   ])("reads %s", async (_, lines, expected) => {
     const api = await startTraffic(shop)
@@ -86,7 +94,14 @@ describe("uploading a flow log", () => {
         dst_bi: 5_000_000_000,
         dst_bo: 20
       },
-      { service: { proto: 6, port: 50_000 }, policy_decision: "blocked" },
+      ...[
+        {},
+        { answered: true },
+        { answered: false },
+        ...["blocked", "blocked_by_override_deny", "blocked_non_illumio_rule"].map((boundary_decision) => ({
+          boundary_decision
+        }))
+      ].map((cause) => ({ service: { proto: 6, port: 50_000 }, policy_decision: "blocked", ...cause })),
       { dst: { ip: "10.0.0.255" }, service: { proto: 17, port: 137 }, transmission: "broadcast" },
       { service: { proto: 1 } },
       { service: { proto: 1 }, icmp_type: 0, icmp_code: 0 },
@@ -106,5 +121,6 @@ describe("uploading a flow log", () => {
         network: null
       }))
     expect(await stored(into)).toEqual(await stored(from))
+    expect((await stored(into)).flatMap(({ answered }) => answered ?? [])).toEqual([true, false])
   })
 })

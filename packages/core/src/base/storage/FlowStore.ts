@@ -51,6 +51,8 @@ export interface FlowSelection {
   readonly inAnyOrder?: boolean
   /** Asks for each flow's `days`: those on which one of its selected buckets was last seen. */
   readonly withDays?: boolean
+  /** A store that holds flows back in memory, to put them in order, says here how many it has. */
+  readonly onHeld?: (flows: number) => void
 }
 
 export interface FlowBatchId {

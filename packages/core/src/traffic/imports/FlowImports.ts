@@ -1,4 +1,4 @@
-import { Effect, Either, Schema } from "effect"
+import { Effect, Either, Option, Schema } from "effect"
 import { IllegalState, type Refusal, type StorageError } from "../../base/errors.js"
 import { paced } from "../../base/runtime/pacing.js"
 import { Count, list } from "../../base/schema/fields.js"
@@ -6,14 +6,18 @@ import type { OrgId } from "../../base/schema/ids.js"
 import { invalid, parse } from "../../base/schema/parse.js"
 import { parseInSlices } from "../../base/schema/slices.js"
 import { FlowStore } from "../../base/storage/FlowStore.js"
+import { addressHistoryKind } from "../../records/address-history.js"
 import type { View } from "../../records/catalog/View.js"
 import { CurrentCaller, onBehalfOf } from "../../store/access/Caller.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import { requireWritable } from "../../store/catalog/listen-only.js"
+import { handoversOf } from "../holders.js"
 import { recordImported } from "../imported.js"
 import { bucketsOfBatch } from "../intake.js"
+import { spellingsOfZone, timeZoneIn } from "../logs/LocalZone.js"
 import { type FlowLogFormat, flowLogFormats } from "../logs/record.js"
-import { namesIn, reasonOf } from "../logs/upload.js"
+import { reasonOf } from "../logs/upload.js"
+import { addressOfName } from "../names.js"
 import type { FlowReport, Receipt } from "../report.js"
 import { currentSeconds } from "../time.js"
 import type { Batch } from "./Batches.js"
@@ -29,6 +33,7 @@ import {
   FlowImportId,
   FlowImportInput,
   flowImportKind,
+  type HandoverPage,
   HostNames,
   type ImportedFile,
   importLimits,
@@ -46,7 +51,13 @@ const [toRead, toWrite] = [
 
 const Logs = Schema.Struct({
   logs: list(Schema.Struct({ name: FileName, text: Schema.String }), { min: 1, max: importLimits.files }),
-  format: Schema.optional(Schema.Literal(...flowLogFormats))
+  format: Schema.optional(Schema.Literal(...flowLogFormats)),
+  /** The zone of times that name none. The default is UTC. */
+  timeZone: Schema.optional(
+    Schema.String.pipe(Schema.filter((text) => Option.isSome(timeZoneIn(text)) || `must be ${spellingsOfZone}`))
+  ),
+  /** Takes logs that hold records of others, which then count twice. */
+  allowOverlap: Schema.optional(Schema.Boolean)
 })
 /** Flow logs as text. Without a format, that of each is recognised. */
 export type FlowLogs = typeof Logs.Type
@@ -55,6 +66,7 @@ export interface LogContents {
   readonly formats: ReadonlyArray<FlowLogFormat>
   readonly connections: ReadonlyArray<FlowReport>
   readonly skipped: ReadonlyArray<Skipped>
+  readonly assumedZone: ImportOutcome["assumedZone"]
 }
 
 const parseLogs = parse(Logs)
@@ -108,11 +120,21 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
       Effect.gen(function* () {
         const { view } = yield* store.read(orgId, toWrite)
         const wanted = yield* yield* paced(() => parseNames(names))
-        const addressOf = namesIn(view)
         return wanted.flatMap((name) => {
-          const address = addressOf(name)
+          const address = addressOfName(view, name)
           return address === undefined ? [] : { name, address }
         })
+      })
+
+    const handovers = (orgId: OrgId, from = 0): Read<HandoverPage, Refusal> =>
+      Effect.gen(function* () {
+        const { view } = yield* store.read(orgId, toWrite)
+        const addresses: Array<HandoverPage["addresses"][number]> = []
+        for (const { ordinal, record } of view.table(addressHistoryKind).rowsFrom(yield* parseAfter(from))) {
+          if (addresses.length === importLimits.handoversAtOnce) return { addresses, next: ordinal }
+          addresses.push({ address: record.id, seconds: handoversOf(record) })
+        }
+        return { addresses, next: null }
       })
 
     const start = (orgId: OrgId, given: FlowImportInput): Write<FlowImport, Refusal> =>
@@ -219,11 +241,13 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
     const prepare = (orgId: OrgId, input: FlowLogs) =>
       Effect.gen(function* () {
         yield* store.read(orgId, toWrite)
-        const { logs, format } = yield* parseLogs(input)
+        const { logs, format, timeZone, allowOverlap = false } = yield* parseLogs(input)
         const bound = onBehalfOf(yield* CurrentCaller)
         const options: RunOptions<Failure> = {
           ...inMemory,
           format,
+          timeZone: timeZone === undefined ? undefined : Option.getOrUndefined(timeZoneIn(timeZone)),
+          allowOverlap,
           addressesOf: (names) => bound(addressesOf(orgId, names))
         }
         return { logs: logs.map(logOfText), options, bound }
@@ -237,6 +261,7 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
             logs,
             {
               earlier: (after) => bound(earlier(orgId, after)),
+              handovers: (from) => bound(handovers(orgId, from)),
               start: (input) => bound(start(orgId, input)),
               addBatch: (id, batch) => bound(addBatch(orgId, FlowImportId.make(id), batch)),
               undo: (id) => bound(undo(orgId, FlowImportId.make(id)))
@@ -249,9 +274,13 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
       readLogs: (orgId: OrgId, input: FlowLogs): Write<LogContents, Refusal> =>
         Effect.gen(function* () {
           const { logs, options } = yield* prepare(orgId, input)
-          const { formats, skipped, numBatches, batch } = yield* tryLogs(logs, options, yield* currentSeconds)
+          const { formats, skipped, assumedZone, numBatches, batch } = yield* tryLogs(
+            logs,
+            options,
+            yield* currentSeconds
+          )
           const batches = yield* Effect.forEach(Array(numBatches).keys(), batch)
-          return { formats, connections: batches.flatMap(({ flows }) => flows), skipped }
+          return { formats, connections: batches.flatMap(({ flows }) => flows), skipped, assumedZone }
         }),
 
       /** Oldest first. */
@@ -266,6 +295,7 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
 
       // The steps of a run, for the routes. See `run.ts`.
       earlier,
+      handovers,
       addressesOf,
       start,
       addBatch

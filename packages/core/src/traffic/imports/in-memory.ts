@@ -16,7 +16,7 @@ export const logOfText = ({ name, text }: { readonly name: string; readonly text
   return { name, bytes: Stream.unfoldEffect(0, (offset) => Effect.as(pacer.pause, pieceAt(offset))) }
 }
 
-export const inMemory: Omit<RunOptions<never>, "format" | "addressesOf"> = {
+export const inMemory: Pick<RunOptions<never>, "newHash" | "newSpool" | "onProgress"> = {
   newHash: () => {
     const hash = sha256.create()
     return { update: (bytes) => void hash.update(bytes), hex: () => bytesToHex(hash.clone().digest()) }

@@ -2,6 +2,7 @@ import { Schema } from "effect"
 import { Count, integer, list, text } from "../../base/schema/fields.js"
 import { idOf, Serial } from "../../base/schema/ids.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
+import { mostSamples } from "./Overlaps.js"
 
 export const importLimits = {
   batchFlows: 5000,
@@ -10,6 +11,8 @@ export const importLimits = {
   imports: 10_000,
   /** The ends of one import that may be given by name. */
   names: 100_000,
+  /** The addresses in one page of handovers. */
+  handoversAtOnce: 2000,
   /** Further reasons are counted together. */
   reasons: 100
 } as const
@@ -29,7 +32,9 @@ export const ImportedFile = Schema.Struct({
   /** Of its first bytes: see `fingerprint.ts`. It is null where those are a mere header, with which other files begin too. */
   startDigest: Schema.NullOr(Digest),
   /** Of a log that has grown, how much had been imported before. */
-  knownBytes: Count
+  knownBytes: Count,
+  /** Hashes of some of its records: see `Overlaps.ts`. */
+  samples: Schema.optional(list(Count, { max: mostSamples }))
 })
 export type ImportedFile = typeof ImportedFile.Type
 
@@ -104,3 +109,10 @@ export const HostNames = list(text(1, 1024), { max: importLimits.names })
 
 export const NamedAddress = Schema.Struct({ name: Schema.String, address: Schema.String })
 export type NamedAddress = typeof NamedAddress.Type
+
+/** Some addresses with the times at which they changed hands, and where the next page starts, if there is one. */
+export const HandoverPage = Schema.Struct({
+  addresses: Schema.Array(Schema.Struct({ address: Schema.String, seconds: Schema.Array(Count) })),
+  next: Schema.NullOr(Count)
+})
+export type HandoverPage = typeof HandoverPage.Type

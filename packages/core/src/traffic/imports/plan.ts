@@ -3,6 +3,7 @@ import { Effect, Stream } from "effect"
 import { InvalidInput } from "../../base/errors.js"
 import { fingerprintOf, type Hash, KnownFiles } from "./fingerprint.js"
 import { type EarlierImport, type ImportedFile, importLimits } from "./model.js"
+import type { Sampled } from "./Overlaps.js"
 
 export interface Log<E> {
   readonly name: string
@@ -33,7 +34,14 @@ export interface Repeat {
 }
 
 export interface Plan<E> {
-  readonly files: ReadonlyArray<{ readonly file: ImportedFile; readonly log: Log<E> }>
+  /** Each with the digests of the files that it has grown from. */
+  readonly files: ReadonlyArray<{
+    readonly file: ImportedFile
+    readonly log: Log<E>
+    readonly grownFrom: ReadonlyArray<string>
+  }>
+  /** The files whose records are stored. */
+  readonly imported: ReadonlyArray<Sampled>
   readonly repeats: ReadonlyArray<Repeat>
   /** The imports of some of these files that never finished. Their files count as new. */
   readonly unfinished: ReadonlyArray<EarlierImport>
@@ -88,9 +96,14 @@ export const planOf = <E>(
       if (rival !== undefined && counts(rival)) return yield* overlapRefusal(log.name, rival)
       for (const other of [...parts, rival]) if (other?.origin && !counts(other)) unfinished.add(other.origin)
       known.add({ ...file, origin: null })
-      if (files.push({ file, log }) > importLimits.files) {
+      if (files.push({ file, log, grownFrom: parts.map(({ digest }) => digest) }) > importLimits.files) {
         return yield* new InvalidInput({ path: [], reason: `must have at most ${importLimits.files} new files` })
       }
     }
-    return { files, repeats, unfinished: [...unfinished] }
+    const imported = earlier
+      .filter(({ status }) => status === "complete")
+      .flatMap(({ id, files }) =>
+        files.map(({ name, digest, samples = [] }) => ({ name, digest, importId: id, samples }))
+      )
+    return { files, imported, repeats, unfinished: [...unfinished] }
   })

@@ -1,21 +1,25 @@
 // Reads the new part of a run's files, and puts their connections aside in batches. Nothing is sent yet, so a file that
 // turns out to be damaged in its last line has cost nothing.
-import { Effect, Either, Stream } from "effect"
+import { DateTime, Effect, Either, Stream } from "effect"
 import { InvalidInput } from "../../base/errors.js"
 import { limits } from "../../base/limits.js"
 import { FlowLogReader, type FlowLogSummary } from "../logs/FlowLogReader.js"
-import type { Resolver } from "../logs/hosts.js"
+import type { Handovers, Resolver } from "../logs/hosts.js"
 import { Lines } from "../logs/Lines.js"
-import type { FlowLogFormat } from "../logs/record.js"
+import type { FlowLogFormat, LogRecord } from "../logs/record.js"
 import type { LoggedReport } from "../logs/reports.js"
 import { type Batched, Batches, type Retention, type Spool } from "./Batches.js"
 import { asImported } from "./fingerprint.js"
 import { type ImportedFile, importLimits, type NamedAddress, type Skipped } from "./model.js"
+import { type Overlap, Overlaps } from "./Overlaps.js"
 import type { Log, Plan, Tools } from "./plan.js"
 import { SkipCounter } from "./skipped.js"
 
 export interface ReadOptions<E> extends Tools, Retention {
   readonly format: FlowLogFormat | undefined
+  /** The zone of times that name none. The default is UTC. */
+  readonly timeZone: DateTime.TimeZone | undefined
+  readonly handoversOf?: Handovers
   readonly newSpool: Effect.Effect<Spool<E>, E>
   /** The addresses of those names that are a workload's. */
   readonly addressesOf: (names: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<NamedAddress>, E>
@@ -27,6 +31,9 @@ export interface ReadLogs<E> extends Batched<E> {
   readonly skipped: ReadonlyArray<Skipped>
   /** The connections that did not show which end is the server. */
   readonly numGuessed: number
+  /** The zone in which times that name none were read. It is null if there was no such time. */
+  readonly assumedZone: string | null
+  readonly overlaps: ReadonlyArray<Overlap>
 }
 
 /** The first `length` bytes. A file that has been cut short since it was measured fails. */
@@ -59,14 +66,16 @@ const countLines = <E>(text: Stream.Stream<string, E>): Effect.Effect<number, E>
 }
 
 const readOnce = <E>(
-  { files: planned }: Plan<E>,
+  { files: planned, imported }: Plan<E>,
   options: ReadOptions<E>,
   resolve: Resolver,
   onReport: (report: LoggedReport) => void = () => {}
 ): Effect.Effect<ReadLogs<E>, E | InvalidInput> =>
   Effect.gen(function* () {
-    const { format, readAtSeconds, onProgress } = options
-    const reader = new FlowLogReader({ format, resolve, undatedSeconds: readAtSeconds })
+    const { format, timeZone, handoversOf, readAtSeconds: undatedSeconds, onProgress } = options
+    const overlaps = new Overlaps(imported, planned.length, undatedSeconds)
+    const onRecord = (record: LogRecord): void => overlaps.add(record)
+    const reader = new FlowLogReader({ format, resolve, handoversOf, timeZone, undatedSeconds, onRecord })
     const batches = new Batches(yield* options.newSpool, options.newHash(), options)
     const total = planned.reduce((sum, { file }) => sum + file.bytes, 0)
     let done = 0
@@ -85,15 +94,23 @@ const readOnce = <E>(
     const files: Array<ImportedFile> = []
     const formats = new Set<FlowLogFormat>()
     const skipped = new SkipCounter()
-    for (const { file, log } of planned) {
+    for (const { file, log, grownFrom } of planned) {
       const summary = yield* read(file, log)
       if (summary.format !== null) formats.add(summary.format)
       for (const lines of summary.skipped) skipped.add({ ...lines, file: file.name })
-      files.push(asImported(file, summary.records))
+      files.push({ ...asImported(file, summary.records), samples: overlaps.endFile(file, grownFrom) })
     }
     yield* batches.add(reader.end(), onReport)
     const batched = yield* batches.end(files)
-    return { ...batched, files, formats: [...formats], skipped: skipped.all, numGuessed: reader.guessed }
+    return {
+      ...batched,
+      files,
+      formats: [...formats],
+      skipped: skipped.all,
+      numGuessed: reader.guessed,
+      assumedZone: reader.hasLocalTimes ? (timeZone ? DateTime.zoneToString(timeZone) : "UTC") : null,
+      overlaps: overlaps.found
+    }
   })
 
 /** The address of every name at first, since a reader goes on to a line's second end only if the first has one. */

@@ -2,15 +2,18 @@
  * One run of an import, as the command and the library both make it.
  *
  * 1. Each file is compared with those of earlier imports, and what they hold already is left out (`plan.ts`).
- * 2. The rest is read to its end, and its connections are put aside in batches (`read-logs.ts`).
+ * 2. The rest is read to its end, and its connections are put aside in batches (`read-logs.ts`). A file that turns out to
+ *    hold records of another is refused (`Overlaps.ts`).
  * 3. The server is told of the files and of the batches' digest. If an unfinished import has that digest, it is resumed.
  *    Any other unfinished import of these files is undone.
  * 4. The batches that the server lacks are sent in order. It stores each once, however often it comes.
  */
-import { Effect } from "effect"
+import { Effect, Struct } from "effect"
 import { InvalidInput } from "../../base/errors.js"
+import type { Handovers } from "../logs/hosts.js"
 import { type Batch, pastRetention } from "./Batches.js"
-import type { EarlierImport, EarlierImports, FlowImport, FlowImportInput, Skipped } from "./model.js"
+import type { EarlierImport, EarlierImports, FlowImport, FlowImportInput, HandoverPage, Skipped } from "./model.js"
+import type { Overlap } from "./Overlaps.js"
 import { type Log, planOf, type Repeat } from "./plan.js"
 import { type ReadLogs, readLogs, type ReadOptions } from "./read-logs.js"
 import { SkipCounter } from "./skipped.js"
@@ -20,12 +23,16 @@ type Started = Pick<FlowImport, "numBatchesStored" | "skipped"> & { readonly id:
 /** The service `FlowImports` for one org, called directly or through its routes. */
 export interface ImportServer<I extends Started, E> {
   readonly earlier: (after: number) => Effect.Effect<EarlierImports, E>
+  readonly handovers: (from: number) => Effect.Effect<HandoverPage, E>
   readonly start: (input: FlowImportInput) => Effect.Effect<I, E>
   readonly addBatch: (id: number, batch: Batch & { readonly number: number }) => Effect.Effect<I, E>
   readonly undo: (id: number) => Effect.Effect<void, E>
 }
 
-export type RunOptions<E> = Omit<ReadOptions<E>, "readAtSeconds" | "keepsExpired">
+export type RunOptions<E> = Omit<ReadOptions<E>, "readAtSeconds" | "keepsExpired" | "handoversOf"> & {
+  /** Takes files that hold records of others, which then count twice. */
+  readonly allowOverlap: boolean
+}
 
 export interface ImportOutcome<I = FlowImport> {
   /** Null when the files hold no new connection. */
@@ -33,7 +40,11 @@ export interface ImportOutcome<I = FlowImport> {
   readonly skipped: ReadonlyArray<Skipped>
   /** The connections that did not show which end is the server. */
   readonly numGuessed: number
+  /** The zone in which times that name none were read. It is null if there was no such time. */
+  readonly assumedZone: string | null
   readonly repeats: ReadonlyArray<Repeat>
+  /** The files that were imported though they hold records of others, or may. */
+  readonly overlaps: ReadonlyArray<Overlap>
   readonly isResumed: boolean
   /** The unfinished imports that this one has taken the place of. */
   readonly replaced: ReadonlyArray<number>
@@ -50,6 +61,30 @@ export const allEarlier = <E>(
       if (page.imports.length === 0) return { ...page, imports }
       imports.push(...page.imports)
     }
+  })
+
+const allHandovers = <E>(pageAt: ImportServer<Started, E>["handovers"]): Effect.Effect<Handovers, E> =>
+  Effect.gen(function* () {
+    const known = new Map<string, ReadonlyArray<number>>()
+    for (let from: number | null = 0; from !== null;) {
+      const page: HandoverPage = yield* pageAt(from)
+      for (const { address, seconds } of page.addresses) known.set(address, seconds)
+      from = page.next
+    }
+    return (ip) => known.get(ip)
+  })
+
+/** It reads on from the name of the file. */
+export const overlapText = ({ sharesWith, importId, firstLine, lastLine, isCertain }: Overlap): string =>
+  `${isCertain ? "has" : "may have"} records of ${sharesWith}${importId === null ? "" : ` of import ${importId}`}, ` +
+  (firstLine === lastLine ? `such as line ${firstLine}` : `such as lines ${firstLine} and ${lastLine}`)
+
+const overlapRefusal = (overlap: Overlap): InvalidInput =>
+  new InvalidInput({
+    path: [overlap.file],
+    reason:
+      `${overlapText(overlap)}, which would count twice. Take the shared lines out, ` +
+      `${overlap.importId === null ? "leave one file out" : "undo that import"}, or allow the overlap`
   })
 
 /** What the logs hold, however old it is and whatever has been imported. It asks a server only for names. */
@@ -75,14 +110,18 @@ export const importLogs = <I extends Started, E>(
     const plan = yield* planOf(logs, imports, options)
     const { repeats, unfinished } = plan
     const readAtSeconds = unfinished.find(({ status }) => status === "unfinished")?.readAtSeconds ?? nowSeconds
-    const read = yield* readLogs(plan, { ...options, readAtSeconds, keepsExpired: false })
-    const { digest, formats, numBatches, fromSeconds, toSeconds, files, expired, numGuessed } = read
+    const handoversOf = yield* allHandovers(server.handovers)
+    const read = yield* readLogs(plan, { ...options, handoversOf, readAtSeconds, keepsExpired: false })
+    const overlap = read.overlaps.find(({ isCertain }) => isCertain)
+    if (overlap !== undefined && !options.allowOverlap) return yield* overlapRefusal(overlap)
+    const { digest, formats, numBatches, fromSeconds, toSeconds, files, expired } = read
+    const notes = { ...Struct.pick(read, "numGuessed", "assumedZone", "overlaps"), repeats }
     if (numBatches === 0 && expired !== null) {
       const reason = `holds only connections that are ${pastRetention}. The latest is of ${expired.lastSeen}`
       return yield* new InvalidInput({ path: files.length === 1 ? [expired.skipped.file] : [], reason })
     }
     const skipped = new SkipCounter([...read.skipped, ...(expired === null ? [] : [expired.skipped])]).all
-    if (numBatches === 0) return { imported: null, skipped, numGuessed, repeats, isResumed: false, replaced: [] }
+    if (numBatches === 0) return { imported: null, skipped, ...notes, isResumed: false, replaced: [] }
 
     const replaced = unfinished
       .filter((each) => each.status === "undoing" || each.digest !== digest)
@@ -99,8 +138,7 @@ export const importLogs = <I extends Started, E>(
     return {
       imported,
       skipped: imported.skipped,
-      numGuessed,
-      repeats,
+      ...notes,
       isResumed: replaced.length < unfinished.length,
       replaced
     }

@@ -1,9 +1,10 @@
-import { Either } from "effect"
+import { type DateTime, Either } from "effect"
 import type { InvalidInput } from "../../base/errors.js"
 import { Folder } from "./Folder.js"
-import { hostReader, type Resolver } from "./hosts.js"
+import { type Handovers, hostReader, type Resolver } from "./hosts.js"
+import { LocalZone } from "./LocalZone.js"
 import { LogParser } from "./LogParser.js"
-import { attempt, type FlowLogFormat, isHarmless, quoted, unreadable } from "./record.js"
+import { attempt, type FlowLogFormat, isHarmless, type LogRecord, quoted, unreadable } from "./record.js"
 import { HourlyTotals, type LoggedReport } from "./reports.js"
 import type { RowContext } from "./rows.js"
 
@@ -12,6 +13,12 @@ export interface FlowLogOptions {
   readonly format?: FlowLogFormat | undefined
   /** The address of an end that a file gives by name. */
   readonly resolve?: Resolver | undefined
+  /** With these, the connections of an address's holders are kept apart. */
+  readonly handoversOf?: Handovers | undefined
+  /** The zone of times that name none. The default is UTC. */
+  readonly timeZone?: DateTime.TimeZone | undefined
+  /** Sees each record before it is folded. */
+  readonly onRecord?: ((record: LogRecord) => void) | undefined
   /** The time of records that give none, in seconds since 1970. */
   readonly undatedSeconds: number
 }
@@ -43,13 +50,14 @@ class LogFile {
   private readonly skipped = new Map<string, { reason: string; count: number; firstLine: number }>()
   private firstFault: string | undefined
 
-  constructor(index: number, format: FlowLogFormat | undefined, context: RowContext, folder: Folder) {
+  constructor(index: number, { format, onRecord }: FlowLogOptions, context: RowContext, folder: Folder) {
     this.parser = new LogParser(format, context, (outcome, line, text) => {
       if (line <= this.readBefore) return
       if (typeof outcome === "string") return this.skip(outcome, line, text)
       this.records++
       outcome.file = index
       outcome.line = line
+      onRecord?.(outcome)
       folder.add(outcome)
     })
   }
@@ -90,7 +98,13 @@ export class FlowLogReader {
   private file: LogFile | undefined
 
   constructor(private readonly options: FlowLogOptions) {
-    this.context = { hostOf: hostReader(options.resolve), undatedSeconds: options.undatedSeconds }
+    const { resolve, handoversOf, undatedSeconds, timeZone } = options
+    this.context = { hostOf: hostReader(resolve, handoversOf), undatedSeconds, zone: new LocalZone(timeZone) }
+  }
+
+  /** Whether some time has named no zone. */
+  get hasLocalTimes(): boolean {
+    return this.context.zone.isUsed
   }
 
   /** How many connections had nothing to show which end is the server. It is whole once `end` has been used up. */
@@ -130,7 +144,7 @@ export class FlowLogReader {
   }
 
   private detachFile(): LogFile {
-    const file = this.file ?? new LogFile(this.files++, this.options.format, this.context, this.folder)
+    const file = this.file ?? new LogFile(this.files++, this.options, this.context, this.folder)
     this.file = undefined
     return file
   }

@@ -1,5 +1,6 @@
 import { protocols } from "../../records/services.js"
 import { Conversation } from "./conversation.js"
+import { isSameTerm } from "./hosts.js"
 import { icmpRequestOf } from "./icmp.js"
 import { mix, RecentTable } from "./RecentTable.js"
 import { type Connection, type LogRecord, none } from "./record.js"
@@ -27,6 +28,8 @@ const continues = (talk: Conversation, { record, signs }: Sighting): boolean => 
   if (talk.icmpType !== record.icmpType || talk.icmpCode !== record.icmpCode) return false
   const silence = Math.max(record.first - talk.last, talk.first - record.last)
   if (silence > longestSilence) return false
+  if (!isSameTerm(record.source, record.last, talk.last) || !isSameTerm(record.destination, record.last, talk.last))
+    return false
   const startsAgain = (signs & sign.started) !== 0 && sender.shows(sign.started)
   if (startsAgain && silence > longestStart[record.isStart ? "connection" : "packets"]) return false
   if (record.proto === protocols.tcp) return true
@@ -49,7 +52,8 @@ const sightingOf = (given: LogRecord): Sighting => {
 /**
  * Folds records into connections.
  *
- * 1. A record joins the conversation that has its addresses and ports, in either order, and is near it in time.
+ * 1. A record joins the conversation that has its addresses and ports, in either order, and is near it in time, with no
+ *    handover of either address in between.
  * 2. A conversation stays open until its room is needed, so that replies, later intervals and other interfaces find it.
  * 3. Only then is its server chosen, with all that the log has shown so far, and it is handed on as one connection.
  */

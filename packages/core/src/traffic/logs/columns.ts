@@ -39,6 +39,7 @@ const spellings = {
   date: ["date|day"],
   duration: ["duration(?:s|sec|seconds)?|dur|td"],
   verdict: ["reportedpolicydecision", "policydecision", "action|verdict|decision|disposition|pfaction"],
+  boundary: ["boundarydecision"],
   answered: ["answered"],
   count: ["num(?:flows|connections)|connections|(?:connection|flow|hit|session)count", "count|flows|hits|sessions"],
   bytes: ["origipbytes|bytessent|sentbytes?|bytesin|inbytes|ibyt|dstbi|srcbytes", "origbytes|bytes|octets"],

@@ -1,7 +1,7 @@
 /** What each format means by its records, beyond the columns that all of them share. */
 import { withoutFormulaGuards } from "../../base/sheets/cell-text.js"
 import { protocols } from "../../records/services.js"
-import { FlowState, Transmission } from "../model.js"
+import { FlowState, ReportedBoundary, Transmission } from "../model.js"
 import type { Layout } from "./columns.js"
 import { type FlowLogFormat, type LogRecord, none, type RecordKind } from "./record.js"
 import { bare, isBlank } from "./values.js"
@@ -40,6 +40,12 @@ const azure: Dialect["refine"] = (record, cells, at) => {
   if (record.packets > 0) record.answered ??= false
 }
 
+/** A PCE gives the cause with the verdict, as in "Blocked by Boundary". */
+const boundaryIn = (verdict: string): ReportedBoundary | undefined => {
+  const cause = /blockedby(boundary|overridedeny)$/.exec(bare(verdict))?.[1]
+  return cause === undefined ? undefined : cause === "boundary" ? "blocked" : "blocked_by_override_deny"
+}
+
 const explorer: Dialect["refine"] = (record, cells, at) => {
   const text = (column: number): string | undefined => withoutFormulaGuards(cells[column] ?? "") || undefined
   const oneOf = <A extends string>(words: ReadonlyArray<A>, column: number): A | undefined =>
@@ -52,6 +58,7 @@ const explorer: Dialect["refine"] = (record, cells, at) => {
     flowDirection: isOutbound ? "outbound" : undefined,
     state: oneOf(FlowState.literals, at.state),
     transmission: oneOf(Transmission.literals, at.transmission),
+    boundaryDecision: oneOf(ReportedBoundary.literals, at.boundary) ?? boundaryIn(cellAt(cells, at.verdict)),
     fqdn: text(at.fqdn),
     processName: ofReporter(at.sourceProcess, at.process),
     userName: ofReporter(at.sourceUser, at.user),

@@ -11,20 +11,36 @@ export interface Host {
   readonly isIpv6: boolean
   /** A multicast group or the broadcast address, which only ever receives. */
   readonly isGroup: boolean
+  /** The name by which the log gives it, if it does. */
+  readonly name: string | undefined
+  /** The times at which the address changed hands. A host that is given by name is the same one throughout. */
+  readonly handovers: ReadonlyArray<number>
 }
 
-export const noHost: Host = { ip: "", hash: 0, isIpv6: false, isGroup: false }
+const never: ReadonlyArray<number> = []
+
+export const noHost: Host = { ip: "", hash: 0, isIpv6: false, isGroup: false, name: undefined, handovers: never }
+
+/** Whether the address was in the same hands at two times. */
+export const isSameTerm = ({ handovers }: Host, one: number, other: number): boolean => {
+  for (const seconds of handovers) if (one < seconds !== other < seconds) return false
+  return true
+}
 
 /** Gives the address of a host that a file names. */
 export type Resolver = (name: string) => string | undefined
 
+/** Gives the times at which an address changed hands. */
+export type Handovers = (ip: string) => ReadonlyArray<number> | undefined
+
 const groups = AddressSet.ofBlocks(["224.0.0.0/4", "255.255.255.255", "ff00::/8"])
 
-const hostAt = (text: string): Host | undefined => {
+const hostAt = (text: string, name: string | undefined, handoversOf?: Handovers): Host | undefined => {
   const address = parseAddress(text)
   if (address === undefined) return undefined
   const ip = formatAddress(address)
-  return { ip, hash: hashOfText(ip), isIpv6: familyOf(address) === 6, isGroup: groups.has(address) }
+  const handovers = handoversOf?.(ip) ?? never
+  return { ip, hash: hashOfText(ip), isIpv6: familyOf(address) === 6, isGroup: groups.has(address), name, handovers }
 }
 
 /** Whether text that is no address could be a host's name. */
@@ -33,16 +49,18 @@ export const isName = (text: string): boolean => /\p{L}/u.test(text) && !/[:/]/.
 const mostRemembered = 100_000
 
 /** Reads an address or a name. */
-export const hostReader = (resolve: Resolver | undefined): ((text: string) => Host | undefined) => {
+export const hostReader = (resolve?: Resolver, handoversOf?: Handovers): ((text: string) => Host | undefined) => {
   const known = new Map<string, Host>()
   return (text) => {
     const held = known.get(text)
     if (held !== undefined) return held
-    const host = hostAt(text) ?? (isName(text) ? hostAt(resolve?.(text) ?? "") : undefined)
+    // A substring keeps the whole of the text that it was cut from in memory, so what is kept is a copy.
+    const copy = (): string => text.split("").join("")
+    const host =
+      hostAt(text, undefined, handoversOf) ?? (isName(text) ? hostAt(resolve?.(text) ?? "", copy()) : undefined)
     if (host === undefined) return undefined
     if (known.size >= mostRemembered) known.clear()
-    // A substring keeps the whole of the text that it was cut from in memory, so the key is a copy.
-    known.set(text === host.ip ? host.ip : text.split("").join(""), host)
+    known.set(text === host.ip ? host.ip : (host.name ?? copy()), host)
     return host
   }
 }

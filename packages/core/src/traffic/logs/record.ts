@@ -2,7 +2,7 @@ import { Either } from "effect"
 import { InvalidInput } from "../../base/errors.js"
 import type { Verdict } from "../../evaluator/meaning/precedence.js"
 import type { FlowReport } from "../report.js"
-import type { Host } from "./hosts.js"
+import { type Host, noHost } from "./hosts.js"
 
 export const flowLogFormats = ["aws", "azure", "gcp", "zeek", "nfdump", "explorer", "csv"] as const
 export type FlowLogFormat = (typeof flowLogFormats)[number]
@@ -13,7 +13,7 @@ export const none = -1
 /** What only an Explorer export tells of a flow. */
 export interface Details
   extends
-    Pick<FlowReport, "state" | "transmission" | "flowDirection">,
+    Pick<FlowReport, "state" | "transmission" | "flowDirection" | "boundaryDecision">,
     Pick<FlowReport["service"], "processName" | "userName" | "windowsServiceName">,
     Pick<FlowReport["dst"], "fqdn"> {}
 
@@ -65,6 +65,33 @@ export interface LogRecord extends Connection {
   /** A hash of where the packets were counted, such as an interface. */
   place: number
 }
+
+/** A record with none of its values yet. */
+export const blankRecord = (): LogRecord => ({
+  kind: "total",
+  source: noHost,
+  destination: noHost,
+  proto: 0,
+  sourcePort: none,
+  destinationPort: 0,
+  icmpType: none,
+  icmpCode: none,
+  first: 0,
+  last: 0,
+  verdict: undefined,
+  answered: undefined,
+  count: none,
+  bytes: 0,
+  bytesBack: 0,
+  details: undefined,
+  packets: none,
+  tcpFlags: none,
+  isAckOnlyWithSyn: false,
+  isStart: false,
+  file: 0,
+  line: 0,
+  place: 0
+})
 
 /** Why a line gives no record. It reads on from "The line", and holds none of its text, so that reasons can be counted. */
 export type Reason = string

@@ -1,25 +1,26 @@
 import { hourOf } from "../../base/storage/buckets.js"
 import type { FlowReport } from "../report.js"
 import { formatSeconds } from "../time.js"
-import { noHost } from "./hosts.js"
+import { type Host, isSameTerm } from "./hosts.js"
 import { mix, RecentTable } from "./RecentTable.js"
-import { type Connection, none, type Origin } from "./record.js"
+import { blankRecord, type Connection, none, type Origin } from "./record.js"
 
 const given = (value: number): number | undefined => (value === none ? undefined : value)
 const capped = (value: number): number => Math.min(value, Number.MAX_SAFE_INTEGER)
 const countOf = ({ count }: Connection): number => (count === none ? 1 : count)
 
 export const reportOf = (connection: Connection): FlowReport => {
-  const { fqdn, processName, userName, windowsServiceName, state, transmission, flowDirection } =
+  const { fqdn, processName, userName, windowsServiceName, state, transmission, flowDirection, boundaryDecision } =
     connection.details ?? {}
   return {
-    src: { ip: connection.source.ip, port: given(connection.sourcePort) },
-    dst: { ip: connection.destination.ip, fqdn },
+    src: { ip: connection.source.ip, name: connection.source.name, port: given(connection.sourcePort) },
+    dst: { ip: connection.destination.ip, name: connection.destination.name, fqdn },
     service: { proto: connection.proto, port: connection.destinationPort, processName, userName, windowsServiceName },
     icmpType: given(connection.icmpType),
     icmpCode: given(connection.icmpCode),
     numConnections: capped(countOf(connection)),
     policyDecision: connection.verdict,
+    boundaryDecision,
     answered: connection.answered,
     timestampRange: {
       firstDetected: formatSeconds(Math.floor(connection.first)),
@@ -41,9 +42,13 @@ const withOrigin = (connection: Connection): LoggedReport =>
 const hashOf = ({ source, destination, destinationPort, first, last }: Connection): number =>
   mix(mix(mix(mix(mix(1, source.hash), destination.hash), destinationPort), hourOf(first)), hourOf(last))
 
+/** Whether an end of two connections is the same holder's. */
+const isSameEnd = (one: Host, other: Host, a: Connection, b: Connection): boolean =>
+  one.ip === other.ip && one.name === other.name && isSameTerm(one, a.first, b.first) && isSameTerm(one, a.last, b.last)
+
 const isAlike = (a: Connection, b: Connection): boolean =>
-  a.source.ip === b.source.ip &&
-  a.destination.ip === b.destination.ip &&
+  isSameEnd(a.source, b.source, a, b) &&
+  isSameEnd(a.destination, b.destination, a, b) &&
   a.proto === b.proto &&
   a.destinationPort === b.destinationPort &&
   a.icmpType === b.icmpType &&
@@ -52,26 +57,6 @@ const isAlike = (a: Connection, b: Connection): boolean =>
   a.answered === b.answered &&
   hourOf(a.first) === hourOf(b.first) &&
   hourOf(a.last) === hourOf(b.last)
-
-const blankConnection = (): Connection => ({
-  source: noHost,
-  destination: noHost,
-  proto: 0,
-  sourcePort: none,
-  destinationPort: 0,
-  icmpType: none,
-  icmpCode: none,
-  first: 0,
-  last: 0,
-  verdict: undefined,
-  answered: undefined,
-  count: none,
-  bytes: 0,
-  bytesBack: 0,
-  details: undefined,
-  file: 0,
-  line: 0
-})
 
 /** Adds up the connections that the server would store as one record, so that far fewer have to be sent to it. */
 export class HourlyTotals {
@@ -82,7 +67,7 @@ export class HourlyTotals {
     capacity: number,
     private readonly onReport: (report: LoggedReport) => void
   ) {
-    this.totals = new RecentTable(capacity, blankConnection, (total) => onReport(withOrigin(total)))
+    this.totals = new RecentTable<Connection>(capacity, blankRecord, (total) => onReport(withOrigin(total)))
   }
 
   add(connection: Connection): void {

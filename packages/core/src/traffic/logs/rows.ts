@@ -4,8 +4,9 @@ import type { Layout } from "./columns.js"
 import { cellAt, type Cells, dialects } from "./dialects.js"
 import { type Host, isName } from "./hosts.js"
 import { isPairedInZeek } from "./icmp.js"
+import type { LocalZone } from "./LocalZone.js"
 import { hashOfText } from "./RecentTable.js"
-import { harmless, type LogRecord, none, type Reason } from "./record.js"
+import { blankRecord, harmless, type LogRecord, none, type Reason } from "./record.js"
 import { type DateOrder, durationIn, secondsIn } from "./times.js"
 import {
   bytesIn,
@@ -23,6 +24,7 @@ import {
 export interface RowContext {
   readonly hostOf: (text: string) => Host | undefined
   readonly undatedSeconds: number
+  readonly zone: LocalZone
   readonly dateOrder?: DateOrder | undefined
 }
 
@@ -96,8 +98,8 @@ const readTimes = (record: LogRecord, cells: Cells, layout: Layout, context: Row
   const { at } = layout
   const firstText = firstTimeAt(cells, layout)
   const lastText = cellAt(cells, at.last)
-  const first = isBlank(firstText) ? none : secondsIn(firstText, context.dateOrder)
-  const last = isBlank(lastText) ? none : secondsIn(lastText, context.dateOrder)
+  const first = isBlank(firstText) ? none : secondsIn(firstText, context.dateOrder, context.zone)
+  const last = isBlank(lastText) ? none : secondsIn(lastText, context.dateOrder, context.zone, first)
   if (first === undefined || last === undefined) return "has a time that is not a date or a count of seconds since 1970"
   if (first === none && last === none) {
     return at.first === none && at.last === none && at.date === none ? undefined : "has no time"
@@ -164,33 +166,14 @@ export const recordOf = (cells: Cells, layout: Layout, context: RowContext): Log
   if (proto === undefined) return "has a protocol that is not a number from 0 to 255 or a name such as tcp"
 
   const dialect = dialects[format]
-  let place = 0
-  for (const column of layout.placeColumns) place = hashOfText(cells[column] ?? "", place)
-  const record: LogRecord = {
-    kind: at.sourcePort === none ? "total" : layout.namesRoles ? "connection" : dialect.kind,
-    source,
-    destination,
-    proto,
-    sourcePort: none,
-    destinationPort: 0,
-    icmpType: none,
-    icmpCode: none,
-    first: context.undatedSeconds,
-    last: context.undatedSeconds,
-    verdict: undefined,
-    answered: undefined,
-    count: none,
-    bytes: 0,
-    bytesBack: 0,
-    details: undefined,
-    packets: none,
-    tcpFlags: none,
-    isAckOnlyWithSyn: format === "aws",
-    isStart: false,
-    file: 0,
-    line: 0,
-    place
-  }
+  const record = blankRecord()
+  record.kind = at.sourcePort === none ? "total" : layout.namesRoles ? "connection" : dialect.kind
+  record.source = source
+  record.destination = destination
+  record.proto = proto
+  record.first = record.last = context.undatedSeconds
+  record.isAckOnlyWithSyn = format === "aws"
+  for (const column of layout.placeColumns) record.place = hashOfText(cells[column] ?? "", record.place)
   const reason =
     (isIcmp(proto) ? readIcmp(record, cells, layout) : readPorts(record, cells, layout)) ??
     readTimes(record, cells, layout, context) ??

@@ -1,4 +1,5 @@
 import { parseSeconds } from "../time.js"
+import type { LocalZone } from "./LocalZone.js"
 import { quoted, unreadable } from "./record.js"
 import { digitsIn } from "./values.js"
 
@@ -25,7 +26,7 @@ const spellings = [
   unordered
 ]
 const timeOfDay =
-  /^(?:(?:T|,?\s+(?:@ )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s?([AP]M)?\s?(?:Z|UTC|GMT)?(?:([+-]\d\d):?(\d\d)?(?: [A-Z]{3,4})?)?)?$/i
+  /^(?:(?:T|,?\s+(?:@ )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s?([AP]M)?\s?(Z|UTC|GMT)?(?:([+-]\d\d):?(\d\d)?(?: [A-Z]{3,4})?)?)?$/i
 
 /** The order of day and month, by the first date in the text that can have only one. */
 export const dateOrderIn = (text: string): DateOrder | undefined => {
@@ -55,17 +56,24 @@ const dateIn = (text: string, order: DateOrder | undefined): readonly [date: str
   return [`${year.padStart(4, "20")}-${twoDigits(monthNumber)}-${twoDigits(day)}`, rest]
 }
 
-/** Reads a date with a time, or a count of seconds, milliseconds, microseconds or nanoseconds. No zone is UTC. */
-export const secondsIn = (text: string, order: DateOrder | undefined): number | undefined => {
+/** Reads a date with a time, or a count of seconds, milliseconds, microseconds or nanoseconds. */
+export const secondsIn = (
+  text: string,
+  order: DateOrder | undefined,
+  local: LocalZone,
+  notBefore?: number
+): number | undefined => {
   const count = digitsIn(text) ?? (/^\d+(?:[.,]\d+)?$/.test(text) ? Number(text.replace(",", ".")) : undefined)
   if (count !== undefined) return epochSeconds(count)
   const [date, rest = ""] = (text.length < 64 && dateIn(text, order)) || []
   const time = timeOfDay.exec(rest)
   if (date === undefined || time === null) return undefined
-  const [, hours = "0", minutes = "00", seconds = "00", fraction = "0", half, zone = "+00", zoneMinutes = "00"] = time
+  const [, hours = "0", minutes = "00", seconds = "00", fraction = "0", half, utc, zone, zoneMinutes = "00"] = time
   const hour = half === undefined ? hours : (Number(hours) % 12) + (half.toUpperCase() === "PM" ? 12 : 0)
-  const whole = parseSeconds(`${date}T${twoDigits(hour)}:${minutes}:${seconds}${zone}:${zoneMinutes}`, "start")
-  return whole === undefined || whole < 0 ? undefined : whole + Number(`0.${fraction}`)
+  const whole = parseSeconds(`${date}T${twoDigits(hour)}:${minutes}:${seconds}${zone ?? "+00"}:${zoneMinutes}`, "start")
+  if (whole === undefined || whole < 0) return undefined
+  const shown = whole + Number(`0.${fraction}`)
+  return (utc ?? zone) === undefined ? Math.max(0, local.secondsAt(shown, notBefore)) : shown
 }
 
 /** Reads seconds, or nfdump's `01:02:03.456`. */

@@ -1,13 +1,15 @@
 import { Either } from "effect"
 import type { InvalidInput } from "../../base/errors.js"
 import type { Paced } from "../../base/runtime/pacing.js"
-import { derivedFromTables } from "../../records/catalog/derived.js"
+import { addressHistoryKind } from "../../records/address-history.js"
 import type { View } from "../../records/catalog/View.js"
-import { workloadKind } from "../../records/workloads.js"
+import { handoversOf } from "../holders.js"
 import { trafficLimits } from "../model.js"
+import { addressOfName } from "../names.js"
 import type { FlowReport, Receipt } from "../report.js"
 import { Folder } from "./Folder.js"
-import { addressByName, hostReader } from "./hosts.js"
+import { hostReader } from "./hosts.js"
+import { LocalZone } from "./LocalZone.js"
 import { LogParser } from "./LogParser.js"
 import { attempt, isHarmless, type LineSink, type Reason, unreadable } from "./record.js"
 import { reportOf } from "./reports.js"
@@ -39,15 +41,6 @@ interface UploadedLine {
 const { uploadFlows } = trafficLimits
 const pieceLength = 16_384
 
-export const namesIn = derivedFromTables([workloadKind], (view: View) =>
-  addressByName(
-    view
-      .table(workloadKind)
-      .allLive()
-      .map(({ name, hostname, addresses }) => ({ name, hostname, addresses: addresses.map(({ address }) => address) }))
-  )
-)
-
 export const reasonOf = ({ path, reason }: InvalidInput): Reason => {
   const field = String(path.at(-1)).replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
   return `has a ${path[0] === "timestampRange" ? "time" : field} that ${reason}`
@@ -68,7 +61,11 @@ export function* readUpload(text: string, view: View, nowSeconds: number): Paced
     else if (++others > uploadFlows) throw unreadable(`must have at most ${uploadFlows} lines that hold no flow`)
     if (lines.length > uploadFlows) throw unreadable(`must have at most ${uploadFlows} flows`)
   }
-  const context = { hostOf: hostReader((name) => namesIn(view)(name)), undatedSeconds: nowSeconds }
+  const hostOf = hostReader(
+    (name) => addressOfName(view, name),
+    (ip) => handoversOf(view.table(addressHistoryKind).get(ip))
+  )
+  const context = { hostOf, undatedSeconds: nowSeconds, zone: new LocalZone() }
   const parser = new LogParser(undefined, context, sink)
   for (let start = 0; start < text.length; start += pieceLength) {
     const written = attempt(() => parser.write(text.slice(start, start + pieceLength)))

@@ -18,6 +18,7 @@ export default async ({ add }) => {
   return [
     ...reads(path, admins),
     row(`GET ${path}/files`, admins),
+    row(`GET ${path}/handovers`, admins),
     row(`POST ${path}/addresses`, admins, { body: { names: ["web"] } }),
     row(`POST ${path}`, admins, { body: importOf("2") }),
     row(`POST ${path}/:id/batches`, admins, { body: { number: 1, flows: [], files: [], lines: [] } }),

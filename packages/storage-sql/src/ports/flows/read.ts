@@ -124,10 +124,11 @@ function* sorted(bySecond: ReadonlyMap<number, Array<StoredFlow>>): Generator<St
  * The database sorts by when a kind was last seen at all. For those that outlast the window that is the wrong time, but
  * it puts them first. So they are held back, sorted here, and set in among the rest.
  */
-const inOrder = (pages: Stream.Stream<Narrowed, StorageError>): Pages =>
+const inOrder = (pages: Stream.Stream<Narrowed, StorageError>, { onHeld }: FlowSelection): Pages =>
   Stream.suspend(() => {
     const held = new Map<number, Array<StoredFlow>>()
     const waiting = sorted(held)
+    let count = 0
     let next: IteratorResult<StoredFlow, undefined> | undefined
 
     function* withHeld(ended: ReadonlyArray<StoredFlow | null>): Generator<Array<StoredFlow>> {
@@ -148,6 +149,7 @@ const inOrder = (pages: Stream.Stream<Narrowed, StorageError>): Pages =>
 
     return Stream.flatMap(pages, ([outlasting, ended]) => {
       for (const flow of outlasting) ensure(held, flow.lastSeconds, Arr.empty<StoredFlow>).push(flow)
+      if (outlasting.length > 0) onHeld?.((count += outlasting.length))
       return held.size === 0 ? Stream.succeed(ended) : release(ended)
     }).pipe(Stream.concat(Stream.suspend(() => release([null]))))
   })
@@ -163,6 +165,8 @@ export const readFlows = (longQuery: LongQuery, selection: FlowSelection): Pages
         rows.map(({ flow }) => reader.read(flow))
       )
   )
-  const flows = selection.inAnyOrder ? Stream.map(pages, ([some, others]) => some.concat(others)) : inOrder(pages)
+  const flows = selection.inAnyOrder
+    ? Stream.map(pages, ([some, others]) => some.concat(others))
+    : inOrder(pages, selection)
   return Stream.filter(flows, (page) => page.length > 0)
 }
