@@ -28,10 +28,11 @@ import { CurrentCaller } from "../../store/access/Caller.js"
 import { type Read, Store } from "../../store/catalog/Store.js"
 import { type Reading, Transaction } from "../../store/catalog/Transaction.js"
 import { gapsIn } from "../../traffic/gaps.js"
-import type { TimeWindow } from "../../traffic/model.js"
+import type { Flow, TimeWindow } from "../../traffic/model.js"
 import { windowOf } from "../../traffic/query.js"
 import { flowsIn } from "../../traffic/read.js"
 import { currentSeconds } from "../../traffic/time.js"
+import { asSuccessors } from "../../traffic/today.js"
 import { type CounterExample, showCounterExample } from "../assertions/breaches.js"
 import { newBreaches } from "../assertions/check.js"
 import type { AssertionId } from "../assertions/model.js"
@@ -126,7 +127,12 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
       limit: number
     ): Read<Evidence> =>
       Effect.gen(function* () {
-        const onDisplaced = (): void => void replay.displacedFlows++
+        // A successor's flow can be lost, but is no evidence of what that host does.
+        const onDisplaced = (flow: Flow): void => {
+          const next = asSuccessors(reading.view, flow)
+          if (next === null) replay.displacedFlows++
+          else replay.add(next)
+        }
         yield* Stream.runForEach(flowsIn(reading, window, { onDisplaced }), (flows) =>
           Effect.sync(() => {
             for (const flow of flows) {
