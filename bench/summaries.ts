@@ -1,13 +1,14 @@
 import { createEngine, type Engine, firstOrg, onBehalfOf, systemCaller } from "@firebreak/core"
 import { type FlowBucket, FlowStore } from "@firebreak/core/ports"
 import { buildEstateOn, generateEstate } from "@firebreak/testing"
-import { Array as Arr, Context, Effect, Layer, ManagedRuntime, Runtime, Stream } from "effect"
+import { Array as Arr, Context, Effect, Layer, ManagedRuntime, Runtime, Stream, Struct } from "effect"
 import { Numbering } from "../packages/core/src/evaluator/classes/Numbering.js"
 import { Store } from "../packages/core/src/store/catalog/Store.js"
 import type { FlowEnd } from "../packages/core/src/traffic/model.js"
 import { flowsIn, readTraffic } from "../packages/core/src/traffic/read.js"
 import { remember } from "../packages/core/src/traffic/remember.js"
-import { type Bare, onEachDatabase } from "./drivers.js"
+import { flowDays, flowHours, flowKinds } from "../packages/storage-sql/src/schema/trafficTables.js"
+import { type Bare, onEachDatabase, type Tuple } from "./drivers.js"
 import { fill, keyOf, ports, scanOfFlows } from "./flows.js"
 import { type Benchmark, clocks, type Figure, microsecondsEach, race } from "./measure.js"
 
@@ -20,6 +21,7 @@ const hosts = Object.values(estate.workloads ?? {}).flatMap(({ address = [] }) =
 const keys = hosts.map(keyOf)
 
 interface Site {
+  readonly bare: Bare
   readonly engine: Engine
   readonly flows: FlowStore["Type"]
   /** Previews the last so many hours, or all that is stored. */
@@ -39,12 +41,15 @@ const withSite = async <A>(bare: Bare, use: (site: Site) => Promise<A>): Promise
       if (judgedFlows + unjudgedFlows !== flows) throw new Error("The preview did not replay every flow")
       return 1
     }
-    return await use({ engine, flows: Context.get(context, FlowStore), preview })
+    return await use({ bare, engine, flows: Context.get(context, FlowStore), preview })
   } finally {
     await engine.close()
     await storage.dispose()
   }
 }
+
+/** Connections whose numbers differ by this are seen at the same times. */
+const timings = 600
 
 const bucketOf = (connection: number, hour: number): FlowBucket => ({
   hour,
@@ -55,24 +60,46 @@ const bucketOf = (connection: number, hour: number): FlowBucket => ({
   port: 8000 + Math.floor(connection / hosts.length),
   decision: "allowed",
   traits: '{"direction":"inbound","processName":"java"}',
-  firstSeconds: hour * 3600 + (connection % 600),
-  lastSeconds: hour * 3600 + 3000 + (connection % 600),
+  firstSeconds: hour * 3600 + (connection % timings),
+  lastSeconds: hour * 3600 + 3000 + (connection % timings),
   state: 6,
   connections: 30,
   bytesIn: 1200,
   bytesOut: 48_000
 })
 
-/** Every connection in every hour, through the port. To save time, a batch holds three days of some connections. */
-const recur = async ({ flows }: Site, days: number): Promise<void> => {
-  const hours = Arr.range(nowHour - days * 24, nowHour - 1)
-  // The last hours come one by one, so that the store is left as agents would leave it.
-  for (const some of [...Arr.chunksOf(hours.slice(0, -10), 72), ...Arr.chunksOf(hours.slice(-10), 1)]) {
-    for (const connections of Arr.chunksOf(Arr.range(0, recurring - 1), 500)) {
-      const buckets = connections.flatMap((connection) => some.map((hour) => bucketOf(connection, hour)))
+/** Gives each further connection the rows of the one that has its times. */
+const copyConnections = async (bare: Bare): Promise<void> => {
+  const [text, integer] = bare.types
+  const endsOf = (connection: number): Tuple =>
+    Object.values(Struct.pick(bucketOf(connection, 0), "source", "destination", "port"))
+  await bare.query(`create table bench_copies (to_source ${text}, to_destination ${text}, to_port ${integer},
+    source ${text}, destination ${text}, port ${integer})`)
+  const copies = Arr.range(timings, recurring - 1).map((each) => [...endsOf(each), ...endsOf(each % timings)])
+  await bare.upsert("insert into bench_copies", copies, "")
+  for (const { name, columns, key } of [flowKinds, flowDays, flowHours]) {
+    const names = Object.keys(columns)
+    const copied = (column: string): string =>
+      ["source", "destination", "port"].includes(column) ? `to_${column}` : column
+    await bare.query(`
+      insert into ${name} (${names.join()}) select ${names.map(copied).join()}
+      from ${name} join bench_copies using (source, destination, port) order by ${key.map(copied).join()}`)
+  }
+}
+
+/** Every connection in every hour. To save time, only one of each timing goes through the port from the start. */
+const recur = async ({ flows, bare }: Site, days: number): Promise<void> => {
+  const record = async (count: number, hours: ReadonlyArray<number>): Promise<void> => {
+    for (const connections of Arr.chunksOf(Arr.range(0, count - 1), 500)) {
+      const buckets = connections.flatMap((connection) => hours.map((hour) => bucketOf(connection, hour)))
       await Effect.runPromise(flows.record(firstOrg, buckets, null))
     }
   }
+  const hours = Arr.range(nowHour - days * 24, nowHour - 1)
+  for (const some of Arr.chunksOf(hours.slice(0, -10), 72)) await record(Math.min(timings, recurring), some)
+  if (recurring > timings) await copyConnections(bare)
+  // The last hours come one by one, so that the store is left as agents would leave it.
+  for (const hour of hours.slice(-10)) await record(recurring, [hour])
 }
 
 /** Two stores, of one day and of 90. A window that leaves out part of what is stored cannot be answered from totals. */

@@ -2,14 +2,16 @@
 import { NodeStream } from "@effect/platform-node"
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js"
 import type { Log } from "@firebreak/core/internal"
-import { Effect, Predicate, Stream } from "effect"
+import { Effect, Option, Predicate, Stream } from "effect"
 import { closeSync, createReadStream, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs"
+import { open } from "node:fs/promises"
 import { join } from "node:path"
 import { pipeline, type Readable } from "node:stream"
 import { createGunzip } from "node:zlib"
 import { attempt, cannot, Failure } from "../command/Failure.js"
 
-const pieceBytes = 65_536
+/** The text of a piece stays below the 128 KiB from which V8 gives an object pages of its own. */
+const pieceBytes = 120_000
 
 const isGzip = (path: string): boolean => {
   const [descriptor, head] = [openSync(path, "r"), Buffer.alloc(2)]
@@ -21,12 +23,9 @@ const isGzip = (path: string): boolean => {
   }
 }
 
-const open = (path: string): Readable => {
-  const isCompressed = isGzip(path)
-  const file = createReadStream(path, { highWaterMark: pieceBytes })
-  // The last stream of a pipeline is destroyed with any error, and so reports it to its reader.
-  return isCompressed ? pipeline(file, createGunzip({ chunkSize: pieceBytes }), () => {}) : file
-}
+/** The last stream of a pipeline is destroyed with any error, and so reports it to its reader. */
+const unzipped = (path: string): Readable =>
+  pipeline(createReadStream(path), createGunzip({ chunkSize: pieceBytes }), () => {})
 
 /** The codes of zlib's errors would be taken for those of the system. */
 const unreadable =
@@ -49,13 +48,29 @@ const inUtf8 = <E>(bytes: Stream.Stream<Uint8Array, E>): Stream.Stream<Uint8Arra
     })
   })
 
+/** All pieces are read into one buffer, since V8 would collect its whole heap for every 64 MB of new ones. */
+const plainBytes = (path: string): Stream.Stream<Uint8Array, Failure> => {
+  const opened = Effect.acquireRelease(Effect.tryPromise({ try: () => open(path), catch: unreadable(path) }), (file) =>
+    Effect.promise(() => file.close())
+  )
+  return Stream.flatMap(Stream.scoped(opened), (file) => {
+    const buffer = Buffer.allocUnsafe(pieceBytes)
+    return Stream.repeatEffectOption(
+      Effect.flatMap(
+        Effect.asSomeError(Effect.tryPromise({ try: () => file.read(buffer), catch: unreadable(path) })),
+        ({ bytesRead }) =>
+          bytesRead === 0 ? Effect.fail(Option.none()) : Effect.succeed(buffer.subarray(0, bytesRead))
+      )
+    )
+  })
+}
+
 const logAt = (path: string): Log<Failure> => ({
   name: path,
-  bytes: Stream.unwrap(
-    Effect.map(
-      attempt(`read ${path}`, () => open(path)),
-      (source) => inUtf8(NodeStream.fromReadable(() => source, unreadable(path)))
-    )
+  bytes: Stream.flatMap(
+    attempt(`read ${path}`, () => isGzip(path)),
+    (isCompressed) =>
+      inUtf8(isCompressed ? NodeStream.fromReadable(() => unzipped(path), unreadable(path)) : plainBytes(path))
   )
 })
 

@@ -52,11 +52,10 @@ const someGroup = (transmission: Transmission, receiver: Address): Address => {
 }
 
 const timesReader = (nowSeconds: number): ((report: FlowReport) => Checked<readonly [number, number]>) => {
-  const secondsOf = remember((text: string) => parseSeconds(text, "start"))
   const refuse = (field: string, reason: string): Checked<never> => invalid(["timestampRange", field], reason)
   return ({ timestampRange: range }) => {
-    const first = range?.firstDetected ? secondsOf(range.firstDetected) : null
-    const last = range?.lastDetected ? secondsOf(range.lastDetected) : (first ?? nowSeconds)
+    const first = range?.firstDetected ? parseSeconds(range.firstDetected, "start") : null
+    const last = range?.lastDetected ? parseSeconds(range.lastDetected, "start") : (first ?? nowSeconds)
     if (first === undefined) return refuse("firstDetected", `must be ${spellingsOfTime}`)
     if (last === undefined) return refuse("lastDetected", `must be ${spellingsOfTime}`)
     if (first !== null && first > last) return refuse("firstDetected", "must not be after `lastDetected`")

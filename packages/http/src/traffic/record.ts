@@ -1,5 +1,5 @@
 import { IpListId, LabelId, NetworkId, VirtualServerId, VirtualServiceId, WorkloadId } from "@firebreak/core"
-import { EnforcementMode, formatSeconds, OptionalText, Verdict } from "@firebreak/core/internal"
+import { EnforcementMode, OptionalText, Verdict } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { Caps } from "../wire/common.js"
 import { href, RefShape } from "../wire/forms.js"
@@ -59,16 +59,3 @@ export const FlowRecord = Schema.Struct({
   draftPolicyDecision: optional(Schema.String),
   rules: optional(Schema.Array(RefShape))
 })
-
-const twoDigits = (value: number): string => (value < 10 ? `0${value}` : `${value}`)
-
-/** Like `formatSeconds`, at a tenth of the cost, since the flows of a result fall on few days. */
-export const timeWriter = (): ((seconds: number) => string) => {
-  const days = new Map<number, string>()
-  return (seconds) => {
-    const clock = seconds % 86_400
-    let day = days.get(seconds - clock)
-    if (day === undefined) days.set(seconds - clock, (day = formatSeconds(seconds).slice(0, 11)))
-    return `${day}${twoDigits(Math.floor(clock / 3600))}:${twoDigits(Math.floor(clock / 60) % 60)}:${twoDigits(clock % 60)}Z`
-  }
-}

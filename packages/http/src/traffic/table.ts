@@ -1,7 +1,6 @@
 import type { FlowRow, LabelDimension, ShownEnd } from "@firebreak/core"
-import { protocolName, protocols, withFormulaGuards } from "@firebreak/core/internal"
+import { formatSeconds, protocolName, protocols, withFormulaGuards } from "@firebreak/core/internal"
 import { stringify } from "csv-stringify/browser/esm/sync"
-import { timeWriter } from "./record.js"
 
 type Cell = string | number | null | undefined
 type Column<A> = readonly [heading: string, cell: (value: A) => Cell]
@@ -51,7 +50,6 @@ interface Shape {
 }
 
 const columnsOf = ({ dimensions, hasExtraTraits }: Shape, withDraft: boolean): Array<Column<FlowRow>> => {
-  const time = timeWriter()
   const at = (title: string, end: "source" | "destination"): Array<Column<FlowRow>> =>
     endColumns(dimensions).map(([heading, cell]) => [`${title} ${heading}`, (row) => cell(row[end])])
   const draft: Column<FlowRow> = ["Draft Policy Decision", (row) => inWords(row.draft?.decision)]
@@ -71,8 +69,8 @@ const columnsOf = ({ dimensions, hasExtraTraits }: Shape, withDraft: boolean): A
     ["Connection State", ({ state }) => inWords(state)],
     ["Reported Policy Decision", ({ decision }) => inWords(decision)],
     ["Reported by", ({ traits }) => (traits.direction === "inbound" ? "Destination" : "Source")],
-    ["First Detected", ({ firstSeconds }) => time(firstSeconds)],
-    ["Last Detected", ({ lastSeconds }) => time(lastSeconds)],
+    ["First Detected", ({ firstSeconds }) => formatSeconds(firstSeconds)],
+    ["Last Detected", ({ lastSeconds }) => formatSeconds(lastSeconds)],
     ...(withDraft ? [draft] : []),
     ...(hasExtraTraits ? extraColumns : [])
   ]

@@ -106,6 +106,11 @@ export class FlowHistory {
     const hours = this.hours.get(day)
     if (hours !== undefined) addInOrder(hours, tally, byHour)
     else if (!this.hasDay(day)) this.hours.set(day, [tally])
+    this.addToDay(tally)
+  }
+
+  /** It leaves the hours as they are, which will do for a copy that only shows which days are needed. */
+  addToDay(tally: Tally): void {
     addInOrder(this.days, tally, byDay)
   }
 

@@ -7,7 +7,7 @@ import type { Sampled } from "./Overlaps.js"
 
 export interface Log<E> {
   readonly name: string
-  /** Its text in UTF-8. It is read more than once, and may have grown in between. */
+  /** Its text in UTF-8. It is read more than once, and may have grown in between. A piece lasts only until the next is taken. */
   readonly bytes: Stream.Stream<Uint8Array, E>
 }
 

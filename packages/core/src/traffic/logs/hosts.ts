@@ -46,13 +46,30 @@ const hostAt = (text: string, name: string | undefined, handoversOf?: Handovers)
 /** Whether text that is no address could be a host's name. */
 export const isName = (text: string): boolean => /\p{L}/u.test(text) && !/[:/]/.test(text)
 
+/** The 32 bits of an IPv4 address in its usual spelling. A map finds them several times faster than new text. */
+const bitsOf = (text: string): number | undefined => {
+  let [bits, octet, dots] = [0, -1, 0]
+  for (let index = 0; index < text.length; index++) {
+    const digit = text.charCodeAt(index) - 48
+    if (digit === -2 && octet >= 0) {
+      bits = (bits << 8) | octet
+      octet = -1
+      dots++
+    } else if (digit < 0 || digit > 9 || octet === 0 || (octet = Math.max(octet, 0) * 10 + digit) > 255) {
+      return undefined
+    }
+  }
+  return dots === 3 && octet >= 0 ? (bits << 8) | octet : undefined
+}
+
 const mostRemembered = 100_000
 
 /** Reads an address or a name. */
 export const hostReader = (resolve?: Resolver, handoversOf?: Handovers): ((text: string) => Host | undefined) => {
-  const known = new Map<string, Host>()
+  const known = new Map<string | number, Host>()
   return (text) => {
-    const held = known.get(text)
+    const bits = bitsOf(text)
+    const held = known.get(bits ?? text)
     if (held !== undefined) return held
     // A substring keeps the whole of the text that it was cut from in memory, so what is kept is a copy.
     const copy = (): string => text.split("").join("")
@@ -60,7 +77,7 @@ export const hostReader = (resolve?: Resolver, handoversOf?: Handovers): ((text:
       hostAt(text, undefined, handoversOf) ?? (isName(text) ? hostAt(resolve?.(text) ?? "", copy()) : undefined)
     if (host === undefined) return undefined
     if (known.size >= mostRemembered) known.clear()
-    known.set(text === host.ip ? host.ip : (host.name ?? copy()), host)
+    known.set(bits ?? host.name ?? copy(), host)
     return host
   }
 }

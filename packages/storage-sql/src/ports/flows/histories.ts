@@ -6,15 +6,15 @@ import { Array as Arr, Effect } from "effect"
 import type { Session } from "../../database/Database.js"
 import { remove, type Table, type Tuple, upsertTuples } from "../../database/table.js"
 import { flowDays, flowHours, flowKinds, kindColumns } from "../../schema/trafficTables.js"
-import { inLockOrder, keyOf, kindTuple, pack, unpack } from "./packing.js"
+import { inLockOrder, keyOf, kindTuple, packDays, packHours, unpack } from "./packing.js"
 
 /** A history of 90 days is some 5 KB, so this many take a few milliseconds. */
 export const historiesAtOnce = 200
 
-const dayColumns = { ...kindColumns, day: "integer" } as const
+export const dayColumns = { ...kindColumns, day: "integer" } as const
 
 /** One text column of the row with each key, in the keys' order. A subquery for each makes every planner use the index. */
-const lookUp = (
+export const lookUp = (
   { sql, dialect, rows }: Session,
   { name, key }: Table,
   column: string,
@@ -71,8 +71,8 @@ export const loadHistories = <K extends FlowKind>(
     const stored = Arr.zip(kinds, keys).flatMap(([kind, key], index) => {
       if (recents[index] === null) return []
       const [history, recent] = [new FlowHistory(unpack(days[index] ?? null)), unpack(recents[index] ?? null)]
-      const outline = history.copy()
-      for (const tally of recent) outline.add(tally)
+      const outline = new FlowHistory([...history.days])
+      for (const tally of recent) outline.addToDay(tally)
       const joined = purpose === "write" ? recent.map(({ lastSeconds }) => dayOf(lastSeconds)) : []
       const needed = [...new Set([...daysNeeded(outline), ...joined])].filter((day) => history.hasDay(day))
       return [{ kind, key, history, recent, needed }]
@@ -96,7 +96,7 @@ export const loadHistories = <K extends FlowKind>(
     })
   })
 
-export interface Rewrite {
+interface Rewrite {
   /** The days whose hours it changes. */
   readonly days: (history: FlowHistory) => ReadonlyArray<number>
   readonly change: (history: FlowHistory) => void
@@ -117,17 +117,13 @@ export const rewriteHistories = (
       change(history)
       for (const day of filedDays) if (!history.hours.has(day)) goneDays.push([...key, day])
       for (const [day, tallies] of history.hours) {
-        hourly.push([...key, day, tallies.length, tallies.map((each) => pack(each, each.importId)).join("")])
+        hourly.push([...key, day, tallies.length, packHours(tallies)])
       }
       const { total } = history
       if (total === undefined) goneKinds.push(key)
       else {
         totals.push(kindTuple(orgId, kind, total, history.oldestDay, ""))
-        daily.push([
-          ...key,
-          history.days.length,
-          history.days.map((each) => pack(each, each.importId, each.hourBits)).join("")
-        ])
+        daily.push([...key, history.days.length, packDays(history.days)])
       }
     }
     yield* upsertTuples(session, flowKinds, totals)

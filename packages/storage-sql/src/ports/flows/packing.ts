@@ -12,44 +12,51 @@ const latestOf = ({ lastSeconds, state }: Sightings): number => lastSeconds * st
 export const flowText = `concat_ws(' ', proto, port, first_seconds, latest, connections, bytes_in, bytes_out,
   source, destination, decision, traits)`
 
-/** Reads the texts that `flowText` selects. */
-export class FlowTextReader {
-  private text = ""
+/** Reads a text of fields, each of which has one mark after it. That is several times quicker than `split` or `JSON.parse`. */
+class Fields {
   private at = 0
 
-  read(text: string): StoredFlow {
-    this.text = text
-    this.at = 0
-    const proto = this.number()
-    const port = this.number()
-    const firstSeconds = this.number()
-    const latest = this.number()
-    const connections = this.number()
-    const bytesIn = this.number()
-    const bytesOut = this.number()
-    const source = this.field()
-    const destination = this.field()
-    const decision = this.field()
-    const traits = text.slice(this.at)
-    const lastSeconds = Math.floor(latest / states)
-    const state = latest - lastSeconds * states
-    // prettier-ignore
-    return { source, destination, proto, port, decision, traits,
-      firstSeconds, lastSeconds, state, connections, bytesIn, bytesOut }
+  constructor(private readonly text: string) {}
+
+  /** No number of a flow is negative. */
+  number(): number {
+    let value = 0
+    for (let digit; (digit = this.text.charCodeAt(this.at++) - 0x30) >= 0 && digit <= 9;) value = value * 10 + digit
+    return value
   }
 
-  private field(): string {
+  word(): string {
     const start = this.at
     this.at = this.text.indexOf(" ", start) + 1
     return this.text.slice(start, this.at - 1)
   }
 
-  /** No number of a flow is negative. */
-  private number(): number {
-    let value = 0
-    for (let digit; (digit = this.text.charCodeAt(this.at++) - 0x30) >= 0;) value = value * 10 + digit
-    return value
+  rest(): string {
+    return this.text.slice(this.at)
   }
+
+  /** Steps over a mark, if that is what comes next. */
+  skip(mark: string): boolean {
+    const isNext = this.text[this.at] === mark
+    if (isNext) this.at++
+    return isNext
+  }
+}
+
+/** Reads a text that `flowText` selects. */
+export const flowOfText = (text: string): StoredFlow => {
+  const fields = new Fields(text)
+  const proto = fields.number()
+  const port = fields.number()
+  const firstSeconds = fields.number()
+  const latest = fields.number()
+  const lastSeconds = Math.floor(latest / states)
+  const connections = fields.number()
+  const bytesIn = fields.number()
+  const bytesOut = fields.number()
+  // prettier-ignore
+  return { source: fields.word(), destination: fields.word(), proto, port, decision: fields.word(), traits: fields.rest(),
+    firstSeconds, lastSeconds, state: latest - lastSeconds * states, connections, bytesIn, bytesOut }
 }
 
 const variants = new Recent<string, Map<string, number>>(1000)
@@ -88,29 +95,40 @@ export const kindTuple = (orgId: number, kind: FlowKind, total: Sightings, oldes
   oldestDay, dayOf(total.lastSeconds), recent
 ]
 
-/** A tally of one bucket leaves out its hours, which follow from its times. */
-type Packed = readonly [
-  importId: number,
-  latest: number,
-  durationSeconds: number,
-  connections: number,
-  bytesIn: number,
-  bytesOut: number,
-  hourBits?: number
-]
-
-/** Each tally is a JSON array with a comma after it, so that the database can join two lists as it joins any text. */
+/**
+ * Each tally is a JSON array with a comma after it, so that the database can join and cut lists as it does any text. That of
+ * one bucket leaves out its hours, which follow from its times.
+ */
 export const pack = (seen: Sightings, importId: number, hourBits?: number): string =>
   `[${importId},${latestOf(seen)},${seen.lastSeconds - seen.firstSeconds},${seen.connections},${seen.bytesIn},${seen.bytesOut}${hourBits === undefined ? "" : `,${hourBits}`}],`
 
 /** A pattern for `like`, which finds the lists that have a tally of this import. */
 export const withImport = (importId: number): string => `%[${importId},%`
 
+export const packDays = (days: ReadonlyArray<Tally>): string =>
+  days.map((each) => pack(each, each.importId, each.hourBits)).join("")
+
+export const packHours = (hours: ReadonlyArray<Tally>): string =>
+  hours.map((each) => pack(each, each.importId)).join("")
+
 export const unpack = (text: string | null): Array<Tally> => {
-  const list: ReadonlyArray<Packed> = text ? JSON.parse(`[${text.slice(0, -1)}]`) : []
-  return list.map(([importId, latest, durationSeconds, connections, bytesIn, bytesOut, hourBits]) => {
+  const tallies: Array<Tally> = []
+  for (const numbers = new Fields(text ?? ""); numbers.skip("[");) {
+    const importId = numbers.number()
+    const latest = numbers.number()
     const lastSeconds = Math.floor(latest / states)
-    const [firstSeconds, state] = [lastSeconds - durationSeconds, latest % states]
-    return tallyOf({ firstSeconds, lastSeconds, state, connections, bytesIn, bytesOut }, importId, hourBits)
-  })
+    const seen = {
+      firstSeconds: lastSeconds - numbers.number(),
+      lastSeconds,
+      state: latest - lastSeconds * states,
+      connections: numbers.number(),
+      bytesIn: numbers.number(),
+      bytesOut: numbers.number()
+    }
+    // After the closing bracket comes the comma that ends the tally.
+    const hourBits = numbers.skip(",") ? undefined : numbers.number()
+    if (hourBits !== undefined) numbers.skip(",")
+    tallies.push(tallyOf(seen, importId, hourBits))
+  }
+  return tallies
 }

@@ -8,7 +8,7 @@ import type { Session } from "../../database/Database.js"
 import type { Beside, LongQuery } from "../../database/longQuery.js"
 import { pause } from "../../database/realTime.js"
 import { historiesAtOnce, loadHistories } from "./histories.js"
-import { flowText, FlowTextReader, states } from "./packing.js"
+import { flowOfText, flowText, states } from "./packing.js"
 
 type Composer = Pick<Session, "sql" | "dialect">
 type End = readonly [column: string, selection: EndSelection]
@@ -155,14 +155,13 @@ const inOrder = (pages: Stream.Stream<Narrowed, StorageError>, { onHeld }: FlowS
   })
 
 export const readFlows = (longQuery: LongQuery, selection: FlowSelection): Pages => {
-  const reader = new FlowTextReader()
   const pages = Stream.mapEffect(
     longQuery({ flow: "text" }, (composer) => selecting(composer, selection)),
     ({ rows, beside }) =>
       narrowed(
         beside,
         selection,
-        rows.map(({ flow }) => reader.read(flow))
+        rows.map(({ flow }) => flowOfText(flow))
       )
   )
   const flows = selection.inAnyOrder

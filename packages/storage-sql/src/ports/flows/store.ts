@@ -6,11 +6,12 @@
  * 2. When the list has grown long, the same transaction files it in the kind's `FlowHistory`, which is one row of `flowDays`
  *    and a row of `flowHours` for each day (`histories.ts`). A kind that is seldom seen never has those.
  * 3. A read scans the totals, and loads a history only where the window cuts through it (`read.ts`).
- * 4. Expiry and the undoing of an import rewrite the histories that they touch, and work out the totals afresh from them.
+ * 4. Expiry cuts the oldest days off a history (`expire.ts`), and the undoing of an import rewrites those that it touches.
+ *    Both work out the totals afresh.
  */
 import type { Fragment } from "@effect/sql/Statement"
 import type { StorageError } from "@firebreak/core"
-import { dayOf } from "@firebreak/core/internal"
+import { dayOf, type FlowKind } from "@firebreak/core/internal"
 import type { FlowCensus, FlowStore } from "@firebreak/core/ports"
 import { Array as Arr, Chunk, Effect, Stream } from "effect"
 import type { Columns, Row } from "../../database/columns.js"
@@ -19,7 +20,8 @@ import type { LongQuery } from "../../database/longQuery.js"
 import { pause } from "../../database/realTime.js"
 import type { Table } from "../../database/table.js"
 import { flowBatches, flowDays, flowHours, flowKinds } from "../../schema/trafficTables.js"
-import { historiesAtOnce, type Rewrite, rewriteHistories } from "./histories.js"
+import { expireKinds } from "./expire.js"
+import { historiesAtOnce, rewriteHistories } from "./histories.js"
 import { states, withImport } from "./packing.js"
 import { readFlows } from "./read.js"
 import { recordFlows } from "./record.js"
@@ -63,7 +65,11 @@ export const makeFlows = (database: Database["Type"], longQuery: LongQuery): Flo
   }
 
   /** Rewrites in many short transactions too. A kind that has been rewritten must not meet the condition again. */
-  const rewriteWhere = (orgId: number, condition: Condition, rewrite: Rewrite): Effect.Effect<void, StorageError> =>
+  const rewriteWhere = (
+    orgId: number,
+    condition: Condition,
+    rewrite: (session: Session, kinds: ReadonlyArray<FlowKind>) => Effect.Effect<void, StorageError>
+  ): Effect.Effect<void, StorageError> =>
     Effect.gen(function* () {
       const kinds = yield* all(
         listed,
@@ -72,7 +78,7 @@ export const makeFlows = (database: Database["Type"], longQuery: LongQuery): Flo
           where org_id = ${orgId} and (${condition(sql)}) limit ${kindsListedAtOnce}`
       )
       for (const some of Arr.chunksOf(kinds, historiesAtOnce)) {
-        yield* database.use("write", (session) => rewriteHistories(session, orgId, some, rewrite))
+        yield* database.use("write", (session) => rewrite(session, some))
         yield* pause
       }
       if (kinds.length === kindsListedAtOnce) yield* rewriteWhere(orgId, condition, rewrite)
@@ -121,10 +127,11 @@ export const makeFlows = (database: Database["Type"], longQuery: LongQuery): Flo
     prune: (orgId, { bucketHour, detailDay, batchHour }) =>
       Effect.gen(function* () {
         const firstDay = Math.floor(bucketHour / 24)
-        yield* rewriteWhere(orgId, (sql) => sql`oldest_day < ${firstDay} or latest < ${bucketHour * 3600 * states}`, {
-          days: () => [firstDay],
-          change: (history) => history.expire(bucketHour)
-        })
+        yield* rewriteWhere(
+          orgId,
+          (sql) => sql`oldest_day < ${firstDay} or latest < ${bucketHour * 3600 * states}`,
+          (session, kinds) => expireKinds(session, orgId, kinds, bucketHour)
+        )
         yield* deleteWhere(flowHours, orgId, (sql) => sql`day < ${Math.max(firstDay, detailDay)}`)
         yield* deleteWhere(flowBatches, orgId, (sql) => sql`import_id = 0 and hour < ${batchHour}`)
         yield* deleteWhere(flowBatches, orgId, (sql) => sql`import_id > 0 and hour < ${bucketHour}`)
@@ -135,10 +142,15 @@ export const makeFlows = (database: Database["Type"], longQuery: LongQuery): Flo
         const pattern = withImport(importId)
         const sameKind = flowKinds.key.map((column) => `days.${column} = kind.${column}`).join(" and ")
         const filed = `(select tallies from ${flowDays.name} as days where ${sameKind})`
-        yield* rewriteWhere(orgId, (sql) => sql`recent like ${pattern} or ${sql.literal(filed)} like ${pattern}`, {
-          days: ({ days }) => days.filter((day) => day.importId === importId).map((day) => dayOf(day.lastSeconds)),
-          change: (history) => history.forget(importId)
-        })
+        yield* rewriteWhere(
+          orgId,
+          (sql) => sql`recent like ${pattern} or ${sql.literal(filed)} like ${pattern}`,
+          (session, kinds) =>
+            rewriteHistories(session, orgId, kinds, {
+              days: ({ days }) => days.filter((day) => day.importId === importId).map((day) => dayOf(day.lastSeconds)),
+              change: (history) => history.forget(importId)
+            })
+        )
         yield* deleteWhere(flowBatches, orgId, (sql) => sql`import_id = ${importId}`)
       })
   }

@@ -29,7 +29,8 @@ export const flowSummaries: Migration = {
       // Every row meets the condition, but only searches state it. Without it, PostgreSQL would look one kind up by these
       // indexes for as long as it had no statistics, and go through all the flows to a busy server each time.
       `create index firebreak_flow_kinds_by_destination on firebreak_flow_kinds (org_id, destination) where proto >= 0`,
-      `create index firebreak_flow_kinds_by_day on firebreak_flow_kinds (org_id, last_day) where proto >= 0`,
+      // With the port in it, a search for a service reads only the rows that have that port.
+      `create index firebreak_flow_kinds_by_day on firebreak_flow_kinds (org_id, last_day, port) where proto >= 0`,
 
       `create table firebreak_flow_days (
         ${kind},
