@@ -5,6 +5,16 @@ export const ports = 20
 
 export const keyOf = (ip: string): string => `0${Buffer.from(ip.split(".").map(Number)).toString("hex")}`
 
+/** What the driver writes to: a row for each flow and hour, with an index for each end. It keeps no summary. */
+export const plainTable = (text: string, integer: string): Array<string> => [
+  `create table bench_flows (org_id ${integer}, hour ${integer}, span ${integer}, source ${text}, destination ${text},
+    proto ${integer}, port ${integer}, variant ${integer}, decision ${text}, traits ${text}, first_seconds ${integer},
+    latest ${integer}, connections ${integer}, bytes_in ${integer}, bytes_out ${integer},
+    primary key (org_id, hour, span, source, destination, proto, port, variant))`,
+  "create index bench_flows_by_source on bench_flows (org_id, source, hour)",
+  "create index bench_flows_by_destination on bench_flows (org_id, destination, hour)"
+]
+
 /** It asks for no more columns than a flow has, and for no order. */
 export const scanOfFlows = `
   select source, destination, proto, port, decision, traits, first_seconds, latest, connections, bytes_in, bytes_out

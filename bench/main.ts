@@ -11,6 +11,7 @@ import { awkward, scale } from "./scale/growth.js"
 import { load } from "./scale/load.js"
 import { million } from "./scale/million.js"
 import { http } from "./scale/rates.js"
+import { sheets } from "./sheets.js"
 import { summaries } from "./summaries.js"
 import { traffic } from "./traffic.js"
 import { writes } from "./writes.js"
@@ -21,6 +22,7 @@ const benchmarks: Readonly<Record<string, Benchmark>> = {
   traffic,
   summaries,
   "flow-logs": flowLogs,
+  sheets,
   analysis,
   fork,
   ransomware,

@@ -9,8 +9,8 @@ import { flowsIn, readTraffic } from "../packages/core/src/traffic/read.js"
 import { remember } from "../packages/core/src/traffic/remember.js"
 import { flowDays, flowHours, flowKinds } from "../packages/storage-sql/src/schema/trafficTables.js"
 import { type Bare, onEachDatabase, type Tuple } from "./drivers.js"
-import { fill, keyOf, ports, scanOfFlows } from "./flows.js"
-import { type Benchmark, clocks, type Figure, microsecondsEach, race } from "./measure.js"
+import { fill, keyOf, plainTable, ports, scanOfFlows } from "./flows.js"
+import { type Benchmark, clocks, type Figure, median, microsecondsEach, race } from "./measure.js"
 
 const distinct = Number(process.env["FIREBREAK_BENCH_FLOWS"] ?? 1_000_000)
 const recurring = distinct / 100
@@ -87,19 +87,20 @@ const copyConnections = async (bare: Bare): Promise<void> => {
   }
 }
 
-/** Every connection in every hour. To save time, only one of each timing goes through the port from the start. */
-const recur = async ({ flows, bare }: Site, days: number): Promise<void> => {
-  const record = async (count: number, hours: ReadonlyArray<number>): Promise<void> => {
-    for (const connections of Arr.chunksOf(Arr.range(0, count - 1), 500)) {
-      const buckets = connections.flatMap((connection) => hours.map((hour) => bucketOf(connection, hour)))
-      await Effect.runPromise(flows.record(firstOrg, buckets, null))
-    }
+const record = async ({ flows }: Site, count: number, hours: ReadonlyArray<number>): Promise<void> => {
+  for (const connections of Arr.chunksOf(Arr.range(0, count - 1), 1000)) {
+    const buckets = connections.flatMap((connection) => hours.map((hour) => bucketOf(connection, hour)))
+    await Effect.runPromise(flows.record(firstOrg, buckets, null))
   }
+}
+
+/** Every connection in every hour. To save time, only one of each timing goes through the port from the start. */
+const recur = async (site: Site, days: number): Promise<void> => {
   const hours = Arr.range(nowHour - days * 24, nowHour - 1)
-  for (const some of Arr.chunksOf(hours.slice(0, -10), 72)) await record(Math.min(timings, recurring), some)
-  if (recurring > timings) await copyConnections(bare)
+  for (const some of Arr.chunksOf(hours.slice(0, -10), 72)) await record(site, Math.min(timings, recurring), some)
+  if (recurring > timings) await copyConnections(site.bare)
   // The last hours come one by one, so that the store is left as agents would leave it.
-  for (const hour of hours.slice(-10)) await record(recurring, [hour])
+  for (const hour of hours.slice(-10)) await record(site, recurring, [hour])
 }
 
 /** Two stores, of one day and of 90. A window that leaves out part of what is stored cannot be answered from totals. */
@@ -113,10 +114,8 @@ const previews = async (short: Site, long: Site): Promise<Array<Figure>> => {
       lastDay: () => long.preview(24),
       nearlyAll: () => long.preview(89 * 24)
     },
-    { rounds: 5, clock: clocks.wall }
+    { rounds: 3, clock: clocks.wall }
   )
-  const horizon = { bucketHour: nowHour - 89 * 24, detailDay: 0, batchHour: 0 }
-  const drop = () => Effect.runPromise(Effect.as(long.flows.prune(firstOrg, horizon), 1))
   const ratio = (name: string, value: number): Figure => ({ name, value, unit: "×", atMost: 3 })
   return [
     {
@@ -126,8 +125,40 @@ const previews = async (short: Site, long: Site): Promise<Array<Figure>> => {
     },
     ratio("90 days stored, against 1 day stored", cost("ninety") / cost("one")),
     { name: "a window of the last day of 90", value: cost("lastDay") / 1000, unit: "ms" },
-    ratio("a window of 89 of those days, against that", cost("nearlyAll") / cost("lastDay")),
-    { name: "dropping the oldest day", value: (await microsecondsEach(drop, clocks.wall)) / 1e6, unit: "s" }
+    ratio("a window of 89 of those days, against that", cost("nearlyAll") / cost("lastDay"))
+  ]
+}
+
+const timed = (work: () => Promise<unknown>): Promise<number> =>
+  microsecondsEach(() => work().then(() => 1), clocks.wall)
+
+/** The driver deletes one day of the same connections from a plain hourly table, which holds only that day. */
+const plainDrop = async (bare: Bare): Promise<number> => {
+  for (const statement of plainTable(...bare.types)) await bare.query(statement)
+  await bare.query(`
+    with recursive hours(hour) as (select 0 union all select hour + 1 from hours where hour < 23)
+    insert into bench_flows select org_id, hour, 0, source, destination, proto, port, variant, decision, traits,
+      first_seconds, latest, connections, bytes_in, bytes_out from hours cross join ${flowKinds.name}`)
+  return timed(() => bare.query("delete from bench_flows where org_id = 1 and hour < 24"))
+}
+
+/** A full store drops a day for each that it takes in. */
+const turnover = async (site: Site): Promise<Array<Figure>> => {
+  const storing = await timed(async () => {
+    for (const hour of Arr.range(nowHour, nowHour + 23)) await record(site, recurring, [hour])
+  })
+  const drops: Array<number> = []
+  for (const days of [89, 88, 87]) {
+    const horizon = { bucketHour: nowHour - days * 24, detailDay: 0, batchHour: 0 }
+    drops.push(await timed(() => Effect.runPromise(site.flows.prune(firstOrg, horizon))))
+  }
+  const { oldestDay } = await Effect.runPromise(site.flows.census(firstOrg))
+  if (oldestDay !== Math.floor(nowHour / 24) - 87) throw new Error("The oldest days were not dropped")
+  const dropping = median(drops)
+  return [
+    { name: "dropping the oldest day", value: dropping / 1e6, unit: "s" },
+    { name: "against storing a day", value: dropping / storing, unit: "×", atMost: 0.5 },
+    { name: "against the driver's delete of hourly rows", value: dropping / (await plainDrop(site.bare)), unit: "×" }
   ]
 }
 
@@ -178,7 +209,7 @@ export const summaries: Benchmark = ({ only }) =>
   onEachDatabase(only, (bare, open) =>
     withSite(bare, async (short) => {
       const other = await open()
-      const overDays = await withSite(other, (long) => previews(short, long)).finally(other.close)
+      const overDays = await withSite(other, async (long) => [...(await previews(short, long)), ...(await turnover(long))]).finally(other.close)
       return [...overDays, ...(await fold(bare, short))]
     })
   )

@@ -9,7 +9,7 @@ import { httpApp } from "@firebreak/http"
 import { buildEstateOn, generateEstate } from "@firebreak/testing"
 import { Array as Arr, Effect, Logger, LogLevel, Runtime } from "effect"
 import { type Bare, onEachDatabase, type Tuple } from "./drivers.js"
-import { fill, keyOf, ports, scanOfFlows } from "./flows.js"
+import { fill, keyOf, plainTable, ports, scanOfFlows } from "./flows.js"
 import { type Benchmark, clocks, type Figure, median, race } from "./measure.js"
 
 const storedFlows = Number(process.env["FIREBREAK_BENCH_FLOWS"] ?? 2_000_000)
@@ -38,16 +38,6 @@ const serve = async (engine: Engine) => {
 }
 
 type Post = Awaited<ReturnType<typeof serve>>["post"]
-
-/** What the driver writes to: a row for each flow and hour, with an index for each end. It keeps no summary. */
-const plainTable = (text: string, integer: string): Array<string> => [
-  `create table bench_flows (org_id ${integer}, hour ${integer}, span ${integer}, source ${text}, destination ${text},
-    proto ${integer}, port ${integer}, variant ${integer}, decision ${text}, traits ${text}, first_seconds ${integer},
-    latest ${integer}, connections ${integer}, bytes_in ${integer}, bytes_out ${integer},
-    primary key (org_id, hour, span, source, destination, proto, port, variant))`,
-  "create index bench_flows_by_source on bench_flows (org_id, source, hour)",
-  "create index bench_flows_by_destination on bench_flows (org_id, destination, hour)"
-]
 
 const insert = "insert into bench_flows as held"
 const conflict = `on conflict (org_id, hour, span, source, destination, proto, port, variant) do update set
@@ -147,7 +137,7 @@ const ingest = async (
 
 const rowMark = Buffer.from('"seq_id"')
 
-/** A search by port, which no index serves, beside the driver's scan for the same rows in no order. */
+/** A search by port, beside the driver's scan for the same rows in no order. */
 const search = async (post: Post, bare: Bare): Promise<Array<Figure>> => {
   const wanted = storedFlows / ports
   const open = { include: [], exclude: [] }

@@ -202,7 +202,7 @@ export { sameData } from "./base/runtime/sameData.js"
 export { shareReadModel } from "./engine/handover.js"
 export { randomHex, randomUuid } from "./base/runtime/Entropy.js"
 export { SimulatedTime } from "./base/runtime/SimulatedTime.js"
-export { dayOf, type FlowKind, merged, newestFirst, type Sightings } from "./base/storage/buckets.js"
+export { byKind, dayOf, type FlowKind, merged, newestFirst, type Sightings } from "./base/storage/buckets.js"
 export { FlowHistory, isWithin, type Tally, tallyOf } from "./base/storage/FlowHistory.js"
 export { makeMemoryStore, type MemoryStore } from "./base/storage/memory.js"
 

@@ -11,7 +11,7 @@ import { ensure } from "../base/runtime/ensure.js"
 import { daySeconds } from "../base/runtime/time.js"
 import { list } from "../base/schema/fields.js"
 import type { OrgId } from "../base/schema/ids.js"
-import { addBucket, hourOf } from "../base/storage/buckets.js"
+import { distinctBuckets, hourOf } from "../base/storage/buckets.js"
 import { type FlowBucket, FlowStore } from "../base/storage/FlowStore.js"
 import type { View } from "../records/catalog/View.js"
 import type { WorkloadId } from "../records/workloads.js"
@@ -48,7 +48,7 @@ export const bucketsOfGaps = (
   gaps: ReadonlyArray<GapReport>,
   nowSeconds: number
 ): Array<FlowBucket> => {
-  const buckets = new Map<string, FlowBucket>()
+  const buckets: Array<FlowBucket> = []
   for (const { since, until, reason } of gaps) {
     const firstSeconds = Math.max(secondsOf(since), nowSeconds - trafficLimits.retentionDays * daySeconds, 0)
     const lastSeconds = Math.min(secondsOf(until), nowSeconds + daySeconds)
@@ -56,9 +56,9 @@ export const bucketsOfGaps = (
     const [firstHour, hour] = [hourOf(firstSeconds), hourOf(lastSeconds)]
     const kind = { source: workload, destination: String(firstHour), proto: 0, port: 0, decision: reason, traits: "{}" }
     const counts = { state: 0, connections: 0, bytesIn: 0, bytesOut: 0 }
-    addBucket(buckets, { ...kind, ...counts, hour, span: hour - firstHour, firstSeconds, lastSeconds })
+    buckets.push({ ...kind, ...counts, hour, span: hour - firstHour, firstSeconds, lastSeconds })
   }
-  return [...buckets.values()]
+  return distinctBuckets(buckets)
 }
 
 /** The gaps of some workloads, by id and the latest first, each cut to the window. */

@@ -14,7 +14,7 @@ import type { InvalidInput } from "../base/errors.js"
 import { daySeconds } from "../base/runtime/time.js"
 import { parseInBulk } from "../base/schema/guard.js"
 import { invalid } from "../base/schema/parse.js"
-import { addBucket, hourOf } from "../base/storage/buckets.js"
+import { distinctBuckets, hourOf } from "../base/storage/buckets.js"
 import type { FlowBucket } from "../base/storage/FlowStore.js"
 import type { View } from "../records/catalog/View.js"
 import { hasPorts } from "../records/services.js"
@@ -200,7 +200,7 @@ export const bucketsOfBatch = (
   intake: Intake
 ): Omit<Receipt, "isRepeat"> & { readonly buckets: ReadonlyArray<FlowBucket> } => {
   const bucketOf = bucketReader(intake)
-  const buckets = new Map<string, FlowBucket>()
+  const buckets: Array<FlowBucket> = []
   const refused: Array<Receipt["refused"][number]> = []
   let filtered = 0
   for (const [index, report] of reports.entries()) {
@@ -208,7 +208,7 @@ export const bucketsOfBatch = (
     const bucket = Either.isRight(parsed) ? bucketOf(parsed.right) : Either.left(parsed.left)
     if (Either.isLeft(bucket)) refused.push({ index, error: bucket.left })
     else if (bucket.right.length === 0) filtered++
-    else for (const each of bucket.right) addBucket(buckets, each)
+    else buckets.push(...bucket.right)
   }
-  return { buckets: [...buckets.values()], filtered, refused }
+  return { buckets: distinctBuckets(buckets), filtered, refused }
 }

@@ -12,7 +12,7 @@ import { describeWith } from "../../../../test-support/requirement.js"
 import { parseAddress } from "../../src/base/addresses/address.js"
 import { parseInBulk } from "../../src/base/schema/guard.js"
 import { parse } from "../../src/base/schema/parse.js"
-import { addBucket, hourOf, kindOfFlow, mergeInto } from "../../src/base/storage/buckets.js"
+import { distinctBuckets, hourOf, kindOfFlow, merged } from "../../src/base/storage/buckets.js"
 import { FlowStore } from "../../src/base/storage/FlowStore.js"
 import { engineLayer, firstOrg as org, Flows, memoryStorage, onBehalfOf, Orgs, systemCaller } from "../../src/index.js"
 import { Store } from "../../src/store/catalog/Store.js"
@@ -187,23 +187,23 @@ const agrees = (storage, { isOracleChecked = false } = {}) =>
     const ids = yield* buildEstate(org, estate)
     const { view } = yield* (yield* Store).read(org, ["traffic", "read"])
     const all = new Map()
+    const mergeInto = (flows, key, flow) => flows.set(key, { ...flow, ...(flows.has(key) && merged(flows.get(key), flow)) })
     for (const sightings of [0, 1, 2].map((turn) =>
       fc.sample(bucket, { seed, numRuns: 150 }).flatMap((b) => b[turn] ?? [])
     )) {
-      const batch = new Map()
-      for (const each of sightings) for (const buckets of [batch, all]) addBucket(buckets, each)
-      yield* (yield* FlowStore).record(org, [...batch.values()], null)
+      for (const each of sightings) mergeInto(all, `${each.hour} ${each.span} ${kindOfFlow(each)}`, each)
+      yield* (yield* FlowStore).record(org, distinctBuckets(sightings), null)
     }
 
     let telling = 0
     const queries = fc.sample(question, { seed, numRuns: (isOracleChecked ? 120 : 50) * effort, unbiased: true })
     for (const query of queries) {
-      const merged = new Map()
+      const totals = new Map()
       for (const each of all.values()) {
         if (each.lastSeconds >= query.period[0] && each.firstSeconds <= query.period[1])
-          mergeInto(merged, kindOfFlow(each), each)
+          mergeInto(totals, kindOfFlow(each), each)
       }
-      const flows = [...merged.values()].map(resolver(view))
+      const flows = [...totals.values()].map(resolver(view))
       const search = yield* searchOf(withIds(ids, query), { view, nowSeconds: noon, mostRows: 1000 })
       const expected = flows.filter(filterOf(search, view))
       const found = yield* (yield* Flows).search(org, withIds(ids, query))

@@ -10,6 +10,9 @@ export const stallSeconds = 60
 const chunkBytes = 256 * 1024
 const streamBytes = 4 * chunkBytes
 
+/** A piece that was made as bytes goes whole up to this size, since cutting it would cost a copy and several timers. */
+const wholePieceBytes = 2 * streamBytes
+
 /** While a piece of text is sent, it is held with its bytes and with the values that it was made from. */
 const bytesPerCharacter = 4
 
@@ -75,7 +78,9 @@ export const respondWithStream = <E>(
         Stream.runForEach(pieces, (piece) =>
           Effect.gen(function* () {
             if (length === undefined) hold.resize(streamBytes + bytesPerCharacter * piece.length)
-            for (const chunk of chunksOf(Predicate.isString(piece) ? utf8.encode(piece) : piece)) yield* offer(chunk)
+            if (Predicate.isString(piece)) for (const chunk of chunksOf(utf8.encode(piece))) yield* offer(chunk)
+            else if (length === undefined && piece.length <= wholePieceBytes) yield* offer(piece)
+            else for (const chunk of chunksOf(piece)) yield* offer(chunk)
             if (length !== undefined) return
             hold.resize(streamBytes)
             yield* yieldInTurn

@@ -15,6 +15,16 @@ export type Sightings = Omit<StoredFlow, keyof FlowKind | "days">
 export const kindOfFlow = ({ source, destination, proto, port, decision, traits }: FlowKind): string =>
   `${source} ${destination} ${proto} ${port} ${decision} ${traits}`
 
+const compare = (a: string, b: string): number => (a === b ? 0 : a < b ? -1 : 1)
+
+export const byKind = (a: FlowKind, b: FlowKind): number =>
+  compare(a.source, b.source) ||
+  compare(a.destination, b.destination) ||
+  a.proto - b.proto ||
+  a.port - b.port ||
+  compare(a.decision, b.decision) ||
+  compare(a.traits, b.traits)
+
 export const flowOf = (kind: FlowKind, seen: Sightings): StoredFlow => ({
   source: kind.source,
   destination: kind.destination,
@@ -54,11 +64,15 @@ export const merged = (a: Sightings, b: Sightings): Sightings => {
   }
 }
 
-/** Puts a flow in a map, merged with the one that has its key. */
-export const mergeInto = <F extends StoredFlow>(flows: Map<string, F>, key: string, flow: F): void => {
-  const held = flows.get(key)
-  flows.set(key, held === undefined ? flow : { ...held, ...merged(held, flow) })
-}
+const byBucket = (a: FlowBucket, b: FlowBucket): number => byKind(a, b) || a.hour - b.hour || a.span - b.span
 
-export const addBucket = (buckets: Map<string, FlowBucket>, bucket: FlowBucket): void =>
-  mergeInto(buckets, `${bucket.hour} ${bucket.span} ${kindOfFlow(bucket)}`, bucket)
+/** Merges those of one kind, hour and span. They come out sorted by kind, as a store will want them. */
+export const distinctBuckets = (buckets: ReadonlyArray<FlowBucket>): Array<FlowBucket> => {
+  const distinct: Array<FlowBucket> = []
+  for (const bucket of buckets.toSorted(byBucket)) {
+    const last = distinct.at(-1)
+    if (last === undefined || byBucket(last, bucket) !== 0) distinct.push(bucket)
+    else distinct[distinct.length - 1] = { ...last, ...merged(last, bucket) }
+  }
+  return distinct
+}

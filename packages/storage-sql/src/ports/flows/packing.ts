@@ -1,5 +1,5 @@
 // How flows and their tallies are written in rows.
-import { dayOf, ensure, type FlowKind, Recent, type Sightings, type Tally, tallyOf } from "@firebreak/core/internal"
+import { byKind, dayOf, ensure, type FlowKind, Recent, type Sightings, type Tally, tallyOf } from "@firebreak/core/internal"
 import type { StoredFlow } from "@firebreak/core/ports"
 import { createHash } from "node:crypto"
 import type { Tuple } from "../../database/table.js"
@@ -76,16 +76,8 @@ const variantOf = ({ decision, traits }: FlowKind): number => {
 export const keyOf = (orgId: number, kind: FlowKind): Tuple =>
   [orgId, kind.source, kind.destination, kind.proto, kind.port, variantOf(kind)]
 
-const compare = (a: string, b: string): number => (a === b ? 0 : a < b ? -1 : 1)
-
 /** All writers lock the rows of kinds in this one order, so they cannot deadlock. */
-export const inLockOrder = (a: FlowKind, b: FlowKind): number =>
-  compare(a.source, b.source) ||
-  compare(a.destination, b.destination) ||
-  a.proto - b.proto ||
-  a.port - b.port ||
-  compare(a.decision, b.decision) ||
-  compare(a.traits, b.traits)
+export const inLockOrder: (a: FlowKind, b: FlowKind) => number = byKind
 
 /** The values of a row of `flowKinds`. */
 // prettier-ignore

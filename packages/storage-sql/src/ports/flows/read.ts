@@ -29,15 +29,28 @@ const among = ({ sql }: Composer, column: string, values: ReadonlyArray<string>)
 const rangesTakenSingly = 3
 
 /**
+ * The days on which kinds were last seen, from the given one on, each found in one step down the index. With this list SQLite
+ * goes straight to a port within each day, and with a range it would read the whole index.
+ */
+const lastDaysSince = ({ sql }: Composer, orgId: number, firstDay: number): Fragment => {
+  const latest = sql`
+    select max(last_day) from firebreak_flow_kinds where org_id = ${orgId} and proto >= 0 and last_day >= ${firstDay}`
+  return sql`
+    with recursive days (day) as (${latest} union all select (${latest} and last_day < day) from days where day is not null)
+    select day from days`
+}
+
+/**
  * Conditions of which one must hold, each for one index. They are kept apart, because SQLite uses no index for their `or`.
  * The index of days serves only where no end's does, since SQLite would prefer it.
  */
 const waysIn = (
   composer: Composer,
-  { sources, destinations, eitherEnd, fromSeconds }: FlowSelection
+  { orgId, sources, destinations, eitherEnd, ports, fromSeconds }: FlowSelection
 ): Array<Fragment> => {
   const { sql } = composer
-  const byDay = sql`last_day >= ${dayOf(clampInteger(fromSeconds))}`
+  const firstDay = dayOf(clampInteger(fromSeconds))
+  const byDay = sql`last_day >= ${firstDay}`
   const byEnd = ([column, { points, ranges }]: End): Array<Fragment> => {
     const each = within(composer, column, ranges)
     return [
@@ -51,7 +64,9 @@ const waysIn = (
   ]
   if (from === null || to === null) {
     const only = from ?? to
-    return only === null || eitherEnd ? [byDay] : byEnd(only)
+    if (only !== null && !eitherEnd) return byEnd(only)
+    const listsDays = ports !== null && sql.onDialectOrElse({ sqlite: () => true, orElse: () => false })
+    return [listsDays ? sql`last_day in (${lastDaysSince(composer, orgId, firstDay)})` : byDay]
   }
   if (eitherEnd) return [...byEnd(from), ...byEnd(to)]
   const [leading, [column, { points, ranges }]] = from[1].ranges.length === 0 ? [from, to] : [to, from]
