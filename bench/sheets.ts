@@ -22,24 +22,30 @@ const sheetOf = (from: number, count: number): string =>
     })
   ].join("\r\n")
 
-const measure = (folder: string) => async ({ run }: Served): Promise<Array<Figure>> => {
-  const [small, large] = [join(folder, "small.csv"), join(folder, "large.csv")]
-  writeFileSync(small, sheetOf(1, rows / 10))
-  writeFileSync(large, sheetOf(rows, rows))
-  const imported = async (sheet: string, changes: number) => {
-    const done = await run("import", "workloads", sheet, "--json")
-    const made: ReadonlyArray<unknown> = JSON.parse(done.stdout).changes
-    if (made.length !== changes) throw new Error(`The import made ${made.length} changes, and not ${changes}`)
-    return done
+const measure =
+  (folder: string) =>
+  async ({ run }: Served): Promise<Array<Figure>> => {
+    const [small, large] = [join(folder, "small.csv"), join(folder, "large.csv")]
+    writeFileSync(small, sheetOf(1, rows / 10))
+    writeFileSync(large, sheetOf(rows, rows))
+    const imported = async (sheet: string, changes: number) => {
+      const done = await run("import", "workloads", sheet, "--json")
+      const made: ReadonlyArray<unknown> = JSON.parse(done.stdout).changes
+      if (made.length !== changes) throw new Error(`The import made ${made.length} changes, and not ${changes}`)
+      return done
+    }
+    const [tenth, first, again] = [
+      await imported(small, rows / 10),
+      await imported(large, rows),
+      await imported(large, 0)
+    ]
+    return [
+      { name: `import workloads of ${rows.toLocaleString("en")} new rows`, value: first.cpu / 1e6, unit: "s" },
+      { name: "against a tenth of the rows", value: first.cpu / tenth.cpu, unit: "×", atMost: 12 },
+      { name: "the same sheet again, which changes nothing", value: again.cpu / 1e6, unit: "s" },
+      { name: "peak memory of the command", value: first.peakMiB, unit: "MiB" }
+    ]
   }
-  const [tenth, first, again] = [await imported(small, rows / 10), await imported(large, rows), await imported(large, 0)]
-  return [
-    { name: `import workloads of ${rows.toLocaleString("en")} new rows`, value: first.cpu / 1e6, unit: "s" },
-    { name: "against a tenth of the rows", value: first.cpu / tenth.cpu, unit: "×", atMost: 12 },
-    { name: "the same sheet again, which changes nothing", value: again.cpu / 1e6, unit: "s" },
-    { name: "peak memory of the command", value: first.peakMiB, unit: "MiB" }
-  ]
-}
 
 /** `firebreak import workloads` of a large sheet into a real server, on each database. */
 export const sheets: Benchmark = ({ only }) => inScratchFolder((folder) => onEachServer(only, measure(folder)))

@@ -209,7 +209,10 @@ export const summaries: Benchmark = ({ only }) =>
   onEachDatabase(only, (bare, open) =>
     withSite(bare, async (short) => {
       const other = await open()
-      const overDays = await withSite(other, async (long) => [...(await previews(short, long)), ...(await turnover(long))]).finally(other.close)
+      const overDays = await withSite(other, async (long) => [
+        ...(await previews(short, long)),
+        ...(await turnover(long))
+      ]).finally(other.close)
       return [...overDays, ...(await fold(bare, short))]
     })
   )

@@ -9,11 +9,13 @@ export const defaultTimeoutMillis = 5000
 /** The advisory lock that migrations and restores take: "firebrek" in ASCII. */
 const maintenanceLock = 0x666972656272656bn
 
+const quoted = (text: string): string => `"${/["\\]/.test(text) ? text.replace(/["\\]/g, "\\$&") : text}"`
+
 /** The driver writes arrays too, at several times the cost. Neighbours are often equal, and are then escaped once. */
 const textArray = (values: ReadonlyArray<string | number | null>): string => {
   let [last, element]: [unknown, string] = [null, "NULL"]
   const elements = values.map((value) => {
-    if (value !== last) element = value === null ? "NULL" : `"${String(value).replace(/["\\]/g, "\\$&")}"`
+    if (value !== last) element = value === null ? "NULL" : quoted(String(value))
     last = value
     return element
   })
@@ -26,6 +28,7 @@ export const dialectOf = (sql: SqlClient): Dialect => ({
   integerType: "bigint",
   tableOptions: "",
   forUpdate: "for update",
+  updatesInPlace: false,
   nowMillis: "floor(extract(epoch from clock_timestamp()) * 1000)::bigint",
   tableNames: "select tablename as name from pg_tables where schemaname = any(current_schemas(false))",
   rows: (types, rows) => {

@@ -14,6 +14,7 @@ const dialectOf = (sql: SqlClient): Dialect => ({
   tableOptions: "strict",
   // A write has locked the whole file from its start.
   forUpdate: "",
+  updatesInPlace: true,
   nowMillis: "cast(unixepoch('subsec') * 1000 as integer)",
   tableNames: "select name from sqlite_schema where type in ('table', 'view')",
   rows: (types, rows) => {

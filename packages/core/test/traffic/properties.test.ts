@@ -187,7 +187,8 @@ const agrees = (storage, { isOracleChecked = false } = {}) =>
     const ids = yield* buildEstate(org, estate)
     const { view } = yield* (yield* Store).read(org, ["traffic", "read"])
     const all = new Map()
-    const mergeInto = (flows, key, flow) => flows.set(key, { ...flow, ...(flows.has(key) && merged(flows.get(key), flow)) })
+    const mergeInto = (flows, key, flow) =>
+      flows.set(key, { ...flow, ...(flows.has(key) && merged(flows.get(key), flow)) })
     for (const sightings of [0, 1, 2].map((turn) =>
       fc.sample(bucket, { seed, numRuns: 150 }).flatMap((b) => b[turn] ?? [])
     )) {

@@ -23,6 +23,8 @@ export interface Dialect {
   readonly tableOptions: string
   /** Follows a `select` in a write, to keep other writers from its rows. */
   readonly forUpdate: string
+  /** Whether a row is changed where it lies. Otherwise a change to any column that an index tests is written to every index. */
+  readonly updatesInPlace: boolean
   /** The database's clock, in whole milliseconds since 1970. */
   readonly nowMillis: string
   /** Selects the `name` of every table that an unqualified name can reach. */

@@ -1,5 +1,14 @@
 // How flows and their tallies are written in rows.
-import { byKind, dayOf, ensure, type FlowKind, Recent, type Sightings, type Tally, tallyOf } from "@firebreak/core/internal"
+import {
+  byKind,
+  dayOf,
+  ensure,
+  type FlowKind,
+  Recent,
+  type Sightings,
+  type Tally,
+  tallyOf
+} from "@firebreak/core/internal"
 import type { StoredFlow } from "@firebreak/core/ports"
 import { createHash } from "node:crypto"
 import type { Tuple } from "../../database/table.js"
@@ -70,6 +79,16 @@ const variantOf = ({ decision, traits }: FlowKind): number => {
       .readUIntBE(0, 6)
   )
 }
+
+/** The columns of `flowKinds` that make a `FlowKind`. */
+export const flowKindFields = {
+  source: "text",
+  destination: "text",
+  proto: "integer",
+  port: "integer",
+  decision: "text",
+  traits: "text"
+} as const
 
 /** The values of `kindColumns`. */
 // prettier-ignore

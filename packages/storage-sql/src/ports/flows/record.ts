@@ -1,17 +1,21 @@
+import type { Statement } from "@effect/sql/Statement"
 import type { StorageError } from "@firebreak/core"
-import { dayOf, merged, type Sightings } from "@firebreak/core/internal"
+import { dayOf, type FlowKind, merged, type Sightings } from "@firebreak/core/internal"
 import type { StoredFlow } from "@firebreak/core/ports"
 import { Array as Arr, Effect } from "effect"
 import type { Session } from "../../database/Database.js"
 import { pause } from "../../database/realTime.js"
 import { flowKinds } from "../../schema/trafficTables.js"
 import { historiesAtOnce, rewriteHistories } from "./histories.js"
-import { inLockOrder, kindTuple, pack } from "./packing.js"
+import { flowKindFields, inLockOrder, kindTuple, pack } from "./packing.js"
 
 const rowsInOneTurn = 1000
 
-/** About 20 tallies. A longer list is filed less often, but makes every report and every scan move more bytes. */
-const longestRecent = 700
+/**
+ * About 20 tallies. A longer list is filed less often, but makes every report and every scan move more bytes. The index
+ * `firebreak_flow_kinds_due` has the same condition.
+ */
+const isDue = "length(recent) > 700"
 
 const added = (column: string): string => {
   const [sum, most] = [`held.${column} + excluded.${column}`, Number.MAX_SAFE_INTEGER]
@@ -25,9 +29,7 @@ const into = `${flowKinds.name} as held (${Object.keys(flowKinds.columns).join("
 const merging = `on conflict (${flowKinds.key.join(", ")}) do update set
   ${outermost("first_seconds", "<")}, ${outermost("latest", ">")},
   ${outermost("oldest_day", "<")}, ${outermost("last_day", ">")},
-  ${added("connections")}, ${added("bytes_in")}, ${added("bytes_out")}, recent = held.recent || excluded.recent
-  returning case when length(recent) > ${longestRecent}
-    then source || ' ' || destination || ' ' || proto || ' ' || port || ' ' || variant end as key`
+  ${added("connections")}, ${added("bytes_in")}, ${added("bytes_out")}, recent = held.recent || excluded.recent`
 
 interface Addition {
   readonly kind: StoredFlow
@@ -52,6 +54,43 @@ const additionsOf = (buckets: ReadonlyArray<StoredFlow>, importId: number): Arra
   return additions
 }
 
+/** Adds to the rows of kinds, and gives those that are then due to be filed. */
+type Add = (
+  session: Session,
+  orgId: number,
+  additions: ReadonlyArray<Addition>
+) => Effect.Effect<ReadonlyArray<FlowKind>, StorageError>
+
+const upsertOf = ({ sql, dialect }: Session, orgId: number, additions: ReadonlyArray<Addition>): Statement<unknown> => {
+  const tuples = additions.map(({ kind, total, oldestDay, recent }) => kindTuple(orgId, kind, total, oldestDay, recent))
+  return sql`insert into ${sql.literal(into)} ${dialect.rows(Object.values(flowKinds.columns), tuples)} ${sql.literal(merging)}`
+}
+
+const kindNames = Object.keys(flowKindFields).join(", ")
+
+/** PostgreSQL is quickest with few round trips, and an index on `recent` would have each report write to all indexes. */
+const addReturning: Add = (session, orgId, additions) => {
+  const { sql, rows } = session
+  const [names, due] = [sql.literal(kindNames), sql.literal(isDue)]
+  return rows(
+    flowKindFields,
+    sql`with written as (${upsertOf(session, orgId, additions)} returning ${names}, ${due} as is_due)
+      select ${names} from written where is_due`
+  )
+}
+
+/** SQLite is quickest with statements that are short enough to stay prepared, and `returning` would add a quarter. */
+const addThenList: Add = (session, orgId, additions) =>
+  Effect.gen(function* () {
+    const { sql, run, rows } = session
+    for (const some of Arr.chunksOf(additions, 125)) yield* run(upsertOf(session, orgId, some))
+    return yield* rows(
+      flowKindFields,
+      sql`select ${sql.literal(kindNames)} from firebreak_flow_kinds indexed by firebreak_flow_kinds_due
+        where org_id = ${orgId} and ${sql.literal(isDue)}`
+    )
+  })
+
 const filing = { days: () => [], change: () => {} }
 
 /** Adds buckets to the rows of their kinds, and files the recent tallies of those that have gathered enough. */
@@ -62,28 +101,11 @@ export const recordFlows = (
   importId: number
 ): Effect.Effect<void, StorageError> =>
   Effect.gen(function* () {
-    const { sql, dialect, rows } = session
-    const isPostgres = sql.onDialectOrElse({ pg: () => true, orElse: () => false })
-    // PostgreSQL is quickest with few round trips, and SQLite with a statement that is short enough to stay prepared.
-    const statementRows = isPostgres ? rowsInOneTurn : 125
-    for (const [index, additions] of Arr.chunksOf(additionsOf(buckets, importId), statementRows).entries()) {
-      if (index > 0 && (index * statementRows) % rowsInOneTurn === 0) yield* pause
-      const tuples = additions.map(({ kind, total, oldestDay, recent }) =>
-        kindTuple(orgId, kind, total, oldestDay, recent)
-      )
-      const values = dialect.rows(Object.values(flowKinds.columns), tuples)
-      const upsert = sql`insert into ${sql.literal(into)} ${values} ${sql.literal(merging)}`
-      const written = yield* rows(
-        { key: "nullable_text" },
-        isPostgres ? sql`with written as (${upsert}) select key from written where key is not null` : upsert
-      )
-      const keys = new Set(written.flatMap(({ key }) => key ?? []))
-      if (keys.size === 0) continue
-      const kinds = additions
-        .filter((_, place) => keys.has(tuples[place]?.slice(1, 6).join(" ") ?? ""))
-        .map(({ kind }) => kind)
-      for (const some of Arr.chunksOf(kinds, historiesAtOnce)) {
-        yield* Effect.zipRight(pause, rewriteHistories(session, orgId, some, filing))
+    const add = session.dialect.updatesInPlace ? addThenList : addReturning
+    for (const [index, additions] of Arr.chunksOf(additionsOf(buckets, importId), rowsInOneTurn).entries()) {
+      if (index > 0) yield* pause
+      for (const due of Arr.chunksOf(yield* add(session, orgId, additions), historiesAtOnce)) {
+        yield* Effect.zipRight(pause, rewriteHistories(session, orgId, due, filing))
       }
     }
   })

@@ -22,7 +22,7 @@ import type { Table } from "../../database/table.js"
 import { flowBatches, flowDays, flowHours, flowKinds } from "../../schema/trafficTables.js"
 import { expireKinds } from "./expire.js"
 import { historiesAtOnce, rewriteHistories } from "./histories.js"
-import { states, withImport } from "./packing.js"
+import { flowKindFields, states, withImport } from "./packing.js"
 import { readFlows } from "./read.js"
 import { recordFlows } from "./record.js"
 
@@ -30,15 +30,6 @@ type Condition = (sql: Session["sql"]) => Fragment
 
 const rowsDeletedAtOnce = 1000
 const kindsListedAtOnce = 100_000
-
-const listed = {
-  source: "text",
-  destination: "text",
-  proto: "integer",
-  port: "integer",
-  decision: "text",
-  traits: "text"
-} as const
 
 export const makeFlows = (database: Database["Type"], longQuery: LongQuery): FlowStore["Type"] => {
   const all = <C extends Columns>(
@@ -72,9 +63,9 @@ export const makeFlows = (database: Database["Type"], longQuery: LongQuery): Flo
   ): Effect.Effect<void, StorageError> =>
     Effect.gen(function* () {
       const kinds = yield* all(
-        listed,
+        flowKindFields,
         ({ sql }) => sql`
-          select ${sql.literal(Object.keys(listed).join(", "))} from firebreak_flow_kinds as kind
+          select ${sql.literal(Object.keys(flowKindFields).join(", "))} from firebreak_flow_kinds as kind
           where org_id = ${orgId} and (${condition(sql)}) limit ${kindsListedAtOnce}`
       )
       for (const some of Arr.chunksOf(kinds, historiesAtOnce)) {

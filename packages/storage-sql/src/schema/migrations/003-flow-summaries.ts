@@ -3,7 +3,7 @@ import type { Migration } from "../Migration.js"
 /** Flows get a row for each kind in the place of one for each hour. `moveHourlyFlows` then moves those that are there. */
 export const flowSummaries: Migration = {
   name: "flow summaries",
-  statements: ({ textType: text, integerType: integer, tableOptions }) => {
+  statements: ({ textType: text, integerType: integer, tableOptions, updatesInPlace }) => {
     const kind = `
       org_id ${integer} not null,
       source ${text} not null,
@@ -31,6 +31,10 @@ export const flowSummaries: Migration = {
       `create index firebreak_flow_kinds_by_destination on firebreak_flow_kinds (org_id, destination) where proto >= 0`,
       // With the port in it, a search for a service reads only the rows that have that port.
       `create index firebreak_flow_kinds_by_day on firebreak_flow_kinds (org_id, last_day, port) where proto >= 0`,
+      // It lists the kinds whose recent tallies are due to be filed, and so is empty between two writes.
+      ...(updatesInPlace
+        ? [`create index firebreak_flow_kinds_due on firebreak_flow_kinds (org_id) where length(recent) > 700`]
+        : []),
 
       `create table firebreak_flow_days (
         ${kind},
