@@ -86,6 +86,21 @@ export const flowHistoryTests = (test: StoreTest): void => {
   test("answers any window to the hour, and tells the days on which a flow was seen", (a, b) =>
     Effect.zipRight(recordAll(a, b), expectToRead(a, recorded)))
 
+  test("finds a port among flows that were last seen on days far apart", (a) =>
+    Effect.gen(function* () {
+      const on = (days: number, port: number): FlowBucket =>
+        bucket({ source: `${days}`, port, firstSeconds: midnight + days * day })
+      yield* a.flows.record(1, [on(-1, 80), on(0, 80), on(1, 22), on(2, 443), on(40, 80), on(41, 22)], null)
+      const found = yield* read(a, {
+        fromSeconds: midnight,
+        ports: [
+          [80, 80],
+          [400, 500]
+        ]
+      })
+      expect(found.map(({ source }) => source)).toEqual(["40", "2", "0"])
+    }))
+
   test("takes out one import, and leaves what came otherwise", (a, b) =>
     Effect.gen(function* () {
       const only = bucket({ port: 99, firstSeconds: midnight })
