@@ -59,10 +59,14 @@ export const outcomeText = ({
   }: Imported): string =>
     `Import ${id}${isResumed ? ", resumed," : ""} stored ${counted(numFlows, "flow")} from ${counted(numFiles, "file")} ` +
     `(${formats.join(", ")}), seen from ${minuteOf(firstDetected)} to ${minuteOf(lastDetected)} UTC.`
+  const nothing =
+    repeats.length > 0
+      ? "There are no new connections to import."
+      : "Nothing was imported, since no file holds a record of a connection."
   return [
     ...repeatLines(repeats),
     ...replaced.map((id) => `Import ${id} had not finished with some of these files, and has been undone.`),
-    imported === null ? "There are no new connections to import." : headline(imported),
+    imported === null ? nothing : headline(imported),
     ...readingNotes(notes),
     ...guessedLines(numGuessed),
     ...skippedLines(skipped)
