@@ -13,6 +13,7 @@ import { million } from "./scale/million.js"
 import { http } from "./scale/rates.js"
 import { suggestQuality } from "./suggest/quality.js"
 import { suggestSpeed } from "./suggest/speed.js"
+import { sheets } from "./sheets.js"
 import { summaries } from "./summaries.js"
 import { traffic } from "./traffic.js"
 import { writes } from "./writes.js"
@@ -23,6 +24,7 @@ const benchmarks: Readonly<Record<string, Benchmark>> = {
   traffic,
   summaries,
   "flow-logs": flowLogs,
+  sheets,
   analysis,
   "suggest-quality": suggestQuality,
   "suggest-speed": suggestSpeed,

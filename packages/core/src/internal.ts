@@ -78,15 +78,17 @@ export {
   BatchNumber,
   EarlierImports,
   FlowImportInput,
+  HandoverPage,
   HostNames,
   importLimits,
   NamedAddress,
   origins,
   Skipped
 } from "./traffic/imports/model.js"
+export { spellingsOfZone, timeZoneIn } from "./traffic/logs/LocalZone.js"
 export type { Log, Progress } from "./traffic/imports/plan.js"
 export type { ReadLogs } from "./traffic/imports/read-logs.js"
-export { importLogs, type ImportServer, type RunOptions, tryLogs } from "./traffic/imports/run.js"
+export { importLogs, type ImportServer, overlapText, type RunOptions, tryLogs } from "./traffic/imports/run.js"
 export {
   type FlowLogOptions,
   FlowLogReader,
@@ -220,7 +222,7 @@ export { sameData } from "./base/runtime/sameData.js"
 export { shareReadModel } from "./engine/handover.js"
 export { randomHex, randomUuid } from "./base/runtime/Entropy.js"
 export { SimulatedTime } from "./base/runtime/SimulatedTime.js"
-export { dayOf, type FlowKind, merged, newestFirst, type Sightings } from "./base/storage/buckets.js"
+export { byKind, dayOf, type FlowKind, merged, newestFirst, type Sightings } from "./base/storage/buckets.js"
 export { FlowHistory, isWithin, type Tally, tallyOf } from "./base/storage/FlowHistory.js"
 export { makeMemoryStore, type MemoryStore } from "./base/storage/memory.js"
 

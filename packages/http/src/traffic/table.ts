@@ -1,7 +1,6 @@
 import type { FlowRow, LabelDimension, ShownEnd } from "@firebreak/core"
-import { protocolName, protocols, withFormulaGuards } from "@firebreak/core/internal"
+import { formatSeconds, protocolName, protocols, withFormulaGuards } from "@firebreak/core/internal"
 import { stringify } from "csv-stringify/browser/esm/sync"
-import { timeWriter } from "./record.js"
 
 type Cell = string | number | null | undefined
 type Column<A> = readonly [heading: string, cell: (value: A) => Cell]
@@ -39,8 +38,18 @@ const endColumns = (dimensions: ReadonlyArray<LabelDimension>): Array<Column<Sho
   ]
 }
 
-const columnsOf = (dimensions: ReadonlyArray<LabelDimension>, withDraft: boolean): Array<Column<FlowRow>> => {
-  const time = timeWriter()
+/** A PCE's export lacks these, so a table has them only if they hold something, and after all that a PCE's has. */
+const extraColumns: ReadonlyArray<Column<FlowRow>> = [
+  ["Boundary Decision", ({ traits }) => inWords(traits.boundary)],
+  ["Answered", ({ traits }) => traits.answered?.toString()]
+]
+
+interface Shape {
+  readonly dimensions: ReadonlyArray<LabelDimension>
+  readonly hasExtraTraits: boolean
+}
+
+const columnsOf = ({ dimensions, hasExtraTraits }: Shape, withDraft: boolean): Array<Column<FlowRow>> => {
   const at = (title: string, end: "source" | "destination"): Array<Column<FlowRow>> =>
     endColumns(dimensions).map(([heading, cell]) => [`${title} ${heading}`, (row) => cell(row[end])])
   const draft: Column<FlowRow> = ["Draft Policy Decision", (row) => inWords(row.draft?.decision)]
@@ -60,9 +69,10 @@ const columnsOf = (dimensions: ReadonlyArray<LabelDimension>, withDraft: boolean
     ["Connection State", ({ state }) => inWords(state)],
     ["Reported Policy Decision", ({ decision }) => inWords(decision)],
     ["Reported by", ({ traits }) => (traits.direction === "inbound" ? "Destination" : "Source")],
-    ["First Detected", ({ firstSeconds }) => time(firstSeconds)],
-    ["Last Detected", ({ lastSeconds }) => time(lastSeconds)],
-    ...(withDraft ? [draft] : [])
+    ["First Detected", ({ firstSeconds }) => formatSeconds(firstSeconds)],
+    ["Last Detected", ({ lastSeconds }) => formatSeconds(lastSeconds)],
+    ...(withDraft ? [draft] : []),
+    ...(hasExtraTraits ? extraColumns : [])
   ]
 }
 
@@ -71,10 +81,10 @@ const lines = (records: Array<Array<Cell>>): string =>
 
 /** Writes a result as RFC 4180 CSV. */
 export const tableWriter = (
-  dimensions: ReadonlyArray<LabelDimension>,
+  shape: Shape,
   withDraft: boolean
 ): { readonly heading: string; readonly write: (rows: ReadonlyArray<FlowRow>) => string } => {
-  const columns = columnsOf(dimensions, withDraft)
+  const columns = columnsOf(shape, withDraft)
   return {
     heading: lines([columns.map(([heading]) => heading)]),
     write: (rows) => lines(rows.map((row) => columns.map(([, cell]) => cell(row))))
