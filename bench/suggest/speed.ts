@@ -8,7 +8,7 @@ import { keyOf as rowKeyOf, kindTuple, pack } from "../../packages/storage-sql/s
 import { flowDays, flowKinds } from "../../packages/storage-sql/src/schema/trafficTables.js"
 import type { Sqlite, Tuple } from "../drivers.js"
 import { keyOf } from "../flows.js"
-import { type Benchmark, clocks, type Figure, race, watchStalls } from "../measure.js"
+import { type Benchmark, type Figure, microsecondsEach, watchStalls } from "../measure.js"
 import { copyOfEstate, engineOn, estateOf } from "../scale/estate.js"
 import { Chance } from "./Chance.js"
 
@@ -103,26 +103,26 @@ const fill = (folder: string, size: number): number => {
 const figuresOf = async (engine: Engine, policy: string): Promise<Array<Figure>> => {
   const { items } = await engine.labels.list(firstOrg, { key: "app", value: "app1", limit: 1 })
   const suppose = [{ matching: items.map(({ id }) => id), enforcementMode: "full" }] as const
-  let longestStall = 0
-  const watched = (work: () => Promise<unknown>) => async (): Promise<number> => {
+  const contenders = [
+    (window: object) => engine.previews.preview(firstOrg, { suppose, ...window }),
+    (window: object) => engine.trafficMap.draw(firstOrg, window),
+    (window: object) => engine.suggestions.suggest(firstOrg, window)
+  ]
+  const costs: Array<{ readonly seconds: number; readonly stall: number }> = []
+  // A window without flows compiles the policy, which all three share.
+  for (const run of contenders) await run({ startDate: new Date().toISOString() })
+  for (const run of contenders) {
     const stop = watchStalls()
-    await work()
-    longestStall = Math.max(longestStall, stop())
-    return 1
+    const microseconds = await microsecondsEach(() => run({}).then(() => 1))
+    costs.push({ seconds: microseconds / 1e6, stall: stop() })
   }
-  const cost = await race(
-    {
-      preview: () => engine.previews.preview(firstOrg, { suppose }).then(() => 1),
-      map: watched(() => engine.trafficMap.draw(firstOrg)),
-      suggest: watched(() => engine.suggestions.suggest(firstOrg))
-    },
-    { rounds: 1, clock: clocks.cpu }
-  )
+  const [{ seconds } = { seconds: NaN }, ...ours] = costs
   return [
-    { name: `${policy}: a preview`, value: cost("preview") / 1e6, unit: "s" },
-    { name: "… the map, against that", value: cost("map") / cost("preview"), unit: "×", atMost: 2 },
-    { name: "… the suggestions, against that", value: cost("suggest") / cost("preview"), unit: "×", atMost: 2 },
-    { name: "… the longest stall of either", value: longestStall, unit: "ms", atMost: 250 }
+    { name: `${policy}: a preview`, value: seconds, unit: "s" },
+    ...Arr.zip(["map", "suggestions"], ours).flatMap(([name, cost]) => [
+      { name: `… the ${name}, against that`, value: cost.seconds / seconds, unit: "×", atMost: 2 },
+      { name: `… the longest stall of the ${name}`, value: cost.stall, unit: "ms", atMost: 250 }
+    ])
   ]
 }
 

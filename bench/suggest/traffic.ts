@@ -12,11 +12,12 @@ const isWorkingDay = (day: number): boolean => day % week < 5
 const runningOn = ({ addresses, standby }: Group, day: number): ReadonlyArray<string> =>
   standby === undefined ? addresses : day < week ? addresses.slice(0, -1) : [standby, ...addresses.slice(1, -1)]
 
-/** Outside production, an application is used on some working days only. */
+/** Outside production, an application is used on some working days only, and has a tenth of the traffic. */
 const isAwake = ({ labels }: Party, day: number, seed: number): boolean =>
   labels === undefined ||
   labels.env === "prod" ||
-  (isWorkingDay(day) && new Chance(seed + day, Number(labels.app.slice(3)) * 16 + labels.env.length).chance(0.7))
+  (isWorkingDay(day) &&
+    new Chance(2 * week * seed + day, Number(labels.app.slice(3)) * 16 + labels.env.length).chance(0.7))
 
 const daysOf = ({ when }: TrueRule, dice: Chance): Array<number> => {
   const [days, chosen] = [Arr.range(0, 2 * week - 1), dice.below(4 * week)]
@@ -32,21 +33,24 @@ export const trafficOf = (rule: TrueRule, dice: Chance, seed: number): Array<Sig
   const about = (party: Party, day: number): ReadonlyArray<string> =>
     party.labels ? runningOn(party, day) : dice.some(party.addresses, party.atOnce)
   const sightings: Array<Sighting> = []
-  const meet = (day: number, source: string, destination: string, { proto, first, last, isOneWay }: Port): void => {
+  const meet = (day: number, [source, destination]: [string, string], port: Port, mean: number): void => {
+    const { proto, first, last, isOneWay } = port
     const [ends, fate] = [{ day, source, destination, proto }, isOneWay ? "one way" : "answered"] as const
-    if (first === last) sightings.push({ ...ends, port: first, count: dice.between(usual >> 1, 2 * usual), fate })
+    if (first === last)
+      sightings.push({ ...ends, port: first, count: dice.between(Math.ceil(mean / 2), 2 * mean), fate })
     else for (const _ of Arr.range(1, 3)) sightings.push({ ...ends, port: dice.between(first, last), count: 1, fate })
   }
   for (const day of daysOf(rule, dice)) {
     for (const [from, to] of when === "now and then" ? dice.some(used, 3) : used) {
       const isOwn = [from, to].every(({ labels }) => labels?.app.startsWith("app"))
       if (isOwn && when === "always" && !isAwake(from, day, seed)) continue
+      const mean = isOwn && from.labels?.env !== "prod" ? Math.ceil(usual / 10) : usual
       const servers = about(to, day)
       for (const source of about(from, day).slice(0, who === "leader" ? 1 : undefined)) {
         const others = servers.filter((server) => server !== source)
         const met = who === "all" ? others : who === "balanced" ? dice.some(others, 2) : others.slice(0, 1)
         for (const destination of when === "now and then" ? dice.some(met, 2) : met) {
-          for (const port of ports) meet(day, source, destination, port)
+          for (const port of ports) meet(day, [source, destination], port, mean)
         }
       }
     }

@@ -20,7 +20,7 @@ odd,10.0.0.3,"${odd.replaceAll('"', '""')}",prod,web`
 const row = (daysAgo, flow) => `${new Date(Date.now() - daysAgo * 86_400_000).toISOString()},${flow},tcp,40`
 const flows = [
   "time,src_ip,dst_ip,port,proto,count",
-  ...[1, 2, 4, 6].flatMap((daysAgo) => [row(daysAgo, "web,db,5432"), row(daysAgo, "odd,web,443")]),
+  ...[1, 2, 4, 5, 6].flatMap((daysAgo) => [row(daysAgo, "web,db,5432"), row(daysAgo, "odd,web,443")]),
   ...[1, 6].map((daysAgo) => row(daysAgo, "odd,db,5432"))
 ].join("\n")
 
@@ -38,7 +38,7 @@ const suggestsAndApplies = async (database) => {
   const { server, ask } = await serve(database)
   const { stdout } = await ask("suggest", "--apply", "--dry-run")
   expect(stdout).toMatch(
-    /^Recommended \(2\)\n +New ruleset "shop"[^]*Seen 160 connections on 4 days[^]*Would write 2 suggestions/
+    /^Recommended \(2\)\n +New ruleset "shop"[^]*Seen 200 connections on 5 days[^]*Would write 2 suggestions/
   )
   const [, rare] = /For review \(1\)\n.*\n +(\w+) .*\n.*on 2 days.*\n +! It was seen too seldom/.exec(stdout)
   expect(await server.get("/orgs/1/sec_policy/draft/rule_sets")).toEqual([])
@@ -73,8 +73,8 @@ describe("firebreak map", () => {
     const [table, csv, mermaid, svg] = await Promise.all(
       ["table", "csv", "mermaid", "svg"].map(async (format) => (await ask("map", "--format", format)).stdout)
     )
-    expect(table).toMatch(/shop \| prod +shop \| prod +tcp\/5432 +160 +1 .* potentially blocked +potentially blocked/)
-    expect(csv).toContain(`"'=<b>&""x""|] | prod",shop | prod,tcp/443 tcp/5432,240,2,0,`)
+    expect(table).toMatch(/shop \| prod +shop \| prod +tcp\/5432 +200 +1 .* potentially blocked +potentially blocked/)
+    expect(csv).toContain(`"'=<b>&""x""|] | prod",shop | prod,tcp/443 tcp/5432,280,2,0,`)
     expect(mermaid).toContain('n0["#61;#60;b#62;#38;#34;x#34;#124;#93; #124; prod<br/>1 host"]')
     const [parser, texts] = [new SaxesParser(), []]
     parser.on("text", (text) => texts.push(text))

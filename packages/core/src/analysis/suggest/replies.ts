@@ -6,6 +6,7 @@
  * request, unless it is known to have been answered, goes to a port that serves others too, or follows RPC or FTP.
  */
 import { ensure } from "../../base/runtime/ensure.js"
+import { groupInSlices } from "../../base/runtime/groupBy.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { hasPorts } from "../../records/services.js"
 import type { Connection, Host } from "../connections/Connection.js"
@@ -20,13 +21,28 @@ const mayBeReply = ({ port, proto, isAnswered, traits }: Connection): boolean =>
 const peerOf = (host: Host, proto: number): number => host.number * 256 + proto
 
 /** The lowest port at which a host made a request of each of its peers. */
-const requestsOf = ({ outgoing }: Host, rhythm: Rhythm): Map<number, number> => {
+const requestsOf = ({ outgoing }: Host, isRequest: (connection: Connection) => boolean): Map<number, number> => {
   const lowest = new Map<number, number>()
-  for (const each of outgoing) {
-    const isRequest = each.port < firstEphemeralPort || rhythm.isRegular(each)
-    if (isRequest) ensure(lowest, peerOf(each.destination.host, each.proto), () => each.port)
-  }
+  for (const each of outgoing)
+    if (isRequest(each)) ensure(lowest, peerOf(each.destination.host, each.proto), () => each.port)
   return lowest
+}
+
+const numEphemeralPorts = 28_000
+
+/** The connections that go to a port at which their group listens: too many go there, or too regularly, for it to be chance. */
+function* toListeners(suspects: ReadonlyArray<Connection>, estate: Estate, rhythm: Rhythm): Paced<Set<Connection>> {
+  const served = new Set<Connection>()
+  const groupOf = ({ destination: { host } }: Connection) => (host.occupant && estate.groupOf(host.occupant)) ?? host
+  for (const toGroup of (yield* groupInSlices(suspects, groupOf)).values()) {
+    const least = 5 + (5 * toGroup.length) / numEphemeralPorts
+    for (const onPort of (yield* groupInSlices(toGroup, ({ service }) => service)).values()) {
+      const isServed = onPort.length >= least || onPort.filter((each) => rhythm.isRegular(each)).length > 1
+      if (isServed) for (const each of onPort) served.add(each)
+    }
+    yield
+  }
+  return served
 }
 
 /** The first port of the range that each peer may have handed out to a host. */
@@ -38,35 +54,32 @@ const brokeredFor = ({ outgoing }: Host, rhythm: Rhythm): Map<number, number> =>
   )
 
 export function* repliesAmong(hosts: ReadonlyArray<Host>, estate: Estate, rhythm: Rhythm): Paced<Set<Connection>> {
-  const listenerOf = ({ destination: { host }, service }: Connection): string =>
-    `${(host.occupant && estate.groupOf(host.occupant)?.key) ?? host.number} ${service}`
-  const suspects = new Map<Host, Array<Connection>>()
-  const regularPairs = new Map<string, number>()
-  let steps = 0
-  for (const host of hosts) {
-    for (const each of host.outgoing) {
-      if (++steps % 1024 === 0) yield
-      if (!mayBeReply(each)) continue
-      ensure(suspects, host, () => []).push(each)
-      if (rhythm.isRegular(each)) regularPairs.set(listenerOf(each), (regularPairs.get(listenerOf(each)) ?? 0) + 1)
-    }
+  const suspects: Array<Connection> = []
+  for (const { outgoing, number } of hosts) {
+    for (const each of outgoing) if (mayBeReply(each)) suspects.push(each)
+    if (number % 256 === 0) yield
   }
+  const served = yield* toListeners(suspects, estate, rhythm)
+  const services = new Set(Array.from(served, ({ service }) => service))
+  const isRequest = (each: Connection): boolean =>
+    each.port < firstEphemeralPort || services.has(each.service) || rhythm.isRegular(each)
 
   const [replies, requests] = [new Set<Connection>(), new Map<Host, Map<number, number>>()]
-  for (const [host, all] of suspects) {
+  let steps = 0
+  for (const [host, all] of yield* groupInSlices(suspects, ({ source }) => source.host)) {
     const brokered = brokeredFor(host, rhythm)
     const found: Array<Connection> = []
     for (const each of all) {
       if (++steps % 64 === 0) yield
       const client = each.destination.host
-      const asked = ensure(requests, client, () => requestsOf(client, rhythm)).get(peerOf(host, each.proto))
+      const asked = ensure(requests, client, () => requestsOf(client, isRequest)).get(peerOf(host, each.proto))
       if (
         asked === undefined ||
         each.port >= (brokered.get(peerOf(client, each.proto)) ?? Infinity) ||
-        (regularPairs.get(listenerOf(each)) ?? 0) > 1
+        served.has(each)
       )
         continue
-      if (asked < firstEphemeralPort || !rhythm.isRegular(each)) found.push(each)
+      if (asked < firstEphemeralPort || !isRequest(each)) found.push(each)
     }
     // A pool's connection keeps its port for weeks, as a service does. Passing replies show that the log has replies at all.
     if (found.some((each) => !rhythm.isRegular(each))) for (const each of found) replies.add(each)

@@ -67,7 +67,9 @@ export class SweepFinder {
     const add = (to: Set<Connection>, connections: Connections): void => connections.forEach((each) => to.add(each))
     for (const onPort of groupBy(all, ({ service }) => service).values()) {
       add(swept, this.failing(onPort))
-      const strange = this.acrossGroups(onPort, this.isRegular)
+      // A source that sweeps may meet one host again by chance, so it then takes more to know a group.
+      const isSweeping = this.acrossGroups(onPort, this.isRegular).length > 0
+      const strange = isSweeping ? this.acrossGroups(onPort, this.isWork) : []
       add(this.isRoaming(strange) ? roaming : swept, strange)
       add(doubtful, this.acrossGroups(onPort, this.isDaily))
     }
@@ -87,6 +89,8 @@ export class SweepFinder {
 
   private readonly isRegular = (connection: Connection): boolean => this.rhythm.isRegular(connection)
   private readonly isDaily = (connection: Connection): boolean => this.rhythm.isDaily(connection)
+  private readonly isWork = (connection: Connection): boolean =>
+    this.isDaily(connection) || (this.isRegular(connection) && connection.count >= 5 * connection.numDays)
   private readonly hasFailed = (connection: Connection): boolean =>
     connection.outcome !== "made" && !(isOneWay(connection, this.rhythm) && connection.count >= 10 * connection.numDays)
 

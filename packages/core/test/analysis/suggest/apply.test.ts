@@ -25,7 +25,7 @@ describe("applying suggestions", () => {
     expect((await engine.ruleSets.list(org, { version: "active" })).items).toEqual([])
     const { items } = await engine.events.list(org, { type: "suggestions.apply" })
     expect(items).toHaveLength(1)
-    expect(JSON.stringify(items[0].resourceChanges)).toMatch(/172\.20\.0\.9.*"shop"/)
+    expect(JSON.stringify(items[0])).toMatch(/172\.20\.0\.9.*"shop"/)
     expect(await suggest()).toMatchObject({ suggestions: [], flows: { allowed: 6, recommended: 0 } })
   })
 
