@@ -37,6 +37,8 @@ export const forEachDay = (days: Days, visit: (age: number) => void): void => {
 
 export const countDays = (days: Days): number => {
   let count = 0
-  forEachDay(days, () => count++)
+  for (let rest = days; rest > 0n; rest >>= BigInt(wordBits)) {
+    for (let word = Number(BigInt.asUintN(wordBits, rest)); word !== 0; word &= word - 1) count++
+  }
   return count
 }

@@ -8,6 +8,7 @@
 import { Effect, type Scope, Stream } from "effect"
 import type { InvalidInput, Refusal, StorageError } from "../../base/errors.js"
 import { ensure } from "../../base/runtime/ensure.js"
+import { groupInSlices } from "../../base/runtime/groupBy.js"
 import { type Paced, paced } from "../../base/runtime/pacing.js"
 import { type WaitingLine, waitingLine } from "../../base/runtime/waitingLine.js"
 import type { OrgId } from "../../base/schema/ids.js"
@@ -52,6 +53,20 @@ const withoutRepeats = (reports: Array<Connection>): Array<Connection> => {
   return connections
 }
 
+/** A monitor's connections are too many to sort in one step, so they are first filed in parts that follow each other. */
+function* withoutRepeatsInParts(reports: ReadonlyArray<Connection>): Paced<Array<Connection>> {
+  const parts = yield* groupInSlices(
+    reports,
+    ({ service, destination }) => service * 2 ** 12 + (destination.number >> 12)
+  )
+  const connections: Array<Connection> = []
+  for (const key of Float64Array.from(parts.keys()).sort()) {
+    for (const each of withoutRepeats(parts.get(key) ?? [])) connections.push(each)
+    yield
+  }
+  return connections
+}
+
 export class ConnectionFolder {
   numFlows = 0
   private readonly hosts: Array<Host> = []
@@ -72,7 +87,8 @@ export class ConnectionFolder {
 
   *finish(): Paced<ReadonlyArray<Host>> {
     for (const host of this.hosts) {
-      host.outgoing = withoutRepeats(host.outgoing)
+      const { outgoing } = host
+      host.outgoing = outgoing.length > 4096 ? yield* withoutRepeatsInParts(outgoing) : withoutRepeats(outgoing)
       if (host.number % 16 === 0) yield
     }
     return this.hosts

@@ -96,12 +96,14 @@ export class Outside {
   }
 
   static *of(view: View, estate: Estate, rhythm: Rhythm): Paced<Outside> {
-    const held: Array<Address> = []
+    // Joining a few sorted sets at a time keeps each step short.
+    const held: Array<AddressSet> = []
     for (const { members } of estate.groups) {
-      for (const { addresses } of members) for (const { address } of addresses) held.push(parseAddress(address) ?? 0n)
-      yield
+      const addresses = members.flatMap((host) => host.addresses.map(({ address }) => parseAddress(address) ?? 0n))
+      yield void held.push(AddressSet.ofAddresses(addresses))
     }
-    return new Outside([...view.table(ipListKind).values()], AddressSet.ofAddresses(held), rhythm)
+    while (held.length > 1) yield void held.push(AddressSet.union(held.splice(0, 4)))
+    return new Outside([...view.table(ipListKind).values()], AddressSet.union(held), rhythm)
   }
 
   /** Parts the connections between the outside and one group, on one port, by the list that stands for their outer end. */

@@ -10,7 +10,8 @@
  *
  * A source that reaches many groups day after day, and is answered, meets none of these.
  */
-import { groupBy } from "../../base/runtime/groupBy.js"
+import { groupInSlices } from "../../base/runtime/groupBy.js"
+import type { Paced } from "../../base/runtime/pacing.js"
 import { hasPorts, protocols } from "../../records/services.js"
 import type { Connection } from "../connections/Connection.js"
 import { countDays, type Days } from "../connections/days.js"
@@ -59,23 +60,28 @@ export class SweepFinder {
   ) {}
 
   /** Takes all the connections of one source. */
-  of(outgoing: Connections): Sweeping {
+  *of(outgoing: Connections): Paced<Sweeping> {
     if (outgoing.length < least.failures) return noSweeping
     if (outgoing.length < least.hosts && outgoing.every(({ outcome }) => outcome === "made")) return noSweeping
     const all = outgoing.filter(({ traits }) => traits.transmission === undefined)
     const [swept, roaming, doubtful] = [new Set<Connection>(), new Set<Connection>(), new Set<Connection>()]
     const add = (to: Set<Connection>, connections: Connections): void => connections.forEach((each) => to.add(each))
-    for (const onPort of groupBy(all, ({ service }) => service).values()) {
+    for (const onPort of (yield* groupInSlices(all, ({ service }) => service)).values()) {
       add(swept, this.failing(onPort))
+      if (onPort.length < least.hosts) continue
+      const byGroup = yield* this.byGroup(onPort)
       // A source that sweeps may meet one host again by chance, so it then takes more to know a group.
-      const isSweeping = this.acrossGroups(onPort, this.isRegular).length > 0
-      const strange = isSweeping ? this.acrossGroups(onPort, this.isWork) : []
+      const isSweeping = this.acrossGroups(byGroup, this.isRegular).length > 0
+      const strange = isSweeping ? this.acrossGroups(byGroup, this.isWork) : []
       add(this.isRoaming(strange) ? roaming : swept, strange)
-      add(doubtful, this.acrossGroups(onPort, this.isDaily))
+      add(doubtful, this.acrossGroups(byGroup, this.isDaily))
+      yield
     }
-    for (const toHost of groupBy(all, ({ destination }) => destination.host).values()) {
+    for (const toHost of (yield* groupInSlices(all, ({ destination }) => destination.host)).values()) {
+      if (toHost.length < least.failures) continue
       add(swept, this.failing(toHost))
       add(swept, this.acrossPorts(toHost))
+      yield
     }
     const passing = all.filter((each) => !this.isRegular(each))
     const failed = passing.filter(this.hasFailed)
@@ -120,14 +126,18 @@ export class SweepFinder {
     return connections.filter((each) => !isOrdinary(each))
   }
 
-  /** The connections to groups that the source does not know, if there are many. The Internet's many servers are none. */
-  private acrossGroups(onPort: Connections, recurs: (connection: Connection) => boolean): Connections {
-    if (onPort.length < least.hosts) return []
-    const inside = onPort.filter(({ destination: { host, end } }) => host.occupant || !internet.has(end.address))
-    const byGroup = groupBy(inside, ({ destination: { host } }) =>
-      host.occupant ? this.estate.groupOf(host.occupant) : host
+  /** The Internet's many servers are left out, and each other address counts as a group. */
+  private *byGroup(onPort: Connections): Paced<Array<Connections>> {
+    const groups = yield* groupInSlices(onPort, ({ destination: { host, end } }) =>
+      host.occupant ? this.estate.groupOf(host.occupant) : internet.has(end.address) ? null : host
     )
-    const strange = [...byGroup.values()].filter((toGroup) => !toGroup.some(recurs) && !this.isPool(toGroup))
+    groups.delete(null)
+    return [...groups.values()]
+  }
+
+  /** The connections to groups that the source does not know, if there are many. */
+  private acrossGroups(byGroup: ReadonlyArray<Connections>, recurs: (connection: Connection) => boolean): Connections {
+    const strange = byGroup.filter((toGroup) => !toGroup.some(recurs) && !this.isPool(toGroup))
     const passing = strange.flat()
     return strange.length >= least.groups && passing.length >= least.hosts ? passing : []
   }

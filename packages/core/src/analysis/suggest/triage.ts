@@ -86,7 +86,7 @@ export function* triage(
   let steps = 0
   for (const host of hosts) {
     const opened = replies.size === 0 ? host.outgoing : host.outgoing.filter((each) => !replies.has(each))
-    const { swept, roaming, doubtful } = sweeps.of(opened)
+    const { swept, roaming, doubtful } = yield* sweeps.of(opened)
     for (const connection of host.outgoing) {
       if (++steps % 64 === 0) yield
       if ((host.occupant ?? connection.destination.host.occupant) === null) continue
