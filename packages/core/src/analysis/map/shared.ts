@@ -55,8 +55,15 @@ export function* sharedServicesAmong(
         if (counts) ensure(peers, nodes.of(each[side]), () => []).push(each[far])
       }
       for (const [node, ends] of peers) {
-        const numHosts = ends.length < least ? 0 : new Set(ends.map(({ host }) => host)).size
-        if (numHosts < least || new Set(ends.map((end) => nodes.of(end))).size < leastNodes) continue
+        if (ends.length < least) continue
+        const [farHosts, farNodes] = [new Set<Host>(), new Set<Node>()]
+        for (const [index, end] of ends.entries()) {
+          if (index % 256 === 0) yield
+          farHosts.add(end.host)
+          farNodes.add(nodes.of(end))
+        }
+        const numHosts = farHosts.size
+        if (numHosts < least || farNodes.size < leastNodes) continue
         ensure(hubs, service, () => ({ source: new Map(), destination: new Map() }))[side].set(node, {
           node,
           side,
