@@ -26,6 +26,8 @@ const least = {
   scatteredFailures: 20,
   hosts: 10,
   groups: 4,
+  /** Where there are fewer groups than that, but more than one. */
+  hostsOfFewGroups: 25,
   /** A domain controller has nearly this many. */
   wellKnownPorts: 15,
   ports: 20
@@ -139,7 +141,8 @@ export class SweepFinder {
   private acrossGroups(byGroup: ReadonlyArray<Connections>, recurs: (connection: Connection) => boolean): Connections {
     const strange = byGroup.filter((toGroup) => !toGroup.some(recurs) && !this.isPool(toGroup))
     const passing = strange.flat()
-    return strange.length >= least.groups && passing.length >= least.hosts ? passing : []
+    const leastHosts = strange.length >= least.groups ? least.hosts : least.hostsOfFewGroups
+    return strange.length > 1 && passing.length >= leastHosts ? passing : []
   }
 
   /** A client of a large pool meets each member seldom, but does real work there, and comes to the pool daily. */

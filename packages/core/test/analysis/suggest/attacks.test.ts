@@ -39,6 +39,16 @@ describe("what gets no rule", () => {
     expect([linesOf(report), apartOf(report)]).toEqual([[usualRule], [expected]])
   })
 
+  it("is a sweep across the hosts of two large groups", async () => {
+    const cluster = hostsOf("lake prod master*3 worker*24")
+    const rows = [
+      talk("lake-prod-worker-1", "lake-prod-master-1", 8020),
+      talk("172.20.0.9", Object.keys(cluster), 443, probe)
+    ]
+    const report = await (await startWeek({ workloads: cluster }, ...rows)).suggest()
+    expect([report.suggestions.length, apartOf(report)]).toEqual([1, ["sweep 172.20.0.9"]])
+  })
+
   it("is not a service on a high port, whose server also calls its client", async () => {
     const { suggest } = await startWeek({ workloads }, usual, talk(db, web, 50_051))
     expect(linesOf(await suggest())).toContain("app1: { from: { role: db }, to: { role: web }, services: tcp/50051 }")
