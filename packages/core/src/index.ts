@@ -166,6 +166,8 @@ export { type Acceptance, AcceptanceId, type AcceptanceInput } from "./analysis/
 export { Acceptances } from "./analysis/preview/Acceptances.js"
 export { Changes } from "./analysis/changes/Changes.js"
 export type { Diff, ObjectDiff, Review } from "./analysis/changes/model.js"
+export { type Plan as PolicyPlan, policyFileLimits } from "./analysis/policy-files/model.js"
+export { PolicyFiles } from "./analysis/policy-files/PolicyFiles.js"
 export type { PreviewRequest } from "./analysis/preview/model.js"
 export { type Preview, Previews } from "./analysis/preview/Previews.js"
 

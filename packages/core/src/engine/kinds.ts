@@ -7,6 +7,7 @@ import { permissionKind, principalKind } from "../accounts/permissions/model.js"
 import { sessionKind, userKind } from "../accounts/users/model.js"
 import { passwordPolicyKind } from "../accounts/users/password-policy.js"
 import { assertionKind, breachKind } from "../analysis/assertions/model.js"
+import { ownershipKind } from "../analysis/policy-files/ownership.js"
 import { acceptanceKind } from "../analysis/preview/acceptance.js"
 import { sampleKind } from "../analysis/ransomware/model.js"
 import { appliedRulesKind } from "../evaluator/host-policy/model.js"
@@ -102,6 +103,7 @@ const all: ReadonlyArray<Kind> = [
   discoveredVirtualServerKind,
   assertionKind,
   breachKind,
+  ownershipKind,
   acceptanceKind
 ]
 

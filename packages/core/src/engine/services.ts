@@ -19,6 +19,7 @@ import { Assertions } from "../analysis/assertions/Assertions.js"
 import { BlastRadius } from "../analysis/blast-radius/BlastRadius.js"
 import { Changes } from "../analysis/changes/Changes.js"
 import { Decisions } from "../analysis/decisions/Decisions.js"
+import { PolicyFiles } from "../analysis/policy-files/PolicyFiles.js"
 import { Acceptances } from "../analysis/preview/Acceptances.js"
 import { Previews } from "../analysis/preview/Previews.js"
 import { Ransomware } from "../analysis/ransomware/Ransomware.js"
@@ -186,6 +187,7 @@ export const publicServices = {
   decisions: offering(Decisions, "explain", "matchingRules", "decider"),
 
   changes: offering(Changes, "diff", "provision", "rollback"),
+  policyFiles: offering(PolicyFiles, "export", "plan", "apply", "test"),
   previews: offering(Previews, "preview"),
   acceptances: offering(Acceptances, ...crud),
   assertions: offering(Assertions, ...crud, "check"),

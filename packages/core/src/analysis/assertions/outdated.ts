@@ -23,6 +23,7 @@ import { labelKind } from "../../records/labels.js"
 import { serviceBindingKind } from "../../records/virtual-services.js"
 import { isUnpaired, subnetsOf } from "../../records/workload-addresses.js"
 import { addressIndex, isWindows, type Workload, type WorkloadId, workloadKind } from "../../records/workloads.js"
+import { changedFields } from "../../store/resources/revise.js"
 import { enabledAssertions } from "./check.js"
 import { assertionKind } from "./model.js"
 
@@ -58,7 +59,9 @@ export const isOutdated = (
   head: View
 ): boolean => {
   const [checked] = views
-  if (head.table(assertionKind) !== checked.table(assertionKind)) return true
+  // A provision may bring assertions of its own, which are stamped anew at each try.
+  const edits = checked.table(assertionKind).changesTo(head.table(assertionKind))
+  if (edits.some(([, was, is]) => !was || !is || changedFields(was, is).length > 0)) return true
   const assertions = enabledAssertions(checked)
   if (assertions.length === 0) return false
   if (head.table(serviceBindingKind) !== checked.table(serviceBindingKind)) return true

@@ -1,5 +1,5 @@
 import { Effect, Either } from "effect"
-import { digestOf } from "../../base/digests.js"
+import { shortDigestOf } from "../../base/digests.js"
 import type { OrRefusal, Refusal } from "../../base/errors.js"
 import { illegal } from "../../base/illegal.js"
 import { paced } from "../../base/runtime/pacing.js"
@@ -114,7 +114,7 @@ export class Changes extends Effect.Service<Changes>()("firebreak/Changes", {
           drafted: trial.view,
           changes,
           diff: shown.map((object) => ({ ...object, edited: null })),
-          digest: digestOf([activeVersionOf(view), version]),
+          digest: shortDigestOf([activeVersionOf(view), version]),
           repeat: (tx: typeof trial) => rollBack(tx, older, version)
         }
         const message = options.message ?? `Rolled back to version ${version}`

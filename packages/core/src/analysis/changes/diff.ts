@@ -63,7 +63,8 @@ const lostBindings = ({ view }: Reading, { kind, draft, updateType }: Change): A
 export function* diffOf(
   reading: Reading,
   changes: ReadonlyArray<Change>,
-  [from, to]: readonly [View, View]
+  [from, to]: readonly [View, View],
+  mayShow = (collection: Collection, form: Stored): boolean => mayRead(reading, collection, form)
 ): Paced<Array<ObjectDiff>> {
   const namers = [namerFor(reading, from), namerFor(reading, to)] as const
   const diffs: Array<ObjectDiff> = []
@@ -72,7 +73,7 @@ export function* diffOf(
   )) {
     const { collection, kind, draft, active, updateType } = change
     const readable = (form: Stored | undefined): Stored | undefined =>
-      form && mayRead(reading, collection, form) ? kind.settled(form) : undefined
+      form && mayShow(collection, form) ? kind.settled(form) : undefined
     const forms = [readable(active), updateType === "delete" ? undefined : readable(draft)] as const
     const shown = forms[1] ?? forms[0]
     if (shown === undefined) continue

@@ -4,7 +4,7 @@
  */
 import { Predicate } from "effect"
 
-const plain = /^[\p{L}\p{N}_][\p{L}\p{N}_./()+-]*(?:[ :=][\p{L}\p{N}_./()+-]+)*$/u
+const plain = /^[\p{L}\p{N}_][\p{L}\p{N}_./()'+-]*(?:[ :=][\p{L}\p{N}_./()'+-]+)*$/u
 
 /** What YAML 1.2, or the 1.1 of some editors, would take for a number, a date, a truth value or nothing. */
 const notText = /^(?:[\d_:+-]*\.?[\d_]*(?:e[+-]?\d+)?|0[box][\da-f_]+|\d{4}-\d.*|true|false|null|yes|no|on|off|y|n)$/i

@@ -10,6 +10,7 @@ import { anyIpList, type IpListId, ipListKind } from "../ip-lists.js"
 import { type LabelGroupId, labelGroupKind } from "../label-groups.js"
 import { type LabelId, labelKind } from "../labels.js"
 import { type Network, networkKind } from "../orgs.js"
+import { type SecurityPrincipal, securityPrincipalKind } from "../security-principals.js"
 import { protocols, type ServiceId, serviceKind } from "../services.js"
 import {
   type DiscoveredVirtualServerId,
@@ -52,7 +53,7 @@ export class Register<I> extends Map<string, I> {
   }
 }
 
-type Finder<I> = Pick<Register<I>, "find" | "has">
+type Finder<I> = Pick<Register<I>, "find" | "get">
 
 /** Finds what a name stands for. */
 export interface Names {
@@ -64,6 +65,8 @@ export interface Names {
   readonly ipList: Finder<IpListId>
   readonly virtualService: Finder<VirtualServiceId>
   readonly virtualServer: Finder<VirtualServerId>
+  /** By SID. */
+  readonly userGroup: Finder<SecurityPrincipal["id"]>
   readonly network: Finder<Network["id"]>
   readonly keyOfGroup: (id: LabelGroupId) => string | undefined
 }
@@ -112,6 +115,7 @@ const registers = {
   ipList: byName("IP list", ipListKind),
   virtualService: byName("virtual service", virtualServiceKind),
   virtualServer: byName("virtual server", virtualServerKind),
+  userGroup: registerOf<SecurityPrincipal>("user group", ({ sid }) => sid),
   network: byName("network", networkKind)
 }
 
@@ -122,7 +126,7 @@ export const prepareWorkloadNames = (view: View): Paced<unknown> => registers.wo
 export const namesIn = (view: View): Names => {
   const finder = <A extends Stored>(kind: Kind<A>, list: (table: Table<A>) => Paced<Register<A["id"]>>) => ({
     find: (name: string): A["id"] => atOnce(list(view.table(kind))).find(name),
-    has: (name: string): boolean => atOnce(list(view.table(kind))).has(name)
+    get: (name: string): A["id"] | undefined => atOnce(list(view.table(kind))).get(name)
   })
   return {
     label: finder(labelKind, registers.label),
@@ -132,6 +136,7 @@ export const namesIn = (view: View): Names => {
     ipList: finder(ipListKind, registers.ipList),
     virtualService: finder(virtualServiceKind, registers.virtualService),
     virtualServer: finder(virtualServerKind, registers.virtualServer),
+    userGroup: finder(securityPrincipalKind, registers.userGroup),
     network: finder(networkKind, registers.network),
     keyOfGroup: (id) => view.table(labelGroupKind).get(id)?.key
   }
@@ -139,6 +144,8 @@ export const namesIn = (view: View): Names => {
 
 /** What `ipList:any` is short for, unless the org has a list of that very name. */
 export const anyName = "any"
+
+export const outsideScope = "(outside your scope)"
 
 const gone = "(deleted)"
 
@@ -151,12 +158,12 @@ export const namerOf = (view: View, mayName: (kind: NamedKind, record: Stored) =
   labelGroup: (id) => view.table(labelGroupKind).get(id) ?? { key: "label", name: gone },
   listener: (id) => view.table(discoveredVirtualServerKind).get(id),
   name: (kind, id) => {
-    if (kind === "ipList" && id === anyIpList && !namesIn(view).ipList.has(anyName)) return anyName
+    if (kind === "ipList" && id === anyIpList && namesIn(view).ipList.get(anyName) === undefined) return anyName
     const record = view
       .table<Stored & { readonly name: string | null; readonly hostname?: string | null }>(namedKinds[kind])
       .get(id)
     if (record === undefined) return gone
-    return mayName(kind, record) ? record.name || record.hostname || String(id) : "(outside your scope)"
+    return mayName(kind, record) ? record.name || record.hostname || String(id) : outsideScope
   }
 })
 

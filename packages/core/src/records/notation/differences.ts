@@ -153,3 +153,9 @@ export function* differencesOf<A>(
   }
   return differences
 }
+
+export function* sayTheSame<A>(cutter: Cutter<A>, a: A, b: A): Paced<boolean> {
+  const parts = [yield* partsOf(cutter, a), yield* partsOf(cutter, b)] as const
+  if (parts[0].length !== parts[1].length) return false
+  return (yield* pairUp(parts, ({ field, content }) => `${field} ${content}`)).size === parts[0].length
+}

@@ -7,7 +7,6 @@ import { readYaml } from "../../base/yaml/read.js"
 import { lineOf } from "../../base/yaml/write.js"
 import type { BoundaryInput } from "../boundaries.js"
 import type { DenyRuleInput, IpTablesRuleInput, RuleInput } from "../rule-sets.js"
-import { SecurityPrincipalId } from "../security-principals.js"
 import { caught, eachIn, mistake } from "./mistakes.js"
 import { BoundarySpec, DenyRuleSpec, IpTablesRuleSpec, RuleSpec } from "./model.js"
 import type { Namer, Names } from "./Names.js"
@@ -92,7 +91,7 @@ export const allowRuleNotation = notation<RuleSpec, RuleInput>(RuleSpec, {
     secConnect: spec.secConnect ?? false,
     stateless: spec.stateless ?? false,
     machineAuth: spec.machineAuth ?? false,
-    consumingSecurityPrincipals: (spec.users ?? []).map(SecurityPrincipalId.make),
+    consumingSecurityPrincipals: eachIn("users", spec.users, names.userGroup.find),
     useWorkloadSubnets: (spec.useWorkloadSubnets ?? []).map((side) => (side === "from" ? "consumers" : "providers")),
     externalDataSet: spec.externalDataSet ?? null,
     externalDataReference: spec.externalDataReference ?? null

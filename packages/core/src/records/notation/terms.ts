@@ -36,6 +36,15 @@ export const readPortRange = (text: string): PortRange => {
   throw mistake(`has ${quoted(text)}, which is not TCP or UDP and so needs a named service`)
 }
 
+/** The protocol of one connection, with its port or its ICMP type and code. */
+export const readPacket = (text: string): { proto: number; port?: number; icmpType?: number; icmpCode?: number } => {
+  const { proto, port, toPort, icmpType, icmpCode } = readPorts(text)
+  if (proto < 0 || proto > 255 || toPort !== null || (hasPorts(proto) && port === null)) {
+    throw mistake(`has ${quoted(text)} where one port such as "tcp/443", or a protocol without ports, belongs`)
+  }
+  return { proto, port: port ?? undefined, icmpType: icmpType ?? undefined, icmpCode: icmpCode ?? undefined }
+}
+
 const servicePrefix = "service:"
 
 const isPorts = (text: string): boolean => /^[tu]/.test(text) && hasPorts(parsePorts(text)?.proto ?? null)
@@ -43,7 +52,7 @@ const isPorts = (text: string): boolean => /^[tu]/.test(text) && hasPorts(parseP
 /** TCP and UDP ports are always ports, so that no new service can change what a rule says. A service may be called `icmp`. */
 export const readService = (names: Names, text: string): IngressService => {
   if (text.startsWith(servicePrefix)) return names.service.find(text.slice(servicePrefix.length))
-  const isName = !isPorts(text) && (names.service.has(text) || parsePorts(text) === undefined)
+  const isName = !isPorts(text) && (names.service.get(text) !== undefined || parsePorts(text) === undefined)
   if (isName) return names.service.find(text)
   // Read as a protocol's number, 6 and 17 would open every port to somebody who meant one.
   if (/^\d+$/.test(text)) throw mistake(`has ${quoted(text)} where a protocol and a port belong, as in "tcp/${text}"`)
@@ -136,7 +145,7 @@ const readActor = (names: Names, text: string): Actor => {
   const exclusion = false
   if (text === "all") return { actors: "ams", exclusion }
   if (text === "containerHost") return { actors: "container_host", exclusion }
-  if (text === `ipList:${anyName}` && !names.ipList.has(anyName)) return { ipList: anyIpList, exclusion }
+  if (text === `ipList:${anyName}` && names.ipList.get(anyName) === undefined) return { ipList: anyIpList, exclusion }
   const kind = actorKinds.find((name) => text.startsWith(`${name}:`))
   if (kind !== undefined) return { [kind]: names[kind].find(text.slice(kind.length + 1)), exclusion }
   throw mistake(`has ${quoted(text)} where labels, "all" or a name such as "workload:web-1" or "ipList:office" belong`)
