@@ -1,9 +1,8 @@
 import { InvalidInput } from "@firebreak/core"
-import { Capability, checkOptions, EnforcementMode } from "@firebreak/core/internal"
+import { Capability, checkOptions, EnforcementMode, readPacket } from "@firebreak/core/internal"
 import { type ClientOptions, createClient } from "@firebreak/http"
 import { Array as Arr, Schema } from "effect"
 import { isIP } from "node:net"
-import { packetOf } from "../estate/notation.js"
 import { validated } from "../input.js"
 import { canonical, type Direction, familyOf, type Judgement } from "./firewall.js"
 import { type AgentState, credentialsOf, type Link, SimulatedAgent } from "./SimulatedAgent.js"
@@ -143,7 +142,7 @@ export class Fleet {
   /** Tries a connection. Each end judges it by the policy that it has applied, and reports the flow. */
   async connect(connection: Connection): Promise<Attempt> {
     const { from, to, service, ...names } = validated(Connection, connection)
-    const packet = { ...packetOf(service), ...names }
+    const packet = { ...readPacket(service), ...names }
     const [source, destination] = [this.endOf(from), this.endOf(to)]
     const pair = Arr.cartesian(source.addresses, destination.addresses).find(([a, b]) => familyOf(a) === familyOf(b))
     if (pair === undefined) throw new InvalidInput({ path: [], reason: "has ends with no address family in common" })

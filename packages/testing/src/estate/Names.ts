@@ -1,18 +1,18 @@
-import {
-  type BoundaryId,
-  type DenyRuleId,
-  InvalidInput,
-  type IpListId,
-  type LabelGroupId,
-  type LabelId,
-  type RuleId,
-  type RuleSetId,
-  type ServiceId,
-  type UserId,
-  type VirtualServerId,
-  type VirtualServiceId,
-  type WorkloadId
+import type {
+  BoundaryId,
+  DenyRuleId,
+  IpListId,
+  LabelGroupId,
+  LabelId,
+  RuleId,
+  RuleSetId,
+  ServiceId,
+  UserId,
+  VirtualServerId,
+  VirtualServiceId,
+  WorkloadId
 } from "@firebreak/core"
+import type { Names as NotationNames, Register } from "@firebreak/core/internal"
 
 export interface Account {
   readonly username: string
@@ -42,25 +42,10 @@ export interface EstateIds {
   readonly user: (username: string) => EstateUser
 }
 
-export const mistake = (reason: string): InvalidInput => new InvalidInput({ path: [], reason })
+type Registers = { readonly [K in keyof EstateIds]: Register<ReturnType<EstateIds[K]>> }
 
-/** The ids of one kind of record, by name. */
-export class Register<Id> extends Map<string, Id> {
-  constructor(
-    private readonly kind: string,
-    entries: ReadonlyArray<readonly [string, Id]>
-  ) {
-    super(entries)
-  }
-
-  readonly find = (name: string): Id => {
-    const id = this.get(name)
-    if (id === undefined) throw mistake(`names the ${this.kind} "${name}", which does not exist`)
-    return id
-  }
-}
-
-export type Names = { readonly [K in keyof EstateIds]: Register<ReturnType<EstateIds[K]>> }
+/** What the notation's readers need, with registers that grow as the estate is built. */
+export type Names = Registers & Omit<NotationNames, keyof Registers> & { readonly groupKeys: Map<LabelGroupId, string> }
 
 export const idsOf = (names: () => Names): EstateIds => ({
   label: (name) => names().label.find(name),

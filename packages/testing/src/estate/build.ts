@@ -6,7 +6,7 @@ import { buildFlows } from "./flows.js"
 import { buildLabels, buildWorkloads } from "./inventory.js"
 import { Estate } from "./model.js"
 import { type EstateIds, idsOf, type Names } from "./Names.js"
-import { bind, writePolicy } from "./policy.js"
+import { bind, writeAssertions, writePolicy } from "./policy.js"
 import { readNames, readRules } from "./readNames.js"
 import { at, type Step } from "./steps.js"
 import { buildUsers } from "./users.js"
@@ -22,6 +22,7 @@ export const buildNames = (orgId: OrgId, estate: Estate, fleet: Fleet | null): S
     yield* writePolicy(site, estate)
     yield* (yield* Provisioning).provision(orgId, { message: "Build the estate" })
     yield* bind(site, estate)
+    yield* writeAssertions(site, estate)
     yield* buildUsers(site, estate)
     yield* buildFlows(site, estate)
     yield* at(["pending"], () => Effect.zipRight(writePolicy(site, pending), bind(site, pending)))

@@ -1,9 +1,8 @@
 import { type Decide, Decisions, type FlowReport, type OrgId } from "@firebreak/core"
-import { formatSeconds } from "@firebreak/core/internal"
+import { formatSeconds, readPorts } from "@firebreak/core/internal"
 import { Array as Arr, Clock, Effect } from "effect"
 import { sightingsOf, uploadAll } from "./flows.js"
 import type { Estate } from "./model.js"
-import { entryOf } from "./notation.js"
 import type { Step } from "./steps.js"
 
 /** An end is an address, or the start of the names of some hosts. */
@@ -57,7 +56,7 @@ const addressesOf = ({ workloads = {} }: Estate, end: string): ReadonlyArray<str
 /** What the agents at the two ends would report of one day. */
 const reportsOf = (decide: Decide, habit: Habit, from: string, to: string): Array<FlowReport> => {
   const [, , ports, program, , fqdn] = habit
-  const { proto, port } = entryOf(ports)
+  const { proto, port } = readPorts(ports)
   const decision = decide({ address: from }, { address: to }, { proto, port: port ?? 0, fqdn })
   return sightingsOf(decision).map((sighting) => {
     // A report names the program at its own end, which for an address outside is the source.

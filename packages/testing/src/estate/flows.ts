@@ -1,12 +1,10 @@
 import { type Decision, Decisions, type FlowReport, Flows, type OrgId, trafficLimits, Workloads } from "@firebreak/core"
-import { formatSeconds } from "@firebreak/core/internal"
+import { formatSeconds, mistake, readPacket } from "@firebreak/core/internal"
 import { Array as Arr, Clock, Effect } from "effect"
 import { isIP } from "node:net"
 import { familyOf } from "../agents/firewall.js"
 import { millisOf } from "../input.js"
 import type { Estate, FlowSpec } from "./model.js"
-import { mistake } from "./Names.js"
-import { packetOf } from "./notation.js"
 import { at, type Site, type Step } from "./steps.js"
 
 const addressesOf = ({ orgId, names }: Site, end: string): Step<ReadonlyArray<string>> =>
@@ -48,7 +46,7 @@ const reportsOf = (site: Site, flow: FlowSpec): Step<Array<FlowReport>> =>
     const ends = Arr.cartesian(yield* addressesOf(site, from), yield* addressesOf(site, to))
     const [src, dst] = ends.find(([a, b]) => familyOf(a) === familyOf(b)) ?? []
     if (src === undefined || dst === undefined) return yield* mistake("has ends with no address family in common")
-    const { proto, port, icmpType, icmpCode } = packetOf(service)
+    const { proto, port, icmpType, icmpCode } = readPacket(service)
     const decide = yield* (yield* Decisions).decider(site.orgId)
     const traffic = { proto, port: port ?? 0, icmpType, icmpCode, fqdn, processName }
     const sightings = sightingsOf(decide({ address: src }, { address: dst }, traffic))

@@ -1,6 +1,7 @@
+import type { RuleSetSpec } from "@firebreak/core/internal"
 import { checkOptions } from "@firebreak/core/internal"
 import { Array as Arr, Utils } from "effect"
-import type { Estate, RuleSetSpec, WorkloadSpec } from "./model.js"
+import type { Estate, WorkloadSpec } from "./model.js"
 
 export interface GeneratorOptions {
   /** The same options give the same estate. The workloads do not depend on `rules`. */

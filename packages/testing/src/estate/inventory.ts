@@ -1,36 +1,27 @@
 import { Agents, InvalidInput, LabelDimensions, Labels, Workloads } from "@firebreak/core"
+import { labelsCarriedBy, readLabelSet } from "@firebreak/core/internal"
 import { Array as Arr, Effect } from "effect"
 import type { Fleet } from "../agents/Fleet.js"
 import { newActivationCode } from "../agents/keys.js"
 import type { Estate, PolicySpec, WorkloadSpec } from "./model.js"
-import { labelsOf } from "./notation.js"
 import { at, inBulk, type Site, type Step } from "./steps.js"
 
-type Pair = readonly [key: string, value: string]
-
-const carriedBy = (holders: Readonly<Record<string, Pick<WorkloadSpec, "labels">>> = {}): Array<Pair> =>
-  Object.values(holders).flatMap(({ labels = {} }) => Object.entries(labels))
-
-const pairsOf = (key: string, values: ReadonlyArray<string> = []): Array<Pair> => values.map((value) => [key, value])
-
-// A label that only a rule mentions is most likely a slip of the pen, so rules create none.
-const labelsIn = (policy: PolicySpec = {}): Array<Pair> => [
-  ...Object.values(policy.labelGroups ?? {}).flatMap(({ key, labels }) => pairsOf(key, labels)),
-  ...carriedBy(policy.virtualServices),
-  ...carriedBy(policy.virtualServers)
-]
+const labelsIn = ({ labelGroups = {}, virtualServices = {}, virtualServers = {} }: PolicySpec = {}) =>
+  [labelGroups, virtualServices, virtualServers].flatMap((section) => Object.values(section).flatMap(labelsCarriedBy))
 
 /** Creates the labels that the org lacks, and a dimension for each new key. */
 export const buildLabels = ({ orgId, names }: Site, estate: Estate): Step =>
   Effect.gen(function* () {
     const [labels, dimensions] = yield* Effect.all([Labels, LabelDimensions])
     const keys = new Set((yield* dimensions.list(orgId)).items.map(({ key }) => key))
-    const declared = Object.entries(estate.labels ?? {}).flatMap(([key, values]) => pairsOf(key, values))
-    for (const [key, value] of declared.concat(
-      carriedBy(estate.workloads),
-      labelsIn(estate),
-      labelsIn(estate.pending)
-    )) {
+    for (const [key, value] of [
+      ...Object.entries(estate.labels ?? {}).flatMap(([name, values]) =>
+        labelsCarriedBy({ key: name, labels: values })
+      ),
+      ...Object.values(estate.workloads ?? {}).flatMap(labelsCarriedBy),
+      ...labelsIn(estate),
+      ...labelsIn(estate.pending)
+    ]) {
       const name = `${key}=${value}`
       if (names.label.has(name)) continue
       if (!keys.has(key)) yield* at(["labels", name], () => dimensions.create(orgId, { key, displayName: key }))
@@ -86,7 +77,7 @@ export const buildWorkloads = ({ orgId, names }: Site, estate: Estate, fleet: Fl
           name,
           hostname: name,
           osId: spec.os ?? "ubuntu-x86_64-jammy",
-          labels: labelsOf(names, spec.labels),
+          labels: readLabelSet(names, spec.labels),
           enforcementMode: spec.mode ?? "visibility_only",
           interfaces: Arr.ensure(spec.address ?? []).map((address, index) => ({ name: `eth${index}`, address }))
         }))

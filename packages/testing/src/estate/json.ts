@@ -1,6 +1,6 @@
+import { mistake } from "@firebreak/core/internal"
 import { validated } from "../input.js"
 import { Estate } from "./model.js"
-import { mistake } from "./Names.js"
 
 const utf8 = new TextDecoder("utf-8", { fatal: true })
 

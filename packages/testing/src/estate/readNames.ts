@@ -5,15 +5,18 @@ import {
   LabelGroups,
   Labels,
   type OrgId,
+  Orgs,
   type Page,
   RuleSets,
+  SecurityPrincipals,
   Services,
   VirtualServers,
   VirtualServices,
   Workloads
 } from "@firebreak/core"
+import { Register } from "@firebreak/core/internal"
 import { Effect } from "effect"
-import { type EstateUser, type Names, Register } from "./Names.js"
+import type { EstateUser, Names } from "./Names.js"
 import type { Step } from "./steps.js"
 
 const register = <A extends { readonly id: unknown; readonly deletedAt: string | null }>(
@@ -51,9 +54,15 @@ export const readNames = (orgId: OrgId): Step<Names> =>
   Effect.gen(function* () {
     const ipList = register("IP list", yield* all(IpLists, orgId), byName)
     if (!ipList.has("any")) ipList.set("any", anyIpList)
+    const groups = yield* all(LabelGroups, orgId)
+    const groupKeys = new Map(groups.map(({ id, key }) => [id, key]))
     return {
+      groupKeys,
+      keyOfGroup: (id) => groupKeys.get(id),
+      userGroup: register("user group", yield* all(SecurityPrincipals, orgId), ({ sid }) => sid),
+      network: register("network", yield* (yield* Orgs).networks(orgId), byName),
       label: register("label", yield* all(Labels, orgId), ({ key, value }) => `${key}=${value}`),
-      labelGroup: register("label group", yield* all(LabelGroups, orgId), byName),
+      labelGroup: register("label group", groups, byName),
       workload: register("workload", yield* all(Workloads, orgId), byName),
       service: register("service", yield* all(Services, orgId), byName),
       ipList,

@@ -1,5 +1,6 @@
+import type { RuleSetSpec, Selector, ServiceSpec } from "@firebreak/core/internal"
 import { FastCheck as fc } from "effect"
-import type { Estate, PolicySpec, RuleSetSpec, Selector, ServiceSpec, VirtualServiceSpec } from "../../estate/model.js"
+import type { Estate, PolicySpec, VirtualServiceSpec } from "../../estate/model.js"
 import { type Arbitrary, each, pick, rarely, some, type Weighted, weighted } from "./choices.js"
 import { labels, labelSet, workload, workloadNames } from "./inventory.js"
 
