@@ -16,6 +16,7 @@ import { listenOnlyCommand } from "./health/listenOnly.js"
 import { metricsCommand } from "./health/metrics.js"
 import { replaceSecretKeyCommand } from "./login/replaceKey.js"
 import { createOrgCommand } from "./orgs/create.js"
+import { policyFileCommands } from "./policy-files/commands.js"
 import { quarantineCommand, quarantinedCommand, releaseCommand } from "./quarantine/commands.js"
 import { respondersCommand } from "./quarantine/responders.js"
 import { stderrLogger } from "./serve/log.js"
@@ -40,6 +41,7 @@ const commands = [
   ...acceptanceCommands,
   previewCommand,
   ...changeCommands,
+  ...policyFileCommands,
   blastRadiusCommand,
   ...flowImportCommands,
   quarantineCommand,
@@ -53,7 +55,9 @@ const outputs = [process.stdout, process.stderr]
 for (const output of outputs) output.on("error", () => {})
 
 const exitStatus = await dispatch(commands, process.argv.slice(2), process.env).pipe(
-  Effect.tapError(({ message }) => Console.error(`firebreak: ${message.replace(/\s+/g, " ")}`)),
+  Effect.tapError(({ message }) =>
+    message === "" ? Effect.void : Console.error(`firebreak: ${message.replace(/\s+/g, " ")}`)
+  ),
   Effect.tapDefect((cause) => Console.error(Cause.pretty(cause))),
   // Logs go to stderr, apart from the credentials that stdout shows.
   Effect.provide(Logger.replaceScoped(Logger.defaultLogger, stderrLogger)),

@@ -173,7 +173,7 @@ export { AssertionInput, AssertionStatus } from "./analysis/assertions/model.js"
 export { BlastQuery } from "./analysis/blast-radius/BlastRadius.js"
 export { DiffQuery, Obstacle, ReviewOptions, ReviewOutcome, RollbackRequest } from "./analysis/changes/model.js"
 export { assertionNotation } from "./analysis/policy-files/assertions.js"
-export { exportMark } from "./analysis/policy-files/export.js"
+export { exportMark, holdsOnlyTests } from "./analysis/policy-files/export.js"
 export {
   ApplyRequest,
   ExportQuery,
@@ -185,9 +185,17 @@ export {
   TestReport
 } from "./analysis/policy-files/model.js"
 export { mistake } from "./records/notation/mistakes.js"
-export { byName, Flag, listOf, maybe, oneOrMore, Text } from "./records/notation/model.js"
+export { byName, Flag, listOf, maybe, oneOrMore, type Selector, Text } from "./records/notation/model.js"
 export { type Names, Register } from "./records/notation/Names.js"
-export { AssertionSpec, LabelSet, LabelsSpec, PolicySpec, VirtualServiceSpec } from "./records/notation/object-specs.js"
+export {
+  AssertionSpec,
+  LabelSet,
+  LabelsSpec,
+  PolicySpec,
+  type RuleSetSpec,
+  type ServiceSpec,
+  VirtualServiceSpec
+} from "./records/notation/object-specs.js"
 export {
   firewallSettingsNotation,
   ipListNotation,
@@ -200,7 +208,7 @@ export {
   virtualServiceNotation
 } from "./records/notation/objects.js"
 export { boundaryNotation } from "./records/notation/rules.js"
-export { readLabelSet, readPacket, readPortRange } from "./records/notation/terms.js"
+export { readLabelSet, readPacket, readPortRange, readPorts } from "./records/notation/terms.js"
 export { PreviewRequest } from "./analysis/preview/model.js"
 export type { NamedRule, NamedWorkload } from "./analysis/decisions/names.js"
 

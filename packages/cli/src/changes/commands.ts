@@ -2,6 +2,7 @@ import { Console, Effect } from "effect"
 import { subsetOf } from "../analysis/preview.js"
 import { printJson } from "../analysis/text.js"
 import { clientFlags, connect, credentialsHelp } from "../client/Client.js"
+import { announceWait } from "../client/wait.js"
 import { type Command, defineCommand } from "../command/Command.js"
 import { Failure } from "../command/Failure.js"
 import { optional, text, toggle } from "../command/Flag.js"
@@ -27,6 +28,7 @@ const diffCommand = defineCommand({
         return yield* new Failure({ message: "FROM and TO must each be active, draft or a version's number" })
       }
       const client = yield* connect(flags, environment)
+      yield* announceWait
       const { json, value } = yield* client.get("/changes/diff", { from, to, preview: flags.preview }, Diff)
       if (flags.json) return yield* printJson(json)
       const span = `${versionText(from, value.active_version)} to ${versionText(to, value.active_version)}`
@@ -50,6 +52,7 @@ const provisionCommand = defineCommand({
   run: (flags, { environment }) =>
     Effect.gen(function* () {
       const client = yield* connect(flags, environment)
+      yield* announceWait
       const subset = yield* subsetOf(client, { only: flags.only, noDraft: false })
       const answer = yield* client.post(
         "/changes/provision",
@@ -70,6 +73,7 @@ const rollbackCommand = defineCommand({
     Effect.gen(function* () {
       if (!isNumber(operand)) return yield* new Failure({ message: "VERSION must be a version's number" })
       const client = yield* connect(flags, environment)
+      yield* announceWait
       const answer = yield* client.post(
         "/changes/rollback",
         { ...reviewOptions(flags), version: Number(operand) },

@@ -42,10 +42,11 @@ export const objectText = ({ kind, name }: { readonly kind: string; readonly nam
     ? "firewall settings"
     : printable(`${nouns.get(kind) ?? kind.replaceAll("_", " ")} ${JSON.stringify(name)}`)
 
-export const editText = (edit: typeof Edit.Type): string =>
-  edit === null
-    ? ""
-    : printable(`${edit.name === null ? "" : ` by ${edit.name}`} at ${edit.at.slice(0, 16).replace("T", " ")} UTC`)
+export const editText = (edit: typeof Edit.Type): string => {
+  if (edit === null) return ""
+  const by = edit.name === null ? "" : ` by ${edit.name}`
+  return printable(`  (edited${by} at ${edit.at.slice(0, 16).replace("T", " ")} UTC)`)
+}
 
 const signs = { create: "+", update: "~", delete: "-" }
 
@@ -57,7 +58,7 @@ const itemNouns = new Map([
 ])
 
 const objectLines = (object: ObjectDiff): Array<string> => [
-  `${signs[object.action]} ${objectText(object)}${object.edited === null ? "" : `  (edited${editText(object.edited)})`}`,
+  `${signs[object.action]} ${objectText(object)}${editText(object.edited)}`,
   ...(object.action === "update" && object.differences.length === 0
     ? ["      It was edited, and says the same as before."]
     : []),
@@ -94,11 +95,9 @@ export const changesReport = ({ changes, preview }: typeof Diff.Type): Array<str
 export const leftPendingText = ({ num_left_pending: count }: Review): Array<string> =>
   count === 0 ? [] : [`${counted(count, "other pending change")} ${count === 1 ? "stays" : "stay"} in the draft.`]
 
-const overrides = {
-  blocks_flows: "--force",
-  breaks_assertions: "--override-assertions (owners only)",
-  deletes_many: "--delete-many"
-}
+const overrides = { blocks_flows: "--force", breaks_assertions: "--override-assertions", deletes_many: "--delete-many" }
 
-export const obstaclesText = ({ obstacles }: Review): string =>
-  `${obstacles.map(({ reason }) => printable(reason)).join(". ")}. To go ahead all the same, add ${obstacles.map(({ cause }) => overrides[cause]).join(" and ")}`
+export const obstaclesText = ({ obstacles }: Review, showFlag = (flag: string): string => flag): string => {
+  const flags = obstacles.map(({ cause }) => showFlag(overrides[cause])).join(" and ")
+  return `${obstacles.map(({ reason }) => printable(reason)).join(". ")}. To go ahead all the same, add ${flags}`
+}

@@ -3,6 +3,7 @@ import { getSystemErrorMap } from "node:util"
 
 /** Something that the operator can put right. The message is all that they see. */
 export class Failure extends Data.TaggedError("Failure")<{
+  /** Empty where the exit status is an answer rather than an error. */
   readonly message: string
   /** The default is 1. */
   readonly exitStatus?: number

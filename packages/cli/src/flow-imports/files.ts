@@ -62,7 +62,7 @@ const logAt = (path: string): Log<Failure> => ({
 /** Names with numbers sort as a person would put them, so that the logs of a folder come in the order of time. */
 const { compare } = new Intl.Collator("en", { numeric: true })
 
-const filesAt = (path: string, seen: Set<string>): Effect.Effect<Array<string>, Failure> =>
+export const filesAt = (path: string, seen: Set<string>): Effect.Effect<Array<string>, Failure> =>
   Effect.gen(function* () {
     const stats = yield* attempt(`read ${path}`, () => statSync(path))
     if (stats.isFile()) return [path]

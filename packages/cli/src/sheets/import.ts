@@ -4,6 +4,7 @@ import { createReadStream } from "node:fs"
 import { buffer } from "node:stream/consumers"
 import { counted, printJson } from "../analysis/text.js"
 import { clientFlags, connect, credentialsHelp } from "../client/Client.js"
+import { announceWait } from "../client/wait.js"
 import { type Command, defineCommand } from "../command/Command.js"
 import { attempt, Failure } from "../command/Failure.js"
 import { repeated, type Syntax, text, toggle } from "../command/Flag.js"
@@ -57,11 +58,6 @@ const failureOf = ({ outcome, stopped_because, problems, preview }: SheetImport)
   return `This import would ${flows > 0 ? `block ${counted(flows, "flow")}` : `break ${counted(preview.broken_assertions.length, "assertion")}`}`
 }
 
-const announceWait = Console.error("The server is still working on the sheet...").pipe(
-  Effect.delay("5 seconds"),
-  Effect.when(() => process.stderr.isTTY === true)
-)
-
 export const importWorkloadsCommand: Command = defineCommand({
   name: "import workloads",
   operand: "FILE...",
@@ -73,7 +69,7 @@ export const importWorkloadsCommand: Command = defineCommand({
       const files = yield* readFiles(operands)
       const client = yield* connect(flags, environment)
       const { map, sheet: sheets, dryRun, skipProblems } = flags
-      yield* Effect.forkScoped(announceWait)
+      yield* announceWait
       const request = { files, map, sheets, dry_run: dryRun, skip_problems: skipProblems }
       const { json, value: result } = yield* client.post("/workloads/import", request, SheetImport)
       yield* flags.json ? printJson(json) : Console.log(importReport(result, dryRun))

@@ -27,6 +27,10 @@ export const parsePorts = (text: string): WrittenPorts | undefined => {
   }
 }
 
+/** Also reads them as people type them: in any case, and with the port first, as in `443/TCP`. */
+export const parseTypedPorts = (text: string): WrittenPorts | undefined =>
+  parsePorts(text.toLowerCase().replace(/^([\d-]+)\/(tcp|udp)$/, "$2/$1"))
+
 const protocolNames = new Map<number, string>(Object.entries(protocols).map(([name, number]) => [number, name]))
 
 /** The text that `parsePorts` reads back. */

@@ -58,6 +58,8 @@ const permissions: Readonly<Record<string, Permission | null>> = {
 
   [`${org}/changes/provision`]: ["policy", "provision"],
   [`${org}/changes/rollback`]: ["policy_restore", "write"],
+  [`${org}/policy_files`]: ["policy", "read"],
+  [`${org}/policy_files/apply`]: ["policy", "provision"],
   [`${org}/analysis/preview`]: ["policy", "read"],
   [`${org}/analysis/assertions`]: ["assertions", "write"],
   [`${org}/analysis/acceptances`]: ["rule_sets", "write"],

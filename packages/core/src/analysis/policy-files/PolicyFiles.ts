@@ -155,7 +155,7 @@ export class PolicyFiles extends Effect.Service<PolicyFiles>()("firebreak/Policy
       export: (orgId: OrgId, input: ExportQuery = {}): Read<PolicyExport, Refusal> =>
         Effect.gen(function* () {
           yield* store.read(orgId, mayRead)
-          const { version, owner } = yield* parseExport(input)
+          const { version = "active", owner } = yield* parseExport(input)
           const reading = yield* readAtVersion(store, orgId, mayRead, { version })
           return yield* Effect.flatten(paced(() => exportPolicy(reading, owner)))
         }),

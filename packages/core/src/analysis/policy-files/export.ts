@@ -3,8 +3,9 @@ import { Either, JSONSchema } from "effect"
 import type { OrRefusal } from "../../base/errors.js"
 import { illegal } from "../../base/illegal.js"
 import { ensure } from "../../base/runtime/ensure.js"
-import type { Paced } from "../../base/runtime/pacing.js"
+import { atOnce, type Paced } from "../../base/runtime/pacing.js"
 import { invalid } from "../../base/schema/parse.js"
+import { readYaml } from "../../base/yaml/read.js"
 import { linesOf, quoted } from "../../base/yaml/write.js"
 import { workloads } from "../../inventory/workloads/resource.js"
 import { namerFor } from "../../policy/provisioning/namer.js"
@@ -23,6 +24,13 @@ const schemaPath = "policy.schema.json"
 
 /** The second line of each exported file, by which a later export knows that it may replace the file. */
 export const exportMark = "# Exported by Firebreak."
+
+/** Such a file can lie beside exported ones. Any other that an export did not write would say something twice. */
+export const holdsOnlyTests = (content: string): boolean =>
+  Either.match(atOnce(readYaml(content)), {
+    onLeft: () => false,
+    onRight: ({ value }) => Object.keys(value ?? {}).every((key) => key === "tests")
+  })
 
 /** The sections whose objects are each a file in a folder, since they are long, or are the work of different teams. */
 const folders = new Map([

@@ -1,5 +1,5 @@
 import { Schema } from "effect"
-import { defaulted, flag, list, text } from "../../base/schema/fields.js"
+import { flag, list, text } from "../../base/schema/fields.js"
 import { byName, listOf, maybe, oneOrMore, Text } from "../../records/notation/model.js"
 import { AssertionSpec, LabelSet, LabelsSpec, PolicySpec } from "../../records/notation/object-specs.js"
 import { Version } from "../../store/versions/history.js"
@@ -40,7 +40,7 @@ export const PolicyFileSpec = Schema.Struct({
   tests: maybe(TestsSpec)
 }).annotations({ title: "Firebreak policy" })
 
-/** `path` is relative to the folder, and is only for saying where a problem is. */
+/** An export's paths are relative to its folder. In a request, a path only says where a problem is. */
 export const PolicyFile = Schema.Struct({ path: text(1, 4096), content: Schema.String })
 export type PolicyFile = typeof PolicyFile.Type
 
@@ -62,7 +62,7 @@ export const ApplyRequest = Schema.Struct({
 })
 export type ApplyRequest = typeof ApplyRequest.Encoded
 
-export const ExportQuery = Schema.Struct({ version: defaulted(Version, "active"), owner: Schema.optional(Owner) })
+export const ExportQuery = Schema.Struct({ version: Schema.optional(Version), owner: Schema.optional(Owner) })
 export type ExportQuery = typeof ExportQuery.Encoded
 
 export interface PolicyExport {
@@ -101,14 +101,13 @@ export interface Note extends Pick<ObjectDiff, "kind" | "name" | "edited"> {
   readonly cause: typeof NoteCause.Type
 }
 
-export type Plan =
-  | (Review & { readonly problems: readonly []; readonly notes: ReadonlyArray<Note> })
-  | (Omit<Review, "outcome" | "digest"> & {
-      readonly outcome: "invalid"
-      readonly digest: null
-      readonly problems: ReadonlyArray<Problem>
-      readonly notes: readonly []
-    })
+/** Files that have problems are `invalid`, and have no digest. */
+export interface Plan extends Omit<Review, "outcome" | "digest"> {
+  readonly outcome: Review["outcome"] | "invalid"
+  readonly digest: string | null
+  readonly problems: ReadonlyArray<Problem>
+  readonly notes: ReadonlyArray<Note>
+}
 
 export const TestResult = Schema.Struct({
   file: Schema.String,

@@ -47,14 +47,21 @@ const parseHost = parse(TestHost)
 const valueAt = (value: unknown, path: Path): unknown =>
   path.reduce<unknown>((holder, key) => (Predicate.isObject(holder) ? Reflect.get(holder, key) : undefined), value)
 
-/** The schema's complaint, or a better one for the two slips that YAML invites. */
-const reworded = (found: unknown, reason: string): string => {
+const portFields = new Set<unknown>(["services", "service", "ports", "port", "egressServices"])
+
+/** The schema's complaint, or a better one for the slips that YAML invites. */
+const reworded = ({ value, typedAt }: YamlDocument, path: Path, reason: string): string => {
+  const found = valueAt(value, path)
   if (found === null && reason.startsWith("must be")) return "has no value"
   const isBare = typeof found === "number" || typeof found === "boolean"
   if (!isBare || !reason.includes("a string"))
     return reason.replace("a string", "text").replace("an object", "a mapping")
-  const port = Number.isInteger(found) ? `, or write a port as tcp/${found}` : ""
-  return `has ${found} where text belongs. Put it in quotes${port}`
+  const typed = typedAt(path) ?? found
+  const fields = path.filter(Predicate.isString)
+  const isPort = Number.isInteger(found) && portFields.has(fields.length > 2 ? fields.at(-1) : fields[0])
+  // In quotes it would be the number of a protocol, which is seldom what was meant.
+  if (isPort) return `has ${typed} where a protocol and a port belong, as in tcp/${typed}`
+  return `has ${typed}, which YAML does not take for text. Write "${typed}", in quotes`
 }
 
 class SourceReader implements Source {
@@ -66,7 +73,8 @@ class SourceReader implements Source {
   readonly problems: Array<Problem> = []
   private readonly seen = new Map<string, Place>();
 
-  *add(file: string, { value, lineAt }: YamlDocument): Paced<void> {
+  *add(file: string, document: YamlDocument): Paced<void> {
+    const { value, lineAt } = document
     const placeOf = (path: Path): Place => ({ file, line: lineAt(path) })
     const refuse = (path: Path, reason: string): void => void this.problems.push({ ...placeOf(path), reason })
 
@@ -74,7 +82,7 @@ class SourceReader implements Source {
     const accepted = <A>(subject: string, path: Path, parsed: Either.Either<A, InvalidInput>): A | undefined => {
       if (Either.isRight(parsed)) return parsed.right
       const whole = [...path, ...parsed.left.path]
-      const reason = reworded(valueAt(value, whole), parsed.left.reason)
+      const reason = reworded(document, whole, parsed.left.reason)
       this.problems.push(problemAt(placeOf(whole), subject, { path: parsed.left.path, reason }))
       return undefined
     }
@@ -82,7 +90,8 @@ class SourceReader implements Source {
     const fieldsAt = (path: Path): Array<[string, unknown]> => {
       const mapping = valueAt(value, path)
       if (Predicate.isRecord(mapping)) return Object.entries(mapping)
-      if (mapping !== undefined) refuse(path, `\`${path.at(-1)}\` ${reworded(mapping, "must be a mapping of names")}`)
+      if (mapping !== undefined && mapping !== null)
+        refuse(path, `\`${path.at(-1)}\` ${reworded(document, path, "must be a mapping of names")}`)
       return []
     }
 

@@ -13,6 +13,8 @@ export interface YamlDocument {
   readonly value: unknown
   /** The line of the part at this path, or of the nearest part that holds it. */
   readonly lineAt: (path: InvalidInput["path"]) => number
+  /** How the number or truth value at this path was typed: `010` where the value is 10. */
+  readonly typedAt: (path: InvalidInput["path"]) => string | undefined
 }
 
 export class YamlMistake extends Error {
@@ -40,6 +42,8 @@ interface Part {
 class Conversion {
   /** For each list and mapping, where each of its parts starts in the text. */
   readonly offsets = new Map<unknown, ReadonlyMap<string | number, number>>()
+  /** The text of each number and truth value, under its offset. */
+  readonly typed = new Map<number, string>()
   private readonly anchors = new Map<string, Part>()
   private repeated = 0
 
@@ -71,6 +75,7 @@ class Conversion {
       if (offsets.has(key)) throw this.mistake(first.range[0], `${quoted(String(key))} is given twice`)
       const part = yield* this.part(inner)
       offsets.set(key, first.range[0])
+      if (isScalar(inner) && typeof inner.value !== "string") this.typed.set(first.range[0], inner.source)
       entries.push([key, part.value])
       size += part.size
       yield
@@ -109,8 +114,8 @@ function* read(source: string): Paced<YamlDocument> {
 
   const conversion = new Conversion(mistake)
   const { value } = yield* conversion.part(document?.contents ?? null)
-  const { offsets } = conversion
-  const lineAt = (path: InvalidInput["path"]): number => {
+  const { offsets, typed } = conversion
+  const offsetAt = (path: InvalidInput["path"]): number => {
     let [holder, offset] = [value, 0]
     for (const key of path) {
       const found = offsets.get(holder)?.get(key)
@@ -118,9 +123,9 @@ function* read(source: string): Paced<YamlDocument> {
       offset = found
       holder = Reflect.get(Object(holder), key)
     }
-    return lineOf(offset)
+    return offset
   }
-  return { value, lineAt }
+  return { value, lineAt: (path) => lineOf(offsetAt(path)), typedAt: (path) => typed.get(offsetAt(path)) }
 }
 
 export function* readYaml(text: string): Paced<Either.Either<YamlDocument, YamlMistake>> {

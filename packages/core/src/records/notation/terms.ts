@@ -5,7 +5,7 @@ import { quoted } from "../../base/yaml/write.js"
 import type { Actor, ScopeEntry } from "../actors.js"
 import { anyIpList } from "../ip-lists.js"
 import { builtInDimensions, type LabelId } from "../labels.js"
-import { formatPorts, parsePorts, type WrittenPorts } from "../service-notation.js"
+import { formatPorts, parsePorts, parseTypedPorts, type WrittenPorts } from "../service-notation.js"
 import { hasPorts, type IngressService, type PortRange, protocols, type ServiceId } from "../services.js"
 import { eachIn, inField, mistake } from "./mistakes.js"
 import type { Selector, Side } from "./model.js"
@@ -22,7 +22,7 @@ export const unless = <A>(value: A | undefined, usual: NoInfer<A>): A | undefine
   value === usual ? undefined : value
 
 export const readPorts = (text: string): WrittenPorts => {
-  const entry = parsePorts(text)
+  const entry = parseTypedPorts(text)
   if (entry === undefined) throw mistake(`has ${quoted(text)} where ports such as "tcp/443" or "icmp/8" belong`)
   if (Math.max(entry.port ?? 0, entry.toPort ?? 0) > 65_535)
     throw mistake(`has ${quoted(text)}, but ports end at 65535`)
@@ -49,10 +49,13 @@ const servicePrefix = "service:"
 
 const isPorts = (text: string): boolean => /^[tu]/.test(text) && hasPorts(parsePorts(text)?.proto ?? null)
 
-/** TCP and UDP ports are always ports, so that no new service can change what a rule says. A service may be called `icmp`. */
+/**
+ * TCP and UDP ports as the writer spells them are always ports, so that no new service can change what an export says.
+ * Otherwise a name comes first, and so a service may be called `icmp` or `443/TCP`.
+ */
 export const readService = (names: Names, text: string): IngressService => {
   if (text.startsWith(servicePrefix)) return names.service.find(text.slice(servicePrefix.length))
-  const isName = !isPorts(text) && (names.service.get(text) !== undefined || parsePorts(text) === undefined)
+  const isName = !isPorts(text) && (names.service.get(text) !== undefined || parseTypedPorts(text) === undefined)
   if (isName) return names.service.find(text)
   // Read as a protocol's number, 6 and 17 would open every port to somebody who meant one.
   if (/^\d+$/.test(text)) throw mistake(`has ${quoted(text)} where a protocol and a port belong, as in "tcp/${text}"`)

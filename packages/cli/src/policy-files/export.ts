@@ -1,0 +1,100 @@
+import { exportMark, holdsOnlyTests, type PolicyFile } from "@firebreak/core/internal"
+import { Console, Effect, Schema } from "effect"
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { counted, printable, printJson } from "../analysis/text.js"
+import { clientFlags, connect, credentialsHelp } from "../client/Client.js"
+import { type Command, defineCommand } from "../command/Command.js"
+import { attempt, Failure } from "../command/Failure.js"
+import { optional, text, toggle } from "../command/Flag.js"
+import { yamlIn } from "./folder.js"
+
+const Export = Schema.Struct({
+  owner: Schema.String,
+  files: Schema.Array(Schema.Struct({ path: Schema.String, content: Schema.String })),
+  num_objects: Schema.Number,
+  num_owned_elsewhere: Schema.Number
+})
+
+/** A path that stays inside the folder, whatever the server is. */
+const isSafe = (path: string): boolean => /^(?:[\w-]+\/)?[\w-]+(?:\.\w+)+$/.test(path)
+
+const someOf = (files: ReadonlyArray<PolicyFile>): string =>
+  printable(`${files[0]?.path}${files.length > 1 ? ` and ${counted(files.length - 1, "other file")}` : ""}`)
+
+/** Git may have given the file Windows' line ends. */
+const isSame = (found: string, wanted: string | undefined): boolean => found.replaceAll("\r\n", "\n") === wanted
+
+/** The files of an earlier export that are out of date. It refuses a folder whose other files would be in the way. */
+const outdatedIn = (folder: string, wanted: ReadonlyMap<string, string>): Effect.Effect<Array<PolicyFile>, Failure> =>
+  Effect.gen(function* () {
+    const present = existsSync(folder) ? yield* yamlIn(folder) : []
+    const isExported = ({ content }: PolicyFile): boolean => content.split(/\r?\n/, 2)[1] === exportMark
+    const foreign = present.filter(
+      (file) => !isExported(file) && (wanted.has(file.path) || !holdsOnlyTests(file.content))
+    )
+    if (foreign.length === 0)
+      return present.filter((file) => isExported(file) && !isSame(file.content, wanted.get(file.path)))
+    return yield* new Failure({
+      message: `Nothing was written, because an export did not write ${someOf(foreign)}. Export to a new folder`
+    })
+  })
+
+export const exportCommand: Command = defineCommand({
+  name: "policy export",
+  operand: "DIR",
+  summary: "Write a running server's policy to YAML files",
+  details: `It also writes policy.schema.json, by which an editor checks the files as you type.\n${credentialsHelp}`,
+  flags: {
+    ...clientFlags,
+    from: optional(text("VERSION"), "What to export: active, draft or a version's number (default: active)"),
+    owner: optional(text("NAME"), "Whose files these are, where several folders share an org (default: main)"),
+    overwrite: toggle("Replace the files of an earlier export, and with them any edits that are not applied"),
+    dryRun: toggle("List the files that would be written and removed")
+  },
+  run: (flags, { operand: folder, environment }) =>
+    Effect.gen(function* () {
+      const client = yield* connect(flags, environment)
+      const search = { version: flags.from ?? undefined, owner: flags.owner ?? undefined }
+      const { value } = yield* client.get("/policy_files/export", search, Export)
+      if (!value.files.every(({ path }) => isSafe(path))) {
+        return yield* new Failure({ message: "The server named a file outside the folder" })
+      }
+      const wanted = new Map(value.files.map(({ path, content }) => [join(folder, path), content]))
+      const outdated = yield* outdatedIn(folder, wanted)
+      if (outdated.length > 0 && !flags.overwrite && !flags.dryRun) {
+        return yield* new Failure({
+          message: `Nothing was written, because it would replace ${someOf(outdated)}. To see what differs, run policy plan. To replace them, add --overwrite`
+        })
+      }
+      const removed = outdated.map(({ path }) => path).filter((path) => !wanted.has(path))
+      const written = yield* attempt(`read ${folder}`, () =>
+        [...wanted].filter(([path, content]) => !existsSync(path) || !isSame(readFileSync(path, "utf8"), content))
+      )
+      if (!flags.dryRun) {
+        // Removing comes first, since a file system may take two spellings of a name for one file.
+        for (const path of removed) yield* attempt(`remove ${path}`, () => rmSync(path))
+        for (const [path, content] of written) {
+          yield* attempt(`write ${path}`, () => {
+            mkdirSync(dirname(path), { recursive: true })
+            writeFileSync(path, content)
+          })
+        }
+      }
+
+      const { files: _, ...facts } = value
+      const paths = written.map(([path]) => path)
+      if (flags.json) return yield* printJson({ ...facts, written: paths, removed })
+      const [wrote, remove] = flags.dryRun ? ["Would write", "Would remove"] : ["Wrote", "Removed"]
+      const elsewhere = value.num_owned_elsewhere
+      const lines = [
+        ...paths.map((path) => `${wrote} ${path}`),
+        ...removed.map((path) => `${remove} ${path}`),
+        ...(flags.dryRun
+          ? ["Nothing was written."]
+          : [`${folder} holds ${counted(value.num_objects, "object")}, for the owner "${value.owner}".`]),
+        ...(elsewhere === 0 ? [] : [`Left out ${counted(elsewhere, "object")} of other owners.`])
+      ]
+      yield* Console.log(lines.map(printable).join("\n"))
+    })
+})
