@@ -92,7 +92,9 @@ export const exportCommand: Command = defineCommand({
         ...removed.map((path) => `${remove} ${path}`),
         ...(flags.dryRun
           ? ["Nothing was written."]
-          : [`${folder} holds ${counted(value.num_objects, "object")}, for the owner "${value.owner}".`]),
+          : [
+              `${folder} holds ${counted(value.num_objects, "object")}, which belong to the owner "${value.owner}" once you apply it.`
+            ]),
         ...(elsewhere === 0 ? [] : [`Left out ${counted(elsewhere, "object")} of other owners.`])
       ]
       yield* Console.log(lines.map(printable).join("\n"))

@@ -27,9 +27,14 @@ export const parsePorts = (text: string): WrittenPorts | undefined => {
   }
 }
 
-/** Also reads them as people type them: in any case, and with the port first, as in `443/TCP`. */
+/** Also reads them as people type them: in any case, with the port first as in `443/TCP`, or as `proto/47`. */
 export const parseTypedPorts = (text: string): WrittenPorts | undefined =>
-  parsePorts(text.toLowerCase().replace(/^([\d-]+)\/(tcp|udp)$/, "$2/$1"))
+  parsePorts(
+    text
+      .toLowerCase()
+      .replace(/^([\d-]+)\/(tcp|udp)$/, "$2/$1")
+      .replace(/^proto\/(?=\d+$)/, "")
+  )
 
 const protocolNames = new Map<number, string>(Object.entries(protocols).map(([name, number]) => [number, name]))
 

@@ -388,6 +388,28 @@ export interface ApiOperations {
       reply: ReadonlyArray<{ href: string }>
     }
   }
+  changes: {
+    /** Compare two versions of the policy, or the draft, by name and rule by rule */
+    diff: { params?: Params<"org">; query?: { from?: number; to?: number; preview?: boolean }; reply: ChangesDiffReply }
+    /** Show and preview the pending changes, and provision them unless they break something */
+    provision: { params?: Params<"org">; body?: ChangesProvisionBody; reply: ChangesProvisionReply }
+    /** Show and preview the way back to an older version, and take it unless it breaks something */
+    rollback: { params?: Params<"org">; body: ChangesRollbackBody; reply: ChangesProvisionReply }
+  }
+  policyFiles: {
+    /** Get the policy as YAML files that refer to everything by name, with their JSON Schema */
+    export: { params?: Params<"org">; query?: { version?: number; owner?: string }; reply: PolicyFilesExportReply }
+    /** Show and preview what applying policy files would change */
+    plan: { params?: Params<"org">; body: PolicyFilesPlanBody; reply: PolicyFilesPlanReply }
+    /** Make the active policy say what policy files say, unless that breaks something */
+    apply: { params?: Params<"org">; body: PolicyFilesApplyBody; reply: PolicyFilesPlanReply }
+    /** Check the expectations and assertions of policy files on their test hosts */
+    test: {
+      params?: Params<"org">
+      body: { files: ReadonlyArray<{ path: string; content: string }> }
+      reply: PolicyFilesTestReply
+    }
+  }
   decisions: {
     /** List the allow rules that match a connection, whatever the hosts' modes and states */
     allow: {
@@ -417,7 +439,7 @@ export interface ApiOperations {
   }
   analysis: {
     /** Replay recorded traffic against a change, and say what it would break */
-    preview: { params?: Params<"org">; body?: AnalysisPreviewBody; reply: AnalysisPreviewReply }
+    preview: { params?: Params<"org">; body?: AnalysisPreviewBody; reply: ChangesDiffReplyPreview }
     /** List the workloads that can be reached from one, hop by hop, with a shortest path to each */
     blastRadius: { params?: Params<"org">; query?: AnalysisBlastRadiusQuery; reply: AnalysisBlastRadiusReply }
   }
@@ -2451,6 +2473,211 @@ type ProvisioningModifiedObjectsReply = {
   object_type: string
 }
 
+type ChangesDiffReplyChangesDifferences = {
+  field: string
+  action: "create" | "update" | "delete"
+  before: string | null
+  after: string | null
+}
+
+type ChangesDiffReplyChanges = {
+  kind: string
+  object: { href: string } | null
+  name: string
+  action: "create" | "update" | "delete"
+  edited: { at: string; by: { href: string }; name: string | null } | null
+  differences: ReadonlyArray<ChangesDiffReplyChangesDifferences>
+}
+
+type ChangesDiffReplyPreviewEvidenceHosts = {
+  workload: { href: string; name: string }
+  strength: "none" | "weak" | "good"
+  flows: number
+  hours_observed: number
+  num_gaps: number
+  gaps: ReadonlyArray<{ since: string; until: string; reason: string }>
+  caveats: ReadonlyArray<{ cause: string; reason: string }>
+}
+
+type ChangesDiffReplyPreviewEvidence = {
+  num_hosts: number
+  num_with_none: number
+  num_weak: number
+  hosts: ReadonlyArray<ChangesDiffReplyPreviewEvidenceHosts>
+}
+
+type ChangesDiffReplyPreviewNewlyBlockedGroupsBefore = {
+  decision: "allowed" | "potentially_blocked" | "blocked" | "unknown"
+  rules: ReadonlyArray<{ href: string; name: string | null }>
+}
+
+type ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource = {
+  workload: { href: string; name: string } | null
+  address: string | null
+}
+
+type ChangesDiffReplyPreviewNewlyBlockedGroupsExample = {
+  source: ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource
+  destination: ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource
+}
+
+type ChangesDiffReplyPreviewNewlyBlockedGroups = {
+  source_labels: ReadonlyArray<{ href: string; key: string; value: string }> | null
+  destination_labels: ReadonlyArray<{ href: string; key: string; value: string }> | null
+  proto: number
+  port: number | null
+  flows: number
+  connections: number
+  last_seen: string
+  before: ChangesDiffReplyPreviewNewlyBlockedGroupsBefore
+  after: ChangesDiffReplyPreviewNewlyBlockedGroupsBefore
+  example: ChangesDiffReplyPreviewNewlyBlockedGroupsExample
+  acceptance?: { href: string; reason: string | null }
+}
+
+type ChangesDiffReplyPreviewNewlyBlocked = {
+  flows: number
+  num_groups: number
+  groups: ReadonlyArray<ChangesDiffReplyPreviewNewlyBlockedGroups>
+}
+
+type ChangesDiffReplyPreviewBrokenAssertionsCounterExample = {
+  summary: string
+  source: ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource
+  destination: ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource
+  proto: number
+  port?: number
+  icmp_type?: number
+  icmp_code?: number
+  process_name?: string
+  windows_service_name?: string
+  decision: "allowed" | "potentially_blocked" | "blocked" | "unknown"
+  rules: ReadonlyArray<{ href: string; name: string | null }>
+}
+
+type ChangesDiffReplyPreviewBrokenAssertions = {
+  href: string
+  name: string
+  counter_example: ChangesDiffReplyPreviewBrokenAssertionsCounterExample
+}
+
+type ChangesDiffReplyPreviewWithheldRules = {
+  rule: { href: string; name: string | null }
+  needs: ReadonlyArray<string>
+  num_hosts: number
+  hosts: ReadonlyArray<{ href: string; name: string }>
+}
+
+type ChangesDiffReplyPreviewIdleRules = { rule: { href: string; name: string | null }; cause: string; reason: string }
+
+type ChangesDiffReplyPreview = {
+  outcome: "pass" | "break" | "inconclusive"
+  changes_digest: string
+  judged_flows: number
+  unjudged_flows: number
+  already_blocked_flows: number
+  displaced_flows: number
+  evidence: ChangesDiffReplyPreviewEvidence
+  newly_blocked: ChangesDiffReplyPreviewNewlyBlocked
+  accepted: ChangesDiffReplyPreviewNewlyBlocked
+  newly_potentially_blocked: ChangesDiffReplyPreviewNewlyBlocked
+  newly_allowed: ChangesDiffReplyPreviewNewlyBlocked
+  broken_assertions: ReadonlyArray<ChangesDiffReplyPreviewBrokenAssertions>
+  ransomware_coverage: { before: number; after: number } | null
+  withheld_rules: ReadonlyArray<ChangesDiffReplyPreviewWithheldRules>
+  idle_rules: ReadonlyArray<ChangesDiffReplyPreviewIdleRules>
+}
+
+type ChangesDiffReply = {
+  active_version: number
+  changes: ReadonlyArray<ChangesDiffReplyChanges>
+  digest: string | null
+  preview: ChangesDiffReplyPreview | null
+}
+
+type ChangesProvisionBody = {
+  change_subset?: ProvisioningProvisionBodyChangeSubset
+  message?: string | null
+  force?: boolean
+  override_assertions?: boolean
+  dry_run?: boolean
+  digest?: string
+}
+
+type ChangesProvisionReplyObstacles = { cause: "blocks_flows" | "breaks_assertions" | "deletes_many"; reason: string }
+
+type ChangesProvisionReply = {
+  outcome: "unchanged" | "planned" | "refused" | "applied"
+  changes: ReadonlyArray<ChangesDiffReplyChanges>
+  preview: ChangesDiffReplyPreview | null
+  obstacles: ReadonlyArray<ChangesProvisionReplyObstacles>
+  digest: string
+  active_version: number
+  num_left_pending: number
+}
+
+type ChangesRollbackBody = {
+  version: number
+  message?: string | null
+  force?: boolean
+  override_assertions?: boolean
+  dry_run?: boolean
+  digest?: string
+}
+
+type PolicyFilesExportReply = {
+  owner: string
+  files: ReadonlyArray<{ path: string; content: string }>
+  num_objects: number
+  num_owned_elsewhere: number
+}
+
+type PolicyFilesPlanBody = { files: ReadonlyArray<{ path: string; content: string }>; take_over?: boolean }
+
+type PolicyFilesPlanReplyNotes = {
+  cause: "drift_changed" | "drift_deleted" | "taken_over" | "pending_kept" | "not_owned"
+  kind: string
+  name: string
+  edited: { at: string; by: { href: string }; name: string | null } | null
+}
+
+type PolicyFilesPlanReply = {
+  outcome: "unchanged" | "planned" | "refused" | "applied" | "invalid"
+  changes: ReadonlyArray<ChangesDiffReplyChanges>
+  preview: ChangesDiffReplyPreview | null
+  obstacles: ReadonlyArray<ChangesProvisionReplyObstacles>
+  digest: string | null
+  active_version: number
+  num_left_pending: number
+  problems: ReadonlyArray<{ file: string | null; line: number | null; reason: string }>
+  notes: ReadonlyArray<PolicyFilesPlanReplyNotes>
+}
+
+type PolicyFilesApplyBody = {
+  files: ReadonlyArray<{ path: string; content: string }>
+  take_over?: boolean
+  message?: string | null
+  force?: boolean
+  override_assertions?: boolean
+  dry_run?: boolean
+  digest?: string
+  delete_many?: boolean
+}
+
+type PolicyFilesTestReplyResults = {
+  file: string
+  line: number
+  name: string
+  status: "passed" | "failed" | "untested"
+  reason: string | null
+}
+
+type PolicyFilesTestReply = {
+  outcome: "passed" | "failed" | "invalid"
+  problems: ReadonlyArray<{ file: string | null; line: number | null; reason: string }>
+  results: ReadonlyArray<PolicyFilesTestReplyResults>
+}
+
 type DecisionsAllowQuery = {
   src_workload?: string
   src_external_ip?: string
@@ -2710,105 +2937,6 @@ type AnalysisPreviewBody = {
   max_results?: number
 }
 
-type AnalysisPreviewReplyEvidenceHosts = {
-  workload: { href: string; name: string }
-  strength: "none" | "weak" | "good"
-  flows: number
-  hours_observed: number
-  num_gaps: number
-  gaps: ReadonlyArray<{ since: string; until: string; reason: string }>
-  caveats: ReadonlyArray<{ cause: string; reason: string }>
-}
-
-type AnalysisPreviewReplyEvidence = {
-  num_hosts: number
-  num_with_none: number
-  num_weak: number
-  hosts: ReadonlyArray<AnalysisPreviewReplyEvidenceHosts>
-}
-
-type AnalysisPreviewReplyNewlyBlockedGroupsBefore = {
-  decision: "allowed" | "potentially_blocked" | "blocked" | "unknown"
-  rules: ReadonlyArray<{ href: string; name: string | null }>
-}
-
-type AnalysisPreviewReplyNewlyBlockedGroupsExampleSource = {
-  workload: { href: string; name: string } | null
-  address: string | null
-}
-
-type AnalysisPreviewReplyNewlyBlockedGroupsExample = {
-  source: AnalysisPreviewReplyNewlyBlockedGroupsExampleSource
-  destination: AnalysisPreviewReplyNewlyBlockedGroupsExampleSource
-}
-
-type AnalysisPreviewReplyNewlyBlockedGroups = {
-  source_labels: ReadonlyArray<{ href: string; key: string; value: string }> | null
-  destination_labels: ReadonlyArray<{ href: string; key: string; value: string }> | null
-  proto: number
-  port: number | null
-  flows: number
-  connections: number
-  last_seen: string
-  before: AnalysisPreviewReplyNewlyBlockedGroupsBefore
-  after: AnalysisPreviewReplyNewlyBlockedGroupsBefore
-  example: AnalysisPreviewReplyNewlyBlockedGroupsExample
-  acceptance?: { href: string; reason: string | null }
-}
-
-type AnalysisPreviewReplyNewlyBlocked = {
-  flows: number
-  num_groups: number
-  groups: ReadonlyArray<AnalysisPreviewReplyNewlyBlockedGroups>
-}
-
-type AnalysisPreviewReplyBrokenAssertionsCounterExample = {
-  summary: string
-  source: AnalysisPreviewReplyNewlyBlockedGroupsExampleSource
-  destination: AnalysisPreviewReplyNewlyBlockedGroupsExampleSource
-  proto: number
-  port?: number
-  icmp_type?: number
-  icmp_code?: number
-  process_name?: string
-  windows_service_name?: string
-  decision: "allowed" | "potentially_blocked" | "blocked" | "unknown"
-  rules: ReadonlyArray<{ href: string; name: string | null }>
-}
-
-type AnalysisPreviewReplyBrokenAssertions = {
-  href: string
-  name: string
-  counter_example: AnalysisPreviewReplyBrokenAssertionsCounterExample
-}
-
-type AnalysisPreviewReplyWithheldRules = {
-  rule: { href: string; name: string | null }
-  needs: ReadonlyArray<string>
-  num_hosts: number
-  hosts: ReadonlyArray<{ href: string; name: string }>
-}
-
-type AnalysisPreviewReplyIdleRules = { rule: { href: string; name: string | null }; cause: string; reason: string }
-
-type AnalysisPreviewReply = {
-  outcome: "pass" | "break" | "inconclusive"
-  changes_digest: string
-  judged_flows: number
-  unjudged_flows: number
-  already_blocked_flows: number
-  displaced_flows: number
-  evidence: AnalysisPreviewReplyEvidence
-  newly_blocked: AnalysisPreviewReplyNewlyBlocked
-  accepted: AnalysisPreviewReplyNewlyBlocked
-  newly_potentially_blocked: AnalysisPreviewReplyNewlyBlocked
-  newly_allowed: AnalysisPreviewReplyNewlyBlocked
-  broken_assertions: ReadonlyArray<AnalysisPreviewReplyBrokenAssertions>
-  ransomware_coverage: { before: number; after: number } | null
-  withheld_rules: ReadonlyArray<AnalysisPreviewReplyWithheldRules>
-  idle_rules: ReadonlyArray<AnalysisPreviewReplyIdleRules>
-}
-
 type AnalysisBlastRadiusQuery = {
   workload?: string
   pversion?: number
@@ -2900,7 +3028,7 @@ type AssertionsUpdateBody = {
 
 type AssertionsCheckReply = {
   status: "holds" | "broken" | "empty"
-  counter_example: AnalysisPreviewReplyBrokenAssertionsCounterExample | null
+  counter_example: ChangesDiffReplyPreviewBrokenAssertionsCounterExample | null
 }
 
 type AcceptancesListQuery = {
@@ -3896,7 +4024,7 @@ type WorkloadSheetsImportReply = {
   num_unchanged: number
   problems: ReadonlyArray<WorkloadSheetsImportReplyProblems>
   notes: ReadonlyArray<WorkloadSheetsImportReplyNotes>
-  preview: AnalysisPreviewReply | null
+  preview: ChangesDiffReplyPreview | null
 }
 
 type ContainerClustersListQuery = {

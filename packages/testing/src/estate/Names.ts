@@ -1,16 +1,17 @@
-import type {
-  BoundaryId,
-  DenyRuleId,
-  IpListId,
-  LabelGroupId,
-  LabelId,
-  RuleId,
-  RuleSetId,
-  ServiceId,
-  UserId,
-  VirtualServerId,
-  VirtualServiceId,
-  WorkloadId
+import {
+  anyIpList,
+  type BoundaryId,
+  type DenyRuleId,
+  type IpListId,
+  type LabelGroupId,
+  type LabelId,
+  type RuleId,
+  type RuleSetId,
+  type ServiceId,
+  type UserId,
+  type VirtualServerId,
+  type VirtualServiceId,
+  type WorkloadId
 } from "@firebreak/core"
 import type { Names as NotationNames, Register } from "@firebreak/core/internal"
 
@@ -52,7 +53,7 @@ export const idsOf = (names: () => Names): EstateIds => ({
   labelGroup: (name) => names().labelGroup.find(name),
   workload: (name) => names().workload.find(name),
   service: (name) => names().service.find(name),
-  ipList: (name) => names().ipList.find(name),
+  ipList: (name) => (name === "any" && !names().ipList.has(name) ? anyIpList : names().ipList.find(name)),
   virtualService: (name) => names().virtualService.find(name),
   virtualServer: (name) => names().virtualServer.find(name),
   ruleSet: (name) => names().ruleSet.find(name),

@@ -1,5 +1,4 @@
 import {
-  anyIpList,
   Boundaries,
   IpLists,
   LabelGroups,
@@ -52,8 +51,6 @@ export const readRules = (orgId: OrgId): Step<Pick<Names, "ruleSet" | "rule" | "
 /** What has a name in the org. Users are not among it, since their secrets cannot be read back. */
 export const readNames = (orgId: OrgId): Step<Names> =>
   Effect.gen(function* () {
-    const ipList = register("IP list", yield* all(IpLists, orgId), byName)
-    if (!ipList.has("any")) ipList.set("any", anyIpList)
     const groups = yield* all(LabelGroups, orgId)
     const groupKeys = new Map(groups.map(({ id, key }) => [id, key]))
     return {
@@ -65,7 +62,7 @@ export const readNames = (orgId: OrgId): Step<Names> =>
       labelGroup: register("label group", groups, byName),
       workload: register("workload", yield* all(Workloads, orgId), byName),
       service: register("service", yield* all(Services, orgId), byName),
-      ipList,
+      ipList: register("IP list", yield* all(IpLists, orgId), byName),
       virtualService: register("virtual service", yield* all(VirtualServices, orgId), byName),
       virtualServer: register("virtual server", yield* all(VirtualServers, orgId), byName),
       boundary: register("boundary", yield* all(Boundaries, orgId), byName),

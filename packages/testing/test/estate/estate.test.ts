@@ -37,7 +37,10 @@ describe("buildEstate", () => {
   })
 
   it.each([
-    [withRule({ from: { role: "wbe" } }), 'ruleSets.app names the label "role=wbe", which does not exist'],
+    [
+      withRule({ from: { role: "wbe" } }),
+      'ruleSets.app.rules.0.from.role names the label "role=wbe", which does not exist'
+    ],
     [withRule({ from: { role: "@tiers" } }), 'names the label group "tiers"'],
     [withRule({ to: "ipList:office" }), 'names the IP list "office"'],
     [withRule({ to: "db" }), 'has "db" where labels'],

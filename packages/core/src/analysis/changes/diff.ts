@@ -1,4 +1,4 @@
-import { Predicate } from "effect"
+import { Order, Predicate } from "effect"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { type Change, describeChange, mayRead } from "../../policy/provisioning/changes.js"
 import { namerFor } from "../../policy/provisioning/namer.js"
@@ -12,7 +12,7 @@ import type { Reading } from "../../store/catalog/Transaction.js"
 import type { ObjectDiff } from "./model.js"
 
 /** Each kind comes after those that it refers to. */
-export const readingOrder: ReadonlyArray<Collection> = [
+const readingOrder: ReadonlyArray<Collection> = [
   "labelGroups",
   "services",
   "ipLists",
@@ -22,6 +22,10 @@ export const readingOrder: ReadonlyArray<Collection> = [
   "enforcementBoundaries",
   "firewallSettings"
 ]
+
+const kindOrder = readingOrder.map((collection) => policyKinds[collection].name)
+
+export const byName = Order.mapInput(Order.string, ({ name }: ObjectDiff) => name)
 
 /** Who may read the audit trail may know who edited an object. */
 export const lastEditOf = ({ view, access }: Reading, { updatedAt, updatedBy }: Stored): ObjectDiff["edited"] => {
@@ -68,9 +72,7 @@ export function* diffOf(
 ): Paced<Array<ObjectDiff>> {
   const namers = [namerFor(reading, from), namerFor(reading, to)] as const
   const diffs: Array<ObjectDiff> = []
-  for (const change of changes.toSorted(
-    (a, b) => readingOrder.indexOf(a.collection) - readingOrder.indexOf(b.collection)
-  )) {
+  for (const change of changes) {
     const { collection, kind, draft, active, updateType } = change
     const readable = (form: Stored | undefined): Stored | undefined =>
       form && mayShow(collection, form) ? kind.settled(form) : undefined
@@ -88,5 +90,5 @@ export function* diffOf(
       differences: [...(yield* differencesOf(cutters[collection], forms, namers)), ...lostBindings(reading, change)]
     })
   }
-  return diffs
+  return diffs.sort((a, b) => kindOrder.indexOf(a.kind) - kindOrder.indexOf(b.kind) || byName(a, b))
 }

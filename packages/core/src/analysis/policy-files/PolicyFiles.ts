@@ -5,7 +5,6 @@ import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
 import { activateChanges } from "../../policy/provisioning/commit.js"
-import { checkEnforceable } from "../../policy/provisioning/unenforceable.js"
 import { prepareWorkloadNames } from "../../records/notation/Names.js"
 import { forbidden } from "../../store/access/Access.js"
 import { type CurrentCaller, systemCaller } from "../../store/access/Caller.js"
@@ -30,6 +29,7 @@ import {
   type Problem,
   type TestReport
 } from "./model.js"
+import { unenforceableIn } from "./problems.js"
 import { proposalOf } from "./proposal.js"
 import { type Findings, Reconciliation } from "./Reconciliation.js"
 import { lengthOf, readSource, type Source } from "./source.js"
@@ -112,6 +112,10 @@ export class PolicyFiles extends Effect.Service<PolicyFiles>()("firebreak/Policy
         }
         const done = yield* paced(() => new Reconciliation(tx, task).run())
         if (done.problems.length > 0) return refusal(done.problems)
+        const activated = yield* trialOn(tx.view)
+        yield* activateChanges(activated, done.changes)
+        const unenforceable = unenforceableIn(view, activated, done.places)
+        if (unenforceable.length > 0) return refusal(unenforceable)
         const proposal = yield* paced(() => proposalOf(task, done, tx.view, request))
         return { ...(yield* review(caller, permission, proposal, request)), problems: [], notes: done.notes }
       }).pipe(Effect.scoped)
@@ -140,13 +144,16 @@ export class PolicyFiles extends Effect.Service<PolicyFiles>()("firebreak/Policy
           inventory: hosts.inventory,
           findings: noFindings()
         }
-        const { problems, changes } = yield* paced(() => new Reconciliation(tx, task).run())
+        const { problems, changes, places } = yield* paced(() => new Reconciliation(tx, task).run())
         if (problems.length > 0) return refusal(problems)
         yield* activateChanges(tx, changes)
-        yield* checkEnforceable(view, tx)
+        const unenforceable = unenforceableIn(view, tx, places)
+        if (unenforceable.length > 0) return refusal(unenforceable)
         const world = yield* paced(() => hosts.world(files))
         if (hosts.problems.length > 0) return refusal(hosts.problems)
-        const report = yield* paced(() => runTests({ view: world.view, access: tx.access }, server, files, world.hosts))
+        const report = yield* paced(() =>
+          runTests({ view: world.view, access: tx.access }, { server, source: files, hosts: world.hosts, places })
+        )
         return { ...report, problems: listed(report.problems) }
       }).pipe(Effect.scoped)
 

@@ -28,7 +28,8 @@ import { lastEditOf } from "../changes/diff.js"
 import { FileNames, findLabel, type InventoryNames } from "./file-names.js"
 import { inDependencyOrder, match, type Match, type Matching } from "./matching.js"
 import type { Note, Place, Problem } from "./model.js"
-import { ownershipId, ownershipKind } from "./ownership.js"
+import { type Ownership, ownershipId, ownershipKind } from "./ownership.js"
+import { Places } from "./Places.js"
 import { describe, problemAt, reasonFor, respelled } from "./problems.js"
 import { nameOf, type Section, sections, titleOf } from "./sections.js"
 import type { Entry, Source } from "./source.js"
@@ -55,6 +56,7 @@ export class Reconciliation {
   readonly changes: Array<Change> = []
   readonly problems: Array<Problem> = []
   readonly notes: Array<Note> = []
+  readonly places = new Places()
   readonly matchings: ReadonlyArray<Matching>
   private readonly fileNames: FileNames
   private readonly names: Names
@@ -122,6 +124,12 @@ export class Reconciliation {
     this.notes.push({ cause, kind: kind.name, name, edited: record ? lastEditOf(this.task.caller, record) : null })
   }
 
+  /** A rollback brings back an older form, whose stamps do not say who made the drift. */
+  private noteDrift(section: Section, { objectName, objectRevision }: Ownership, active: Stored): void {
+    if (objectRevision === active.revision) return
+    this.note("drift_changed", section, objectName, active.revision > objectRevision ? active : undefined)
+  }
+
   private noteIfUnowned(section: Section, record: Stored): void {
     const { resource, isSingle } = section
     if (isSingle || resource.definition.isBuiltIn?.(record) || this.ownershipOf(section, record.id)) return
@@ -167,6 +175,7 @@ export class Reconciliation {
     if (wanted && Either.isLeft(wanted)) return this.refuse(entry, wanted.left)
     if (active && (wanted === undefined || (yield* sayTheSame(section.cutter, active, wanted.right.fields)))) {
       task.findings.unchanged.add(entry)
+      if (wanted) this.places.add(entry, active.id, wanted.right.fields)
       if (pending && section.resource.may(task.caller, "read", pending.draft))
         this.note("pending_kept", section, name, pending.draft)
       if (ownership && !isOurs) this.note("taken_over", section, name)
@@ -183,9 +192,10 @@ export class Reconciliation {
     const taken = Either.flatMap(written, (record) => Either.map(this.take(section, record.id), () => record))
     if (Either.isLeft(taken)) return this.refuse(entry, taken.left)
     task.findings.ids.set(entry, taken.right.id)
+    this.places.add(entry, taken.right.id, wanted.right.fields)
     if (wasDeleted) this.note("drift_deleted", section, name)
     else if (active && !isOurs) this.note("taken_over", section, name, active)
-    else if (active && ownership?.objectRevision !== active.revision) this.note("drift_changed", section, name, active)
+    else if (active && ownership) this.noteDrift(section, ownership, active)
     this.own(entry, taken.right)
   }
 
@@ -239,8 +249,7 @@ export class Reconciliation {
       else {
         const deleted = Either.flatMap(section.resource.delete(tx, active.id), () => this.take(section, active.id))
         if (Either.isLeft(deleted)) refuse(reasonFor(this.reading, deleted.left))
-        else if (ownership.objectRevision !== active.revision)
-          this.note("drift_changed", section, nameOf(active), active)
+        else this.noteDrift(section, ownership, active)
       }
     }
   }

@@ -2,8 +2,15 @@ import { eachIn, inField, mistake } from "../../records/notation/mistakes.js"
 import type { Namer, Names } from "../../records/notation/Names.js"
 import type { AssertionSpec } from "../../records/notation/object-specs.js"
 import { describedIn, type ObjectNotation } from "../../records/notation/objects.js"
-import { oneOrList, readPorts, readSelector, unless, unlessEmpty, writeSelector } from "../../records/notation/terms.js"
-import { formatPorts } from "../../records/service-notation.js"
+import {
+  oneOrList,
+  readPorts,
+  readSelector,
+  unless,
+  unlessEmpty,
+  writePorts,
+  writeSelector
+} from "../../records/notation/terms.js"
 import type { AssertionInput } from "../assertions/model.js"
 
 type Hosts = NonNullable<AssertionInput["sources"]>
@@ -30,7 +37,7 @@ export const assertionNotation: ObjectNotation<AssertionSpec, AssertionSpec, Ass
     services: eachIn("services", spec.services, readPorts)
   }),
   write: (namer, assertion) => {
-    const services = unlessEmpty(assertion.services)?.map(formatPorts)
+    const services = unlessEmpty(assertion.services)?.map(writePorts)
     return {
       ...describedIn(assertion),
       from: writeHosts(namer, assertion.sources),

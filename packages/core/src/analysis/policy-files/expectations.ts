@@ -5,11 +5,14 @@ import type { Paced } from "../../base/runtime/pacing.js"
 import type { ServerFacts } from "../../base/runtime/ServerIdentity.js"
 import { quoted } from "../../base/yaml/write.js"
 import { bestWay, decidingRules, pairsOf, routable } from "../../evaluator/decisions/answers.js"
+import type { CompiledRule } from "../../evaluator/decisions/compile.js"
 import type { Evaluator, Judgement } from "../../evaluator/decisions/Evaluator.js"
 import type { End } from "../../evaluator/decisions/matching.js"
 import type { Traffic } from "../../evaluator/meaning/traffic.js"
+import { boundaryKind } from "../../records/boundaries.js"
 import { caught, mistake } from "../../records/notation/mistakes.js"
-import { readPacket } from "../../records/notation/terms.js"
+import { readPacket, refuseBareNumber } from "../../records/notation/terms.js"
+import { ruleSetKind } from "../../records/rule-sets.js"
 import type { Workload } from "../../records/workloads.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
 import { showCounterExample } from "../assertions/breaches.js"
@@ -18,6 +21,7 @@ import { assertionKind } from "../assertions/model.js"
 import { disclosureFor } from "../decisions/disclosure.js"
 import { endName, reasonFor } from "../decisions/reasons.js"
 import type { Problem, TestReport, TestResult } from "./model.js"
+import type { Places } from "./Places.js"
 import type { Source } from "./source.js"
 
 /** The test hosts by name. */
@@ -56,23 +60,43 @@ const readExpectation = (evaluator: Evaluator, source: Source, hosts: Hosts, tex
     packets: text
       .slice(on + " on ".length)
       .split(",")
-      .map((port) => readPacket(port.trim()))
+      .map((port) => {
+        refuseBareNumber(port.trim())
+        return readPacket(port.trim())
+      })
   }
 }
 
-const explained = (reading: Reading, evaluator: Evaluator, judgement: Judgement): string => {
+/** A rule of the files goes by its line, since they do not show its id. */
+const ruleText = ({ view }: Reading, places: Places, { origin }: CompiledRule): string | undefined => {
+  const place =
+    origin.ruleSet === null
+      ? places.of(view, { kind: boundaryKind.name, id: origin.rule.id })
+      : places.of(
+          view,
+          { kind: ruleSetKind.name, id: origin.ruleSet.id },
+          { field: origin.kind === "deny_rule" ? "denyRules" : "rules", id: origin.rule.id }
+        )
+  return place && `the ${origin.ruleSet === null ? "boundary" : "rule"} at ${place.file}:${place.line}`
+}
+
+const explained = (reading: Reading, places: Places, evaluator: Evaluator, judgement: Judgement): string => {
   const disclosure = disclosureFor(reading, [])
-  const directions = (["inbound", "outbound"] as const).filter(
-    (direction) => judgement[direction] === judgement.decision
-  )
-  const [direction = "inbound"] = directions
-  const verb = judgement.decision === "blocked" ? "cannot reach" : "reaches"
-  const why = reasonFor(disclosure, judgement, direction, decidingRules(evaluator, judgement, direction))
-  return `${endName(disclosure, judgement.source)} ${verb} ${endName(disclosure, judgement.destination)}. ${why}`
+  const direction = judgement.inbound === judgement.decision ? "inbound" : "outbound"
+  const rules = decidingRules(evaluator, judgement, direction)
+  const by = rules[0] && ruleText(reading, places, rules[0])
+  const [from, to] = [judgement.source, judgement.destination].map((end) => endName(disclosure, end))
+  const fact = `${from} ${judgement.decision === "blocked" ? "cannot reach" : "reaches"} ${to}`
+  return by === undefined ? `${fact}. ${reasonFor(disclosure, judgement, direction, rules)}` : `${fact}, by ${by}.`
 }
 
 /** Why an expectation does not hold, or null if it does. One that judges no connection must not pass. */
-function* failureOf(reading: Reading, evaluator: Evaluator, expectation: Expectation): Paced<string | null> {
+function* failureOf(
+  reading: Reading,
+  places: Places,
+  evaluator: Evaluator,
+  expectation: Expectation
+): Paced<string | null> {
   const { sources, destinations, reaches, packets } = expectation
   let isJudged = false
   for (const from of sources) {
@@ -81,7 +105,7 @@ function* failureOf(reading: Reading, evaluator: Evaluator, expectation: Expecta
       if (from[0]?.workload === to[0]?.workload) continue
       for (const packet of packets) {
         const judgement = bestWay(routable(pairsOf(from, to)), (a, b) => evaluator.judge(a, b, packet))
-        if ((judgement.decision !== "blocked") !== reaches) return explained(reading, evaluator, judgement)
+        if ((judgement.decision !== "blocked") !== reaches) return explained(reading, places, evaluator, judgement)
         yield void (isJudged = true)
       }
     }
@@ -89,8 +113,15 @@ function* failureOf(reading: Reading, evaluator: Evaluator, expectation: Expecta
   return isJudged ? null : "It needs two different ends, of which one is a test host."
 }
 
+interface Setting {
+  readonly server: ServerFacts
+  readonly source: Source
+  readonly hosts: Hosts
+  readonly places: Places
+}
+
 /** The reading's view is the policy of the files, over the test hosts. */
-export function* runTests(reading: Reading, server: ServerFacts, source: Source, hosts: Hosts): Paced<TestReport> {
+export function* runTests(reading: Reading, { server, source, hosts, places }: Setting): Paced<TestReport> {
   const checker = new Checker(reading.view, server)
   const { evaluator } = checker
   const [results, problems] = [new Array<TestResult>(), new Array<Problem>()]
@@ -98,7 +129,7 @@ export function* runTests(reading: Reading, server: ServerFacts, source: Source,
     const expectation = caught(() => readExpectation(evaluator, source, hosts, text))
     if (Either.isLeft(expectation)) problems.push({ ...place, reason: `The expectation ${expectation.left.reason}` })
     else {
-      const reason = yield* failureOf(reading, evaluator, expectation.right)
+      const reason = yield* failureOf(reading, places, evaluator, expectation.right)
       results.push({ ...place, name: text, status: reason === null ? "passed" : "failed", reason })
     }
   }

@@ -1,8 +1,12 @@
 /** Puts a refusal in the files' terms: by name, with the notation's fields, and at a line. */
 import type { InvalidInput, Reference, Refusal } from "../../base/errors.js"
 import { quoted } from "../../base/yaml/write.js"
+import { newlyUnenforceable } from "../../policy/provisioning/unenforceable.js"
+import type { View } from "../../records/catalog/View.js"
+import { ruleSetKind } from "../../records/rule-sets.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
 import type { Problem } from "./model.js"
+import type { Places } from "./Places.js"
 import { nameOf, sections, titleOf } from "./sections.js"
 
 const spellings = new Map(
@@ -69,3 +73,12 @@ export const reasonFor = (reading: Reading, error: Refusal): string => {
       return `is refused: ${quoted(error.message)}`
   }
 }
+
+/** What a provision would refuse, since no host could enforce it. `after` has the files' changes active. */
+export const unenforceableIn = (before: View, after: Reading, places: Places): Array<Problem> =>
+  newlyUnenforceable(before, after).map(({ subject, object, record, reason }) => {
+    const rule = object.kind === ruleSetKind.name ? ({ field: "denyRules", id: record.id } as const) : undefined
+    const place = places.of(after.view.provisioned, object, rule)
+    const title = rule && place ? `In ${describe(after, object)}, a deny rule` : subject
+    return { file: null, line: null, ...place, reason: `${title} ${reason}` }
+  })

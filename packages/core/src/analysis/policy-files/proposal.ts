@@ -10,7 +10,7 @@ import { labelDimensionKind, labelKind } from "../../records/labels.js"
 import { byFields, differencesOf } from "../../records/notation/differences.js"
 import type { Reading, Transaction } from "../../store/catalog/Transaction.js"
 import { assertionKind } from "../assertions/model.js"
-import { diffOf } from "../changes/diff.js"
+import { byName, diffOf } from "../changes/diff.js"
 import type { ObjectDiff, Obstacle } from "../changes/model.js"
 import { activeVersionOf, outdated, type Proposal } from "../changes/review.js"
 import { assertionNotation } from "./assertions.js"
@@ -30,6 +30,7 @@ const createdIn = <A extends Stored>(kind: Kind<A>, before: View, after: View, n
       edited: null,
       differences: []
     }))
+    .sort(byName)
 
 const newLabels = (before: View, after: View): Array<ObjectDiff> => [
   ...createdIn(labelDimensionKind, before, after, ({ key }) => key),
@@ -53,7 +54,7 @@ function* assertionDiffs(reading: Reading, after: View): Paced<Array<ObjectDiff>
       differences
     })
   }
-  return diffs
+  return diffs.sort(byName)
 }
 
 /** A folder that has lost a part, or is not the one that was meant, looks like a wish to delete most of something. */

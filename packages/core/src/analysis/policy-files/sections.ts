@@ -52,7 +52,7 @@ import type { Resource } from "../../store/resources/Resource.js"
 import { assertions } from "../assertions/Assertions.js"
 import { assertionNotation } from "./assertions.js"
 import { ruleSetPatch } from "./rule-ids.js"
-import { checkRuleSet, checkSides } from "./traps.js"
+import { checkAssertion, checkRuleSet, checkService, checkSides } from "./traps.js"
 
 type Path = InvalidInput["path"]
 
@@ -240,7 +240,8 @@ export const sections: ReadonlyArray<Section> = [
     namedAs: "service",
     resource: services,
     schema: ServiceSpec,
-    notation: serviceNotation
+    notation: serviceNotation,
+    check: checkService
   }),
   section({
     key: "ipLists",
@@ -315,7 +316,8 @@ export const sections: ReadonlyArray<Section> = [
     collection: null,
     resource: assertions,
     schema: AssertionSpec,
-    notation: assertionNotation
+    notation: assertionNotation,
+    check: checkAssertion
   })
 ]
 

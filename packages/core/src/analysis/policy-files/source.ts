@@ -59,7 +59,6 @@ const reworded = ({ value, typedAt }: YamlDocument, path: Path, reason: string):
   const typed = typedAt(path) ?? found
   const fields = path.filter(Predicate.isString)
   const isPort = Number.isInteger(found) && portFields.has(fields.length > 2 ? fields.at(-1) : fields[0])
-  // In quotes it would be the number of a protocol, which is seldom what was meant.
   if (isPort) return `has ${typed} where a protocol and a port belong, as in tcp/${typed}`
   return `has ${typed}, which YAML does not take for text. Write "${typed}", in quotes`
 }

@@ -84,7 +84,9 @@ export class TestHosts {
       yield
     }
     const all = yield* supposed(tx, [[{ enforcementMode: "full", labels: [], removeKeys: [] }, [...hosts.values()]]])
-    const rows = [...hosts.values()].flatMap(({ id }) => all.table(workloadKind).row(id) ?? [])
+    const rows = [...hosts.values()]
+      .flatMap(({ id }) => all.table(workloadKind).row(id) ?? [])
+      .sort((a, b) => a.ordinal - b.ordinal)
     const emptied = [containerWorkloadKind, serviceBindingKind].reduce(
       (view, kind: Kind) => view.supposing(kind, Table.empty(kind)),
       all

@@ -1,8 +1,9 @@
 /** Refuses what is valid notation, and would allow or deny something other than it seems to. Each throws `InvalidInput`. */
-import { Array as Arr } from "effect"
+import { Array as Arr, Predicate } from "effect"
 import { eachIn, mistake } from "../../records/notation/mistakes.js"
 import type { BoundarySpec, Side } from "../../records/notation/model.js"
-import type { RuleSetSpec } from "../../records/notation/object-specs.js"
+import type { AssertionSpec, RuleSetSpec, ServiceSpec } from "../../records/notation/object-specs.js"
+import { refuseBareNumber } from "../../records/notation/terms.js"
 
 const checkSide = (field: string, side: Side): void => {
   const keys = Arr.ensure(side).flatMap((actor) => (typeof actor === "string" ? [] : [Object.keys(actor)]))
@@ -27,3 +28,13 @@ export const checkRuleSet = ({ scope, rules, denyRules, ipTablesRules }: RuleSet
   eachIn("denyRules", denyRules, checkSides)
   eachIn("ipTablesRules", ipTablesRules, ({ hosts }) => checkSide("hosts", hosts))
 }
+
+const isPorts = (spec: ServiceSpec): spec is string | ReadonlyArray<string> => !Predicate.isRecord(spec)
+
+export const checkService = (spec: ServiceSpec): void => {
+  if (isPorts(spec)) return void eachIn(null, spec, refuseBareNumber)
+  eachIn("ports", spec.ports, refuseBareNumber)
+  eachIn("windows", spec.windows, ({ port }) => eachIn("port", port, refuseBareNumber))
+}
+
+export const checkAssertion = ({ services }: AssertionSpec): void => void eachIn("services", services, refuseBareNumber)

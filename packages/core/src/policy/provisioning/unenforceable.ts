@@ -1,7 +1,7 @@
 // An allow rule that hosts cannot carry out allows nothing, which is safe. A restriction that they cannot carry out has no
 // safe reading. Clients expect to store such things, so the draft takes them, and a provision refuses them by name.
 import { Either } from "effect"
-import type { OrRefusal } from "../../base/errors.js"
+import type { OrRefusal, Reference } from "../../base/errors.js"
 import { illegal } from "../../base/illegal.js"
 import { actsAtSource, entriesOf } from "../../evaluator/meaning/traffic.js"
 import type { Actor } from "../../records/actors.js"
@@ -16,10 +16,12 @@ import { virtualServerKind } from "../../records/virtual-servers.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
 import { mayRead } from "./changes.js"
 
-interface Finding {
+export interface Finding {
   readonly subject: string
   /** What the finding is about. Once that record changes, it is a new finding. */
   readonly record: Pick<Stored, "id" | "revision">
+  /** The policy object that the record is, or is a deny rule of. */
+  readonly object: Reference
   readonly reason: string
 }
 
@@ -51,10 +53,11 @@ const flawsOf = (view: View, { providers, consumers, ingressServices }: Deny): A
 }
 
 const findingsIn = (reading: Reading, view: View): Array<Finding> => {
-  const ofDeny = (subject: string, deny: Deny): Array<Finding> =>
+  const ofDeny = (subject: string, deny: Deny, object: Reference): Array<Finding> =>
     (deny.enabled ? flawsOf(view, deny) : []).map((flaw) => ({
       subject,
       record: deny,
+      object,
       reason: `would block nothing: ${flaw}`
     }))
   const ruleSets = view
@@ -66,12 +69,16 @@ const findingsIn = (reading: Reading, view: View): Array<Finding> => {
       const where = mayRead(reading, "ruleSets", ruleSet)
         ? `the ruleset "${ruleSet.name}"`
         : "a ruleset outside your scope"
-      return ruleSet.denyRules.flatMap((rule) => ofDeny(`Deny rule ${rule.id} of ${where}`, rule))
+      return ruleSet.denyRules.flatMap((rule) =>
+        ofDeny(`Deny rule ${rule.id} of ${where}`, rule, { kind: ruleSetKind.name, id: ruleSet.id })
+      )
     }),
     ...view
       .table(boundaryKind)
       .allLive()
-      .flatMap((boundary) => ofDeny(`The boundary "${boundary.name}"`, boundary)),
+      .flatMap((boundary) =>
+        ofDeny(`The boundary "${boundary.name}"`, boundary, { kind: boundaryKind.name, id: boundary.id })
+      ),
     ...view
       .table(virtualServerKind)
       .allLive()
@@ -79,6 +86,7 @@ const findingsIn = (reading: Reading, view: View): Array<Finding> => {
       .map((record) => ({
         subject: `The virtual server "${record.name}"`,
         record,
+        object: { kind: virtualServerKind.name, id: record.id },
         reason: "has the mode enforced, but no load balancer is programmed. Set its mode to unmanaged"
       })),
     ...view
@@ -88,6 +96,7 @@ const findingsIn = (reading: Reading, view: View): Array<Finding> => {
       .map((record) => ({
         subject: "The firewall settings",
         record,
+        object: { kind: firewallSettingsKind.name, id: record.id },
         reason: `have the ipv6_mode "${record.ipv6Mode}", which must be one of ${ipv6Modes.join(", ")}`
       }))
   ]
@@ -97,11 +106,15 @@ const keyOf = ({ record, reason }: Finding): string => `${record.id} ${record.re
 
 const mostNamed = 10
 
-/** Refuses an active policy that has something unenforceable which the one before it lacked, or had in another form. */
-export const checkEnforceable = (before: View, after: Reading): OrRefusal<void> => {
+/** What is unenforceable in an active policy, and the one before it lacked or had in another form. */
+export const newlyUnenforceable = (before: View, after: Reading): Array<Finding> => {
   const found = findingsIn(after, after.view.provisioned)
   const known = new Set(found.length === 0 ? [] : findingsIn(after, before.provisioned).map(keyOf))
-  const added = found.filter((finding) => !known.has(keyOf(finding)))
+  return found.filter((finding) => !known.has(keyOf(finding)))
+}
+
+export const checkEnforceable = (before: View, after: Reading): OrRefusal<void> => {
+  const added = newlyUnenforceable(before, after)
   if (added.length === 0) return Either.void
   const sentences = added.slice(0, mostNamed).map(({ subject, reason }) => `${subject} ${reason}`)
   const more = added.length > mostNamed ? [`There are ${added.length - mostNamed} more`] : []

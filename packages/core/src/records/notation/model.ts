@@ -33,7 +33,7 @@ export type Side = typeof Side.Type
 
 export const Ports = explained(
   "Ports",
-  "`tcp/5432`, `udp/8000-8100`, `tcp`, `icmp/3/4` (type and code), `icmpv6`, a protocol's number in quotes, or `any`.",
+  "`tcp/5432`, `udp/8000-8100`, `tcp`, `icmp/3/4` (type and code), `icmpv6`, `proto/47` for any other protocol, or `any`.",
   oneOrMore(Text)
 )
 

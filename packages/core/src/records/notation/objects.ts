@@ -8,7 +8,6 @@ import type { FirewallSettingsInput } from "../firewall-settings.js"
 import type { IpListInput, IpRange } from "../ip-lists.js"
 import type { LabelGroupInput } from "../label-groups.js"
 import type { DenyRuleInput, IpTablesRuleInput, RuleInput, RuleSetInput } from "../rule-sets.js"
-import { formatPorts } from "../service-notation.js"
 import { allServices, protocols, type ServiceInput, type WindowsService } from "../services.js"
 import type { DiscoveredVirtualServerInput, VirtualServerInput } from "../virtual-servers.js"
 import type { VirtualServiceInput } from "../virtual-services.js"
@@ -43,6 +42,7 @@ import {
   unless,
   unlessEmpty,
   writeLabelSet,
+  writePorts,
   writeSelector,
   writeService,
   writeSide
@@ -91,9 +91,9 @@ const readWindowsPorts = (text: string): typeof WindowsService.Encoded =>
     : readPorts(text)
 
 const writeWindowsPorts = ({ proto = null, ...entry }: typeof WindowsService.Encoded): string | undefined => {
-  if (proto !== null) return formatPorts({ ...entry, proto })
+  if (proto !== null) return writePorts({ ...entry, proto })
   if (Predicate.isNullable(entry.port)) return undefined
-  return formatPorts({ ...entry, proto: protocols.tcp }).replace("tcp/", anyProtocol)
+  return writePorts({ ...entry, proto: protocols.tcp }).replace("tcp/", anyProtocol)
 }
 
 const programOf = ({ serviceName, processName }: typeof WindowsService.Encoded) => ({
@@ -120,7 +120,7 @@ export const serviceNotation: ObjectNotation<ServiceSpec, LongServiceSpec, Servi
     }
   },
   write: (_namer, service) => {
-    const [ports, risk] = [unlessEmpty(service.servicePorts)?.map(formatPorts), service.riskDetails?.ransomware]
+    const [ports, risk] = [unlessEmpty(service.servicePorts)?.map(writePorts), service.riskDetails?.ransomware]
     return {
       ...describedIn(service),
       ports: ports && oneOrList(ports),
@@ -212,7 +212,7 @@ export const virtualServiceNotation: ObjectNotation<VirtualServiceSpec, VirtualS
   write: (namer, { service, servicePorts = [], ...object }) => ({
     ...describedIn(object),
     labels: writeLabelSet(namer, object.labels),
-    service: service ? writeService(namer, service) : oneOrList(servicePorts.map(formatPorts)),
+    service: service ? writeService(namer, service) : oneOrList(servicePorts.map(writePorts)),
     applyTo: unless(object.applyTo, "host_only"),
     ipOverrides: unlessEmpty(object.ipOverrides),
     addresses: unlessEmpty(object.serviceAddresses)?.map(({ ip, fqdn, port, network, description }) => ({
@@ -252,7 +252,7 @@ export const virtualServerNotation: ObjectNotation<VirtualServerSpec, VirtualSer
       labels: writeLabelSet(namer, server.labels),
       listens: listener && {
         address: listener.vipPort.vip,
-        port: formatPorts({ proto: listener.vipPort.protocol, port: listener.vipPort.port }),
+        port: writePorts({ proto: listener.vipPort.protocol, port: listener.vipPort.port }),
         name: unless(listener.name, server.name)
       },
       service: server.service === allServices ? undefined : writeService(namer, server.service),

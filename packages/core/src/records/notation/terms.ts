@@ -30,6 +30,15 @@ export const readPorts = (text: string): WrittenPorts => {
   return entry
 }
 
+/** A protocol's number alone would look like a port. */
+export const writePorts = (entry: Parameters<typeof formatPorts>[0]): string =>
+  formatPorts(entry).replace(/^\d+$/, "proto/$&")
+
+/** Read as a protocol's number, 22 would miss SSH, and 6 would open every port to somebody who meant one. */
+export const refuseBareNumber = (text: string): void => {
+  if (/^\d+$/.test(text)) throw mistake(`has ${quoted(text)} where a protocol and a port belong, as in tcp/${text}`)
+}
+
 export const readPortRange = (text: string): PortRange => {
   const { proto, port, toPort } = readPorts(text)
   if (proto === protocols.tcp || proto === protocols.udp) return { proto, port, toPort }
@@ -57,8 +66,7 @@ export const readService = (names: Names, text: string): IngressService => {
   if (text.startsWith(servicePrefix)) return names.service.find(text.slice(servicePrefix.length))
   const isName = !isPorts(text) && (names.service.get(text) !== undefined || parseTypedPorts(text) === undefined)
   if (isName) return names.service.find(text)
-  // Read as a protocol's number, 6 and 17 would open every port to somebody who meant one.
-  if (/^\d+$/.test(text)) throw mistake(`has ${quoted(text)} where a protocol and a port belong, as in "tcp/${text}"`)
+  refuseBareNumber(text)
   return readPortRange(text)
 }
 

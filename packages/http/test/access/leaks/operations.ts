@@ -13,6 +13,7 @@ export const closed = {
   authentication: "authenticate",
   authenticationSettings: "get revision update",
   boundaries: writes,
+  changes: "rollback",
   clusterProtocol: "authenticate report",
   containerClusters: `${crud} replaceToken serviceBackends`,
   containerProfiles: `${crud} updateMany`,
@@ -34,6 +35,7 @@ export const closed = {
   passwordPolicy: "get update",
   passwords: "acceptInvitation changeByName changeOwn",
   permissions: crud,
+  policyFiles: "test",
   principals: crud,
   provisioning: "restore",
   quarantines: "quarantine release updateSettings",
@@ -145,6 +147,10 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
   const queries = [mine.query, hidden.query]
   const ruleTypes = ["sec_rules", "deny_rules", "override_deny_rules", "ip_tables_rules"]
 
+  const folders = ["ruleSets: { new: { scope: { app: ours } } }", "ruleSets: { new: {} }", ""].map((text) => [
+    { files: [{ path: "a.yaml", content: `owner: main\n${text}` }] }
+  ])
+
   const acceptances = [[known("acceptances")], [idOf(hidden.acceptance)]]
 
   return {
@@ -168,6 +174,10 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
     assertions: { ...reads("assertions"), check: atEach(each([assertion])) },
     blastRadius: { from: hosts.map((host) => [{ workload: idOf(host), ports: [ssh, { proto: 6, port: 445 }] }]) },
     boundaries: reads("enforcement_boundaries"),
+    changes: {
+      diff: [[], [{ preview: true }], [{ from: 1, to: "draft" }], [{ from: "draft", to: version }]],
+      provision: selections
+    },
     containerWorkloads: { list: none, get: each([own.pod, hidden.pod]) },
     decisions: { explain: questions, matchingRules: questions },
     denyRules: rulesIn(known("rule_sets"), known("deny_rules"), hidden.denyRule, rule),
@@ -202,6 +212,7 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
       revokeKeys: each(profiles)
     },
     permissions: { roles: none },
+    policyFiles: { export: versions.map((at) => [at]), plan: folders, apply: folders },
     previews: {
       preview: [...selections, ...hostLists.map((list) => [{ suppose: [{ workloads: list, removeKeys: ["app"] }] }])]
     },
