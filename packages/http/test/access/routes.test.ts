@@ -129,8 +129,9 @@ describe("every route that takes a body", () => {
         if (isRead || status !== wanted) wrong.push(`${one.route}: ${caller} got ${status}`)
       }
     }
-    // These hold the route's permission, and are refused for the rule or the changes that the body names.
+    // These hold the route's permission, and are refused for their scope, or for the rule or the changes that the body names.
     expect(wrong).toEqual([
+      ...scopedRoles.slice(0, 4).map((role) => `POST ~/policy_files/test: ${role} got 406`),
       "POST ^/rule_sets/:ruleSet/ip_tables_rules: limited_ruleset_manager got 406",
       "PUT ^/rule_sets/:ruleSet/ip_tables_rules/:id: limited_ruleset_manager got 406",
       "POST ~/sec_policy: global_object_provisioner got 406",

@@ -6,7 +6,7 @@ import { folder, problemsOf, startWith } from "./support.js"
 const policy = `ruleSets:
   Shop:
     denyRules:
-      - { from: all, to: all, services: tcp/23, override: true }
+      - { from: ipList:any, to: all, services: tcp/23, override: true }
     rules:
       - { from: ipList:any, to: { role: web }, services: [tcp/443, tcp/23] }
       - { from: [{ role: web }, workload:backup], to: { role: db }, services: tcp/5432 }
@@ -47,7 +47,7 @@ describe("a test of policy files", () => {
     expect([outcome, ...results.map(({ line, reason }) => `${line} ${reason}`)]).toEqual([
       "failed",
       expect.stringMatching(/^14 web .* reaches db .*, by the rule at a.yaml:7\.$/),
-      expect.stringMatching(/^15 203.0.113.9 cannot reach web/),
+      expect.stringMatching(/^15 203.0.113.9 cannot reach web .*, by the rule at a.yaml:4\.$/),
       expect.stringMatching(/^16 db .* cannot reach backup .* No rule allows/),
       expect.stringMatching(/^17 It needs two different ends/)
     ])

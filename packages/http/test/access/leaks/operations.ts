@@ -212,7 +212,7 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
       revokeKeys: each(profiles)
     },
     permissions: { roles: none },
-    policyFiles: { export: versions.map((at) => [at]), plan: folders, apply: folders },
+    policyFiles: { export: [...versions, { version: 1 }].map((at) => [at]), plan: folders, apply: folders },
     previews: {
       preview: [...selections, ...hostLists.map((list) => [{ suppose: [{ workloads: list, removeKeys: ["app"] }] }])]
     },

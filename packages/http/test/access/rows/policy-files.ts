@@ -9,7 +9,7 @@ export default async () => {
   return [
     row("GET ~/changes/diff", filtered(policyReaders)),
     row("POST ~/changes/provision", provisioners, { body: { force: true } }),
-    row("POST ~/changes/rollback", admins, { body: { version: 1 }, answers: 406 }),
+    row("POST ~/changes/rollback", admins, { body: { version: 1 } }),
     row("GET ~/policy_files/export", filtered(policyReaders)),
     row("POST ~/policy_files/plan", policyReaders, { body }),
     row("POST ~/policy_files/apply", provisioners, { body }),
