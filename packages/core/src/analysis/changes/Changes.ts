@@ -2,7 +2,7 @@ import { Effect, Either } from "effect"
 import { shortDigestOf } from "../../base/digests.js"
 import type { OrRefusal, Refusal } from "../../base/errors.js"
 import { illegal } from "../../base/illegal.js"
-import { paced } from "../../base/runtime/pacing.js"
+import { inOneStep, paced } from "../../base/runtime/pacing.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { invalid, parse } from "../../base/schema/parse.js"
 import { quoted } from "../../base/yaml/write.js"
@@ -96,7 +96,12 @@ export class Changes extends Effect.Service<Changes>()("firebreak/Changes", {
             digestOfChanges(again) === digest ? Either.right(again) : outdated("The draft was edited meanwhile")
           )
         const shown = yield* paced(() => diffOf(reading, changes, [view.provisioned, view]))
-        return yield* review(reading, permission, { drafted: view, changes, diff: shown, digest, repeat }, request)
+        return yield* review(
+          reading,
+          permission,
+          { drafted: view, changes, diff: shown, digest, repeat: inOneStep(repeat) },
+          request
+        )
       })
 
     /** Brings back an older version as a new one, unless its preview breaks. Unrelated pending changes stay pending. */
@@ -115,7 +120,7 @@ export class Changes extends Effect.Service<Changes>()("firebreak/Changes", {
           changes,
           diff: shown.map((object) => ({ ...object, edited: null })),
           digest: shortDigestOf([activeVersionOf(view), version]),
-          repeat: (tx: typeof trial) => rollBack(tx, older, version)
+          repeat: inOneStep((tx: typeof trial) => rollBack(tx, older, version))
         }
         const message = options.message ?? `Rolled back to version ${version}`
         return yield* review(reading, permission, proposal, { ...options, message })

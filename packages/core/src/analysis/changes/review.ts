@@ -9,6 +9,7 @@
 import { Clock, Effect, Either } from "effect"
 import { Conflict, type OrRefusal, type Refusal } from "../../base/errors.js"
 import { Entropy } from "../../base/runtime/Entropy.js"
+import type { Paced } from "../../base/runtime/pacing.js"
 import { type Change, pendingChanges, visible } from "../../policy/provisioning/changes.js"
 import { activateChanges } from "../../policy/provisioning/commit.js"
 import { versionMaker } from "../../policy/provisioning/plan.js"
@@ -33,7 +34,7 @@ export interface Proposal {
   /** Whether there is something to store although the diff is empty. */
   readonly hasBookkeeping?: boolean
   /** Writes the same in another transaction, or refuses. */
-  readonly repeat: (tx: Transaction) => OrRefusal<ReadonlyArray<Change>>
+  readonly repeat: (tx: Transaction) => Paced<OrRefusal<ReadonlyArray<Change>>>
 }
 
 type Options = typeof ReviewOptions.Type
@@ -90,11 +91,12 @@ export const makeReviewer = Effect.gen(function* () {
       permission,
       message: options.message,
       override: options.overrideAssertions,
-      choose: (tx) => {
+      isLong: true,
+      *choose(tx) {
         if (activeVersionOf(tx.view) !== activeVersionOf(view)) return outdated("Another version was made meanwhile")
         const [type, info] = ["sec_policy.force", { version: activeVersionOf(view) + 1, blockedFlows: numBlocked }]
         if (numBlocked > 0) tx.raise({ type, severity: "warning", notifications: [{ type, info }] })
-        return repeat(tx)
+        return yield* repeat(tx)
       },
       whenUnchanged: (tx) => tx.view.require(policyVersionKind, activeVersionOf(tx.view))
     })

@@ -1,7 +1,7 @@
 /** Makes a proposal of what a reconciliation has written. */
 import { Either } from "effect"
 import { digestOf, shortDigestOf } from "../../base/digests.js"
-import { atOnce, type Paced } from "../../base/runtime/pacing.js"
+import type { Paced } from "../../base/runtime/pacing.js"
 import { withChanges } from "../../policy/provisioning/impact.js"
 import { namerFor } from "../../policy/provisioning/namer.js"
 import type { Kind, Stored } from "../../records/catalog/Kind.js"
@@ -96,10 +96,10 @@ export function* proposalOf(
   const digests: Array<string> = []
   for (const object of diff) yield void digests.push(digestOf(object))
 
-  const repeat = (tx: Transaction): ReturnType<Proposal["repeat"]> => {
+  function* repeat(tx: Transaction): ReturnType<Proposal["repeat"]> {
     if (!stillStands(view, tx.view)) return outdated("Labels, assertions or other files were changed meanwhile")
     const before = { view: tx.view, access: tx.access }
-    const again = atOnce(new Reconciliation(tx, { ...task, caller: before }).run())
+    const again = yield* new Reconciliation(tx, { ...task, caller: before }).run()
     if (again.problems.length > 0 || again.changes.length !== changes.length)
       return outdated("The draft was edited meanwhile")
     tx.conclude("policy_files.apply")

@@ -1,6 +1,6 @@
 import { Effect, Either, Schema } from "effect"
 import { Conflict, type Refusal, type OrRefusal, type StorageError } from "../../base/errors.js"
-import { paced } from "../../base/runtime/pacing.js"
+import { inOneStep, paced } from "../../base/runtime/pacing.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
 import { workloads } from "../../inventory/workloads/resource.js"
@@ -92,7 +92,7 @@ export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Prov
             })
           const whenUnchanged = (tx: Transaction): OrRefusal<PolicyVersion> =>
             Either.map(findVersion(tx.view, "active"), (version) => withoutScopedMessage(tx, version))
-          return yield* makeVersion(orgId, { permission, message, override, choose, whenUnchanged })
+          return yield* makeVersion(orgId, { permission, message, override, choose: inOneStep(choose), whenUnchanged })
         }),
 
       /** Drops the pending changes, or a subset of them. It makes no version. */
@@ -118,7 +118,7 @@ export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Prov
             permission,
             message: `Restored version ${id}`,
             override: overrideAssertions,
-            choose: (tx) => restoreDraft(tx, older, id)
+            choose: inOneStep((tx: Transaction) => restoreDraft(tx, older, id))
           })
         }),
 

@@ -7,7 +7,7 @@
  *    by then, the version is stored.
  * 4. Otherwise all that is repeated. The last try plans under the lock, so that no stream of writes can starve a provision.
  */
-import { Clock, Context, Effect, Either } from "effect"
+import { Clock, Context, Effect, Either, Predicate } from "effect"
 import type { OrRefusal, Refusal } from "../../base/errors.js"
 import { Entropy } from "../../base/runtime/Entropy.js"
 import { atOnce, type Paced, paced } from "../../base/runtime/pacing.js"
@@ -45,7 +45,9 @@ export interface VersionRequest {
   readonly message: string | null
   readonly override: boolean
   /** Gives the changes to make active, and may write to the draft for that. It is called more than once, and must write the same. */
-  readonly choose: (tx: Transaction) => OrRefusal<ReadonlyArray<Change>>
+  readonly choose: (tx: Transaction) => Paced<OrRefusal<ReadonlyArray<Change>>>
+  /** Whether `choose` may take so long that reads must go on while the write is worked out. */
+  readonly isLong?: boolean
   /** The answer when there is no change. Without it, a version is made all the same. */
   readonly whenUnchanged?: (tx: Transaction) => OrRefusal<PolicyVersion>
 }
@@ -101,40 +103,42 @@ export const versionMaker = (store: Store) =>
         yield* requireWritable(view)
         const circumstances = { caller: yield* CurrentCaller, entropy, nowMillis: yield* Clock.currentTimeMillis }
         const tx = Transaction.begin(view.snapshot, orgId, circumstances)
-        const changes = yield* choose(tx)
+        const changes = yield* Effect.flatten(paced(() => choose(tx)))
         if (changes.length === 0 && whenUnchanged) return null
         yield* checkActivation(tx, changes)
         return yield* paced(() => planFor(tx.view, changes))
       })
 
-    /** Null when the plan does not fit the head, and then nothing is stored. */
+    /** It fails with null when the plan does not fit the head, so that nothing is stored. */
     const carryOut = (
       tx: Transaction,
       request: VersionRequest,
+      changes: ReadonlyArray<Change>,
       ahead: Plan | null | "here"
-    ): OrRefusal<PolicyVersion | null> => {
-      const result = tx.attempt(() =>
-        Either.gen(function* () {
-          const changes = yield* request.choose(tx)
-          if (changes.length === 0 && request.whenUnchanged) return yield* request.whenUnchanged(tx)
-          const before = tx.view
-          if (ahead === "here") yield* checkActivation(tx, changes)
-          const plan = ahead === "here" ? atOnce(planFor(before, changes)) : ahead
-          if (plan === null || !fits(plan, before, changes)) return yield* Either.left(null)
-          const version = yield* commit(tx, changes, request.message, plan.effects)
-          yield* plan.check.enforce(tx, { override: request.override, version: version.id })
-          return version
-        })
-      )
-      return Either.orElse(result, (refusal) => (refusal === null ? Either.right(null) : Either.left(refusal)))
-    }
+    ): Either.Either<PolicyVersion, Refusal | null> =>
+      Either.gen(function* () {
+        if (changes.length === 0 && request.whenUnchanged) return yield* request.whenUnchanged(tx)
+        const before = tx.view
+        if (ahead === "here") yield* checkActivation(tx, changes)
+        const plan = ahead === "here" ? atOnce(planFor(before, changes)) : ahead
+        if (plan === null || !fits(plan, before, changes)) return yield* Either.left(null)
+        const version = yield* commit(tx, changes, request.message, plan.effects)
+        yield* plan.check.enforce(tx, { override: request.override, version: version.id })
+        return version
+      })
 
     return (orgId: OrgId, request: VersionRequest): Write<PolicyVersion, Refusal> =>
       Effect.gen(function* () {
         const call = { permission: request.permission, event: "sec_policy.create" }
         for (let tries = 0; ; tries++) {
           const ahead = tries < triesOffTheLock ? yield* planAhead(orgId, request) : "here"
-          const version = yield* store.write(orgId, call, (tx) => carryOut(tx, request, ahead))
+          const change = function* (tx: Transaction) {
+            return Either.flatMap(yield* request.choose(tx), (changes) => carryOut(tx, request, changes, ahead))
+          }
+          const write = request.isLong
+            ? store.writeInSlices(orgId, call, change)
+            : store.write(orgId, call, (tx) => atOnce(change(tx)))
+          const version = yield* Effect.catchIf(write, Predicate.isNull, Effect.succeed)
           if (version !== null) return version
         }
       })
