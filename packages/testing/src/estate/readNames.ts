@@ -1,19 +1,21 @@
 import {
-  anyIpList,
   Boundaries,
   IpLists,
   LabelGroups,
   Labels,
   type OrgId,
+  Orgs,
   type Page,
   RuleSets,
+  SecurityPrincipals,
   Services,
   VirtualServers,
   VirtualServices,
   Workloads
 } from "@firebreak/core"
+import { Register } from "@firebreak/core/internal"
 import { Effect } from "effect"
-import { type EstateUser, type Names, Register } from "./Names.js"
+import type { EstateUser, Names } from "./Names.js"
 import type { Step } from "./steps.js"
 
 const register = <A extends { readonly id: unknown; readonly deletedAt: string | null }>(
@@ -49,14 +51,18 @@ export const readRules = (orgId: OrgId): Step<Pick<Names, "ruleSet" | "rule" | "
 /** What has a name in the org. Users are not among it, since their secrets cannot be read back. */
 export const readNames = (orgId: OrgId): Step<Names> =>
   Effect.gen(function* () {
-    const ipList = register("IP list", yield* all(IpLists, orgId), byName)
-    if (!ipList.has("any")) ipList.set("any", anyIpList)
+    const groups = yield* all(LabelGroups, orgId)
+    const groupKeys = new Map(groups.map(({ id, key }) => [id, key]))
     return {
+      groupKeys,
+      keyOfGroup: (id) => groupKeys.get(id),
+      userGroup: register("user group", yield* all(SecurityPrincipals, orgId), ({ sid }) => sid),
+      network: register("network", yield* (yield* Orgs).networks(orgId), byName),
       label: register("label", yield* all(Labels, orgId), ({ key, value }) => `${key}=${value}`),
-      labelGroup: register("label group", yield* all(LabelGroups, orgId), byName),
+      labelGroup: register("label group", groups, byName),
       workload: register("workload", yield* all(Workloads, orgId), byName),
       service: register("service", yield* all(Services, orgId), byName),
-      ipList,
+      ipList: register("IP list", yield* all(IpLists, orgId), byName),
       virtualService: register("virtual service", yield* all(VirtualServices, orgId), byName),
       virtualServer: register("virtual server", yield* all(VirtualServers, orgId), byName),
       boundary: register("boundary", yield* all(Boundaries, orgId), byName),

@@ -1,8 +1,8 @@
 import { Effect, Either } from "effect"
-import { digestOf } from "../../base/digests.js"
+import { shortDigestOf } from "../../base/digests.js"
 import type { OrRefusal, Refusal } from "../../base/errors.js"
 import { illegal } from "../../base/illegal.js"
-import { paced } from "../../base/runtime/pacing.js"
+import { inOneStep, paced } from "../../base/runtime/pacing.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { invalid, parse } from "../../base/schema/parse.js"
 import { quoted } from "../../base/yaml/write.js"
@@ -96,7 +96,12 @@ export class Changes extends Effect.Service<Changes>()("firebreak/Changes", {
             digestOfChanges(again) === digest ? Either.right(again) : outdated("The draft was edited meanwhile")
           )
         const shown = yield* paced(() => diffOf(reading, changes, [view.provisioned, view]))
-        return yield* review(reading, permission, { drafted: view, changes, diff: shown, digest, repeat }, request)
+        return yield* review(
+          reading,
+          permission,
+          { drafted: view, changes, diff: shown, digest, repeat: inOneStep(repeat) },
+          request
+        )
       })
 
     /** Brings back an older version as a new one, unless its preview breaks. Unrelated pending changes stay pending. */
@@ -114,8 +119,8 @@ export class Changes extends Effect.Service<Changes>()("firebreak/Changes", {
           drafted: trial.view,
           changes,
           diff: shown.map((object) => ({ ...object, edited: null })),
-          digest: digestOf([activeVersionOf(view), version]),
-          repeat: (tx: typeof trial) => rollBack(tx, older, version)
+          digest: shortDigestOf([activeVersionOf(view), version]),
+          repeat: inOneStep((tx: typeof trial) => rollBack(tx, older, version))
         }
         const message = options.message ?? `Rolled back to version ${version}`
         return yield* review(reading, permission, proposal, { ...options, message })

@@ -9,7 +9,7 @@
 import { Clock, Effect, Either } from "effect"
 import { Conflict, type OrRefusal, type Refusal } from "../../base/errors.js"
 import { Entropy } from "../../base/runtime/Entropy.js"
-import { paced } from "../../base/runtime/pacing.js"
+import { type Paced, paced } from "../../base/runtime/pacing.js"
 import { type Change, pendingChanges, visible } from "../../policy/provisioning/changes.js"
 import { tryActivation } from "../../policy/provisioning/commit.js"
 import { versionMaker } from "../../policy/provisioning/plan.js"
@@ -33,7 +33,7 @@ export interface Proposal {
   /** Whether there is something to store although the diff is empty. */
   readonly hasBookkeeping?: boolean
   /** Writes the same in another transaction, or refuses. */
-  readonly repeat: (tx: Transaction) => OrRefusal<ReadonlyArray<Change>>
+  readonly repeat: (tx: Transaction) => Paced<OrRefusal<ReadonlyArray<Change>>>
 }
 
 type Options = typeof ReviewOptions.Type
@@ -89,11 +89,11 @@ export const makeReviewer = Effect.gen(function* () {
       permission,
       message: options.message,
       override: options.overrideAssertions,
-      choose: (tx) => {
+      *choose(tx) {
         if (activeVersionOf(tx.view) !== activeVersionOf(view)) return outdated("Another version was made meanwhile")
         const [type, info] = ["sec_policy.force", { version: activeVersionOf(view) + 1, blockedFlows: numBlocked }]
         if (numBlocked > 0) tx.raise({ type, severity: "warning", notifications: [{ type, info }] })
-        return repeat(tx)
+        return yield* repeat(tx)
       },
       whenUnchanged: (tx) => tx.view.require(policyVersionKind, activeVersionOf(tx.view))
     })

@@ -46,7 +46,7 @@ const checkGroups = (view: View, changes: ReadonlyArray<Change>): OrRefusal<void
   return illegal("label_group_cycle", message)
 }
 
-function* activateChanges(tx: Transaction, changes: ReadonlyArray<Change>): Paced<OrRefusal<void>> {
+export function* activateChanges(tx: Transaction, changes: ReadonlyArray<Change>): Paced<OrRefusal<void>> {
   const complete = checkDependencies(tx.view, "commit", changes)
   if (Either.isLeft(complete)) return complete
   for (const change of changes) {

@@ -52,7 +52,7 @@ export interface VersionRequest {
   readonly message: string | null
   readonly override: boolean
   /** Gives the changes to make active, and may write to the draft for that. It is called more than once, and must write the same. */
-  readonly choose: (tx: Transaction) => OrRefusal<ReadonlyArray<Change>>
+  readonly choose: (tx: Transaction) => Paced<OrRefusal<ReadonlyArray<Change>>>
   /** The answer when there is no change. Without it, a version is made all the same. */
   readonly whenUnchanged?: (tx: Transaction) => OrRefusal<PolicyVersion>
 }
@@ -111,7 +111,7 @@ export const versionMaker = (store: Store) =>
         yield* requireWritable(view)
         const circumstances = { caller: yield* CurrentCaller, entropy, nowMillis: yield* Clock.currentTimeMillis }
         const tx = Transaction.begin(view.snapshot, orgId, circumstances)
-        const changes = yield* choose(tx)
+        const changes = yield* Effect.flatten(paced(() => choose(tx)))
         if (changes.length === 0 && whenUnchanged) return null
         return yield* Effect.flatten(paced(() => planFor(tx, changes)))
       })
@@ -122,7 +122,7 @@ export const versionMaker = (store: Store) =>
       request: VersionRequest,
       ahead: Plan | null | "here"
     ): Paced<Either.Either<PolicyVersion, Refusal | null>> {
-      const chosen = request.choose(tx)
+      const chosen = yield* request.choose(tx)
       if (Either.isLeft(chosen)) return Either.left(chosen.left)
       const changes = chosen.right
       if (changes.length === 0 && request.whenUnchanged) return request.whenUnchanged(tx)

@@ -5,7 +5,7 @@ import { quoted } from "../../base/yaml/write.js"
 import type { Actor, ScopeEntry } from "../actors.js"
 import { anyIpList } from "../ip-lists.js"
 import { builtInDimensions, type LabelId } from "../labels.js"
-import { formatPorts, parsePorts, type WrittenPorts } from "../service-notation.js"
+import { formatPorts, parsePorts, parseTypedPorts, type WrittenPorts } from "../service-notation.js"
 import { hasPorts, type IngressService, type PortRange, protocols, type ServiceId } from "../services.js"
 import { eachIn, inField, mistake } from "./mistakes.js"
 import type { Selector, Side } from "./model.js"
@@ -22,12 +22,21 @@ export const unless = <A>(value: A | undefined, usual: NoInfer<A>): A | undefine
   value === usual ? undefined : value
 
 export const readPorts = (text: string): WrittenPorts => {
-  const entry = parsePorts(text)
+  const entry = parseTypedPorts(text)
   if (entry === undefined) throw mistake(`has ${quoted(text)} where ports such as "tcp/443" or "icmp/8" belong`)
   if (Math.max(entry.port ?? 0, entry.toPort ?? 0) > 65_535)
     throw mistake(`has ${quoted(text)}, but ports end at 65535`)
   if ((entry.toPort ?? Infinity) < (entry.port ?? 0)) throw mistake(`has ${quoted(text)}, which ends before it starts`)
   return entry
+}
+
+/** A protocol's number alone would look like a port. */
+export const writePorts = (entry: Parameters<typeof formatPorts>[0]): string =>
+  formatPorts(entry).replace(/^\d+$/, "proto/$&")
+
+/** Read as a protocol's number, 22 would miss SSH, and 6 would open every port to somebody who meant one. */
+export const refuseBareNumber = (text: string): void => {
+  if (/^\d+$/.test(text)) throw mistake(`has ${quoted(text)} where a protocol and a port belong, as in tcp/${text}`)
 }
 
 export const readPortRange = (text: string): PortRange => {
@@ -36,17 +45,28 @@ export const readPortRange = (text: string): PortRange => {
   throw mistake(`has ${quoted(text)}, which is not TCP or UDP and so needs a named service`)
 }
 
+/** The protocol of one connection, with its port or its ICMP type and code. */
+export const readPacket = (text: string): { proto: number; port?: number; icmpType?: number; icmpCode?: number } => {
+  const { proto, port, toPort, icmpType, icmpCode } = readPorts(text)
+  if (proto < 0 || proto > 255 || toPort !== null || (hasPorts(proto) && port === null)) {
+    throw mistake(`has ${quoted(text)} where one port such as "tcp/443", or a protocol without ports, belongs`)
+  }
+  return { proto, port: port ?? undefined, icmpType: icmpType ?? undefined, icmpCode: icmpCode ?? undefined }
+}
+
 const servicePrefix = "service:"
 
 const isPorts = (text: string): boolean => /^[tu]/.test(text) && hasPorts(parsePorts(text)?.proto ?? null)
 
-/** TCP and UDP ports are always ports, so that no new service can change what a rule says. A service may be called `icmp`. */
+/**
+ * TCP and UDP ports as the writer spells them are always ports, so that no new service can change what an export says.
+ * Otherwise a name comes first, and so a service may be called `icmp` or `443/TCP`.
+ */
 export const readService = (names: Names, text: string): IngressService => {
   if (text.startsWith(servicePrefix)) return names.service.find(text.slice(servicePrefix.length))
-  const isName = !isPorts(text) && (names.service.has(text) || parsePorts(text) === undefined)
+  const isName = !isPorts(text) && (names.service.get(text) !== undefined || parseTypedPorts(text) === undefined)
   if (isName) return names.service.find(text)
-  // Read as a protocol's number, 6 and 17 would open every port to somebody who meant one.
-  if (/^\d+$/.test(text)) throw mistake(`has ${quoted(text)} where a protocol and a port belong, as in "tcp/${text}"`)
+  refuseBareNumber(text)
   return readPortRange(text)
 }
 
@@ -136,7 +156,7 @@ const readActor = (names: Names, text: string): Actor => {
   const exclusion = false
   if (text === "all") return { actors: "ams", exclusion }
   if (text === "containerHost") return { actors: "container_host", exclusion }
-  if (text === `ipList:${anyName}` && !names.ipList.has(anyName)) return { ipList: anyIpList, exclusion }
+  if (text === `ipList:${anyName}` && names.ipList.get(anyName) === undefined) return { ipList: anyIpList, exclusion }
   const kind = actorKinds.find((name) => text.startsWith(`${name}:`))
   if (kind !== undefined) return { [kind]: names[kind].find(text.slice(kind.length + 1)), exclusion }
   throw mistake(`has ${quoted(text)} where labels, "all" or a name such as "workload:web-1" or "ipList:office" belong`)
