@@ -196,7 +196,7 @@ export { DiffQuery, Obstacle, ReviewOptions, ReviewOutcome, RollbackRequest } fr
 export { assertionNotation } from "./analysis/policy-files/assertions.js"
 export { exportMark, holdsOnlyTests } from "./analysis/policy-files/export.js"
 export {
-  ApplyRequest,
+  ApplyFilesRequest,
   ExportQuery,
   FilesRequest,
   NoteCause as PlanNoteCause,

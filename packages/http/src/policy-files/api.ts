@@ -1,5 +1,5 @@
 import {
-  ApplyRequest,
+  ApplyFilesRequest,
   ExportQuery,
   FilesRequest,
   OptionalText,
@@ -53,7 +53,7 @@ export const policyFilesApi = {
     method: "POST",
     path: `${path}/apply`,
     summary: "Make the active policy say what policy files say, unless that breaks something",
-    body: body(ApplyRequest),
+    body: body(ApplyFilesRequest),
     reply: recordInPieces(json(PlanRecord))
   }),
   test: operation({

@@ -18,7 +18,7 @@ import { runTests } from "./expectations.js"
 import { exportPolicy } from "./export.js"
 import { inventoryNames } from "./file-names.js"
 import {
-  ApplyRequest,
+  ApplyFilesRequest,
   ExportQuery,
   FilesRequest,
   type Plan,
@@ -38,7 +38,7 @@ import { labelsOfHosts, TestHosts } from "./test-hosts.js"
 const parseExport = parse(ExportQuery)
 const parseFiles = parse(FilesRequest)
 const parsePlan = parse(PlanRequest)
-const parseApply = parse(ApplyRequest)
+const parseApply = parse(ApplyFilesRequest)
 
 const mayRead = ["policy", "read"] as const
 const mayProvision = ["policy", "provision"] as const
@@ -78,7 +78,7 @@ export class PolicyFiles extends Effect.Service<PolicyFiles>()("firebreak/Policy
     const reconcile = (
       orgId: OrgId,
       permission: Permission,
-      request: typeof ApplyRequest.Type
+      request: typeof ApplyFilesRequest.Type
     ): Write<Plan, Refusal | Busy> =>
       Effect.gen(function* () {
         const source = yield* sourceOf(request.files)
@@ -176,7 +176,7 @@ export class PolicyFiles extends Effect.Service<PolicyFiles>()("firebreak/Policy
         }),
 
       /** Makes the active policy say what the files say, in one transaction and as one version. */
-      apply: (orgId: OrgId, input: ApplyRequest): Write<Plan, Refusal | Busy> =>
+      apply: (orgId: OrgId, input: ApplyFilesRequest): Write<Plan, Refusal | Busy> =>
         Effect.gen(function* () {
           yield* store.read(orgId, mayProvision)
           return yield* reconcile(orgId, mayProvision, yield* parseApply(input))

@@ -54,13 +54,13 @@ export const PlanRequest = Schema.Struct({
 })
 export type PlanRequest = typeof PlanRequest.Encoded
 
-export const ApplyRequest = Schema.Struct({
+export const ApplyFilesRequest = Schema.Struct({
   ...PlanRequest.fields,
   ...ReviewOptions.fields,
   /** Goes ahead although most of the owner's objects of some kind would be deleted. */
   deleteMany: flag(false)
 })
-export type ApplyRequest = typeof ApplyRequest.Encoded
+export type ApplyFilesRequest = typeof ApplyFilesRequest.Encoded
 
 export const ExportQuery = Schema.Struct({ version: Schema.optional(Version), owner: Schema.optional(Owner) })
 export type ExportQuery = typeof ExportQuery.Encoded
