@@ -71,6 +71,16 @@ export const policyCases: Readonly<Record<string, Case>> = {
       ruleSets: { SSH: { rules: bothWays(toEach(3000 * share, (n) => ({ app: `a${n}` }))) } }
     }),
 
+  "Shared rules, and one for each host": (share) => {
+    const appOf = (n: number): Labels => ({ app: `a${n}` })
+    const shared: Rules = Arr.makeBy(20, (n) => ({ from: { role: `r${n}` }, to: "all", services: "tcp/22" }))
+    const own: Rules = Arr.makeBy(3000 * share, (n) => ({ from: appOf(n ^ 1), to: appOf(n), services: "tcp/22" }))
+    return stepsOn({
+      workloads: hosts(3000 * share, (n) => ({ ...appOf(n), role: `r${n % 40}` })),
+      ruleSets: { SSH: { rules: [...shared, ...own] } }
+    })
+  },
+
   "Many scopes": (share) => {
     const roleOf = (n: number): Labels => ({ role: `r${n % 10}` })
     return stepsOn({

@@ -89,5 +89,9 @@ export const assertionGuard = (server: ServerFacts): ProvisionGuard["Type"] =>
     const breaches = yield* newBreaches(views, server, ({ source, destination }) => {
       for (const { workload } of [source, destination]) if (workload) witnesses.add(workload.id)
     })
-    return { isOutdated: (head) => isOutdated(views, witnesses, server, head), enforce: enforce(breaches) }
+    return {
+      hasBreaches: breaches.length > 0,
+      isOutdated: (head) => isOutdated(views, witnesses, server, head),
+      enforce: enforce(breaches)
+    }
   }

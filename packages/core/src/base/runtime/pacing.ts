@@ -17,16 +17,29 @@ export type Paced<A> = Generator<void, A, void>
 
 const sliceMillis = 10
 
-// A host's tests may replace the timers with ones that never fire, and the lines below serve the whole process.
-const { setTimeout, clearTimeout } = globalThis
+const original = { setTimeout, clearTimeout }
+
+/**
+ * Calls back in a later turn of the event loop, and gives what cancels that. A host's tests may replace the timers with
+ * ones that never fire, before this module loads or after, and the lines below serve the whole process. So both are set.
+ */
+const inNextTurn = (callback: () => void): (() => void) => {
+  const kinds = original.setTimeout === setTimeout ? [original] : [original, { setTimeout, clearTimeout }]
+  const cancel = (): void => timers.forEach(([clear, timer]) => clear(timer))
+  const fire = (): void => {
+    cancel()
+    callback()
+  }
+  const timers = kinds.map(({ setTimeout: set, clearTimeout: clear }) => [clear, set(fire, 0)] as const)
+  return cancel
+}
 
 /** Counted for the whole process, since all its engines share one event loop. */
 let pauses = 0
 
 const nextTurn: Effect.Effect<number> = Effect.async((resume) => {
   const own = ++pauses
-  const timer = setTimeout(() => resume(Effect.succeed(pauses - own)), 0)
-  return Effect.sync(() => clearTimeout(timer))
+  return Effect.sync(inNextTurn(() => resume(Effect.succeed(pauses - own))))
 })
 
 /**
@@ -51,17 +64,57 @@ export const yieldInTurn: Effect.Effect<void> = lineOfTurns(1)
 const nextSlice = lineOfTurns(2)
 
 /** The first slices that have run with no break between them. Most take microseconds, and never add up. */
-const burst = { millis: 0, endedAt: 0, number: 0 }
+const burst = { millis: 0, endedAt: 0 }
 
 // A host's tests may also set the clock back.
 const burstMillisAt = (now: number): number => Math.max(0, burst.millis - Math.abs(now - burst.endedAt))
 
-const afterBurst: Effect.Effect<void> = Effect.suspend(() => {
-  const { number } = burst
-  return Effect.map(yieldToEventLoop, () => {
-    if (burst.number === number) Object.assign(burst, { millis: 0, number: number + 1 })
+const isBurstOver = (): boolean => burstMillisAt(performance.now()) > 2 * sliceMillis
+
+const inBurst = <A>(slice: () => A): A => {
+  const startedAt = performance.now()
+  const result = slice()
+  burst.millis = burstMillisAt(startedAt) + performance.now() - startedAt
+  burst.endedAt = performance.now()
+  return result
+}
+
+/** New work that came when too much had just run, in order. */
+const newcomers = new Set<() => void>()
+let isAdmissionDue = false
+
+const admitLater = (): void => {
+  if (isAdmissionDue || newcomers.size === 0) return
+  isAdmissionDue = true
+  inNextTurn(() => {
+    isAdmissionDue = false
+    burst.millis = 0
+    for (const admit of newcomers) {
+      if (isBurstOver()) break
+      newcomers.delete(admit)
+      admit()
+    }
+    admitLater()
   })
-})
+}
+
+const firstSlice = <A>(slice: () => A): Effect.Effect<A> =>
+  Effect.flatMap(SimulatedTime, (time) => {
+    if (time !== null) return Effect.succeed(slice())
+    if (newcomers.size === 0 && !isBurstOver()) return Effect.succeed(inBurst(slice))
+    return Effect.async<A>((resume) => {
+      const admit = (): void => {
+        try {
+          resume(Effect.succeed(inBurst(slice)))
+        } catch (defect) {
+          resume(Effect.die(defect))
+        }
+      }
+      newcomers.add(admit)
+      admitLater()
+      return Effect.sync(() => newcomers.delete(admit))
+    })
+  })
 
 /** Times the slices of one piece of work. */
 export class Pacer {
@@ -98,23 +151,24 @@ export const atOnce = <A>(work: Paced<A>): A => {
   }
 }
 
+const sliceOf = <A>(work: Paced<A>, pacer: Pacer): IteratorResult<void, A> => {
+  for (;;) {
+    const step = work.next()
+    if (step.done || pacer.isDue) return step
+  }
+}
+
 /** Does the work in slices. */
 export const paced = <A>(start: () => Paced<A>): Effect.Effect<A> =>
   Effect.gen(function* () {
-    while (burstMillisAt(performance.now()) > 2 * sliceMillis) yield* afterBurst
-    const [startedAt, pacer, work] = [performance.now(), new Pacer(), start()]
-    const slice = (): IteratorResult<void, A> => {
-      for (;;) {
-        const step = work.next()
-        if (step.done || pacer.isDue) return step
-      }
-    }
-    let step = slice()
-    burst.millis = burstMillisAt(startedAt) + performance.now() - startedAt
-    burst.endedAt = performance.now()
+    const [pacer, work, first] = yield* firstSlice(() => {
+      const [pacer, work] = [new Pacer(), start()]
+      return [pacer, work, sliceOf(work, pacer)] as const
+    })
+    let step = first
     while (!step.done) {
       yield* pacer.pause
-      step = slice()
+      step = sliceOf(work, pacer)
     }
     return step.value
   })

@@ -100,6 +100,11 @@ export class PortFilter {
     return listOf(this.chains[action]).filter((peers) => peers instanceof AddressSet)
   }
 
+  /** Whether it has been extended by this clause before. */
+  leadsTo({ action, peers }: Clause): boolean {
+    return this.#next?.[action].has(peers) ?? false
+  }
+
   with(clause: Clause): PortFilter {
     const { action, peers } = clause
     const next = (this.#next ??= { allow: new Map(), deny: new Map(), override_deny: new Map() })[action]

@@ -1,6 +1,6 @@
 import { derived } from "../../base/runtime/derived.js"
 import { ensure } from "../../base/runtime/ensure.js"
-import type { Peers, WorkloadClasses } from "../classes/WorkloadClasses.js"
+import type { WorkloadClasses } from "../classes/WorkloadClasses.js"
 import type { Identity } from "../decisions/Identity.js"
 import type { Offer } from "../decisions/Offers.js"
 import { type Sorted, sorted } from "../decisions/sorted.js"
@@ -9,7 +9,22 @@ import { shareCopy } from "../meaning/scopes.js"
 import { fitsPacket, fitsProgram, type Traffic } from "../meaning/traffic.js"
 import { type Clause, PortFilter } from "./PortFilter.js"
 
-const fewCopies = 16
+const fewClauses = 16
+
+const clausesOf = (offers: ReadonlyArray<Offer>, traffic: Traffic): Array<Clause> => {
+  const clauses: Array<Clause> = []
+  const copies = new Map<RuleAction, Array<number>>()
+  for (const { rule, entry, copy, labels } of offers) {
+    const { action, consumers } = rule
+    if (action === "custom" || !fitsPacket(entry, traffic) || !fitsProgram(entry, traffic)) continue
+    ensure(copies, action, () => []).push(copy)
+    for (const remote of consumers.remotes) {
+      if (shareCopy(rule, remote.labels, labels)) clauses.push({ action, peers: remote.addresses })
+    }
+  }
+  for (const [action, all] of copies) for (const peers of sorted(all)) clauses.push({ action, peers })
+  return clauses
+}
 
 /** The filters of one compiled policy, and the classes that they are about. */
 export class PortFilters {
@@ -38,26 +53,38 @@ export class PortFilters {
     return this.extend(shared, offers.own.candidates(traffic, null), traffic)
   }
 
+  /**
+   * Clauses are added one by one, so that hosts share those that they have in common. Where no other host has gone the
+   * same way and many are left, those are merged, or each would be tested against all the rest.
+   */
   private extend(from: PortFilter, offers: ReadonlyArray<Offer>, traffic: Traffic): PortFilter {
-    const clauses: Array<Clause> = []
-    const copies = new Map<RuleAction, Array<number>>()
-    for (const { rule, entry, copy, labels } of offers) {
-      const { action, consumers } = rule
-      if (action === "custom" || !fitsPacket(entry, traffic) || !fitsProgram(entry, traffic)) continue
-      ensure(copies, action, () => []).push(copy)
-      for (const remote of consumers.remotes) {
-        if (shareCopy(rule, remote.labels, labels)) clauses.push({ action, peers: remote.addresses })
+    const clauses = this.broadestFirst(clausesOf(offers, traffic))
+    let filter = from
+    for (const [index, clause] of clauses.entries()) {
+      const [isShared, next] = [filter.leadsTo(clause), filter.with(clause)]
+      if (!isShared && clauses.length - index > fewClauses) {
+        return this.broadestFirst(this.merged(clauses.slice(index))).reduce((sum, each) => sum.with(each), filter)
       }
+      filter = next
     }
-    for (const [action, all] of copies) for (const peers of this.peersIn(sorted(all))) clauses.push({ action, peers })
+    return filter
+  }
+
+  private broadestFirst(clauses: ReadonlyArray<Clause>): Array<Clause> {
     return clauses
       .map((clause) => ({ clause, breadth: this.classes.breadthOf(clause.peers) }))
       .sort((a, b) => b.breadth - a.breadth)
-      .reduce((filter, { clause }) => filter.with(clause), from)
+      .map(({ clause }) => clause)
   }
 
-  /** A few copies make a clause each, which other hosts may share. Many make one, or each would be tested against the rest. */
-  private peersIn(copies: Sorted): ReadonlyArray<Peers> {
-    return copies.length <= fewCopies ? copies : [ensure(this.longLists, copies.join(), () => copies)]
+  /** One clause for all the copies of each action. */
+  private merged(clauses: ReadonlyArray<Clause>): Array<Clause> {
+    const copies = new Map<RuleAction, Array<number>>()
+    for (const { action, peers } of clauses) if (typeof peers === "number") ensure(copies, action, () => []).push(peers)
+    const listOf = (all: Sorted): Sorted => ensure(this.longLists, all.join(), () => all)
+    return [
+      ...clauses.filter(({ peers }) => typeof peers !== "number"),
+      ...Array.from(copies, ([action, all]) => ({ action, peers: listOf(sorted(all)) }))
+    ]
   }
 }

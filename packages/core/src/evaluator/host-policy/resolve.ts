@@ -111,6 +111,10 @@ class Resolver {
     }
   }
 
+  isAt(view: View): boolean {
+    return this.peers.directory.isAt(view)
+  }
+
   rulesOf(view: View, workload: Workload): ResolvedRules {
     const { directory } = this.peers
     if (!directory.isAt(view)) atOnce(directory.follow(view))
@@ -193,12 +197,17 @@ const resolverOf = derived((policy: Policy) => new Resolver(policy))
 export const currentRulesOf = ({ provisioned }: View, workload: Workload): ResolvedRules =>
   resolverOf(policyOf(provisioned)).rulesOf(provisioned, workload)
 
+export interface PreparedRules {
+  /** False once they have been moved to another revision, from which `currentRulesOf` would bring them back in one step. */
+  readonly areStillReady: () => boolean
+}
+
 /** The first host after a provision needs every workload looked at. This does so without holding other requests up. */
-export const prepareRules = ({ provisioned }: View): Effect.Effect<object> =>
+export const prepareRules = ({ provisioned }: View): Effect.Effect<PreparedRules> =>
   paced(function* () {
     const resolver = resolverOf(yield* preparePolicy(provisioned))
     yield* resolver.prepare(provisioned)
-    return resolver
+    return { areStillReady: () => resolver.isAt(provisioned) }
   })
 
 /** The rules of a what-if's own policy and workloads. It has a resolver to itself, so those of the hosts stay as they are. */

@@ -1,7 +1,7 @@
 import { Array as Arr, Clock, Effect, Either, Schema } from "effect"
 import { type IllegalState, type Refusal, Unauthenticated } from "../../base/errors.js"
 import { ensure } from "../../base/runtime/ensure.js"
-import { inOneStep, paced, yieldToEventLoop } from "../../base/runtime/pacing.js"
+import { yieldToEventLoop } from "../../base/runtime/pacing.js"
 import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import { type WaitingLine, waitingLine } from "../../base/runtime/waitingLine.js"
 import { defaulted, integer, list, many, text } from "../../base/schema/fields.js"
@@ -79,7 +79,7 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
     const store = yield* Store
     const server = yield* ServerIdentity
     const heartbeats = yield* HeartbeatStore.make
-    const prepared = makeRulesQueue(store)
+    const { prepared, readInTurn } = makeRulesQueue(store)
     const waitingRoom = yield* makeWaitingRoom(store, prepared)
 
     // A whole fleet asks at once after a restart or a provision, and each answer takes milliseconds to write.
@@ -98,12 +98,15 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
 
     const orders: Read<AgentOrders> = Effect.gen(function* () {
       const caller = yield* CurrentCaller
-      const view = yield* prepared(caller.homeOrg)
-      const paired = callingWorkload(view, caller)
-      if (Either.isLeft(paired)) return lastOrdersFor(yield* workloadOfAgent(view, caller))
-      const nowMillis = yield* Clock.currentTimeMillis
-      // After a provision hundreds get here at once, and the first of each kind has its rules worked out.
-      return yield* paced(inOneStep(() => ordersFor(view, paired.right, server, nowMillis)))
+      const clock = yield* Clock.clockWith(Effect.succeed)
+      return yield* yield* readInTurn(caller.homeOrg, (view) =>
+        Either.orElse(
+          Either.map(callingWorkload(view, caller), (host) =>
+            ordersFor(view, host, server, clock.unsafeCurrentTimeMillis())
+          ),
+          () => Either.map(workloadOfAgent(view, caller), lastOrdersFor)
+        )
+      )
     })
 
     /** Stores the heartbeat of a paired agent, and gives the org as it is afterwards. */
@@ -179,8 +182,8 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
         const current = Effect.flatMap(prepared(caller.homeOrg), (view) =>
           Either.map(callingWorkload(view, caller), (workload) => [view, workload] as const)
         )
-        const digest = yield* Effect.flatMap(current, ([view, workload]) =>
-          paced(inOneStep(() => policyDigestOf(view, workload, server)))
+        const digest = yield* yield* readInTurn(caller.homeOrg, (view) =>
+          Either.map(callingWorkload(view, caller), (workload) => policyDigestOf(view, workload, server))
         )
         if (known.includes(digest)) return { digest, policy: null, changes: [] }
         const whole = Effect.flatMap(current, ([view, workload]) => hostPolicyOf(store, view, workload, server))

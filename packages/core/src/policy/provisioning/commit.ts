@@ -71,14 +71,17 @@ export function* tryActivation(trial: Transaction, changes: ReadonlyArray<Change
 export interface Effects {
   /** The org as it was then. */
   readonly planned: View
+  /** The same with the changes made active. */
+  readonly after: View
   readonly workloadsAffected: number
   readonly staticChanges: StaticChanges
 }
 
-export function* effectsOf(planned: View, changes: ReadonlyArray<Change>, after?: View): Paced<Effects> {
+export function* effectsOf(planned: View, changes: ReadonlyArray<Change>, supposed?: View): Paced<Effects> {
+  const after = supposed ?? (yield* withChanges(planned, changes))
   const { workloads } = yield* impactOf(planned, changes)
-  const staticChanges = yield* staticChangesBetween(planned, after ?? (yield* withChanges(planned, changes)))
-  return { planned, workloadsAffected: workloads.length, staticChanges }
+  const staticChanges = yield* staticChangesBetween(planned, after)
+  return { planned, after, workloadsAffected: workloads.length, staticChanges }
 }
 
 /** Makes the changes active as one new version, which stores only what they replaced. */
@@ -89,8 +92,9 @@ export function* commit(
   effects?: Effects
 ): Paced<OrRefusal<PolicyVersion>> {
   const before = tx.view
-  const { planned, workloadsAffected, staticChanges } = effects ?? (yield* effectsOf(before, changes))
+  const { planned, after, workloadsAffected, staticChanges } = effects ?? (yield* effectsOf(before, changes))
   return Either.map(yield* activateChanges(tx, changes), () => {
+    for (const { active } of Object.values(policyKinds)) tx.adoptIfSame(after.table(active))
     settleStaticScopes(tx, before, planned, staticChanges)
 
     const id = PolicyVersionId.make((latestVersion(before)?.id ?? 0) + 1)

@@ -29,6 +29,8 @@ import { withChanges } from "./impact.js"
 
 /** What the guard has found of one change of the active policy. */
 export interface GuardCheck {
+  /** If so, `enforce` refuses unless it is overridden. */
+  readonly hasBreaches: boolean
   /** Whether writes since the check may have changed its outcome. It costs only what those writes touched. */
   readonly isOutdated: (head: View) => boolean
   /** May refuse the version, which has been made in `tx`. */
@@ -59,8 +61,6 @@ export interface VersionRequest {
 
 interface Plan {
   readonly changes: ReadonlyArray<Change>
-  /** The org with the changes made active. */
-  readonly after: View
   readonly effects: Effects
   readonly check: GuardCheck
 }
@@ -90,7 +90,7 @@ export const versionMaker = (store: Store) =>
       if (Either.isLeft(tried)) return Either.left(tried.left)
       const after = yield* withChanges(view, changes)
       const check = yield* guard([view.provisioned, after])
-      return Either.right({ changes, after, effects: yield* effectsOf(view, changes, after), check })
+      return Either.right({ changes, effects: yield* effectsOf(view, changes, after), check })
     }
 
     const fits = ({ changes: planned, effects, check }: Plan, view: View, changes: ReadonlyArray<Change>): boolean =>
@@ -130,9 +130,7 @@ export const versionMaker = (store: Store) =>
       if (Either.isLeft(planned)) return Either.left(planned.left)
       const plan = planned.right
       if (plan === null || !fits(plan, tx.view, changes)) return Either.left(null)
-      const made = yield* commit(tx, changes, request.message, plan.effects)
-      for (const { active } of Object.values(policyKinds)) tx.adoptIfSame(plan.after.table(active))
-      return Either.flatMap(made, (version) =>
+      return Either.flatMap(yield* commit(tx, changes, request.message, plan.effects), (version) =>
         Either.map(plan.check.enforce(tx, { override: request.override, version: version.id }), () => version)
       )
     }
@@ -143,7 +141,8 @@ export const versionMaker = (store: Store) =>
         for (let tries = 0; ; tries++) {
           const ahead = tries < triesAhead ? yield* planAhead(orgId, request) : "here"
           // It makes a plan likelier to be outdated, so it is done once.
-          if (tries === 0 && ahead !== null && ahead !== "here") yield* prepare(ahead.after)
+          const isLikely = ahead !== null && ahead !== "here" && (request.override || !ahead.check.hasBreaches)
+          if (tries === 0 && isLikely) yield* prepare(ahead.effects.after)
           const write = store.writeInSlices(orgId, call, (tx) => carryOut(tx, request, ahead))
           const version = yield* Effect.catchAll(write, (error) =>
             error === null ? Effect.succeed(null) : Effect.fail(error)

@@ -34,6 +34,21 @@ describe("paced work", () => {
     expect(Math.max(...(await turnsOf({ jobs: 100, steps: 20, stepMillis: 1 })))).toBeLessThan(250)
   })
 
+  it("starts the jobs that had to wait in the order in which they came, and fails only the one that throws", async () => {
+    let now = performance.now()
+    vi.spyOn(performance, "now").mockImplementation(() => now)
+    const started = []
+    const job = (number) =>
+      paced(function* () {
+        now += 5
+        if (started.push(number) === 50) throw new Error("Broken")
+      })
+    const numbers = Array.from({ length: 100 }, (_, number) => number)
+    const exits = await Promise.all(numbers.map((number) => Effect.runPromiseExit(job(number))))
+    expect(started).toEqual(numbers)
+    expect(numbers.filter((number) => exits[number]._tag === "Failure")).toEqual([49])
+  })
+
   it("spreads many short jobs that come at once over several turns", async () => {
     expect(Math.max(...(await turnsOf({ jobs: 200, steps: 1, stepMillis: 5 })))).toBeLessThan(250)
   })
