@@ -162,6 +162,10 @@ export { RuleSearch } from "./analysis/rule-search/RuleSearch.js"
 export { type AssertionResult, Assertions } from "./analysis/assertions/Assertions.js"
 export { type Assertion, AssertionId, type AssertionInput } from "./analysis/assertions/model.js"
 export { type Blast, type BlastQuery, BlastRadius } from "./analysis/blast-radius/BlastRadius.js"
+export type { Drawing, LinkFlows, LinkRequest, MapRequest } from "./analysis/map/model.js"
+export { TrafficMap } from "./analysis/map/TrafficMap.js"
+export type { ApplyRequest, Suggestion, SuggestionReport, SuggestRequest } from "./analysis/suggest/model.js"
+export { Suggestions } from "./analysis/suggest/Suggestions.js"
 export { type Acceptance, AcceptanceId, type AcceptanceInput } from "./analysis/preview/acceptance.js"
 export { Acceptances } from "./analysis/preview/Acceptances.js"
 export { Changes } from "./analysis/changes/Changes.js"
@@ -173,6 +177,23 @@ export { type Preview, Previews } from "./analysis/preview/Previews.js"
 export { type SheetImport, WorkloadSheets } from "./analysis/workload-sheets/WorkloadSheets.js"
 export { sheetLimits } from "./base/sheets/Sheet.js"
 export type { SheetImportRequest } from "./inventory/sheets/model.js"
+
+// Rollout.
+export { Enforcement } from "./analysis/enforcement/Enforcement.js"
+export type {
+  ConfirmRequest,
+  ConfirmResult,
+  EnforcementQuery,
+  EnforcementStatus,
+  EnforceRequest,
+  EnforceResult
+} from "./analysis/enforcement/model.js"
+export type { RolloutQuery, RolloutReport } from "./analysis/rollout/model.js"
+export { Rollout } from "./analysis/rollout/Rollout.js"
+export type { OneTimeKeyRequest } from "./inventory/pairing/model.js"
+export type { OneTimeKey } from "./inventory/pairing/one-time.js"
+export { PairingKeys } from "./inventory/pairing/PairingKeys.js"
+export { PairingTarget } from "./inventory/pairing/PairingTarget.js"
 
 // Quarantine.
 export type {

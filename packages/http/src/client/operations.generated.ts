@@ -388,6 +388,14 @@ export interface ApiOperations {
       reply: ReadonlyArray<{ href: string }>
     }
   }
+  changes: {
+    /** Compare two versions of the policy, or the draft, by name and rule by rule */
+    diff: { params?: Params<"org">; query?: { from?: number; to?: number; preview?: boolean }; reply: ChangesDiffReply }
+    /** Show and preview the pending changes, and provision them unless they break something */
+    provision: { params?: Params<"org">; body?: ChangesProvisionBody; reply: ChangesProvisionReply }
+    /** Show and preview the way back to an older version, and take it unless it breaks something */
+    rollback: { params?: Params<"org">; body: ChangesRollbackBody; reply: ChangesProvisionReply }
+  }
   decisions: {
     /** List the allow rules that match a connection, whatever the hosts' modes and states */
     allow: {
@@ -417,7 +425,7 @@ export interface ApiOperations {
   }
   analysis: {
     /** Replay recorded traffic against a change, and say what it would break */
-    preview: { params?: Params<"org">; body?: AnalysisPreviewBody; reply: AnalysisPreviewReply }
+    preview: { params?: Params<"org">; body?: AnalysisPreviewBody; reply: ChangesDiffReplyPreview }
     /** List the workloads that can be reached from one, hop by hop, with a shortest path to each */
     blastRadius: { params?: Params<"org">; query?: AnalysisBlastRadiusQuery; reply: AnalysisBlastRadiusReply }
   }
@@ -446,6 +454,22 @@ export interface ApiOperations {
     update: { params?: Params<"org" | "id">; body?: AcceptancesUpdateBody; reply: void }
     /** Delete an acceptance of blocked flows */
     delete: { params?: Params<"org" | "id">; reply: void }
+  }
+  trafficMap: {
+    /** Sum up recorded traffic as links between groups, with their verdicts under the active policy and the draft */
+    draw: { params?: Params<"org">; body?: TrafficMapDrawBody; reply: TrafficMapDrawReply }
+    /** List the flows of one link of a map, with the rules that settle each */
+    flowsOfLink: { params?: Params<"org">; body: TrafficMapFlowsOfLinkBody; reply: TrafficMapFlowsOfLinkReply }
+  }
+  suggestions: {
+    /** Suggest rules for the recorded traffic that no rule allows, and the narrowing of rules that nothing used */
+    suggest: { params?: Params<"org">; body?: SuggestionsSuggestBody; reply: SuggestionsSuggestReply }
+    /** Write chosen suggestions to the draft, all or none */
+    apply: {
+      params?: Params<"org">
+      body: SuggestionsApplyBody
+      reply: { applied: ReadonlyArray<SuggestionsSuggestReplySuggestions> }
+    }
   }
   login: {
     /** Trade a username and a password, sent as Basic credentials, for an auth token */
@@ -752,6 +776,32 @@ export interface ApiOperations {
     getSettings: { params?: Params<"org">; reply: { responders: ReadonlyArray<string> } }
     /** Replace the responders */
     updateSettings: { params?: Params<"org">; body?: { responders?: ReadonlyArray<string> }; reply: void }
+  }
+  enforcement: {
+    /** Change the mode of the workloads that are ready for it, for good or on trial, and say why others are not */
+    enforce: { params?: Params<"org">; body: EnforcementEnforceBody; reply: EnforcementEnforceReply }
+    /** Keep modes that are on trial */
+    confirm: {
+      params?: Params<"org">
+      body?: EnforcementConfirmBody
+      reply: { hosts: ReadonlyArray<EnforcementConfirmReplyHosts> }
+    }
+    /** Say which of some workloads, or of those that are on trial, have applied their mode */
+    status: {
+      params?: Params<"org">
+      body?: { workloads?: ReadonlyArray<{ href: string }>; max_results?: number }
+      reply: EnforcementStatusReply
+    }
+  }
+  pairingKeys: {
+    /** Make a key for one use and one day, with the line to paste on the host. It is shown only this once */
+    create: { params?: Params<"org">; body?: PairingKeysCreateBody; reply: PairingKeysCreateReply }
+    /** Void the one-time keys that are not used yet */
+    revoke: { params?: Params<"org">; body?: { dry_run?: boolean }; reply: { count: number } }
+  }
+  rollout: {
+    /** Report progress by application, hosts that are ready or silent, the use of rules, and ransomware exposure */
+    report: { params?: Params<"org">; query?: RolloutReportQuery; reply: RolloutReportReply }
   }
   workloadSheets: {
     /** Create and update workloads and labels from CSV or xlsx files */
@@ -2451,6 +2501,158 @@ type ProvisioningModifiedObjectsReply = {
   object_type: string
 }
 
+type ChangesDiffReplyChangesDifferences = {
+  field: string
+  action: "create" | "update" | "delete"
+  before: string | null
+  after: string | null
+}
+
+type ChangesDiffReplyChanges = {
+  kind: string
+  object: { href: string } | null
+  name: string
+  action: "create" | "update" | "delete"
+  edited: { at: string; by: { href: string }; name: string | null } | null
+  differences: ReadonlyArray<ChangesDiffReplyChangesDifferences>
+}
+
+type ChangesDiffReplyPreviewEvidenceHosts = {
+  workload: { href: string; name: string }
+  strength: "none" | "weak" | "good"
+  flows: number
+  hours_observed: number
+  num_gaps: number
+  gaps: ReadonlyArray<{ since: string; until: string; reason: string }>
+  caveats: ReadonlyArray<{ cause: string; reason: string }>
+}
+
+type ChangesDiffReplyPreviewEvidence = {
+  num_hosts: number
+  num_with_none: number
+  num_weak: number
+  hosts: ReadonlyArray<ChangesDiffReplyPreviewEvidenceHosts>
+}
+
+type ChangesDiffReplyPreviewNewlyBlockedGroupsBefore = {
+  decision: "allowed" | "potentially_blocked" | "blocked" | "unknown"
+  rules: ReadonlyArray<{ href: string; name: string | null }>
+}
+
+type ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource = {
+  workload: { href: string; name: string } | null
+  address: string | null
+}
+
+type ChangesDiffReplyPreviewNewlyBlockedGroupsExample = {
+  source: ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource
+  destination: ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource
+}
+
+type ChangesDiffReplyPreviewNewlyBlockedGroups = {
+  source_labels: ReadonlyArray<{ href: string; key: string; value: string }> | null
+  destination_labels: ReadonlyArray<{ href: string; key: string; value: string }> | null
+  proto: number
+  port: number | null
+  flows: number
+  connections: number
+  last_seen: string
+  before: ChangesDiffReplyPreviewNewlyBlockedGroupsBefore
+  after: ChangesDiffReplyPreviewNewlyBlockedGroupsBefore
+  example: ChangesDiffReplyPreviewNewlyBlockedGroupsExample
+  acceptance?: { href: string; reason: string | null }
+}
+
+type ChangesDiffReplyPreviewNewlyBlocked = {
+  flows: number
+  num_groups: number
+  groups: ReadonlyArray<ChangesDiffReplyPreviewNewlyBlockedGroups>
+}
+
+type ChangesDiffReplyPreviewBrokenAssertionsCounterExample = {
+  summary: string
+  source: ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource
+  destination: ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource
+  proto: number
+  port?: number
+  icmp_type?: number
+  icmp_code?: number
+  process_name?: string
+  windows_service_name?: string
+  decision: "allowed" | "potentially_blocked" | "blocked" | "unknown"
+  rules: ReadonlyArray<{ href: string; name: string | null }>
+}
+
+type ChangesDiffReplyPreviewBrokenAssertions = {
+  href: string
+  name: string
+  counter_example: ChangesDiffReplyPreviewBrokenAssertionsCounterExample
+}
+
+type ChangesDiffReplyPreviewWithheldRules = {
+  rule: { href: string; name: string | null }
+  needs: ReadonlyArray<string>
+  num_hosts: number
+  hosts: ReadonlyArray<{ href: string; name: string }>
+}
+
+type ChangesDiffReplyPreviewIdleRules = { rule: { href: string; name: string | null }; cause: string; reason: string }
+
+type ChangesDiffReplyPreview = {
+  outcome: "pass" | "break" | "inconclusive"
+  changes_digest: string
+  judged_flows: number
+  unjudged_flows: number
+  already_blocked_flows: number
+  displaced_flows: number
+  evidence: ChangesDiffReplyPreviewEvidence
+  newly_blocked: ChangesDiffReplyPreviewNewlyBlocked
+  accepted: ChangesDiffReplyPreviewNewlyBlocked
+  newly_potentially_blocked: ChangesDiffReplyPreviewNewlyBlocked
+  newly_allowed: ChangesDiffReplyPreviewNewlyBlocked
+  broken_assertions: ReadonlyArray<ChangesDiffReplyPreviewBrokenAssertions>
+  ransomware_coverage: { before: number; after: number } | null
+  withheld_rules: ReadonlyArray<ChangesDiffReplyPreviewWithheldRules>
+  idle_rules: ReadonlyArray<ChangesDiffReplyPreviewIdleRules>
+}
+
+type ChangesDiffReply = {
+  active_version: number
+  changes: ReadonlyArray<ChangesDiffReplyChanges>
+  digest: string | null
+  preview: ChangesDiffReplyPreview | null
+}
+
+type ChangesProvisionBody = {
+  change_subset?: ProvisioningProvisionBodyChangeSubset
+  message?: string | null
+  force?: boolean
+  override_assertions?: boolean
+  dry_run?: boolean
+  digest?: string
+}
+
+type ChangesProvisionReplyObstacles = { cause: "blocks_flows" | "breaks_assertions" | "deletes_many"; reason: string }
+
+type ChangesProvisionReply = {
+  outcome: "unchanged" | "planned" | "refused" | "applied"
+  changes: ReadonlyArray<ChangesDiffReplyChanges>
+  preview: ChangesDiffReplyPreview | null
+  obstacles: ReadonlyArray<ChangesProvisionReplyObstacles>
+  digest: string
+  active_version: number
+  num_left_pending: number
+}
+
+type ChangesRollbackBody = {
+  version: number
+  message?: string | null
+  force?: boolean
+  override_assertions?: boolean
+  dry_run?: boolean
+  digest?: string
+}
+
 type DecisionsAllowQuery = {
   src_workload?: string
   src_external_ip?: string
@@ -2710,105 +2912,6 @@ type AnalysisPreviewBody = {
   max_results?: number
 }
 
-type AnalysisPreviewReplyEvidenceHosts = {
-  workload: { href: string; name: string }
-  strength: "none" | "weak" | "good"
-  flows: number
-  hours_observed: number
-  num_gaps: number
-  gaps: ReadonlyArray<{ since: string; until: string; reason: string }>
-  caveats: ReadonlyArray<{ cause: string; reason: string }>
-}
-
-type AnalysisPreviewReplyEvidence = {
-  num_hosts: number
-  num_with_none: number
-  num_weak: number
-  hosts: ReadonlyArray<AnalysisPreviewReplyEvidenceHosts>
-}
-
-type AnalysisPreviewReplyNewlyBlockedGroupsBefore = {
-  decision: "allowed" | "potentially_blocked" | "blocked" | "unknown"
-  rules: ReadonlyArray<{ href: string; name: string | null }>
-}
-
-type AnalysisPreviewReplyNewlyBlockedGroupsExampleSource = {
-  workload: { href: string; name: string } | null
-  address: string | null
-}
-
-type AnalysisPreviewReplyNewlyBlockedGroupsExample = {
-  source: AnalysisPreviewReplyNewlyBlockedGroupsExampleSource
-  destination: AnalysisPreviewReplyNewlyBlockedGroupsExampleSource
-}
-
-type AnalysisPreviewReplyNewlyBlockedGroups = {
-  source_labels: ReadonlyArray<{ href: string; key: string; value: string }> | null
-  destination_labels: ReadonlyArray<{ href: string; key: string; value: string }> | null
-  proto: number
-  port: number | null
-  flows: number
-  connections: number
-  last_seen: string
-  before: AnalysisPreviewReplyNewlyBlockedGroupsBefore
-  after: AnalysisPreviewReplyNewlyBlockedGroupsBefore
-  example: AnalysisPreviewReplyNewlyBlockedGroupsExample
-  acceptance?: { href: string; reason: string | null }
-}
-
-type AnalysisPreviewReplyNewlyBlocked = {
-  flows: number
-  num_groups: number
-  groups: ReadonlyArray<AnalysisPreviewReplyNewlyBlockedGroups>
-}
-
-type AnalysisPreviewReplyBrokenAssertionsCounterExample = {
-  summary: string
-  source: AnalysisPreviewReplyNewlyBlockedGroupsExampleSource
-  destination: AnalysisPreviewReplyNewlyBlockedGroupsExampleSource
-  proto: number
-  port?: number
-  icmp_type?: number
-  icmp_code?: number
-  process_name?: string
-  windows_service_name?: string
-  decision: "allowed" | "potentially_blocked" | "blocked" | "unknown"
-  rules: ReadonlyArray<{ href: string; name: string | null }>
-}
-
-type AnalysisPreviewReplyBrokenAssertions = {
-  href: string
-  name: string
-  counter_example: AnalysisPreviewReplyBrokenAssertionsCounterExample
-}
-
-type AnalysisPreviewReplyWithheldRules = {
-  rule: { href: string; name: string | null }
-  needs: ReadonlyArray<string>
-  num_hosts: number
-  hosts: ReadonlyArray<{ href: string; name: string }>
-}
-
-type AnalysisPreviewReplyIdleRules = { rule: { href: string; name: string | null }; cause: string; reason: string }
-
-type AnalysisPreviewReply = {
-  outcome: "pass" | "break" | "inconclusive"
-  changes_digest: string
-  judged_flows: number
-  unjudged_flows: number
-  already_blocked_flows: number
-  displaced_flows: number
-  evidence: AnalysisPreviewReplyEvidence
-  newly_blocked: AnalysisPreviewReplyNewlyBlocked
-  accepted: AnalysisPreviewReplyNewlyBlocked
-  newly_potentially_blocked: AnalysisPreviewReplyNewlyBlocked
-  newly_allowed: AnalysisPreviewReplyNewlyBlocked
-  broken_assertions: ReadonlyArray<AnalysisPreviewReplyBrokenAssertions>
-  ransomware_coverage: { before: number; after: number } | null
-  withheld_rules: ReadonlyArray<AnalysisPreviewReplyWithheldRules>
-  idle_rules: ReadonlyArray<AnalysisPreviewReplyIdleRules>
-}
-
 type AnalysisBlastRadiusQuery = {
   workload?: string
   pversion?: number
@@ -2900,7 +3003,7 @@ type AssertionsUpdateBody = {
 
 type AssertionsCheckReply = {
   status: "holds" | "broken" | "empty"
-  counter_example: AnalysisPreviewReplyBrokenAssertionsCounterExample | null
+  counter_example: ChangesDiffReplyPreviewBrokenAssertionsCounterExample | null
 }
 
 type AcceptancesListQuery = {
@@ -2946,6 +3049,243 @@ type AcceptancesUpdateBody = {
   source?: AcceptancesCreateBodySource
   destination?: AcceptancesCreateBodySource
   services?: ReadonlyArray<ServicesCreateBodyServicePorts>
+}
+
+type TrafficMapDrawBody = {
+  workloads?: ReadonlyArray<{ href: string }>
+  labels?: ReadonlyArray<{ href: string }>
+  address?: string
+  start_date?: string | null
+  end_date?: string | null
+  by?: ReadonlyArray<string>
+  open?: string | null
+  fold_shared?: boolean
+  max_results?: number
+}
+
+type TrafficMapDrawReplyNodes = {
+  key: string
+  kind: "group" | "ip_list" | "network" | "internet" | "host" | "address"
+  name: string
+  labels: ReadonlyArray<{ href: string; key: string; value: string }>
+  workload: { href: string } | null
+  ip_list: { href: string } | null
+  parent: string | null
+  num_talking: number
+  num_hosts: number | null
+}
+
+type TrafficMapDrawReplyLinksActive = {
+  decision: "allowed" | "potentially_blocked" | "blocked" | "unknown"
+  allowed: number
+  potentially_blocked: number
+  blocked: number
+}
+
+type TrafficMapDrawReplyLinksServices = {
+  service: string
+  name: string | null
+  is_shared: boolean
+  flows: number
+  attempts: number
+  connections: number
+  last_seen: string
+  active: TrafficMapDrawReplyLinksActive
+  draft: TrafficMapDrawReplyLinksActive
+}
+
+type TrafficMapDrawReplyLinks = {
+  source: string
+  destination: string
+  flows: number
+  attempts: number
+  connections: number
+  last_seen: string
+  active: TrafficMapDrawReplyLinksActive
+  draft: TrafficMapDrawReplyLinksActive
+  num_services: number
+  services: ReadonlyArray<TrafficMapDrawReplyLinksServices>
+}
+
+type TrafficMapDrawReplySharedServices = {
+  node: string
+  node_name: string
+  side: "destination" | "source"
+  service: string
+  name: string | null
+  num_hosts: number
+  flows: number
+  attempts: number
+  connections: number
+  last_seen: string
+  active: TrafficMapDrawReplyLinksActive
+  draft: TrafficMapDrawReplyLinksActive
+}
+
+type TrafficMapDrawReply = {
+  nodes: ReadonlyArray<TrafficMapDrawReplyNodes>
+  num_links: number
+  links: ReadonlyArray<TrafficMapDrawReplyLinks>
+  shared_services: ReadonlyArray<TrafficMapDrawReplySharedServices>
+  num_folded_links: number
+}
+
+type TrafficMapFlowsOfLinkBodyLink = {
+  by?: ReadonlyArray<string>
+  open?: string | null
+  source: string
+  destination: string
+}
+
+type TrafficMapFlowsOfLinkBody = {
+  workloads?: ReadonlyArray<{ href: string }>
+  labels?: ReadonlyArray<{ href: string }>
+  address?: string
+  start_date?: string | null
+  end_date?: string | null
+  link: TrafficMapFlowsOfLinkBodyLink
+  max_results?: number
+}
+
+type TrafficMapFlowsOfLinkReplyFlowsSource = {
+  workload: { href: string } | null
+  name: string | null
+  address: string | null
+}
+
+type TrafficMapFlowsOfLinkReplyFlows = {
+  source: TrafficMapFlowsOfLinkReplyFlowsSource
+  destination: TrafficMapFlowsOfLinkReplyFlowsSource
+  service: string
+  outcome: "made" | "unanswered" | "blocked"
+  connections: number
+  days: number
+  last_seen: string
+  active: ChangesDiffReplyPreviewNewlyBlockedGroupsBefore
+  draft: ChangesDiffReplyPreviewNewlyBlockedGroupsBefore
+}
+
+type TrafficMapFlowsOfLinkReply = { num_flows: number; flows: ReadonlyArray<TrafficMapFlowsOfLinkReplyFlows> }
+
+type SuggestionsSuggestBody = {
+  workloads?: ReadonlyArray<{ href: string }>
+  labels?: ReadonlyArray<{ href: string }>
+  address?: string
+  start_date?: string | null
+  end_date?: string | null
+  by?: ReadonlyArray<string>
+  link?: TrafficMapFlowsOfLinkBodyLink
+  ransomware?: boolean
+  max_results?: number
+}
+
+type SuggestionsSuggestReplyFlows = { allowed: number; recommended: number; for_review: number; apart: number }
+
+type SuggestionsSuggestReplySuggestionsReasonsCause =
+  | "rare"
+  | "few_hosts"
+  | "sweep_like"
+  | "one_way"
+  | "broadcast"
+  | "risky_port"
+  | "unlabelled"
+  | "named_hosts"
+  | "many_addresses"
+  | "doubtful_use"
+  | "no_traffic"
+  | "unused"
+
+type SuggestionsSuggestReplySuggestionsTerms = {
+  from: ReadonlyArray<string>
+  to: ReadonlyArray<string>
+  services: ReadonlyArray<string>
+}
+
+type SuggestionsSuggestReplySuggestionsEvidenceExample = {
+  source: TrafficMapFlowsOfLinkReplyFlowsSource
+  destination: TrafficMapFlowsOfLinkReplyFlowsSource
+  service: string
+}
+
+type SuggestionsSuggestReplySuggestionsEvidence = {
+  sources: number
+  destinations: number
+  pairs: number
+  ports: number
+  connections: number
+  days: number
+  last_seen: string | null
+  example: SuggestionsSuggestReplySuggestionsEvidenceExample | null
+}
+
+type SuggestionsSuggestReplySuggestions = {
+  id: string
+  kind: "allow" | "boundary" | "narrow" | "remove"
+  is_recommended: boolean
+  reasons: ReadonlyArray<{ cause: SuggestionsSuggestReplySuggestionsReasonsCause; reason: string }>
+  rule_set: { href: string | null; name: string; scopes: ReadonlyArray<string> } | null
+  boundary_name: string | null
+  line: string | null
+  terms: SuggestionsSuggestReplySuggestionsTerms
+  replaces: { href: string; line: string } | null
+  new_ip_lists: ReadonlyArray<{ name: string; entries: ReadonlyArray<string> }>
+  new_services: ReadonlyArray<{ name: string; entries: ReadonlyArray<string> }>
+  requires: ReadonlyArray<string>
+  evidence: SuggestionsSuggestReplySuggestionsEvidence | null
+  opens: { sources: number; destinations: number; pairs: number; ports: number } | null
+  may_apply: boolean
+}
+
+type SuggestionsSuggestReplyApartCause =
+  "sweep" | "roaming" | "assertion" | "deny" | "blocked" | "unanswered" | "reply" | "unlabelled_pod" | "outside_scope"
+
+type SuggestionsSuggestReplyApart = {
+  cause: SuggestionsSuggestReplyApartCause
+  reason: string
+  source: string
+  destination: string
+  services: ReadonlyArray<string>
+  sources: number
+  destinations: number
+  pairs: number
+  ports: number
+  connections: number
+  days: number
+  last_seen: string | null
+  example: SuggestionsSuggestReplySuggestionsEvidenceExample | null
+}
+
+type SuggestionsSuggestReplyUnlabelled = {
+  workload: { href: string; name: string }
+  missing_keys: ReadonlyArray<string>
+  proposed: ReadonlyArray<{ href: string; key: string; value: string }>
+  likeness: number | null
+}
+
+type SuggestionsSuggestReply = {
+  num_days: number
+  flows: SuggestionsSuggestReplyFlows
+  num_recommended: number
+  num_for_review: number
+  suggestions: ReadonlyArray<SuggestionsSuggestReplySuggestions>
+  num_apart: number
+  apart: ReadonlyArray<SuggestionsSuggestReplyApart>
+  num_unlabelled: number
+  unlabelled: ReadonlyArray<SuggestionsSuggestReplyUnlabelled>
+  coverage: { before: number; after: number; once_selective: number } | null
+}
+
+type SuggestionsApplyBody = {
+  workloads?: ReadonlyArray<{ href: string }>
+  labels?: ReadonlyArray<{ href: string }>
+  address?: string
+  start_date?: string | null
+  end_date?: string | null
+  by?: ReadonlyArray<string>
+  link?: TrafficMapFlowsOfLinkBodyLink
+  ransomware?: boolean
+  ids: ReadonlyArray<string>
+  dry_run?: boolean
 }
 
 type LoginLoginReplyOrgsRoleScopesScope = {
@@ -3837,6 +4177,215 @@ type QuarantineReleaseBody = {
   dry_run?: boolean
 }
 
+type EnforcementEnforceBody = {
+  workloads?: ReadonlyArray<{ href: string }>
+  labels?: ReadonlyArray<{ href: string }>
+  address?: string
+  all?: true
+  mode: "idle" | "visibility_only" | "selective" | "full"
+  start_date?: string | null
+  min_hours?: number
+  revert_after_seconds?: number | null
+  force?: boolean
+  dry_run?: boolean
+}
+
+type EnforcementEnforceReplyCounts = { changed: number; unchanged: number; refused: number; skipped: number }
+
+type EnforcementEnforceReplyHostsObjectionsCause =
+  | "unmanaged"
+  | "offline"
+  | "suspended"
+  | "quarantined"
+  | "policy_failed"
+  | "policy_staged"
+  | "little_evidence"
+  | "management_lost"
+  | "no_management_rule"
+  | "blocks_traffic"
+  | "breaks_assertion"
+
+type EnforcementEnforceReplyHostsLostTraffic = {
+  direction: "inbound" | "outbound"
+  peer: ChangesDiffReplyPreviewNewlyBlockedGroupsExampleSource
+  proto: number
+  port: number | null
+  is_management: boolean
+  connections: number
+  last_seen: string
+}
+
+type EnforcementEnforceReplyHosts = {
+  workload: { href: string; name: string }
+  mode: "idle" | "visibility_only" | "selective" | "full"
+  revert: { mode: "idle" | "visibility_only" | "selective" | "full"; at: string } | null
+  outcome: "changed" | "unchanged" | "refused" | "skipped"
+  former_mode: "idle" | "visibility_only" | "selective" | "full"
+  objections: ReadonlyArray<{ cause: EnforcementEnforceReplyHostsObjectionsCause; reason: string }>
+  caveats: ReadonlyArray<string>
+  hours_observed: number | null
+  lost_traffic: ReadonlyArray<EnforcementEnforceReplyHostsLostTraffic>
+}
+
+type EnforcementEnforceReply = {
+  counts: EnforcementEnforceReplyCounts
+  hosts: ReadonlyArray<EnforcementEnforceReplyHosts>
+}
+
+type EnforcementConfirmBody = {
+  workloads?: ReadonlyArray<{ href: string }>
+  labels?: ReadonlyArray<{ href: string }>
+  address?: string
+  all?: true
+  force?: boolean
+  dry_run?: boolean
+}
+
+type EnforcementConfirmReplyHosts = {
+  workload: { href: string; name: string }
+  mode: "idle" | "visibility_only" | "selective" | "full"
+  revert: { mode: "idle" | "visibility_only" | "selective" | "full"; at: string } | null
+  is_applied: boolean
+  is_confirmed: boolean
+}
+
+type EnforcementStatusReplyHosts = {
+  workload: { href: string; name: string }
+  mode: "idle" | "visibility_only" | "selective" | "full"
+  revert: { mode: "idle" | "visibility_only" | "selective" | "full"; at: string } | null
+  is_applied: boolean
+}
+
+type EnforcementStatusReply = { total: number; num_applied: number; hosts: ReadonlyArray<EnforcementStatusReplyHosts> }
+
+type PairingKeysCreateBody = {
+  labels?: ReadonlyArray<{ href: string }>
+  workload?: { href: string } | null
+  dry_run?: boolean
+}
+
+type PairingKeysCreateReply = {
+  activation_code: string | null
+  command: string
+  server_url: string
+  ca_fingerprint: string | null
+  expires_at: string
+  labels: ReadonlyArray<{ href: string; key: string; value: string }>
+  workload: { href: string; name: string } | null
+  warning: string | null
+}
+
+type RolloutReportQuery = { mode?: "selective" | "full"; start_date?: string; min_hours?: number; max_results?: number }
+
+type RolloutReportReplyEstateStages = {
+  full: number
+  selective: number
+  visibility_only: number
+  inactive: number
+  unmanaged: number
+}
+
+type RolloutReportReplyEstate = {
+  total: number
+  stages: RolloutReportReplyEstateStages
+  enforced_percent: number
+  num_ready: number
+}
+
+type RolloutReportReplyApplicationsListed = {
+  name: string | null
+  labels: ReadonlyArray<{ href: string; key: string; value: string }>
+  total: number
+  stages: RolloutReportReplyEstateStages
+  enforced_percent: number
+  num_ready: number
+}
+
+type RolloutReportReplyApplications = { total: number; listed: ReadonlyArray<RolloutReportReplyApplicationsListed> }
+
+type RolloutReportReplyReadyListed = {
+  workload: { href: string; name: string }
+  mode: "idle" | "visibility_only" | "selective" | "full"
+  revert: { mode: "idle" | "visibility_only" | "selective" | "full"; at: string } | null
+  application: string | null
+  hours_observed: number
+  objections: ReadonlyArray<{ cause: EnforcementEnforceReplyHostsObjectionsCause; reason: string }>
+  lost_traffic: ReadonlyArray<EnforcementEnforceReplyHostsLostTraffic>
+}
+
+type RolloutReportReplyNotReady = {
+  total: number
+  listed: ReadonlyArray<RolloutReportReplyReadyListed>
+  causes: ReadonlyArray<{ cause: EnforcementEnforceReplyHostsObjectionsCause; num_hosts: number }>
+}
+
+type RolloutReportReplyOnTrialListed = {
+  workload: { href: string; name: string }
+  mode: "idle" | "visibility_only" | "selective" | "full"
+  revert: { mode: "idle" | "visibility_only" | "selective" | "full"; at: string } | null
+  application: string | null
+}
+
+type RolloutReportReplySilentListed = {
+  workload: { href: string; name: string }
+  application: string | null
+  cause: "not_heard" | "no_flows"
+  is_managed: boolean
+  since: string | null
+}
+
+type RolloutReportReplyRulesUnusedListed = {
+  rule: { href: string; name: string | null }
+  action: "allow" | "deny" | "override_deny"
+  description: string | null
+  from: string
+  to: string
+  services: string
+  text: string
+  hits: number
+  last_used: string | null
+}
+
+type RolloutReportReplyRulesUnused = { total: number; listed: ReadonlyArray<RolloutReportReplyRulesUnusedListed> }
+
+type RolloutReportReplyRules = { unused: RolloutReportReplyRulesUnused; used: RolloutReportReplyRulesUnused }
+
+type RolloutReportReplyRansomwareHistoryByExposure = {
+  critical: number
+  high: number
+  medium: number
+  low: number
+  fully_protected: number
+}
+
+type RolloutReportReplyRansomwareHistory = {
+  date: string
+  workloads: number
+  coverage_percent: number
+  by_exposure: RolloutReportReplyRansomwareHistoryByExposure
+}
+
+type RolloutReportReplyRansomware = {
+  coverage_percent: number
+  estate_coverage_percent: number
+  history: ReadonlyArray<RolloutReportReplyRansomwareHistory>
+}
+
+type RolloutReportReply = {
+  org_name: string
+  generated_at: string
+  mode: "selective" | "full"
+  flows_since: string | null
+  estate: RolloutReportReplyEstate
+  applications: RolloutReportReplyApplications
+  ready: { total: number; listed: ReadonlyArray<RolloutReportReplyReadyListed> }
+  not_ready: RolloutReportReplyNotReady
+  on_trial: { total: number; listed: ReadonlyArray<RolloutReportReplyOnTrialListed> }
+  silent: { total: number; listed: ReadonlyArray<RolloutReportReplySilentListed> }
+  rules: RolloutReportReplyRules | null
+  ransomware: RolloutReportReplyRansomware | null
+}
+
 type WorkloadSheetsImportBody = {
   files: ReadonlyArray<{ name: string; base64: string }>
   map?: ReadonlyArray<{ column: string; field: string }>
@@ -3896,7 +4445,7 @@ type WorkloadSheetsImportReply = {
   num_unchanged: number
   problems: ReadonlyArray<WorkloadSheetsImportReplyProblems>
   notes: ReadonlyArray<WorkloadSheetsImportReplyNotes>
-  preview: AnalysisPreviewReply | null
+  preview: ChangesDiffReplyPreview | null
 }
 
 type ContainerClustersListQuery = {
@@ -4411,6 +4960,7 @@ type EventsListQuery = {
   "timestamp[gte]"?: string
   "timestamp[lte]"?: string
   created_by?: string
+  resource?: string
   max_results?: number
 }
 
@@ -4509,14 +5059,6 @@ type SyslogDestinationsUpdateBody = {
   tls_framing?: "octet_counting" | "line_feed" | null
 }
 
-type RansomwareSummaryReplyRansomwareWorkloadsByExposure = {
-  critical: number
-  high: number
-  medium: number
-  low: number
-  fully_protected: number
-}
-
 type RansomwareSummaryReplyRansomwareWorkloadProtectionBySeverity = {
   critical: { protected_workload_count: number; unprotected_workload_count: number }
   high: { protected_workload_count: number; unprotected_workload_count: number }
@@ -4562,7 +5104,7 @@ type RansomwareSummaryReplyRansomware = {
   num_total_workloads: number
   num_protected_workloads: number
   ransomware_protection_coverage_percent: number
-  workloads_by_exposure: RansomwareSummaryReplyRansomwareWorkloadsByExposure
+  workloads_by_exposure: RolloutReportReplyRansomwareHistoryByExposure
   workload_protection_by_severity: RansomwareSummaryReplyRansomwareWorkloadProtectionBySeverity
   workload_protection_by_port_type: RansomwareSummaryReplyRansomwareWorkloadProtectionByPortType
   risky_ports_by_severity: RansomwareSummaryReplyRansomwareRiskyPortsBySeverity

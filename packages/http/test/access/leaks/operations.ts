@@ -78,7 +78,7 @@ export const closedArguments = {
 }
 
 /** For each other operation, lists of the arguments after the org. At least one call of each must succeed. */
-export const openCalls = ({ ids, label, workload }, { own, hidden, shared, assertion, version }, mine) => {
+export const openCalls = ({ ids, label, otherLabel, workload }, { own, hidden, shared, assertion, version }, mine) => {
   const none = [[]]
   const known = (collection: string) => idOf({ href: String(ids[collection]) })
   const versions = [{ version: "draft" }, { version: "active" }, { version }]
@@ -145,6 +145,7 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
   const queries = [mine.query, hidden.query]
   const ruleTypes = ["sec_rules", "deny_rules", "override_deny_rules", "ip_tables_rules"]
 
+  const groups = [label, otherLabel].map((one) => `group:${idOf(one)}`)
   const acceptances = [[known("acceptances")], [idOf(hidden.acceptance)]]
 
   return {
@@ -172,6 +173,13 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
     decisions: { explain: questions, matchingRules: questions },
     denyRules: rulesIn(known("rule_sets"), known("deny_rules"), hidden.denyRule, rule),
     discoveredVirtualServers: reads("discovered_virtual_servers"),
+    enforcement: {
+      enforce: [{ all: true }, { address: hiddenAddress }, ...hostLists.map((list) => ({ workloads: list }))].flatMap(
+        (chosen) => ["full", "idle"].map((mode) => [{ ...chosen, mode }])
+      ),
+      confirm: [[], [{ all: true }], ...hostLists.map((list) => [{ workloads: list }])],
+      status: [[], ...hostLists.map((list) => [{ workloads: list }])]
+    },
     firewall: { get: none },
     flows: { metrics: none, search: none, stream: none },
     health: { isAvailable: none, report: none },
@@ -192,6 +200,7 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
     logins: { current: none },
     orgSettings: { get: none, revision: none },
     orgs: { bootstrap: none, get: none, networks: none },
+    pairingKeys: { create: workloads.map((one) => [{ workload: idOf(one) }]), revoke: none },
     pairingProfiles: {
       list: none,
       get: each(profiles),
@@ -221,6 +230,7 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
       status: [[], ...workloads.map((one) => [{ workloads: [idOf(one)] }])]
     },
     ransomware: { details: each(hosts), ofWorkloads: hostLists.map((list) => [list]) },
+    rollout: { report: none },
     ruleSearch: {
       coverage: pairs(outside).map((ends) => [[{ ...ends, services: [ssh] }]]),
       search: versions.map((at) => [{ ...at, ruleTypes }])
@@ -237,6 +247,21 @@ export const openCalls = ({ ids, label, workload }, { own, hidden, shared, asser
     serviceBindings: { list: none, get: each([own.binding, hidden.binding]) },
     services: reads("services"),
     settings: { workloads: none },
+    suggestions: {
+      suggest: [
+        [],
+        [{ ransomware: true }],
+        [{ address: hiddenAddress }],
+        ...hostLists.map((workloads) => [{ workloads }])
+      ],
+      apply: [[{ ids: mine.suggestions }]]
+    },
+    trafficMap: {
+      draw: [[], [{ address: hiddenAddress }], ...groups.map((open) => [{ by: ["app"], open }])],
+      flowsOfLink: groups.flatMap((source) =>
+        groups.map((destination) => [{ link: { by: ["app"], source, destination } }])
+      )
+    },
     trafficQueries: {
       submit: [[{}]],
       list: none,
