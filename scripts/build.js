@@ -1,6 +1,6 @@
 // Builds each package, then gathers them all in dist/ as the one package `firebreak`, since that is all that a git URL
 // installs.
-import "./install.js"
+import "./build-console.js"
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join, posix } from "node:path"
 import { entryPoints, packages, readJson, root } from "./workspace.js"
@@ -25,8 +25,11 @@ compile()
 rmSync(dist, { recursive: true, force: true })
 for (const { name, folder } of packages) cpSync(join(folder, "dist"), join(dist, name), { recursive: true })
 
+cpSync(join(root, "packages", "console", "site"), join(dist, "site"), { recursive: true })
+
 const workspaceImport = /\b(from |import |import\()"@firebreak\//g
-for (const file of readdirSync(dist, { recursive: true }).filter((file) => /\.(js|d\.ts)$/.test(file))) {
+const isModule = (file) => /\.(js|d\.ts)$/.test(file) && !file.startsWith("site")
+for (const file of readdirSync(dist, { recursive: true }).filter(isModule)) {
   writeFileSync(join(dist, file), readFileSync(join(dist, file), "utf8").replace(workspaceImport, '$1"firebreak/'))
 }
 

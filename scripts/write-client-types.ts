@@ -1,10 +1,11 @@
-// Writes the types of the REST client from the OpenAPI document. With --check it only says whether they are current.
+// Writes the REST client's routes, and its types from the OpenAPI document. With --check it only says whether they are current.
 import { readFileSync, writeFileSync } from "node:fs"
 import { openApiDocument } from "@firebreak/http"
 import { String as Text } from "effect"
 import { format, resolveConfig } from "prettier"
-
-const file = "packages/http/src/client/operations.generated.ts"
+import { groups as routeGroups } from "../packages/http/src/groups.js"
+import type { Route } from "../packages/http/src/operations/Group.js"
+import { fullPath } from "../packages/http/src/operations/Operation.js"
 
 interface JsonSchema {
   readonly $ref?: string
@@ -101,18 +102,33 @@ for (const operation of Object.values(document.paths).flatMap(Object.values<Oper
   groups.set(group, [...(groups.get(group) ?? []), entry])
 }
 
-const source = [
-  "// Generated from the OpenAPI document by `npm run client-types`. Do not edit.",
+const types = [
   "type Params<Name extends string> = { [N in Name]?: string | number }",
   "/** The input and the reply of each operation, as they are on the wire. */\nexport interface ApiOperations {" +
     [...groups].map(([group, entries]) => `${Text.snakeToCamel(group)}: {\n${entries.join("\n")}\n}`).join("\n") +
     "}",
   ...[...namesByShape].map(([shape, name]) => `type ${name} = ${shape}`)
-].join("\n\n")
-const formatted = await format(source, { ...(await resolveConfig(file)), filepath: file })
+]
 
-if (!process.argv.includes("--check")) writeFileSync(file, formatted)
-else if (readFileSync(file, "utf8") !== formatted) {
-  console.error(`${file} is behind the API. Run: npm run client-types`)
-  process.exitCode = 1
+const entryOf = ({ name, operation }: Route): string => {
+  const isPaged = operation.query?.parameters.some((parameter) => parameter.name === "cursor")
+  const traits = isPaged ? ["paged"] : operation.body?.textType ? ["text"] : []
+  return `${name}: ${JSON.stringify([operation.method, fullPath(operation), ...traits])}`
+}
+
+const table = routeGroups.map(({ name, routes }) => `${Text.snakeToCamel(name)}: {\n${routes.map(entryOf).join()}}`)
+const routes = [
+  'import type { Route } from "./Route.js"',
+  `export const routes: Readonly<Record<string, Readonly<Record<string, Route>>>> = {\n${table.join()}}`
+]
+
+for (const [name, parts] of Object.entries({ operations: types, routes })) {
+  const file = `packages/client/src/${name}.generated.ts`
+  const source = ["// Generated from the API by `npm run client-types`. Do not edit.", ...parts].join("\n\n")
+  const formatted = await format(source, { ...(await resolveConfig(file)), filepath: file })
+  if (!process.argv.includes("--check")) writeFileSync(file, formatted)
+  else if (readFileSync(file, "utf8") !== formatted) {
+    console.error(`${file} is behind the API. Run: npm run client-types`)
+    process.exitCode = 1
+  }
 }

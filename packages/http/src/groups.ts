@@ -4,6 +4,7 @@ import { apiKeys, serviceAccounts } from "./api-keys/handlers.js"
 import { authority } from "./authority/handlers.js"
 import { boundaries } from "./boundaries/handlers.js"
 import { changes } from "./changes/handlers.js"
+import { session } from "./console/session.js"
 import { clusterProtocol, containerClusters, containerWorkloads } from "./containers/handlers.js"
 import { containerProfiles } from "./containers/profiles.js"
 import { decisions } from "./decisions/handlers.js"
@@ -78,6 +79,7 @@ export const groups: ReadonlyArray<Group> = [
   suggestions,
 
   login,
+  session,
   users,
   apiKeys,
   serviceAccounts,

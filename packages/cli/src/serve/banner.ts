@@ -38,6 +38,8 @@ export const banner = ({ flags, port, tls, credentials }: Started): string => {
           withKey(`$${ownerVariables.authUsername}`, `$${ownerVariables.secret}`)
         ]
       : [withKey(credentials.apiKey.authUsername, credentials.apiKey.secret)]
+  const who = credentials === null ? "" : ` as ${credentials.username}, with the password above,`
+  const signIn = `Sign in to the console${who} at\n\n  ${flags.publicUrl?.origin ?? url}/console/`
   return [
     `Firebreak is listening on ${url}`,
     columns([
@@ -46,6 +48,7 @@ export const banner = ({ flags, port, tls, credentials }: Started): string => {
     ]),
     "Try it:",
     ...examples,
+    ...(flags.noConsole || flags.testControls ? [] : [signIn]),
     ""
   ].join("\n\n")
 }

@@ -41,6 +41,7 @@ export const serveFlags = {
   ...syslogFlags,
   clientCompat: toggle("Answer as Terraform and existing SIEM rules expect: unpairing deletes the workload, and more"),
   strictSpec: toggle("Follow the letter of the API's specification, although today's clients lose data by it"),
+  noConsole: toggle("Serve only the API, without the console"),
   demo: toggle("Fill an empty database with an example company"),
   ...testFlags
 }

@@ -1,4 +1,5 @@
 import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
+import { consoleFiles } from "@firebreak/console"
 import { AgentProtocol, backgroundLayer } from "@firebreak/core"
 import { httpApp } from "@firebreak/http"
 import { Console, Context, Effect, FiberRef, Layer, Struct } from "effect"
@@ -42,7 +43,10 @@ export const serveCommand: Command = defineCommand({
           yield* credentials === null ? Console.log("The database is not empty, so --demo adds nothing.\n") : addDemo
         }
         yield* Layer.build(backgroundLayer)
-        const app = yield* httpApp(Struct.pick(flags, "clientCompat", "strictSpec", "rateLimit", "trustedProxies"))
+        const app = yield* httpApp({
+          ...Struct.pick(flags, "clientCompat", "strictSpec", "rateLimit", "trustedProxies"),
+          console: flags.noConsole ? undefined : consoleFiles
+        })
         // The app holds the services that it needs, and the platform copies its own context twice for each request.
         const handler = NodeHttpServer.makeHandler(inBatches(app))
         yield* serve(yield* Effect.locally(handler, FiberRef.currentContext, Context.empty()))

@@ -18,7 +18,7 @@ export const radiusClient: Layer.Layer<never> = Layer.succeed(RadiusClient, { au
 export const samlProtocol: Layer.Layer<never> = Layer.succeed(SamlProtocol, {
   makeSigningPair: (certificate) => Effect.flatMap(saml, (loaded) => loaded.makeSigningPair(certificate)),
   metadata: (service) => Effect.flatMap(saml, (loaded) => loaded.metadata(service)),
-  loginUrl: (trust, requestId) => Effect.flatMap(saml, (loaded) => loaded.loginUrl(trust, requestId)),
+  loginUrl: (...request) => Effect.flatMap(saml, (loaded) => loaded.loginUrl(...request)),
   logoutUrl: (trust, subject) => Effect.flatMap(saml, (loaded) => loaded.logoutUrl(trust, subject)),
   readAssertion: (trust, form) => Effect.flatMap(saml, (loaded) => loaded.readAssertion(trust, form)),
   readLogout: (trust, message) => Effect.flatMap(saml, (loaded) => loaded.readLogout(trust, message))

@@ -89,8 +89,8 @@ export const metadata = (service: SamlService): Effect.Effect<string, LoginFault
     generateServiceProviderMetadata({ ...serviceOptions(service), publicCerts: service.signing?.certificate ?? null })
   )
 
-export const loginUrl = (trust: SamlTrust, requestId: string): Effect.Effect<string, LoginFault> =>
-  writing(() => providerFor(trust, { generateUniqueId: () => requestId }).getAuthorizeUrlAsync("", {}))
+export const loginUrl = (trust: SamlTrust, requestId: string, relayState = ""): Effect.Effect<string, LoginFault> =>
+  writing(() => providerFor(trust, { generateUniqueId: () => requestId }).getAuthorizeUrlAsync(relayState, {}))
 
 export const logoutUrl = (trust: SamlTrust, subject: SamlSubject): Effect.Effect<string, LoginFault> => {
   const { nameId, format, nameQualifier, spNameQualifier, sessionIndex } = subject

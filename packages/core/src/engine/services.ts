@@ -97,7 +97,7 @@ export const publicServices = {
   settings: offering(Settings, "workloads", "updateWorkloads"),
 
   authentication: offering(Authentication, "authenticate"),
-  logins: offering(Logins, "authenticate", "open", "current", "logout"),
+  logins: offering(Logins, "authenticate", "open", "current", "logout", "standing", "method"),
   users: offering(Users, ...crud, "memberships", "makeLocal", "makeExternal", "reinvite"),
   passwords: offering(Passwords, "changeOwn", "changeByName", "acceptInvitation"),
   passwordPolicy: offering(PasswordPolicies, "get", "update"),

@@ -3,6 +3,7 @@ import { OptionalText } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { emptyBody, rawBody } from "../operations/body.js"
 import { handmade, json, noContent, operation, textAs } from "../operations/Operation.js"
+import { query } from "../operations/query.js"
 
 /** A browser brings no credentials, and the identity provider's signature stands in for them. */
 const forBrowsers = { atRoot: true, open: true } as const
@@ -17,7 +18,8 @@ export const samlApi = {
     ...forBrowsers,
     method: "GET",
     path: "/login",
-    summary: "Send the browser to the SAML identity provider",
+    summary: "Send the browser to the SAML identity provider. With console=true, it comes back to the console",
+    query: query(Schema.Struct({ console: Schema.optional(Schema.Boolean) })),
     reply: redirect
   }),
   metadata: operation({

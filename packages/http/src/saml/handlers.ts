@@ -14,6 +14,9 @@ const headers = { "cache-control": "no-store" }
 
 const redirect = (location: string): Response => HttpServerResponse.redirect(location, { status: 303, headers })
 
+/** The relay state of a login that the console began. It is no address, so nobody can have a token sent elsewhere. */
+const toConsole = "console"
+
 const utf8 = new TextDecoder()
 
 const receiveLogout = (call: Call<{ readonly id: SamlConfigId }>, message: SamlMessage): Handled<Response> =>
@@ -22,15 +25,22 @@ const receiveLogout = (call: Call<{ readonly id: SamlConfigId }>, message: SamlM
   )
 
 export const saml = implement("saml", samlApi, {
-  start: () => Effect.flatMap(SamlLogin, ({ start }) => Effect.map(start(), redirect)),
+  start: ({ query }) =>
+    Effect.flatMap(SamlLogin, ({ start }) => Effect.map(start(query.console ? toConsole : ""), redirect)),
   metadata: () =>
     Effect.flatMap(SamlLogin, ({ metadata }) => metadata()).pipe(
       Effect.map((xml) => HttpServerResponse.text(xml, { contentType: metadataType }))
     ),
-  finish: (call) =>
-    Effect.flatMap(SamlLogin, ({ finish }) => attempt(call, finish(call.params.id, utf8.decode(call.body)))).pipe(
-      Effect.map((token) => respond(200, { json: { auth_token: token }, headers }))
-    ),
+  finish: (call) => {
+    const form = utf8.decode(call.body)
+    return Effect.flatMap(SamlLogin, ({ finish }) => attempt(call, finish(call.params.id, form))).pipe(
+      Effect.map((token) =>
+        new URLSearchParams(form).get("RelayState") === toConsole
+          ? redirect(`../../console/#auth_token=${token}`)
+          : respond(200, { json: { auth_token: token }, headers })
+      )
+    )
+  },
   logout: () => Effect.flatMap(SamlLogin, ({ logout }) => Effect.map(logout(), (logoutUrl) => ({ logoutUrl }))),
   receiveLogoutRedirect: (call) =>
     receiveLogout(call, { binding: "redirect", parameters: call.request.url.replace(/^[^?]*\??/, "") }),

@@ -1,11 +1,9 @@
+import type { Problem } from "@firebreak/client"
 import type { InvalidInput } from "@firebreak/core"
 import { Data } from "effect"
 import { wirePath } from "../wire/names.js"
 
-export interface Problem {
-  readonly token: string
-  readonly message: string
-}
+export type { Problem }
 
 /** A failure as the client sees it. */
 export class ApiError extends Data.TaggedError("ApiError")<{

@@ -9,6 +9,8 @@ import {
 import { type Engine, type EngineServices, withOneRevision } from "@firebreak/core"
 import { checkOptions, closedTest, derived, engineClosed, withoutIsolation } from "@firebreak/core/internal"
 import { Cause, Clock, Context, Effect, Logger, LogLevel, Runtime, type Scope } from "effect"
+import { withoutChallenge } from "../console/cookie.js"
+import { type ConsoleFiles, isConsolePath, serveConsole } from "../console/site.js"
 import { groups } from "../groups.js"
 import { serveExports } from "../jobs/exports.js"
 import { meterOf } from "../metrics/requests.js"
@@ -31,6 +33,8 @@ export interface HttpOptions extends AdmissionOptions {
    * at 500, a new workload needs both names, and a flow's state is spelled `timed-out`.
    */
   readonly strictSpec?: boolean
+  /** Serves the console under `/console/`. Give it `consoleFiles` of `firebreak/console`. */
+  readonly console?: ConsoleFiles | undefined
   /** Makes the id that a response has in `X-Request-Id` and in the log. The default is a random UUID. */
   readonly newRequestId?: () => string
 }
@@ -42,6 +46,7 @@ const knownOptions = {
   remoteAddress: true,
   clientCompat: true,
   strictSpec: true,
+  console: true,
   newRequestId: true
 } as const
 
@@ -96,9 +101,11 @@ export const httpApp = (
         withOneRevision
       )
 
-    const unrouted = (method: string, path: string): HttpApp.Default<unknown> => {
+    const unrouted = ({ request, path }: Arrival): HttpApp.Default<unknown> => {
+      const { method } = request
       const isRead = method === "GET" || method === "HEAD"
       if (isRead && path === "/docs") return Effect.scoped(Effect.flatten(docs))
+      if (isRead && options.console && isConsolePath(path)) return serveConsole(options.console, request, path)
       return Effect.sync(() =>
         isRead && path === `${apiPrefix}/openapi.json`
           ? respond(200, { json: openApiDocument() })
@@ -116,14 +123,21 @@ export const httpApp = (
       const meter = match && meters(match.route.operation)
       if (meter && fiber.currentSpan?._tag === "Span") fiber.currentSpan.attribute("http.route", meter.route)
 
-      const answer = isClosed() ? refuseAsClosed : match ? routed(match, { request, path }) : unrouted(method, path)
+      const answer = isClosed()
+        ? refuseAsClosed
+        : match
+          ? routed(match, { request, path })
+          : unrouted({ request, path })
       return Effect.interruptible(answer).pipe(
         Effect.catchAllCause((cause) => recover(requestId, cause)),
         Effect.flatMap((response) => {
           const elapsedMillis = Number(clock.unsafeCurrentTimeNanos() - startedNanos) / 1e6
           meter?.record(response.status, elapsedMillis)
           const line = `${method} ${excerpt(path)} ${response.status} ${Math.round(elapsedMillis)}ms ${requestId}`
-          return Effect.as(Effect.logInfo(line), HttpServerResponse.setHeader(response, "x-request-id", requestId))
+          return Effect.as(
+            Effect.logInfo(line),
+            HttpServerResponse.setHeader(withoutChallenge(request, response), "x-request-id", requestId)
+          )
         })
       )
     })

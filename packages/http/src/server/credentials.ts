@@ -1,6 +1,7 @@
 import type { HttpServerRequest } from "@effect/platform"
 import { Authentication, type Caller, type EngineError, Unauthenticated } from "@firebreak/core"
 import { Context, Effect, Either, Encoding } from "effect"
+import { cookieCredentials } from "../console/cookie.js"
 
 /** The two halves of a request's Basic credentials, if it has any. */
 export const basicCredentials = (
@@ -22,7 +23,7 @@ export class HostAuthentication extends Context.Reference<HostAuthentication>()(
 const byCredentials = (
   request: HttpServerRequest.HttpServerRequest
 ): Effect.Effect<Caller, EngineError, Authentication> => {
-  const credentials = basicCredentials(request)
+  const credentials = basicCredentials(request) ?? cookieCredentials(request)
   if (credentials === undefined) return Effect.fail(new Unauthenticated())
   return Effect.flatMap(Authentication, (service) => service.authenticate(...credentials))
 }

@@ -27,3 +27,4 @@ const deferring =
 export const passwordOnly = deferring(basicCredentials, noCredentials)
 export const passwordOrSession = deferring(localPassword, authenticate)
 export const tokenOrCredentials = deferring(authToken, authenticate)
+export const tokenOnly = deferring(authToken, noCredentials)

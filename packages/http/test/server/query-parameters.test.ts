@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest"
 import { hostOf, pairHost } from "../../../../test-support/agents.js"
-import { createClient } from "../../src/client/createClient.js"
+import { createClient } from "../../src/index.js"
 import { groups } from "../../src/groups.js"
 import { fullPath } from "../../src/operations/Operation.js"
 import { readQuery } from "../../src/server/parameters.js"

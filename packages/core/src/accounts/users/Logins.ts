@@ -9,6 +9,7 @@ import { forbidden } from "../../store/access/Access.js"
 import { CurrentCaller } from "../../store/access/Caller.js"
 import type { Throttled } from "../../store/access/Throttle.js"
 import { Store } from "../../store/catalog/Store.js"
+import { methodIn } from "../external-login/model.js"
 import { verifyExternal } from "../external-login/verify.js"
 import { aboutUser, actingAs } from "./accounts.js"
 import { signInExternal } from "./external.js"
@@ -18,6 +19,7 @@ import { isPasswordExpired, passwordPolicyIn } from "./password-policy.js"
 import { accountOf, isSelf } from "./reach.js"
 import { addSession, isIdle, issueAuthToken, raiseLogout } from "./sessions.js"
 import { type Membership, membershipsOf, showUser, type ShownUser } from "./shown.js"
+import { type Standing, standingOf } from "./standing.js"
 
 export type LoginStep<A> = Effect.Effect<A, EngineError | Throttled, CurrentCaller>
 
@@ -141,6 +143,12 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
         )
       })
 
-    return { authenticate, open, current, logout }
+    /** Who is calling, and what they may do. A screen needs it to offer only what would be allowed. */
+    const standing = (): LoginStep<Standing> => Effect.flatten(Effect.zipWith(serverView, CurrentCaller, standingOf))
+
+    /** How people without a local account log in. Anybody may ask, since a login page must know. */
+    const method = () => Effect.map(serverView, methodIn)
+
+    return { authenticate, open, current, logout, standing, method }
   })
 }) {}

@@ -18,6 +18,9 @@ export default async ({ api, add, ids }) => {
   return [
     row("POST /login_users/authenticate", 401, { query: "pce_fqdn=pce" }),
     row("POST /login_users/accept_invitation", 401, { body: { invitation_token: "unknown", password } }),
+    row("POST /session", 401),
+    row("GET /session", everyRole, { stranger: 200 }),
+    row("DELETE /session", noRole),
     row("GET /users/login", everyRole, { stranger: 200 }),
     row("PUT /users/:id/logout", noRole),
     row("PUT /login_users/:user/password", noRole, { at: { user: "me" }, body: { password } }),

@@ -102,12 +102,12 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
         return yield* Effect.mapError((yield* protocol).metadata(service), misconfigured)
       })
 
-    /** The URL at the identity provider to which the browser goes to log in. */
-    const start = (): Step<string> =>
+    /** The URL at the identity provider to which the browser goes to log in. It brings `relayState` back with it. */
+    const start = (relayState = ""): Step<string> =>
       Effect.gen(function* () {
         const trust = yield* trustIn(yield* enabledView, samlConfigId)
         const id = makeRequestId(yield* requestKey, yield* Entropy, yield* Clock.currentTimeMillis)
-        return yield* Effect.mapError((yield* protocol).loginUrl(trust, id), misconfigured)
+        return yield* Effect.mapError((yield* protocol).loginUrl(trust, id, relayState), misconfigured)
       })
 
     /** Turns the form that the browser brings back into a one-time auth token. */

@@ -1,4 +1,4 @@
-// Generated from the OpenAPI document by `npm run client-types`. Do not edit.
+// Generated from the API by `npm run client-types`. Do not edit.
 
 type Params<Name extends string> = { [N in Name]?: string | number }
 
@@ -487,6 +487,14 @@ export interface ApiOperations {
     /** Accept an invitation by choosing a password */
     acceptInvitation: { body: { invitation_token: string; password: string }; reply: void }
   }
+  session: {
+    /** Trade an auth token, sent as `Authorization: Token token=...`, for a session in a cookie */
+    open: { body?: Record<string, unknown> | ReadonlyArray<unknown>; reply: void }
+    /** Find out who is calling, if anybody, what they may do, and how people log in */
+    get: { reply: SessionGetReply }
+    /** End this session and remove its cookie. A SAML user gets the URL that ends theirs at the identity provider */
+    close: { reply: { logout_url: string | null } }
+  }
   users: {
     /** List the users of the caller's org */
     list: { query?: { type?: "local" | "external"; max_results?: number }; reply: ReadonlyArray<UsersListReply> }
@@ -646,8 +654,8 @@ export interface ApiOperations {
     }
   }
   saml: {
-    /** Send the browser to the SAML identity provider */
-    start: { reply: void }
+    /** Send the browser to the SAML identity provider. With console=true, it comes back to the console */
+    start: { query?: { console?: boolean }; reply: void }
     /** Get this server's SAML metadata, as XML */
     metadata: { reply: string }
     /** Exchange a SAML response for an auth token */
@@ -3335,6 +3343,51 @@ type LoginLoginReply = {
   login_url: string
   orgs: ReadonlyArray<LoginLoginReplyOrgs>
   product_version: LoginLoginReplyProductVersion
+}
+
+type SessionGetReplyCallerAbilitiesCapability =
+  | "basics"
+  | "account"
+  | "users"
+  | "access"
+  | "authentication"
+  | "objects"
+  | "rule_sets"
+  | "policy"
+  | "policy_restore"
+  | "assertions"
+  | "workloads"
+  | "quarantine"
+  | "pairing"
+  | "virtual_services"
+  | "virtual_servers"
+  | "firewall"
+  | "containers"
+  | "traffic"
+  | "flow_upload"
+  | "events"
+  | "event_settings"
+  | "traffic_collector"
+  | "settings"
+  | "reports"
+
+type SessionGetReplyCallerAbilities = {
+  capability: SessionGetReplyCallerAbilitiesCapability
+  read: "nowhere" | "in_scope" | "everywhere"
+  write: "nowhere" | "in_scope" | "everywhere"
+  provision: "nowhere" | "in_scope" | "everywhere"
+}
+
+type SessionGetReplyCaller = {
+  name: string
+  user: { href: string; local: boolean } | null
+  org: { href: string; id: number; name: string }
+  abilities: ReadonlyArray<SessionGetReplyCallerAbilities>
+}
+
+type SessionGetReply = {
+  caller: SessionGetReplyCaller | null
+  authentication_type: "Local" | "RADIUS" | "SAML" | "LDAP"
 }
 
 type UsersListReply = {

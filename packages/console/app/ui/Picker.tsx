@@ -1,0 +1,101 @@
+import { X } from "lucide-react"
+import { type ReactNode, useState } from "react"
+import { ComboBox, Group, Input, ListBox, ListBoxItem, Popover } from "react-aria-components"
+import { messageOf } from "../api/problems.js"
+import { useRead } from "../api/queries.js"
+import { Around, type Described } from "./fields.js"
+
+export interface Pickable {
+  readonly id: string
+  readonly text: string
+  /** Shown before the text, such as a label's key or "IP list". */
+  readonly kind?: string
+}
+
+interface Props<A> extends Described {
+  readonly name?: string
+  readonly placeholder?: string
+  readonly value: ReadonlyArray<A>
+  readonly onChange: (value: Array<A>) => void
+  readonly describe: (item: A) => Pickable
+  /** What fits the typed text. `searchKey` holds all else that this depends on. */
+  readonly search: (text: string, signal: AbortSignal) => Promise<ReadonlyArray<A>>
+  readonly searchKey: ReadonlyArray<unknown>
+}
+
+/** Picks any number of things by name, out of more than could be loaded. To pick one, keep the last in `onChange`. */
+export const Picker = <A,>({
+  name,
+  placeholder,
+  value,
+  onChange,
+  describe,
+  search,
+  searchKey,
+  ...described
+}: Props<A>): ReactNode => {
+  const [text, setText] = useState("")
+  const [isInUse, setInUse] = useState(false)
+  const found = useRead(["pick", ...searchKey, text], ({ signal }) => search(text.trim(), signal), {
+    enabled: isInUse,
+    keepsLast: true
+  })
+  const picked = value.map(describe)
+  const offers = (found.data ?? [])
+    .map((item) => ({ ...describe(item), item }))
+    .filter(({ id }) => !picked.some((each) => each.id === id))
+  const pick = (id: unknown): void => {
+    const offer = offers.find((each) => each.id === id)
+    if (offer === undefined) return
+    onChange([...value, offer.item])
+    setText("")
+  }
+  return (
+    <ComboBox
+      className="field"
+      name={name}
+      items={offers}
+      value={null}
+      onChange={pick}
+      inputValue={text}
+      onInputChange={setText}
+      onFocus={() => setInUse(true)}
+      menuTrigger="focus"
+      allowsEmptyCollection
+    >
+      <Around {...described}>
+        <Group className="input composite">
+          {picked.map(({ id, kind, text }, index) => (
+            <span key={id} className="pill">
+              {kind && <span className="muted">{kind}</span>}
+              <span>{text}</span>
+              <button type="button" aria-label={`Remove ${text}`} onClick={() => onChange(value.toSpliced(index, 1))}>
+                <X aria-hidden />
+              </button>
+            </span>
+          ))}
+          <Input
+            placeholder={value.length === 0 ? placeholder : undefined}
+            onKeyDown={({ key }) => key === "Backspace" && text === "" && onChange(value.slice(0, -1))}
+          />
+        </Group>
+      </Around>
+      <Popover className="popover">
+        <ListBox<(typeof offers)[number]>
+          className="options"
+          renderEmptyState={() => (
+            <span className="muted">
+              {found.error ? messageOf(found.error) : found.isFetching ? "Searching…" : "Nothing matches."}
+            </span>
+          )}
+        >
+          {({ kind, text }) => (
+            <ListBoxItem textValue={text}>
+              {kind && <span className="muted">{kind}</span>} {text}
+            </ListBoxItem>
+          )}
+        </ListBox>
+      </Popover>
+    </ComboBox>
+  )
+}
