@@ -105,6 +105,8 @@ export const pick = async (within: Page | Locator, label: string, typed: string,
   const page = "page" in within ? within.page() : within
   await within.getByRole("combobox", { name: label, exact: true }).fill(typed)
   await page.getByRole("option", { name: option }).first().click()
+  // The list stays open for another pick.
+  await page.keyboard.press("Escape")
   await page.getByRole("listbox").waitFor({ state: "hidden" })
 }
 

@@ -15,6 +15,7 @@ const permissions: Readonly<Record<string, Permission | null>> = {
   "/agent": null,
   "/login": null,
   "/login_users": null,
+  "/session": null,
   "/users": ["users", "write"],
   "/users/:id": null,
   "/users/:id/local_profile": ["users", "write"],

@@ -11,7 +11,7 @@ const start = async (options = {}) => {
   const { invitation } = await engine.users.create(firstOrg, { username: owner.username, type: "local" })
   await engine.passwords.acceptInvitation({ invitationToken: invitation.token, password: owner.password })
   const principal = await engine.principals.create(firstOrg, { type: "user", name: owner.username })
-  await engine.permissions.create(firstOrg, { role: "owner", scope: [], principal: principal.id })
+  await engine.permissions.create(firstOrg, { role: "owner", scope: [], authSecurityPrincipal: principal.id })
   const handle = createHandler(engine, options)
   const call = (method, path, headers = {}) => handle(new Request(`http://localhost${path}`, { method, headers }))
   const signIn = async (headers) =>
