@@ -5,6 +5,7 @@ import { authority } from "./authority/handlers.js"
 import { boundaries } from "./boundaries/handlers.js"
 import { changes } from "./changes/handlers.js"
 import { session } from "./console/session.js"
+import { policyFiles } from "./policy-files/handlers.js"
 import { clusterProtocol, containerClusters, containerWorkloads } from "./containers/handlers.js"
 import { containerProfiles } from "./containers/profiles.js"
 import { decisions } from "./decisions/handlers.js"
@@ -70,6 +71,7 @@ export const groups: ReadonlyArray<Group> = [
   firewallSettings,
   provisioning,
   changes,
+  policyFiles,
   decisions,
   ruleSearch,
   analysis,

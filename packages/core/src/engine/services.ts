@@ -21,6 +21,7 @@ import { Changes } from "../analysis/changes/Changes.js"
 import { Decisions } from "../analysis/decisions/Decisions.js"
 import { Enforcement } from "../analysis/enforcement/Enforcement.js"
 import { TrafficMap } from "../analysis/map/TrafficMap.js"
+import { PolicyFiles } from "../analysis/policy-files/PolicyFiles.js"
 import { Acceptances } from "../analysis/preview/Acceptances.js"
 import { Previews } from "../analysis/preview/Previews.js"
 import { Ransomware } from "../analysis/ransomware/Ransomware.js"
@@ -192,6 +193,7 @@ export const publicServices = {
   decisions: offering(Decisions, "explain", "matchingRules", "decider"),
 
   changes: offering(Changes, "diff", "provision", "rollback"),
+  policyFiles: offering(PolicyFiles, "export", "plan", "apply", "test"),
   previews: offering(Previews, "preview"),
   enforcement: offering(Enforcement, "enforce", "confirm", "status"),
   rollout: offering(Rollout, "report"),

@@ -1,7 +1,7 @@
 import {
+  anyIpList,
   type BoundaryId,
   type DenyRuleId,
-  InvalidInput,
   type IpListId,
   type LabelGroupId,
   type LabelId,
@@ -13,6 +13,7 @@ import {
   type VirtualServiceId,
   type WorkloadId
 } from "@firebreak/core"
+import type { Names as NotationNames, Register } from "@firebreak/core/internal"
 
 export interface Account {
   readonly username: string
@@ -42,32 +43,17 @@ export interface EstateIds {
   readonly user: (username: string) => EstateUser
 }
 
-export const mistake = (reason: string): InvalidInput => new InvalidInput({ path: [], reason })
+type Registers = { readonly [K in keyof EstateIds]: Register<ReturnType<EstateIds[K]>> }
 
-/** The ids of one kind of record, by name. */
-export class Register<Id> extends Map<string, Id> {
-  constructor(
-    private readonly kind: string,
-    entries: ReadonlyArray<readonly [string, Id]>
-  ) {
-    super(entries)
-  }
-
-  readonly find = (name: string): Id => {
-    const id = this.get(name)
-    if (id === undefined) throw mistake(`names the ${this.kind} "${name}", which does not exist`)
-    return id
-  }
-}
-
-export type Names = { readonly [K in keyof EstateIds]: Register<ReturnType<EstateIds[K]>> }
+/** What the notation's readers need, with registers that grow as the estate is built. */
+export type Names = Registers & Omit<NotationNames, keyof Registers> & { readonly groupKeys: Map<LabelGroupId, string> }
 
 export const idsOf = (names: () => Names): EstateIds => ({
   label: (name) => names().label.find(name),
   labelGroup: (name) => names().labelGroup.find(name),
   workload: (name) => names().workload.find(name),
   service: (name) => names().service.find(name),
-  ipList: (name) => names().ipList.find(name),
+  ipList: (name) => (name === "any" && !names().ipList.has(name) ? anyIpList : names().ipList.find(name)),
   virtualService: (name) => names().virtualService.find(name),
   virtualServer: (name) => names().virtualServer.find(name),
   ruleSet: (name) => names().ruleSet.find(name),

@@ -1,5 +1,14 @@
 // How flows and their tallies are written in rows.
-import { dayOf, ensure, type FlowKind, Recent, type Sightings, type Tally, tallyOf } from "@firebreak/core/internal"
+import {
+  byKind,
+  dayOf,
+  ensure,
+  type FlowKind,
+  Recent,
+  type Sightings,
+  type Tally,
+  tallyOf
+} from "@firebreak/core/internal"
 import type { StoredFlow } from "@firebreak/core/ports"
 import { createHash } from "node:crypto"
 import type { Tuple } from "../../database/table.js"
@@ -17,58 +26,70 @@ export const flowText = `concat_ws(' ', proto, port, first_seconds, latest, conn
 export const talliesText = `concat((select tallies from ${flowDays.name} as days
   where ${flowDays.key.map((column) => `days.${column} = kinds.${column}`).join(" and ")}), recent)`
 
-/** Reads the texts that `flowText` selects. */
-export class FlowTextReader {
-  private text = ""
+/** Reads a text of fields, each of which has one mark after it. That is several times quicker than `split` or `JSON.parse`. */
+class Fields {
   private at = 0
 
-  /** Reads a text that has `talliesText` and a space before it. */
-  readWithDays(text: string): StoredFlow {
-    this.text = text
-    const days: Array<number> = []
-    // Only the time of each tally is needed, which is far quicker to pick out than to unpack.
-    for (this.at = 0; text.charCodeAt(this.at) === 0x5b; this.at = text.indexOf("]", this.at) + 2) {
-      this.at = text.indexOf(",", this.at) + 1
-      days.push(dayOf(this.number() / states))
-    }
-    const isAscending = days.every((day, index) => day > (days[index - 1] ?? -1))
-    return this.read(text, this.at + 1, isAscending ? days : [...new Set(days)].sort((a, b) => a - b))
+  constructor(private readonly text: string) {}
+
+  /** No number of a flow is negative. */
+  number(): number {
+    let value = 0
+    for (let digit; (digit = this.text.charCodeAt(this.at++) - 0x30) >= 0 && digit <= 9;) value = value * 10 + digit
+    return value
   }
 
-  read(text: string, start = 0, days?: ReadonlyArray<number>): StoredFlow {
-    this.text = text
-    this.at = start
-    const proto = this.number()
-    const port = this.number()
-    const firstSeconds = this.number()
-    const latest = this.number()
-    const connections = this.number()
-    const bytesIn = this.number()
-    const bytesOut = this.number()
-    const source = this.field()
-    const destination = this.field()
-    const decision = this.field()
-    const traits = text.slice(this.at)
-    const lastSeconds = Math.floor(latest / states)
-    const state = latest - lastSeconds * states
-    // prettier-ignore
-    const flow = { source, destination, proto, port, decision, traits,
-      firstSeconds, lastSeconds, state, connections, bytesIn, bytesOut }
-    return days === undefined ? flow : Object.assign(flow, { days })
-  }
-
-  private field(): string {
+  word(): string {
     const start = this.at
     this.at = this.text.indexOf(" ", start) + 1
     return this.text.slice(start, this.at - 1)
   }
 
-  /** No number of a flow is negative. */
-  private number(): number {
-    let value = 0
-    for (let digit; (digit = this.text.charCodeAt(this.at++) - 0x30) >= 0;) value = value * 10 + digit
-    return value
+  rest(): string {
+    return this.text.slice(this.at)
   }
+
+  /** Steps over a mark, if that is what comes next. */
+  skip(mark: string): boolean {
+    const isNext = this.text[this.at] === mark
+    if (isNext) this.at++
+    return isNext
+  }
+
+  skipPast(end: string): void {
+    this.at = this.text.indexOf(end, this.at) + end.length
+  }
+}
+
+/** Reads a text that `flowText` selects. */
+export const flowOfText = (text: string): StoredFlow => {
+  const fields = new Fields(text)
+  const proto = fields.number()
+  const port = fields.number()
+  const firstSeconds = fields.number()
+  const latest = fields.number()
+  const lastSeconds = Math.floor(latest / states)
+  const connections = fields.number()
+  const bytesIn = fields.number()
+  const bytesOut = fields.number()
+  // prettier-ignore
+  return { source: fields.word(), destination: fields.word(), proto, port, decision: fields.word(), traits: fields.rest(),
+    firstSeconds, lastSeconds, state: latest - lastSeconds * states, connections, bytesIn, bytesOut }
+}
+
+/** Reads a text that has `talliesText` and a space before that of `flowText`. */
+export const flowWithDaysOfText = (text: string): StoredFlow => {
+  const [fields, days] = [new Fields(text), new Array<number>()]
+  // Only the time of each tally is needed, which is far quicker to pick out than to unpack.
+  for (; fields.skip("["); fields.skipPast("],")) {
+    fields.number()
+    days.push(dayOf(fields.number() / states))
+  }
+  fields.skip(" ")
+  const isAscending = days.every((day, index) => day > (days[index - 1] ?? -1))
+  return Object.assign(flowOfText(fields.rest()), {
+    days: isAscending ? days : [...new Set(days)].sort((a, b) => a - b)
+  })
 }
 
 const variants = new Recent<string, Map<string, number>>(1000)
@@ -83,21 +104,23 @@ const variantOf = ({ decision, traits }: FlowKind): number => {
   )
 }
 
+/** The columns of `flowKinds` that make a `FlowKind`. */
+export const flowKindFields = {
+  source: "text",
+  destination: "text",
+  proto: "integer",
+  port: "integer",
+  decision: "text",
+  traits: "text"
+} as const
+
 /** The values of `kindColumns`. */
 // prettier-ignore
 export const keyOf = (orgId: number, kind: FlowKind): Tuple =>
   [orgId, kind.source, kind.destination, kind.proto, kind.port, variantOf(kind)]
 
-const compare = (a: string, b: string): number => (a === b ? 0 : a < b ? -1 : 1)
-
 /** All writers lock the rows of kinds in this one order, so they cannot deadlock. */
-export const inLockOrder = (a: FlowKind, b: FlowKind): number =>
-  compare(a.source, b.source) ||
-  compare(a.destination, b.destination) ||
-  a.proto - b.proto ||
-  a.port - b.port ||
-  compare(a.decision, b.decision) ||
-  compare(a.traits, b.traits)
+export const inLockOrder: (a: FlowKind, b: FlowKind) => number = byKind
 
 /** The values of a row of `flowKinds`. */
 // prettier-ignore
@@ -107,29 +130,40 @@ export const kindTuple = (orgId: number, kind: FlowKind, total: Sightings, oldes
   oldestDay, dayOf(total.lastSeconds), recent
 ]
 
-/** A tally of one bucket leaves out its hours, which follow from its times. */
-type Packed = readonly [
-  importId: number,
-  latest: number,
-  durationSeconds: number,
-  connections: number,
-  bytesIn: number,
-  bytesOut: number,
-  hourBits?: number
-]
-
-/** Each tally is a JSON array with a comma after it, so that the database can join two lists as it joins any text. */
+/**
+ * Each tally is a JSON array with a comma after it, so that the database can join and cut lists as it does any text. That of
+ * one bucket leaves out its hours, which follow from its times.
+ */
 export const pack = (seen: Sightings, importId: number, hourBits?: number): string =>
   `[${importId},${latestOf(seen)},${seen.lastSeconds - seen.firstSeconds},${seen.connections},${seen.bytesIn},${seen.bytesOut}${hourBits === undefined ? "" : `,${hourBits}`}],`
 
 /** A pattern for `like`, which finds the lists that have a tally of this import. */
 export const withImport = (importId: number): string => `%[${importId},%`
 
+export const packDays = (days: ReadonlyArray<Tally>): string =>
+  days.map((each) => pack(each, each.importId, each.hourBits)).join("")
+
+export const packHours = (hours: ReadonlyArray<Tally>): string =>
+  hours.map((each) => pack(each, each.importId)).join("")
+
 export const unpack = (text: string | null): Array<Tally> => {
-  const list: ReadonlyArray<Packed> = text ? JSON.parse(`[${text.slice(0, -1)}]`) : []
-  return list.map(([importId, latest, durationSeconds, connections, bytesIn, bytesOut, hourBits]) => {
+  const tallies: Array<Tally> = []
+  for (const numbers = new Fields(text ?? ""); numbers.skip("[");) {
+    const importId = numbers.number()
+    const latest = numbers.number()
     const lastSeconds = Math.floor(latest / states)
-    const [firstSeconds, state] = [lastSeconds - durationSeconds, latest % states]
-    return tallyOf({ firstSeconds, lastSeconds, state, connections, bytesIn, bytesOut }, importId, hourBits)
-  })
+    const seen = {
+      firstSeconds: lastSeconds - numbers.number(),
+      lastSeconds,
+      state: latest - lastSeconds * states,
+      connections: numbers.number(),
+      bytesIn: numbers.number(),
+      bytesOut: numbers.number()
+    }
+    // After the closing bracket comes the comma that ends the tally.
+    const hourBits = numbers.skip(",") ? undefined : numbers.number()
+    if (hourBits !== undefined) numbers.skip(",")
+    tallies.push(tallyOf(seen, importId, hourBits))
+  }
+  return tallies
 }

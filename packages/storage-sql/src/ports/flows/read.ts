@@ -8,7 +8,7 @@ import type { Session } from "../../database/Database.js"
 import type { Beside, LongQuery } from "../../database/longQuery.js"
 import { pause } from "../../database/realTime.js"
 import { historiesAtOnce, loadHistories } from "./histories.js"
-import { flowText, FlowTextReader, states, talliesText } from "./packing.js"
+import { flowOfText, flowText, flowWithDaysOfText, states, talliesText } from "./packing.js"
 
 type Composer = Pick<Session, "sql" | "dialect">
 type End = readonly [column: string, selection: EndSelection]
@@ -29,15 +29,28 @@ const among = ({ sql }: Composer, column: string, values: ReadonlyArray<string>)
 const rangesTakenSingly = 3
 
 /**
+ * The days on which kinds were last seen, from the given one on, each found in one step down the index. With this list SQLite
+ * goes straight to a port within each day, and with a range it would read the whole index.
+ */
+const lastDaysSince = ({ sql }: Composer, orgId: number, firstDay: number): Fragment => {
+  const latest = sql`
+    select max(last_day) from firebreak_flow_kinds where org_id = ${orgId} and proto >= 0 and last_day >= ${firstDay}`
+  return sql`
+    with recursive days (day) as (${latest} union all select (${latest} and last_day < day) from days where day is not null)
+    select day from days`
+}
+
+/**
  * Conditions of which one must hold, each for one index. They are kept apart, because SQLite uses no index for their `or`.
  * The index of days serves only where no end's does, since SQLite would prefer it.
  */
 const waysIn = (
   composer: Composer,
-  { sources, destinations, eitherEnd, fromSeconds }: FlowSelection
+  { orgId, sources, destinations, eitherEnd, ports, fromSeconds }: FlowSelection
 ): Array<Fragment> => {
   const { sql } = composer
-  const byDay = sql`last_day >= ${dayOf(clampInteger(fromSeconds))}`
+  const firstDay = dayOf(clampInteger(fromSeconds))
+  const byDay = sql`last_day >= ${firstDay}`
   const byEnd = ([column, { points, ranges }]: End): Array<Fragment> => {
     const each = within(composer, column, ranges)
     return [
@@ -51,7 +64,9 @@ const waysIn = (
   ]
   if (from === null || to === null) {
     const only = from ?? to
-    return only === null || eitherEnd ? [byDay] : byEnd(only)
+    if (only !== null && !eitherEnd) return byEnd(only)
+    const listsDays = ports !== null && sql.onDialectOrElse({ sqlite: () => true, orElse: () => false })
+    return [listsDays ? sql`last_day in (${lastDaysSince(composer, orgId, firstDay)})` : byDay]
   }
   if (eitherEnd) return [...byEnd(from), ...byEnd(to)]
   const [leading, [column, { points, ranges }]] = from[1].ranges.length === 0 ? [from, to] : [to, from]
@@ -125,10 +140,11 @@ function* sorted(bySecond: ReadonlyMap<number, Array<StoredFlow>>): Generator<St
  * The database sorts by when a kind was last seen at all. For those that outlast the window that is the wrong time, but
  * it puts them first. So they are held back, sorted here, and set in among the rest.
  */
-const inOrder = (pages: Stream.Stream<Narrowed, StorageError>): Pages =>
+const inOrder = (pages: Stream.Stream<Narrowed, StorageError>, { onHeld }: FlowSelection): Pages =>
   Stream.suspend(() => {
     const held = new Map<number, Array<StoredFlow>>()
     const waiting = sorted(held)
+    let count = 0
     let next: IteratorResult<StoredFlow, undefined> | undefined
 
     function* withHeld(ended: ReadonlyArray<StoredFlow | null>): Generator<Array<StoredFlow>> {
@@ -149,21 +165,23 @@ const inOrder = (pages: Stream.Stream<Narrowed, StorageError>): Pages =>
 
     return Stream.flatMap(pages, ([outlasting, ended]) => {
       for (const flow of outlasting) ensure(held, flow.lastSeconds, Arr.empty<StoredFlow>).push(flow)
+      if (outlasting.length > 0) onHeld?.((count += outlasting.length))
       return held.size === 0 ? Stream.succeed(ended) : release(ended)
     }).pipe(Stream.concat(Stream.suspend(() => release([null]))))
   })
 
 export const readFlows = (longQuery: LongQuery, selection: FlowSelection): Pages => {
-  const reader = new FlowTextReader()
   const pages = Stream.mapEffect(
     longQuery({ flow: "text" }, (composer) => selecting(composer, selection)),
     ({ rows, beside }) =>
       narrowed(
         beside,
         selection,
-        rows.map(({ flow }) => (selection.withDays ? reader.readWithDays(flow) : reader.read(flow)))
+        rows.map(({ flow }) => (selection.withDays ? flowWithDaysOfText : flowOfText)(flow))
       )
   )
-  const flows = selection.inAnyOrder ? Stream.map(pages, ([some, others]) => some.concat(others)) : inOrder(pages)
+  const flows = selection.inAnyOrder
+    ? Stream.map(pages, ([some, others]) => some.concat(others))
+    : inOrder(pages, selection)
   return Stream.filter(flows, (page) => page.length > 0)
 }
