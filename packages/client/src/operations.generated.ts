@@ -396,6 +396,20 @@ export interface ApiOperations {
     /** Show and preview the way back to an older version, and take it unless it breaks something */
     rollback: { params?: Params<"org">; body: ChangesRollbackBody; reply: ChangesProvisionReply }
   }
+  policyFiles: {
+    /** Get the policy as YAML files that refer to everything by name, with their JSON Schema */
+    export: { params?: Params<"org">; query?: { version?: number; owner?: string }; reply: PolicyFilesExportReply }
+    /** Show and preview what applying policy files would change */
+    plan: { params?: Params<"org">; body: PolicyFilesPlanBody; reply: PolicyFilesPlanReply }
+    /** Make the active policy say what policy files say, unless that breaks something */
+    apply: { params?: Params<"org">; body: PolicyFilesApplyBody; reply: PolicyFilesPlanReply }
+    /** Check the expectations and assertions of policy files on their test hosts */
+    test: {
+      params?: Params<"org">
+      body: { files: ReadonlyArray<{ path: string; content: string }> }
+      reply: PolicyFilesTestReply
+    }
+  }
   decisions: {
     /** List the allow rules that match a connection, whatever the hosts' modes and states */
     allow: {
@@ -2661,6 +2675,59 @@ type ChangesRollbackBody = {
   override_assertions?: boolean
   dry_run?: boolean
   digest?: string
+}
+
+type PolicyFilesExportReply = {
+  owner: string
+  files: ReadonlyArray<{ path: string; content: string }>
+  num_objects: number
+  num_owned_elsewhere: number
+}
+
+type PolicyFilesPlanBody = { files: ReadonlyArray<{ path: string; content: string }>; take_over?: boolean }
+
+type PolicyFilesPlanReplyNotes = {
+  cause: "drift_changed" | "drift_deleted" | "taken_over" | "pending_kept" | "not_owned"
+  kind: string
+  name: string
+  edited: { at: string; by: { href: string }; name: string | null } | null
+}
+
+type PolicyFilesPlanReply = {
+  outcome: "unchanged" | "planned" | "refused" | "applied" | "invalid"
+  changes: ReadonlyArray<ChangesDiffReplyChanges>
+  preview: ChangesDiffReplyPreview | null
+  obstacles: ReadonlyArray<ChangesProvisionReplyObstacles>
+  digest: string | null
+  active_version: number
+  num_left_pending: number
+  problems: ReadonlyArray<{ file: string | null; line: number | null; reason: string }>
+  notes: ReadonlyArray<PolicyFilesPlanReplyNotes>
+}
+
+type PolicyFilesApplyBody = {
+  files: ReadonlyArray<{ path: string; content: string }>
+  take_over?: boolean
+  message?: string | null
+  force?: boolean
+  override_assertions?: boolean
+  dry_run?: boolean
+  digest?: string
+  delete_many?: boolean
+}
+
+type PolicyFilesTestReplyResults = {
+  file: string
+  line: number
+  name: string
+  status: "passed" | "failed" | "untested"
+  reason: string | null
+}
+
+type PolicyFilesTestReply = {
+  outcome: "passed" | "failed" | "invalid"
+  problems: ReadonlyArray<{ file: string | null; line: number | null; reason: string }>
+  results: ReadonlyArray<PolicyFilesTestReplyResults>
 }
 
 type DecisionsAllowQuery = {

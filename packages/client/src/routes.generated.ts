@@ -153,6 +153,12 @@ export const routes: Readonly<Record<string, Readonly<Record<string, Route>>>> =
     provision: ["POST", "/api/v2/orgs/:org/changes/provision"],
     rollback: ["POST", "/api/v2/orgs/:org/changes/rollback"]
   },
+  policyFiles: {
+    export: ["GET", "/api/v2/orgs/:org/policy_files/export"],
+    plan: ["POST", "/api/v2/orgs/:org/policy_files/plan"],
+    apply: ["POST", "/api/v2/orgs/:org/policy_files/apply"],
+    test: ["POST", "/api/v2/orgs/:org/policy_files/test"]
+  },
   decisions: {
     allow: ["GET", "/api/v2/orgs/:org/sec_policy/:pversion/allow"],
     policyCheck: ["GET", "/api/v2/orgs/:org/sec_policy/:pversion/policy_check"],
@@ -402,6 +408,7 @@ export const routes: Readonly<Record<string, Readonly<Record<string, Route>>>> =
   flowImports: {
     list: ["GET", "/api/v2/orgs/:org/traffic_flows/imports"],
     files: ["GET", "/api/v2/orgs/:org/traffic_flows/imports/files"],
+    handovers: ["GET", "/api/v2/orgs/:org/traffic_flows/imports/handovers"],
     addresses: ["POST", "/api/v2/orgs/:org/traffic_flows/imports/addresses"],
     start: ["POST", "/api/v2/orgs/:org/traffic_flows/imports"],
     get: ["GET", "/api/v2/orgs/:org/traffic_flows/imports/:id"],
