@@ -20,7 +20,7 @@ describeInBrowser("the console's overview and workloads", () => {
     await page.getByRole("link", { name: /^hr .*prod/ }).click()
     const names = page.getByRole("table", { name: "Workloads" }).getByRole("link")
     await textOf(names).toBe("hr-db-prod-1\nhr-web-prod-1")
-    await page.getByRole("button", { name: "Name" }).click()
+    await page.getByRole("button", { name: "Name", exact: true }).click()
     await textOf(names).toBe("hr-web-prod-1\nhr-db-prod-1")
     await choose(page, "Mode", "Visibility only")
     await textOf(names).toBe("hr-db-prod-1")

@@ -17,10 +17,19 @@ export const Button = ({
   icon: Icon,
   className = "",
   children,
+  isPending,
+  onPress,
   ...rest
 }: Look & Omit<ButtonProps, keyof Look>): ReactNode => (
-  <AriaButton {...rest} className={`button ${className}`} data-variant={variant}>
-    {rest.isPending ? <LoaderCircle className="spin" aria-hidden /> : Icon && <Icon aria-hidden />}
+  // React Aria's own pending state leaves a nameless image in its live region once the button is gone.
+  <AriaButton
+    {...rest}
+    onPress={isPending ? undefined : onPress}
+    data-busy={isPending || undefined}
+    className={`button ${className}`}
+    data-variant={variant}
+  >
+    {isPending ? <LoaderCircle className="spin" aria-hidden /> : Icon && <Icon aria-hidden />}
     {children}
   </AriaButton>
 )

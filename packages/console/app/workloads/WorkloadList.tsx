@@ -1,7 +1,7 @@
 import type { ReactNode } from "react"
 import { api, type Reply } from "../api/client.js"
 import { firstPage, useRead } from "../api/queries.js"
-import { SearchField, Select } from "../ui/fields.js"
+import { SearchField, Segments, Select } from "../ui/fields.js"
 import { counted } from "../ui/format.js"
 import { labelIds, LabelPicker, useLabels } from "../ui/LabelPicker.js"
 import { Badge, Labels, modes, severities, WorkloadLink } from "../ui/marks.js"
@@ -12,7 +12,8 @@ import { oneOf, useUrlState } from "../ui/url.js"
 
 type Workload = Reply<"workloads", "list">[number]
 
-const sorts = { name: true, "-name": true, updated: true, "-updated": true }
+const sorts = { name: true, "-name": true, hostname: true, "-hostname": true }
+const searchedFields = { name: "Name", hostname: "Hostname", ip_address: "Address" }
 const modeFilters = {
   any: "Any mode",
   full: "Full",
@@ -23,6 +24,7 @@ const modeFilters = {
 
 const columns: ReadonlyArray<Column<Workload>> = [
   { name: "Name", sortKey: "name", cell: (workload) => <WorkloadLink workload={workload} /> },
+  { name: "Hostname", sortKey: "hostname", cell: ({ hostname }) => hostname },
   { name: "Address", cell: ({ interfaces }) => <span className="mono">{interfaces[0]?.address}</span> },
   { name: "Labels", cell: ({ labels }) => <Labels labels={labels} /> },
   {
@@ -38,11 +40,12 @@ const columns: ReadonlyArray<Column<Workload>> = [
 ]
 
 export default function WorkloadList(): ReactNode {
-  const [url, setUrl] = useUrlState<"q" | "labels" | "mode" | "sort" | "cursor">()
+  const [url, setUrl] = useUrlState<"q" | "in" | "labels" | "mode" | "sort" | "cursor">()
   const filter = (change: typeof url): void => setUrl({ ...change, cursor: undefined })
   const labels = useLabels(url.labels)
+  const searched = oneOf(searchedFields, url.in) ?? "name"
   const query = {
-    name: url.q,
+    [searched]: url.q,
     labels: labels.data?.length ? JSON.stringify([labels.data.map(({ href }) => href)]) : undefined,
     enforcement_mode: oneOf(modes, url.mode),
     sort: oneOf(sorts, url.sort) ?? "name",
@@ -56,7 +59,13 @@ export default function WorkloadList(): ReactNode {
   return (
     <Page title="Workloads" lead={list.data && counted(list.data.matched, "workload")}>
       <div className="filters">
-        <SearchField label="Search by name" value={url.q ?? ""} onChange={(q) => filter({ q })} />
+        <SearchField label="Search" value={url.q ?? ""} onChange={(q) => filter({ q })} />
+        <Segments
+          label="Search in"
+          options={searchedFields}
+          value={searched}
+          onChange={(field) => filter({ in: field })}
+        />
         <LabelPicker
           label="Labels"
           isLabelHidden
