@@ -1,4 +1,4 @@
-// Generated from the OpenAPI document by `npm run client-types`. Do not edit.
+// Generated from the API by `npm run client-types`. Do not edit.
 
 type Params<Name extends string> = { [N in Name]?: string | number }
 
@@ -396,6 +396,20 @@ export interface ApiOperations {
     /** Show and preview the way back to an older version, and take it unless it breaks something */
     rollback: { params?: Params<"org">; body: ChangesRollbackBody; reply: ChangesProvisionReply }
   }
+  policyFiles: {
+    /** Get the policy as YAML files that refer to everything by name, with their JSON Schema */
+    export: { params?: Params<"org">; query?: { version?: number; owner?: string }; reply: PolicyFilesExportReply }
+    /** Show and preview what applying policy files would change */
+    plan: { params?: Params<"org">; body: PolicyFilesPlanBody; reply: PolicyFilesPlanReply }
+    /** Make the active policy say what policy files say, unless that breaks something */
+    apply: { params?: Params<"org">; body: PolicyFilesApplyBody; reply: PolicyFilesPlanReply }
+    /** Check the expectations and assertions of policy files on their test hosts */
+    test: {
+      params?: Params<"org">
+      body: { files: ReadonlyArray<{ path: string; content: string }> }
+      reply: PolicyFilesTestReply
+    }
+  }
   decisions: {
     /** List the allow rules that match a connection, whatever the hosts' modes and states */
     allow: {
@@ -486,6 +500,14 @@ export interface ApiOperations {
     changePassword: { params?: Params<"user">; body: { password: string }; reply: void }
     /** Accept an invitation by choosing a password */
     acceptInvitation: { body: { invitation_token: string; password: string }; reply: void }
+  }
+  session: {
+    /** Trade an auth token, sent as `Authorization: Token token=...`, for a session in a cookie */
+    open: { body?: Record<string, unknown> | ReadonlyArray<unknown>; reply: void }
+    /** Find out who is calling, if anybody, what they may do, and how people log in */
+    get: { reply: SessionGetReply }
+    /** End this session and remove its cookie. A SAML user gets the URL that ends theirs at the identity provider */
+    close: { reply: { logout_url: string | null } }
   }
   users: {
     /** List the users of the caller's org */
@@ -646,8 +668,8 @@ export interface ApiOperations {
     }
   }
   saml: {
-    /** Send the browser to the SAML identity provider */
-    start: { reply: void }
+    /** Send the browser to the SAML identity provider. With console=true, it comes back to the console */
+    start: { query?: { console?: boolean }; reply: void }
     /** Get this server's SAML metadata, as XML */
     metadata: { reply: string }
     /** Exchange a SAML response for an auth token */
@@ -2655,6 +2677,59 @@ type ChangesRollbackBody = {
   digest?: string
 }
 
+type PolicyFilesExportReply = {
+  owner: string
+  files: ReadonlyArray<{ path: string; content: string }>
+  num_objects: number
+  num_owned_elsewhere: number
+}
+
+type PolicyFilesPlanBody = { files: ReadonlyArray<{ path: string; content: string }>; take_over?: boolean }
+
+type PolicyFilesPlanReplyNotes = {
+  cause: "drift_changed" | "drift_deleted" | "taken_over" | "pending_kept" | "not_owned"
+  kind: string
+  name: string
+  edited: { at: string; by: { href: string }; name: string | null } | null
+}
+
+type PolicyFilesPlanReply = {
+  outcome: "unchanged" | "planned" | "refused" | "applied" | "invalid"
+  changes: ReadonlyArray<ChangesDiffReplyChanges>
+  preview: ChangesDiffReplyPreview | null
+  obstacles: ReadonlyArray<ChangesProvisionReplyObstacles>
+  digest: string | null
+  active_version: number
+  num_left_pending: number
+  problems: ReadonlyArray<{ file: string | null; line: number | null; reason: string }>
+  notes: ReadonlyArray<PolicyFilesPlanReplyNotes>
+}
+
+type PolicyFilesApplyBody = {
+  files: ReadonlyArray<{ path: string; content: string }>
+  take_over?: boolean
+  message?: string | null
+  force?: boolean
+  override_assertions?: boolean
+  dry_run?: boolean
+  digest?: string
+  delete_many?: boolean
+}
+
+type PolicyFilesTestReplyResults = {
+  file: string
+  line: number
+  name: string
+  status: "passed" | "failed" | "untested"
+  reason: string | null
+}
+
+type PolicyFilesTestReply = {
+  outcome: "passed" | "failed" | "invalid"
+  problems: ReadonlyArray<{ file: string | null; line: number | null; reason: string }>
+  results: ReadonlyArray<PolicyFilesTestReplyResults>
+}
+
 type DecisionsAllowQuery = {
   src_workload?: string
   src_external_ip?: string
@@ -3337,6 +3412,51 @@ type LoginLoginReply = {
   login_url: string
   orgs: ReadonlyArray<LoginLoginReplyOrgs>
   product_version: LoginLoginReplyProductVersion
+}
+
+type SessionGetReplyCallerAbilitiesCapability =
+  | "basics"
+  | "account"
+  | "users"
+  | "access"
+  | "authentication"
+  | "objects"
+  | "rule_sets"
+  | "policy"
+  | "policy_restore"
+  | "assertions"
+  | "workloads"
+  | "quarantine"
+  | "pairing"
+  | "virtual_services"
+  | "virtual_servers"
+  | "firewall"
+  | "containers"
+  | "traffic"
+  | "flow_upload"
+  | "events"
+  | "event_settings"
+  | "traffic_collector"
+  | "settings"
+  | "reports"
+
+type SessionGetReplyCallerAbilities = {
+  capability: SessionGetReplyCallerAbilitiesCapability
+  read: "nowhere" | "in_scope" | "everywhere"
+  write: "nowhere" | "in_scope" | "everywhere"
+  provision: "nowhere" | "in_scope" | "everywhere"
+}
+
+type SessionGetReplyCaller = {
+  name: string
+  user: { href: string; local: boolean } | null
+  org: { href: string; id: number; name: string }
+  abilities: ReadonlyArray<SessionGetReplyCallerAbilities>
+}
+
+type SessionGetReply = {
+  caller: SessionGetReplyCaller | null
+  authentication_type: "Local" | "RADIUS" | "SAML" | "LDAP"
 }
 
 type UsersListReply = {
