@@ -10,8 +10,12 @@ export interface Cost {
   readonly stallMillis: number
 }
 
-/** A step that takes longer is given up, and so are the steps after it. */
+/** A step that takes more CPU time is given up, and so are the steps after it. */
 const longestStepMillis = 60_000
+
+const overdue = async (start: number, hasEnded: () => boolean): Promise<void> => {
+  while (!hasEnded() && clocks.cpu() - start < 1000 * longestStepMillis) await sleep(100)
+}
 
 const [name = "", share = ""] = process.argv.slice(2)
 
@@ -22,7 +26,8 @@ const run = async (): Promise<{ readonly costs: Array<Cost>; readonly peakMebiby
   for (const [step, work] of Object.entries((await build(Number(share))).steps)) {
     globalThis.gc?.()
     const [start, stopWatching] = [clocks.cpu(), watchStalls()]
-    const isDone = await Promise.race([work().then(() => true), sleep(longestStepMillis, false)])
+    let isDone = false
+    await Promise.race([work().then(() => (isDone = true)), overdue(start, () => isDone)])
     const millis = (clocks.cpu() - start) / 1000
     // The watch sees a stall once the event loop turns again.
     await sleep(10)
