@@ -4,7 +4,8 @@
  * All the hosts are supposed to have the mode, and recorded flows are replayed as in a preview. A lost flow is held against
  * each host that would itself block it, inbound or outbound. A host's rules do not depend on the modes of its peers, so what
  * is found for one host holds whichever of the others change with it. Every host counts as online and released, since a
- * rule that allows an absent peer's traffic will do so again when it is back.
+ * rule that allows an absent peer's traffic will do so again when it is back. For the same reason, what is blocked only by a
+ * mode on trial counts as getting through.
  */
 import { Array as Arr, Effect } from "effect"
 import type { StorageError } from "../../base/errors.js"
@@ -15,23 +16,26 @@ import { Evaluator, type Judgement } from "../../evaluator/decisions/Evaluator.j
 import type { End } from "../../evaluator/decisions/matching.js"
 import { preparePolicy } from "../../evaluator/decisions/Policy.js"
 import type { Direction, Traffic } from "../../evaluator/meaning/traffic.js"
+import { isManaged } from "../../inventory/agents/transitions.js"
 import type { Edit } from "../../records/catalog/Table.js"
 import type { View } from "../../records/catalog/View.js"
 import { protocols } from "../../records/services.js"
 import {
   type EnforcementMode,
   type Managed,
+  revertingIndex,
   type Workload,
   type WorkloadId,
   workloadKind
 } from "../../records/workloads.js"
 import { gapsIn } from "../../traffic/gaps.js"
 import type { Flow, TimeWindow } from "../../traffic/model.js"
+import { remember } from "../../traffic/remember.js"
 import { acceptanceFinder, type FindAcceptance } from "../preview/acceptance.js"
 import { EvidenceCounter, type HostEvidence } from "../preview/evidence.js"
 import { Replay } from "../preview/Replay.js"
 import { strictness } from "../preview/tightening.js"
-import { isManagement, ManagementAccess, managementPortsOf } from "./ManagementAccess.js"
+import { isManagement, ManagementAccess, managementPortsOf, type WayIn } from "./ManagementAccess.js"
 import type { Objection } from "./model.js"
 import { evidenceObjections, stateObjections, trafficObjections } from "./objections.js"
 
@@ -49,8 +53,8 @@ export interface Finding {
   readonly objections: ReadonlyArray<Objection>
   readonly evidence: HostEvidence
   readonly losses: ReadonlyArray<Loss>
-  /** A workload by which the host can still be managed. The finding rests on it too. */
-  readonly manager: WorkloadId | undefined
+  /** The workloads by which the host can still be managed. The finding rests on them too. */
+  readonly wayIn: WayIn
 }
 
 export interface GuardTerms {
@@ -67,13 +71,27 @@ export const tightens = ({ enforcementMode }: Workload, mode: EnforcementMode): 
   strictness[mode] > strictness[enforcementMode]
 
 /** The active policy over an inventory in which some hosts have a mode in force, whatever state their agents are in. */
-export function* withMode(view: View, hosts: ReadonlyArray<Managed>, mode: EnforcementMode): Paced<View> {
+export const withMode = (view: View, hosts: ReadonlyArray<Managed>, mode: EnforcementMode): Paced<View> =>
+  supposing(view, hosts, (host) => ({
+    ...host,
+    agent: { ...host.agent, status: "active", hasNoPolicy: false },
+    enforcementMode: mode
+  }))
+
+/** The active policy as it will be if no trial of a stricter mode is confirmed. */
+const withoutTrials = (view: View): Paced<View> => {
+  const onTrial = [...view.table(workloadKind).find(revertingIndex)].filter(isManaged)
+  return supposing(view, onTrial, (host) => {
+    const former = host.pendingRevert?.mode ?? host.enforcementMode
+    return tightens(host, former) ? host : { ...host, enforcementMode: former }
+  })
+}
+
+function* supposing(view: View, hosts: ReadonlyArray<Managed>, change: (host: Managed) => Workload): Paced<View> {
+  if (hosts.length === 0) return view.provisioned
   let table = view.table(workloadKind)
   for (const batch of Arr.chunksOf(hosts, 256)) {
-    const edits = batch.map((host): Edit<Workload> => {
-      const agent = { ...host.agent, status: "active", hasNoPolicy: false } as const
-      return [host.id, table.rowFor({ ...host, agent, enforcementMode: mode })]
-    })
+    const edits = batch.map((host): Edit<Workload> => [host.id, table.rowFor(change(host))])
     yield void (table = table.with(edits))
   }
   return view.provisioned.supposing(workloadKind, table)
@@ -108,11 +126,11 @@ export class Guard {
 
   /** The mode must tighten each of the hosts. */
   static *of(view: View, server: ServerFacts, hosts: ReadonlyArray<Managed>, terms: GuardTerms): Paced<Guard> {
-    yield* preparePolicy(view.provisioned)
-    const after = yield* withMode(view, hosts, terms.mode)
+    const [before, after] = [yield* withoutTrials(view), yield* withMode(view, hosts, terms.mode)]
+    yield* preparePolicy(before)
     yield* preparePolicy(after)
     const evaluatorOf = (supposed: View): Evaluator => new Evaluator(supposed, server, "intended")
-    return new Guard(view, hosts, terms, evaluatorOf(view.provisioned), evaluatorOf(after))
+    return new Guard(view, hosts, terms, evaluatorOf(before), evaluatorOf(after))
   }
 
   /** Says whether the flow concerns one of the hosts. */
@@ -138,13 +156,15 @@ export class Guard {
     const findings = new Map<WorkloadId, Finding>()
     if (all.length === 0) return findings
     const evidenceOf = new Map(all.map((evidence) => [evidence.workload.id, evidence]))
-    const [then, now] = [yield* ManagementAccess.of(this.before), yield* ManagementAccess.of(this.after)]
+    const hasConsole = remember((host: Workload) => this.needsNoLogin(host))
+    const then = yield* ManagementAccess.of(this.before, hasConsole)
+    const now = yield* ManagementAccess.of(this.after, hasConsole)
     for (const host of this.hosts) {
       const [evidence, losses] = [evidenceOf.get(host.id), this.losses.get(host.id) ?? []]
-      const supposed = this.after.view.table(workloadKind).live(host.id)
-      if (evidence === undefined || supposed === undefined) throw new Error(`The host ${host.id} was not weighed`)
-      const manager = yield* now.sourceFor(supposed)
-      const isShutOut = manager === undefined && !this.needsNoLogin(host) && (yield* then.sourceFor(host)) !== undefined
+      const [former, supposed] = [this.before, this.after].map(({ view }) => view.table(workloadKind).live(host.id))
+      if (!evidence || !former || !supposed) throw new Error(`The host ${host.id} was not weighed`)
+      const wayIn = yield* now.wayInto(supposed)
+      const isShutOut = wayIn === undefined && !hasConsole(host) && (yield* then.wayInto(former)) !== undefined
       const objections = [
         ...stateObjections(this.view, host),
         ...evidenceObjections(evidence, this.terms.minHours),
@@ -154,13 +174,13 @@ export class Guard {
           closedPorts: isShutOut ? managementPortsOf(host) : []
         })
       ]
-      yield void findings.set(host.id, { objections, evidence, losses, manager: manager?.workload?.id })
+      yield void findings.set(host.id, { objections, evidence, losses, wayIn: wayIn ?? [] })
     }
     return findings
   }
 
   /** An operator says so by accepting that its management ports are blocked for every source. */
-  private needsNoLogin(host: Managed): boolean {
+  private needsNoLogin(host: Workload): boolean {
     return managementPortsOf(host).every((port) =>
       this.after.endsOf(host.id).some((end) => this.findAcceptance(anybody, end, { proto: protocols.tcp, port }))
     )

@@ -3,6 +3,9 @@
  *
  * It judges one source of each kind that the host's own rules for its management ports tell apart: workloads that an allow
  * takes in, and addresses at the edges of the rules' lists. Hosts that policy treats alike share one answer.
+ *
+ * A server with an agent is a way in only if somebody can log in to it in turn. Otherwise a rule that opens an application's
+ * hosts to each other would pass for access to them all.
  */
 import { type Address, familyOf, parseAddress } from "../../base/addresses/address.js"
 import { AddressSet } from "../../base/addresses/AddressSet.js"
@@ -13,12 +16,14 @@ import type { Evaluator } from "../../evaluator/decisions/Evaluator.js"
 import type { End } from "../../evaluator/decisions/matching.js"
 import { fitsPacket, type Traffic } from "../../evaluator/meaning/traffic.js"
 import { protocols } from "../../records/services.js"
-import { isWindows, type Workload, workloadKind } from "../../records/workloads.js"
+import { isWindows, type Workload, type WorkloadId, workloadKind } from "../../records/workloads.js"
 
 const ssh = 22
 
-/** SSH, RDP, and WinRM over HTTP and HTTPS. */
-const usualPorts: ReadonlyArray<number> = [ssh, 3389, 5985, 5986]
+/** RDP, and WinRM over HTTP and HTTPS. */
+const windowsPorts: ReadonlyArray<number> = [3389, 5985, 5986]
+
+const usualPorts: ReadonlyArray<number> = [ssh, ...windowsPorts]
 
 /** The ports on which a host's agent sees an SSH server, which may have been moved from its usual one. */
 const sshPortsOf = ({ agent }: Workload): Array<number> =>
@@ -31,7 +36,7 @@ const sshPortsOf = ({ agent }: Workload): Array<number> =>
 /** The TCP ports by which operators can log in to a host. */
 export const managementPortsOf = (workload: Workload): ReadonlyArray<number> => {
   const seen = sshPortsOf(workload)
-  if (isWindows(workload)) return [...new Set([...usualPorts, ...seen])]
+  if (isWindows(workload)) return [...new Set([...windowsPorts, ...seen])]
   return seen.length > 0 ? [...new Set(seen)] : [ssh]
 }
 
@@ -43,18 +48,26 @@ export const isManagement = ({ proto, port }: Traffic, destination: Workload | n
 /** They stand for the addresses that no rule names. */
 const strangers = ["192.0.2.1", "2001:db8::1"].flatMap((text) => parseAddress(text) ?? [])
 
+/** The workloads through which an operator gets to a host. It is empty if a plain address reaches the host. */
+export type WayIn = ReadonlyArray<WorkloadId>
+
+/** Whether an operator says that a host needs no login over the network. */
+type HasConsole = (host: Workload) => boolean
+
 export class ManagementAccess {
-  private readonly answers = new Map<string, End | undefined>()
+  private readonly answers = new Map<string, WayIn | undefined>()
+  private readonly keys = new Map<Workload, string>()
   private readonly edges = new Map<AddressSet, ReadonlyArray<End>>()
 
   private constructor(
     private readonly evaluator: Evaluator,
+    private readonly hasConsole: HasConsole,
     private readonly classes: WorkloadClasses,
     /** Two of each class and mode, so that each has a peer other than itself. */
     private readonly examples: ReadonlyMap<WorkloadClass, ReadonlyArray<Workload>>
   ) {}
 
-  static *of(evaluator: Evaluator): Paced<ManagementAccess> {
+  static *of(evaluator: Evaluator, hasConsole: HasConsole): Paced<ManagementAccess> {
     const { view, policy, outlook, zoneOf } = evaluator
     const classes = new WorkloadClasses(policy, outlook, zoneOf)
     const examples = new Map<WorkloadClass, Array<Workload>>()
@@ -64,31 +77,61 @@ export class ManagementAccess {
       if (twins.length < 2) alike.push(workload)
       if (index % 64 === 0) yield
     }
-    return new ManagementAccess(evaluator, classes, examples)
+    return new ManagementAccess(evaluator, hasConsole, classes, examples)
   }
 
-  /** Some source that reaches a management port of a workload of the evaluator's view. */
-  *sourceFor(host: Workload): Paced<End | undefined> {
-    const { evaluator, classes, answers } = this
-    const ports = managementPortsOf(host)
-    const key = `${classes.of(evaluator.view, host).number}|${evaluator.stanceOf(host)}|${ports.join()}`
-    if (!answers.has(key)) answers.set(key, yield* this.search(host, ports))
-    return answers.get(key)
+  /** Some way to a management port of a workload of the evaluator's view. */
+  *wayInto(host: Workload): Paced<WayIn | undefined> {
+    const key = this.keyOf(host)
+    if (!this.answers.has(key)) this.answers.set(key, yield* this.search(host))
+    return this.answers.get(key)
   }
 
-  private *search(host: Workload, ports: ReadonlyArray<number>): Paced<End | undefined> {
-    const destinations = this.evaluator.endsOf(host.id)
-    for (const traffic of ports.map((port) => ({ proto: protocols.tcp, port }))) {
-      for (const source of this.candidates(host, traffic)) {
-        const reaches = (destination: End): boolean =>
-          source.address !== null &&
-          (destination.address === null || familyOf(source.address) === familyOf(destination.address)) &&
-          this.evaluator.judge(source, destination, traffic).decision !== "blocked"
-        if (source.workload?.id !== host.id && destinations.some(reaches)) return source
-        yield
+  private keyOf(host: Workload): string {
+    const { evaluator, classes } = this
+    return ensure(this.keys, host, () =>
+      [classes.of(evaluator.view, host).number, evaluator.stanceOf(host), managementPortsOf(host)].join("|")
+    )
+  }
+
+  /** Operators may sit at any source but a server with an agent. */
+  private isStart(source: Workload): boolean {
+    return source.agent === null || source.agent.venType === "endpoint" || this.hasConsole(source)
+  }
+
+  /** Goes back from the host, breadth first, through the servers that reach it. */
+  private *search(host: Workload): Paced<WayIn | undefined> {
+    const { answers } = this
+    const met = new Map([[this.keyOf(host), { server: host, onward: new Array<WorkloadId>() }]])
+    for (const { server, onward } of met.values()) {
+      for (const port of managementPortsOf(server)) {
+        const traffic = { proto: protocols.tcp, port }
+        for (const source of this.candidates(server, traffic)) {
+          yield
+          const { workload } = source
+          if (workload === null || this.isStart(workload)) {
+            if (this.reaches(source, server, traffic)) return workload ? [workload.id, ...onward] : onward
+            continue
+          }
+          const key = this.keyOf(workload)
+          const known = answers.get(key)
+          if (met.has(key) || (answers.has(key) && !known) || !this.reaches(source, server, traffic)) continue
+          if (known) return [...known, workload.id, ...onward]
+          met.set(key, { server: workload, onward: [workload.id, ...onward] })
+        }
       }
     }
+    for (const key of met.keys()) answers.set(key, undefined)
     return undefined
+  }
+
+  private reaches(source: End, host: Workload, traffic: Traffic): boolean {
+    const { address, workload } = source
+    if (address === null || workload?.id === host.id) return false
+    return this.evaluator
+      .endsOf(host.id)
+      .filter((end) => end.address === null || familyOf(address) === familyOf(end.address))
+      .some((end) => this.evaluator.judge(source, end, traffic).decision !== "blocked")
   }
 
   private *candidates(host: Workload, traffic: Traffic): Generator<End> {

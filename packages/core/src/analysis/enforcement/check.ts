@@ -64,7 +64,7 @@ export const checkChange = (
       })
     )
     const findings = yield* guard.findings()
-    for (const { manager } of findings.values()) if (manager !== undefined) grounds.addPeer(manager)
+    for (const { wayIn } of findings.values()) for (const id of wayIn) grounds.addPeer(id)
 
     const going = changing.filter(({ id }) => terms.force || !findings.get(id)?.objections.length)
     const { objections, witnesses } = yield* paced(() => againstAssertions(reading, server, going, terms.mode))

@@ -56,7 +56,7 @@ export const trafficObjections = ({ losesManagement, losesOther, closedPorts }: 
   ...objection(
     "no_management_rule",
     closedPorts.length > 0,
-    `Nobody could log in to it, since no rule allows ${closedPorts.map((port) => `tcp/${port}`).join(" or ")}`
+    `Nobody could log in to it, since no rule lets an operator reach ${closedPorts.map((port) => `tcp/${port}`).join(" or ")}`
   ),
   ...objection("blocks_traffic", losesOther, "It would block traffic that gets through today")
 ]

@@ -77,6 +77,39 @@ describe("the guard of a change of mode", () => {
     expect(outcomesOf(await shop.enforce("db", { mode })).db).toBe(canLogIn ? "changed" : "refused no_management_rule")
   })
 
+  it("counts a login from another server only if somebody can log in to that one", async () => {
+    const amongAll = { from: "all", to: "all", services: "All Services" }
+    const shop = await startRollout(estateWith({ rules: [amongAll] }))
+    const shutOut = "refused no_management_rule"
+    expect(outcomesOf(await shop.enforce("web db"))).toEqual({ web: shutOut, db: shutOut })
+    expect(outcomesOf(await shop.enforce("web"))).toEqual({ web: "changed" })
+    expect(outcomesOf(await shop.enforce("db"))).toEqual({ db: shutOut })
+    const destination = { workload: shop.ids.workload("web") }
+    await shop.engine.acceptances.create(org, { reason: "Console", destination, services: [{ proto: 6, port: 22 }] })
+    expect(outcomesOf(await shop.enforce("db"))).toEqual({ db: "changed" })
+  })
+
+  it("finds a login through several enforced servers", async () => {
+    const hop = (from, to) => ({ ...ssh, from, to: { role: to } })
+    const rules = [webToDb, hop("ipList:Admins", "jump"), hop({ role: "jump" }, "web"), hop({ role: "web" }, "db")]
+    const shop = await startRollout(estateWith({ rules, workloads: { jump: host("jump", "10.0.0.3", "full") } }))
+    expect(outcomesOf(await shop.enforce("db web"))).toEqual({ web: "changed", db: "changed" })
+  })
+
+  it("takes no rule for SSH as a login to Windows that runs no SSH server", async () => {
+    const shop = await startRollout(estateWith({ workloads: { web: { ...host("web", "10.0.0.1"), os: "windows" } } }))
+    expect(outcomesOf(await shop.enforce("web db"))).toEqual({ web: "refused no_management_rule", db: "changed" })
+  })
+
+  it("does not write off traffic that only a peer's trial blocks, since the revert must bring it back", async () => {
+    const shop = await startRollout()
+    await shop.connect("web", "db", "tcp/23")
+    await shop.enforce("db", { force: true, revertAfterSeconds: 600 })
+    expect(outcomesOf(await shop.enforce("web"))).toEqual({ web: "refused blocks_traffic" })
+    await shop.engine.enforcement.confirm(org, { force: true })
+    expect(outcomesOf(await shop.enforce("web"))).toEqual({ web: "changed" })
+  })
+
   it("takes RDP for Windows, an SSH server's own port, and an operator's word that a host needs no login", async () => {
     const workloads = { web: { ...host("web", "10.0.0.1"), os: "windows" } }
     const shop = await startRollout(
