@@ -55,6 +55,15 @@ describe("firebreak enforce", () => {
       /workload\.confirm_mode[^]*workload\.enforce +owner@example\.com +web +enforcement_mode: visibility_only -> selective/
     )
   })
+
+  it("does not say that nothing was changed when it loses the server while it waits", async () => {
+    const { server, pair } = await serve("memory")
+    await pair("web", "198.18.0.1")
+    const waiting = new Firebreak(["enforce", "web", "--mode", "full", "--force", "--wait", "60", "--url", server.url])
+    await until(() => waiting.stdout.includes("Forced 1 host"))
+    await server.stop("SIGKILL")
+    expect(await waiting.ended).toMatchObject({ code: 3, stderr: expect.stringContaining("It is stored, but whether") })
+  })
 })
 
 const outlastsItsServer = (newDatabase) =>

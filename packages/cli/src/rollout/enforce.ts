@@ -1,5 +1,5 @@
 import { EnforcementMode } from "@firebreak/core/internal"
-import { Console, Effect, Predicate } from "effect"
+import { Console, Effect, Either, Predicate } from "effect"
 import { counted, printJson } from "../analysis/text.js"
 import { type Client, clientFlags, connect, credentialsHelp } from "../client/Client.js"
 import { askWhile, choiceOf } from "../client/hosts.js"
@@ -40,7 +40,12 @@ const enforce = (client: Client, hosts: string | undefined, flags: Flags): Effec
     const query = { workloads: inMode.map(({ workload }) => workload.href), max_results: flags.limit }
     const ask = client.post("/enforcement/status", query, Applied)
     const isAwaited = ({ total, num_applied }: typeof Applied.Type): boolean => num_applied < total
-    const status = dryRun || inMode.length === 0 ? null : yield* askWhile(isAwaited, ask, flags.wait ?? 10)
+    // The change is stored by now, so a failure to follow it up must not end as if nothing had been done.
+    const followed =
+      dryRun || inMode.length === 0
+        ? Either.right(null)
+        : yield* Effect.either(askWhile(isAwaited, ask, flags.wait ?? 10))
+    const status = Either.getOrNull(followed)
     if (flags.json) yield* printJson({ ...(Predicate.isRecord(json) && json), status: status?.json ?? null })
     else if (status !== null) {
       const advice = inMode.some(({ revert }) => revert !== null) ? " To keep it, run: firebreak enforce --confirm" : ""
@@ -50,6 +55,10 @@ const enforce = (client: Client, hosts: string | undefined, flags: Flags): Effec
     const refused = value.hosts.filter(({ outcome }) => outcome === "refused").length
     if (refused > 0)
       return yield* new Failure({ message: `The guard refuses ${counted(refused, "host")}`, exitStatus: 2 })
+    if (Either.isLeft(followed)) {
+      const message = `It is stored, but whether the hosts have applied it is not known. ${followed.left.message}`
+      return yield* new Failure({ message, exitStatus: 3 })
+    }
     if (status !== null && isAwaited(status.value)) {
       return yield* new Failure({ message: "It is stored, but not every host has applied it", exitStatus: 3 })
     }
@@ -84,7 +93,7 @@ export const enforceCommand: Command = defineCommand({
   0  if the hosts have the mode in force
   1  if nothing was changed or confirmed, because of an error
   2  if the guard refused some host. Those that were ready have been changed
-  3  if some host has not applied its mode yet
+  3  if some host is not known to have applied its mode yet
 ${credentialsHelp}`,
   flags: enforceFlags,
   run: (flags, { operands: [hosts], environment }) =>
