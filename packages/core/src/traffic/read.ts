@@ -19,7 +19,7 @@ export const readTraffic = ["traffic", "read"] as const
 type FlowBatches = Stream.Stream<ReadonlyArray<Flow>, Forbidden | StorageError, FlowStore>
 
 /** A caller with a limited scope sees the flows that have a workload of that scope at either end. */
-const scopeTest = (reach: Reach): ((flow: Flow) => boolean) => {
+export const scopeTest = (reach: Reach): ((flow: Flow) => boolean) => {
   if (reach.unlimited || reach.coversLabels([])) return () => true
   const isInside = remember(
     ({ workload, isUnproven }: FlowEnd) => workload !== null && !isUnproven && reach.coversLabels(workload.labels)

@@ -42,7 +42,8 @@ export const endToday = (view: View, { address, workload: recorded, isReceiver }
 export const flowMover = (view: View): ((flow: Flow) => Flow | null) => {
   const endOf = remember((end: FlowEnd) => {
     const today = endToday(view, end)
-    return { today: today?.address === end.address && today.workload === end.workload ? end : today }
+    const isSame = today?.address === end.address && today.workload === end.workload
+    return { today: isSame ? end : today && { ...today, isUnproven: end.isUnproven } }
   })
   return (flow) => {
     const [source, destination] = [endOf(flow.source).today, endOf(flow.destination).today]

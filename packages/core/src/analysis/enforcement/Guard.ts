@@ -44,6 +44,8 @@ export interface Loss {
   readonly peer: End
   readonly traffic: Traffic
   readonly isManagement: boolean
+  /** Whether the caller may see its flows. */
+  readonly isVisible: boolean
   /** Both ends may report one connection, so the two sums are not added up. */
   readonly connections: Record<Direction, number>
   lastSeconds: number
@@ -62,6 +64,8 @@ export interface GuardTerms {
   /** It must not end in the future. */
   readonly window: TimeWindow
   readonly minHours: number
+  /** Whether the caller may see a flow. The others count all the same. */
+  readonly isVisible: (flow: Flow) => boolean
 }
 
 /** How many losses are kept for each host, of management access and of other traffic. */
@@ -187,12 +191,14 @@ export class Guard {
   }
 
   private lose(flow: Flow, { source, destination, traffic, ...verdicts }: Judgement): void {
+    const isVisible = this.terms.isVisible(flow)
     const ends = [["outbound", source, destination] as const, ["inbound", destination, source] as const]
     for (const [direction, own, peer] of ends) {
       const losses = own.workload && verdicts[direction] === "blocked" ? this.losses.get(own.workload.id) : undefined
       if (losses === undefined) continue
       let loss = losses.find(
         (known) =>
+          known.isVisible === isVisible &&
           known.direction === direction &&
           known.peer.address === peer.address &&
           known.traffic.proto === traffic.proto &&
@@ -200,12 +206,14 @@ export class Guard {
       )
       if (loss === undefined) {
         const kind = isManagement(traffic, destination.workload)
-        if (losses.filter((known) => known.isManagement === kind).length >= mostLosses) continue
+        const alike = losses.filter((known) => known.isManagement === kind && known.isVisible === isVisible)
+        if (alike.length >= mostLosses) continue
         loss = {
           direction,
           peer,
           traffic,
           isManagement: kind,
+          isVisible,
           connections: { inbound: 0, outbound: 0 },
           lastSeconds: 0
         }

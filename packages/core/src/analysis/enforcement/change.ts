@@ -4,7 +4,6 @@ import type { Paced } from "../../base/runtime/pacing.js"
 import { workloads } from "../../inventory/workloads/resource.js"
 import type { Workload } from "../../records/workloads.js"
 import type { Reading, Transaction } from "../../store/catalog/Transaction.js"
-import { readTraffic } from "../../traffic/read.js"
 import { formatSeconds } from "../../traffic/time.js"
 import { nameOf, showEnd } from "../decisions/names.js"
 import type { Check } from "./check.js"
@@ -21,8 +20,9 @@ export const hostModeOf = (workload: Workload): HostMode => ({
   revert: workload.pendingRevert ? { mode: workload.pendingRevert.mode, at: workload.pendingRevert.at } : null
 })
 
-export const showLosses = (reading: Reading, { labels }: Workload, losses: ReadonlyArray<Loss>): Array<LostTraffic> =>
-  (reading.access.reach(readTraffic)?.coversLabels(labels) ? losses : [])
+export const showLosses = (reading: Reading, losses: ReadonlyArray<Loss>): Array<LostTraffic> =>
+  losses
+    .filter(({ isVisible }) => isVisible)
     .map(({ direction, peer, traffic, isManagement, connections, lastSeconds }) => ({
       direction,
       peer: showEnd(reading, peer),
@@ -67,7 +67,7 @@ export function* changeModes(
       objections,
       caveats: isWeak ? (finding?.evidence.caveats.map(({ reason }) => reason) ?? []) : [],
       hoursObserved: finding?.evidence.hoursObserved ?? null,
-      lostTraffic: showLosses(tx, workload, finding?.losses ?? [])
+      lostTraffic: showLosses(tx, finding?.losses ?? [])
     })
   }
   return Either.right({ counts, hosts: hosts.sort((a, b) => rankOf(a) - rankOf(b)) })

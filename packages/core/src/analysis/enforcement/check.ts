@@ -12,7 +12,7 @@ import { systemCaller } from "../../store/access/Caller.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
 import type { Flow, TimeWindow } from "../../traffic/model.js"
 import { windowOf } from "../../traffic/query.js"
-import { flowsIn } from "../../traffic/read.js"
+import { flowsIn, readTraffic, scopeTest } from "../../traffic/read.js"
 import { currentSeconds, formatSeconds } from "../../traffic/time.js"
 import { isOutdated } from "../assertions/outdated.js"
 import { againstAssertions } from "./assertions.js"
@@ -39,15 +39,17 @@ export const checkChange = (
   reading: Reading,
   server: ServerFacts,
   chosen: ReadonlyArray<Workload>,
-  terms: GuardTerms & { readonly force: boolean },
+  terms: Omit<GuardTerms, "isVisible"> & { readonly force: boolean },
   /** Is given every flow of the window, so that a caller with other uses for them need not read them again. */
-  onFlow?: (flow: Flow) => void
+  onFlow?: (flow: Flow, isVisible: boolean) => void
 ): Effect.Effect<Check, Forbidden | StorageError, FlowStore> =>
   Effect.gen(function* () {
     const { view } = reading
     const changing = chosen.filter(isManaged).filter(({ enforcementMode }) => enforcementMode !== terms.mode)
     const tightened = changing.filter((host) => tightens(host, terms.mode))
-    const guard = yield* paced(() => Guard.of(view, server, tightened, terms))
+    const reach = reading.access.reach(readTraffic)
+    const isVisible = reach === null ? () => false : scopeTest(reach)
+    const guard = yield* paced(() => Guard.of(view, server, tightened, { ...terms, isVisible }))
     const grounds = new Grounds(view, new Set(chosen.map(({ id }) => id)))
     // A host's clock may be ahead, and what it has reported counts all the same.
     const window = { ...terms.window, toSeconds: terms.window.toSeconds + daySeconds }
@@ -59,7 +61,7 @@ export const checkChange = (
       Effect.sync(() => {
         for (const flow of batch) {
           if (guard.add(flow)) grounds.addFlow(flow)
-          onFlow?.(flow)
+          onFlow?.(flow, isVisible(flow))
         }
       })
     )

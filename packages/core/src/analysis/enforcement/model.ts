@@ -107,7 +107,7 @@ export interface EnforcedHost extends HostMode {
   readonly caveats: ReadonlyArray<string>
   /** Null where the change does not tighten the host. */
   readonly hoursObserved: number | null
-  /** A few examples, management access first. It is empty for a caller who may not read the host's traffic. */
+  /** A few examples, management access first. Flows that the caller may not see are left out. */
   readonly lostTraffic: ReadonlyArray<LostTraffic>
 }
 

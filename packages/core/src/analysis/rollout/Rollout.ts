@@ -69,12 +69,15 @@ export class Rollout extends Effect.Service<Rollout>()("firebreak/Rollout", {
         const window = yield* windowSince(startDate)
         const hosts = yield* paced(() => hostsOf(reading))
         yield* compileAhead(view.provisioned)
-        const usage =
-          access.reach(readTraffic) && new RuleUsageCounter(new Evaluator(view.provisioned, server, "intended"))
+        const evaluator = new Evaluator(view.provisioned, server, "intended")
+        const usage = access.reach(readTraffic) && {
+          visible: new RuleUsageCounter(evaluator),
+          hidden: new RuleUsageCounter(evaluator)
+        }
         const [own, seen] = [new Set(hosts.map(({ id }) => id)), new Set<WorkloadId>()]
         let firstSeconds = Infinity
-        const onFlow = (flow: Flow): void => {
-          usage?.add(flow)
+        const onFlow = (flow: Flow, isVisible: boolean): void => {
+          usage?.[isVisible ? "visible" : "hidden"].add(flow)
           for (const { workload } of [flow.source, flow.destination]) {
             if (workload === null || !own.has(workload.id)) continue
             seen.add(workload.id)
@@ -90,11 +93,7 @@ export class Rollout extends Effect.Service<Rollout>()("firebreak/Rollout", {
           mode,
           flowsSince: seen.size === 0 ? null : formatSeconds(Math.max(firstSeconds, window.fromSeconds)),
           ...(yield* paced(() => hostParts(reading, hosts, { check, heard, seen }, limit))),
-          rules:
-            usage &&
-            (yield* paced(function* () {
-              return yield* rulePart(reading, yield* usage.usage(), limit)
-            })),
+          rules: usage && (yield* paced(() => rulePart(reading, usage, limit))),
           ransomware: access.reach(["reports", "read"]) && (yield* trendOf(view))
         }
       }).pipe(Effect.provideService(FlowStore, flowStore))

@@ -125,7 +125,7 @@ export function* hostParts(
           ...reported(),
           hoursObserved: finding.evidence.hoursObserved,
           objections,
-          lostTraffic: showLosses(reading, host, finding.losses)
+          lostTraffic: showLosses(reading, finding.losses)
         }))
         for (const { cause } of objections) causes.set(cause, (causes.get(cause) ?? 0) + 1)
       }

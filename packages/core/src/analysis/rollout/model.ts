@@ -95,7 +95,7 @@ export interface RolloutReport {
   readonly orgName: string
   readonly generatedAt: string
   readonly mode: "selective" | "full"
-  /** When the earliest flow of the window that the caller may see was first seen. Null if there is none. */
+  /** When the earliest flow of the window at one of the caller's hosts was first seen. Null if there is none. */
   readonly flowsSince: string | null
   readonly estate: Progress
   /** Those with the most hosts left to enforce come first. */

@@ -9,7 +9,7 @@ import { allowRuleNotation, boundaryNotation, denyRuleNotation } from "../../rec
 import type { Reading } from "../../store/catalog/Transaction.js"
 import { formatSeconds } from "../../traffic/time.js"
 import { mayReadRule, showRule } from "../decisions/names.js"
-import type { RuleUsage } from "../preview/rule-usage.js"
+import type { RuleUsageCounter } from "../preview/rule-usage.js"
 import { Rows } from "./hosts.js"
 import type { RolloutReport, UsedRule } from "./model.js"
 import { sideWords } from "./rule-words.js"
@@ -35,17 +35,23 @@ const wordingOf = (namer: Namer, origin: Exclude<Origin, { kind: "ip_tables_rule
   }
 }
 
-/** The rules that the caller may read. Their hits are those of all traffic, or a scope would make a needed rule look unused. */
+/**
+ * The rules that the caller may read, with the hits of the flows that the caller may see. A rule that only other flows used
+ * is left out, since it is needed and must not look unused.
+ */
 export function* rulePart(
   reading: Reading,
-  usage: ReadonlyArray<RuleUsage>,
+  counters: Readonly<Record<"visible" | "hidden", RuleUsageCounter>>,
   limit: number
 ): Paced<RolloutReport["rules"]> {
+  const [usage, hidden] = [yield* counters.visible.usage(), yield* counters.hidden.usage()]
+  const usedElsewhere = new Set(hidden.flatMap(({ rule, lastSeconds }) => (lastSeconds === null ? [] : rule)))
   const namer = namerFor(reading, reading.view.provisioned)
   const [unused, used] = [new Rows<UsedRule>(limit), new Rows<UsedRule>(limit)]
   for (const { rule, hits, lastSeconds } of usage.toSorted((a, b) => b.hits - a.hits)) {
     const { action, origin } = rule
     if (action === "custom" || origin.kind === "ip_tables_rule" || !mayReadRule(reading, rule)) continue
+    if (lastSeconds === null && usedElsewhere.has(rule)) continue
     const [rows, lastUsed] = lastSeconds === null ? [unused, null] : [used, formatSeconds(lastSeconds)]
     yield rows.add(() => ({ rule: showRule(reading, rule), action, ...wordingOf(namer, origin), hits, lastUsed }))
   }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest"
 import { sideWords } from "../../../src/analysis/rollout/rule-words.js"
 import { org } from "../../fixtures.js"
-import { estateWith, outcomesOf, startRollout } from "../enforcement/support.js"
+import { estateWith, outcomesOf, ssh, startRollout } from "../enforcement/support.js"
 
 const member = (app, role, address, more = { mode: "visibility_only", agent: true }) => ({
   labels: { app, env: "prod", role },
@@ -93,6 +93,39 @@ describe("the rollout report", () => {
       rules: null,
       ransomware: null
     })
+  })
+
+  it("counts for a scoped caller only the hits that they may see, and calls no rule unused that others use", async () => {
+    const boundaries = { Telnet: { ...ssh, services: "tcp/23" }, SMB: { ...ssh, services: "tcp/445" } }
+    const shop = await startRollout({ ...estate, boundaries })
+    for (const to of ["db", "mail"]) await shop.connect("10.9.0.1", to, "tcp/23")
+    await shop.connect("10.9.0.1", "mail", "tcp/445")
+    const hitsOf = async ({ rollout }) => {
+      const { used, unused } = (await rollout.report(org)).rules
+      return Object.fromEntries([...used.listed, ...unused.listed].map(({ services, hits }) => [services, hits]))
+    }
+    expect(await hitsOf(shop.engine)).toMatchObject({ "tcp/23": 2, "tcp/445": 1 })
+    expect(await hitsOf(shop.asUser(7, "ruleset_viewer", [shop.ids.label("app=shop")]))).toEqual({ "tcp/23": 1 })
+  })
+
+  it("holds an address's past against the host that claims it, without showing that past to its scope", async () => {
+    const shop = await startRollout(estate)
+    const scope = [shop.ids.label("app=shop")]
+    await shop.engine.flows.upload(org, [
+      { src: { ip: "10.5.5.5" }, dst: { ip: "10.0.0.77" }, service: { proto: 6, port: 23 } }
+    ])
+    await shop.advance("1 hour")
+    const { auth_username, secret } = shop.fleet.agent("db").state.pairing
+    await shop.fetch("/agent/v1/heartbeat", {
+      method: "POST",
+      headers: { authorization: `Basic ${btoa(`${auth_username}:${secret}`)}`, "content-type": "application/json" },
+      body: JSON.stringify({ interfaces: ["10.0.0.2", "10.0.0.77"].map((address) => ({ name: "eth0", address })) })
+    })
+    const notReadyFor = async ({ rollout }) => (await rollout.report(org)).notReady.listed
+    expect(await notReadyFor(shop.engine)).toMatchObject([{ workload: { name: "db" }, lostTraffic: [{ port: 23 }] }])
+    expect(await notReadyFor(shop.asUser(7, "ruleset_viewer", scope))).toMatchObject([
+      { workload: { name: "db" }, lostTraffic: [] }
+    ])
   })
 })
 
