@@ -5,6 +5,7 @@
  * They need no lease, because a revert is decided under the write lock: the server that comes second finds nothing to do.
  */
 import { Array as Arr, Clock, Effect, Either, type Scope } from "effect"
+import { yieldToEventLoop } from "../../base/runtime/pacing.js"
 import { timestampOf } from "../../base/runtime/time.js"
 import { orgViews } from "../../records/org-views.js"
 import {
@@ -106,6 +107,7 @@ const revertDue = Effect.gen(function* () {
       if (pendingRevert) nextMillis = Math.min(nextMillis, Date.parse(pendingRevert.at))
     for (const batch of Arr.chunksOf(due, hostsPerWrite)) {
       yield* unchecked.write(view.orgId, (tx) => Either.right(batch.forEach((workload) => revertIfDue(tx, workload))))
+      yield* yieldToEventLoop
     }
   }
   return nextMillis
