@@ -16,7 +16,7 @@ import { kinds } from "./kinds.js"
 export const riskFilters: RiskFilters["Type"] = { ...exposureFilters, exposureSeverity }
 
 /** In a smaller org, preparing a policy takes too little time for anybody to wait for it. */
-const preparedFromWorkloads = 1000
+const preparedFromWorkloads = 100
 
 /** Heartbeats and reads of managed workloads need the hosts' rules and scores. */
 const preparePolicy: PolicyPreparer["Type"] = (coming) => {

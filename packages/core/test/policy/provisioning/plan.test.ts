@@ -82,7 +82,7 @@ describe("a provision that is planned ahead of its write", () => {
     const { ports, e, hosts, shop } = await estate()
     await e.workloads.bulkCreate(
       org,
-      Array.from({ length: 1000 }, (_, n) => ({
+      Array.from({ length: 100 }, (_, n) => ({
         name: `shop${n}`,
         labels: [shop],
         interfaces: [{ name: "eth0", address: `10.1.${n >> 7}.${(n & 127) * 2}` }]
