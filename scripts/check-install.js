@@ -79,6 +79,7 @@ const checkCommand = async (folder) => {
       // A preview reads flows on a worker thread, which has to find its code too.
       assert.equal(JSON.parse(curl(`${line.replace(/health\b/, "orgs/1/analysis/preview")} -d {}`)).outcome, "break")
       assert.match(curl(line.replace(/\/api\/v2\S*/, "/docs")), /<html/)
+      assert.match(curl(line.replace(/\/api\/v2\S*/, "/console/")), /<script type="module"/)
       return
     }
     assert.fail("firebreak serve ended without printing a curl line")

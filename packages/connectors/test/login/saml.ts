@@ -75,6 +75,14 @@ describeWith(simplesamlphpInstalled, "SAML with SimpleSAMLphp", () => {
       await session.create("/orgs/1/labels", { key: "env", value: "Test" })
     })
 
+    it("comes back to the console with the token in the fragment, if it began there", async () => {
+      const api = await startWithRoles()
+      const { url } = await api.browser.submit(await api.respond("ada", `${api.origin}/login?console=true`))
+      const [address, token] = url.split("#auth_token=")
+      expect(address).toBe(`${api.origin}/console/`)
+      expect((await api.redeem(token)).username).toBe("ada@example.com")
+    })
+
     it("takes either signature, either kind of NameID, and any of several certificates", async () => {
       const api = await startWithRoles({ idp_cert: (idp.otherCertificate + idp.certificate).replaceAll("\n", "\r\n") })
       for (const hosted of [{ "saml20.sign.response": false }, { "saml20.sign.assertion": false }, emailAsNameId]) {
