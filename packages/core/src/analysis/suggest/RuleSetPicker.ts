@@ -1,5 +1,5 @@
 /**
- * Gives each application its ruleset, which has a scope for each of its environments.
+ * Gives each application its ruleset, which has a scope for each of its environments that can need a rule.
  *
  * An existing ruleset is used if its scopes take in that one application, by the keys that make an instance, and no other tool manages it. Its
  * scopes are never changed, as that would widen the rules that it has.
@@ -8,12 +8,14 @@ import { Array as Arr } from "effect"
 import { limits } from "../../base/limits.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import { groupBy } from "../../base/runtime/groupBy.js"
+import type { Paced } from "../../base/runtime/pacing.js"
 import { selectorOf } from "../../evaluator/meaning/selectors.js"
 import { ruleSets } from "../../policy/rule-sets/RuleSets.js"
 import type { View } from "../../records/catalog/View.js"
 import { type LabelId, labelsOf } from "../../records/labels.js"
 import { type RuleSet, type RuleSetId, ruleSetKind, scopesOf } from "../../records/rule-sets.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
+import type { Connection, Host } from "../connections/Connection.js"
 import type { Estate, Instance } from "./Estate.js"
 import { labelsOfInstance } from "./parties.js"
 
@@ -45,6 +47,23 @@ const homeOf = (view: View, ruleSet: RuleSet): Home | undefined => {
   return { id: ruleSet.id, name: ruleSet.name, scopes: Arr.dedupeWith(scopes, (a, b) => keyOf(a) === keyOf(b)) }
 }
 
+/**
+ * The instances in whose scope a rule for some real traffic would stand. It takes all of the window's, so that a ruleset is the
+ * same whichever hosts were asked about.
+ */
+export function* instancesInUse(estate: Estate, real: ReadonlyArray<Connection>): Paced<Set<Instance>> {
+  const [hosts, instances] = [new Set<Host>(), new Set<Instance>()]
+  for (const [index, { source, destination }] of real.entries()) {
+    if (index % 256 === 0) yield
+    const { host } = destination.host.occupant === null ? source : destination
+    if (hosts.has(host)) continue
+    hosts.add(host)
+    const instance = host.occupant && estate.groupOf(host.occupant)?.instance
+    if (instance) instances.add(instance)
+  }
+  return instances
+}
+
 export class RuleSetPicker {
   private readonly usable: ReadonlyArray<{ readonly home: Home; readonly isWritable: boolean }>
   private readonly byLabel: ReadonlyMap<LabelId | undefined, RuleSetPicker["usable"]>
@@ -54,7 +73,8 @@ export class RuleSetPicker {
 
   constructor(
     private readonly reading: Reading,
-    private readonly estate: Estate
+    private readonly estate: Estate,
+    inUse: ReadonlySet<Instance>
   ) {
     const all = [...reading.view.table(ruleSetKind).values()].sort((a, b) => a.id - b.id)
     this.names = new Set(all.map(({ name }) => name))
@@ -66,7 +86,7 @@ export class RuleSetPicker {
         return home === undefined ? [] : { home, isWritable: ruleSets.may(reading, "write", each) }
       })
     this.byLabel = groupBy(this.usable, ({ home }) => this.applicationOf(home))
-    this.byApplication = groupBy(estate.instances, ({ application }) => application)
+    this.byApplication = groupBy(inUse, ({ application }) => application)
   }
 
   /** The ruleset of the whole org that has this name, or one like it where that is taken. */
@@ -113,7 +133,7 @@ export class RuleSetPicker {
     )
   }
 
-  /** A new ruleset is for all the application's instances that have none, as far as the caller may write them. */
+  /** A new ruleset is for all the application's instances that are in use and have none, as far as the caller may write them. */
   private made(instance: Instance, application: LabelId): Home {
     const all = this.byApplication.get(application) ?? []
     const served = this.mayWrite(instance)

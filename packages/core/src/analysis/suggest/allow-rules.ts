@@ -32,7 +32,7 @@ import { type Placed, placed } from "./placing.js"
 import { blank, idOf, type NewIds, type NewRule, type Proposal, termsOf } from "./Proposal.js"
 import { doubtsAbout, riskOf, riskyAmong } from "./review.js"
 import type { RiskyService } from "./risky.js"
-import { type Home, RuleSetPicker } from "./RuleSetPicker.js"
+import { type Home, instancesInUse, RuleSetPicker } from "./RuleSetPicker.js"
 import { type ServiceChoice, ServicePicker, sizeOfEntries } from "./ServicePicker.js"
 import { SharedServices } from "./shared-services.js"
 import type { Triage } from "./triage.js"
@@ -99,7 +99,8 @@ export class RuleMaker {
     const shared = new SharedServices(this.context)
     const widened = yield* shared.join(yield* shared.join(yield* withBrokers(candidates), "consumers"), "providers")
     const nameable = widened.filter((candidate) => this.isNameable(candidate, triage))
-    const picker = new RuleSetPicker(this.reading, this.context.estate)
+    const { estate } = this.context
+    const picker = new RuleSetPicker(this.reading, estate, yield* instancesInUse(estate, triage.real))
     const proposals: Array<Proposal> = []
     for (const rule of yield* placed(yield* merged(nameable, this.tierOf), picker, this.tierOf)) {
       yield void proposals.push(this.proposalOf(rule))

@@ -10,13 +10,22 @@ describe("suggested rules", () => {
     const { suggest } = await startWeek({ workloads }, sql, talk("shop-dev-web-1", "shop-dev-db-1", 5432))
     const report = await suggest()
     expect(linesOf(report)).toEqual([
-      "shop: { from: { role: web }, to: { role: db, env: [dev, prod] }, services: tcp/5432 }"
+      "shop: { from: { role: web }, to: { role: db }, services: tcp/5432 }"
     ])
     expect(report.suggestions[0]).toMatchObject({
-      terms: { from: ["role=web"], to: ["role=db", "env=dev", "env=prod"], services: ["tcp/5432"] },
+      ruleSet: { scopes: ["{ app: shop, env: prod }", "{ app: shop, env: dev }"] },
+      terms: { from: ["role=web"], to: ["role=db"], services: ["tcp/5432"] },
       evidence: { sources: 2, destinations: 2, pairs: 2, connections: 700, days: 7 },
       opens: { sources: 3, destinations: 3, pairs: 5, ports: 1 }
     })
+  })
+
+  it("name their environments where another of the ruleset's had no part in them", async () => {
+    const { suggest } = await startWeek({ workloads }, sql, talk("shop-test-web-1", "shop-test-db-1", 3306))
+    expect(linesOf(await suggest()).sort()).toEqual([
+      "shop: { from: { role: web }, to: { role: db, env: prod }, services: tcp/5432 }",
+      "shop: { from: { role: web }, to: { role: db, env: test }, services: tcp/3306 }"
+    ])
   })
 
   it("are for review when rare or risky, unless another environment does the same regularly", async () => {
@@ -29,7 +38,7 @@ describe("suggested rules", () => {
       talk("hr-prod-web-1", "hr-prod-db-1", 445)
     )
     expect(linesOf(await suggest())).toEqual([
-      "shop: { from: { role: web }, to: { role: db, env: [dev, prod] }, services: tcp/5432 }",
+      "shop: { from: { role: web }, to: { role: db }, services: tcp/5432 }",
       "hr: { from: { role: web }, to: { role: db }, services: S-SMB } risky_port",
       "shop: { from: { role: web, app: shop, env: dev }, to: { role: db, env: prod }, services: tcp/5432, extraScope: true } rare"
     ])
