@@ -4,7 +4,7 @@
  * Of the links that have one end and one port in common, the other ends are "talkers". One side stands for them if they are
  * nearly all the hosts of several applications, as for DNS or a domain's members, or nearly all the hosts of their roles, as
  * for the backup of databases. That side leaves out each environment, application and role that did not talk. So what it takes
- * in beyond the talkers is a few groups beside and like those that talked, and workloads that have no labels to go by.
+ * in beyond the talkers is a few groups beside and like those that talked, and workloads whose few labels do not tell them apart.
  */
 import { Array as Arr } from "effect"
 import { ensure } from "../../base/runtime/ensure.js"
@@ -14,7 +14,15 @@ import type { RuleSide } from "../../evaluator/meaning/scopes.js"
 import { admits, selectorOf } from "../../evaluator/meaning/selectors.js"
 import type { LabelId } from "../../records/labels.js"
 import type { Environment, HostGroup, Instance } from "./Estate.js"
-import { type Candidate, entriesOfPorts, type Party, portsKey, sharedSide, type Side } from "./parties.js"
+import {
+  type Candidate,
+  entriesOfPorts,
+  labelsOfInstance,
+  type Party,
+  portsKey,
+  sharedSide,
+  type Side
+} from "./parties.js"
 import type { Judges } from "./triage.js"
 
 const least = {
@@ -127,9 +135,10 @@ export class SharedServices {
 
   private sideFor(search: Search): Side | undefined {
     const reach = this.reachOf(search)
-    const side = reach && this.written(reach)
-    if (side === undefined) return undefined
-    const parties = ensure(this.admitted, side.key, () => this.admittedBy(side))
+    const wide = reach && this.written(reach)
+    if (wide === undefined) return undefined
+    const side = sharedSide(wide.labels ?? [], [...wide.excluded, ...this.strangersAmong(this.admittedBy(wide))])
+    const parties = this.admittedBy(side)
     return search.isForbidden(parties) ? undefined : { ...side, parties }
   }
 
@@ -177,11 +186,23 @@ export class SharedServices {
       : sharedSide([...where, ...applications], present(silentRoles))
   }
 
-  private admittedBy({ labels, excluded }: Pick<Side, "labels" | "excluded">): Array<HostGroup> {
-    const selector = selectorOf(this.judges.evaluator.view, [
-      ...(labels ?? []).map((label) => ({ label, exclusion: false })),
-      ...excluded.map((label) => ({ label, exclusion: true }))
-    ])
-    return this.judges.estate.groups.filter((group) => admits(selector, group.labels))
+  /** The applications and environments that only partly labelled hosts have. Nothing speaks for taking those in. */
+  private strangersAmong(groups: ReadonlyArray<HostGroup>): Array<LabelId> {
+    const placeless = groups.filter(({ instance }) => instance === null)
+    if (placeless.length === 0) return []
+    const known = new Set(groups.filter(isMember).flatMap(({ instance }) => labelsOfInstance(instance)))
+    return placeless
+      .flatMap(({ labels }) => this.judges.estate.keys.flatMap((key) => labels.get(key) ?? []))
+      .filter((label) => !known.has(label))
+  }
+
+  private admittedBy({ key, labels, excluded }: Omit<Side, "parties">): ReadonlyArray<HostGroup> {
+    return ensure(this.admitted, key, () => {
+      const selector = selectorOf(this.judges.evaluator.view, [
+        ...(labels ?? []).map((label) => ({ label, exclusion: false })),
+        ...excluded.map((label) => ({ label, exclusion: true }))
+      ])
+      return this.judges.estate.groups.filter((group) => admits(selector, group.labels))
+    })
   }
 }

@@ -9,9 +9,7 @@ describe("suggested rules", () => {
   it("cover a standby, and no environment or application that did not talk", async () => {
     const { suggest } = await startWeek({ workloads }, sql, talk("shop-dev-web-1", "shop-dev-db-1", 5432))
     const report = await suggest()
-    expect(linesOf(report)).toEqual([
-      "shop: { from: { role: web }, to: { role: db }, services: tcp/5432 }"
-    ])
+    expect(linesOf(report)).toEqual(["shop: { from: { role: web }, to: { role: db }, services: tcp/5432 }"])
     expect(report.suggestions[0]).toMatchObject({
       ruleSet: { scopes: ["{ app: shop, env: prod }", "{ app: shop, env: dev }"] },
       terms: { from: ["role=web"], to: ["role=db"], services: ["tcp/5432"] },
@@ -122,6 +120,16 @@ describe("a shared service", () => {
       "core: { from: all, to: { role: dns }, services: udp/53, extraScope: true }"
     ])
     expect(apartOf(report)).toEqual([])
+  })
+
+  it.each([
+    [{ app: "vault" }, "app=!vault,all"],
+    [{ env: "pci", role: "db" }, "env=!pci,all"],
+    [{ app: "app1" }, "all"]
+  ])("takes in no other application or environment through a host that has only %o", async (labels, to) => {
+    const workloads = { ...estate.workloads, partly: { labels, address: "10.9.0.1" } }
+    const { suggest } = await startWeek({ workloads }, talk("core-prod-monitor-1", all, 9100))
+    expect((await suggest()).suggestions.map(({ terms }) => terms.to.join())).toEqual([to])
   })
 
   it("leaves out the applications and the roles that had no part in it", async () => {
