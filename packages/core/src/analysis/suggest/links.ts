@@ -26,6 +26,9 @@ export interface Linking extends Judges {
 /** A rule is for review if no more than one in this many of its source's hosts used it. */
 const fewHosts = 8
 
+/** SNMP traps, syslog, NetFlow, IPFIX, sFlow, StatsD, GELF and collectd are never answered, even where all is well. */
+const oneWayPorts = new Set([162, 514, 2055, 4739, 6343, 8125, 12_201, 25_826])
+
 const countOf = (connections: Connections): number => connections.reduce((sum, { count }) => sum + count, 0)
 
 /** It does not depend on what the draft allows, so that what is rare stays rare once the rest has rules. */
@@ -172,7 +175,7 @@ export class Linker {
       if (seen * fewHosts <= consumers.members.length) doubts.push("few_hosts")
     }
     if (connections.every((each) => this.triage.sweepLike.has(each))) doubts.push("sweep_like")
-    if (connections.every(({ outcome }) => outcome !== "made")) doubts.push("one_way")
+    if (connections.every(({ outcome, port }) => outcome !== "made" && !oneWayPorts.has(port))) doubts.push("one_way")
     if (connections.every(({ traits }) => traits.transmission !== undefined)) doubts.push("broadcast")
     return doubts
   }

@@ -54,10 +54,13 @@ describe("what gets no rule", () => {
     expect(linesOf(await suggest())).toContain("app1: { from: { role: db }, to: { role: web }, services: tcp/50051 }")
   })
 
-  it("is not syslog, which is one unanswered connection a day", async () => {
-    const syslog = talk(web, "core-prod-logs-1", 514, { proto: "udp", count: 1, answered: "false" })
+  it("is not steady UDP without a reply, which is recommended if it is syslog", async () => {
+    const syslog = talk(web, "core-prod-logs-1", [514, 7777], { proto: "udp", count: 1, answered: "false" })
     const { suggest } = await startWeek({ workloads }, usual, syslog)
-    expect(linesOf(await suggest())[1]).toMatch(/services: udp\/514, .* one_way$/)
+    expect(linesOf(await suggest()).slice(1)).toEqual([
+      expect.stringMatching(/services: udp\/514, .* }$/),
+      expect.stringMatching(/services: udp\/7777, .* one_way$/)
+    ])
   })
 
   it("keeps the rule that was written for a jump host", async () => {
