@@ -95,7 +95,7 @@ export const scoreOf = async (shape: Shape, seed: number): Promise<Score> => {
   const [company, dice] = [companyOf(shape, seed), new Chance(seed, 2)]
   const real = company.rules.flatMap((rule) => trafficOf(rule, dice, seed))
   const [first, later] = [real.filter(({ day }) => day < week), real.filter(({ day }) => day >= week)]
-  const scans = scansOf(company, shape, dice)
+  const scans = scansOf(company, dice)
   const text = logOf([...first, ...scans, ...leftoversOf(first, dice)], { ...shape, startSeconds }, dice)
   const hosts = new Map(company.groups.flatMap(({ addresses, labels }) => addresses.map((ip) => [ip, labels])))
   const workloads: Estate["workloads"] = Object.fromEntries(

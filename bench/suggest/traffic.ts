@@ -2,7 +2,6 @@
 import { Array as Arr } from "effect"
 import { Chance } from "./Chance.js"
 import type { Company, Group, Party, Port, Sighting, TrueRule } from "./model.js"
-import type { Shape } from "./shapes.js"
 
 export const week = 7
 
@@ -61,7 +60,7 @@ export const trafficOf = (rule: TrueRule, dice: Chance, seed: number): Array<Sig
 const usualPorts = [21, 22, 23, 25, 53, 80, 110, 111, 135, 139, 143, 443, 445, 993, 1433, 3306, 3389, 5432, 5900, 8080]
 
 /** The scans of the first week. A probe is answered where its port is open. */
-export const scansOf = ({ groups, crowds, rules }: Company, { vantage }: Shape, dice: Chance): Array<Sighting> => {
+export const scansOf = ({ groups, crowds, rules }: Company, dice: Chance): Array<Sighting> => {
   const open = new Map(groups.map((group) => [group as Party, new Set(group.isWindows ? [135, 445, 3389] : [22])]))
   for (const { pairs, ports } of rules) {
     for (const [, to] of pairs) for (const { first, proto } of ports) if (proto === 6) open.get(to)?.add(first)
@@ -77,8 +76,6 @@ export const scansOf = ({ groups, crowds, rules }: Company, { vantage }: Shape, 
   const [days, anyDay] = [Arr.range(0, week - 1), (): number => dice.below(week)]
   const [desk = ""] = dice.some(crowds[0]?.addresses ?? [], 1)
   const scanned = dice.some(hosts, 60)
-  // Where nothing shows the answers, no one could tell a nightly scanner from monitoring.
-  const nights = vantage === "cloud" || vantage === "sensor" ? days : [anyDay()]
   const noise = Arr.makeBy(100, () => `${dice.between(101, 126)}.${dice.below(256)}.${dice.below(256)}.9`).flatMap(
     (source) => probes(anyDay(), source, dice.some(scanned.slice(0, 4), 1), [dice.pick([22, 23, 3389])])
   )
@@ -86,7 +83,7 @@ export const scansOf = ({ groups, crowds, rules }: Company, { vantage }: Shape, 
     ...probes(anyDay(), worm, dice.some(hosts, dice.spread(20, 300)), dice.pick([[445], [22], [22, 445, 3389]])),
     ...probes(anyDay(), prober, dice.some(hosts, 2), [...usualPorts, ...Arr.makeBy(80, () => dice.spread(1, 65_535))]),
     ...days.flatMap((day) => probes(day, creeper, dice.some(hosts, 5), [3389])),
-    ...nights.flatMap((day) => probes(day, scanner, scanned, usualPorts)),
+    ...days.flatMap((day) => probes(day, scanner, scanned, usualPorts)),
     ...probes(anyDay(), desk, hosts.slice(0, 50), [443, 5432]),
     ...noise.map((probe) => ({ ...probe, fate: "rejected" as const }))
   ].filter(({ source, destination }) => source !== destination)

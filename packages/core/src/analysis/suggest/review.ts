@@ -8,8 +8,10 @@ import { type Candidate, type Doubt, entriesOfPorts, type Side } from "./parties
 const reasons: Record<Doubt | "unlabelled" | "named_hosts" | "many_addresses", string> = {
   rare: "It was seen too seldom to tell a job from an accident or an intruder",
   few_hosts: "Few of the hosts that have the source's labels did this, and the rule opens it to all of them",
-  sweep_like: "Its source reached many groups on only some days. It may be a periodic job, or a repeated scan",
-  one_way: "It is steady UDP that was never answered. It may be a feed that needs no reply, or a client of a service that is gone",
+  sweep_like:
+    "Its source reached many groups on only some days, or many well-known ports of one host. It may be a periodic job, or a repeated scan",
+  one_way:
+    "It is steady UDP that was never answered. It may be a feed that needs no reply, or a client of a service that is gone",
   broadcast: "It is broadcast or multicast, which hosts receive whether or not they need it",
   unlabelled: "It names workloads that lack labels. Label them, and ask again",
   named_hosts: "It names workloads, since their labels would take in others that a deny or an assertion keeps apart",

@@ -6,9 +6,11 @@
  * 2. Most reports cannot tell whether there was an answer. So it is a sweep too if the source came by only in passing: to
  *    many hosts of several groups that it has no regular traffic with, or to many ports that are no dynamic range.
  *    A source that does so day after day on one port, and never fails, is roaming: a jump host, or a slow scan.
- * 3. Whatever else a sweeping source did in passing on those days goes with the sweep.
+ * 3. A scanner on a schedule is as regular as a monitor, but tries more well-known ports than servers have. That is a sweep
+ *    on several groups, or on twice as many ports of one host. Anything less is doubtful.
+ * 4. Whatever else a sweeping source did in passing on those days goes with the sweep.
  *
- * A source that reaches many groups day after day, and is answered, meets none of these.
+ * A source that reaches many groups day after day on a few ports, and is answered, meets none of these.
  */
 import { groupInSlices } from "../../base/runtime/groupBy.js"
 import type { Paced } from "../../base/runtime/pacing.js"
@@ -30,6 +32,8 @@ const least = {
   hostsOfFewGroups: 25,
   /** A domain controller has nearly this many. */
   wellKnownPorts: 15,
+  /** The same for TCP alone. */
+  wellKnownTcpPorts: 12,
   ports: 20
 }
 
@@ -38,7 +42,7 @@ type Connections = ReadonlyArray<Connection>
 export interface Sweeping {
   readonly swept: ReadonlySet<Connection>
   readonly roaming: ReadonlySet<Connection>
-  /** These reach many groups too often for a sweep, and too seldom to be sure of a shared service. */
+  /** These reach many groups or ports, too regularly to be sure of a sweep and not as a shared service does. */
   readonly doubtful: ReadonlySet<Connection>
 }
 
@@ -48,6 +52,9 @@ const daysOfAll = (connections: Connections): Days => connections.reduce((all, {
 
 const quantile = (values: Array<number>, share: number): number =>
   values.sort((a, b) => a - b)[Math.floor(share * (values.length - 1))] ?? 0
+
+const isUnprovenWellKnown = ({ proto, port, isAnswered }: Connection): boolean =>
+  proto === protocols.tcp && port < 1024 && !isAnswered
 
 /** Syslog and metrics are sent over UDP, and get no reply. From one socket, they are one connection that lasts. */
 export const isOneWay = (connection: Connection, rhythm: Rhythm): boolean =>
@@ -79,12 +86,20 @@ export class SweepFinder {
       add(doubtful, this.acrossGroups(byGroup, this.isDaily))
       yield
     }
+    const probed: Array<Connection> = []
     for (const toHost of (yield* groupInSlices(all, ({ destination }) => destination.host)).values()) {
       if (toHost.length < least.failures) continue
       add(swept, this.failing(toHost))
       add(swept, this.acrossPorts(toHost))
+      const wellKnown = toHost.filter(isUnprovenWellKnown)
+      if (wellKnown.length >= least.wellKnownTcpPorts) {
+        const probes = this.likeProbes(toHost, wellKnown)
+        add(wellKnown.length >= 2 * least.wellKnownTcpPorts ? swept : doubtful, probes)
+        for (const each of probes) probed.push(each)
+      }
       yield
     }
+    if (probed.length > 0 && (yield* this.byGroup(probed)).length >= least.groups) add(swept, probed)
     const passing = all.filter((each) => !this.isRegular(each))
     const failed = passing.filter(this.hasFailed)
     if (failed.length >= least.scatteredFailures && failed.length >= least.failedShare * passing.length) {
@@ -101,6 +116,15 @@ export class SweepFinder {
     this.isDaily(connection) || (this.isRegular(connection) && connection.count >= 5 * connection.numDays)
   private readonly hasFailed = (connection: Connection): boolean =>
     connection.outcome !== "made" && !(isOneWay(connection, this.rhythm) && connection.count >= 10 * connection.numDays)
+
+  /** Leaves out what is far busier than the probes, as the source's ordinary work is. */
+  private likeProbes(toHost: Connections, probes: Connections): Connections {
+    const usual = quantile(
+      probes.map(({ count }) => count),
+      0.5
+    )
+    return toHost.filter(({ count }) => count < 10 * usual)
+  }
 
   private isRoaming(passing: Connections): boolean {
     const { hasHistory, regularDays } = this.rhythm

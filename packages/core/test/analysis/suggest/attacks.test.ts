@@ -7,6 +7,7 @@ const [web, db, jump] = ["app1-prod-web-1", "app1-prod-db-1", "core-prod-jump-1"
 const usual = talk(web, db, 5432)
 const usualRule = "app1: { from: { role: web }, to: { role: db }, services: tcp/5432 }"
 const probe = { days: [3], count: 1 }
+const nightly = { count: 1 }
 const visits = everyDay.flatMap((day) => talk(jump, all.slice(2 * day, 2 * day + 2), 22, { days: [day], count: 2 }))
 
 describe("what gets no rule", () => {
@@ -23,6 +24,12 @@ describe("what gets no rule", () => {
       ].flat(),
       `sweep ${db}`
     ],
+    [
+      "a nightly scan in a log that shows no answers",
+      talk(jump, all, [...range(20, 14, 7), 8080], nightly),
+      `sweep ${jump}`
+    ],
+    ["a nightly scan of one host, by its own client", talk(web, db, range(1, 40, 20), nightly), `sweep ${web}`],
     ["a visit to other hosts each day", visits, `roaming ${jump}`],
     ["what a deny forbids", talk(db, web, 7000), `deny ${db}`],
     [
@@ -47,6 +54,11 @@ describe("what gets no rule", () => {
     ]
     const report = await (await startWeek({ workloads: cluster }, ...rows)).suggest()
     expect([report.suggestions.length, apartOf(report)]).toEqual([1, ["sweep 172.20.0.9"]])
+  })
+
+  it("is not a dozen well-known ports of one host every day, which are for review", async () => {
+    const { suggest } = await startWeek({ workloads }, usual, talk(jump, db, range(700, 12, 2), nightly))
+    expect(linesOf(await suggest())).toEqual([usualRule, expect.stringMatching(/ sweep_like$/)])
   })
 
   it("is not a service on a high port, whose server also calls its client", async () => {
