@@ -1,11 +1,14 @@
 import { Array as Arr } from "effect"
 import { digestOf } from "../../base/digests.js"
+import type { Paced } from "../../base/runtime/pacing.js"
 import type { BoundaryInput } from "../../records/boundaries.js"
 import type { IpListId } from "../../records/ip-lists.js"
 import type { RuleSpec, Side } from "../../records/notation/model.js"
 import type { Rule, RuleInput, RuleSetId } from "../../records/rule-sets.js"
 import type { ServiceId } from "../../records/services.js"
+import type { Reading } from "../../store/catalog/Transaction.js"
 import type { Connection } from "../connections/Connection.js"
+import { sightingsOf } from "./evidence.js"
 import type { Suggestion } from "./model.js"
 import type { AddressGroup } from "./Outside.js"
 import type { Home } from "./RuleSetPicker.js"
@@ -47,7 +50,7 @@ export interface Proposal {
   readonly change: Change
   /** Those that an allow rule is for. */
   readonly connections: ReadonlyArray<Connection>
-  readonly show: () => Suggestion
+  readonly show: () => Paced<Suggestion>
 }
 
 /** It is short enough to type, and too long for two suggestions to share by chance. */
@@ -59,6 +62,17 @@ const termsOfSide = (side: Side): Array<string> =>
       ? part
       : Object.entries(part).flatMap(([key, values]) => Arr.ensure(values).map((value) => `${key}=${value}`))
   )
+
+/** Shows a suggestion together with what was seen of some connections, which may be very many. */
+export const showingWith = (
+  reading: Reading,
+  connections: ReadonlyArray<Connection>,
+  shown: () => Suggestion
+): Proposal["show"] =>
+  function* () {
+    const evidence = yield* sightingsOf(reading, connections)
+    return { ...shown(), evidence }
+  }
 
 export const termsOf = ({ from, to, services = [] }: RuleSpec): Suggestion["terms"] => ({
   from: termsOfSide(from),

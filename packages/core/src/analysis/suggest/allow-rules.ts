@@ -22,14 +22,14 @@ import { formatPorts } from "../../records/service-notation.js"
 import { protocols, ServiceId } from "../../records/services.js"
 import { WorkloadId } from "../../records/workloads.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
-import { breadthOf, sightingsOf } from "./evidence.js"
+import { breadthOf } from "./evidence.js"
 import { Linker, type Linking, whyUnnameable } from "./links.js"
 import { merged, type TierOf, withBrokers } from "./merge.js"
 import type { Suggestion } from "./model.js"
 import { type AddressGroup, rangeTexts } from "./Outside.js"
 import { type Candidate, type Party, portsKey, type Side, sideOf } from "./parties.js"
 import { type Placed, placed } from "./placing.js"
-import { blank, idOf, type NewIds, type NewRule, type Proposal, termsOf } from "./Proposal.js"
+import { blank, idOf, type NewIds, type NewRule, type Proposal, showingWith, termsOf } from "./Proposal.js"
 import { doubtsAbout, riskOf, riskyAmong } from "./review.js"
 import type { RiskyService } from "./risky.js"
 import { type Home, instancesInUse, RuleSetPicker } from "./RuleSetPicker.js"
@@ -157,17 +157,16 @@ export class RuleMaker {
     ]
     const id = idOf([home.name, home.scopes, sides, unscopedConsumers, contents])
     const isRecommended = reasons.length === 0
-    const show = (): Suggestion => ({
+    const show = showingWith(this.reading, connections, () => ({
       ...blank,
       ...this.written(change),
       id,
       kind: "allow",
       isRecommended,
       reasons,
-      evidence: sightingsOf(this.reading, connections),
       opens: breadthOf(this.reading, parts, sizeOfEntries(services.flatMap(({ entries }) => entries))),
       mayApply: this.mayApply(rule, change)
-    })
+    }))
     return { id, isRecommended, heading: home.name, requires: [], change, connections, show }
   }
 

@@ -86,7 +86,7 @@ export function* apartTraffic(
       source: nameOf(connections.map(({ source }) => source)),
       destination: nameOf(connections.map(({ destination }) => destination)),
       services: services.slice(0, servicesShown).map(formatPorts),
-      ...sightingsOf(reading, connections)
+      ...(yield* sightingsOf(reading, connections))
     })
   }
   const rank = ({ cause }: ApartTraffic): number => ApartCause.literals.indexOf(cause)

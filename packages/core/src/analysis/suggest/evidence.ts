@@ -1,3 +1,4 @@
+import type { Paced } from "../../base/runtime/pacing.js"
 import { formatPorts } from "../../records/service-notation.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
 import { formatSeconds } from "../../traffic/time.js"
@@ -7,7 +8,7 @@ import { busiestFirst, maySee, showHost, sizeOf } from "../connections/shown.js"
 import type { Breadth, Sightings } from "./model.js"
 import type { Candidate, Party } from "./parties.js"
 
-export const sightingsOf = (reading: Reading, all: ReadonlyArray<Connection>): Sightings => {
+export function* sightingsOf(reading: Reading, all: ReadonlyArray<Connection>): Paced<Sightings> {
   const seen = {
     sources: new Set<number>(),
     destinations: new Set<number>(),
@@ -15,7 +16,8 @@ export const sightingsOf = (reading: Reading, all: ReadonlyArray<Connection>): S
     ports: new Set<number>()
   }
   let [connections, days, lastSeconds, busiest] = [0, 0n, 0, all[0]]
-  for (const each of all) {
+  for (const [index, each] of all.entries()) {
+    if (index % 256 === 0) yield
     const [source, destination] = [each.source.host.number, each.destination.host.number]
     seen.sources.add(source)
     seen.destinations.add(destination)

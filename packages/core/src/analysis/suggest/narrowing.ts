@@ -1,6 +1,6 @@
 /** Proposes taking away what nothing used in the window: whole allow rules, or some of their services and peers. */
 import { Either } from "effect"
-import type { Paced } from "../../base/runtime/pacing.js"
+import { inOneStep, type Paced } from "../../base/runtime/pacing.js"
 import { type CompiledRule, referenceToRule } from "../../evaluator/decisions/compile.js"
 import type { Evaluator } from "../../evaluator/decisions/Evaluator.js"
 import { type Identity, rulesOf } from "../../evaluator/decisions/Identity.js"
@@ -122,7 +122,7 @@ export function* narrowingProposals(
     const patch = ruleSets.may(reading, "read", ruleSet) ? narrowed(reading.view, rule, usage) : undefined
     if (patch === undefined) continue
     const id = idOf([ruleSet.id, ruleSet.scopes, rule.id, rule.revision, patch])
-    const show = (): Suggestion => ({
+    const show = inOneStep((): Suggestion => ({
       ...blank,
       id,
       kind: patch === null ? "remove" : "narrow",
@@ -134,7 +134,7 @@ export function* narrowingProposals(
       replaces: { rule: referenceToRule(usage.rule), line: allowRuleNotation.line(namer, rule) },
       mayApply:
         ruleSets.may(reading, "write", ruleSet) && Either.isRight(editors.rules.authorizeAll(reading, ruleSet, [rule]))
-    })
+    }))
     const change = { kind: "edit", ruleSet: ruleSet.id, rule: rule.id, patch } as const
     proposals.push({ id, isRecommended: false, heading: ruleSet.name, requires: [], change, connections: [], show })
   }

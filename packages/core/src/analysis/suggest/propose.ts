@@ -75,7 +75,7 @@ export function* propose(hosts: ReadonlyArray<Host>, inquiry: Inquiry): Paced<Fi
   const { real, swept, allowed, apart } = sorted
   const hasTraffic = real.some((each) => each.isVisible && touchesChosen(isChosen, each))
   const further = question.ransomware
-    ? boundaryProposals(reading, { labels: question.labels ?? [], risky, rules, allowed, apart, hasTraffic })
+    ? yield* boundaryProposals(reading, { labels: question.labels ?? [], risky, rules, allowed, apart, hasTraffic })
     : yield* narrowingProposals(reading, evaluator, {
         real: question.link ? [] : real.concat(swept),
         isChosen,
@@ -93,7 +93,7 @@ export function* propose(hosts: ReadonlyArray<Host>, inquiry: Inquiry): Paced<Fi
 
 export function* shownAll(proposals: ReadonlyArray<Proposal>): Paced<Array<Suggestion>> {
   const shown: Array<Suggestion> = []
-  for (const { show } of proposals) yield void shown.push(show())
+  for (const { show } of proposals) shown.push(yield* show())
   return shown
 }
 
