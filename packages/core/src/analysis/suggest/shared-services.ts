@@ -88,12 +88,15 @@ export class SharedServices {
     for (const bundle of (yield* groupInSlices(candidates, keyOf)).values()) {
       let rest: ReadonlyArray<Candidate> = bundle
       // Doubtful traffic must not widen a rule that is applied unseen, so it gets its turn only afterwards.
+      // Nor must it then hold back the sure traffic beside it, which keeps rules of its own.
       for (const isSure of bundle.length < least.applications ? [] : [true, false]) {
         const talking = rest.filter(({ doubts }) => !isSure || doubts.length === 0)
         for (const found of yield* this.sidesFor(this.searchFor(bundle[0], talking, side))) {
           const parties = new Set(found.parties)
-          const isTaken = (candidate: Candidate): boolean => candidate[side].parties.every((each) => parties.has(each))
+          const isTaken = (candidate: Candidate): boolean =>
+            (isSure || candidate.doubts.length > 0) && candidate[side].parties.every((each) => parties.has(each))
           const taken = rest.filter(isTaken)
+          if (taken.length === 0) continue
           const doubts = isSure ? [] : [...new Set(taken.flatMap((each) => each.doubts))].sort()
           joined.push({ ...bundle[0], [side]: found, links: taken.flatMap(({ links }) => links), doubts })
           rest = rest.filter((candidate) => !isTaken(candidate))

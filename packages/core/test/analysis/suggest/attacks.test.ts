@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest"
-import { apartOf, everyDay, hostsOf, linesOf, range, startWeek, talk } from "./support.js"
+import { org } from "../../fixtures.js"
+import { apartOf, everyDay, hostsOf, linesOf, logOf, range, startWeek, talk } from "./support.js"
 
 const workloads = hostsOf(...range(1, 7).map((number) => `app${number} prod web db`), "core prod jump logs")
 const all = Object.keys(workloads)
@@ -102,6 +103,17 @@ describe("the first step against ransomware", () => {
     await expect(apply(boundaries, question)).rejects.toThrow(/without the rules for its real use/)
     await apply(report.suggestions, question)
     expect((await suggest(question)).suggestions).toEqual([])
+  })
+
+  it("does not recommend a boundary that would shut out a pod which can get no rule", async () => {
+    const { engine, suggest } = await startWeek({ workloads: managed }, usual)
+    const { containerClusterToken } = await engine.containerClusters.create(org, { name: "c" })
+    const { clusterProtocol } = engine.as(await engine.clusterProtocol.authenticate(containerClusterToken))
+    await clusterProtocol.report({ pods: [{ namespace: "x", name: "p", addresses: ["10.9.0.1"] }] })
+    await engine.flowImports.importLogs(org, { logs: [{ name: "pod.csv", text: logOf(talk("10.9.0.1", db, 445)) }] })
+    expect(linesOf(await suggest(question)).filter((line) => line.includes("S-SMB"))).toEqual([
+      "Ransomware: S-SMB: { from: [all, ipList:any], to: all, services: S-SMB } doubtful_use"
+    ])
   })
 
   it("does not recommend a boundary that would shut a jump host out", async () => {

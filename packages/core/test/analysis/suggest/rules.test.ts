@@ -132,6 +132,16 @@ describe("a shared service", () => {
     expect((await suggest()).suggestions.map(({ terms }) => terms.to.join())).toEqual([to])
   })
 
+  it("does not hold the daily traffic of some applications back for another's rare use", async () => {
+    const [daily, rare] = [/^app[12]/, /^app3/].map((pattern) => all.filter((name) => pattern.test(name)))
+    const { suggest } = await startWeek(
+      estate,
+      talk(daily, "core-prod-dns-1", 8500),
+      talk(rare, "core-prod-dns-1", 8500, { days: [2] })
+    )
+    expect((await suggest()).flows).toMatchObject({ recommended: 6, forReview: 3 })
+  })
+
   it("leaves out the applications and the roles that had no part in it", async () => {
     const { suggest } = await startWeek(
       estate,
