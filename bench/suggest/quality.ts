@@ -2,7 +2,7 @@ import type { Benchmark, Figure } from "../measure.js"
 import { type Score, scoreOf } from "./score.js"
 import { shapes } from "./shapes.js"
 
-const seeds = (process.env["FIREBREAK_BENCH_SEEDS"] ?? "201,202,203").split(",").map(Number)
+const seeds = (process.env["FIREBREAK_BENCH_SEEDS"] ?? "301,302,303").split(",").map(Number)
 
 const worstOf = (shape: string, scores: ReadonlyArray<Score>): Array<Figure> => {
   const least = (figure: (score: Score) => number): number => Math.min(...scores.map(figure))

@@ -26,6 +26,8 @@ const least = {
   failedShare: 0.3,
   /** Failures in passing, on whatever hosts and ports. */
   scatteredFailures: 20,
+  /** For a sweeping source's quiet connection to count as its work. Working days are this many. */
+  shareOfDays: 0.7,
   hosts: 10,
   groups: 4,
   /** Where there are fewer groups than that, but more than one. */
@@ -113,7 +115,8 @@ export class SweepFinder {
   private readonly isRegular = (connection: Connection): boolean => this.rhythm.isRegular(connection)
   private readonly isDaily = (connection: Connection): boolean => this.rhythm.isDaily(connection)
   private readonly isWork = (connection: Connection): boolean =>
-    this.isDaily(connection) || (this.isRegular(connection) && connection.count >= 5 * connection.numDays)
+    (this.isDaily(connection) && connection.numDays >= least.shareOfDays * this.rhythm.numDays) ||
+    (this.isRegular(connection) && connection.count >= 5 * connection.numDays)
   private readonly hasFailed = (connection: Connection): boolean =>
     connection.outcome !== "made" && !(isOneWay(connection, this.rhythm) && connection.count >= 10 * connection.numDays)
 

@@ -32,6 +32,11 @@ describe("what gets no rule", () => {
     ],
     ["a nightly scan of one host, by its own client", talk(web, db, range(1, 40, 20), nightly), `sweep ${web}`],
     ["a visit to other hosts each day", visits, `roaming ${jump}`],
+    [
+      "a host that those visits come to on four days",
+      [...visits, ...talk(jump, "app7-prod-db-1", 22, { days: [0, 2, 4], count: 2 })],
+      `roaming ${jump}`
+    ],
     ["what a deny forbids", talk(db, web, 7000), `deny ${db}`],
     [
       "replies that are logged as connections",
