@@ -22,17 +22,17 @@ import { formatPorts } from "../../records/service-notation.js"
 import { protocols, ServiceId } from "../../records/services.js"
 import { WorkloadId } from "../../records/workloads.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
-import { breadthOf, sightingsOf } from "./evidence.js"
+import { breadthOf } from "./evidence.js"
 import { Linker, type Linking, whyUnnameable } from "./links.js"
 import { merged, type TierOf, withBrokers } from "./merge.js"
 import type { Suggestion } from "./model.js"
 import { type AddressGroup, rangeTexts } from "./Outside.js"
 import { type Candidate, type Party, portsKey, type Side, sideOf } from "./parties.js"
 import { type Placed, placed } from "./placing.js"
-import { blank, idOf, type NewIds, type NewRule, type Proposal, termsOf } from "./Proposal.js"
+import { blank, idOf, type NewIds, type NewRule, type Proposal, showingWith, termsOf } from "./Proposal.js"
 import { doubtsAbout, riskOf, riskyAmong } from "./review.js"
 import type { RiskyService } from "./risky.js"
-import { type Home, RuleSetPicker } from "./RuleSetPicker.js"
+import { type Home, instancesInUse, RuleSetPicker } from "./RuleSetPicker.js"
 import { type ServiceChoice, ServicePicker, sizeOfEntries } from "./ServicePicker.js"
 import { SharedServices } from "./shared-services.js"
 import type { Triage } from "./triage.js"
@@ -99,7 +99,8 @@ export class RuleMaker {
     const shared = new SharedServices(this.context)
     const widened = yield* shared.join(yield* shared.join(yield* withBrokers(candidates), "consumers"), "providers")
     const nameable = widened.filter((candidate) => this.isNameable(candidate, triage))
-    const picker = new RuleSetPicker(this.reading, this.context.estate)
+    const { estate } = this.context
+    const picker = new RuleSetPicker(this.reading, estate, yield* instancesInUse(estate, triage.real))
     const proposals: Array<Proposal> = []
     for (const rule of yield* placed(yield* merged(nameable, this.tierOf), picker, this.tierOf)) {
       yield void proposals.push(this.proposalOf(rule))
@@ -156,17 +157,16 @@ export class RuleMaker {
     ]
     const id = idOf([home.name, home.scopes, sides, unscopedConsumers, contents])
     const isRecommended = reasons.length === 0
-    const show = (): Suggestion => ({
+    const show = showingWith(this.reading, connections, () => ({
       ...blank,
       ...this.written(change),
       id,
       kind: "allow",
       isRecommended,
       reasons,
-      evidence: sightingsOf(this.reading, connections),
       opens: breadthOf(this.reading, parts, sizeOfEntries(services.flatMap(({ entries }) => entries))),
       mayApply: this.mayApply(rule, change)
-    })
+    }))
     return { id, isRecommended, heading: home.name, requires: [], change, connections, show }
   }
 

@@ -4,7 +4,7 @@
  * Of the links that have one end and one port in common, the other ends are "talkers". One side stands for them if they are
  * nearly all the hosts of several applications, as for DNS or a domain's members, or nearly all the hosts of their roles, as
  * for the backup of databases. That side leaves out each environment, application and role that did not talk. So what it takes
- * in beyond the talkers is a few groups beside and like those that talked, and workloads that have no labels to go by.
+ * in beyond the talkers is a few groups beside and like those that talked, and workloads whose few labels do not tell them apart.
  */
 import { Array as Arr } from "effect"
 import { ensure } from "../../base/runtime/ensure.js"
@@ -14,7 +14,15 @@ import type { RuleSide } from "../../evaluator/meaning/scopes.js"
 import { admits, selectorOf } from "../../evaluator/meaning/selectors.js"
 import type { LabelId } from "../../records/labels.js"
 import type { Environment, HostGroup, Instance } from "./Estate.js"
-import { type Candidate, entriesOfPorts, type Party, portsKey, sharedSide, type Side } from "./parties.js"
+import {
+  type Candidate,
+  entriesOfPorts,
+  labelsOfInstance,
+  type Party,
+  portsKey,
+  sharedSide,
+  type Side
+} from "./parties.js"
 import type { Judges } from "./triage.js"
 
 const least = {
@@ -80,12 +88,15 @@ export class SharedServices {
     for (const bundle of (yield* groupInSlices(candidates, keyOf)).values()) {
       let rest: ReadonlyArray<Candidate> = bundle
       // Doubtful traffic must not widen a rule that is applied unseen, so it gets its turn only afterwards.
+      // Nor must it then hold back the sure traffic beside it, which keeps rules of its own.
       for (const isSure of bundle.length < least.applications ? [] : [true, false]) {
         const talking = rest.filter(({ doubts }) => !isSure || doubts.length === 0)
         for (const found of yield* this.sidesFor(this.searchFor(bundle[0], talking, side))) {
           const parties = new Set(found.parties)
-          const isTaken = (candidate: Candidate): boolean => candidate[side].parties.every((each) => parties.has(each))
+          const isTaken = (candidate: Candidate): boolean =>
+            (isSure || candidate.doubts.length > 0) && candidate[side].parties.every((each) => parties.has(each))
           const taken = rest.filter(isTaken)
+          if (taken.length === 0) continue
           const doubts = isSure ? [] : [...new Set(taken.flatMap((each) => each.doubts))].sort()
           joined.push({ ...bundle[0], [side]: found, links: taken.flatMap(({ links }) => links), doubts })
           rest = rest.filter((candidate) => !isTaken(candidate))
@@ -127,9 +138,10 @@ export class SharedServices {
 
   private sideFor(search: Search): Side | undefined {
     const reach = this.reachOf(search)
-    const side = reach && this.written(reach)
-    if (side === undefined) return undefined
-    const parties = ensure(this.admitted, side.key, () => this.admittedBy(side))
+    const wide = reach && this.written(reach)
+    if (wide === undefined) return undefined
+    const side = sharedSide(wide.labels ?? [], [...wide.excluded, ...this.strangersAmong(this.admittedBy(wide))])
+    const parties = this.admittedBy(side)
     return search.isForbidden(parties) ? undefined : { ...side, parties }
   }
 
@@ -177,11 +189,23 @@ export class SharedServices {
       : sharedSide([...where, ...applications], present(silentRoles))
   }
 
-  private admittedBy({ labels, excluded }: Pick<Side, "labels" | "excluded">): Array<HostGroup> {
-    const selector = selectorOf(this.judges.evaluator.view, [
-      ...(labels ?? []).map((label) => ({ label, exclusion: false })),
-      ...excluded.map((label) => ({ label, exclusion: true }))
-    ])
-    return this.judges.estate.groups.filter((group) => admits(selector, group.labels))
+  /** The applications and environments that only partly labelled hosts have. Nothing speaks for taking those in. */
+  private strangersAmong(groups: ReadonlyArray<HostGroup>): Array<LabelId> {
+    const placeless = groups.filter(({ instance }) => instance === null)
+    if (placeless.length === 0) return []
+    const known = new Set(groups.filter(isMember).flatMap(({ instance }) => labelsOfInstance(instance)))
+    return placeless
+      .flatMap(({ labels }) => this.judges.estate.keys.flatMap((key) => labels.get(key) ?? []))
+      .filter((label) => !known.has(label))
+  }
+
+  private admittedBy({ key, labels, excluded }: Omit<Side, "parties">): ReadonlyArray<HostGroup> {
+    return ensure(this.admitted, key, () => {
+      const selector = selectorOf(this.judges.evaluator.view, [
+        ...(labels ?? []).map((label) => ({ label, exclusion: false })),
+        ...excluded.map((label) => ({ label, exclusion: true }))
+      ])
+      return this.judges.estate.groups.filter((group) => admits(selector, group.labels))
+    })
   }
 }

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest"
-import { apartOf, everyDay, hostsOf, linesOf, range, startWeek, talk } from "./support.js"
+import { org } from "../../fixtures.js"
+import { apartOf, everyDay, hostsOf, linesOf, logOf, range, startWeek, talk } from "./support.js"
 
 const workloads = hostsOf(...range(1, 7).map((number) => `app${number} prod web db`), "core prod jump logs")
 const all = Object.keys(workloads)
@@ -7,6 +8,7 @@ const [web, db, jump] = ["app1-prod-web-1", "app1-prod-db-1", "core-prod-jump-1"
 const usual = talk(web, db, 5432)
 const usualRule = "app1: { from: { role: web }, to: { role: db }, services: tcp/5432 }"
 const probe = { days: [3], count: 1 }
+const nightly = { count: 1 }
 const visits = everyDay.flatMap((day) => talk(jump, all.slice(2 * day, 2 * day + 2), 22, { days: [day], count: 2 }))
 
 describe("what gets no rule", () => {
@@ -23,7 +25,18 @@ describe("what gets no rule", () => {
       ].flat(),
       `sweep ${db}`
     ],
+    [
+      "a nightly scan in a log that shows no answers",
+      talk(jump, all, [...range(20, 14, 7), 8080], nightly),
+      `sweep ${jump}`
+    ],
+    ["a nightly scan of one host, by its own client", talk(web, db, range(1, 40, 20), nightly), `sweep ${web}`],
     ["a visit to other hosts each day", visits, `roaming ${jump}`],
+    [
+      "a host that those visits come to on four days",
+      [...visits, ...talk(jump, "app7-prod-db-1", 22, { days: [0, 2, 4], count: 2 })],
+      `roaming ${jump}`
+    ],
     ["what a deny forbids", talk(db, web, 7000), `deny ${db}`],
     [
       "replies that are logged as connections",
@@ -49,15 +62,23 @@ describe("what gets no rule", () => {
     expect([report.suggestions.length, apartOf(report)]).toEqual([1, ["sweep 172.20.0.9"]])
   })
 
+  it("is not a dozen well-known ports of one host every day, which are for review", async () => {
+    const { suggest } = await startWeek({ workloads }, usual, talk(jump, db, range(700, 12, 2), nightly))
+    expect(linesOf(await suggest())).toEqual([usualRule, expect.stringMatching(/ sweep_like$/)])
+  })
+
   it("is not a service on a high port, whose server also calls its client", async () => {
     const { suggest } = await startWeek({ workloads }, usual, talk(db, web, 50_051))
     expect(linesOf(await suggest())).toContain("app1: { from: { role: db }, to: { role: web }, services: tcp/50051 }")
   })
 
-  it("is not syslog, which is one unanswered connection a day", async () => {
-    const syslog = talk(web, "core-prod-logs-1", 514, { proto: "udp", count: 1, answered: "false" })
+  it("is not steady UDP without a reply, which is recommended if it is syslog", async () => {
+    const syslog = talk(web, "core-prod-logs-1", [514, 7777], { proto: "udp", count: 1, answered: "false" })
     const { suggest } = await startWeek({ workloads }, usual, syslog)
-    expect(linesOf(await suggest())[1]).toMatch(/services: udp\/514, .* one_way$/)
+    expect(linesOf(await suggest()).slice(1)).toEqual([
+      expect.stringMatching(/services: udp\/514, .* }$/),
+      expect.stringMatching(/services: udp\/7777, .* one_way$/)
+    ])
   })
 
   it("keeps the rule that was written for a jump host", async () => {
@@ -87,6 +108,17 @@ describe("the first step against ransomware", () => {
     await expect(apply(boundaries, question)).rejects.toThrow(/without the rules for its real use/)
     await apply(report.suggestions, question)
     expect((await suggest(question)).suggestions).toEqual([])
+  })
+
+  it("does not recommend a boundary that would shut out a pod which can get no rule", async () => {
+    const { engine, suggest } = await startWeek({ workloads: managed }, usual)
+    const { containerClusterToken } = await engine.containerClusters.create(org, { name: "c" })
+    const { clusterProtocol } = engine.as(await engine.clusterProtocol.authenticate(containerClusterToken))
+    await clusterProtocol.report({ pods: [{ namespace: "x", name: "p", addresses: ["10.9.0.1"] }] })
+    await engine.flowImports.importLogs(org, { logs: [{ name: "pod.csv", text: logOf(talk("10.9.0.1", db, 445)) }] })
+    expect(linesOf(await suggest(question)).filter((line) => line.includes("S-SMB"))).toEqual([
+      "Ransomware: S-SMB: { from: [all, ipList:any], to: all, services: S-SMB } doubtful_use"
+    ])
   })
 
   it("does not recommend a boundary that would shut a jump host out", async () => {

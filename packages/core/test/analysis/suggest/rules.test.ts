@@ -9,14 +9,21 @@ describe("suggested rules", () => {
   it("cover a standby, and no environment or application that did not talk", async () => {
     const { suggest } = await startWeek({ workloads }, sql, talk("shop-dev-web-1", "shop-dev-db-1", 5432))
     const report = await suggest()
-    expect(linesOf(report)).toEqual([
-      "shop: { from: { role: web }, to: { role: db, env: [dev, prod] }, services: tcp/5432 }"
-    ])
+    expect(linesOf(report)).toEqual(["shop: { from: { role: web }, to: { role: db }, services: tcp/5432 }"])
     expect(report.suggestions[0]).toMatchObject({
-      terms: { from: ["role=web"], to: ["role=db", "env=dev", "env=prod"], services: ["tcp/5432"] },
+      ruleSet: { scopes: ["{ app: shop, env: prod }", "{ app: shop, env: dev }"] },
+      terms: { from: ["role=web"], to: ["role=db"], services: ["tcp/5432"] },
       evidence: { sources: 2, destinations: 2, pairs: 2, connections: 700, days: 7 },
       opens: { sources: 3, destinations: 3, pairs: 5, ports: 1 }
     })
+  })
+
+  it("name their environments where another of the ruleset's had no part in them", async () => {
+    const { suggest } = await startWeek({ workloads }, sql, talk("shop-test-web-1", "shop-test-db-1", 3306))
+    expect(linesOf(await suggest()).sort()).toEqual([
+      "shop: { from: { role: web }, to: { role: db, env: prod }, services: tcp/5432 }",
+      "shop: { from: { role: web }, to: { role: db, env: test }, services: tcp/3306 }"
+    ])
   })
 
   it("are for review when rare or risky, unless another environment does the same regularly", async () => {
@@ -29,7 +36,7 @@ describe("suggested rules", () => {
       talk("hr-prod-web-1", "hr-prod-db-1", 445)
     )
     expect(linesOf(await suggest())).toEqual([
-      "shop: { from: { role: web }, to: { role: db, env: [dev, prod] }, services: tcp/5432 }",
+      "shop: { from: { role: web }, to: { role: db }, services: tcp/5432 }",
       "hr: { from: { role: web }, to: { role: db }, services: S-SMB } risky_port",
       "shop: { from: { role: web, app: shop, env: dev }, to: { role: db, env: prod }, services: tcp/5432, extraScope: true } rare"
     ])
@@ -113,6 +120,26 @@ describe("a shared service", () => {
       "core: { from: all, to: { role: dns }, services: udp/53, extraScope: true }"
     ])
     expect(apartOf(report)).toEqual([])
+  })
+
+  it.each([
+    [{ app: "vault" }, "app=!vault,all"],
+    [{ env: "pci", role: "db" }, "env=!pci,all"],
+    [{ app: "app1" }, "all"]
+  ])("takes in no other application or environment through a host that has only %o", async (labels, to) => {
+    const workloads = { ...estate.workloads, partly: { labels, address: "10.9.0.1" } }
+    const { suggest } = await startWeek({ workloads }, talk("core-prod-monitor-1", all, 9100))
+    expect((await suggest()).suggestions.map(({ terms }) => terms.to.join())).toEqual([to])
+  })
+
+  it("does not hold the daily traffic of some applications back for another's rare use", async () => {
+    const [daily, rare] = [/^app[12]/, /^app3/].map((pattern) => all.filter((name) => pattern.test(name)))
+    const { suggest } = await startWeek(
+      estate,
+      talk(daily, "core-prod-dns-1", 8500),
+      talk(rare, "core-prod-dns-1", 8500, { days: [2] })
+    )
+    expect((await suggest()).flows).toMatchObject({ recommended: 6, forReview: 3 })
   })
 
   it("leaves out the applications and the roles that had no part in it", async () => {
