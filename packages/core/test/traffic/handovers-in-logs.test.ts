@@ -67,6 +67,27 @@ describe.each(Object.entries(waysIn))("%s", (_, send) => {
     expect(await estate.sources({}, estate.scoped("mail"))).toEqual([])
   })
 
+  it("gives a rebuilt host only its own part of the hour's named rows", async () => {
+    const estate = await startEstate()
+    const before = await estate.add("app", "web", x)
+    await estate.advance("140 minutes")
+    await estate.remove(before)
+    await estate.advance("10 minutes")
+    await estate.add("app", "mail", x)
+    await estate.advance("1 hours")
+    const rows = ["02:10", "02:11", "02:40"].map((time) => `${at(time)},app,db,1,tcp`)
+    await send(estate, ["time,src,dst,port,proto", ...rows].join("\n"))
+    expect(await estate.sources({}, estate.scoped("mail"))).toEqual(["app 1 ×1"])
+    expect(await estate.sources({}, estate.scoped("web"))).toEqual(["app 1 ×2"])
+  })
+
+  it("counts a named host's connection once, though its address changed hands meanwhile", async () => {
+    const estate = await handedOver()
+    const rows = ["02:19", "02:31"].map((time) => `${at(time)},new,50000,db,5432,tcp`)
+    await send(estate, ["time,src,sport,dst,dport,proto", ...rows].join("\n"))
+    expect(await estate.sources()).toEqual(["new 5432 ×1"])
+  })
+
   it("gives a named row to its host within the time of another's mistake", async () => {
     const estate = await startEstate()
     const typo = await estate.add("typo", "web", x)

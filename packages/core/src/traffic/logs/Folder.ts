@@ -1,6 +1,6 @@
 import { protocols } from "../../records/services.js"
 import { Conversation } from "./conversation.js"
-import { isSameTerm } from "./hosts.js"
+import { type Host, isSameTerm } from "./hosts.js"
 import { icmpRequestOf } from "./icmp.js"
 import { mix, RecentTable } from "./RecentTable.js"
 import { type Connection, type LogRecord, none } from "./record.js"
@@ -22,14 +22,17 @@ interface Sighting {
 const hashOf = ({ source, sourcePort, destination, destinationPort, proto }: LogRecord): number =>
   mix(mix(source.hash, sourcePort) + mix(destination.hash, destinationPort), proto)
 
+/** A host that is given by name may have had another address then, so a handover does not end its connections. */
+const isHandedOver = (host: Host, record: LogRecord, talk: Conversation): boolean =>
+  host.name === undefined && !isSameTerm(host, record.last, talk.last)
+
 const continues = (talk: Conversation, { record, signs }: Sighting): boolean => {
   const sender = talk.senderOf(record)
   if (sender === undefined || talk.proto !== record.proto) return false
   if (talk.icmpType !== record.icmpType || talk.icmpCode !== record.icmpCode) return false
   const silence = Math.max(record.first - talk.last, talk.first - record.last)
   if (silence > longestSilence) return false
-  if (!isSameTerm(record.source, record.last, talk.last) || !isSameTerm(record.destination, record.last, talk.last))
-    return false
+  if (isHandedOver(record.source, record, talk) || isHandedOver(record.destination, record, talk)) return false
   const startsAgain = (signs & sign.started) !== 0 && sender.shows(sign.started)
   if (startsAgain && silence > longestStart[record.isStart ? "connection" : "packets"]) return false
   if (record.proto === protocols.tcp) return true

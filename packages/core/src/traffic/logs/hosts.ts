@@ -13,7 +13,7 @@ export interface Host {
   readonly isGroup: boolean
   /** The name by which the log gives it, if it does. */
   readonly name: string | undefined
-  /** The times at which the address changed hands. A host that is given by name is the same one throughout. */
+  /** The times at which the address changed hands. */
   readonly handovers: ReadonlyArray<number>
 }
 
@@ -74,7 +74,8 @@ export const hostReader = (resolve?: Resolver, handoversOf?: Handovers): ((text:
     // A substring keeps the whole of the text that it was cut from in memory, so what is kept is a copy.
     const copy = (): string => text.split("").join("")
     const host =
-      hostAt(text, undefined, handoversOf) ?? (isName(text) ? hostAt(resolve?.(text) ?? "", copy()) : undefined)
+      hostAt(text, undefined, handoversOf) ??
+      (isName(text) ? hostAt(resolve?.(text) ?? "", copy(), handoversOf) : undefined)
     if (host === undefined) return undefined
     if (known.size >= mostRemembered) known.clear()
     known.set(bits ?? host.name ?? copy(), host)
