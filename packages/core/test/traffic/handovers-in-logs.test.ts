@@ -88,6 +88,15 @@ describe.each(Object.entries(waysIn))("%s", (_, send) => {
     expect(await estate.sources()).toEqual(["new 5432 ×1"])
   })
 
+  it("gives no rows to a workload that is named after the first part of another's hostname", async () => {
+    const estate = await startEstate()
+    const interfaces = [{ name: "eth0", address: x }]
+    await estate.engine.workloads.create(org, { name: "Payroll server", hostname: "payroll.example.com", interfaces })
+    await estate.add("payroll", "mail", y)
+    await send(estate, "src,dst,port,proto\npayroll,db,1,tcp\npayroll.example.com,db,2,tcp")
+    expect(await estate.sources()).toEqual(["Payroll server 2 ×1"])
+  })
+
   it("gives a named row to its host within the time of another's mistake", async () => {
     const estate = await startEstate()
     const typo = await estate.add("typo", "web", x)

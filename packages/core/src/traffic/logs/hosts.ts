@@ -90,23 +90,20 @@ export interface NamedHost {
 }
 
 /**
- * Finds a host by its hostname or name in any case, or else by the first part of its hostname. It gives the first IPv4
- * address, or failing that the first of any. A name that fits hosts with different addresses gives none.
+ * Finds a host by its hostname, the first part of that, or its name, in any case. It gives the first IPv4 address, or
+ * failing that the first of any. A name that fits hosts with different addresses gives none, in whichever way it fits each,
+ * so that nobody gets another host's flows by naming a workload after it.
  */
 export const addressByName = (hosts: Iterable<NamedHost>): Resolver => {
-  const [whole, short] = [new Map<string, Set<string | undefined>>(), new Map<string, Set<string | undefined>>()]
+  const known = new Map<string, Set<string | undefined>>()
   for (const { name, hostname, addresses } of hosts) {
     const address = addresses.find((text) => !text.includes(":")) ?? addresses[0]
-    const note = (names: typeof whole, text: string | null | undefined): void => {
-      if (text) ensure(names, text.toLowerCase(), () => new Set()).add(address)
+    for (const text of [hostname, name, /^(?!\d+\.)[^.]+/.exec(hostname ?? "")?.[0]]) {
+      if (text) ensure(known, text.toLowerCase(), () => new Set()).add(address)
     }
-    note(whole, hostname)
-    note(whole, name)
-    note(short, /^(?!\d+\.)[^.]+/.exec(hostname ?? "")?.[0])
   }
   return (name) => {
-    const key = name.toLowerCase().replace(/\.$/, "")
-    const [address, ...others] = whole.get(key) ?? short.get(key) ?? []
+    const [address, ...others] = known.get(name.toLowerCase().replace(/\.$/, "")) ?? []
     return others.length === 0 ? address : undefined
   }
 }
