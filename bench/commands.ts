@@ -25,6 +25,9 @@ export interface Cost {
 interface Run extends Cost {
   readonly stdout: string
   readonly peakMiB: number
+  readonly serverPeakMiB: number
+  /** The longest time for which the server answered nobody else. */
+  readonly stallMillis: number
 }
 
 export interface Served {
@@ -48,12 +51,14 @@ const runAgainst = async (server: Child<Vitals>, words: ReadonlyArray<string>): 
     [ownerVariables.authUsername]: apiKey.authUsername,
     [ownerVariables.secret]: apiKey.secret
   }
+  await server.ask("watchStalls")
   const [idle, start] = [await server.ask("cpuMicroseconds"), clocks.wall()]
   const { stdout, stderr } = await promisify(execFile)(process.execPath, command, { env, maxBuffer: Infinity })
   const wall = clocks.wall() - start
   const usage: NodeJS.ResourceUsage = JSON.parse(stderr.trim().split("\n").at(-1) ?? "")
   const cpu = usage.userCPUTime + usage.systemCPUTime + (await server.ask("cpuMicroseconds")) - idle
-  return { wall, cpu, stdout, peakMiB: usage.maxRSS / 1024 }
+  const [stallMillis, serverPeakMiB] = [await server.ask("longestStallMillis"), await server.ask("peakMiB")]
+  return { wall, cpu, stdout, peakMiB: usage.maxRSS / 1024, serverPeakMiB, stallMillis }
 }
 
 type Measure = (served: Served) => Promise<ReadonlyArray<Figure>>

@@ -43,7 +43,10 @@ const measure =
       { name: `import workloads of ${rows.toLocaleString("en")} new rows`, value: first.cpu / 1e6, unit: "s" },
       { name: "against a tenth of the rows", value: first.cpu / tenth.cpu, unit: "×", atMost: 12 },
       { name: "the same sheet again, which changes nothing", value: again.cpu / 1e6, unit: "s" },
-      { name: "peak memory of the command", value: first.peakMiB, unit: "MiB" }
+      { name: "longest stall of the server, new rows", value: first.stallMillis, unit: "ms", atMost: 250 },
+      { name: "longest stall of the server, the same again", value: again.stallMillis, unit: "ms", atMost: 250 },
+      { name: "peak memory of the command", value: first.peakMiB, unit: "MiB" },
+      { name: "peak memory of the server", value: again.serverPeakMiB, unit: "MiB" }
     ]
   }
 
