@@ -293,7 +293,7 @@ describeWith(namespaces, "agents on hosts in network namespaces", () => {
     }
     await refuses(trusting, /must run as root/, { prefix: ["setpriv", "--reuid=65534"] })
     await refuses(trusting, /Cannot find nft/, { prefix: ["env", `PATH=${lab.folder}`] })
-    await refuses(pair, /unable to verify.*--ca/)
+    await refuses(pair, /self-signed certificate.*--ca/)
     await refuses([...trusting, "--activation-code", "wrong"], /answered 401/)
     await refuses([...trusting, "--server", lab.url.replace("https", "http")], /must be an https URL/)
     await refuses(["run", "--state-dir", folder, "--force"], /run does not take --force/)

@@ -5,6 +5,8 @@ import type { Server } from "../../../../test-support/command.js"
 const notStored = [
   // These describe the running process.
   /\/health$|^\/metrics$/,
+  // This is worked out from the clock and from heartbeats.
+  /\/analysis\/rollout$/,
   // These are steps of a login.
   /^\/login\b|^\/users\/login$/,
   // A backup leaves jobs and their results out.
