@@ -46,10 +46,9 @@ function* withIds<R extends object>(
   })
 }
 
-/** The patch that makes a stored ruleset the wanted one. A rule that stays is given by its id alone, and so is untouched. */
+/** The patch that gives a stored ruleset the wanted rules. A rule that stays is given by its id alone, and so is untouched. */
 export function* ruleSetPatch(stored: RuleSet, wanted: Omit<WholeRuleSet, "name">): Paced<object> {
   return {
-    ...wanted,
     rules: yield* withIds(allowRuleNotation, stored.rules, wanted.rules),
     denyRules: yield* withIds(denyRuleNotation, stored.denyRules, wanted.denyRules),
     ipTablesRules: yield* withIds(ipTablesRuleNotation, stored.ipTablesRules, wanted.ipTablesRules)

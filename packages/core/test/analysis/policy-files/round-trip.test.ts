@@ -2,11 +2,11 @@ import { buildEstateOn, demoEstate } from "@firebreak/testing"
 import { arbitraries } from "@firebreak/testing/properties"
 import { Ajv } from "ajv"
 import { FastCheck as fc } from "effect"
-import { describe, expect, it } from "vitest"
+import { describe, expect, it, onTestFinished } from "vitest"
 import { parse } from "yaml"
 import { createEngine } from "../../../src/index.js"
 import { org } from "../../fixtures.js"
-import { problemsOf, summary, yamlOf } from "./support.js"
+import { folder, problemsOf, summary, yamlOf } from "./support.js"
 
 // prettier-ignore
 const awkward = [
@@ -159,6 +159,32 @@ describe("export, apply, export", () => {
     policy.labelGroups.b.labels.sort()
     policy.ruleSets.a.scope[1].app.sort()
     for (const [key, objects] of Object.entries(policy)) expect(section(key)).toMatchObject(objects)
+  })
+
+  it("takes away each field that has left the files", async () => {
+    const { workloads, labels, ...full } = everything(["a", "b", "c"])
+    const rule = { from: "all", to: "all", services: "tcp/1" }
+    const least = {
+      labelGroups: { key: "app" },
+      services: "tcp/1",
+      ipLists: ["10.0.0.1"],
+      virtualServices: { service: "tcp/1" },
+      virtualServers: {},
+      ruleSets: { rules: [rule], denyRules: [{ ...rule, from: { app: "!@a" } }] },
+      boundaries: rule,
+      assertions: { from: "all", reaches: "never", to: "all", services: "tcp/9" }
+    }
+    const bare = { labels, firewallSettings: {} }
+    for (const [section, spec] of Object.entries(least)) {
+      bare[section] = Object.fromEntries(Object.keys(full[section]).map((name) => [name, spec]))
+    }
+    const [edited, fresh] = [await engineWith({ workloads, labels, ...full }), await engineWith({ workloads })]
+    onTestFinished(async () => void (await Promise.all([edited.close(), fresh.close()])))
+    for (const engine of [edited, fresh]) {
+      const applied = await engine.policyFiles.apply(org, { ...folder(JSON.stringify(bare)), overrideAssertions: true })
+      expect([problemsOf(applied), applied.outcome]).toEqual([[], "applied"])
+    }
+    expect(await edited.policyFiles.export(org)).toEqual(await fresh.policyFiles.export(org))
   })
 
   it("gives the same bytes whatever things are called", async () => {
