@@ -8,7 +8,8 @@ import { bestWay, decidingRules, pairsOf, routable } from "../../evaluator/decis
 import type { CompiledRule } from "../../evaluator/decisions/compile.js"
 import type { Evaluator, Judgement } from "../../evaluator/decisions/Evaluator.js"
 import type { End } from "../../evaluator/decisions/matching.js"
-import type { Traffic } from "../../evaluator/meaning/traffic.js"
+import { entriesBetween, samplesOf } from "../../evaluator/decisions/samples.js"
+import { type Entry, entryOf } from "../../evaluator/meaning/traffic.js"
 import { boundaryKind } from "../../records/boundaries.js"
 import { caught, mistake } from "../../records/notation/mistakes.js"
 import { readPacket, refuseBareNumber } from "../../records/notation/terms.js"
@@ -32,7 +33,7 @@ interface Expectation {
   readonly sources: ReadonlyArray<ReadonlyArray<End>>
   readonly destinations: ReadonlyArray<ReadonlyArray<End>>
   readonly reaches: boolean
-  readonly packets: ReadonlyArray<Traffic>
+  readonly entries: ReadonlyArray<Entry>
 }
 
 const partiesOf = (evaluator: Evaluator, source: Source, hosts: Hosts, text: string): Expectation["sources"] => {
@@ -57,12 +58,13 @@ const readExpectation = (evaluator: Evaluator, source: Source, hosts: Hosts, tex
     sources: partiesOf(evaluator, source, hosts, text.slice(0, verb.index).trim()),
     destinations: partiesOf(evaluator, source, hosts, text.slice(end, on).trim()),
     reaches: verb[1] === undefined,
-    packets: text
+    entries: text
       .slice(on + " on ".length)
       .split(",")
       .map((port) => {
         refuseBareNumber(port.trim())
-        return readPacket(port.trim())
+        const packet = readPacket(port.trim())
+        return entryOf({ ...packet, port: packet.port ?? null, toPort: null })
       })
   }
 }
@@ -97,13 +99,15 @@ function* failureOf(
   evaluator: Evaluator,
   expectation: Expectation
 ): Paced<string | null> {
-  const { sources, destinations, reaches, packets } = expectation
+  const { sources, destinations, reaches, entries } = expectation
   let isJudged = false
   for (const from of sources) {
     for (const to of destinations) {
       // No host stands between two plain addresses, and none filters what it sends to itself.
       if (from[0]?.workload === to[0]?.workload) continue
-      for (const packet of packets) {
+      // ICMP of no stated type or code stands for each that a rule singles out, too.
+      const others = entries.every(({ ports }) => ports !== null) ? [] : entriesBetween(from, to)
+      for (const packet of entries.flatMap((entry) => samplesOf(entry, others))) {
         const judgement = bestWay(routable(pairsOf(from, to)), (a, b) => evaluator.judge(a, b, packet))
         if ((judgement.decision !== "blocked") !== reaches) return explained(reading, places, evaluator, judgement)
         yield void (isJudged = true)

@@ -48,6 +48,8 @@ export const readPortRange = (text: string): PortRange => {
 /** The protocol of one connection, with its port or its ICMP type and code. */
 export const readPacket = (text: string): { proto: number; port?: number; icmpType?: number; icmpCode?: number } => {
   const { proto, port, toPort, icmpType, icmpCode } = readPorts(text)
+  if (Math.max(icmpType ?? 0, icmpCode ?? 0) > 255)
+    throw mistake(`has ${quoted(text)}, but ICMP's types and codes end at 255`)
   if (proto < 0 || proto > 255 || toPort !== null || (hasPorts(proto) && port === null)) {
     throw mistake(`has ${quoted(text)} where one port such as "tcp/443", or a protocol without ports, belongs`)
   }

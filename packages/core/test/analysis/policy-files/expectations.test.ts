@@ -18,9 +18,9 @@ tests:
   expect:
 `
 
-const test = async (sentences, more = "") => {
+const test = async (sentences, more = "", rules = "") => {
   const { engine, pending } = await startWith()
-  const content = `${policy}${sentences.map((text) => `    - ${text}\n`).join("")}${more}`
+  const content = `${policy.replace("tests:", `${rules}tests:`)}${sentences.map((text) => `    - ${text}\n`).join("")}${more}`
   const report = await engine.policyFiles.test(org, folder(content))
   expect(await pending()).toEqual([])
   return report
@@ -53,6 +53,15 @@ describe("a test of policy files", () => {
     ])
   })
 
+  it("takes ICMP of no stated type or code for every one", async () => {
+    const { results } = await test(
+      ["icmp", "icmp/3", "icmp/8"].map((message) => `web never reaches db on ${message}`),
+      "services: { Prohibited: icmp/3/13 }\n",
+      "      - { from: all, to: all, services: Prohibited }\n"
+    )
+    expect(results.map(({ status }) => status)).toEqual(["failed", "failed", "passed"])
+  })
+
   it("checks the assertions, and does not pass one that no test host is in", async () => {
     const { results } = await test(
       ["web reaches db on tcp/5432"],
@@ -69,6 +78,7 @@ assertions:
     ["wbe never reaches db on tcp/22", '"wbe", which is neither'],
     ["web never reaches db on 22", "as in tcp/22"],
     ["web never reaches db on tcp/1-9", "where one port"],
+    ["web never reaches db on icmp/300", "end at 255"],
     ["web talks to db", "must read"]
   ])("refuses %j, which would prove nothing", async (sentence, reason) => {
     expect(problemsOf(await test([sentence]))).toEqual([expect.stringMatching(`^a.yaml:14 .*${reason}`)])
