@@ -1,7 +1,7 @@
 /** Refuses what is valid notation, and would allow or deny something other than it seems to. Each throws `InvalidInput`. */
 import { Array as Arr, Predicate } from "effect"
 import { eachIn, mistake } from "../../records/notation/mistakes.js"
-import type { BoundarySpec, Side } from "../../records/notation/model.js"
+import type { BoundarySpec, RuleSpec, Side } from "../../records/notation/model.js"
 import type { AssertionSpec, RuleSetSpec, ServiceSpec } from "../../records/notation/object-specs.js"
 import { refuseBareNumber } from "../../records/notation/terms.js"
 
@@ -21,11 +21,22 @@ export const checkSides = ({ from, to }: Pick<BoundarySpec, "from" | "to">): voi
   checkSide("to", to)
 }
 
+/** An empty list of what a rule is limited to would lift the limit, where it seems to let nothing through. */
+const checkLimit = (field: string, limit: string | ReadonlyArray<string> | undefined, all: string): void => {
+  if (Array.isArray(limit) && limit.length === 0) throw mistake(`is empty. Leave it out to cover ${all}`, field)
+}
+
+const checkRule = (rule: Pick<RuleSpec, "from" | "to" | "users" | "egressServices">): void => {
+  checkSides(rule)
+  checkLimit("users", rule.users, "every user")
+  checkLimit("egressServices", rule.egressServices, "every program")
+}
+
 export const checkRuleSet = ({ scope, rules, denyRules, ipTablesRules }: RuleSetSpec): void => {
-  if (Array.isArray(scope) && scope.length === 0)
-    throw mistake("is empty. Leave it out to cover the whole org", "scope")
-  eachIn("rules", rules, checkSides)
-  eachIn("denyRules", denyRules, checkSides)
+  const keys = scope && Arr.ensure(scope).flatMap((selector) => Object.keys(selector))
+  checkLimit("scope", keys, "the whole org")
+  eachIn("rules", rules, checkRule)
+  eachIn("denyRules", denyRules, checkRule)
   eachIn("ipTablesRules", ipTablesRules, ({ hosts }) => checkSide("hosts", hosts))
 }
 
@@ -37,4 +48,8 @@ export const checkService = (spec: ServiceSpec): void => {
   eachIn("windows", spec.windows, ({ port }) => eachIn("port", port, refuseBareNumber))
 }
 
-export const checkAssertion = ({ services }: AssertionSpec): void => void eachIn("services", services, refuseBareNumber)
+export const checkAssertion = (assertion: AssertionSpec): void => {
+  checkSides(assertion)
+  checkLimit("services", assertion.services, "all traffic")
+  eachIn("services", assertion.services, refuseBareNumber)
+}

@@ -138,8 +138,15 @@ export const serviceNotation: ObjectNotation<ServiceSpec, LongServiceSpec, Servi
 
 const fqdnPrefix = "fqdn:"
 
-/** `10.0.0.*` and `10.0.0.l` are slips in an address. As domain names they would match nothing, unnoticed. */
-const looksLikeAddresses = (text: string): boolean => /^!|[:/]|^[\d.-]+$|^\d+\.\d+\.[\d*]+\.[^.]*$/.test(text)
+/** Beside addresses, these fit slips such as `10.*.*.*` and `l0.0.0.1`, which as domain names would match nothing, unnoticed. */
+const addressShapes = [
+  /^!|[:/]|^[\d.-]+$|^(?:any|all)$/i,
+  /^\d+\.\d+\.[\d*]+\.[^.]*$/,
+  // No top-level domain starts with a digit, or is one character long.
+  /^\d.*\.(?:\d[^.]*|[^.])$|\.\d+$/
+]
+
+const looksLikeAddresses = (text: string): boolean => addressShapes.some((shape) => shape.test(text))
 
 const isRange = (text: string): boolean => !text.startsWith(fqdnPrefix) && looksLikeAddresses(text)
 
