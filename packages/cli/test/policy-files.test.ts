@@ -73,6 +73,22 @@ describe("the commands for policy files and versions", () => {
     expectRefusal(await ask("policy", "export", "p", "--overwrite"), /did not write p\/tests.yml/)
   })
 
+  it("export over no tests, and over no export in a folder below", async () => {
+    const head = "# yaml-language-server: $schema=./policy.schema.json\n# Exported by Firebreak.\n"
+    const files = {
+      "copied/tests.yaml": head + tests,
+      "mixed/owner.yaml": `${head}owner: main\n${tests}`,
+      "teams/hr/owner.yaml": `${head}owner: hr\n`
+    }
+    const cwd = folderWith(files)
+    const { url } = await Server.start(["--demo"], { cwd })
+    const exportTo = (folder) => firebreak(["policy", "export", folder, "--overwrite", "--url", url], { cwd })
+    expect((await exportTo("copied")).code).toBe(0)
+    expectRefusal(await exportTo("mixed"), /tests in mixed\/owner.yaml would be lost/)
+    expectRefusal(await exportTo("teams"), /did not write teams\/hr\/owner.yaml/)
+    expect(Object.keys(files).map((path) => readFileSync(join(cwd, path), "utf8"))).toEqual(Object.values(files))
+  })
+
   it("read UTF-16, either ending in any case, and no hidden folder", async () => {
     const rules = "ruleSets:\r\n  A:\r\n    rules:\r\n      - { from: all, to: all, services: TCP/6379 }\r\n"
     const cwd = folderWith({

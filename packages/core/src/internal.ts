@@ -194,7 +194,7 @@ export { ApartCause, ApplyRequest, ReviewCause, SuggestionKind, SuggestRequest }
 export { BlastQuery } from "./analysis/blast-radius/BlastRadius.js"
 export { DiffQuery, Obstacle, ReviewOptions, ReviewOutcome, RollbackRequest } from "./analysis/changes/model.js"
 export { assertionNotation } from "./analysis/policy-files/assertions.js"
-export { exportMark, holdsOnlyTests } from "./analysis/policy-files/export.js"
+export { holdsOnlyTests, wasExported } from "./analysis/policy-files/export.js"
 export {
   ApplyFilesRequest,
   ExportQuery,

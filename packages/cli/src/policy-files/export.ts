@@ -1,7 +1,7 @@
-import { exportMark, holdsOnlyTests, type PolicyFile } from "@firebreak/core/internal"
+import { holdsOnlyTests, type PolicyFile, wasExported } from "@firebreak/core/internal"
 import { Console, Effect, Schema } from "effect"
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { dirname, join } from "node:path"
+import { dirname, join, relative } from "node:path"
 import { counted, printable, printJson } from "../analysis/text.js"
 import { clientFlags, connect, credentialsHelp } from "../client/Client.js"
 import { type Command, defineCommand } from "../command/Command.js"
@@ -29,14 +29,19 @@ const isSame = (found: string, wanted: string | undefined): boolean => found.rep
 const outdatedIn = (folder: string, wanted: ReadonlyMap<string, string>): Effect.Effect<Array<PolicyFile>, Failure> =>
   Effect.gen(function* () {
     const present = existsSync(folder) ? yield* yamlIn(folder) : []
-    const isExported = ({ content }: PolicyFile): boolean => content.split(/\r?\n/, 2)[1] === exportMark
-    const foreign = present.filter(
-      (file) => !isExported(file) && (wanted.has(file.path) || !holdsOnlyTests(file.content))
+    const differing = present.filter(({ path, content }) =>
+      wanted.has(path) ? !isSame(content, wanted.get(path)) : !holdsOnlyTests(content)
     )
-    if (foreign.length === 0)
-      return present.filter((file) => isExported(file) && !isSame(file.content, wanted.get(file.path)))
+    const foreign = differing.filter(({ path, content }) => !wasExported({ path: relative(folder, path), content }))
+    if (foreign.length > 0) {
+      return yield* new Failure({
+        message: `Nothing was written, because an export did not write ${someOf(foreign)}. Export to a new folder`
+      })
+    }
+    const tested = differing.filter(({ content }) => /^["']?tests["']?\s*:/m.test(content))
+    if (tested.length === 0) return differing
     return yield* new Failure({
-      message: `Nothing was written, because an export did not write ${someOf(foreign)}. Export to a new folder`
+      message: `Nothing was written, because the tests in ${someOf(tested)} would be lost. Move them to a file of their own`
     })
   })
 

@@ -23,7 +23,7 @@ import { sizeProblem } from "./source.js"
 const schemaPath = "policy.schema.json"
 
 /** The second line of each exported file, by which a later export knows that it may replace the file. */
-export const exportMark = "# Exported by Firebreak."
+const exportMark = "# Exported by Firebreak."
 
 /** Such a file can lie beside exported ones. Any other that an export did not write would say something twice. */
 export const holdsOnlyTests = (content: string): boolean =>
@@ -37,6 +37,11 @@ const folders = new Map([
   ["ruleSets", "rulesets"],
   ["ipLists", "ip-lists"]
 ])
+
+/** Whether an export into the folder wrote this file of it. One that lies elsewhere below it is another export's. */
+export const wasExported = ({ path, content }: PolicyFile): boolean =>
+  ["", ...folders.values()].includes(path.split(/[/\\]/).slice(0, -1).join("/")) &&
+  content.split(/\r?\n/, 2)[1] === exportMark
 
 const inOrder = <A>(entries: Iterable<readonly [string, A]>): Map<string, A> =>
   new Map([...entries].sort(([a], [b]) => (a < b ? -1 : 1)))
