@@ -7,8 +7,8 @@ const operations = groups.flatMap(({ routes }) => routes.map(({ operation }) => 
 const isRecord = (path: string) =>
   operations.some((one) => one.method === "GET" && one.path === path && !one.reply.isCollection)
 
-// Jobs and imports are work in progress, an interface is a part of its workload, and the pending changes are many records.
-const notRecords = /jobs|queries|imports|interfaces|pending/
+// Jobs, imports and a session are work in progress, an interface is a part of its workload, and the pending changes are many records.
+const notRecords = /jobs|queries|imports|interfaces|pending|session/
 
 /** Each PUT or DELETE of a record that can be fetched, with a path and a body that it accepts. */
 const writesOfRecords = async (method: string) => {

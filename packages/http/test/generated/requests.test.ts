@@ -123,9 +123,12 @@ const mutatedRequests = ({ path, schema, parameters, at, query = "" }: Route, { 
   { headers: pick(oddHeaders) }
 ]
 
-/** A bulk call succeeds as a whole, and lists the items that it refused. */
+/** A bulk call succeeds as a whole, and lists the items that it refused. Policy files get a list of problems. */
 const isRefusal = ({ status, body }) =>
-  status >= 400 || body?.num_flows_failed > 0 || Predicate.isString(body?.[0]?.errors?.[0]?.message)
+  status >= 400 ||
+  body?.outcome === "invalid" ||
+  body?.num_flows_failed > 0 ||
+  Predicate.isString(body?.[0]?.errors?.[0]?.message)
 
 describe("generated requests", () => {
   it.each(routes.map((route) => [route.route, route]))("to %s get a documented answer", async (name, route) => {

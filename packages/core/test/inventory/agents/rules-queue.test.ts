@@ -15,7 +15,7 @@ const heldQueue = async () => {
     counts.turns++
     return Effect.zipRight(reached.open, gate.await)
   })
-  const prepared = makeRulesQueue({ ...store, unchecked: { ...store.unchecked, lastKnown } })
+  const { prepared } = makeRulesQueue({ ...store, unchecked: { ...store.unchecked, lastKnown } })
   const join = (id) => Effect.runFork(Effect.map(prepared(org), (view) => view.table(workloadKind).get(id)?.id))
   return { e, join, counts, reached: () => Effect.runPromise(reached.await), release: () => gate.unsafeOpen() }
 }

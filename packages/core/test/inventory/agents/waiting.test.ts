@@ -19,7 +19,7 @@ const woken = async (expected, isOver, { beside = Effect.void, orgOf = (_number)
   onTestFinished(() => clearImmediate(ticker))
   const turns = new Map()
   const run = Effect.gen(function* () {
-    const room = yield* makeWaitingRoom(store, makeRulesQueue(store))
+    const room = yield* makeWaitingRoom(store, makeRulesQueue(store).prepared)
     yield* Effect.forkScoped(beside)
     const wait = (number) => room.until("an older revision", { orgId: orgOf(number), isOver: () => isOver(number) })
     const fibers = yield* Effect.forEach(everyone, (number) =>

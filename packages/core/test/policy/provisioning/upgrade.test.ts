@@ -1,5 +1,6 @@
 import { Effect, Either } from "effect"
 import { describe, expect, it } from "vitest"
+import { atOnce } from "../../../src/base/runtime/pacing.js"
 import { appliedRulesKind } from "../../../src/evaluator/host-policy/model.js"
 import { activateChanges } from "../../../src/policy/provisioning/commit.js"
 import { pendingChanges } from "../../../src/policy/provisioning/changes.js"
@@ -13,7 +14,7 @@ const storeAsFormat1 = (e, edit = (_tx) => {}) =>
     e,
     Effect.flatMap(Store, ({ unchecked }) =>
       unchecked.write(org, (tx) =>
-        Either.map(activateChanges(tx, pendingChanges(tx.view)), () => {
+        Either.map(atOnce(activateChanges(tx, pendingChanges(tx.view))), () => {
           edit(tx)
           tx.put(orgKind, { ...tx.view.table(orgKind).get(org), policyFormat: 1 })
         })

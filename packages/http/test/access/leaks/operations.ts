@@ -207,7 +207,7 @@ export const openCalls = ({ ids, label, otherLabel, workload }, { own, hidden, s
       memberOf: [[known("label_groups")]]
     },
     labels: { ...reads("labels"), list: [[{ usage: true }]] },
-    logins: { current: none },
+    logins: { current: none, method: none, standing: none },
     orgSettings: { get: none, revision: none },
     orgs: { bootstrap: none, get: none, networks: none },
     pairingKeys: { create: workloads.map((one) => [{ workload: idOf(one) }]), revoke: none },
