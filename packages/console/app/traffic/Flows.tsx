@@ -1,5 +1,6 @@
 import { Download } from "lucide-react"
 import { type ReactNode, useState } from "react"
+import { useMay } from "../api/caller.js"
 import { messageOf } from "../api/problems.js"
 import { useAction, useRead } from "../api/queries.js"
 import { Button } from "../ui/Button.js"
@@ -23,18 +24,14 @@ const TwoLines = ({ first, second }: { readonly first: ReactNode; readonly secon
 )
 
 const End = ({ end: { ip, workload, fqdn, ip_lists = [], ...end } }: { readonly end: Flow["src"] }): ReactNode => {
+  // One end of a flow may be outside a scope, and a row does not say which.
+  const mayOpen = useMay()("read", "workloads", "everywhere")
   if (workload === undefined) {
-    const names = [fqdn, end.virtual_service?.name, end.virtual_server?.name, ...ip_lists.map(({ name }) => name)]
-    return <TwoLines first={<span className="mono">{ip}</span>} second={names.filter(Boolean).join(" · ")} />
+    const name = fqdn ?? end.virtual_service?.name ?? end.virtual_server?.name ?? ip_lists[0]?.name
+    return <TwoLines first={<span className="mono">{ip}</span>} second={name} />
   }
-  return (
-    <TwoLines
-      first={
-        workload.deleted ? `${workload.name || workload.hostname} (deleted)` : <WorkloadLink workload={workload} />
-      }
-      second={ip}
-    />
-  )
+  const name = `${workload.name || workload.hostname || "Unnamed workload"}${workload.deleted ? " (deleted)" : ""}`
+  return <TwoLines first={mayOpen && !workload.deleted ? <WorkloadLink workload={workload} /> : name} second={ip} />
 }
 
 const causes: Readonly<Record<string, string>> = {
