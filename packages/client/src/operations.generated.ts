@@ -5090,6 +5090,7 @@ type EventsListQuery = {
   "timestamp[lte]"?: string
   created_by?: string
   resource?: string
+  before?: string
   max_results?: number
 }
 

@@ -138,6 +138,21 @@ describe("reading events", () => {
     }
   })
 
+  it("goes on from the last event of a page, whatever is written meanwhile", async () => {
+    const api = await startApi()
+    for (const value of ["a", "b", "c", "d", "e"]) await label(api, value)
+    const list = `${events}?event_type=label.create`
+    const all = await api.read(list)
+    await label(api, "later")
+    const pageAfter = ({ href }) => api.read(`${list}&max_results=2&before=${href.split("/").at(-1)}`)
+    expect(await pageAfter(all[1])).toEqual(all.slice(2, 4))
+    expect(await pageAfter(all[3])).toEqual(all.slice(4))
+    expect(await pageAfter(all[4])).toEqual([])
+    for (const before of ["7", "00000000-0000-4000-8000-00000000ffff"]) {
+      expect((await api.send("GET", `${events}?before=${before}`)).status).toBe(406)
+    }
+  })
+
   it("gives 100 by default, and more in order across pages", async () => {
     const api = await startApi()
     for (let n = 1; n <= 450; n++) await api.engine.labels.create(firstOrg, { key: "role", value: String(n) })

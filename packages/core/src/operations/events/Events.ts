@@ -4,7 +4,7 @@ import { paced, yieldToEventLoop } from "../../base/runtime/pacing.js"
 import { sameData } from "../../base/runtime/sameData.js"
 import { Count, integer, Name, patchOf, Timestamp } from "../../base/schema/fields.js"
 import { type OrgId, partId, Uuid } from "../../base/schema/ids.js"
-import { parse } from "../../base/schema/parse.js"
+import { invalid, parse } from "../../base/schema/parse.js"
 import { EventLog, type EventSelection, type StoredEvent } from "../../base/storage/EventLog.js"
 import { Author } from "../../records/catalog/Kind.js"
 import { notFound } from "../../records/catalog/View.js"
@@ -38,6 +38,8 @@ export const EventQuery = Schema.Struct({
   author: Schema.optional(Schema.Struct({ ...Author.fields, id: Schema.NullOr(Schema.Union(Name, Count)) })),
   /** A record that the event changed, or of which it changed a part. The record may be gone. */
   object: Schema.optional(Schema.Struct({ kind: Name, id: Schema.Union(Name, Count) })),
+  /** The last event of the previous page. Many events can share a time, so a time cannot mark where a page ends. */
+  before: Schema.optional(Uuid),
   limit: Schema.optional(Count)
 })
 export type EventQuery = typeof EventQuery.Type
@@ -89,7 +91,9 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
     const scan = (orgId: OrgId, query: EventQuery = {}): Read<EventScan, InvalidInput> =>
       Effect.gen(function* () {
         const { view, kept } = yield* open(orgId)
-        const { type, severity, status, author, object, from, to, limit = Infinity } = yield* parseQuery(query)
+        const { type, severity, status, author, object, from, to, before, limit = Infinity } = yield* parseQuery(query)
+        const [mark] = before ? yield* log.read({ ...kept, id: before }, { order: "newest_first", limit: 1 }) : []
+        if (before && !mark) return yield* invalid("before", "must be the id of an event that is still kept")
         const selection: EventSelection = {
           ...kept,
           ...(type && { type }),
@@ -98,7 +102,8 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
           ...(author && { author: authorKey(author) }),
           ...(object && { containing: textsAbout(object) }),
           ...(from && { fromMillis: Math.max(kept.fromMillis, Date.parse(from)) }),
-          ...(to && { toMillis: Date.parse(to) })
+          ...(to && { toMillis: Date.parse(to) }),
+          ...(mark && { beforePosition: mark.position })
         }
         const shown = (page: ReadonlyArray<StoredEvent>) => paced(() => showEvents(view, page))
         const first = yield* readPage(log, selection, "newest_first", limit)
