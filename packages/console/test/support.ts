@@ -48,8 +48,14 @@ export const accountWith = async (server: Server, role: string, ...scope: Array<
 /**
  * A browser tab of its own at a path of the console. The test fails on an error in the browser's console, on a request to
  * anywhere else, and on an answer of 403, 404 or 5xx, which means that the console offered what the server refuses.
+ * `others` and `refusals` are the further addresses and statuses that a test expects.
  */
-export const openPage = async (server: { url: string }, path = "/", others: Array<string> = []): Promise<Page> => {
+export const openPage = async (
+  server: { url: string },
+  path = "/",
+  others: Array<string> = [],
+  refusals: Array<number> = []
+): Promise<Page> => {
   const context = await (
     await (browser ??= chromium.launch({ executablePath }))
   ).newContext({ viewport: { width: 1360, height: 860 }, reducedMotion: "reduce" })
@@ -59,7 +65,7 @@ export const openPage = async (server: { url: string }, path = "/", others: Arra
   page.on("pageerror", (error) => faults.push(String(error)))
   page.on("console", (message) => {
     // Chromium logs every refusal, and those that a person can cause are no fault.
-    const isRefusal = /status of (401|406|409|412)/.test(message.text())
+    const isRefusal = [401, 406, 409, 412, ...refusals].some((status) => message.text().includes(`status of ${status}`))
     if (message.type() === "error" && !isRefusal) faults.push(`${message.text()} ${message.location().url}`)
   })
   page.on("request", (request) => {

@@ -19,7 +19,8 @@ export const samlProtocol: Layer.Layer<never> = Layer.succeed(SamlProtocol, {
   makeSigningPair: (certificate) => Effect.flatMap(saml, (loaded) => loaded.makeSigningPair(certificate)),
   metadata: (service) => Effect.flatMap(saml, (loaded) => loaded.metadata(service)),
   loginUrl: (...request) => Effect.flatMap(saml, (loaded) => loaded.loginUrl(...request)),
-  logoutUrl: (trust, subject) => Effect.flatMap(saml, (loaded) => loaded.logoutUrl(trust, subject)),
+  logoutUrl: (trust, subject, relayState) =>
+    Effect.flatMap(saml, (loaded) => loaded.logoutUrl(trust, subject, relayState)),
   readAssertion: (trust, form) => Effect.flatMap(saml, (loaded) => loaded.readAssertion(trust, form)),
   readLogout: (trust, message) => Effect.flatMap(saml, (loaded) => loaded.readLogout(trust, message))
 })

@@ -92,7 +92,11 @@ export const metadata = (service: SamlService): Effect.Effect<string, LoginFault
 export const loginUrl = (trust: SamlTrust, requestId: string, relayState = ""): Effect.Effect<string, LoginFault> =>
   writing(() => providerFor(trust, { generateUniqueId: () => requestId }).getAuthorizeUrlAsync(relayState, {}))
 
-export const logoutUrl = (trust: SamlTrust, subject: SamlSubject): Effect.Effect<string, LoginFault> => {
+export const logoutUrl = (
+  trust: SamlTrust,
+  subject: SamlSubject,
+  relayState = ""
+): Effect.Effect<string, LoginFault> => {
   const { nameId, format, nameQualifier, spNameQualifier, sessionIndex } = subject
   const user: Profile = {
     issuer: trust.issuer,
@@ -102,7 +106,7 @@ export const logoutUrl = (trust: SamlTrust, subject: SamlSubject): Effect.Effect
     ...(spNameQualifier !== null && { spNameQualifier }),
     ...(sessionIndex !== null && { sessionIndex })
   }
-  return writing(() => providerFor(trust).getLogoutUrlAsync(user, "", {}))
+  return writing(() => providerFor(trust).getLogoutUrlAsync(user, relayState, {}))
 }
 
 const messageIn = (parameters: URLSearchParams, name: "SAMLRequest" | "SAMLResponse"): string => {

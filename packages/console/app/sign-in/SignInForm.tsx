@@ -6,7 +6,7 @@ import { useAction } from "../api/queries.js"
 import { Button } from "../ui/Button.js"
 import { TextField } from "../ui/fields.js"
 import { Form } from "../ui/Form.js"
-import { openSession, startSingleSignOn } from "./single-sign-on.js"
+import { openSession, startSingleSignOn, startSingleSignOnAside } from "./single-sign-on.js"
 
 interface Props {
   readonly method: Reply<"session", "get">["authentication_type"]
@@ -22,9 +22,9 @@ const signIn = async (username: string, password: string): Promise<void> => {
 
 /** The server does not say which it was, so that nobody can find out who has an account. */
 const explain = (error: unknown): never => {
-  if (statusOf(error) === 401)
-    throw new Error("The username or the password is wrong, the password has expired, or the account is locked")
-  throw statusOf(error) === 403 ? new Error("This account has no role yet. Ask an owner for one") : error
+  throw statusOf(error) === 401
+    ? new Error("The username or the password is wrong, the password has expired, or the account is locked")
+    : error
 }
 
 export const SignInForm = ({ method, username: known = "", onSignedIn }: Props): ReactNode => {
@@ -36,7 +36,7 @@ export const SignInForm = ({ method, username: known = "", onSignedIn }: Props):
     <>
       {isSaml && (
         <>
-          <Button variant="primary" onPress={startSingleSignOn}>
+          <Button variant="primary" onPress={known === "" ? startSingleSignOn : startSingleSignOnAside}>
             Sign in with single sign-on
           </Button>
           <p className="muted center">or with a local account</p>

@@ -8,6 +8,7 @@ import { invalidInput } from "../server/ApiError.js"
 import { authenticate, basicCredentials } from "../server/credentials.js"
 import { respond } from "../server/respond.js"
 import { authToken, tokenOnly } from "../users/credentials.js"
+import { toConsole } from "../saml/handlers.js"
 import { attempt } from "../users/handlers.js"
 import { href } from "../wire/forms.js"
 import { browserHeader, cookieHeader, isFromPage } from "./cookie.js"
@@ -87,7 +88,7 @@ export const session = implement("session", api, {
       const own = Effect.flatMap(logins.current(), ({ user }) => Effect.as(logins.logout(user.id), null))
       const logoutUrl = yield* attempt(
         call,
-        Effect.catchTag((yield* SamlLogin).logout(), "Forbidden", () => own)
+        Effect.catchTag((yield* SamlLogin).logout(toConsole), "Forbidden", () => own)
       )
       return respond(200, { json: { logout_url: logoutUrl }, headers: cookieHeader(call.request, null) })
     })

@@ -14,14 +14,24 @@ const headers = { "cache-control": "no-store" }
 
 const redirect = (location: string): Response => HttpServerResponse.redirect(location, { status: 303, headers })
 
-/** The relay state of a login that the console began. It is no address, so nobody can have a token sent elsewhere. */
-const toConsole = "console"
+/** The relay state of a login or a logout that the console began. It is no address, so nobody can have a token sent elsewhere. */
+export const toConsole = "console"
+
+const isFromConsole = (parameters: string): boolean => new URLSearchParams(parameters).get("RelayState") === toConsole
+
+const consoleAt = (fragment: Record<string, string>): Response =>
+  redirect(`../../console/#${new URLSearchParams(fragment)}`)
 
 const utf8 = new TextDecoder()
 
 const receiveLogout = (call: Call<{ readonly id: SamlConfigId }>, message: SamlMessage): Handled<Response> =>
   Effect.flatMap(SamlLogin, (saml) => attempt(call, saml.receiveLogout(call.params.id, message))).pipe(
-    Effect.map((url) => (url === null ? HttpServerResponse.text("You are logged out.\n", { headers }) : redirect(url)))
+    Effect.map((url) => {
+      if (url !== null) return redirect(url)
+      return isFromConsole(message.parameters)
+        ? consoleAt({})
+        : HttpServerResponse.text("You are logged out.\n", { headers })
+    })
   )
 
 export const saml = implement("saml", samlApi, {
@@ -33,12 +43,12 @@ export const saml = implement("saml", samlApi, {
     ),
   finish: (call) => {
     const form = utf8.decode(call.body)
-    return Effect.flatMap(SamlLogin, ({ finish }) => attempt(call, finish(call.params.id, form))).pipe(
-      Effect.map((token) =>
-        new URLSearchParams(form).get("RelayState") === toConsole
-          ? redirect(`../../console/#auth_token=${token}`)
-          : respond(200, { json: { auth_token: token }, headers })
-      )
+    const login = Effect.flatMap(SamlLogin, ({ finish }) => attempt(call, finish(call.params.id, form)))
+    if (!isFromConsole(form))
+      return Effect.map(login, (token) => respond(200, { json: { auth_token: token }, headers }))
+    return login.pipe(
+      Effect.map((token) => consoleAt({ auth_token: token })),
+      Effect.catchTag("ApiError", ({ problems: [{ message }] }) => Effect.succeed(consoleAt({ refusal: message })))
     )
   },
   logout: () => Effect.flatMap(SamlLogin, ({ logout }) => Effect.map(logout(), (logoutUrl) => ({ logoutUrl }))),

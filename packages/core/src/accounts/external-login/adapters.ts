@@ -129,7 +129,7 @@ export interface SamlAdapter {
   }) => Effect.Effect<NonNullable<SamlService["signing"]>>
   readonly metadata: (service: SamlService) => Effect.Effect<string, LoginFault>
   readonly loginUrl: (trust: SamlTrust, requestId: string, relayState: string) => Effect.Effect<string, LoginFault>
-  readonly logoutUrl: (trust: SamlTrust, subject: SamlSubject) => Effect.Effect<string, LoginFault>
+  readonly logoutUrl: (trust: SamlTrust, subject: SamlSubject, relayState: string) => Effect.Effect<string, LoginFault>
   /** Checks the signature, the audience, the recipient and the times. Replay is for core to refuse. */
   readonly readAssertion: (trust: SamlTrust, form: string) => Effect.Effect<SamlAssertion, LoginFault>
   /** Refuses a message that is not signed, or that has another issuer. */

@@ -136,7 +136,7 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
       }).pipe(guarded("user.authenticate"))
 
     /** Ends the calling user's sessions, and gives the URL that ends theirs at the identity provider, if it has one. */
-    const logout = (): Step<string | null> =>
+    const logout = (relayState = ""): Step<string | null> =>
       Effect.gen(function* () {
         const { type, name, apiKeyId } = yield* CurrentCaller
         const subject = type === "user" && apiKeyId === undefined ? yield* memory.subjectOf(name) : undefined
@@ -145,7 +145,7 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
         const view = yield* serverView
         if ((yield* samlConfigIn(view, samlConfigId)).idpSloTargetUrl === null) return null
         const trust = yield* trustIn(view, samlConfigId)
-        return yield* Effect.mapError((yield* protocol).logoutUrl(trust, subject), misconfigured)
+        return yield* Effect.mapError((yield* protocol).logoutUrl(trust, subject, relayState), misconfigured)
       })
 
     /** Takes the identity provider's logout request or its answer to ours. Gives the URL to go on to, if any. */
