@@ -35,5 +35,12 @@ export const workIn = (org: number): void => {
   api = createClient({ url: serverUrl, org, fetch: send })
 }
 
+/** Makes a call that names no org, and gives the headers of its answer. */
+export const headersOf = async (call: (client: Client) => Promise<unknown>): Promise<Headers | undefined> => {
+  let response: Response | undefined
+  await call(createClient({ url: serverUrl, fetch: async (request) => (response = await send(request)) }))
+  return response?.headers
+}
+
 /** The last part of an href. It is for URLs and keys, and is never shown. */
 export const idOf = ({ href }: { readonly href: string }): string => href.slice(href.lastIndexOf("/") + 1)

@@ -1,0 +1,161 @@
+import { Link } from "@tanstack/react-router"
+import { Minus, Pencil, Plus } from "lucide-react"
+import type { ReactNode } from "react"
+import { idOf } from "../api/client.js"
+import { Gradually } from "../ui/Gradually.js"
+import { Badge, type Look, Time } from "../ui/marks.js"
+import "./changes.css"
+import { actorsOf, entriesOf, itemsOf, type Term, unquoted } from "./notation.js"
+import type { Change } from "./pending.js"
+
+const actions = {
+  create: { text: "New", tone: "good", icon: Plus },
+  update: { text: "Changed", tone: "accent", icon: Pencil },
+  delete: { text: "Deleted", tone: "bad", icon: Minus }
+} satisfies Record<string, Look>
+
+const nouns = new Map([
+  ["rule_set", "Ruleset"],
+  ["ip_list", "IP list"],
+  ["enforcement_boundary", "Boundary"],
+  ["rules", "Allow"],
+  ["denyRules", "Deny"],
+  ["ipTablesRules", "iptables"],
+  ["addresses", "Address"],
+  ["extraScope", "From outside the scope"]
+])
+
+const nounOf = (name: string): string =>
+  nouns.get(name) ??
+  name
+    .replaceAll("_", " ")
+    .replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
+    .replace(/^./, (letter) => letter.toUpperCase())
+
+const termsOf = (field: string, value: string): Array<Term> => {
+  if (field === "from" || field === "to") return actorsOf(value)
+  return (field === "services" ? itemsOf(value) : [value]).map((text) => ({ text: unquoted(text) }))
+}
+
+interface ValueProps {
+  readonly field: string
+  readonly value: string
+  /** The value on the other line of a pair, or "" if that lacks the field. What it does not have is marked. */
+  readonly other: string | null
+}
+
+const Terms = ({ field, value, other }: ValueProps): ReactNode => {
+  const others = new Set(termsOf(field, other ?? value).map((term) => JSON.stringify(term)))
+  return (
+    <span className="pills">
+      {termsOf(field, value).map((term, index) => {
+        const Tag = others.has(JSON.stringify(term)) ? "span" : "mark"
+        return (
+          <Tag key={index} className="pill">
+            {term.kind && <span className="muted">{term.kind}</span>} <span>{term.text}</span>
+          </Tag>
+        )
+      })}
+    </span>
+  )
+}
+
+const Rule = ({ value, other }: ValueProps): ReactNode => {
+  const others = new Map(entriesOf(other ?? value))
+  return (
+    <div className="diff-rule">
+      {entriesOf(value).map(([field, part]) =>
+        field === "name" ? (
+          <span key={field} className="diff-name">
+            {unquoted(part)}
+          </span>
+        ) : (
+          <span key={field}>
+            <span className="muted">{field === "services" ? "on" : nounOf(field).toLowerCase()}</span>{" "}
+            <Terms
+              field={field}
+              value={part.replace(/^true$/, "yes").replace(/^false$/, "no")}
+              other={others.get(field) === part ? null : (others.get(field) ?? "")}
+            />
+          </span>
+        )
+      )}
+    </div>
+  )
+}
+
+const Line = ({ side, ...value }: ValueProps & { readonly side: "before" | "after" }): ReactNode => {
+  const Sign = side === "before" ? Minus : Plus
+  return (
+    <li className="diff-line" data-tone={side === "before" ? "bad" : "good"}>
+      <Sign role="img" aria-label={side === "before" ? "Removed" : "Added"} />
+      <span className="diff-field">{nounOf(value.field)}</span>
+      {/^(rules|\w+Rules)$/.test(value.field) ? (
+        <Rule {...value} />
+      ) : /^(from|to|services)$/.test(value.field) ? (
+        <Terms {...value} />
+      ) : (
+        <span className="mono">{value.value}</span>
+      )}
+    </li>
+  )
+}
+
+interface Props {
+  readonly changes: ReadonlyArray<Change>
+  /** Whether the objects are those of the draft, so that a name can lead to its page. */
+  readonly isLinked?: boolean
+  /** What stands before and after an object's name, such as its checkbox and its button. */
+  readonly controls?: (change: Change) => { readonly start?: ReactNode; readonly end?: ReactNode }
+}
+
+const ObjectDiff = ({
+  change,
+  isLinked,
+  controls
+}: Omit<Props, "changes"> & { readonly change: Change }): ReactNode => {
+  const { kind, name, object, action, edited, differences } = change
+  const { start, end } = controls?.(change) ?? {}
+  return (
+    <div className="diff" role="group" aria-label={`${nounOf(kind)} ${name}`}>
+      <div className="row">
+        {start}
+        {kind !== "firewall_settings" && <span className="muted">{nounOf(kind)}</span>}
+        <strong>
+          {isLinked && object && kind === "rule_set" && action !== "delete" ? (
+            <Link to={`/policy/rulesets/${idOf(object)}`}>{name}</Link>
+          ) : (
+            name
+          )}
+        </strong>
+        <Badge {...actions[action]} />
+        <span className="diff-edited muted small">
+          {edited && <Time at={edited.at} />}
+          {edited?.name && ` by ${edited.name}`}
+        </span>
+        {end}
+      </div>
+      {differences.length === 0 ? (
+        action === "update" && <p className="muted">It was edited, and says the same as before.</p>
+      ) : (
+        <Gradually items={differences} first={50}>
+          {(shown) => (
+            <ul>
+              {shown.flatMap(({ field, before, after }, index) => [
+                before !== null && <Line key={`-${index}`} side="before" field={field} value={before} other={after} />,
+                after !== null && <Line key={`+${index}`} side="after" field={field} value={after} other={before} />
+              ])}
+            </ul>
+          )}
+        </Gradually>
+      )}
+    </div>
+  )
+}
+
+/** Objects by name, each with the rules and fields that differ. */
+export const Diff = ({ changes, ...rest }: Props): ReactNode => (
+  <Gradually items={changes} first={50}>
+    {(shown) => shown.map((change) => <ObjectDiff key={change.object?.href} change={change} {...rest} />)}
+  </Gradually>
+)
