@@ -336,6 +336,16 @@ export interface ApiOperations {
     /** Change the firewall settings */
     updateById: { params?: Params<"org" | "pversion" | "id">; body?: FirewallSettingsUpdateBody; reply: void }
   }
+  references: {
+    /** Find the names of the records that rules refer to */
+    names: {
+      params?: Params<"org" | "pversion">
+      body?: ReferencesNamesBody
+      reply: ReadonlyArray<{ href: string; name: string | null; key: string | null }>
+    }
+    /** List what keeps a label, label group, service or IP list from being deleted */
+    uses: { params?: Params<"org">; query?: ReferencesUsesQuery; reply: ReadonlyArray<ReferencesUsesReply> }
+  }
   provisioning: {
     /** Provision the pending changes, or a subset of them */
     provision: { params?: Params<"org">; body?: ProvisioningProvisionBody; reply: ProvisioningProvisionReply }
@@ -390,7 +400,7 @@ export interface ApiOperations {
   }
   changes: {
     /** Compare two versions of the policy, or the draft, by name and rule by rule */
-    diff: { params?: Params<"org">; query?: { from?: number; to?: number; preview?: boolean }; reply: ChangesDiffReply }
+    diff: { params?: Params<"org">; query?: ChangesDiffQuery; reply: ChangesDiffReply }
     /** Show and preview the pending changes, and provision them unless they break something */
     provision: { params?: Params<"org">; body?: ChangesProvisionBody; reply: ChangesProvisionReply }
     /** Show and preview the way back to an older version, and take it unless it breaks something */
@@ -398,7 +408,11 @@ export interface ApiOperations {
   }
   policyFiles: {
     /** Get the policy as YAML files that refer to everything by name, with their JSON Schema */
-    export: { params?: Params<"org">; query?: { version?: number; owner?: string }; reply: PolicyFilesExportReply }
+    export: {
+      params?: Params<"org">
+      query?: { version?: "draft" | "active" | number; owner?: string }
+      reply: PolicyFilesExportReply
+    }
     /** Show and preview what applying policy files would change */
     plan: { params?: Params<"org">; body: PolicyFilesPlanBody; reply: PolicyFilesPlanReply }
     /** Make the active policy say what policy files say, unless that breaks something */
@@ -455,7 +469,11 @@ export interface ApiOperations {
     /** Delete an assertion */
     delete: { params?: Params<"org" | "id">; reply: void }
     /** Check an assertion over all workloads and ports */
-    check: { params?: Params<"org" | "id">; query?: { pversion?: number }; reply: AssertionsCheckReply }
+    check: {
+      params?: Params<"org" | "id">
+      query?: { pversion?: "draft" | "active" | number }
+      reply: AssertionsCheckReply
+    }
   }
   acceptances: {
     /** List acceptances of blocked flows */
@@ -2459,6 +2477,26 @@ type FirewallSettingsUpdateBody = {
   network_detection_mode?: string
 }
 
+type ReferencesNamesBody = {
+  labels?: ReadonlyArray<{ href: string }>
+  label_groups?: ReadonlyArray<{ href: string }>
+  services?: ReadonlyArray<{ href: string }>
+  ip_lists?: ReadonlyArray<{ href: string }>
+  workloads?: ReadonlyArray<{ href: string }>
+  virtual_services?: ReadonlyArray<{ href: string }>
+  virtual_servers?: ReadonlyArray<{ href: string }>
+  security_principals?: ReadonlyArray<{ href: string }>
+}
+
+type ReferencesUsesQuery = { label?: string; label_group?: string; service?: string; ip_list?: string }
+
+type ReferencesUsesReply = {
+  kind: string
+  active_only: boolean
+  total: number
+  listed: ReadonlyArray<{ href: string; name: string | null }>
+}
+
 type ProvisioningProvisionBodyChangeSubset = {
   label_groups?: ReadonlyArray<{ href: string }>
   services?: ReadonlyArray<{ href: string }>
@@ -2524,6 +2562,8 @@ type ProvisioningModifiedObjectsReply = {
   updated_by: { href: string }
   object_type: string
 }
+
+type ChangesDiffQuery = { from?: "draft" | "active" | number; to?: "draft" | "active" | number; preview?: boolean }
 
 type ChangesDiffReplyChangesDifferences = {
   field: string
@@ -2857,7 +2897,7 @@ type DecisionsPolicyCheckReply = {
 }
 
 type DecisionsExplainQuery = {
-  pversion?: number
+  pversion?: "draft" | "active" | number
   src_workload?: string
   src_external_ip?: string
   src_container_workload?: string
@@ -2991,7 +3031,7 @@ type AnalysisPreviewBody = {
 
 type AnalysisBlastRadiusQuery = {
   workload?: string
-  pversion?: number
+  pversion?: "draft" | "active" | number
   ports?: string
   listening_only?: boolean
   max_hops?: number
@@ -3447,11 +3487,17 @@ type SessionGetReplyCallerAbilities = {
   provision: "nowhere" | "in_scope" | "everywhere"
 }
 
+type SessionGetReplyCallerRuleSetScopes = {
+  scope: ReadonlyArray<{ label?: { href: string }; label_group?: { href: string } }>
+  limited: boolean
+}
+
 type SessionGetReplyCaller = {
   name: string
   user: { href: string; local: boolean } | null
   org: { href: string; id: number; name: string }
   abilities: ReadonlyArray<SessionGetReplyCallerAbilities>
+  rule_set_scopes: ReadonlyArray<SessionGetReplyCallerRuleSetScopes>
 }
 
 type SessionGetReply = {

@@ -135,6 +135,10 @@ export const routes: Readonly<Record<string, Readonly<Record<string, Route>>>> =
     getById: ["GET", "/api/v2/orgs/:org/sec_policy/:pversion/firewall_settings/:id"],
     updateById: ["PUT", "/api/v2/orgs/:org/sec_policy/:pversion/firewall_settings/:id"]
   },
+  references: {
+    names: ["POST", "/api/v2/orgs/:org/sec_policy/:pversion/names"],
+    uses: ["GET", "/api/v2/orgs/:org/uses"]
+  },
   provisioning: {
     provision: ["POST", "/api/v2/orgs/:org/sec_policy"],
     versions: ["GET", "/api/v2/orgs/:org/sec_policy"],

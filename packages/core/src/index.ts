@@ -140,6 +140,8 @@ export {
 } from "./records/virtual-services.js"
 export { ServiceBindings } from "./policy/virtual-services/ServiceBindings.js"
 export { VirtualServices } from "./policy/virtual-services/VirtualServices.js"
+export type { NamedRecord, NameRequest, UsedObject, Uses } from "./policy/references/model.js"
+export { References } from "./policy/references/References.js"
 
 // Provisioning the draft, and reading other versions.
 export type { Pending } from "./store/versions/drafts.js"

@@ -180,6 +180,7 @@ export { ServiceBindingInput, VirtualServiceInput } from "./records/virtual-serv
 // Decisions and rule search.
 export type { FoundRule } from "./analysis/decisions/matched-rules.js"
 export type { RuleReference } from "./evaluator/decisions/compile.js"
+export { NameRequest, UsedObjectFields } from "./policy/references/model.js"
 export { CoverageRequest, CoverageService, RuleQuery, SearchedType } from "./analysis/rule-search/model.js"
 export { Question } from "./evaluator/decisions/questions.js"
 export { BoundaryDecision, Verdict } from "./evaluator/meaning/precedence.js"
@@ -272,4 +273,4 @@ export { maxItemsOf, parseInSlices } from "./base/schema/slices.js"
 export { Budget, type Hold, holdMemory, MemoryBudget, type WhenFull } from "./store/access/MemoryBudget.js"
 export type { Permission } from "./store/access/roles.js"
 export { requirePermission } from "./store/catalog/permitted.js"
-export { Abilities } from "./accounts/users/standing.js"
+export { Abilities, RuleSetScopes } from "./accounts/users/standing.js"

@@ -26,6 +26,7 @@ import { permissions, principals, roles } from "./permissions/handlers.js"
 import { provisioning } from "./provisioning/handlers.js"
 import { quarantine } from "./quarantine/handlers.js"
 import { ransomware } from "./ransomware/handlers.js"
+import { references } from "./references/handlers.js"
 import { enforcement, pairingKeys, rollout } from "./rollout/handlers.js"
 import { ruleSearch } from "./rule-search/handlers.js"
 import { denyRules, ipTablesRules, rules, ruleSets } from "./rule-sets/handlers.js"
@@ -69,6 +70,7 @@ export const groups: ReadonlyArray<Group> = [
   virtualServers,
   discoveredVirtualServers,
   firewallSettings,
+  references,
   provisioning,
   changes,
   policyFiles,

@@ -58,6 +58,7 @@ import { Firewall } from "../policy/firewall-settings/Firewall.js"
 import { IpLists } from "../policy/ip-lists/IpLists.js"
 import { LabelGroups } from "../policy/label-groups/LabelGroups.js"
 import { Provisioning } from "../policy/provisioning/Provisioning.js"
+import { References } from "../policy/references/References.js"
 import { DenyRules, IpTablesRules, Rules } from "../policy/rule-sets/Rules.js"
 import { RuleSets } from "../policy/rule-sets/RuleSets.js"
 import { Services } from "../policy/services/Services.js"
@@ -189,6 +190,7 @@ export const publicServices = {
     "version",
     "modifiedObjects"
   ),
+  references: offering(References, "names", "uses"),
   ruleSearch: offering(RuleSearch, "search", "coverage"),
   decisions: offering(Decisions, "explain", "matchingRules", "decider"),
 

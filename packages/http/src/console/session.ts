@@ -1,5 +1,5 @@
 import { anonymousCaller, CurrentCaller, Logins, OrgId, SamlLogin, Unauthenticated, UserId } from "@firebreak/core"
-import { Abilities, OptionalText } from "@firebreak/core/internal"
+import { Abilities, OptionalText, RuleSetScopes } from "@firebreak/core/internal"
 import { Effect, Schema } from "effect"
 import { emptyBody } from "../operations/body.js"
 import { implement } from "../operations/Group.js"
@@ -17,7 +17,8 @@ const Standing = Schema.Struct({
   name: Schema.String,
   user: Schema.NullOr(Schema.Struct({ href: href(UserId), local: Schema.Boolean })),
   org: Schema.Struct({ href: href(OrgId), id: Schema.Int, name: Schema.String }),
-  abilities: Abilities
+  abilities: Abilities,
+  ruleSetScopes: RuleSetScopes
 })
 
 /** A page that opens without a session has made no failed attempt, so nothing is recorded. A wrong key is refused as ever. */
@@ -72,12 +73,13 @@ export const session = implement("session", api, {
       const logins = yield* Logins
       const authenticationType = yield* logins.method()
       if ((yield* CurrentCaller).grants.length === 0) return { caller: null, authenticationType }
-      const { name, user, org, abilities } = yield* attempt(call, logins.standing())
+      const { name, user, org, abilities, ruleSetScopes } = yield* attempt(call, logins.standing())
       const caller = {
         name,
         user: user && { href: user.id, local: user.isLocal },
         org: { ...org, href: org.id },
-        abilities
+        abilities,
+        ruleSetScopes
       }
       return { caller, authenticationType }
     }),

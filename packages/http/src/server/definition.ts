@@ -33,7 +33,10 @@ const payloadOf = ({ ast, required = [] }: Body<unknown>): Schema.Schema<unknown
 
 const queryParameters = ({ wireNames, type, description, ast }: Parameter): Array<object> => {
   const values = alternativesOf(ast).map((inner) => (inner._tag === "Literal" ? inner.literal : undefined))
-  const schema = values.includes(undefined) ? { type } : { type, enum: values }
+  // A version of the policy is a number or one of a few words.
+  const words = type === "integer" ? values.filter((value) => typeof value === "string") : []
+  const open = words.length === 0 ? { type } : { anyOf: [{ type: "string", enum: words }, { type }] }
+  const schema = values.includes(undefined) ? open : { type, enum: values }
   return wireNames.map((name) => ({ name, in: "query", required: false, schema, ...(description && { description }) }))
 }
 

@@ -57,6 +57,7 @@ const permissions: Readonly<Record<string, Permission | null>> = {
   [`${org}/sec_policy/impact`]: ["policy", "read"],
   [`${policy}/restore`]: ["policy_restore", "write"],
   [`${policy}/dependencies`]: ["policy", "read"],
+  [`${policy}/names`]: ["objects", "read"],
   [`${policy}/rule_search`]: ["policy", "read"],
   [`${policy}/rule_coverage`]: ["policy", "read"],
 

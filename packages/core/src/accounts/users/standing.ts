@@ -2,10 +2,12 @@ import { Either, Record, Schema } from "effect"
 import type { Forbidden } from "../../base/errors.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { View } from "../../records/catalog/View.js"
+import { LabelGroupId } from "../../records/label-groups.js"
+import { LabelId } from "../../records/labels.js"
 import { orgKind } from "../../records/orgs.js"
 import { Access, forbidden } from "../../store/access/Access.js"
 import type { Caller } from "../../store/access/Caller.js"
-import { type Action, capabilities, type Capability } from "../../store/access/roles.js"
+import { type Action, capabilities, type Capability, extentOf as extentOfRole } from "../../store/access/roles.js"
 import type { UserId } from "./model.js"
 import { accountOf } from "./reach.js"
 
@@ -16,6 +18,14 @@ export const Abilities = Schema.Array(
   Schema.Struct({ capability: Schema.Literal(...capabilities), read: Extent, write: Extent, provision: Extent })
 )
 
+/** Where the caller may write rulesets. An empty scope is the whole org. `limited` is for a limited ruleset manager. */
+export const RuleSetScopes = Schema.Array(
+  Schema.Struct({
+    scope: Schema.Array(Schema.Struct({ label: Schema.optional(LabelId), labelGroup: Schema.optional(LabelGroupId) })),
+    limited: Schema.Boolean
+  })
+)
+
 export interface Standing {
   readonly name: string
   /** Null for a caller without an account here, such as a host's own user. */
@@ -23,10 +33,18 @@ export interface Standing {
   /** The caller's own org, or else the first in which they have a role. */
   readonly org: { readonly id: OrgId; readonly name: string }
   readonly abilities: typeof Abilities.Type
+  readonly ruleSetScopes: typeof RuleSetScopes.Type
 }
 
 const orgOf = ({ grants, homeOrg }: Caller): OrgId | undefined =>
   grants === "all" || grants.some(({ orgId }) => orgId === homeOrg) ? homeOrg : grants[0]?.orgId
+
+const ruleSetScopesOf = ({ grants }: Caller, org: OrgId): typeof RuleSetScopes.Type =>
+  grants === "all"
+    ? [{ scope: [], limited: false }]
+    : grants
+        .filter(({ orgId, role }) => orgId === org && extentOfRole(role, ["rule_sets", "write"]) !== "nowhere")
+        .map(({ role, scope }) => ({ scope, limited: role === "limited_ruleset_manager" }))
 
 export const standingOf = (server: View, caller: Caller): Either.Either<Standing, Forbidden> => {
   const id = orgOf(caller)
@@ -45,6 +63,7 @@ export const standingOf = (server: View, caller: Caller): Either.Either<Standing
     abilities: capabilities.map((capability) => ({
       capability,
       ...Record.map(actions, (_, action) => extentOf(capability, action))
-    }))
+    })),
+    ruleSetScopes: ruleSetScopesOf(caller, id)
   })
 }

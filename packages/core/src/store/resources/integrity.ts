@@ -1,7 +1,7 @@
 import { Either } from "effect"
 import { Duplicate, InUse, type Reference, UnknownReference } from "../../base/errors.js"
 import { claimKey, type Kind, type Stored } from "../../records/catalog/Kind.js"
-import type { View } from "../../records/catalog/View.js"
+import type { Holder, View } from "../../records/catalog/View.js"
 import { changeOf } from "../audit/events.js"
 import type { Transaction } from "../catalog/Transaction.js"
 
@@ -29,16 +29,21 @@ export const checkClaims = <A extends Stored>(view: View, kind: Kind<A>, record:
 }
 
 /**
- * Refuses to delete a record that another refers to. Only the draft holds on to a provisionable record, because
- * provisioning keeps the active policy whole by itself.
+ * The records that keep one from being deleted. Only the draft holds on to a provisionable record, because provisioning
+ * keeps the active policy whole by itself.
  */
-export const checkUnused = (view: View, kind: Kind, id: Stored["id"]): Either.Either<void, InUse> => {
-  const target = { kind: kind.name, id }
-  for (const holder of view.holders(target)) {
-    if (holder.kind.dependent || (kind.deletion === "draft" && holder.kind.deletion !== "draft")) continue
-    return Either.left(new InUse({ ...target, holder: { kind: holder.kind.name, id: holder.record.id } }))
+export function* holdersKeeping(view: View, kind: Kind, id: Stored["id"]): Generator<Holder, void> {
+  for (const holder of view.holders({ kind: kind.name, id })) {
+    if (!holder.kind.dependent && (kind.deletion !== "draft" || holder.kind.deletion === "draft")) yield holder
   }
-  return Either.void
+}
+
+/** Refuses to delete a record that another refers to. */
+export const checkUnused = (view: View, kind: Kind, id: Stored["id"]): Either.Either<void, InUse> => {
+  const [holder] = holdersKeeping(view, kind, id)
+  return holder === undefined
+    ? Either.void
+    : Either.left(new InUse({ kind: kind.name, id, holder: { kind: holder.kind.name, id: holder.record.id } }))
 }
 
 /** Removes the dependent records that refer to a record which is going. */

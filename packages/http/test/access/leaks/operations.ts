@@ -41,6 +41,7 @@ export const closed = {
   quarantines: "quarantine release updateSettings",
   radiusConfigs: `${crud} verifyConnection`,
   ransomware: "percentByService summary timeSeries",
+  references: "uses",
   samlConfigs: "get list renewSigningCertificate update",
   samlLogin: "finish logout metadata receiveLogout start",
   secrets: "checkKey replaceKey",
@@ -241,6 +242,15 @@ export const openCalls = ({ ids, label, otherLabel, workload }, { own, hidden, s
       status: [[], ...workloads.map((one) => [{ workloads: [idOf(one)] }])]
     },
     ransomware: { details: each(hosts), ofWorkloads: hostLists.map((list) => [list]) },
+    references: {
+      names: versions.map((at) => [
+        {
+          ...at,
+          workloads: workloads.map(idOf),
+          virtualServices: [own.virtualService, hidden.virtualService].map(idOf)
+        }
+      ])
+    },
     rollout: { report: none },
     ruleSearch: {
       coverage: pairs(outside).map((ends) => [[{ ...ends, services: [ssh] }]]),

@@ -106,6 +106,9 @@ export default async ({ api, add, use, ids, label, workload }) => {
     row("POST ^/dependencies", policyReaders, { body: { operation: "commit", ...subset } }),
     row("POST ~/sec_policy/impact", policyReaders, { body: subset }),
 
+    row("POST ^/names", filtered(everyRole), { body: { labels: [label], workloads: [workload] } }),
+    row("GET ~/uses", admins, { query: `label=${label.href}` }),
+
     row("GET ^/allow", readers, { query: question }),
     row("GET ^/policy_check", readers, { query: question }),
     row("GET ~/analysis/explain", readers, { query: question }),
