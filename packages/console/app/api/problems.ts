@@ -1,5 +1,15 @@
 import { RequestFailed } from "@firebreak/client"
 
+/** What a form itself finds wrong with a field. Thrown in an action, it shows at that field like a refusal. */
+export class Mistake extends Error {
+  constructor(
+    readonly field: string,
+    message: string
+  ) {
+    super(message)
+  }
+}
+
 export const statusOf = (error: unknown): number | undefined =>
   error instanceof RequestFailed ? error.status : undefined
 
@@ -33,6 +43,7 @@ export const messageOf = (error: unknown): string => {
  * with that field's path, and names a field that must be unique in the token.
  */
 export const causesByField = (error: unknown, fields: ReadonlyArray<string>): Record<string, string> => {
+  if (error instanceof Mistake && fields.includes(error.field)) return { [error.field]: error.message }
   const causes: Record<string, string> = {}
   for (const { token, message } of error instanceof RequestFailed ? error.problems : []) {
     const [, path, reason] = /^([a-z_]+)(?:[.[]\S*)? (.*)/s.exec(message) ?? []

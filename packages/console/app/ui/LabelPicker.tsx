@@ -6,14 +6,14 @@ import type { Described } from "./fields.js"
 import type { Label } from "./marks.js"
 import { Picker } from "./Picker.js"
 
-/** The labels that fit "shop" or "app=sh". */
-export const searchLabels = (text: string, signal: AbortSignal): Promise<ReadonlyArray<Label>> => {
+/** The filters for the labels that fit "shop" or "app=sh". */
+export const labelFilter = (text: string): { readonly key: string | undefined; readonly value: string | undefined } => {
   const [, key, value] = /^(?:([^=]+)=)?(.*)$/s.exec(text) ?? []
-  return api.labels.list({
-    query: { key: key?.trim(), value: value?.trim() || undefined, sort: "value", max_results: 50 },
-    signal
-  })
+  return { key: key?.trim(), value: value?.trim() || undefined }
 }
+
+export const searchLabels = (text: string, signal: AbortSignal): Promise<ReadonlyArray<Label>> =>
+  api.labels.list({ query: { ...labelFilter(text), sort: "value", max_results: 50 }, signal })
 
 interface Props extends Described {
   readonly name?: string

@@ -76,7 +76,9 @@ export const Picker = <A,>({
           ))}
           <Input
             placeholder={value.length === 0 ? placeholder : undefined}
-            onKeyDown={({ key }) => key === "Backspace" && text === "" && onChange(value.slice(0, -1))}
+            onKeyDown={({ key, repeat }) =>
+              key === "Backspace" && !repeat && text === "" && onChange(value.slice(0, -1))
+            }
           />
         </Group>
       </Around>
