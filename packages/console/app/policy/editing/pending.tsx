@@ -1,13 +1,13 @@
 // How a record in the draft differs from the one that hosts follow.
-import { CirclePause, Minus, PencilLine, Plus } from "lucide-react"
+import { CirclePause, Minus, Pencil, Plus } from "lucide-react"
 import type { ReactNode } from "react"
 import { useRead } from "../../api/queries.js"
 import { Badge, type Look } from "../../ui/marks.js"
 import type { OfKind, Stored } from "./Editable.js"
 
 const pendingLooks = {
-  create: { text: "New in the draft", tone: "accent", icon: Plus },
-  update: { text: "Changed in the draft", tone: "warn", icon: PencilLine },
+  create: { text: "New in the draft", tone: "good", icon: Plus },
+  update: { text: "Changed in the draft", tone: "accent", icon: Pencil },
   delete: { text: "Deleted in the draft", tone: "bad", icon: Minus }
 } satisfies Record<string, Look>
 
