@@ -73,7 +73,10 @@ export { CollectorFilterInput } from "./traffic/collector.js"
 export { FlowQuery } from "./traffic/query.js"
 export { type GapReport, GapReports } from "./traffic/gaps.js"
 export { type Batch, pastRetention, type Spool } from "./traffic/imports/Batches.js"
+export { largerLogsAdvice, logFileLimits, LogFileOptions } from "./traffic/imports/files.js"
 export type { Hash } from "./traffic/imports/fingerprint.js"
+export { inUtf8 } from "./traffic/imports/in-memory.js"
+export { LogColumn } from "./traffic/logs/column-map.js"
 export {
   BatchNumber,
   EarlierImports,

@@ -1,7 +1,6 @@
 // The logs that a command's operands stand for, and their text.
 import { NodeStream } from "@effect/platform-node"
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js"
-import type { Log } from "@firebreak/core/internal"
+import { inUtf8, type Log } from "@firebreak/core/internal"
 import { Effect, Option, Predicate, Stream } from "effect"
 import { closeSync, createReadStream, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs"
 import { open } from "node:fs/promises"
@@ -34,19 +33,6 @@ const unreadable =
     cause instanceof Error && Predicate.hasProperty(cause, "code") && String(cause.code).startsWith("Z_")
       ? new Failure({ message: `${path} is a damaged gzip file: ${cause.message}` })
       : cannot(`read ${path}`)(cause)
-
-/** Spreadsheets and PowerShell write UTF-16, and say so in a byte order mark. */
-const inUtf8 = <E>(bytes: Stream.Stream<Uint8Array, E>): Stream.Stream<Uint8Array, E> =>
-  Stream.suspend(() => {
-    let decoder: InstanceType<typeof TextDecoder> | null | undefined
-    return Stream.map(bytes, (piece) => {
-      if (decoder === undefined) {
-        const encoding = getBOMEncoding(piece) ?? "utf-8"
-        decoder = encoding === "utf-8" ? null : new TextDecoder(encoding)
-      }
-      return decoder === null ? piece : Buffer.from(decoder.decode(piece, { stream: true }))
-    })
-  })
 
 /** All pieces are read into one buffer, since V8 would collect its whole heap for every 64 MB of new ones. */
 const plainBytes = (path: string): Stream.Stream<Uint8Array, Failure> => {

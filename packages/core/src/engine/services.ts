@@ -136,7 +136,7 @@ export const publicServices = {
   clusterProtocol: offering(ClusterProtocol, "authenticate", "report"),
 
   flows: offering(Flows, "report", "upload", "uploadCsv", "stream", "search", "metrics"),
-  flowImports: offering(FlowImports, "importLogs", "readLogs", "list", "get", "undo"),
+  flowImports: offering(FlowImports, "importLogs", "importFiles", "readLogs", "list", "get", "undo"),
   trafficCollector: offering(TrafficCollector, ...crud),
   trafficQueries: offering(TrafficQueries, "submit", "list", "get", "cancel", "delete", "download", "judgeDraft"),
   jobs: offering(Jobs, "list", "get", "download", "delete"),

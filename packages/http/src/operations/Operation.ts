@@ -119,6 +119,8 @@ export interface Operation<P = Params, Q = unknown, B = unknown, R = never> {
   /** The version of the policy, for an operation that takes it in the query rather than in the path. */
   versionIn?(query: Q): Version
   readonly body?: Body<B>
+  /** What to do with a body that is over the limit. The refusal says so. */
+  readonly oversizeAdvice?: string
   /** Room in the memory budget that is set aside first, where the handler reads something large from storage. */
   readonly reservesBytes?: number
   readonly reply: Reply<R>

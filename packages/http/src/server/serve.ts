@@ -36,9 +36,9 @@ const draftPlace = ({ orgId, version }: Place): Handled<Place> => {
 /** Work that holds part of the memory budget until the request has been answered. */
 type Holding<A> = Effect.Effect<A, Effect.Effect.Error<Handled<A>>, Effect.Effect.Context<Handled<A>> | Scope.Scope>
 
-const givenBody = (body: Body<unknown>, { request, maxBytes }: Addressed): Holding<unknown> =>
+const givenBody = (body: Body<unknown>, { request, maxBytes }: Addressed, advice?: string): Holding<unknown> =>
   Effect.gen(function* () {
-    const bytes = yield* readBytes(request, maxBytes)
+    const bytes = yield* readBytes(request, maxBytes, advice)
     const given = body.textType ? bytes : yield* parseJson(bytes)
     return given !== undefined ? given : (body.whenEmpty ?? (yield* invalidInput("The request needs a JSON body")))
   })
@@ -52,7 +52,7 @@ const answer = (route: Route, addressed: Addressed): Holding<HttpServerResponse.
     const query = yield* readQuery(operation, request, addressed)
     const asked = { orgId, version: operation.versionIn?.(query) ?? addressed.version }
     const place = operation.editsDraft ? yield* draftPlace(asked) : asked
-    const given = expected && (yield* givenBody(expected, addressed))
+    const given = expected && (yield* givenBody(expected, addressed, operation.oversizeAdvice))
     const body = expected && (yield* yield* paced(() => expected.read(given, place)))
     const conditions = operation.method === "GET" ? undefined : yield* conditionsOf(operation, request, given)
     const call: Call = {

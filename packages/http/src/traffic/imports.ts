@@ -10,8 +10,13 @@ import {
   HostNames,
   importLimits,
   inOneStep,
+  largerLogsAdvice,
   list,
+  LogColumn,
+  logFileLimits,
+  LogFileOptions,
   NamedAddress,
+  OptionalText,
   origins,
   Skipped
 } from "@firebreak/core/internal"
@@ -23,10 +28,13 @@ import { query } from "../operations/query.js"
 import { pageOf, unfiltered } from "../operations/resource.js"
 import { using } from "../operations/using.js"
 import { stamps } from "../wire/common.js"
+import { contentsOf, sentFile } from "../wire/files.js"
 import { href } from "../wire/forms.js"
 import { readerOf } from "../wire/read.js"
 
 const use = using(FlowImports)
+
+const TimestampRange = Schema.Struct({ firstDetected: Schema.String, lastDetected: Schema.String })
 
 const ImportRecord = Schema.Struct({
   href: href(FlowImportId),
@@ -37,7 +45,7 @@ const ImportRecord = Schema.Struct({
   numFlows: Schema.Int,
   numBatches: Schema.Int,
   numBatchesStored: Schema.Int,
-  timestampRange: Schema.Struct({ firstDetected: Schema.String, lastDetected: Schema.String }),
+  timestampRange: TimestampRange,
   skipped: Schema.Array(Skipped),
   ...stamps
 })
@@ -46,6 +54,25 @@ const present = (record: FlowImport): typeof ImportRecord.Type => ({
   ...record,
   href: record.id,
   timestampRange: { firstDetected: formatSeconds(record.fromSeconds), lastDetected: formatSeconds(record.toSeconds) }
+})
+
+const otherFile = { file: Schema.String, importId: Schema.NullOr(Schema.Int) }
+
+const LogFilesRecord = Schema.Struct({
+  imported: Schema.NullOr(ImportRecord),
+  refusal: OptionalText,
+  files: Schema.Array(Schema.Struct({ name: Schema.String, columns: Schema.Array(LogColumn) })),
+  formats: Schema.Array(Schema.String),
+  numFlows: Schema.Int,
+  timestampRange: Schema.NullOr(TimestampRange),
+  examples: Schema.Array(FlowReport),
+  skipped: Schema.Array(Skipped),
+  numGuessed: Schema.Int,
+  assumedZone: OptionalText,
+  repeats: Schema.Array(Schema.Struct({ ...otherFile, sameAs: Schema.String, hasGrown: Schema.Boolean })),
+  overlaps: Schema.Array(
+    Schema.Struct({ ...otherFile, sharesWith: Schema.String, firstLine: Schema.Int, lastLine: Schema.Int, isCertain: Schema.Boolean })
+  )
 })
 
 const NumberedBatch = Schema.Struct({
@@ -106,6 +133,20 @@ const api = {
     body: body(FlowImportInput),
     reply: created(ImportRecord)
   }),
+  importFiles: operation({
+    ...all,
+    method: "POST",
+    path: `${all.path}/logs`,
+    summary: "Import flow logs from their files, or say what that would do",
+    body: body(
+      Schema.Struct({
+        files: list(sentFile(logFileLimits.fileBytes, largerLogsAdvice), { min: 1, max: logFileLimits.files }),
+        ...LogFileOptions.fields
+      })
+    ),
+    oversizeAdvice: largerLogsAdvice,
+    reply: json(LogFilesRecord)
+  }),
   get: operation({ ...one, method: "GET", summary: "Get an import of flow logs", reply: json(ImportRecord) }),
   addBatch: operation({
     ...one,
@@ -132,6 +173,12 @@ export const flowImports = implement("flow_imports", api, {
       use(({ start }) => start(orgId, body)),
       present
     ),
+  importFiles: ({ orgId, body }) =>
+    Effect.gen(function* () {
+      const files = yield* contentsOf(body.files)
+      const report = yield* use(({ importFiles }) => importFiles(orgId, { ...body, files }))
+      return { ...report, imported: report.imported && present(report.imported) }
+    }),
   get: ({ orgId, params }) =>
     Effect.map(
       use(({ get }) => get(orgId, params.id)),

@@ -13,15 +13,7 @@ import { body } from "../operations/body.js"
 import { recordInPieces } from "../operations/in-pieces.js"
 import { handmade, json, operation, org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"
-
-const Base64 = Schema.String.pipe(
-  Schema.maxLength(Math.ceil(sheetLimits.fileBytes / 3) * 4, {
-    description: `at most ${sheetLimits.fileBytes / 2 ** 20} MiB, in base64`
-  })
-)
-
-/** Files travel within JSON both ways, so that every client can carry an xlsx whole. */
-const SheetFile = Schema.Struct({ name: Schema.String, base64: Base64 })
+import { SentFile, sentFile } from "../wire/files.js"
 
 const place = { file: Schema.String, sheet: OptionalText, row: Schema.Int }
 
@@ -62,7 +54,7 @@ export const workloadSheetsApi = {
     summary: "Create and update workloads and labels from CSV or xlsx files",
     body: body(
       Schema.Struct({
-        files: list(SheetFile, { min: 1, max: sheetLimits.files }),
+        files: list(sentFile(sheetLimits.fileBytes), { min: 1, max: sheetLimits.files }),
         ...SheetImportOptions.fields
       })
     ),
@@ -74,6 +66,6 @@ export const workloadSheetsApi = {
     summary: "Get the workloads as a CSV or xlsx file that the import reads back unchanged",
     query: query(SheetExportQuery),
     reservesBytes: 16 * 2 ** 20,
-    reply: handmade(json(Schema.Struct({ ...SheetFile.fields, base64: Schema.String })))
+    reply: handmade(json(SentFile))
   })
 }

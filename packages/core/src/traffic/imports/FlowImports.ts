@@ -1,5 +1,5 @@
 import { Effect, Either, Option, Schema } from "effect"
-import { IllegalState, type Refusal, type StorageError } from "../../base/errors.js"
+import { type Busy, IllegalState, type InvalidInput, type Refusal, type StorageError } from "../../base/errors.js"
 import { paced } from "../../base/runtime/pacing.js"
 import { Count, list } from "../../base/schema/fields.js"
 import type { OrgId } from "../../base/schema/ids.js"
@@ -9,18 +9,20 @@ import { FlowStore } from "../../base/storage/FlowStore.js"
 import { addressHistoryKind } from "../../records/address-history.js"
 import type { View } from "../../records/catalog/View.js"
 import { CurrentCaller, onBehalfOf } from "../../store/access/Caller.js"
+import { holdMemory } from "../../store/access/MemoryBudget.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import { requireWritable } from "../../store/catalog/listen-only.js"
 import { handoversOf } from "../holders.js"
 import { recordImported } from "../imported.js"
 import { bucketsOfBatch } from "../intake.js"
-import { spellingsOfZone, timeZoneIn } from "../logs/LocalZone.js"
-import { type FlowLogFormat, flowLogFormats } from "../logs/record.js"
+import { timeZoneIn } from "../logs/LocalZone.js"
+import type { FlowLogFormat } from "../logs/record.js"
 import { reasonOf } from "../logs/upload.js"
 import { addressOfName } from "../names.js"
 import type { FlowReport, Receipt } from "../report.js"
 import { currentSeconds } from "../time.js"
 import type { Batch } from "./Batches.js"
+import { importFiles, logFileLimits, LogFiles, type LogFilesReport } from "./files.js"
 import { inMemory, logOfText } from "./in-memory.js"
 import { countBatch, create, lacksBatch, remove, startUndoing } from "./lifecycle.js"
 import {
@@ -39,10 +41,11 @@ import {
   importLimits,
   type NamedAddress,
   origins,
+  ReadingOptions,
   type Skipped
 } from "./model.js"
 import { knownFilesOf } from "./plan.js"
-import { allEarlier, importLogs, type ImportOutcome, type RunOptions, tryLogs } from "./run.js"
+import { allEarlier, importLogs, type ImportOutcome, type ImportServer, type RunOptions, tryLogs } from "./run.js"
 
 const [toRead, toWrite] = [
   ["flow_upload", "read"],
@@ -51,13 +54,7 @@ const [toRead, toWrite] = [
 
 const Logs = Schema.Struct({
   logs: list(Schema.Struct({ name: FileName, text: Schema.String }), { min: 1, max: importLimits.files }),
-  format: Schema.optional(Schema.Literal(...flowLogFormats)),
-  /** The zone of times that name none. The default is UTC. */
-  timeZone: Schema.optional(
-    Schema.String.pipe(Schema.filter((text) => Option.isSome(timeZoneIn(text)) || `must be ${spellingsOfZone}`))
-  ),
-  /** Takes logs that hold records of others, which then count twice. */
-  allowOverlap: Schema.optional(Schema.Boolean)
+  ...ReadingOptions.fields
 })
 /** Flow logs as text. Without a format, that of each is recognised. */
 export type FlowLogs = typeof Logs.Type
@@ -70,6 +67,7 @@ export interface LogContents {
 }
 
 const parseLogs = parse(Logs)
+const parseFiles = parse(LogFiles)
 const parseInput = parseInSlices(FlowImportInput)
 const parseNames = parseInSlices(HostNames)
 const parseAfter = parse(Count)
@@ -238,10 +236,11 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
     type Failure = Effect.Effect.Error<Write<unknown, Refusal>>
 
     /** A run's effects need no services, so the caller is bound to each. */
-    const prepare = (orgId: OrgId, input: FlowLogs) =>
+    const prepare = <A extends typeof ReadingOptions.Type>(orgId: OrgId, parsed: () => Either.Either<A, InvalidInput>) =>
       Effect.gen(function* () {
         yield* store.read(orgId, toWrite)
-        const { logs, format, timeZone, allowOverlap = false } = yield* parseLogs(input)
+        const request = yield* parsed()
+        const { format, timeZone, allowOverlap = false } = request
         const bound = onBehalfOf(yield* CurrentCaller)
         const options: RunOptions<Failure> = {
           ...inMemory,
@@ -250,32 +249,35 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
           allowOverlap,
           addressesOf: (names) => bound(addressesOf(orgId, names))
         }
-        return { logs: logs.map(logOfText), options, bound }
+        const server: ImportServer<FlowImport, Failure> = {
+          earlier: (after) => bound(earlier(orgId, after)),
+          handovers: (from) => bound(handovers(orgId, from)),
+          start: (input) => bound(start(orgId, input)),
+          addBatch: (id, batch) => bound(addBatch(orgId, FlowImportId.make(id), batch)),
+          undo: (id) => bound(undo(orgId, FlowImportId.make(id)))
+        }
+        return { request, options, server }
       })
 
     return {
       /** Imports what is new in some logs. */
       importLogs: (orgId: OrgId, input: FlowLogs): Write<ImportOutcome, Refusal> =>
-        Effect.flatMap(prepare(orgId, input), ({ logs, options, bound }) =>
-          importLogs(
-            logs,
-            {
-              earlier: (after) => bound(earlier(orgId, after)),
-              handovers: (from) => bound(handovers(orgId, from)),
-              start: (input) => bound(start(orgId, input)),
-              addBatch: (id, batch) => bound(addBatch(orgId, FlowImportId.make(id), batch)),
-              undo: (id) => bound(undo(orgId, FlowImportId.make(id)))
-            },
-            options
-          )
+        Effect.flatMap(prepare(orgId, () => parseLogs(input)), ({ request, options, server }) =>
+          importLogs(request.logs.map(logOfText), server, options)
+        ),
+
+      /** The same for files of a limited size, with a map of their columns and a dry run that foretells the import. */
+      importFiles: (orgId: OrgId, input: LogFiles): Write<LogFilesReport, Refusal | Busy> =>
+        Effect.flatMap(prepare(orgId, () => parseFiles(input)), ({ request, options, server }) =>
+          Effect.scoped(Effect.zipRight(holdMemory(logFileLimits.heldBytes), importFiles(request, server, options)))
         ),
 
       /** The connections that some logs hold, however old. It stores nothing. */
       readLogs: (orgId: OrgId, input: FlowLogs): Write<LogContents, Refusal> =>
         Effect.gen(function* () {
-          const { logs, options } = yield* prepare(orgId, input)
+          const { request, options } = yield* prepare(orgId, () => parseLogs(input))
           const { formats, skipped, assumedZone, numBatches, batch } = yield* tryLogs(
-            logs,
+            request.logs.map(logOfText),
             options,
             yield* currentSeconds
           )

@@ -1,7 +1,9 @@
-import { Schema } from "effect"
+import { Option, Schema } from "effect"
 import { Count, integer, list, text } from "../../base/schema/fields.js"
 import { idOf, Serial } from "../../base/schema/ids.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
+import { spellingsOfZone, timeZoneIn } from "../logs/LocalZone.js"
+import { flowLogFormats } from "../logs/record.js"
 import { mostSamples } from "./Overlaps.js"
 
 export const importLimits = {
@@ -41,6 +43,17 @@ export type ImportedFile = typeof ImportedFile.Type
 /** What was left out for one reason, and where the first of it is. The reason reads on from "The line". */
 export const Skipped = Schema.Struct({ reason: text(1, 1024), count: Count, file: FileName, firstLine: Count })
 export type Skipped = typeof Skipped.Type
+
+/** How the logs of a run are read. */
+export const ReadingOptions = Schema.Struct({
+  format: Schema.optional(Schema.Literal(...flowLogFormats)),
+  /** The zone of times that name none. The default is UTC. */
+  timeZone: Schema.optional(
+    Schema.String.pipe(Schema.filter((text) => Option.isSome(timeZoneIn(text)) || `must be ${spellingsOfZone}`))
+  ),
+  /** Takes logs that hold records of others, which then count twice. */
+  allowOverlap: Schema.optional(Schema.Boolean)
+})
 
 export const BatchNumber = integer(1, 2 ** 31)
 

@@ -3,6 +3,7 @@
 import { DateTime, Effect, Either, Stream } from "effect"
 import { InvalidInput } from "../../base/errors.js"
 import { limits } from "../../base/limits.js"
+import type { ColumnMap } from "../logs/column-map.js"
 import { FlowLogReader, type FlowLogSummary } from "../logs/FlowLogReader.js"
 import type { Handovers, Resolver } from "../logs/hosts.js"
 import { Lines } from "../logs/Lines.js"
@@ -17,6 +18,7 @@ import { SkipCounter } from "./skipped.js"
 
 export interface ReadOptions<E> extends Tools, Retention {
   readonly format: FlowLogFormat | undefined
+  readonly map?: ColumnMap
   /** The zone of times that name none. The default is UTC. */
   readonly timeZone: DateTime.TimeZone | undefined
   readonly handoversOf?: Handovers
@@ -72,10 +74,10 @@ const readOnce = <E>(
   onReport: (report: LoggedReport) => void = () => {}
 ): Effect.Effect<ReadLogs<E>, E | InvalidInput> =>
   Effect.gen(function* () {
-    const { format, timeZone, handoversOf, readAtSeconds: undatedSeconds, onProgress } = options
+    const { format, map, timeZone, handoversOf, readAtSeconds: undatedSeconds, onProgress } = options
     const overlaps = new Overlaps(imported, planned.length, undatedSeconds)
     const onRecord = (record: LogRecord): void => overlaps.add(record)
-    const reader = new FlowLogReader({ format, resolve, handoversOf, timeZone, undatedSeconds, onRecord })
+    const reader = new FlowLogReader({ format, map, resolve, handoversOf, timeZone, undatedSeconds, onRecord })
     const batches = new Batches(yield* options.newSpool, options.newHash(), options)
     const total = planned.reduce((sum, { file }) => sum + file.bytes, 0)
     let done = 0

@@ -14,7 +14,7 @@ import type { Handovers } from "../logs/hosts.js"
 import { type Batch, pastRetention } from "./Batches.js"
 import type { EarlierImport, EarlierImports, FlowImport, FlowImportInput, HandoverPage, Skipped } from "./model.js"
 import type { Overlap } from "./Overlaps.js"
-import { type Log, planOf, type Repeat } from "./plan.js"
+import { type Log, type Plan, planOf, type Repeat } from "./plan.js"
 import { type ReadLogs, readLogs, type ReadOptions } from "./read-logs.js"
 import { SkipCounter } from "./skipped.js"
 
@@ -100,11 +100,29 @@ export const tryLogs = <E>(
     }))
   )
 
-export const importLogs = <I extends Started, E>(
+/** A run that has read its files, and has stored nothing yet. */
+export interface Rehearsal<E> extends Pick<Plan<E>, "repeats" | "unfinished"> {
+  readonly read: ReadLogs<E>
+  readonly readAtSeconds: number
+  readonly skipped: ReadonlyArray<Skipped>
+  /** Why it cannot go on, though every file was understood. */
+  readonly refusal: InvalidInput | null
+}
+
+const refusalOf = <E>({ overlaps, numBatches, expired, files }: ReadLogs<E>, allowOverlap: boolean): InvalidInput | null => {
+  const overlap = overlaps.find(({ isCertain }) => isCertain)
+  if (overlap !== undefined && !allowOverlap) return overlapRefusal(overlap)
+  if (numBatches > 0 || expired === null) return null
+  const reason = `holds only connections that are ${pastRetention}. The latest is of ${expired.lastSeen}`
+  return new InvalidInput({ path: files.length === 1 ? [expired.skipped.file] : [], reason })
+}
+
+/** Steps 1 and 2. */
+export const rehearse = <E>(
   logs: ReadonlyArray<Log<E>>,
-  server: ImportServer<I, E>,
+  server: ImportServer<Started, E>,
   options: RunOptions<E>
-): Effect.Effect<ImportOutcome<I>, E | InvalidInput> =>
+): Effect.Effect<Rehearsal<E>, E | InvalidInput> =>
   Effect.gen(function* () {
     const { nowSeconds, imports } = yield* allEarlier(server.earlier)
     const plan = yield* planOf(logs, imports, options)
@@ -112,15 +130,20 @@ export const importLogs = <I extends Started, E>(
     const readAtSeconds = unfinished.find(({ status }) => status === "unfinished")?.readAtSeconds ?? nowSeconds
     const handoversOf = yield* allHandovers(server.handovers)
     const read = yield* readLogs(plan, { ...options, handoversOf, readAtSeconds, keepsExpired: false })
-    const overlap = read.overlaps.find(({ isCertain }) => isCertain)
-    if (overlap !== undefined && !options.allowOverlap) return yield* overlapRefusal(overlap)
-    const { digest, formats, numBatches, fromSeconds, toSeconds, files, expired } = read
+    const skipped = new SkipCounter([...read.skipped, ...(read.expired === null ? [] : [read.expired.skipped])]).all
+    return { read, readAtSeconds, repeats, unfinished, skipped, refusal: refusalOf(read, options.allowOverlap) }
+  })
+
+/** Steps 3 and 4. */
+export const carryOut = <I extends Started, E>(
+  { read, readAtSeconds, repeats, unfinished, skipped, refusal }: Rehearsal<E>,
+  server: ImportServer<I, E>,
+  options: RunOptions<E>
+): Effect.Effect<ImportOutcome<I>, E | InvalidInput> =>
+  Effect.gen(function* () {
+    if (refusal !== null) return yield* refusal
+    const { digest, formats, numBatches, fromSeconds, toSeconds, files } = read
     const notes = { ...Struct.pick(read, "numGuessed", "assumedZone", "overlaps"), repeats }
-    if (numBatches === 0 && expired !== null) {
-      const reason = `holds only connections that are ${pastRetention}. The latest is of ${expired.lastSeen}`
-      return yield* new InvalidInput({ path: files.length === 1 ? [expired.skipped.file] : [], reason })
-    }
-    const skipped = new SkipCounter([...read.skipped, ...(expired === null ? [] : [expired.skipped])]).all
     if (numBatches === 0) return { imported: null, skipped, ...notes, isResumed: false, replaced: [] }
 
     const replaced = unfinished
@@ -143,3 +166,10 @@ export const importLogs = <I extends Started, E>(
       replaced
     }
   })
+
+export const importLogs = <I extends Started, E>(
+  logs: ReadonlyArray<Log<E>>,
+  server: ImportServer<I, E>,
+  options: RunOptions<E>
+): Effect.Effect<ImportOutcome<I>, E | InvalidInput> =>
+  Effect.flatMap(rehearse(logs, server, options), (rehearsal) => carryOut(rehearsal, server, options))

@@ -1,5 +1,6 @@
 import { type DateTime, Either } from "effect"
 import type { InvalidInput } from "../../base/errors.js"
+import type { ColumnMap } from "./column-map.js"
 import { Folder } from "./Folder.js"
 import { type Handovers, hostReader, type Resolver } from "./hosts.js"
 import { LocalZone } from "./LocalZone.js"
@@ -11,6 +12,8 @@ import type { RowContext } from "./rows.js"
 export interface FlowLogOptions {
   /** Left out, each file's format is recognised from its first lines. */
   readonly format?: FlowLogFormat | undefined
+  /** What some columns of a table hold, whatever their headings say. */
+  readonly map?: ColumnMap | undefined
   /** The address of an end that a file gives by name. */
   readonly resolve?: Resolver | undefined
   /** With these, the connections of an address's holders are kept apart. */
@@ -98,8 +101,8 @@ export class FlowLogReader {
   private file: LogFile | undefined
 
   constructor(private readonly options: FlowLogOptions) {
-    const { resolve, handoversOf, undatedSeconds, timeZone } = options
-    this.context = { hostOf: hostReader(resolve, handoversOf), undatedSeconds, zone: new LocalZone(timeZone) }
+    const { resolve, handoversOf, undatedSeconds, timeZone, map } = options
+    this.context = { hostOf: hostReader(resolve, handoversOf), undatedSeconds, zone: new LocalZone(timeZone), map }
   }
 
   /** Whether some time has named no zone. */

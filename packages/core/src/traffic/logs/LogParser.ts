@@ -6,6 +6,8 @@ import { TableParser } from "./TableParser.js"
 /** Enough to see how a file starts, however much space stands before that. */
 const longestLead = 65_536
 
+export const startsAsJson = (text: string): boolean => /^\s*(?:\{|\[\s*[{\]])/.test(text)
+
 /** Reads one file of any format. Its first marks show whether it is JSON or a table. */
 export class LogParser implements FileParser {
   private lead = ""
@@ -33,7 +35,7 @@ export class LogParser implements FileParser {
 
   private start(): FileParser {
     const text = this.lead.replace(/^\uFEFF/, "")
-    const isJson = /^\s*(?:\{|\[\s*[{\]])/.test(text)
+    const isJson = startsAsJson(text)
     const { named } = this
     const isJsonFormat = named === "azure" || named === "gcp"
     if (named !== undefined && named !== "zeek" && isJson !== isJsonFormat && text.trim() !== "") {

@@ -19,7 +19,7 @@ const [headLines, headLength] = [1000, 500_000]
 /** A quote that is still open after so many lines is taken for a stray one. */
 const mostLinesInRow = 50
 
-const isEmpty = (text: string): boolean => !/[^\s,;|"]/.test(text)
+export const isEmpty = (text: string): boolean => !/[^\s,;|"]/.test(text)
 
 const nfdumpSummary = /^(?:Summary\b|flows\W+bytes\W+packets|No matching flows|(?:\d+[,;|\s]+){5}\d+[,;|\s]*$)/i
 
@@ -69,7 +69,7 @@ export class TableParser implements FileParser {
     if (lines[0]?.text.includes("\0")) {
       throw unreadable("is not text in UTF-8. It may be compressed, binary or in UTF-16")
     }
-    const { length, ...heading } = findHeading(lines, this.named)
+    const { length, ...heading } = findHeading(lines, this.named, this.context.map)
     const body = held.filter(({ number }) => number > (lines[length - 1]?.number ?? 0))
     this.context = { ...this.context, dateOrder: dateOrderIn(body.map(({ text }) => text).join("\n")) }
     this.heading = heading
@@ -109,7 +109,7 @@ export class TableParser implements FileParser {
   /** What a line is, if it was never meant to be a record. */
   private otherMeaningOf(text: string, { layout, isAssumed }: Heading): Reason | undefined {
     // Files that were joined have a header each, and not always the same one.
-    const next = headingIn(text, this.named)
+    const next = headingIn(text, this.named, this.context.map)
     if (next !== undefined) {
       this.heading = next
       return harmless.header

@@ -85,6 +85,12 @@ export interface Layout {
 const columnsWith = (names: ReadonlyArray<string>, pattern: RegExp): Array<number> =>
   names.flatMap((name, index) => (pattern.test(name) ? index : []))
 
+/** Whether a column of this bare name could hold the field. */
+export const mayHold = (name: string, field: Field): boolean => patterns[field].some((pattern) => pattern.test(name))
+
+/** The bare name of a column that is never read. */
+export const ignored = "ignore"
+
 const candidates = (names: ReadonlyArray<string>, field: Field): Array<number> =>
   patterns[field].map((pattern) => columnsWith(names, pattern)).find((found) => found.length > 0) ?? []
 
@@ -107,6 +113,10 @@ export const isHeader = (cells: ReadonlyArray<string>): boolean => {
 }
 
 type Columns = Record<Field, number>
+
+/** What the bare names alone show. */
+export const columnsByName = (names: ReadonlyArray<string>): Columns =>
+  Rec.map(spellings, (_, field) => candidates(names, field)[0] ?? none)
 
 const ambiguous = (what: string): never => {
   throw unreadable(`has ${what}. Name the columns src_ip, src_port, dst_ip, dst_port and protocol`)
@@ -149,7 +159,7 @@ const assignByPosition = (at: Columns, names: ReadonlyArray<string>): void => {
   const fields = ["source", "destination", "destinationPort", "protocol"] as const
   const taken = new Set(Object.values(at))
   const fits = (field: Field, column: number): boolean =>
-    at[field] === column || (at[field] === none && !taken.has(column))
+    at[field] === column || (at[field] === none && !taken.has(column) && names[column] !== ignored)
   const hasOtherPort = names.some((name, column) => column !== 2 && /(?<!re|ex|im|trans|sup)port/.test(name))
   if (names.length < fields.length || hasOtherPort || !fields.every(fits)) return
   fields.forEach((field, column) => (at[field] = column))
@@ -159,7 +169,7 @@ const assignByPosition = (at: Columns, names: ReadonlyArray<string>): void => {
 export const layoutOf = (header: ReadonlyArray<string>, named?: FlowLogFormat): Layout => {
   const names = header.map(bare)
   const format = named ?? formatOf(names)
-  const at: Columns = Rec.map(spellings, (_, field) => candidates(names, field)[0] ?? none)
+  const at = columnsByName(names)
   for (const [field, what] of keyColumns) {
     const found = candidates(names, field).map((column) => quoted(header[column] ?? ""))
     if (found.length > 1 && format !== "explorer") ambiguous(`two columns for the ${what}, ${found[0]} and ${found[1]}`)

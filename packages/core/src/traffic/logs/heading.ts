@@ -1,15 +1,19 @@
 /** Finds out from the first lines of a table what its columns are. */
+import { Either } from "effect"
 import { parseAddress } from "../../base/addresses/address.js"
 import { awsHeaderFor, looksLikeAws } from "./aws.js"
 import { cellsOf, delimiterOf } from "./cells.js"
-import { isHeader, type Layout, layoutOf } from "./columns.js"
+import { type ColumnMap, describeColumns, type LogColumn, reworded } from "./column-map.js"
+import { columnsByName, isHeader, type Layout, layoutOf } from "./columns.js"
 import type { Cells } from "./dialects.js"
 import { type Line, longestLine } from "./Lines.js"
-import { type FlowLogFormat, quoted, unreadable } from "./record.js"
-import { protocolIn } from "./values.js"
+import { attempt, type FlowLogFormat, quoted, unreadable } from "./record.js"
+import { bare, protocolIn } from "./values.js"
 
 export interface Heading {
   readonly layout: Layout
+  /** As the file words it, if it has one. */
+  readonly header?: Cells
   /** Without a header, each line shows its own. */
   readonly delimiter: string | undefined
   /** Nothing in the first lines looks like a header or a flow. */
@@ -32,14 +36,17 @@ const addressesIn = (text: string): number =>
 const isValue = (cell: string): boolean => /^[\d.:]+$/.test(cell) || /^(?:tcp|udp|icmp)$/i.test(cell)
 
 /** The heading that a line gives if it is a header that names both ends. */
-export const headingIn = (line: string, format: FlowLogFormat | undefined): Heading | undefined => {
+export const headingIn = (line: string, format: FlowLogFormat | undefined, map?: ColumnMap): Heading | undefined => {
   // Zeek's header, and that of Windows Firewall, are comments.
   const text = line.replace(/^#\s*(?:fields\b[:,;]?\s*)?/i, "")
   if (/\d\.\d+\.\d+\.\d/.test(text)) return undefined
   const cells = cellsIn(text)
   const isProse = delimiterOf(text) === " " && !/\b[sd]?port|addr|proto|\w[_.]\w/i.test(text)
-  return !isProse && cells.length <= mostColumns && !cells.some(isValue) && isHeader(cells)
-    ? { layout: layoutOf(cells, format), delimiter: delimiterOf(text) }
+  if (cells.length > mostColumns || cells.some(isValue)) return undefined
+  const names = reworded(cells, map)
+  const isMapped = names.some((name, column) => name !== cells[column])
+  return (isMapped || !isProse) && isHeader(names)
+    ? { layout: layoutOf(names, format), header: cells, delimiter: delimiterOf(text) }
     : undefined
 }
 
@@ -52,7 +59,8 @@ const isTitle = (text: string): boolean =>
 /** The heading, and how many lines it and any title take. If nothing shows the columns, they are the usual four. */
 export const findHeading = (
   lines: ReadonlyArray<Line>,
-  format: FlowLogFormat | undefined
+  format: FlowLogFormat | undefined,
+  map?: ColumnMap
 ): Heading & { readonly length: number } => {
   const head = lines.slice(0, mostPreambleLines + 1).map(({ text }) => text)
   const rows = head.map(cellsIn)
@@ -63,7 +71,7 @@ export const findHeading = (
   const preamble = firstFlow < 0 ? head : head.slice(0, firstFlow)
   // The header is the last line that could be one, since a title may speak of sources and destinations too.
   for (const [index, text] of [...preamble.entries()].reverse()) {
-    const heading = headingIn(text, format)
+    const heading = headingIn(text, format, map)
     if (heading !== undefined) return { ...heading, length: index + 1 }
   }
   const titles = Math.max(
@@ -89,7 +97,7 @@ export const findHeading = (
   const header = rows[firstFlow - 1] ?? []
   const delimiter = delimiterOf(head[firstFlow - 1] ?? "")
   if (delimiter === delimiterOf(head[firstFlow] ?? "") && header.filter(Boolean).length >= 4 && !header.some(isValue)) {
-    return { layout: layoutOf(header, "csv"), delimiter, length: firstFlow }
+    return { layout: layoutOf(reworded(header, map), "csv"), header, delimiter, length: firstFlow }
   }
   return {
     layout: fourColumns,
@@ -97,4 +105,18 @@ export const findHeading = (
     length: titles,
     isAssumed: !rows.some(isFourColumnFlow) && !head.some((text) => addressesIn(text) >= 2)
   }
+}
+
+/** How the columns under a table's header are read. Of a header that is not understood, it gives as much as the names show. */
+export const columnsIn = (lines: ReadonlyArray<Line>, format: FlowLogFormat | undefined, map: ColumnMap): Array<LogColumn> => {
+  const found = Either.getOrUndefined(attempt(() => findHeading(lines, format, map)))
+  if (found?.header !== undefined) return describeColumns(found.header, found.layout)
+  const [header] = lines
+    .slice(0, mostPreambleLines + 1)
+    .map(({ text }) => cellsIn(text))
+    .filter((cells) => cells.length >= 3 && cells.length <= mostColumns && !cells.some(isValue))
+    .toSorted((a, b) => b.length - a.length)
+  if (header === undefined) return []
+  const names = Either.getOrElse(attempt(() => reworded(header, map)), () => header)
+  return describeColumns(header, { at: columnsByName(names.map(bare)), placeColumns: [] })
 }

@@ -1,5 +1,6 @@
 /** Turns the cells of one row into a record. Every format comes through here, the JSON ones too. */
 import { hasPorts, isIcmp, protocols } from "../../records/services.js"
+import type { ColumnMap } from "./column-map.js"
 import type { Layout } from "./columns.js"
 import { cellAt, type Cells, dialects } from "./dialects.js"
 import { type Host, isName } from "./hosts.js"
@@ -26,6 +27,7 @@ export interface RowContext {
   readonly undatedSeconds: number
   readonly zone: LocalZone
   readonly dateOrder?: DateOrder | undefined
+  readonly map?: ColumnMap | undefined
 }
 
 /** The value in a column, `none` if it is blank, and undefined if it is something else. */

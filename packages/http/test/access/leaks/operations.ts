@@ -21,7 +21,7 @@ export const closed = {
   discoveredVirtualServers: "create delete",
   events: "get list next settings settingsRevision updateSettings",
   firewall: "update",
-  flowImports: "get importLogs list readLogs undo",
+  flowImports: "get importFiles importLogs list readLogs undo",
   flows: "report upload uploadCsv",
   health: "serverSize setListenOnly thresholds updateThresholds",
   ipLists: writes,
