@@ -1,6 +1,9 @@
-import type { ReactNode } from "react"
-import { api, type Reply } from "../api/client.js"
+import { KeyRound, Server, Upload } from "lucide-react"
+import { type ReactNode, useState } from "react"
+import { useMay } from "../api/caller.js"
+import { api } from "../api/client.js"
 import { firstPage, useRead } from "../api/queries.js"
+import { Button, LinkButton } from "../ui/Button.js"
 import { SearchField, Segments, Select } from "../ui/fields.js"
 import { counted } from "../ui/format.js"
 import { labelIds, LabelPicker, useLabels } from "../ui/LabelPicker.js"
@@ -9,29 +12,26 @@ import { Page } from "../ui/Page.js"
 import { Empty, Loaded } from "../ui/states.js"
 import { type Column, Pager, Table } from "../ui/Table.js"
 import { oneOf, useUrlState } from "../ui/url.js"
-
-type Workload = Reply<"workloads", "list">[number]
+import { ExportMenu } from "./ExportMenu.js"
+import { modeNames } from "./ModeDialog.js"
+import { ModeMark } from "./ModeMark.js"
+import { PairDialog } from "./PairDialog.js"
+import { SelectionBar } from "./SelectionBar.js"
+import { Trials } from "./Trials.js"
+import { mayEdit, nameOf, type Workload } from "./workload.js"
+import "./workloads.css"
 
 const sorts = { name: true, "-name": true, hostname: true, "-hostname": true }
 const searchedFields = { name: "Name", hostname: "Hostname", ip_address: "Address" }
-const modeFilters = {
-  any: "Any mode",
-  full: "Full",
-  selective: "Selective",
-  visibility_only: "Visibility only",
-  idle: "Idle"
-}
+const modeFilters = { any: "Any mode", ...modeNames, unmanaged: "No agent" }
+const stateFilters = { any: "Any state", offline: "Offline", quarantined: "Quarantined" }
 
 const columns: ReadonlyArray<Column<Workload>> = [
-  { name: "Name", sortKey: "name", cell: (workload) => <WorkloadLink workload={workload} /> },
-  { name: "Hostname", sortKey: "hostname", cell: ({ hostname }) => hostname },
+  { name: "Name", sortKey: "name", cell: (workload) => <span className="nowrap"><WorkloadLink workload={workload} /></span> },
+  { name: "Hostname", sortKey: "hostname", cell: ({ hostname }) => <span className="nowrap">{hostname}</span> },
   { name: "Address", cell: ({ interfaces }) => <span className="mono">{interfaces[0]?.address}</span> },
   { name: "Labels", cell: ({ labels }) => <Labels labels={labels} /> },
-  {
-    name: "Mode",
-    cell: ({ managed, enforcement_mode }) =>
-      managed ? <Badge {...modes[enforcement_mode]} /> : <span className="muted">No agent</span>
-  },
+  { name: "Mode", cell: (workload) => <ModeMark workload={workload} /> },
   {
     name: "Exposure",
     cell: ({ risk_summary: { ransomware } }) =>
@@ -40,45 +40,74 @@ const columns: ReadonlyArray<Column<Workload>> = [
 ]
 
 export default function WorkloadList(): ReactNode {
-  const [url, setUrl] = useUrlState<"q" | "in" | "labels" | "mode" | "sort" | "cursor">()
-  const filter = (change: typeof url): void => setUrl({ ...change, cursor: undefined })
+  const may = useMay()
+  const [url, setUrl] = useUrlState<"q" | "in" | "labels" | "mode" | "state" | "sort" | "cursor" | "pair">()
+  const narrow = (change: typeof url): void => setUrl({ ...change, cursor: undefined })
   const labels = useLabels(url.labels)
   const searched = oneOf(searchedFields, url.in) ?? "name"
-  const query = {
+  const [mode, state] = [oneOf(modeFilters, url.mode) ?? "any", oneOf(stateFilters, url.state) ?? "any"]
+  const filter = {
     [searched]: url.q,
     labels: labels.data?.length ? JSON.stringify([labels.data.map(({ href }) => href)]) : undefined,
-    enforcement_mode: oneOf(modes, url.mode),
-    sort: oneOf(sorts, url.sort) ?? "name",
-    cursor: url.cursor,
-    max_results: 50
+    enforcement_mode: oneOf(modes, mode),
+    // A workload without an agent has a mode and a state too, though they mean nothing.
+    managed: mode === "any" && state !== "offline" ? undefined : mode !== "unmanaged",
+    online: state === "offline" ? false : undefined,
+    quarantined: state === "quarantined" || undefined,
+    sort: oneOf(sorts, url.sort) ?? "name"
   }
+  const query = { ...filter, cursor: url.cursor, max_results: 50 }
   const list = useRead(["workloads", query], ({ signal }) => firstPage(api.workloads.list.pages({ query, signal })), {
-    enabled: labels.isSuccess,
+    enabled: labels.isSuccess && !labels.isPlaceholderData,
     keepsLast: true
   })
+  const [ticked, setTicked] = useState<ReadonlyArray<Workload>>([])
+  const selected = ticked.map((host) => list.data?.items.find(({ href }) => href === host.href) ?? host)
+  const stopPairing = (): void => setUrl({ pair: undefined })
   return (
-    <Page title="Workloads" lead={list.data && counted(list.data.matched, "workload")}>
+    <Page
+      title="Workloads"
+      lead={list.data && counted(list.data.matched, "workload")}
+      actions={
+        <>
+          <ExportMenu />
+          {may("write", "workloads") && (
+            <LinkButton icon={Upload} to="/import">
+              Import a sheet
+            </LinkButton>
+          )}
+          {may("write", "pairing") && (
+            <Button variant="primary" icon={KeyRound} onPress={() => setUrl({ pair: "true" })}>
+              Pair a host
+            </Button>
+          )}
+        </>
+      }
+    >
+      <Trials />
       <div className="filters">
-        <SearchField label="Search" value={url.q ?? ""} onChange={(q) => filter({ q })} />
-        <Segments
-          label="Search in"
-          options={searchedFields}
-          value={searched}
-          onChange={(field) => filter({ in: field })}
-        />
+        <SearchField label="Search" value={url.q ?? ""} onChange={(q) => narrow({ q })} />
+        <Segments label="Search in" options={searchedFields} value={searched} onChange={(field) => narrow({ in: field })} />
         <LabelPicker
           label="Labels"
           isLabelHidden
           placeholder="Filter by label"
           value={labels.data ?? []}
-          onChange={(chosen) => filter({ labels: labelIds(chosen) })}
+          onChange={(chosen) => narrow({ labels: labelIds(chosen) })}
         />
         <Select
           label="Mode"
           isLabelHidden
           options={modeFilters}
-          value={query.enforcement_mode ?? "any"}
-          onChange={(mode) => filter({ mode: oneOf(modes, mode) })}
+          value={mode}
+          onChange={(chosen) => narrow({ mode: chosen === "any" ? undefined : chosen })}
+        />
+        <Select
+          label="State"
+          isLabelHidden
+          options={stateFilters}
+          value={state}
+          onChange={(chosen) => narrow({ state: chosen === "any" ? undefined : chosen })}
         />
       </div>
       <Loaded from={labels}>
@@ -91,8 +120,17 @@ export default function WorkloadList(): ReactNode {
                   rows={page.items}
                   keyOf={({ href }) => href}
                   columns={columns}
-                  sort={{ value: query.sort, onChange: (sort) => filter({ sort }) }}
-                  empty={<Empty title="No workload matches." />}
+                  sort={{ value: query.sort, onChange: (sort) => narrow({ sort }) }}
+                  selection={{ rows: selected, onChange: setTicked, nameOf: (host) => (mayEdit(host) ? nameOf(host) : null) }}
+                  empty={
+                    page.total === 0 ? (
+                      <Empty icon={Server} title="There are no workloads yet.">
+                        They come from a spreadsheet, or from hosts whose agent has paired.
+                      </Empty>
+                    ) : (
+                      <Empty title="No workload matches." />
+                    )
+                  }
                 />
                 <Pager page={page} cursor={url.cursor} onChange={(cursor) => setUrl({ cursor }, "step")} />
               </>
@@ -100,6 +138,10 @@ export default function WorkloadList(): ReactNode {
           </Loaded>
         )}
       </Loaded>
+      {selected.length > 0 && (
+        <SelectionBar hosts={selected} onChange={setTicked} filter={filter} matched={list.data?.matched ?? 0} />
+      )}
+      {url.pair === "true" && may("write", "pairing") && <PairDialog hosts={[]} onClose={stopPairing} onDone={stopPairing} />}
     </Page>
   )
 }

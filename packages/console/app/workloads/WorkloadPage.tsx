@@ -1,144 +1,81 @@
 import type { ReactNode } from "react"
-import { useMay } from "../api/caller.js"
-import { api, type Reply } from "../api/client.js"
+import { Events } from "../administration/Events.js"
+import { type Capability, useMay } from "../api/caller.js"
+import { api } from "../api/client.js"
 import { useRead } from "../api/queries.js"
-import { counted, formatPercent, formatPorts } from "../ui/format.js"
-import { Badge, Labels, type Look, modes, severities, Time, WorkloadLink } from "../ui/marks.js"
-import { Card, Facts, Page } from "../ui/Page.js"
-import { Empty, Loaded, Notice } from "../ui/states.js"
-import { Table } from "../ui/Table.js"
-import { usePathId } from "../ui/url.js"
+import { Flows, flowsOfWorkload } from "../traffic/Flows.js"
+import { Tabs } from "../ui/fields.js"
+import { Page } from "../ui/Page.js"
+import { Empty, Loaded } from "../ui/states.js"
+import { usePathId, useUrlState } from "../ui/url.js"
+import { About } from "./About.js"
+import { BlastRadius } from "./BlastRadius.js"
+import { HostActions } from "./HostActions.js"
+import { QuarantineNotice } from "./quarantine.js"
+import { RiskyPorts } from "./RiskyPorts.js"
+import { Rules } from "./Rules.js"
+import { Trials } from "./Trials.js"
+import { nameOf, type Workload } from "./workload.js"
+import "./workloads.css"
 
-type Workload = Reply<"workloads", "get">
-
-const About = ({ workload }: { readonly workload: Workload }): ReactNode => {
-  const { status } = workload.agent
-  const risk = workload.risk_summary.ransomware
-  return (
-    <div className="columns">
-      <Card title="Host">
-        <Facts
-          facts={{
-            Hostname: workload.hostname,
-            Addresses: (
-              <span className="mono">
-                {workload.interfaces.flatMap(({ address }) => address ?? []).join(", ") || "None"}
-              </span>
-            ),
-            Labels: <Labels labels={workload.labels} />,
-            System: workload.os_detail || workload.os_id,
-            Description: workload.description
-          }}
-        />
-      </Card>
-      <Card title="Agent">
-        {status === undefined ? (
-          <p className="muted">It has no agent, so it enforces nothing itself.</p>
-        ) : (
-          <Facts
-            facts={{
-              Mode: <Badge {...modes[workload.enforcement_mode]} />,
-              State: `${status.status}, ${workload.online ? "online" : "offline"}, policy ${status.security_policy_sync_state}`,
-              "Last heard": <Time at={status.last_heartbeat_on} />,
-              Version: status.agent_version,
-              Faults: [...status.agent_health_errors.errors, ...status.agent_health_errors.warnings].join(" "),
-              "Ransomware protection": risk && formatPercent(risk.ransomware_protection_percent)
-            }}
-          />
-        )}
-      </Card>
-    </div>
-  )
+interface Props {
+  readonly workload: Workload
 }
 
-const protections = {
-  unprotected: { text: "Unprotected", tone: "bad" },
-  protected_open: { text: "Open by a rule", tone: "accent" },
-  protected_closed: { text: "Shut", tone: "good" }
-} satisfies Record<string, Look>
-
-const RiskyPorts = ({ workload: { href } }: { readonly workload: Workload }): ReactNode => {
-  const risks = useRead(["risky ports", href], ({ signal }) => api.ransomware.details({ href, signal }))
-  return (
-    <Card title="Risky ports">
-      <Loaded from={risks}>
-        {({ risk_details: { ransomware } }) => (
-          <Table
-            label="Risky ports"
-            rows={ransomware?.details.filter(({ protection_state }) => protection_state !== "protected_closed") ?? []}
-            keyOf={(_, index) => index}
-            empty={
-              <Empty title={ransomware ? "Every risky port is shut." : "Only servers with an agent are scored."} />
-            }
-            columns={[
-              { name: "Service", cell: ({ name }) => name },
-              { name: "Port", cell: (port) => <span className="mono">{formatPorts(port)}</span> },
-              { name: "Severity", cell: ({ severity }) => <Badge {...severities[severity]} /> },
-              { name: "State", cell: ({ protection_state }) => <Badge {...protections[protection_state]} /> }
-            ]}
-          />
-        )}
-      </Loaded>
-    </Card>
-  )
+interface Part {
+  readonly id: string
+  readonly name: string
+  readonly reads: Capability
+  readonly View: (props: Props) => ReactNode
 }
 
-const BlastRadius = ({ workload: { href } }: { readonly workload: Workload }): ReactNode => {
-  const blast = useRead(["blast radius", href], ({ signal }) =>
-    api.analysis.blastRadius({ query: { workload: href, max_results: 20 }, signal })
-  )
+const parts: ReadonlyArray<Part> = [
+  { id: "rules", name: "Rules", reads: "rule_sets", View: Rules },
+  { id: "flows", name: "Flows", reads: "traffic", View: ({ workload }) => <Flows query={flowsOfWorkload(workload)} /> },
+  { id: "ports", name: "Risky ports", reads: "workloads", View: RiskyPorts },
+  { id: "blast", name: "Blast radius", reads: "policy", View: BlastRadius },
+  { id: "history", name: "History", reads: "events", View: ({ workload }) => <Events resource={workload.href} /> }
+]
+
+const Parts = ({ workload }: Props): ReactNode => {
+  const may = useMay()
+  const [url, setUrl] = useUrlState<"tab" | "before" | "event">()
+  const offered = parts.filter(({ reads }) => may("read", reads))
+  const part = offered.find(({ id }) => id === url.tab) ?? offered[0]
   return (
-    <Card title="Blast radius">
-      <Loaded from={blast}>
-        {({ total, reached }) => (
-          <>
-            <p className="muted">
-              On risky ports, an intruder here could get to {counted(total, "workload")}.
-              {total > reached.length && " These are the nearest."}
-            </p>
-            {total > 0 && (
-              <Table
-                label="Blast radius"
-                rows={reached}
-                keyOf={({ workload }) => workload.href}
-                columns={[
-                  { name: "Workload", cell: ({ workload }) => <WorkloadLink workload={workload} /> },
-                  {
-                    name: "Last hop",
-                    cell: ({ path }) => <span className="mono">{formatPorts(path.at(-1) ?? {})}</span>
-                  },
-                  { name: "Hops", align: "end", cell: ({ hops }) => hops }
-                ]}
-              />
-            )}
-          </>
-        )}
-      </Loaded>
-    </Card>
+    part && (
+      <Tabs
+        label="About this workload"
+        options={Object.fromEntries(offered.map(({ id, name }) => [id, name]))}
+        value={part.id}
+        onChange={(tab) => setUrl({ tab, before: undefined, event: undefined })}
+      >
+        <part.View workload={workload} />
+      </Tabs>
+    )
   )
 }
 
 export default function WorkloadPage(): ReactNode {
-  const [id, may] = [usePathId(), useMay()]
+  const id = usePathId()
   const found = useRead(["workload", id], ({ signal }) => api.workloads.get({ params: { id }, signal }))
   return (
-    <Page title={found.data?.name || found.data?.hostname || "Workload"} back={{ to: "/workloads", text: "Workloads" }}>
+    <Page
+      key={id}
+      title={found.data ? nameOf(found.data) : "Workload"}
+      back={{ to: "/workloads", text: "Workloads" }}
+      actions={found.data?.deleted === false && <HostActions hosts={[found.data]} />}
+    >
       <Loaded from={found}>
         {(workload) =>
           workload.deleted ? (
             <Empty title="This workload has been deleted." />
           ) : (
             <>
-              {workload.quarantine && (
-                <Notice tone="warn">
-                  Quarantined <Time at={workload.quarantine.since} />: {workload.quarantine.reason}
-                </Notice>
-              )}
+              <QuarantineNotice workload={workload} />
+              <Trials of={workload} />
               <About workload={workload} />
-              <div className="columns">
-                <RiskyPorts workload={workload} />
-                {may("read", "policy") && <BlastRadius workload={workload} />}
-              </div>
+              <Parts workload={workload} />
             </>
           )
         }

@@ -1,0 +1,123 @@
+import { type ReactNode, useEffect, useState } from "react"
+import { useMay } from "../api/caller.js"
+import { api, type Reply } from "../api/client.js"
+import { messageOf } from "../api/problems.js"
+import { queryClient, useAction, useRead } from "../api/queries.js"
+import { Button } from "../ui/Button.js"
+import { FormDialog } from "../ui/Dialog.js"
+import { counted, formatMoment } from "../ui/format.js"
+import { Gradually } from "../ui/Gradually.js"
+import { modes, WorkloadLink } from "../ui/marks.js"
+import { Failure, Notice } from "../ui/states.js"
+import { toast } from "../ui/toasts.js"
+import { referencesTo } from "./workload.js"
+
+type Host = Reply<"enforcement", "status">["hosts"][number]
+type Trial = Host & { readonly revert: NonNullable<Host["revert"]> }
+
+const mostListed = 1000
+
+const modeText = (mode: Host["mode"]): string => modes[mode].text.toLowerCase()
+
+const confirm = async (trials: ReadonlyArray<Pick<Host, "workload">>, force: boolean) => {
+  const workloads = referencesTo(trials.map(({ workload }) => workload))
+  const { hosts } = await api.enforcement.confirm({ body: { workloads, force } })
+  const kept = hosts.filter(({ is_confirmed }) => is_confirmed).length
+  if (kept > 0) toast(`Confirmed the mode of ${counted(kept, "host")}.`)
+  if (hosts.length < trials.length) toast(`${counted(trials.length - hosts.length, "trial")} had ended already.`, "warn")
+  return hosts.filter(({ is_confirmed }) => !is_confirmed)
+}
+
+const revert = async ({ workload: { href, name }, revert: { mode } }: Trial): Promise<void> => {
+  const [host] = (await api.enforcement.enforce({ body: { workloads: [{ href }], mode } })).hosts
+  if (host?.outcome === "refused")
+    throw new Error(`The guard refuses to revert ${name}. ${host.objections.map(({ reason }) => reason).join(". ")}`)
+  toast(`${name} is back in ${modeText(mode)} mode.`)
+}
+
+/** The server takes a moment to revert, and a timer cannot be set further ahead than some weeks. */
+const [graceMillis, longestWaitMillis] = [2000, 86_400_000]
+
+/** Reads the screen again once the first trial has run out. */
+const useRefreshAfter = (time: string | undefined): void =>
+  useEffect(() => {
+    const millis = time === undefined ? Infinity : Math.max(0, Date.parse(time) - Date.now())
+    if (millis > longestWaitMillis) return undefined
+    const timer = setTimeout(() => void queryClient.invalidateQueries(), millis + graceMillis)
+    return () => clearTimeout(timer)
+  }, [time])
+
+/** The modes that will revert unless they are confirmed: all of them, or that of one host. */
+export const Trials = ({ of }: { readonly of?: { readonly href: string } }): ReactNode => {
+  const may = useMay()
+  const body = { workloads: of && referencesTo([of]), max_results: mostListed }
+  const status = useRead(["trials", body], ({ signal }) => api.enforcement.status({ body, signal }))
+  const trials = status.data?.hosts.filter((host): host is Trial => host.revert !== null) ?? []
+  // Somebody may see more hosts than they may change, and a dry run says which are theirs.
+  const own = useRead(
+    ["own trials"],
+    ({ signal }) => api.enforcement.confirm({ body: { all: true, dry_run: true }, signal }),
+    { enabled: trials.length > 0 && may("write", "workloads") }
+  )
+  const ownHrefs = new Set(own.data?.hosts.map(({ workload }) => workload.href))
+  const mine = trials.filter(({ workload }) => ownHrefs.has(workload.href))
+  const [untried, setUntried] = useState<ReadonlyArray<Host>>([])
+  const keep = useAction((some: ReadonlyArray<Trial>) => confirm(some, false), setUntried)
+  const insist = useAction(() => confirm(untried, true), setUntried)
+  const undo = useAction(revert)
+  useRefreshAfter(trials.map((trial) => trial.revert.at).toSorted()[0])
+
+  if (status.error) return <Failure error={status.error} onRetry={status.refetch} />
+  if (status.data === undefined || trials.length === 0) return null
+  const error = keep.error ?? undo.error
+  return (
+    <>
+      <Notice tone="accent">
+        <div className="stack tight">
+          <div className="row spread">
+            <strong>{of ? "Its mode is on trial." : `${counted(status.data.total, "host is", "hosts are")} on trial.`}</strong>
+            {mine.length > 1 && (
+              <Button isPending={keep.isPending} onPress={() => keep.mutate(mine)}>
+                Confirm {counted(mine.length, "host")}
+              </Button>
+            )}
+          </div>
+          <Gradually items={trials} first={3}>
+            {(shown) =>
+              shown.map((trial) => (
+                <div key={trial.workload.href} className="row spread" role="group" aria-label={`Trial of ${trial.workload.name}`}>
+                  <span>
+                    {of ? "It" : <WorkloadLink workload={trial.workload} />} returns from {modeText(trial.mode)} to{" "}
+                    {modeText(trial.revert.mode)} on {formatMoment(trial.revert.at)}.
+                    {!trial.is_applied && " Its agent has not applied the mode yet."}
+                  </span>
+                  {mine.includes(trial) && (
+                    <span className="row">
+                      <Button onPress={() => undo.mutate(trial)}>Revert now</Button>
+                      <Button onPress={() => keep.mutate([trial])}>Confirm</Button>
+                    </span>
+                  )}
+                </div>
+              ))
+            }
+          </Gradually>
+        </div>
+      </Notice>
+      {error && <Notice tone="bad">{messageOf(error)}</Notice>}
+      {untried.length > 0 && (
+        <FormDialog
+          title="Confirm a mode that has not been tried?"
+          onClose={() => setUntried([])}
+          action={insist}
+          submit="Confirm anyway"
+          isDangerous
+        >
+          <p>
+            {untried.length === 1 ? `${untried[0]?.workload.name} has` : `${counted(untried.length, "host")} have`} not
+            applied the mode yet, so nothing shows that it is safe. Once it is confirmed, it will not revert.
+          </p>
+        </FormDialog>
+      )}
+    </>
+  )
+}
