@@ -27,11 +27,14 @@ const withoutHrefs = (text: string): string =>
     return `${/^[aeioI]/.test(noun) ? "an" : "a"} ${noun}`
   })
 
+/** The reasons that the server gives, such as those for one item of a bulk call. */
+export const reasonsText = (problems: ReadonlyArray<{ readonly message: string }>): string =>
+  problems.map(({ message }) => sentence(withoutHrefs(message))).join(" ")
+
 /** What went wrong, in words for the person at the screen. */
 export const messageOf = (error: unknown): string => {
   if (error instanceof RequestFailed) {
-    const reasons = error.problems.map(({ message }) => sentence(withoutHrefs(message)))
-    return reasons.join(" ") || `The server answered with status ${error.status}.`
+    return reasonsText(error.problems) || `The server answered with status ${error.status}.`
   }
   if (error instanceof TypeError && /fetch|network|load failed/i.test(error.message))
     return "The server cannot be reached."

@@ -1,9 +1,10 @@
 import { administration } from "../administration/section.js"
 import { changes } from "../changes/section.js"
+import { importing } from "../import/section.js"
 import { overview } from "../overview/section.js"
 import { policy } from "../policy/section.js"
 import { workloads } from "../workloads/section.js"
 import type { Section } from "./Section.js"
 
 /** In the order of the navigation. */
-export const sections: ReadonlyArray<Section> = [overview, workloads, policy, changes, administration]
+export const sections: ReadonlyArray<Section> = [overview, workloads, policy, changes, importing, administration]

@@ -31,6 +31,10 @@ export const LabelPicker = (props: Props): ReactNode => (
   />
 )
 
+/** Of several labels with one key, the last stays. */
+export const onePerKey = (labels: ReadonlyArray<Label>): Array<Label> =>
+  labels.filter((label) => label === labels.findLast(({ key }) => key === label.key))
+
 /** Labels as they stand in a URL. */
 export const labelIds = (labels: ReadonlyArray<Pick<Label, "href">>): string => labels.map(idOf).join()
 
