@@ -990,6 +990,8 @@ export interface ApiOperations {
       body: { names: ReadonlyArray<string> }
       reply: ReadonlyArray<{ name: string; address: string }>
     }
+    /** Import flow logs from their files, or say what that would do */
+    importFiles: { params?: Params<"org">; body: FlowImportsImportFilesBody; reply: FlowImportsImportFilesReply }
     /** Get an import of flow logs */
     get: { params?: Params<"org" | "id">; reply: FlowImportsListReply }
     /** Undo an import of flow logs */
@@ -5062,6 +5064,86 @@ type FlowImportsFilesReply = { now_seconds: number; imports: ReadonlyArray<FlowI
 type FlowImportsHandoversReply = {
   addresses: ReadonlyArray<{ address: string; seconds: ReadonlyArray<number> }>
   next: number | null
+}
+
+type FlowImportsImportFilesBodyMapField =
+  | "source"
+  | "destination"
+  | "source_port"
+  | "destination_port"
+  | "protocol"
+  | "first_seen"
+  | "last_seen"
+  | "date"
+  | "verdict"
+  | "connections"
+  | "bytes_sent"
+  | "bytes_received"
+  | "ignore"
+
+type FlowImportsImportFilesBody = {
+  files: ReadonlyArray<{ name: string; base64: string }>
+  format?: "aws" | "azure" | "gcp" | "zeek" | "nfdump" | "explorer" | "csv"
+  time_zone?: string
+  allow_overlap?: boolean
+  map?: ReadonlyArray<{ column: string; field: FlowImportsImportFilesBodyMapField }>
+  dry_run?: boolean
+}
+
+type FlowImportsImportFilesReplyFilesColumnsField =
+  | "source"
+  | "destination"
+  | "source_port"
+  | "destination_port"
+  | "protocol"
+  | "first_seen"
+  | "last_seen"
+  | "date"
+  | "verdict"
+  | "connections"
+  | "bytes_sent"
+  | "bytes_received"
+  | "other"
+
+type FlowImportsImportFilesReplyFilesColumns = {
+  heading: string
+  field: FlowImportsImportFilesReplyFilesColumnsField | null
+}
+
+type FlowImportsImportFilesReplyFiles = {
+  name: string
+  columns: ReadonlyArray<FlowImportsImportFilesReplyFilesColumns>
+}
+
+type FlowImportsImportFilesReplyRepeats = {
+  file: string
+  import_id: number | null
+  same_as: string
+  has_grown: boolean
+}
+
+type FlowImportsImportFilesReplyOverlaps = {
+  file: string
+  import_id: number | null
+  shares_with: string
+  first_line: number
+  last_line: number
+  is_certain: boolean
+}
+
+type FlowImportsImportFilesReply = {
+  imported: FlowImportsListReply | null
+  refusal: string | null
+  files: ReadonlyArray<FlowImportsImportFilesReplyFiles>
+  formats: ReadonlyArray<string>
+  num_flows: number
+  timestamp_range: { first_detected: string; last_detected: string } | null
+  examples: ReadonlyArray<TrafficReportBodyFlows>
+  skipped: ReadonlyArray<{ reason: string; count: number; file: string; first_line: number }>
+  num_guessed: number
+  assumed_zone: string | null
+  repeats: ReadonlyArray<FlowImportsImportFilesReplyRepeats>
+  overlaps: ReadonlyArray<FlowImportsImportFilesReplyOverlaps>
 }
 
 type FlowImportsAddBatchBody = {

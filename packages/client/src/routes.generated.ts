@@ -415,6 +415,7 @@ export const routes: Readonly<Record<string, Readonly<Record<string, Route>>>> =
     handovers: ["GET", "/api/v2/orgs/:org/traffic_flows/imports/handovers"],
     addresses: ["POST", "/api/v2/orgs/:org/traffic_flows/imports/addresses"],
     start: ["POST", "/api/v2/orgs/:org/traffic_flows/imports"],
+    importFiles: ["POST", "/api/v2/orgs/:org/traffic_flows/imports/logs"],
     get: ["GET", "/api/v2/orgs/:org/traffic_flows/imports/:id"],
     addBatch: ["POST", "/api/v2/orgs/:org/traffic_flows/imports/:id/batches"],
     undo: ["DELETE", "/api/v2/orgs/:org/traffic_flows/imports/:id"]

@@ -42,7 +42,11 @@ describeInBrowser("the console's imports", () => {
 
     const hostile = "<img src=x onerror=alert(1)>"
     const rows = ["Servers, March", "Host Name;IP Address;Application;Stage;Owner", "shop-db-prod-1;;shop;Staging;Ann"]
-    await chooseFile(page, "servers.csv", [...rows, `nas-1;10.99.0.5/24;${hostile};PROD;Bo`, "nas-2;10.99.0.256;;;Bo"].join("\r\n"))
+    await chooseFile(
+      page,
+      "servers.csv",
+      [...rows, `nas-1;10.99.0.5/24;${hostile};PROD;Bo`, "nas-2;10.99.0.256;;;Bo"].join("\r\n")
+    )
     await textOf(main).toContain("servers.csv: 3 rows under the header in row 2")
     await choose(page, "Stage", "Label: env")
     await textOf(main).toMatch(/This would block \d+ recorded flows/)

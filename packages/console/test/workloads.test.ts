@@ -35,7 +35,10 @@ describeInBrowser("the console's workloads", () => {
     await expectSound(page, "relabel")
     const second = await hostOf(server, "shop-db-prod-2")
     const cache = await labelOf(server, "role", "cache")
-    await server.ok("PUT", "/orgs/1/workloads/set_labels", { workloads: [{ href: second.href }], labels: [{ href: cache.href }] })
+    await server.ok("PUT", "/orgs/1/workloads/set_labels", {
+      workloads: [{ href: second.href }],
+      labels: [{ href: cache.href }]
+    })
     await button(page, "Relabel 2 hosts anyway").click()
     await textOf(dialog).toContain("shop-db-prod-2: Somebody else has changed it meanwhile.")
     const labelsOf = async (name: string) => {
@@ -53,14 +56,18 @@ describeInBrowser("the console's workloads", () => {
     await textOf(names).toBe("hr-db-prod-1\nhr-web-prod-1")
     await page.getByLabel("Select all on this page").check()
     await button(page, "Change mode").click()
-    await textOf(dialog.getByRole("table", { name: "What hr-db-prod-1 would lose" })).toMatch(/tcp\/445\s+from hr-web-prod-1/)
+    await textOf(dialog.getByRole("table", { name: "What hr-db-prod-1 would lose" })).toMatch(
+      /tcp\/445\s+from hr-web-prod-1/
+    )
     await choose(dialog, "Revert unless confirmed", "After 10 minutes")
     await expectSound(page, "mode")
     await dialog.getByLabel("Override the guard").check()
     await button(page, "Put 2 hosts in full mode").click()
     await textOf(main).toContain("2 hosts are on trial.")
     const trials = async () =>
-      (await server.ok("POST", "/orgs/1/enforcement/status", {})).hosts.map(({ workload, mode, revert }) => `${workload.name} ${mode} ${revert.mode}`).sort()
+      (await server.ok("POST", "/orgs/1/enforcement/status", {})).hosts
+        .map(({ workload, mode, revert }) => `${workload.name} ${mode} ${revert.mode}`)
+        .sort()
     expect(await trials()).toEqual(["hr-db-prod-1 full visibility_only", "hr-web-prod-1 full selective"])
     await expectSound(page, "trials")
     await page.getByRole("group", { name: "Trial of hr-db-prod-1" }).getByRole("button", { name: "Revert now" }).click()
@@ -74,7 +81,10 @@ describeInBrowser("the console's workloads", () => {
     expect((await hostOf(server, "hr-web-prod-1")).enforcement_mode).toBe("full")
 
     await button(page, "Export all").click()
-    const [saved] = await Promise.all([page.waitForEvent("download"), page.getByRole("menuitem", { name: /xlsx/ }).click()])
+    const [saved] = await Promise.all([
+      page.waitForEvent("download"),
+      page.getByRole("menuitem", { name: /xlsx/ }).click()
+    ])
     const files = [{ name: saved.suggestedFilename(), base64: readFileSync(await saved.path(), "base64") }]
     expect(await server.ok("POST", "/orgs/1/workloads/import", { files, dry_run: true })).toMatchObject({
       changes: [],
@@ -122,7 +132,12 @@ describeInBrowser("the console's workloads", () => {
     expect((await hostOf(server, "hr-db-prod-1")).quarantine).toBeUndefined()
 
     await page.goto(`${server.url}/console/#${path}`)
-    const tabs = { Flows: "tcp/445", "Risky ports": "Unprotected", "Blast radius": "an intruder here", History: "workload.release" }
+    const tabs = {
+      Flows: "tcp/445",
+      "Risky ports": "Unprotected",
+      "Blast radius": "an intruder here",
+      History: "workload.release"
+    }
     for (const [name, text] of Object.entries(tabs)) {
       await page.getByRole("tab", { name }).click()
       await textOf(panel).toContain(text)

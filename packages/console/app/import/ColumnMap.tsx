@@ -32,7 +32,9 @@ export const ColumnMap = <F extends string>({ columns: given, options, map, onCh
   const chosenFor = (heading: string): F | undefined => map.find(({ column }) => column === heading)?.field
   const columns = [
     ...given,
-    ...map.flatMap(({ column, field }) => (given.some(({ heading }) => heading === column) ? [] : { heading: column, field }))
+    ...map.flatMap(({ column, field }) =>
+      given.some(({ heading }) => heading === column) ? [] : { heading: column, field }
+    )
   ]
   const used = columns.filter(({ heading, field }) => field !== "ignore" || chosenFor(heading) !== undefined)
   const shown = showsAll || columns.length <= mostUnfolded ? columns : used
@@ -56,7 +58,9 @@ export const ColumnMap = <F extends string>({ columns: given, options, map, onCh
       {(shown.length < columns.length || map.length > 0) && (
         <div className="row">
           {shown.length < columns.length && (
-            <Button onPress={() => setShowsAll(true)}>Show {counted(columns.length - shown.length, "unread column")}</Button>
+            <Button onPress={() => setShowsAll(true)}>
+              Show {counted(columns.length - shown.length, "unread column")}
+            </Button>
           )}
           {map.length > 0 && <Button onPress={() => onChange([])}>Undo my corrections</Button>}
         </div>

@@ -21,7 +21,9 @@ const base64Of = (file: File): Promise<string> =>
   new Promise((resolve, reject) => {
     const reader = new FileReader()
     reader.addEventListener("load", () => resolve(file.size === 0 ? "" : String(reader.result).replace(/^[^,]*,/, "")))
-    reader.addEventListener("error", () => reject(new Error(`The browser cannot read ${file.name}. Is it a folder? Choose the files in it`)))
+    reader.addEventListener("error", () =>
+      reject(new Error(`The browser cannot read ${file.name}. Is it a folder? Choose the files in it`))
+    )
     reader.readAsDataURL(file)
   })
 
@@ -80,7 +82,9 @@ export const FileDrop = ({ title, icon, children, oversizeAdvice, value, onChang
             <span className="row">
               <FileText aria-hidden />
               <strong>{value.files[0]?.name}</strong>
-              {value.files.length > 1 && <span className="muted">and {counted(value.files.length - 1, "more file")}</span>}
+              {value.files.length > 1 && (
+                <span className="muted">and {counted(value.files.length - 1, "more file")}</span>
+              )}
             </span>
             <span className="row">
               <Button variant="quiet" onPress={() => onChange(null)}>

@@ -39,7 +39,13 @@ const UndoDialog = ({ undone, onClose }: { readonly undone: Import; readonly onC
     }
   )
   return (
-    <FormDialog title={`Undo import ${idOf(undone)}`} onClose={onClose} action={action} submit={`Take out ${flows}`} isDangerous>
+    <FormDialog
+      title={`Undo import ${idOf(undone)}`}
+      onClose={onClose}
+      action={action}
+      submit={`Take out ${flows}`}
+      isDangerous
+    >
       <p className="field-change">
         The flows of {filesText(undone)} leave searches, the map and previews. No other flow does, and the files can be
         imported again.
@@ -50,7 +56,9 @@ const UndoDialog = ({ undone, onClose }: { readonly undone: Import; readonly onC
 
 /** The imports of flow logs, whether made here or by the command. */
 export const FlowImports = (): ReactNode => {
-  const imports = useRead(["flow imports"], ({ signal }) => api.flowImports.list({ query: { max_results: mostImports }, signal }))
+  const imports = useRead(["flow imports"], ({ signal }) =>
+    api.flowImports.list({ query: { max_results: mostImports }, signal })
+  )
   const [undone, setUndone] = useState<Import | null>(null)
   const [opened, setOpened] = useState<Import | null>(null)
   const columns: ReadonlyArray<Column<Import>> = [
@@ -85,7 +93,13 @@ export const FlowImports = (): ReactNode => {
         {(all) => (
           <Gradually items={all.toReversed()} first={20}>
             {(shown) => (
-              <Table label="Earlier imports" rows={shown} keyOf={({ href }) => href} columns={columns} empty={<Empty title="No flow logs are imported." />} />
+              <Table
+                label="Earlier imports"
+                rows={shown}
+                keyOf={({ href }) => href}
+                columns={columns}
+                empty={<Empty title="No flow logs are imported." />}
+              />
             )}
           </Gradually>
         )}

@@ -46,7 +46,9 @@ const Columns = ({ files, map, onChange }: ColumnsProps): ReactNode => {
     columns.length > 0 && (
       <Card title="Columns">
         <ColumnMap<Field>
-          columns={columns.flatMap(({ heading, field }) => (field === "other" ? [] : { heading, field: field ?? "ignore" }))}
+          columns={columns.flatMap(({ heading, field }) =>
+            field === "other" ? [] : { heading, field: field ?? "ignore" }
+          )}
           options={fields}
           map={map}
           onChange={onChange}
@@ -57,7 +59,13 @@ const Columns = ({ files, map, onChange }: ColumnsProps): ReactNode => {
   )
 }
 
-const Review = ({ upload, onDone }: { readonly upload: Upload; readonly onDone: (report: LogReport) => void }): ReactNode => {
+const Review = ({
+  upload,
+  onDone
+}: {
+  readonly upload: Upload
+  readonly onDone: (report: LogReport) => void
+}): ReactNode => {
   const [map, setMap] = useState<ColumnsProps["map"]>([])
   const [zone, setZone] = useState("UTC")
   const [allowsOverlap, setAllowsOverlap] = useState(false)
@@ -82,12 +90,18 @@ const Review = ({ upload, onDone }: { readonly upload: Upload; readonly onDone: 
               </div>
             )}
             <LogFindings report={report} />
-            {report.refusal === null && report.num_flows === 0 && <Notice>There are no new connections to import.</Notice>}
+            {report.refusal === null && report.num_flows === 0 && (
+              <Notice>There are no new connections to import.</Notice>
+            )}
             {report.num_flows > 0 && (
               <Form action={action}>
                 <div className="row spread">
                   {report.overlaps.some(({ is_certain }) => is_certain) ? (
-                    <Checkbox label="Allow the overlap, and count the shared records twice" value={allowsOverlap} onChange={setAllowsOverlap} />
+                    <Checkbox
+                      label="Allow the overlap, and count the shared records twice"
+                      value={allowsOverlap}
+                      onChange={setAllowsOverlap}
+                    />
                   ) : (
                     <span className="muted">This changes no policy, and can be undone.</span>
                   )}
@@ -121,7 +135,9 @@ export const LogImport = (): ReactNode => {
       {outcome && (
         <div role="status">
           <Notice tone="good">
-            {outcome.imported ? `Imported ${counted(outcome.imported.num_flows, "flow")}.` : "Those flows were there already."}{" "}
+            {outcome.imported
+              ? `Imported ${counted(outcome.imported.num_flows, "flow")}.`
+              : "Those flows were there already."}{" "}
             <Link to="/map">See the map</Link>
           </Notice>
         </div>

@@ -50,7 +50,9 @@ export const SheetChanges = ({ report }: { readonly report: SheetReport }): Reac
         <div className="row">
           <h3>New labels</h3>
           <Labels labels={labels.slice(0, mostLabelsShown)} />
-          {labels.length > mostLabelsShown && <span className="muted">and {formatNumber(labels.length - mostLabelsShown)} more</span>}
+          {labels.length > mostLabelsShown && (
+            <span className="muted">and {formatNumber(labels.length - mostLabelsShown)} more</span>
+          )}
         </div>
       )}
       {problems.length > 0 && (
@@ -62,7 +64,14 @@ export const SheetChanges = ({ report }: { readonly report: SheetReport }): Reac
               keyOf={(_, index) => index}
               columns={[
                 rowColumn,
-                { name: "Problem", cell: ({ reason }) => <div className="field-change"><Badge tone="bad" text="Problem" /> {reason}</div> }
+                {
+                  name: "Problem",
+                  cell: ({ reason }) => (
+                    <div className="field-change">
+                      <Badge tone="bad" text="Problem" /> {reason}
+                    </div>
+                  )
+                }
               ]}
             />
           )}
@@ -79,7 +88,8 @@ export const SheetChanges = ({ report }: { readonly report: SheetReport }): Reac
                 rowColumn,
                 {
                   name: "Action",
-                  cell: ({ action }) => (action === "create" ? <Badge tone="good" text="Create" /> : <Badge tone="accent" text="Update" />)
+                  cell: ({ action }) =>
+                    action === "create" ? <Badge tone="good" text="Create" /> : <Badge tone="accent" text="Update" />
                 },
                 { name: "Workload", cell: ({ name }) => <span className="nowrap">{name}</span> },
                 { name: "Change", cell: (change) => <Fields change={change} /> }

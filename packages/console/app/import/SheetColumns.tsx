@@ -112,7 +112,10 @@ export const SheetColumns = ({ sheets, value, onChange }: Props): ReactNode => {
                 />
               )}
               {sheets.length === 0 && (
-                <ByHand options={options} onAdd={(added) => onChange({ ...value, map: withMapping(value.map, added) })} />
+                <ByHand
+                  options={options}
+                  onAdd={(added) => onChange({ ...value, map: withMapping(value.map, added) })}
+                />
               )}
             </>
           )

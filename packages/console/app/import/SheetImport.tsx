@@ -24,7 +24,9 @@ const apply = async (body: Request, shown: SheetReport | undefined): Promise<She
   const now = await api.workloadSheets.import({ body: { ...body, dry_run: true } })
   const result = shown && planOf(now) === planOf(shown) ? await api.workloadSheets.import({ body }) : undefined
   if (result === undefined || result.outcome === "refused")
-    throw new Error("Somebody else has changed these workloads meanwhile, so nothing was imported. Read the dry run again")
+    throw new Error(
+      "Somebody else has changed these workloads meanwhile, so nothing was imported. Read the dry run again"
+    )
   return result
 }
 
@@ -40,7 +42,13 @@ const Traffic = ({ report: { preview, changes } }: { readonly report: SheetRepor
   )
 }
 
-const Review = ({ upload, onDone }: { readonly upload: Upload; readonly onDone: (report: SheetReport) => void }): ReactNode => {
+const Review = ({
+  upload,
+  onDone
+}: {
+  readonly upload: Upload
+  readonly onDone: (report: SheetReport) => void
+}): ReactNode => {
   const [choices, setChoices] = useState<SheetChoices>({ map: [], sheets: [] })
   const [skipsProblems, setSkipsProblems] = useState(false)
   const body = { files: upload.files, ...choices }
@@ -72,7 +80,11 @@ const Review = ({ upload, onDone }: { readonly upload: Upload; readonly onDone: 
                     <div className="row spread">
                       <div className="stack tight">
                         {problems.length > 0 && (
-                          <Checkbox label="Leave out the rows that have a problem" value={skipsProblems} onChange={setSkipsProblems} />
+                          <Checkbox
+                            label="Leave out the rows that have a problem"
+                            value={skipsProblems}
+                            onChange={setSkipsProblems}
+                          />
                         )}
                         <span className="muted">Labels act at once, with no provision, and this cannot be undone.</span>
                       </div>
@@ -103,9 +115,14 @@ const Outcome = ({ report: { changes, new_labels, stopped_because } }: { readonl
   return (
     <div role="status">
       <Notice tone={stopped_because === null ? "good" : "warn"}>
-        Created {counted(created, "workload")} and {counted(new_labels.filter(({ is_applied }) => is_applied).length, "label")}, and
-        updated {counted(made.length - created, "workload")}.{" "}
-        {stopped_because === null ? <Link to="/workloads">See the workloads</Link> : `Then it stopped: ${stopped_because}. Import again for the rest.`}
+        Created {counted(created, "workload")} and{" "}
+        {counted(new_labels.filter(({ is_applied }) => is_applied).length, "label")}, and updated{" "}
+        {counted(made.length - created, "workload")}.{" "}
+        {stopped_because === null ? (
+          <Link to="/workloads">See the workloads</Link>
+        ) : (
+          `Then it stopped: ${stopped_because}. Import again for the rest.`
+        )}
       </Notice>
     </div>
   )

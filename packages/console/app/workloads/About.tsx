@@ -44,4 +44,3 @@ export const About = ({ workload }: { readonly workload: Workload }): ReactNode 
     </div>
   )
 }
-

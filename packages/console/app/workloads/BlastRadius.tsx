@@ -9,7 +9,14 @@ import { type Column, Table } from "../ui/Table.js"
 import type { Workload } from "./workload.js"
 
 const columns: ReadonlyArray<Column<Reply<"analysis", "blastRadius">["reached"][number]>> = [
-  { name: "Workload", cell: ({ workload }) => <span className="nowrap"><WorkloadLink workload={workload} /></span> },
+  {
+    name: "Workload",
+    cell: ({ workload }) => (
+      <span className="nowrap">
+        <WorkloadLink workload={workload} />
+      </span>
+    )
+  },
   { name: "Labels", cell: ({ labels }) => <Labels labels={labels} /> },
   {
     name: "Shortest way",

@@ -12,7 +12,11 @@ const types = { csv: "text/csv", xlsx: "application/vnd.openxmlformats-officedoc
 
 const save = async (format: keyof typeof types): Promise<void> => {
   const { name, base64 } = await api.workloadSheets.export({ query: { format } })
-  download(name, Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)), types[format])
+  download(
+    name,
+    Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)),
+    types[format]
+  )
 }
 
 /** Saves the sheet that an import reads back. */

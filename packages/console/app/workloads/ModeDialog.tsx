@@ -26,7 +26,13 @@ const effects: Readonly<Record<Mode, string>> = {
   idle: "Leaves the host's firewall alone."
 }
 
-const trials = { never: "Never", minutes: "After 10 minutes", hour: "After 1 hour", day: "After 1 day", week: "After 1 week" }
+const trials = {
+  never: "Never",
+  minutes: "After 10 minutes",
+  hour: "After 1 hour",
+  day: "After 1 day",
+  week: "After 1 week"
+}
 const trialSeconds = { never: null, minutes: 600, hour: 3600, day: 86_400, week: 604_800 }
 
 const objectionsIn = (findings: ReadonlyArray<Finding>): string =>
@@ -34,7 +40,9 @@ const objectionsIn = (findings: ReadonlyArray<Finding>): string =>
     findings
       .flatMap(({ workload, objections, lost_traffic }) => [
         ...objections.map(({ cause }) => `${workload.href} ${cause}`),
-        ...lost_traffic.map(({ direction, peer, proto, port }) => JSON.stringify([workload.href, direction, peer, proto, port]))
+        ...lost_traffic.map(({ direction, peer, proto, port }) =>
+          JSON.stringify([workload.href, direction, peer, proto, port])
+        )
       ])
       .toSorted()
   )

@@ -25,7 +25,10 @@ const columns: ReadonlyArray<Column<Port>> = [
   { name: "Port", cell: (port) => <span className="mono">{formatPorts(port)}</span> },
   { name: "Severity", cell: ({ severity }) => <Badge {...severities[severity]} /> },
   { name: "State", cell: ({ protection_state }) => <Badge {...protections[protection_state]} /> },
-  { name: "Listening", cell: ({ port_status }) => (port_status === "listening" ? "Yes" : <span className="muted">No</span>) },
+  {
+    name: "Listening",
+    cell: ({ port_status }) => (port_status === "listening" ? "Yes" : <span className="muted">No</span>)
+  },
   { name: "To shut it", cell: ({ recommendation }) => recommendation && advice[recommendation] }
 ]
 
@@ -48,7 +51,9 @@ export const RiskyPorts = ({ workload: { href } }: { readonly workload: Workload
               rows={open}
               keyOf={(_, index) => index}
               columns={columns}
-              empty={<Empty title={ransomware ? "Every risky port is shut." : "Only servers with an agent are scored."} />}
+              empty={
+                <Empty title={ransomware ? "Every risky port is shut." : "Only servers with an agent are scored."} />
+              }
             />
           </>
         )

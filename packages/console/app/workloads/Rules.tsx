@@ -14,7 +14,10 @@ type Found = Extract<Reply<"ruleSearch", "search">, { readonly sec_rules: unknow
 
 interface Row {
   readonly action: RuleAction
-  readonly rule: RuleLike & { readonly href: string; readonly rule_set: Pick<Found["sec_rules"][number]["rule_set"], "href" | "name" | "enabled"> }
+  readonly rule: RuleLike & {
+    readonly href: string
+    readonly rule_set: Pick<Found["sec_rules"][number]["rule_set"], "href" | "name" | "enabled">
+  }
 }
 
 const mostRules = 500

@@ -24,7 +24,8 @@ const confirm = async (trials: ReadonlyArray<Pick<Host, "workload">>, force: boo
   const { hosts } = await api.enforcement.confirm({ body: { workloads, force } })
   const kept = hosts.filter(({ is_confirmed }) => is_confirmed).length
   if (kept > 0) toast(`Confirmed the mode of ${counted(kept, "host")}.`)
-  if (hosts.length < trials.length) toast(`${counted(trials.length - hosts.length, "trial")} had ended already.`, "warn")
+  if (hosts.length < trials.length)
+    toast(`${counted(trials.length - hosts.length, "trial")} had ended already.`, "warn")
   return hosts.filter(({ is_confirmed }) => !is_confirmed)
 }
 
@@ -75,7 +76,9 @@ export const Trials = ({ of }: { readonly of?: { readonly href: string } }): Rea
       <Notice tone="accent">
         <div className="stack tight">
           <div className="row spread">
-            <strong>{of ? "Its mode is on trial." : `${counted(status.data.total, "host is", "hosts are")} on trial.`}</strong>
+            <strong>
+              {of ? "Its mode is on trial." : `${counted(status.data.total, "host is", "hosts are")} on trial.`}
+            </strong>
             {mine.length > 1 && (
               <Button isPending={keep.isPending} onPress={() => keep.mutate(mine)}>
                 Confirm {counted(mine.length, "host")}
@@ -85,7 +88,12 @@ export const Trials = ({ of }: { readonly of?: { readonly href: string } }): Rea
           <Gradually items={trials} first={3}>
             {(shown) =>
               shown.map((trial) => (
-                <div key={trial.workload.href} className="row spread" role="group" aria-label={`Trial of ${trial.workload.name}`}>
+                <div
+                  key={trial.workload.href}
+                  className="row spread"
+                  role="group"
+                  aria-label={`Trial of ${trial.workload.name}`}
+                >
                   <span>
                     {of ? "It" : <WorkloadLink workload={trial.workload} />} returns from {modeText(trial.mode)} to{" "}
                     {modeText(trial.revert.mode)} on {formatMoment(trial.revert.at)}.

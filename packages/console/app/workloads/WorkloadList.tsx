@@ -27,7 +27,15 @@ const modeFilters = { any: "Any mode", ...modeNames, unmanaged: "No agent" }
 const stateFilters = { any: "Any state", offline: "Offline", quarantined: "Quarantined" }
 
 const columns: ReadonlyArray<Column<Workload>> = [
-  { name: "Name", sortKey: "name", cell: (workload) => <span className="nowrap"><WorkloadLink workload={workload} /></span> },
+  {
+    name: "Name",
+    sortKey: "name",
+    cell: (workload) => (
+      <span className="nowrap">
+        <WorkloadLink workload={workload} />
+      </span>
+    )
+  },
   { name: "Hostname", sortKey: "hostname", cell: ({ hostname }) => <span className="nowrap">{hostname}</span> },
   { name: "Address", cell: ({ interfaces }) => <span className="mono">{interfaces[0]?.address}</span> },
   { name: "Labels", cell: ({ labels }) => <Labels labels={labels} /> },
@@ -87,7 +95,12 @@ export default function WorkloadList(): ReactNode {
       <Trials />
       <div className="filters">
         <SearchField label="Search" value={url.q ?? ""} onChange={(q) => narrow({ q })} />
-        <Segments label="Search in" options={searchedFields} value={searched} onChange={(field) => narrow({ in: field })} />
+        <Segments
+          label="Search in"
+          options={searchedFields}
+          value={searched}
+          onChange={(field) => narrow({ in: field })}
+        />
         <LabelPicker
           label="Labels"
           isLabelHidden
@@ -121,7 +134,11 @@ export default function WorkloadList(): ReactNode {
                   keyOf={({ href }) => href}
                   columns={columns}
                   sort={{ value: query.sort, onChange: (sort) => narrow({ sort }) }}
-                  selection={{ rows: selected, onChange: setTicked, nameOf: (host) => (mayEdit(host) ? nameOf(host) : null) }}
+                  selection={{
+                    rows: selected,
+                    onChange: setTicked,
+                    nameOf: (host) => (mayEdit(host) ? nameOf(host) : null)
+                  }}
                   empty={
                     page.total === 0 ? (
                       <Empty icon={Server} title="There are no workloads yet.">
@@ -141,7 +158,9 @@ export default function WorkloadList(): ReactNode {
       {selected.length > 0 && (
         <SelectionBar hosts={selected} onChange={setTicked} filter={filter} matched={list.data?.matched ?? 0} />
       )}
-      {url.pair === "true" && may("write", "pairing") && <PairDialog hosts={[]} onClose={stopPairing} onDone={stopPairing} />}
+      {url.pair === "true" && may("write", "pairing") && (
+        <PairDialog hosts={[]} onClose={stopPairing} onDone={stopPairing} />
+      )}
     </Page>
   )
 }

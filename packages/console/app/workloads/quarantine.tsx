@@ -18,7 +18,11 @@ export const QuarantineDialog = ({ hosts, onClose, onDone }: HostsProps): ReactN
     (result) => {
       const open = result.hosts.flatMap(({ unblocked_addresses }) => unblocked_addresses)
       toast(`Quarantined ${hostsText(hosts)}.`)
-      if (open.length > 0) toast(`Peers do not block ${counted(open.length, "address", "addresses")} that other workloads have too.`, "warn")
+      if (open.length > 0)
+        toast(
+          `Peers do not block ${counted(open.length, "address", "addresses")} that other workloads have too.`,
+          "warn"
+        )
       onDone()
     }
   )
@@ -34,8 +38,8 @@ export const QuarantineDialog = ({ hosts, onClose, onDone }: HostsProps): ReactN
     >
       <HostNames hosts={hosts} />
       <p>
-        A quarantined host is cut off at once, in any mode, and its open connections end. Every host with an agent blocks
-        it too, until it is released.
+        A quarantined host is cut off at once, in any mode, and its open connections end. Every host with an agent
+        blocks it too, until it is released.
       </p>
       <Loaded from={settings}>
         {({ responders }) =>
@@ -54,10 +58,19 @@ export const QuarantineDialog = ({ hosts, onClose, onDone }: HostsProps): ReactN
       </Loaded>
       {agentless.length > 0 && (
         <Notice tone="warn">
-          {hostsText(agentless)} {agentless.length === 1 ? "has" : "have"} no agent, and can still reach whatever has none.
+          {hostsText(agentless)} {agentless.length === 1 ? "has" : "have"} no agent, and can still reach whatever has
+          none.
         </Notice>
       )}
-      <TextField label="Reason" name="reason" placeholder="Such as a ticket's number" value={reason} onChange={setReason} isRequired autoFocus />
+      <TextField
+        label="Reason"
+        name="reason"
+        placeholder="Such as a ticket's number"
+        value={reason}
+        onChange={setReason}
+        isRequired
+        autoFocus
+      />
     </FormDialog>
   )
 }
@@ -71,7 +84,13 @@ export const ReleaseDialog = ({ hosts, onClose, onDone }: HostsProps): ReactNode
     }
   )
   return (
-    <FormDialog title={`Release ${hostsText(hosts)}`} onClose={onClose} action={action} submit={`Release ${counted(hosts.length, "host")}`} isDangerous>
+    <FormDialog
+      title={`Release ${hostsText(hosts)}`}
+      onClose={onClose}
+      action={action}
+      submit={`Release ${counted(hosts.length, "host")}`}
+      isDangerous
+    >
       <p>A released host is back on the network at once, under its mode and the active policy.</p>
       {hosts.slice(0, 10).map((host) => (
         <p key={host.href} className="host-names">

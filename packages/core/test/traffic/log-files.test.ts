@@ -32,21 +32,29 @@ describe("an import of flow logs from their files", () => {
     const foretold = await dry(gzipSync(text))
     expect(foretold).toMatchObject({ imported: null, refusal: null, numFlows: 3, formats: ["csv"] })
     expect(foretold.skipped.map(({ firstLine }) => firstLine).sort()).toEqual([5, 6])
-    expect(columnsOf(foretold)).toBe("time=first_seen src_ip=source dst_ip=destination port=destination_port proto=protocol")
+    expect(columnsOf(foretold)).toBe(
+      "time=first_seen src_ip=source dst_ip=destination port=destination_port proto=protocol"
+    )
     expect([await stored(), await flowImports.list(org)]).toEqual([0, []])
 
     const { imported, ...rest } = await run({ "a.csv": gzipSync(text) })
     expect({ ...rest, imported: null }).toEqual(foretold)
     const joined = Buffer.concat([gzipSync(text.slice(0, 50)), gzipSync(text.slice(50))])
     for (const same of [text, joined, Buffer.from(`\uFEFF${text}`, "utf16le")]) {
-      expect(await run({ b: same })).toMatchObject({ imported: null, numFlows: 0, repeats: [{ importId: imported.id }] })
+      expect(await run({ b: same })).toMatchObject({
+        imported: null,
+        numFlows: 0,
+        repeats: [{ importId: imported.id }]
+      })
     }
     expect(await stored()).toBe(3)
     await flowImports.undo(org, imported.id)
     expect(await stored()).toBe(0)
-    expect(JSON.stringify(await events.list(org)).match(/flow_import\.\w+/g).sort()).toEqual(
-      ["complete", "create", "undo"].map((step) => `flow_import.${step}`)
-    )
+    expect(
+      JSON.stringify(await events.list(org))
+        .match(/flow_import\.\w+/g)
+        .sort()
+    ).toEqual(["complete", "create", "undo"].map((step) => `flow_import.${step}`))
   })
 
   it("shows the columns of a header that it does not understand, and reads them as a map says", async () => {
@@ -85,7 +93,9 @@ describe("an import of flow logs from their files", () => {
       expect((await dry(content)).refusal).toMatch(cause)
       await expect(run({ "a.csv": content })).rejects.toThrow(cause)
     }
-    await expect(run({ a: Buffer.alloc(logFileLimits.fileBytes), b: "x" })).rejects.toThrow(/23 MiB.*firebreak import flows/)
+    await expect(run({ a: Buffer.alloc(logFileLimits.fileBytes), b: "x" })).rejects.toThrow(
+      /23 MiB.*firebreak import flows/
+    )
     const half = Buffer.concat(Array(65).fill(mebibyte))
     await expect(run({ a: half, b: half })).rejects.toThrow(/128 MiB once unpacked.*firebreak import flows/)
     expect(await stored()).toBe(39)
@@ -93,7 +103,10 @@ describe("an import of flow logs from their files", () => {
 
   it("refuses more flows than it may hold", async () => {
     const { run, stored } = await startImporting()
-    const lines = Array.from({ length: logFileLimits.flows + 1 }, (_, n) => `10.0.0.1,10.1.0.${n % 250},${1 + Math.floor(n / 250)},6`)
+    const lines = Array.from(
+      { length: logFileLimits.flows + 1 },
+      (_, n) => `10.0.0.1,10.1.0.${n % 250},${1 + Math.floor(n / 250)},6`
+    )
     await expect(run({ a: lines.join("\n") })).rejects.toThrow(/200,000 flows.*firebreak import flows/)
     expect(await stored()).toBe(0)
   })

@@ -25,14 +25,22 @@ const excesses: Readonly<Record<keyof JsonLimits, string>> = {
 const countedFromBytes = 65_536
 
 const tooLarge = (maxBytes: number, advice: string | undefined): ApiError =>
-  apiError(413, "request_too_large", `The body is over the limit of ${maxBytes / mebibyte} MiB${advice ? `. ${advice}` : ""}`)
+  apiError(
+    413,
+    "request_too_large",
+    `The body is over the limit of ${maxBytes / mebibyte} MiB${advice ? `. ${advice}` : ""}`
+  )
 const unreadable = (): ApiError => invalidInput("The body could not be read to its end")
 
 /**
  * Reads a body of bounded size. The platform's own limit resets the connection, so the client would never see the 413.
  * A body of unstated length is read on a little past the limit, unkept, for the same reason.
  */
-export const readBytes = (request: HttpServerRequest.HttpServerRequest, maxBytes: number, advice?: string): Holding<Uint8Array> => {
+export const readBytes = (
+  request: HttpServerRequest.HttpServerRequest,
+  maxBytes: number,
+  advice?: string
+): Holding<Uint8Array> => {
   const stated = Number(request.headers["content-length"])
   if (stated > maxBytes) return Effect.fail(tooLarge(maxBytes, advice))
   // Node reads no further than the stated length, but a host that inflates a body may leave the header as it was.

@@ -71,7 +71,13 @@ const LogFilesRecord = Schema.Struct({
   assumedZone: OptionalText,
   repeats: Schema.Array(Schema.Struct({ ...otherFile, sameAs: Schema.String, hasGrown: Schema.Boolean })),
   overlaps: Schema.Array(
-    Schema.Struct({ ...otherFile, sharesWith: Schema.String, firstLine: Schema.Int, lastLine: Schema.Int, isCertain: Schema.Boolean })
+    Schema.Struct({
+      ...otherFile,
+      sharesWith: Schema.String,
+      firstLine: Schema.Int,
+      lastLine: Schema.Int,
+      isCertain: Schema.Boolean
+    })
   )
 })
 

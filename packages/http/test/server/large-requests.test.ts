@@ -42,6 +42,18 @@ describe("a body", () => {
     expect((await send("POST", "/orgs/1/security_principals", longest)).status).toBe(201)
   })
 
+  it("is refused with the way out, where it holds flow logs", async () => {
+    const { send } = await start()
+    const sent = (length) => JSON.stringify({ files: [{ name: "a.log", base64: "A".repeat(length) }] })
+    for (const [mebibytes, status] of [
+      [31, 406],
+      [32, 413]
+    ]) {
+      const answer = await send("POST", "/orgs/1/traffic_flows/imports/logs", sent(mebibytes * mebibyte))
+      expect(messageOf(answer)).toMatch(new RegExp(`^${status} .*MiB.*"firebreak import flows"`))
+    }
+  })
+
   it("is refused for a list that no route takes, before its JSON is parsed", async () => {
     const { send, isEmptied } = await start()
     const answer = await send("PUT", "/orgs/1/workloads/bulk_create", `[${"{},".repeat(200_001)} no JSON`)

@@ -236,7 +236,10 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
     type Failure = Effect.Effect.Error<Write<unknown, Refusal>>
 
     /** A run's effects need no services, so the caller is bound to each. */
-    const prepare = <A extends typeof ReadingOptions.Type>(orgId: OrgId, parsed: () => Either.Either<A, InvalidInput>) =>
+    const prepare = <A extends typeof ReadingOptions.Type>(
+      orgId: OrgId,
+      parsed: () => Either.Either<A, InvalidInput>
+    ) =>
       Effect.gen(function* () {
         yield* store.read(orgId, toWrite)
         const request = yield* parsed()
@@ -262,14 +265,17 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
     return {
       /** Imports what is new in some logs. */
       importLogs: (orgId: OrgId, input: FlowLogs): Write<ImportOutcome, Refusal> =>
-        Effect.flatMap(prepare(orgId, () => parseLogs(input)), ({ request, options, server }) =>
-          importLogs(request.logs.map(logOfText), server, options)
+        Effect.flatMap(
+          prepare(orgId, () => parseLogs(input)),
+          ({ request, options, server }) => importLogs(request.logs.map(logOfText), server, options)
         ),
 
       /** The same for files of a limited size, with a map of their columns and a dry run that foretells the import. */
       importFiles: (orgId: OrgId, input: LogFiles): Write<LogFilesReport, Refusal | Busy> =>
-        Effect.flatMap(prepare(orgId, () => parseFiles(input)), ({ request, options, server }) =>
-          Effect.scoped(Effect.zipRight(holdMemory(logFileLimits.heldBytes), importFiles(request, server, options)))
+        Effect.flatMap(
+          prepare(orgId, () => parseFiles(input)),
+          ({ request, options, server }) =>
+            Effect.scoped(Effect.zipRight(holdMemory(logFileLimits.heldBytes), importFiles(request, server, options)))
         ),
 
       /** The connections that some logs hold, however old. It stores nothing. */

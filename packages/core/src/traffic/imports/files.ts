@@ -34,7 +34,10 @@ export const largerLogsAdvice = 'The command "firebreak import flows" takes logs
 export const LogFileOptions = Schema.Struct({ ...ReadingOptions.fields, map: ColumnMap, dryRun: flag(false) })
 
 export const LogFiles = Schema.Struct({
-  files: list(Schema.Struct({ name: FileName, content: Schema.Uint8ArrayFromSelf }), { min: 1, max: logFileLimits.files }),
+  files: list(Schema.Struct({ name: FileName, content: Schema.Uint8ArrayFromSelf }), {
+    min: 1,
+    max: logFileLimits.files
+  }),
   ...LogFileOptions.fields
 })
 /** Flow logs as the bytes of their files, plain or gzipped. */
@@ -132,7 +135,11 @@ const nothingRead = {
   overlaps: []
 } as const
 
-const findings = <E>({ read, repeats, skipped }: Rehearsal<E>): Effect.Effect<Omit<LogFilesReport, "files" | "imported" | "refusal">, E> =>
+const findings = <E>({
+  read,
+  repeats,
+  skipped
+}: Rehearsal<E>): Effect.Effect<Omit<LogFilesReport, "files" | "imported" | "refusal">, E> =>
   Effect.map(read.numBatches === 0 ? Effect.succeedNone : Effect.asSome(read.batch(0)), (first) => ({
     ...Struct.pick(read, "formats", "numFlows", "numGuessed", "assumedZone", "overlaps"),
     repeats,

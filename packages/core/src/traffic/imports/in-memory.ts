@@ -12,7 +12,9 @@ const pieceBytes = 65_536
 
 const piecesOf = (all: Uint8Array): Stream.Stream<Uint8Array> =>
   Stream.unfold(0, (offset) =>
-    offset < all.length ? Option.some([all.subarray(offset, offset + pieceBytes), offset + pieceBytes] as const) : Option.none()
+    offset < all.length
+      ? Option.some([all.subarray(offset, offset + pieceBytes), offset + pieceBytes] as const)
+      : Option.none()
   )
 
 /** Whoever reads the pieces gives way to other requests between them. */
@@ -45,7 +47,13 @@ const unzipped = (name: string, content: Uint8Array): Stream.Stream<Uint8Array, 
     onError: () => new InvalidInput({ path: [name], reason: "is a damaged gzip file" })
   })
 
-export const logOfFile = ({ name, content }: { readonly name: string; readonly content: Uint8Array }): Log<InvalidInput> => {
+export const logOfFile = ({
+  name,
+  content
+}: {
+  readonly name: string
+  readonly content: Uint8Array
+}): Log<InvalidInput> => {
   const isGzip = content[0] === 0x1f && content[1] === 0x8b
   return { name, bytes: inUtf8(pausing<InvalidInput>(isGzip ? unzipped(name, content) : piecesOf(content))) }
 }

@@ -109,7 +109,10 @@ export interface Rehearsal<E> extends Pick<Plan<E>, "repeats" | "unfinished"> {
   readonly refusal: InvalidInput | null
 }
 
-const refusalOf = <E>({ overlaps, numBatches, expired, files }: ReadLogs<E>, allowOverlap: boolean): InvalidInput | null => {
+const refusalOf = <E>(
+  { overlaps, numBatches, expired, files }: ReadLogs<E>,
+  allowOverlap: boolean
+): InvalidInput | null => {
   const overlap = overlaps.find(({ isCertain }) => isCertain)
   if (overlap !== undefined && !allowOverlap) return overlapRefusal(overlap)
   if (numBatches > 0 || expired === null) return null

@@ -54,10 +54,15 @@ export const LogColumn = Schema.Struct({
 })
 export type LogColumn = typeof LogColumn.Type
 
-export const describeColumns = (header: Cells, { at, placeColumns }: Pick<Layout, "at" | "placeColumns">): Array<LogColumn> => {
+export const describeColumns = (
+  header: Cells,
+  { at, placeColumns }: Pick<Layout, "at" | "placeColumns">
+): Array<LogColumn> => {
   const read = new Set([...Object.values(at), ...placeColumns])
   return header.flatMap((heading, column): Array<LogColumn> => {
     const name = fieldNames.find((each) => mappable[each].some((field) => at[field] === column))
-    return heading === "" ? [] : [{ heading: heading.slice(0, 255), field: name ?? (read.has(column) ? "other" : null) }]
+    return heading === ""
+      ? []
+      : [{ heading: heading.slice(0, 255), field: name ?? (read.has(column) ? "other" : null) }]
   })
 }

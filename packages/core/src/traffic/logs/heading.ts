@@ -108,7 +108,11 @@ export const findHeading = (
 }
 
 /** How the columns under a table's header are read. Of a header that is not understood, it gives as much as the names show. */
-export const columnsIn = (lines: ReadonlyArray<Line>, format: FlowLogFormat | undefined, map: ColumnMap): Array<LogColumn> => {
+export const columnsIn = (
+  lines: ReadonlyArray<Line>,
+  format: FlowLogFormat | undefined,
+  map: ColumnMap
+): Array<LogColumn> => {
   const found = Either.getOrUndefined(attempt(() => findHeading(lines, format, map)))
   if (found?.header !== undefined) return describeColumns(found.header, found.layout)
   const [header] = lines
@@ -117,6 +121,9 @@ export const columnsIn = (lines: ReadonlyArray<Line>, format: FlowLogFormat | un
     .filter((cells) => cells.length >= 3 && cells.length <= mostColumns && !cells.some(isValue))
     .toSorted((a, b) => b.length - a.length)
   if (header === undefined) return []
-  const names = Either.getOrElse(attempt(() => reworded(header, map)), () => header)
+  const names = Either.getOrElse(
+    attempt(() => reworded(header, map)),
+    () => header
+  )
   return describeColumns(header, { at: columnsByName(names.map(bare)), placeColumns: [] })
 }
