@@ -22,7 +22,7 @@ export default async ({ add }) => {
     row(`POST ${path}/addresses`, admins, { body: { names: ["web"] } }),
     row(`POST ${path}`, admins, { body: importOf("2") }),
     row(`POST ${path}/logs`, admins, {
-      body: { files: [{ name: "a.csv", base64: btoa("10.0.0.1,10.0.0.2,22,tcp") }], dry_run: true }
+      body: { files: [{ name: "a.csv", base64: btoa("10.0.0.1,10.0.0.2,22,tcp") }] }
     }),
     row(`POST ${path}/:id/batches`, admins, { body: { number: 1, flows: [], files: [], lines: [] } }),
     row(`DELETE ${path}/:id`, admins)
