@@ -29,7 +29,7 @@ describe("firebreak report", () => {
     expect(text).not.toContain("\u001b")
 
     const rows = parse(csv, { columns: true, bom: true })
-    expect(rows[0]).toMatchObject({ section: "estate", hosts: String(estate.total), unmanaged: "3" })
+    expect(rows[0]).toMatchObject({ section: "estate", hosts: String(estate.total), unmanaged: "19" })
     expect(rows.filter(({ section }) => section === "used_rule").map(({ hits }) => Number(hits))).toEqual(
       rules.used.listed.map(({ hits }) => hits)
     )

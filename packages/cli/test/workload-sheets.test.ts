@@ -35,7 +35,7 @@ describe("the commands for workload sheets", () => {
     await ask("export", "workloads", "all.xlsx")
     expect(await ask("import", "workloads", "all.xlsx")).toMatchObject({
       code: 0,
-      stdout: expect.stringMatching(/Created 0 workloads and 0 labels, updated 0 and left \d\d unchanged/)
+      stdout: expect.stringMatching(/Created 0 workloads and 0 labels, updated 0 and left \d+ unchanged/)
     })
   })
 

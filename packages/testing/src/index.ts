@@ -13,7 +13,7 @@ export type { AgentState, SimulatedAgent } from "./agents/SimulatedAgent.js"
 
 // Estates, which describe an org by name, and ways to come by one.
 export { buildEstate, buildEstateOn } from "./estate/build.js"
-export { buildDemo, demoEstate } from "./estate/demo.js"
+export { buildDemo, demoEstate } from "./estate/demo/company.js"
 export { generateEstate, type GeneratorOptions } from "./estate/generate.js"
 export { parseEstate } from "./estate/json.js"
 export type { Estate, FlowSpec, PolicySpec, WorkloadSpec } from "./estate/model.js"

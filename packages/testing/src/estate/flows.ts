@@ -16,8 +16,12 @@ const addressesOf = ({ orgId, names }: Site, end: string): Step<ReadonlyArray<st
 
 type Sighting = Pick<FlowReport, "flowDirection" | "policyDecision" | "boundaryDecision">
 
-/** What the agent at each end would say of a connection. The destination never sees what the source has blocked. */
+/**
+ * What the agent at each end would say of a connection, or a flow log if neither has one. The destination never sees what the
+ * source has blocked.
+ */
 export const sightingsOf = ({ outbound, inbound, boundary }: Decision): Array<Sighting> => {
+  if (outbound === null && inbound === null) return [{ policyDecision: "unknown" }]
   const verdicts = [["outbound", outbound] as const, ["inbound", outbound === "blocked" ? null : inbound] as const]
   return verdicts.flatMap(([flowDirection, policyDecision]) =>
     policyDecision === null
@@ -60,7 +64,6 @@ const reportsOf = (site: Site, flow: FlowSpec): Step<Array<FlowReport>> =>
       numConnections: connections,
       timestampRange: { firstDetected: seen, lastDetected: seen }
     }
-    if (sightings.length === 0) return [{ ...report, policyDecision: "unknown" }]
     return sightings.map((sighting) => ({ ...report, ...sighting }))
   })
 

@@ -66,6 +66,12 @@ describe("the demo", () => {
     expect(await decision("10.1.1.11", "10.1.1.21", 22)).toBe("blocked")
   })
 
+  it("has a few hundred hosts in some twenty applications, and no address twice", async () => {
+    const hosts = Object.values(demoEstate.workloads)
+    expect(new Set(hosts.map(({ address }) => address)).size).toBe(285)
+    expect([hosts.length, new Set(hosts.map(({ labels }) => labels.app)).size]).toEqual([285, 21])
+  })
+
   it("has one pending change, which would cut the workers off from payments", async () => {
     expect(await engine.provisioning.pending(firstOrg)).toMatchObject([{ name: "Payments" }])
     expect(await decision("10.1.1.41", "10.1.2.11", 8443)).toBe("allowed")

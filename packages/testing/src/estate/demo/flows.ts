@@ -1,12 +1,13 @@
 import { type Decide, Decisions, type FlowReport, type OrgId } from "@firebreak/core"
 import { formatSeconds, readPorts } from "@firebreak/core/internal"
 import { Array as Arr, Clock, Effect } from "effect"
-import { sightingsOf, uploadAll } from "./flows.js"
-import type { Estate } from "./model.js"
-import type { Step } from "./steps.js"
+import { sightingsOf, uploadAll } from "../flows.js"
+import type { Estate } from "../model.js"
+import type { Step } from "../steps.js"
+import { applicationHabits } from "./applications.js"
 
-/** An end is an address, or the start of the names of some hosts. */
-type Habit = readonly [from: string, to: string, ports: string, program: string, perDay: number, fqdn?: string]
+/** An end is some addresses, or the start of the names of some hosts. */
+export type Habit = readonly [from: string, to: string, ports: string, program: string, perDay: number, fqdn?: string]
 
 // prettier-ignore
 const habits: ReadonlyArray<Habit> = [
@@ -46,12 +47,34 @@ const habits: ReadonlyArray<Habit> = [
   ["192.168.10.77",    "shop-web-staging",  "tcp/8080", "node",          40]
 ]
 
+/** Two days ago, somebody on the wiki looked for file shares. */
+const scan: ReadonlyArray<Habit> = ["warehouse", "finance", "support", "identity", "orders"].map((app) => [
+  "wiki-web-prod-2",
+  `${app}-`,
+  "tcp/445",
+  "",
+  1
+])
+const scanDay = 2
+
 const daySeconds = 86_400
 
 const addressesOf = ({ workloads = {} }: Estate, end: string): ReadonlyArray<string> =>
   /^\d/.test(end)
-    ? [end]
+    ? end.split(" ")
     : Object.entries(workloads).flatMap(([name, { address = [] }]) => (name.startsWith(end) ? address : []))
+
+/** Every host takes part, but where there are many, each talks to only a few of the others. */
+const pairsOf = (estate: Estate, [from, to]: Habit): Array<readonly [string, string]> => {
+  const [sources, destinations] = [addressesOf(estate, from), addressesOf(estate, to)]
+  const fewer = Math.min(sources.length, destinations.length)
+  const isThinned = sources.length * destinations.length > 6
+  return sources.flatMap((source, s) =>
+    destinations
+      .filter((destination, d) => source !== destination && (!isThinned || (s + 1) % fewer === d % fewer))
+      .map((destination) => [source, destination] as const)
+  )
+}
 
 /** What the agents at the two ends would report of one day. */
 const reportsOf = (decide: Decide, habit: Habit, from: string, to: string): Array<FlowReport> => {
@@ -62,7 +85,7 @@ const reportsOf = (decide: Decide, habit: Habit, from: string, to: string): Arra
     // A report names the program at its own end, which for an address outside is the source.
     const isNamed =
       sighting.policyDecision !== "blocked" && (sighting.flowDirection === "inbound" || decision.inbound === null)
-    const service = { proto, port, processName: isNamed ? program : null }
+    const service = { proto, port, processName: (isNamed && program) || null }
     return { src: { ip: from }, dst: { ip: to, fqdn }, service, ...sighting }
   })
 }
@@ -72,11 +95,13 @@ export const buildDemoFlows = (orgId: OrgId, estate: Estate): Step =>
   Effect.gen(function* () {
     const decide = yield* (yield* Decisions).decider(orgId)
     const nowSeconds = Math.floor((yield* Clock.currentTimeMillis) / 1000)
-    const week = habits.flatMap((habit, index) =>
-      Arr.cartesian(addressesOf(estate, habit[0]), addressesOf(estate, habit[1]))
-        .flatMap(([from, to]) => Arr.cartesian(reportsOf(decide, habit, from, to), Arr.range(0, 6)))
+    const week = [...habits, ...applicationHabits, ...scan].flatMap((habit, index) =>
+      pairsOf(estate, habit)
+        .flatMap(([from, to]) =>
+          Arr.cartesian(reportsOf(decide, habit, from, to), scan.includes(habit) ? [scanDay] : Arr.range(0, 6))
+        )
         .map(([report, day]): FlowReport => {
-          const last = Math.max(0, nowSeconds - day * daySeconds - 97 * index)
+          const last = Math.max(0, nowSeconds - day * daySeconds - 97 * (index % 40))
           const numConnections = Math.ceil(habit[4] * (0.8 + ((3 * day + index) % 5) / 10))
           const passed = report.policyDecision === "blocked" ? 0 : numConnections
           const [firstDetected, lastDetected] = [Math.max(0, last - daySeconds / 2), last].map(formatSeconds)

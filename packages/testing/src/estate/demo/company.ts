@@ -1,9 +1,10 @@
 import type { OrgId } from "@firebreak/core"
 import { Effect } from "effect"
-import { buildEstate } from "./build.js"
-import { buildDemoFlows } from "./demoFlows.js"
-import type { Estate, WorkloadSpec } from "./model.js"
-import type { Step } from "./steps.js"
+import { buildEstate } from "../build.js"
+import type { Estate, WorkloadSpec } from "../model.js"
+import type { Step } from "../steps.js"
+import { applicationHosts, applicationRuleSets } from "./applications.js"
+import { buildDemoFlows } from "./flows.js"
 
 /** Hosts named `app-role-env-n`, one for each address. */
 const tier = (
@@ -34,7 +35,7 @@ const payments = {
 const checkout = { to: { role: "api" }, services: "tcp/8443", extraScope: true }
 
 /**
- * A small retailer, part of the way into segmentation. Its pending change narrows who may call the payments API to the
+ * A retailer, half of the way into segmentation. Its pending change narrows who may call the payments API to the
  * shop's web tier, and so would cut off the shop's workers, which send refunds there.
  */
 export const demoEstate: Estate = {
@@ -56,7 +57,8 @@ export const demoEstate: Estate = {
     ...tier(["infra", "jump", "prod"], ["10.1.9.5"], full),
     ...tier(["infra", "monitor", "prod"], ["10.1.9.10"], selective),
     ...tier(["infra", "dns", "prod"], ["10.1.9.53"]),
-    ...tier(["infra", "backup", "prod"], ["10.1.9.60"])
+    ...tier(["infra", "backup", "prod"], ["10.1.9.60"]),
+    ...applicationHosts
   },
   labelGroups: { "Non-production": { key: "env", labels: ["staging", "dev"] } },
   services: {
@@ -113,16 +115,25 @@ export const demoEstate: Estate = {
           from: { role: "db", env: "prod" },
           to: { role: "backup" },
           services: "HTTPS"
-        }
+        },
+        { name: "Everything looks up names", from: "all", to: { role: "dns" }, services: "udp/53" }
       ],
       denyRules: [{ name: "No Telnet", from: "ipList:any", to: "all", services: "S-TELNET", override: true }]
-    }
+    },
+    ...applicationRuleSets
   },
   boundaries: {
     "Keep non-production out of production": {
       from: { env: "@Non-production" },
       to: { env: "prod" },
       services: "All Services"
+    }
+  },
+  assertions: {
+    "Only production reaches the ledger": {
+      from: { env: ["staging", "dev"] },
+      reaches: "never",
+      to: { app: "payments", role: "db" }
     }
   },
   pending: {
