@@ -3318,6 +3318,7 @@ type SuggestionsSuggestReplySuggestionsTerms = {
   from: ReadonlyArray<string>
   to: ReadonlyArray<string>
   services: ReadonlyArray<string>
+  extra_scope: boolean
 }
 
 type SuggestionsSuggestReplySuggestionsEvidenceExample = {

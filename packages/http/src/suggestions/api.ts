@@ -55,7 +55,7 @@ const Suggestions = Schema.Array(
     ruleSet: Schema.NullOr(RuleSetName),
     boundaryName: OptionalText,
     line: OptionalText,
-    terms: Schema.Struct({ from: Texts, to: Texts, services: Texts }),
+    terms: Schema.Struct({ from: Texts, to: Texts, services: Texts, extraScope: Schema.Boolean }),
     replaces: Schema.NullOr(Replaced),
     newIpLists: NewObjects,
     newServices: NewObjects,

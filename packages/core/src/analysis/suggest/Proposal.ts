@@ -74,10 +74,11 @@ export const showingWith = (
     return { ...shown(), evidence }
   }
 
-export const termsOf = ({ from, to, services = [] }: RuleSpec): Suggestion["terms"] => ({
+export const termsOf = ({ from, to, services = [], extraScope = false }: RuleSpec): Suggestion["terms"] => ({
   from: termsOfSide(from),
   to: termsOfSide(to),
-  services: Arr.ensure(services)
+  services: Arr.ensure(services),
+  extraScope
 })
 
 /** The fields that only some kinds of suggestion have. */

@@ -93,7 +93,7 @@ export interface Suggestion {
   /** The rule or the boundary in the notation of policy files. It is null for a removal. */
   readonly line: string | null
   /** The same for the columns of a table, such as `role=web` and `tcp/443`. A removal has those of the rule that goes. */
-  readonly terms: Readonly<Record<"from" | "to" | "services", ReadonlyArray<string>>>
+  readonly terms: Readonly<Record<"from" | "to" | "services", ReadonlyArray<string>>> & { readonly extraScope: boolean }
   /** The rule that is narrowed or removed. */
   readonly replaces: { readonly rule: RuleReference; readonly line: string } | null
   /** What is made with it. */
