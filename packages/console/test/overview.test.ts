@@ -47,7 +47,7 @@ describeInBrowser("the console's overview and workloads", () => {
   it("leads an empty org through its first steps, and pages a long list", async () => {
     const server = await startServer()
     const page = await openAs(server)
-    await textOf(page.getByRole("main")).toContain("firebreak import workloads")
+    await textOf(page.getByRole("main")).toContain("Import a spreadsheet")
     await expectSound(page, "empty")
     await server.ok(
       "PUT",

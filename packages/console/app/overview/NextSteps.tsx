@@ -1,4 +1,6 @@
+import { Link } from "@tanstack/react-router"
 import type { ReactNode } from "react"
+import { type May, useMay } from "../api/caller.js"
 import { api } from "../api/client.js"
 import { useRead } from "../api/queries.js"
 import { counted } from "../ui/format.js"
@@ -10,51 +12,44 @@ import type { Report } from "./Progress.js"
 interface Step {
   readonly count: number
   readonly title: string
-  readonly advice: ReactNode
+  readonly advice: string
+  /** Where to do something about it, for one who may. */
+  readonly way?: false | { readonly text: string; readonly to: string; readonly search?: Record<string, string> }
   readonly hosts?: Report["silent" | "ready" | "on_trial"]["listed"]
 }
 
 const hostsShown = 4
 
-const stepsOf = ({ on_trial, ready, not_ready, silent, estate, rules }: Report, pending: number): Array<Step> => [
+const stepsOf = (
+  { on_trial, ready, not_ready, silent, estate, rules }: Report,
+  pending: number,
+  may: May
+): Array<Step> => [
   {
     count: on_trial.total,
     hosts: on_trial.listed,
     title: `${counted(on_trial.total, "host")} on trial`,
-    advice: (
-      <>
-        Unless you run <code>firebreak enforce --confirm</code>, the former mode comes back.
-      </>
-    )
+    advice: "Unless somebody confirms the new mode, the former one comes back.",
+    way: may("write", "workloads") && { text: "Confirm", to: "/workloads" }
   },
   {
     count: pending,
     title: counted(pending, "pending change"),
-    advice: (
-      <>
-        Hosts get the draft once it is provisioned. <code>firebreak provision</code> shows first what that would block.
-      </>
-    )
+    advice: "Hosts get the draft once it is provisioned.",
+    way: { text: "Review", to: "/changes" }
   },
   {
     count: ready.total,
     hosts: ready.listed,
     title: `${counted(ready.total, "host")} ready for full enforcement`,
-    advice: (
-      <>
-        No recorded traffic would be lost. Use <code>firebreak enforce</code>.
-      </>
-    )
+    advice: "No recorded traffic would be lost. Open one to change its mode."
   },
   {
     count: not_ready.total,
     hosts: not_ready.listed,
     title: `${counted(not_ready.total, "host")} not ready yet`,
-    advice: (
-      <>
-        <code>firebreak report</code> says why, and <code>firebreak suggest</code> proposes the rules that are missing.
-      </>
-    )
+    advice: "They would lose traffic that has no rule, or too little is known of them.",
+    way: may("read", "policy") && { text: "Suggest rules", to: "/policy/suggestions" }
   },
   {
     count: silent.total,
@@ -65,37 +60,39 @@ const stepsOf = ({ on_trial, ready, not_ready, silent, estate, rules }: Report, 
   {
     count: estate.stages.unmanaged,
     title: `${counted(estate.stages.unmanaged, "host")} without an agent`,
-    advice: (
-      <>
-        Nothing is enforced there. <code>firebreak pairing-key</code> prints the line to paste.
-      </>
-    )
+    advice: "Nothing is enforced there.",
+    way: { text: "List them", to: "/workloads", search: { mode: "unmanaged" } }
   },
   {
     count: rules?.unused.total ?? 0,
     title: counted(rules?.unused.total ?? 0, "unused rule"),
-    advice: (
-      <>
-        No recorded traffic matches them. <code>firebreak report</code> lists them.
-      </>
-    )
+    advice: "No recorded traffic matches them.",
+    way: { text: "Narrow", to: "/policy/suggestions", search: { tab: "narrowing" } }
   }
 ]
 
 export const NextSteps = ({ report }: { readonly report: Report }): ReactNode => {
+  const may = useMay()
   const pending = useRead(["pending"], ({ signal }) => api.provisioning.pending({ signal }))
   return (
     <Card title="What to do next">
       <Loaded from={pending}>
         {(changes) => {
-          const steps = stepsOf(report, Object.values(changes).flat().length).filter(({ count }) => count > 0)
+          const steps = stepsOf(report, Object.values(changes).flat().length, may).filter(({ count }) => count > 0)
           return steps.length === 0 ? (
             <Empty title="Nothing is waiting for you." />
           ) : (
             <ul className="steps">
-              {steps.map(({ title, advice, count, hosts = [] }) => (
+              {steps.map(({ title, advice, way, count, hosts = [] }) => (
                 <li key={title}>
-                  <strong>{title}</strong>
+                  <div className="row spread">
+                    <strong>{title}</strong>
+                    {way && (
+                      <Link to={way.to} search={way.search ?? {}}>
+                        {way.text}
+                      </Link>
+                    )}
+                  </div>
                   <span className="muted">{advice}</span>
                   {hosts.length > 0 && (
                     <span className="row small">
