@@ -1,4 +1,5 @@
 // The demo's other applications. One table gives their hosts, their rules and their traffic, so the three agree.
+import type { RuleSpec } from "@firebreak/core/internal"
 import { Array as Arr } from "effect"
 import type { Estate, WorkloadSpec } from "../model.js"
 import type { Habit } from "./flows.js"
@@ -168,13 +169,11 @@ export const applicationHosts: Readonly<Record<string, WorkloadSpec>> = Object.f
   )
 )
 
-const ruleFor = ([caller, role, ports]: Call) => {
+const ruleFor = ([caller, role, ports]: Call): RuleSpec => {
   const [app = "", theirRole] = caller.split("/")
-  const from =
-    theirRole === undefined
-      ? { from: outsiders[caller]?.list ?? { role: caller } }
-      : { from: { app, env: "prod", role: theirRole }, extraScope: true }
-  return { ...from, to: { role }, services: serviceNames[ports] ?? ports }
+  const target = { to: { role }, services: serviceNames[ports] ?? ports }
+  if (theirRole !== undefined) return { from: { app, env: "prod", role: theirRole }, ...target, extraScope: true }
+  return { from: outsiders[caller]?.list ?? { role: caller }, ...target }
 }
 
 export const applicationRuleSets: NonNullable<Estate["ruleSets"]> = Object.fromEntries(
