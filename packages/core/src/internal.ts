@@ -210,7 +210,7 @@ export {
   TestReport
 } from "./analysis/policy-files/model.js"
 export { mistake } from "./records/notation/mistakes.js"
-export { byName, Flag, listOf, maybe, oneOrMore, type Selector, Text } from "./records/notation/model.js"
+export { byName, Flag, listOf, maybe, oneOrMore, type RuleSpec, type Selector, Text } from "./records/notation/model.js"
 export { type Names, Register } from "./records/notation/Names.js"
 export {
   AssertionSpec,

@@ -1,3 +1,4 @@
+import type { RuleSpec } from "@firebreak/core/internal"
 import { checkOptions, type RuleSetSpec } from "@firebreak/core/internal"
 import { Array as Arr } from "effect"
 import { Dice } from "./Dice.js"
@@ -48,8 +49,6 @@ const workloadAt = (index: number, dice: Dice, options: Required<GeneratorOption
     }
   ]
 }
-
-type RuleSpec = NonNullable<RuleSetSpec["rules"]>[number]
 
 const ruleIn = (env: string, dice: Dice, options: Required<GeneratorOptions>): RuleSpec => {
   const role = dice.pick(roles)
