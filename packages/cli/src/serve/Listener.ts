@@ -1,3 +1,4 @@
+import { noteConnection } from "@firebreak/core/internal"
 import { Effect, type Scope } from "effect"
 import { once } from "node:events"
 import * as http from "node:http"
@@ -40,6 +41,7 @@ export const listen = ({ host, port }: ServeFlags, tls: Tls | null): Effect.Effe
       tls === null
         ? http.createServer({ keepAliveTimeout }, onRequest)
         : https.createServer({ keepAliveTimeout, cert: tls.pair?.cert, key: tls.pair?.key }, onRequest)
+    server.on("connection", noteConnection)
 
     // Thousands of agents connect at once after a restart, and Node's default queue holds 511.
     const backlog = 4096

@@ -1,5 +1,4 @@
-import type { RuleSpec } from "@firebreak/core/internal"
-import { checkOptions, type RuleSetSpec } from "@firebreak/core/internal"
+import { checkOptions, type RuleSetSpec, type RuleSpec } from "@firebreak/core/internal"
 import { Array as Arr } from "effect"
 import { Dice } from "./Dice.js"
 import type { Estate, WorkloadSpec } from "./model.js"

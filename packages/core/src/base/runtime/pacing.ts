@@ -23,7 +23,7 @@ const original = { setTimeout, clearTimeout }
  * Calls back in a later turn of the event loop, and gives what cancels that. A host's tests may replace the timers with
  * ones that never fire, before this module loads or after, and the lines below serve the whole process. So both are set.
  */
-const inNextTurn = (callback: () => void): (() => void) => {
+const onTimer = (callback: () => void): (() => void) => {
   const kinds = original.setTimeout === setTimeout ? [original] : [original, { setTimeout, clearTimeout }]
   const cancel = (): void => timers.forEach(([clear, timer]) => clear(timer))
   const fire = (): void => {
@@ -32,6 +32,27 @@ const inNextTurn = (callback: () => void): (() => void) => {
   }
   const timers = kinds.map(({ setTimeout: set, clearTimeout: clear }) => [clear, set(fire, 0)] as const)
   return cancel
+}
+
+let acceptedConnections = 0
+
+/**
+ * A server tells of each connection that it accepts. Node accepts one in each turn of the event loop, so between slices a
+ * hundred that came together would wait for seconds. While they keep coming, long work therefore sits some turns out.
+ */
+export const noteConnection = (): void => void acceptedConnections++
+
+/** Each takes a millisecond or more, so that a flood of connections leaves long work about half of the time. */
+const mostTimersSatOut = 20
+
+const inNextTurn = (callback: () => void): (() => void) => {
+  let cancel: () => void
+  const wait = (timersLeft: number): void => {
+    const accepted = acceptedConnections
+    cancel = onTimer(() => (accepted === acceptedConnections || timersLeft === 0 ? callback() : wait(timersLeft - 1)))
+  }
+  wait(mostTimersSatOut)
+  return () => cancel()
 }
 
 /** Counted for the whole process, since all its engines share one event loop. */

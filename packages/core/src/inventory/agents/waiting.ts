@@ -21,9 +21,9 @@ const pollMillis = 100
 const batchSize = 50
 
 /**
- * How many waiters may be woken in one turn of the event loop. Node accepts one connection in each turn, so a turn that
- * writes many answers keeps new callers out. But when other long work is running, turns are rare and policy would arrive
- * late. Three answers take about as long as one slice of that work, so the two then share the time evenly.
+ * How many waiters may be woken in one turn of the event loop. A turn that writes many answers keeps other callers
+ * waiting. But when other long work is running, turns are rare and policy would arrive late. Three answers take about as
+ * long as one slice of that work, so the two then share the time evenly.
  */
 const wakesBeside = (otherSlices: number): number => 1 + 3 * otherSlices
 

@@ -1,6 +1,8 @@
 import { Effect } from "effect"
+import { once } from "node:events"
+import { connect, createServer } from "node:net"
 import { afterEach, describe, expect, it, vi } from "vitest"
-import { paced } from "../../../src/base/runtime/pacing.js"
+import { noteConnection, paced } from "../../../src/base/runtime/pacing.js"
 
 afterEach(() => vi.restoreAllMocks())
 
@@ -32,6 +34,27 @@ const turnsOf = async ({ jobs, steps, stepMillis }) => {
 describe("paced work", () => {
   it("holds a turn of the event loop no longer when many long jobs run side by side", async () => {
     expect(Math.max(...(await turnsOf({ jobs: 100, steps: 20, stepMillis: 1 })))).toBeLessThan(250)
+  })
+
+  it("lets a server accept many connections between two slices, and goes on under a flood of them", async () => {
+    let [now, accepted, slices] = [performance.now(), 0, 0]
+    vi.spyOn(performance, "now").mockImplementation(() => now)
+    const server = createServer((socket) => (accepted++, socket.destroy())).on("connection", noteConnection)
+    await once(server.listen(0, "127.0.0.1"), "listening")
+    for (let count = 0; count < 200; count++) connect(server.address().port, "127.0.0.1").on("error", () => {})
+    const sliceUntil = (isDone) =>
+      Effect.runPromise(
+        paced(function* () {
+          for (slices = 0; !isDone(); slices++) yield void (now += 10)
+        })
+      )
+    await sliceUntil(() => accepted === 200)
+    server.close()
+    expect(slices).toBeLessThan(20)
+
+    const flood = setInterval(noteConnection)
+    await sliceUntil(() => slices === 3)
+    clearInterval(flood)
   })
 
   it("starts the jobs that had to wait in the order in which they came, and fails only the one that throws", async () => {
