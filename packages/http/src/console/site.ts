@@ -19,6 +19,7 @@ export const isConsolePath = (path: string): boolean => path === "/" || path ===
 const contentSecurityPolicy = [
   "default-src 'none'",
   "script-src 'self'",
+  "worker-src 'self'",
   "style-src 'self'",
   "font-src 'self'",
   "img-src 'self' data:",

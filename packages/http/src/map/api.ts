@@ -32,20 +32,21 @@ const use = {
 
 const service = { service: Schema.String, name: OptionalText }
 
+const MapNode = Schema.Struct({
+  key: Schema.String,
+  kind: NodeKind,
+  name: Schema.String,
+  labels: Schema.Array(LabelSummary),
+  workload: Schema.NullOr(WorkloadId),
+  ipList: Schema.NullOr(IpListId),
+  parent: OptionalText,
+  numTalking: Schema.Int,
+  numHosts: Schema.NullOr(Schema.Int)
+})
+
 const Drawing = Schema.Struct({
-  nodes: Schema.Array(
-    Schema.Struct({
-      key: Schema.String,
-      kind: NodeKind,
-      name: Schema.String,
-      labels: Schema.Array(LabelSummary),
-      workload: Schema.NullOr(WorkloadId),
-      ipList: Schema.NullOr(IpListId),
-      parent: OptionalText,
-      numTalking: Schema.Int,
-      numHosts: Schema.NullOr(Schema.Int)
-    })
-  ),
+  nodes: Schema.Array(MapNode),
+  opened: Schema.NullOr(MapNode),
   numLinks: Schema.Int,
   links: Schema.Array(
     Schema.Struct({

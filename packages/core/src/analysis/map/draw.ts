@@ -133,17 +133,20 @@ export function* draw({ reading, server, hosts, isChosen }: Survey, request: typ
     })
   }
 
-  const [sizes, numTalking] = [yield* sizesOf(reading, closed), new Map<Node, number>()]
-  for (const node of talking.values()) numTalking.set(node, (numTalking.get(node) ?? 0) + 1)
+  const [sizes, numTalking] = [yield* sizesOf(reading, closed), new Map<string, number>()]
+  for (const { key, parent } of talking.values()) {
+    for (const each of parent === null ? [key] : [key, parent]) numTalking.set(each, (numTalking.get(each) ?? 0) + 1)
+  }
   const showNode = (node: Node): MapNode => ({
     ...node,
-    numTalking: numTalking.get(node) ?? 0,
+    numTalking: numTalking.get(node.key) ?? 0,
     numHosts: sizes.get(node.key) ?? null
   })
   return {
     nodes: [...new Set(shown.flatMap(({ source, destination }) => [source, destination]))]
       .sort((a, b) => compareText(a.name, b.name) || compareText(a.key, b.key))
       .map(showNode),
+    opened: nodes.open === undefined ? null : showNode(nodes.open),
     numLinks: kept.length,
     links,
     sharedServices: Array.from(hubs, ([{ node, side, service, numHosts }, { use }]) => ({

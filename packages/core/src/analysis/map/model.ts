@@ -86,6 +86,8 @@ export interface SharedService extends Use {
 export interface Drawing {
   /** Those at an end of one of `links`. */
   readonly nodes: ReadonlyArray<MapNode>
+  /** The node that is shown host by host. It is null if none was asked for, or if that one has no traffic here. */
+  readonly opened: MapNode | null
   readonly numLinks: number
   /** The busiest come first. */
   readonly links: ReadonlyArray<MapLink>

@@ -84,6 +84,11 @@ export class Nodes {
     })
   }
 
+  /** The node that the grouping opens, once an end has been found in it. */
+  get open(): Node | undefined {
+    return this.grouping.open === null ? undefined : this.byKey.get(this.grouping.open)
+  }
+
   private one(node: Node): Node {
     return ensure(this.byKey, node.key, () => node)
   }

@@ -67,7 +67,11 @@ describe("the map", () => {
   it("opens one group down to its hosts, and lists a link's flows with their rules", async () => {
     const { draw, engine } = await startWeek(estate, ...rows)
     const open = (await draw()).nodes.find(({ name }) => name === "shop | prod").key
-    const links = linksOf(await draw({ open }))
+    const drawing = await draw({ open })
+    expect(drawing.opened).toMatchObject({ key: open, name: "shop | prod", numHosts: 3, numTalking: 3 })
+    expect((await draw({ open: "internet", by: ["app"] })).opened).toMatchObject({ numTalking: 1 })
+    expect((await draw({ open, by: ["app"] })).opened).toBeNull()
+    const links = linksOf(drawing)
     expect(Object.keys(links)).toEqual(
       expect.arrayContaining(["shop-prod-db-1 > core | prod", "shop | dev > core | prod"])
     )

@@ -1,0 +1,106 @@
+import { type ReactNode, useState } from "react"
+import { api, type Reply } from "../../api/client.js"
+import { useRead } from "../../api/queries.js"
+import { Explanation, type Question } from "../../policy/Explanation.js"
+import { Button } from "../../ui/Button.js"
+import { counted, formatNumber } from "../../ui/format.js"
+import { Badge, Time, verdicts } from "../../ui/marks.js"
+import { Loaded } from "../../ui/states.js"
+import { type LinkQuestion, type Policy, worstFirst } from "../drawing.js"
+
+type Flow = Reply<"trafficMap", "flowsOfLink">["flows"][number]
+
+const step = 8
+
+const protocols: Readonly<Record<string, number>> = { icmp: 1, tcp: 6, udp: 17, icmpv6: 58 }
+
+/** Nothing can be asked about a host outside the caller's scope, which has no address here. */
+const questionOf = ({ source, destination, service }: Flow): Question | undefined => {
+  if (source.address === null || destination.address === null) return undefined
+  const [name = "", ...rest] = service.split("/")
+  const [first, second] = rest.map(Number)
+  return {
+    ...(source.workload ? { src_workload: source.workload.href } : { src_external_ip: source.address }),
+    ...(destination.workload ? { dst_workload: destination.workload.href } : { dst_external_ip: destination.address }),
+    protocol: protocols[name] ?? Number(name),
+    ...(name.startsWith("icmp") ? { icmp_type: first, icmp_code: second } : { port: first })
+  }
+}
+
+const nameOf = ({ name, address }: Flow["source"]): string => name ?? address ?? "a host outside your scope"
+
+const causeOf = ({ decision, rules }: Flow["active"]): string => {
+  const names = [...new Set(rules.map(({ name }) => (name === null ? "a rule outside your scope" : `“${name}”`)))]
+  if (names.length > 0) return `${decision === "allowed" ? "Allowed" : "Denied"} by ${names.join(" and ")}.`
+  if (decision === "unknown") return "No policy applies to it."
+  return decision === "allowed" ? "It needs no rule." : "No rule allows it."
+}
+
+const outcomes = { made: "", unanswered: " It was never answered.", blocked: " It was blocked when it was recorded." }
+
+const FlowItem = ({
+  flow,
+  policy,
+  isFirst
+}: {
+  readonly flow: Flow
+  readonly policy: Policy
+  readonly isFirst: boolean
+}): ReactNode => {
+  const [isOpen, setOpen] = useState(isFirst)
+  const question = questionOf(flow)
+  return (
+    <li>
+      <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        <span>
+          {nameOf(flow.source)} → {nameOf(flow.destination)}{" "}
+          <span className="muted small">
+            {flow.service} · {counted(flow.connections, "connection")}
+          </span>
+        </span>
+        <Badge {...verdicts[flow[policy].decision]} />
+      </button>
+      {isOpen && (
+        <section className="stack tight">
+          <p>
+            <strong>{causeOf(flow[policy])}</strong> Seen on {counted(flow.days, "day")}, last{" "}
+            <Time at={flow.last_seen} />.{outcomes[flow.outcome]}
+          </p>
+          {question && <Explanation question={question} version={policy} />}
+        </section>
+      )}
+    </li>
+  )
+}
+
+/** The flows of a link, the worst first. Each opens to say why it gets its verdict. */
+export const LinkFlows = ({ body, policy }: { readonly body: LinkQuestion; readonly policy: Policy }): ReactNode => {
+  const found = useRead(["link flows", body], ({ signal }) => api.trafficMap.flowsOfLink({ body, signal }))
+  const [shown, setShown] = useState(step)
+  const rank = (flow: Flow): number => worstFirst.indexOf(flow[policy].decision)
+  return (
+    <Loaded from={found}>
+      {({ flows, num_flows }) => (
+        <>
+          <ul className="map-list" aria-label="Flows">
+            {flows
+              .map((flow, place) => ({ flow, place }))
+              .sort((a, b) => rank(a.flow) - rank(b.flow))
+              .slice(0, shown)
+              .map(({ flow, place }, index) => (
+                <FlowItem key={`${policy} ${place}`} flow={flow} policy={policy} isFirst={index === 0} />
+              ))}
+          </ul>
+          {shown < flows.length && (
+            <Button onPress={() => setShown(shown + 4 * step)}>Show more of {counted(flows.length, "flow")}</Button>
+          )}
+          {num_flows > flows.length && (
+            <p className="muted small">
+              These are the busiest {formatNumber(flows.length)} of {counted(num_flows, "flow")}.
+            </p>
+          )}
+        </>
+      )}
+    </Loaded>
+  )
+}

@@ -1,0 +1,82 @@
+import { select } from "d3-selection"
+import { type D3ZoomEvent, zoom, zoomIdentity, type ZoomTransform, zoomTransform } from "d3-zoom"
+import { type RefObject, useLayoutEffect, useMemo } from "react"
+import { type Box, centreOf } from "./layout/model.js"
+
+export interface Camera {
+  readonly fit: () => void
+  readonly zoomBy: (factor: number) => void
+  /** Moves no more than it takes to bring a box into view, at no less than this scale if the box then fits. */
+  readonly reveal: (box: Box, leastScale?: number) => void
+}
+
+const margin = 24
+const [largestFit, largestScale] = [1.15, 2.5]
+
+/** A hand that moves less than this has clicked. */
+const clickPixels = 4
+
+const scaleFor = ({ width, height }: Box, { clientWidth, clientHeight }: HTMLElement): number =>
+  Math.max(0.01, Math.min((clientWidth - 2 * margin) / width, (clientHeight - 2 * margin) / height))
+
+const centred = (box: Box, scale: number, { clientWidth, clientHeight }: HTMLElement): ZoomTransform => {
+  const { x, y } = centreOf(box)
+  return zoomIdentity.translate(clientWidth / 2 - x * scale, clientHeight / 2 - y * scale).scale(scale)
+}
+
+const shiftInto = (start: number, length: number, room: number): number =>
+  Math.max(0, margin - start) - Math.max(0, start + length - (room - margin))
+
+/**
+ * Lets a pointer pan and zoom the content of a viewport, which must be a layer within a layer. The outer one is only ever
+ * shifted, which a browser does without painting anything again, and the inner one is scaled. React has no part in either.
+ */
+export const usePanZoom = (viewport: RefObject<HTMLDivElement | null>, size: Box): Camera => {
+  const { behaviour, camera } = useMemo(() => {
+    const behaviour = zoom<HTMLDivElement, unknown>().clickDistance(clickPixels)
+    const move = (to: (element: HTMLDivElement, now: ZoomTransform) => ZoomTransform): void => {
+      const element = viewport.current
+      if (element !== null) behaviour.transform(select(element), to(element, zoomTransform(element)))
+    }
+    const camera: Camera = {
+      fit: () => move((element) => centred(size, Math.min(largestFit, scaleFor(size, element)), element)),
+      zoomBy: (factor) => viewport.current && behaviour.scaleBy(select(viewport.current), factor),
+      reveal: (box, leastScale = 0) =>
+        move((element, now) => {
+          const scale = Math.min(Math.max(now.k, leastScale), scaleFor(box, element))
+          if (scale !== now.k) return centred(box, scale, element)
+          const x = shiftInto(now.applyX(box.x), box.width * scale, element.clientWidth)
+          const y = shiftInto(now.applyY(box.y), box.height * scale, element.clientHeight)
+          return now.translate(x / scale, y / scale)
+        })
+    }
+    return { behaviour, camera }
+  }, [viewport, size])
+
+  useLayoutEffect(() => {
+    const element = viewport.current
+    const [outer, inner] = element?.querySelectorAll<HTMLElement>(".map-layer") ?? []
+    if (!element || !outer || !inner) return undefined
+    let from = zoomIdentity
+    behaviour
+      .scaleExtent([Math.min(0.5, scaleFor(size, element) / 2), largestScale])
+      .on("start", ({ transform }: D3ZoomEvent<HTMLDivElement, unknown>) => (from = transform))
+      .on("zoom", ({ transform: { x, y, k }, sourceEvent }: D3ZoomEvent<HTMLDivElement, unknown>) => {
+        const isDragged = sourceEvent?.type === "mousemove" && Math.hypot(x - from.x, y - from.y) > clickPixels
+        if (isDragged) element.toggleAttribute("data-dragged", true)
+        // Text that lies between pixels is blurred.
+        outer.style.translate = `${Math.round(x)}px ${Math.round(y)}px`
+        inner.style.scale = String(k)
+      })
+      .on("end", () => element.removeAttribute("data-dragged"))
+    select(element).call(behaviour).on("dblclick.zoom", null)
+    camera.fit()
+    addEventListener("resize", camera.fit)
+    return () => {
+      removeEventListener("resize", camera.fit)
+      select(element).on(".zoom", null)
+    }
+  }, [viewport, size, behaviour, camera])
+
+  return camera
+}
