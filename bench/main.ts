@@ -1,6 +1,7 @@
 import { cpus } from "node:os"
 import { parseArgs } from "node:util"
 import { analysis } from "./analysis.js"
+import { consoleSpeed } from "./console/speed.js"
 import { decisions } from "./decisions.js"
 import { flowLogs } from "./flow-logs.js"
 import { fork } from "./fork.js"
@@ -28,6 +29,7 @@ const benchmarks: Readonly<Record<string, Benchmark>> = {
   analysis,
   "suggest-quality": suggestQuality,
   "suggest-speed": suggestSpeed,
+  console: consoleSpeed,
   fork,
   ransomware,
   scale,

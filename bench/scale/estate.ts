@@ -117,6 +117,9 @@ const scratchFolder = (): string => {
   return (scratch = folder)
 }
 
+/** An empty folder that is removed when the run ends. */
+export const emptyFolder = (): string => mkdtempSync(join(scratchFolder(), "data-"))
+
 /** A copy of a data folder that `make` fills. Each is made once, in `keep` if that is given. */
 export const copyOf = async (
   name: string,
@@ -129,7 +132,7 @@ export const copyOf = async (
     mkdirSync(original, { recursive: true })
     await make(original)
   }
-  const copy = mkdtempSync(join(scratchFolder(), "copy-"))
+  const copy = emptyFolder()
   cpSync(original, copy, { recursive: true, mode: constants.COPYFILE_FICLONE })
   return copy
 }

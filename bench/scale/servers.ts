@@ -27,6 +27,7 @@ export interface Answer {
 
 export interface Server {
   readonly process: Child<Vitals>
+  readonly url: string
   /** It rejects unless the answer is a success or a 304. */
   readonly call: (path: string, call?: Call) => Promise<Answer>
 }
@@ -68,7 +69,8 @@ const start = async (module: string, args: ReadonlyArray<string>, heapMebibytes?
     ready: /listening on/,
     heapMebibytes
   })
-  return { process, call: callerOf(Number(process.greeting.split(":").at(-1))) }
+  const port = Number(process.greeting.split(":").at(-1))
+  return { process, url: `http://127.0.0.1:${port}`, call: callerOf(port) }
 }
 
 /** The build that ships. The loader that runs the source names every function as it is made, which slows each request. */

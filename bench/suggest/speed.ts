@@ -45,7 +45,7 @@ const tiers: Readonly<Record<string, ReadonlyArray<readonly [role: string, port:
  * Eight for each host: DNS, monitoring, two servers of each of two tiers of its application, one of another application,
  * and one with the outside. In the place of the last, every tenth host is probed by one scanner.
  */
-function* connectionsOf(size: number): Generator<Connection> {
+export function* connectionsOf(size: number): Generator<Connection> {
   const dice = new Chance(1, 1)
   const hosts = Object.values(estateOf(size).workloads ?? {}).map(({ labels = {}, address = [] }) => ({
     app: Number(labels["app"]?.slice(3)),
