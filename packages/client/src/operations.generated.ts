@@ -3243,6 +3243,7 @@ type TrafficMapDrawReplySharedServices = {
 
 type TrafficMapDrawReply = {
   nodes: ReadonlyArray<TrafficMapDrawReplyNodes>
+  opened: TrafficMapDrawReplyNodes | null
   num_links: number
   links: ReadonlyArray<TrafficMapDrawReplyLinks>
   shared_services: ReadonlyArray<TrafficMapDrawReplySharedServices>
