@@ -21,11 +21,18 @@ const filled = async (folder: string, fill: (engine: Engine) => Promise<unknown>
   const { links } = await engine.trafficMap.draw(firstOrg, { limit: 100_000 })
   const { nodes, numLinks } = await engine.trafficMap.draw(firstOrg, { foldShared: true })
   await engine.close()
-  return { folder, connections: links.reduce((sum, { flows }) => sum + flows, 0), groups: nodes.length, links: numLinks }
+  return {
+    folder,
+    connections: links.reduce((sum, { flows }) => sum + flows, 0),
+    groups: nodes.length,
+    links: numLinks
+  }
 }
 
 export const demo = (): Promise<Filled> =>
-  filled(emptyFolder(), ({ runtime }) => buildDemo(firstOrg).pipe(onBehalfOf(systemCaller), Runtime.runPromise(runtime)))
+  filled(emptyFolder(), ({ runtime }) =>
+    buildDemo(firstOrg).pipe(onBehalfOf(systemCaller), Runtime.runPromise(runtime))
+  )
 
 /** The large estate, with so many connections from all over it. As in the demo, both ends report each on seven days. */
 export const large = async (size: number, connections: number, keep: string | undefined): Promise<Filled> => {

@@ -37,7 +37,7 @@ const framesDuring = async (page: Page, act: (millis: number) => Promise<unknown
     const note = (time) => times.push(time) && time - times[0] < ${watchMillis} ? requestAnimationFrame(note) : resolve(times)
     requestAnimationFrame(note)
   })`)
-  for (const start = performance.now(); performance.now() - start < watchMillis; ) await act(performance.now() - start)
+  for (const start = performance.now(); performance.now() - start < watchMillis;) await act(performance.now() - start)
   const times = await watched
   return times.slice(1).map((time, index) => time - (times[index] ?? time))
 }
@@ -75,7 +75,12 @@ const panning = async (browser: Browser): Promise<Array<Figure>> => {
     const frames = await pan(page)
     const slow = frames.toSorted((a, b) => a - b)[Math.floor(0.95 * frames.length)] ?? NaN
     figures.push(
-      { name: `A frame while panning, ${name}: the mean against idle`, value: mean(frames) / idle, unit: "×", atMost: 1.5 },
+      {
+        name: `A frame while panning, ${name}: the mean against idle`,
+        value: mean(frames) / idle,
+        unit: "×",
+        atMost: 1.5
+      },
       { name: `A frame while panning, ${name}: the 95th percentile`, value: slow, unit: "ms" }
     )
   }

@@ -21,7 +21,10 @@ const clickLink = async (page: Page, name: string) => {
     .evaluate((link) => {
       const line = link.querySelector("path")
       return Array.from({ length: 19 }, (_, n) =>
-        line.getPointAtLength((line.getTotalLength() * (n + 1)) / 20).matrixTransform(line.getScreenCTM()).toJSON()
+        line
+          .getPointAtLength((line.getTotalLength() * (n + 1)) / 20)
+          .matrixTransform(line.getScreenCTM())
+          .toJSON()
       ).find(({ x, y }) => link.contains(document.elementFromPoint(x, y)))
     })
   await page.mouse.click(x, y)
@@ -38,7 +41,10 @@ describeInBrowser("the console's map", () => {
     await textOf(legend).toContain(`${folded.num_folded_links} links folded`)
     await expectSound(page, "map")
     const dashesOf = (verdict: string) =>
-      map.locator(`[data-verdict=${verdict}] .line`).first().evaluate((line) => getComputedStyle(line).strokeDasharray)
+      map
+        .locator(`[data-verdict=${verdict}] .line`)
+        .first()
+        .evaluate((line) => getComputedStyle(line).strokeDasharray)
     expect(new Set(await Promise.all(["allowed", "potentially_blocked", "blocked"].map(dashesOf))).size).toBe(3)
 
     await link("shop | prod to payments | prod: Allowed").waitFor({ state: "attached" })
@@ -142,7 +148,11 @@ describeInBrowser("the console's map", () => {
     await rows.getByRole("button", { name: /Offices to hr \| prod/ }).click()
     await textOf(panel).toContain("192.168.10.31 → hr-db-prod-1")
 
-    const scoped = await openAs(server, "/map?policy=draft", await accountWith(server, "ruleset_manager", "app=payments"))
+    const scoped = await openAs(
+      server,
+      "/map?policy=draft",
+      await accountWith(server, "ruleset_manager", "app=payments")
+    )
     const theirs = partsOf(scoped)
     await theirs.card("shop | prod").click()
     expect(await theirs.card("hr | prod").count()).toBe(0)
@@ -171,7 +181,9 @@ describeInBrowser("the console's map", () => {
     await page.reload()
     const { map, panel, drawn } = partsOf(page)
     await drawn().toBe(1000)
-    const places = await map.locator("[data-node]").evaluateAll((cards) => cards.map(({ style }) => style.left + style.top))
+    const places = await map
+      .locator("[data-node]")
+      .evaluateAll((cards) => cards.map(({ style }) => style.left + style.top))
     expect(new Set(places).size).toBe(500)
     await page.getByRole("combobox", { name: "Find on the map" }).fill("<img")
     await page.getByRole("option", { name }).click()

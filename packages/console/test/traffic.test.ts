@@ -20,7 +20,8 @@ describeInBrowser("the console's traffic", () => {
     const rows = page.getByRole("table", { name: "Flows" }).locator("tbody tr")
     const column = (n: number) =>
       expect.poll(
-        async () => [...new Set(await rows.locator(`td:nth-child(${n}) span:first-child:not(span *)`).allInnerTexts())].sort(),
+        async () =>
+          [...new Set(await rows.locator(`td:nth-child(${n}) span:first-child:not(span *)`).allInnerTexts())].sort(),
         { timeout: 60_000 }
       )
     await expect.poll(() => rows.count(), { timeout: 60_000 }).toBe(50)

@@ -23,7 +23,6 @@ interface LaidOutProps {
   readonly links: ReadonlyArray<Link>
   readonly choice: Choice
   readonly onChoose: (choice: Choice) => void
-  readonly onOpen: (node: string) => void
 }
 
 /** With more cards than this, their names are too small to read while the whole map shows. */
@@ -104,7 +103,7 @@ export const Board = ({ view, isTable }: { readonly view: View; readonly isTable
         ) : (
           <div className="map-picture">
             {view.links.length > 0 ? (
-              <LaidOut {...{ view, links, choice, onChoose, onOpen }} />
+              <LaidOut {...{ view, links, choice, onChoose }} />
             ) : (
               <p className="state muted">All of this traffic is that of shared services.</p>
             )}

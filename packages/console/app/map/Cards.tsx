@@ -1,7 +1,7 @@
-import { Boxes, Globe, List, type LucideIcon, MapPin, Network, Radio, Server } from "lucide-react"
+import { Boxes, Globe, List, type LucideIcon, MapPin, Network, Server } from "lucide-react"
 import { type CSSProperties, memo, type ReactNode } from "react"
 import { type Node, sizeText } from "./drawing.js"
-import type { Box } from "./layout/model.js"
+import type { Box, Card } from "./layout/model.js"
 
 export const kinds: Readonly<Record<Node["kind"], { readonly text: string; readonly icon: LucideIcon }>> = {
   group: { text: "Group", icon: Boxes },
@@ -16,33 +16,40 @@ export const placed = ({ x, y, width, height }: Box): CSSProperties => ({ left: 
 
 interface Props {
   readonly node: Node
-  readonly title: string
+  readonly card: Card
+  /** Whether its context is not that of most cards, as when it lies outside production. */
+  readonly isUnusual: boolean
   readonly box: Box
-  /** Whether it is the narrow end of a shared service. */
-  readonly isShared: boolean
   readonly isChosen: boolean
   readonly isFaded: boolean
   readonly isTabStop: boolean
 }
 
-export const NodeCard = memo(function NodeCard({ node, title, box, isShared, ...state }: Props): ReactNode {
-  const [Icon, note] = [isShared ? Radio : kinds[node.kind].icon, sizeText(node)]
+export const NodeCard = memo(function NodeCard({ node, card, isUnusual, box, ...state }: Props): ReactNode {
+  const [Icon, note] = [kinds[node.kind].icon, sizeText(node)]
   return (
     <button
       type="button"
       className="map-card"
       style={placed(box)}
       data-node={node.key}
-      data-outside={(node.kind !== "group" && node.kind !== "host") || undefined}
+      data-outside={card.isOutside || undefined}
       data-faded={state.isFaded || undefined}
       aria-label={[node.name, note].filter(Boolean).join(", ")}
       aria-pressed={state.isChosen}
       title={node.name}
       tabIndex={state.isTabStop ? 0 : -1}
     >
-      <Icon aria-hidden />
+      {node.kind !== "group" && <Icon aria-hidden />}
       <span>
-        <strong>{title}</strong> {note && <span className="muted small">{note}</span>}
+        <strong>{card.title}</strong>{" "}
+        {note && (
+          <span className="muted small">
+            {isUnusual ? <b>{card.context}</b> : card.context}
+            {card.context && " · "}
+            {note}
+          </span>
+        )}
       </span>
     </button>
   )

@@ -2,12 +2,14 @@ import { Radio } from "lucide-react"
 import type { ReactNode } from "react"
 import { counted, formatNumber } from "../ui/format.js"
 import { Badge, verdicts } from "../ui/marks.js"
-import { isChanged, type Verdict, type View, worstFirst } from "./drawing.js"
+import { isChanged, isPartly, type Verdict, type View, worstFirst } from "./drawing.js"
 
-const Sample = ({ verdict }: { readonly verdict?: Verdict }): ReactNode => (
+/** A piece of a line, or of what lies under one. */
+const Sample = ({ verdict, under }: { readonly verdict?: Verdict; readonly under?: "reach" | "partly" }): ReactNode => (
   <svg className="map-sample" width={24} height={12} aria-hidden>
     <g data-tone={verdict && verdicts[verdict].tone} data-verdict={verdict}>
-      <path className={verdict ? "line" : "reach"} data-changed d="M4 6H20" strokeWidth={2} />
+      {under && <path className={under} data-changed d="M4 6H20" />}
+      {verdict && <path className="line" d="M4 6H20" strokeWidth={2} />}
     </g>
   </svg>
 )
@@ -44,9 +46,15 @@ export const Legend = ({ view, hidden, onHide, onShowShared }: Props): ReactNode
           )
         )
       })}
+      {links.some((link) => isPartly(link, policy)) && (
+        <span title="Some of the link's flows are allowed">
+          <Sample verdict="blocked" under="partly" />
+          Partly
+        </span>
+      )}
       {changed > 0 && (
         <span>
-          <Sample />
+          <Sample under="reach" />
           Changed by the draft <strong>{formatNumber(changed)}</strong>
         </span>
       )}

@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from "react"
 import { verdicts } from "../ui/marks.js"
-import { isChanged, type Link, linkId, linkName, lookOf, type Verdict, type View } from "./drawing.js"
+import { isChanged, isPartly, type Link, linkId, linkName, lookOf, type Verdict, type View } from "./drawing.js"
 import type { Layout, Point } from "./layout/model.js"
 
 const Mark = ({ verdict, at: { x, y } }: { readonly verdict: Verdict; readonly at: Point }): ReactNode => {
@@ -22,11 +22,10 @@ interface Props {
   readonly links: ReadonlyArray<Link>
   /** A copy of some links, to make them stand out. It takes no clicks, and screen readers pass over it. */
   readonly isCopy?: boolean
-  readonly hasMarks: boolean
 }
 
-/** The links of a map. A verdict shows in a line's colour, in its dashes, and in its mark. */
-export const Lines = memo(function Lines({ view, layout, links, isCopy, hasMarks }: Props): ReactNode {
+/** The links of a map. A verdict shows in a line's colour and in its dashes, and a blocked link has a mark as well. */
+export const Lines = memo(function Lines({ view, layout, links, isCopy }: Props): ReactNode {
   const { policy } = view
   // What is not allowed lies on top.
   const inOrder = links.toSorted(
@@ -53,9 +52,12 @@ export const Lines = memo(function Lines({ view, layout, links, isCopy, hasMarks
           route && (
             <g key={id} data-tone={tone} data-verdict={decision} {...(!isCopy && asButton)}>
               <path className="reach" d={route.line} data-changed={isChanged(link) || undefined} />
+              {isPartly(link, policy) && <path className="partly" d={route.line} />}
               <path className="line" d={route.line} strokeWidth={widthOf(link) + (isCopy ? 0.75 : 0)} />
               <path className="arrow" d={route.arrow} />
-              {hasMarks && decision !== "allowed" && <Mark verdict={decision} at={route.middle} />}
+              {(decision === "blocked" || (isCopy && decision === "potentially_blocked")) && (
+                <Mark verdict={decision} at={route.middle} />
+              )}
             </g>
           )
         )

@@ -1,10 +1,18 @@
 import { Maximize, Minus, Plus } from "lucide-react"
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useMemo, useRef, useState } from "react"
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useEffectEvent,
+  useId,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState
+} from "react"
 import { Button } from "../ui/Button.js"
 import { NodeCard, placed } from "./Cards.js"
 import { type Choice, type Link, linkId, servicesText, type View } from "./drawing.js"
-import { type Box, boxAround, centreOf, type Layout, type Point, type Shape } from "./layout/model.js"
-import { openedFrame } from "./layout/shape.js"
+import { type Box, boxAround, centreOf, frameId, type Layout, type Point, type Shape } from "./layout/model.js"
 import { Lines } from "./Lines.js"
 import { usePanZoom } from "./usePanZoom.js"
 
@@ -34,6 +42,12 @@ const linksOf = (links: ReadonlyArray<Link>, choice: Choice): Array<Link> => {
     : links.filter((link) => linkId(link) === linkId(choice.link))
 }
 
+const majorityOf = (texts: ReadonlyArray<string>): string | undefined => {
+  // A text that is more than half of a sorted list lies across its middle.
+  const middle = texts.toSorted()[texts.length >> 1]
+  return 2 * texts.filter((text) => text === middle).length > texts.length ? middle : undefined
+}
+
 const zoomStep = 1.4
 const readableScale = 0.7
 
@@ -45,11 +59,10 @@ interface Props {
   readonly links: ReadonlyArray<Link>
   readonly choice: Choice
   readonly onChoose: (choice: Choice) => void
-  readonly onOpen: (node: string) => void
 }
 
 /** The map as cards and lines. Their events are all handled here, so that thousands of them need not be rendered again. */
-export const Picture = ({ view, shape, layout, links, choice, onChoose, onOpen }: Props): ReactNode => {
+export const Picture = ({ view, shape, layout, links, choice, onChoose }: Props): ReactNode => {
   const [viewport, help] = [useRef<HTMLDivElement>(null), useId()]
   const camera = usePanZoom(viewport, layout.size)
   const [pointedAt, setPointedAt] = useState<Element | null>(null)
@@ -71,18 +84,20 @@ export const Picture = ({ view, shape, layout, links, choice, onChoose, onOpen }
   const labelled = [pointed, choice].flatMap((each) =>
     typeof each === "object" && "link" in each ? linksOf(links, each) : []
   )
-  const shared = useMemo(() => new Set(view.shared_services.map(({ node }) => node)), [view])
+  const usual = useMemo(() => majorityOf(shape.cards.map(({ context }) => context).filter(Boolean)), [shape])
+  const frame = layout.boxes.get(frameId)
   const tabStop = [focused, chosenNode, shape.cards[0]?.id].find((id) => id !== undefined && layout.boxes.has(id))
 
-  useEffect(() => {
-    const boxesOf = (keys: ReadonlyArray<string>): Array<Box> => keys.flatMap((key) => layout.boxes.get(key) ?? [])
+  const aim = useEffectEvent(() => {
     const ends = linksOf(view.links, choice).flatMap(({ source, destination }) => [source, destination])
     // The neighbours of a card may be anywhere in a dense map.
-    const boxes = boxesOf(shape.isDense && chosenNode !== undefined ? [chosenNode] : ends)
+    const keys = shape.isDense && chosenNode !== undefined ? [chosenNode] : ends
+    const boxes = keys.flatMap((key) => layout.boxes.get(key) ?? [])
+    camera.restore()
     if (boxes.length > 0) camera.reveal(boxAround(boxes), readableScale)
-    // The map is not moved back just because it was read again.
-    // oxlint-disable-next-line exhaustive-deps
-  }, [camera, choice])
+    else if (frame && !camera.isMoved()) camera.reveal(frame, readableScale)
+  })
+  useLayoutEffect(() => aim(), [camera, choice])
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.ctrlKey || event.metaKey || event.altKey) return
@@ -109,10 +124,6 @@ export const Picture = ({ view, shape, layout, links, choice, onChoose, onOpen }
         aria-describedby={help}
         onKeyDown={onKeyDown}
         onClick={({ target }) => onChoose(choiceOf(itemAt(target)))}
-        onDoubleClick={({ target }) => {
-          const node = itemAt(target)?.getAttribute("data-node")
-          if (node && view.nodeOf(node)?.parent === null) onOpen(node)
-        }}
         onPointerOver={({ target }) => setPointedAt(itemAt(target))}
         onPointerLeave={() => setPointedAt(null)}
         onFocus={({ target }) => {
@@ -120,34 +131,30 @@ export const Picture = ({ view, shape, layout, links, choice, onChoose, onOpen }
           const box = node !== null && layout.boxes.get(node)
           if (!box) return
           setFocused(node)
-          if (target.matches(":focus-visible")) camera.reveal(box, readableScale)
+          if (target.matches(":focus-visible")) camera.reveal(box, shape.isDense ? readableScale : 0)
         }}
       >
         <div className="map-layer">
           <div className="map-layer" data-dense={shape.isDense || undefined}>
-            {shape.frames.map(({ id, title }) => (
-              <div
-                key={id}
-                className="map-frame"
-                data-opened={id === openedFrame || undefined}
-                style={placed(layout.boxes.get(id) ?? layout.size)}
-              >
-                {title}
+            {frame && (
+              <div className="map-frame" style={placed(frame)}>
+                {view.opened?.name}
               </div>
-            ))}
+            )}
             <div data-faded={isNarrowed || undefined}>
-              <Lines view={view} layout={layout} links={links} hasMarks={!shape.isDense} />
+              <Lines view={view} layout={layout} links={links} />
             </div>
-            <Lines view={view} layout={layout} links={lit} hasMarks isCopy />
-            {shape.cards.map(({ id, title }) => {
+            <Lines view={view} layout={layout} links={lit} isCopy />
+            {shape.cards.map((card) => {
+              const { id } = card
               const [node, box] = [view.nodeOf(id), layout.boxes.get(id)]
               return (
                 node &&
                 box && (
                   <NodeCard
                     key={id}
-                    {...{ node, title, box }}
-                    isShared={shared.has(id)}
+                    {...{ node, card, box }}
+                    isUnusual={usual !== undefined && card.context !== "" && card.context !== usual}
                     isChosen={id === chosenNode}
                     isFaded={isNarrowed && !near.has(id)}
                     isTabStop={id === tabStop}

@@ -45,11 +45,13 @@ export const viewOf = (drawing: Drawing, question: Question, policy: Policy): Vi
 
 export const worstFirst: ReadonlyArray<Verdict> = ["blocked", "potentially_blocked", "allowed", "unknown"]
 
+export const isPartly = (use: Use, policy: Policy): boolean =>
+  use[policy].decision !== "allowed" && use[policy].allowed > 0
+
 /** The verdict is that of the flow that fares worst, and "partly" says that others are allowed. */
 export const lookOf = (use: Use, policy: Policy): Look => {
-  const { decision, allowed } = use[policy]
-  const look = verdicts[decision]
-  return decision !== "allowed" && allowed > 0 ? { ...look, text: `Partly ${look.text.toLowerCase()}` } : look
+  const look = verdicts[use[policy].decision]
+  return isPartly(use, policy) ? { ...look, text: `Partly ${look.text.toLowerCase()}` } : look
 }
 
 export const isChanged = ({ active, draft }: Use): boolean =>

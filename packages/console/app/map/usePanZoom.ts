@@ -5,6 +5,10 @@ import { type Box, centreOf } from "./layout/model.js"
 
 export interface Camera {
   readonly fit: () => void
+  /** Whether the person has panned or zoomed since the whole map was last shown. */
+  readonly isMoved: () => boolean
+  /** Fits the map to its viewport again, unless the person has moved it. */
+  readonly restore: () => void
   readonly zoomBy: (factor: number) => void
   /** Moves no more than it takes to bring a box into view, at no less than this scale if the box then fits. */
   readonly reveal: (box: Box, leastScale?: number) => void
@@ -24,6 +28,14 @@ const centred = (box: Box, scale: number, { clientWidth, clientHeight }: HTMLEle
   return zoomIdentity.translate(clientWidth / 2 - x * scale, clientHeight / 2 - y * scale).scale(scale)
 }
 
+/** Shifts a view so that it has no empty space on one side while the map runs out of it on the other. */
+const filling = (view: ZoomTransform, size: Box, { clientWidth, clientHeight }: HTMLElement): ZoomTransform => {
+  const within = (start: number, length: number, room: number): number =>
+    length + 2 * margin <= room ? (room - length) / 2 : Math.min(margin, Math.max(room - margin - length, start))
+  const [x, y] = [within(view.x, size.width * view.k, clientWidth), within(view.y, size.height * view.k, clientHeight)]
+  return zoomIdentity.translate(x, y).scale(view.k)
+}
+
 const shiftInto = (start: number, length: number, room: number): number =>
   Math.max(0, margin - start) - Math.max(0, start + length - (room - margin))
 
@@ -33,18 +45,29 @@ const shiftInto = (start: number, length: number, room: number): number =>
  */
 export const usePanZoom = (viewport: RefObject<HTMLDivElement | null>, size: Box): Camera => {
   const { behaviour, camera } = useMemo(() => {
-    const behaviour = zoom<HTMLDivElement, unknown>().clickDistance(clickPixels)
+    let isMoved = false
+    const behaviour = zoom<HTMLDivElement, unknown>()
+      .clickDistance(clickPixels)
+      .on("zoom.moved", ({ sourceEvent }: D3ZoomEvent<HTMLDivElement, unknown>) => (isMoved ||= Boolean(sourceEvent)))
     const move = (to: (element: HTMLDivElement, now: ZoomTransform) => ZoomTransform): void => {
       const element = viewport.current
       if (element !== null) behaviour.transform(select(element), to(element, zoomTransform(element)))
     }
     const camera: Camera = {
-      fit: () => move((element) => centred(size, Math.min(largestFit, scaleFor(size, element)), element)),
-      zoomBy: (factor) => viewport.current && behaviour.scaleBy(select(viewport.current), factor),
+      fit: () => {
+        isMoved = false
+        move((element) => centred(size, Math.min(largestFit, scaleFor(size, element)), element))
+      },
+      isMoved: () => isMoved,
+      restore: () => isMoved || camera.fit(),
+      zoomBy: (factor) => {
+        isMoved = true
+        if (viewport.current) behaviour.scaleBy(select(viewport.current), factor)
+      },
       reveal: (box, leastScale = 0) =>
         move((element, now) => {
           const scale = Math.min(Math.max(now.k, leastScale), scaleFor(box, element))
-          if (scale !== now.k) return centred(box, scale, element)
+          if (scale !== now.k) return filling(centred(box, scale, element), size, element)
           const x = shiftInto(now.applyX(box.x), box.width * scale, element.clientWidth)
           const y = shiftInto(now.applyY(box.y), box.height * scale, element.clientHeight)
           return now.translate(x / scale, y / scale)
@@ -71,9 +94,9 @@ export const usePanZoom = (viewport: RefObject<HTMLDivElement | null>, size: Box
       .on("end", () => element.removeAttribute("data-dragged"))
     select(element).call(behaviour).on("dblclick.zoom", null)
     camera.fit()
-    addEventListener("resize", camera.fit)
+    addEventListener("resize", camera.restore)
     return () => {
-      removeEventListener("resize", camera.fit)
+      removeEventListener("resize", camera.restore)
       select(element).on(".zoom", null)
     }
   }, [viewport, size, behaviour, camera])

@@ -12,17 +12,16 @@ export interface Box extends Point {
 export interface Card {
   readonly id: string
   readonly title: string
+  readonly context: string
   readonly width: number
   readonly height: number
-  readonly frame: string | null
+  /** Whether it stands for addresses outside the inventory. */
+  readonly isOutside: boolean
+  /** Whether it is part of the opened group, which has a frame around it. */
+  readonly isFramed: boolean
 }
 
-/** An outline around some cards, such as those of one environment or of an opened group. */
-export interface Frame {
-  readonly id: string
-  readonly title: string
-  readonly frame: string | null
-}
+export const frameId = "opened"
 
 export interface Edge {
   readonly id: string
@@ -33,7 +32,6 @@ export interface Edge {
 /** All that a layout depends on. It has no verdicts, so nothing moves when they change. */
 export interface Shape {
   readonly cards: ReadonlyArray<Card>
-  readonly frames: ReadonlyArray<Frame>
   readonly edges: ReadonlyArray<Edge>
   /** Whether it is too large for rows of cards with routed links. */
   readonly isDense: boolean
@@ -48,7 +46,7 @@ export interface Route {
 
 export interface Layout {
   readonly size: Box
-  /** Of cards and frames, by id. */
+  /** Of the cards, and of the frame if there is one, by id. */
   readonly boxes: ReadonlyMap<string, Box>
   readonly routes: ReadonlyMap<string, Route>
 }

@@ -53,7 +53,7 @@ const FlowItem = ({
     <li>
       <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
         <span>
-          {nameOf(flow.source)} → {nameOf(flow.destination)}{" "}
+          {nameOf(flow.source)} <span className="name">→ {nameOf(flow.destination)}</span>{" "}
           <span className="muted small">
             {flow.service} · {counted(flow.connections, "connection")}
           </span>
