@@ -26,8 +26,8 @@ describeInBrowser("the console's traffic", () => {
       )
     await expect.poll(() => rows.count(), { timeout: 60_000 }).toBe(50)
     await expectSound(page, "traffic")
-    await page.getByRole("button", { name: "Show more" }).click()
-    await expect.poll(() => rows.count()).toBe(100)
+    await page.getByRole("button", { name: /^Show 200 more/ }).click()
+    await expect.poll(() => rows.count()).toBe(250)
 
     // Labels of different keys must all match.
     await pick(page, "Destinations", "app=hr", "app hr")

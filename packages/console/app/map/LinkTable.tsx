@@ -1,13 +1,11 @@
-import { type ReactNode, useState } from "react"
-import { Button } from "../ui/Button.js"
+import type { ReactNode } from "react"
 import { formatNumber } from "../ui/format.js"
+import { Gradually } from "../ui/Gradually.js"
 import { Badge, Time } from "../ui/marks.js"
 import { Empty } from "../ui/states.js"
 import { Table } from "../ui/Table.js"
 import { oneOf, useUrlState } from "../ui/url.js"
 import { type Choice, type Link, linkId, linkName, lookOf, servicesText, type View, worstFirst } from "./drawing.js"
-
-const step = 100
 
 interface Props {
   readonly view: View
@@ -18,7 +16,6 @@ interface Props {
 /** The map as a table. It has all of the map's links at hand, so it sorts them itself. */
 export const LinkTable = ({ view, links, onChoose }: Props): ReactNode => {
   const [{ sort = "-connections" }, setUrl] = useUrlState<"sort">()
-  const [shown, setShown] = useState(step)
   const orders = {
     from: (a: Link, b: Link) => view.nameOf(a.source).localeCompare(view.nameOf(b.source)),
     to: (a: Link, b: Link) => view.nameOf(a.destination).localeCompare(view.nameOf(b.destination)),
@@ -34,42 +31,43 @@ export const LinkTable = ({ view, links, onChoose }: Props): ReactNode => {
   )
   return (
     <div className="map-table">
-      <Table
-        label="Links"
-        rows={links.toSorted((a, b) => (sort.startsWith("-") ? order(b, a) : order(a, b))).slice(0, shown)}
-        keyOf={linkId}
-        sort={{ value: sort, onChange: (value) => setUrl({ sort: value }) }}
-        empty={<Empty title="All links are hidden." />}
-        columns={[
-          { name: "From", sortKey: "from", cell: ({ source }) => nodeButton(source) },
-          { name: "To", sortKey: "to", cell: ({ destination }) => nodeButton(destination) },
-          {
-            name: "Services",
-            cell: (link) => (
-              <button
-                type="button"
-                className="map-name mono"
-                aria-label={`${servicesText(link, 2)}, ${linkName(view, link)}`}
-                onClick={() => onChoose({ link })}
-              >
-                {servicesText(link, 2)}
-              </button>
-            )
-          },
-          { name: "Active policy", sortKey: "active", cell: (link) => <Badge {...lookOf(link, "active")} /> },
-          { name: "Draft", sortKey: "draft", cell: (link) => <Badge {...lookOf(link, "draft")} /> },
-          { name: "Connections", sortKey: "connections", align: "end", cell: (link) => formatNumber(link.connections) },
-          { name: "Last seen", align: "end", cell: ({ last_seen }) => <Time at={last_seen} /> }
-        ]}
-      />
-      {shown < links.length && (
-        <div className="row spread">
-          <span className="muted">
-            {formatNumber(shown)} of {formatNumber(links.length)}
-          </span>
-          <Button onPress={() => setShown(shown + step)}>Show more</Button>
-        </div>
-      )}
+      <Gradually items={links.toSorted((a, b) => (sort.startsWith("-") ? order(b, a) : order(a, b)))} first={200}>
+        {(shown) => (
+          <Table
+            label="Links"
+            rows={shown}
+            keyOf={linkId}
+            sort={{ value: sort, onChange: (value) => setUrl({ sort: value }) }}
+            empty={<Empty title="All links are hidden." />}
+            columns={[
+              { name: "From", sortKey: "from", cell: ({ source }) => nodeButton(source) },
+              { name: "To", sortKey: "to", cell: ({ destination }) => nodeButton(destination) },
+              {
+                name: "Services",
+                cell: (link) => (
+                  <button
+                    type="button"
+                    className="map-name mono"
+                    aria-label={`${servicesText(link, 2)}, ${linkName(view, link)}`}
+                    onClick={() => onChoose({ link })}
+                  >
+                    {servicesText(link, 2)}
+                  </button>
+                )
+              },
+              { name: "Active policy", sortKey: "active", cell: (link) => <Badge {...lookOf(link, "active")} /> },
+              { name: "Draft", sortKey: "draft", cell: (link) => <Badge {...lookOf(link, "draft")} /> },
+              {
+                name: "Connections",
+                sortKey: "connections",
+                align: "end",
+                cell: (link) => formatNumber(link.connections)
+              },
+              { name: "Last seen", align: "end", cell: ({ last_seen }) => <Time at={last_seen} /> }
+            ]}
+          />
+        )}
+      </Gradually>
     </div>
   )
 }

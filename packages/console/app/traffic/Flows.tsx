@@ -1,11 +1,12 @@
 import { Download } from "lucide-react"
-import { type ReactNode, useState } from "react"
+import type { ReactNode } from "react"
 import { useMay } from "../api/caller.js"
 import { messageOf } from "../api/problems.js"
 import { useAction, useRead } from "../api/queries.js"
 import { Button } from "../ui/Button.js"
 import { download } from "../ui/download.js"
 import { counted, formatNumber, formatPorts } from "../ui/format.js"
+import { Gradually } from "../ui/Gradually.js"
 import { Badge, Time, verdicts, WorkloadLink } from "../ui/marks.js"
 import { Empty, Loaded, Notice } from "../ui/states.js"
 import { type Column, Table } from "../ui/Table.js"
@@ -70,12 +71,11 @@ const columns: ReadonlyArray<Column<Flow>> = [
 
 interface Props {
   readonly query: FlowQuery
-  /** How many rows it shows at first, and adds each time that more are asked for. */
+  /** How many rows it shows at first. */
   readonly step?: number
 }
 
 const Found = ({ query, step = 50, flows }: Props & { readonly flows: ReadonlyArray<Flow> }): ReactNode => {
-  const [shown, setShown] = useState(step)
   const save = useAction(
     () => exportFlows(query),
     ({ csv }) => download("flows.csv", csv)
@@ -93,7 +93,7 @@ const Found = ({ query, step = 50, flows }: Props & { readonly flows: ReadonlyAr
       <div className="row spread">
         <span className="muted" role="status">
           {flows.length > mostRead
-            ? `The newest ${counted(mostRead, "flow")}. A download has the older ones too.`
+            ? `The newest ${counted(mostRead, "flow")}. A download has older ones too.`
             : `${counted(listed, "flow")}, the newest first`}
         </span>
         <Button icon={Download} isPending={save.isPending} onPress={() => save.mutate()}>
@@ -107,20 +107,9 @@ const Found = ({ query, step = 50, flows }: Props & { readonly flows: ReadonlyAr
           search for the rest.
         </Notice>
       )}
-      <Table
-        label="Flows"
-        rows={flows.slice(0, Math.min(shown, listed))}
-        keyOf={(_, index) => index}
-        columns={columns}
-      />
-      {shown < listed && (
-        <div className="row spread">
-          <span className="muted">
-            {formatNumber(shown)} of {formatNumber(listed)}
-          </span>
-          <Button onPress={() => setShown(shown + step)}>Show more</Button>
-        </div>
-      )}
+      <Gradually items={flows.slice(0, listed)} first={step}>
+        {(shown) => <Table label="Flows" rows={shown} keyOf={(_, index) => index} columns={columns} />}
+      </Gradually>
     </>
   )
 }

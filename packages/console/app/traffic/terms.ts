@@ -1,6 +1,7 @@
 // What a search for flows can be limited to. A term stands in the URL as its id, such as `label:12` or `address:10.0.0.0/8`.
 import { api, type Body, idOf, type Reply } from "../api/client.js"
-import { formatPorts } from "../ui/format.js"
+import { isAddress, isDomainName } from "../policy/addresses.js"
+import { type PortEntry, portsFor, readPorts, writePorts } from "../policy/ports.js"
 import { searchLabels } from "../ui/LabelPicker.js"
 import type { Label } from "../ui/marks.js"
 import type { Pickable } from "../ui/Picker.js"
@@ -84,24 +85,20 @@ const ofService = ({ href, name, ...service }: Reply<"services", "get">): Term =
   }))
 })
 
-const protocols: Readonly<Record<string, number>> = { icmp: 1, tcp: 6, udp: 17, icmpv6: 58 }
-
-/** Reads `tcp/443`, `443/TCP`, `udp 5000-5010`, `icmp`, or `53`, which is of any protocol. */
-const ofPorts = (text: string): Term | undefined => {
-  const ordered = text.toLowerCase().replace(/^([\d-]+)[/ ](tcp|udp)$/, "$2/$1")
-  const [, whole, transport, first, last] =
-    /^(?:(tcp|udp|icmp|icmpv6)|(?:(tcp|udp)[/ :]?)?(\d+)(?:-(\d+))?)$/.exec(ordered) ?? []
-  if ((whole ?? first) === undefined) return undefined
-  const [port, to_port] = [first, last].map((digits) => (digits === undefined ? undefined : Number(digits)))
-  const ports = { proto: protocols[whole ?? transport ?? ""], port, to_port }
-  const written = ports.proto === undefined ? ordered : formatPorts(ports)
-  return { id: `port:${written}`, kind: whole ? "Protocol" : "Port", text: written, services: [ports] }
+const ofPorts = ({ proto, port, to_port }: PortEntry): Term => {
+  const text = writePorts({ proto, port, to_port })
+  return {
+    id: `port:${text}`,
+    kind: port === undefined ? "Protocol" : "Port",
+    text,
+    services: [{ proto, port, to_port }]
+  }
 }
 
 const termOf = async (term: string): Promise<Term> => {
   const [, kind, id = ""] = /^(\w+):(.+)$/s.exec(term) ?? []
-  const ports = kind === "port" && ofPorts(id)
-  if (ports) return ports
+  const ports = kind === "port" && readPorts(id)
+  if (ports) return ofPorts(ports)
   if (kind === "address") return ofAddress(id)
   if (kind === "domain") return ofDomain(id)
   if (kind === "program") return ofProgram(id)
@@ -128,7 +125,7 @@ const offered = 8
 
 /** The server says whether an address is a good one. */
 export const searchEnds = async (text: string, signal: AbortSignal): Promise<Array<Term>> => {
-  if (/^(\d+\.\d+\.\d+\.\d+|[\da-f]*:[\da-f]*:[\da-f:.]*)(\/\d+)?$/i.test(text)) return [ofAddress(text)]
+  if (isAddress(text.replace(/\/\d+$/, ""))) return [ofAddress(text)]
   const [name, max_results] = [text || undefined, offered]
   const [labels, groups, lists, named, hosts] = await Promise.all([
     searchLabels(text, signal),
@@ -142,17 +139,17 @@ export const searchEnds = async (text: string, signal: AbortSignal): Promise<Arr
     ...groups.map(ofLabelGroup),
     ...lists.map(ofIpList),
     ...new Map([...named, ...hosts].map((host) => [host.href, ofWorkload(host)])).values(),
-    ...(/^([\w*-]+\.)+[a-z*][\w*-]*$/i.test(text) ? [ofDomain(text)] : [])
+    ...(isDomainName(text.replaceAll("*", "x")) ? [ofDomain(text)] : [])
   ]
 }
 
 export const searchServices = async (text: string, signal: AbortSignal): Promise<Array<Term>> => {
-  const ports = ofPorts(text)
+  const ports = portsFor(text).map(ofPorts)
   const services = await api.services.list({
     query: { name: text || undefined, sort: "name", max_results: 30 },
     signal
   })
-  return [...(ports ? [ports] : []), ...services.map(ofService), ...(text && !ports ? [ofProgram(text)] : [])]
+  return [...ports, ...services.map(ofService), ...(text && ports.length === 0 ? [ofProgram(text)] : [])]
 }
 
 /** As in a rule, labels of different keys must all match, and anything else is an alternative. */

@@ -2,28 +2,27 @@ import { type ReactNode, useState } from "react"
 import { api, type Reply } from "../../api/client.js"
 import { useRead } from "../../api/queries.js"
 import { Explanation, type Question } from "../../policy/Explanation.js"
-import { Button } from "../../ui/Button.js"
+import { readPorts } from "../../policy/ports.js"
 import { counted, formatNumber } from "../../ui/format.js"
+import { Gradually } from "../../ui/Gradually.js"
 import { Badge, Time, verdicts } from "../../ui/marks.js"
 import { Loaded } from "../../ui/states.js"
 import { type LinkQuestion, type Policy, worstFirst } from "../drawing.js"
 
 type Flow = Reply<"trafficMap", "flowsOfLink">["flows"][number]
 
-const step = 8
-
-const protocols: Readonly<Record<string, number>> = { icmp: 1, tcp: 6, udp: 17, icmpv6: 58 }
-
 /** Nothing can be asked about a host outside the caller's scope, which has no address here. */
 const questionOf = ({ source, destination, service }: Flow): Question | undefined => {
   if (source.address === null || destination.address === null) return undefined
-  const [name = "", ...rest] = service.split("/")
-  const [first, second] = rest.map(Number)
+  // A protocol without a name is written as its number.
+  const ports = readPorts(service.replace(/^\d/, "proto/$&"))
   return {
     ...(source.workload ? { src_workload: source.workload.href } : { src_external_ip: source.address }),
     ...(destination.workload ? { dst_workload: destination.workload.href } : { dst_external_ip: destination.address }),
-    protocol: protocols[name] ?? Number(name),
-    ...(name.startsWith("icmp") ? { icmp_type: first, icmp_code: second } : { port: first })
+    protocol: ports?.proto,
+    port: ports?.port ?? undefined,
+    icmp_type: ports?.icmp_type ?? undefined,
+    icmp_code: ports?.icmp_code ?? undefined
   }
 }
 
@@ -76,24 +75,20 @@ const FlowItem = ({
 /** The flows of a link, the worst first. Each opens to say why it gets its verdict. */
 export const LinkFlows = ({ body, policy }: { readonly body: LinkQuestion; readonly policy: Policy }): ReactNode => {
   const found = useRead(["link flows", body], ({ signal }) => api.trafficMap.flowsOfLink({ body, signal }))
-  const [shown, setShown] = useState(step)
   const rank = (flow: Flow): number => worstFirst.indexOf(flow[policy].decision)
   return (
     <Loaded from={found}>
       {({ flows, num_flows }) => (
         <>
-          <ul className="map-list" aria-label="Flows">
-            {flows
-              .map((flow, place) => ({ flow, place }))
-              .sort((a, b) => rank(a.flow) - rank(b.flow))
-              .slice(0, shown)
-              .map(({ flow, place }, index) => (
-                <FlowItem key={`${policy} ${place}`} flow={flow} policy={policy} isFirst={index === 0} />
-              ))}
-          </ul>
-          {shown < flows.length && (
-            <Button onPress={() => setShown(shown + 4 * step)}>Show more of {counted(flows.length, "flow")}</Button>
-          )}
+          <Gradually items={flows.toSorted((a, b) => rank(a) - rank(b))} first={10}>
+            {(shown) => (
+              <ul className="map-list" aria-label="Flows">
+                {shown.map((flow, index) => (
+                  <FlowItem key={`${policy} ${index}`} flow={flow} policy={policy} isFirst={index === 0} />
+                ))}
+              </ul>
+            )}
+          </Gradually>
           {num_flows > flows.length && (
             <p className="muted small">
               These are the busiest {formatNumber(flows.length)} of {counted(num_flows, "flow")}.

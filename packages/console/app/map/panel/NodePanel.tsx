@@ -1,17 +1,15 @@
 import { ArrowRightLeft, Expand, Focus, Server } from "lucide-react"
-import { type ReactNode, useState } from "react"
+import type { ReactNode } from "react"
 import { idOf } from "../../api/client.js"
 import { useWindowSearch } from "../../traffic/window.js"
 import { Button, LinkButton } from "../../ui/Button.js"
-import { counted } from "../../ui/format.js"
+import { Gradually } from "../../ui/Gradually.js"
 import { labelIds } from "../../ui/LabelPicker.js"
 import { Labels } from "../../ui/marks.js"
 import { kinds } from "../Cards.js"
 import { type Choice, type Link, linkId, type Node, servicesText, sizeText, type View, worstFirst } from "../drawing.js"
 import { Panel, Part, UseLine } from "./Panel.js"
 import { termsFor } from "./search.js"
-
-const step = 25
 
 interface Props {
   readonly view: View
@@ -32,28 +30,25 @@ const Links = ({
   readonly links: ReadonlyArray<Link>
   readonly farEnd: "source" | "destination"
 }): ReactNode => {
-  const [shown, setShown] = useState(step)
   const rank = (link: Link): number => worstFirst.indexOf(link[policy].decision)
   return (
     links.length > 0 && (
       <Part title={title}>
-        <ul className="map-list" aria-label={title}>
-          {links
-            .toSorted((a, b) => rank(a) - rank(b))
-            .slice(0, shown)
-            .map((link) => (
-              <li key={linkId(link)}>
-                <button type="button" onClick={() => onChoose({ link })}>
-                  <UseLine use={link} policy={policy} note={servicesText(link, 3)}>
-                    {nameOf(link[farEnd])}
-                  </UseLine>
-                </button>
-              </li>
-            ))}
-        </ul>
-        {shown < links.length && (
-          <Button onPress={() => setShown(shown + step)}>Show more of {counted(links.length, "link")}</Button>
-        )}
+        <Gradually items={links.toSorted((a, b) => rank(a) - rank(b))} first={25}>
+          {(shown) => (
+            <ul className="map-list" aria-label={title}>
+              {shown.map((link) => (
+                <li key={linkId(link)}>
+                  <button type="button" onClick={() => onChoose({ link })}>
+                    <UseLine use={link} policy={policy} note={servicesText(link, 3)}>
+                      {nameOf(link[farEnd])}
+                    </UseLine>
+                  </button>
+                </li>
+              ))}
+            </ul>
+          )}
+        </Gradually>
       </Part>
     )
   )
