@@ -22,7 +22,7 @@ const nouns = new Map([
   ["denyRules", "Deny"],
   ["ipTablesRules", "iptables"],
   ["addresses", "Address"],
-  ["extraScope", "From outside the scope"]
+  ["extraScope", "Sources outside the scope too"]
 ])
 
 const nounOf = (name: string): string =>
@@ -64,22 +64,18 @@ const Rule = ({ value, other }: ValueProps): ReactNode => {
   const others = new Map(entriesOf(other ?? value))
   return (
     <div className="diff-rule">
-      {entriesOf(value).map(([field, part]) =>
-        field === "name" ? (
-          <span key={field} className="diff-name">
-            {unquoted(part)}
-          </span>
+      {entriesOf(value).map(([field, part]) => {
+        const word = field === "services" ? "on" : nounOf(field).toLowerCase()
+        if (field === "name") return <span key={field} className="diff-name">{unquoted(part)}</span>
+        // A switch is written only where it is not as by default.
+        return part === "true" || (field === "enabled" && part === "false") ? (
+          <Terms key={field} field="" value={part === "true" ? word : "disabled"} other={others.has(field) ? null : ""} />
         ) : (
           <span key={field}>
-            <span className="muted">{field === "services" ? "on" : nounOf(field).toLowerCase()}</span>{" "}
-            <Terms
-              field={field}
-              value={part.replace(/^true$/, "yes").replace(/^false$/, "no")}
-              other={others.get(field) === part ? null : (others.get(field) ?? "")}
-            />
+            <span className="muted">{word}</span> <Terms field={field} value={part} other={others.get(field) ?? ""} />
           </span>
         )
-      )}
+      })}
     </div>
   )
 }
