@@ -1,4 +1,4 @@
-import { type ReactNode, useMemo } from "react"
+import { type ReactNode, useMemo, useState } from "react"
 import { Form as AriaForm } from "react-aria-components"
 import { causesByField, messageOf } from "../api/problems.js"
 import type { Action } from "../api/queries.js"
@@ -11,15 +11,26 @@ export interface FormProps {
   readonly children?: ReactNode
 }
 
+/** The top of a long form is out of sight from its button. */
+const reveal = (notice: HTMLElement | null): void => void notice?.scrollIntoView({ block: "nearest" })
+
 /** The values live in the caller's state, so a refusal loses nothing. */
 export const Form = ({ action: { error, isPending, mutate }, fields = [], children }: FormProps): ReactNode => {
   const names = fields.join()
-  // A field drops its message once it is edited, for as long as this stays the same object.
   const causes = useMemo(() => causesByField(error, names.split(",")), [error, names])
+  // A message goes with the first key that is typed in its field. If it went only when the field is left, the button below would move away under the click.
+  const [edited, setEdited] = useState({ causes, left: causes })
+  const left = edited.causes === causes ? edited.left : causes
+  const edit = ({ target }: { readonly target: EventTarget }): void => {
+    const name = "name" in target ? String(target.name) : ""
+    if (Object.hasOwn(left, name))
+      setEdited({ causes, left: Object.fromEntries(Object.entries(left).filter(([field]) => field !== name)) })
+  }
   return (
     <AriaForm
       className="stack"
-      validationErrors={causes}
+      validationErrors={left}
+      render={(props) => <form {...props} onChange={edit} />}
       onSubmit={(event) => {
         event.preventDefault()
         // React passes the event on to a form that a dialog was opened from.
@@ -27,7 +38,11 @@ export const Form = ({ action: { error, isPending, mutate }, fields = [], childr
         if (!isPending) mutate()
       }}
     >
-      {error && Object.keys(causes).length === 0 && <Notice tone="bad">{messageOf(error)}</Notice>}
+      {error && Object.keys(causes).length === 0 && (
+        <div ref={reveal}>
+          <Notice tone="bad">{messageOf(error)}</Notice>
+        </div>
+      )}
       {children}
     </AriaForm>
   )

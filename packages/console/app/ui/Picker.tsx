@@ -61,6 +61,8 @@ export const Picker = <A,>({
       onInputChange={setText}
       onFocus={() => setInUse(true)}
       menuTrigger="focus"
+      // Taking away a pill is no edit to the browser, which would hold the form back for a refusal that is mended.
+      validationBehavior="aria"
       allowsEmptyCollection
     >
       <Around {...described}>
