@@ -1,6 +1,7 @@
 import type { Page } from "playwright-core"
 import { expect, it } from "vitest"
-import type { Server } from "../../../test-support/command.js"
+import { firebreak, Server } from "../../../test-support/command.js"
+import { scratchFolder } from "../../../test-support/folder.js"
 import {
   accountWith,
   choose,
@@ -186,7 +187,8 @@ describeInBrowser("administration in the console", () => {
   })
 
   it("filters, pages and opens events, and shows health", async () => {
-    const server = await startServer()
+    const dataDir = ["--data-dir", scratchFolder()]
+    const server = await Server.start(["--no-tls", ...dataDir])
     const labels = []
     for (let n = 1; n <= 30; n++)
       labels.push(await server.ok("POST", "/orgs/1/labels", { key: "app", value: `app-${n}.` }))
@@ -226,6 +228,11 @@ describeInBrowser("administration in the console", () => {
     await tabs(page).getByText("Health").click()
     const [{ nodes }] = await server.get("/health")
     await textOf(page.getByRole("table", { name: "Servers" })).toContain(nodes[0].hostname)
+    await firebreak(["listen-only", "on", ...dataDir])
+    await firebreak(["metrics", "--write", "memory=1", ...dataDir])
+    await button(page, "Check again").click()
+    await textOf(page.getByRole("main")).toMatch(/Warning: .*memory/i)
+    await textOf(page.getByRole("main")).toMatch(/listen.only/i)
     await expectSound(page, "health")
   })
 })

@@ -56,7 +56,8 @@ describeInBrowser("changes in the console", () => {
     await badge(page).toMatch(/^Changes\s+1\s/)
     const lines = page.getByRole("group", { name: "Ruleset Payments" }).getByRole("listitem")
     await textOf(lines).toMatch(/The shop takes payments[^]*The shop's web tier takes payments/)
-    
+
+    await textOf(lines.locator("mark")).toMatch(/^role\s+web$/)
     const { newly_blocked } = await server.ok("POST", "/orgs/1/analysis/preview", {})
     await textOf(page.getByRole("alert")).toContain(`block ${newly_blocked.flows} recorded flows`)
     await textOf(page.getByRole("table", { name: "Newly blocked" })).toMatch(/worker[^]*tcp\/8443[^]*Payments/)
@@ -116,7 +117,9 @@ describeInBrowser("changes in the console", () => {
       name: "Partners",
       ip_ranges: [{ from_ip: "192.0.2.0/24" }]
     })
-    const [rule] = (await named(server, `${draft}/rule_sets`, "Shop")).rules.filter(({ description }) => /replicate/.test(description))
+    const [rule] = (await named(server, `${draft}/rule_sets`, "Shop")).rules.filter(({ description }) =>
+      /replicate/.test(description)
+    )
     await server.ok("PUT", rule.href, { ingress_services: [...rule.ingress_services, { proto: 6, port: 7003 }] })
 
     const reader = await openAs(server, "/changes", await accountWith(server, "read_only"))
@@ -167,5 +170,13 @@ describeInBrowser("changes in the console", () => {
     await button(dialog, "Revert 2 changes").click()
     await badge(page).toMatch(/^Changes\s+1\s/)
     expect(await pendingNames(server)).toEqual(["Payments"])
+
+    await page.goto(`${server.url}/console/#/administration/events?type=sec_rule.update`)
+    await page.getByRole("link", { name: "sec_rule.update" }).first().click()
+    await textOf(dialog).toContain("7003")
+    await page.goto(`${server.url}/console/#/administration/events?type=rule_set.create`)
+    await page.getByRole("link", { name: "rule_set.create" }).first().click()
+    await textOf(dialog.locator(".pill")).toMatch(/(role|app|env)\s+[a-z]/)
+    await expectSound(page, "ruleset-event")
   })
 })

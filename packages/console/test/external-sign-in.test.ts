@@ -69,7 +69,7 @@ describeInBrowser("signing in to the console with an account from elsewhere", ()
 
       await server.ok("PUT", directory.href, { tls_ca_bundle: slapd.otherCertificate, bind_password: reader.password })
       await signIn(page, { username: "bob", password: "bob-password" })
-      await textOf(page.getByRole("alert")).toMatch(/directory/i)
+      await textOf(page.getByRole("alert")).toContain("No authentication server could check the login")
       await signIn(page)
       await heading(page).toBe("Administration")
     })

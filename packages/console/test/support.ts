@@ -66,7 +66,8 @@ export const openPage = async (
   page.on("console", (message) => {
     // Chromium logs every refusal, and those that a person can cause are no fault.
     const isRefusal = [401, 406, 409, 412, ...refusals].some((status) => message.text().includes(`status of ${status}`))
-    if (message.type() === "error" && !isRefusal) faults.push(`${message.text()} ${message.location().url}`)
+    const isOurs = !others.some((start) => message.location().url.startsWith(start))
+    if (message.type() === "error" && isOurs && !isRefusal) faults.push(`${message.text()} ${message.location().url}`)
   })
   page.on("request", (request) => {
     if (![server.url, "blob:", "data:", ...others].some((start) => request.url().startsWith(start)))

@@ -29,7 +29,7 @@ const FieldChange = ({ type, change }: { readonly type: unknown; readonly change
     Object.entries(listChanges).map(
       ([part, word]) =>
         part in parts && (
-          <div key={part}>
+          <div key={part} className="event-list">
             <span className="muted">{word}</span> <EventValue value={parts[part]} />
           </div>
         )
@@ -76,7 +76,7 @@ const Details = ({ event }: { readonly event: AuditEvent }): ReactNode => {
             </>
           ),
           From: action?.src_ip && <span className="mono">{action.src_ip}</span>,
-          "API key": action?.info && <span className="mono">{action.info.api_key_id}</span>,
+          "API key": action?.info && <span className="mono">api_{action.info.api_key_id}</span>,
           Errors: action?.errors !== undefined && <EventValue value={action.errors} />
         }}
       />

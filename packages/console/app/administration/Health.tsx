@@ -73,7 +73,7 @@ const Report = ({ cluster: { status, notifications, nodes, network } }: { readon
             name: "State",
             cell: ({ runlevel, services }) => <Badge {...(runlevels[runlevel] ?? statuses[services.status])} />
           },
-          { name: "Started", cell: startOf },
+          { name: "Machine started", cell: startOf },
           { name: "CPU", cell: ({ cpu }) => <Usage {...cpu} /> },
           { name: "Memory", cell: ({ memory }) => <Usage {...memory} /> },
           {

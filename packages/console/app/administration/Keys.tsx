@@ -197,12 +197,14 @@ const ServiceAccounts = ({ mayWrite }: { readonly mayWrite: boolean }): ReactNod
   )
 }
 
+const days = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium" })
+
 const expiryOf = ({ state, created_at, expires_in_seconds: life }: OrgKey): ReactNode => {
   if (state === "expired") return <Badge text="Expired" tone="warn" />
   return life < 0 ? (
     <span className="muted">Never</span>
   ) : (
-    <Time at={new Date(Date.parse(created_at) + 1000 * life).toISOString()} />
+    <span className="nowrap">{days.format(Date.parse(created_at) + 1000 * life)}</span>
   )
 }
 

@@ -14,7 +14,7 @@ interface Closable {
 }
 
 const NewKey = ({ made, onClose }: Closable & { readonly made: Reply<"apiKeys", "create"> }): ReactNode => (
-  <ShownOnce title="Your new API key" values={{ Key: made.auth_username, Secret: made.secret }} onClose={onClose}>
+  <ShownOnce title="The new API key" values={{ Key: made.auth_username, Secret: made.secret }} onClose={onClose}>
     The commands read these from <code>FIREBREAK_API_KEY</code> and <code>FIREBREAK_API_SECRET</code>. Other programs
     send them as a username and a password.
   </ShownOnce>

@@ -66,10 +66,20 @@ const Rule = ({ value, other }: ValueProps): ReactNode => {
     <div className="diff-rule">
       {entriesOf(value).map(([field, part]) => {
         const word = field === "services" ? "on" : nounOf(field).toLowerCase()
-        if (field === "name") return <span key={field} className="diff-name">{unquoted(part)}</span>
+        if (field === "name")
+          return (
+            <span key={field} className="diff-name">
+              {unquoted(part)}
+            </span>
+          )
         // A switch is written only where it is not as by default.
         return part === "true" || (field === "enabled" && part === "false") ? (
-          <Terms key={field} field="" value={part === "true" ? word : "disabled"} other={others.has(field) ? null : ""} />
+          <Terms
+            key={field}
+            field=""
+            value={part === "true" ? word : "disabled"}
+            other={others.has(field) ? null : ""}
+          />
         ) : (
           <span key={field}>
             <span className="muted">{word}</span> <Terms field={field} value={part} other={others.get(field) ?? ""} />
@@ -95,6 +105,14 @@ const Line = ({ side, ...value }: ValueProps & { readonly side: "before" | "afte
       )}
     </li>
   )
+}
+
+/** Where one rule has gone and one has come, they are shown as two forms of one, so that what differs is marked. */
+const paired = (differences: Change["differences"]): Change["differences"] => {
+  const [gone, come, ...others] = differences
+  const isSwap =
+    gone?.action === "delete" && come?.action === "create" && gone.field === come.field && others.length === 0
+  return isSwap ? [{ ...gone, action: "update", after: come.after }] : differences
 }
 
 interface Props {
@@ -134,7 +152,7 @@ const ObjectDiff = ({
       {differences.length === 0 ? (
         action === "update" && <p className="muted">It was edited, and says the same as before.</p>
       ) : (
-        <Gradually items={differences} first={50}>
+        <Gradually items={paired(differences)} first={50}>
           {(shown) => (
             <ul>
               {shown.flatMap(({ field, before, after }, index) => [

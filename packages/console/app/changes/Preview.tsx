@@ -5,6 +5,7 @@ import { Gradually } from "../ui/Gradually.js"
 import { Badge, Labels, type Look, Time, verdicts, WorkloadLink } from "../ui/marks.js"
 import { Notice } from "../ui/states.js"
 import { type Column, Table } from "../ui/Table.js"
+import "./changes.css"
 
 export type PreviewResult = Reply<"analysis", "preview">
 type Flows = PreviewResult["newly_blocked"]
@@ -50,7 +51,7 @@ interface ListProps<A> {
   readonly rows: ReadonlyArray<A>
   /** How many there are, where the server lists only some. */
   readonly total?: number
-  readonly columns: ReadonlyArray<Column<A>>
+  readonly columns: ReadonlyArray<Column<A> | false>
 }
 
 const List = <A,>({ title, mark, rows, total = rows.length, columns }: ListProps<A>): ReactNode =>
@@ -109,7 +110,7 @@ const groupColumns: ReadonlyArray<Column<Group>> = [
   { name: "Port", cell: (group) => <span className="mono">{formatPorts(group)}</span> },
   { name: "Connections", align: "end", cell: ({ connections }) => formatNumber(connections) },
   { name: "Last seen", cell: ({ last_seen }) => <Time at={last_seen} /> },
-  { name: "Why", cell: because }
+  { name: "Why", cell: (group) => <div className="preview-reason">{because(group)}</div> }
 ]
 
 const FlowList = ({
@@ -153,8 +154,17 @@ const Evidence = ({ preview: { evidence } }: Props): ReactNode => (
       },
       { name: "Evidence", cell: ({ strength }) => <Badge {...strengths[strength]} /> },
       { name: "Flows", align: "end", cell: ({ flows }) => formatNumber(flows) },
-      { name: "Hours observed", align: "end", cell: ({ hours_observed }) => formatNumber(hours_observed) },
-      { name: "Caveats", cell: ({ caveats }) => caveats.map(({ reason }) => `${reason}.`).join(" ") }
+      {
+        name: "Hours observed",
+        align: "end",
+        cell: ({ hours_observed }) => formatNumber(hours_observed < 10 ? hours_observed : Math.floor(hours_observed))
+      },
+      evidence.hosts.some(({ caveats }) => caveats.length > 0) && {
+        name: "Caveats",
+        cell: ({ caveats }) => (
+          <div className="preview-reason">{caveats.map(({ reason }) => `${reason}.`).join(" ")}</div>
+        )
+      }
     ]}
   />
 )

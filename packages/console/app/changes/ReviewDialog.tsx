@@ -34,6 +34,9 @@ interface Props {
   readonly onDone: () => void
 }
 
+/** The focus leaves the button, so that a second press of a key confirms nothing unread. */
+const focus = (notice: HTMLElement | null): void => notice?.focus()
+
 const Confirmation = ({ first, ...props }: Props & { readonly first: Review }): ReactNode => {
   const { title, lead, whenUnchanged, submit, call, expected = first.changes, onClose, onDone } = props
   const mayOverride = useMay()("write", "assertions")
@@ -107,18 +110,21 @@ const Confirmation = ({ first, ...props }: Props & { readonly first: Review }): 
         "breaks_assertions",
         `Break ${counted(preview?.broken_assertions.length ?? 0, "assertion")} all the same`
       )}
-      {review !== first ? (
-        <Notice tone="bad">
-          <strong>Nothing was changed, because the policy or its preview has moved since you looked.</strong> Above is
-          how it stands now. Read it again.
-        </Notice>
-      ) : (
-        !areSame(expected, changes) && (
-          <Notice tone="warn">
-            <strong>The draft was edited after you opened the page.</strong> Above is how it stands now. Read it again.
-          </Notice>
-        )
-      )}
+      {review !== first
+        ? action.isSuccess && (
+            <div tabIndex={-1} ref={focus}>
+              <Notice tone="bad">
+                <strong>Nothing was changed, because the policy or its preview has moved since you looked.</strong>{" "}
+                Above is how it stands now. Read it again.
+              </Notice>
+            </div>
+          )
+        : !areSame(expected, changes) && (
+            <Notice tone="warn">
+              <strong>The draft was edited after you opened the page.</strong> Above is how it stands now. Read it
+              again.
+            </Notice>
+          )}
     </FormDialog>
   )
 }

@@ -40,7 +40,9 @@ const references = new Map([
 export const actorsOf = (side: string): Array<Term> => {
   if (side.startsWith("[")) return itemsOf(side).flatMap(actorsOf)
   if (side.startsWith("{")) {
-    return entriesOf(side).flatMap(([kind, values]) => itemsOf(values).map((text) => ({ kind, text: unquoted(text) })))
+    return entriesOf(side)
+      .toSorted(([a], [b]) => a.localeCompare(b))
+      .flatMap(([kind, values]) => itemsOf(values).map((text) => ({ kind, text: unquoted(text) })))
   }
   const [, prefix = "", name = ""] = /^(\w+):(.*)$/s.exec(unquoted(side)) ?? []
   const kind = references.get(prefix)
