@@ -38,6 +38,10 @@ const mostItems = 50
 
 const isSet = (value: unknown): boolean => value !== null && !(Array.isArray(value) && value.length === 0)
 
+/** Inside a value such as a rule, switches that are off and the store's own stamps would bury the rest. */
+const isTelling = ([name, value]: readonly [string, unknown]): boolean =>
+  isSet(value) && (value !== false || name === "enabled") && !/^(revision|(created|updated)_(at|by))$/.test(name)
+
 /** Any value of an event, with names in the place of hrefs. */
 export const EventValue = ({ value }: { readonly value: unknown }): ReactNode => {
   if (value === undefined || value === "" || !isSet(value)) return <span className="muted">none</span>
@@ -56,10 +60,10 @@ export const EventValue = ({ value }: { readonly value: unknown }): ReactNode =>
     )
   }
   const { href, ...rest } = fieldsOf(value)
-  const fields = Object.entries(rest).filter(([, field]) => isSet(field))
+  const fields = Object.entries(rest).filter(isTelling)
   if (typeof href === "string" && fields.length === 0) return <Reference href={href} />
   return (
-    <span className="event-fields">
+    <span className="event-fields" data-large={fields.length > 4 || undefined}>
       {fields.map(([name, field]) => (
         <span key={name}>
           {(fields.length > 1 || !("href" in fieldsOf(field))) && <span className="muted">{inWords(name)} </span>}
