@@ -14,7 +14,7 @@ const tab = (page: Page, name: string) =>
 
 /** The text of what a locator finds, on one line. */
 const wordsOf = (locator: Locator) =>
-  expect.poll(async () => (await locator.allInnerTexts()).join(" ").replace(/\s+/g, " "), { timeout: 60_000 })
+  expect.poll(async () => (await locator.allInnerTexts()).join(" ").replace(/\s+/g, " ").replace(/ (?=[,.])/g, ""), { timeout: 60_000 })
 
 const submit = (dialog: Locator) => dialog.locator("button[type=submit]").click()
 const finish = async (dialog: Locator) => {
