@@ -99,7 +99,7 @@ const DecidingRules = ({ answer: { outbound, inbound, matches } }: { readonly an
 export const Explanation = (props: Props): ReactNode => (
   <Loaded from={useExplanation(props)}>
     {(answer) => (
-      <div className="stack explanation">
+      <div className="stack">
         <p className="row">
           <Badge {...verdicts[answer.policy_decision]} /> {outcomes[answer.policy_decision]}
         </p>

@@ -1,4 +1,4 @@
-import { Link, useNavigate } from "@tanstack/react-router"
+import { Link, Navigate } from "@tanstack/react-router"
 import { Pencil, Plus, Trash2 } from "lucide-react"
 import { type ReactNode, useMemo, useState } from "react"
 import { useCaller, useMay } from "../api/caller.js"
@@ -105,7 +105,7 @@ const Contents = ({ ruleset }: { readonly ruleset: Ruleset }): ReactNode => {
         </Notice>
       )}
       {!enabled && <Notice tone="warn">This ruleset is disabled, so none of its rules counts.</Notice>}
-      <Card title="Scope" actions={<StateBadges record={ruleset} />}>
+      <Card title="Scope">
         <div>
           <kind.Summary record={ruleset} />
           <InForce kind={kind} record={ruleset} />
@@ -118,8 +118,8 @@ const Contents = ({ ruleset }: { readonly ruleset: Ruleset }): ReactNode => {
   )
 }
 
-export default function RulesetPage(): ReactNode {
-  const [id, may, kind, navigate] = [usePathId(), useMay(), useRulesets(), useNavigate()]
+const Opened = ({ id, onDeleted }: { readonly id: string; readonly onDeleted: () => void }): ReactNode => {
+  const [may, kind] = [useMay(), useRulesets()]
   const found = useRead(["ruleset", id], ({ signal }) => api.ruleSets.get({ params: { id }, signal }))
   const [dialog, setDialog] = useState<"edit" | "delete">()
   const close = (): void => setDialog(undefined)
@@ -145,11 +145,17 @@ export default function RulesetPage(): ReactNode {
         )
       }
     >
-      <Loaded from={found}>{(loaded) => <Contents key={id} ruleset={loaded} />}</Loaded>
+      <Loaded from={found}>{(loaded) => <Contents ruleset={loaded} />}</Loaded>
       {dialog === "edit" && <Editor kind={kind} address={{ params: { id } }} onClose={close} />}
       {dialog === "delete" && ruleset && (
-        <DeleteDialog kind={kind} record={ruleset} onClose={close} leave={() => navigate({ to: "/policy" })} />
+        <DeleteDialog kind={kind} record={ruleset} onClose={close} onDeleted={onDeleted} />
       )}
     </Page>
   )
+}
+
+export default function RulesetPage(): ReactNode {
+  const id = usePathId()
+  const [isGone, setGone] = useState(false)
+  return isGone ? <Navigate to="/policy" replace /> : <Opened key={id} id={id} onDeleted={() => setGone(true)} />
 }

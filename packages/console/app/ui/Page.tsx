@@ -36,6 +36,12 @@ export const Page = ({ title, lead, back, actions, isFull, children }: PageProps
   </div>
 )
 
+/** On a phone the links scroll sideways, and the current one must not be among those out of sight. */
+const showCurrent = (nav: HTMLElement | null): void => {
+  const current = nav?.querySelector("[aria-current]")?.getBoundingClientRect()
+  if (nav && current) nav.scrollLeft += current.left + current.width / 2 - innerWidth / 2
+}
+
 /** Links to the screens of one section, by path. */
 export const SubNavigation = ({
   label,
@@ -44,7 +50,7 @@ export const SubNavigation = ({
   readonly label: string
   readonly links: Readonly<Record<string, string>>
 }): ReactNode => (
-  <nav className="tabs" aria-label={label}>
+  <nav ref={showCurrent} className="tabs" aria-label={label}>
     {Object.entries(links).map(([to, text]) => (
       <Link key={to} to={to} activeOptions={{ exact: true, includeSearch: false }}>
         {text}

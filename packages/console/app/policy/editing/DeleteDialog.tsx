@@ -11,15 +11,15 @@ import { UseList, useUses } from "./Uses.js"
 interface Props<R> {
   readonly record: R
   readonly onClose: () => void
-  /** Leaves a screen that is about the record. */
-  readonly leave?: () => Promise<void>
+  /** In the place of `onClose`, once the record is deleted. */
+  readonly onDeleted?: () => void
 }
 
 export const DeleteDialog = <R extends Stored, V extends object, B extends object>({
   kind,
   record,
   onClose,
-  leave
+  onDeleted = onClose
 }: OfKind<R, V, B> & Props<R>): ReactNode => {
   const uses = useUses(kind.usedAs, record.href)
   const isUnprovisioned = record.update_type === "create"
@@ -28,8 +28,7 @@ export const DeleteDialog = <R extends Stored, V extends object, B extends objec
       await checkUnchanged(kind, record)
       await kind.routes().delete({ href: record.href })
       // All that is on the screen is about to be read again, and this record is no longer there to read.
-      flushSync(onClose)
-      await leave?.()
+      flushSync(onDeleted)
     },
     () => toast(kind.isImmediate || isUnprovisioned ? "Deleted." : "Deleted in the draft.")
   )

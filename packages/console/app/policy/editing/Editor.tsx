@@ -83,11 +83,11 @@ const EditDialog = <R extends Stored, V extends object, B extends object>({
       {clashes !== undefined && base !== undefined && (
         <Notice tone="warn">
           <div className="stack tight">
-            <p>This is how they left it:</p>
+            <p>While you were editing, it became this:</p>
             <Whole kind={kind} record={base} />
             <p>
               {clashes.length === 0
-                ? "The form now holds their change beside yours."
+                ? "The form now holds that change beside yours."
                 : `You both changed ${clashes.map((label) => `“${label}”`).join(" and ")}. The form holds yours, and saving replaces theirs.`}
             </p>
           </div>

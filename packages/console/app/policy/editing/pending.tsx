@@ -18,6 +18,15 @@ export const StateBadges = ({ record: { enabled, update_type } }: { readonly rec
   </>
 )
 
+/** The fields that a record's summary does not stand for. A ruleset's rules each show their own change. */
+const isAside = /^(?:name|description|enabled|caps|update_type|\w+_(?:at|by)|external_data_\w+|\w*rules)$/
+
+const contentOf = (record: Stored): string =>
+  JSON.stringify(Object.entries(record).filter(([field]) => !isAside.test(field))).replaceAll(
+    "/sec_policy/active/",
+    "/sec_policy/draft/"
+  )
+
 /** The active form of a record that is changed in the draft. The badge beside it says as much if this cannot be read. */
 export const InForce = <R extends Stored, V extends object, B extends object>({
   kind,
@@ -31,13 +40,16 @@ export const InForce = <R extends Stored, V extends object, B extends object>({
   })
   if (!isChanged || active === undefined) return null
   const remarks = [
-    kind.nameOf(active) !== kind.nameOf(record) && `as “${kind.nameOf(active)}”`,
+    kind.nameOf(active) !== kind.nameOf(record) && `named “${kind.nameOf(active)}”`,
     active.enabled !== record.enabled && (active.enabled ? "enabled" : "disabled")
   ].filter(Boolean)
+  const differs = contentOf(active) !== contentOf(record)
   return (
-    <div className="in-force">
-      <div className="small">{["In the active policy", ...remarks].join(", ")}:</div>
-      <kind.Summary record={active} isWhole={isWhole} />
-    </div>
+    (differs || remarks.length > 0) && (
+      <div className="in-force">
+        <div className="small">In the active policy: {remarks.join(", ")}</div>
+        {differs && <kind.Summary record={active} isWhole={isWhole} />}
+      </div>
+    )
   )
 }

@@ -29,7 +29,7 @@ interface Values extends Naming {
 }
 
 /** "3 allow rules and 1 deny rule". */
-export const countRules = ({ rules, deny_rules, ip_tables_rules }: Ruleset): string => {
+const countRules = ({ rules, deny_rules, ip_tables_rules }: Ruleset): string => {
   const lists = [
     [rules, "allow rule"],
     [deny_rules, "deny rule"],
@@ -115,11 +115,19 @@ const Fields = (props: FieldsProps<Ruleset, Values>): ReactNode => {
   )
 }
 
-const Summary = ({ record }: { readonly record: Ruleset }): ReactNode => (
-  <>
-    <ScopesPhrase scopes={record.scopes} /> <span className="muted">· {countRules(record)}</span>
-  </>
-)
+const Summary = ({ record }: { readonly record: Ruleset }): ReactNode => {
+  const { scopes, rules, deny_rules, ip_tables_rules, update_type } = record
+  const pending = [...rules, ...deny_rules, ...ip_tables_rules].filter((rule) => rule.update_type !== null).length
+  return (
+    <>
+      <ScopesPhrase scopes={scopes} />{" "}
+      <span className="muted">
+        · {countRules(record)}
+        {update_type === "update" && pending > 0 && `, with ${counted(pending, "pending change")}`}
+      </span>
+    </>
+  )
+}
 
 const rulesetsFor = (caller: Caller): Editable<Ruleset, Values, Body<"ruleSets", "create">> => ({
   noun: "ruleset",
