@@ -14,7 +14,14 @@ const tab = (page: Page, name: string) =>
 
 /** The text of what a locator finds, on one line. */
 const wordsOf = (locator: Locator) =>
-  expect.poll(async () => (await locator.allInnerTexts()).join(" ").replace(/\s+/g, " ").replace(/ (?=[,.])/g, ""), { timeout: 60_000 })
+  expect.poll(
+    async () =>
+      (await locator.allInnerTexts())
+        .join(" ")
+        .replace(/\s+/g, " ")
+        .replace(/ (?=[,.])/g, ""),
+    { timeout: 60_000 }
+  )
 
 const submit = (dialog: Locator) => dialog.locator("button[type=submit]").click()
 const finish = async (dialog: Locator) => {
@@ -67,6 +74,7 @@ describeInBrowser("the console's policy", () => {
     await pick(dialog, "To", "role=db", "role db")
     await submit(dialog)
     await textOf(dialog).toContain("Choose a service or a port.")
+    await expectSound(page, "new-rule")
     await pick(dialog, "On", "9000-9010", "tcp/9000-9010")
     await finish(dialog)
     await wordsOf(main).toContain("Allow role web to reach role db on tcp/9000-9010")
@@ -142,15 +150,27 @@ describeInBrowser("the console's policy", () => {
     await finish(dialog)
     await press(page, "Edit ruleset")
     await dialog.getByLabel("Enabled").uncheck()
+    await press(dialog, "Add a scope")
+    await submit(dialog)
+    await textOf(dialog).toContain("Scope 2 is empty.")
+    await pick(dialog, "Scope 2", "app=hr", "app hr")
     await finish(dialog)
-    expect(content(await server.get(href))).toEqual({ ...content(stored), enabled: false })
+    expect(content(await server.get(href))).toEqual({
+      ...content(stored),
+      enabled: false,
+      scopes: [...scopes, [{ label: label["app=hr"], exclusion: false }]]
+    })
+    await textOf(main).toContain("This ruleset is disabled")
     await press(page, "Delete ruleset")
     await finish(dialog)
     await page.getByRole("link", { name: "Payments", exact: true }).click()
     expect((await server.call("GET", href)).status).toBe(404)
     await wordsOf(main).toContain("Deleted in the draft")
     await press(page.getByRole("listitem").filter({ hasText: "uses its ledger" }), /^Edit/)
-    await pick(dialog, "On", "tcp/5433")
+    await dialog.getByRole("combobox", { name: "On", exact: true }).fill("tcp/5433")
+    await page.getByRole("option", { name: "tcp/5433" }).waitFor()
+    await page.keyboard.press("Enter")
+    await page.keyboard.press("Tab")
     await finish(dialog)
     await wordsOf(main).toMatch(
       /PostgreSQL or tcp\/5433 .* In the active policy: Allow role api to reach role db on PostgreSQL /
@@ -212,7 +232,7 @@ describeInBrowser("the console's policy", () => {
       name: "Print",
       update_type: "update"
     })
-    await wordsOf(main).toContain("In the active policy, as “Printing”")
+    await wordsOf(main).toContain("In the active policy: named “Printing”")
     await expectSound(page, "services")
     await page.getByRole("searchbox").fill("7000")
     await textOf(page.getByRole("list", { name: "Services" }).getByRole("link")).toBe(hostile)
@@ -296,6 +316,11 @@ describeInBrowser("the console's policy", () => {
     await press(dialog, "Cancel")
 
     await tab(page, "Assertions")
+    await press(page, "Edit No SSH into production")
+    await fill(dialog, "On", "any")
+    await expectSound(page, "assertions-form")
+    await finish(dialog)
+    await wordsOf(main).toContain("on all traffic Broken")
     await press(page, "Delete No SSH into production")
     await finish(dialog)
     await textOf(main).toContain("There is no assertion yet.")

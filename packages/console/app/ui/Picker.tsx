@@ -1,5 +1,5 @@
 import { X } from "lucide-react"
-import { type ReactNode, useState } from "react"
+import { type KeyboardEvent, type ReactNode, useState } from "react"
 import { ComboBox, Group, Input, ListBox, ListBoxItem, Popover } from "react-aria-components"
 import { messageOf } from "../api/problems.js"
 import { useRead } from "../api/queries.js"
@@ -50,6 +50,11 @@ export const Picker = <A,>({
     onChange([...value, offer.item])
     setText("")
   }
+  const onKeyDown = ({ key, repeat }: KeyboardEvent): void => {
+    if (key === "Backspace" && !repeat && text === "") onChange(value.slice(0, -1))
+    // Offers that are left from earlier text do not count.
+    if (key === "Enter" && text !== "" && offers.length === 1 && !found.isPlaceholderData) pick(offers[0]?.id)
+  }
   return (
     <ComboBox
       className="field"
@@ -76,12 +81,7 @@ export const Picker = <A,>({
               </button>
             </span>
           ))}
-          <Input
-            placeholder={value.length === 0 ? placeholder : undefined}
-            onKeyDown={({ key, repeat }) =>
-              key === "Backspace" && !repeat && text === "" && onChange(value.slice(0, -1))
-            }
-          />
+          <Input placeholder={value.length === 0 ? placeholder : undefined} onKeyDown={onKeyDown} />
         </Group>
       </Around>
       <Popover className="popover">

@@ -39,7 +39,7 @@ describe("the uses of an object", () => {
     await api.provision()
 
     const uses = await api.read(`${org}/uses?label=${label.href}`)
-    expect(uses.toSorted((a, b) => a.total - b.total)).toMatchObject([
+    expect(uses).toMatchObject([
       { kind: "rule_set", active_only: false, total: 1, listed: [{ ...ruleSet, name: "Shop" }] },
       { kind: "workload", total: 11, listed: names.slice(0, 10).map((name) => ({ name })) }
     ])

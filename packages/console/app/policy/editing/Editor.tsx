@@ -66,7 +66,7 @@ const EditDialog = <R extends Stored, V extends object, B extends object>({
     }
   )
   const set = (change: Partial<V>): void => {
-    // A field that has been refused holds the form back until the refusal is gone.
+    // The refusal was about the former values, and a pick would not take its message away.
     if (action.isError) action.reset()
     setValues((now) => ({ ...now, ...change }))
   }

@@ -65,7 +65,8 @@ const namesIn = (reading: Reading, request: typeof NameRequest.Type): Array<Name
 const usesOf = (view: View, kind: Kind, id: Id): Array<Uses> => {
   const byKind = new Map<string, Array<Stored>>()
   for (const holder of holdersKeeping(view, kind, id)) ensure(byKind, holder.kind.name, () => []).push(holder.record)
-  return [...byKind].flatMap(([name, records]) => {
+  const inOrder = [...byKind].toSorted(([a], [b]) => (a < b ? -1 : 1))
+  return inOrder.flatMap(([name, records]) => {
     const kind = name.replace(/^active_/, "")
     const inDraft = new Set(kind === name ? [] : byKind.get(kind)?.map((record) => record.id))
     const own = records.filter((record) => !inDraft.has(record.id))
