@@ -9,6 +9,7 @@ const links = {
   "/policy/labels": "Labels",
   "/policy/label-groups": "Label groups",
   "/policy/assertions": "Assertions",
+  "/policy/suggestions": "Suggestions",
   "/policy/check": "Check a connection"
 }
 

@@ -14,6 +14,7 @@ export const policy: Section = {
     "/policy/labels": () => import("./kinds/Labels.js"),
     "/policy/label-groups": () => import("./kinds/LabelGroups.js"),
     "/policy/assertions": () => import("./kinds/Assertions.js"),
+    "/policy/suggestions": () => import("../suggestions/SuggestionsPage.js"),
     "/policy/check": () => import("./CheckPage.js")
   }
 }
