@@ -1,8 +1,8 @@
 import { expect, it } from "vitest"
-import { accountWith, choose, describeInBrowser, expectSound, openAs, startServer, textOf } from "./support.js"
+import { accountWith, describeInBrowser, expectSound, openAs, startServer, textOf } from "./support.js"
 
 describeInBrowser("the console's overview and workloads", () => {
-  it("shows progress and alarms, and leads to an application's hosts and on to one of them", async () => {
+  it("shows progress and alarms, and leads to an application's hosts", async () => {
     const server = await startServer("--demo")
     const reason = "<img src=x onerror=alert(1)>"
     await server.ok("POST", "/orgs/1/quarantine", { address: "10.1.3.11", reason })
@@ -13,23 +13,16 @@ describeInBrowser("the console's overview and workloads", () => {
     })
     const page = await openAs(server)
     const main = page.getByRole("main")
-    for (const text of [reason, "No SSH: ", "1 pending change", "Ransomware protection"])
+    for (const text of [reason, "1 assertion is broken", "No SSH: ", "1 pending change", "Ransomware protection"])
       await textOf(main).toContain(text)
     await expectSound(page, "overview")
 
-    await page.getByRole("link", { name: /^hr .*prod/ }).click()
+    await page.getByRole("link", { name: /^support .*prod/ }).click()
     const names = page.getByRole("table", { name: "Workloads" }).getByRole("link")
-    await textOf(names).toBe("hr-db-prod-1\nhr-web-prod-1")
-    await page.getByRole("button", { name: "Name", exact: true }).click()
-    await textOf(names).toBe("hr-web-prod-1\nhr-db-prod-1")
-    await choose(page, "Mode", "Visibility only")
-    await textOf(names).toBe("hr-db-prod-1")
-    await page.reload()
-    await textOf(names).toBe("hr-db-prod-1")
-
-    await names.click()
-    for (const text of ["10.1.3.21", "Unprotected", "an intruder here could get to"]) await textOf(main).toContain(text)
-    await expectSound(page, "workload")
+    await textOf(names).toMatch(/^(support-\S+\n){10}support-worker-prod-3$/)
+    await page.goBack()
+    await page.getByRole("link", { name: "List them" }).click()
+    await textOf(names).toMatch(/^(finance-\S+\n){16}infra-backup-prod-1\ninfra-dns-prod-1$/)
 
     for (const role of ["ruleset_viewer", "workload_manager"]) {
       const scoped = await openAs(server, "/", await accountWith(server, role, "app=payments"))

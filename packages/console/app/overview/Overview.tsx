@@ -14,7 +14,7 @@ import { Ransomware } from "./Ransomware.js"
 
 export default function Overview(): ReactNode {
   const may = useMay()
-  const report = useRead(["report"], ({ signal }) => api.rollout.report({ query: { max_results: 12 }, signal }), {
+  const report = useRead(["report"], ({ signal }) => api.rollout.report({ query: { max_results: 8 }, signal }), {
     enabled: may("read", "traffic")
   })
   const within = may("read", "workloads", "everywhere") ? "" : " in your scope"

@@ -51,7 +51,9 @@ export const Progress = ({ report: { estate, applications } }: { readonly report
       ]}
     />
     {applications.total > applications.listed.length && (
-      <p className="muted">There are {counted(applications.total - applications.listed.length, "more application")}.</p>
+      <p className="muted">
+        Of {counted(applications.total, "application")}, these have the most hosts left to enforce.
+      </p>
     )}
   </Card>
 )

@@ -196,6 +196,5 @@ export const applicationHabits: ReadonlyArray<Habit> = entries.flatMap(([app, ap
     ]
   ),
   [`${app}-`, "infra-dns", "udp/53", "systemd-resolved", 300],
-  ["infra-monitor", `${app}-`, "tcp/9100", "node_exporter", 1440],
-  [`${app}-db-prod`, "infra-backup", "tcp/443", "pgbackrest", 1]
+  ["infra-monitor", `${app}-`, "tcp/9100", "node_exporter", 1440]
 ])

@@ -133,7 +133,8 @@ export const demoEstate: Estate = {
     "Only production reaches the ledger": {
       from: { env: ["staging", "dev"] },
       reaches: "never",
-      to: { app: "payments", role: "db" }
+      to: { app: "payments", role: "db" },
+      services: "tcp/5432"
     }
   },
   pending: {
