@@ -20,12 +20,10 @@ const clickLink = async (page: Page, name: string) => {
     .link(name)
     .evaluate((link) => {
       const line = link.querySelector("path")
-      return Array.from({ length: 19 }, (_, n) =>
-        line
-          .getPointAtLength((line.getTotalLength() * (n + 1)) / 20)
-          .matrixTransform(line.getScreenCTM())
-          .toJSON()
-      ).find(({ x, y }) => link.contains(document.elementFromPoint(x, y)))
+      return Array.from({ length: 19 }, (_, n) => line.getPointAtLength((line.getTotalLength() * (n + 1)) / 20))
+        .map((point) => point.matrixTransform(line.getScreenCTM()))
+        .map(({ x, y }) => ({ x: Math.round(x), y: Math.round(y) }))
+        .find(({ x, y }) => link.contains(document.elementFromPoint(x, y)))
     })
   await page.mouse.click(x, y)
 }
@@ -55,10 +53,12 @@ describeInBrowser("the console's map", () => {
     await page.reload()
     await panel.getByRole("button", { name: "Add to the draft" }).waitFor()
     await expectSound(page, "map-link")
+    const countRules = async () =>
+      (await server.get("/orgs/1/sec_policy/draft/rule_sets?name=Payments"))[0].rules.length
+    const rulesBefore = await countRules()
     await panel.getByRole("button", { name: "Add to the draft" }).click()
     await link("shop | prod to payments | prod: Allowed").waitFor({ state: "attached" })
-    const [payments] = await server.get("/orgs/1/sec_policy/draft/rule_sets?name=Payments")
-    expect(payments.rules).toHaveLength(4)
+    expect(await countRules()).toBe(rulesBefore + 1)
 
     await panel.getByRole("link", { name: "Search and download" }).click()
     await textOf(page.getByRole("table", { name: "Flows" })).toContain("payments-api-prod-1")
@@ -185,6 +185,7 @@ describeInBrowser("the console's map", () => {
       .locator("[data-node]")
       .evaluateAll((cards) => cards.map(({ style }) => style.left + style.top))
     expect(new Set(places).size).toBe(500)
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/map-500.png` })
     await page.getByRole("combobox", { name: "Find on the map" }).fill("<img")
     await page.getByRole("option", { name }).click()
     await textOf(panel.getByRole("heading", { level: 2 })).toBe(name)

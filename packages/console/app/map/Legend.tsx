@@ -58,21 +58,19 @@ export const Legend = ({ view, hidden, onHide, onShowShared }: Props): ReactNode
           Changed by the draft <strong>{formatNumber(changed)}</strong>
         </span>
       )}
-      <div className="row">
-        {num_links > links.length && (
-          <Badge tone="warn" text={`Only the busiest ${formatNumber(links.length)} of ${counted(num_links, "link")}`} />
-        )}
-        {shared.length > 0 && (
-          <button type="button" onClick={onShowShared}>
-            <Radio aria-hidden />
-            {counted(shared.length, "shared service")}
-            {folded > 0 && `, ${counted(folded, "link")} folded`}
-            {(worstShared === "blocked" || worstShared === "potentially_blocked") && (
-              <Badge {...verdicts[worstShared]} text="Not all allowed" />
-            )}
-          </button>
-        )}
-      </div>
+      {num_links > links.length && (
+        <Badge tone="warn" text={`Only the busiest ${formatNumber(links.length)} of ${counted(num_links, "link")}`} />
+      )}
+      {shared.length > 0 && (
+        <button type="button" onClick={onShowShared}>
+          <Radio aria-hidden />
+          {counted(shared.length, "shared service")}
+          {folded > 0 && `, ${counted(folded, "link")} folded`}
+          {(worstShared === "blocked" || worstShared === "potentially_blocked") && (
+            <Badge {...verdicts[worstShared]} text="Not all allowed" />
+          )}
+        </button>
+      )}
     </div>
   )
 }

@@ -5,7 +5,17 @@ import { Badge, Time } from "../ui/marks.js"
 import { Empty } from "../ui/states.js"
 import { Table } from "../ui/Table.js"
 import { oneOf, useUrlState } from "../ui/url.js"
-import { type Choice, type Link, linkId, linkName, lookOf, servicesText, type View, worstFirst } from "./drawing.js"
+import {
+  type Choice,
+  isChanged,
+  type Link,
+  linkId,
+  linkName,
+  lookOf,
+  servicesText,
+  type View,
+  worstFirst
+} from "./drawing.js"
 
 interface Props {
   readonly view: View
@@ -56,7 +66,12 @@ export const LinkTable = ({ view, links, onChoose }: Props): ReactNode => {
                 )
               },
               { name: "Active policy", sortKey: "active", cell: (link) => <Badge {...lookOf(link, "active")} /> },
-              { name: "Draft", sortKey: "draft", cell: (link) => <Badge {...lookOf(link, "draft")} /> },
+              {
+                name: "Draft",
+                sortKey: "draft",
+                cell: (link) =>
+                  isChanged(link) ? <Badge {...lookOf(link, "draft")} /> : <span className="muted">The same</span>
+              },
               {
                 name: "Connections",
                 sortKey: "connections",

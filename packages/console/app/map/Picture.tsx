@@ -81,9 +81,8 @@ export const Picture = ({ view, shape, layout, links, choice, onChoose }: Props)
   const near = new Set([chosenNode, ...chosenLinks.flatMap(({ source, destination }) => [source, destination])])
   const isNarrowed = chosenNode !== undefined || chosenLinks.length > 0
   const lit = [...new Set([...chosenLinks, ...linksOf(links, pointed)])]
-  const labelled = [pointed, choice].flatMap((each) =>
-    typeof each === "object" && "link" in each ? linksOf(links, each) : []
-  )
+  const [labelled] = typeof pointed === "object" && "link" in pointed ? linksOf(links, pointed) : []
+  const labelAt = labelled && layout.routes.get(linkId(labelled))?.middle
   const usual = useMemo(() => majorityOf(shape.cards.map(({ context }) => context).filter(Boolean)), [shape])
   const frame = layout.boxes.get(frameId)
   const tabStop = [focused, chosenNode, shape.cards[0]?.id].find((id) => id !== undefined && layout.boxes.has(id))
@@ -162,19 +161,11 @@ export const Picture = ({ view, shape, layout, links, choice, onChoose }: Props)
                 )
               )
             })}
-            {[...new Set(labelled)].map((link) => {
-              const middle = layout.routes.get(linkId(link))?.middle
-              return (
-                <span
-                  key={linkId(link)}
-                  className="map-label mono"
-                  style={{ left: middle?.x, top: middle?.y }}
-                  aria-hidden
-                >
-                  {servicesText(link, 3)}
-                </span>
-              )
-            })}
+            {labelAt && (
+              <span className="map-label mono" style={{ left: labelAt.x, top: labelAt.y }} aria-hidden>
+                {servicesText(labelled, 3)}
+              </span>
+            )}
           </div>
         </div>
       </div>

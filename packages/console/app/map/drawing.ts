@@ -68,5 +68,6 @@ export const servicesText = ({ services, num_services }: Link, most: number): st
 /** What stands under a node's name. A group outside the caller's scope has no size but its hosts that were seen. */
 export const sizeText = ({ kind, num_hosts, num_talking }: Node): string | undefined => {
   if (kind === "host" || kind === "address") return undefined
-  return kind === "group" ? counted(num_hosts ?? num_talking, "host") : counted(num_talking, "address", "addresses")
+  if (kind !== "group") return counted(num_talking, "address", "addresses")
+  return num_hosts === null ? `${counted(num_talking, "host")} seen` : counted(num_hosts, "host")
 }

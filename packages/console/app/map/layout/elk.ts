@@ -17,7 +17,7 @@ const start = (): Run => {
   )
   // It may fail before anything waits for it.
   failure.catch(() => {})
-  const elk = new ELK({ workerFactory: () => worker, algorithms: ["layered", "stress"] })
+  const elk = new ELK({ workerFactory: () => worker, algorithms: ["layered"] })
   return (graph) => Promise.race([elk.layout(graph), failure])
 }
 
