@@ -3264,6 +3264,7 @@ type TrafficMapFlowsOfLinkBody = {
   start_date?: string | null
   end_date?: string | null
   link: TrafficMapFlowsOfLinkBodyLink
+  fold_shared?: boolean
   max_results?: number
 }
 

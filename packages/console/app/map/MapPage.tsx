@@ -54,13 +54,13 @@ export default function MapPage(): ReactNode {
   const question: Question = {
     traffic: { ...dates, labels: labels.data?.length ? labels.data.map(({ href }) => ({ href })) : undefined },
     by: url.by?.split(",") ?? usualKeys,
-    open: url.open ?? null
+    open: url.open ?? null,
+    isFolded: url.shared !== "shown"
   }
-  const isFolded = url.shared !== "shown"
   const drawn = useRead(
-    ["map", question, isFolded],
+    ["map", question],
     async ({ signal }) => {
-      const { traffic, by, open } = question
+      const { traffic, by, open, isFolded } = question
       const body = { ...traffic, by, open, fold_shared: isFolded, max_results: mostLinks }
       return { question, drawing: await api.trafficMap.draw({ body, signal }) }
     },
@@ -103,7 +103,7 @@ export default function MapPage(): ReactNode {
         />
         <Checkbox
           label="Fold shared services"
-          value={isFolded}
+          value={question.isFolded}
           onChange={(isOn) => setUrl({ shared: isOn ? undefined : "shown" })}
         />
       </div>

@@ -96,7 +96,12 @@ export const Picture = ({ view, shape, layout, links, choice, onChoose }: Props)
     if (boxes.length > 0) camera.reveal(boxAround(boxes), readableScale)
     else if (frame && !camera.isMoved()) camera.reveal(frame, readableScale)
   })
-  useLayoutEffect(() => aim(), [camera, choice])
+  useLayoutEffect(() => {
+    const onResize = (): void => aim()
+    aim()
+    addEventListener("resize", onResize)
+    return () => removeEventListener("resize", onResize)
+  }, [camera, choice])
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.ctrlKey || event.metaKey || event.altKey) return

@@ -19,9 +19,10 @@ export interface Question {
   readonly traffic: Pick<Body<"trafficMap", "draw">, "labels" | "start_date" | "end_date">
   readonly by: ReadonlyArray<string>
   readonly open: string | null
+  readonly isFolded: boolean
 }
 
-export type LinkQuestion = Omit<Body<"trafficMap", "flowsOfLink">, "max_results">
+export type LinkQuestion = Omit<Body<"trafficMap", "flowsOfLink">, "max_results" | "fold_shared">
 
 export type Ends = Pick<Link, "source" | "destination">
 

@@ -94,11 +94,7 @@ export const usePanZoom = (viewport: RefObject<HTMLDivElement | null>, size: Box
       .on("end", () => element.removeAttribute("data-dragged"))
     select(element).call(behaviour).on("dblclick.zoom", null)
     camera.fit()
-    addEventListener("resize", camera.restore)
-    return () => {
-      removeEventListener("resize", camera.restore)
-      select(element).on(".zoom", null)
-    }
+    return () => void select(element).on(".zoom", null)
   }, [viewport, size, behaviour, camera])
 
   return camera

@@ -1,4 +1,4 @@
-import { useLocation, useNavigate, useParams } from "@tanstack/react-router"
+import { useLocation, useMatch, useNavigate, useParams } from "@tanstack/react-router"
 
 export type UrlState<K extends string> = Readonly<Partial<Record<K, string>>>
 
@@ -11,7 +11,9 @@ export const useUrlState = <K extends string>(): readonly [
   (change: UrlState<K>, how?: "step") => void
 ] => {
   const navigate = useNavigate()
-  const state: UrlState<K> = useLocation().search
+  const [location, match] = [useLocation(), useMatch({ strict: false })]
+  // A screen that is being left stays for a moment, and must not take the next one's state for its own.
+  const state: UrlState<K> = location.pathname === match.pathname ? location.search : match.search
   return [
     state,
     (change, how) =>

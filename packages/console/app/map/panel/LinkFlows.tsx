@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react"
-import { api, type Reply } from "../../api/client.js"
+import { api, type Body, type Reply } from "../../api/client.js"
 import { useRead } from "../../api/queries.js"
 import { Explanation, type Question } from "../../policy/Explanation.js"
 import { readPorts } from "../../policy/ports.js"
@@ -7,7 +7,7 @@ import { counted, formatNumber } from "../../ui/format.js"
 import { Gradually } from "../../ui/Gradually.js"
 import { Badge, Time, verdicts } from "../../ui/marks.js"
 import { Loaded } from "../../ui/states.js"
-import { type LinkQuestion, type Policy, worstFirst } from "../drawing.js"
+import { type Policy, worstFirst } from "../drawing.js"
 
 type Flow = Reply<"trafficMap", "flowsOfLink">["flows"][number]
 
@@ -73,7 +73,13 @@ const FlowItem = ({
 }
 
 /** The flows of a link, the worst first. Each opens to say why it gets its verdict. */
-export const LinkFlows = ({ body, policy }: { readonly body: LinkQuestion; readonly policy: Policy }): ReactNode => {
+export const LinkFlows = ({
+  body,
+  policy
+}: {
+  readonly body: Body<"trafficMap", "flowsOfLink">
+  readonly policy: Policy
+}): ReactNode => {
   const found = useRead(["link flows", body], ({ signal }) => api.trafficMap.flowsOfLink({ body, signal }))
   const rank = (flow: Flow): number => worstFirst.indexOf(flow[policy].decision)
   return (

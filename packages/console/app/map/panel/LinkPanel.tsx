@@ -91,7 +91,7 @@ export const LinkPanel = ({ view, link, onChoose }: Props): ReactNode => {
         </Part>
       )}
       <Part title="Flows, and why">
-        <LinkFlows body={body} policy={policy} />
+        <LinkFlows body={{ ...body, fold_shared: question.isFolded }} policy={policy} />
         {from && to && (
           <RouterLink to="/traffic" search={{ ...window, from, to }}>
             Search and download these flows

@@ -165,12 +165,16 @@ export function* draw({ reading, server, hosts, isChosen }: Survey, request: typ
 
 export function* flowsOf(
   { reading, server, hosts, isChosen }: Survey,
-  { link, limit }: typeof LinkRequest.Type
+  { link, foldShared, limit }: typeof LinkRequest.Type
 ): Paced<LinkFlows> {
   const [active, draft] = [yield* judgeOf(reading.view.provisioned, server), yield* judgeOf(reading.view, server)]
   const [isOn, found] = [isOnLink(reading, link), new Array<Connection>()]
-  for (const [index, each] of (yield* visibleIn(hosts)).entries()) {
-    if (touchesChosen(isChosen, each) && isOn(each)) found.push(each)
+  const visible = yield* visibleIn(hosts)
+  const hubOf = foldShared
+    ? yield* sharedServicesAmong(visible, new Nodes(reading, { by: link.by, open: null }), yield* Rhythm.of(hosts))
+    : undefined
+  for (const [index, each] of visible.entries()) {
+    if (touchesChosen(isChosen, each) && isOn(each) && hubOf?.(each) === undefined) found.push(each)
     if (index % 256 === 0) yield
   }
   const rulingOf = ({ evaluator, judge }: Judge, connection: Connection): Ruling => {

@@ -21,6 +21,8 @@ export type MapRequest = typeof MapRequest.Encoded
 export const LinkRequest = Schema.Struct({
   ...trafficSelection,
   link: LinkChoice,
+  /** Leaves out the flows of shared services, as a map that folds them does. */
+  foldShared: flag(false),
   /** How many flows it holds at most. */
   limit: limit(500)
 })

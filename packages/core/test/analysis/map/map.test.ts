@@ -82,6 +82,14 @@ describe("the map", () => {
     ])
   })
 
+  it("leaves a shared service out of a link's flows when asked to fold it", async () => {
+    const { draw, engine } = await startWeek(estate, ...rows, talk("hr-prod-web-1", "core-prod-dns-1", 22))
+    const { source, destination, flows } = linksOf(await draw({ foldShared: true }))["hr | prod > core | prod"]
+    const count = async (foldShared) =>
+      (await engine.trafficMap.flowsOfLink(org, { link: { source, destination }, foldShared })).numFlows
+    expect([flows, await count(true), await count(false)]).toEqual([1, 1, 3])
+  })
+
   it("shows a user with a scope their own traffic, and opens no group outside it", async () => {
     const { as, draw } = await startWeek(estate, ...rows)
     const open = (await draw()).nodes.find(({ name }) => name === "core | prod").key
