@@ -73,12 +73,26 @@ describeInBrowser("the console's workloads", () => {
     await page.getByRole("group", { name: "Trial of hr-db-prod-1" }).getByRole("button", { name: "Revert now" }).click()
     await textOf(main).toContain("1 host is on trial.")
     await button(page, "Confirm").click()
-    await textOf(dialog).toContain("hr-web-prod-1 has not applied the mode yet")
-    await button(page, "Confirm anyway").click()
     await textOf(main).not.toContain("on trial.")
     expect(await trials()).toEqual([])
     expect((await hostOf(server, "hr-db-prod-1")).enforcement_mode).toBe("visibility_only")
     expect((await hostOf(server, "hr-web-prod-1")).enforcement_mode).toBe("full")
+
+    // An agent that is offline cannot have tried its mode.
+    const silent = await hostOf(server, "shop-worker-dev-1")
+    await server.ok("POST", "/orgs/1/enforcement", {
+      workloads: [{ href: silent.href }],
+      mode: "full",
+      force: true,
+      revert_after_seconds: 600
+    })
+    await page.reload()
+    await button(page, "Confirm").click()
+    await textOf(dialog).toContain("shop-worker-dev-1 has not applied the mode yet")
+    expect(await trials()).toHaveLength(1)
+    await button(page, "Confirm anyway").click()
+    await dialog.waitFor({ state: "hidden" })
+    expect(await trials()).toEqual([])
 
     await button(page, "Export all").click()
     const [saved] = await Promise.all([

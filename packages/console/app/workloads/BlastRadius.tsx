@@ -17,7 +17,14 @@ const columns: ReadonlyArray<Column<Reply<"analysis", "blastRadius">["reached"][
       </span>
     )
   },
-  { name: "Labels", cell: ({ labels }) => <Labels labels={labels} /> },
+  {
+    name: "Labels",
+    cell: ({ labels }) => (
+      <div className="host-labels">
+        <Labels labels={labels} />
+      </div>
+    )
+  },
   {
     name: "Shortest way",
     cell: ({ path }) =>

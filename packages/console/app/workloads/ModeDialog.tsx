@@ -101,14 +101,11 @@ export const ModeDialog = ({ hosts, onClose, onDone }: HostsProps): ReactNode =>
       isDangerous={force}
       isReady={going.length > 0 && !check.isFetching && !check.isError}
     >
-      {refused > 0 && (
-        <Notice tone="bad">The guard checked again, and has now refused {counted(refused, "host")}.</Notice>
-      )}
       <div className="columns">
         <Select label="Mode" hint={effects[mode]} options={modeNames} value={mode} onChange={chooseMode} />
         <Select
           label="Revert unless confirmed"
-          hint="With a time, the former mode comes back by itself, so a mistake that shuts you out mends itself."
+          hint="With a time, a mistake that shuts you out mends itself."
           options={trials}
           value={trial}
           onChange={setTrial}
@@ -128,6 +125,9 @@ export const ModeDialog = ({ hosts, onClose, onDone }: HostsProps): ReactNode =>
           </div>
         )}
       </Loaded>
+      {refused > 0 && (
+        <Notice tone="bad">The guard checked again, and has now refused {counted(refused, "host")}.</Notice>
+      )}
     </FormDialog>
   )
 }

@@ -5,7 +5,7 @@ import type { Workload } from "./workload.js"
 
 /** A host's mode, with whatever keeps that from telling the whole truth. */
 export const ModeMark = ({ workload }: { readonly workload: Workload }): ReactNode => (
-  <span className="pills">
+  <span className="pills host-mode">
     {workload.managed ? (
       <Badge {...modes[workload.enforcement_mode]} />
     ) : (

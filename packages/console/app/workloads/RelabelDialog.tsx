@@ -87,16 +87,6 @@ export const RelabelDialog = ({ hosts: given, onClose, onDone }: HostsProps): Re
       isDangerous={breaks}
       isReady={edits.length > 0 && (!mayPreview || (preview.isSuccess && !preview.isFetching))}
     >
-      {action.data && action.data.length > 0 && (
-        <Notice tone="bad">
-          <strong>{counted(action.data.length, "host was", "hosts were")} not relabelled.</strong>
-          {action.data.slice(0, 5).map(({ host, reason }) => (
-            <p key={host.href}>
-              {nameOf(host)}: {reason}
-            </p>
-          ))}
-        </Notice>
-      )}
       <LabelPicker
         label="Labels to put on"
         placeholder="Search, such as env=prod"
@@ -142,6 +132,16 @@ export const RelabelDialog = ({ hosts: given, onClose, onDone }: HostsProps): Re
         ) : (
           <Notice tone="warn">Your roles do not show traffic, so there is no preview of what this would block.</Notice>
         ))}
+      {action.data && action.data.length > 0 && (
+        <Notice tone="bad">
+          <strong>{counted(action.data.length, "host was", "hosts were")} not relabelled.</strong>
+          {action.data.slice(0, 5).map(({ host, reason }) => (
+            <p key={host.href}>
+              {nameOf(host)}: {reason}
+            </p>
+          ))}
+        </Notice>
+      )}
     </FormDialog>
   )
 }

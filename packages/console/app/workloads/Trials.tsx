@@ -75,7 +75,7 @@ export const Trials = ({ of }: { readonly of?: { readonly href: string } }): Rea
     <>
       <Notice tone="accent">
         <div className="stack tight">
-          <div className="row spread">
+          <div className="row spread trials-head">
             <strong>
               {of ? "Its mode is on trial." : `${counted(status.data.total, "host is", "hosts are")} on trial.`}
             </strong>

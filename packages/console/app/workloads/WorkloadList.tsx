@@ -38,7 +38,14 @@ const columns: ReadonlyArray<Column<Workload>> = [
   },
   { name: "Hostname", sortKey: "hostname", cell: ({ hostname }) => <span className="nowrap">{hostname}</span> },
   { name: "Address", cell: ({ interfaces }) => <span className="mono">{interfaces[0]?.address}</span> },
-  { name: "Labels", cell: ({ labels }) => <Labels labels={labels} /> },
+  {
+    name: "Labels",
+    cell: ({ labels }) => (
+      <div className="host-labels">
+        <Labels labels={labels} />
+      </div>
+    )
+  },
   { name: "Mode", cell: (workload) => <ModeMark workload={workload} /> },
   {
     name: "Exposure",
@@ -93,7 +100,7 @@ export default function WorkloadList(): ReactNode {
       }
     >
       <Trials />
-      <div className="filters">
+      <div className="filters host-filters">
         <SearchField label="Search" value={url.q ?? ""} onChange={(q) => narrow({ q })} />
         <Segments
           label="Search in"
