@@ -69,6 +69,7 @@ describeInBrowser("the console's workloads", () => {
         .map(({ workload, mode, revert }) => `${workload.name} ${mode} ${revert.mode}`)
         .sort()
     expect(await trials()).toEqual(["hr-db-prod-1 full visibility_only", "hr-web-prod-1 full selective"])
+    await button(page, "Confirm the 2 that you started").waitFor()
     await expectSound(page, "trials")
     await page.getByRole("group", { name: "Trial of hr-db-prod-1" }).getByRole("button", { name: "Revert now" }).click()
     await textOf(main).toContain("1 host is on trial.")
@@ -78,8 +79,9 @@ describeInBrowser("the console's workloads", () => {
     expect((await hostOf(server, "hr-db-prod-1")).enforcement_mode).toBe("visibility_only")
     expect((await hostOf(server, "hr-web-prod-1")).enforcement_mode).toBe("full")
 
-    // An agent that is offline cannot have tried its mode.
-    const silent = await hostOf(server, "shop-worker-dev-1")
+    // An agent that is suspended cannot have tried its mode.
+    const silent = await hostOf(server, "shop-web-dev-1")
+    await server.ok("PUT", silent.ven.href, { status: "suspended" })
     await server.ok("POST", "/orgs/1/enforcement", {
       workloads: [{ href: silent.href }],
       mode: "full",
@@ -88,7 +90,7 @@ describeInBrowser("the console's workloads", () => {
     })
     await page.reload()
     await button(page, "Confirm").click()
-    await textOf(dialog).toContain("shop-worker-dev-1 has not applied the mode yet")
+    await textOf(dialog).toContain("shop-web-dev-1 has not applied the mode yet")
     expect(await trials()).toHaveLength(1)
     await button(page, "Confirm anyway").click()
     await dialog.waitFor({ state: "hidden" })

@@ -90,9 +90,7 @@ const Review = ({
               </div>
             )}
             <LogFindings report={report} />
-            {report.refusal === null && report.num_flows === 0 && (
-              <Notice>There are no new connections to import.</Notice>
-            )}
+            {report.refusal === null && report.num_flows === 0 && <p>There are no new connections to import.</p>}
             {report.num_flows > 0 && (
               <Form action={action}>
                 <div className="row spread">
@@ -145,7 +143,7 @@ export const LogImport = (): ReactNode => {
       <FileDrop
         title="Drop flow logs here"
         icon={ScrollText}
-        oversizeAdvice={'Gzip them, or use the command "firebreak import flows", which takes logs of any size'}
+        oversizeAdvice={'Gzip the files, or use the command "firebreak import flows", which takes logs of any size'}
         value={upload}
         onChange={show}
       >

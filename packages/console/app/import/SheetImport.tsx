@@ -17,6 +17,10 @@ import { type SheetChoices, SheetColumns } from "./SheetColumns.js"
 
 type Request = Body<"workloadSheets", "import">
 
+/** Without the words that are meant for a program and for the command. */
+const causeOf = (error: unknown): string =>
+  messageOf(error).replace(/^The request cannot be imported: |, as in --map "Asset=hostname"/g, "")
+
 const planOf = ({ changes, new_labels }: SheetReport): string => JSON.stringify([changes, new_labels])
 
 /** An import works its changes out anew, so they are first held against those that were shown. */
@@ -62,7 +66,7 @@ const Review = ({
   const isUnreadable = statusOf(dryRun.error) === 406
   return (
     <>
-      {isUnreadable && <Notice tone="bad">{messageOf(dryRun.error)}</Notice>}
+      {isUnreadable && <Notice tone="bad">{causeOf(dryRun.error)}</Notice>}
       {(sheets.length > 0 || isUnreadable) && <SheetColumns sheets={sheets} value={choices} onChange={setChoices} />}
       {!isUnreadable && (
         <Loaded from={dryRun} waiting="Making the dry run…">
@@ -75,7 +79,7 @@ const Review = ({
                 <Traffic report={report} />
                 <Form action={action}>
                   {changes.length === 0 ? (
-                    <Notice>There is nothing to change.</Notice>
+                    <p>There is nothing to change.</p>
                   ) : (
                     <div className="row spread">
                       <div className="stack tight">

@@ -28,9 +28,13 @@ const columns: ReadonlyArray<Column<Port>> = [
   {
     name: "Listening",
     cell: ({ port_status }) => (port_status === "listening" ? "Yes" : <span className="muted">No</span>)
-  },
-  { name: "To shut it", cell: ({ recommendation }) => recommendation && advice[recommendation] }
+  }
 ]
+
+const adviceColumn: Column<Port> = {
+  name: "To shut it",
+  cell: ({ recommendation }) => recommendation && advice[recommendation]
+}
 
 export const RiskyPorts = ({ workload: { href } }: { readonly workload: Workload }): ReactNode => {
   const risks = useRead(["risky ports", href], ({ signal }) => api.ransomware.details({ href, signal }))
@@ -50,7 +54,7 @@ export const RiskyPorts = ({ workload: { href } }: { readonly workload: Workload
               label="Risky ports"
               rows={open}
               keyOf={(_, index) => index}
-              columns={columns}
+              columns={[...columns, open.some(({ recommendation }) => recommendation) && adviceColumn]}
               empty={
                 <Empty title={ransomware ? "Every risky port is shut." : "Only servers with an agent are scored."} />
               }

@@ -5,7 +5,7 @@ import { messageOf } from "../api/problems.js"
 import { queryClient, useAction, useRead } from "../api/queries.js"
 import { Button } from "../ui/Button.js"
 import { FormDialog } from "../ui/Dialog.js"
-import { counted, formatMoment } from "../ui/format.js"
+import { counted, formatMoment, formatNumber } from "../ui/format.js"
 import { Gradually } from "../ui/Gradually.js"
 import { modes, WorkloadLink } from "../ui/marks.js"
 import { Failure, Notice } from "../ui/states.js"
@@ -48,20 +48,30 @@ const useRefreshAfter = (time: string | undefined): void =>
     return () => clearTimeout(timer)
   }, [time])
 
+/** Those of the trials that the caller may confirm: all of them, or else those that the caller started. */
+const useConfirmable = (
+  trials: ReadonlyArray<Trial>,
+  choice: { readonly all?: true },
+  enabled: boolean
+): Array<Trial> => {
+  const body = { ...choice, dry_run: true }
+  const { data } = useRead(["confirmable", body], ({ signal }) => api.enforcement.confirm({ body, signal }), {
+    enabled
+  })
+  const hrefs = new Set(data?.hosts.map(({ workload }) => workload.href))
+  return trials.filter(({ workload }) => hrefs.has(workload.href))
+}
+
 /** The modes that will revert unless they are confirmed: all of them, or that of one host. */
 export const Trials = ({ of }: { readonly of?: { readonly href: string } }): ReactNode => {
   const may = useMay()
   const body = { workloads: of && referencesTo([of]), max_results: mostListed }
   const status = useRead(["trials", body], ({ signal }) => api.enforcement.status({ body, signal }))
   const trials = status.data?.hosts.filter((host): host is Trial => host.revert !== null) ?? []
-  // Somebody may see more hosts than they may change, and a dry run says which are theirs.
-  const own = useRead(
-    ["own trials"],
-    ({ signal }) => api.enforcement.confirm({ body: { all: true, dry_run: true }, signal }),
-    { enabled: trials.length > 0 && may("write", "workloads") }
-  )
-  const ownHrefs = new Set(own.data?.hosts.map(({ workload }) => workload.href))
-  const mine = trials.filter(({ workload }) => ownHrefs.has(workload.href))
+  const isOffered = trials.length > 0 && may("write", "workloads")
+  const changeable = useConfirmable(trials, { all: true }, isOffered)
+  // One press must not end a trial that a colleague is still watching.
+  const own = useConfirmable(trials, {}, isOffered && of === undefined)
   const [untried, setUntried] = useState<ReadonlyArray<Host>>([])
   const keep = useAction((some: ReadonlyArray<Trial>) => confirm(some, false), setUntried)
   const insist = useAction(() => confirm(untried, true), setUntried)
@@ -79,9 +89,9 @@ export const Trials = ({ of }: { readonly of?: { readonly href: string } }): Rea
             <strong>
               {of ? "Its mode is on trial." : `${counted(status.data.total, "host is", "hosts are")} on trial.`}
             </strong>
-            {mine.length > 1 && (
-              <Button isPending={keep.isPending} onPress={() => keep.mutate(mine)}>
-                Confirm {counted(mine.length, "host")}
+            {own.length > 1 && (
+              <Button isPending={keep.isPending} onPress={() => keep.mutate(own)}>
+                Confirm the {formatNumber(own.length)} that you started
               </Button>
             )}
           </div>
@@ -99,7 +109,7 @@ export const Trials = ({ of }: { readonly of?: { readonly href: string } }): Rea
                     {modeText(trial.revert.mode)} on {formatMoment(trial.revert.at)}.
                     {!trial.is_applied && " Its agent has not applied the mode yet."}
                   </span>
-                  {mine.includes(trial) && (
+                  {changeable.includes(trial) && (
                     <span className="row">
                       <Button onPress={() => undo.mutate(trial)}>Revert now</Button>
                       <Button onPress={() => keep.mutate([trial])}>Confirm</Button>

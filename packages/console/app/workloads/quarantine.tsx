@@ -110,7 +110,7 @@ const states: Readonly<Record<State, string>> = {
   failed: "Its agent could not apply that.",
   offline: "Its agent is not being heard, so only its peers are known to block it.",
   suspended: "Its agent is suspended, so only its peers block it.",
-  limited: "Its agent is too old to carry that out in full.",
+  limited: "Its agent can carry that out only in part.",
   unpaired: "Its agent has been unpaired.",
   unmanaged: "It has no agent, so only its peers block it."
 }
