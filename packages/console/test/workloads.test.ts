@@ -79,23 +79,6 @@ describeInBrowser("the console's workloads", () => {
     expect((await hostOf(server, "hr-db-prod-1")).enforcement_mode).toBe("visibility_only")
     expect((await hostOf(server, "hr-web-prod-1")).enforcement_mode).toBe("full")
 
-    // An agent that is suspended cannot have tried its mode.
-    const silent = await hostOf(server, "shop-web-dev-1")
-    await server.ok("PUT", silent.ven.href, { status: "suspended" })
-    await server.ok("POST", "/orgs/1/enforcement", {
-      workloads: [{ href: silent.href }],
-      mode: "full",
-      force: true,
-      revert_after_seconds: 600
-    })
-    await page.reload()
-    await button(page, "Confirm").click()
-    await textOf(dialog).toContain("shop-web-dev-1 has not applied the mode yet")
-    expect(await trials()).toHaveLength(1)
-    await button(page, "Confirm anyway").click()
-    await dialog.waitFor({ state: "hidden" })
-    expect(await trials()).toEqual([])
-
     await button(page, "Export all").click()
     const [saved] = await Promise.all([
       page.waitForEvent("download"),
@@ -113,9 +96,35 @@ describeInBrowser("the console's workloads", () => {
     await button(page, "Make a pairing key").click()
     await textOf(dialog).toMatch(/FIREBREAK_ACTIVATION_CODE=\w+ firebreak-agent pair --server[^]*app\s+shop/)
     await expectSound(page, "pairing-key")
-    expect(await server.ok("POST", "/orgs/1/pairing_keys/revoke", { dry_run: true })).toEqual({ count: 1 })
+    const paired = await fetch(`${server.url}/agent/v1/pair`, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify({
+        activation_code: /CODE=(\w+)/.exec(await dialog.innerText())[1],
+        hostname: "new-1",
+        os_id: "debian",
+        interfaces: []
+      })
+    })
+    const fresh = await server.get((await paired.json()).workload.href)
+    expect(valueOf(fresh, "app")).toBe("shop")
     await button(page, "Done").click()
     await expect.poll(() => page.url()).not.toContain("pair=")
+
+    // That agent never asks for its policy, so it cannot have tried a mode.
+    await server.ok("POST", "/orgs/1/enforcement", {
+      workloads: [{ href: fresh.href }],
+      mode: "full",
+      force: true,
+      revert_after_seconds: 600
+    })
+    await page.reload()
+    await button(page, "Confirm").click()
+    await textOf(dialog).toContain("new-1 has not applied the mode yet")
+    expect(await trials()).toHaveLength(1)
+    await button(page, "Confirm anyway").click()
+    await dialog.waitFor({ state: "hidden" })
+    expect(await trials()).toEqual([])
   })
 
   it("shows all about one host, quarantines and releases it, and offers each role only what it may do", async () => {

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react"
 import { Button } from "../ui/Button.js"
 import { Select } from "../ui/fields.js"
 import { counted } from "../ui/format.js"
+import { oneOf } from "../ui/url.js"
 
 export interface Mapping<F extends string> {
   readonly column: string
@@ -9,8 +10,8 @@ export interface Mapping<F extends string> {
 }
 
 interface Props<F extends string> {
-  /** How the server reads each column. */
-  readonly columns: ReadonlyArray<{ readonly heading: string; readonly field: F }>
+  /** How the server reads each column. `other` is something that no correction can name. */
+  readonly columns: ReadonlyArray<{ readonly heading: string; readonly field: F | "other" }>
   /** The fields that a column can be read as, with `ignore`. */
   readonly options: Readonly<Record<F, string>>
   /** What the person has chosen. */
@@ -30,6 +31,9 @@ const mostUnfolded = 16
 export const ColumnMap = <F extends string>({ columns: given, options, map, onChange }: Props<F>): ReactNode => {
   const [showsAll, setShowsAll] = useState(false)
   const chosenFor = (heading: string): F | undefined => map.find(({ column }) => column === heading)?.field
+  const correct = (column: string, field: F | undefined): void => {
+    if (field !== undefined) onChange(withMapping(map, { column, field }))
+  }
   const columns = [
     ...given,
     ...map.flatMap(({ column, field }) =>
@@ -45,11 +49,11 @@ export const ColumnMap = <F extends string>({ columns: given, options, map, onCh
           const field = chosenFor(column.heading) ?? column.field
           return (
             <div key={columns.indexOf(column)} data-unread={field === "ignore" || undefined}>
-              <Select
+              <Select<string>
                 label={column.heading}
-                options={options}
+                options={field === "other" ? { other: "A further detail", ...options } : options}
                 value={field}
-                onChange={(chosen) => onChange(withMapping(map, { column: column.heading, field: chosen }))}
+                onChange={(chosen) => correct(column.heading, oneOf(options, chosen))}
               />
             </div>
           )

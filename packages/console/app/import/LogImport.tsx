@@ -41,19 +41,15 @@ interface ColumnsProps {
 
 const Columns = ({ files, map, onChange }: ColumnsProps): ReactNode => {
   const columns = distinctColumns(files)
-  const others = columns.filter(({ field }) => field === "other").map(({ heading }) => heading)
   return (
     columns.length > 0 && (
       <Card title="Columns">
         <ColumnMap<Field>
-          columns={columns.flatMap(({ heading, field }) =>
-            field === "other" ? [] : { heading, field: field ?? "ignore" }
-          )}
+          columns={columns.map(({ heading, field }) => ({ heading, field: field ?? "ignore" }))}
           options={fields}
           map={map}
           onChange={onChange}
         />
-        {others.length > 0 && <p className="muted field-change">Also read: {others.join(", ")}</p>}
       </Card>
     )
   )

@@ -66,6 +66,9 @@ describe("an import of flow logs from their files", () => {
     const map = { quelle: "source", Ziel: "destination", Dienst: "destination_port" }
     expect(flowsOf(await dry(text, map))).toEqual(["10.0.0.1>10.0.0.2:443"])
 
+    const detailed = "src_ip,dst_ip,port,proto,service,packets\n10.0.0.1,10.0.0.2,443,tcp,https,9\n"
+    expect(columnsOf(await dry(detailed))).toMatch(/ service=null packets=other$/)
+
     const natted = "src_ip,dst_ip,port,proto,real\n10.0.0.1,10.0.0.2,443,tcp,10.0.0.9\n"
     const corrected = await dry(natted, { real: "source" })
     expect(flowsOf(corrected)).toEqual(["10.0.0.9>10.0.0.2:443"])

@@ -2,7 +2,7 @@
 import { Record as Rec, Schema } from "effect"
 import { many, Name } from "../../base/schema/fields.js"
 import { type Field, ignored, type Layout, mayHold } from "./columns.js"
-import type { Cells } from "./dialects.js"
+import { type Cells, dialects } from "./dialects.js"
 import { unreadable } from "./record.js"
 import { bare } from "./values.js"
 
@@ -54,11 +54,23 @@ export const LogColumn = Schema.Struct({
 })
 export type LogColumn = typeof LogColumn.Type
 
+/** What `rows.ts` reads of any format, beside the fields that a map can name. A dialect reads its own. */
+const details: ReadonlyArray<Field> = [
+  "icmpType",
+  "icmpCode",
+  "duration",
+  "answered",
+  "packets",
+  "packetsBack",
+  "tcpFlags",
+  "logStatus"
+]
+
 export const describeColumns = (
   header: Cells,
-  { at, placeColumns }: Pick<Layout, "at" | "placeColumns">
+  { format, at, placeColumns }: Pick<Layout, "format" | "at" | "placeColumns">
 ): Array<LogColumn> => {
-  const read = new Set([...Object.values(at), ...placeColumns])
+  const read = new Set([...[...details, ...(dialects[format].reads ?? [])].map((field) => at[field]), ...placeColumns])
   return header.flatMap((heading, column): Array<LogColumn> => {
     const name = fieldNames.find((each) => mappable[each].some((field) => at[field] === column))
     return heading === ""

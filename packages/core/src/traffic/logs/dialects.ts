@@ -2,7 +2,7 @@
 import { withoutFormulaGuards } from "../../base/sheets/cell-text.js"
 import { protocols } from "../../records/services.js"
 import { FlowState, ReportedBoundary, Transmission } from "../model.js"
-import type { Layout } from "./columns.js"
+import type { Field, Layout } from "./columns.js"
 import { type FlowLogFormat, type LogRecord, none, type RecordKind } from "./record.js"
 import { bare, isBlank } from "./values.js"
 
@@ -12,6 +12,8 @@ export const cellAt = (cells: Cells, column: number): string => (column === none
 
 interface Dialect {
   readonly kind: RecordKind
+  /** The columns that only `refine` reads. */
+  readonly reads?: ReadonlyArray<Field>
   readonly refine?: (record: LogRecord, cells: Cells, at: Layout["at"]) => void
 }
 
@@ -70,8 +72,24 @@ export const dialects: Readonly<Record<FlowLogFormat, Dialect>> = {
   aws: { kind: "one-way" },
   nfdump: { kind: "one-way" },
   gcp: { kind: "sampled" },
-  zeek: { kind: "connection", refine: zeek },
-  azure: { kind: "connection", refine: azure },
-  explorer: { kind: "total", refine: explorer },
+  zeek: { kind: "connection", reads: ["state", "history"], refine: zeek },
+  azure: { kind: "connection", reads: ["state"], refine: azure },
+  explorer: {
+    kind: "total",
+    reads: [
+      "state",
+      "boundary",
+      "transmission",
+      "reportedBy",
+      "fqdn",
+      "process",
+      "user",
+      "windowsService",
+      "sourceProcess",
+      "sourceUser",
+      "sourceWindowsService"
+    ],
+    refine: explorer
+  },
   csv: { kind: "unstated" }
 }

@@ -125,5 +125,5 @@ export const columnsIn = (
     attempt(() => reworded(header, map)),
     () => header
   )
-  return describeColumns(header, { at: columnsByName(names.map(bare)), placeColumns: [] })
+  return describeColumns(header, { format: "csv", at: columnsByName(names.map(bare)), placeColumns: [] })
 }
