@@ -76,6 +76,7 @@ describe("an import of flow logs from their files", () => {
     expect(flowsOf(await dry(natted, { src_ip: "destination", dst_ip: "source" }))).toEqual(["10.0.0.2>10.0.0.1:443"])
     expect((await dry(natted, { port: "ignore" })).refusal).toMatch(/has no column for the destination port/)
     expect((await dry(natted, { real: "source", src_ip: "source" })).refusal).toMatch(/two columns that are mapped/)
+    expect((await dry(gzipSync(natted).subarray(0, 20), { real: "source" })).refusal).toMatch(/damaged gzip/)
     await expect(dry(natted, { rael: "source" })).rejects.toThrow(/names the column "rael"/)
     await expect(dry(natted, { real: "source", Real: "ignore" })).rejects.toThrow(/"Real" twice/)
   })

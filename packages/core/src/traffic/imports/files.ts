@@ -166,7 +166,6 @@ export const importFiles = <E>(
     const files = yield* Effect.forEach(logs, (log) =>
       Effect.map(columnsOf(log, request), (columns) => ({ name: log.name, columns }))
     )
-    yield* checkMap(request.map, files)
     const options = withFewFlows({ ...given, map: request.map })
     const rehearsal = yield* Effect.catchIf(
       rehearse<E | InvalidInput>(logs, server, options),
@@ -174,6 +173,8 @@ export const importFiles = <E>(
       Effect.succeed
     )
     const isUnread = rehearsal instanceof InvalidInput
+    // Where no header was found, the file's own fault says more than that the map fits none.
+    if (!isUnread || files.some(({ columns }) => columns.length > 0)) yield* checkMap(request.map, files)
     const refusal = isUnread ? rehearsal : rehearsal.refusal
     if (refusal !== null && !request.dryRun) {
       return yield* new InvalidInput({ path: [], reason: `cannot be imported: ${causeOf(refusal)}` })
