@@ -187,6 +187,15 @@ describeInBrowser("the console's policy", () => {
     await wordsOf(main).toContain("Decided by Allow app shop with env prod, in or outside the scope, to reach role api")
     await wordsOf(main).toContain("No rule allows inbound TCP 8443 from shop-worker-prod-1")
     await expectSound(page, "check")
+    await press(page, "Swap the two ends")
+    await pick(page, "To", "pay.cards.example.com")
+    await pick(page, "On", "HTTPS", "service HTTPS")
+    await wordsOf(main).toContain("Decided by Allow role api to reach IP list Card network on HTTPS In Payments")
+    await pick(page, "On", "Browser", "service Browser")
+    await wordsOf(main).toContain("has no protocol or port to ask about")
+    await server.ok("POST", `${draft}/services`, { name: "Unprovisioned", service_ports: [{ proto: 6, port: 443 }] })
+    await pick(page, "On", "Unprovisioned")
+    await wordsOf(main).toMatch(/The active policy does not have this service.* Under the draft Allowed/)
   })
 
   it("edits services, IP lists, labels, label groups, boundaries and assertions", async () => {

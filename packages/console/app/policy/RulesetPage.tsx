@@ -18,7 +18,7 @@ import { Records } from "./editing/Records.js"
 import { isLimitedManager } from "./kinds/limits.js"
 import { allowRulesOf, denyRulesOf } from "./kinds/rules.js"
 import { type Ruleset, useRulesets } from "./kinds/rulesets.js"
-import { isUnscoped, sidePhrase, Worded } from "./phrases.js"
+import { sidePhrase, Worded } from "./phrases.js"
 
 const Rules = <R extends Stored, V extends object, B extends object>({
   kind,
@@ -91,12 +91,11 @@ const pendingNotes = {
 const Contents = ({ ruleset }: { readonly ruleset: Ruleset }): ReactNode => {
   const kind = useRulesets()
   const { href, scopes, enabled, update_type } = ruleset
-  const isScoped = !isUnscoped(scopes)
   const [isWritable, isLimited] = [isChangeable(kind, ruleset, useMay()), isLimitedManager(useCaller())]
   const [allowRules, denyRules] = useMemo(() => {
-    const holder = { href, isScoped, isWritable, isLimited }
+    const holder = { href, scopes, isWritable, isLimited }
     return [allowRulesOf(holder), denyRulesOf(holder)] as const
-  }, [href, isScoped, isWritable, isLimited])
+  }, [href, scopes, isWritable, isLimited])
   return (
     <>
       {update_type && (

@@ -37,9 +37,13 @@ export const Page = ({ title, lead, back, actions, isFull, children }: PageProps
 )
 
 /** On a phone the links scroll sideways, and the current one must not be among those out of sight. */
-const showCurrent = (nav: HTMLElement | null): void => {
-  const current = nav?.querySelector("[aria-current]")?.getBoundingClientRect()
-  if (nav && current) nav.scrollLeft += current.left + current.width / 2 - innerWidth / 2
+const showCurrent = (nav: HTMLElement): (() => void) => {
+  const observer = new ResizeObserver(() => {
+    const current = nav.querySelector("[aria-current]")?.getBoundingClientRect()
+    if (current) nav.scrollLeft += current.left + current.width / 2 - innerWidth / 2
+  })
+  observer.observe(nav)
+  return () => observer.disconnect()
 }
 
 /** Links to the screens of one section, by path. */

@@ -3,6 +3,7 @@ import { api, type Body, idOf, type Reply } from "../../api/client.js"
 import { Checkbox } from "../../ui/fields.js"
 import type { Editable } from "../editing/Editable.js"
 import { DescriptionField } from "../editing/parts.js"
+import { isUnscoped, type Scopes } from "../phrases.js"
 import type { Offer } from "../pickers.js"
 import { type RuleAction, type RuleLike, RuleSentence } from "../RuleSentence.js"
 import { isBeyondLimited } from "./limits.js"
@@ -11,7 +12,7 @@ import { blankTraffic, type Traffic, trafficBody, TrafficFields, trafficLabels, 
 /** What the rules of a ruleset need to know of it. */
 export interface Holder {
   readonly href: string
-  readonly isScoped: boolean
+  readonly scopes: Scopes
   readonly isWritable: boolean
   /** Whether the caller is a limited ruleset manager. */
   readonly isLimited: boolean
@@ -60,7 +61,7 @@ interface Props {
   readonly children: ReactNode
 }
 
-const RuleFields = ({ holder: { isScoped, isLimited }, action, record, values, set, children }: Props): ReactNode => {
+const RuleFields = ({ holder: { scopes, isLimited }, action, record, values, set, children }: Props): ReactNode => {
   const offers: Array<Offer> = ["all", "labels", "groups", "ipLists", "workloads"]
   if (action === "allow") offers.push("virtualServices")
   return (
@@ -68,6 +69,7 @@ const RuleFields = ({ holder: { isScoped, isLimited }, action, record, values, s
       <TrafficFields
         rule={{ ...record, ...values }}
         action={action}
+        scopes={scopes}
         set={set}
         sources={offers.filter((offer) => !isLimited || (offer !== "groups" && offer !== "ipLists"))}
         destinations={offers}
@@ -75,7 +77,7 @@ const RuleFields = ({ holder: { isScoped, isLimited }, action, record, values, s
       <DescriptionField values={values} set={set} />
       <div className="stack tight">
         <Checkbox label={labels.enabled} value={values.enabled} onChange={(enabled) => set({ enabled })} />
-        {!isLimited && (isScoped || record?.unscoped_consumers) && (
+        {!isLimited && (!isUnscoped(scopes) || record?.unscoped_consumers) && (
           <Checkbox
             label={labels.unscoped_consumers}
             value={values.unscoped_consumers}

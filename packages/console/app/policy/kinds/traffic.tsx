@@ -4,6 +4,7 @@ import type { Body } from "../../api/client.js"
 import { Mistake } from "../../api/problems.js"
 import type { Actor } from "../actors.js"
 import { required } from "../editing/Editable.js"
+import { type Scopes, ScopesPhrase } from "../phrases.js"
 import { ActorPicker, exclusionHint, type Offer, ServicePicker } from "../pickers.js"
 import {
   bringsOwnPorts,
@@ -58,15 +59,22 @@ interface Props {
   /** The stored rule with the form's values laid over it. */
   readonly rule: RuleLike
   readonly action: RuleAction
+  /** Those of its ruleset. A boundary has none. */
+  readonly scopes?: Scopes
   readonly set: (change: Partial<Traffic>) => void
   readonly sources: ReadonlyArray<Offer>
   readonly destinations: ReadonlyArray<Offer>
 }
 
-export const TrafficFields = ({ rule, action, set, sources, destinations }: Props): ReactNode => (
+export const TrafficFields = ({ rule, action, scopes, set, sources, destinations }: Props): ReactNode => (
   <>
     <div className="reading" role="group" aria-label="How it reads">
       <RuleSentence rule={rule} action={action} />
+      {scopes && (
+        <p className="muted small">
+          In a ruleset for <ScopesPhrase scopes={scopes} />
+        </p>
+      )}
     </div>
     <div className="columns">
       <ActorPicker
