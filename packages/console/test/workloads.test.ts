@@ -110,6 +110,10 @@ describeInBrowser("the console's workloads", () => {
     expect(valueOf(fresh, "app")).toBe("shop")
     await button(page, "Done").click()
     await expect.poll(() => page.url()).not.toContain("pair=")
+    await page.getByRole("searchbox").fill("new-1")
+    await textOf(names).toBe("new-1")
+    await page.getByRole("searchbox").fill("10.1.3.21")
+    await textOf(names).toContain("hr-db-prod-1")
 
     // That agent never asks for its policy, so it cannot have tried a mode.
     await server.ok("POST", "/orgs/1/enforcement", {

@@ -1,3 +1,4 @@
+import type { ApiOperations, ClientPage } from "@firebreak/client"
 import { KeyRound, Server, Upload } from "lucide-react"
 import { type ReactNode, useState } from "react"
 import { useMay } from "../api/caller.js"
@@ -54,15 +55,36 @@ const columns: ReadonlyArray<Column<Workload>> = [
   }
 ]
 
+/** Where it has none, a column of hostnames would only repeat the names. */
+const hasOwnHostname = ({ name, hostname }: Workload): boolean => name !== hostname
+
+type Field = keyof typeof searchedFields
+
+/** A host that has paired has no name, and an imported one may have no hostname. So unless a field is asked for, the one with the most matches counts. */
+const search = async (
+  query: ApiOperations["workloads"]["list"]["query"],
+  text: string | undefined,
+  asked: Field | undefined,
+  signal: AbortSignal
+): Promise<ClientPage<ReadonlyArray<Workload>> & { readonly field: Field }> => {
+  const fields: ReadonlyArray<Field> = text && !asked ? ["name", "hostname", "ip_address"] : [asked ?? "name"]
+  const pages = await Promise.all(
+    fields.map(async (field) => ({
+      ...(await firstPage(api.workloads.list.pages({ query: { ...query, [field]: text }, signal }))),
+      field
+    }))
+  )
+  return pages.reduce((best, next) => (next.matched > best.matched ? next : best))
+}
+
 export default function WorkloadList(): ReactNode {
   const may = useMay()
   const [url, setUrl] = useUrlState<"q" | "in" | "labels" | "mode" | "state" | "sort" | "cursor" | "pair">()
   const narrow = (change: typeof url): void => setUrl({ ...change, cursor: undefined })
   const labels = useLabels(url.labels)
-  const searched = oneOf(searchedFields, url.in) ?? "name"
+  const asked = oneOf(searchedFields, url.in)
   const [mode, state] = [oneOf(modeFilters, url.mode) ?? "any", oneOf(stateFilters, url.state) ?? "any"]
   const filter = {
-    [searched]: url.q,
     labels: labels.data?.length ? JSON.stringify([labels.data.map(({ href }) => href)]) : undefined,
     enforcement_mode: oneOf(modes, mode),
     // A workload without an agent has a mode and a state too, though they mean nothing.
@@ -72,10 +94,11 @@ export default function WorkloadList(): ReactNode {
     sort: oneOf(sorts, url.sort) ?? "name"
   }
   const query = { ...filter, cursor: url.cursor, max_results: 50 }
-  const list = useRead(["workloads", query], ({ signal }) => firstPage(api.workloads.list.pages({ query, signal })), {
+  const list = useRead(["workloads", query, url.q, asked], ({ signal }) => search(query, url.q, asked, signal), {
     enabled: labels.isSuccess && !labels.isPlaceholderData,
     keepsLast: true
   })
+  const searched = asked ?? list.data?.field ?? "name"
   const [ticked, setTicked] = useState<ReadonlyArray<Workload>>([])
   const selected = ticked.map((host) => list.data?.items.find(({ href }) => href === host.href) ?? host)
   const stopPairing = (): void => setUrl({ pair: undefined })
@@ -139,7 +162,10 @@ export default function WorkloadList(): ReactNode {
                   label="Workloads"
                   rows={page.items}
                   keyOf={({ href }) => href}
-                  columns={columns}
+                  columns={columns.filter(
+                    ({ sortKey }) =>
+                      sortKey !== "hostname" || query.sort.endsWith("hostname") || page.items.some(hasOwnHostname)
+                  )}
                   sort={{ value: query.sort, onChange: (sort) => narrow({ sort }) }}
                   selection={{
                     rows: selected,
@@ -156,14 +182,23 @@ export default function WorkloadList(): ReactNode {
                     )
                   }
                 />
-                <Pager page={page} cursor={url.cursor} onChange={(cursor) => setUrl({ cursor }, "step")} />
+                <Pager
+                  page={page}
+                  cursor={url.cursor}
+                  onChange={(cursor) => setUrl({ cursor, in: url.q ? searched : asked }, "step")}
+                />
               </>
             )}
           </Loaded>
         )}
       </Loaded>
       {selected.length > 0 && (
-        <SelectionBar hosts={selected} onChange={setTicked} filter={filter} matched={list.data?.matched ?? 0} />
+        <SelectionBar
+          hosts={selected}
+          onChange={setTicked}
+          filter={{ ...filter, [searched]: url.q }}
+          matched={list.data?.matched ?? 0}
+        />
       )}
       {url.pair === "true" && may("write", "pairing") && (
         <PairDialog hosts={[]} onClose={stopPairing} onDone={stopPairing} />
