@@ -88,7 +88,7 @@ export const usePanZoom = (viewport: RefObject<HTMLDivElement | null>, size: Box
         const isDragged = sourceEvent?.type === "mousemove" && Math.hypot(x - from.x, y - from.y) > clickPixels
         if (isDragged) element.toggleAttribute("data-dragged", true)
         // Text that lies between pixels is blurred.
-        outer.style.translate = `${Math.round(x)}px ${Math.round(y)}px`
+        outer.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px)`
         inner.style.scale = String(k)
       })
       .on("end", () => element.removeAttribute("data-dragged"))
