@@ -12,7 +12,7 @@ const steps = [
     title: "Import their traffic",
     advice:
       "Flow logs of AWS, Azure, GCP, Zeek or nfdump, or any CSV with a header. The map and the suggested rules come from these.",
-    way: { children: "Import a flow log", to: "/import" }
+    way: { children: "Import a flow log", to: "/import", search: { kind: "flows" } }
   },
   {
     title: "Pair an agent on each host",
