@@ -56,7 +56,7 @@ export const Lines = memo(function Lines({ view, layout, links, isCopy }: Props)
               <path className="line" d={route.line} strokeWidth={widthOf(link) + (isCopy ? 0.75 : 0)} />
               <path className="arrow" d={route.arrow} />
               {(decision === "blocked" || (isCopy && decision === "potentially_blocked")) && (
-                <Mark verdict={decision} at={route.middle} />
+                <Mark verdict={decision} at={route.mark} />
               )}
             </g>
           )

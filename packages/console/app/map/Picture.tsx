@@ -82,7 +82,7 @@ export const Picture = ({ view, shape, layout, links, choice, onChoose }: Props)
   const isNarrowed = chosenNode !== undefined || chosenLinks.length > 0
   const lit = [...new Set([...chosenLinks, ...linksOf(links, pointed)])]
   const [labelled] = typeof pointed === "object" && "link" in pointed ? linksOf(links, pointed) : []
-  const labelAt = labelled && layout.routes.get(linkId(labelled))?.middle
+  const labelAt = labelled && layout.routes.get(linkId(labelled))?.mark
   const usual = useMemo(() => majorityOf(shape.cards.map(({ context }) => context).filter(Boolean)), [shape])
   const frame = layout.boxes.get(frameId)
   const tabStop = [focused, chosenNode, shape.cards[0]?.id].find((id) => id !== undefined && layout.boxes.has(id))

@@ -9,7 +9,7 @@ const spacing = {
   "elk.spacing.nodeNode": "22",
   "elk.spacing.edgeNode": "18",
   "elk.spacing.edgeEdge": "7",
-  "elk.layered.spacing.nodeNodeBetweenLayers": "42",
+  "elk.layered.spacing.nodeNodeBetweenLayers": "66",
   "elk.layered.spacing.edgeNodeBetweenLayers": "10",
   // Links that climb steeply widen their gap by a share of this.
   "elk.layered.spacing.edgeEdgeBetweenLayers": "5",

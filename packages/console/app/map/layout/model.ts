@@ -41,7 +41,7 @@ export interface Shape {
 export interface Route {
   readonly line: string
   readonly arrow: string
-  readonly middle: Point
+  readonly mark: Point
 }
 
 export interface Layout {

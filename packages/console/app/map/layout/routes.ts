@@ -18,18 +18,25 @@ const arrowAt = (tip: Point, from: Point): { readonly base: Point; readonly arro
   return { base, arrow: `M${at(tip)}L${corner(0.55)}L${corner(-0.55)}Z` }
 }
 
+/** The point of a stretch of `flowing` at which its curve is 85% through. */
+const lateOn = (from: Point, to: Point): Point => ({
+  x: to.x - 0.195 * (to.x - from.x),
+  y: to.y - 0.061 * (to.y - from.y)
+})
+
 /** A curve through points that lie left to right, or right to left. It is level at each of them. */
 export const flowing = (points: ReadonlyArray<Point>): Route => {
   const [start = { x: 0, y: 0 }, tip = start] = [points[0], points.at(-1)]
   const { base, arrow } = arrowAt(tip, { x: start.x, y: tip.y })
-  let [line, from, middle, longest] = [`M${at(start)}`, start, start, 0]
+  let [line, from, mark] = [`M${at(start)}`, start, start]
   for (const to of [...points.slice(1, -1), base]) {
     const { x } = between(from, to)
     line += `C${at({ x, y: from.y })} ${at({ x, y: to.y })} ${at(to)}`
-    if (distance(from, to) > longest) [middle, longest] = [between(from, to), distance(from, to)]
+    // The mark stands late on the last long stretch, since links cross each other in the middle of one.
+    if (Math.abs(to.x - from.x) > 3 * arrowLength) mark = lateOn(from, to)
     from = to
   }
-  return { line, arrow, middle }
+  return { line, arrow, mark }
 }
 
 /** Where the way from the middle of a box to a point leaves the box. */
@@ -46,7 +53,7 @@ export const arc = (source: Box, target: Box): Route => {
   const { x, y } = between(a, b)
   const bend = { x: x + (b.y - a.y) / 8, y: y - (b.x - a.x) / 8 }
   const [start, { base, arrow }] = [edgeOf(source, bend), arrowAt(edgeOf(target, bend), bend)]
-  return { line: `M${at(start)}Q${at(bend)} ${at(base)}`, arrow, middle: between(between(start, base), bend) }
+  return { line: `M${at(start)}Q${at(bend)} ${at(base)}`, arrow, mark: between(between(start, base), bend) }
 }
 
 /** The traffic within a group, as a loop on the top of its card. */
@@ -56,6 +63,6 @@ export const loop = ({ x, y, width }: Box): Route => {
   return {
     line: `M${at({ x: left, y })}C${at({ x: left, y: top })} ${at({ x: right, y: top })} ${at(base)}`,
     arrow,
-    middle: { x: left + 5, y: y - 12 }
+    mark: { x: left + 5, y: y - 12 }
   }
 }
