@@ -1,5 +1,14 @@
 import { type InvalidInput, type Receipt, trafficLimits } from "@firebreak/core"
-import { BatchId, FlowReport, type GapReport, GapReports, inOneStep, list, parse } from "@firebreak/core/internal"
+import {
+  BatchId,
+  decompressed,
+  FlowReport,
+  type GapReport,
+  GapReports,
+  inOneStep,
+  list,
+  parse
+} from "@firebreak/core/internal"
 import { Effect, Either, Option, Schema, Stream } from "effect"
 import { type Body, catchRefusal, eachOf, type Item, type Read, readEach } from "../operations/body.js"
 import { problemOf } from "../operations/bulk.js"
@@ -81,16 +90,12 @@ export const inflated = (bytes: Uint8Array): Effect.Effect<Uint8Array, ApiError>
   if (format === undefined) return Effect.succeed(bytes)
   return Effect.gen(function* () {
     const chunks: Array<Uint8Array<ArrayBuffer>> = []
-    const size = yield* Stream.fromReadableStream({
-      evaluate: () => new Blob([bytes.slice()]).stream().pipeThrough(new DecompressionStream(format)),
-      onError: () => "damaged"
-    }).pipe(
+    const size = yield* decompressed(bytes, format, () => "damaged").pipe(
       Stream.runFoldWhile(
         0,
         (total) => total <= maxBodyBytes,
         (total, chunk) => (chunks.push(chunk), total + chunk.length)
       ),
-      Effect.catchAllDefect(Effect.fail),
       Effect.option
     )
     if (Option.isNone(size)) {

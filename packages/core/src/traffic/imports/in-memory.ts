@@ -4,6 +4,7 @@ import { sha256 } from "@noble/hashes/sha2"
 import { bytesToHex } from "@noble/hashes/utils"
 import { Effect, Option, Stream } from "effect"
 import { InvalidInput } from "../../base/errors.js"
+import { decompressed } from "../../base/runtime/decompressed.js"
 import { Pacer } from "../../base/runtime/pacing.js"
 import type { Log } from "./plan.js"
 import type { RunOptions } from "./run.js"
@@ -42,10 +43,7 @@ export const logOfText = ({ name, text }: { readonly name: string; readonly text
 })
 
 const unzipped = (name: string, content: Uint8Array): Stream.Stream<Uint8Array, InvalidInput> =>
-  Stream.fromReadableStream({
-    evaluate: () => new Blob([content.slice()]).stream().pipeThrough(new DecompressionStream("gzip")),
-    onError: () => new InvalidInput({ path: [name], reason: "is a damaged gzip file" })
-  })
+  decompressed(content, "gzip", () => new InvalidInput({ path: [name], reason: "is a damaged gzip file" }))
 
 export const logOfFile = ({
   name,
