@@ -169,6 +169,9 @@ describeInBrowser("the console's map", () => {
     const page = await openAs(server, "/map")
     await textOf(page.getByRole("main")).toContain("No traffic has been recorded yet")
     await expectSound(page, "map-empty")
+    await page.getByRole("link", { name: "Import a flow log" }).click()
+    await textOf(page.getByRole("main")).toContain("Drop flow logs here")
+    await page.goBack()
 
     // Each /24 outside the inventory is a group.
     const name = "<img src=x onerror=alert(1)>"

@@ -1,7 +1,10 @@
+import { fileURLToPath } from "node:url"
 import { expect, it } from "vitest"
 import { accountWith, describeInBrowser, expectSound, openAs, startServer, textOf } from "./support.js"
 
-describeInBrowser("the console's overview and workloads", () => {
+const examples = new URL("../../../examples/rollout/", import.meta.url)
+
+describeInBrowser("the console's overview", () => {
   it("shows progress and alarms, and leads to an application's hosts", async () => {
     const server = await startServer("--demo")
     const reason = "<img src=x onerror=alert(1)>"
@@ -16,6 +19,9 @@ describeInBrowser("the console's overview and workloads", () => {
     for (const text of [reason, "1 assertion is broken", "No SSH: ", "1 pending change", "Ransomware protection"])
       await textOf(main).toContain(text)
     await expectSound(page, "overview")
+    await page.getByRole("link", { name: "See the assertions" }).click()
+    await textOf(page.getByRole("list", { name: "Assertions" })).toContain("No SSH")
+    await page.goBack()
 
     await page.getByRole("link", { name: /^support .*prod/ }).click()
     const names = page.getByRole("table", { name: "Workloads" }).getByRole("link")
@@ -37,22 +43,51 @@ describeInBrowser("the console's overview and workloads", () => {
     }
   })
 
-  it("leads an empty org through its first steps, and pages a long list", async () => {
+  it("leads an empty org from its first spreadsheet to a provisioned policy and a pairing key", async () => {
     const server = await startServer()
     const page = await openAs(server)
-    await textOf(page.getByRole("main")).toContain("Import a spreadsheet")
+    const [main, dialog] = [page.getByRole("main"), page.getByRole("dialog")]
+    const follow = (name: string) => page.getByRole("link", { name, exact: true }).click()
+    const press = (name: string | RegExp) => page.getByRole("button", { name }).click()
+    const importFile = async (name: string, asked: string, submit: string) => {
+      await textOf(main).toContain(asked)
+      await page.locator("[type=file]").setInputFiles(fileURLToPath(new URL(name, examples)))
+      await press(submit)
+    }
+    await follow("Import a flow log")
+    await textOf(main).toContain("Drop flow logs here")
+    await page.goBack()
+    await textOf(main).toContain("There are no workloads yet")
     await expectSound(page, "empty")
-    await server.ok(
-      "PUT",
-      "/orgs/1/workloads/bulk_create",
-      Array.from({ length: 51 }, (_, n) => ({ name: `host${100 + n}` }))
-    )
-    await page.getByRole("link", { name: "Workloads" }).click()
-    await page.getByRole("button", { name: "Next page" }).click()
-    const names = page.getByRole("table").getByRole("link")
-    await textOf(names).toBe("host150")
-    await page.getByRole("searchbox").fill("host107")
-    await textOf(names).toBe("host107")
-    expect(page.url()).toContain("q=host107")
+    await follow("Import a spreadsheet")
+    await importFile("servers.csv", "Drop a spreadsheet", "Import 6 workloads")
+    await textOf(main).toContain("Created 6 workloads")
+
+    await follow("Overview")
+    await textOf(main).toContain("No traffic is recorded")
+    await expectSound(page, "no-traffic")
+    await follow("Import a flow log")
+    await importFile("flows.csv", "Drop flow logs here", "Import 8 flows")
+    await follow("See the map")
+    await page.getByRole("button", { name: /^shop \| prod, 3 hosts/ }).waitFor()
+    await expectSound(page, "first-map")
+
+    await follow("Overview")
+    await follow("See suggestions")
+    await page.getByLabel("Select all on this page").check()
+    await press(/^Apply \d selected/)
+    await press("Write to the draft")
+    await follow("Review the draft")
+    await press("Provision all")
+    await dialog.getByRole("button", { name: /^Provision/ }).click()
+    await dialog.waitFor({ state: "hidden" })
+    expect(await server.get("/orgs/1/sec_policy/active/rule_sets")).toMatchObject([{ name: "shop" }])
+
+    await follow("Overview")
+    await follow("List them")
+    await follow("shop-db-1")
+    await press("Pair its agent")
+    await press("Make a pairing key")
+    await textOf(dialog).toMatch(/firebreak-agent pair --server[^]*role\s+db/)
   })
 })

@@ -15,6 +15,34 @@ const valueOf = ({ labels }, key: string) => labels.find((label) => label.key ==
 const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true })
 
 describeInBrowser("the console's workloads", () => {
+  it("searches, sorts and pages, and restores that from the URL", async () => {
+    const server = await startServer()
+    const page = await openAs(server, "/workloads")
+    await textOf(page.getByRole("main")).toContain("There are no workloads yet.")
+    const hosts = Array.from({ length: 52 }, (_, n) => ({ name: `host${100 + n}`, hostname: `vm${299 - n}` }))
+    await server.ok("PUT", "/orgs/1/workloads/bulk_create", hosts)
+    await page.reload()
+    const table = page.getByRole("table", { name: "Workloads" })
+    const names = table.getByRole("link")
+    await button(page, "Next page").click()
+    await textOf(names).toBe("host150\nhost151")
+    await table.getByRole("button", { name: "Name", exact: true }).click()
+    await textOf(names.first()).toBe("host151")
+    await button(page, "Next page").click()
+    await textOf(names).toBe("host101\nhost100")
+    await page.reload()
+    await textOf(names).toBe("host101\nhost100")
+
+    await page.getByRole("searchbox").fill("vm24")
+    await textOf(names).toBe("host151\nhost150")
+    await table.getByRole("button", { name: "Hostname" }).click()
+    await expect.poll(() => page.url()).toContain("sort=hostname")
+    await table.getByRole("button", { name: "Hostname" }).click()
+    await textOf(names).toBe("host150\nhost151")
+    await page.getByRole("radio", { name: "Name", exact: true }).click()
+    await textOf(page.getByRole("main")).toContain("No workload matches.")
+  })
+
   it("relabels many after a preview, changes modes under the guard, exports and pairs", async () => {
     const server = await startServer("--demo")
     const page = await openAs(server, "/workloads?q=shop-db-prod&mode=full")
@@ -62,6 +90,15 @@ describeInBrowser("the console's workloads", () => {
     await choose(dialog, "Revert unless confirmed", "After 10 minutes")
     await expectSound(page, "mode")
     await dialog.getByLabel("Override the guard").check()
+    // An override does not reach traffic that was recorded after it was ticked.
+    await expect.poll(() => button(page, "Put 2 hosts in full mode").isEnabled(), { timeout: 60_000 }).toBe(true)
+    await server.ok("POST", "/orgs/1/agents/bulk_traffic_flows", [
+      { src: { ip: "172.30.0.9" }, dst: { ip: "10.1.3.21" }, service: { proto: 6, port: 4444 } }
+    ])
+    await button(page, "Put 2 hosts in full mode").click()
+    await textOf(dialog).toMatch(/objections have changed[^]*172.30.0.9/)
+    expect(await dialog.getByLabel("Override the guard").isChecked()).toBe(false)
+    await dialog.getByLabel("Override the guard").check()
     await button(page, "Put 2 hosts in full mode").click()
     await textOf(main).toContain("2 hosts are on trial.")
     const trials = async () =>
@@ -78,6 +115,17 @@ describeInBrowser("the console's workloads", () => {
     expect(await trials()).toEqual([])
     expect((await hostOf(server, "hr-db-prod-1")).enforcement_mode).toBe("visibility_only")
     expect((await hostOf(server, "hr-web-prod-1")).enforcement_mode).toBe("full")
+
+    await page.getByLabel("Select hr-web-prod-1").check()
+    await button(page, "Change mode").click()
+    await textOf(dialog).toContain("1 host would let through traffic that is blocked now.")
+    await choose(dialog, "Revert unless confirmed", "After 10 minutes")
+    await button(page, "Put 1 host in visibility only mode").click()
+    await button(page, "Revert now").waitFor()
+    await server.ok("POST", "/orgs/1/enforcement/confirm", { all: true, force: true })
+    await button(page, "Revert now").click()
+    await page.getByText("had ended already, so nothing was changed").waitFor()
+    expect((await hostOf(server, "hr-web-prod-1")).enforcement_mode).toBe("visibility_only")
 
     await button(page, "Export all").click()
     const [saved] = await Promise.all([

@@ -34,7 +34,13 @@ const NoTraffic = ({ isNarrowed }: { readonly isNarrowed: boolean }): ReactNode 
         <Empty
           icon={Waypoints}
           title="No traffic has been recorded yet."
-          action={mayImport && <LinkButton to="/import">Import a flow log</LinkButton>}
+          action={
+            mayImport && (
+              <LinkButton to="/import" search={{ kind: "flows" }}>
+                Import a flow log
+              </LinkButton>
+            )
+          }
         >
           The map is drawn from the flows that agents report, or from a flow log.
         </Empty>
@@ -51,9 +57,12 @@ export default function MapPage(): ReactNode {
   // The worker starts up while the server sums up the flows.
   useEffect(() => void (form === "picture" && elk()), [form])
 
+  // An org may have deleted the usual keys.
+  const known = keys.data?.map(({ key }) => key) ?? usualKeys
+  const usual = usualKeys.filter((key) => known.includes(key))
   const question: Question = {
     traffic: { ...dates, labels: labels.data?.length ? labels.data.map(({ href }) => ({ href })) : undefined },
-    by: url.by?.split(",") ?? usualKeys,
+    by: url.by?.split(",") ?? (usual.length > 0 ? usual : known.slice(0, 1)),
     open: url.open ?? null,
     isFolded: url.shared !== "shown"
   }

@@ -1,9 +1,9 @@
 import { Link } from "@tanstack/react-router"
 import type { ReactNode } from "react"
 import { type May, useMay } from "../api/caller.js"
-import { api } from "../api/client.js"
 import { useRead } from "../api/queries.js"
-import { counted } from "../ui/format.js"
+import { pendingKey, readPending } from "../changes/pending.js"
+import { counted, formatNumber } from "../ui/format.js"
 import { WorkloadLink } from "../ui/marks.js"
 import { Card } from "../ui/Page.js"
 import { Empty, Loaded } from "../ui/states.js"
@@ -21,7 +21,7 @@ interface Step {
 const hostsShown = 4
 
 const stepsOf = (
-  { on_trial, ready, not_ready, silent, estate, rules }: Report,
+  { on_trial, ready, not_ready, silent, estate, rules, flows_since }: Report,
   pending: number,
   may: May
 ): Array<Step> => [
@@ -37,6 +37,18 @@ const stepsOf = (
     title: counted(pending, "pending change"),
     advice: "Hosts get the draft once it is provisioned.",
     way: { text: "Review", to: "/changes" }
+  },
+  {
+    count: flows_since === null ? estate.total : 0,
+    title: "No traffic is recorded",
+    advice: "The map, suggested rules and previews need flows, from agents or from a log.",
+    way: may("write", "flow_upload") && { text: "Import a flow log", to: "/import", search: { kind: "flows" } }
+  },
+  {
+    count: flows_since !== null && pending === 0 && rules?.used.total === 0 && rules.unused.total === 0 ? 1 : 0,
+    title: "No rule is active",
+    advice: "The recorded traffic shows which ones you need.",
+    way: { text: "See suggestions", to: "/policy/suggestions" }
   },
   {
     count: ready.total,
@@ -60,7 +72,7 @@ const stepsOf = (
   {
     count: estate.stages.unmanaged,
     title: `${counted(estate.stages.unmanaged, "host")} without an agent`,
-    advice: "Nothing is enforced there.",
+    advice: "Nothing is enforced there. Open one to pair its agent.",
     way: { text: "List them", to: "/workloads", search: { mode: "unmanaged" } }
   },
   {
@@ -73,12 +85,12 @@ const stepsOf = (
 
 export const NextSteps = ({ report }: { readonly report: Report }): ReactNode => {
   const may = useMay()
-  const pending = useRead(["pending"], ({ signal }) => api.provisioning.pending({ signal }))
+  const pending = useRead(pendingKey, readPending)
   return (
     <Card title="What to do next">
       <Loaded from={pending}>
         {(changes) => {
-          const steps = stepsOf(report, Object.values(changes).flat().length, may).filter(({ count }) => count > 0)
+          const steps = stepsOf(report, changes.length, may).filter(({ count }) => count > 0)
           return steps.length === 0 ? (
             <Empty title="Nothing is waiting for you." />
           ) : (
@@ -99,7 +111,7 @@ export const NextSteps = ({ report }: { readonly report: Report }): ReactNode =>
                       {hosts.slice(0, hostsShown).map(({ workload }) => (
                         <WorkloadLink key={workload.href} workload={workload} />
                       ))}
-                      {count > hostsShown && <span className="muted">and {count - hostsShown} more</span>}
+                      {count > hostsShown && <span className="muted">and {formatNumber(count - hostsShown)} more</span>}
                     </span>
                   )}
                 </li>

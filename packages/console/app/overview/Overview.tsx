@@ -25,7 +25,7 @@ export default function Overview(): ReactNode {
       {may("read", "traffic") ? (
         <Loaded from={report}>
           {(found) =>
-            found.estate.total === 0 && may("write", "workloads") ? (
+            found.estate.total === 0 && may("write", "flow_upload") ? (
               <FirstSteps />
             ) : (
               <>

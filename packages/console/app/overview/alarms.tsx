@@ -1,3 +1,4 @@
+import { Link } from "@tanstack/react-router"
 import type { ReactNode } from "react"
 import { api } from "../api/client.js"
 import { allOf, useRead } from "../api/queries.js"
@@ -26,6 +27,11 @@ export const QuarantinedHosts = (): ReactNode => {
             )}
           </p>
         ))}
+        {data.hosts.total > data.hosts.listed.length && (
+          <Link to="/workloads" search={{ state: "quarantined" }}>
+            List them all
+          </Link>
+        )}
       </Notice>
     )
   )
@@ -51,7 +57,8 @@ export const BrokenAssertions = (): ReactNode => {
   return (
     data.length > 0 && (
       <Notice tone="bad">
-        <strong>{counted(data.length, "assertion is", "assertions are")} broken.</strong>
+        <strong>{counted(data.length, "assertion is", "assertions are")} broken.</strong>{" "}
+        <Link to="/policy/assertions">See the assertions</Link>
         {data.map(([name, example]) => (
           <p key={name}>
             {name}: {example}

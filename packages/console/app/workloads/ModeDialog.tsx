@@ -26,6 +26,8 @@ const effects: Readonly<Record<Mode, string>> = {
   idle: "Leaves the host's firewall alone."
 }
 
+const strictness: Readonly<Record<Mode, number>> = { full: 2, selective: 1, visibility_only: 0, idle: 0 }
+
 const trials = {
   never: "Never",
   minutes: "After 10 minutes",
@@ -66,10 +68,14 @@ export const ModeDialog = ({ hosts, onClose, onDone }: HostsProps): ReactNode =>
     hosts.every(({ managed, enforcement_mode }) => !managed || enforcement_mode === "full") ? "visibility_only" : "full"
   )
   const [trial, setTrial] = useState<keyof typeof trials>("never")
-  const [force, setForce] = useState(false)
+  // An override holds for the objections that were on the screen when it was ticked.
+  const [overridden, setOverridden] = useState<string | null>(null)
+  const force = overridden !== null
   const body = { workloads: referencesTo(hosts), mode, force, dry_run: true }
   const check = useRead(["guard", body], ({ signal }) => api.enforcement.enforce({ body, signal }), { keepsLast: true })
   const findings = check.data?.hosts ?? []
+  const shownObjections = objectionsIn(findings)
+  if (force && check.data && overridden !== shownObjections) setOverridden(null)
   // A host that is on trial in this mode gets the new time.
   const going = findings.filter(
     ({ outcome, revert }) => outcome === "changed" || (outcome === "unchanged" && revert !== null && trial !== "never")
@@ -77,6 +83,7 @@ export const ModeDialog = ({ hosts, onClose, onDone }: HostsProps): ReactNode =>
   const doubted = findings.filter(
     ({ objections }) => objections.length > 0 && !objections.some(({ cause }) => cause === "unmanaged")
   )
+  const loosened = going.filter(({ former_mode }) => strictness[former_mode] > strictness[mode])
   const inMode = `in ${modeNames[mode].toLowerCase()} mode`
   const action = useAction(
     () => enforce({ mode, force, revert_after_seconds: trialSeconds[trial] }, going),
@@ -89,7 +96,7 @@ export const ModeDialog = ({ hosts, onClose, onDone }: HostsProps): ReactNode =>
   const refused = action.data?.filter(({ outcome }) => outcome === "refused").length ?? 0
   const chooseMode = (chosen: Mode): void => {
     setMode(chosen)
-    setForce(false)
+    setOverridden(null)
   }
   return (
     <FormDialog
@@ -98,7 +105,7 @@ export const ModeDialog = ({ hosts, onClose, onDone }: HostsProps): ReactNode =>
       onClose={onClose}
       action={action}
       submit={going.length === 0 ? "Change mode" : `Put ${counted(going.length, "host")} ${inMode}`}
-      isDangerous={force}
+      isDangerous={force || loosened.length > 0}
       isReady={going.length > 0 && !check.isFetching && !check.isError}
     >
       <div className="columns">
@@ -115,11 +122,16 @@ export const ModeDialog = ({ hosts, onClose, onDone }: HostsProps): ReactNode =>
         {() => (
           <div className="stack" aria-busy={check.isPlaceholderData}>
             <Findings findings={findings} />
+            {loosened.length > 0 && !check.isPlaceholderData && (
+              <Notice tone="warn">
+                {counted(loosened.length, "host")} would let through traffic that is blocked now.
+              </Notice>
+            )}
             {doubted.length > 0 && (
               <Checkbox
                 label={`Override the guard for ${counted(doubted.length, "host")}. The audit trail keeps its objections.`}
                 value={force}
-                onChange={setForce}
+                onChange={(isOn) => setOverridden(isOn ? shownObjections : null)}
               />
             )}
           </div>

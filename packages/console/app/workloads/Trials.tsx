@@ -29,8 +29,12 @@ const confirm = async (trials: ReadonlyArray<Pick<Host, "workload">>, force: boo
   return hosts.filter(({ is_confirmed }) => !is_confirmed)
 }
 
-const revert = async ({ workload: { href, name }, revert: { mode } }: Trial): Promise<void> => {
-  const [host] = (await api.enforcement.enforce({ body: { workloads: [{ href }], mode } })).hosts
+/** A revert is an ordinary change of mode, which would also undo one that a colleague has confirmed since. */
+const revert = async ({ workload: { href, name }, revert: { mode, at } }: Trial): Promise<void> => {
+  const workloads = [{ href }]
+  const [now] = (await api.enforcement.status({ body: { workloads } })).hosts
+  if (now?.revert?.at !== at) return toast(`That trial of ${name} had ended already, so nothing was changed.`, "warn")
+  const [host] = (await api.enforcement.enforce({ body: { workloads, mode } })).hosts
   if (host?.outcome === "refused")
     throw new Error(`The guard refuses to revert ${name}. ${host.objections.map(({ reason }) => reason).join(". ")}`)
   toast(`${name} is back in ${modeText(mode)} mode.`)

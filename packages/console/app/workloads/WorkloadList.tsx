@@ -197,7 +197,8 @@ export default function WorkloadList(): ReactNode {
           hosts={selected}
           onChange={setTicked}
           filter={{ ...filter, [searched]: url.q }}
-          matched={list.data?.matched ?? 0}
+          // While another filter's answer is on its way, the count is still that of the last one.
+          matched={list.isPlaceholderData || labels.isPlaceholderData ? 0 : (list.data?.matched ?? 0)}
         />
       )}
       {url.pair === "true" && may("write", "pairing") && (
