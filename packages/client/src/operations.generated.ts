@@ -366,7 +366,7 @@ export interface ApiOperations {
     /** Revert every pending change */
     revertAll: { params?: Params<"org">; reply: void }
     /** Revert the pending changes, or a subset of them */
-    revert: { params?: Params<"org">; body?: { change_subset?: ProvisioningProvisionBodyChangeSubset }; reply: void }
+    revert: { params?: Params<"org">; body?: ProvisioningRevertBody; reply: void }
     /** List what a subset lacks before it can be provisioned or reverted */
     dependencies: {
       params?: Params<"org" | "pversion">
@@ -1945,6 +1945,12 @@ type RuleSetsListReplyIpTablesRules = {
   update_type: "create" | "update" | "delete" | null
 }
 
+type RuleSetsListReplyLimits = {
+  locked_rules: ReadonlyArray<{ href: string }>
+  is_locked: boolean
+  refused_in_rules: ReadonlyArray<string>
+}
+
 type RuleSetsListReply = {
   href: string
   name: string
@@ -1957,6 +1963,7 @@ type RuleSetsListReply = {
   deny_rules: ReadonlyArray<RuleSetsListReplyDenyRules>
   ip_tables_rules: ReadonlyArray<RuleSetsListReplyIpTablesRules>
   caps: ReadonlyArray<string>
+  limits?: RuleSetsListReplyLimits
   created_at: string
   updated_at: string
   created_by: { href: string }
@@ -2488,6 +2495,9 @@ type ReferencesNamesBody = {
   virtual_services?: ReadonlyArray<{ href: string }>
   virtual_servers?: ReadonlyArray<{ href: string }>
   security_principals?: ReadonlyArray<{ href: string }>
+  rule_sets?: ReadonlyArray<{ href: string }>
+  enforcement_boundaries?: ReadonlyArray<{ href: string }>
+  auth_security_principals?: ReadonlyArray<{ href: string }>
 }
 
 type ReferencesUsesQuery = { label?: string; label_group?: string; service?: string; ip_list?: string }
@@ -2536,6 +2546,8 @@ type ProvisioningPendingReply = {
   updated_by: { href: string }
   caps: ReadonlyArray<string>
 }
+
+type ProvisioningRevertBody = { change_subset?: ProvisioningProvisionBodyChangeSubset; diff_digest?: string }
 
 type ProvisioningDependenciesBody = {
   operation: "commit" | "revert"
@@ -3492,17 +3504,12 @@ type SessionGetReplyCallerAbilities = {
   provision: "nowhere" | "in_scope" | "everywhere"
 }
 
-type SessionGetReplyCallerRuleSetScopes = {
-  scope: ReadonlyArray<{ label?: { href: string }; label_group?: { href: string } }>
-  limited: boolean
-}
-
 type SessionGetReplyCaller = {
   name: string
   user: { href: string; local: boolean } | null
   org: { href: string; id: number; name: string }
   abilities: ReadonlyArray<SessionGetReplyCallerAbilities>
-  rule_set_scopes: ReadonlyArray<SessionGetReplyCallerRuleSetScopes>
+  rule_set_scopes: ReadonlyArray<ReadonlyArray<{ label?: { href: string }; label_group?: { href: string } }>>
 }
 
 type SessionGetReply = {

@@ -1,7 +1,7 @@
 import type { Page } from "playwright-core"
 import { describe, expect, it } from "vitest"
 import type { Server } from "../../../test-support/command.js"
-import { actorsOf, entriesOf } from "../app/changes/notation.js"
+import { actorsOf, entriesOf, partyOf } from "../app/changes/notation.js"
 import { accountWith, choose, describeInBrowser, expectSound, openAs, startServer, textOf } from "./support.js"
 
 const draft = "/orgs/1/sec_policy/draft"
@@ -39,11 +39,22 @@ describe("a rule's line in a diff", () => {
     expect([...fields.keys()]).toEqual(["name", "from", "to", "enabled"])
     expect(fields.get("name")).toBe(String.raw`"a, \"b\": {c]"`)
     expect(actorsOf(fields.get("from"))).toEqual([
-      { kind: "a: b", text: "web" },
-      { kind: "a: b", text: "!x, y" },
+      { key: "a: b", kind: "a: b", text: "web", exclusion: false },
+      { key: "a: b", kind: "a: b", text: "x, y", exclusion: true },
       { kind: "IP list", text: "A, B" }
     ])
-    expect(actorsOf(String.raw`{ role: "web\u200b" }`)).toEqual([{ kind: "role", text: String.raw`"web\u200b"` }])
+    expect(actorsOf(String.raw`{ role: "web\u200b" }`)).toMatchObject([{ kind: "role", text: String.raw`"web\u200b"` }])
+  })
+
+  it("tells an exclusion and a group from a value that starts with their sign, as a suggestion's terms do", () => {
+    const parties = [
+      { kind: "env group", text: "Test", exclusion: true },
+      { kind: "env", text: "!dev", exclusion: false }
+    ]
+    expect(actorsOf(`{ env: ["!@Test", "=!dev"] }`)).toMatchObject(parties)
+    expect(["env=!@Test", "env==!dev"].map(partyOf)).toMatchObject(parties)
+    expect(actorsOf(String.raw`{ env: "!dev\u200b" }`)).toMatchObject([{ exclusion: true }])
+    expect(actorsOf("{}")).toEqual([])
   })
 })
 
@@ -167,9 +178,14 @@ describeInBrowser("changes in the console", () => {
     await textOf(dialog).toMatch(/Nothing was reverted[^]*Edited meanwhile/)
     expect(await pendingNames(server)).toEqual(["Partners", "Payments", "Shop"])
     await expectSound(page, "revert")
+    await addService(server, "Unrelated", 7002)
     await button(dialog, "Revert 2 changes").click()
-    await badge(page).toMatch(/^Changes\s+1\s/)
-    expect(await pendingNames(server)).toEqual(["Payments"])
+    await badge(page).toMatch(/^Changes\s+2\s/)
+    expect(await pendingNames(server)).toEqual(["Payments", "Unrelated"])
+
+    await page.goto(`${server.url}/console/#/administration/events?type=sec_rule.create`)
+    await page.getByRole("link", { name: "sec_rule.create" }).first().click()
+    await textOf(dialog).toMatch(/IP list\s+\d+ \(deleted\)/)
 
     await page.goto(`${server.url}/console/#/administration/events?type=sec_rule.update`)
     await page.getByRole("link", { name: "sec_rule.update" }).first().click()

@@ -76,6 +76,16 @@ describeInBrowser("the console's policy", () => {
     await textOf(dialog).toContain("Choose a service or a port.")
     await expectSound(page, "new-rule")
     await pick(dialog, "On", "9000-9010", "tcp/9000-9010")
+    const sources = dialog.getByRole("combobox", { name: "From", exact: true })
+    await sources.fill("env=prod")
+    await page.keyboard.press("Escape")
+    await submit(dialog)
+    await textOf(page.locator(".popover")).toContain("“env=prod” is not picked yet.")
+    await page.keyboard.press("Escape")
+    await textOf(dialog).toContain("“env=prod” is not picked yet.")
+    expect((await server.get(href)).rules).toEqual([])
+    await sources.clear()
+    await page.keyboard.press("Tab")
     await finish(dialog)
     await wordsOf(main).toContain("Allow role web to reach role db on tcp/9000-9010")
 
@@ -339,7 +349,17 @@ describeInBrowser("the console's policy", () => {
     await server.ok("PUT", offices.href, { description: "still needed" })
     await submit(dialog)
     await textOf(dialog).toContain("Somebody else has changed this meanwhile")
-    await textOf(page.locator("main")).toContain("still needed")
+    await textOf(dialog).toContain("still needed")
+    // This edit comes between the console's last look and its write.
+    await page.route(`**${offices.href}`, async (route) => {
+      if (route.request().method() === "DELETE")
+        await server.ok("PUT", offices.href, { description: "at the last moment" })
+      await route.continue()
+    })
+    await submit(dialog)
+    await textOf(dialog).toContain("at the last moment")
+    expect(await server.get(offices.href)).toMatchObject({ update_type: "update" })
+    await page.unrouteAll()
     await finish(dialog)
     await textOf(main).toContain("Deleted in the draft")
     expect(await server.get(offices.href)).toMatchObject({ update_type: "delete" })
@@ -372,9 +392,19 @@ describeInBrowser("the console's policy", () => {
       consumers: [{ workload: { href: outsider.href } }],
       unscoped_consumers: true
     })
-    const page = await openAs(server, "/policy", await accountWith(server, "limited_ruleset_manager", "app=payments"))
+    const manager = await accountWith(server, "limited_ruleset_manager", "app=payments")
+    const [principal] = await server.get(`/orgs/1/auth_security_principals?name=${manager.username}`)
+    await server.ok("POST", "/orgs/1/permissions", {
+      role: { href: "/orgs/1/roles/ruleset_manager" },
+      scope: [{ label: (await labelsOf(server))["app=hr"] }],
+      auth_security_principal: { href: principal.href }
+    })
+    const page = await openAs(server, "/policy", manager)
     const [main, dialog] = [page.getByRole("main"), page.getByRole("dialog")]
-    await textOf(page.getByRole("list", { name: "Rulesets" }).getByRole("link")).toBe("Payments")
+    await textOf(page.getByRole("list", { name: "Rulesets" }).getByRole("link")).toBe("HR\nPayments")
+    await textOf(page.getByRole("listitem").filter({ has: page.getByRole("button", { name: /^Delete/ }) })).toMatch(
+      /^HR(?![^]*Payments)/
+    )
     await page.getByRole("link", { name: "Payments" }).click()
     await wordsOf(main).toContain("workload (outside your scope)")
     const reachingOut = page.getByRole("listitem").filter({ hasText: "in or outside the scope" })
@@ -387,6 +417,8 @@ describeInBrowser("the console's policy", () => {
     await finish(dialog)
     await press(page, "New allow rule")
     expect(await dialog.getByLabel("outside the scope").count()).toBe(0)
+    await dialog.getByRole("combobox", { name: "From", exact: true }).fill("Offices")
+    await page.getByText("Nothing matches.").waitFor()
     await pick(dialog, "From", "all", "All workloads")
     await pick(dialog, "To", "payments-db", "workload payments-db-prod-1")
     await pick(dialog, "On", "tcp/22")

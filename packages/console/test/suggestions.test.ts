@@ -10,6 +10,7 @@ describeInBrowser("the console's suggestions", () => {
     await page.getByRole("link", { name: "Suggest rules" }).click()
     const list = page.getByRole("table", { name: "Suggestions", exact: true })
     await textOf(list).toContain("In a new ruleset “analytics”")
+    await textOf(list).toMatch(/Allow\s[^]*?\swith\s[^]*?, in or outside the scope, to reach/)
     await expectSound(page, "suggestions")
 
     await page.getByRole("tab", { name: /^Set apart/ }).click()

@@ -170,7 +170,14 @@ export { BoundaryInput } from "./records/boundaries.js"
 export { FirewallSettingsId, FirewallSettingsInput } from "./records/firewall-settings.js"
 export { IpListInput } from "./records/ip-lists.js"
 export { LabelGroupInput } from "./records/label-groups.js"
-export { ChangeSubset, type ObjectChange, Override, PolicyVersionId, Provision } from "./records/policy-versions.js"
+export {
+  ChangeSubset,
+  type ObjectChange,
+  Override,
+  PolicyVersionId,
+  Provision,
+  Revert
+} from "./records/policy-versions.js"
 export { Version } from "./store/versions/history.js"
 export { UpdateType } from "./records/pending.js"
 export { Actor } from "./records/actors.js"

@@ -1,37 +1,32 @@
 import type { ReactNode } from "react"
-import { api, idOf } from "../api/client.js"
-import { useRead } from "../api/queries.js"
+import { idOf } from "../api/client.js"
+import { collectionOf, useNames } from "../policy/names.js"
 import { formatNumber } from "../ui/format.js"
 import { Pill } from "../ui/marks.js"
 import { fieldsOf, inWords } from "./event-words.js"
 
-interface Named {
-  readonly key?: string
-  readonly value?: string
-  readonly name?: string | null
-  readonly hostname?: string | null
-}
-
-const readers = new Map<string, (input: { href: string; signal: AbortSignal }) => Promise<Named>>([
-  ["labels", (input) => api.labels.get(input)],
-  ["workloads", (input) => api.workloads.get(input)],
-  ["services", (input) => api.services.get(input)],
-  ["ip_lists", (input) => api.ipLists.get(input)],
-  ["label_groups", (input) => api.labelGroups.get(input)],
-  ["rule_sets", (input) => api.ruleSets.get(input)],
-  ["virtual_services", (input) => api.virtualServices.get(input)],
-  ["enforcement_boundaries", (input) => api.enforcementBoundaries.get(input)],
-  ["auth_security_principals", (input) => api.authSecurityPrincipals.get(input)]
+const named = new Set([
+  "labels",
+  "workloads",
+  "services",
+  "ip_lists",
+  "label_groups",
+  "rule_sets",
+  "virtual_services",
+  "enforcement_boundaries",
+  "auth_security_principals"
 ])
 
 /** A record by its name of today. One that is gone, or that has no name, goes by its kind and number. */
 const Reference = ({ href }: { readonly href: string }): ReactNode => {
-  const collection = href.split("/").at(-2) ?? ""
-  const read = readers.get(collection)
-  const { data } = useRead(["name of", href], async ({ signal }) => (await read?.({ href, signal })) ?? null)
-  if (data?.value !== undefined) return <Pill kind={data.key} text={data.value} />
+  // The version that an event names may no longer be kept.
+  const ref = { href: href.replace(/\/sec_policy\/\w+\//, "/sec_policy/draft/") }
+  const collection = collectionOf(ref)
+  const { nameOf, isLoading, error } = useNames(named.has(collection) ? [ref] : [])
   const kind = inWords(collection.replace(/ies$/, "y").replace(/s$/, ""))
-  return <Pill kind={kind} text={data?.name || data?.hostname || idOf({ href })} />
+  if (!named.has(collection) || isLoading || error) return <Pill kind={kind} text={idOf(ref)} />
+  const { key, text, isDeleted } = nameOf(ref)
+  return <Pill kind={(collection === "labels" && key) || kind} text={isDeleted ? `${idOf(ref)} ${text}` : text} />
 }
 
 const mostItems = 50

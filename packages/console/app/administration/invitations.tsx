@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react"
 import { useCaller } from "../api/caller.js"
-import { api, headersOf } from "../api/client.js"
+import { api, withHeader } from "../api/client.js"
 import { useAction } from "../api/queries.js"
 import { invitationUrl } from "../sign-in/Entrance.js"
 import { FormDialog } from "../ui/Dialog.js"
@@ -74,8 +74,8 @@ export const ReinviteDialog = ({
   user: { href, username },
   onClose
 }: Closable & { readonly user: User }): ReactNode => {
-  const action = useAction(() => headersOf((client) => client.users.reinvite({ href })))
-  const token = action.data?.get("x-invitation-token")
+  const action = useAction(() => withHeader("x-invitation-token", (client) => client.users.reinvite({ href })))
+  const token = action.data?.[1]
   return token ? (
     <Invitation username={username} token={token} onClose={onClose} />
   ) : (

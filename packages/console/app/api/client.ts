@@ -31,15 +31,23 @@ const send = async (request: Request): Promise<Response> => {
 /** The API, in the org of whoever is signed in. */
 export let api: Client = createClient({ url: serverUrl, fetch: send })
 
-export const workIn = (org: number): void => {
+let org: number | undefined
+
+export const workIn = (id: number): void => {
+  org = id
   api = createClient({ url: serverUrl, org, fetch: send })
 }
 
-/** Makes a call that names no org, and gives the headers of its answer. */
-export const headersOf = async (call: (client: Client) => Promise<unknown>): Promise<Headers | undefined> => {
+/** Makes a call, and gives one header of its answer too. */
+export const withHeader = async <A>(
+  name: string,
+  call: (client: Client) => Promise<A>
+): Promise<readonly [A, string | undefined]> => {
   let response: Response | undefined
-  await call(createClient({ url: serverUrl, fetch: async (request) => (response = await send(request)) }))
-  return response?.headers
+  const answer = await call(
+    createClient({ url: serverUrl, org, fetch: async (request) => (response = await send(request)) })
+  )
+  return [answer, response?.headers.get(name) ?? undefined]
 }
 
 /** The last part of an href. It is for URLs and keys, and is never shown. */

@@ -2,10 +2,12 @@ import { Link } from "@tanstack/react-router"
 import { Minus, Pencil, Plus } from "lucide-react"
 import type { ReactNode } from "react"
 import { idOf } from "../api/client.js"
+import type { Party } from "../policy/actors.js"
+import { joined, partiesPhrase } from "../policy/phrases.js"
 import { Gradually } from "../ui/Gradually.js"
 import { Badge, type Look, Time } from "../ui/marks.js"
 import "./changes.css"
-import { actorsOf, entriesOf, itemsOf, type Term, unquoted } from "./notation.js"
+import { actorsOf, entriesOf, itemsOf, unquoted } from "./notation.js"
 import type { Change } from "./pending.js"
 
 const actions = {
@@ -32,8 +34,10 @@ const nounOf = (name: string): string =>
     .replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
     .replace(/^./, (letter) => letter.toUpperCase())
 
-const termsOf = (field: string, value: string): Array<Term> => {
-  if (field === "from" || field === "to") return actorsOf(value)
+const isSide = (field: string): boolean => field === "from" || field === "to"
+
+const termsOf = (field: string, value: string): Array<Party> => {
+  if (isSide(field)) return actorsOf(value)
   return (field === "services" ? itemsOf(value) : [value]).map((text) => ({ text: unquoted(text) }))
 }
 
@@ -45,18 +49,19 @@ interface ValueProps {
 }
 
 const Terms = ({ field, value, other }: ValueProps): ReactNode => {
+  const terms = termsOf(field, value)
   const others = new Set(termsOf(field, other ?? value).map((term) => JSON.stringify(term)))
+  const pillOf = (term: Party): ReactNode => {
+    const isNew = terms.includes(term) && !others.has(JSON.stringify(term))
+    const Tag = isNew ? "mark" : "span"
+    return (
+      <Tag className="pill">
+        {term.kind && <span className="muted">{term.kind}</span>} <span>{term.text}</span>
+      </Tag>
+    )
+  }
   return (
-    <span className="pills">
-      {termsOf(field, value).map((term, index) => {
-        const Tag = others.has(JSON.stringify(term)) ? "span" : "mark"
-        return (
-          <Tag key={index} className="pill">
-            {term.kind && <span className="muted">{term.kind}</span>} <span>{term.text}</span>
-          </Tag>
-        )
-      })}
-    </span>
+    <span className="sentence">{isSide(field) ? partiesPhrase(terms, pillOf) : joined(terms.map(pillOf), " or ")}</span>
   )
 }
 

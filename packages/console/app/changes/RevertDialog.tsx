@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react"
 import { api } from "../api/client.js"
+import { statusOf } from "../api/problems.js"
 import { useAction } from "../api/queries.js"
 import { Dialog, FormDialog } from "../ui/Dialog.js"
 import { counted } from "../ui/format.js"
@@ -16,6 +17,15 @@ interface Props {
   readonly onDone: () => void
 }
 
+const mostTries = 3
+
+/** False if the draft is no longer this one, and then nothing is dropped. */
+const revert = (objects: ReadonlyArray<PendingObject>, { digest }: Draft): Promise<boolean> =>
+  api.provisioning.revert({ body: { change_subset: subsetOf(objects), diff_digest: digest ?? "" } }).then(
+    () => true,
+    (error: unknown) => (statusOf(error) === 409 ? false : Promise.reject(error))
+  )
+
 export const RevertDialog = ({ onClose, onDone, ...first }: Props): ReactNode => {
   const [draft, setDraft] = useState(first.draft)
   const [hrefs, setHrefs] = useState(new Set(first.objects.map(({ href }) => href)))
@@ -24,13 +34,15 @@ export const RevertDialog = ({ onClose, onDone, ...first }: Props): ReactNode =>
   const { data: needs = [] } = useNeeds("revert", objects, draft.objects)
   const action = useAction(
     async () => {
-      // A revert takes no digest, so the draft is read once more, lest somebody's newer edit be dropped unseen.
-      const now = await readDraft({})
-      if (!areSame(shown, changesTo(objects, now))) {
-        setDraft(now)
-        throw new Error("Nothing was reverted, because the draft has moved since you looked. This is how it stands now")
+      // The digest is of the whole draft. An edit to some other object is no reason to ask again.
+      let seen = draft
+      for (let tries = 0; tries < mostTries; tries++) {
+        if (await revert(objects, seen)) return
+        seen = await readDraft({})
+        if (!areSame(shown, changesTo(objects, seen))) break
       }
-      await api.provisioning.revert({ body: { change_subset: subsetOf(objects) } })
+      setDraft(seen)
+      throw new Error("Nothing was reverted, because the draft has moved since you looked. This is how it stands now")
     },
     () => {
       toast(`Reverted ${counted(shown.length, "change")}.`)

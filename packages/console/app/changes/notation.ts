@@ -1,5 +1,6 @@
 // A diff gives each rule as one line of a policy file. These cut such a line up for display. They decode no escape, so a
 // character that would not show stays spelled out.
+import type { Party } from "../policy/actors.js"
 
 /** The items of `[a, b]`, or the entries of `{ a: 1, b: 2 }`. Any other text is its own only item. */
 export const itemsOf = (text: string): Array<string> => {
@@ -24,11 +25,6 @@ export const entriesOf = (text: string): Array<readonly [key: string, value: str
     return [unquoted(key), value]
   })
 
-export interface Term {
-  readonly kind?: string
-  readonly text: string
-}
-
 const references = new Map([
   ["ipList", "IP list"],
   ["workload", "workload"],
@@ -36,15 +32,26 @@ const references = new Map([
   ["virtualServer", "virtual server"]
 ])
 
-/** One side of a rule, term by term. */
-export const actorsOf = (side: string): Array<Term> => {
-  if (side.startsWith("[")) return itemsOf(side).flatMap(actorsOf)
-  if (side.startsWith("{")) {
-    return entriesOf(side)
-      .toSorted(([a], [b]) => a.localeCompare(b))
-      .flatMap(([kind, values]) => itemsOf(values).map((text) => ({ kind, text: unquoted(text) })))
-  }
-  const [, prefix = "", name = ""] = /^(\w+):(.*)$/s.exec(unquoted(side)) ?? []
+/** A value of a key: `web`, `@group`, either behind `!`, or behind `=` a value that itself starts with a sign. */
+const labelOf = (key: string, term: string): Party => {
+  const [, quote = "", not, mark, name = ""] = /^("(?=.*\\))?(!?)([@=]?)(.*)$/s.exec(term) ?? []
+  return { key, kind: mark === "@" ? `${key} group` : key, text: quote + name, exclusion: not === "!" }
+}
+
+/** `all`, `role=web` or `ipList:Offices`. */
+export const partyOf = (term: string): Party => {
+  if (term === "all") return { isAll: true, text: "All workloads" }
+  const [, prefix = "", name = ""] = /^(\w+):(.*)$/s.exec(term) ?? []
   const kind = references.get(prefix)
-  return [kind === undefined ? { text: side === "all" ? "All workloads" : unquoted(side) } : { kind, text: name }]
+  if (kind !== undefined) return { kind, text: name }
+  const [, key, value = ""] = /^([^="]+)=(.*)$/s.exec(term) ?? []
+  return key === undefined ? { text: term === "containerHost" ? "Container hosts" : term } : labelOf(key, value)
+}
+
+/** One side of a rule or one scope, term by term. */
+export const actorsOf = (side: string): Array<Party> => {
+  if (side.startsWith("[")) return itemsOf(side).flatMap(actorsOf)
+  return side.startsWith("{")
+    ? entriesOf(side).flatMap(([key, values]) => itemsOf(values).map((text) => labelOf(key, unquoted(text))))
+    : [partyOf(unquoted(side))]
 }

@@ -20,7 +20,7 @@ export type RuleLike = Pick<AllowRule, "consumers" | "providers"> &
 
 export type RuleAction = "allow" | "deny"
 
-const verbs = {
+export const verbs = {
   allow: { text: "Allow", tone: "good", icon: Check },
   deny: { text: "Deny", tone: "bad", icon: Ban },
   override: { text: "Always deny", tone: "bad", icon: OctagonX }
@@ -70,6 +70,21 @@ const remarksOn = (rule: RuleLike, nameOf: NameOf): Array<ReactNode> => {
 export const bringsOwnPorts = ({ resolve_labels_as }: Pick<RuleLike, "resolve_labels_as">): boolean =>
   resolve_labels_as?.providers.includes("workloads") === false
 
+interface ClauseProps extends Readonly<Record<"from" | "to" | "on", ReactNode>> {
+  readonly verb: Look
+  readonly action: RuleAction
+  readonly isUnscoped: boolean | undefined
+}
+
+/** The order of words that every rule has, stored or suggested. */
+export const Clause = ({ verb, action, from, isUnscoped, to, on }: ClauseProps): ReactNode => (
+  <>
+    <Badge {...verb} /> {from}
+    {isUnscoped && ", in or outside the scope,"} <strong>{action === "allow" ? "to reach" : "access to"}</strong> {to}{" "}
+    <strong>on</strong> {on}
+  </>
+)
+
 /** A rule in words, with all that it does but its ruleset's scopes. A boundary is a deny. It is inline, so it fits in a cell. */
 export const RuleSentence = ({ rule, action }: { readonly rule: RuleLike; readonly action: RuleAction }): ReactNode => {
   const { consumers, providers, ingress_services: services } = rule
@@ -85,11 +100,14 @@ export const RuleSentence = ({ rule, action }: { readonly rule: RuleLike; readon
         const remarks = remarksOn(rule, nameOf)
         return (
           <>
-            <Badge {...verbs[rule.override ? "override" : action]} /> {sidePhrase(consumers, nameOf)}
-            {rule.unscoped_consumers && ", in or outside the scope,"}{" "}
-            <strong>{action === "allow" ? "to reach" : "access to"}</strong> {sidePhrase(providers, nameOf)}{" "}
-            <strong>on</strong>{" "}
-            {services.length > 0 ? servicePills(services, nameOf) : bringsOwnPorts(rule) ? "their own ports" : "…"}
+            <Clause
+              verb={verbs[rule.override ? "override" : action]}
+              action={action}
+              from={sidePhrase(consumers, nameOf)}
+              isUnscoped={rule.unscoped_consumers}
+              to={sidePhrase(providers, nameOf)}
+              on={services.length > 0 ? servicePills(services, nameOf) : bringsOwnPorts(rule) ? "their own ports" : "…"}
+            />
             {remarks.length > 0 && <span className="remarks">{joined(remarks, " ")}</span>}
           </>
         )

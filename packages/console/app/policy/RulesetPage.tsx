@@ -1,7 +1,7 @@
 import { Link, Navigate } from "@tanstack/react-router"
 import { Pencil, Plus, Trash2 } from "lucide-react"
 import { type ReactNode, useMemo, useState } from "react"
-import { useCaller, useMay } from "../api/caller.js"
+import { useMay } from "../api/caller.js"
 import { api } from "../api/client.js"
 import { useRead } from "../api/queries.js"
 import { Button } from "../ui/Button.js"
@@ -15,7 +15,6 @@ import { type Address, isChangeable, type OfKind, type Stored } from "./editing/
 import { Editor } from "./editing/Editor.js"
 import { InForce, StateBadges } from "./editing/pending.js"
 import { Records } from "./editing/Records.js"
-import { isLimitedManager } from "./kinds/limits.js"
 import { allowRulesOf, denyRulesOf } from "./kinds/rules.js"
 import { type Ruleset, useRulesets } from "./kinds/rulesets.js"
 import { sidePhrase, Worded } from "./phrases.js"
@@ -90,12 +89,12 @@ const pendingNotes = {
 
 const Contents = ({ ruleset }: { readonly ruleset: Ruleset }): ReactNode => {
   const kind = useRulesets()
-  const { href, scopes, enabled, update_type } = ruleset
-  const [isWritable, isLimited] = [isChangeable(kind, ruleset, useMay()), isLimitedManager(useCaller())]
+  const { href, scopes, limits, enabled, update_type } = ruleset
+  const isWritable = isChangeable(kind, ruleset, useMay())
   const [allowRules, denyRules] = useMemo(() => {
-    const holder = { href, scopes, isWritable, isLimited }
+    const holder = { href, scopes, isWritable, limits }
     return [allowRulesOf(holder), denyRulesOf(holder)] as const
-  }, [href, scopes, isWritable, isLimited])
+  }, [href, scopes, isWritable, limits])
   return (
     <>
       {update_type && (

@@ -1,5 +1,4 @@
 import type { Reply } from "../api/client.js"
-import type { Pickable } from "../ui/Picker.js"
 import { identityOf, type NameOf, type Ref } from "./names.js"
 
 /** One party to a rule. The entries of a scope and of an assertion are actors too. */
@@ -24,14 +23,30 @@ const fields = ["label", "label_group", "workload", "ip_list", "virtual_service"
 export const refsOf = (actors: ReadonlyArray<Actor>): Array<Ref> =>
   actors.flatMap((actor) => fields.flatMap((field) => actor[field] ?? []))
 
-/** What an actor is called, whether or not it is an exclusion. */
-export const describeActor = (actor: Actor, nameOf: NameOf): Pickable & { readonly key?: string | undefined } => {
+/** An actor by name. */
+export interface Party {
+  readonly kind?: string
+  readonly text: string
+  /** Set for a label and for a label group. */
+  readonly key?: string | undefined
+  readonly exclusion?: boolean | undefined
+  readonly isAll?: boolean
+}
+
+export const describeActor = (actor: Actor, nameOf: NameOf): Party & { readonly id: string } => {
   for (const field of fields) {
     const ref = actor[field]
     if (ref === undefined) continue
     const { key, text } = nameOf(ref)
     const kind = key === undefined ? nouns[field] : field === "label" ? key : `${key} group`
-    return { id: identityOf(ref), kind, key, text }
+    return {
+      id: identityOf(ref),
+      kind,
+      key: isByLabel(actor) ? (key ?? "label") : undefined,
+      text,
+      exclusion: actor.exclusion
+    }
   }
-  return { id: actor.actors ?? "", text: isAllWorkloads(actor) ? "All workloads" : "Container hosts" }
+  const isAll = isAllWorkloads(actor)
+  return { id: actor.actors ?? "", isAll, text: isAll ? "All workloads" : "Container hosts" }
 }

@@ -12,13 +12,14 @@ export interface Name {
   readonly text: string
   /** The key of a label or a label group. */
   readonly key?: string | undefined
+  readonly isDeleted?: boolean
 }
 
 export type NameOf = (ref: Ref) => Name
 
 type Answer = Reply<"references", "names">[number]
 
-const collectionOf = ({ href }: Ref): string => href.split("/").at(-2) ?? ""
+export const collectionOf = ({ href }: Ref): string => href.split("/").at(-2) ?? ""
 
 /** The same for every version of a record. */
 export const identityOf = (ref: Ref): string => `${collectionOf(ref)}/${idOf(ref)}`
@@ -48,7 +49,7 @@ const fetchName = async (ref: Ref): Promise<Name> => {
   batch.refs.push(ref)
   const answer = (await batch.answers).get(identityOf(ref))
   return answer === undefined
-    ? { text: "(deleted)" }
+    ? { text: "(deleted)", isDeleted: true }
     : { text: answer.name ?? "(outside your scope)", key: answer.key ?? undefined }
 }
 

@@ -2,7 +2,7 @@
 import { Fragment, type ReactNode } from "react"
 import { messageOf } from "../api/problems.js"
 import { Pill } from "../ui/marks.js"
-import { type Actor, describeActor, isAllWorkloads, isByLabel, refsOf } from "./actors.js"
+import { type Actor, describeActor, type Party, refsOf } from "./actors.js"
 import { type NameOf, type Ref, useNames } from "./names.js"
 import "./policy.css"
 
@@ -33,22 +33,20 @@ export const Worded = ({
   )
 }
 
-const pillsOf = (actors: ReadonlyArray<Actor>, nameOf: NameOf): Array<ReactNode> =>
-  actors.map((actor) => {
-    const { id, kind, text } = describeActor(actor, nameOf)
-    return <Pill key={id} kind={kind} text={text} />
-  })
+type PillOf = (party: Party) => ReactNode
+
+const plainPill: PillOf = ({ kind, text }) => <Pill kind={kind} text={text} />
 
 /** From the narrowest to the widest, as in "web with shop and prod". Other keys follow. */
 const keyOrder = ["role", "app", "env", "loc"]
 const rankOf = (key: string): number => (keyOrder.includes(key) ? keyOrder.indexOf(key) : keyOrder.length)
 
 /** Labels of one key are alternatives, and all the keys must hold. An exclusion needs some other label of its key. */
-const labelPhrase = (entries: ReadonlyArray<Actor>, nameOf: NameOf): ReactNode => {
-  const keyOf = (entry: Actor): string => describeActor(entry, nameOf).key ?? "label"
+const labelPhrase = (entries: ReadonlyArray<Party>, pillOf = plainPill): ReactNode => {
+  const keyOf = ({ key = "" }: Party): string => key
   const keys = [...new Set(entries.map(keyOf))].toSorted((a, b) => rankOf(a) - rankOf(b))
-  const anyOf = (some: ReadonlyArray<Actor>): ReactNode => {
-    const pills = joined(pillsOf(some, nameOf), " or ")
+  const anyOf = (some: ReadonlyArray<Party>): ReactNode => {
+    const pills = joined(some.map(pillOf), " or ")
     return some.length > 1 && some.length < entries.length ? <>({pills})</> : pills
   }
   const [plain, open]: [Array<ReactNode>, Array<ReactNode>] = [[], []]
@@ -68,7 +66,7 @@ const labelPhrase = (entries: ReadonlyArray<Actor>, nameOf: NameOf): ReactNode =
       </>
     )
   }
-  const [first = <Pill text="All workloads" />, ...others] = plain
+  const [first = pillOf({ isAll: true, text: "All workloads" }), ...others] = plain
   const conditions = [...others, ...open]
   return (
     <>
@@ -79,20 +77,32 @@ const labelPhrase = (entries: ReadonlyArray<Actor>, nameOf: NameOf): ReactNode =
 }
 
 /** One side of a rule, which matches when any of its alternatives does. */
-export const sidePhrase = (actors: ReadonlyArray<Actor>, nameOf: NameOf): ReactNode => {
-  const entries = actors.filter(isByLabel)
+export const partiesPhrase = (parties: ReadonlyArray<Party>, pillOf = plainPill): ReactNode => {
+  const entries = parties.filter(({ key }) => key !== undefined)
   const exclusions = entries.filter(({ exclusion }) => exclusion)
-  const hasAll = actors.some(isAllWorkloads)
+  const hasAll = parties.some(({ isAll }) => isAll)
   const selectors = [
     ...(hasAll ? [exclusions] : []),
     ...(entries.length > (hasAll ? exclusions.length : 0) ? [entries] : [])
   ]
-  const named = actors.filter((actor) => !isByLabel(actor) && !isAllWorkloads(actor))
-  const alternatives = [...selectors.map((selector) => labelPhrase(selector, nameOf)), ...pillsOf(named, nameOf)]
+  const named = parties.filter(({ key, isAll }) => key === undefined && !isAll)
+  const alternatives = [...selectors.map((selector) => labelPhrase(selector, pillOf)), ...named.map(pillOf)]
   return alternatives.length === 0
     ? "…"
     : joined(alternatives, entries.length > 1 || exclusions.length > 0 ? ", or " : " or ")
 }
+
+const partiesOf = (actors: ReadonlyArray<Actor>, nameOf: NameOf): Array<Party> =>
+  actors.map((actor) => describeActor(actor, nameOf))
+
+export const sidePhrase = (actors: ReadonlyArray<Actor>, nameOf: NameOf): ReactNode =>
+  partiesPhrase(partiesOf(actors, nameOf))
+
+export const scopesPhrase = (scopes: ReadonlyArray<ReadonlyArray<Party>>): ReactNode =>
+  joined(
+    (scopes.length === 0 ? [[]] : scopes).map((scope) => labelPhrase(scope)),
+    "; and separately "
+  )
 
 export type Scopes = ReadonlyArray<ReadonlyArray<Actor>>
 
@@ -100,11 +110,6 @@ export const isUnscoped = (scopes: Scopes): boolean => scopes.every((scope) => s
 
 export const ScopesPhrase = ({ scopes }: { readonly scopes: Scopes }): ReactNode => (
   <Worded refs={refsOf(scopes.flat())}>
-    {(nameOf) =>
-      joined(
-        (scopes.length === 0 ? [[]] : scopes).map((scope) => labelPhrase(scope, nameOf)),
-        "; and separately "
-      )
-    }
+    {(nameOf) => scopesPhrase(scopes.map((scope) => partiesOf(scope, nameOf)))}
   </Worded>
 )

@@ -31,24 +31,25 @@ type Search = (text: string, signal: AbortSignal, key: string | undefined) => Pr
 
 const searches = {
   all: async (text) => ("all workloads".startsWith(text.toLowerCase()) ? [allWorkloads] : []),
-  labels: async (text, signal, key) =>
+  label: async (text, signal, key) =>
     (await searchLabels(key === undefined ? text : `${key}=${text}`, signal)).map((label) => ({
       label: rememberName(label, { text: label.value, key: label.key })
     })),
-  groups: async (text, signal, key) =>
+  label_group: async (text, signal, key) =>
     refsTo(await api.labelGroups.list({ query: { ...byName(text), key }, signal })).map((label_group) => ({
       label_group
     })),
-  ipLists: async (text, signal) =>
+  ip_list: async (text, signal) =>
     refsTo(await api.ipLists.list({ query: byName(text), signal })).map((ip_list) => ({ ip_list })),
-  workloads: async (text, signal) =>
+  workload: async (text, signal) =>
     text === "" ? [] : (await searchWorkloads(text, signal)).map((workload) => ({ workload })),
-  virtualServices: async (text, signal) =>
+  virtual_service: async (text, signal) =>
     refsTo(text === "" ? [] : await api.virtualServices.list({ query: byName(text), signal })).map(
       (virtual_service) => ({ virtual_service })
     )
 } satisfies Record<string, Search>
 
+/** The field that an actor of each kind has. */
 export type Offer = keyof typeof searches
 
 interface Field<A> extends Described {
@@ -80,7 +81,7 @@ export const ActorPicker = ({ offers, labelKey, value, onChange, ...field }: Act
   const { nameOf } = useNames(refsOf(value))
   const search = async (typed: string, signal: AbortSignal): Promise<Array<Actor>> => {
     const excluded = labelKey === undefined ? /^(?:!|(?:not|except)(?:\s|$))\s*(.*)/is.exec(typed)?.[1] : undefined
-    const kinds = offers.filter((offer) => excluded === undefined || offer === "labels" || offer === "groups")
+    const kinds = offers.filter((offer) => excluded === undefined || offer === "label" || offer === "label_group")
     const found = await Promise.all(
       kinds.map((offer) => {
         const find: Search = searches[offer]

@@ -1,49 +1,38 @@
-import { Fragment, type ReactNode } from "react"
+import { Minus } from "lucide-react"
+import type { ReactNode } from "react"
 import type { Reply } from "../api/client.js"
+import { actorsOf, partyOf } from "../changes/notation.js"
+import { joined, partiesPhrase, scopesPhrase } from "../policy/phrases.js"
+import { Clause, verbs } from "../policy/RuleSentence.js"
 import { counted, formatNumber } from "../ui/format.js"
-import { Badge, Pill, Time } from "../ui/marks.js"
+import { Badge, type Look, Pill, Time } from "../ui/marks.js"
 
 export type Suggested = Reply<"suggestions", "suggest">["suggestions"][number]
 
-const kindNames: Readonly<Record<string, string>> = {
-  ipList: "IP list",
-  workload: "workload",
-  virtualService: "virtual service",
-  virtualServer: "virtual server"
-}
-
-/** A term is in the notation of policy files: `all`, `role=web`, `role=!web`, `env=@group` or `ipList:Offices`. */
-const Term = ({ term }: { readonly term: string }): ReactNode => {
-  const [, kind = "", name] = /^(\w+):(.*)$/s.exec(term) ?? []
-  if (name !== undefined && Object.hasOwn(kindNames, kind)) return <Pill kind={kindNames[kind]} text={name} />
-  const [, key, not, group, value] = /^([^=]+)=(!?)(@?)(.*)$/s.exec(term) ?? []
-  if (value === undefined) return <Pill text={term === "all" ? "All workloads" : term} />
-  return <Pill kind={[key, not && "not", group && "in"].filter(Boolean).join(" ")} text={value} />
-}
-
-const verbs = { allow: "Allow", boundary: "Block", narrow: "Allow only", remove: "No longer allow" } as const
+const looks = {
+  allow: verbs.allow,
+  boundary: verbs.deny,
+  narrow: { ...verbs.allow, text: "Allow only" },
+  remove: { text: "No longer allow", tone: "warn", icon: Minus }
+} satisfies Record<string, Look>
 
 export const SuggestedRule = ({ kind, terms }: Pick<Suggested, "kind" | "terms">): ReactNode => (
-  <span className="pills">
-    <strong>{verbs[kind]}</strong>{" "}
-    {terms.from.map((term) => (
-      <Fragment key={term}>
-        <Term term={term} />{" "}
-      </Fragment>
-    ))}
-    {terms.extra_scope && <span className="muted">from any scope </span>}
-    <span className="muted">{kind === "boundary" ? "from reaching" : "to reach"}</span>{" "}
-    {terms.to.map((term) => (
-      <Fragment key={term}>
-        <Term term={term} />{" "}
-      </Fragment>
-    ))}
-    <span className="muted">on</span>{" "}
-    {terms.services.map((service) => (
-      <Fragment key={service}>
-        <Pill text={service} />{" "}
-      </Fragment>
-    ))}
+  <span className="sentence">
+    <Clause
+      verb={looks[kind]}
+      action={kind === "boundary" ? "deny" : "allow"}
+      from={partiesPhrase(terms.from.map(partyOf))}
+      isUnscoped={terms.extra_scope}
+      to={partiesPhrase(terms.to.map(partyOf))}
+      on={
+        terms.services.length === 0
+          ? "their own ports"
+          : joined(
+              terms.services.map((service) => <Pill key={service} text={service} />),
+              " or "
+            )
+      }
+    />
   </span>
 )
 
@@ -86,11 +75,14 @@ export const Suggestion = (suggestion: Suggested): ReactNode => {
       <SuggestedRule {...suggestion} />
       <div className="muted small">
         <p>
-          {ruleSet === null
-            ? `As the boundary “${boundary}”.`
-            : `In ${ruleSet.href === null ? "a new" : "the"} ruleset “${ruleSet.name}”, for ${ruleSet.scopes
-                .map((scope) => (scope.includes(":") ? scope.replace(/^\{ | \}$/g, "") : "all workloads"))
-                .join(" and for ")}.`}
+          {ruleSet === null ? (
+            `As the boundary “${boundary}”.`
+          ) : (
+            <span className="sentence">
+              In {ruleSet.href === null ? "a new" : "the"} ruleset “{ruleSet.name}”, for{" "}
+              {scopesPhrase(ruleSet.scopes.map(actorsOf))}
+            </span>
+          )}
         </p>
         {suggestion.kind === "narrow" && replaces !== null && (
           <p>

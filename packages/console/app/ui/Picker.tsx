@@ -1,5 +1,5 @@
 import { X } from "lucide-react"
-import { type KeyboardEvent, type ReactNode, useState } from "react"
+import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef, useState } from "react"
 import { ComboBox, Group, Input, ListBox, ListBoxItem, Popover } from "react-aria-components"
 import { messageOf } from "../api/problems.js"
 import { useRead } from "../api/queries.js"
@@ -36,6 +36,12 @@ export const Picker = <A,>({
 }: Props<A>): ReactNode => {
   const [text, setText] = useState("")
   const [isInUse, setInUse] = useState(false)
+  // Text that was never picked would look like a part of the value, so the browser holds the form back while there is any.
+  const input = useRef<HTMLInputElement>(null)
+  const unpicked = text.trim() && `“${text.trim()}” is not picked yet. Pick it from the list, or delete it.`
+  useLayoutEffect(() => input.current?.setCustomValidity(unpicked), [unpicked])
+  const [heldBackBy, setHeldBackBy] = useState<string>()
+  const warning = heldBackBy === text ? unpicked : ""
   const found = useRead(["pick", ...searchKey, text], ({ signal }) => search(text.trim(), signal), {
     enabled: isInUse,
     keepsLast: true
@@ -49,6 +55,7 @@ export const Picker = <A,>({
     if (offer === undefined) return
     onChange([...value, offer.item])
     setText("")
+    setHeldBackBy(undefined)
   }
   const onKeyDown = ({ key, repeat }: KeyboardEvent): void => {
     if (key === "Backspace" && !repeat && text === "") onChange(value.slice(0, -1))
@@ -65,6 +72,9 @@ export const Picker = <A,>({
       inputValue={text}
       onInputChange={setText}
       onFocus={() => setInUse(true)}
+      // Outside a form it would look like a filter that is in force.
+      onBlur={() => input.current?.form === null && document.hasFocus() && setText("")}
+      validate={() => warning || null}
       menuTrigger="focus"
       // Taking away a pill is no edit to the browser, which would hold the form back for a refusal that is mended.
       validationBehavior="aria"
@@ -81,10 +91,17 @@ export const Picker = <A,>({
               </button>
             </span>
           ))}
-          <Input placeholder={value.length === 0 ? placeholder : undefined} onKeyDown={onKeyDown} />
+          <Input
+            ref={input}
+            placeholder={value.length === 0 ? placeholder : undefined}
+            onKeyDown={onKeyDown}
+            onInvalid={() => setHeldBackBy(text)}
+          />
         </Group>
       </Around>
       <Popover className="popover">
+        {/* The open list covers the message below the field. */}
+        {warning && <p className="unpicked">{warning}</p>}
         <ListBox<(typeof offers)[number]>
           className="options"
           renderEmptyState={() => (

@@ -40,6 +40,13 @@ export type Selection = typeof Selection.Encoded
 export const Override = Schema.Struct({ overrideAssertions: flag(false) })
 export type Override = typeof Override.Encoded
 
+export const Revert = Schema.Struct({
+  ...Selection.fields,
+  /** From the diff of the draft. The revert is refused unless that diff, of which a subset is a part, is still the same. */
+  diffDigest: Schema.optional(Name)
+})
+export type Revert = typeof Revert.Encoded
+
 export const Provision = Schema.Struct({
   ...Selection.fields,
   ...Override.fields,

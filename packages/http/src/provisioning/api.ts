@@ -7,6 +7,7 @@ import {
   Override,
   PolicyVersionId,
   Provision,
+  Revert,
   UpdateType
 } from "@firebreak/core/internal"
 import { Predicate, Schema } from "effect"
@@ -102,7 +103,7 @@ export const provisioningApi = {
     method: "PUT",
     path: `${path}/delete`,
     summary: "Revert the pending changes, or a subset of them",
-    body: body(Schema.Struct(selection)),
+    body: body(Schema.Struct({ ...selection, diffDigest: Revert.fields.diffDigest })),
     reply: noContent,
     spellings
   }),

@@ -62,7 +62,8 @@ export const provisioning = implement("provisioning", provisioningApi, {
         )
     ),
   revertAll: ({ orgId }) => use(({ revert }) => revert(orgId)),
-  revert: ({ orgId, body }) => use(({ revert }) => revert(orgId, selectionOf(body))),
+  revert: ({ orgId, body }) =>
+    use(({ revert }) => revert(orgId, { ...selectionOf(body), diffDigest: body.diffDigest })),
   dependencies: ({ orgId, version, body }) =>
     version === "draft"
       ? use(({ dependencies }) =>

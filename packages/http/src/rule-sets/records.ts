@@ -1,6 +1,6 @@
 import { type Actor as ActorType, RuleSetId } from "@firebreak/core"
 import { Actor, DenyRuleInput, type Id, IpTablesRuleInput, RuleInput, ruleSetFields } from "@firebreak/core/internal"
-import { Schema } from "effect"
+import { Schema, String as EffectString } from "effect"
 import { IngressServices } from "../services/ports.js"
 import { Caps, policyStamps } from "../wire/common.js"
 import { href, NestedHref } from "../wire/forms.js"
@@ -39,6 +39,14 @@ export const IpTablesRuleRecord = Schema.Struct({
   ...policyStamps
 })
 
+const Limits = Schema.Struct({
+  lockedRules: Schema.Array(
+    writtenAs(Schema.Struct({ href: NestedHref }), (href: typeof NestedHref.Type) => ({ href }))
+  ),
+  isLocked: Schema.Boolean,
+  refusedInRules: Schema.Array(writtenAs(Schema.String, EffectString.camelToSnake))
+})
+
 export const RuleSetRecord = Schema.Struct({
   href: href(RuleSetId),
   ...ruleSetFields,
@@ -46,6 +54,7 @@ export const RuleSetRecord = Schema.Struct({
   denyRules: Schema.Array(DenyRuleRecord),
   ipTablesRules: Schema.Array(IpTablesRuleRecord),
   caps: Caps,
+  limits: Schema.optional(Limits),
   ...policyStamps
 })
 

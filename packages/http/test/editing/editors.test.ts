@@ -166,6 +166,25 @@ describe("a provision with a preview's changes_digest", () => {
   })
 })
 
+describe("a revert with the diff's digest", () => {
+  it("drops nothing once the draft has been edited", async () => {
+    const { a, b, href } = await withRuleSet()
+    const shown = async () => ({
+      change_subset: { rule_sets: [{ href }] },
+      diff_digest: (await a.read(`${org}/changes/diff`)).digest
+    })
+    const revert = (body) => outcome(a.send("PUT", `${org}/sec_policy/delete`, body))
+    await a.update(href, { description: "shown" })
+    const before = await shown()
+    await b.update(href, { description: "unseen" })
+    expect(await revert(before)).toBe("409 pending_changes_differ")
+    expect(await revert({ ...before, diff_digest: null })).toBe("406 input_validation_error")
+    expect(await a.read(href)).toMatchObject({ description: "unseen" })
+    expect(await revert(await shown())).toBe("204")
+    expect(await a.read(href)).toMatchObject({ description: null })
+  })
+})
+
 describe("a label's value", () => {
   it.each([" prod", "prod ", "prod\t", "prod\u00a0", "\ufeffprod", "prod\u200b"])("cannot be %j", async (value) => {
     const api = await start()

@@ -1,11 +1,12 @@
-import type { ReactNode } from "react"
+import { type ReactNode, useState } from "react"
 import { flushSync } from "react-dom"
+import { api } from "../../api/client.js"
 import { useAction } from "../../api/queries.js"
 import { FormDialog } from "../../ui/Dialog.js"
 import { Loaded, Notice } from "../../ui/states.js"
 import { toast } from "../../ui/toasts.js"
 import type { OfKind, Stored } from "./Editable.js"
-import { checkUnchanged } from "./saving.js"
+import { ifUnchanged, Overtaken, reread } from "./saving.js"
 import { UseList, useUses } from "./Uses.js"
 
 interface Props<R> {
@@ -17,16 +18,20 @@ interface Props<R> {
 
 export const DeleteDialog = <R extends Stored, V extends object, B extends object>({
   kind,
-  record,
+  record: first,
   onClose,
   onDeleted = onClose
 }: OfKind<R, V, B> & Props<R>): ReactNode => {
+  // A read in the background must not put another record behind the button.
+  const [record, setRecord] = useState(first)
   const uses = useUses(kind.usedAs, record.href)
   const isUnprovisioned = record.update_type === "create"
   const action = useAction(
     async () => {
-      await checkUnchanged(kind, record)
-      await kind.routes().delete({ href: record.href })
+      await ifUnchanged(kind, record, kind.routes(api).delete).catch(async (error: unknown) => {
+        if (error instanceof Overtaken) setRecord((await reread(kind, record))[0])
+        throw error
+      })
       // All that is on the screen is about to be read again, and this record is no longer there to read.
       flushSync(onDeleted)
     },
@@ -43,6 +48,7 @@ export const DeleteDialog = <R extends Stored, V extends object, B extends objec
     >
       <div>
         <kind.Summary record={record} />
+        {record.description && <p className="muted small">{record.description}</p>}
       </div>
       <Loaded from={uses}>
         {(found) =>

@@ -1,3 +1,4 @@
+import type { Client } from "@firebreak/client"
 import type { ReactNode } from "react"
 import type { May } from "../../api/caller.js"
 import { Mistake } from "../../api/problems.js"
@@ -15,11 +16,17 @@ export interface Stored {
 /** One record, by its href or by the id in a URL. */
 export type Address = { readonly href: string } | { readonly params: { readonly id: string } }
 
+/** A write that goes ahead only if the record is still as it was read. */
+export interface Conditional {
+  readonly href: string
+  readonly headers: Readonly<Record<string, string>>
+}
+
 interface Routes<R, B> {
   readonly get: (input: Address & { readonly signal?: AbortSignal }) => Promise<R>
   readonly create: (input: { readonly href?: string | undefined; readonly body: B }) => Promise<R>
-  readonly update: (input: { readonly href: string; readonly body: Partial<B> }) => Promise<void>
-  readonly delete: (input: { readonly href: string }) => Promise<void>
+  readonly update: (input: Conditional & { readonly body: Partial<B> }) => Promise<void>
+  readonly delete: (input: Conditional) => Promise<void>
 }
 
 export interface FieldsProps<R, V> {
@@ -37,7 +44,7 @@ export interface FieldsProps<R, V> {
  */
 export interface Editable<R extends Stored, V extends object, B extends object> {
   readonly noun: string
-  readonly routes: () => Routes<R, B>
+  readonly routes: (client: Client) => Routes<R, B>
   /** The href of the record that holds those of this kind. */
   readonly parent?: string
   readonly nameOf: (record: R) => string

@@ -1,5 +1,6 @@
 import { type ReactNode, useId, useState } from "react"
 import { useMay } from "../../api/caller.js"
+import { api } from "../../api/client.js"
 import { useAction, useRead } from "../../api/queries.js"
 import { Dialog, FormDialog } from "../../ui/Dialog.js"
 import { Loaded, Notice } from "../../ui/states.js"
@@ -45,7 +46,7 @@ const EditDialog = <R extends Stored, V extends object, B extends object>({
 
   /** Takes their change into the form, in every field that was not edited here. */
   const catchUp = async (former: R): Promise<void> => {
-    const latest = await reread(kind, former)
+    const [latest] = await reread(kind, former)
     const [before, theirs] = [kind.valuesOf(former), kind.valuesOf(latest)]
     const edited = changedFields(before, values)
     setBase(latest)
@@ -128,7 +129,7 @@ const Existing = <R extends Stored, V extends object, B extends object>({
   onClose
 }: OfKind<R, V, B> & Exits & { readonly address: Address }): ReactNode => {
   // The key is this dialog's own, so that a form never starts from a cached copy.
-  const found = useRead(["opened", useId()], ({ signal }) => kind.routes().get({ ...address, signal }))
+  const found = useRead(["opened", useId()], ({ signal }) => kind.routes(api).get({ ...address, signal }))
   if (found.data !== undefined) return <Opened kind={kind} record={found.data} onClose={onClose} />
   return found.error === null ? (
     <span className="visually-hidden" role="status" aria-busy>

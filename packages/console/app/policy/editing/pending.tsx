@@ -1,6 +1,7 @@
 // How a record in the draft differs from the one that hosts follow.
 import { CirclePause, Minus, Pencil, Plus } from "lucide-react"
 import type { ReactNode } from "react"
+import { api } from "../../api/client.js"
 import { useRead } from "../../api/queries.js"
 import { Badge, type Look } from "../../ui/marks.js"
 import type { OfKind, Stored } from "./Editable.js"
@@ -35,7 +36,7 @@ export const InForce = <R extends Stored, V extends object, B extends object>({
 }: OfKind<R, V, B> & { readonly record: R; readonly isWhole?: boolean }): ReactNode => {
   const href = record.href.replace("/sec_policy/draft/", "/sec_policy/active/")
   const isChanged = record.update_type === "update"
-  const { data: active } = useRead(["in force", href], ({ signal }) => kind.routes().get({ href, signal }), {
+  const { data: active } = useRead(["in force", href], ({ signal }) => kind.routes(api).get({ href, signal }), {
     enabled: isChanged
   })
   if (!isChanged || active === undefined) return null

@@ -1,6 +1,7 @@
 import { RequestFailed } from "@firebreak/client"
+import { api, withHeader } from "../../api/client.js"
 import { Mistake, statusOf } from "../../api/problems.js"
-import { type Editable, isDeleted, type Stored } from "./Editable.js"
+import { type Conditional, type Editable, isDeleted, type Stored } from "./Editable.js"
 
 /** Somebody else has changed the record since it was shown, and so nothing was written. */
 export class Overtaken extends Error {
@@ -22,27 +23,33 @@ export const only = <A extends object>(source: A, names: ReadonlyArray<string>):
   return part
 }
 
-/** The record as it is now. */
+/** The record as it is now, and its ETag. */
 export const reread = async <R extends Stored, V extends object, B extends object>(
   { routes, noun }: Editable<R, V, B>,
   { href }: R
-): Promise<R> => {
-  const latest = await routes()
-    .get({ href })
-    .catch((error: unknown) => (statusOf(error) === 404 ? undefined : Promise.reject(error)))
-  if (latest === undefined || isDeleted(latest)) throw new Error(`Somebody else has deleted this ${noun}.`)
-  return latest
+): Promise<readonly [R, string | undefined]> => {
+  const found = await withHeader("etag", (client) => routes(client).get({ href })).catch((error: unknown) =>
+    statusOf(error) === 404 ? undefined : Promise.reject(error)
+  )
+  if (found === undefined || isDeleted(found[0])) throw new Error(`Somebody else has deleted this ${noun}.`)
+  return found
 }
 
 /**
- * The server checks `updated_at` too, but lets pass a change to another field, and one from another tab of the same
- * session. Two harmless edits of one rule can add up to one that nobody meant, so here any change counts.
+ * Writes only if the record is still the one that was shown. Any change counts, since two harmless edits of one rule can
+ * add up to one that nobody meant. A list gives no ETags, so the record is read once more for its own.
  */
-export const checkUnchanged = async <R extends Stored, V extends object, B extends object>(
+export const ifUnchanged = async <R extends Stored, V extends object, B extends object>(
   kind: Editable<R, V, B>,
-  record: R
+  shown: R,
+  write: (target: Conditional) => Promise<void>
 ): Promise<void> => {
-  if ((await reread(kind, record)).updated_at !== record.updated_at) throw new Overtaken()
+  const [latest, etag] = await reread(kind, shown)
+  if (latest.updated_at !== shown.updated_at) throw new Overtaken()
+  // Where a proxy has taken the ETag away, the server can still go by the `updated_at` in an update.
+  await write({ href: shown.href, headers: { "if-match": etag ?? "*" } }).catch((error: unknown) => {
+    throw statusOf(error) === 412 ? new Overtaken() : error
+  })
 }
 
 /** The server tells an item of a list by its place, which is no help among hundreds of lines. */
@@ -62,10 +69,9 @@ export const save = async <R extends Stored, V extends object, B extends object>
 ): Promise<string> => {
   const body = kind.bodyOf(values, base)
   try {
-    if (base === undefined) return (await kind.routes().create({ href: kind.parent, body })).href
-    await checkUnchanged(kind, base)
+    if (base === undefined) return (await kind.routes(api).create({ href: kind.parent, body })).href
     const patch = { ...only(body, changedFields(kind.valuesOf(base), values)), updated_at: base.updated_at }
-    await kind.routes().update({ href: base.href, body: patch })
+    await ifUnchanged(kind, base, (target) => kind.routes(api).update({ ...target, body: patch }))
     return base.href
   } catch (error) {
     throw statusOf(error) === 409 ? new Overtaken() : quoting(error, kind.itemsOf?.(body))

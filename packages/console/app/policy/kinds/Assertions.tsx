@@ -71,7 +71,7 @@ const labels = {
 
 const assertions: Editable<Assertion, Values, Body<"assertions", "create">> = {
   noun: "assertion",
-  routes: () => api.assertions,
+  routes: (client) => client.assertions,
   nameOf: ({ name }) => name,
   Summary,
   mayCreate: (may) => may("write", "assertions"),
@@ -103,7 +103,7 @@ const assertions: Editable<Assertion, Values, Body<"assertions", "create">> = {
         name={field}
         placeholder="Labels, or All workloads"
         hint={hint}
-        offers={["all", "labels"]}
+        offers={["all", "label"]}
         value={values[field]}
         onChange={(actors) => set({ [field]: actors })}
       />

@@ -10,11 +10,11 @@ import { blankTraffic, type Traffic, trafficBody, TrafficFields, trafficLabels, 
 type Boundary = Reply<"enforcementBoundaries", "get">
 type Values = Traffic & { readonly name: string }
 
-const offers = ["all", "labels", "groups", "ipLists"] as const
+const offers = ["all", "label", "label_group", "ip_list"] as const
 
 const boundaries: Editable<Boundary, Values, Body<"enforcementBoundaries", "create">> = {
   noun: "boundary",
-  routes: () => api.enforcementBoundaries,
+  routes: (client) => client.enforcementBoundaries,
   nameOf: ({ name }) => name,
   Summary: ({ record }) => <RuleSentence rule={record} action="deny" />,
   mayCreate: (may) => may("write", "firewall"),

@@ -42,7 +42,7 @@ const Summary = ({ record, isWhole }: { readonly record: IpList; readonly isWhol
 
 const ipLists: Editable<IpList, Values, Body<"ipLists", "create">> = {
   noun: "IP list",
-  routes: () => api.ipLists,
+  routes: (client) => client.ipLists,
   nameOf: ({ name }) => name,
   Summary,
   mayCreate: (may) => may("write", "objects"),

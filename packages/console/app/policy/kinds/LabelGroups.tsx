@@ -27,7 +27,7 @@ interface Values extends Naming {
 
 const labelGroups: Editable<Group, Values, Body<"labelGroups", "create">> = {
   noun: "label group",
-  routes: () => api.labelGroups,
+  routes: (client) => client.labelGroups,
   nameOf: ({ name }) => name,
   Summary: ({ record: { key, labels, sub_groups }, isWhole }) => (
     <Some
@@ -71,7 +71,7 @@ const labelGroups: Editable<Group, Values, Body<"labelGroups", "create">> = {
             label="Labels"
             name="labels"
             hint={values.labels.length + values.sub_groups.length === 0 ? "An empty group matches nothing." : undefined}
-            offers={["labels"]}
+            offers={["label"]}
             labelKey={values.key}
             value={values.labels}
             onChange={(labels) => set({ labels })}
@@ -80,7 +80,7 @@ const labelGroups: Editable<Group, Values, Body<"labelGroups", "create">> = {
             label="Groups"
             name="sub_groups"
             hint="Their labels belong to this group too."
-            offers={["groups"]}
+            offers={["label_group"]}
             labelKey={values.key}
             value={values.sub_groups}
             onChange={(sub_groups) => set({ sub_groups })}

@@ -39,7 +39,7 @@ const Summary = ({ record }: { readonly record: Label }): ReactNode => {
 
 const labels: Editable<Label, Values, Body<"labels", "create">> = {
   noun: "label",
-  routes: () => api.labels,
+  routes: (client) => client.labels,
   nameOf: ({ value }) => value,
   Summary,
   mayCreate: (may) => may("write", "objects"),

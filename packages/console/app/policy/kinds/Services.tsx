@@ -67,7 +67,7 @@ const Summary = ({ record, isWhole }: { readonly record: Service; readonly isWho
 
 const services: Editable<Service, Values, Body<"services", "create">> = {
   noun: "service",
-  routes: () => api.services,
+  routes: (client) => client.services,
   nameOf: ({ name }) => name,
   Summary,
   mayCreate: (may) => may("write", "objects"),

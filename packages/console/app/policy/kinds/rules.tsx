@@ -1,12 +1,11 @@
 import type { ReactNode } from "react"
-import { api, type Body, idOf, type Reply } from "../../api/client.js"
-import { Checkbox } from "../../ui/fields.js"
-import type { Editable } from "../editing/Editable.js"
+import { type Body, idOf, type Reply } from "../../api/client.js"
+import { Checkbox, Select } from "../../ui/fields.js"
+import type { Editable, Stored } from "../editing/Editable.js"
 import { DescriptionField } from "../editing/parts.js"
 import { isUnscoped, type Scopes } from "../phrases.js"
 import type { Offer } from "../pickers.js"
 import { type RuleAction, type RuleLike, RuleSentence } from "../RuleSentence.js"
-import { isBeyondLimited } from "./limits.js"
 import { blankTraffic, type Traffic, trafficBody, TrafficFields, trafficLabels, trafficOf } from "./traffic.js"
 
 /** What the rules of a ruleset need to know of it. */
@@ -14,8 +13,8 @@ export interface Holder {
   readonly href: string
   readonly scopes: Scopes
   readonly isWritable: boolean
-  /** Whether the caller is a limited ruleset manager. */
-  readonly isLimited: boolean
+  /** What the server would refuse this caller in it. */
+  readonly limits: Reply<"ruleSets", "get">["limits"]
 }
 
 interface Common extends Traffic {
@@ -45,11 +44,11 @@ const commonBody = (values: Common, record: RuleLike | undefined) => ({
   unscoped_consumers: values.unscoped_consumers
 })
 
-const heldBy = ({ href, isWritable, isLimited }: Holder) => ({
+const heldBy = ({ href, isWritable, limits }: Holder) => ({
   parent: href,
   isWide: true,
   mayCreate: () => isWritable,
-  mayChange: (rule: RuleLike) => isWritable && !(isLimited && isBeyondLimited(rule))
+  mayChange: (rule: Stored) => isWritable && !limits?.locked_rules.some((locked) => locked.href === rule.href)
 })
 
 interface Props {
@@ -61,9 +60,10 @@ interface Props {
   readonly children: ReactNode
 }
 
-const RuleFields = ({ holder: { scopes, isLimited }, action, record, values, set, children }: Props): ReactNode => {
-  const offers: Array<Offer> = ["all", "labels", "groups", "ipLists", "workloads"]
-  if (action === "allow") offers.push("virtualServices")
+const RuleFields = ({ holder: { scopes, limits }, action, record, values, set, children }: Props): ReactNode => {
+  const offers: Array<Offer> = ["all", "label", "label_group", "ip_list", "workload"]
+  if (action === "allow") offers.push("virtual_service")
+  const isOpen = (field: string): boolean => !limits?.refused_in_rules.includes(field)
   return (
     <>
       <TrafficFields
@@ -71,13 +71,13 @@ const RuleFields = ({ holder: { scopes, isLimited }, action, record, values, set
         action={action}
         scopes={scopes}
         set={set}
-        sources={offers.filter((offer) => !isLimited || (offer !== "groups" && offer !== "ipLists"))}
+        sources={offers.filter(isOpen)}
         destinations={offers}
       />
       <DescriptionField values={values} set={set} />
       <div className="stack tight">
         <Checkbox label={labels.enabled} value={values.enabled} onChange={(enabled) => set({ enabled })} />
-        {!isLimited && (!isUnscoped(scopes) || record?.unscoped_consumers) && (
+        {isOpen("unscoped_consumers") && (!isUnscoped(scopes) || record?.unscoped_consumers) && (
           <Checkbox
             label={labels.unscoped_consumers}
             value={values.unscoped_consumers}
@@ -104,10 +104,12 @@ const demandsIn = ({ stateless, sec_connect, machine_auth }: Pick<AllowValues, k
   machine_auth
 })
 
+const handlings = { plain: "Any traffic, tracked by connection", ...demands }
+
 export const allowRulesOf = (holder: Holder): Editable<AllowRule, AllowValues, Body<"secRules", "create">> => ({
   ...heldBy(holder),
   noun: "allow rule",
-  routes: () => api.secRules,
+  routes: (client) => client.secRules,
   nameOf: (rule) => `Rule ${idOf(rule)}`,
   Summary: ({ record }) => <RuleSentence rule={record} action="allow" />,
   loss: () => "Hosts that enforce policy will block what only this rule allows.",
@@ -124,17 +126,21 @@ export const allowRulesOf = (holder: Holder): Editable<AllowRule, AllowValues, B
       <details className="more-settings">
         <summary>More settings</summary>
         <div className="stack tight">
-          {(["stateless", "sec_connect", "machine_auth"] as const).map((name) => (
-            <Checkbox
-              key={name}
-              label={demands[name]}
-              value={props.values[name]}
-              onChange={(isOn) => props.set({ [name]: isOn })}
-            />
-          ))}
-          <p className="muted small">
-            The Linux agent can do neither of the last two, so there such a rule allows nothing.
-          </p>
+          <Select
+            label="What it lets through"
+            hint="The Linux agent can do neither of the last two, so there such a rule allows nothing."
+            options={handlings}
+            value={
+              (["stateless", "sec_connect", "machine_auth"] as const).find((name) => props.values[name]) ?? "plain"
+            }
+            onChange={(chosen) =>
+              props.set({
+                stateless: chosen === "stateless",
+                sec_connect: chosen === "sec_connect",
+                machine_auth: chosen === "machine_auth"
+              })
+            }
+          />
         </div>
       </details>
     </RuleFields>
@@ -148,7 +154,7 @@ const override = "Override: deny even what an allow rule allows"
 export const denyRulesOf = (holder: Holder): Editable<DenyRule, DenyValues, Body<"denyRules", "create">> => ({
   ...heldBy(holder),
   noun: "deny rule",
-  routes: () => api.denyRules,
+  routes: (client) => client.denyRules,
   nameOf: (rule) => `Deny rule ${idOf(rule)}`,
   Summary: ({ record }) => <RuleSentence rule={record} action="deny" />,
   loss: () => "What only this rule blocks will pass.",

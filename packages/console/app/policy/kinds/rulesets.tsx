@@ -1,7 +1,7 @@
 import { Plus, Trash2 } from "lucide-react"
 import { type ReactNode, useMemo } from "react"
 import { type Caller, useCaller } from "../../api/caller.js"
-import { api, type Body, type Reply } from "../../api/client.js"
+import { type Body, type Reply } from "../../api/client.js"
 import { Button } from "../../ui/Button.js"
 import { Checkbox } from "../../ui/fields.js"
 import { counted } from "../../ui/format.js"
@@ -18,7 +18,6 @@ import {
 } from "../editing/parts.js"
 import { type Scopes, ScopesPhrase } from "../phrases.js"
 import { ActorPicker } from "../pickers.js"
-import { isBeyondLimited, isLimitedManager } from "./limits.js"
 
 export type Ruleset = Reply<"ruleSets", "get">
 
@@ -42,13 +41,9 @@ const countRules = ({ rules, deny_rules, ip_tables_rules }: Ruleset): string => 
   return counts.length === 0 ? "no rules" : new Intl.ListFormat("en-GB").format(counts)
 }
 
-/** Moving, switching or deleting a ruleset does the same to each of its rules. */
-const mayMove = (caller: Caller, { rules, deny_rules, ip_tables_rules }: Ruleset): boolean =>
-  !isLimitedManager(caller) || (ip_tables_rules.length === 0 && ![...rules, ...deny_rules].some(isBeyondLimited))
-
 /** The scopes within which the caller may write, or undefined if they may anywhere. */
 const ownScopes = ({ rule_set_scopes }: Caller): Scopes | undefined =>
-  rule_set_scopes.some(({ scope }) => scope.length === 0) ? undefined : rule_set_scopes.map(({ scope }) => scope)
+  rule_set_scopes.some((scope) => scope.length === 0) ? undefined : rule_set_scopes
 
 const scopeField = (index: number): string => (index === 0 ? "scopes" : `scope ${index + 1}`)
 
@@ -63,7 +58,7 @@ const ScopeFields = ({ values: { scopes }, set, record }: FieldsProps<Ruleset, V
             label={index === 0 ? "Scope" : `Scope ${index + 1}`}
             name={scopeField(index)}
             placeholder={own ? "Labels" : "Labels, or All workloads"}
-            offers={own ? ["labels", "groups"] : ["all", "labels", "groups"]}
+            offers={own ? ["label", "label_group"] : ["all", "label", "label_group"]}
             value={scope}
             onChange={change(index)}
           />
@@ -97,12 +92,12 @@ const ScopeFields = ({ values: { scopes }, set, record }: FieldsProps<Ruleset, V
 }
 
 const Fields = (props: FieldsProps<Ruleset, Values>): ReactNode => {
-  const [{ values, set, record }, caller] = [props, useCaller()]
+  const { values, set, record } = props
   return (
     <>
       <NameField {...props} />
       <DescriptionField {...props} />
-      {(record === undefined || mayMove(caller, record)) && (
+      {!record?.limits?.is_locked && (
         <>
           <ScopeFields {...props} />
           <div>
@@ -131,12 +126,12 @@ const Summary = ({ record }: { readonly record: Ruleset }): ReactNode => {
 
 const rulesetsFor = (caller: Caller): Editable<Ruleset, Values, Body<"ruleSets", "create">> => ({
   noun: "ruleset",
-  routes: () => api.ruleSets,
+  routes: (client) => client.ruleSets,
   nameOf: ({ name }) => name,
   Summary,
   mayCreate: (may) => may("write", "rule_sets"),
   mayChange: ({ caps }) => caps.includes("write"),
-  mayDelete: (ruleset) => mayMove(caller, ruleset),
+  mayDelete: ({ limits }) => !limits?.is_locked,
   loss: () =>
     "Its rules go with it. Hosts that enforce policy will block what only they allow, and pass what only they deny.",
   blank: { ...blankNaming, enabled: true, scopes: [ownScopes(caller)?.[0] ?? []] },

@@ -18,12 +18,9 @@ export const Abilities = Schema.Array(
   Schema.Struct({ capability: Schema.Literal(...capabilities), read: Extent, write: Extent, provision: Extent })
 )
 
-/** Where the caller may write rulesets. An empty scope is the whole org. `limited` is for a limited ruleset manager. */
+/** Where the caller may write rulesets. An empty scope is the whole org. */
 export const RuleSetScopes = Schema.Array(
-  Schema.Struct({
-    scope: Schema.Array(Schema.Struct({ label: Schema.optional(LabelId), labelGroup: Schema.optional(LabelGroupId) })),
-    limited: Schema.Boolean
-  })
+  Schema.Array(Schema.Struct({ label: Schema.optional(LabelId), labelGroup: Schema.optional(LabelGroupId) }))
 )
 
 export interface Standing {
@@ -41,10 +38,10 @@ const orgOf = ({ grants, homeOrg }: Caller): OrgId | undefined =>
 
 const ruleSetScopesOf = ({ grants }: Caller, org: OrgId): typeof RuleSetScopes.Type =>
   grants === "all"
-    ? [{ scope: [], limited: false }]
+    ? [[]]
     : grants
         .filter(({ orgId, role }) => orgId === org && extentOfRole(role, ["rule_sets", "write"]) !== "nowhere")
-        .map(({ role, scope }) => ({ scope, limited: role === "limited_ruleset_manager" }))
+        .map(({ scope }) => scope)
 
 export const standingOf = (server: View, caller: Caller): Either.Either<Standing, Forbidden> => {
   const id = orgOf(caller)

@@ -13,6 +13,7 @@ import {
   type PolicyVersion,
   policyVersionKind,
   Provision,
+  Revert,
   Selection
 } from "../../records/policy-versions.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
@@ -54,6 +55,7 @@ export interface ImpactSummary {
 }
 
 const parseProvision = parse(Provision)
+const parseRevert = parse(Revert)
 const parseOverride = parse(Override)
 const parseSelection = parse(Selection)
 const parseDependencyQuery = parse(DependencyQuery)
@@ -61,6 +63,9 @@ const parseVersionQuery = parse(querySchema({}, {}))
 
 const selected = (view: View, input: Selection): OrRefusal<Array<Change>> =>
   Either.flatMap(parseSelection(input), ({ subset }) => selectChanges(view, subset))
+
+const differing = (message: string): Either.Either<never, Conflict> =>
+  Either.left(new Conflict({ code: "pending_changes_differ", message }))
 
 const findVersion = (view: View, version: "active" | number): OrRefusal<PolicyVersion> =>
   view.require(policyVersionKind, version === "active" ? (latestVersion(view)?.id ?? 0) : version)
@@ -87,8 +92,7 @@ export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Prov
               const changes = yield* selectChanges(tx.view, subset)
               yield* authorizeChanges(tx, ["provision"], changes)
               if (changesDigest === undefined || changesDigest === digestOfChanges(changes)) return changes
-              const reason = "The pending changes are not the ones that were previewed. Preview them again"
-              return yield* Either.left(new Conflict({ code: "pending_changes_differ", message: reason }))
+              return yield* differing("The pending changes are not the ones that were previewed. Preview them again")
             })
           const whenUnchanged = (tx: Transaction): OrRefusal<PolicyVersion> =>
             Either.map(findVersion(tx.view, "active"), (version) => withoutScopedMessage(tx, version))
@@ -96,10 +100,13 @@ export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Prov
         }),
 
       /** Drops the pending changes, or a subset of them. It makes no version. */
-      revert: (orgId: OrgId, input: Selection = {}): Write<void, Refusal> =>
+      revert: (orgId: OrgId, input: Revert = {}): Write<void, Refusal> =>
         store.write(orgId, { permission: ["policy", "write"], event: "sec_policy_pending.delete" }, (tx) =>
           Either.gen(function* () {
-            const changes = yield* selected(tx.view, input)
+            const { subset, diffDigest } = yield* parseRevert(input)
+            if (diffDigest !== undefined && diffDigest !== digestOfChanges(visible(tx, pendingChanges(tx.view))))
+              yield* differing("The pending changes are not the ones that were shown. Look at them again")
+            const changes = yield* selectChanges(tx.view, subset)
             yield* authorizeChanges(tx, ["write", "provision"], changes)
             yield* revert(tx, changes)
           })

@@ -1,4 +1,5 @@
 import { Effect, Either, Predicate, Record } from "effect"
+import { principals } from "../../accounts/permissions/Principals.js"
 import type { OrRefusal, Refusal } from "../../base/errors.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import type { Id, OrgId } from "../../base/schema/ids.js"
@@ -13,8 +14,10 @@ import type { Reading } from "../../store/catalog/Transaction.js"
 import { holdersKeeping } from "../../store/resources/integrity.js"
 import { readAtVersion } from "../../store/versions/at-version.js"
 import { type AtVersion, onlyVersion, withoutVersion } from "../../store/versions/history.js"
+import { boundaries } from "../boundaries/Boundaries.js"
 import { ipLists } from "../ip-lists/IpLists.js"
 import { labelGroups } from "../label-groups/LabelGroups.js"
+import { ruleSets } from "../rule-sets/RuleSets.js"
 import { services } from "../services/Services.js"
 import { virtualServers } from "../virtual-servers/VirtualServers.js"
 import { virtualServices } from "../virtual-services/VirtualServices.js"
@@ -33,7 +36,10 @@ const nameable: Readonly<Record<keyof NameRequest, Guarded>> = {
   workloads,
   virtualServices,
   virtualServers,
-  securityPrincipals
+  securityPrincipals,
+  ruleSets,
+  enforcementBoundaries: boundaries,
+  authSecurityPrincipals: principals
 }
 
 const usable: Readonly<Record<keyof UsedObject, Guarded>> = {

@@ -1,16 +1,19 @@
 import { Schema } from "effect"
+import { PrincipalId } from "../../accounts/permissions/model.js"
 import type { Reference } from "../../base/errors.js"
 import { exactlyOneOf, many } from "../../base/schema/fields.js"
+import { BoundaryId } from "../../records/boundaries.js"
 import { IpListId } from "../../records/ip-lists.js"
 import { LabelGroupId } from "../../records/label-groups.js"
 import { LabelId } from "../../records/labels.js"
+import { RuleSetId } from "../../records/rule-sets.js"
 import { SecurityPrincipalId } from "../../records/security-principals.js"
 import { ServiceId } from "../../records/services.js"
 import { VirtualServerId } from "../../records/virtual-servers.js"
 import { VirtualServiceId } from "../../records/virtual-services.js"
 import { WorkloadId } from "../../records/workloads.js"
 
-/** Records of the kinds that a rule can refer to. */
+/** Records of the kinds that a rule or an event can refer to. */
 export const NameRequest = Schema.Struct({
   labels: many(LabelId),
   labelGroups: many(LabelGroupId),
@@ -19,7 +22,10 @@ export const NameRequest = Schema.Struct({
   workloads: many(WorkloadId),
   virtualServices: many(VirtualServiceId),
   virtualServers: many(VirtualServerId),
-  securityPrincipals: many(SecurityPrincipalId)
+  securityPrincipals: many(SecurityPrincipalId),
+  ruleSets: many(RuleSetId),
+  enforcementBoundaries: many(BoundaryId),
+  authSecurityPrincipals: many(PrincipalId)
 })
 export type NameRequest = typeof NameRequest.Encoded
 

@@ -7,8 +7,8 @@ import { Store } from "../../store/catalog/Store.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
 import { describedFilters, equals, externalDataFilters, labelled } from "../../store/resources/filters.js"
 import { draftCrud, policyResource, type Prepare } from "../../store/versions/drafts.js"
-import { coversWhole, RuleEditor } from "./rule-edits.js"
-import { allowRules, denyRules, ipTablesRules } from "./rule-types.js"
+import { coversWhole, isFullManager, RuleEditor } from "./rule-edits.js"
+import { allowRules, denyRules, ipTablesRules, outsideActors } from "./rule-types.js"
 
 export const editors = {
   rules: new RuleEditor(allowRules),
@@ -21,6 +21,19 @@ const authorizeRules = (reading: Reading, ruleSet: RuleSet): OrRefusal<void> =>
   Either.gen(function* () {
     for (const editor of Object.values(editors)) yield* editor.authorizeAll(reading, ruleSet)
   })
+
+/** What is refused to a caller who may write this ruleset only as a limited ruleset manager. */
+const limitsOn = (reading: Reading, ruleSet: RuleSet) => {
+  if (isFullManager(reading, ruleSet) || !coversWhole(reading.access.reach(["rule_sets", "write"]), ruleSet)) return {}
+  const rules = Object.values(editors).flatMap((editor) => editor.beyondLimited(ruleSet))
+  return {
+    limits: {
+      lockedRules: rules.map((rule) => ({ ...rule, parent: ruleSet.id })),
+      isLocked: rules.length > 0,
+      refusedInRules: [...outsideActors, "unscopedConsumers", "consumingSecurityPrincipals"] as const
+    }
+  }
+}
 
 /** Whether the rules of two forms of a ruleset apply to the same workloads. */
 const actAlike = (a: RuleSet, b: RuleSet): boolean => a.enabled === b.enabled && sameData(scopesOf(a), scopesOf(b))
@@ -59,7 +72,8 @@ export const ruleSets = policyResource({
   details: (ruleSet, reading) => ({
     rules: ruleSet.rules.map(editors.rules.presenter(reading, ruleSet)),
     denyRules: ruleSet.denyRules.map(editors.denyRules.presenter(reading, ruleSet)),
-    ipTablesRules: ruleSet.ipTablesRules.map(editors.ipTablesRules.presenter(reading, ruleSet))
+    ipTablesRules: ruleSet.ipTablesRules.map(editors.ipTablesRules.presenter(reading, ruleSet)),
+    ...limitsOn(reading, ruleSet)
   })
 })
 

@@ -1,5 +1,5 @@
 import { Array as Arr, Either, Predicate } from "effect"
-import { type OrRefusal, UnknownReference } from "../../base/errors.js"
+import { type OrRefusal, type Reference, UnknownReference } from "../../base/errors.js"
 import { groupBy } from "../../base/runtime/groupBy.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { invalid, parse, under } from "../../base/schema/parse.js"
@@ -51,6 +51,9 @@ interface Plan<R> {
 }
 
 const permission = ["rule_sets", "write"] as const
+
+export const isFullManager = ({ access }: Reading, ruleSet: RuleSet): boolean =>
+  coversWhole(access.reach(permission)?.without("limited_ruleset_manager"), ruleSet)
 
 /** Edits one type of rule inside a ruleset. Nothing here stores the ruleset. */
 export class RuleEditor<R extends Stored, Fields, Input, F> {
@@ -166,6 +169,12 @@ export class RuleEditor<R extends Stored, Fields, Input, F> {
     return Either.all(rules.map((rule) => this.authorize(reading, ruleSet, rule)))
   }
 
+  /** The rules that a limited ruleset manager cannot write. */
+  beyondLimited(ruleSet: RuleSet): Array<Reference> {
+    const { name: kind, of, needsFullManager } = this.type
+    return of(ruleSet).flatMap((rule) => (needsFullManager(rule) ? { kind, id: rule.id } : []))
+  }
+
   private *plan(listed: ReadonlyArray<Listed<R["id"]>>, stored: RuleSet | undefined): Paced<Plan<R>> {
     const unnamed = new Map((stored === undefined ? [] : this.type.of(stored)).map((rule) => [rule.id, rule]))
     const mayRepeat = unnamed.size > 0 && listed.some(({ id }) => id === undefined)
@@ -216,10 +225,10 @@ export class RuleEditor<R extends Stored, Fields, Input, F> {
     return new Map(active === undefined ? [] : this.type.of(active).map((rule) => [rule.id, rule]))
   }
 
-  private authorize({ access }: Reading, ruleSet: RuleSet, rule: R): OrRefusal<R> {
-    if (!this.type.needsFullManager(rule)) return Either.right(rule)
-    const reach = access.reach(permission)?.without("limited_ruleset_manager")
-    return coversWhole(reach, ruleSet) ? Either.right(rule) : forbidden(permission)
+  private authorize(reading: Reading, ruleSet: RuleSet, rule: R): OrRefusal<R> {
+    return !this.type.needsFullManager(rule) || isFullManager(reading, ruleSet)
+      ? Either.right(rule)
+      : forbidden(permission)
   }
 }
 

@@ -33,8 +33,11 @@ export interface RuleType<R extends Stored, Fields, Input, F> {
 
 const ruleType = <R extends Stored, Fields, Input, F>(type: RuleType<R, Fields, Input, F>): typeof type => type
 
+/** The kinds of consumer that may lie outside a ruleset's scope. */
+export const outsideActors = ["ipList", "labelGroup"] as const
+
 const reachesOutside = (rule: Rule | DenyRule): boolean =>
-  rule.unscopedConsumers || rule.consumers.some((actor) => actor.ipList !== undefined || actor.labelGroup !== undefined)
+  rule.unscopedConsumers || rule.consumers.some((actor) => outsideActors.some((kind) => actor[kind] !== undefined))
 
 const filters = {
   description: contains((rule: { readonly description: string | null }) => rule.description),

@@ -70,6 +70,16 @@ describe("a scoped caller", () => {
     await e.asRole("ruleset_manager", [ours]).ruleSets.update(org, own, { scopes: [[{ label: ours }]] })
   })
 
+  it("is told its limits on just those rulesets that it writes as a limited manager", async () => {
+    const { e, ours, own } = await twoApps()
+    const limitsOf = async (role) => (await e.asRole(role, [ours]).ruleSets.get(org, own)).limits
+    await e.rule(own)
+    expect(await limitsOf("limited_ruleset_manager")).toMatchObject({ lockedRules: [], isLocked: false })
+    const id = await e.rule(own, { consumers: [{ ipList: 1 }] })
+    expect(await limitsOf("limited_ruleset_manager")).toMatchObject({ lockedRules: [{ id }], isLocked: true })
+    for (const role of ["ruleset_manager", "ruleset_viewer"]) expect(await limitsOf(role)).toBeUndefined()
+  })
+
   it("makes pairing keys that reach no further than its own scope", async () => {
     const { e, ours, theirs } = await twoApps()
     const { pairingProfiles } = e.asRole("workload_manager", [ours])
