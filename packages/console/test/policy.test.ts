@@ -384,7 +384,7 @@ describeInBrowser("the console's policy", () => {
     await wordsOf(reader.getByRole("main")).toContain("Allow role web or role worker to reach role db on PostgreSQL")
     expect(await reader.getByRole("button", { name: changers }).count()).toBe(0)
 
-    const [outsider] = await server.get("/orgs/1/workloads?name=hr-web-prod-1")
+    const [outsider] = await server.get("/orgs/1/workloads?name=shop-web-prod-1")
     const payments = await named(server, `${draft}/rule_sets`, "Payments")
     const { consumers: _, ...ledger } = payments.rules[0]
     await server.ok("POST", `${payments.href}/sec_rules`, {
@@ -407,6 +407,7 @@ describeInBrowser("the console's policy", () => {
     )
     await page.getByRole("link", { name: "Payments" }).click()
     await wordsOf(main).toContain("workload (outside your scope)")
+    await wordsOf(main).not.toContain("In the active policy")
     const reachingOut = page.getByRole("listitem").filter({ hasText: "in or outside the scope" })
     expect(await reachingOut.getByRole("button").count()).toBe(0)
     expect(await page.getByRole("button", { name: "Delete ruleset" }).count()).toBe(0)

@@ -20,7 +20,7 @@ export const StateBadges = ({ record: { enabled, update_type } }: { readonly rec
 )
 
 /** The fields that a record's summary does not stand for. A ruleset's rules each show their own change. */
-const isAside = /^(?:name|description|enabled|caps|update_type|\w+_(?:at|by)|external_data_\w+|\w*rules)$/
+const isAside = /^(?:name|description|enabled|caps|limits|update_type|\w+_(?:at|by)|external_data_\w+|\w*rules)$/
 
 const contentOf = (record: Stored): string =>
   JSON.stringify(Object.entries(record).filter(([field]) => !isAside.test(field))).replaceAll(
