@@ -81,11 +81,15 @@ describeInBrowser("the console's policy", () => {
     await page.keyboard.press("Escape")
     await submit(dialog)
     await textOf(page.locator(".popover")).toContain("“env=prod” is not picked yet.")
+    await expectSound(page, "unpicked")
     await page.keyboard.press("Escape")
+    await page.getByRole("listbox").waitFor({ state: "hidden" })
     await textOf(dialog).toContain("“env=prod” is not picked yet.")
     expect((await server.get(href)).rules).toEqual([])
     await sources.clear()
     await page.keyboard.press("Tab")
+    // Escape does not close a form that has been typed in.
+    await page.keyboard.press("Escape")
     await finish(dialog)
     await wordsOf(main).toContain("Allow role web to reach role db on tcp/9000-9010")
 

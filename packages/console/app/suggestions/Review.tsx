@@ -7,7 +7,7 @@ import { counted } from "../ui/format.js"
 import { Empty, Notice } from "../ui/states.js"
 import { Table } from "../ui/Table.js"
 import { toast } from "../ui/toasts.js"
-import { type Suggested, SuggestedRule, Suggestion } from "./Suggestion.js"
+import { type Suggested, Suggestion } from "./Suggestion.js"
 
 export type Question = Omit<Body<"suggestions", "apply">, "ids" | "dry_run">
 
@@ -41,10 +41,7 @@ const Apply = ({ question, chosen, needed, onClose }: ApplyProps): ReactNode => 
         label="Suggestions to apply"
         rows={all}
         keyOf={({ id }) => id}
-        columns={[
-          { name: "Where", cell: ({ rule_set, boundary_name }) => rule_set?.name ?? boundary_name },
-          { name: "Change", cell: (suggestion) => <SuggestedRule {...suggestion} /> }
-        ]}
+        columns={[{ name: "Suggestion", cell: (suggestion) => <Suggestion {...suggestion} /> }]}
       />
     </FormDialog>
   )

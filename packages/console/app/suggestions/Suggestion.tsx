@@ -16,7 +16,7 @@ const looks = {
   remove: { text: "No longer allow", tone: "warn", icon: Minus }
 } satisfies Record<string, Look>
 
-export const SuggestedRule = ({ kind, terms }: Pick<Suggested, "kind" | "terms">): ReactNode => (
+const SuggestedRule = ({ kind, terms }: Pick<Suggested, "kind" | "terms">): ReactNode => (
   <span className="sentence">
     <Clause
       verb={looks[kind]}
@@ -53,7 +53,7 @@ const Evidence = ({ evidence: seen, opens }: Suggested): ReactNode => {
       {formatNumber(seen.destinations)}
       {seen.last_seen !== null && (
         <>
-          , last <Time at={seen.last_seen} />
+          , last seen <Time at={seen.last_seen} />
         </>
       )}
       .{opens !== null && ` It opens ${wider.join(" and ") || "nothing more"}.`}

@@ -1,5 +1,5 @@
 import { X } from "lucide-react"
-import type { ReactNode } from "react"
+import { type ReactNode, useState } from "react"
 import { Dialog as AriaDialog, Heading, Modal, ModalOverlay } from "react-aria-components"
 import { Button } from "./Button.js"
 import { Form, type FormProps } from "./Form.js"
@@ -12,20 +12,26 @@ interface Props {
   readonly children?: ReactNode
 }
 
-/** It is open for as long as it is rendered. A click beside it does not close it, since that would lose what was typed. */
-export const Dialog = ({ title, onClose, isWide, children }: Props): ReactNode => (
-  <ModalOverlay className="overlay" isOpen onOpenChange={onClose}>
-    <Modal className="dialog" data-wide={isWide || undefined}>
-      <AriaDialog className="stack">
-        <div className="row spread">
-          <Heading slot="title">{title}</Heading>
-          {onClose && <Button variant="quiet" icon={X} aria-label="Close" onPress={onClose} />}
-        </div>
-        {children}
-      </AriaDialog>
-    </Modal>
-  </ModalOverlay>
-)
+/**
+ * It is open for as long as it is rendered. A click beside it does not close it, since that would lose what was typed.
+ * Nor does Escape once something is typed, because that key also closes a field's list and is easily pressed twice.
+ */
+export const Dialog = ({ title, onClose, isWide, children }: Props): ReactNode => {
+  const [isEdited, setEdited] = useState(false)
+  return (
+    <ModalOverlay className="overlay" isOpen onOpenChange={onClose} isKeyboardDismissDisabled={isEdited}>
+      <Modal className="dialog" data-wide={isWide || undefined}>
+        <AriaDialog className="stack" render={(props) => <section {...props} onChange={() => setEdited(true)} />}>
+          <div className="row spread">
+            <Heading slot="title">{title}</Heading>
+            {onClose && <Button variant="quiet" icon={X} aria-label="Close" onPress={onClose} />}
+          </div>
+          {children}
+        </AriaDialog>
+      </Modal>
+    </ModalOverlay>
+  )
+}
 
 interface FormDialogProps extends Props, FormProps {
   readonly onClose: () => void

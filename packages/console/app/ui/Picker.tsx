@@ -79,6 +79,8 @@ export const Picker = <A,>({
       // Taking away a pill is no edit to the browser, which would hold the form back for a refusal that is mended.
       validationBehavior="aria"
       allowsEmptyCollection
+      // Otherwise the list opens again after Escape for as long as there is text.
+      allowsCustomValue
     >
       <Around {...described}>
         <Group className="input composite">
@@ -100,22 +102,24 @@ export const Picker = <A,>({
         </Group>
       </Around>
       <Popover className="popover">
-        {/* The open list covers the message below the field. */}
-        {warning && <p className="unpicked">{warning}</p>}
-        <ListBox<(typeof offers)[number]>
-          className="options"
-          renderEmptyState={() => (
-            <span className="muted">
-              {found.error ? messageOf(found.error) : found.isFetching ? "Searching…" : "Nothing matches."}
-            </span>
-          )}
-        >
-          {({ kind, text }) => (
-            <ListBoxItem textValue={text}>
-              {kind && <span className="muted">{kind}</span>} {text}
-            </ListBoxItem>
-          )}
-        </ListBox>
+        <section aria-label="Matches">
+          {/* The open list covers the message below the field. */}
+          {warning && <p className="unpicked">{warning}</p>}
+          <ListBox<(typeof offers)[number]>
+            className="options"
+            renderEmptyState={() => (
+              <span className="muted">
+                {found.error ? messageOf(found.error) : found.isFetching ? "Searching…" : "Nothing matches."}
+              </span>
+            )}
+          >
+            {({ kind, text }) => (
+              <ListBoxItem textValue={text}>
+                {kind && <span className="muted">{kind}</span>} {text}
+              </ListBoxItem>
+            )}
+          </ListBox>
+        </section>
       </Popover>
     </ComboBox>
   )
