@@ -18,6 +18,15 @@ describeInBrowser("the console's overview", () => {
     const main = page.getByRole("main")
     for (const text of [reason, "1 assertion is broken", "No SSH: ", "1 pending change", "Ransomware protection"])
       await textOf(main).toContain(text)
+    // A new server has one day of history, so an earlier one is added to the answer.
+    await page.route(/\/analysis\/rollout\?/, async (route) => {
+      const json = await (await route.fetch()).json()
+      json.ransomware.history.unshift({ date: "2020-01-01", coverage_percent: 10 })
+      await route.fulfill({ json })
+    })
+    await page.reload()
+    await page.getByRole("img", { name: /^Coverage from 2020-01-01: 10% to [\d-]+: \d+%$/ }).scrollIntoViewIfNeeded()
+    await page.unrouteAll({ behavior: "wait" })
     await expectSound(page, "overview")
     await page.getByRole("link", { name: "See the assertions" }).click()
     await textOf(page.getByRole("list", { name: "Assertions" })).toContain("No SSH")

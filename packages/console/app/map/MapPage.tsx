@@ -57,12 +57,9 @@ export default function MapPage(): ReactNode {
   // The worker starts up while the server sums up the flows.
   useEffect(() => void (form === "picture" && elk()), [form])
 
-  // An org may have deleted the usual keys.
-  const known = keys.data?.map(({ key }) => key) ?? usualKeys
-  const usual = usualKeys.filter((key) => known.includes(key))
   const question: Question = {
     traffic: { ...dates, labels: labels.data?.length ? labels.data.map(({ href }) => ({ href })) : undefined },
-    by: url.by?.split(",") ?? (usual.length > 0 ? usual : known.slice(0, 1)),
+    by: url.by?.split(",") ?? usualKeys,
     open: url.open ?? null,
     isFolded: url.shared !== "shown"
   }
