@@ -79,8 +79,6 @@ export const Picker = <A,>({
       // Taking away a pill is no edit to the browser, which would hold the form back for a refusal that is mended.
       validationBehavior="aria"
       allowsEmptyCollection
-      // Otherwise the list opens again after Escape for as long as there is text.
-      allowsCustomValue
     >
       <Around {...described}>
         <Group className="input composite">
