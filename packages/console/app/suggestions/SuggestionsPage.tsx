@@ -22,7 +22,7 @@ const Summary = ({ num_days: days, flows, coverage, ...report }: Report): ReactN
     <p className="muted">
       In {counted(days, "day")} of traffic, {counted(flows.allowed, "flow is", "flows are")} allowed already,{" "}
       {formatNumber(flows.recommended)} by the recommended rules, and {formatNumber(flows.for_review)} by those for
-      review. {formatNumber(flows.apart)} get no rule.
+      review. {counted(flows.apart, "gets", "get")} no rule.
     </p>
     {days < 3 && (
       <Notice tone="warn">With fewer than three days, rare jobs are missed and monitoring may look like a scan.</Notice>
