@@ -41,17 +41,13 @@ describe("the commands that ask a running server", () => {
       /^infra-jump-prod-1 reaches \d+ workloads, of which the nearest 2 are:\n +HOPS.*\n +1 +\S+ +tcp\/22 /
     )
 
-    const [source, destination] = await Promise.all(
-      ["worker", "api"].map(async (value) => [
-        { label: (await server.get(`/orgs/1/labels?key=role&value=${value}`))[0] }
-      ])
-    )
-    const [prod] = await server.get("/orgs/1/labels?key=env&value=prod")
+    const labels = await server.get("/orgs/1/labels")
+    const having = (...values) => labels.filter(({ value }) => values.includes(value)).map((label) => ({ label }))
     const { href } = await server.ok("POST", "/orgs/1/analysis/assertions", {
       name: "Refunds work",
       reaches: "always",
-      sources: [...source, { label: prod }],
-      destinations: destination,
+      sources: having("shop", "worker", "prod"),
+      destinations: having("payments", "api"),
       services: [{ proto: 6, port: 8443 }]
     })
     expect(await server.get(`${href}/check`)).toEqual({ status: "holds", counter_example: null })

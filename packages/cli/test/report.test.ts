@@ -25,7 +25,9 @@ describe("firebreak report", () => {
     const { estate, rules, ready } = JSON.parse(json)
 
     expect(text).toContain(`of ${estate.total} hosts enforced (${estate.enforced_percent}%)`)
-    expect(text).toMatch(/shop \| prod +9 +100%[^]*Not ready[^]*Silent hosts[^]*Rules in use[^]*Ransomware coverage/)
+    expect(text).toMatch(
+      /catalog \| prod +18 +100%[^]*Not ready[^]*Silent hosts[^]*Rules in use[^]*Ransomware coverage/
+    )
     expect(text).not.toContain("\u001b")
 
     const rows = parse(csv, { columns: true, bom: true })

@@ -67,7 +67,8 @@ describe("traffic on a real server", () => {
   it("keeps flows in a database of their own, which is backed up like any other", async () => {
     const [main, traffic] = [newSqliteFile(), newSqliteFile()]
     const server = await Server.start([...on(main), "--traffic-database", traffic, "--demo"])
-    const verdicts = (await server.ok("POST", searchPath, anything)).map((flow) => flow.policy_decision)
+    const ever = { ...anything, start_date: "2020-01-01" }
+    const verdicts = (await server.ok("POST", searchPath, ever)).map((flow) => flow.policy_decision)
     expect(new Set(verdicts)).toEqual(new Set(["allowed", "potentially_blocked", "blocked", "unknown"]))
     const flows = peek(traffic).count("firebreak_flow_kinds")
     expect([peek(main).count("firebreak_flow_kinds"), flows]).toEqual([0, verdicts.length])
