@@ -274,6 +274,8 @@ export { TrafficCollector } from "./traffic/TrafficCollector.js"
 export { TrafficQueries, type TrafficQuery, TrafficQueryId } from "./traffic/TrafficQueries.js"
 
 // Users, keys and what they may do.
+export { AccessRestrictions } from "./accounts/access-restrictions/AccessRestrictions.js"
+export { AccessRestrictionId, type AccessRestrictionInput } from "./accounts/access-restrictions/model.js"
 export { ApiKeys, type ListedKey } from "./accounts/api-keys/ApiKeys.js"
 export type { NewKey, ShownKey } from "./accounts/api-keys/keys.js"
 export { ApiKeyId, type ApiKeyInput, ServiceAccountId } from "./accounts/api-keys/model.js"

@@ -22,7 +22,7 @@ import { metrics } from "./metrics/handlers.js"
 import type { Group } from "./operations/Group.js"
 import { orgSettings } from "./org-settings/handlers.js"
 import { pairingProfiles } from "./pairing/handlers.js"
-import { permissions, principals, roles } from "./permissions/handlers.js"
+import { accessRestrictions, permissions, principals, roles } from "./permissions/handlers.js"
 import { provisioning } from "./provisioning/handlers.js"
 import { quarantine } from "./quarantine/handlers.js"
 import { ransomware } from "./ransomware/handlers.js"
@@ -90,6 +90,7 @@ export const groups: ReadonlyArray<Group> = [
   roles,
   principals,
   permissions,
+  accessRestrictions,
   passwordPolicy,
 
   authenticationSettings,

@@ -10,8 +10,9 @@ export const resetOwnerCommand: Command = defineCommand({
   name: "owner reset",
   summary: "Get back into an org, with a new password and API key for an owner",
   details: [
-    "The user is unlocked, made local and made an owner, and is created if need be. Their sessions end, and their",
-    "other keys stay. The password and the key are generated and shown once. Running servers see the change at once."
+    "The user is unlocked, freed of their access restriction, made local and made an owner, and is created if need be.",
+    "Their sessions end, and their other keys stay. The password and the key are generated and shown once. Running",
+    "servers see the change at once."
   ].join("\n"),
   flags: {
     ...databaseFlags,

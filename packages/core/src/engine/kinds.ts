@@ -1,3 +1,4 @@
+import { accessRestrictionKind } from "../accounts/access-restrictions/model.js"
 import { apiKeyKind, serviceAccountKind } from "../accounts/api-keys/model.js"
 import { ldapConfigKind } from "../accounts/external-login/ldap/model.js"
 import { authenticationSettingsKind } from "../accounts/external-login/model.js"
@@ -56,6 +57,7 @@ const all: ReadonlyArray<Kind> = [
   serviceAccountKind,
   principalKind,
   permissionKind,
+  accessRestrictionKind,
 
   authenticationSettingsKind,
   ldapConfigKind,

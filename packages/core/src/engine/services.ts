@@ -1,4 +1,5 @@
 import { type Effect, Layer } from "effect"
+import { AccessRestrictions } from "../accounts/access-restrictions/AccessRestrictions.js"
 import { ApiKeys } from "../accounts/api-keys/ApiKeys.js"
 import { ServiceAccounts } from "../accounts/api-keys/ServiceAccounts.js"
 import { AuthenticationSettings } from "../accounts/external-login/AuthenticationSettings.js"
@@ -107,6 +108,7 @@ export const publicServices = {
   serviceAccounts: offering(ServiceAccounts, ...crud, "createKey", "deleteKey"),
   principals: offering(Principals, ...crud),
   permissions: offering(Permissions, ...crud, "roles"),
+  accessRestrictions: offering(AccessRestrictions, ...crud),
 
   authenticationSettings: offering(AuthenticationSettings, "get", "revision", "update"),
   ldapConfigs: offering(LdapConfigs, ...crud, "verifyConnection"),

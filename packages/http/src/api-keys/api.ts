@@ -1,7 +1,7 @@
 import { ApiKeyId, ServiceAccountId, UserId } from "@firebreak/core"
 import {
+  AccountKeyInput,
   ApiKeyInput,
-  KeyLife,
   list,
   maxAccountPermissions,
   NewServiceAccount,
@@ -15,7 +15,7 @@ import { body } from "../operations/body.js"
 import { collection, created, json, noContent, operation, org } from "../operations/Operation.js"
 import { query, type Query } from "../operations/query.js"
 import { bodiesOf, resourceApi, unfiltered } from "../operations/resource.js"
-import { grantInput, unrestricted } from "../permissions/forms.js"
+import { grantInput } from "../permissions/forms.js"
 import { AccountRecord, AccountShape, KeyRecord, ListedKeyRecord, NewKeyRecord } from "./records.js"
 
 /** Clients give the `role` filter as an href too. */
@@ -81,7 +81,7 @@ const accounts = resourceApi({
 
 export const serviceAccountsApi = {
   ...accounts,
-  create: operation({ ...accounts.create, body: unrestricted(body(NewAccount, { echoes })) }),
+  create: operation({ ...accounts.create, body: body(NewAccount, { echoes }) }),
   update: operation({
     method: "PUT",
     path: `${org}/service_accounts/:id`,
@@ -89,7 +89,7 @@ export const serviceAccountsApi = {
     summary: accounts.update.summary,
     params: { id: ServiceAccountId },
     // The life of a key cannot be changed, so `api_key` is refused here rather than dropped.
-    body: unrestricted(body(patchOf(AccountInput), { echoes: [AccountShape.omit("apiKey")] })),
+    body: body(patchOf(AccountInput), { echoes: [AccountShape.omit("apiKey")] }),
     reply: noContent
   }),
   createKey: operation({
@@ -97,7 +97,7 @@ export const serviceAccountsApi = {
     path: `${org}/service_accounts/:id/api_keys`,
     summary: "Create another API key for a service account",
     params: { id: ServiceAccountId },
-    body: { ...body(KeyLife), whenEmpty: {} },
+    body: { ...body(AccountKeyInput), whenEmpty: {} },
     reply: created(NewKeyRecord)
   }),
   deleteKey: operation({

@@ -1,4 +1,4 @@
-import type { ListedKey, NewKey, ShownKey, ShownServiceAccount } from "@firebreak/core"
+import { AccessRestrictionId, type ListedKey, type NewKey, type ShownKey, type ShownServiceAccount } from "@firebreak/core"
 import { OptionalText } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { shownGrant } from "../permissions/forms.js"
@@ -7,12 +7,15 @@ import { HrefText } from "../wire/forms.js"
 import { hrefOf, type Place } from "../wire/hrefs.js"
 import { writtenAs } from "../wire/write.js"
 
+const accessRestriction = Schema.NullOr(AccessRestrictionId)
+
 const keyFields = {
   href: HrefText,
   keyId: Schema.String,
   authUsername: Schema.String,
   name: Schema.String,
   description: OptionalText,
+  accessRestriction,
   createdAt: Schema.String,
   updatedAt: Schema.String
 }
@@ -37,14 +40,12 @@ export const ListedKeyRecord = writtenAs(
     lastLoginOn: OptionalText,
     createdBy: AuthorRef,
     account: Schema.Struct({ href: HrefText, type: Schema.String, name: Schema.String }),
-    accessRestriction: Schema.Null,
     permissions: Schema.Array(Schema.Struct(shownGrant))
   }),
   (key: ListedKey, place) => ({
     ...located(key, place),
     lastLoginOn: key.lastUsedAt,
-    account: { href: hrefOf(place, key.holder), type: key.holder.kind, name: key.holderName },
-    accessRestriction: null
+    account: { href: hrefOf(place, key.holder), type: key.holder.kind, name: key.holderName }
   })
 )
 
@@ -56,7 +57,7 @@ export const AccountShape = Schema.Struct({
   apiKeys: Schema.Array(writtenAs(Schema.Struct(expiringFields), located<ShownKey>)),
   /** Only in the answer to the account's creation. */
   apiKey: Schema.optional(NewKeyRecord),
-  accessRestriction: Schema.Null,
+  accessRestriction,
   ...stamps
 })
 
@@ -68,6 +69,6 @@ export const AccountRecord = writtenAs(
       ...grant,
       href: `${href}/permissions/${index + 1}`
     }))
-    return { ...account, href, permissions, accessRestriction: null }
+    return { ...account, href, permissions }
   }
 )

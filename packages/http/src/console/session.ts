@@ -22,8 +22,8 @@ const Standing = Schema.Struct({
 })
 
 /** A page that opens without a session has made no failed attempt, so nothing is recorded. A wrong key is refused as ever. */
-const orNobody: NonNullable<Operation["authenticate"]> = (request) =>
-  Effect.catchTag(authenticate(request), "Unauthenticated", (error) =>
+const orNobody: NonNullable<Operation["authenticate"]> = (request, sourceIp) =>
+  Effect.catchTag(authenticate(request, sourceIp), "Unauthenticated", (error) =>
     isFromPage(request) && basicCredentials(request) === undefined ? Effect.succeed(anonymousCaller) : error
   )
 

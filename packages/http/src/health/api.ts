@@ -78,8 +78,8 @@ const HealthRecord = Schema.Struct({
 export type HealthRecord = typeof HealthRecord.Type
 
 /** A monitor must get its answer while the database is down, so its key is checked against what was last known. */
-export const evenWithoutStorage: NonNullable<Operation["authenticate"]> = (request) =>
-  withLastKnownRevision(authenticate(request))
+export const evenWithoutStorage: NonNullable<Operation["authenticate"]> = (request, sourceIp) =>
+  withLastKnownRevision(authenticate(request, sourceIp))
 
 const get = {
   method: "GET",

@@ -101,7 +101,8 @@ export interface Operation<P = Params, Q = unknown, B = unknown, R = never> {
   readonly open?: boolean
   /** Finds the caller of an operation that takes other credentials than an API key or a session. */
   readonly authenticate?: (
-    request: HttpServerRequest.HttpServerRequest
+    request: HttpServerRequest.HttpServerRequest,
+    sourceIp: string | null
   ) => Effect.Effect<Caller, EngineError | ApiError, EngineServices>
   /** The operation changes the draft, so it is refused under `active`, and under a version's number it goes to the draft. */
   readonly editsDraft?: boolean

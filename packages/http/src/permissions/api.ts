@@ -1,11 +1,12 @@
-import { PermissionId, PrincipalId } from "@firebreak/core"
-import { OptionalText, PrincipalInput, PrincipalQuery, queries, RoleName } from "@firebreak/core/internal"
+import { AccessRestrictionId, PermissionId, PrincipalId } from "@firebreak/core"
+import { AccessRestrictionInput, AccessRestrictionQuery, OptionalText, PrincipalInput, PrincipalQuery, queries, RoleName } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { collection, json, operation, org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"
-import { bodiesOf, resourceApi, unfiltered } from "../operations/resource.js"
+import { resourceApi, unfiltered } from "../operations/resource.js"
+import { stamps } from "../wire/common.js"
 import { href } from "../wire/forms.js"
-import { grantInput, RoleRef, shownGrant, unrestricted } from "./forms.js"
+import { grantInput, RoleRef, shownGrant } from "./forms.js"
 
 export const rolesApi = {
   list: operation({
@@ -24,33 +25,24 @@ export const rolesApi = {
   })
 }
 
-const principal = {
-  input: PrincipalInput,
-  record: Schema.Struct({
-    href: href(PrincipalId),
-    ...PrincipalInput.fields,
-    name: OptionalText,
-    accessRestriction: Schema.Null,
-    updatedAt: Schema.String
-  })
-}
-
-const principalOperations = resourceApi({
+export const principalsApi = resourceApi({
   path: `${org}/auth_security_principals`,
   nouns: ["an auth security principal", "auth security principals"],
   experimental: true,
   id: PrincipalId,
   query: query(PrincipalQuery),
-  ...principal
+  input: PrincipalInput,
+  record: Schema.Struct({ href: href(PrincipalId), ...PrincipalInput.fields, name: OptionalText, updatedAt: Schema.String })
 })
 
-const principalBodies = bodiesOf(principal)
-
-export const principalsApi = {
-  ...principalOperations,
-  create: operation({ ...principalOperations.create, body: unrestricted(principalBodies.create) }),
-  update: operation({ ...principalOperations.update, body: unrestricted(principalBodies.update) })
-}
+export const accessRestrictionsApi = resourceApi({
+  path: `${org}/access_restrictions`,
+  nouns: ["an access restriction", "access restrictions"],
+  id: AccessRestrictionId,
+  query: query(AccessRestrictionQuery),
+  input: AccessRestrictionInput,
+  record: Schema.Struct({ href: href(AccessRestrictionId), ...AccessRestrictionInput.fields, ...stamps })
+})
 
 const PermissionInput = Schema.Struct({ ...grantInput, authSecurityPrincipal: PrincipalId })
 

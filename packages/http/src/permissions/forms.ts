@@ -1,8 +1,7 @@
 import { InvalidInput, LabelGroupId, LabelId, type Role, type ShownEntry } from "@firebreak/core"
 import { GrantEntry, list, RoleName, sameData } from "@firebreak/core/internal"
-import { Either, Predicate, Schema } from "effect"
-import type { Body } from "../operations/body.js"
-import { invalidInput, unknownField } from "../server/ApiError.js"
+import { Predicate, Schema } from "effect"
+import { unknownField } from "../server/ApiError.js"
 import { HrefText, type Path, readId, RefShape, withForm, written } from "../wire/forms.js"
 import { hrefOf, type Place } from "../wire/hrefs.js"
 
@@ -74,13 +73,3 @@ const ShownScope = Schema.Array(
 
 export const grantInput = { role: RoleRef, scope: ScopeInput }
 export const shownGrant = { role: RoleRef, scope: ShownScope }
-
-/** Records say that they have no access restriction. Dropping one that a client sets would leave it feeling safe. */
-export const unrestricted = <A>(body: Body<A>): Body<A> => ({
-  ...body,
-  *read(json, place) {
-    return Predicate.isRecord(json) && Predicate.isNotNullable(json["access_restriction"])
-      ? Either.left(invalidInput("access_restriction must be null, as this server has no access restrictions"))
-      : yield* body.read(json, place)
-  }
-})

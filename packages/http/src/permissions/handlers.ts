@@ -1,9 +1,9 @@
-import { Permissions, Principals } from "@firebreak/core"
+import { AccessRestrictions, Permissions, Principals } from "@firebreak/core"
 import { Effect } from "effect"
 import { implement } from "../operations/Group.js"
 import { pageOf, resourceHandlers } from "../operations/resource.js"
 import { presented } from "../wire/common.js"
-import { permissionsApi, principalsApi, rolesApi } from "./api.js"
+import { accessRestrictionsApi, permissionsApi, principalsApi, rolesApi } from "./api.js"
 
 export const roles = implement("roles", rolesApi, {
   list: ({ orgId, query }) =>
@@ -14,7 +14,9 @@ export const roles = implement("roles", rolesApi, {
 export const principals = implement(
   "auth_security_principals",
   principalsApi,
-  resourceHandlers(Principals, (principal) => ({ ...presented(principal), accessRestriction: null }))
+  resourceHandlers(Principals, presented)
 )
+
+export const accessRestrictions = implement("access_restrictions", accessRestrictionsApi, resourceHandlers(AccessRestrictions, presented))
 
 export const permissions = implement("permissions", permissionsApi, resourceHandlers(Permissions, presented))

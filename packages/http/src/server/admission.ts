@@ -18,7 +18,10 @@ export interface AdmissionOptions {
   readonly rateLimit?: number | null
   /** The addresses or CIDR blocks of proxies whose `X-Forwarded-For` is believed. */
   readonly trustedProxies?: ReadonlyArray<string>
-  /** The peer's address, which a web `Request` does not carry. Without it, all failed logins count as from one source. */
+  /**
+   * The peer's address, which a web `Request` does not carry. Without it, all failed logins count as from one source, and
+   * no access restriction is met.
+   */
   readonly remoteAddress?: (request: Request) => string | null | undefined
 }
 
@@ -27,7 +30,8 @@ export interface Admission {
   readonly sourceOf: (request: Incoming) => string | null
   readonly identify: (
     operation: Operation,
-    request: Incoming
+    request: Incoming,
+    sourceIp: string | null
   ) => Effect.Effect<Caller, EngineError | Throttled | ApiError, EngineServices>
 }
 
@@ -79,9 +83,9 @@ export const admission = (options: AdmissionOptions): Admission => {
         remoteAddress?.(webRequest(request)) ?? Option.getOrUndefined(request.remoteAddress),
         request.headers["x-forwarded-for"]
       ),
-    identify: (operation, request) => {
+    identify: (operation, request, sourceIp) => {
       if (isForeignForm(request)) return apiError(403, "forbidden_error", "A form on another site cannot call this API")
-      const own: ReturnType<Admission["identify"]> = (operation.authenticate ?? authenticate)(request)
+      const own: ReturnType<Admission["identify"]> = (operation.authenticate ?? authenticate)(request, sourceIp)
       const caller = askHost ? Effect.provideService(own, HostAuthentication, askHost) : own
       return limit ? Effect.tap(caller, limit) : caller
     }

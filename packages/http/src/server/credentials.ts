@@ -21,19 +21,21 @@ export class HostAuthentication extends Context.Reference<HostAuthentication>()(
 }) {}
 
 const byCredentials = (
-  request: HttpServerRequest.HttpServerRequest
+  request: HttpServerRequest.HttpServerRequest,
+  sourceIp: string | null
 ): Effect.Effect<Caller, EngineError, Authentication> => {
   const credentials = basicCredentials(request) ?? cookieCredentials(request)
   if (credentials === undefined) return Effect.fail(new Unauthenticated())
-  return Effect.flatMap(Authentication, (service) => service.authenticate(...credentials))
+  return Effect.flatMap(Authentication, (service) => service.authenticate(...credentials, sourceIp))
 }
 
 /** The host's user, or else the holder of the request's API key or session. */
 export const authenticate = (
-  request: HttpServerRequest.HttpServerRequest
+  request: HttpServerRequest.HttpServerRequest,
+  sourceIp: string | null
 ): Effect.Effect<Caller, EngineError, Authentication> =>
   Effect.flatMap(HostAuthentication, (hook) =>
     hook === null
-      ? byCredentials(request)
-      : Effect.flatMap(hook(request), (caller) => (caller ? Effect.succeed(caller) : byCredentials(request)))
+      ? byCredentials(request, sourceIp)
+      : Effect.flatMap(hook(request), (caller) => (caller ? Effect.succeed(caller) : byCredentials(request, sourceIp)))
   )

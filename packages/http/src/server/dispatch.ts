@@ -98,7 +98,7 @@ export const dispatch = (
     onBehalfOf(Object.assign({}, caller, { request: facts }))(effect)
 
   const answer = Effect.gen(function* () {
-    if (!operation.open) caller = yield* identify(operation, request)
+    if (!operation.open) caller = yield* identify(operation, request, facts.sourceIp)
     const orgId = yield* orgOf(segments, caller)
     const [version, params] = yield* Either.mapLeft(
       Either.all([versionOf(segments), paramsOf(operation, segments)]),
@@ -116,7 +116,7 @@ export const dispatch = (
       status === undefined
         ? Effect.void
         : Effect.flatMap(Authentication, ({ recordFailure }) =>
-            asCaller(recordFailure(status, basicCredentials(request)?.[0]))
+            asCaller(recordFailure(status, basicCredentials(request)?.[0], Cause.squash(cause)))
           )
     const spellings = { ...operation.query?.spellings, ...operation.spellings }
     return Effect.catchAll(Effect.zipRight(recorded, Effect.failCause(cause)), (error) =>

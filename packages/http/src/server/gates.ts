@@ -25,6 +25,7 @@ const permissions: Readonly<Record<string, Permission | null>> = {
   [`${org}/service_accounts`]: ["access", "write"],
   [`${org}/auth_security_principals`]: ["access", "write"],
   [`${org}/permissions`]: ["access", "write"],
+  [`${org}/access_restrictions`]: ["access", "write"],
 
   [`${org}/labels`]: ["objects", "write"],
   [`${org}/label_dimensions`]: ["objects", "write"],

@@ -21,8 +21,8 @@ const noCredentials: Authenticate = () => Effect.fail(new Unauthenticated())
 /** Core checks these credentials as part of the operation, so until then their sender is nobody. */
 const deferring =
   (find: (request: Incoming) => unknown, otherwise: Authenticate): Authenticate =>
-  (request) =>
-    find(request) === undefined ? otherwise(request) : Effect.succeed(anonymousCaller)
+  (request, sourceIp) =>
+    find(request) === undefined ? otherwise(request, sourceIp) : Effect.succeed(anonymousCaller)
 
 export const passwordOnly = deferring(basicCredentials, noCredentials)
 export const passwordOrSession = deferring(localPassword, authenticate)

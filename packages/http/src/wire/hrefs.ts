@@ -23,6 +23,7 @@ const paths = {
   role: `${org}/roles/:id`,
   auth_security_principal: `${org}/auth_security_principals/:id`,
   permission: `${org}/permissions/:id`,
+  access_restriction: `${org}/access_restrictions/:number`,
   ldap_config: "/authentication_settings/ldap_configs/:id",
   saml_config: "/authentication_settings/saml_configs/:id",
   radius_config: "/authentication_settings/radius_configs/:id",

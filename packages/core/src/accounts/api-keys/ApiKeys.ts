@@ -15,6 +15,10 @@ import { contains, equals, named, where } from "../../store/resources/filters.js
 import { mapPage, type Page, pageOf, querySchema } from "../../store/resources/listing.js"
 import type { Patch } from "../../store/resources/Resource.js"
 import { checkConditions, checkRevision, type Conditions, revise } from "../../store/resources/revise.js"
+import { restrictionsOnKey } from "../access-restrictions/applying.js"
+import { checkForKeys } from "../access-restrictions/attaching.js"
+import type { AccessRestrictionId } from "../access-restrictions/model.js"
+import { keepingTheCallerIn } from "../access-restrictions/shutting-out.js"
 import { grantsOf } from "../permissions/grants.js"
 import { showGrant, type ShownGrant } from "../permissions/scopes.js"
 import { Activity } from "../users/Activity.js"
@@ -41,7 +45,7 @@ interface KeyFacts {
   readonly permissions: ReadonlyArray<ShownGrant>
 }
 
-/** A key as its org's list shows it. */
+/** A key as its org's list shows it. One with no restriction of its own shows its holder's. */
 export type ListedKey = ShownKey & KeyFacts & { readonly lastUsedAt: string | null }
 
 type Row = KeyFacts & { readonly key: ApiKey }
@@ -70,6 +74,12 @@ const rowOf = (view: View, key: ApiKey, nowMillis: number): Row => {
     permissions: grants.map((grant) => showGrant(view, grant))
   }
 }
+
+/** A key with a restriction of its own passes it on, and cannot lift it. An owner's could edit it, so it is not held to that. */
+const boundTo = ({ view, access }: Transaction): AccessRestrictionId | null =>
+  access.reach(["access", "write"]) === null
+    ? (view.table(apiKeyKind).get(access.caller.apiKeyId ?? "")?.accessRestriction ?? null)
+    : null
 
 /** A user's keys act with the user's present roles. The owners of the user's home org may read and delete them too. */
 export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
@@ -103,9 +113,11 @@ export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
         asHolder(orgId, userId, "api_key.create", (tx, user) =>
           user.type === "external"
             ? forbidden(["account", "write"])
-            : Either.flatMap(parseInput(input), (fields) =>
-                addKey(tx, { holder: { kind: "user", id: userId }, ...fields })
-              )
+            : Either.flatMap(parseInput(input), (fields) => {
+                const accessRestriction = boundTo(tx) ?? fields.accessRestriction
+                if ((fields.accessRestriction ?? accessRestriction) !== accessRestriction) return forbidden(["access", "write"])
+                return addKey(tx, { holder: { kind: "user", id: userId }, ...fields, accessRestriction })
+              })
         ),
 
       update: (
@@ -116,15 +128,19 @@ export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
         conditions?: Conditions
       ): Write<ShownKey, Refusal> =>
         asHolder(orgId, userId, "api_key.update", (tx) =>
-          Either.gen(function* () {
+          keepingTheCallerIn(tx, () => Either.gen(function* () {
             const previous = yield* findKey(tx.view, { kind: "user", id: userId }, id)
             const basedOn = yield* checkRevision(previous, conditions)
-            const { name = previous.name, description = previous.description } = yield* parsePatch(patch)
-            const key = yield* revise(tx, previous, { ...previous, name, description }, { basedOn })
+            const fields = yield* parsePatch(patch)
+            const { name = previous.name, description = previous.description } = fields
+            const { accessRestriction = previous.accessRestriction } = fields
+            if (accessRestriction !== previous.accessRestriction && boundTo(tx) !== null) yield* forbidden(["access", "write"])
+            yield* checkForKeys(tx.view, accessRestriction)
+            const key = yield* revise(tx, previous, { ...previous, name, description, accessRestriction }, { basedOn })
             if (key !== previous) tx.put(apiKeyKind, key)
             auditKey(tx, key, [previous, key])
             return showKey(key)
-          })
+          }))
         ),
 
       delete: (orgId: OrgId, userId: UserId, id: ApiKeyId, conditions?: Conditions): Write<void, Refusal> =>
@@ -149,6 +165,7 @@ export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
           return mapPage(page, ({ key, ...facts }) => ({
             ...showKey(key),
             ...facts,
+            accessRestriction: restrictionsOnKey(view, key)[0]?.id ?? null,
             lastUsedAt: usedMillis(key) === 0 ? null : timestampOf(usedMillis(key))
           }))
         }),

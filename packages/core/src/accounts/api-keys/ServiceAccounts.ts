@@ -10,12 +10,14 @@ import type { Transaction } from "../../store/catalog/Transaction.js"
 import { crud } from "../../store/resources/crud.js"
 import { named, where } from "../../store/resources/filters.js"
 import { Resource } from "../../store/resources/Resource.js"
+import { checkForKeys } from "../access-restrictions/attaching.js"
+import { keepingTheCallerIn } from "../access-restrictions/shutting-out.js"
 import { checkGrant, showGrant } from "../permissions/scopes.js"
 import { addKey, findKey, keysOf, type NewKey, removeKey, showKey } from "./keys.js"
 import {
+  AccountKeyInput,
   type ApiKey,
   type ApiKeyId,
-  KeyLife,
   type ServiceAccount,
   ServiceAccountId,
   ServiceAccountInput,
@@ -35,7 +37,7 @@ const serviceAccounts = new Resource({
     const checked = permissions.map((grant, index) =>
       Either.mapLeft(checkGrant(tx.view, grant), under("permissions", index))
     )
-    return Either.map(Either.all(checked), () => ({ ...fields, ...stored }))
+    return Either.map(Either.all([...checked, checkForKeys(tx.view, fields.accessRestriction)]), () => ({ ...fields, ...stored }))
   },
   onDelete: ({ id }, tx) => Either.right(keysOf(tx.view, holder(id)).forEach((key) => removeKey(tx, key))),
   filters: {
@@ -54,14 +56,14 @@ export type ShownServiceAccount = ReturnType<typeof serviceAccounts.show>
 
 export const NewServiceAccount = Schema.Struct({
   ...ServiceAccountInput.fields,
-  apiKey: defaulted(KeyLife, { expiresInSeconds: -1 })
+  apiKey: defaulted(AccountKeyInput, { expiresInSeconds: -1, accessRestriction: null })
 })
 
 const parseNew = parse(NewServiceAccount)
-const parseLife = parse(KeyLife)
+const parseKey = parse(AccountKeyInput)
 
-const issueKey = (tx: Transaction, { id, name }: ServiceAccount, life: typeof KeyLife.Type): OrRefusal<NewKey> =>
-  addKey(tx, { holder: holder(id), name, ...life })
+const issueKey = (tx: Transaction, { id, name }: ServiceAccount, terms: typeof AccountKeyInput.Type): OrRefusal<NewKey> =>
+  addKey(tx, { holder: holder(id), name, ...terms })
 
 /** Callers that are programs. Each can do what its own roles allow, except what needs a user. */
 export class ServiceAccounts extends Effect.Service<ServiceAccounts>()("firebreak/ServiceAccounts", {
@@ -77,7 +79,7 @@ export class ServiceAccounts extends Effect.Service<ServiceAccounts>()("firebrea
       )
 
     return {
-      ...crud(store, serviceAccounts),
+      ...crud(store, serviceAccounts, keepingTheCallerIn),
 
       /** Makes the account together with its first key. */
       create: (
@@ -86,16 +88,16 @@ export class ServiceAccounts extends Effect.Service<ServiceAccounts>()("firebrea
       ): Write<ShownServiceAccount & { readonly apiKey: NewKey }, Refusal> =>
         store.write(orgId, serviceAccounts.operation("create"), (tx) =>
           Either.gen(function* () {
-            const { apiKey: life, ...fields } = yield* parseNew(input)
+            const { apiKey: terms, ...fields } = yield* parseNew(input)
             const account = yield* serviceAccounts.insert(tx, fields)
-            const apiKey = yield* issueKey(tx, account, life)
+            const apiKey = yield* issueKey(tx, account, terms)
             return { ...serviceAccounts.show(tx, account), apiKey }
           })
         ),
 
-      createKey: (orgId: OrgId, id: ServiceAccountId, input: KeyLife = {}): Write<NewKey, Refusal> =>
+      createKey: (orgId: OrgId, id: ServiceAccountId, input: AccountKeyInput = {}): Write<NewKey, Refusal> =>
         withKeys(orgId, id, "create", (tx, account) =>
-          Either.flatMap(parseLife(input), (life) => issueKey(tx, account, life))
+          Either.flatMap(parseKey(input), (terms) => issueKey(tx, account, terms))
         ),
 
       deleteKey: (orgId: OrgId, id: ServiceAccountId, keyId: ApiKeyId): Write<void, Refusal> =>

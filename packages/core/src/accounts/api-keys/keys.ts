@@ -6,6 +6,7 @@ import { sameData } from "../../base/runtime/sameData.js"
 import type { View } from "../../records/catalog/View.js"
 import { changeOf, type BeforeAndAfter } from "../../store/audit/events.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
+import { checkForKeys } from "../access-restrictions/attaching.js"
 import type { UserId } from "../users/model.js"
 import { type ApiCredentials, type ApiKey, ApiKeyId, apiKeyKind, holderKey, keyPrefix } from "./model.js"
 
@@ -42,17 +43,19 @@ export const auditKey = (tx: Transaction, { holder }: ApiKey, step: BeforeAndAft
 
 export const addKey = (
   tx: Transaction,
-  fields: Pick<ApiKey, "holder" | "name"> & Partial<Pick<ApiKey, "description" | "expiresInSeconds">>,
+  fields: Pick<ApiKey, "holder" | "name"> & Partial<Pick<ApiKey, "description" | "expiresInSeconds" | "accessRestriction">>,
   { authUsername, secret }: ApiCredentials = randomCredentials(tx.circumstances.entropy)
 ): OrRefusal<NewKey> => {
   const id = ApiKeyId.make(authUsername.slice(keyPrefix.length))
   if (tx.view.table(apiKeyKind).get(id))
     return Either.left(new Duplicate({ kind: apiKeyKind.name, id, constraint: "key_id" }))
-  const defaults = { description: null, expiresInSeconds: -1 }
+  const defaults = { description: null, expiresInSeconds: -1, accessRestriction: null }
   const key = { ...tx.created(id), orgId: tx.orgId, ...defaults, ...fields, secretHash: hashSecret(secret) }
-  tx.put(apiKeyKind, key)
-  auditKey(tx, key, [null, key])
-  return Either.right({ ...showKey(key), secret })
+  return Either.map(checkForKeys(tx.view, key.accessRestriction), () => {
+    tx.put(apiKeyKind, key)
+    auditKey(tx, key, [null, key])
+    return { ...showKey(key), secret }
+  })
 }
 
 export const removeKey = (tx: Transaction, key: ApiKey): void => {

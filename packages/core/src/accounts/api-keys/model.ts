@@ -3,6 +3,7 @@ import { defaulted, described, integer, list } from "../../base/schema/fields.js
 import { idOf, OrgId, Uuid } from "../../base/schema/ids.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
 import { RoleGrant } from "../../store/access/grants.js"
+import { restricted } from "../access-restrictions/model.js"
 import { UserId } from "../users/model.js"
 
 export const ServiceAccountId = idOf("service_account", Uuid)
@@ -12,7 +13,8 @@ export const maxAccountPermissions = 1000
 
 export const ServiceAccountInput = Schema.Struct({
   ...described,
-  permissions: list(RoleGrant, { max: maxAccountPermissions })
+  permissions: list(RoleGrant, { max: maxAccountPermissions }),
+  ...restricted
 })
 
 /** A caller that is a program rather than a person. It has keys and roles, and no login. */
@@ -27,12 +29,15 @@ export type ApiKeyId = typeof ApiKeyId.Type
 /** A key's `authUsername` is its id after this. */
 export const keyPrefix = "api_"
 
-export const ApiKeyInput = Schema.Struct(described)
+export const ApiKeyInput = Schema.Struct({ ...described, ...restricted })
 export type ApiKeyInput = typeof ApiKeyInput.Encoded
 
 /** -1 is never. */
-export const KeyLife = Schema.Struct({ expiresInSeconds: defaulted(integer(-1, 2_147_483_647), -1) })
-export type KeyLife = typeof KeyLife.Encoded
+const KeyLife = Schema.Struct({ expiresInSeconds: defaulted(integer(-1, 2_147_483_647), -1) })
+
+/** What can be chosen of a service account's key. */
+export const AccountKeyInput = Schema.Struct({ ...KeyLife.fields, ...restricted })
+export type AccountKeyInput = typeof AccountKeyInput.Encoded
 
 export const ApiKey = Schema.Struct({
   id: ApiKeyId,

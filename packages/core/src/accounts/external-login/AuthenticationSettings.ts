@@ -5,7 +5,7 @@ import { parse } from "../../base/schema/parse.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import { type Conditions } from "../../store/resources/revise.js"
 import { settingsRecord } from "../../store/resources/settings.js"
-import { keepingAnOwner } from "../permissions/grants.js"
+import { keepingAnOwner } from "../permissions/last-owner.js"
 import { AuthenticationSettingsInput, authenticationSettingsKind as kind, methodIn, settingsId } from "./model.js"
 
 const parseInput = parse(AuthenticationSettingsInput)

@@ -6,7 +6,7 @@ import { type Read, Store } from "../../store/catalog/Store.js"
 import { crud } from "../../store/resources/crud.js"
 import { equals, refersTo, where } from "../../store/resources/filters.js"
 import { Resource } from "../../store/resources/Resource.js"
-import { keepingAnOwner } from "./grants.js"
+import { keepingAnOwner } from "./last-owner.js"
 import { PermissionId, PermissionInput, permissionKind, type PermissionRecord, PrincipalId } from "./model.js"
 import { checkGrant, showGrant } from "./scopes.js"
 

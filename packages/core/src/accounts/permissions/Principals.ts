@@ -4,7 +4,8 @@ import type { Transaction } from "../../store/catalog/Transaction.js"
 import { crud } from "../../store/resources/crud.js"
 import { equals, named } from "../../store/resources/filters.js"
 import { asGiven, noDetails, Resource } from "../../store/resources/Resource.js"
-import { keepingAnOwner, permissionsOf } from "./grants.js"
+import { permissionsOf } from "./grants.js"
+import { keepingAnOwner } from "./last-owner.js"
 import { type Principal, PrincipalId, PrincipalInput, principalKind, PrincipalType } from "./model.js"
 import { permissions } from "./Permissions.js"
 
@@ -30,7 +31,7 @@ export const principals = new Resource({
 export const PrincipalQuery = principals.query
 
 export const addDefaultPrincipal = (tx: Transaction): void =>
-  tx.put(principalKind, { ...tx.created(PrincipalId.make(tx.uuid())), type: "group", name: null, displayName: null })
+  tx.put(principalKind, { ...tx.created(PrincipalId.make(tx.uuid())), type: "group", name: null, displayName: null, accessRestriction: null })
 
 /** The usernames and groups to which an org gives roles. A user need not exist yet to be named. */
 export class Principals extends Effect.Service<Principals>()("firebreak/Principals", {

@@ -1,5 +1,3 @@
-import { Either, Iterable } from "effect"
-import { IllegalState, type OrRefusal } from "../../base/errors.js"
 import { derived } from "../../base/runtime/derived.js"
 import { derivedFromTables } from "../../records/catalog/derived.js"
 import { claimKey, referenceKey } from "../../records/catalog/Kind.js"
@@ -7,10 +5,8 @@ import type { Snapshot } from "../../records/catalog/Snapshot.js"
 import { View } from "../../records/catalog/View.js"
 import { orgKind } from "../../records/orgs.js"
 import type { Grant } from "../../store/access/Caller.js"
-import type { Transaction } from "../../store/catalog/Transaction.js"
-import { methodIn } from "../external-login/model.js"
-import { isLocked, lockedNamesake } from "../users/locks.js"
-import { mayHoldRolesElsewhere, possibleMembersOf, type User } from "../users/model.js"
+import { lockedNamesake } from "../users/locks.js"
+import { mayHoldRolesElsewhere, type User } from "../users/model.js"
 import { permissionKind, type PermissionRecord, type Principal, principalClaim, principalKind } from "./model.js"
 
 export const findPrincipal = (view: View, type: Principal["type"], name: string | null): Principal | undefined =>
@@ -46,21 +42,3 @@ export const grantsOf = (snapshot: Snapshot, user: User): ReadonlyArray<Grant> =
 }
 
 export const isOwner = (view: View, user: User): boolean => grantsIn(view, user).some(({ role }) => role === "owner")
-
-/** An invitation may never be accepted, and a directory may not know the name, so neither counts until it has worked. */
-const canLogIn = (view: View, user: User): boolean =>
-  !isLocked(view, user) && (user.password !== null || (user.groups !== null && methodIn(view) !== "Local"))
-
-const hasOwner = (view: View): boolean =>
-  Iterable.some(possibleMembersOf(view), (user) => isOwner(view, user) && canLogIn(view, user))
-
-/** Makes a change, and refuses it if it takes away the last owner who can log in. */
-export const keepingAnOwner = <A>(tx: Transaction, change: () => OrRefusal<A>): OrRefusal<A> => {
-  const before = tx.view
-  return Either.filterOrLeft(
-    change(),
-    () => hasOwner(tx.view) || !hasOwner(before),
-    () =>
-      new IllegalState({ code: "last_owner", message: "The change would leave the org with no owner who can log in" })
-  )
-}

@@ -4,6 +4,7 @@ import { idOf, Uuid } from "../../base/schema/ids.js"
 import { type Claim, defineKind, stamps } from "../../records/catalog/Kind.js"
 import { grantKey, roleGrantFields } from "../../store/access/grants.js"
 import { foldName } from "../../store/access/names.js"
+import { restricted } from "../access-restrictions/model.js"
 
 export const PrincipalId = idOf("auth_security_principal", Uuid)
 export type PrincipalId = typeof PrincipalId.Type
@@ -14,7 +15,8 @@ export const PrincipalType = Schema.Literal("user", "group")
 export const PrincipalInput = Schema.Struct({
   type: PrincipalType,
   name: text(1, 1024),
-  displayName: nullable(ShortText)
+  displayName: nullable(ShortText),
+  ...restricted
 })
 
 /** A username or a directory's group, to which roles are given. The one with no name stands for all the org's users. */

@@ -1,4 +1,4 @@
-import { Clock, Effect } from "effect"
+import { Clock, Effect, Either } from "effect"
 import { type StorageError, Unauthenticated } from "../../base/errors.js"
 import { matchesPassword } from "../../base/hashing.js"
 import { limits } from "../../base/limits.js"
@@ -9,6 +9,10 @@ import { asSystem, Refusals } from "../../store/access/Refusals.js"
 import { sourceKey } from "../../store/access/source.js"
 import { Throttle, type Throttled } from "../../store/access/Throttle.js"
 import type { Notification } from "../../store/audit/events.js"
+import { Store } from "../../store/catalog/Store.js"
+import { AddressRefused } from "../access-restrictions/AddressRefused.js"
+import { grantsFrom } from "../access-restrictions/sessions.js"
+import { sourceOf } from "../access-restrictions/shutting-out.js"
 import { aboutUser } from "./accounts.js"
 import { countAttempt } from "./lockout.js"
 import { LoginRefused } from "./LoginRefused.js"
@@ -29,6 +33,7 @@ export class LoginAttempts extends Effect.Service<LoginAttempts>()("firebreak/Lo
   effect: Effect.gen(function* () {
     const refusals = yield* Refusals
     const presence = yield* Presence
+    const { serverView } = (yield* Store).unchecked
     const failures = new Throttle("failed logins from this address", failedLoginsPerMinute)
 
     /** An attempt counts as failed until it ends otherwise, which also bounds the hashing that one source can queue. */
@@ -61,6 +66,7 @@ export class LoginAttempts extends Effect.Service<LoginAttempts>()("firebreak/Lo
       attempt: Attempt,
       error: Unauthenticated
     ): Effect.Effect<never, Unauthenticated, CurrentCaller> => {
+      if (error instanceof AddressRefused) return refuse(attempt, error.notification)
       if (!(error instanceof LoginRefused)) return refuse(attempt)
       const { reason } = error
       return Effect.logWarning(`The login of ${JSON.stringify(attempt.username)} was refused. ${reason}`).pipe(
@@ -68,6 +74,18 @@ export class LoginAttempts extends Effect.Service<LoginAttempts>()("firebreak/Lo
         Effect.mapError((plain) => (error.isDisclosed ? error : plain))
       )
     }
+
+    /** Why the user may not log in from where the caller is, if they may not. */
+    const addressRefusalOf = (user: User | undefined): Effect.Effect<AddressRefused | undefined, StorageError, CurrentCaller> =>
+      Effect.zipWith(serverView, CurrentCaller, (view, caller) =>
+        user && Either.getOrUndefined(Either.flip(grantsFrom(view, user, sourceOf(caller))))
+      )
+
+    /** Refuses a one-time token that is right, if it comes from where its user may not log in. */
+    const checkAddress = (attempt: Attempt): Effect.Effect<void, Unauthenticated | StorageError, CurrentCaller> =>
+      Effect.flatMap(addressRefusalOf(attempt.user), (refusal) =>
+        refusal === undefined ? Effect.void : Effect.mapError(refuse(attempt, refusal.notification), () => refusal)
+      )
 
     /** Gives the local user whose password this is, expired or not. Every refusal takes the same steps. */
     const checkPassword = (
@@ -77,13 +95,16 @@ export class LoginAttempts extends Effect.Service<LoginAttempts>()("firebreak/Lo
       Effect.gen(function* () {
         const { user } = attempt
         const matches = yield* matchesPassword(password, user?.password?.hash)
-        const verdict = yield* countAttempt(presence, user, matches)
+        // From a network that is kept out, a guess counts as one at no user, so it cannot lock the account either.
+        const outside = yield* addressRefusalOf(user)
+        const verdict = yield* countAttempt(presence, outside ? undefined : user, matches && !outside)
+        if (outside) return yield* refuse(attempt, outside.notification)
         if (user === undefined) return yield* refuse(attempt)
         if (verdict === "accepted" && !user.locked) return user
         const causes = verdict === "now_locked_out" ? [aboutUser("user.login_failure_count_exceeded", user)] : []
         return yield* refuse(attempt, ...causes)
       })
 
-    return { throttled, refuse, refuseExternal, checkPassword }
+    return { throttled, refuse, refuseExternal, checkAddress, checkPassword }
   })
 }) {}

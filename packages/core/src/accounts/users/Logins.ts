@@ -92,9 +92,12 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
       Effect.gen(function* () {
         const id = hashSecret(yield* parseToken(authToken))
         // A made-up token is turned away before it can take the write lock.
-        if (!holderOf(yield* serverView, id, yield* Clock.currentTimeMillis)) return yield* new Unauthenticated()
+        const known = holderOf(yield* serverView, id, yield* Clock.currentTimeMillis)
+        const refused = (): LoginStep<never> => attempts.refuse({ event: "user.login", username: null, user: undefined })
+        if (known === undefined) return yield* refused()
+        yield* attempts.checkAddress({ event: "user.login", username: known.username, user: known })
         // The inner result is a refusal that still uses the token up.
-        const outcome = yield* store.unchecked.write(firstOrg, (outer) => {
+        const written = store.unchecked.write(firstOrg, (outer) => {
           const holder = holderOf(outer.view, id, outer.circumstances.nowMillis)
           if (holder === undefined) return Either.left(new Unauthenticated())
           const tx = actingAs(outer, holder)
@@ -110,13 +113,8 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
             })
           )
         })
-        return yield* outcome
-      }).pipe(
-        Effect.catchTag("Unauthenticated", () =>
-          attempts.refuse({ event: "user.login", username: null, user: undefined })
-        ),
-        attempts.throttled
-      )
+        return yield* Effect.catchTag(Effect.flatten(written), "Unauthenticated", refused)
+      }).pipe(attempts.throttled)
 
     /** The login of a user who already has a session or a key, without a new session. */
     const current = (): LoginStep<Login> =>

@@ -122,6 +122,7 @@ export class Passwords extends Effect.Service<Passwords>()("firebreak/Passwords"
         const { invitationToken, password } = yield* parseAcceptance(input)
         const type = "user.accept_invitation"
         const user = invitedBy(yield* serverView, invitationToken, yield* Clock.currentTimeMillis)
+        yield* attempts.checkAddress({ event: type, username: user?.username ?? null, user })
         yield* user === undefined ? attempts.refuse({ event: type, username: null, user }) : set(type, user, password)
       }).pipe(attempts.throttled)
 

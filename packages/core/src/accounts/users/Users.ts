@@ -17,7 +17,8 @@ import {
   type Conditions
 } from "../../store/resources/revise.js"
 import { keysOfUser, removeKey } from "../api-keys/keys.js"
-import { findPrincipal, keepingAnOwner } from "../permissions/grants.js"
+import { findPrincipal } from "../permissions/grants.js"
+import { keepingAnOwner } from "../permissions/last-owner.js"
 import { principals } from "../permissions/Principals.js"
 import { aboutUser, addUser, auditUser, changeUser, endSessions } from "./accounts.js"
 import { deliver, type Invitation, invite } from "./invitations.js"

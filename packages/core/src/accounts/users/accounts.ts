@@ -65,8 +65,7 @@ export const aboutUser = (type: string, { id, username }: User, info: object = {
 })
 
 /** A user with roles only in other orgs than their home calls the routes that name no org as a member of the first. */
-export const callerOf = (snapshot: Snapshot, user: User): Caller => {
-  const grants = grantsOf(snapshot, user)
+export const callerOf = (snapshot: Snapshot, user: User, grants = grantsOf(snapshot, user)): Caller => {
   const homeOrg = grants.some(({ orgId }) => orgId === user.homeOrg) ? user.homeOrg : (grants[0]?.orgId ?? user.homeOrg)
   return { type: "user", id: user.id, name: user.username, homeOrg, grants }
 }

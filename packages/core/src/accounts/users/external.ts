@@ -7,11 +7,14 @@ import { firstOrg } from "../../base/schema/ids.js"
 import type { CurrentCaller } from "../../store/access/Caller.js"
 import { asSystem } from "../../store/access/Refusals.js"
 import type { Store } from "../../store/catalog/Store.js"
+import type { Transaction } from "../../store/catalog/Transaction.js"
+import { grantsFrom } from "../access-restrictions/sessions.js"
+import { sourceOf } from "../access-restrictions/shutting-out.js"
 import { PrincipalInput } from "../permissions/model.js"
 import { addUser, changeUser, endSessions } from "./accounts.js"
 import { lockedNamesake } from "./locks.js"
 import { LoginRefused } from "./LoginRefused.js"
-import { userNamed } from "./model.js"
+import { type User, userNamed } from "./model.js"
 import { issueAuthToken, raiseLogout } from "./sessions.js"
 
 /** Somebody for whom a directory or an identity provider vouches. */
@@ -26,6 +29,10 @@ export interface ExternalIdentity {
 const isUsername = Schema.is(Name)
 const isFullName = Schema.is(ShortText)
 const isGroupName = Schema.is(PrincipalInput.fields.name)
+
+/** The user's groups are known only now, and one of them may be under an access restriction. */
+const admit = (tx: Transaction, user: User): Either.Either<string, Unauthenticated> =>
+  Either.map(grantsFrom(tx.view, user, sourceOf(tx.circumstances.caller)), () => issueAuthToken(tx, user))
 
 /**
  * Gives the one-time auth token of an external user, and replaces their groups. A new user's home is the first org,
@@ -54,15 +61,13 @@ export const signInExternal = (
     }
     const fullName = isFullName(identity.fullName) ? identity.fullName : (known?.fullName ?? null)
     const facts = { groups, fullName, otherNames }
-    if (known !== undefined && sameData(known, { ...known, ...facts })) {
-      return Either.right(issueAuthToken(outer, known))
-    }
+    if (known !== undefined && sameData(known, { ...known, ...facts })) return admit(outer, known)
     const tx = outer.within(known?.homeOrg ?? firstOrg, asSystem(outer.circumstances.caller))
     const stored = known
       ? Either.right(changeUser(tx, known, facts))
       : addUser(tx, { username, type: "external", ...facts })
     tx.conclude(known ? "user.update" : "user.create")
-    return Either.mapBoth(stored, { onLeft: () => new Unauthenticated(), onRight: (user) => issueAuthToken(tx, user) })
+    return Either.isLeft(stored) ? Either.left(new Unauthenticated()) : admit(tx, stored.right)
   })
 
 /** Ends the sessions of an external user. */

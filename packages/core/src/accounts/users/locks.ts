@@ -1,6 +1,6 @@
 import { firstOrg, type OrgId } from "../../base/schema/ids.js"
 import type { View } from "../../records/catalog/View.js"
-import { looseName } from "../../store/access/names.js"
+import { looseName, namesWithoutRealm } from "../../store/access/names.js"
 import { methodIn } from "../external-login/model.js"
 import { type Names, namesakeKeys, allNamesOf, type User, userKind } from "./model.js"
 
@@ -25,6 +25,13 @@ export const namesakesOf = (view: View, names: Names): Array<User> => {
  */
 export const lockedNamesake = (view: View, names: Names, orgId: OrgId = firstOrg): User | undefined =>
   namesakesOf(view, names).find(({ locked, homeOrg }) => locked && homeOrg === orgId)
+
+/** The names under which a ban is meant for this user: their own, their namesakes', and what RADIUS may make of those. */
+export const lockingNamesOf = (view: View, user: User): Array<string> => {
+  if (user.type === "local") return [user.username]
+  const names = [user, ...namesakesOf(view, user)].flatMap(allNamesOf)
+  return [...new Set([...names, ...names.flatMap(methodIn(view) === "RADIUS" ? namesWithoutRealm : looseName)])]
+}
 
 export const isLocked = (view: View, user: User): boolean =>
   user.locked || (user.type === "external" && lockedNamesake(view, user) !== undefined)

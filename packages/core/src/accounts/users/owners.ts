@@ -50,9 +50,10 @@ const grantOwnerAndKey = (
   Either.gen(function* () {
     const { username } = user
     const { password, apiKey } = prepared
+    const principal = findPrincipal(tx.view, "user", username)
+    if (principal?.accessRestriction) yield* principals.update(tx, principal.id, { accessRestriction: null })
     if (!isOwner(tx.view, user)) {
-      const { id } =
-        findPrincipal(tx.view, "user", username) ?? (yield* principals.create(tx, { type: "user", name: username }))
+      const { id } = principal ?? (yield* principals.create(tx, { type: "user", name: username }))
       yield* permissions.create(tx, { role: "owner", scope: [], authSecurityPrincipal: id })
     }
     yield* addKey(tx, { holder: { kind: "user", id: user.id }, name: keyName }, apiKey)

@@ -58,6 +58,11 @@ export class AddressSet {
     return this.ranges.some(({ first, last }) => (other.ranges[other.firstReaching(first)]?.first ?? last + 1n) <= last)
   }
 
+  /** The addresses that are in both. */
+  within(other: AddressSet): AddressSet {
+    return this.without(this.without(other))
+  }
+
   without(other: AddressSet): AddressSet {
     const kept: Array<Range> = []
     for (let at = 0, range; (range = this.ranges[at]) !== undefined; at++) {

@@ -32,6 +32,8 @@ export interface Caller extends Author {
   readonly apiKeyId?: string
   /** The session that the caller presented, if it was one. The id is no credential. */
   readonly sessionId?: string
+  /** The address from which the key or the session was presented, if that is known. */
+  readonly sourceIp?: string | null
   readonly request?: RequestFacts
 }
 

@@ -13,7 +13,10 @@ const withoutPort = (hop: string): string => hop.replace(/^\[(.*)\](?::\d+)?$|^(
 
 const parseBlocks = parse(list(IpBlock))
 
-/** Each proxy appends the peer that it saw, so the header is believed from its end only as far as the hops are trusted. */
+/**
+ * Each proxy appends the peer that it saw, so the header is believed from its end only as far as the hops are trusted.
+ * When a trusted one names its peer by something other than an address, the source is unknown rather than that proxy.
+ */
 export const sourceFinder = (trustedProxies: ReadonlyArray<string>): Either.Either<SourceFinder, InvalidInput> =>
   Either.map(parseBlocks(trustedProxies), (blocks): SourceFinder => {
     const proxies = AddressSet.ofBlocks(blocks)
@@ -23,7 +26,8 @@ export const sourceFinder = (trustedProxies: ReadonlyArray<string>): Either.Eith
       if (forwardedFor === undefined || blocks.length === 0) return source
       for (const hop of forwardedFor.split(",").reverse()) {
         const [near, far] = [parseAddress(source), parseAddress(withoutPort(hop.trim()))]
-        if (near === undefined || far === undefined || !proxies.has(near)) break
+        if (near === undefined || !proxies.has(near)) break
+        if (far === undefined) return null
         source = formatAddress(far)
       }
       return source

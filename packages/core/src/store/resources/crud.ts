@@ -21,7 +21,7 @@ export interface Crud<I, S, Q, Input, At = unknown> {
 /** Makes a change, and may refuse it for what it does to the org as a whole. */
 type Guard = <A>(tx: Transaction, change: () => OrRefusal<A>) => OrRefusal<A>
 
-/** Each operation is authorized and audited. Updates and deletions go through `guard`. */
+/** Each operation is authorized and audited. Every write goes through `guard`. */
 export const crud = <A extends Stored, Fields, Input, F, Details>(
   store: Pick<Store, "read" | "write">,
   resource: Resource<A, Fields, Input, F, Details>,
@@ -34,7 +34,7 @@ export const crud = <A extends Stored, Fields, Input, F, Details>(
     list: (orgId, query) => Effect.flatMap(store.read(orgId, permission), (reading) => resource.list(reading, query)),
     get: (orgId, id, options) =>
       Effect.flatMap(store.read(orgId, permission), (reading) => resource.get(reading, id, options)),
-    create: (orgId, input) => showing(orgId, "create", (tx) => resource.create(tx, input)),
+    create: (orgId, input) => showing(orgId, "create", (tx) => guard(tx, () => resource.create(tx, input))),
     update: (orgId, id, patch, conditions) =>
       showing(orgId, "update", (tx) => guard(tx, () => resource.update(tx, id, patch, conditions))),
     delete: (orgId, id, conditions) =>

@@ -7,6 +7,7 @@ const crud = `list get ${writes}`
 
 /** The operations that refuse every scoped role. */
 export const closed = {
+  accessRestrictions: crud,
   agentProtocol: "authenticate heartbeat pair policy reportStatus reportTrust",
   apiKeys: "create delete deleteInOrg get list listInOrg update",
   assertions: writes,

@@ -9,6 +9,8 @@ export default async ({ api, add, ids }) => {
   const principal = await add("~/auth_security_principals", { type: "group", name: "staff" })
   const grant = (role) => ({ role: { href: `/orgs/1/roles/${role}` }, scope: [] })
   await add("~/permissions", { ...grant("admin"), auth_security_principal: principal })
+  const office = { name: "office", ips: ["192.0.2.0/24"] }
+  await add("~/access_restrictions", office)
   const account = { name: "account", permissions: [grant("owner")] }
   const { key_id: key } = (await api.read((await add("~/service_accounts", account)).href)).api_keys[0]
   // The target is somebody else than the caller, and to another org's owner does not exist.
@@ -50,6 +52,8 @@ export default async ({ api, add, ids }) => {
     ...writes("~/auth_security_principals", owners, { type: "group", name: "new" }, { name: "changed" }),
     ...reads("~/permissions", globals),
     ...writes("~/permissions", owners, { ...grant("owner"), auth_security_principal: principal }, grant("owner")),
+    ...reads("~/access_restrictions", globals),
+    ...writes("~/access_restrictions", owners, office),
     row("GET /authentication_settings/password_policy", owners),
     row("PUT /authentication_settings/password_policy", owners, { body: { min_length: 9 } })
   ]
