@@ -151,6 +151,8 @@ export { type ImpactSummary, type PendingChange, Provisioning } from "./policy/p
 
 // What the policy decides, and by which rules.
 export { Decisions, type Explanation } from "./analysis/decisions/Decisions.js"
+export type { PolicyView } from "./analysis/policy-view/disclosure.js"
+export { PolicyViews } from "./analysis/policy-view/PolicyViews.js"
 export type { Decide } from "./analysis/decisions/decider.js"
 export type { Decision } from "./evaluator/decisions/Evaluator.js"
 export type { MatchedRules } from "./analysis/decisions/matched-rules.js"
@@ -211,7 +213,7 @@ export type {
 export { Quarantines } from "./operations/quarantine/Quarantines.js"
 
 // Exposure to ransomware and to vulnerabilities.
-export type { RansomwareSummary, WorkloadRansomware } from "./analysis/ransomware/model.js"
+export { type AppGroup, AppGroupId, type RansomwareSummary, type WorkloadRansomware } from "./analysis/ransomware/model.js"
 export { type Dated, Ransomware, type Series } from "./analysis/ransomware/Ransomware.js"
 export type { WorkloadVulnerabilities } from "./analysis/vulnerabilities/exposure.js"
 export {

@@ -139,6 +139,8 @@ export { QuarantineSettingsFields } from "./records/quarantine-settings.js"
 
 // Ransomware and vulnerabilities.
 export {
+  AppGroupFigures,
+  AppGroupPort,
   EstateCounts,
   ExposureCounts,
   type Figures,

@@ -23,8 +23,10 @@ import type { Group } from "./operations/Group.js"
 import { orgSettings } from "./org-settings/handlers.js"
 import { pairingProfiles } from "./pairing/handlers.js"
 import { accessRestrictions, permissions, principals, roles } from "./permissions/handlers.js"
+import { policyView } from "./policy-view/handlers.js"
 import { provisioning } from "./provisioning/handlers.js"
 import { quarantine } from "./quarantine/handlers.js"
+import { appGroups } from "./ransomware/app-groups.js"
 import { ransomware } from "./ransomware/handlers.js"
 import { references } from "./references/handlers.js"
 import { enforcement, pairingKeys, rollout } from "./rollout/handlers.js"
@@ -75,6 +77,7 @@ export const groups: ReadonlyArray<Group> = [
   changes,
   policyFiles,
   decisions,
+  policyView,
   ruleSearch,
   analysis,
   assertions,
@@ -128,6 +131,7 @@ export const groups: ReadonlyArray<Group> = [
 
   orgSettings,
   ransomware,
+  appGroups,
   vulnerabilities,
   vulnerabilityReports,
 

@@ -23,6 +23,7 @@ import { Decisions } from "../analysis/decisions/Decisions.js"
 import { Enforcement } from "../analysis/enforcement/Enforcement.js"
 import { TrafficMap } from "../analysis/map/TrafficMap.js"
 import { PolicyFiles } from "../analysis/policy-files/PolicyFiles.js"
+import { PolicyViews } from "../analysis/policy-view/PolicyViews.js"
 import { Acceptances } from "../analysis/preview/Acceptances.js"
 import { Previews } from "../analysis/preview/Previews.js"
 import { Ransomware } from "../analysis/ransomware/Ransomware.js"
@@ -148,7 +149,7 @@ export const publicServices = {
   health: offering(Health, "report", "isAvailable", "serverSize", "thresholds", "updateThresholds", "setListenOnly"),
 
   orgSettings: offering(OrgSettings, "get", "revision", "update"),
-  ransomware: offering(Ransomware, "summary", "percentByService", "timeSeries", "ofWorkloads", "details"),
+  ransomware: offering(Ransomware, "summary", "percentByService", "timeSeries", "ofWorkloads", "details", "appGroups", "appGroup"),
   vulnerabilities: offering(Vulnerabilities, "list", "get", "delete", "put", "putAll"),
   vulnerabilityReports: offering(VulnerabilityReports, "list", "get", "delete", "put", "ofWorkloads"),
 
@@ -195,6 +196,7 @@ export const publicServices = {
   references: offering(References, "names", "uses"),
   ruleSearch: offering(RuleSearch, "search", "coverage"),
   decisions: offering(Decisions, "explain", "matchingRules", "decider"),
+  policyViews: offering(PolicyViews, "get"),
 
   changes: offering(Changes, "diff", "provision", "rollback"),
   policyFiles: offering(PolicyFiles, "export", "plan", "apply", "test"),

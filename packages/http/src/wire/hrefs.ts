@@ -49,6 +49,7 @@ const paths = {
   datafile: `${org}/datafiles/:id`,
   flow_import: `${org}/traffic_flows/imports/:number`,
   traffic_query: `${org}/traffic_flows/async_queries/:id`,
+  app_group: `${org}/app_groups/:id`,
   vulnerability: `${org}/vulnerabilities/:id`,
   vulnerability_report: `${org}/vulnerability_reports/:id`,
 

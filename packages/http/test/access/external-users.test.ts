@@ -8,7 +8,7 @@ import { authenticate, grant, logIn, otherOrg, problem } from "./support.js"
 const settings = "/authentication_settings"
 
 /** A directory in which any name has these groups, which it sends 1,500 at a time as Active Directory does. */
-const start = async (groups = ["staff"]) => {
+const start = async (groups = ["staff"], options = {}) => {
   const search = ({ attributes }) =>
     Effect.sync(() => {
       const first = Number(/;range=(\d+)-\*$/.exec(attributes.at(-1))?.[1] ?? 0)
@@ -20,7 +20,7 @@ const start = async (groups = ["staff"]) => {
   const client = Layer.succeed(LdapClient, {
     connect: () => Effect.succeed({ bind: () => Effect.succeed(true), search })
   })
-  const api = await startApi({ provide: Layer.merge(client, Logger.remove(Logger.defaultLogger)) })
+  const api = await startApi({ ...options, provide: Layer.merge(client, Logger.remove(Logger.defaultLogger)) })
   await api.create(`${settings}/ldap_configs`, {
     address: "ldap.invalid",
     authentication_method: "LDAP",
@@ -79,5 +79,55 @@ describe("a lock on an external user", () => {
     expect(problem(await session.send("POST", "/users", locked("ada")))[1]).toBe("last_owner")
     const { href } = await session.create("/users", { username: "ada", type: "external" })
     expect(problem(await session.send("PUT", href, { locked: true }))[1]).toBe("last_owner")
+  })
+})
+
+describe("an access restriction on an external user", () => {
+  /** The owner calls from the office, and `moveTo` says where everybody else does. */
+  const startInOffice = async () => {
+    let address = "192.0.2.1"
+    const api = await start(["staff"], { remoteAddress: () => address })
+    const restrict = async (client, org, type, name) => {
+      const access_restriction = await client.create(`${org}/access_restrictions`, { name: "office", ips: ["192.0.2.0/24"] })
+      const [known] = await client.read(`${org}/auth_security_principals?name=${name}`)
+      await (known
+        ? client.update(known.href, { access_restriction })
+        : client.create(`${org}/auth_security_principals`, { type, name, access_restriction }))
+    }
+    return { api, restrict, moveTo: (next) => (address = next) }
+  }
+
+  it.each([
+    ["group", "staff"],
+    ["user", "ada"]
+  ])("holds through a %s from the first login, under any spelling", async (type, name) => {
+    const { api, restrict, moveTo } = await startInOffice()
+    await restrict(api, "/orgs/1", type, name)
+    moveTo("203.0.113.9")
+    expect(problem(await authenticate(api, "Adá", "any"))).toEqual([401, "authentication_failed", "The credentials are missing or wrong"])
+    expect(await api.read("/users?type=external")).toEqual([])
+    moveTo("192.0.2.1")
+    const session = await logIn(api, "Adá")
+    moveTo("203.0.113.9")
+    expect([await session.status(), (await authenticate(api, "Adá", "any")).status]).toEqual([401, 401])
+  })
+
+  it("takes away only the roles in another org that sets it", async () => {
+    const { api, restrict, moveTo } = await startInOffice()
+    const other = await otherOrg(api)
+    await grant(other, "staff", "admin", [], { type: "group", org: "/orgs/2" })
+    await restrict(other, "/orgs/2", "group", "staff")
+    const session = await logIn(api, "ada")
+    const statuses = async () => [await session.status("/orgs/1/labels"), await session.status("/orgs/2/labels")]
+    expect(await statuses()).toEqual([200, 200])
+    moveTo("203.0.113.9")
+    expect(await statuses()).toEqual([200, 403])
+  })
+
+  it("is refused on a new principal that would lock out its caller", async () => {
+    const { api, restrict, moveTo } = await startInOffice()
+    await grant(api, "staff", "owner", [], { type: "group" })
+    moveTo("203.0.113.9")
+    await expect(restrict(await logIn(api, "ada"), "/orgs/1", "user", "ada")).rejects.toThrow("caller_locked_out")
   })
 })

@@ -10,17 +10,22 @@ import { isManagedServer, postureOf } from "../../evaluator/exposure/SourceCount
 import { isManaged } from "../../inventory/agents/transitions.js"
 import { workloads } from "../../inventory/workloads/resource.js"
 import { derivedFromTables } from "../../records/catalog/derived.js"
-import type { View } from "../../records/catalog/View.js"
+import { notFound, type View } from "../../records/catalog/View.js"
 import { inventoryKinds } from "../../records/container-addresses.js"
+import { labelKind } from "../../records/labels.js"
 import { policyKinds } from "../../records/policy-kinds.js"
 import type { ServiceId } from "../../records/services.js"
 import { type Workload, type WorkloadId, workloadKind } from "../../records/workloads.js"
 import { type Read, Store } from "../../store/catalog/Store.js"
 import { findWorkloads } from "../subjects.js"
+import { appGroupsOf, portsOf, showAppGroup } from "./app-groups.js"
 import { portRisksOf } from "./details.js"
-import { type EstateRisk, estateRiskOf } from "./estate.js"
+import { type EstateRisk, estateRiskOf, groupsWithin } from "./estate.js"
 import { figuresOf, type Period, periodsOf, riskSamplesOf } from "./history.js"
 import {
+  type AppGroup,
+  type AppGroupId,
+  type AppGroupPort,
   type PortRisk,
   type RansomwareSummary,
   type SeriesProperty,
@@ -47,6 +52,8 @@ const parseRequests = parse(SeriesRequests)
 const bothVersions = Object.values(policyKinds).flatMap((kind) => [kind, kind.active])
 const inputsOfDetails = derivedFromTables([...bothVersions, ...inventoryKinds], () => ({}))
 
+const inputsOfGroups = derivedFromTables([workloadKind, labelKind], () => derived((_board: Scoreboard) => ({})))
+
 const showScore = (board: Scoreboard, server: Workload, lastUpdatedAt: string): WorkloadRansomware => {
   const { exposure, percent } = board.scoreOf(board.counts.classOf(server), postureOf(server))
   return {
@@ -72,11 +79,34 @@ export class Ransomware extends Effect.Service<Ransomware>()("firebreak/Ransomwa
         return { ...(yield* overviewOf(board)), view, board, lastUpdatedAt: yield* timeOf(board) }
       })
 
+    const visibleGroups = (orgId: OrgId) =>
+      Effect.gen(function* () {
+        const { view, access } = yield* store.read(orgId, ["workloads", "read"])
+        const board = yield* scoreboardOf(view, "active")
+        const groups = yield* groupsWithin(board, view, yield* access.require(["workloads", "read"]))
+        return { board, groups, lastUpdatedAt: yield* timeOf(inputsOfGroups(view)(board)) }
+      })
+
     return {
       summary: (orgId: OrgId): Read<RansomwareSummary & EstateRisk & Dated> =>
         Effect.flatMap(overview(orgId), ({ summary, board, view, lastUpdatedAt }) =>
           Effect.map(estateRiskOf(board, view), (estate) => ({ ...summary, ...estate, lastUpdatedAt }))
         ),
+
+      /** The figures of each app group, the least protected first. Only the workloads that the caller may read count. */
+      appGroups: (orgId: OrgId): Read<ReadonlyArray<AppGroup & Dated>> =>
+        Effect.map(visibleGroups(orgId), ({ groups, lastUpdatedAt }) =>
+          appGroupsOf(groups).map((group) => ({ ...group, lastUpdatedAt }))
+        ),
+
+      /** One group's figures and its risky ports. A group that has no workload in the caller's scope does not exist to them. */
+      appGroup: (orgId: OrgId, id: AppGroupId): Read<AppGroup & Dated & { readonly ports: ReadonlyArray<AppGroupPort> }> =>
+        Effect.gen(function* () {
+          const { board, groups, lastUpdatedAt } = yield* visibleGroups(orgId)
+          const members = groups.get(id)
+          if (!members?.labels.length) return yield* notFound("app_group", id)
+          return { ...showAppGroup(members), lastUpdatedAt, ports: yield* paced(() => portsOf(board, members)) }
+        }),
 
       /** The mean protection of each risky service, as a percentage. One that no managed server has is left out. */
       percentByService: (orgId: OrgId): Read<ReadonlyMap<ServiceId, number>> =>

@@ -1,5 +1,6 @@
 import { Schema } from "effect"
 import { Count, defaulted, list } from "../../base/schema/fields.js"
+import { idOf } from "../../base/schema/ids.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
 import type { Label } from "../../records/labels.js"
 import { Exposure, RansomwareRisk, ServiceId } from "../../records/services.js"
@@ -65,6 +66,34 @@ export interface RiskyApplication {
   readonly numUnenforcedWorkloads: number
   readonly ransomwareProtectionCoveragePercent: number
 }
+
+/** The id of its `app` label, and then `x` and that of its `env` label if it has one. */
+export const AppGroupId = idOf("app_group", Schema.String)
+export type AppGroupId = typeof AppGroupId.Type
+
+/** The exposures are those of the group's managed servers. The other figures take in its unmanaged workloads too. */
+export const AppGroupFigures = Schema.Struct({
+  numWorkloads: Count,
+  numUnmanagedWorkloads: Count,
+  numUnenforcedWorkloads: Count,
+  ransomwareProtectionCoveragePercent: Schema.Number,
+  /** The worst of any server, or null when the group has none. */
+  workloadExposureSeverity: Schema.NullOr(Exposure),
+  workloadsByExposure: ExposureCounts
+})
+
+export interface AppGroup extends Schema.Schema.Type<typeof AppGroupFigures> {
+  readonly id: AppGroupId
+  readonly name: string
+  readonly labels: ReadonlyArray<Label>
+}
+
+/** One risky port, over the servers of an app group that have it. */
+export const AppGroupPort = Schema.Struct({
+  ...PortRisk.omit("portStatus", "protectionState", "activePolicy", "draftPolicy", "recommendation").fields,
+  ...RiskyService.omit("service", "name", "severity").fields
+})
+export type AppGroupPort = typeof AppGroupPort.Type
 
 /** These count managed servers and unmanaged workloads together. */
 export const EstateCounts = Schema.Struct({

@@ -14,7 +14,7 @@ import { nameOf } from "../decisions/names.js"
 import { hostModeOf, showLosses } from "../enforcement/change.js"
 import type { Check } from "../enforcement/check.js"
 import type { ObjectionCause } from "../enforcement/model.js"
-import { applicationOf } from "../ransomware/estate.js"
+import { applicationOf } from "../ransomware/app-groups.js"
 import type { CheckedHost, Listing, Progress, ReportedHost, RolloutReport, SilentHost, Stage } from "./model.js"
 
 const stageOf = (workload: Workload): Stage => {

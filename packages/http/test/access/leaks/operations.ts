@@ -224,6 +224,7 @@ export const openCalls = ({ ids, label, otherLabel, workload }, { own, hidden, s
     },
     permissions: { roles: none },
     policyFiles: { export: [...versions, { version: 1 }].map((at) => [at]), plan: folders, apply: folders },
+    policyViews: { get: atEach(each(hosts)) },
     previews: {
       preview: [...selections, ...hostLists.map((list) => [{ suppose: [{ workloads: list, removeKeys: ["app"] }] }])]
     },
@@ -242,7 +243,12 @@ export const openCalls = ({ ids, label, otherLabel, workload }, { own, hidden, s
       settingsRevision: none,
       status: [[], ...workloads.map((one) => [{ workloads: [idOf(one)] }])]
     },
-    ransomware: { details: each(hosts), ofWorkloads: hostLists.map((list) => [list]) },
+    ransomware: {
+      appGroups: none,
+      appGroup: [label, otherLabel].map((one) => [String(idOf(one))]),
+      details: each(hosts),
+      ofWorkloads: hostLists.map((list) => [list])
+    },
     references: {
       names: versions.map((at) => [
         {

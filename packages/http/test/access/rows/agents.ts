@@ -6,6 +6,7 @@ import {
   globalRoles,
   inScope,
   only,
+  policyReaders,
   reads,
   row,
   workloadWriters,
@@ -22,6 +23,7 @@ export default async ({ api, add, use, label }) => {
   const readers = inScope(everyRole)
 
   return [
+    row("GET ^/policy_view", inScope(policyReaders), { query: `workload=${host.href}` }),
     ...reads("~/vens", readers),
     row("GET ~/vens/autocomplete", filtered(everyRole), { query: "query=host" }),
     row("GET ~/vens/facets", filtered(everyRole), { query: "facet=hostname" }),
