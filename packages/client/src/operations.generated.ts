@@ -436,6 +436,14 @@ export interface ApiOperations {
     /** Decide a connection at each of its ends, and say why */
     explain: { params?: Params<"org">; query?: DecisionsExplainQuery; reply: DecisionsExplainReply }
   }
+  policyView: {
+    /** Get the entries of a managed workload's firewall, with their peers' addresses */
+    get: {
+      params?: Params<"org" | "pversion">
+      query?: { workload?: string; max_api_version?: number }
+      reply: PolicyViewGetReply
+    }
+  }
   ruleSearch: {
     /** Find rules by their actors, services and settings */
     search: {
@@ -553,11 +561,11 @@ export interface ApiOperations {
     /** List a user's API keys */
     list: { params?: Params<"user">; query?: { max_results?: number }; reply: ReadonlyArray<ApiKeysListReply> }
     /** Create an API key. Its secret is shown only here */
-    create: { params?: Params<"user">; body: { name: string; description?: string | null }; reply: ApiKeysCreateReply }
+    create: { params?: Params<"user">; body: ApiKeysCreateBody; reply: ApiKeysCreateReply }
     /** Get an API key */
     get: { params?: Params<"user" | "id">; reply: ApiKeysListReply }
     /** Change an API key */
-    update: { params?: Params<"user" | "id">; body?: { name?: string; description?: string | null }; reply: void }
+    update: { params?: Params<"user" | "id">; body?: ApiKeysUpdateBody; reply: void }
     /** Delete an API key */
     delete: { params?: Params<"user" | "id">; reply: void }
     /** List the API keys of the org's users and service accounts */
@@ -577,7 +585,7 @@ export interface ApiOperations {
     /** Delete a service account */
     delete: { params?: Params<"org" | "id">; reply: void }
     /** Create another API key for a service account */
-    createKey: { params?: Params<"org" | "id">; body?: { expires_in_seconds?: number }; reply: ApiKeysCreateReply }
+    createKey: { params?: Params<"org" | "id">; body?: ServiceAccountsCreateBodyApiKey; reply: ApiKeysCreateReply }
     /** Delete an API key of a service account */
     deleteKey: { params?: Params<"org" | "id" | "key">; reply: void }
   }
@@ -595,19 +603,11 @@ export interface ApiOperations {
       reply: ReadonlyArray<AuthSecurityPrincipalsListReply>
     }
     /** Create an auth security principal */
-    create: {
-      params?: Params<"org">
-      body: { type: "user" | "group"; name: string; display_name?: string | null }
-      reply: AuthSecurityPrincipalsListReply
-    }
+    create: { params?: Params<"org">; body: AuthSecurityPrincipalsCreateBody; reply: AuthSecurityPrincipalsListReply }
     /** Get an auth security principal */
     get: { params?: Params<"org" | "id">; reply: AuthSecurityPrincipalsListReply }
     /** Change an auth security principal */
-    update: {
-      params?: Params<"org" | "id">
-      body?: { type?: "user" | "group"; name?: string; display_name?: string | null }
-      reply: void
-    }
+    update: { params?: Params<"org" | "id">; body?: AuthSecurityPrincipalsUpdateBody; reply: void }
     /** Delete an auth security principal */
     delete: { params?: Params<"org" | "id">; reply: void }
   }
@@ -621,6 +621,22 @@ export interface ApiOperations {
     /** Change a permission */
     update: { params?: Params<"org" | "id">; body?: PermissionsUpdateBody; reply: void }
     /** Delete a permission */
+    delete: { params?: Params<"org" | "id">; reply: void }
+  }
+  accessRestrictions: {
+    /** List access restrictions */
+    list: {
+      params?: Params<"org">
+      query?: AccessRestrictionsListQuery
+      reply: ReadonlyArray<AccessRestrictionsListReply>
+    }
+    /** Create an access restriction */
+    create: { params?: Params<"org">; body: AccessRestrictionsCreateBody; reply: AccessRestrictionsListReply }
+    /** Get an access restriction */
+    get: { params?: Params<"org" | "id">; reply: AccessRestrictionsListReply }
+    /** Change an access restriction */
+    update: { params?: Params<"org" | "id">; body?: AccessRestrictionsUpdateBody; reply: void }
+    /** Delete an access restriction */
     delete: { params?: Params<"org" | "id">; reply: void }
   }
   passwordPolicy: {
@@ -1076,6 +1092,16 @@ export interface ApiOperations {
     }
     /** Get the state of each of a workload's risky ports */
     details: { params?: Params<"org" | "id">; reply: RansomwareDetailsReply }
+  }
+  appGroups: {
+    /** List the app groups with their ransomware protection, the least protected first */
+    riskSummary: {
+      params?: Params<"org">
+      query?: { max_results?: number }
+      reply: ReadonlyArray<AppGroupsRiskSummaryReply>
+    }
+    /** Get how well each risky port is protected in an app group */
+    riskDetails: { params?: Params<"org" | "id">; reply: AppGroupsRiskDetailsReply }
   }
   vulnerabilities: {
     /** List vulnerabilities */
@@ -2943,6 +2969,63 @@ type DecisionsExplainReply = {
   inbound: DecisionsExplainReplyOutbound
 }
 
+type PolicyViewGetReplyWorkloadInstructionsNetworkAccessSbIngressPp = {
+  proto: number
+  port: ReadonlyArray<string>
+  icmp_type: number | null
+  icmp_code: number | null
+  process_name: string | null
+  windows_service_name: string | null
+}
+
+type PolicyViewGetReplyWorkloadInstructionsNetworkAccessSbIngress = {
+  position: number
+  action: "essential" | "quarantine" | "override_deny" | "allow" | "allow_open" | "deny"
+  rule: { href: string } | null
+  stateless: boolean
+  sec_connect: boolean
+  machine_auth: boolean
+  use_workload_subnets: ReadonlyArray<"providers" | "consumers">
+  network_type?: "non_brn"
+  egress_services?: ReadonlyArray<{ process_name: string | null; windows_service_name: string | null }>
+  user_groups?: ReadonlyArray<string>
+  peer_sets: ReadonlyArray<string>
+  has_hidden_peers: boolean
+  pp: ReadonlyArray<PolicyViewGetReplyWorkloadInstructionsNetworkAccessSbIngressPp>
+}
+
+type PolicyViewGetReplyWorkloadInstructionsNetworkAccessSb = {
+  ingress: ReadonlyArray<PolicyViewGetReplyWorkloadInstructionsNetworkAccessSbIngress>
+  egress: ReadonlyArray<PolicyViewGetReplyWorkloadInstructionsNetworkAccessSbIngress>
+}
+
+type PolicyViewGetReplyWorkloadInstructionsNetworkAccess = {
+  sb: PolicyViewGetReplyWorkloadInstructionsNetworkAccessSb
+  deny: PolicyViewGetReplyWorkloadInstructionsNetworkAccessSb
+  custom: ReadonlyArray<WorkloadsListReplyStagedPolicyIpTablesRules>
+}
+
+type PolicyViewGetReplyWorkloadInstructions = {
+  id: string
+  visibility: WorkloadsListQueryVisibilityLevel
+  enforcement_mode: "idle" | "visibility_only" | "selective" | "full"
+  blocked_connection_action: "drop" | "reject"
+  suspended: boolean
+  quarantined: boolean
+  network_access: PolicyViewGetReplyWorkloadInstructionsNetworkAccess
+  withheld_rules: ReadonlyArray<WorkloadsListReplyStagedPolicyWithheldRules>
+}
+
+type PolicyViewGetReplySetsNetworks = {
+  type: "ipv4" | "ipv6"
+  sets: ReadonlyArray<{ id: string; ips: ReadonlyArray<string>; names: ReadonlyArray<string> }>
+}
+
+type PolicyViewGetReply = {
+  workload_instructions: ReadonlyArray<PolicyViewGetReplyWorkloadInstructions>
+  sets: { networks: ReadonlyArray<PolicyViewGetReplySetsNetworks> }
+}
+
 type RuleSearchSearchBody = {
   providers?: ReadonlyArray<RuleSetsListReplyRulesProviders>
   consumers?: ReadonlyArray<RuleSetsListReplyRulesProviders>
@@ -3559,9 +3642,12 @@ type ApiKeysListReply = {
   auth_username: string
   name: string
   description: string | null
+  access_restriction: { href: string } | null
   created_at: string
   updated_at: string
 }
+
+type ApiKeysCreateBody = { name: string; description?: string | null; access_restriction?: { href: string } | null }
 
 type ApiKeysCreateReply = {
   href: string
@@ -3569,11 +3655,14 @@ type ApiKeysCreateReply = {
   auth_username: string
   name: string
   description: string | null
+  access_restriction: { href: string } | null
   created_at: string
   updated_at: string
   expires_in_seconds: number
   secret: string
 }
+
+type ApiKeysUpdateBody = { name?: string; description?: string | null; access_restriction?: { href: string } | null }
 
 type ApiKeysListInOrgQueryRole =
   | "owner"
@@ -3606,6 +3695,7 @@ type ApiKeysListInOrgReply = {
   auth_username: string
   name: string
   description: string | null
+  access_restriction: { href: string } | null
   created_at: string
   updated_at: string
   expires_in_seconds: number
@@ -3613,7 +3703,6 @@ type ApiKeysListInOrgReply = {
   last_login_on: string | null
   created_by: { href: string }
   account: { href: string; type: string; name: string }
-  access_restriction: null
   permissions: ReadonlyArray<ApiKeysListInOrgReplyPermissions>
 }
 
@@ -3631,6 +3720,7 @@ type ServiceAccountsListReplyApiKeys = {
   auth_username: string
   name: string
   description: string | null
+  access_restriction: { href: string } | null
   created_at: string
   updated_at: string
   expires_in_seconds: number
@@ -3643,24 +3733,28 @@ type ServiceAccountsListReply = {
   permissions: ReadonlyArray<LoginLoginReplyOrgsRoleScopes>
   api_keys: ReadonlyArray<ServiceAccountsListReplyApiKeys>
   api_key?: ApiKeysCreateReply
-  access_restriction: null
+  access_restriction: { href: string } | null
   created_at: string
   updated_at: string
   created_by: { href: string }
   updated_by: { href: string }
 }
 
+type ServiceAccountsCreateBodyApiKey = { expires_in_seconds?: number; access_restriction?: { href: string } | null }
+
 type ServiceAccountsCreateBody = {
   name: string
   description?: string | null
   permissions: ReadonlyArray<ApiKeysListInOrgReplyPermissions>
-  api_key?: { expires_in_seconds?: number }
+  access_restriction?: { href: string } | null
+  api_key?: ServiceAccountsCreateBodyApiKey
 }
 
 type ServiceAccountsUpdateBody = {
   name?: string
   description?: string | null
   permissions?: ReadonlyArray<ApiKeysListInOrgReplyPermissions>
+  access_restriction?: { href: string } | null
 }
 
 type AuthSecurityPrincipalsListQuery = {
@@ -3676,8 +3770,22 @@ type AuthSecurityPrincipalsListReply = {
   type: "user" | "group"
   name: string | null
   display_name: string | null
-  access_restriction: null
+  access_restriction: { href: string } | null
   updated_at: string
+}
+
+type AuthSecurityPrincipalsCreateBody = {
+  type: "user" | "group"
+  name: string
+  display_name?: string | null
+  access_restriction?: { href: string } | null
+}
+
+type AuthSecurityPrincipalsUpdateBody = {
+  type?: "user" | "group"
+  name?: string
+  display_name?: string | null
+  access_restriction?: { href: string } | null
 }
 
 type PermissionsListQuery = {
@@ -3707,6 +3815,39 @@ type PermissionsUpdateBody = {
   role?: { href: string }
   scope?: ReadonlyArray<LoginLoginReplyOrgsRoleScopesScope>
   auth_security_principal?: { href: string }
+}
+
+type AccessRestrictionsListQuery = {
+  name?: string
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
+  max_results?: number
+}
+
+type AccessRestrictionsListReply = {
+  href: string
+  name: string
+  description: string | null
+  ips: ReadonlyArray<string>
+  enforcement_exclusions: ReadonlyArray<"api_keys" | "user_sessions">
+  created_at: string
+  updated_at: string
+  created_by: { href: string }
+  updated_by: { href: string }
+}
+
+type AccessRestrictionsCreateBody = {
+  name: string
+  description?: string | null
+  ips: ReadonlyArray<string>
+  enforcement_exclusions?: ReadonlyArray<"api_keys" | "user_sessions">
+}
+
+type AccessRestrictionsUpdateBody = {
+  name?: string
+  description?: string | null
+  ips?: ReadonlyArray<string>
+  enforcement_exclusions?: ReadonlyArray<"api_keys" | "user_sessions">
 }
 
 type PasswordPolicyGetReply = {
@@ -5445,6 +5586,55 @@ type RansomwareDetailsReplyRiskDetailsRansomware = {
 }
 
 type RansomwareDetailsReply = { risk_details: { ransomware: RansomwareDetailsReplyRiskDetailsRansomware | null } }
+
+type AppGroupsRiskSummaryReplyRiskSummaryRansomware = {
+  num_workloads: number
+  num_unmanaged_workloads: number
+  num_unenforced_workloads: number
+  ransomware_protection_coverage_percent: number
+  workload_exposure_severity: "low" | "medium" | "high" | "critical" | "fully_protected" | null
+  workloads_by_exposure: RolloutReportReplyRansomwareHistoryByExposure
+  last_updated_at: string
+}
+
+type AppGroupsRiskSummaryReply = {
+  href: string
+  name: string
+  labels: ReadonlyArray<{ href: string; key: string; value: string }>
+  risk_summary: { ransomware: AppGroupsRiskSummaryReplyRiskSummaryRansomware }
+}
+
+type AppGroupsRiskDetailsReplyRiskDetailsRansomwareWorkloadRiskSummaryByService = {
+  href: string
+  name: string
+  port: number
+  proto: number
+  category: "admin" | "legacy"
+  severity: "low" | "medium" | "high" | "critical"
+  os_platforms: ReadonlyArray<"windows" | "linux">
+  num_unprotected_workloads: number
+  num_protected_workloads: number
+  average_ransomware_service_protection_coverage_percent: number
+  protocol: number
+}
+
+type AppGroupsRiskDetailsReplyRiskDetailsRansomware = {
+  num_workloads: number
+  num_unmanaged_workloads: number
+  num_unenforced_workloads: number
+  ransomware_protection_coverage_percent: number
+  workload_exposure_severity: "low" | "medium" | "high" | "critical" | "fully_protected" | null
+  workloads_by_exposure: RolloutReportReplyRansomwareHistoryByExposure
+  last_updated_at: string
+  workload_risk_summary_by_service: ReadonlyArray<AppGroupsRiskDetailsReplyRiskDetailsRansomwareWorkloadRiskSummaryByService>
+}
+
+type AppGroupsRiskDetailsReply = {
+  href: string
+  name: string
+  labels: ReadonlyArray<{ href: string; key: string; value: string }>
+  risk_details: { ransomware: AppGroupsRiskDetailsReplyRiskDetailsRansomware }
+}
 
 type VulnerabilitiesListReply = {
   href: string

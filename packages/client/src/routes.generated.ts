@@ -168,6 +168,9 @@ export const routes: Readonly<Record<string, Readonly<Record<string, Route>>>> =
     policyCheck: ["GET", "/api/v2/orgs/:org/sec_policy/:pversion/policy_check"],
     explain: ["GET", "/api/v2/orgs/:org/analysis/explain"]
   },
+  policyView: {
+    get: ["GET", "/api/v2/orgs/:org/sec_policy/:pversion/policy_view"]
+  },
   ruleSearch: {
     search: ["POST", "/api/v2/orgs/:org/sec_policy/:pversion/rule_search"],
     coverage: ["POST", "/api/v2/orgs/:org/sec_policy/:pversion/rule_coverage"]
@@ -258,6 +261,13 @@ export const routes: Readonly<Record<string, Readonly<Record<string, Route>>>> =
     create: ["POST", "/api/v2/orgs/:org/permissions"],
     update: ["PUT", "/api/v2/orgs/:org/permissions/:id"],
     delete: ["DELETE", "/api/v2/orgs/:org/permissions/:id"]
+  },
+  accessRestrictions: {
+    list: ["GET", "/api/v2/orgs/:org/access_restrictions", "paged"],
+    get: ["GET", "/api/v2/orgs/:org/access_restrictions/:id"],
+    create: ["POST", "/api/v2/orgs/:org/access_restrictions"],
+    update: ["PUT", "/api/v2/orgs/:org/access_restrictions/:id"],
+    delete: ["DELETE", "/api/v2/orgs/:org/access_restrictions/:id"]
   },
   passwordPolicy: {
     get: ["GET", "/api/v2/authentication_settings/password_policy"],
@@ -459,6 +469,10 @@ export const routes: Readonly<Record<string, Readonly<Record<string, Route>>>> =
     timeSeries: ["POST", "/api/v2/orgs/:org/reports/time_series_statistics"],
     ransomwareTimeSeries: ["POST", "/api/v2/orgs/:org/reports/risk_summary/ransomware_timeseries_statistics"],
     details: ["GET", "/api/v2/orgs/:org/workloads/:id/risk_details"]
+  },
+  appGroups: {
+    riskSummary: ["GET", "/api/v2/orgs/:org/app_groups/risk_summary"],
+    riskDetails: ["GET", "/api/v2/orgs/:org/app_groups/:id/risk_details"]
   },
   vulnerabilities: {
     list: ["GET", "/api/v2/orgs/:org/vulnerabilities", "paged"],

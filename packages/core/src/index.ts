@@ -213,7 +213,12 @@ export type {
 export { Quarantines } from "./operations/quarantine/Quarantines.js"
 
 // Exposure to ransomware and to vulnerabilities.
-export { type AppGroup, AppGroupId, type RansomwareSummary, type WorkloadRansomware } from "./analysis/ransomware/model.js"
+export {
+  type AppGroup,
+  AppGroupId,
+  type RansomwareSummary,
+  type WorkloadRansomware
+} from "./analysis/ransomware/model.js"
 export { type Dated, Ransomware, type Series } from "./analysis/ransomware/Ransomware.js"
 export type { WorkloadVulnerabilities } from "./analysis/vulnerabilities/exposure.js"
 export {

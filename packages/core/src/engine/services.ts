@@ -149,7 +149,16 @@ export const publicServices = {
   health: offering(Health, "report", "isAvailable", "serverSize", "thresholds", "updateThresholds", "setListenOnly"),
 
   orgSettings: offering(OrgSettings, "get", "revision", "update"),
-  ransomware: offering(Ransomware, "summary", "percentByService", "timeSeries", "ofWorkloads", "details", "appGroups", "appGroup"),
+  ransomware: offering(
+    Ransomware,
+    "summary",
+    "percentByService",
+    "timeSeries",
+    "ofWorkloads",
+    "details",
+    "appGroups",
+    "appGroup"
+  ),
   vulnerabilities: offering(Vulnerabilities, "list", "get", "delete", "put", "putAll"),
   vulnerabilityReports: offering(VulnerabilityReports, "list", "get", "delete", "put", "ofWorkloads"),
 

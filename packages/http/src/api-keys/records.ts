@@ -1,4 +1,10 @@
-import { AccessRestrictionId, type ListedKey, type NewKey, type ShownKey, type ShownServiceAccount } from "@firebreak/core"
+import {
+  AccessRestrictionId,
+  type ListedKey,
+  type NewKey,
+  type ShownKey,
+  type ShownServiceAccount
+} from "@firebreak/core"
 import { OptionalText } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { shownGrant } from "../permissions/forms.js"

@@ -1,5 +1,13 @@
 import { AccessRestrictionId, PermissionId, PrincipalId } from "@firebreak/core"
-import { AccessRestrictionInput, AccessRestrictionQuery, OptionalText, PrincipalInput, PrincipalQuery, queries, RoleName } from "@firebreak/core/internal"
+import {
+  AccessRestrictionInput,
+  AccessRestrictionQuery,
+  OptionalText,
+  PrincipalInput,
+  PrincipalQuery,
+  queries,
+  RoleName
+} from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { collection, json, operation, org } from "../operations/Operation.js"
 import { query } from "../operations/query.js"
@@ -32,7 +40,12 @@ export const principalsApi = resourceApi({
   id: PrincipalId,
   query: query(PrincipalQuery),
   input: PrincipalInput,
-  record: Schema.Struct({ href: href(PrincipalId), ...PrincipalInput.fields, name: OptionalText, updatedAt: Schema.String })
+  record: Schema.Struct({
+    href: href(PrincipalId),
+    ...PrincipalInput.fields,
+    name: OptionalText,
+    updatedAt: Schema.String
+  })
 })
 
 export const accessRestrictionsApi = resourceApi({

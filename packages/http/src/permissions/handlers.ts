@@ -11,12 +11,12 @@ export const roles = implement("roles", rolesApi, {
   get: ({ orgId, params }) => Effect.flatMap(Permissions, (service) => service.roles(orgId)).pipe(Effect.as(params.id))
 })
 
-export const principals = implement(
-  "auth_security_principals",
-  principalsApi,
-  resourceHandlers(Principals, presented)
-)
+export const principals = implement("auth_security_principals", principalsApi, resourceHandlers(Principals, presented))
 
-export const accessRestrictions = implement("access_restrictions", accessRestrictionsApi, resourceHandlers(AccessRestrictions, presented))
+export const accessRestrictions = implement(
+  "access_restrictions",
+  accessRestrictionsApi,
+  resourceHandlers(AccessRestrictions, presented)
+)
 
 export const permissions = implement("permissions", permissionsApi, resourceHandlers(Permissions, presented))

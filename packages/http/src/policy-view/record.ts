@@ -95,7 +95,10 @@ export const presentPolicyView = (id: WorkloadId, view: PolicyView): typeof Poli
     }))
   }))
 
-  const withRef = <A extends { readonly rule: NonNullable<Viewed["rule"]> }>(item: A) => ({ ...item, rule: refTo(item.rule) })
+  const withRef = <A extends { readonly rule: NonNullable<Viewed["rule"]> }>(item: A) => ({
+    ...item,
+    rule: refTo(item.rule)
+  })
   const networkAccess = { sb: under("sb"), deny: under("deny"), custom: view.ipTablesRules.map(withRef) }
   const withheldRules = view.withheldRules.map(withRef)
   return {

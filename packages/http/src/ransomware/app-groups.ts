@@ -47,7 +47,11 @@ export const appGroups = implement("app_groups", api, {
   riskSummary: ({ orgId, query }) =>
     Effect.map(
       Effect.flatMap(Ransomware, (service) => service.appGroups(orgId)),
-      (all) => pageOf(all.map((one) => ({ ...named(one), riskSummary: { ransomware: one } })), query)
+      (all) =>
+        pageOf(
+          all.map((one) => ({ ...named(one), riskSummary: { ransomware: one } })),
+          query
+        )
     ),
   riskDetails: ({ orgId, params }) =>
     Effect.map(

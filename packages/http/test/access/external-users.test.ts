@@ -88,7 +88,10 @@ describe("an access restriction on an external user", () => {
     let address = "192.0.2.1"
     const api = await start(["staff"], { remoteAddress: () => address })
     const restrict = async (client, org, type, name) => {
-      const access_restriction = await client.create(`${org}/access_restrictions`, { name: "office", ips: ["192.0.2.0/24"] })
+      const access_restriction = await client.create(`${org}/access_restrictions`, {
+        name: "office",
+        ips: ["192.0.2.0/24"]
+      })
       const [known] = await client.read(`${org}/auth_security_principals?name=${name}`)
       await (known
         ? client.update(known.href, { access_restriction })
@@ -104,7 +107,11 @@ describe("an access restriction on an external user", () => {
     const { api, restrict, moveTo } = await startInOffice()
     await restrict(api, "/orgs/1", type, name)
     moveTo("203.0.113.9")
-    expect(problem(await authenticate(api, "Adá", "any"))).toEqual([401, "authentication_failed", "The credentials are missing or wrong"])
+    expect(problem(await authenticate(api, "Adá", "any"))).toEqual([
+      401,
+      "authentication_failed",
+      "The credentials are missing or wrong"
+    ])
     expect(await api.read("/users?type=external")).toEqual([])
     moveTo("192.0.2.1")
     const session = await logIn(api, "Adá")

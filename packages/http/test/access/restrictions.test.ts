@@ -39,9 +39,18 @@ describe("an access restriction", () => {
   it("is created, read, changed, audited and deleted, but not while it is in use", async () => {
     const { api, restriction, made } = await startWithAnn()
     expect(await api.read(restrictions)).toEqual([
-      { ...restriction, name: "office", description: null, ips: ["192.0.2.0/24", "2001:db8::/32"], enforcement_exclusions: [], ...stamps }
+      {
+        ...restriction,
+        name: "office",
+        description: null,
+        ips: ["192.0.2.0/24", "2001:db8::/32"],
+        enforcement_exclusions: [],
+        ...stamps
+      }
     ])
-    expect(await api.read(`${org}/api_keys?username=ann`)).toMatchObject([{ href: made.href, access_restriction: restriction }])
+    expect(await api.read(`${org}/api_keys?username=ann`)).toMatchObject([
+      { href: made.href, access_restriction: restriction }
+    ])
     await api.update(restriction.href, { ...(await api.read(restriction.href)), ips: ["192.0.2.1/16"] })
     expect(await outcome(api.send("DELETE", restriction.href))).toBe("406 access_restriction_referenced")
     await api.restrict(ann, null)
@@ -96,7 +105,11 @@ describe("an access restriction", () => {
     ["user_sessions", [401, 200, 201]]
   ])("can leave out %s", async (excluded, statuses) => {
     const { api, key, session } = await startWithAnn({ enforcement_exclusions: [excluded] })
-    const tryAll = async () => [await key.status(), await session.status(), (await authenticate(api, ann, password)).status]
+    const tryAll = async () => [
+      await key.status(),
+      await session.status(),
+      (await authenticate(api, ann, password)).status
+    ]
     expect(await api.from(home, tryAll)).toEqual(statuses)
   })
 
@@ -116,7 +129,8 @@ describe("an access restriction", () => {
 describe("from outside an access restriction", () => {
   it("a password looks wrong, cannot be changed, and cannot lock the account", async () => {
     const { api } = await startWithAnn()
-    const change = () => clientOf(api.handler, basic(ann, password)).send("PUT", "/login_users/me/password", { password: "Another-one-3" })
+    const change = () =>
+      clientOf(api.handler, basic(ann, password)).send("PUT", "/login_users/me/password", { password: "Another-one-3" })
     await api.from(home, async () => {
       const wrong = await Promise.all(times(6, () => authenticate(api, ann, "wrong")))
       expect(problem(await authenticate(api, ann, password))).toEqual(problem(wrong[0]))
@@ -129,7 +143,11 @@ describe("from outside an access restriction", () => {
     const { api, restriction } = await startWithAnn()
     const token = (await authenticate(api, ann, password)).body.auth_token
     const { invitation_token } = await api.create("/users", { username: "bob@example.com", type: "local" })
-    await api.create(`${org}/auth_security_principals`, { type: "user", name: "bob@example.com", access_restriction: restriction })
+    await api.create(`${org}/auth_security_principals`, {
+      type: "user",
+      name: "bob@example.com",
+      access_restriction: restriction
+    })
     const tryBoth = async () => [(await redeem(api, token)).status, (await accept(api, invitation_token)).status]
     expect(await api.from(home, tryBoth)).toEqual([401, 401])
     expect(await tryBoth()).toEqual([200, 204])
@@ -151,10 +169,16 @@ describe("from outside an access restriction", () => {
   it("an export that was asked for inside, health and metrics are refused", async () => {
     const { api, key, made } = await startWithAnn()
     const job = (await key.send("GET", `${org}/labels`, undefined, { prefer: "respond-async" })).headers.get("location")
-    const file = await vi.waitFor(async () => (await key.read(job)).result.href ?? Promise.reject(new Error("running")), 10_000)
+    const file = await vi.waitFor(
+      async () => (await key.read(job)).result.href ?? Promise.reject(new Error("running")),
+      10_000
+    )
     const root = clientOf(api.handler, basic(made.auth_username, made.secret), "")
     const tryAll = () =>
-      Promise.all([...[job, file, "/health"].map(key.status), root.send("GET", "/metrics").then(({ status }) => status)])
+      Promise.all([
+        ...[job, file, "/health"].map(key.status),
+        root.send("GET", "/metrics").then(({ status }) => status)
+      ])
     expect([await tryAll(), await api.from(home, tryAll)]).toEqual([times(4, () => 200), times(4, () => 401)])
   })
 
@@ -163,8 +187,13 @@ describe("from outside an access restriction", () => {
     const identify = (address?) => api.engine.authentication.authenticate(made.auth_username, made.secret, address)
     expect((await api.engine.as(await identify(office)).labels.list(1)).total).toBeTypeOf("number")
     await expect(identify(home)).rejects.toThrow(home)
-    await expect(identify()).rejects.toMatchObject({ _tag: "Unauthenticated", message: expect.stringContaining("unknown address") })
-    await expect(api.engine.logins.authenticate({ username: ann, password })).rejects.toMatchObject({ _tag: "Unauthenticated" })
+    await expect(identify()).rejects.toMatchObject({
+      _tag: "Unauthenticated",
+      message: expect.stringContaining("unknown address")
+    })
+    await expect(api.engine.logins.authenticate({ username: ann, password })).rejects.toMatchObject({
+      _tag: "Unauthenticated"
+    })
   })
 })
 
@@ -181,7 +210,10 @@ describe("an access restriction on keys", () => {
     for (const key of [account.api_key, narrow])
       for (const address of [office, "192.0.2.77", home]) found.push(await api.from(address, statuses(key)))
     expect(found).toEqual([200, 200, 401, 401, 200, 401])
-    expect((await api.read(`${org}/api_keys?type=service_account`)).map((key) => key.access_restriction)).toEqual([wide, desk])
+    expect((await api.read(`${org}/api_keys?type=service_account`)).map((key) => key.access_restriction)).toEqual([
+      wide,
+      desk
+    ])
     expect(await outcome(api.send("DELETE", desk.href))).toBe("406 access_restriction_referenced")
     await api.remove(narrow.href)
     await api.remove(desk.href)
@@ -192,10 +224,16 @@ describe("an access restriction on keys", () => {
     const [used, idle] = [await api.restriction(), await api.restriction({ enforcement_exclusions: ["api_keys"] })]
     const create = (access_restriction) => api.send("POST", "/users/1/api_keys", { name: "key", access_restriction })
     expect(await complaint(create(idle))).toContain("would restrict nothing")
-    expect(await complaint(api.send("POST", `${org}/service_accounts`, { name: "ci", permissions, access_restriction: idle }))).toContain("would restrict nothing")
+    expect(
+      await complaint(
+        api.send("POST", `${org}/service_accounts`, { name: "ci", permissions, access_restriction: idle })
+      )
+    ).toContain("would restrict nothing")
     expect(await outcome(create({ href: `${restrictions}/99` }))).toBe("406 invalid_uri")
     expect(await outcome(create(used))).toBe("201")
-    expect(await complaint(api.send("PUT", used.href, { enforcement_exclusions: ["api_keys"] }))).toContain("while a key")
+    expect(await complaint(api.send("PUT", used.href, { enforcement_exclusions: ["api_keys"] }))).toContain(
+      "while a key"
+    )
 
     const other = await otherOrg(api)
     const theirs = await other.create("/orgs/2/access_restrictions", { name: "theirs", ips: [home] })
@@ -211,7 +249,9 @@ describe("an access restriction on keys", () => {
     const made = await session.create(`${user.href}/api_keys`, { name: "key", access_restriction })
     const key = holding(api, made)
     expect(await key.create(`${user.href}/api_keys`, { name: "child" })).toMatchObject({ access_restriction })
-    expect((await key.send("POST", `${user.href}/api_keys`, { name: "wider", access_restriction: anywhere })).status).toBe(403)
+    expect(
+      (await key.send("POST", `${user.href}/api_keys`, { name: "wider", access_restriction: anywhere })).status
+    ).toBe(403)
     expect((await key.send("PUT", made.href, { access_restriction: null })).status).toBe(403)
     await key.update(made.href, { ...(await key.read(made.href)), name: "renamed" })
     expect(await api.from(home, key.status)).toBe(401)
@@ -238,7 +278,9 @@ describe("a write that would lock somebody out", () => {
 
     const permissions = [{ role: { href: `${org}/roles/owner` }, scope: [] }]
     const account = await api.create(`${org}/service_accounts`, { name: "ci", permissions })
-    expect(await outcome(holding(api, account.api_key).send("PUT", account.href, { access_restriction: there }))).toBe("406 caller_locked_out")
+    expect(await outcome(holding(api, account.api_key).send("PUT", account.href, { access_restriction: there }))).toBe(
+      "406 caller_locked_out"
+    )
   })
 
   it("is refused if that is the last owner, unless they have logged in from where they would be let in", async () => {

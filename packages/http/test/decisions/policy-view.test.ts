@@ -27,17 +27,26 @@ const startShop = async () => {
     deny_rules: [{ ...traffic, enabled: true, override: true }]
   })
   await api.provision()
-  const view = (client = api, version = active) => client.read(`${version}/policy_view?workload=${db.href}&max_api_version=15`)
+  const view = (client = api, version = active) =>
+    client.read(`${version}/policy_view?workload=${db.href}&max_api_version=15`)
   return { api, shop, db, stranger, view, allow: rules[0] }
 }
 
 /** The entries that come from rules, each as its ports and its peers of one family. */
-const linesOf = ({ workload_instructions: [{ network_access }], sets }, list, direction = "ingress", family = "ipv4") => {
+const linesOf = (
+  { workload_instructions: [{ network_access }], sets },
+  list,
+  direction = "ingress",
+  family = "ipv4"
+) => {
   const known = sets.networks.find(({ type }) => type === family).sets
   const peersOf = (id) => known.flatMap((set) => (set.id === id ? [...set.ips, ...set.names] : []))
   return network_access[list][direction]
     .filter((entry) => entry.rule !== null)
-    .map(({ pp, peer_sets }) => `${pp.map(({ proto, port }) => `${proto}/${port}`)} ${peer_sets.flatMap(peersOf).join(" ")}`)
+    .map(
+      ({ pp, peer_sets }) =>
+        `${pp.map(({ proto, port }) => `${proto}/${port}`)} ${peer_sets.flatMap(peersOf).join(" ")}`
+    )
 }
 
 describe("a workload's policy view", () => {
@@ -45,13 +54,21 @@ describe("a workload's policy view", () => {
     const { view, db, allow } = await startShop()
     const answer = await view()
     const [host] = answer.workload_instructions
-    expect(host).toMatchObject({ id: db.href.split("/").at(-1), enforcement_mode: "full", blocked_connection_action: "drop" })
+    expect(host).toMatchObject({
+      id: db.href.split("/").at(-1),
+      enforcement_mode: "full",
+      blocked_connection_action: "drop"
+    })
     expect(linesOf(answer, "sb")).toEqual(["6/5432-5433 10.0.0.1 10.0.0.3-10.0.0.4 192.0.2.0/24"])
     expect(linesOf(answer, "sb", "ingress", "ipv6")).toEqual(["6/5432-5433 fd00::3"])
     expect(linesOf(answer, "deny")).toEqual(["6/22 10.0.0.1 10.0.0.3-10.0.0.4 192.0.2.7"])
 
     const { sb, deny } = host.network_access
-    expect(sb.ingress.at(-1)).toMatchObject({ action: "allow", rule: { href: at("active", allow) }, has_hidden_peers: false })
+    expect(sb.ingress.at(-1)).toMatchObject({
+      action: "allow",
+      rule: { href: at("active", allow) },
+      has_hidden_peers: false
+    })
     const ordered = [...sb.ingress, ...deny.ingress].toSorted((a, b) => a.position - b.position)
     expect(ordered.map(({ action }) => action)).toEqual((await db.read("/policy")).inbound.map(({ action }) => action))
   })

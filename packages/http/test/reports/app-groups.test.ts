@@ -46,14 +46,18 @@ describe("the risk of app groups", () => {
       last_updated_at: timestamp
     })
     const { top_risky_applications } = (await api.read(`${org}/reports/risk_summary`)).ransomware
-    expect(top_risky_applications[1]).toMatchObject({ name: "shop | live", ransomware_protection_coverage_percent: 33.07 })
+    expect(top_risky_applications[1]).toMatchObject({
+      name: "shop | live",
+      ransomware_protection_coverage_percent: 33.07
+    })
     const first = await api.send("GET", `${summaryPath}?max_results=1`)
     expect([first.body.length, counts(first)]).toEqual([1, [2, 2]])
   })
 
   it("gives each risky port of a group, and follows a change", async () => {
     const { api, href, web } = await startShop()
-    const ports = async () => (await api.read(`${href}/risk_details`)).risk_details.ransomware.workload_risk_summary_by_service
+    const ports = async () =>
+      (await api.read(`${href}/risk_details`)).risk_details.ransomware.workload_risk_summary_by_service
     expect(await ports()).toHaveLength(24)
     expect((await ports())[0]).toEqual({
       href: expect.stringMatching(/^\/orgs\/1\/sec_policy\/active\/services\/\d+$/),
@@ -69,7 +73,10 @@ describe("the risk of app groups", () => {
       average_ransomware_service_protection_coverage_percent: 40
     })
     await api.update(web.href, { enforcement_mode: "full" })
-    expect((await ports())[0]).toMatchObject({ num_protected_workloads: 2, average_ransomware_service_protection_coverage_percent: 80 })
+    expect((await ports())[0]).toMatchObject({
+      num_protected_workloads: 2,
+      average_ransomware_service_protection_coverage_percent: 80
+    })
     expect(await outcome(api.send("GET", `${org}/app_groups/999/risk_details`))).toBe("404 not_found_error")
   })
 
@@ -77,7 +84,11 @@ describe("the risk of app groups", () => {
     const { api, href, wiki, paris } = await startShop()
     await addUser(api, "ann@example.com", "workload_manager", [{ label: paris }])
     const ann = await logIn(api, "ann@example.com")
-    const figures = { num_workloads: 1, ransomware_protection_coverage_percent: 99.22, workload_exposure_severity: "fully_protected" }
+    const figures = {
+      num_workloads: 1,
+      ransomware_protection_coverage_percent: 99.22,
+      workload_exposure_severity: "fully_protected"
+    }
     expect(await ann.read(summaryPath)).toMatchObject([{ href, risk_summary: { ransomware: figures } }])
     expect((await ann.read(`${href}/risk_details`)).risk_details.ransomware).toMatchObject(figures)
     expect(await ann.status(`${org}/app_groups/${idOf(wiki)}/risk_details`)).toBe(404)

@@ -10,7 +10,11 @@ import { type Source, unmetBySession } from "./applying.js"
  * What a user may do in a session from this address. The home org's restrictions refuse the session. Any org can name a
  * user of the directory, so another org's only take away the roles in that org, as its lock does.
  */
-export const grantsFrom = (view: View, user: User, source: Source): Either.Either<ReadonlyArray<Grant>, AddressRefused> => {
+export const grantsFrom = (
+  view: View,
+  user: User,
+  source: Source
+): Either.Either<ReadonlyArray<Grant>, AddressRefused> => {
   const unmet = unmetBySession(view, user, source)
   if (unmet !== undefined) return Either.left(new AddressRefused(user.homeOrg, unmet, user.username, source))
   const grants = grantsOf(view.snapshot, user)

@@ -115,7 +115,8 @@ export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
             ? forbidden(["account", "write"])
             : Either.flatMap(parseInput(input), (fields) => {
                 const accessRestriction = boundTo(tx) ?? fields.accessRestriction
-                if ((fields.accessRestriction ?? accessRestriction) !== accessRestriction) return forbidden(["access", "write"])
+                if ((fields.accessRestriction ?? accessRestriction) !== accessRestriction)
+                  return forbidden(["access", "write"])
                 return addKey(tx, { holder: { kind: "user", id: userId }, ...fields, accessRestriction })
               })
         ),
@@ -128,19 +129,27 @@ export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
         conditions?: Conditions
       ): Write<ShownKey, Refusal> =>
         asHolder(orgId, userId, "api_key.update", (tx) =>
-          keepingTheCallerIn(tx, () => Either.gen(function* () {
-            const previous = yield* findKey(tx.view, { kind: "user", id: userId }, id)
-            const basedOn = yield* checkRevision(previous, conditions)
-            const fields = yield* parsePatch(patch)
-            const { name = previous.name, description = previous.description } = fields
-            const { accessRestriction = previous.accessRestriction } = fields
-            if (accessRestriction !== previous.accessRestriction && boundTo(tx) !== null) yield* forbidden(["access", "write"])
-            yield* checkForKeys(tx.view, accessRestriction)
-            const key = yield* revise(tx, previous, { ...previous, name, description, accessRestriction }, { basedOn })
-            if (key !== previous) tx.put(apiKeyKind, key)
-            auditKey(tx, key, [previous, key])
-            return showKey(key)
-          }))
+          keepingTheCallerIn(tx, () =>
+            Either.gen(function* () {
+              const previous = yield* findKey(tx.view, { kind: "user", id: userId }, id)
+              const basedOn = yield* checkRevision(previous, conditions)
+              const fields = yield* parsePatch(patch)
+              const { name = previous.name, description = previous.description } = fields
+              const { accessRestriction = previous.accessRestriction } = fields
+              if (accessRestriction !== previous.accessRestriction && boundTo(tx) !== null)
+                yield* forbidden(["access", "write"])
+              yield* checkForKeys(tx.view, accessRestriction)
+              const key = yield* revise(
+                tx,
+                previous,
+                { ...previous, name, description, accessRestriction },
+                { basedOn }
+              )
+              if (key !== previous) tx.put(apiKeyKind, key)
+              auditKey(tx, key, [previous, key])
+              return showKey(key)
+            })
+          )
         ),
 
       delete: (orgId: OrgId, userId: UserId, id: ApiKeyId, conditions?: Conditions): Write<void, Refusal> =>

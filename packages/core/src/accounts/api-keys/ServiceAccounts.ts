@@ -37,7 +37,10 @@ const serviceAccounts = new Resource({
     const checked = permissions.map((grant, index) =>
       Either.mapLeft(checkGrant(tx.view, grant), under("permissions", index))
     )
-    return Either.map(Either.all([...checked, checkForKeys(tx.view, fields.accessRestriction)]), () => ({ ...fields, ...stored }))
+    return Either.map(Either.all([...checked, checkForKeys(tx.view, fields.accessRestriction)]), () => ({
+      ...fields,
+      ...stored
+    }))
   },
   onDelete: ({ id }, tx) => Either.right(keysOf(tx.view, holder(id)).forEach((key) => removeKey(tx, key))),
   filters: {
@@ -62,8 +65,11 @@ export const NewServiceAccount = Schema.Struct({
 const parseNew = parse(NewServiceAccount)
 const parseKey = parse(AccountKeyInput)
 
-const issueKey = (tx: Transaction, { id, name }: ServiceAccount, terms: typeof AccountKeyInput.Type): OrRefusal<NewKey> =>
-  addKey(tx, { holder: holder(id), name, ...terms })
+const issueKey = (
+  tx: Transaction,
+  { id, name }: ServiceAccount,
+  terms: typeof AccountKeyInput.Type
+): OrRefusal<NewKey> => addKey(tx, { holder: holder(id), name, ...terms })
 
 /** Callers that are programs. Each can do what its own roles allow, except what needs a user. */
 export class ServiceAccounts extends Effect.Service<ServiceAccounts>()("firebreak/ServiceAccounts", {

@@ -43,7 +43,8 @@ export const auditKey = (tx: Transaction, { holder }: ApiKey, step: BeforeAndAft
 
 export const addKey = (
   tx: Transaction,
-  fields: Pick<ApiKey, "holder" | "name"> & Partial<Pick<ApiKey, "description" | "expiresInSeconds" | "accessRestriction">>,
+  fields: Pick<ApiKey, "holder" | "name"> &
+    Partial<Pick<ApiKey, "description" | "expiresInSeconds" | "accessRestriction">>,
   { authUsername, secret }: ApiCredentials = randomCredentials(tx.circumstances.entropy)
 ): OrRefusal<NewKey> => {
   const id = ApiKeyId.make(authUsername.slice(keyPrefix.length))

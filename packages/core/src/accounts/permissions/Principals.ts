@@ -31,7 +31,13 @@ export const principals = new Resource({
 export const PrincipalQuery = principals.query
 
 export const addDefaultPrincipal = (tx: Transaction): void =>
-  tx.put(principalKind, { ...tx.created(PrincipalId.make(tx.uuid())), type: "group", name: null, displayName: null, accessRestriction: null })
+  tx.put(principalKind, {
+    ...tx.created(PrincipalId.make(tx.uuid())),
+    type: "group",
+    name: null,
+    displayName: null,
+    accessRestriction: null
+  })
 
 /** The usernames and groups to which an org gives roles. A user need not exist yet to be named. */
 export class Principals extends Effect.Service<Principals>()("firebreak/Principals", {

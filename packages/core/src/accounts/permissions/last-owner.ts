@@ -33,14 +33,20 @@ export const keepingAnOwner = <A>(tx: Transaction, change: () => OrRefusal<A>): 
   const before = tx.view
   const losesLastOwner = (counts: (view: View, user: User) => boolean): boolean => {
     const hasOne = (view: View): boolean =>
-      Iterable.some(possibleMembersOf(view), (user) => isOwner(view, user) && canLogIn(view, user) && counts(view, user))
+      Iterable.some(
+        possibleMembersOf(view),
+        (user) => isOwner(view, user) && canLogIn(view, user) && counts(view, user)
+      )
     return !hasOne(tx.view) && hasOne(before)
   }
   const noOwner = "The change would leave the org with no owner who can log in"
   return Either.flatMap(keepingTheCallerIn(tx, change), (result) => {
     if (losesLastOwner(() => true)) return illegal("last_owner", noOwner)
     return losesLastOwner((view, user) => hasWayIn(view, user, tx.circumstances.caller))
-      ? illegal("last_owner", `${noOwner}: access restrictions must allow one your address, or that of their last login`)
+      ? illegal(
+          "last_owner",
+          `${noOwner}: access restrictions must allow one your address, or that of their last login`
+        )
       : Either.right(result)
   })
 }

@@ -78,7 +78,11 @@ export class Authentication extends Effect.Service<Authentication>()("firebreak/
       if (session === undefined || user === undefined) return new Unauthenticated()
       const admit = (): Identified =>
         Effect.flatMap(grantsFrom(view, user, sourceIp), (grants) =>
-          Effect.as(sessions.touch(session, nowMillis), { sessionId: session.id, sourceIp, ...callerOf(view.snapshot, user, grants) })
+          Effect.as(sessions.touch(session, nowMillis), {
+            sessionId: session.id,
+            sourceIp,
+            ...callerOf(view.snapshot, user, grants)
+          })
         )
       if (!isIdle(session, sessions.here(session), nowMillis)) return admit()
       return Effect.flatMap(sessions.anywhere([session]), (usedMillis) =>
@@ -95,12 +99,21 @@ export class Authentication extends Effect.Service<Authentication>()("firebreak/
         Effect.flatMap(serverView, (view) =>
           Clock.clockWith((clock) => {
             const identify = username.startsWith(keyPrefix) ? byKey : bySession
-            return identify(view, { username, hash: hashSecret(secret), sourceIp: source ?? null, nowMillis: clock.unsafeCurrentTimeMillis() })
+            return identify(view, {
+              username,
+              hash: hashSecret(secret),
+              sourceIp: source ?? null,
+              nowMillis: clock.unsafeCurrentTimeMillis()
+            })
           })
         ),
 
       /** Records the failure of the caller's request. The event names the key that `username` stands for, if it exists. */
-      recordFailure: (status: keyof typeof failureTypes, username = "", error?: unknown): Effect.Effect<void, never, CurrentCaller> =>
+      recordFailure: (
+        status: keyof typeof failureTypes,
+        username = "",
+        error?: unknown
+      ): Effect.Effect<void, never, CurrentCaller> =>
         Effect.gen(function* () {
           const caller = yield* CurrentCaller
           const key = status === 401 && username !== "" ? keyNamed(yield* serverView, username) : undefined
@@ -111,7 +124,10 @@ export class Authentication extends Effect.Service<Authentication>()("firebreak/
           yield* refusals.note(restricted?.orgId ?? key?.orgId ?? caller.homeOrg, author, status, {
             type,
             severity: status === 500 ? "err" : "warning",
-            notifications: [{ type, info: { api_endpoint: endpoint, api_method: method, src_ip: sourceIp } }, ...(restricted ? [restricted.notification] : [])]
+            notifications: [
+              { type, info: { api_endpoint: endpoint, api_method: method, src_ip: sourceIp } },
+              ...(restricted ? [restricted.notification] : [])
+            ]
           })
         }).pipe(Effect.catchTag("StorageError", () => Effect.void))
     }

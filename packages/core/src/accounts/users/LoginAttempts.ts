@@ -76,9 +76,13 @@ export class LoginAttempts extends Effect.Service<LoginAttempts>()("firebreak/Lo
     }
 
     /** Why the user may not log in from where the caller is, if they may not. */
-    const addressRefusalOf = (user: User | undefined): Effect.Effect<AddressRefused | undefined, StorageError, CurrentCaller> =>
-      Effect.zipWith(serverView, CurrentCaller, (view, caller) =>
-        user && Either.getOrUndefined(Either.flip(grantsFrom(view, user, sourceOf(caller))))
+    const addressRefusalOf = (
+      user: User | undefined
+    ): Effect.Effect<AddressRefused | undefined, StorageError, CurrentCaller> =>
+      Effect.zipWith(
+        serverView,
+        CurrentCaller,
+        (view, caller) => user && Either.getOrUndefined(Either.flip(grantsFrom(view, user, sourceOf(caller))))
       )
 
     /** Refuses a one-time token that is right, if it comes from where its user may not log in. */

@@ -93,7 +93,8 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
         const id = hashSecret(yield* parseToken(authToken))
         // A made-up token is turned away before it can take the write lock.
         const known = holderOf(yield* serverView, id, yield* Clock.currentTimeMillis)
-        const refused = (): LoginStep<never> => attempts.refuse({ event: "user.login", username: null, user: undefined })
+        const refused = (): LoginStep<never> =>
+          attempts.refuse({ event: "user.login", username: null, user: undefined })
         if (known === undefined) return yield* refused()
         yield* attempts.checkAddress({ event: "user.login", username: known.username, user: known })
         // The inner result is a refusal that still uses the token up.

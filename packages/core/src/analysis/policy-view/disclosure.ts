@@ -66,7 +66,9 @@ const listedBy = (view: View, actors: ReadonlyArray<Actor>): Array<AddressSet> =
 const isPublic = ({ action, fqdns }: HostEntry, set: AddressSet): boolean =>
   action === "essential" ||
   fqdns.length > 0 ||
-  set.ranges.every((range) => AddressSet.everywhere.ranges.some(({ first, last }) => first === range.first && last === range.last))
+  set.ranges.every((range) =>
+    AddressSet.everywhere.ranges.some(({ first, last }) => first === range.first && last === range.last)
+  )
 
 /**
  * Leaves of each entry's peers those inside the reach, and those of the IP lists that its rule names. Taking the others
@@ -97,6 +99,9 @@ export function* shownWithin(view: View, reach: Reach, { digest: _digest, ...pol
     return shown
   }
 
-  const [inbound, outbound] = [yield* narrowed(policy.inbound, "consumers"), yield* narrowed(policy.outbound, "providers")]
+  const [inbound, outbound] = [
+    yield* narrowed(policy.inbound, "consumers"),
+    yield* narrowed(policy.outbound, "providers")
+  ]
   return { ...policy, inbound, outbound, addressSets: distinctSets(shownSets) }
 }

@@ -100,7 +100,10 @@ export class Ransomware extends Effect.Service<Ransomware>()("firebreak/Ransomwa
         ),
 
       /** One group's figures and its risky ports. A group that has no workload in the caller's scope does not exist to them. */
-      appGroup: (orgId: OrgId, id: AppGroupId): Read<AppGroup & Dated & { readonly ports: ReadonlyArray<AppGroupPort> }> =>
+      appGroup: (
+        orgId: OrgId,
+        id: AppGroupId
+      ): Read<AppGroup & Dated & { readonly ports: ReadonlyArray<AppGroupPort> }> =>
         Effect.gen(function* () {
           const { board, groups, lastUpdatedAt } = yield* visibleGroups(orgId)
           const members = groups.get(id)

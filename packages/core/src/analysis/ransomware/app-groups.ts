@@ -60,7 +60,14 @@ export function* membersWithin(board: Scoreboard, view: View, reach: Reach): Pac
 
 const worstFirst: ReadonlyArray<Exposure> = ["critical", "high", "medium", "low", "fully_protected"]
 
-export const showAppGroup = ({ labels, workloads, unmanaged, unenforced, percents, byExposure }: Members): AppGroup => ({
+export const showAppGroup = ({
+  labels,
+  workloads,
+  unmanaged,
+  unenforced,
+  percents,
+  byExposure
+}: Members): AppGroup => ({
   id: AppGroupId.make(idOf(labels)),
   name: labels.map(({ value }) => value).join(" | "),
   labels,

@@ -14,7 +14,10 @@ export default async ({ api, ids, label }) => {
     row("POST ~/reports/risk_summary/ransomware_timeseries_statistics", globals, { body: series }),
     row("GET ~/workloads/:id/risk_details", inScope(everyRole)),
     row("GET ~/app_groups/risk_summary", everyRole),
-    row("GET ~/app_groups/:id/risk_details", inScope(everyRole), { at: { id: label.href.split("/").at(-1) }, hiddenFrom: only("ruleset_viewer") }),
+    row("GET ~/app_groups/:id/risk_details", inScope(everyRole), {
+      at: { id: label.href.split("/").at(-1) },
+      hiddenFrom: only("ruleset_viewer")
+    }),
     row("GET ~/settings", everyRole),
     row("PUT ~/settings", admins, { body: { num_assets_requiring_ransomware_protection: 5 } }),
     ...reads("~/vulnerabilities", everyRole),
