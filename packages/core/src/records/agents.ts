@@ -96,7 +96,9 @@ export const AgentReport = Schema.Struct({
   /** Null for an agent that has declared none. */
   capabilities: nullable(Schema.Array(Capability)),
   /** Whether the host forwards packets, as it does for containers. */
-  isForwarding: flag(false)
+  isForwarding: flag(false),
+  /** Whether the agent holds a copy of the firewall that the host had before it was paired. */
+  ipTablesSaved: flag(false)
 })
 
 const Instant = Schema.String

@@ -77,7 +77,7 @@ export type DenyRule = typeof DenyRule.Type
 export const IpTablesRuleId = partId("ip_tables_rule", Serial)
 export type IpTablesRuleId = typeof IpTablesRuleId.Type
 
-const Statement = Schema.Struct({
+export const IpTablesStatement = Schema.Struct({
   tableName: Schema.Literal("nat", "mangle", "filter"),
   chainName: Schema.Literal("PREROUTING", "INPUT", "OUTPUT", "FORWARD", "POSTROUTING"),
   parameters: text(0, 4096)
@@ -86,7 +86,7 @@ const Statement = Schema.Struct({
 export const IpTablesRuleInput = Schema.Struct({
   ...anyRule,
   ipVersion: Schema.Literal("4", "6"),
-  statements: list(Statement, { min: 1 }),
+  statements: list(IpTablesStatement, { min: 1 }),
   actors: side("workload")
 })
 export type IpTablesRuleInput = typeof IpTablesRuleInput.Encoded

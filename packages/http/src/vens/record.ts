@@ -131,8 +131,7 @@ export const presentAgent = (ven: ShownVen): typeof AgentRecord.Type => {
     lastHeartbeatOn: agent.lastHeartbeatAt,
     uptimeSeconds: agent.uptimeSeconds,
     agentVersion: agent.version,
-    // The server holds no copy of a host's former firewall.
-    ipTablesSaved: false,
+    ipTablesSaved: agent.ipTablesSaved,
     ven: { href: workload.id }
   }
 }

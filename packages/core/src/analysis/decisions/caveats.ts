@@ -1,6 +1,7 @@
 // What an explanation adds to an end's reason, where the host's agent carries out less than the policy says.
 import { asSeenAtEachEnd } from "../../evaluator/decisions/holders.js"
 import type { CompiledRule } from "../../evaluator/decisions/compile.js"
+import { customRulesOf } from "../../evaluator/decisions/custom-rules.js"
 import type { Evaluator, Judgement } from "../../evaluator/decisions/Evaluator.js"
 import { actsAt, type End } from "../../evaluator/decisions/matching.js"
 import { isInScopes } from "../../evaluator/firewall-scopes.js"
@@ -10,6 +11,7 @@ import { type Direction, fitsPacket } from "../../evaluator/meaning/traffic.js"
 import { isPolicyFailure } from "../../inventory/agents/heartbeat.js"
 import type { Capability } from "../../records/agents.js"
 import type { View } from "../../records/catalog/View.js"
+import { flawIn } from "../../records/ip-tables-statements.js"
 import type { Disclosure } from "./disclosure.js"
 import { endName, ruleName, sentence } from "./reasons.js"
 
@@ -75,6 +77,29 @@ const doubtsAbout = (view: View, { workload }: End, verdict: Judgement["inbound"
   return doubts
 }
 
+/** What the custom iptables rules that select a host may do to its verdict. */
+const aboutCustomRules = (
+  { policy }: Evaluator,
+  disclosure: Disclosure,
+  { workload, identity, mode }: End,
+  verdict: Judgement["inbound"]
+): Array<string> => {
+  if (!workload?.agent || workload.quarantine || identity === null || mode === null || mode === "idle") return []
+  const rules = policy.inOrder(customRulesOf(identity))
+  const [first] = rules
+  if (first === undefined) return []
+  const more = rules.length > 1 ? `, and ${rules.length - 1} more` : ""
+  const has = `The host has custom ip_tables_rules (${ruleName(disclosure, first)}${more})`
+  if (!can(workload.agent, "ip_tables_rules")) return [`${has}, which do nothing, since its agent does not apply them.`]
+  const flawed = rules.find(({ origin }) => origin.kind === "ip_tables_rule" && flawIn(origin.rule.statements))
+  if (flawed) return [`${has}, which are not applied until the statements of ${ruleName(disclosure, flawed)} are corrected.`]
+  const effect =
+    verdict === "blocked"
+      ? "An ACCEPT there cannot open the connection, but NAT can turn it into one that is allowed"
+      : "They can still drop the connection, or send it elsewhere"
+  return [`${has}, which this decision does not test. ${effect}.`]
+}
+
 export const caveatsFor = (
   evaluator: Evaluator,
   disclosure: Disclosure,
@@ -93,6 +118,7 @@ export const caveatsFor = (
           )
         ]
       : []),
-    ...(disclosure.showsEnd(end) ? doubtsAbout(evaluator.view, end, judgement[direction]) : [])
+    ...(disclosure.showsEnd(end) ? doubtsAbout(evaluator.view, end, judgement[direction]) : []),
+    ...(disclosure.showsEnd(end) ? aboutCustomRules(evaluator, disclosure, end, judgement[direction]) : [])
   ]
 }

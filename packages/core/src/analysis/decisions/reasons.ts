@@ -36,11 +36,7 @@ export const ruleName = (disclosure: Disclosure, rule: CompiledRule): string => 
 /** The settings of a rule that a host acts on, and that a question says nothing of. */
 const extrasOf = ({ origin, demands }: CompiledRule): Array<string> => {
   if (origin.kind !== "sec_rule") return []
-  const extras = {
-    stateless: origin.rule.stateless,
-    ip_tables_rules: origin.ruleSet.ipTablesRules.some(({ enabled, deletedAt }) => enabled && deletedAt === null)
-  }
-  return [...(demands?.needs ?? []), ...Object.entries(extras).flatMap(([name, isSet]) => (isSet ? [name] : []))]
+  return [...(demands?.needs ?? []), ...(origin.rule.stateless ? ["stateless"] : [])]
 }
 
 export const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`

@@ -123,7 +123,8 @@ export class Guard {
       workload,
       losesAllowed: false,
       deniesNewNames: false,
-      stopsRouting: false
+      stopsRouting: false,
+      changesCustomRules: false
     }))
     this.counter = new EvidenceCounter(view, terms.window, tightened)
   }

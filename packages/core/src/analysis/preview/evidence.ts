@@ -22,6 +22,7 @@ const reasons = {
     "The change denies a domain name. A flow has one name, but the deny also stops its aliases and all that share its address",
   routing_unrecorded:
     "It would filter what it routes, of which nothing was recorded. Set forwarded_traffic to record on its VEN first",
+  custom_rules: "Its custom iptables rules change, and no preview can tell what those do to a flow",
   peers_only: "Only its peers reported these flows",
   snapshots_only: "An idle host reports the connections that are open when it looks, and misses short ones",
   first_release:
@@ -37,7 +38,7 @@ type Cause = keyof typeof reasons
 const blindSpots: ReadonlyArray<Cause> = ["not_reporting", "drops_only"]
 
 /** The same, where uploads do not help. */
-const beyondUploads: ReadonlyArray<Cause> = ["names_unknown", "routing_unrecorded"]
+const beyondUploads: ReadonlyArray<Cause> = ["names_unknown", "routing_unrecorded", "custom_rules"]
 
 export interface HostEvidence {
   readonly workload: NamedWorkload
@@ -146,7 +147,7 @@ export class EvidenceCounter {
   }
 
   private causesOf(host: TightenedHost, seen: Sightings, gaps: ReadonlyArray<Gap>): Array<Cause> {
-    const { workload, losesAllowed, deniesNewNames, stopsRouting } = host
+    const { workload, losesAllowed, deniesNewNames, stopsRouting, changesCustomRules } = host
     const { agent, visibilityLevel, enforcementMode } = workload
     const isReporting = reportsFlows(workload)
     const addresses = workload.addresses.flatMap(({ address }) => parseAddress(address) ?? [])
@@ -157,6 +158,7 @@ export class EvidenceCounter {
       names_unknown: deniesNewNames && seen.named === 0,
       other_names: deniesNewNames && seen.named > 0,
       routing_unrecorded: stopsRouting,
+      custom_rules: changesCustomRules,
       peers_only: isReporting && seen.flows > 0 && seen.own + seen.uploaded === 0,
       snapshots_only: isReporting && (enforcementMode === "idle" || (seen.own > 0 && seen.ownJudged === 0)),
       first_release: agent !== null && isFirstRelease(agent),

@@ -4,13 +4,17 @@
  * It compares what the hosts would be sent, so it needs no list of the things that can tighten one: a rule, a label, a
  * peer's label and a firewall setting all show in its entries.
  */
+import { derived } from "../../base/runtime/derived.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import type { ServerFacts } from "../../base/runtime/ServerIdentity.js"
+import { customRulesOf } from "../../evaluator/decisions/custom-rules.js"
+import type { Identity } from "../../evaluator/decisions/Identity.js"
+import { policyOf } from "../../evaluator/decisions/Policy.js"
 import { isInScopes } from "../../evaluator/firewall-scopes.js"
 import type { HostRules } from "../../evaluator/host-policy/model.js"
 import { supposedRules } from "../../evaluator/host-policy/resolve.js"
-import { capabilitiesOf } from "../../evaluator/meaning/capabilities.js"
+import { can, capabilitiesOf } from "../../evaluator/meaning/capabilities.js"
 import { modeInForce } from "../../evaluator/meaning/host-state.js"
 import { passes } from "../../evaluator/meaning/precedence.js"
 import { isManaged } from "../../inventory/agents/transitions.js"
@@ -29,6 +33,8 @@ export interface TightenedHost {
   readonly deniesNewNames: boolean
   /** Whether it would filter what it has so far routed without a record. */
   readonly stopsRouting: boolean
+  /** Whether it would apply other custom iptables rules. To take one away may cut traffic as well as to add one. */
+  readonly changesCustomRules: boolean
 }
 
 export const strictness: Record<EnforcementMode, number> = { idle: 0, visibility_only: 0, selective: 1, full: 2 }
@@ -85,6 +91,24 @@ function* lossTest([before, after]: Views, server: ServerFacts) {
   return { loses, deniesNewNames }
 }
 
+/** Gives the statements that each host of a view applies, as text to compare. */
+const customStatementsIn = (view: View): ((workload: Workload) => string) => {
+  const policy = policyOf(view)
+  if (policy.rules.every(({ action }) => action !== "custom")) return () => ""
+  const textOf = derived((identity: Identity) =>
+    policy
+      .inOrder(customRulesOf(identity))
+      .flatMap(({ origin }) =>
+        origin.kind === "ip_tables_rule" ? JSON.stringify([origin.rule.ipVersion, origin.rule.statements]) : []
+      )
+      .join()
+  )
+  return (workload) =>
+    workload.agent !== null && can(workload.agent, "ip_tables_rules") && (modeInForce(workload) ?? "idle") !== "idle"
+      ? textOf(policy.identityOf(view, workload))
+      : ""
+}
+
 /** Without `mayChangeEntries`, the two views differ in modes alone, and no host's entries are worked out. */
 export function* tightenedHosts(
   views: Views,
@@ -93,10 +117,13 @@ export function* tightenedHosts(
 ): Paced<Array<TightenedHost>> {
   const [before, after] = views
   const tests = mayChangeEntries ? yield* lossTest(views, server) : undefined
+  const [customBefore, customAfter] = [customStatementsIn(before), customStatementsIn(after)]
   const tightened: Array<TightenedHost> = []
   for (const is of after.table(workloadKind).allLive()) {
     const was = before.table(workloadKind).live(is.id)
-    if (was === undefined || !isManaged(is) || strictnessOf(is) === 0) continue
+    if (was === undefined || !isManaged(is)) continue
+    const changesCustomRules = (modeInForce(is) ?? "idle") !== "idle" && customBefore(was) !== customAfter(is)
+    if (strictnessOf(is) === 0 && !changesCustomRules) continue
     yield
     const compare = function* (passedTheRest: boolean): Paced<boolean> {
       return tests !== undefined && isManaged(was) && (yield* tests.loses(was, is, passedTheRest))
@@ -104,12 +131,13 @@ export function* tightenedHosts(
     const isFiltering = is.agent.isForwarding && is.agent.forwardedTraffic === "enforce"
     const stopsRouting = isFiltering && isRouter(before, was) && !isRouter(after, is)
     const isStricter = strictnessOf(is) > strictnessOf(was) || stopsRouting || startsFilteringForwarded(was, is)
-    if (!isStricter && !(yield* compare(passes("nothing", was.enforcementMode)))) continue
+    if (!isStricter && !changesCustomRules && !(yield* compare(passes("nothing", was.enforcementMode)))) continue
     tightened.push({
       workload: was,
       losesAllowed: was.visibilityLevel === "flow_drops" && (yield* compare(false)),
       deniesNewNames: tests?.deniesNewNames(was, is) ?? false,
-      stopsRouting
+      stopsRouting,
+      changesCustomRules
     })
   }
   return tightened

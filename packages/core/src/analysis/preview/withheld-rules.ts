@@ -2,8 +2,10 @@ import { derived } from "../../base/runtime/derived.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import type { CompiledRule } from "../../evaluator/decisions/compile.js"
+import { customRulesOf } from "../../evaluator/decisions/custom-rules.js"
 import type { Evaluator } from "../../evaluator/decisions/Evaluator.js"
 import type { Identity } from "../../evaluator/decisions/Identity.js"
+import { can } from "../../evaluator/meaning/capabilities.js"
 import { ruleSides } from "../../evaluator/meaning/scopes.js"
 import { workloads } from "../../inventory/workloads/resource.js"
 import { Capability } from "../../records/agents.js"
@@ -11,7 +13,7 @@ import { workloadKind } from "../../records/workloads.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
 import { mayReadRule, type NamedRule, type NamedWorkload, nameOf, showRule } from "../decisions/names.js"
 
-/** An allow rule that selects some hosts and allows nothing there, because they cannot carry it out. */
+/** An allow rule or a custom rule that selects some hosts and does nothing there, because they cannot carry it out. */
 export interface WithheldRule {
   readonly rule: NamedRule
   /** What the rule needs and some of those hosts lack. */
@@ -25,7 +27,7 @@ const hostsShown = 20
 
 /** The withheld rules that the caller may read, in the policy's order. */
 export function* withheldRules(reading: Reading, { view, policy }: Evaluator): Paced<Array<WithheldRule>> {
-  if (policy.rules.every(({ demands }) => demands === null)) return []
+  if (policy.rules.every(({ action, demands }) => action !== "custom" && demands === null)) return []
   const lacksOf = derived((identity: Identity) => {
     const lacks = new Map<CompiledRule, Array<Capability>>()
     for (const side of ruleSides) {
@@ -34,9 +36,14 @@ export function* withheldRules(reading: Reading, { view, policy }: Evaluator): P
     }
     return lacks
   })
+  const customLacksOf = derived((identity: Identity) =>
+    Array.from(customRulesOf(identity), (rule) => [rule, ["ip_tables_rules"]] as const)
+  )
   const found = new Map<CompiledRule, { needs: Set<Capability>; numHosts: number; hosts: Array<NamedWorkload> }>()
   for (const workload of view.table(workloadKind).allLive()) {
-    for (const [rule, lacked] of lacksOf(policy.identityOf(view, workload))) {
+    const identity = policy.identityOf(view, workload)
+    const custom = workload.agent && !can(workload.agent, "ip_tables_rules") ? customLacksOf(identity) : []
+    for (const [rule, lacked] of [...lacksOf(identity), ...custom]) {
       const entry = ensure(found, rule, () => ({ needs: new Set<Capability>(), numHosts: 0, hosts: [] }))
       for (const need of lacked) entry.needs.add(need)
       if (!workloads.may(reading, "read", workload)) continue

@@ -3,7 +3,7 @@ import { defaulted, OptionalText } from "../../base/schema/fields.js"
 import { Uuid } from "../../base/schema/ids.js"
 import { Capability, ForwardedTraffic } from "../../records/agents.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
-import { IpTablesRuleInput } from "../../records/rule-sets.js"
+import { IpTablesRuleInput, IpTablesStatement } from "../../records/rule-sets.js"
 import { EnforcementMode, VisibilityLevel } from "../../records/workloads.js"
 import { Restriction } from "../meaning/restrictions.js"
 
@@ -75,7 +75,8 @@ export type AddressSetChange = typeof AddressSetChange.Type
 export const HostIpTablesRule = Schema.Struct({
   rule: SourceRule,
   ipVersion: IpTablesRuleInput.fields.ipVersion,
-  statements: IpTablesRuleInput.fields.statements
+  /** A host is sent none if any has a flaw. */
+  statements: Schema.Array(IpTablesStatement)
 })
 
 /** An allow rule that selects the host and allows nothing there, because its agent lacks what the rule needs. */

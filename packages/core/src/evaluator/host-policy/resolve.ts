@@ -19,6 +19,7 @@ import { atOnce, type Paced, paced } from "../../base/runtime/pacing.js"
 import type { View } from "../../records/catalog/View.js"
 import { managedIndex, type Workload, workloadKind } from "../../records/workloads.js"
 import { type CompiledRule, referenceToRule } from "../decisions/compile.js"
+import { customRulesOf } from "../decisions/custom-rules.js"
 import type { Identity } from "../decisions/Identity.js"
 import { type Policy, policyOf, preparePolicy } from "../decisions/Policy.js"
 import type { Membership, RuleGroup } from "../decisions/RuleGroup.js"
@@ -77,8 +78,6 @@ const overridesDns = derived(({ rules }: RuleGroup) =>
       action === "override_deny" && entries.some((entry) => dnsQueries.some((query) => overlaps(entry, query)))
   )
 )
-
-const customRulesOf = derived(({ rules }: RuleGroup) => rules.filter(({ action }) => action === "custom"))
 
 /** The rules with the longest address sets are in most hosts' policies, so a few hosts take in nearly all of them. */
 const sampleHosts = 20
@@ -169,14 +168,13 @@ class Resolver {
 
   private settingsOf(identity: Identity, blockedConnectionAction: BlockAction): Settings {
     const { policy } = this
-    const custom = identity.membershipsOn("providers").flatMap(({ group }) => customRulesOf(group))
     const withheld = ruleSides.flatMap((side) => identity.withheldOn(side))
     const deniesDns =
       policy.restrictions.includes("ipv6") ||
       identity.membershipsOn("consumers").some(({ group }) => overridesDns(group))
     return {
       blockedConnectionAction,
-      ipTablesRules: policy.inOrder(new Set(custom)).flatMap((rule) => {
+      ipTablesRules: policy.inOrder(customRulesOf(identity)).flatMap((rule) => {
         if (rule.origin.kind !== "ip_tables_rule") return []
         const { ipVersion, statements } = rule.origin.rule
         return { rule: referenceToRule(rule), ipVersion, statements }

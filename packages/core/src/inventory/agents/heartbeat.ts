@@ -43,6 +43,7 @@ export const Heartbeat = Schema.Struct({
   capabilities: Schema.optional(hostFacts.capabilities),
   isForwarding: Schema.optional(hostFacts.isForwarding),
   openServicePorts: Schema.optional(hostFacts.openServicePorts),
+  ipTablesSaved: Schema.optional(Schema.Boolean),
   uptimeSeconds: Schema.optional(Count),
   firewallRuleCount: Schema.optional(Count),
   /** The digest of the policy that is in force on the host, or null when none is. */
@@ -149,7 +150,7 @@ const newsIn = (workload: Managed, report: Heartbeat, pceFqdn: string, now: stri
       activePceFqdn: agent.targetPceFqdn?.toLowerCase() === pceFqdn.toLowerCase() ? pceFqdn : undefined
     }),
     // Listening ports come and go too often to be worth an event, and a pairing has had its own.
-    unaudited: news(agent, { openServicePorts, replaces: null })
+    unaudited: news(agent, { openServicePorts, replaces: null, ipTablesSaved: report.ipTablesSaved })
   }
 }
 

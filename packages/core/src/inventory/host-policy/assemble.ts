@@ -11,6 +11,7 @@ import { type HostPolicy, HostRules } from "../../evaluator/host-policy/model.js
 import { currentRulesOf } from "../../evaluator/host-policy/resolve.js"
 import { EssentialTraffic } from "../../evaluator/meaning/essential.js"
 import type { View } from "../../records/catalog/View.js"
+import { flawIn } from "../../records/ip-tables-statements.js"
 import type { Managed } from "../../records/workloads.js"
 import type { Store } from "../../store/catalog/Store.js"
 import { entriesFor } from "./entries.js"
@@ -61,6 +62,7 @@ export const assemble = (recipient: Recipient, given: HostRules): HostPolicy => 
   const policy = {
     ...shared,
     ...recipient.settings,
+    ipTablesRules: rules.ipTablesRules.map((rule) => (flawIn(rule.statements) ? { ...rule, statements: [] } : rule)),
     allowTraceroute: !restrictions.includes("traceroute"),
     digest: digestWith(recipient, sumOfDigest(rules.digest))
   }

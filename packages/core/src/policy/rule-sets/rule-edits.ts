@@ -82,7 +82,7 @@ export class RuleEditor<R extends Stored, Fields, Input, F> {
   /** A patch that changes nothing returns the rule as it was, so that sending a ruleset back marks none of its rules. */
   update(tx: Transaction, ruleSet: RuleSet, previous: R, patch: unknown, basedOn?: string): OrRefusal<R> {
     if (!Predicate.isRecord(patch)) return invalid([], "must be an object")
-    return Either.flatMap(this.build(patched(fieldsOf(previous), patch)), (built) =>
+    return Either.flatMap(this.build(patched(fieldsOf(previous), patch), previous), (built) =>
       this.change(tx, ruleSet, [previous, built], {
         basedOn,
         fields: changedFields(previous, { ...built, id: previous.id })
@@ -182,7 +182,7 @@ export class RuleEditor<R extends Stored, Fields, Input, F> {
     for (const { id, updateType: _updateType, updatedAt: _updatedAt, ...fields } of listed) {
       const previous = id === undefined ? undefined : unnamed.get(id)
       if (previous !== undefined) unnamed.delete(previous.id)
-      const built = this.build(previous === undefined ? fields : patched(fieldsOf(previous), fields))
+      const built = this.build(previous === undefined ? fields : patched(fieldsOf(previous), fields), previous)
       const rule = Either.getOrUndefined(built)
       const changed = rule && previous ? changedFields(previous, { ...rule, id: previous.id }) : []
       items.push({ previous, built, changed, content: rule && !previous && mayRepeat ? contentOf(rule) : undefined })
@@ -193,9 +193,9 @@ export class RuleEditor<R extends Stored, Fields, Input, F> {
     return { items, contents }
   }
 
-  private build(input: unknown): OrRefusal<R> {
+  private build(input: unknown, previous?: R): OrRefusal<R> {
     return Either.flatMap(this.parse(input), (fields) =>
-      this.type.build(fields, { id: this.type.id.make(1), ...blankStamps })
+      this.type.build(fields, { id: this.type.id.make(1), ...blankStamps }, previous)
     )
   }
 

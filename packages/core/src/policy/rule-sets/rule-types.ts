@@ -1,8 +1,10 @@
 import { Either, Schema } from "effect"
 import type { InvalidInput } from "../../base/errors.js"
+import { sameData } from "../../base/runtime/sameData.js"
 import type { IdSchema } from "../../base/schema/ids.js"
 import { invalid } from "../../base/schema/parse.js"
 import type { Stored } from "../../records/catalog/Kind.js"
+import { flawIn } from "../../records/ip-tables-statements.js"
 import {
   type DenyRule,
   DenyRuleId,
@@ -26,7 +28,7 @@ export interface RuleType<R extends Stored, Fields, Input, F> {
   readonly filters: F & Filters<NoInfer<R>>
   readonly of: (ruleSet: RuleSet) => ReadonlyArray<R>
   readonly into: (ruleSet: RuleSet, rules: ReadonlyArray<R>) => RuleSet
-  readonly build: (fields: Fields, stored: Stored<R["id"]>) => Either.Either<R, InvalidInput>
+  readonly build: (fields: Fields, stored: Stored<R["id"]>, previous?: NoInfer<R>) => Either.Either<R, InvalidInput>
   /** Whether the rule is beyond a limited ruleset manager, who may only connect workloads inside the scope. */
   readonly needsFullManager: (rule: R) => boolean
 }
@@ -88,6 +90,10 @@ export const ipTablesRules = ruleType({
   filters,
   of: (ruleSet: RuleSet): ReadonlyArray<IpTablesRule> => ruleSet.ipTablesRules,
   into: (ruleSet, rules) => ({ ...ruleSet, ipTablesRules: rules }),
-  build: (fields, stored) => Either.right({ ...fields, ...stored }),
+  build: (fields, stored, previous) => {
+    // A rule that release 0.1.0 stored with a flaw can still be switched off, and sent back with its ruleset.
+    const flaw = sameData(fields.statements, previous?.statements) ? null : flawIn(fields.statements)
+    return flaw ? invalid(["statements", ...flaw.path], flaw.reason) : Either.right({ ...fields, ...stored })
+  },
   needsFullManager: () => true
 })
