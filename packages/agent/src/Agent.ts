@@ -6,6 +6,8 @@ import { awaitPolicy, type Call, fetchPolicy, sendHeartbeat, sendStatus } from "
 import { Enforcer } from "./Enforcer.js"
 import { attempt, Failure } from "./Failure.js"
 import { readFacts, readReportedInterfaces, readIsForwarding } from "./host.js"
+import { hasFirewallCopy } from "./host-firewall/restore.js"
+import { CustomRules } from "./iptables/CustomRules.js"
 import { resolveServer } from "./lookup.js"
 import { Names } from "./names/Names.js"
 import { isInOwnGroup } from "./own-group.js"
@@ -51,15 +53,19 @@ export class Agent {
   private constructor(
     readonly enforcer: Enforcer,
     readonly names: Names,
-    private readonly reporter: Reporter
+    private readonly reporter: Reporter,
+    private readonly customRules: CustomRules,
+    private readonly ipTablesSaved: boolean
   ) {}
 
   /** Takes up the names and flows that an earlier run left in the folder, and leaves its own there when the scope ends. */
-  static open(folder: string, state: PairedState): Effect.Effect<Agent, never, Scope.Scope> {
+  static open(folder: string, state: PairedState, allowsIptables?: boolean): Effect.Effect<Agent, never, Scope.Scope> {
     return Effect.gen(function* () {
       const names = yield* Names.open(folder)
       const enforcer = new Enforcer(folder, state, names)
-      return new Agent(enforcer, names, yield* Reporter.open(folder, enforcer, (flow) => names.nameOn(flow)))
+      const reporter = yield* Reporter.open(folder, enforcer, (flow) => names.nameOn(flow))
+      const customRules = yield* CustomRules.open(folder, () => enforcer.state, allowsIptables)
+      return new Agent(enforcer, names, reporter, customRules, hasFirewallCopy(folder))
     })
   }
 
@@ -78,6 +84,7 @@ export class Agent {
       this.enforcer.watch(),
       this.reporter.keepSaved(),
       this.names.maintain(() => this.enforcer.state),
+      this.customRules.maintain(checkSeconds, () => this.contact === "in touch"),
       followAuthority(this.enforcer),
       this.persist(this.followPolicy())
     ]
@@ -99,7 +106,7 @@ export class Agent {
   /** All that is wrong now, and what to call once the server has heard it. */
   faults(): ReturnType<Enforcer["faults"]> {
     return Effect.map(this.enforcer.faults(), ({ faults, onReported }) => ({
-      faults: [...faults, ...this.names.faults(), ...this.reporter.faults()],
+      faults: [...faults, ...this.names.faults(), ...this.reporter.faults(), ...this.customRules.faults()],
       onReported
     }))
   }
@@ -126,6 +133,7 @@ export class Agent {
     )
     return this.enforcer.suspendLocally(true).pipe(
       Effect.tap(() => this.followState()),
+      Effect.zipRight(this.customRules.follow()),
       Effect.zipRight(this.suspension.withPermits(1)(told))
     )
   }
@@ -140,12 +148,13 @@ export class Agent {
           ? new Failure({ message: `The host stays suspended. ${message}` })
           : Effect.succeed(`Unsuspended, with the last policy. ${message}`)
       }),
+      Effect.tap(() => this.customRules.follow()),
       this.suspension.withPermits(1)
     )
   }
 
   private followState(): Effect.Effect<void> {
-    return Effect.zipRight(this.names.follow(this.enforcer.state), this.reporter.followMode())
+    return Effect.all([this.customRules.notice(), this.names.follow(this.enforcer.state), this.reporter.followMode()])
   }
 
   private tell(status: "suspended" | "active"): Call<void> {
@@ -256,6 +265,8 @@ export class Agent {
       const orders = yield* sendHeartbeat(this.enforcer.state, {
         ...facts,
         ...news,
+        capabilities: [...(facts.capabilities ?? []), ...this.customRules.capabilities],
+        ipTablesSaved: this.ipTablesSaved,
         uptimeSeconds: Math.floor(uptime())
       })
       onReported()

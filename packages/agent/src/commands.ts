@@ -5,6 +5,8 @@ import { fetchPolicy } from "./client.js"
 import { ask, hold, type Request } from "./control.js"
 import { applyState, modeOf, presentRulesetOf } from "./Enforcer.js"
 import { attempt, Failure } from "./Failure.js"
+import { removeFirewallCopy, restoreFirewall } from "./host-firewall/restore.js"
+import { applyCustomRules } from "./iptables/CustomRules.js"
 import { namesFileIn } from "./names/saved-names.js"
 import { listTable, requireNft } from "./nft.js"
 import { Policy, read } from "./protocol.js"
@@ -68,34 +70,46 @@ const stopSignal = Effect.async<void>((resume) => {
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => resume(Effect.void))
 })
 
-export const run = (folder: string, pace: Pace): Effect.Effect<string, Failure, Scope.Scope> =>
+/** For work on rules outside the agent's table, whose failure must not keep the rest from being done. */
+const orRemark = (work: Effect.Effect<void, Failure>): Effect.Effect<string> =>
+  Effect.match(work, { onSuccess: () => "", onFailure: ({ message }) => `\n${message}` })
+
+/** Puts a state in force, and gives what is to be said of its custom rules. */
+const applyWhole = (folder: string, state: State): Output =>
+  Effect.zipRight(applyState(state), orRemark(applyCustomRules(folder, state)))
+
+export const run = (folder: string, pace: Pace, allowsIptables: boolean): Effect.Effect<string, Failure, Scope.Scope> =>
   Effect.gen(function* () {
     const { serve, state } = yield* takeOver(folder)
-    if (state.status === "unpaired") return yield* Effect.as(applyState(state), unpairedIn(state))
-    const last = yield* Effect.scoped(
+    if (state.status === "unpaired") return unpairedIn(state) + (yield* applyWhole(folder, state))
+    const end = yield* Effect.scoped(
       Effect.gen(function* () {
-        const agent = yield* Agent.open(folder, state)
+        const agent = yield* Agent.open(folder, state, allowsIptables)
         serve((request) => handle(agent, request))
         const orders = yield* Effect.raceFirst(agent.run(pace), Effect.as(stopSignal, null))
-        return orders ? unpairedState(agent.enforcer.state, orders) : yield* Effect.as(agent.leave(), null)
+        return orders ? { orders, paired: agent.enforcer.state } : yield* Effect.as(agent.leave(), null)
       })
     )
-    if (last === null) return "Stopped. The rules stay in force."
+    if (end === null) return "Stopped. The rules stay in force."
     serve(() => new Failure({ message: unpaired }))
     // The credentials go last, so that after a failure the next run is given the same orders.
-    yield* applyState(last)
+    const last = unpairedState(end.paired, end.orders)
+    // The host's own firewall is back before the agent's table goes.
+    const ofFirewall = yield* orRemark(restoreFirewall(folder, end.paired, end.orders))
+    const ofCustomRules = yield* applyWhole(folder, last)
     yield* saveState(folder, last)
+    if (ofFirewall === "") yield* removeFirewallCopy(folder)
     for (const path of [backlogFileIn(folder), namesFileIn(folder)]) {
       yield* attempt(`remove ${path}`, () => rm(path, { force: true }))
     }
-    return unpairedIn(last)
+    return unpairedIn(last) + ofFirewall + ofCustomRules
   })
 
 export const apply = (folder: string): Effect.Effect<string, Failure, Scope.Scope> =>
   Effect.gen(function* () {
     const { state } = yield* takeOver(folder)
-    yield* applyState(state)
-    return state.status === "paired" ? `Applied the saved state: ${modeOf(state)}.` : unpairedIn(state)
+    const remark = yield* applyWhole(folder, state)
+    return (state.status === "paired" ? `Applied the saved state: ${modeOf(state)}.` : unpairedIn(state)) + remark
   })
 
 export const changeSuspension = (

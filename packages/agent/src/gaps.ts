@@ -8,7 +8,11 @@ const needsIpsec = (need: string): boolean => need === "sec_connect" || need ===
 
 const rulesNamed = 5
 
-const faultFor = (type: Fault["type"], message: string, sources: ReadonlyArray<Pick<Entry, "rule">>): Array<Fault> => {
+export const faultFor = (
+  type: Fault["type"],
+  message: string,
+  sources: ReadonlyArray<Pick<Entry, "rule">>
+): Array<Fault> => {
   const hrefs = [...new Set(sources.flatMap(({ rule }) => rule?.href ?? []))]
   const more = hrefs.length > rulesNamed ? ` and ${hrefs.length - rulesNamed} more` : ""
   return sources.length === 0 ? [] : [{ type, message: `${message}: ${hrefs.slice(0, rulesNamed).join(", ")}${more}` }]
@@ -34,7 +38,6 @@ export const gapsIn = (policy: Policy): Array<Fault> => {
         `The agent lacks ${need}, so rules that need it allow nothing`,
         withheldRules.filter(({ needs }) => needs.includes(need))
       )
-    ),
-    ...faultFor("unenforced", "Custom iptables rules are not applied", policy.ipTablesRules)
+    )
   ]
 }

@@ -24,6 +24,7 @@ Usage: firebreak-agent <command> [flags]
   run         Enforce policy and report flows. The rules stay when it stops
     --check-seconds N         How often to check the table and collect flows (default: 10)
     --report-seconds N        How often to report flows and listening ports (default: 60)
+    --allow-iptables          Apply the policy's custom iptables rules
   status      Show the mode, the contact with the server and any faults
   suspend     Remove the agent's rules, even when the server cannot be reached
   unsuspend   Enforce policy again
@@ -44,6 +45,7 @@ const options = {
   "new-workload": { type: "boolean" },
   "check-seconds": { type: "string" },
   "report-seconds": { type: "string" },
+  "allow-iptables": { type: "boolean" },
   policy: { type: "string" },
   help: { type: "boolean", short: "h" },
   version: { type: "boolean" }
@@ -84,12 +86,12 @@ const commands = new Map<string, Command>(
         })
     },
     run: {
-      flags: ["check-seconds", "report-seconds"],
+      flags: ["check-seconds", "report-seconds", "allow-iptables"],
       run: (folder, flags) =>
         Effect.all({
           checkSeconds: seconds(flags, "check-seconds", 10),
           reportSeconds: seconds(flags, "report-seconds", 60)
-        }).pipe(Effect.flatMap((pace) => run(folder, pace)))
+        }).pipe(Effect.flatMap((pace) => run(folder, pace, flags["allow-iptables"] ?? false)))
     },
     status: { run: status },
     suspend: { run: (folder) => changeSuspension(folder, "suspend") },

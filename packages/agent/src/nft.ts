@@ -53,3 +53,15 @@ export const listSets = (names: ReadonlyArray<string>): Effect.Effect<string, Fa
 export const hasNatChain: Effect.Effect<boolean, Failure> = Effect.map(run("nft", ["list", "chains"]), (text) =>
   /^\s*type nat hook/m.test(text)
 )
+
+/** The family and name of each chosen table, with its text less the counters' values. */
+export const listTables = (
+  isChosen: (family: string, name: string) => boolean
+): Effect.Effect<Array<readonly [table: string, text: string]>, Failure> =>
+  Effect.flatMap(run("nft", ["list", "tables"]), (text) =>
+    Effect.forEach(
+      [...text.matchAll(/^table (\w+) (\S+)$/gm)].filter(([, family = "", name = ""]) => isChosen(family, name)),
+      ([line, family, name]) =>
+        Effect.map(run("nft", ["--stateless", `list ${line}`]), (listed) => [`${family} ${name}`, listed] as const)
+    )
+  )

@@ -7,9 +7,10 @@ import { hold } from "./control.js"
 import { applyState } from "./Enforcer.js"
 import { attempt, Failure } from "./Failure.js"
 import { fetchAuthority, parseFingerprint } from "./fingerprint.js"
+import { saveFirewallCopy } from "./host-firewall/restore.js"
 import { readFacts } from "./host.js"
 import { resolveServer } from "./lookup.js"
-import { listTable } from "./nft.js"
+import { listTable, orWarning } from "./nft.js"
 import {
   enforcedBy,
   hasState,
@@ -88,6 +89,9 @@ export const pair = (folder: string, options: PairOptions): Client.Call<string> 
     if (hasState(folder) && former?.status !== "unpaired" && !force && !newWorkload) {
       return yield* new Failure({ message: "This host is paired already. Unpair it on the server, or add --force" })
     }
+
+    if (former?.status !== "paired")
+      yield* orWarning("Unpairing will only remove the agent's rules", saveFirewallCopy(folder))
 
     const located = { url, addresses: yield* resolveServer(url) }
     const facts = yield* attempt("read the host's facts", readFacts)

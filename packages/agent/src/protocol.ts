@@ -41,6 +41,21 @@ export type Entry = typeof Entry.Type
 export const orElse = <A, I>(schema: Schema.Schema<A, I>, value: NoInfer<A>) =>
   Schema.optionalWith(schema, { default: () => value })
 
+const Statement = Schema.Struct({
+  tableName: oneOf("filter", "mangle", "nat"),
+  chainName: oneOf("PREROUTING", "INPUT", "FORWARD", "OUTPUT", "POSTROUTING"),
+  /** Free text, which `iptables/parameters.ts` checks before it is used. */
+  parameters: Schema.String
+})
+
+export const CustomRule = Schema.Struct({
+  rule: Rule,
+  ipVersion: orElse(oneOf("4", "6"), "4"),
+  /** Empty if the server holds them back, and null in a policy that release 0.1.0 saved. */
+  statements: orElse(Schema.NullOr(Schema.Array(Statement)), null)
+})
+export type CustomRule = typeof CustomRule.Type
+
 // The defaults are what release 0.1.0 did, whose saved policies lack those fields.
 const policyFields = {
   digest: Schema.String,
@@ -56,7 +71,7 @@ const policyFields = {
   inbound: Schema.Array(Entry),
   outbound: Schema.Array(Entry),
   addressSets: Schema.Array(Schema.Struct({ id: Schema.String, addresses: Schema.Array(Span) })),
-  ipTablesRules: Schema.Array(Schema.Struct({ rule: Rule })),
+  ipTablesRules: Schema.Array(CustomRule),
   withheldRules: orElse(Schema.Array(Schema.Struct({ rule: Rule, needs: Schema.Array(Schema.String) })), [])
 }
 
@@ -94,6 +109,7 @@ export const Orders = Schema.Struct({
   targetPceFqdn: Schema.NullOr(Schema.String),
   upgrade: Schema.NullOr(Schema.Struct({ release: Schema.String })),
   rapidFlowsUntil: Schema.NullOr(Schema.String),
+  firewallRestore: orElse(Schema.NullOr(oneOf("saved", "default", "disable")), null),
   portsLeftOpen: Schema.NullOr(Schema.Array(Port)),
   quarantined: orElse(Schema.Boolean, false)
 })

@@ -46,7 +46,7 @@ const State = Schema.Union(
 )
 export type State = typeof State.Type
 
-const portOf = (url: string): number => Number(new URL(url).port || 443)
+export const portOf = (url: string): number => Number(new URL(url).port || 443)
 
 export type Enforced = Pick<PairedState, "server" | "policy"> &
   Partial<Pick<PairedState, "isSuspendedLocally" | "sparesOlderConnections">>

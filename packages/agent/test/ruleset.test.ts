@@ -116,14 +116,13 @@ describe("what the agent cannot enforce", () => {
     }
   )
 
-  it("includes the rules that the server withheld, and custom rules", () => {
+  it("includes the rules that the server withheld", () => {
     const { rule } = entry
     expect(gapsIn(policyWith({}))).toEqual([])
-    expect(
-      gapsIn(
-        policyWith({ withheld_rules: [{ rule, needs: ["machine_auth", "user_groups"] }], ip_tables_rules: [{ rule }] })
-      )
-    ).toEqual([fault("secure_connect", "IPsec"), fault("unenforced", "user_groups"), fault("unenforced", "iptables")])
+    expect(gapsIn(policyWith({ withheld_rules: [{ rule, needs: ["machine_auth", "user_groups"] }] }))).toEqual([
+      fault("secure_connect", "IPsec"),
+      fault("unenforced", "user_groups")
+    ])
   })
 })
 

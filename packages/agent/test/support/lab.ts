@@ -141,8 +141,11 @@ export class PairedHost {
     return stdout
   }
 
-  run({ seconds = 0.3, env = {}, prefix = [] } = {}) {
-    const running = this.command(["run", `--check-seconds=${seconds}`, `--report-seconds=${seconds}`], { env, prefix })
+  run({ seconds = 0.3, env = {}, prefix = [], flags = [] } = {}) {
+    const running = this.command(["run", `--check-seconds=${seconds}`, `--report-seconds=${seconds}`, ...flags], {
+      env,
+      prefix
+    })
     onTestFailed(() => console.error(`The agent on ${this.host[4]} said:\n${running.output.stderr}`))
     return (this.running = running)
   }

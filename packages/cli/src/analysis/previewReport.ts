@@ -139,7 +139,7 @@ export const previewReport = (preview: Preview): string => {
       "Broken assertions",
       preview.broken_assertions.map(({ name, counter_example }) => [name, counter_example.summary])
     ),
-    ...listed("Rules that allow nothing on hosts that cannot carry them out", preview.withheld_rules.map(withheldRow)),
+    ...listed("Rules that do nothing on hosts that cannot carry them out", preview.withheld_rules.map(withheldRow)),
     ...listed(
       "Rules that can match nothing",
       preview.idle_rules.map(({ rule, reason }) => [ruleText(rule), reason])

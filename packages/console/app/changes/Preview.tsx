@@ -225,7 +225,7 @@ export const Preview = ({ preview }: Props): ReactNode => (
       columns={[
         ruleColumn,
         { name: "Needs", cell: ({ needs }) => <span className="mono">{needs.join(", ")}</span> },
-        { name: "Allows nothing on", cell: hostsText }
+        { name: "Does nothing on", cell: hostsText }
       ]}
     />
     <List

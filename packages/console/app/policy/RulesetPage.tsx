@@ -55,7 +55,10 @@ const Rules = <R extends Stored, V extends object, B extends object>({
 
 const IpTablesRules = ({ rules }: { readonly rules: Ruleset["ip_tables_rules"] }): ReactNode => (
   <Card title="Custom iptables rules">
-    <p className="muted">These are handed to hosts as they stand, and no verdict takes them into account.</p>
+    <p className="muted">
+      Only agents that were started with --allow-iptables apply these, and no verdict takes them into account. A DROP
+      can close what policy allows, and an ACCEPT opens nothing that policy blocks.
+    </p>
     <ul className="records" aria-label="Custom iptables rules">
       {rules.map((rule) => (
         <li key={rule.href}>

@@ -25,10 +25,11 @@ const commands = `append check delete delete-chain exact flush goto help insert 
   modprobe new-chain numeric policy rename-chain replace table verbose version wait wait-interval zero`.split(/\s+/)
 
 /** The targets that act on the packet or its connection alone. Any other name may be somebody's chain. */
-const targets = `ACCEPT AUDIT CHECKSUM CLASSIFY CONNMARK CONNSECMARK DNAT DNPT DROP DSCP ECN HL HMARK LOG MARK MASQUERADE
+const targets =
+  `ACCEPT AUDIT CHECKSUM CLASSIFY CONNMARK CONNSECMARK DNAT DNPT DROP DSCP ECN HL HMARK LOG MARK MASQUERADE
   NETMAP NFLOG NFQUEUE REDIRECT REJECT RETURN SECMARK SNAT SNPT SYNPROXY TCPMSS TCPOPTSTRIP TEE TOS TPROXY TTL`.split(
-  /\s+/
-)
+    /\s+/
+  )
 
 const wordPattern = /(?:"((?:[^"\\]|\\["\\])*)"|([!#-&(-[\]-~]+))(?:[ \t]+|$)/gy
 
@@ -42,10 +43,13 @@ const wordsOf = (parameters: string): Array<string> | null => {
 const flawInWord = (word: string, index: number, words: ReadonlyArray<string>): string | undefined => {
   const value = words[index + 1] ?? ""
   if (word === "-j" || word === "--jump") {
-    return targets.includes(value) ? undefined : `must jump to one of these targets, and to no chain: ${targets.join(", ")}`
+    return targets.includes(value)
+      ? undefined
+      : `must jump to one of these targets, and to no chain: ${targets.join(", ")}`
   }
   if (word === "-m" || word === "--match") {
-    if (value === "connlabel") return "must not use the match connlabel, since the agent keeps its own state in those labels"
+    if (value === "connlabel")
+      return "must not use the match connlabel, since the agent keeps its own state in those labels"
     return /^[a-z][a-z\d]*$/.test(value) ? undefined : "must have the name of a match after -m"
   }
   if (!word.startsWith("-") || shortOptions.includes(word)) return undefined

@@ -92,7 +92,8 @@ const aboutCustomRules = (
   const has = `The host has custom ip_tables_rules (${ruleName(disclosure, first)}${more})`
   if (!can(workload.agent, "ip_tables_rules")) return [`${has}, which do nothing, since its agent does not apply them.`]
   const flawed = rules.find(({ origin }) => origin.kind === "ip_tables_rule" && flawIn(origin.rule.statements))
-  if (flawed) return [`${has}, which are not applied until the statements of ${ruleName(disclosure, flawed)} are corrected.`]
+  if (flawed)
+    return [`${has}, which are not applied until the statements of ${ruleName(disclosure, flawed)} are corrected.`]
   const effect =
     verdict === "blocked"
       ? "An ACCEPT there cannot open the connection, but NAT can turn it into one that is allowed"

@@ -1,7 +1,8 @@
 // Custom iptables rules run beside a host's policy. No decision reads their text, so answers say where they are in force.
 import { derived } from "../../base/runtime/derived.js"
 import type { CompiledRule } from "./compile.js"
-import type { Identity, RuleGroup } from "./Identity.js"
+import type { Identity } from "./Identity.js"
+import type { RuleGroup } from "./RuleGroup.js"
 
 const customRulesIn = derived(({ rules }: RuleGroup) => rules.filter(({ action }) => action === "custom"))
 

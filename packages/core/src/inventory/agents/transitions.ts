@@ -86,6 +86,7 @@ export const newAgent = (
   containerCluster: null,
   capabilities: null,
   isForwarding: false,
+  ipTablesSaved: false,
   forwardedTraffic: "enforce",
   hasNoPolicy: false,
   health: "active",

@@ -1,0 +1,57 @@
+import { Effect } from "effect"
+import { isOwnChain } from "../iptables/chains.js"
+import { listChains, restore, type Script } from "../iptables/programs.js"
+import { type Backend, type Chain, isNetworkPlumbing, mark, openedMatches } from "./chains.js"
+
+const roles: Record<string, "input" | "output"> = { INPUT: "input", OUTPUT: "output" }
+
+const leadsToPlumbing = (rule: string): boolean => isNetworkPlumbing(/(?:^| )-[jg] (\S+)$/.exec(rule)?.[1] ?? "")
+
+const isTheirs = (rule: string): boolean => !leadsToPlumbing(rule) && !isOwnChain(rule.replace(/^-j /, ""))
+
+const inFilter = (commands: ReadonlyArray<string>): Script => [["filter", commands]]
+
+/** The table `filter` of one iptables program. Its jumps to the chains of container networks are not listed, and stay. */
+export const iptablesBackend = (program: string): Backend => {
+  const filter = Effect.map(listChains(program), (chains) => chains.filter(({ table }) => table === "filter"))
+  return {
+    name: program,
+    list: Effect.map(filter, (chains) => ({
+      named: [],
+      chains: chains.map(({ table, name, policy, rules }): Chain => ({
+        table,
+        name,
+        base: policy === null ? null : { role: roles[name] ?? "other", declaration: policy },
+        // Forwarding is listed whole, since all that it leads to is left alone.
+        rules: name === "FORWARD" ? rules : rules.filter(isTheirs)
+      }))
+    })),
+    rewrite: ({ chains }, obsolete) =>
+      Effect.flatMap(filter, (found) => {
+        const all = [...chains, ...obsolete.map(({ name }) => ({ name, base: { declaration: "ACCEPT" }, rules: [] }))]
+        const staying = (name: string): ReadonlyArray<string> =>
+          found.find((chain) => chain.name === name)?.rules.filter(leadsToPlumbing) ?? []
+        return restore(
+          program,
+          inFilter([
+            ...all.map(({ name, base }) => `:${name} ${base?.declaration ?? "-"} [0:0]`),
+            ...all.flatMap(({ name, rules }) => [
+              `-F ${name}`,
+              ...[...staying(name), ...rules].map((rule) => `-A ${name} ${rule}`)
+            ])
+          ])
+        )
+      }),
+    open: (chains, opening) =>
+      restore(
+        program,
+        inFilter(
+          chains.flatMap((chain) =>
+            openedMatches(chain, opening, (field, port) => `-p tcp --${field} ${port}`).map(
+              (match) => `-I ${chain.name} ${match}-m comment --comment ${mark} -j ACCEPT`
+            )
+          )
+        )
+      )
+  }
+}

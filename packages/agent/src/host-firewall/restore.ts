@@ -1,0 +1,116 @@
+// What `firewall_restore` does to the host's own firewall. Pairing saves a copy of it. Unpairing puts that back, or opens
+// the firewall with a marked rule at the start of each chain that can block.
+//
+// Only chains that the input and output hooks lead to are written, and none that forwarding or NAT leads to as well.
+import { Effect, Option, Schema } from "effect"
+import { existsSync } from "node:fs"
+import { rm } from "node:fs/promises"
+import { join } from "node:path"
+import { attempt, Failure } from "../Failure.js"
+import { readSaved, replaceFile } from "../files.js"
+import { isInstalled, programs } from "../iptables/programs.js"
+import { type Orders, write } from "../protocol.js"
+import type { PairedState } from "../state.js"
+import {
+  type Backend,
+  isOnOwnHook,
+  keyOf,
+  Listing,
+  mark,
+  mayBlock,
+  namedIn,
+  type Opening,
+  reachedFrom
+} from "./chains.js"
+import { iptablesBackend } from "./iptables.js"
+import { nftablesBackend } from "./nftables.js"
+
+const fileIn = (folder: string): string => join(folder, "host-firewall.json")
+
+const Copy = Schema.Array(Schema.Struct({ backend: Schema.String, ...Listing.fields }))
+
+export const hasFirewallCopy = (folder: string): boolean => existsSync(fileIn(folder))
+
+/** A host may have rules in both kinds of iptables at once. */
+const backends: Effect.Effect<Array<Backend>> = Effect.forEach(Object.values(programs), (program) =>
+  Effect.map(Effect.filter([`${program}-nft`, `${program}-legacy`], isInstalled), (kinds) =>
+    (kinds.length > 0 ? kinds : [program]).map(iptablesBackend)
+  )
+).pipe(Effect.map((each) => [...each.flat(), nftablesBackend]))
+
+/** One program's failure does not keep the others from their work. */
+const inEachBackend = <A>(
+  action: string,
+  work: (backend: Backend, now: Listing) => Effect.Effect<A, Failure>
+): Effect.Effect<Array<A>, Failure> =>
+  Effect.flatMap(backends, (all) =>
+    Effect.validateAll(all, (backend) => Effect.flatMap(backend.list, (now) => work(backend, now)))
+  ).pipe(
+    Effect.mapError(
+      (failures) => new Failure({ message: `Cannot ${action}: ${failures.map(({ message }) => message).join(". ")}` })
+    )
+  )
+
+/** Takes out what an earlier unpairing has opened. */
+const closeAgain = (backend: Backend, { chains }: Listing): Effect.Effect<unknown, Failure> => {
+  const opened = chains.filter((chain) => isOnOwnHook(chain) && chain.rules.some((rule) => rule.includes(mark)))
+  const closed = opened.map((chain) => ({ ...chain, rules: chain.rules.filter((rule) => !rule.includes(mark)) }))
+  return backend.rewrite({ chains: closed, named: [] }, [])
+}
+
+export const saveFirewallCopy = (folder: string): Effect.Effect<void, Failure> =>
+  Effect.gen(function* () {
+    yield* removeFirewallCopy(folder)
+    const copy = yield* inEachBackend("save a copy of the host's firewall", (backend, now) => {
+      const chains = [...reachedFrom(now.chains.filter(isOnOwnHook), now)]
+      const named = new Set(chains.flatMap((chain) => namedIn(chain, now)))
+      return Effect.succeed({ backend: backend.name, chains, named: [...named] })
+    })
+    yield* replaceFile(fileIn(folder), write(copy))
+  })
+
+export const removeFirewallCopy = (folder: string): Effect.Effect<void, Failure> =>
+  attempt(`remove ${fileIn(folder)}`, () => rm(fileIn(folder), { force: true }))
+
+/** Writes only what differs, so a firewall that nobody has changed is not touched. */
+const revert = (backend: Backend, saved: Listing, now: Listing): Effect.Effect<unknown, Failure> => {
+  const others = now.chains.filter((chain) => chain.base !== null && !isOnOwnHook(chain))
+  const shared = new Set([...reachedFrom(others, now)].map(keyOf))
+  const present = new Map([...now.chains, ...now.named].map((each) => [keyOf(each), write(each)]))
+  const known = new Set(saved.chains.map(keyOf))
+  const chains = saved.chains.filter((chain) => !shared.has(keyOf(chain)) && present.get(keyOf(chain)) !== write(chain))
+  return backend.rewrite(
+    { chains, named: saved.named.filter((each) => !present.has(keyOf(each))) },
+    now.chains.filter((chain) => isOnOwnHook(chain) && !known.has(keyOf(chain)) && mayBlock(chain, now))
+  )
+}
+
+const open = (opening: Opening): Effect.Effect<unknown, Failure> =>
+  inEachBackend("open the host's firewall", (backend, now) =>
+    Effect.zipRight(
+      closeAgain(backend, now),
+      backend.open(
+        now.chains.filter((chain) => isOnOwnHook(chain) && mayBlock(chain, now)),
+        opening
+      )
+    )
+  )
+
+/** Carries out the server's last orders. To do so twice is harmless. */
+export const restoreFirewall = (
+  folder: string,
+  { policy }: PairedState,
+  { firewallRestore, portsLeftOpen, quarantined }: Orders
+): Effect.Effect<void, Failure> =>
+  Effect.gen(function* () {
+    if (quarantined) return
+    if (firewallRestore === "disable") return yield* Effect.asVoid(open("all"))
+    if (portsLeftOpen !== null) return yield* Effect.asVoid(open(portsLeftOpen))
+    // An idle host's firewall is its administrator's alone, and so is all that they have changed in it.
+    if (policy === null || policy.enforcementMode === "idle") return
+    const copy = yield* readSaved(Copy, fileIn(folder))
+    if (Option.isNone(copy)) return
+    yield* inEachBackend(`put back the firewall that is saved in ${fileIn(folder)}`, (backend, now) =>
+      revert(backend, copy.value.find((each) => each.backend === backend.name) ?? { chains: [], named: [] }, now)
+    )
+  })
