@@ -4182,6 +4182,7 @@ type AgentProtocolHeartbeatBody = {
   capabilities?: ReadonlyArray<WorkloadsListReplyStagedPolicyWithheldRulesNeeds>
   is_forwarding?: boolean
   open_service_ports?: ReadonlyArray<AgentProtocolPairBodyOpenServicePorts>
+  ip_tables_saved?: boolean
   uptime_seconds?: number
   firewall_rule_count?: number
   applied_digest?: string | null
