@@ -28,6 +28,13 @@ export const selfSigned = async ({ daysLeft = 819, names = [] as Array<string> }
   return { cert, key }
 }
 
+/** The certificate of an authority that signs nothing. */
+export const authorityPem = async () => {
+  const extensions = [{ name: "basicConstraints", cA: true } as const]
+  return (await generate([{ name: "commonName", value: "Hosts" }], { keyType: "ec", algorithm: "sha256", extensions }))
+    .cert
+}
+
 /** Puts such a certificate into a data folder, as that release did. */
 export const putSelfSigned = async (dataDir: string, options?: Parameters<typeof selfSigned>[0]) => {
   const { cert, key } = await selfSigned(options)

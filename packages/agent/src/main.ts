@@ -4,6 +4,7 @@ import { resolve } from "node:path"
 import { parseArgs } from "node:util"
 import type { Refused } from "./client.js"
 import { apply, changeSuspension, renderCurrent, renderFile, run, status } from "./commands.js"
+import { credentialFlags } from "./credentials/choice.js"
 import { Failure, reasonOf } from "./Failure.js"
 import { version } from "./host.js"
 import { joinOwnGroup } from "./own-group.js"
@@ -16,6 +17,12 @@ Usage: firebreak-agent <command> [flags]
   pair        Make this host a managed workload
     --server URL              The server, such as https://firebreak.example.com:8443
     --activation-code CODE    A pairing key (default: $FIREBREAK_ACTIVATION_CODE)
+    --certificate FILE        Pair with this host's certificate instead, in PEM
+    --private-key FILE        Its key (default: the certificate's file)
+    --kerberos                Pair with a Kerberos ticket instead
+    --principal NAME          The host's principal (default: host/<its name>)
+    --keytab FILE             Its keys (default: the system's keytab)
+    --org ID                  The org, for a certificate or a ticket (default: 1)
     --ca FILE                 The PEM certificates to trust (default: the public authorities)
     --ca-fingerprint HEX      Trust only the authority with this SHA-256 fingerprint
     --label KEY=VALUE         A label to ask for. May be repeated
@@ -38,6 +45,12 @@ const options = {
   "state-dir": { type: "string" },
   server: { type: "string" },
   "activation-code": { type: "string" },
+  certificate: { type: "string" },
+  "private-key": { type: "string" },
+  kerberos: { type: "boolean" },
+  principal: { type: "string" },
+  keytab: { type: "string" },
+  org: { type: "string" },
   ca: { type: "string" },
   "ca-fingerprint": { type: "string" },
   label: { type: "string", multiple: true },
@@ -73,11 +86,11 @@ const seconds = (
 const commands = new Map<string, Command>(
   Object.entries<Command>({
     pair: {
-      flags: ["server", "activation-code", "ca", "ca-fingerprint", "label", "force", "new-workload"],
+      flags: ["server", ...credentialFlags, "ca", "ca-fingerprint", "label", "force", "new-workload"],
       run: (folder, flags) =>
         pair(folder, {
           server: flags.server,
-          activationCode: flags["activation-code"] ?? process.env.FIREBREAK_ACTIVATION_CODE,
+          credential: flags,
           caFile: flags.ca,
           caFingerprint: flags["ca-fingerprint"],
           labels: flags.label ?? [],

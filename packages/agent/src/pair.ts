@@ -4,6 +4,7 @@ import { readFile } from "node:fs/promises"
 import { checkNft } from "./check-nft.js"
 import * as Client from "./client.js"
 import { hold } from "./control.js"
+import { chooseCredential, type CredentialFlags } from "./credentials/choice.js"
 import { applyState } from "./Enforcer.js"
 import { attempt, Failure } from "./Failure.js"
 import { fetchAuthority, parseFingerprint } from "./fingerprint.js"
@@ -24,7 +25,7 @@ import {
 
 export interface PairOptions {
   readonly server: string | undefined
-  readonly activationCode: string | undefined
+  readonly credential: CredentialFlags
   readonly caFile: string | undefined
   readonly caFingerprint: string | undefined
   readonly labels: ReadonlyArray<string>
@@ -71,11 +72,9 @@ const exempt = (former: State, server: PairedState["server"]): Effect.Effect<voi
 /** Whatever can fail on this host is tried first, since pairing may use the key up. */
 export const pair = (folder: string, options: PairOptions): Client.Call<string> =>
   Effect.gen(function* () {
-    const { activationCode, caFile, caFingerprint, force, newWorkload } = options
+    const { caFile, caFingerprint, force, newWorkload } = options
     const url = yield* originOf(options.server)
-    if (!activationCode) {
-      return yield* new Failure({ message: "Give --activation-code, or set FIREBREAK_ACTIVATION_CODE" })
-    }
+    const makeCredential = yield* chooseCredential(options.credential)
     const labels = yield* Effect.forEach(options.labels, labelOf)
     if (caFile !== undefined && caFingerprint !== undefined) {
       return yield* new Failure({ message: "--ca and --ca-fingerprint cannot both be given" })
@@ -94,6 +93,7 @@ export const pair = (folder: string, options: PairOptions): Client.Call<string> 
       yield* orWarning("Unpairing will only remove the agent's rules", saveFirewallCopy(folder))
 
     const located = { url, addresses: yield* resolveServer(url) }
+    const credential = yield* makeCredential(url)
     const facts = yield* attempt("read the host's facts", readFacts)
     if (former !== null) yield* exempt(former, { ...located, ca: null })
     const ca = fingerprint === null ? givenCa : yield* fetchAuthority(located, fingerprint)
@@ -102,7 +102,7 @@ export const pair = (folder: string, options: PairOptions): Client.Call<string> 
     const previous = former?.status === "paired" && !newWorkload ? former : null
     const { workload, authUsername, secret } = yield* Client.pair(
       { server, credentials: previous?.credentials },
-      { ...facts, activationCode, labels }
+      { ...facts, ...credential, labels }
     ).pipe(
       Effect.catchIf(
         ({ message }) => ca === null && /self.signed|unable to (get|verify)/.test(message),

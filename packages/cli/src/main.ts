@@ -23,7 +23,9 @@ import { quarantineCommand, quarantinedCommand, releaseCommand } from "./quarant
 import { respondersCommand } from "./quarantine/responders.js"
 import { reportCommand } from "./report/report.js"
 import { enforceCommand } from "./rollout/enforce.js"
+import { pairingAuthorityCommands } from "./rollout/pairingAuthorities.js"
 import { pairingKeyCommand } from "./rollout/pairingKey.js"
+import { pairingNameCommand } from "./rollout/pairingName.js"
 import { stderrLogger } from "./serve/log.js"
 import { serveCommand } from "./serve/serve.js"
 import { exportWorkloadsCommand } from "./sheets/export.js"
@@ -53,6 +55,8 @@ const commands = [
   suggestCommand,
   ...flowImportCommands,
   pairingKeyCommand,
+  ...pairingAuthorityCommands,
+  pairingNameCommand,
   enforceCommand,
   reportCommand,
   eventsCommand,

@@ -3,6 +3,7 @@ import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { hostOf } from "../../../test-support/agents.js"
 import { basic } from "../../../test-support/api.js"
+import { authorityPem } from "../../../test-support/certificates.js"
 import { Firebreak, firebreak, Server } from "../../../test-support/command.js"
 import { until } from "../../../test-support/eventually.js"
 import { scratchFolder } from "../../../test-support/folder.js"
@@ -95,6 +96,7 @@ const addTheRest = async (server) => {
     pods: [{ namespace: "shop", name: "web-0", addresses: ["10.244.0.5"] }],
     service_backends: [{ namespace: "shop", name: "web", kind: "ClusterIP" }]
   })
+  await create("/pairing_authorities", { name: "Hosts", certificates: await authorityPem() })
   const profile = await create("/pairing_profiles", { name: "Profile", enabled: true })
   const { activation_code } = await server.ok("POST", `${profile.href}/pairing_key`, {})
   const paired = await agentCall(server, "POST", "/pair", null, { activation_code, ...hostOf("paired", "10.9.9.9") })

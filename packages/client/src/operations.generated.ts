@@ -735,8 +735,24 @@ export interface ApiOperations {
     /** Revoke all the keys of a pairing profile */
     revokeKeys: { params?: Params<"org" | "id">; reply: void }
   }
+  pairingAuthorities: {
+    /** List the authorities whose certificates and tickets let hosts pair */
+    list: {
+      params?: Params<"org">
+      query?: PairingAuthoritiesListQuery
+      reply: ReadonlyArray<PairingAuthoritiesListReply>
+    }
+    /** Create a pairing authority */
+    create: { params?: Params<"org">; body: PairingAuthoritiesCreateBody; reply: PairingAuthoritiesListReply }
+    /** Get a pairing authority */
+    get: { params?: Params<"org" | "id">; reply: PairingAuthoritiesListReply }
+    /** Change a pairing authority */
+    update: { params?: Params<"org" | "id">; body?: PairingAuthoritiesUpdateBody; reply: void }
+    /** Delete a pairing authority */
+    delete: { params?: Params<"org" | "id">; reply: void }
+  }
   agentProtocol: {
-    /** Pair a host, with an activation code. One that sends its present credentials keeps its workload */
+    /** Pair a host, with an activation code, a certificate or a ticket. One that sends its present credentials keeps its workload */
     pair: { body: AgentProtocolPairBody; reply: AgentProtocolPairReply }
     /** Report what has changed on the host, and learn the digest of its policy */
     heartbeat: { body?: AgentProtocolHeartbeatBody; reply: AgentProtocolHeartbeatReply }
@@ -869,7 +885,7 @@ export interface ApiOperations {
     /** List container clusters */
     list: {
       params?: Params<"org">
-      query?: ContainerClustersListQuery
+      query?: PairingAuthoritiesListQuery
       reply: ReadonlyArray<ContainerClustersListReply>
     }
     /** Create a container cluster */
@@ -3568,6 +3584,7 @@ type SessionGetReplyCallerAbilitiesCapability =
   | "workloads"
   | "quarantine"
   | "pairing"
+  | "pairing_authorities"
   | "virtual_services"
   | "virtual_servers"
   | "firewall"
@@ -4123,6 +4140,71 @@ type PairingProfilesUpdateBody = {
   mode_lock?: boolean
 }
 
+type PairingAuthoritiesListQuery = {
+  name?: string
+  description?: string
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
+  max_results?: number
+}
+
+type PairingAuthoritiesListReplyIssuers = {
+  subject: string
+  expires_at: string
+  revocation_lists: ReadonlyArray<{ issued_at: string; next_update: string | null; revoked: number }>
+}
+
+type PairingAuthoritiesListReplyServiceKeysEncryptionType =
+  "aes128-cts-hmac-sha1-96" | "aes256-cts-hmac-sha1-96" | "aes128-cts-hmac-sha256-128" | "aes256-cts-hmac-sha384-192"
+
+type PairingAuthoritiesListReplyServiceKeys = {
+  principal: string
+  version: number
+  encryption_type: PairingAuthoritiesListReplyServiceKeysEncryptionType
+}
+
+type PairingAuthoritiesListReply = {
+  href: string
+  name: string
+  description: string | null
+  type: "certificate" | "kerberos"
+  certificates: string | null
+  issuers: ReadonlyArray<PairingAuthoritiesListReplyIssuers>
+  service_keys: ReadonlyArray<PairingAuthoritiesListReplyServiceKeys>
+  is_keytab_set: boolean
+  caps: ReadonlyArray<string>
+  created_at: string
+  updated_at: string
+  created_by: { href: string }
+  updated_by: { href: string }
+}
+
+type PairingAuthoritiesCreateBody = {
+  name: string
+  description?: string | null
+  certificates?: string | null
+  revocation_lists?: string
+  keytab?: string
+}
+
+type PairingAuthoritiesUpdateBody = {
+  name?: string
+  description?: string | null
+  certificates?: string | null
+  revocation_lists?: string
+  keytab?: string
+}
+
+type AgentProtocolPairBodyProof = {
+  org_id?: number
+  certificate?: string
+  kerberos_ticket?: string
+  server: string
+  signed_at: string
+  nonce: string
+  signature: string
+}
+
 type AgentProtocolPairBodyInterfaces = {
   name: string
   address?: string | null
@@ -4143,7 +4225,8 @@ type AgentProtocolPairBodyOpenServicePorts = {
 }
 
 type AgentProtocolPairBody = {
-  activation_code: string
+  activation_code?: string
+  proof?: AgentProtocolPairBodyProof
   hostname: string
   os_id: string
   os_detail?: string | null
@@ -4768,14 +4851,6 @@ type WorkloadSheetsImportReply = {
   problems: ReadonlyArray<WorkloadSheetsImportReplyProblems>
   notes: ReadonlyArray<WorkloadSheetsImportReplyNotes>
   preview: ChangesDiffReplyPreview | null
-}
-
-type ContainerClustersListQuery = {
-  name?: string
-  description?: string
-  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
-  cursor?: string
-  max_results?: number
 }
 
 type ContainerClustersListReplyNodes = {

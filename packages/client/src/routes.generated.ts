@@ -316,6 +316,13 @@ export const routes: Readonly<Record<string, Readonly<Record<string, Route>>>> =
     createKey: ["POST", "/api/v2/orgs/:org/pairing_profiles/:id/pairing_key"],
     revokeKeys: ["DELETE", "/api/v2/orgs/:org/pairing_profiles/:id/pairing_keys"]
   },
+  pairingAuthorities: {
+    list: ["GET", "/api/v2/orgs/:org/pairing_authorities", "paged"],
+    get: ["GET", "/api/v2/orgs/:org/pairing_authorities/:id"],
+    create: ["POST", "/api/v2/orgs/:org/pairing_authorities"],
+    update: ["PUT", "/api/v2/orgs/:org/pairing_authorities/:id"],
+    delete: ["DELETE", "/api/v2/orgs/:org/pairing_authorities/:id"]
+  },
   agentProtocol: {
     pair: ["POST", "/agent/v1/pair"],
     heartbeat: ["POST", "/agent/v1/heartbeat"],

@@ -198,6 +198,8 @@ export type { RolloutQuery, RolloutReport } from "./analysis/rollout/model.js"
 export { Rollout } from "./analysis/rollout/Rollout.js"
 export type { OneTimeKeyRequest } from "./inventory/pairing/model.js"
 export type { OneTimeKey } from "./inventory/pairing/one-time.js"
+export { PairingAuthorityId, type PairingAuthorityInput } from "./inventory/pairing/credentials/model.js"
+export { PairingAuthorities } from "./inventory/pairing/credentials/PairingAuthorities.js"
 export { PairingKeys } from "./inventory/pairing/PairingKeys.js"
 export { PairingTarget } from "./inventory/pairing/PairingTarget.js"
 

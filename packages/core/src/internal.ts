@@ -51,6 +51,8 @@ export {
   type SourceRule,
   WithheldRule
 } from "./evaluator/host-policy/model.js"
+export { readName } from "./base/distinguished-names.js"
+export { Issuer, PairingAuthorityInput, ServiceKey } from "./inventory/pairing/credentials/model.js"
 export { orgOfActivationCode } from "./inventory/pairing/keys.js"
 export { PairingKeyInput, PairingProfileInput } from "./inventory/pairing/model.js"
 export { PairingRequest } from "./inventory/pairing/pair.js"

@@ -21,6 +21,7 @@ import { trafficMap } from "./map/handlers.js"
 import { metrics } from "./metrics/handlers.js"
 import type { Group } from "./operations/Group.js"
 import { orgSettings } from "./org-settings/handlers.js"
+import { pairingAuthorities } from "./pairing/authorities.js"
 import { pairingProfiles } from "./pairing/handlers.js"
 import { accessRestrictions, permissions, principals, roles } from "./permissions/handlers.js"
 import { policyView } from "./policy-view/handlers.js"
@@ -103,6 +104,7 @@ export const groups: ReadonlyArray<Group> = [
   saml,
 
   pairingProfiles,
+  pairingAuthorities,
   agentProtocol,
   authority,
   vens,

@@ -8,6 +8,7 @@ import { startTimer } from "../base/runtime/exclusive.js"
 import type { Storage } from "../base/storage/Storage.js"
 import { startOfflineTimer } from "../inventory/agents/offline-timer.js"
 import { watchClusters } from "../inventory/containers/silence.js"
+import { forgetSpentProofs } from "../inventory/pairing/credentials/spent.js"
 import { sweepPairingKeys } from "../inventory/pairing/sweep.js"
 import { startRetention } from "../operations/events/retention.js"
 import { onBehalfOf, systemCaller } from "../store/access/Caller.js"
@@ -23,6 +24,7 @@ const starts = [
   startTimer("idle-sessions", "1 minute", sweepSessions),
   startTimer("saml_memory", "1 hour", pruneSamlMemory),
   startTimer("pairing_keys", "1 hour", sweepPairingKeys),
+  startTimer("pairing_proofs", "1 hour", forgetSpentProofs),
   startOfflineTimer,
   watchClusters,
   Effect.flatMap(TrafficQueries, ({ runner }) => runner),

@@ -13,6 +13,7 @@ import { acceptanceKind } from "../analysis/preview/acceptance.js"
 import { sampleKind } from "../analysis/ransomware/model.js"
 import { appliedRulesKind } from "../evaluator/host-policy/model.js"
 import { orgSettingsKind } from "../inventory/org-settings/model.js"
+import { pairingAuthorityKind } from "../inventory/pairing/credentials/model.js"
 import { pairingKeyKind, pairingProfileKind } from "../inventory/pairing/model.js"
 import { workloadSettingsKind } from "../inventory/settings/model.js"
 import { syslogDestinationKind } from "../operations/events/syslog/model.js"
@@ -68,6 +69,7 @@ const all: ReadonlyArray<Kind> = [
 
   pairingProfileKind,
   pairingKeyKind,
+  pairingAuthorityKind,
   agentCredentialKind,
   appliedRulesKind,
 

@@ -5,6 +5,7 @@ import { containerProfiles } from "../inventory/containers/ContainerProfiles.js"
 import { containerWorkloadQuery } from "../inventory/containers/ContainerWorkloads.js"
 import { labelDimensions } from "../inventory/labels/LabelDimensions.js"
 import { labels } from "../inventory/labels/Labels.js"
+import { pairingAuthorities } from "../inventory/pairing/credentials/PairingAuthorities.js"
 import { pairingProfiles } from "../inventory/pairing/PairingProfiles.js"
 import { securityPrincipals } from "../inventory/security-principals/SecurityPrincipals.js"
 import { workloadsWith } from "../inventory/workloads/resource.js"
@@ -29,6 +30,7 @@ export const queries = {
   workloads: workloadsWith(riskFilters).query,
 
   pairingProfiles: pairingProfiles.query,
+  pairingAuthorities: pairingAuthorities.query,
   containerClusters: containerClusters.query,
   containerProfiles: containerProfiles.query,
   containerWorkloads: containerWorkloadQuery,

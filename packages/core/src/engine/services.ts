@@ -43,6 +43,7 @@ import { ContainerWorkloads } from "../inventory/containers/ContainerWorkloads.j
 import { LabelDimensions } from "../inventory/labels/LabelDimensions.js"
 import { Labels } from "../inventory/labels/Labels.js"
 import { OrgSettings } from "../inventory/org-settings/OrgSettings.js"
+import { PairingAuthorities } from "../inventory/pairing/credentials/PairingAuthorities.js"
 import { PairingKeys } from "../inventory/pairing/PairingKeys.js"
 import { PairingProfiles } from "../inventory/pairing/PairingProfiles.js"
 import { SecurityPrincipals } from "../inventory/security-principals/SecurityPrincipals.js"
@@ -120,6 +121,7 @@ export const publicServices = {
 
   pairingProfiles: offering(PairingProfiles, ...crud, "createKey", "revokeKeys"),
   pairingKeys: offering(PairingKeys, "create", "revoke"),
+  pairingAuthorities: offering(PairingAuthorities, ...crud),
   agents: offering(Agents, "attach", "unpair", "policy", "stagedPolicy", "applyPolicy", "hastenFlowReports"),
   agentProtocol: offering(AgentProtocol, "pair", "authenticate", "heartbeat", "reportStatus", "policy", "reportTrust"),
   vens: offering(Vens, "list", "get", "byAgentId", "autocomplete", "facets", "update", "updateMany", "upgrade"),

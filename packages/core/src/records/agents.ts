@@ -38,6 +38,10 @@ export type VenStatus = typeof VenStatus.Type
 
 export const VenType = Schema.Literal("server", "endpoint", "containerized")
 
+/** What a host showed when it paired. */
+export const ActivationType = Schema.Literal("pairing_key", "kerberos", "certificate")
+export type ActivationType = typeof ActivationType.Type
+
 export const PolicyHealth = Schema.Literal("active", "warning", "error", "suspended")
 export type PolicyHealth = typeof PolicyHealth.Type
 
@@ -119,6 +123,7 @@ export const Agent = Schema.Struct({
   replaces: nullable(AgentId),
   /** False for an agent that a host product runs and speaks for. It has no credentials, and no timer runs for it. */
   paired: flag(false),
+  activationType: defaulted(ActivationType, "pairing_key"),
   name: nullable(ShortText),
   description: nullable(LongText),
   managedSince: Instant,

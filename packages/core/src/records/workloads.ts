@@ -1,5 +1,6 @@
 import { Schema } from "effect"
 import { IpAddress } from "../base/addresses/address.js"
+import { keyOfName, type NameParts, readName } from "../base/distinguished-names.js"
 import { limits } from "../base/limits.js"
 import {
   defaulted,
@@ -119,20 +120,40 @@ export const agentIndex = (id: number): string => `agent:${id}`
 export const unmanagedHostnameIndex = (hostname: string): string => `hostname:${hostname.toLowerCase()}`
 export const addressIndex = (canonical: string): string => `address:${canonical}`
 export const externalReferenceIndex = (reference: string): string => `external:${reference}`
+export const subjectIndex = (subject: NameParts): string => `subject:${keyOfName(subject)}`
+export const principalIndex = (principal: string): string => `principal:${principal.trim()}`
+
+const indexesOf = ({
+  addresses,
+  externalDataReference,
+  agent,
+  hostname,
+  quarantine,
+  pendingRevert
+}: Workload): Array<string> => [
+  ...(pendingRevert === undefined ? [] : [revertingIndex]),
+  ...(quarantine === undefined ? [] : [quarantinedIndex]),
+  ...(agent === null ? [] : [managedIndex, agentIndex(agent.id)]),
+  ...(agent === null && hostname ? [unmanagedHostnameIndex(hostname)] : []),
+  ...addresses.map(({ address }) => addressIndex(address)),
+  ...(externalDataReference ? [externalReferenceIndex(externalDataReference)] : [])
+]
+
+/** The keys by which a host that pairs with a certificate or a ticket finds the workload. */
+const credentialIndexes = ({ distinguishedName, servicePrincipalName }: Workload): Array<string> => {
+  const subject = distinguishedName ? readName(distinguishedName) : undefined
+  return [
+    ...(subject ? [subjectIndex(subject)] : []),
+    ...(servicePrincipalName ? [principalIndex(servicePrincipalName)] : [])
+  ]
+}
 
 const kind = defineKind({
   name: "workload",
   schema: Workload,
   deletion: "soft",
   unique: externalClaim,
-  index: ({ addresses, externalDataReference, agent, hostname, quarantine, pendingRevert }) => [
-    ...(pendingRevert === undefined ? [] : [revertingIndex]),
-    ...(quarantine === undefined ? [] : [quarantinedIndex]),
-    ...(agent === null ? [] : [managedIndex, agentIndex(agent.id)]),
-    ...(agent === null && hostname ? [unmanagedHostnameIndex(hostname)] : []),
-    ...addresses.map(({ address }) => addressIndex(address)),
-    ...(externalDataReference ? [externalReferenceIndex(externalDataReference)] : [])
-  ]
+  index: (workload) => [...indexesOf(workload), ...credentialIndexes(workload)]
 })
 
 export const workloadKind = readingMappedAsIpv4(kind)

@@ -37,7 +37,8 @@ export const agentProtocolApi = {
     path: "/agent/v1/pair",
     atRoot: true,
     open: true,
-    summary: "Pair a host, with an activation code. One that sends its present credentials keeps its workload",
+    summary:
+      "Pair a host, with an activation code, a certificate or a ticket. One that sends its present credentials keeps its workload",
     body: {
       ...pairing,
       // The path names no org, so the hrefs of labels are read in the org of the code.

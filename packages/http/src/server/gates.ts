@@ -37,6 +37,7 @@ const permissions: Readonly<Record<string, Permission | null>> = {
   [`${org}/agents`]: ["workloads", "write"],
   [`${org}/pairing_profiles`]: ["pairing", "write"],
   [`${org}/pairing_keys`]: ["pairing", "write"],
+  [`${org}/pairing_authorities`]: ["pairing_authorities", "write"],
   [`${org}/enforcement`]: ["workloads", "write"],
   [`${org}/enforcement/status`]: ["workloads", "read"],
   [`${org}/container_clusters`]: ["containers", "write"],

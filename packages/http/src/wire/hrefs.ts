@@ -36,6 +36,7 @@ const paths = {
   ven: `${org}/vens/:id`,
   agent: `${org}/agents/:number`,
   pairing_profile: `${org}/pairing_profiles/:number`,
+  pairing_authority: `${org}/pairing_authorities/:id`,
   container_cluster: `${org}/container_clusters/:id`,
   container_workload_profile: `${org}/container_clusters/:parent/container_workload_profiles/:id`,
   container_workload: `${org}/container_workloads/:id`,

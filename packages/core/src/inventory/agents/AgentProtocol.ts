@@ -6,7 +6,7 @@ import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import { type WaitingLine, waitingLine } from "../../base/runtime/waitingLine.js"
 import { defaulted, integer, list, many, text } from "../../base/schema/fields.js"
 import { OrgId } from "../../base/schema/ids.js"
-import { parse } from "../../base/schema/parse.js"
+import { invalid, parse } from "../../base/schema/parse.js"
 import { Presence } from "../../base/storage/Presence.js"
 import { changeTo } from "../../evaluator/host-policy/address-sets.js"
 import type { AddressSetChange, HostPolicy } from "../../evaluator/host-policy/model.js"
@@ -18,6 +18,7 @@ import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { takeTrustReport } from "../authority/agents.js"
 import { hostPolicyOf, policyDigestOf } from "../host-policy/assemble.js"
+import { makePairByProof } from "../pairing/credentials/proof.js"
 import { checkActivationCode, orgOfActivationCode } from "../pairing/keys.js"
 import { pair, PairingRequest } from "../pairing/pair.js"
 import {
@@ -79,6 +80,7 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
     const store = yield* Store
     const server = yield* ServerIdentity
     const heartbeats = yield* HeartbeatStore.make
+    const pairByProof = yield* makePairByProof
     const { prepared, readInTurn } = makeRulesQueue(store)
     const waitingRoom = yield* makeWaitingRoom(store, prepared)
 
@@ -195,16 +197,23 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
 
     return {
       /**
-       * The activation code is all the authority that this needs. A host that is paired already gives the credentials
-       * that it has, and keeps its workload. Any that are not those of a managed workload of the org prove nothing.
+       * The activation code or the proof is all the authority that this needs. A host that is paired already gives the
+       * credentials that it has, and keeps its workload. Any that are not those of a managed workload of the org prove nothing.
        */
       pair: (input: typeof PairingRequest.Encoded, previous?: AgentCredentials) =>
         Effect.gen(function* () {
           const request = yield* parsePairing(input)
-          const orgId = orgOfActivationCode(request.activationCode)
+          const { activationCode, proof } = request
+          if (proof !== undefined) {
+            if (activationCode !== undefined) return yield* invalid("proof", "does not go with an `activationCode`")
+            if (request.labels.length > 0) return yield* invalid("labels", "do not go with a `proof`")
+            return yield* pairByProof(proof, server, (tx, proven) => pair(tx, request, server.fqdn, previous, proven))
+          }
+          if (activationCode === undefined) return yield* invalid("activationCode", "is required")
+          const orgId = orgOfActivationCode(activationCode)
           if (orgId === undefined) return yield* new Unauthenticated()
           // A bad code is turned away before the write lock, so that strangers cannot queue for it.
-          yield* checkActivationCode(yield* viewOf(orgId), request.activationCode, yield* Clock.currentTimeMillis)
+          yield* checkActivationCode(yield* viewOf(orgId), activationCode, yield* Clock.currentTimeMillis)
           return yield* store.unchecked.write(orgId, (tx) => pair(tx, request, server.fqdn, previous))
         }),
 

@@ -72,6 +72,7 @@ export const newAgent = (
   status: "active",
   suspensionMark: null,
   replaces: null,
+  activationType: "pairing_key",
   name: null,
   description: null,
   managedSince: tx.now,

@@ -11,6 +11,7 @@ import { Reach } from "../../store/access/Reach.js"
 import { extentOf } from "../../store/access/roles.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import {
+  type Admission,
   oneTimeTerms,
   type PairingKey,
   pairingKeyKind,
@@ -41,7 +42,7 @@ const makerGrantsOf = ({ access, orgId }: Transaction): PairingKey["makerGrants"
 }
 
 /** The workloads that a pairing with the key may make or take over: those that its maker could have written. */
-export const reachOf = (view: View, { makerGrants }: PairingKey): Reach =>
+const reachOf = (view: View, { makerGrants }: PairingKey): Reach =>
   makerGrants === null ? Reach.everything : Reach.of(makerGrants, view)
 
 export const mintKey = (tx: Transaction, terms: Pick<PairingKey, "profile" | "labels" | "workload">): string => {
@@ -67,7 +68,7 @@ export const termsOf = (view: View, key: PairingKey): PairingTerms | undefined =
   return labels.length === key.labels.length ? { ...oneTimeTerms, labels } : undefined
 }
 
-interface Admission {
+interface GoodKey {
   readonly key: PairingKey
   readonly profile: PairingTerms
   /** The workload that the key was made for. */
@@ -80,7 +81,7 @@ export const usesAllowed = (key: PairingKey, profile: PairingTerms): number | "u
 
 const isBelow = (value: number, limit: number | "unlimited"): boolean => limit === "unlimited" || value < limit
 
-const admissionBy = (view: View, key: PairingKey | undefined, nowMillis: number): Admission | undefined => {
+const goodKey = (view: View, key: PairingKey | undefined, nowMillis: number): GoodKey | undefined => {
   const profile = key && termsOf(view, key)
   const workload = key?.workload ? view.table(workloadKind).live(key.workload) : undefined
   const isGood =
@@ -93,24 +94,31 @@ const admissionBy = (view: View, key: PairingKey | undefined, nowMillis: number)
 }
 
 export const isUsable = (view: View, key: PairingKey, nowMillis: number): boolean =>
-  admissionBy(view, key, nowMillis) !== undefined
+  goodKey(view, key, nowMillis) !== undefined
 
-/** Unknown, expired, spent and disabled keys are all refused alike, so that a guess learns nothing. */
-export const checkActivationCode = (
-  view: View,
-  code: string,
-  nowMillis: number
-): Either.Either<Admission, Unauthenticated> =>
-  Either.fromNullable(
-    admissionBy(view, view.table(pairingKeyKind).get(hashSecret(code)), nowMillis),
-    () => new Unauthenticated()
-  )
-
-export const countUse = (tx: Transaction, { key }: Admission): void => {
+const countUse = (tx: Transaction, key: PairingKey): void => {
   tx.put(pairingKeyKind, { ...key, ...tx.updated(key), uses: key.uses + 1 })
   const profile = key.profile === null ? undefined : tx.view.table(pairingProfileKind).get(key.profile)
   if (profile === undefined) return
   // A pairing is no edit of the profile, so who last changed it stays as it is.
   const counters = { totalUseCount: profile.totalUseCount + 1, lastPairingAt: tx.now }
   tx.put(pairingProfileKind, { ...profile, ...counters, revision: tx.revision })
+}
+
+/** Unknown, expired, spent and disabled keys are all refused alike, so that a guess learns nothing. */
+export const checkActivationCode = (
+  view: View,
+  code: string,
+  nowMillis: number
+): Either.Either<Admission, Unauthenticated> => {
+  const good = goodKey(view, view.table(pairingKeyKind).get(hashSecret(code)), nowMillis)
+  if (good === undefined) return Either.left(new Unauthenticated())
+  const { key, profile, workload } = good
+  return Either.right({
+    activationType: "pairing_key",
+    profile,
+    reach: reachOf(view, key),
+    workload,
+    record: (tx) => countUse(tx, key)
+  })
 }

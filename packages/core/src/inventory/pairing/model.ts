@@ -13,10 +13,13 @@ import {
   ShortText
 } from "../../base/schema/fields.js"
 import { idOf, partId, Serial, Uuid } from "../../base/schema/ids.js"
+import type { ActivationType } from "../../records/agents.js"
 import { Author, defineKind, externalClaim, stamps } from "../../records/catalog/Kind.js"
 import { LabelId } from "../../records/labels.js"
-import { EnforcementMode, VisibilityLevel, WorkloadId } from "../../records/workloads.js"
+import { EnforcementMode, VisibilityLevel, type Workload, WorkloadId } from "../../records/workloads.js"
+import type { Reach } from "../../store/access/Reach.js"
 import { Role } from "../../store/access/roles.js"
+import type { Transaction } from "../../store/catalog/Transaction.js"
 
 export const PairingProfileId = idOf("pairing_profile", Serial)
 export type PairingProfileId = typeof PairingProfileId.Type
@@ -53,6 +56,18 @@ export type PairingProfileInput = typeof PairingProfileInput.Encoded
 
 /** The terms on which a host pairs. */
 export type PairingTerms = typeof PairingProfileInput.Type
+
+/** What lets a host in: a key, or a certificate or a ticket that a workload names. */
+export interface Admission {
+  readonly activationType: ActivationType
+  readonly profile: PairingTerms
+  /** The workloads that the host may become. */
+  readonly reach: Reach
+  /** The one that it must become. */
+  readonly workload: Workload | undefined
+  /** Notes the use, once the host has paired. */
+  readonly record: (tx: Transaction) => void
+}
 
 export const PairingProfile = Schema.Struct({
   id: PairingProfileId,

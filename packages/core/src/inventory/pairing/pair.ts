@@ -1,7 +1,8 @@
 /**
- * Turns a host with a pairing key into a managed workload.
+ * Turns a host with a pairing key, a certificate or a ticket into a managed workload.
  *
  * 1. The key is checked. Its profile gives the labels and settings, and the host may ask for others where they are unlocked.
+ *    A certificate or a ticket (`credentials/proof.ts`) is like a key for the workload that names it.
  * 2. The host gets a workload. It is the one that the key was made for, or else the one of the host's earlier credentials,
  *    or else an unmanaged one that it takes over (`takeover.ts`), or else a new one.
  * 3. That workload gets a new agent, and the host gets the agent's credentials.
@@ -42,13 +43,17 @@ import { abandon, activateAgent, newAgent } from "../agents/transitions.js"
 import { checkOnePerKey } from "../labels/rules.js"
 import { startQuarantine } from "../workloads/quarantine.js"
 import { workloads } from "../workloads/resource.js"
-import { checkActivationCode, countUse, reachOf } from "./keys.js"
+import { admitByName, type Proven } from "./credentials/admission.js"
+import { PairingProof } from "./credentials/model.js"
+import { checkActivationCode } from "./keys.js"
 import { locksLabel, type PairingTerms } from "./model.js"
 import { quarantineBroughtBy } from "./quarantine.js"
 import { takenOverBy } from "./takeover.js"
 
 export const PairingRequest = Schema.Struct({
-  activationCode: text(0, 1024),
+  activationCode: Schema.optional(text(0, 1024)),
+  /** In the place of a code. */
+  proof: Schema.optional(PairingProof),
   ...hostFacts,
   osDetail: defaulted(hostFacts.osDetail, null),
   publicIp: defaulted(hostFacts.publicIp, null),
@@ -159,15 +164,18 @@ export const pair = (
   anonymous: Transaction,
   request: Request,
   pceFqdn: string,
-  previous?: AgentCredentials
+  previous?: AgentCredentials,
+  credential?: Proven
 ): Either.Either<Pairing, Refusal | Unauthenticated | Unavailable> =>
   Either.gen(function* () {
     const { orgId, view, circumstances } = anonymous
-    const admission = yield* checkActivationCode(view, request.activationCode, circumstances.nowMillis)
+    const proof = previousPairing(view, previous)
+    const admission = credential
+      ? yield* admitByName(view, credential, proof?.workload)
+      : yield* checkActivationCode(view, request.activationCode ?? "", circumstances.nowMillis)
     yield* requireWritable(view)
-    const { profile } = admission
+    const { profile, reach, activationType } = admission
     const labels = yield* labelsFor(view, profile, request)
-    const reach = reachOf(view, admission.key)
     // The profile may have been moved since the key was made.
     if (!reach.coversLabels([...labels.values()])) return yield* outOfScope("The pairing profile's")
     yield* checkLocks(profile, request)
@@ -175,13 +183,12 @@ export const pair = (
     const id = AgentId.make(anonymous.serial({ name: "agent" }))
     const { hostname, osId, osDetail, publicIp, interfaces, agentVersion: version, openServicePorts } = request
     const tx = anonymous.within(orgId, { ...circumstances.caller, ...agentCaller(orgId, id, hostname) })
-    const proof = previousPairing(view, previous)
     const proven = admission.workload ?? proof?.workload
     const givenType = profile.venType === "specified_during_activation" ? request.venType : profile.venType
     const venType = givenType ?? proven?.agent?.venType ?? "server"
     const { capabilities = null, isForwarding } = request
     const declared = { version, venType, openServicePorts, capabilities, isForwarding }
-    const agent = newAgent(tx, { id, paired: true, activePceFqdn: pceFqdn, ...declared })
+    const agent = newAgent(tx, { id, paired: true, activationType, activePceFqdn: pceFqdn, ...declared })
     const settings = settingsFor(profile, profile, request)
     const facts = { hostname, osId, osDetail, publicIp, interfaces, ...settings, online: true, agent }
     const blank = yield* workloads.parse({ labels: [...labels.values()] })
@@ -213,6 +220,6 @@ export const pair = (
     const [former, sourceIp] = [workloadOfCredentials(view, previous), circumstances.caller.request?.sourceIp]
     const brought = quarantineBroughtBy(view, { host: workload, former, sourceIp })
     if (brought !== undefined) startQuarantine(tx, workload, brought)
-    countUse(tx, admission)
+    admission.record(tx)
     return { orgId, workload: workload.id, ...issueCredentials(tx, id, workload.id) }
   })

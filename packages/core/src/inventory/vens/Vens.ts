@@ -6,7 +6,7 @@ import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import { LongText } from "../../base/schema/fields.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
-import { AgentId } from "../../records/agents.js"
+import { type ActivationType, AgentId } from "../../records/agents.js"
 import { rowsPerStep } from "../../records/catalog/Selections.js"
 import { notFound, View } from "../../records/catalog/View.js"
 import { agentIndex, managedIndex, WorkloadId, workloadKind } from "../../records/workloads.js"
@@ -21,12 +21,12 @@ import { correctMarks } from "../agents/marks.js"
 import { WorkloadIds } from "../workloads/edits.js"
 import { workloads } from "../workloads/resource.js"
 import { requireVen, updateVen, upgradeVen } from "./edits.js"
-import { activationType, facetFields, type VenAt, venFilters } from "./filters.js"
+import { facetFields, type VenAt, venFilters } from "./filters.js"
 import { type Condition, conditionsOf, Upgrade, type Ven, venOf, VenPatch } from "./model.js"
 
 export interface ShownVen extends Ven {
   readonly workload: ReturnType<typeof workloads.show>
-  readonly activationType: typeof activationType
+  readonly activationType: ActivationType
   readonly conditions: ReadonlyArray<Condition>
 }
 
@@ -65,7 +65,7 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
           workload: workloads.show(reading, ven.workload),
           agent: agentAsLastHeard(view, ven.agent),
           status: ven.status,
-          activationType,
+          activationType: ven.agent.activationType,
           conditions: conditionsOf(ven, nowMillis)
         })
       })

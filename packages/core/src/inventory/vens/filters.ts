@@ -1,6 +1,6 @@
 import { Schema } from "effect"
 import { list, Name, Timestamp } from "../../base/schema/fields.js"
-import { ContainerClusterId, VenStatus, VenType } from "../../records/agents.js"
+import { ActivationType, ContainerClusterId, VenStatus, VenType } from "../../records/agents.js"
 import type { View } from "../../records/catalog/View.js"
 import { containsAddress } from "../../store/resources/address-filter.js"
 import { contains, equals, type Filter, FilterText, labelled, named, where } from "../../store/resources/filters.js"
@@ -56,16 +56,12 @@ const healths = {
   error: ["error"]
 }
 
-const ActivationType = Schema.Literal(
-  "pairing_key",
-  "kerberos",
-  "certificate",
+/** Clients tell two kinds of certificate apart. Only one that an authority has signed can pair. */
+const AskedActivationType = Schema.Literal(
+  ...ActivationType.literals,
   "ca_signed_certificate",
   "self_signed_certificate"
 )
-
-/** A key is the only way to pair. */
-export const activationType = "pairing_key"
 
 export const venFilters = {
   name: named(facetFields.name),
@@ -79,7 +75,10 @@ export const venFilters = {
   versionTo: where(VersionBound, ({ agent }: Ven, bound) => against(agent.version, bound) <= 0),
   /** Uninstalled VENs are listed only when this or `includeDeleted` asks for them. */
   status: equals(VenStatus, facetFields.status),
-  activationType: equals<Ven, typeof ActivationType.Type>(ActivationType, () => activationType),
+  activationType: where(
+    AskedActivationType,
+    ({ agent }: Ven, asked) => agent.activationType === (asked === "ca_signed_certificate" ? "certificate" : asked)
+  ),
   venType: equals(VenType, ({ agent }: Ven) => agent.venType),
   activePceFqdn: equals(FilterText, ({ agent }: Ven) => agent.activePceFqdn),
   targetPceFqdn: equals(FilterText, ({ agent }: Ven) => agent.targetPceFqdn),

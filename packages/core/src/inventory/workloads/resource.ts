@@ -1,4 +1,5 @@
 import { Either } from "effect"
+import { Forbidden } from "../../base/errors.js"
 import { sameData } from "../../base/runtime/sameData.js"
 import { invalid } from "../../base/schema/parse.js"
 import { coexistenceOf, isInScopes, updateModeOf } from "../../evaluator/firewall-scopes.js"
@@ -31,6 +32,13 @@ const clusterOf = (view: View, { agent }: Workload): { readonly id: ClusterId; r
 }
 
 const toQuarantine = ["quarantine", "write"] as const
+const toPair = ["pairing", "write"] as const
+
+const credentialNames = ["distinguishedName", "servicePrincipalName"] as const
+
+/** Such a name lets a host in as the workload. It could be any host's, so no scope is enough to give one. */
+const namesAnotherHost = (next: Workload, previous: Workload | undefined): boolean =>
+  credentialNames.some((name) => next[name] && next[name] !== previous?.[name])
 
 export const workloads = new Resource({
   kind: workloadKind,
@@ -49,6 +57,8 @@ export const workloads = new Resource({
     // Every host of the org blocks a quarantined workload's addresses, so a change of them reaches beyond any scope.
     const movesQuarantine = previous?.quarantine !== undefined && !sameData(previous.addresses, next.addresses)
     if (movesQuarantine && tx.access.reach(toQuarantine) === null) return forbidden(toQuarantine)
+    if (namesAnotherHost(next, previous) && !tx.access.reach(toPair)?.unlimited)
+      return Either.left(new Forbidden({ permission: "pairing.write for the whole org" }))
     return Either.map(checkOnePerKey(tx.view, fields.labels), () => withTrialEnded(next, previous))
   },
   scopedBy: (workload) => workload.labels,

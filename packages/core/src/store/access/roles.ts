@@ -37,6 +37,8 @@ const matrix = {
   // Every host of the org blocks a quarantined one, whatever scope it is in, so no scoped role writes this.
   quarantine:        ["RW",  "RW",  "R",   "R",   "Rs",   "Rs",   "Rs",  "Rs",  "Rs" ],
   pairing:           ["RW",  "RW",  "R",   "R",   "-",    "-",    "-",   "-",   "RWs"],
+  // Any host of the org may pair on an authority's word.
+  pairing_authorities: ["RW","RW",  "R",   "R",   "-",    "-",    "-",   "-",   "-"  ],
   virtual_services:  ["RWP", "RWP", "R",   "R",   "Rs",   "Rs",   "Rs",  "Rs",  "Rs" ],
   virtual_servers:   ["RWP", "RWP", "R",   "R",   "R",    "R",    "R",   "R",   "R"  ],
   firewall:          ["RWP", "RWP", "R",   "RP",  "R",    "R",    "R",   "R",   "-"  ],

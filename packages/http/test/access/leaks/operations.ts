@@ -33,6 +33,7 @@ export const closed = {
   logins: "authenticate logout open",
   orgSettings: "update",
   orgs: "create resetOwner",
+  pairingAuthorities: crud,
   passwordPolicy: "get update",
   passwords: "acceptInvitation changeByName changeOwn",
   permissions: crud,

@@ -1,9 +1,11 @@
 import { hostOf, pairHost } from "../../../../../test-support/agents.js"
+import { authorityPem } from "../../../../../test-support/certificates.js"
 import {
   admins,
   everyRole,
   filtered,
   globalRoles,
+  globals,
   inScope,
   only,
   policyReaders,
@@ -16,6 +18,8 @@ import {
 export default async ({ api, add, use, label }) => {
   const profile = (name) => ({ name, enabled: true, labels: [label] })
   await add("~/pairing_profiles", profile("inside"))
+  const certificates = await authorityPem()
+  await add("~/pairing_authorities", { name: "Hosts", certificates })
   const host = await pairHost(api, hostOf("inside-host", "10.0.0.3"), { labels: [label] })
   const [vens, workloads] = [[use({ href: host.ven })], [{ href: host.href }]]
   use((await api.read(host.href)).agent)
@@ -46,6 +50,8 @@ export default async ({ api, add, use, label }) => {
     ...writes("~/pairing_profiles", workloadWriters, profile("new")),
     row("POST ~/pairing_profiles/:id/pairing_key", workloadWriters),
     row("DELETE ~/pairing_profiles/:id/pairing_keys", workloadWriters),
+    ...reads("~/pairing_authorities", globals),
+    ...writes("~/pairing_authorities", admins, { name: "New", certificates }),
     row("GET ~/settings/workloads", everyRole),
     row("PUT ~/settings/workloads", admins, { body: {} }),
     // A user's key opens nothing in the agent protocol.

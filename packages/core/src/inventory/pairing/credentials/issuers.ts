@@ -1,0 +1,105 @@
+// Reads the certificates and the revocation lists that an operator gives. These throw an `InvalidInput`.
+import { bytesToHex } from "@noble/hashes/utils"
+import { KeyUsageFlags, type X509Certificate, X509Crl } from "@peculiar/x509"
+import { nameText } from "../../../base/distinguished-names.js"
+import { InvalidInput } from "../../../base/errors.js"
+import type { Paced } from "../../../base/runtime/pacing.js"
+import { elementsIn, firstIn, sequenceOf, sequenceTag } from "./der.js"
+import { authorityLimits, type PairingAuthority, type RevocationList } from "./model.js"
+import {
+  certificatesIn,
+  isAuthority,
+  isSameName,
+  isSignedBy,
+  isWeakKey,
+  mayBeUsedTo,
+  partsOf,
+  pemBlocks,
+  plainSerial,
+  signerOf
+} from "./x509.js"
+
+const { items, revoked } = authorityLimits
+
+const badCertificates = (reason: string): InvalidInput => new InvalidInput({ path: ["certificates"], reason })
+const badLists = (reason: string): InvalidInput => new InvalidInput({ path: ["revocationLists"], reason })
+
+export const readIssuers = (pem: string): Pick<PairingAuthority, "certificates" | "issuers"> => {
+  const count = pemBlocks(pem, "CERTIFICATE").length
+  if (count === 0 || count > items) throw badCertificates(`must hold 1 to ${items} certificates in PEM`)
+  const found = certificatesIn(pem)
+  const issuers = found.map((certificate) => {
+    const subject = nameText(partsOf(certificate.subjectName))
+    if (!isAuthority(certificate) || !mayBeUsedTo(certificate, KeyUsageFlags.keyCertSign)) {
+      throw badCertificates(`holds "${subject}", which may not sign certificates. Give the authority that issued it`)
+    }
+    if (isWeakKey(certificate.publicKey)) throw badCertificates(`holds "${subject}", whose key has under 2048 bits`)
+    return {
+      subject,
+      signer: signerOf(certificate),
+      expiresAt: certificate.notAfter.toISOString(),
+      revocationLists: []
+    }
+  })
+  // The text is written anew, so that a private key which came in the same file is not kept.
+  return { certificates: found.map((certificate) => `${certificate.toString("pem")}\n`).join(""), issuers }
+}
+
+interface ParsedList {
+  /** The list without its entries. */
+  readonly outline: X509Crl
+  readonly signed: Uint8Array
+  readonly serials: ReadonlyArray<string>
+}
+
+export function* parseLists(pem: string): Paced<Array<ParsedList>> {
+  const blocks = pemBlocks(pem, "X509 CRL")
+  if (blocks.length > items || (blocks.length === 0 && pem !== "")) {
+    throw badLists(`must hold 1 to ${items} revocation lists in PEM, or be empty`)
+  }
+  const lists: Array<ParsedList> = []
+  let count = 0
+  for (const block of blocks) {
+    const { body } = firstIn(block)
+    const signed = firstIn(body)
+    const fields = [...elementsIn(signed.body)]
+    // The algorithm and the issuer are the sequences that come before it.
+    const entries = fields.filter(({ tag }) => tag === sequenceTag)[2]
+    const serials: Array<string> = []
+    for (const entry of entries === undefined ? [] : elementsIn(entries.body)) {
+      if (++count > revoked) throw badLists(`may revoke at most ${revoked} certificates`)
+      serials.push(plainSerial(bytesToHex(firstIn(entry.body).body)))
+      if (count % 1000 === 0) yield
+    }
+    const others = sequenceOf(fields.flatMap((field) => (field === entries ? [] : [field.whole])))
+    const outline = new X509Crl(Uint8Array.from(sequenceOf([others, body.subarray(signed.whole.length)])))
+    lists.push({ outline, signed: signed.whole, serials })
+  }
+  return lists
+}
+
+const deltaIndicator = "2.5.29.27"
+
+const checkList = async (
+  { outline, signed, serials }: ParsedList,
+  trusted: ReadonlyArray<X509Certificate>
+): Promise<RevocationList> => {
+  const signature = new Uint8Array(outline.signature)
+  for (const issuer of trusted.filter(({ subjectName }) => isSameName(subjectName, outline.issuerName))) {
+    if (!(await isSignedBy(issuer.publicKey, outline.signatureAlgorithm, { signature, signed }))) continue
+    const [issuedAt, nextUpdate] = [outline.thisUpdate.toISOString(), outline.nextUpdate?.toISOString() ?? null]
+    return { signer: signerOf(issuer), issuedAt, nextUpdate, serials }
+  }
+  const issuer = nameText(partsOf(outline.issuerName))
+  throw badLists(`holds a list of "${issuer}" that none of the authority's certificates has signed`)
+}
+
+/** A delta list names only what was revoked since a full one, so it must come with one. */
+export const checkLists = async (lists: ReadonlyArray<ParsedList>, pem: string): Promise<Array<RevocationList>> => {
+  const full = lists.filter(({ outline }) => outline.getExtension(deltaIndicator) === null)
+  if (!lists.every((list) => full.some(({ outline }) => isSameName(outline.issuerName, list.outline.issuerName)))) {
+    throw badLists("holds a delta list without its full list")
+  }
+  const trusted = certificatesIn(pem)
+  return Promise.all(lists.map((list) => checkList(list, trusted)))
+}
