@@ -33,7 +33,9 @@ const loadSecretKey = (flags: KeyFlags): Effect.Effect<Redacted.Redacted | null,
     yield* attempt(`remove ${path}`, () => rmSync(path))
     const lack = `This database has a secret key, and ${path} does not exist.`
     if (!(yield* fits(null))) return yield* new Failure({ message: `${lack} ${remedy}` })
-    yield* Effect.logWarning(`${lack} LDAP, RADIUS and SAML cannot be set up on this server without it. ${remedy}`)
+    yield* Effect.logWarning(
+      `${lack} LDAP, RADIUS, SAML and Kerberos cannot be set up on this server without it. ${remedy}`
+    )
     return null
   })
 

@@ -10,7 +10,7 @@ import { makeDataFolder } from "../database/open.js"
 export const secretKeyFlags = {
   secretKeyFile: optional(
     text("FILE"),
-    "The key that encrypts LDAP, RADIUS and SAML secrets (default: secret.key in the data folder)"
+    "The key that encrypts LDAP, RADIUS, SAML and Kerberos secrets (default: secret.key in the data folder)"
   )
 }
 

@@ -9,7 +9,7 @@ export const replaceSecretKeyCommand: Command = defineCommand({
   name: "secret-key replace",
   summary: "Give the database another secret key, when its own is lost",
   details: [
-    "This deletes what the old key encrypted: LDAP bind passwords, RADIUS secrets and the SAML signing key.",
+    "This deletes what the old key encrypted: LDAP bind passwords, RADIUS secrets, the SAML signing key and keytabs.",
     "Set them again, and restart every server with the new key."
   ].join("\n"),
   flags: { ...databaseFlags, ...secretKeyFlags },

@@ -216,6 +216,14 @@ describeWith(opensslInstalled, "pairing by certificate", () => {
     expect(await tryProof(api, proofFor(host))).toMatch(/does not trust/)
   })
 
+  it("takes a list that an issuer has signed with its new key for what it issued with the old", async () => {
+    const { api, ca, trusted, host } = await arrange()
+    const renewed = new Authority("/CN=Hosts")
+    renewed.revoke(host)
+    await api.update(trusted.href, { certificates: ca.own.pem + renewed.own.pem, revocation_lists: renewed.list() })
+    expect(await tryProof(api, proofFor(host))).toMatch(/is revoked/)
+  })
+
   it("refuses files that are not what they should be, and keeps no private key", async () => {
     const { api, ca, trusted, host } = await arrange()
     const refusal = (fields: object) => complaint(api.send("PUT", trusted.href, fields))

@@ -4,7 +4,7 @@ import { ExtendedKeyUsageExtension, KeyUsageFlags, type X509Certificate } from "
 import { nameText } from "../../../base/distinguished-names.js"
 import { derived } from "../../../base/runtime/derived.js"
 import { subjectIndex } from "../../../records/workloads.js"
-import { CredentialRefused, type Evidence, type Identity, type PairingAuthority } from "./model.js"
+import { CredentialRefused, type Evidence, type Identity, type PairingAuthority, type RevocationList } from "./model.js"
 import {
   certificatesIn,
   isAuthority,
@@ -49,6 +49,12 @@ const issuerOf = async (
   return undefined
 }
 
+/** An issuer that has changed its key may sign with the new one for all that it has issued. */
+const listsOf = ({ issuers, lists }: PairingAuthority, signer: string): ReadonlyArray<RevocationList> => {
+  const subject = issuers.find((issuer) => issuer.signer === signer)?.subject
+  return lists.filter((list) => issuers.some((issuer) => issuer.signer === list.signer && issuer.subject === subject))
+}
+
 /** A list counts wherever in the org it was given, so that trusting an issuer twice does not get round it. */
 const revocationFault = (
   certificate: X509Certificate,
@@ -56,7 +62,7 @@ const revocationFault = (
   { authorities, nowMillis }: Evidence
 ): string | undefined => {
   const signer = signerOf(issuer)
-  const lists = authorities.flatMap(({ lists }) => lists.filter((list) => list.signer === signer))
+  const lists = authorities.flatMap((authority) => listsOf(authority, signer))
   if (lists.some(({ serials }) => serials.includes(plainSerial(certificate.serialNumber)))) return "is revoked"
   const stale = lists.find(({ nextUpdate }) => nextUpdate !== null && Date.parse(nextUpdate) < nowMillis)
   return (
