@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs"
+import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { expect, it } from "vitest"
@@ -89,6 +89,22 @@ describeWith(iptables, "custom iptables rules", () => {
 
     await agent.stop()
     expect(listed(host)).toEqual(inForce)
+    // As after a reboot, with no server to ask.
+    host.exec("sh", "-c", "nft delete table ip6 filter; nft delete table ip6 nat")
+    await agent.ok("apply")
+    expect(listed(host)).toEqual(inForce)
+
+    // The agent checks for itself, whatever gave it the text.
+    const file = join(agent.folder, "iptables.json")
+    writeFileSync(file, readFileSync(file, "utf8").replace("-j ACCEPT", "-j ACCEPT\\n-P INPUT DROP"))
+    expect(await agent.ok("apply")).toContain("not one plain rule")
+    expect(listed(host)).toEqual(theirs)
+    agent.run({ flags })
+    await reports(agent, "active")
+    await eventually(() => expect(readFileSync(file, "utf8")).not.toContain("-P INPUT"))
+    await agent.stop()
+    expect(listed(host)).toEqual(inForce)
+
     agent.run()
     await holds(theirs)
     await agent.stop()
@@ -138,17 +154,25 @@ describeWith(iptables, "custom iptables rules", () => {
     expect((await agent.command(["apply"], { env }).ended).code).toBe(0)
     expect(now()).toEqual(former)
 
-    // The server goes down in a trial, which this rule makes fail only until the list has its entry.
-    const gate = (sign) => host.exec("sh", "-c", `echo ${sign}${lab.bridge.address} > /proc/net/xt_recent/gate`)
-    host.exec("iptables-legacy", "-A", "FORWARD", "-m", "recent", "--name", "gate", "--rcheck")
+    // Each of these rules stops the server's packets only while a list of the kernel's holds its address.
+    const list = (name, sign) =>
+      host.exec("sh", "-c", `echo ${sign}${lab.bridge.address} > /proc/net/xt_recent/${name}`)
+    const ifListed = (name, target) => {
+      host.exec("iptables-legacy", "-A", "FORWARD", "-m", "recent", "--name", name, "--rcheck")
+      return `${toServer} -m recent --name ${name} --rdest --rcheck -j ${target}`
+    }
     await provision([
       good,
-      customRule("4", `${toServer} -m recent --name gate --rdest ! --rcheck -j REJECT --reject-with tcp-reset`)
+      customRule("4", ifListed("slow", "DROP"), ifListed("later", "REJECT --reject-with tcp-reset"))
     ])
-    lab.cutServer(true)
+
+    // A trial fails, and the server is found to be down. That is not held against the rules.
+    list("slow", "+")
     running = agent.run({ flags, env })
-    gate("+")
-    await hasSaid("Cannot reach")
+    await isOnTrial("slow")
+    lab.cutServer(true)
+    await hasSaid("tried once the server answers")
+    list("slow", "-")
     lab.cutServer(false)
     await hasSaid("rules are in force")
     const kept = now()
@@ -159,7 +183,7 @@ describeWith(iptables, "custom iptables rules", () => {
     }
 
     // Rules that were kept turn against the server later.
-    gate("-")
+    list("later", "+")
     lab.cutServer(false)
     await hasSaid("have cut the host off")
     await reports(agent, "warning", /were undone/)

@@ -49,6 +49,7 @@ describeWith(iptables, "unpairing", () => {
         "nft 'add table inet newer; add chain inet newer in { type filter hook input priority 0; }; add rule inet newer in tcp dport 80 drop'",
         "nft 'add chain inet newer through { type filter hook forward priority 0; policy drop; }'",
         ...inBoth("nft", "-F", "-X", "-A INPUT -p tcp --dport 80 -j DROP"),
+        "nft delete table ip6 filter",
         ...inBoth("legacy", "-F"),
         ...[
           "-N DOCKER",
@@ -78,6 +79,8 @@ describeWith(iptables, "unpairing", () => {
     await unpair("disable", () => run(...inBoth("nft", "-F GUARD")), "idle")
     await expectOpen(80, 443)
 
+    // iptables cannot read its table once this is in it.
+    run("nft 'add rule ip6 filter INPUT tcp dport { 443, 8080 } ct state new drop'")
     await unpair("disable")
     await expectOpen(22, 80, 443, 8080)
     expect(host.exec("nft", "list tables")).not.toContain("firebreak")

@@ -13,7 +13,7 @@ const inFilter = (commands: ReadonlyArray<string>): Script => [["filter", comman
 
 /** The table `filter` of one iptables program. Its jumps to the chains of container networks are not listed, and stay. */
 export const iptablesBackend = (program: string): Backend => {
-  const filter = Effect.map(listChains(program), (chains) => chains.filter(({ table }) => table === "filter"))
+  const filter = Effect.map(listChains(program), ({ chains }) => chains.filter(({ table }) => table === "filter"))
   return {
     name: program,
     list: Effect.map(filter, (chains) => ({

@@ -1,17 +1,13 @@
 import { Effect } from "effect"
 import { listTables, transact } from "../nft.js"
-import { type Backend, type Chain, isNetworkPlumbing, type Listing, mark, openedMatches } from "./chains.js"
-
-/** What nft lists of iptables' rules cannot be loaded again, and iptables cannot read all that nft writes. */
-const isOfIptables = (table: string, name: string): boolean =>
-  /^ip6? (filter|mangle|nat|raw|security)$/.test(table) && /^(INPUT|OUTPUT)$/.test(name)
+import { type Backend, type Chain, isNetworkPlumbing, keyOf, type Listing, mark, openedMatches } from "./chains.js"
 
 const chainOf = (table: string, name: string, body: string): Chain => {
   // A long rule goes on in lines that are indented further.
   const lines = body.split(/\n(?=\t\t[^\t }])/).map((line) => line.trim())
   const declaration = lines.find((line) => line.startsWith("type "))
   const hook = /^type filter hook (input|output) /.exec(declaration ?? "")?.[1]
-  const role = (hook === "input" || hook === "output") && !isOfIptables(table, name) ? hook : "other"
+  const role = hook === "input" || hook === "output" ? hook : "other"
   return {
     table,
     name,
@@ -36,12 +32,16 @@ const isTheirs = (family: string, name: string): boolean =>
 const commit = (commands: ReadonlyArray<string>) =>
   commands.length === 0 ? Effect.void : transact(`${commands.join("\n")}\n`)
 
-/** The tables that were written with nft, as by firewalld or from /etc/nftables.conf. */
-export const nftablesBackend: Backend = {
+/**
+ * The tables that were written with nft, as by firewalld or from /etc/nftables.conf. The chains that iptables lists are
+ * left to it, since nft cannot load all that it shows of them, and iptables cannot read all that nft writes.
+ */
+export const nftablesBackend = (ofIptables: ReadonlySet<string>): Backend => ({
   name: "nft",
   list: Effect.map(listTables(isTheirs), (tables) => {
     const listings = tables.map(([table, text]) => read(table, text))
-    return { chains: listings.flatMap(({ chains }) => chains), named: listings.flatMap(({ named }) => named) }
+    const chains = listings.flatMap(({ chains }) => chains).filter((chain) => !ofIptables.has(keyOf(chain)))
+    return { chains, named: listings.flatMap(({ named }) => named) }
   }),
   rewrite: ({ chains, named }, obsolete) =>
     commit([
@@ -61,4 +61,4 @@ export const nftablesBackend: Backend = {
         )
       )
     )
-}
+})

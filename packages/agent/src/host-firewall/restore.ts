@@ -6,9 +6,10 @@ import { Effect, Option, Schema } from "effect"
 import { existsSync } from "node:fs"
 import { rm } from "node:fs/promises"
 import { join } from "node:path"
+import { families } from "../addresses.js"
 import { attempt, Failure } from "../Failure.js"
 import { readSaved, replaceFile } from "../files.js"
-import { isInstalled, programs } from "../iptables/programs.js"
+import { isInstalled, listChains, programs, versionOf } from "../iptables/programs.js"
 import { type Orders, write } from "../protocol.js"
 import type { PairedState } from "../state.js"
 import {
@@ -29,23 +30,44 @@ const fileIn = (folder: string): string => join(folder, "host-firewall.json")
 
 const Copy = Schema.Array(Schema.Struct({ backend: Schema.String, ...Listing.fields }))
 
+const savedBy = (name: string, copy: typeof Copy.Type): Listing =>
+  copy.find(({ backend }) => backend === name) ?? { chains: [], named: [] }
+
 export const hasFirewallCopy = (folder: string): boolean => existsSync(fileIn(folder))
 
-/** A host may have rules in both kinds of iptables at once. */
-const backends: Effect.Effect<Array<Backend>> = Effect.forEach(Object.values(programs), (program) =>
-  Effect.map(Effect.filter([`${program}-nft`, `${program}-legacy`], isInstalled), (kinds) =>
-    (kinds.length > 0 ? kinds : [program]).map(iptablesBackend)
-  )
-).pipe(Effect.map((each) => [...each.flat(), nftablesBackend]))
+/** A host may have rules in both kinds of iptables at once. A table that nft has saved, as before iptables came, stays nft's. */
+const backendsFor = (copy: typeof Copy.Type): Effect.Effect<Array<Backend>, Failure> =>
+  Effect.gen(function* () {
+    const backends: Array<Backend> = []
+    const ofIptables = new Set<string>()
+    for (const family of families) {
+      const [usual, prefix] = [programs[family], family === 4 ? "ip" : "ip6"]
+      const kinds = yield* Effect.filter([`${usual}-nft`, `${usual}-legacy`], isInstalled)
+      const isSavedByNft = copy.some(({ chains }) =>
+        chains.some(({ table, name }) => table === `${prefix} filter` && /^(IN|OUT)PUT$/.test(name))
+      )
+      for (const program of kinds.length > 0 ? kinds : [usual]) {
+        const isOverNft = (yield* versionOf(program))?.includes("nf_tables")
+        if (!isOverNft || !isSavedByNft) backends.push(iptablesBackend(program))
+        if (!isOverNft) continue
+        const saved = savedBy(program, copy).chains
+        for (const { table, name } of [...saved, ...(yield* listChains(program)).chains]) {
+          if (table !== "filter" || !isSavedByNft) ofIptables.add(keyOf({ table: `${prefix} ${table}`, name }))
+        }
+      }
+    }
+    return [...backends, nftablesBackend(ofIptables)]
+  })
 
 /** One program's failure does not keep the others from their work. */
 const inEachBackend = <A>(
   action: string,
-  work: (backend: Backend, now: Listing) => Effect.Effect<A, Failure>
+  work: (backend: Backend, now: Listing) => Effect.Effect<A, Failure>,
+  copy: typeof Copy.Type = []
 ): Effect.Effect<Array<A>, Failure> =>
-  Effect.flatMap(backends, (all) =>
-    Effect.validateAll(all, (backend) => Effect.flatMap(backend.list, (now) => work(backend, now)))
-  ).pipe(
+  backendsFor(copy).pipe(
+    Effect.mapError((failure) => [failure]),
+    Effect.flatMap(Effect.validateAll((backend) => Effect.flatMap(backend.list, (now) => work(backend, now)))),
     Effect.mapError(
       (failures) => new Failure({ message: `Cannot ${action}: ${failures.map(({ message }) => message).join(". ")}` })
     )
@@ -110,7 +132,9 @@ export const restoreFirewall = (
     if (policy === null || policy.enforcementMode === "idle") return
     const copy = yield* readSaved(Copy, fileIn(folder))
     if (Option.isNone(copy)) return
-    yield* inEachBackend(`put back the firewall that is saved in ${fileIn(folder)}`, (backend, now) =>
-      revert(backend, copy.value.find((each) => each.backend === backend.name) ?? { chains: [], named: [] }, now)
+    yield* inEachBackend(
+      `put back the firewall that is saved in ${fileIn(folder)}`,
+      (backend, now) => revert(backend, savedBy(backend.name, copy.value), now),
+      copy.value
     )
   })

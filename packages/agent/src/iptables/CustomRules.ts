@@ -129,9 +129,12 @@ export class CustomRules {
       const advised = ({ message }: Failure) =>
         new Failure({ message: `Custom iptables rules are not applied, and any former ones stay. ${message}` })
       this.checksToRest = restingChecks
-      if (!(yield* this.reach(answerSeconds))) return yield* this.suspectKept()
-      this.answersOnlyPastRules = 0
-      if (isDue) yield* this.troubles.track("trial", Effect.mapError(this.tryOut(wanted), advised))
+      const answers = yield* this.reach(answerSeconds)
+      if (answers) this.answersOnlyPastRules = 0
+      else yield* this.suspectKept()
+      if (!isDue) return
+      const untried = new Failure({ message: "They are tried once the server answers a new connection" })
+      yield* this.troubles.track("trial", Effect.mapError(answers ? this.tryOut(wanted) : untried, advised))
     })
     return Effect.forever(
       Effect.all([
@@ -168,6 +171,8 @@ export class CustomRules {
         this.troubles.delete("trial")
       }
       this.followed = wanted
+      const { kept, doubted } = this.saved
+      if (wanted && doubted && !isSame(wanted, doubted.rules)) yield* Effect.ignore(this.save({ kept, doubted: null }))
       if (!existsSync(fileIn(this.folder)) && !this.installed?.rules.length) return
       const work =
         this.hindrance !== null || wanted?.length === 0 ? this.forget() : this.hold(wanted ? this.saved.kept : [])
@@ -201,6 +206,9 @@ export class CustomRules {
   private put(rules: Rules): Effect.Effect<void, Failure> {
     return Effect.gen(this, function* () {
       this.installed = null
+      if (!(yield* isInstalled(programs[4]))) {
+        return yield* new Failure({ message: `Install iptables again, or reboot and remove ${fileIn(this.folder)}` })
+      }
       yield* install(rules)
       this.installed = { rules, listing: yield* listingOf(rules) }
     }).pipe(Effect.uninterruptible)

@@ -53,11 +53,13 @@ const refuseUnsafe = (rules: Rules): Effect.Effect<void, Failure> => {
 }
 
 /** iptables names a line of its input, which the operator has never seen. */
-const withStatement = (rules: Rules, script: Script, { message }: Failure): Failure => {
-  const line = linesOf(script)[Number(/line:? (\d+)/.exec(message)?.[1]) - 1] ?? ""
+const withStatement = (rules: Rules, script: Script, failure: Failure): Failure => {
+  const { message } = failure
+  const line = linesOf(script)[Number(/line:? (\d+)/.exec(message)?.[1]) - 1]
+  if (line === undefined) return failure
   const [, hook = "", parameters] = /^-[AI] (?:FIREBREAK-(?:TRY-)?)?(\w+) (.*)/.exec(line) ?? []
   const source = rules.find(({ statements }) => statements?.some((each) => each.parameters === parameters))
-  const said = message.replace(/ ?(Error occurred at line: \d+|line \d+:)/, "")
+  const said = message.replace(/ (Error occurred at line: \d+|line \d+:?)/, "")
   if (source) return new Failure({ message: `${said}, in ${source.rule.href}: ${hook} ${parameters}` })
   const advice = "The kernel refused a match or a target there, and its log says which"
   return new Failure({ message: `${said}. ${advice}. The rules are ${rules.map(({ rule }) => rule.href).join(", ")}` })
@@ -67,8 +69,17 @@ const withStatement = (rules: Rules, script: Script, { message }: Failure): Fail
 const write = (family: Family, prefix: string, rules: Rules): Effect.Effect<void, Failure> =>
   Effect.gen(function* () {
     const wanted = chainsOf(rules, family)
-    const found = yield* listChains(programs[family])
+    const { chains: found, unreadable } = yield* listChains(programs[family])
     const ours = hooks.map((hook) => prefix + hook)
+    const blind = wanted.find(({ table }) => unreadable.includes(table))
+    if (blind !== undefined) {
+      const message = `${programs[family]} cannot read its table ${blind.table}, which holds rules that were made with nft`
+      return yield* new Failure({ message })
+    }
+    // A table may have become unreadable since the agent wrote to it. Chains can still be emptied by name.
+    for (const table of unreadable) {
+      for (const name of ours) yield* Effect.ignore(restore(programs[family], [[table, [`-F ${name}`]]]))
+    }
     const stale = found.filter(
       ({ table, name }) =>
         ours.includes(name) && !wanted.some((each) => each.table === table && prefix + each.hook === name)

@@ -7,7 +7,9 @@ import type { PairedState } from "../state.js"
 export const canReach = ({ url, ca, addresses }: PairedState["server"], seconds: number): Effect.Effect<boolean> =>
   Effect.async<boolean>((resume, signal) => {
     const options = { agent: false, ca: ca ?? undefined, rejectUnauthorized: true, lookup: among(addresses), signal }
-    const request = get(`${url}/api/v2/node_available`, options, () => {
+    // Node's 250 ms for each address but the last are less than a distant server needs.
+    const patient = { ...options, autoSelectFamilyAttemptTimeout: 1500 }
+    const request = get(`${url}/api/v2/node_available`, patient, () => {
       resume(Effect.succeed(true))
       request.destroy()
     }).on("error", () => resume(Effect.succeed(false)))

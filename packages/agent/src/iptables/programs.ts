@@ -24,8 +24,12 @@ const run = (program: string, args: ReadonlyArray<string>, input = ""): Effect.E
       .end(input)
   }).pipe(Effect.uninterruptible)
 
+/** The program's release and kind, such as `v1.8.9 (nf_tables)`, or null if it is not installed. */
+export const versionOf = (program: string): Effect.Effect<string | null> =>
+  Effect.orElseSucceed(run(`${program}-restore`, ["--version"]), () => null)
+
 export const isInstalled = (program: string): Effect.Effect<boolean> =>
-  Effect.match(run(`${program}-restore`, ["--version"]), { onFailure: () => false, onSuccess: (said) => said !== null })
+  Effect.map(versionOf(program), (version) => version !== null)
 
 /** The commands for each table. */
 export type Script = ReadonlyArray<readonly [table: string, commands: ReadonlyArray<string>]>
@@ -51,8 +55,14 @@ export interface ListedChain {
   readonly rules: ReadonlyArray<string>
 }
 
+export interface Listed {
+  readonly chains: ReadonlyArray<ListedChain>
+  /** The tables to which somebody has added with nft what iptables cannot read. It lists none of their chains. */
+  readonly unreadable: ReadonlyArray<string>
+}
+
 /** Every chain of every table. A program that is not installed has none. */
-export const listChains = (program: string): Effect.Effect<Array<ListedChain>, Failure> =>
+export const listChains = (program: string): Effect.Effect<Listed, Failure> =>
   Effect.map(run(`${program}-save`, []), (text) => {
     const chains = new Map<string, ListedChain & { readonly rules: Array<string> }>()
     let table = ""
@@ -65,5 +75,6 @@ export const listChains = (program: string): Effect.Effect<Array<ListedChain>, F
         chains.set(`${table} ${name}`, { table, name, policy: second === "-" ? null : second, rules: [] })
       }
     }
-    return [...chains.values()]
+    const unreadable = Array.from(text?.matchAll(/^# Table `(\w+)' is incompatible/gm) ?? [], ([, name = ""]) => name)
+    return { chains: [...chains.values()], unreadable }
   })
