@@ -1,4 +1,4 @@
-import { Decisions, type Explanation, type Question } from "@firebreak/core"
+import { type Actor, Decisions, type Explanation, type Question } from "@firebreak/core"
 import type { FoundRule, Id, RuleReference } from "@firebreak/core/internal"
 import { Effect, Struct } from "effect"
 import { type Call, implement } from "../operations/Group.js"
@@ -38,6 +38,9 @@ export const presentFound =
 const refsTo = (rules: ReadonlyArray<RuleReference>) =>
   rules.map(({ kind, id, ruleSet }) => ({ href: { kind, id, parent: ruleSet } }))
 
+const withOlderName = (actor: Actor) =>
+  actor.virtualService === undefined ? actor : { ...actor, boundService: actor.virtualService }
+
 const presentEnd = (end: Explanation["inbound"]) => ({ ...end, rules: refsTo(end.rules) })
 
 export const decisions = implement("decisions", decisionsApi, {
@@ -45,6 +48,8 @@ export const decisions = implement("decisions", decisionsApi, {
     Effect.map(matchingRules(call), ({ rules }) =>
       rules.map((rule) => ({
         ...presentRule("sec_rule")(rule),
+        providers: rule.providers.map(withOlderName),
+        consumers: rule.consumers.map(withOlderName),
         service: rule.ingressServices.find((service) => typeof service === "number") ?? null,
         ubService: null
       }))

@@ -6,7 +6,12 @@ import { Caps, policyStamps } from "../wire/common.js"
 import { href, NestedHref } from "../wire/forms.js"
 import { writtenAs } from "../wire/write.js"
 
-const ActorShape = Schema.Struct({ ...Actor.from.fields, exclusion: Schema.optional(Schema.Boolean) })
+const ActorShape = Schema.Struct({
+  ...Actor.from.fields,
+  exclusion: Schema.optional(Schema.Boolean),
+  /** The older name of `virtualService`, which only the answers of `allow` have beside it. */
+  boundService: Actor.from.fields.virtualService
+})
 
 /** Only a label or a label group can be excluded, and Terraform refuses the key on any other actor. */
 const Actors = Schema.Array(

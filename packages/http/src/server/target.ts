@@ -5,13 +5,17 @@ export type Search = Readonly<Record<string, string | ReadonlyArray<string>>>
 
 /**
  * The request's path without its query. A request meant for a proxy names the origin too, which is dropped. So are
- * repeated and trailing slashes, since the Go client doubles one.
+ * repeated and trailing slashes, since the Go client doubles one. The PCE's guide still reads an org's records below
+ * `/api/v1`. A write there would have that version's body, so it is not taken.
  */
-export const pathOf = ({ url }: HttpServerRequest.HttpServerRequest): string =>
-  url
+export const pathOf = ({ url, method }: HttpServerRequest.HttpServerRequest): string => {
+  const path = url
     .replace(/^https?:\/\/[^/?]*|[?#].*/gs, "")
     .replace(/(?<=\/)\/+/g, "")
     .replace(/(?<=.)\/$/, "")
+  const isRead = method === "GET" || method === "HEAD"
+  return isRead ? path.replace(/^\/api\/v1(?=\/orgs\/)/, "/api/v2") : path
+}
 
 export const searchOf = ({ url }: HttpServerRequest.HttpServerRequest): Search => {
   const start = url.indexOf("?")

@@ -185,6 +185,15 @@ describe("POST /agent/v1/heartbeat", () => {
     }
   })
 
+  it("takes the address that a host pairs from for its public one, until it reports another", async () => {
+    const api = await startApi({ remoteAddress: () => "::ffff:203.0.113.5" })
+    const host = await pairHost(api, hostOf("web", "10.0.0.1"))
+    await host.beat()
+    expect((await api.read(host.href)).public_ip).toBe("203.0.113.5")
+    await host.beat({ public_ip: "203.0.113.7" })
+    expect((await api.read(host.href)).public_ip).toBe("203.0.113.7")
+  })
+
   it("never puts a host's public address in policy, even once the host is unpaired", async () => {
     const { api, web, db, provision } = await start()
     await provision()

@@ -21,6 +21,16 @@ describe("every route", () => {
     expect((await api.read(workload.href)).labels).toEqual([{ ...label, key: "app", value: "a" }])
   })
 
+  it("answers a read of an org below /api/v1 too, and no write", async () => {
+    const api = await start()
+    const label = await api.label("app", "a")
+    const [workload] = [await api.workload("a", { labels: [label] }), await api.workload("b")]
+    const old = clientOf(api.handler, basic(ownerKey.authUsername, ownerKey.secret), "/api/v1")
+    expect(await old.read(`${org}/workloads?labels=[["${label.href}"]]`)).toMatchObject([workload])
+    expect(await outcome(old.send("DELETE", workload.href))).toBe("404 not_found_error")
+    expect((await clientOf(api.handler, undefined, "/api/v1").send("GET", labels)).status).toBe(401)
+  })
+
   it("takes escaped segments, and answers HEAD with the length of the body in bytes", async () => {
     const api = await start()
     for (const value of ["plain", "größe"]) {

@@ -9,6 +9,7 @@
  * 4. A host that was quarantined as another workload is quarantined as this one too (`quarantine.ts`).
  */
 import { Either, Record, Schema } from "effect"
+import { formatAddress, parseAddress } from "../../base/addresses/address.js"
 import {
   type Refusal,
   type OrRefusal,
@@ -27,6 +28,7 @@ import type { View } from "../../records/catalog/View.js"
 import { type Label, LabelId, labelKind, labelsOf } from "../../records/labels.js"
 import { withAddresses } from "../../records/workload-addresses.js"
 import { EnforcementMode, VisibilityLevel, withTrialEnded, type Workload, WorkloadId } from "../../records/workloads.js"
+import type { Caller } from "../../store/access/Caller.js"
 import { requireWritable } from "../../store/catalog/listen-only.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { vouchForAddresses } from "../../store/handovers/handovers.js"
@@ -159,6 +161,12 @@ const successorOf = ({ name, description, containerCluster, managedSince }: Agen
   managedSince
 })
 
+/** A host behind NAT does not know its public address, which is the one that its request came from. */
+const seenFrom = ({ request }: Caller): string | null => {
+  const address = parseAddress(request?.sourceIp ?? "")
+  return address === undefined ? null : formatAddress(address)
+}
+
 /** Pairs a host. The key is checked and used up under the write lock, so no two hosts share its last use. */
 export const pair = (
   anonymous: Transaction,
@@ -181,7 +189,8 @@ export const pair = (
     yield* checkLocks(profile, request)
 
     const id = AgentId.make(anonymous.serial({ name: "agent" }))
-    const { hostname, osId, osDetail, publicIp, interfaces, agentVersion: version, openServicePorts } = request
+    const { hostname, osId, osDetail, interfaces, agentVersion: version, openServicePorts } = request
+    const publicIp = request.publicIp ?? seenFrom(circumstances.caller)
     const tx = anonymous.within(orgId, { ...circumstances.caller, ...agentCaller(orgId, id, hostname) })
     const proven = admission.workload ?? proof?.workload
     const givenType = profile.venType === "specified_during_activation" ? request.venType : profile.venType
