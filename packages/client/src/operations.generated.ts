@@ -1916,6 +1916,7 @@ type RuleSetsListReplyRulesProviders = {
   ip_list?: { href: string }
   virtual_service?: { href: string }
   virtual_server?: { href: string }
+  bound_service?: { href: string }
 }
 
 type RuleSetsListReplyRulesResolveLabelsAs = {
@@ -2017,6 +2018,17 @@ type RuleSetsListReply = {
 
 type RuleSetsCreateBodyScopes = { label?: { href: string }; label_group?: { href: string }; exclusion?: boolean }
 
+type RuleSetsCreateBodyRulesProviders = {
+  actors?: "ams" | "container_host"
+  label?: { href: string }
+  label_group?: { href: string }
+  exclusion?: boolean
+  workload?: { href: string }
+  ip_list?: { href: string }
+  virtual_service?: { href: string }
+  virtual_server?: { href: string }
+}
+
 type RuleSetsCreateBodyRules = {
   href?: string
   update_type?: "create" | "update" | "delete" | null
@@ -2026,8 +2038,8 @@ type RuleSetsCreateBodyRules = {
   unscoped_consumers?: boolean
   network_type?: "brn" | "non_brn" | "all"
   egress_services?: ReadonlyArray<{ href: string }>
-  providers?: ReadonlyArray<RuleSetsListReplyRulesProviders>
-  consumers?: ReadonlyArray<RuleSetsListReplyRulesProviders>
+  providers?: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
+  consumers?: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
   ingress_services?: ReadonlyArray<{ href: string } | { proto: 6 | 17; port?: number | null; to_port?: number | null }>
   resolve_labels_as?: RuleSetsListReplyRulesResolveLabelsAs
   sec_connect?: boolean
@@ -2048,8 +2060,8 @@ type RuleSetsCreateBodyDenyRules = {
   unscoped_consumers?: boolean
   network_type?: "brn" | "non_brn" | "all"
   egress_services?: ReadonlyArray<{ href: string }>
-  providers?: ReadonlyArray<RuleSetsListReplyRulesProviders>
-  consumers?: ReadonlyArray<RuleSetsListReplyRulesProviders>
+  providers?: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
+  consumers?: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
   ingress_services?: ReadonlyArray<{ href: string } | { proto: 6 | 17; port?: number | null; to_port?: number | null }>
   override?: boolean
   all_ips_except_for_in_consumers?: false
@@ -2064,7 +2076,7 @@ type RuleSetsCreateBodyIpTablesRules = {
   description?: string | null
   ip_version?: "4" | "6"
   statements?: ReadonlyArray<WorkloadsListReplyStagedPolicyIpTablesRulesStatements>
-  actors?: ReadonlyArray<RuleSetsListReplyRulesProviders>
+  actors?: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
 }
 
 type RuleSetsCreateBody = {
@@ -2106,8 +2118,8 @@ type SecRulesCreateBody = {
   unscoped_consumers?: boolean
   network_type?: "brn" | "non_brn" | "all"
   egress_services?: ReadonlyArray<{ href: string }>
-  providers: ReadonlyArray<RuleSetsListReplyRulesProviders>
-  consumers: ReadonlyArray<RuleSetsListReplyRulesProviders>
+  providers: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
+  consumers: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
   ingress_services: ReadonlyArray<{ href: string } | { proto: 6 | 17; port?: number | null; to_port?: number | null }>
   resolve_labels_as: RuleSetsListReplyRulesResolveLabelsAs
   sec_connect?: boolean
@@ -2125,8 +2137,8 @@ type SecRulesUpdateBody = {
   unscoped_consumers?: boolean
   network_type?: "brn" | "non_brn" | "all"
   egress_services?: ReadonlyArray<{ href: string }>
-  providers?: ReadonlyArray<RuleSetsListReplyRulesProviders>
-  consumers?: ReadonlyArray<RuleSetsListReplyRulesProviders>
+  providers?: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
+  consumers?: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
   ingress_services?: ReadonlyArray<{ href: string } | { proto: 6 | 17; port?: number | null; to_port?: number | null }>
   resolve_labels_as?: RuleSetsListReplyRulesResolveLabelsAs
   sec_connect?: boolean
@@ -2146,8 +2158,8 @@ type DenyRulesCreateBody = {
   unscoped_consumers?: boolean
   network_type?: "brn" | "non_brn" | "all"
   egress_services?: ReadonlyArray<{ href: string }>
-  providers: ReadonlyArray<RuleSetsListReplyRulesProviders>
-  consumers: ReadonlyArray<RuleSetsListReplyRulesProviders>
+  providers: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
+  consumers: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
   ingress_services: ReadonlyArray<{ href: string } | { proto: 6 | 17; port?: number | null; to_port?: number | null }>
   override?: boolean
   all_ips_except_for_in_consumers?: false
@@ -2160,8 +2172,8 @@ type DenyRulesUpdateBody = {
   unscoped_consumers?: boolean
   network_type?: "brn" | "non_brn" | "all"
   egress_services?: ReadonlyArray<{ href: string }>
-  providers?: ReadonlyArray<RuleSetsListReplyRulesProviders>
-  consumers?: ReadonlyArray<RuleSetsListReplyRulesProviders>
+  providers?: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
+  consumers?: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
   ingress_services?: ReadonlyArray<{ href: string } | { proto: 6 | 17; port?: number | null; to_port?: number | null }>
   override?: boolean
   all_ips_except_for_in_consumers?: false
@@ -2173,7 +2185,7 @@ type IpTablesRulesCreateBody = {
   description?: string | null
   ip_version: "4" | "6"
   statements: ReadonlyArray<WorkloadsListReplyStagedPolicyIpTablesRulesStatements>
-  actors: ReadonlyArray<RuleSetsListReplyRulesProviders>
+  actors: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
 }
 
 type IpTablesRulesUpdateBody = {
@@ -2181,7 +2193,7 @@ type IpTablesRulesUpdateBody = {
   description?: string | null
   ip_version?: "4" | "6"
   statements?: ReadonlyArray<WorkloadsListReplyStagedPolicyIpTablesRulesStatements>
-  actors?: ReadonlyArray<RuleSetsListReplyRulesProviders>
+  actors?: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
 }
 
 type EnforcementBoundariesListQuery = {
@@ -2219,8 +2231,8 @@ type EnforcementBoundariesListReply = {
 type EnforcementBoundariesCreateBody = {
   name: string
   enabled?: boolean
-  providers: ReadonlyArray<RuleSetsListReplyRulesProviders>
-  consumers: ReadonlyArray<RuleSetsListReplyRulesProviders>
+  providers: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
+  consumers: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
   ingress_services: ReadonlyArray<{ href: string } | { proto: 6 | 17; port?: number | null; to_port?: number | null }>
   network_type?: "brn" | "non_brn" | "all"
 }
@@ -2228,8 +2240,8 @@ type EnforcementBoundariesCreateBody = {
 type EnforcementBoundariesUpdateBody = {
   name?: string
   enabled?: boolean
-  providers?: ReadonlyArray<RuleSetsListReplyRulesProviders>
-  consumers?: ReadonlyArray<RuleSetsListReplyRulesProviders>
+  providers?: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
+  consumers?: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
   ingress_services?: ReadonlyArray<{ href: string } | { proto: 6 | 17; port?: number | null; to_port?: number | null }>
   network_type?: "brn" | "non_brn" | "all"
 }
@@ -3043,9 +3055,9 @@ type PolicyViewGetReply = {
 }
 
 type RuleSearchSearchBody = {
-  providers?: ReadonlyArray<RuleSetsListReplyRulesProviders>
-  consumers?: ReadonlyArray<RuleSetsListReplyRulesProviders>
-  providers_or_consumers?: ReadonlyArray<RuleSetsListReplyRulesProviders>
+  providers?: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
+  consumers?: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
+  providers_or_consumers?: ReadonlyArray<RuleSetsCreateBodyRulesProviders>
   resolve_actors?: boolean
   ingress_services?: ReadonlyArray<{ href: string } | ServicesCreateBodyWindowsServices>
   consuming_security_principals?: ReadonlyArray<{ href: string }>

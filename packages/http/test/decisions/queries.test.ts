@@ -70,7 +70,9 @@ describe("allow", () => {
   it("names a virtual service as a bound service too", async () => {
     const { api, on, allow } = await shop()
     const virtual = await api.drafted("virtual_services", "db", { service_ports: [{ port: 5432, proto: 6 }] })
-    await api.update(allow.href, { providers: [...(await api.read(allow.href)).providers, { virtual_service: virtual }] })
+    await api.update(allow.href, {
+      providers: [...(await api.read(allow.href)).providers, { virtual_service: virtual }]
+    })
     const [found] = await on(`${draft}/allow`, 5432)
     expect(found.providers.at(-1)).toEqual({ virtual_service: virtual, bound_service: virtual })
     await api.update(allow.href, found)
