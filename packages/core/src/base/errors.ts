@@ -88,10 +88,12 @@ export class MissingDependencies extends Schema.TaggedError<MissingDependencies>
   }
 }
 
-/** The credentials are missing or wrong. The error never says which part was wrong. */
-export class Unauthenticated extends Schema.TaggedError<Unauthenticated>()("Unauthenticated", {}) {
+/** The credentials are missing or wrong. Where they could be guessed at, the error never says which part was wrong. */
+export class Unauthenticated extends Schema.TaggedError<Unauthenticated>()("Unauthenticated", {
+  explanation: Schema.optional(Schema.String)
+}) {
   override get message(): string {
-    return "The credentials are missing or wrong"
+    return this.explanation ?? "The credentials are missing or wrong"
   }
 }
 

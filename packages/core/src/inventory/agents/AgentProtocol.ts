@@ -207,7 +207,9 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
           if (proof !== undefined) {
             if (activationCode !== undefined) return yield* invalid("proof", "does not go with an `activationCode`")
             if (request.labels.length > 0) return yield* invalid("labels", "do not go with a `proof`")
-            return yield* pairByProof(proof, server, (tx, proven) => pair(tx, request, server.fqdn, previous, proven))
+            return yield* pairByProof(proof, server.fqdn, (tx, proven) =>
+              pair(tx, request, server.fqdn, previous, proven)
+            )
           }
           if (activationCode === undefined) return yield* invalid("activationCode", "is required")
           const orgId = orgOfActivationCode(activationCode)

@@ -1,6 +1,7 @@
 // Reads the certificates and the revocation lists that an operator gives. These throw an `InvalidInput`.
 import { bytesToHex } from "@noble/hashes/utils"
 import { KeyUsageFlags, type X509Certificate, X509Crl } from "@peculiar/x509"
+import { Iterable } from "effect"
 import { nameText } from "../../../base/distinguished-names.js"
 import { InvalidInput } from "../../../base/errors.js"
 import type { Paced } from "../../../base/runtime/pacing.js"
@@ -52,6 +53,9 @@ interface ParsedList {
   readonly serials: ReadonlyArray<string>
 }
 
+/** The most that the signed part of a list has. */
+const listFields = 7
+
 export function* parseLists(pem: string): Paced<Array<ParsedList>> {
   const blocks = pemBlocks(pem, "X509 CRL")
   if (blocks.length > items || (blocks.length === 0 && pem !== "")) {
@@ -62,7 +66,7 @@ export function* parseLists(pem: string): Paced<Array<ParsedList>> {
   for (const block of blocks) {
     const { body } = firstIn(block)
     const signed = firstIn(body)
-    const fields = [...elementsIn(signed.body)]
+    const fields = [...Iterable.take(elementsIn(signed.body), listFields)]
     // The algorithm and the issuer are the sequences that come before it.
     const entries = fields.filter(({ tag }) => tag === sequenceTag)[2]
     const serials: Array<string> = []

@@ -118,12 +118,8 @@ export interface Identity {
 
 /** Unlike a key, a certificate or a ticket cannot be guessed at, so its refusal says why. */
 export class CredentialRefused extends Unauthenticated {
-  constructor(private readonly reason: string) {
-    super()
-  }
-
-  override get message(): string {
-    return this.reason
+  constructor(explanation: string) {
+    super({ explanation })
   }
 }
 

@@ -10,7 +10,6 @@
 import { utf8ToBytes } from "@noble/hashes/utils"
 import { Clock, Effect, Either, Encoding, Redacted } from "effect"
 import { IllegalState, type Refusal, type StorageError, type Unauthenticated } from "../../../base/errors.js"
-import type { ServerFacts } from "../../../base/runtime/ServerIdentity.js"
 import { timestampOf } from "../../../base/runtime/time.js"
 import { exactlyOneOf } from "../../../base/schema/fields.js"
 import { OrgId } from "../../../base/schema/ids.js"
@@ -67,9 +66,8 @@ const identify = (
   })
 
 /** A server that a host paired with could otherwise pass the host's proof on to this one. */
-const contextFault = (proof: PairingProof, { fqdn, endpoints }: ServerFacts, nowMillis: number): string | undefined => {
-  const names = [fqdn, ...endpoints.map(({ address }) => address)].map((name) => name.toLowerCase())
-  if (!names.includes(proof.server.toLowerCase())) {
+const contextFault = (proof: PairingProof, fqdn: string, nowMillis: number): string | undefined => {
+  if (proof.server.toLowerCase() !== fqdn.toLowerCase()) {
     return `The proof is for the server ${proof.server}. Call this one by its public name, ${fqdn}`
   }
   return Math.abs(Date.parse(proof.signedAt) - nowMillis) > clockSkewMillis
@@ -87,7 +85,7 @@ export const makePairByProof = Effect.gen(function* () {
   const prove = (
     view: View,
     proof: PairingProof,
-    server: ServerFacts
+    fqdn: string
   ): Effect.Effect<Proven, Refusal | Unauthenticated | StorageError> =>
     Effect.gen(function* () {
       const complaint = exactlyOneOf(proof, ["certificate", "kerberosTicket"])
@@ -98,14 +96,14 @@ export const makePairByProof = Effect.gen(function* () {
       const [text, nowMillis] = [signedText(proof), yield* Clock.currentTimeMillis]
       const authorities = view.table(pairingAuthorityKind).allLive()
       const identity = yield* identify(view, proof, { signed: utf8ToBytes(text), signature, authorities, nowMillis })
-      const fault = contextFault(proof, server, nowMillis)
+      const fault = contextFault(proof, fqdn, nowMillis)
       if (fault !== undefined) return yield* new CredentialRefused(fault)
       if (yield* isFirstUse(presence, text, nowMillis)) return { identity, authorities }
       return yield* new CredentialRefused(`This proof of "${identity.name}" has been used already`)
     })
 
-  /** Each refusal of the host is in the org's audit trail, with its reason. */
-  return <E>(proof: PairingProof, server: ServerFacts, pair: Pair<E>): Write<Pairing, E | Refusal | Unauthenticated> =>
+  /** `fqdn` is the name of the server that the host called. Each refusal of the host is in the org's audit trail, with its reason. */
+  return <E>(proof: PairingProof, fqdn: string, pair: Pair<E>): Write<Pairing, E | Refusal | Unauthenticated> =>
     Effect.gen(function* () {
       const view = new View(yield* store.unchecked.snapshot, OrgId.make(proof.orgId))
       const caller = yield* CurrentCaller
@@ -119,7 +117,7 @@ export const makePairByProof = Effect.gen(function* () {
           notifications
         })
       }
-      return yield* prove(view, proof, server).pipe(
+      return yield* prove(view, proof, fqdn).pipe(
         Effect.flatMap((proven) => store.unchecked.write(view.orgId, (tx) => pair(tx, proven))),
         Effect.tapError(audit)
       )

@@ -16,8 +16,9 @@ import { keyOfName, type NameParts } from "../../../base/distinguished-names.js"
 
 /** The bytes of each PEM block that has this label. Other blocks, and any text between them, are passed over. */
 export const pemBlocks = (text: string, label: "CERTIFICATE" | "X509 CRL"): Array<Uint8Array<ArrayBuffer>> =>
-  Array.from(text.matchAll(new RegExp(`-----BEGIN ${label}-----([^-]*)-----END ${label}-----`, "g")), ([, body = ""]) =>
-    Uint8Array.from(Either.getOrThrow(Encoding.decodeBase64(body.replace(/\s/g, ""))))
+  Array.from(
+    text.matchAll(new RegExp(`-----BEGIN ${label}-----([^-]*)-----END ${label}-----`, "g")),
+    ([, body = ""]) => new Uint8Array(Either.getOrThrow(Encoding.decodeBase64(body.replace(/\s/g, ""))))
   )
 
 export const certificatesIn = (text: string): Array<X509Certificate> =>
@@ -61,12 +62,7 @@ export const isSignedBy = async (
     const algorithm = { ...key.algorithm, ...scheme }
     const given = Uint8Array.from(signature)
     const plain = new AsnEcSignatureFormatter().toWebSignature(algorithm, given) ?? given
-    return await crypto.subtle.verify(
-      algorithm,
-      await key.export(algorithm, ["verify"]),
-      plain,
-      Uint8Array.from(signed)
-    )
+    return await crypto.subtle.verify(algorithm, await key.export(algorithm, ["verify"]), plain, new Uint8Array(signed))
   } catch {
     return false
   }
