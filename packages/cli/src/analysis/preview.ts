@@ -75,8 +75,11 @@ const failureOf = ({
 }: Preview): Failure => {
   if (outcome === "inconclusive" && evidence.num_with_none > 0) {
     const hosts = counted(evidence.num_with_none, "host")
+    const advice = evidence.hosts.some(({ caveats }) => caveats.some(({ cause }) => cause === "custom_rules"))
+      ? "No flow can show that for custom iptables rules, so try those on one host first"
+      : `Let ${evidence.num_with_none === 1 ? "it" : "them"} report all flows for a while, or upload flows`
     return new Failure({
-      message: `This is inconclusive, not a pass: nothing recorded shows what ${hosts} would lose. Let ${evidence.num_with_none === 1 ? "it" : "them"} report all flows for a while, or upload flows`
+      message: `This is inconclusive, not a pass: nothing recorded shows what ${hosts} would lose. ${advice}`
     })
   }
   if (outcome === "inconclusive") {

@@ -35,7 +35,7 @@ const Evidence = Schema.Struct({
       flows: Schema.Number,
       hours_observed: Schema.Number,
       num_gaps: Schema.Number,
-      caveats: Schema.Array(Schema.Struct({ reason: Schema.String }))
+      caveats: Schema.Array(Schema.Struct({ cause: Schema.String, reason: Schema.String }))
     })
   )
 })
