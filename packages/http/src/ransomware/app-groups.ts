@@ -20,7 +20,7 @@ const api = {
     experimental: true,
     query: unfiltered,
     // Clients expect every group, and do not ask for more.
-    defaultLimit: Number.MAX_SAFE_INTEGER,
+    defaultLimit: Infinity,
     reply: collection(Schema.Struct({ ...group, riskSummary: Schema.Struct({ ransomware: Schema.Struct(figures) }) }))
   }),
   riskDetails: operation({

@@ -214,7 +214,11 @@ describe("an access restriction on keys", () => {
       wide,
       desk
     ])
-    expect(await outcome(api.send("DELETE", desk.href))).toBe("406 access_restriction_referenced")
+    expect(problem(await api.send("DELETE", desk.href))).toEqual([
+      406,
+      "access_restriction_referenced",
+      expect.stringContaining(narrow.key_id)
+    ])
     await api.remove(narrow.href)
     await api.remove(desk.href)
   })

@@ -4,9 +4,11 @@ import { parseAddress } from "../../base/addresses/address.js"
 import { AddressSet } from "../../base/addresses/AddressSet.js"
 import { derived } from "../../base/runtime/derived.js"
 import type { OrgId } from "../../base/schema/ids.js"
+import { derivedFromTables } from "../../records/catalog/derived.js"
 import { View } from "../../records/catalog/View.js"
 import { type ApiKey, serviceAccountKind } from "../api-keys/model.js"
 import { findPrincipal } from "../permissions/grants.js"
+import { principalKind } from "../permissions/model.js"
 import { lockingNamesOf } from "../users/locks.js"
 import { type User, userKind } from "../users/model.js"
 import { type AccessMethod, type AccessRestriction, type AccessRestrictionId, accessRestrictionKind } from "./model.js"
@@ -44,14 +46,19 @@ const applying = (
     .filter(({ enforcementExclusions }) => !enforcementExclusions.includes(method))
 }
 
+/** A user may be in thousands of groups, which are looked up once and not for each request. */
+const attachedToGroups = derivedFromTables([principalKind], () =>
+  derived(({ groups }: User, view: View) =>
+    (groups ?? []).flatMap((name) => findPrincipal(view, "group", name)?.accessRestriction ?? [])
+  )
+)
+
 /** Those that the view's org puts on a user's groups and on the user, under any name by which a lock would hold. */
 export const restrictionsOnUser = (view: View, user: User, method: AccessMethod): Array<AccessRestriction> =>
-  applying(view, method, () =>
-    [
-      ...lockingNamesOf(view, user).map((name) => findPrincipal(view, "user", name)),
-      ...(user.groups ?? []).map((name) => findPrincipal(view, "group", name))
-    ].map((principal) => principal?.accessRestriction)
-  )
+  applying(view, method, () => [
+    ...lockingNamesOf(view, user).map((name) => findPrincipal(view, "user", name)?.accessRestriction),
+    ...attachedToGroups(view)(user, view)
+  ])
 
 /** A key's own and its holder's. */
 export const restrictionsOnKey = ({ snapshot }: View, key: ApiKey): Array<AccessRestriction> => {
