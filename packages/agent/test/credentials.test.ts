@@ -22,10 +22,11 @@ describeWith(requirement, "real agents without a key", () => {
     web.href = (await lab.create(`${org}/workloads`, { name: "web-1", enforcement_mode: "full" })).href
     db.href = (await lab.create(`${org}/workloads`, { name: "db-1" })).href
     const realm = await Realm.start("EXAMPLE.TEST", lab.bridge)
-    const env = { ...realm.env, TMPDIR: scratchFolder() }
+    const env = { ...realm.env, KRB5_KTNAME: realm.add("host/db-1"), TMPDIR: scratchFolder() }
+    const asDb = ["unshare", "--uts", "sh", "-c", 'hostname db-1 && exec "$@"', "sh"]
     const pair = async (agent: PairedHost, ...flags: Array<string>) => {
       const args = ["pair", "--server", lab.url, "--ca", lab.caFile, ...flags]
-      const { stdout, stderr } = await agent.command(args, { env }).ended
+      const { stdout, stderr } = await agent.command(args, { env, prefix: agent === db ? asDb : [] }).ended
       return stdout + stderr
     }
 
@@ -46,13 +47,14 @@ describeWith(requirement, "real agents without a key", () => {
     expect(await pair(db, ...showing(own))).toMatch(/has an agent already/)
     expect(await pair(web, ...showing(own), "--force")).toContain(`Paired as ${web.href}`)
 
-    const kerberos = ["--kerberos", "--principal", "host/db-1", "--keytab", realm.add("host/db-1")]
+    const kerberos = ["--kerberos", "--principal", "host/other", "--keytab", realm.add("host/other")]
     expect(await pair(db, ...kerberos)).toMatch(/Cannot get a Kerberos ticket: .*not found in Kerberos database/)
     expect(await set("Realm", "--keytab", realm.add("HTTP/10.77.0.1"))).toMatch(
       /HTTP\/10.77.0.1@EXAMPLE.TEST +key version 2/
     )
-    await command("pairing-name", "db-1", "--principal", "host/db-1@EXAMPLE.TEST")
-    expect(await pair(db, ...kerberos)).toContain(`Paired as ${db.href}`)
+    expect(await command("pairing-name", "db-1", "--principal", "host/db-1@EXAMPLE.TEST")).toMatch(/Principal +host/)
+    expect(await pair(db, ...kerberos)).toMatch(/No workload has the service_principal_name "host\/other@EXAMPLE.TEST"/)
+    expect(await pair(db, "--kerberos")).toContain(`Paired as ${db.href}`)
     expect(readdirSync(env.TMPDIR)).toEqual([])
     const vens = await lab.server.get(`${org}/vens`)
     expect(vens.map(({ activation_type }) => activation_type).sort()).toEqual(["certificate", "kerberos"])

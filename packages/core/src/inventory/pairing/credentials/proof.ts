@@ -24,6 +24,7 @@ import type { Transaction } from "../../../store/catalog/Transaction.js"
 import { SecretKey } from "../../../store/secrets/SecretKey.js"
 import { openSecret } from "../../../store/secrets/vault.js"
 import type { Pairing } from "../pair.js"
+import { makeContact } from "../PairingTarget.js"
 import type { Proven } from "./admission.js"
 import {
   clockSkewMillis,
@@ -66,9 +67,9 @@ const identify = (
   })
 
 /** A server that a host paired with could otherwise pass the host's proof on to this one. */
-const contextFault = (proof: PairingProof, fqdn: string, nowMillis: number): string | undefined => {
-  if (proof.server.toLowerCase() !== fqdn.toLowerCase()) {
-    return `The proof is for the server ${proof.server}. Call this one by its public name, ${fqdn}`
+const contextFault = (proof: PairingProof, names: ReadonlyArray<string>, nowMillis: number): string | undefined => {
+  if (!names.some((name) => name.toLowerCase() === proof.server.toLowerCase())) {
+    return `The proof is for the server ${proof.server}. This one is ${[...new Set(names)].join(" or ")}, by its --public-url`
   }
   return Math.abs(Date.parse(proof.signedAt) - nowMillis) > clockSkewMillis
     ? `The proof was signed at ${proof.signedAt}, and the server's time is ${timestampOf(nowMillis)}. They may differ by five minutes`
@@ -81,6 +82,7 @@ export const makePairByProof = Effect.gen(function* () {
   const store = yield* Store
   const presence = yield* Presence
   const refusals = yield* Refusals
+  const currentContact = yield* makeContact
 
   const prove = (
     view: View,
@@ -96,7 +98,9 @@ export const makePairByProof = Effect.gen(function* () {
       const [text, nowMillis] = [signedText(proof), yield* Clock.currentTimeMillis]
       const authorities = view.table(pairingAuthorityKind).allLive()
       const identity = yield* identify(view, proof, { signed: utf8ToBytes(text), signature, authorities, nowMillis })
-      const fault = contextFault(proof, fqdn, nowMillis)
+      // A server without a public name is `localhost`, and tells hosts the address that it listens on.
+      const told = new URL((yield* currentContact).url).hostname.replace(/^\[|\]$/g, "")
+      const fault = contextFault(proof, [fqdn, told], nowMillis)
       if (fault !== undefined) return yield* new CredentialRefused(fault)
       if (yield* isFirstUse(presence, text, nowMillis)) return { identity, authorities }
       return yield* new CredentialRefused(`This proof of "${identity.name}" has been used already`)
