@@ -22,7 +22,13 @@ const unprivileged = (): { uid?: number; gid?: number } => {
   return process.getuid?.() === 0 ? { uid: idOf("-u"), gid: idOf("-g") } : {}
 }
 
-/** A throwaway PostgreSQL on a loopback port, which it keeps across restarts. */
+/** A network namespace, and an address that it has. */
+export interface Place {
+  readonly namespace: string
+  readonly address: string
+}
+
+/** A throwaway PostgreSQL on a loopback port, or in a namespace. It keeps its port across restarts. */
 export class PostgresServer {
   static readonly password = "throwaway-secret"
   private readonly folder = mkdtempSync(join(tmpdir(), "firebreak-pg-"))
@@ -33,18 +39,19 @@ export class PostgresServer {
   private copies = 0
   private port = 0
 
-  private constructor() {
+  private constructor(private readonly place?: Place) {
     const { uid, gid } = this.options
     if (uid !== undefined && gid !== undefined) chownSync(this.folder, uid, gid)
   }
 
-  static async create(): Promise<PostgresServer> {
-    const server = new PostgresServer()
+  static async create(place?: Place): Promise<PostgresServer> {
+    const server = new PostgresServer(place)
     const { folder, data } = server
     writeFileSync(join(folder, "password"), PostgresServer.password, { mode: 0o644 })
     const settings = ["--username=firebreak", "--pwfile=password", "--auth=password", "--encoding=UTF8"]
     await server.run(program("initdb"), [...settings, "--wal-segsize=1", "--no-sync", data])
-    server.port = await freePort()
+    if (place) appendFileSync(join(data, "pg_hba.conf"), "host all,replication all samenet password\n")
+    server.port = place ? 5432 : await freePort()
     await server.start()
     return server
   }
@@ -59,6 +66,22 @@ export class PostgresServer {
     return standby
   }
 
+  /** A streaming copy in a namespace, of whichever of the hosts is the primary, now and later. */
+  static async createFollower(place: Place, hosts: ReadonlyArray<string>): Promise<PostgresServer> {
+    const standby = new PostgresServer(place)
+    const login = `user=firebreak password=${PostgresServer.password}`
+    const primary = `host=${hosts.join()} ${login} target_session_attrs=read-write connect_timeout=2`
+    const settings = ["--write-recovery-conf", "--checkpoint=fast", "--no-sync"]
+    await standby.run(program("pg_basebackup"), [...settings, "-d", primary, "-D", standby.data])
+    appendFileSync(
+      join(standby.data, "postgresql.conf"),
+      "wal_retrieve_retry_interval = 500ms\nwal_receiver_timeout = 5s\n"
+    )
+    standby.port = 5432
+    await standby.start()
+    return standby
+  }
+
   /** Turns TLS on from the next start. */
   useCertificate(cert: string, key: string): void {
     const { uid, gid } = this.options
@@ -69,17 +92,27 @@ export class PostgresServer {
     appendFileSync(join(this.data, "postgresql.conf"), "ssl = on\n")
   }
 
+  private get address(): string {
+    return this.place?.address ?? "127.0.0.1"
+  }
+
   get url(): string {
-    return `postgres://firebreak:${PostgresServer.password}@127.0.0.1:${this.port}/postgres`
+    return `postgres://firebreak:${PostgresServer.password}@${this.address}:${this.port}/postgres`
   }
 
   /** `fileLimitBytes` stands in for a full disk: the kernel refuses to grow any file past it. */
   async start({ fileLimitBytes }: { fileLimitBytes?: number } = {}): Promise<void> {
     if (this.process !== null) return
     const limit = fileLimitBytes === undefined ? "" : `ulimit -f ${Math.ceil(fileLimitBytes / 512)};`
-    const settings = ["listen_addresses=127.0.0.1", `port=${this.port}`, "unix_socket_directories=", "fsync=off"]
+    const settings = [
+      `listen_addresses=${this.address}`,
+      "wal_keep_size=64MB",
+      `port=${this.port}`,
+      "unix_socket_directories=",
+      "fsync=off"
+    ]
     const command = [program("postgres"), "-D", this.data, ...settings.flatMap((s) => ["-c", s])]
-    const child = spawn("sh", ["-c", `${limit} exec "$@"`, "sh", ...command], this.options)
+    const child = spawn(...this.launch("sh", ["-c", `${limit} exec "$@"`, "sh", ...command]))
     this.process = child
     child.once("exit", () => (this.process = null))
     let log = ""
@@ -138,6 +171,14 @@ export class PostgresServer {
   }
 
   private run(file: string, args: Array<string>) {
-    return promisify(execFile)(file, args, this.options)
+    return promisify(execFile)(...this.launch(file, args))
+  }
+
+  /** Only root may enter a namespace, so there the user is changed afterwards. */
+  private launch(file: string, args: Array<string>): [string, Array<string>, object] {
+    if (!this.place) return [file, args, this.options]
+    const { uid, gid, ...options } = this.options
+    const entry = [`--net=/run/netns/${this.place.namespace}`, `--setuid=${uid}`, `--setgid=${gid}`]
+    return ["nsenter", [...entry, file, ...args], options]
   }
 }

@@ -9,6 +9,7 @@ import { readFacts, readReportedInterfaces, readIsForwarding } from "./host.js"
 import { hasFirewallCopy } from "./host-firewall/restore.js"
 import { CustomRules } from "./iptables/CustomRules.js"
 import { resolveServer } from "./lookup.js"
+import { Mover } from "./Mover.js"
 import { Names } from "./names/Names.js"
 import { isInOwnGroup } from "./own-group.js"
 import type { Orders } from "./protocol.js"
@@ -31,7 +32,10 @@ const backoff = Schedule.exponential("1 second").pipe(
 const faultsIn = (orders: Orders | null, url: string): Array<Fault> => {
   const target = orders?.targetPceFqdn?.toLowerCase()
   const messages = [
-    target && target !== new URL(url).hostname && `The agent does not move to ${target} by itself. Pair it there`,
+    target &&
+      !orders?.targetUrl &&
+      target !== new URL(url).hostname &&
+      `The agent moves only between the regions of a supercluster, and ${target} is none. Pair it there`,
     orders?.upgrade && `The agent does not upgrade itself to ${orders.upgrade.release}. Install that release`,
     !isInOwnGroup() && "The agent lacks CAP_SETGID, so it cannot follow DNS. Install its present systemd unit"
   ]
@@ -48,6 +52,7 @@ export class Agent {
   private readonly readOpenPorts = openPortsReader()
   private readonly heartbeatDue = Effect.unsafeMakeLatch()
   private readonly waitIsStale = Effect.unsafeMakeLatch()
+  private readonly mover: Mover
   private readonly suspension = Effect.unsafeMakeSemaphore(1)
 
   private constructor(
@@ -56,7 +61,9 @@ export class Agent {
     private readonly reporter: Reporter,
     private readonly customRules: CustomRules,
     private readonly ipTablesSaved: boolean
-  ) {}
+  ) {
+    this.mover = new Mover(enforcer, Effect.all([this.waitIsStale.open, this.heartbeatDue.open]))
+  }
 
   /** Takes up the names and flows that an earlier run left in the folder, and leaves its own there when the scope ends. */
   static open(folder: string, state: PairedState, allowsIptables?: boolean): Effect.Effect<Agent, never, Scope.Scope> {
@@ -86,6 +93,7 @@ export class Agent {
       this.names.maintain(() => this.enforcer.state),
       this.customRules.maintain(checkSeconds, () => this.contact === "in touch"),
       followAuthority(this.enforcer),
+      this.mover.follow(checkSeconds),
       this.persist(this.followPolicy())
     ]
     return Effect.gen(this, function* () {
@@ -106,7 +114,7 @@ export class Agent {
   /** All that is wrong now, and what to call once the server has heard it. */
   faults(): ReturnType<Enforcer["faults"]> {
     return Effect.map(this.enforcer.faults(), ({ faults, onReported }) => ({
-      faults: [...faults, ...this.names.faults(), ...this.reporter.faults(), ...this.customRules.faults()],
+      faults: [...faults, ...this.names.faults(), ...this.reporter.faults(), ...this.customRules.faults(), ...this.mover.faults()],
       onReported
     }))
   }
@@ -176,7 +184,8 @@ export class Agent {
         const advice = error._tag === "Refused" && error.status === 401 ? ". The host must pair again" : ""
         const isNews = this.contact !== error.message + advice
         this.contact = error.message + advice
-        return Effect.zipRight(isNews ? Effect.logWarning(this.contact) : Effect.void, this.findServer())
+        const noted = this.mover.noteContact(error._tag === "Refused" && error.status < 500)
+        return Effect.all([noted, isNews ? Effect.logWarning(this.contact) : Effect.void, this.findServer()])
       }),
       Effect.retry(backoff),
       // The schedule never ends.
@@ -186,8 +195,9 @@ export class Agent {
 
   /** While the name does not resolve, the last addresses serve. */
   private findServer(): Effect.Effect<void> {
-    return resolveServer(this.enforcer.state.server.url).pipe(
-      Effect.flatMap((addresses) => this.enforcer.followServer(addresses)),
+    const { url } = this.enforcer.state.server
+    return resolveServer(url).pipe(
+      Effect.flatMap((addresses) => this.enforcer.followServer(addresses, url)),
       Effect.ignore
     )
   }
@@ -196,7 +206,8 @@ export class Agent {
     return Effect.suspend(() => {
       const isNews = this.contact !== "in touch"
       this.contact = "in touch"
-      return isNews ? Effect.logInfo(`In touch with ${this.enforcer.state.server.url}`) : Effect.void
+      const logged = isNews ? Effect.logInfo(`In touch with ${this.enforcer.state.server.url}`) : Effect.void
+      return Effect.zipRight(this.mover.noteContact(true), logged)
     })
   }
 
@@ -272,6 +283,7 @@ export class Agent {
       onReported()
       this.lastTold = JSON.stringify(news)
       this.orders = orders
+      yield* this.mover.takeOrders(orders)
       yield* this.inTouch()
       if (orders.status === "uninstalled") return orders
       const untold = Effect.when(this.tell("suspended"), () => this.enforcer.state.isSuspendedLocally)

@@ -142,11 +142,16 @@ export class Enforcer {
     )
   }
 
-  followServer(addresses: ReadonlyArray<Address>): Effect.Effect<void, Failure> {
+  useServer(server: PairedState["server"], formerServer: PairedState["formerServer"]): Effect.Effect<void, Failure> {
+    return this.inTurn(Effect.suspend(() => this.moveTo({ ...this.current, server, formerServer })))
+  }
+
+  /** The addresses are those of `url`, which the agent may have left while it looked them up. */
+  followServer(addresses: ReadonlyArray<Address>, url = this.current.server.url): Effect.Effect<void, Failure> {
     return this.inTurn(
       Effect.suspend(() => {
         const { server } = this.current
-        if (addresses.join() === server.addresses.join()) return Effect.void
+        if (url !== server.url || addresses.join() === server.addresses.join()) return Effect.void
         return this.moveTo({ ...this.current, server: { ...server, addresses } })
       })
     )

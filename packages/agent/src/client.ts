@@ -91,6 +91,11 @@ export const sendStatus = (link: Link, status: "suspended" | "active" | "goodbye
 export const sendFlows = (link: Link, { gaps, ...batch }: Batch): Call<typeof Receipt.Type> =>
   post(link, "/flows", gaps.length === 0 ? batch : { ...batch, gaps }, Receipt)
 
+const RegionOffer = Schema.Struct({ policyDigest: Schema.String, isCurrent: Schema.Boolean })
+
+export const fetchOffer = (link: Link): Call<typeof RegionOffer.Type> =>
+  Effect.flatMap(send(link, { path: "/offer" }), ({ body }) => read(RegionOffer, "the server's answer", body))
+
 const Authority = Schema.Struct({ certificates: Schema.Array(Schema.String) })
 
 export const reportTrust = (link: Link, trusted: ReadonlyArray<string>): Call<typeof Authority.Type> =>

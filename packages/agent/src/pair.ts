@@ -112,6 +112,7 @@ export const pair = (folder: string, options: PairOptions): Client.Call<string> 
     yield* saveState(folder, {
       status: "paired",
       server,
+      formerServer: null,
       workload: workload.href,
       credentials: `${authUsername}:${secret}`,
       // A host that pairs again stays protected until its new policy comes.

@@ -107,6 +107,7 @@ export const Orders = Schema.Struct({
   policyDigest: Schema.NullOr(Schema.String),
   heartbeatSeconds: Schema.NullOr(Schema.Positive),
   targetPceFqdn: Schema.NullOr(Schema.String),
+  targetUrl: orElse(Schema.NullOr(Schema.String.pipe(Schema.startsWith("https://"))), null),
   upgrade: Schema.NullOr(Schema.Struct({ release: Schema.String })),
   rapidFlowsUntil: Schema.NullOr(Schema.String),
   firewallRestore: orElse(Schema.NullOr(oneOf("saved", "default", "disable")), null),

@@ -23,6 +23,8 @@ const Server = Schema.Struct({
 const PairedState = Schema.Struct({
   status: Schema.Literal("paired"),
   server: Server,
+  /** The region from which the agent was told to move, and to which it goes back if this one is lost. */
+  formerServer: orElse(Schema.NullOr(Server), null),
   workload: Schema.String,
   credentials: Schema.String,
   /** The last policy that nft accepted. On disk it lacks its long address sets. */

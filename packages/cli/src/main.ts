@@ -31,6 +31,7 @@ import { serveCommand } from "./serve/serve.js"
 import { exportWorkloadsCommand } from "./sheets/export.js"
 import { importWorkloadsCommand } from "./sheets/import.js"
 import { suggestCommand } from "./suggest/command.js"
+import { superclusterCommands } from "./supercluster/commands.js"
 
 const commands = [
   serveCommand,
@@ -43,6 +44,7 @@ const commands = [
   replaceAuthorityCommand,
   metricsCommand,
   listenOnlyCommand,
+  ...superclusterCommands,
   importWorkloadsCommand,
   exportWorkloadsCommand,
   explainCommand,

@@ -22,6 +22,8 @@ export interface PgOptions extends PgTimeout {
   readonly url: string | Redacted.Redacted
   /** The size of each of the two pools, one for reads and one for writes: 5 by default. */
   readonly poolSize?: number
+  /** While this says so, reads may go to a standby, as those of a supercluster's member do. By default none does. */
+  readonly readsStandby?: () => boolean
 }
 
 const name = "PostgreSQL"
@@ -48,12 +50,12 @@ export const pgDatabase = (options: PgOptions): Layer.Layer<Database, StorageErr
   Layer.scoped(
     Database,
     Effect.gen(function* () {
-      checkOptions(options, { url: true, poolSize: true, timeoutMillis: true })
-      const { timeoutMillis = defaultTimeoutMillis, poolSize = 5 } = options
+      checkOptions(options, { url: true, poolSize: true, timeoutMillis: true, readsStandby: true })
+      const { timeoutMillis = defaultTimeoutMillis, poolSize = 5, readsStandby = () => false } = options
       const target = yield* parseUrl(Predicate.isString(options.url) ? options.url : Redacted.value(options.url))
       yield* requirePositive("timeoutMillis", timeoutMillis)
       yield* requirePositive("poolSize", poolSize)
-      const endpoints = yield* openEndpoints(target, { poolSize, timeoutMillis })
+      const endpoints = yield* openEndpoints(target, { poolSize, timeoutMillis, readsStandby })
       return yield* open(endpoints.sql, endpoints.connect)
     })
   )
@@ -85,7 +87,7 @@ export const pgDatabaseFromClient = ({ timeoutMillis = defaultTimeoutMillis }: P
               message: "Firebreak cannot be called inside a transaction that holds the pool's only connection"
             })
           }
-          return yield* connect(client, mode, { timeoutMillis, takesStandby: mode === "long_read" })
+          return yield* connect(client, mode, { timeoutMillis, standby: mode === "long_read" ? "once" : "never" })
         })
       )
     })

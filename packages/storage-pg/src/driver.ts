@@ -1,7 +1,8 @@
 import type { SqlClient } from "@effect/sql/SqlClient"
 import type { Connection } from "@effect/sql/SqlConnection"
 import { SqlError } from "@effect/sql/SqlError"
-import { type Dialect, inRealTime, type Link, type Mode } from "@firebreak/storage-sql/driver"
+import { inRealTime } from "@firebreak/core/internal"
+import { type Dialect, type Link, type Mode } from "@firebreak/storage-sql/driver"
 import { Cause, Effect, Option, Predicate, type Scope } from "effect"
 
 export const defaultTimeoutMillis = 5000
@@ -143,20 +144,23 @@ const toPrimary = new WeakSet<object>()
  */
 const checkPrimary = (
   connection: Connection,
-  { timeoutMillis, takesStandby }: Terms
+  { timeoutMillis, standby: use }: Terms
 ): Effect.Effect<void, SqlError, Scope.Scope> =>
-  toPrimary.has(clientOf(connection))
+  use === "always" || toPrimary.has(clientOf(connection))
     ? Effect.void
     : Effect.gen(function* () {
         const standby = yield* executeWithin(connection, timeoutMillis)("select 1 where pg_is_in_recovery()", [])
         if (standby.length === 0) return void toPrimary.add(clientOf(connection))
         yield* Effect.addFinalizer(() => Effect.sync(() => discard(connection)))
-        if (!takesStandby) yield* new SqlError({ cause: null, message: "it is a standby, and not the primary" })
+        if (use === "never") yield* new SqlError({ cause: null, message: "it is a standby, and not the primary" })
       })
+
+/** Whether a connection to a standby will do: not at all, for this one use, or for good. */
+export type StandbyUse = "never" | "once" | "always"
 
 interface Terms {
   readonly timeoutMillis: number
-  readonly takesStandby: boolean
+  readonly standby: StandbyUse
 }
 
 export const connect = (client: SqlClient, mode: Mode, terms: Terms): Effect.Effect<Link, SqlError, Scope.Scope> => {

@@ -4,14 +4,16 @@ import { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import { PgClient } from "@effect/sql-pg"
 import { StorageError } from "@firebreak/core"
-import { type Driver, failure, inRealTime, writes } from "@firebreak/storage-sql/driver"
+import { inRealTime } from "@firebreak/core/internal"
+import { type Driver, failure, writes } from "@firebreak/storage-sql/driver"
 import { Array as Arr, Context, Effect, Either, Exit, ExecutionStrategy, Layer, Scope } from "effect"
-import { connect } from "./driver.js"
+import { connect, type StandbyUse } from "./driver.js"
 import type { Endpoint, Target } from "./url.js"
 
 interface Settings {
   readonly poolSize: number
   readonly timeoutMillis: number
+  readonly readsStandby: () => boolean
 }
 
 const unavailable = "PostgreSQL is unavailable"
@@ -27,7 +29,7 @@ const keptOnSuccess = <A, E>(acquire: Effect.Effect<A, E, Scope.Scope>, scope: S
 
 export const openEndpoints = (
   { endpoints, connectTimeoutMillis }: Target,
-  { poolSize, timeoutMillis }: Settings
+  { poolSize, timeoutMillis, readsStandby }: Settings
 ): Effect.Effect<Pick<Driver, "sql" | "connect">, StorageError, Scope.Scope> =>
   Effect.gen(function* () {
     const scope = yield* Effect.scope
@@ -78,12 +80,13 @@ export const openEndpoints = (
       sql: yield* atAny((endpoint) => poolOf(endpoint, pools.writers)),
       connect: (mode) =>
         Effect.flatMap(Effect.scope, (callers) => {
-          const linkTo = (endpoint: Endpoint, takesStandby: boolean) =>
+          const linkTo = (endpoint: Endpoint, standby: StandbyUse) =>
             Effect.flatMap(poolOf(endpoint, writes(mode) ? pools.writers : pools.readers), (pool) =>
-              keptOnSuccess(connect(pool, mode, { timeoutMillis, takesStandby }), callers)
+              keptOnSuccess(connect(pool, mode, { timeoutMillis, standby }), callers)
             )
-          const primary = atAny((endpoint) => linkTo(endpoint, false))
-          return mode === "long_read" ? Effect.orElse(primary, () => atAny((each) => linkTo(each, true))) : primary
+          if (!writes(mode) && readsStandby()) return atAny((endpoint) => linkTo(endpoint, "always"))
+          const primary = atAny((endpoint) => linkTo(endpoint, "never"))
+          return mode === "long_read" ? Effect.orElse(primary, () => atAny((each) => linkTo(each, "once"))) : primary
         })
     }
   })

@@ -1,6 +1,7 @@
 import type { StorageError } from "@firebreak/core"
 import type { Database } from "@firebreak/storage-sql"
 import { Effect, Either, Redacted } from "effect"
+import { pgMachine } from "./standbys.js"
 import { parseUrl } from "./url.js"
 
 /** The names and addresses of a URL's hosts. A socket's folder is none, and a URL that cannot be read has none. */
@@ -15,8 +16,4 @@ export const pgHosts = (url: Redacted.Redacted): ReadonlyArray<string> =>
 
 /** The address at which the primary itself listens, which is not the URL's when a pooler or a virtual address is between. */
 export const pgOwnAddresses = (database: Database["Type"]): Effect.Effect<ReadonlyArray<string>, StorageError> =>
-  database
-    .use("query", ({ sql, rows }) =>
-      rows({ address: "nullable_text" }, sql`select host(inet_server_addr()) as address`)
-    )
-    .pipe(Effect.map((found) => found.flatMap(({ address }) => address ?? [])))
+  Effect.map(pgMachine(database), (machine) => (machine?.ipAddress ? [machine.ipAddress] : []))

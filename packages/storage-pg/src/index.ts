@@ -3,4 +3,7 @@ export { pgDatabase, pgDatabaseFromClient, type PgOptions, pgStorage, type PgTim
 
 // Where the database is, and the lag of its replication, for a `DatabaseProbe`.
 export { pgHosts, pgOwnAddresses } from "./hosts.js"
-export { pgStandbys } from "./standbys.js"
+export { pgMachine, pgStandbys } from "./standbys.js"
+
+// For the regions of a supercluster.
+export { pgPromote, pgRecovery } from "./recovery.js"

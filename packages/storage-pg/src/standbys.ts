@@ -1,5 +1,5 @@
 import type { StorageError } from "@firebreak/core"
-import type { Standby } from "@firebreak/core/ports"
+import type { DatabaseReading, Standby } from "@firebreak/core/ports"
 import type { Database } from "@firebreak/storage-sql"
 import { Effect } from "effect"
 
@@ -31,3 +31,12 @@ export const pgStandbys = (
         }))
       )
     )
+
+const machineQuery = `
+  select host(inet_server_addr()) as address, floor(extract(epoch from now() - pg_postmaster_start_time()))::bigint as uptime`
+
+/** What PostgreSQL says of the machine that it runs on. The uptime is its own. */
+export const pgMachine = (database: Database["Type"]): Effect.Effect<DatabaseReading["machine"], StorageError> =>
+  database
+    .use("query", ({ sql, rows }) => rows({ address: "nullable_text", uptime: "integer" }, sql.unsafe(machineQuery)))
+    .pipe(Effect.map(([row]) => row && { ipAddress: row.address, uptimeSeconds: row.uptime }))

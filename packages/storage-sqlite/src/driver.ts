@@ -2,7 +2,8 @@ import type { SqlClient } from "@effect/sql/SqlClient"
 import type { Connection } from "@effect/sql/SqlConnection"
 import { SqlError } from "@effect/sql/SqlError"
 import type { StorageError } from "@firebreak/core"
-import { type Dialect, type Driver, inRealTime, type Link, type Mode, writes } from "@firebreak/storage-sql/driver"
+import { inRealTime } from "@firebreak/core/internal"
+import { type Dialect, type Driver, type Link, type Mode, writes } from "@firebreak/storage-sql/driver"
 import { Effect, Predicate, Schedule, type Scope } from "effect"
 
 /** How long a statement waits for another connection to finish its write. */

@@ -118,6 +118,26 @@ const orders = {
     const calls = calling()
   },
 
+  /** Connects five times a second, until `stopWatching`, which gives how many connections were made and how many failed. */
+  watchPort: ({ to, port }) => {
+    const watching = async () => {
+      const counts = { made: 0, failed: 0 }
+      while (orders.stopWatching) {
+        // A dropped SYN is sent again after a second, and would then pass for a slow answer.
+        const socket = connect({ host: to, port, signal: AbortSignal.timeout(900) })
+        await once(socket, "connect").then(
+          () => counts.made++,
+          () => counts.failed++
+        )
+        socket.on("error", () => {}).resetAndDestroy()
+        await sleep(200)
+      }
+      return counts
+    }
+    orders.stopWatching = () => (delete orders.stopWatching, counts)
+    const counts = watching()
+  },
+
   /** Sends a datagram to each port, and gives the code of the error that came back for the last, if one did. */
   sendUdp: async ({ from, fromPort = 0, to, ports, text = "datagram", ttl = 64, waitMillis = 0 }) => {
     const socket = udpFor(to)

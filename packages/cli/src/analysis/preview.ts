@@ -7,7 +7,7 @@ import { Failure } from "../command/Failure.js"
 import { optional, text, toggle, type Values, wholeNumber, withDefault } from "../command/Flag.js"
 import { oneOf } from "../rollout/flags.js"
 import { Preview, previewReport } from "./previewReport.js"
-import { counted, printJson } from "./text.js"
+import { counted, missingRegions, printJson } from "./text.js"
 
 const previewFlags = {
   ...clientFlags,
@@ -70,9 +70,13 @@ const suppositionsOf = (client: Client, flags: PreviewFlags): Effect.Effect<Arra
 const failureOf = ({
   outcome,
   evidence,
+  unanswered_regions: regions,
   newly_blocked: { flows },
   broken_assertions: { length }
 }: Preview): Failure => {
+  if (outcome === "inconclusive" && regions.length > 0) {
+    return new Failure({ message: `This is inconclusive, not a pass: ${missingRegions(regions)}` })
+  }
   if (outcome === "inconclusive" && evidence.num_with_none > 0) {
     const hosts = counted(evidence.num_with_none, "host")
     const advice = evidence.hosts.some(({ caveats }) => caveats.some(({ cause }) => cause === "custom_rules"))

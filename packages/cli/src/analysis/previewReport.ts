@@ -54,6 +54,7 @@ export const Preview = Schema.Struct({
   already_blocked_flows: Schema.Number,
   displaced_flows: Schema.Number,
   evidence: Evidence,
+  unanswered_regions: Schema.Array(Schema.String),
   newly_blocked: Changes,
   accepted: Changes,
   newly_potentially_blocked: Changes,

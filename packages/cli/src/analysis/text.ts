@@ -39,3 +39,7 @@ export const table = (rows: ReadonlyArray<ReadonlyArray<string>>): string => {
 }
 
 export const printJson = (json: unknown): Effect.Effect<void> => Console.log(JSON.stringify(json, null, 2))
+
+/** Such as "the flows of eu.example.com are missing, since it did not respond". */
+export const missingRegions = (names: ReadonlyArray<string>): string =>
+  `the flows of ${names.join(", ")} are missing, since ${names.length === 1 ? "that region" : "those regions"} did not respond`

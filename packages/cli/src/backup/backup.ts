@@ -1,4 +1,4 @@
-import { backup } from "@firebreak/storage-sql"
+import { backup, Database } from "@firebreak/storage-sql"
 import { Console, Effect, type Scope, Stream } from "effect"
 import { existsSync, rmSync } from "node:fs"
 import { open, rename } from "node:fs/promises"
@@ -45,6 +45,18 @@ const newFile = (path: string): Effect.Effect<Destination, Failure, Scope.Scope>
     }
   })
 
+/** A supercluster has flows in its policy database too, and a backup holds those of only one database. */
+const refuseRegions = Effect.flatMap(Database, ({ use }) =>
+  use("long_read", ({ sql, rows }) =>
+    rows({ id: "text" }, sql`select id from firebreak_records where kind = 'region' and body is not null`)
+  )
+).pipe(
+  Effect.filterOrFail(
+    (regions) => regions.length === 0,
+    () => new Failure({ message: "This is a supercluster. Back each of its databases up by itself, as the --database" })
+  )
+)
+
 export const backupCommand: Command = defineCommand({
   name: "backup",
   operand: "FILE",
@@ -58,6 +70,7 @@ export const backupCommand: Command = defineCommand({
     Effect.gen(function* () {
       const destination = path === "-" ? standardOutput : yield* newFile(path)
       const traffic = yield* openTraffic(flags, { create: false })
+      if (traffic !== undefined) yield* refuseRegions
       yield* Stream.runForEach(backup({ ...reportProgress(), traffic }), destination.write)
       yield* destination.finish
       yield* Console.error("The backup is complete.")

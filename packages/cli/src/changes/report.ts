@@ -1,7 +1,7 @@
 import { Obstacle, UpdateType } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { Preview, previewReport } from "../analysis/previewReport.js"
-import { counted, printable } from "../analysis/text.js"
+import { counted, missingRegions, printable } from "../analysis/text.js"
 import { OptionalText } from "../client/names.js"
 
 export const Edit = Schema.NullOr(Schema.Struct({ at: Schema.String, name: OptionalText }))
@@ -79,8 +79,13 @@ export const tally = (changes: ReadonlyArray<ObjectDiff>): string =>
     )
     .join(", ")
 
-export const verdictOf = ({ outcome, evidence: { num_with_none: blind } }: Preview): string => {
+export const verdictOf = ({
+  outcome,
+  evidence: { num_with_none: blind },
+  unanswered_regions: regions
+}: Preview): string => {
   if (outcome !== "inconclusive") return outcome === "pass" ? "Nothing recorded would break." : "This is a break."
+  if (regions.length > 0) return `The preview is inconclusive: ${missingRegions(regions)}.`
   return blind > 0
     ? `The preview is inconclusive: nothing recorded shows what ${counted(blind, "host")} would lose.`
     : "The preview is inconclusive: no recorded flow could be judged."

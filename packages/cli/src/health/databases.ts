@@ -1,14 +1,11 @@
 import type { StorageError } from "@firebreak/core"
 import { DatabaseProbe, type WatchedDatabase } from "@firebreak/core/ports"
-import { pgDatabase, pgHosts, pgOwnAddresses, pgStandbys } from "@firebreak/storage-pg"
+import { pgDatabase, pgHosts, pgMachine, pgOwnAddresses, pgStandbys } from "@firebreak/storage-pg"
 import { Database, formatVersion } from "@firebreak/storage-sql"
 import { sqliteDatabase } from "@firebreak/storage-sqlite"
-import { Context, Effect, Layer, Record, Redacted, type Scope } from "effect"
+import { Context, Effect, Layer, Record, type Redacted, type Scope } from "effect"
 import { lookup } from "node:dns/promises"
 import type { Location } from "../database/Location.js"
-
-const hostIn = (url: Redacted.Redacted): string =>
-  URL.canParse(Redacted.value(url)) ? new URL(Redacted.value(url)).hostname || "localhost" : "localhost"
 
 const isUpgradePending = (database: Database["Type"]): Effect.Effect<boolean, StorageError> =>
   database.use("query", ({ sql, rows }) =>
@@ -37,30 +34,35 @@ const addressesOf = (database: Database["Type"], url: Redacted.Redacted): Effect
 
 const watch = (
   name: WatchedDatabase["name"],
-  location: Exclude<Location, { readonly type: "memory" }>
+  location: Exclude<Location, { readonly type: "memory" }>,
+  isRegional: boolean
 ): Effect.Effect<WatchedDatabase, StorageError, Scope.Scope> =>
   Effect.gen(function* () {
     const layer =
       location.type === "postgres"
-        ? pgDatabase({ url: location.url, poolSize: 1 })
+        ? pgDatabase({ url: location.url, poolSize: 1, readsStandby: () => isRegional })
         : sqliteDatabase({ filename: location.filename, create: false })
     const database = Context.get(yield* Layer.build(layer), Database)
-    const standbys = location.type === "postgres" ? pgStandbys(database, hostIn(location.url)) : Effect.succeed([])
-    const addresses = location.type === "postgres" ? addressesOf(database, location.url) : Effect.succeed([])
+    const upgradePending = isUpgradePending(database)
+    if (location.type === "sqlite") return { name, read: Effect.all({ upgradePending, standbys: Effect.succeed([]) }) }
+    const [hostname = "localhost"] = pgHosts(location.url)
+    const addresses = addressesOf(database, location.url)
     // This gives each look-up a first answer to remember.
     yield* Effect.forkScoped(Effect.interruptible(addresses))
-    return { name, addresses, read: Effect.all({ upgradePending: isUpgradePending(database), standbys }) }
+    const read = Effect.all({ upgradePending, standbys: pgStandbys(database, hostname), machine: pgMachine(database) })
+    return { name, hostname, addresses, read }
   })
 
 /** Asks each database about itself, on a connection that no request can be holding. Build the storage first. */
 export const databaseProbe = (
-  locations: Readonly<Record<WatchedDatabase["name"], Location | null>>
+  locations: Readonly<Record<WatchedDatabase["name"], Location | null>>,
+  isRegional: boolean
 ): Layer.Layer<never, StorageError> =>
   Layer.scoped(
     DatabaseProbe,
     Effect.all(
       Record.toEntries(locations).flatMap(([name, location]) =>
-        location === null || location.type === "memory" ? [] : [watch(name, location)]
+        location === null || location.type === "memory" ? [] : [watch(name, location, isRegional)]
       )
     )
   )

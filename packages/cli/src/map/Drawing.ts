@@ -46,7 +46,8 @@ export const Drawing = Schema.Struct({
       ...service
     })
   ),
-  num_folded_links: Schema.Number
+  num_folded_links: Schema.Number,
+  unanswered_regions: Schema.Array(Schema.String)
 })
 export type Drawing = typeof Drawing.Type
 export type Link = Drawing["links"][number]

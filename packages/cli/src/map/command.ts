@@ -1,5 +1,5 @@
 import { Console, Effect, Option } from "effect"
-import { counted, labelText, printJson } from "../analysis/text.js"
+import { counted, labelText, missingRegions, printJson } from "../analysis/text.js"
 import { type Client, clientFlags, connect, credentialsHelp } from "../client/Client.js"
 import { itemsOf, unknown } from "../client/names.js"
 import { type Command, defineCommand } from "../command/Command.js"
@@ -74,5 +74,7 @@ export const mapCommand: Command = defineCommand({
           `These are the busiest ${length} of ${counted(drawing.num_links, "link")}. Raise --limit, or name some HOSTS.`
         )
       }
+      const { unanswered_regions: regions } = drawing
+      if (regions.length > 0) yield* new Failure({ message: `The map is not whole: ${missingRegions(regions)}` })
     })
 })

@@ -92,6 +92,7 @@ export const causeNames: Readonly<Record<typeof ObjectionCause.Type, string>> = 
   policy_failed: "Policy failed to apply",
   policy_staged: "Policy is staged",
   little_evidence: "Too little evidence",
+  region_unanswered: "A region did not respond",
   management_lost: "Would lose management access",
   no_management_rule: "No rule for management access",
   blocks_traffic: "Would block traffic in use",

@@ -4,6 +4,7 @@ import { optional, origin, type Syntax, text, toggle, type Values, wholeNumber, 
 import { databaseFlags } from "../database/Location.js"
 import { syslogFlags } from "../events/syslog.js"
 import { secretKeyFlags } from "../login/keyFile.js"
+import { regionFlags } from "../supercluster/storage.js"
 import { trafficFlags } from "../traffic/database.js"
 
 const moment: Syntax<Date> = {
@@ -29,6 +30,7 @@ export const serveFlags = {
   port: withDefault(wholeNumber("PORT", 0, 65_535), 8443, "The port to listen on, or 0 for any free one"),
   ...databaseFlags,
   ...trafficFlags,
+  ...regionFlags,
   ...secretKeyFlags,
   tlsCert: optional(text("FILE"), "A PEM certificate and its chain (default: one from Firebreak's own authority)"),
   tlsKey: optional(text("FILE"), "That certificate's PEM private key"),

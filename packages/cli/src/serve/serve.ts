@@ -6,6 +6,7 @@ import { Console, Context, Effect, FiberRef, Layer, Struct } from "effect"
 import { checkWithoutOwnCertificate } from "../certificates/operator.js"
 import { type Command, defineCommand } from "../command/Command.js"
 import { tracing } from "../health/tracing.js"
+import { asRegion, checkRegionFlags } from "../supercluster/serve.js"
 import { banner } from "./banner.js"
 import { inBatches } from "./batches.js"
 import { serverEngine } from "./engine.js"
@@ -37,6 +38,7 @@ export const serveCommand: Command = defineCommand({
 
       // This scope closes first, so requests in flight finish while the storage is still open.
       yield* Effect.gen(function* () {
+        yield* checkRegionFlags
         yield* tls === null ? checkWithoutOwnCertificate(flags.dataDir, null) : tls.keepCurrent(present)
         const credentials = yield* bootstrap(environment)
         if (flags.demo) {
@@ -48,7 +50,7 @@ export const serveCommand: Command = defineCommand({
           console: flags.noConsole ? undefined : consoleFiles
         })
         // The app holds the services that it needs, and the platform copies its own context twice for each request.
-        const handler = NodeHttpServer.makeHandler(inBatches(app))
+        const handler = NodeHttpServer.makeHandler(yield* asRegion(inBatches(app)))
         yield* serve(yield* Effect.locally(handler, FiberRef.currentContext, Context.empty()))
         // Agents that wait for their policy would otherwise hold a stop up for its whole grace period.
         yield* Effect.addFinalizer(() => Effect.flatMap(AgentProtocol, ({ stopWaiting }) => stopWaiting))

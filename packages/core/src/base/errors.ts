@@ -124,6 +124,17 @@ export class StorageError extends Schema.TaggedError<StorageError>()("StorageErr
   cause: Schema.optional(Schema.Defect)
 }) {}
 
+/** A supercluster cannot do this here and now. Its message is for the caller, unlike those of other storage errors. */
+export class RegionError extends StorageError {
+  constructor(
+    readonly code: "not_leader" | "no_majority" | "region_unanswered" | "region_outdated" | "too_many_held_writes",
+    message: string,
+    cause?: string
+  ) {
+    super({ message, cause })
+  }
+}
+
 /** The write ran under a lease that has expired or passed to another holder, so it stored nothing. */
 export class LeaseLost extends Schema.TaggedError<LeaseLost>()("LeaseLost", { lease: Schema.String }) {
   override get message(): string {
@@ -131,21 +142,25 @@ export class LeaseLost extends Schema.TaggedError<LeaseLost>()("LeaseLost", { le
   }
 }
 
-/** Every way in which a rule turns down a call. A refused call changes nothing. */
-export type Refusal =
-  | InvalidInput
-  | NotFound
-  | UnknownReference
-  | Duplicate
-  | InUse
-  | AlreadyDeleted
-  | Immutable
-  | IllegalState
-  | Conflict
-  | RevisionMismatch
-  | MissingDependencies
-  | Forbidden
+const Refusal = Schema.Union(
+  InvalidInput,
+  NotFound,
+  UnknownReference,
+  Duplicate,
+  InUse,
+  AlreadyDeleted,
+  Immutable,
+  IllegalState,
+  Conflict,
+  RevisionMismatch,
+  MissingDependencies,
+  Forbidden
+)
 
-export type EngineError = Refusal | Unauthenticated | Busy | Unavailable | StorageError | LeaseLost
+/** Every way in which a rule turns down a call. A refused call changes nothing. */
+export type Refusal = typeof Refusal.Type
+
+export const EngineError = Schema.Union(Refusal, Unauthenticated, Busy, Unavailable, StorageError, LeaseLost)
+export type EngineError = typeof EngineError.Type
 
 export type OrRefusal<A> = Either.Either<A, Refusal>

@@ -34,6 +34,7 @@ import { networkKind, orgKind } from "../records/orgs.js"
 import { policyKinds } from "../records/policy-kinds.js"
 import { policyVersionKind } from "../records/policy-versions.js"
 import { quarantineSettingsKind } from "../records/quarantine-settings.js"
+import { regionKind, regionProgressKind, regionUseKind } from "../records/regions.js"
 import { securityPrincipalKind } from "../records/security-principals.js"
 import { discoveredVirtualServerKind } from "../records/virtual-servers.js"
 import { serviceBindingKind } from "../records/virtual-services.js"
@@ -50,6 +51,9 @@ const all: ReadonlyArray<Kind> = [
   serverCounterKind,
   orgKind,
   networkKind,
+  regionKind,
+  regionProgressKind,
+  regionUseKind,
 
   userKind,
   sessionKind,

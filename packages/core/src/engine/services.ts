@@ -123,7 +123,16 @@ export const publicServices = {
   pairingKeys: offering(PairingKeys, "create", "revoke"),
   pairingAuthorities: offering(PairingAuthorities, ...crud),
   agents: offering(Agents, "attach", "unpair", "policy", "stagedPolicy", "applyPolicy", "hastenFlowReports"),
-  agentProtocol: offering(AgentProtocol, "pair", "authenticate", "heartbeat", "reportStatus", "policy", "reportTrust"),
+  agentProtocol: offering(
+    AgentProtocol,
+    "pair",
+    "authenticate",
+    "heartbeat",
+    "reportStatus",
+    "policy",
+    "offer",
+    "reportTrust"
+  ),
   vens: offering(Vens, "list", "get", "byAgentId", "autocomplete", "facets", "update", "updateMany", "upgrade"),
   quarantines: offering(
     Quarantines,
@@ -148,7 +157,17 @@ export const publicServices = {
 
   events: offering(Events, "list", "get", "next", "settings", "settingsRevision", "updateSettings"),
   syslogDestinations: offering(SyslogDestinations, ...crud),
-  health: offering(Health, "report", "isAvailable", "serverSize", "thresholds", "updateThresholds", "setListenOnly"),
+  health: offering(
+    Health,
+    "report",
+    "memberReports",
+    "isLeader",
+    "isAvailable",
+    "serverSize",
+    "thresholds",
+    "updateThresholds",
+    "setListenOnly"
+  ),
 
   orgSettings: offering(OrgSettings, "get", "revision", "update"),
   ransomware: offering(
@@ -221,8 +240,8 @@ export const publicServices = {
   blastRadius: offering(BlastRadius, "from")
 }
 
-/** Any of the engine's services, or the read model that they and the background work share. */
-export type EngineServices = InstanceType<(typeof publicServices)[keyof typeof publicServices]["tag"]> | Store
+/** Any of the engine's services, or the read model and the monitor that they and the background work share. */
+export type EngineServices = InstanceType<(typeof publicServices)[keyof typeof publicServices]["tag"]> | Store | Monitor
 
 /** What several services use, and no caller does. */
 const shared = Layer.merge(LoginAttempts.Default, syslogDelivery).pipe(
@@ -237,11 +256,10 @@ const layers: ReadonlyArray<Layer.Layer<never, never, Layer.Layer.Success<typeof
 )
 
 // Merging a list loses its outputs from the type, and `EngineServices` is derived from the same list.
-const merged = Layer.provide(Layer.mergeAll(Layer.service(Store), ...layers), shared) as Layer.Layer<
-  EngineServices,
-  never,
-  Storage
->
+const merged = Layer.provide(
+  Layer.mergeAll(Layer.service(Store), Layer.service(Monitor), ...layers),
+  shared
+) as Layer.Layer<EngineServices, never, Storage>
 
 /** All the services over one read model. Provide a storage layer, and call `Orgs.bootstrap` once before other work. */
 export const engineLayer: Layer.Layer<EngineServices, never, Storage> = Layer.map(merged, (context) =>

@@ -12,6 +12,7 @@ import { View } from "../records/catalog/View.js"
 import { CurrentCaller } from "../store/access/Caller.js"
 import { type Read, Store, type Write } from "../store/catalog/Store.js"
 import { noteUpload } from "../store/handovers/handovers.js"
+import { CurrentRegion } from "../store/regions/OwnRegion.js"
 import { FlowFeed } from "./FlowFeed.js"
 import { bucketsOfGaps, gapPartitionOf, type GapReport, GapReports } from "./gaps.js"
 import { bucketsOfBatch } from "./intake.js"
@@ -20,6 +21,7 @@ import { trafficLimits } from "./model.js"
 import { type FlowQuery, searchOf } from "./query.js"
 import { readAhead } from "./read-ahead.js"
 import { flowsMatching, readTraffic } from "./read.js"
+import { Asking, regionsOfSearch } from "./regions.js"
 import { BatchId, type FlowReport, type Receipt } from "./report.js"
 import { Reporter } from "./Reporter.js"
 import { type FlowMetrics, metricsOf } from "./retention.js"
@@ -51,6 +53,7 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
     const flowStore = yield* FlowStore
     const feed = yield* FlowFeed
     const server = yield* ServerIdentity
+    const region = yield* CurrentRegion
 
     const record = (
       view: View,
@@ -78,7 +81,9 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
         noteUpload(tx)
         return Either.right(tx.raise(event))
       })
-      return Effect.zipRight(audit, record(view, reports, null))
+      return Effect.all([region?.requireLeader ?? Effect.void, audit]).pipe(
+        Effect.zipRight(record(view, reports, null))
+      )
     }
 
     const stream = (orgId: OrgId, query: FlowQuery = {}): Read<FlowRows<Busy>, Refusal> =>
@@ -90,7 +95,8 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
           Stream.mapAccum(search.limit, (left, flows) => [left - flows.length, { flows, left }]),
           Stream.takeUntil(({ flows, left }) => flows.length >= left),
           Stream.map(({ flows, left }) => flows.slice(0, left)),
-          Stream.provideService(FlowStore, flowStore)
+          Stream.provideService(FlowStore, flowStore),
+          Stream.provideService(Asking, yield* regionsOfSearch("fail"))
         )
         const held = Stream.provideService(readAhead(found, search.limit), CurrentCaller, yield* CurrentCaller)
         return Stream.suspend(() => Stream.map(held, Arr.map(presenter(reading))))

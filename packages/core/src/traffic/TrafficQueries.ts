@@ -22,6 +22,7 @@ import { trafficLimits } from "./model.js"
 import { packRows, unpackRows } from "./parts.js"
 import { type FlowQuery, type FlowSearch, searchOf } from "./query.js"
 import { flowsMatching, readTraffic } from "./read.js"
+import { Asking, type RegionResponse, regionsOfSearch } from "./regions.js"
 import { presenter } from "./rows.js"
 import { currentSeconds } from "./time.js"
 
@@ -47,6 +48,7 @@ interface Counts {
 interface Outcome extends Counts {
   /** Whether some row has a boundary decision, or says if it was answered. */
   readonly hasExtraTraits?: boolean
+  readonly regions?: ReadonlyArray<RegionResponse>
 }
 
 type QueryJob = Job<Asked, Outcome>
@@ -56,6 +58,8 @@ export interface TrafficQuery
   readonly id: TrafficQueryId
   readonly createdBy: Author
   readonly counts: Counts | null
+  /** On a supercluster's leader, whether each region gave all its flows. It is null until the query is done, and elsewhere. */
+  readonly regions: ReadonlyArray<RegionResponse> | null
   /** How far the judging of its rows under the draft is, or null if that was never asked for. */
   readonly draftStatus: JobStatus | null
 }
@@ -68,8 +72,8 @@ const shown = (job: QueryJob, judging?: Judging): TrafficQuery => {
   const { caller, input, status, createdAt, updatedAt, endedAt, failure, outcome } = job
   const counts = outcome && { matches: outcome.matches, rows: outcome.rows }
   const [id, createdBy] = [TrafficQueryId.make(job.id), { type: caller.type, id: caller.id }]
-  const draftStatus = judging?.status ?? null
-  return { id, createdBy, createdAt, updatedAt, ...input, status, endedAt, failure, counts, draftStatus }
+  const [regions, draftStatus] = [outcome?.regions ?? null, judging?.status ?? null]
+  return { id, createdBy, createdAt, updatedAt, ...input, status, endedAt, failure, counts, regions, draftStatus }
 }
 
 const isQueryId = Schema.is(TrafficQueryId)
@@ -88,7 +92,7 @@ export class TrafficQueries extends Effect.Service<TrafficQueries>()("firebreak/
     const judgings = yield* JobQueue.make<Judging["input"], null>("draft_decisions")
 
     const runQuery: Work<Asked, Outcome> = ({ orgId, input: { search } }) =>
-      Effect.map(store.read(orgId, readTraffic), (reading) => {
+      Effect.zipWith(store.read(orgId, readTraffic), regionsOfSearch("note"), (reading, asked) => {
         const present = presenter(reading)
         let [matches, hasExtraTraits] = [0, false]
         const parts = flowsMatching(reading, search).pipe(
@@ -100,9 +104,14 @@ export class TrafficQueries extends Effect.Service<TrafficQueries>()("firebreak/
           }),
           Stream.grouped(partRows),
           Stream.map((rows) => packRows(Chunk.toReadonlyArray(rows))),
-          Stream.provideService(FlowStore, flowStore)
+          Stream.provideService(FlowStore, flowStore),
+          Stream.provideService(Asking, asked)
         )
-        return { parts, outcome: () => ({ matches, rows: Math.min(matches, search.limit), hasExtraTraits }) }
+        const regions = () => (asked.whenSilent === "skip" ? {} : { regions: asked.responses(reading.view) })
+        return {
+          parts,
+          outcome: () => ({ matches, rows: Math.min(matches, search.limit), hasExtraTraits, ...regions() })
+        }
       })
 
     /** Each part holds an outcome, or null, for each row of the query's part that has the same number. */

@@ -38,7 +38,7 @@ const Losses = Schema.Struct({ detailDay: Schema.Int, bucketHour: Schema.Int })
 export type Losses = typeof Losses.Type
 
 const noLosses: Losses = { detailDay: 0, bucketHour: 0 }
-const space = "flow_limit"
+export const lossSpace = "flow_limit"
 const decodeLosses = Schema.decodeUnknownOption(Schema.parseJson(Losses))
 
 const furthest = (a: Losses, b: Losses): Losses => ({
@@ -62,7 +62,7 @@ const nextLoss = (census: FlowCensus, losses: Losses, excess: number, nowHour: n
 
 /** The orgs that lack flows or detail which they would have but for the limit. */
 export const flowLosses: Effect.Effect<ReadonlyMap<number, Losses>, StorageError, Presence> = Effect.map(
-  Effect.flatMap(Presence, (presence) => presence.read(space)),
+  Effect.flatMap(Presence, (presence) => presence.read(lossSpace)),
   (entries) =>
     new Map(
       [...entries].flatMap(([org, text]) => Option.toArray(decodeLosses(text)).map((each) => [Number(org), each]))
@@ -84,7 +84,7 @@ const expireIn = (orgId: OrgId, known: Losses, most: number): Effect.Effect<void
         })
       )
     const note = (losses: Losses) =>
-      presence.write(space, new Map([[`${orgId}`, sameData(losses, noLosses) ? null : JSON.stringify(losses)]]))
+      presence.write(lossSpace, new Map([[`${orgId}`, sameData(losses, noLosses) ? null : JSON.stringify(losses)]]))
 
     // A loss is told of until what was lost would have expired anyway.
     const told = {

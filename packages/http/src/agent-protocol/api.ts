@@ -5,6 +5,7 @@ import {
   HeldSets,
   orgOfActivationCode,
   PairingRequest,
+  RegionOffer,
   StatusReport,
   WaitSeconds
 } from "@firebreak/core/internal"
@@ -71,6 +72,13 @@ export const agentProtocolApi = {
     }),
     reply: policyReply,
     spellings: { known: "If-None-Match" }
+  }),
+  offer: operation({
+    ...paired,
+    method: "GET",
+    path: "/agent/v1/offer",
+    summary: "Learn which policy this server would give the host, before moving to it",
+    reply: json(RegionOffer)
   }),
   status: operation({
     ...paired,

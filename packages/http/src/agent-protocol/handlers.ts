@@ -33,5 +33,6 @@ export const agentProtocol = implement("agent_protocol", agentProtocolApi, {
         known: digestsIn(request.headers["if-none-match"])
       })
     ),
+  offer: () => use(({ offer }) => offer()),
   status: ({ body }) => use(({ reportStatus }) => reportStatus(body))
 })

@@ -125,6 +125,7 @@ export const PreviewRecord = Schema.Struct({
   alreadyBlockedFlows: Schema.Int,
   displacedFlows: Schema.Int,
   evidence: Evidence,
+  unansweredRegions: Schema.Array(Schema.String),
   newlyBlocked: Changes,
   accepted: Changes,
   newlyPotentiallyBlocked: Changes,

@@ -5,6 +5,8 @@ import { healthApi } from "./api.js"
 import { healthRecord } from "./record.js"
 
 const get: Handler<typeof healthApi.get> = () =>
-  Effect.flatMap(Health, (service) => service.report()).pipe(Effect.map((report) => [healthRecord(report)]))
+  Effect.flatMap(Health, ({ report, memberReports }) =>
+    Effect.all([report(), memberReports()], { concurrency: 2 })
+  ).pipe(Effect.map(([own, members]) => [own, ...members].map(healthRecord)))
 
 export const health = implement("health", healthApi, { get, getInOrg: get })

@@ -14,7 +14,6 @@ const nodeRecord = (node: NodeHealth): HealthRecord["nodes"][number] => {
   const services = Record.map(byState, (named) => named.map(([name]) => name))
   return {
     ...node,
-    type: "core",
     disk: [{ location: "disk", value: node.disk }],
     services: {
       status: node.services.status,
@@ -46,10 +45,12 @@ export const healthRecord = (report: HealthReport): HealthRecord => ({
   },
   metric: {
     metric: "node_usage",
-    entries: report.nodes.map((node) => [
-      { status: node.services.status, name: "hostname", type: "string", value: node.hostname },
-      ...valuesOf(node)
-    ]),
+    entries: report.nodes
+      .filter(({ type }) => type === "core")
+      .map((node) => [
+        { status: node.services.status, name: "hostname", type: "string", value: node.hostname },
+        ...valuesOf(node)
+      ]),
     lastUpdated: report.generatedAt,
     display: "table"
   }

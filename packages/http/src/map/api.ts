@@ -67,12 +67,14 @@ const Drawing = Schema.Struct({
       ...use
     })
   ),
-  numFoldedLinks: Schema.Int
+  numFoldedLinks: Schema.Int,
+  unansweredRegions: Schema.Array(Schema.String)
 })
 
 const Ruling = Schema.Struct({ decision: Verdict, rules: Schema.Array(RuleName) })
 
 const LinkFlows = Schema.Struct({
+  unansweredRegions: Schema.Array(Schema.String),
   numFlows: Schema.Int,
   flows: Schema.Array(
     Schema.Struct({

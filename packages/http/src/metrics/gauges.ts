@@ -12,6 +12,7 @@ const gauge = (name: string, help: string, samples: ReadonlyArray<Sample>): Fami
 /** Each server is scraped on its own, so the figures of a machine are this one's alone. */
 export const gaugesOf = (report: HealthReport, { revision, orgs }: ServerSize): Array<Family> => {
   const [own] = report.nodes
+  const servers = report.nodes.filter(({ type }) => type === "core")
   const perOrg = (field: Exclude<keyof ServerSize["orgs"][number], "id">): Array<Sample> =>
     orgs.map((org) => ({ labels: { org: org.id }, value: org[field] }))
   // Prometheus refuses a series that is given twice, as two standbys on one machine would be.
@@ -34,8 +35,8 @@ export const gaugesOf = (report: HealthReport, { revision, orgs }: ServerSize): 
     ),
     gauge("listen_only", "1 in listen-only mode", [{ value: Number(report.listenOnlySince !== null) }]),
     gauge("servers", "The servers on the database", [
-      { labels: { state: "reachable" }, value: report.nodes.filter(({ runlevel }) => runlevel > 0).length },
-      { labels: { state: "unreachable" }, value: report.nodes.filter(({ runlevel }) => runlevel === 0).length }
+      { labels: { state: "reachable" }, value: servers.filter(({ runlevel }) => runlevel > 0).length },
+      { labels: { state: "unreachable" }, value: servers.filter(({ runlevel }) => runlevel === 0).length }
     ]),
     gauge(
       "usage_ratio",

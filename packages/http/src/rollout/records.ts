@@ -90,6 +90,7 @@ export const ReportRecord = Schema.Struct({
   generatedAt: Schema.String,
   mode: Schema.Literal("selective", "full"),
   flowsSince: OptionalText,
+  unansweredRegions: Schema.Array(Schema.String),
   estate: Schema.Struct(progress),
   applications: listing({ name: OptionalText, labels: Schema.Array(LabelSummary), ...progress }),
   ready: CheckedHosts,

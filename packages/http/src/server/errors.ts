@@ -7,7 +7,7 @@ import type {
   StorageError,
   Throttled
 } from "@firebreak/core"
-import { UnsupportedLabelKey } from "@firebreak/core/internal"
+import { RegionError, UnsupportedLabelKey } from "@firebreak/core/internal"
 import { hrefOf, type Place } from "../wire/hrefs.js"
 import { snakeCase, wirePath } from "../wire/names.js"
 import { ApiError, apiError, excerpt, invalidInput, invalidUri, type Problem } from "./ApiError.js"
@@ -52,6 +52,10 @@ const inUse = ({ kind, id, holder }: InUse, place: Place): Problem => {
 // pylo reacts to this token by unpairing the workload that it could not delete.
 const illegalState = ({ code, message }: IllegalState): ApiError =>
   code === "workload_managed" ? apiError(405, "method_not_allowed_error", message) : apiError(406, code, message)
+
+/** Clients retry a 503, and a member will not come to take a write by being asked again. */
+const regionError = ({ code, message }: RegionError): ApiError =>
+  code === "not_leader" ? apiError(406, code, message) : apiError(503, code, message, { "retry-after": "1" })
 
 /** A driver's words name files, hosts and accounts, and even a stranger gets this answer, so they go only to the log. */
 const describeStorage = ({ mayBeStored }: StorageError): string =>
@@ -112,6 +116,8 @@ export const toApiError = (
     case "LeaseLost":
       return apiError(503, "storage_unavailable", error.message, { "retry-after": "1" })
     case "StorageError":
-      return apiError(503, "storage_unavailable", describeStorage(error), { "retry-after": "1" })
+      return error instanceof RegionError
+        ? regionError(error)
+        : apiError(503, "storage_unavailable", describeStorage(error), { "retry-after": "1" })
   }
 }

@@ -29,7 +29,7 @@ export const systemApi = {
   leader: operation({
     method: "GET",
     path: "/supercluster/leader",
-    summary: "Ask whether this server leads its supercluster. A lone server is its own leader",
+    summary: "Ask whether this server leads its supercluster. It answers 404 if not. A lone server is its own leader",
     experimental: true,
     open: true,
     reply: json(Empty)

@@ -14,7 +14,12 @@ export const system = implement("system", systemApi, {
         isAvailable ? Effect.succeed({}) : apiError(404, "node_unavailable", "This server cannot reach its storage")
       )
     ),
-  leader: () => Effect.succeed({}),
+  leader: () =>
+    Effect.flatMap(Health, (health) => health.isLeader()).pipe(
+      Effect.flatMap((leads) =>
+        leads ? Effect.succeed({}) : apiError(404, "not_leader", "This server does not lead its supercluster")
+      )
+    ),
   productVersion: () => Effect.succeed(productVersion),
   networks: ({ orgId, query }) =>
     Effect.flatMap(Orgs, (orgs) => orgs.networks(orgId)).pipe(

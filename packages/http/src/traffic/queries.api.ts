@@ -37,6 +37,7 @@ const record = writtenAs(
     queryParameters: Schema.Unknown,
     matchesCount: optional(Schema.Int),
     flowsCount: optional(Schema.Int),
+    regions: optional(Schema.Array(Schema.Struct({ pceFqdn: Schema.String, responded: Schema.Boolean }))),
     createdBy: AuthorRef,
     createdAt: Schema.String,
     updatedAt: Schema.String,
@@ -59,6 +60,7 @@ const record = writtenAs(
       },
       matchesCount: counts?.matches,
       flowsCount: counts?.rows,
+      regions: found.regions ?? undefined,
       generatedAt: status === "done" ? (endedAt ?? undefined) : undefined
     }
   }

@@ -3,7 +3,7 @@ import type { StorageError } from "@firebreak/core"
 import { Array as Arr, Effect, identity, Option, Predicate, Stream } from "effect"
 import type { Columns, Row, Value } from "./columns.js"
 import type { Session } from "./Database.js"
-import { pause } from "./realTime.js"
+import { pause } from "./pause.js"
 
 export interface Table<C extends Columns = Columns> {
   readonly name: string

@@ -4,7 +4,7 @@ import type { EncodedEvent, EventLog, EventSelection, StoredEvent } from "@fireb
 import { Effect, Iterable } from "effect"
 import { clampInteger } from "../database/columns.js"
 import type { Database, Session } from "../database/Database.js"
-import { pause } from "../database/realTime.js"
+import { pause } from "../database/pause.js"
 import { insert } from "../database/table.js"
 import * as tables from "../schema/tables.js"
 

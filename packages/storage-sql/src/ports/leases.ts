@@ -1,10 +1,10 @@
 import type { Fragment } from "@effect/sql/Statement"
 import type { StorageError } from "@firebreak/core"
+import { inRealTime } from "@firebreak/core/internal"
 import type { Lease, Leases } from "@firebreak/core/ports"
 import { Array as Arr, Effect, Option, Schedule, type Scope } from "effect"
 import { clampInteger } from "../database/columns.js"
 import type { Database, Session } from "../database/Database.js"
-import { inRealTime } from "../database/realTime.js"
 
 const granted = { fence: "integer" } as const
 

@@ -1,10 +1,10 @@
 // Flows of formats 1 and 2, from a database or from its backup, are recorded afresh by the code that records any flow.
 import type { StorageError } from "@firebreak/core"
+import { inRealTime } from "@firebreak/core/internal"
 import type { StoredFlow } from "@firebreak/core/ports"
 import { Array as Arr, Effect, Stream } from "effect"
 import type { Row } from "../database/columns.js"
 import type { Session } from "../database/Database.js"
-import { inRealTime } from "../database/realTime.js"
 import { scan } from "../database/table.js"
 import { states } from "../ports/flows/packing.js"
 import { recordFlows } from "../ports/flows/record.js"

@@ -32,6 +32,8 @@ export type ServerFailure = LoginFault | IllegalState
 /** One way of checking a password against a list of servers. */
 export interface PasswordMethod<A extends Stored> {
   readonly kind: Kind<A>
+  /** The servers that a region asks, in order. */
+  serversOf(view: View, region: string): ReadonlyArray<A>
   /** A failure passes the login on to the next server, unless it is returned as an answer. */
   ask(server: A, view: View, login: PasswordLogin): Effect.Effect<Answer | LoginFault, ServerFailure>
   /** Checks all that can be checked without a user. */
@@ -51,16 +53,15 @@ const refusalOf = (ip: string): string | null => outboundRefusal(ip, firstOrg, [
 
 export const hostOf = ({ address, port }: Omit<LoginHost, "refusalOf">): LoginHost => ({ address, port, refusalOf })
 
-/** Whether a server may take its place in the list. A hostname can be judged only when it is dialled. */
+/** Whether a server may take its place in a list. A hostname can be judged only when it is dialled. */
 export const checkServer = (
-  view: View,
   kind: Kind,
-  { id, address }: Stored & { readonly address: string }
+  { id, address }: Stored & { readonly address: string },
+  rivals: ReadonlyArray<Stored>
 ): OrRefusal<void> => {
   const refusal = parseAddress(address) === undefined ? null : refusalOf(address)
   if (refusal !== null) return invalid("address", refusal)
-  const servers = view.table(kind)
-  if (servers.get(id) !== undefined || servers.size < loginLimits.servers) return Either.void
+  if (rivals.filter((other) => other.id !== id).length < loginLimits.servers) return Either.void
   const message = `There can be at most ${loginLimits.servers} servers. Delete one first`
   return Either.left(new IllegalState({ code: `${kind.name}_limit_exceeded`, message }))
 }

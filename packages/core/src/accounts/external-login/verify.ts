@@ -1,5 +1,6 @@
 import { Effect, Either } from "effect"
 import { type StorageError, Unavailable } from "../../base/errors.js"
+import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import type { Stored } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
 import type { Store } from "../../store/catalog/Store.js"
@@ -23,7 +24,7 @@ const askInOrder = <A extends Stored & { readonly address: string; readonly port
   login: PasswordLogin
 ): Effect.Effect<ExternalIdentity | null, Unavailable> =>
   Effect.gen(function* () {
-    const servers = view.table(method.kind).allLive()
+    const servers = method.serversOf(view, (yield* ServerIdentity).fqdn)
     const report = ({ address, port }: A, { message }: ServerFailure): Effect.Effect<void> =>
       Effect.logWarning(`The authentication server ${address} port ${port} could not check a login: ${message}`)
 

@@ -8,11 +8,12 @@ import type { View } from "../../records/catalog/View.js"
 import { forbidden } from "../../store/access/Access.js"
 import { CurrentCaller } from "../../store/access/Caller.js"
 import type { Throttled } from "../../store/access/Throttle.js"
-import { Store } from "../../store/catalog/Store.js"
+import { Store, type Write } from "../../store/catalog/Store.js"
+import { atLeader } from "../../store/regions/atLeader.js"
 import { methodIn } from "../external-login/model.js"
 import { verifyExternal } from "../external-login/verify.js"
 import { aboutUser, actingAs } from "./accounts.js"
-import { signInExternal } from "./external.js"
+import { type ExternalIdentity, signInExternal } from "./external.js"
 import { LoginAttempts } from "./LoginAttempts.js"
 import { type Session, sessionKind, type User, type UserId, userKind, userNamed } from "./model.js"
 import { isPasswordExpired, passwordPolicyIn } from "./password-policy.js"
@@ -32,6 +33,13 @@ export interface Login {
   /** The two halves of the session's Basic credentials. The token is given only when the session opens. */
   readonly authUsername: string
   readonly sessionToken: string | null
+}
+
+/** A login, with what the region's own directory has said of it. */
+interface Claimed {
+  readonly username: string
+  readonly password: string
+  readonly identity: ExternalIdentity | null
 }
 
 const parseCredentials = parse(Schema.Struct({ username: Schema.String, password: Schema.String }))
@@ -59,15 +67,11 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
     const attempts = yield* LoginAttempts
     const { serverView } = store.unchecked
 
-    /** Trades a password for an auth token. A directory is asked only about a name that no local user has. */
-    const authenticate = (input: { readonly username: string; readonly password: string }): LoginStep<string> =>
+    const issueToken = yield* atLeader("issue_auth_token", ({ username, password, identity }: Claimed) =>
       Effect.gen(function* () {
-        const { username, password } = yield* parseCredentials(input)
         const view = yield* serverView
         const attempt = { event: "user.authenticate", username, user: userNamed(view, username) }
-        const refused = (): LoginStep<never> => attempts.refuse(attempt)
-
-        const identity = attempt.user?.type === "local" ? null : yield* verifyExternal(store, username, password)
+        const refused = () => attempts.refuse(attempt)
         if (identity !== null) {
           return yield* Effect.catchTag(signInExternal(store, identity), "Unauthenticated", (error) =>
             attempts.refuseExternal(attempt, error)
@@ -85,15 +89,23 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
           return isSame ? Either.right(issueAuthToken(tx, now)) : Either.left(new Unauthenticated())
         })
         return yield* Effect.catchTag(issued, "Unauthenticated", refused)
+      })
+    )
+
+    /** Trades a password for an auth token. A directory is asked only about a name that no local user has. */
+    const authenticate = (input: { readonly username: string; readonly password: string }): LoginStep<string> =>
+      Effect.gen(function* () {
+        const { username, password } = yield* parseCredentials(input)
+        const isLocal = userNamed(yield* serverView, username)?.type === "local"
+        const identity = isLocal ? null : yield* verifyExternal(store, username, password)
+        return yield* issueToken({ username, password, identity })
       }).pipe(attempts.throttled)
 
-    /** Trades an auth token, which works once and for 30 seconds, for a session. */
-    const open = (authToken: string): LoginStep<Login> =>
+    const openSession = yield* atLeader("open_session", (id: string) =>
       Effect.gen(function* () {
-        const id = hashSecret(yield* parseToken(authToken))
         // A made-up token is turned away before it can take the write lock.
         const known = holderOf(yield* serverView, id, yield* Clock.currentTimeMillis)
-        const refused = (): LoginStep<never> =>
+        const refused = () =>
           attempts.refuse({ event: "user.login", username: null, user: undefined })
         if (known === undefined) return yield* refused()
         yield* attempts.checkAddress({ event: "user.login", username: known.username, user: known })
@@ -115,7 +127,12 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
           )
         })
         return yield* Effect.catchTag(Effect.flatten(written), "Unauthenticated", refused)
-      }).pipe(attempts.throttled)
+      })
+    )
+
+    /** Trades an auth token, which works once and for 30 seconds, for a session. */
+    const open = (authToken: string): LoginStep<Login> =>
+      attempts.throttled(Effect.flatMap(parseToken(authToken), (token) => openSession(hashSecret(token))))
 
     /** The login of a user who already has a session or a key, without a new session. */
     const current = (): LoginStep<Login> =>
@@ -130,8 +147,8 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
       })
 
     /** Ends the session with which the user is calling. */
-    const logout = (id: UserId): LoginStep<void> =>
-      Effect.flatMap(CurrentCaller, (caller): LoginStep<void> => {
+    const logout = yield* atLeader("log_out", (id: UserId) =>
+      Effect.flatMap(CurrentCaller, (caller): Write<void> => {
         const { sessionId } = caller
         if (sessionId === undefined || !isSelf(caller, id)) return forbidden(["account", "write"])
         return store.unchecked.write(firstOrg, (tx) =>
@@ -141,6 +158,7 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
           })
         )
       })
+    )
 
     /** Who is calling, and what they may do. A screen needs it to offer only what would be allowed. */
     const standing = (): LoginStep<Standing> => Effect.flatten(Effect.zipWith(serverView, CurrentCaller, standingOf))

@@ -18,6 +18,7 @@ import { addressIndex, type Workload, workloadKind } from "../../records/workloa
 import type { CurrentCaller } from "../../store/access/Caller.js"
 import type { ResourceChange } from "../../store/audit/events.js"
 import { Store, type Write } from "../../store/catalog/Store.js"
+import { isLeading } from "../../store/regions/OwnRegion.js"
 import { nameOf } from "../decisions/names.js"
 import { report } from "./breaches.js"
 import { type Breach, Checker, enabledAssertions } from "./check.js"
@@ -132,7 +133,13 @@ export const watchAssertions: Effect.Effect<void, never, Store | CurrentCaller |
     const server = yield* ServerIdentity
     let checked: Snapshot | undefined
     yield* Effect.suspend(() => (checked === undefined ? store.unchecked.latest : store.unchecked.after(checked))).pipe(
-      Effect.flatMap((now) => Effect.map(recheckAll(store, server, now, checked), () => (checked = now))),
+      Effect.flatMap((now) =>
+        Effect.if(isLeading, {
+          onTrue: () => Effect.map(recheckAll(store, server, now, checked), () => void (checked = now)),
+          // A member that comes to lead starts afresh.
+          onFalse: () => Effect.map(Effect.sleep("5 seconds"), () => void (checked = undefined))
+        })
+      ),
       Effect.catchAllCause((cause) =>
         Effect.zipRight(Effect.logWarning("Assertions could not be checked", cause), Effect.sleep("5 seconds"))
       ),

@@ -13,17 +13,20 @@ import type { Reading } from "../../store/catalog/Transaction.js"
 import type { Flow, TimeWindow } from "../../traffic/model.js"
 import { windowOf } from "../../traffic/query.js"
 import { flowsIn, readTraffic, scopeTest } from "../../traffic/read.js"
+import { notingRegions } from "../../traffic/regions.js"
 import { currentSeconds, formatSeconds } from "../../traffic/time.js"
 import { isOutdated } from "../assertions/outdated.js"
 import { againstAssertions } from "./assertions.js"
 import { Grounds } from "./Grounds.js"
 import { type Finding, Guard, type GuardTerms, tightens } from "./Guard.js"
 import type { Objection } from "./model.js"
+import { regionObjection } from "./objections.js"
 
 export interface Check {
   /** Only a host that the mode tightens has one. */
   readonly findingOf: (id: WorkloadId) => Finding | undefined
   readonly objectionsTo: (id: WorkloadId) => ReadonlyArray<Objection>
+  readonly unansweredRegions: ReadonlyArray<string>
   /** Whether writes since the check may have changed its outcome. */
   readonly isOutdated: (head: View) => boolean
 }
@@ -57,7 +60,7 @@ export const checkChange = (
       tightened.length === 0 && onFlow === undefined
         ? Stream.empty
         : flowsIn({ view, access: new Access(systemCaller, view) }, window)
-    yield* Stream.runForEach(flows, (batch) =>
+    const replay = Stream.runForEach(flows, (batch) =>
       Effect.sync(() => {
         for (const flow of batch) {
           if (guard.add(flow)) grounds.addFlow(flow)
@@ -65,14 +68,21 @@ export const checkChange = (
         }
       })
     )
-    const findings = yield* guard.findings()
+    const [findings, unansweredRegions] = yield* notingRegions(Effect.andThen(replay, () => guard.findings()))
     for (const { wayIn } of findings.values()) for (const id of wayIn) grounds.addPeer(id)
 
-    const going = changing.filter(({ id }) => terms.force || !findings.get(id)?.objections.length)
+    const ofRegions = unansweredRegions.map(regionObjection)
+    const foundAgainst = (id: WorkloadId): Array<Objection> => {
+      const finding = findings.get(id)
+      return finding === undefined ? [] : [...ofRegions, ...finding.objections]
+    }
+
+    const going = changing.filter(({ id }) => terms.force || foundAgainst(id).length === 0)
     const { objections, witnesses } = yield* paced(() => againstAssertions(reading, server, going, terms.mode))
     return {
       findingOf: (id) => findings.get(id),
-      objectionsTo: (id) => [findings.get(id)?.objections ?? [], objections.get(id) ?? []].flat(),
+      objectionsTo: (id) => [foundAgainst(id), objections.get(id) ?? []].flat(),
+      unansweredRegions,
       isOutdated: (head) =>
         grounds.haveChanged(head) || isOutdated([view.provisioned, view.provisioned], witnesses, server, head)
     }

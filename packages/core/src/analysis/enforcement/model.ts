@@ -58,6 +58,7 @@ export const ObjectionCause = Schema.Literal(
   "policy_failed",
   "policy_staged",
   "little_evidence",
+  "region_unanswered",
   "management_lost",
   "no_management_rule",
   "blocks_traffic",

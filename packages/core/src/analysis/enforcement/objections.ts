@@ -8,6 +8,11 @@ import type { Objection, ObjectionCause } from "./model.js"
 
 export const unmanaged: Objection = { cause: "unmanaged", reason: "It has no agent, so it can enforce nothing" }
 
+export const regionObjection = (region: string): Objection => ({
+  cause: "region_unanswered",
+  reason: `The check is inconclusive, since the region ${region} did not respond with its flows`
+})
+
 const objection = (cause: ObjectionCause, applies: boolean, reason: string): Array<Objection> =>
   applies ? [{ cause, reason }] : []
 

@@ -13,12 +13,15 @@ import {
   type PendingRevert,
   revertingIndex,
   type Workload,
+  type WorkloadId,
   workloadKind
 } from "../../records/workloads.js"
 import type { CurrentCaller } from "../../store/access/Caller.js"
 import { changeOf, type EventDraft } from "../../store/audit/events.js"
 import { Store } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
+import type { Holdable } from "../../store/regions/Holdable.js"
+import { CurrentRegion, isLeading } from "../../store/regions/OwnRegion.js"
 import { withEdit } from "../../store/resources/revise.js"
 import { type Objection, shortestTrialSeconds } from "./model.js"
 
@@ -84,11 +87,18 @@ export const confirmMode = (tx: Transaction, workload: Workload): Workload =>
     { type: "workload.confirm_mode" }
   )
 
-const revertIfDue = (tx: Transaction, { id }: Workload): void => {
+const revertIfDue = (tx: Transaction, id: WorkloadId): void => {
   const workload = tx.view.table(workloadKind).live(id)
   if (workload?.pendingRevert === undefined || !isDue(workload, tx.circumstances.nowMillis)) return
   const former = { enforcementMode: workload.pendingRevert.mode, pendingRevert: undefined }
   store(tx, workload, former, { type: "workload.revert_mode", severity: "warning" })
+}
+
+/** The mode on trial may be what has cut a region off from its leader. */
+export const revertTrials: Holdable<ReadonlyArray<WorkloadId>, void, never> = {
+  name: "revert_trials",
+  isUrgent: true,
+  apply: (tx, ids) => Either.right(ids.forEach((id) => revertIfDue(tx, id)))
 }
 
 const lookMillis = (1000 * shortestTrialSeconds) / 2
@@ -99,14 +109,20 @@ const revertDue = Effect.gen(function* () {
   const { unchecked } = yield* Store
   const head = yield* unchecked.latest
   const nowMillis = yield* Clock.currentTimeMillis
+  const [region, leads] = [yield* CurrentRegion, yield* isLeading]
   let nextMillis = nowMillis + lookMillis
   for (const view of orgViews(head)) {
-    const onTrial = [...view.table(workloadKind).find(revertingIndex)]
+    const onTrial = [...view.table(workloadKind).find(revertingIndex)].filter(
+      (workload) => leads || region?.isOwn(view, workload)
+    )
     const [waiting, due] = Arr.partition(onTrial, (workload) => isDue(workload, nowMillis))
     for (const { pendingRevert } of waiting)
       if (pendingRevert) nextMillis = Math.min(nextMillis, Date.parse(pendingRevert.at))
-    for (const batch of Arr.chunksOf(due, hostsPerWrite)) {
-      yield* unchecked.write(view.orgId, (tx) => Either.right(batch.forEach((workload) => revertIfDue(tx, workload))))
+    for (const ids of Arr.chunksOf(
+      due.map(({ id }) => id),
+      hostsPerWrite
+    )) {
+      yield* unchecked.write(view.orgId, (tx) => tx.perform(revertTrials, ids))
       yield* yieldToEventLoop
     }
   }

@@ -30,6 +30,7 @@ import { gapsIn } from "../../traffic/gaps.js"
 import type { Flow, TimeWindow } from "../../traffic/model.js"
 import { windowOf } from "../../traffic/query.js"
 import { flowsIn } from "../../traffic/read.js"
+import { notingRegions, type Unanswered } from "../../traffic/regions.js"
 import { currentSeconds } from "../../traffic/time.js"
 import { asSuccessors } from "../../traffic/today.js"
 import { type CounterExample, showCounterExample } from "../assertions/breaches.js"
@@ -49,10 +50,10 @@ import { checkSuppositions, choose, supposed } from "./supposing.js"
 import { tightenedHosts } from "./tightening.js"
 import { type WithheldRule, withheldRules } from "./withheld-rules.js"
 
-export interface Preview extends Readonly<Record<Shift, FlowChanges>> {
+export interface Preview extends Readonly<Record<Shift, FlowChanges>>, Unanswered {
   /**
    * `break` if a flow would be blocked that nobody has accepted, or an assertion broken. Otherwise it is `inconclusive` if
-   * no flow was judged, or there is no evidence for some host that the change tightens.
+   * no flow was judged, or the change tightens some host and there is no evidence for it or a region's flows are missing.
    */
   readonly outcome: "pass" | "break" | "inconclusive"
   /** Names the pending changes that were previewed. A provision that is given it makes these active, or nothing. */
@@ -166,13 +167,16 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
         const replay = new Replay(before, after, acceptanceFinder(reading.view))
         const past = { ...window, toSeconds: Math.min(window.toSeconds, nowSeconds) }
         const counter = new EvidenceCounter(reading.view, past, tightened)
-        const evidence = yield* replayAll(reading, window, replay, counter, request.limit)
+        const [evidence, unansweredRegions] = yield* notingRegions(
+          replayAll(reading, window, replay, counter, request.limit)
+        )
 
         const breaches = yield* paced(() => newBreaches(views, server))
         const idle = (yield* paced(() => idleRules(after))).filter((rule) => mayReadRule(reading, rule))
         const lists = Record.map(replay.lists, (list) => list.changes(reading, request.limit))
         const { judgedFlows, unjudgedFlows, alreadyBlockedFlows, displacedFlows } = replay
-        const isInconclusive = judgedFlows === 0 || evidence.numWithNone > 0
+        const lacksRegion = unansweredRegions.length > 0 && evidence.numHosts > 0
+        const isInconclusive = judgedFlows === 0 || evidence.numWithNone > 0 || lacksRegion
         return {
           outcome: lists.newlyBlocked.flows + breaches.length > 0 ? "break" : isInconclusive ? "inconclusive" : "pass",
           changesDigest: digestOfChanges(changes),
@@ -182,6 +186,7 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
           displacedFlows,
           ...lists,
           evidence,
+          unansweredRegions,
           withheldRules: yield* paced(() => withheldRules(reading, after)),
           brokenAssertions: breaches.map((breach) => ({
             id: breach.assertion.id,

@@ -7,6 +7,7 @@ import { orgKind } from "../../records/orgs.js"
 import { scanKind } from "../../records/vulnerabilities.js"
 import { managedIndex, workloadKind } from "../../records/workloads.js"
 import { Store, type Write } from "../../store/catalog/Store.js"
+import { whileLeading } from "../../store/regions/OwnRegion.js"
 import { exposureCounterOf } from "../vulnerabilities/exposure.js"
 import { figuresOf, riskSamplesOf } from "./history.js"
 import { sampleKind } from "./model.js"
@@ -45,6 +46,6 @@ const catchUpAll = Effect.gen(function* () {
 
 /** Keeps each org's daily sample, and this server's counts, within a minute of the truth. */
 export const startSampling = Effect.zipRight(
-  startTimer("ransomware_samples", "1 minute", sampleAll),
+  startTimer("ransomware_samples", "1 minute", whileLeading(sampleAll)),
   catchUpAll.pipe(Effect.schedule(Schedule.spaced("1 minute")), Effect.interruptible, Effect.forkScoped, Effect.asVoid)
 )

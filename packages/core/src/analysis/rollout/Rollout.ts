@@ -93,7 +93,9 @@ export class Rollout extends Effect.Service<Rollout>()("firebreak/Rollout", {
           mode,
           flowsSince: seen.size === 0 ? null : formatSeconds(Math.max(firstSeconds, window.fromSeconds)),
           ...(yield* paced(() => hostParts(reading, hosts, { check, heard, seen }, limit))),
-          rules: usage && (yield* paced(() => rulePart(reading, usage, limit))),
+          unansweredRegions: check.unansweredRegions,
+          rules:
+            check.unansweredRegions.length > 0 ? null : usage && (yield* paced(() => rulePart(reading, usage, limit))),
           ransomware: access.reach(["reports", "read"]) && (yield* trendOf(view))
         }
       }).pipe(Effect.provideService(FlowStore, flowStore))

@@ -108,7 +108,12 @@ export interface RolloutReport {
   }
   readonly onTrial: Listing<ReportedHost>
   readonly silent: Listing<SilentHost>
-  /** The active rules that nothing used, and the others with the busiest first. Null for a caller who may not read traffic. */
+  /** The regions of a supercluster whose flows are missing. No host is ready without them. */
+  readonly unansweredRegions: ReadonlyArray<string>
+  /**
+   * The active rules that nothing used, and the others with the busiest first. Null for a caller who may not read traffic,
+   * and while a region's flows are missing.
+   */
   readonly rules: { readonly unused: Listing<UsedRule>; readonly used: Listing<UsedRule> } | null
   /** Null for a caller who may not read reports. */
   readonly ransomware: RansomwareTrend | null

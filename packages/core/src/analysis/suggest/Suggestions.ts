@@ -36,7 +36,10 @@ const checkQuestion = (view: View, { by, link, ransomware, workloads, address }:
 /** Suggestions are made to fit these, and must not be laid over a later form of them. */
 const basis: ReadonlyArray<Kind> = [...Object.values(policyKinds), assertionKind]
 
-/** Rules for the traffic that no rule allows, and the narrowing of rules that nothing uses. */
+/**
+ * Rules for the traffic that no rule allows, and the narrowing of rules that nothing uses. It fails while a region of a
+ * supercluster does not respond, since a rule that only that region's traffic uses would look unused.
+ */
 export class Suggestions extends Effect.Service<Suggestions>()("firebreak/Suggestions", {
   effect: Effect.gen(function* () {
     const store = yield* Store

@@ -103,7 +103,7 @@ export class Evaluator {
     readonly outlook: Outlook = "present"
   ) {
     this.policy = policyOf(view)
-    this.essential = EssentialTraffic.of(server)
+    this.essential = EssentialTraffic.of(view, server)
     this.blocksIpv6 = this.policy.restrictions.includes("ipv6")
     this.quarantines = outlook === "present" ? quarantinesOf(view) : null
   }

@@ -7,6 +7,8 @@ import { ensure } from "../../base/runtime/ensure.js"
 import { groupBy } from "../../base/runtime/groupBy.js"
 import { noServer, type ServerFacts } from "../../base/runtime/ServerIdentity.js"
 import type { Agent } from "../../records/agents.js"
+import type { View } from "../../records/catalog/View.js"
+import { serversIn } from "../../records/regions.js"
 import { hasPorts, protocols } from "../../records/services.js"
 import { can } from "./capabilities.js"
 import type { Basis } from "./precedence.js"
@@ -70,8 +72,10 @@ export const basisInQuarantine = (exemption: Exemption, agent: Agent | null): Ba
 const keyOf = (direction: Direction, proto: number, portOrType = 65_536): number =>
   (proto << 18) | (portOrType << 1) | (direction === "inbound" ? 1 : 0)
 
+type Servers = Pick<ServerFacts, "endpoints">
+
 export class EssentialTraffic {
-  static readonly of = derived((server: ServerFacts) => new EssentialTraffic(server))
+  private static readonly toward = derived((servers: Servers) => new EssentialTraffic(servers))
   /** Nothing inbound depends on where the server is. */
   static readonly withoutServer = new EssentialTraffic(noServer)
 
@@ -83,7 +87,7 @@ export class EssentialTraffic {
   /** The exemptions of each protocol and port, since every decision asks. */
   private readonly byPort = new Map<number, Array<Exemption>>()
 
-  private constructor({ endpoints }: ServerFacts) {
+  private constructor({ endpoints }: Servers) {
     // Sorted, so that servers which resolved their name in different orders give hosts the same policy.
     this.toServers = [...groupBy(endpoints, ({ port }) => port)]
       .sort(([a], [b]) => a - b)
@@ -108,6 +112,10 @@ export class EssentialTraffic {
       }
     }
     this.ports = [...ports].sort((a, b) => a - b).map((port) => entryOf({ proto: null, port, toPort: null }))
+  }
+
+  static of(view: View, server: ServerFacts): EssentialTraffic {
+    return EssentialTraffic.toward(serversIn(view, server))
   }
 
   exemptionOf(direction: Direction, { proto, port, icmpType }: Traffic, peer: Address | null): Exemption | undefined {

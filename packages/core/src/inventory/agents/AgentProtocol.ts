@@ -15,26 +15,18 @@ import { View } from "../../records/catalog/View.js"
 import type { Managed } from "../../records/workloads.js"
 import { CurrentCaller } from "../../store/access/Caller.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
-import type { Transaction } from "../../store/catalog/Transaction.js"
+import type { Holdable } from "../../store/regions/Holdable.js"
+import { CurrentRegion } from "../../store/regions/OwnRegion.js"
 import { takeTrustReport } from "../authority/agents.js"
 import { hostPolicyOf, policyDigestOf } from "../host-policy/assemble.js"
 import { makePairByProof } from "../pairing/credentials/proof.js"
 import { checkActivationCode, orgOfActivationCode } from "../pairing/keys.js"
 import { pair, PairingRequest } from "../pairing/pair.js"
-import {
-  type AgentOrders,
-  hasNews,
-  Heartbeat,
-  isPolicyFailure,
-  lastOrdersFor,
-  ordersFor,
-  takeGoodbye,
-  takeHeartbeat
-} from "./heartbeat.js"
+import { type AgentOrders, hasNews, Heartbeat, isPolicyFailure, lastOrdersFor, ordersFor } from "./heartbeat.js"
 import { type AgentCredentials, authenticateAgent, callingWorkload, workloadOfAgent } from "./identity.js"
 import { HeartbeatStore } from "./last-heartbeats.js"
+import { storeHeartbeat, storeStatus } from "./reports.js"
 import { makeRulesQueue } from "./rules-queue.js"
-import { signal, takeAgentStatus } from "./transitions.js"
 import { makeWaitingRoom } from "./waiting.js"
 
 export const StatusReport = Schema.Struct({ status: Schema.Literal("suspended", "active", "goodbye") })
@@ -58,6 +50,13 @@ export interface PolicyAnswer {
   /** The sets that the policy's entries name and that its `addressSets` leave out. Only `heldSets` brings any. */
   readonly changes: ReadonlyArray<AddressSetChange>
 }
+
+export const RegionOffer = Schema.Struct({
+  policyDigest: Schema.String,
+  /** False on a member of a supercluster that is cut off from its leader, or behind it. */
+  isCurrent: Schema.Boolean
+})
+export type RegionOffer = typeof RegionOffer.Type
 
 const answerWith = (policy: HostPolicy, held: ReadonlyArray<string>): PolicyAnswer => {
   const [addressSets, changes] = Arr.partitionMap(policy.addressSets, (set) =>
@@ -91,12 +90,8 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
 
     const viewOf = (orgId: OrgId) => Effect.map(store.unchecked.snapshot, (snapshot) => new View(snapshot, orgId))
 
-    const change = (edit: (tx: Transaction, workload: Managed) => Either.Either<Managed, IllegalState>) =>
-      Effect.flatMap(CurrentCaller, (caller) =>
-        store.unchecked.write(caller.homeOrg, (tx) =>
-          Either.flatMap(callingWorkload(tx.view, caller), (workload) => edit(tx, workload))
-        )
-      )
+    const change = <I, A, E>(write: Holdable<I, A, E>, input: I) =>
+      Effect.flatMap(CurrentCaller, ({ homeOrg }) => store.unchecked.write(homeOrg, (tx) => tx.perform(write, input)))
 
     const orders: Read<AgentOrders> = Effect.gen(function* () {
       const caller = yield* CurrentCaller
@@ -139,9 +134,7 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
         const view = yield* recordHeartbeat(given)
         const host = yield* callingWorkload(view, caller)
         const report = yield* withAppliedDigest(caller.homeOrg, host, given)
-        if (hasNews(host, report, server.fqdn)) {
-          yield* change((tx, workload) => Either.right(takeHeartbeat(tx, workload, report, server.fqdn)))
-        }
+        if (hasNews(view, host, report, server.fqdn)) yield* change(storeHeartbeat, { report, pceFqdn: server.fqdn })
       }).pipe(
         // The agent is unpaired, and its orders say so.
         Effect.catchTag("IllegalState", () => Effect.void),
@@ -152,11 +145,7 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
       Effect.gen(function* () {
         const { status } = yield* parseStatus(input)
         yield* recordHeartbeat({})
-        yield* change((tx, workload) =>
-          status === "goodbye"
-            ? Either.right(takeGoodbye(tx, workload))
-            : takeAgentStatus(tx, signal(tx, workload, "heartbeat", tx.now), status)
-        )
+        yield* change(storeStatus, { status, pceFqdn: server.fqdn })
         return yield* orders
       })
 
@@ -193,6 +182,17 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
         return known.includes(found.digest)
           ? { digest: found.digest, policy: null, changes: [] }
           : answerWith(found, heldSets)
+      })
+
+    const region = yield* CurrentRegion
+
+    const offer = (): Read<RegionOffer, IllegalState> =>
+      Effect.gen(function* () {
+        const caller = yield* CurrentCaller
+        const policyDigest = yield* yield* readInTurn(caller.homeOrg, (view) =>
+          Either.map(callingWorkload(view, caller), (workload) => policyDigestOf(view, workload, server))
+        )
+        return { policyDigest, isCurrent: region === null || (yield* region.isCurrent) }
       })
 
     return {
@@ -233,6 +233,9 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
 
       /** With `waitSeconds`, it answers as soon as the policy is none of those known, or else when the time is up. */
       policy,
+
+      /** What the agent would get from this server. Asking does not move it here, as a heartbeat does. */
+      offer,
 
       /** Notes which certificates the agent trusts, and gives it those of the servers' own authority, if they have one. */
       reportTrust: takeTrustReport(store, yield* Presence),

@@ -21,6 +21,7 @@ import {
   VenStatus
 } from "../../records/agents.js"
 import type { View } from "../../records/catalog/View.js"
+import { regionNamed, regionUseKind, reportsTo } from "../../records/regions.js"
 import { withAddresses } from "../../records/workload-addresses.js"
 import type { Managed, Workload } from "../../records/workloads.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
@@ -60,6 +61,8 @@ export const AgentOrders = Schema.Struct({
   policyDigest: Schema.NullOr(Schema.String),
   heartbeatSeconds: Schema.NullOr(Schema.Int),
   targetPceFqdn: Schema.NullOr(Schema.String),
+  /** Where that is, if it is a region of the supercluster. An agent takes its credentials to no other server. */
+  targetUrl: Schema.NullOr(Schema.String),
   upgrade: Schema.NullOr(Schema.Struct({ release: Schema.String, expiresAt: Schema.String })),
   rapidFlowsUntil: Schema.NullOr(Schema.String),
   /** These two are set only for an unpaired agent. */
@@ -77,6 +80,7 @@ export const ordersFor = (view: View, workload: Managed, server: ServerFacts, no
     policyDigest: policyDigestOf(view, workload, server),
     heartbeatSeconds: heartbeatSecondsOf(timeoutsOf(view, workload)),
     targetPceFqdn,
+    targetUrl: regionNamed(view, targetPceFqdn)?.url ?? null,
     upgrade: upgrade && Date.parse(upgrade.expiresAt) > nowMillis ? upgrade : null,
     rapidFlowsUntil: rapidFlowsUntil && Date.parse(rapidFlowsUntil) > nowMillis ? rapidFlowsUntil : null,
     firewallRestore: null,
@@ -92,6 +96,7 @@ export const lastOrdersFor = (workload: Workload): AgentOrders => {
     policyDigest: null,
     heartbeatSeconds: null,
     targetPceFqdn: null,
+    targetUrl: null,
     upgrade: null,
     rapidFlowsUntil: null,
     firewallRestore,
@@ -132,9 +137,11 @@ const hasNoPolicyAfter = (agent: Agent, { faults, appliedDigest }: Heartbeat): b
   (faults ?? agent.faults).some(isPolicyFailure) &&
   (appliedDigest === undefined ? agent.hasNoPolicy : appliedDigest === null)
 
-const newsIn = (workload: Managed, report: Heartbeat, pceFqdn: string, now: string) => {
+const newsIn = (view: View, workload: Managed, report: Heartbeat, pceFqdn: string, now: string) => {
   const { hostname, osId, osDetail, publicIp, interfaces, agentVersion, openServicePorts, appliedDigest } = report
   const { agent } = workload
+  // Servers on one database may go by several names, so only another region or the target changes the active one.
+  const hasMoved = !reportsTo(view, agent, pceFqdn) || agent.targetPceFqdn?.toLowerCase() === pceFqdn.toLowerCase()
   const faults = report.faults && faultsAfter(agent.faults, report.faults, now)
   return {
     host: news<Workload>(workload, { hostname, osId, osDetail, publicIp, interfaces }),
@@ -146,8 +153,7 @@ const newsIn = (workload: Managed, report: Heartbeat, pceFqdn: string, now: stri
       suspensionMark: agent.suspensionMark && appliedDigest !== undefined ? markFor(appliedDigest !== null) : undefined,
       health: faults && healthOf(faults),
       upgrade: agent.upgrade?.release === (agentVersion ?? agent.version) ? null : undefined,
-      // Servers on one database may go by several names, so only arriving at the target changes the active one.
-      activePceFqdn: agent.targetPceFqdn?.toLowerCase() === pceFqdn.toLowerCase() ? pceFqdn : undefined
+      activePceFqdn: hasMoved ? pceFqdn : undefined
     }),
     // Listening ports come and go too often to be worth an event, and a pairing has had its own.
     unaudited: news(agent, { openServicePorts, replaces: null, ipTablesSaved: report.ipTablesSaved })
@@ -156,16 +162,22 @@ const newsIn = (workload: Managed, report: Heartbeat, pceFqdn: string, now: stri
 
 const isEmpty = (fields: object): boolean => Object.keys(fields).length === 0
 
+const isFirstInRegion = (view: View, name: string): boolean =>
+  regionNamed(view, name) !== undefined && view.table(regionUseKind).get(name) === undefined
+
 /** Whether a heartbeat changes the catalog. Nearly all do not, and those never queue for the write lock. */
-export const hasNews = (workload: Managed, report: Heartbeat, pceFqdn: string): boolean =>
-  contactOf(workload) !== "online" || !Object.values(newsIn(workload, report, pceFqdn, "")).every(isEmpty)
+export const hasNews = (view: View, workload: Managed, report: Heartbeat, pceFqdn: string): boolean =>
+  contactOf(workload) !== "online" ||
+  isFirstInRegion(view, pceFqdn) ||
+  !Object.values(newsIn(view, workload, report, pceFqdn, "")).every(isEmpty)
 
 /** Stores what a heartbeat has changed, other than the contact itself. */
 const takeNews = (tx: Transaction, workload: Managed, report: Heartbeat, pceFqdn: string): Managed => {
-  const { host, agent, unaudited } = newsIn(workload, report, pceFqdn, tx.now)
+  const { host, agent, unaudited } = newsIn(tx.view, workload, report, pceFqdn, tx.now)
   if ([host, agent, unaudited].every(isEmpty)) return workload
   if (workload.agent.replaces !== null) tx.remove(agentCredentialKind, workload.agent.replaces)
-  const changed = withAgent(tx, { ...workload, ...host, agent: workload.agent }, { ...agent, ...unaudited })
+  const arrival = agent.activePceFqdn === undefined ? {} : { lastHeartbeatAt: tx.now }
+  const changed = withAgent(tx, { ...workload, ...host, agent: workload.agent }, { ...agent, ...unaudited, ...arrival })
   const next = { ...withAddresses(changed, workload), agent: changed.agent }
   const known = new Set(workload.agent.faults.map(faultKey))
   const isTampered = next.agent.faults.some((fault) => fault.type === "tampering" && !known.has(faultKey(fault)))
@@ -177,8 +189,10 @@ const takeNews = (tx: Transaction, workload: Managed, report: Heartbeat, pceFqdn
   return next
 }
 
-export const takeHeartbeat = (tx: Transaction, workload: Managed, report: Heartbeat, pceFqdn: string): Managed =>
-  signal(tx, takeNews(tx, workload, report, pceFqdn), "heartbeat", tx.now)
+export const takeHeartbeat = (tx: Transaction, workload: Managed, report: Heartbeat, pceFqdn: string): Managed => {
+  if (isFirstInRegion(tx.view, pceFqdn)) tx.put(regionUseKind, tx.created(pceFqdn))
+  return signal(tx, takeNews(tx, workload, report, pceFqdn), "heartbeat", tx.now)
+}
 
 /** Where the goodbye timeout is zero, the host does not wait for the timer's next check. */
 export const takeGoodbye = (tx: Transaction, workload: Managed): Managed => {

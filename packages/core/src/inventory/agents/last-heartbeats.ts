@@ -8,7 +8,7 @@ import type { Workload } from "../../records/workloads.js"
 import type { Heartbeat } from "./heartbeat.js"
 
 /** What an agent's heartbeats leave behind. It is kept in `Presence`, so that they make no revision. */
-interface LastHeartbeat {
+export interface LastHeartbeat {
   readonly atMillis: number
   readonly uptimeSeconds: number | null
   readonly firewallRuleCount: number | null
@@ -18,7 +18,9 @@ interface LastHeartbeat {
 /** By the id of their agent. */
 export type LastHeartbeats = ReadonlyMap<number, LastHeartbeat>
 
-const spaceOf = (orgId: OrgId): string => `agents/${orgId}`
+export const heartbeatSpaces = "agents/"
+
+const spaceOf = (orgId: OrgId): string => `${heartbeatSpaces}${orgId}`
 
 const Stored = Schema.Tuple(
   Schema.Number,
@@ -65,7 +67,7 @@ const after = (
 export class HeartbeatStore {
   static readonly make = Effect.map(Presence, (presence) => new HeartbeatStore(presence))
 
-  private constructor(private readonly presence: Presence["Type"]) {}
+  constructor(private readonly presence: Presence["Type"]) {}
 
   /** Those of the hosts that are given, or else of all the org's. Only a paired agent has one. */
   read(orgId: OrgId, hosts?: ReadonlyArray<Pick<Workload, "agent">>): Effect.Effect<LastHeartbeats, StorageError> {

@@ -5,6 +5,7 @@ import type { ServerFacts } from "../../base/runtime/ServerIdentity.js"
 import { timestampOf } from "../../base/runtime/time.js"
 import type { Agent } from "../../records/agents.js"
 import { View } from "../../records/catalog/View.js"
+import { reportsTo } from "../../records/regions.js"
 import type { Managed, Workload } from "../../records/workloads.js"
 import { policyDigestOf } from "../host-policy/assemble.js"
 import { isStaged } from "../host-policy/staging.js"
@@ -25,7 +26,13 @@ export class LiveView extends View {
 const heartbeatsOf = (view: View): LastHeartbeats | undefined =>
   view instanceof LiveView ? view.heartbeats : undefined
 
-export const lastHeartbeatMillisOf = (view: View, agent: Agent): number => lastHeardMillis(agent, heartbeatsOf(view))
+/** For filters, which pass over other regions' agents: while a link is down, those would all look silent. */
+export const ownHeartbeatMillisOf = (view: View, agent: Agent): number =>
+  view instanceof LiveView && !reportsTo(view, agent, view.server.fqdn)
+    ? Number.NaN
+    : lastHeartbeatMillisOf(view, agent)
+
+const lastHeartbeatMillisOf = (view: View, agent: Agent): number => lastHeardMillis(agent, heartbeatsOf(view))
 
 /** An agent with what its last heartbeat said. */
 export const agentAsLastHeard = <A extends Agent>(view: View, agent: A): A => ({

@@ -6,20 +6,26 @@
  * 2. It finds the hosts whose silence has passed their warning or offline timeout, without the write lock.
  * 3. It marks them in batches, testing each again under the lock.
  * 4. Heartbeats take no lock, so it reads them once more, and brings back any host that was heard in between.
+ *
+ * Each region of a supercluster times its own agents alone, so no host goes offline because a link between regions is down.
  */
 import { Array as Arr, Clock, Effect, Either } from "effect"
 import { startTimer } from "../../base/runtime/exclusive.js"
 import { paced, type Paced, yieldToEventLoop } from "../../base/runtime/pacing.js"
+import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import { skippedMillis } from "../../base/runtime/SimulatedTime.js"
 import { timestampOf } from "../../base/runtime/time.js"
 import type { OrgId } from "../../base/schema/ids.js"
-import { agentCredentialKind } from "../../records/agents.js"
+import { agentCredentialKind, type AgentId } from "../../records/agents.js"
 import { View } from "../../records/catalog/View.js"
 import { orgViews } from "../../records/org-views.js"
-import { type Managed, managedIndex, workloadKind } from "../../records/workloads.js"
+import { regionNamed, reportsTo } from "../../records/regions.js"
+import { type Managed, managedIndex, type WorkloadId, workloadKind } from "../../records/workloads.js"
 import { Store } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
-import { HeartbeatStore, lastHeardMillis, type LastHeartbeats } from "./last-heartbeats.js"
+import type { Holdable } from "../../store/regions/Holdable.js"
+import { CurrentRegion, type OwnRegion } from "../../store/regions/OwnRegion.js"
+import { HeartbeatStore, lastHeardMillis, type LastHeartbeat, type LastHeartbeats } from "./last-heartbeats.js"
 import { contactOf } from "./lifecycle.js"
 import {
   advance,
@@ -83,37 +89,66 @@ const dueSignal = (
   return contact === "online" && seconds >= warningSeconds ? "warn" : undefined
 }
 
-const current = (tx: Transaction, hosts: ReadonlyArray<Managed>): Array<Managed> =>
-  hosts.flatMap(({ id, agent }) => {
+/** A workload with its agent, and the region that judged it. */
+type Judged = readonly [id: WorkloadId, agent: AgentId, region: string]
+
+const current = (tx: Transaction, hosts: ReadonlyArray<Judged>): Array<Managed> =>
+  hosts.flatMap(([id, agent, region]) => {
     const workload = tx.view.table(workloadKind).get(id)
-    return workload && isManaged(workload) && workload.agent.id === agent.id ? workload : []
+    const isSame = workload && isManaged(workload) && workload.agent.id === agent
+    return isSame && reportsTo(tx.view, workload.agent, region) ? workload : []
   })
+
+interface Silence {
+  readonly hosts: ReadonlyArray<Judged>
+  readonly heartbeats: ReadonlyArray<readonly [number, LastHeartbeat]>
+  readonly watch: Watch
+}
+
+export const markSilent: Holdable<Silence, void, never> = {
+  name: "agents_silent",
+  apply: (tx, { hosts, heartbeats, watch }) => {
+    const heard = new Map(heartbeats)
+    for (const workload of current(tx, hosts).filter(isTimed)) {
+      const due = dueSignal(tx.view, workload, heard, watch)
+      if (due !== undefined) signal(tx, workload, due, timestampOf(lastHeardMillis(workload.agent, heard)))
+    }
+    return Either.void
+  }
+}
+
+export const takeBackSilence: Holdable<ReadonlyArray<Judged>, void, never> = {
+  name: "agents_heard",
+  apply: (tx, hosts) => {
+    for (const workload of current(tx, hosts)) {
+      if (workload.agent.absence?.reason === "silence") signal(tx, workload, "heartbeat", tx.now)
+    }
+    return Either.void
+  }
+}
 
 /** Signals the hosts that are still due under the write lock, and takes that back for any that was heard meanwhile. */
 const signalDue = (orgId: OrgId, hosts: ReadonlyArray<Managed>, watch: Watch) =>
   Effect.gen(function* () {
     const store = yield* Store
+    const { fqdn } = yield* ServerIdentity
+    const judged = ({ id, agent }: Managed): Judged => [id, agent.id, fqdn]
     const read = (yield* HeartbeatStore.make).read(orgId, hosts)
     const before = yield* read
-    yield* store.unchecked.write(orgId, (tx) => {
-      for (const workload of current(tx, hosts).filter(isTimed)) {
-        const due = dueSignal(tx.view, workload, before, watch)
-        if (due !== undefined) signal(tx, workload, due, timestampOf(lastHeardMillis(workload.agent, before)))
-      }
-      return Either.void
-    })
+    yield* store.unchecked.write(orgId, (tx) =>
+      tx.perform(markSilent, { hosts: hosts.map(judged), heartbeats: [...before], watch })
+    )
     const after = yield* read
     const returned = hosts.filter(
       (workload) => lastHeardMillis(workload.agent, after) > lastHeardMillis(workload.agent, before)
     )
-    if (returned.length === 0) return
-    yield* store.unchecked.write(orgId, (tx) => {
-      for (const workload of current(tx, returned)) {
-        if (workload.agent.absence?.reason === "silence") signal(tx, workload, "heartbeat", tx.now)
-      }
-      return Either.void
-    })
+    if (returned.length > 0)
+      yield* store.unchecked.write(orgId, (tx) => tx.perform(takeBackSilence, returned.map(judged)))
   })
+
+/** An agent that was told to move may have arrived at a region that has been unable to say so. */
+const isTimedBy = (region: OwnRegion, view: View, workload: Managed): boolean =>
+  region.isOwn(view, workload) && region.isInStep(regionNamed(view, workload.agent.targetPceFqdn)?.id ?? region.name)
 
 const announce = (orgId: OrgId, isHeld: boolean, info: Omit<Hold, "since">) => {
   const type = `system_task.agent_offline_check_${isHeld ? "held" : "resumed"}`
@@ -125,9 +160,12 @@ const checkOrg = (orgId: OrgId, former: Watch) =>
   Effect.gen(function* () {
     const nowMillis = yield* Clock.currentTimeMillis
     const heartbeats = yield* HeartbeatStore.make
-    const heard = yield* heartbeats.read(orgId)
+    const region = yield* CurrentRegion
+    const heard = yield* (region === null ? heartbeats : new HeartbeatStore(region.parts.presence.own)).read(orgId)
     const view = new View(yield* (yield* Store).unchecked.latest, orgId)
-    const hosts = [...view.table(workloadKind).find(managedIndex)].filter(isManaged).filter(isTimed)
+    const hosts = [...view.table(workloadKind).find(managedIndex)]
+      .filter(isManaged)
+      .filter((host) => isTimed(host) && (region === null || isTimedBy(region, view, host)))
 
     const advanced = advance(former, nowMillis, yield* skippedMillis)
     const count = yield* paced(() => countSilent(view, hosts, heard, advanced))

@@ -71,19 +71,19 @@ export const secondsSince = ({ checkedMillis, gaps }: Watch, sinceMillis: number
 export const isMassSilence = ({ silent, fleet }: Omit<Hold, "since">): boolean =>
   fleet >= largeFleet && silent * 2 > fleet
 
-const space = "agent-watches"
+export const watchSpace = "agent-watches"
 const decode = Schema.decodeUnknownOption(Schema.parseJson(Watch))
 
 /** A watch that was never stored, or that cannot be read, starts anew. */
 export const decodeWatch = (text: string | undefined): Watch => Option.getOrElse(decode(text), () => unwatched)
 
 export const readWatches: Effect.Effect<ReadonlyMap<OrgId, Watch>, StorageError, Presence> = Effect.map(
-  Effect.flatMap(Presence, (presence) => presence.read(space)),
+  Effect.flatMap(Presence, (presence) => presence.read(watchSpace)),
   (texts) => new Map([...texts].map(([id, text]) => [OrgId.make(Number(id)), decodeWatch(text)]))
 )
 
 export const writeWatch = (orgId: OrgId, watch: Watch): Effect.Effect<void, StorageError, Presence> =>
-  Effect.flatMap(Presence, (presence) => presence.write(space, new Map([[String(orgId), JSON.stringify(watch)]])))
+  Effect.flatMap(Presence, (presence) => presence.write(watchSpace, new Map([[String(orgId), JSON.stringify(watch)]])))
 
 /** The orgs whose offline timer is held, because over half of a large fleet fell silent together. */
 export const heldTimers: Effect.Effect<

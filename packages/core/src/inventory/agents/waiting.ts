@@ -6,9 +6,10 @@
  * 3. After a write, it tests a few waiters in each turn of the event loop, and wakes those whose policy has changed.
  * 4. A woken request works out its own answer.
  */
-import { Clock, Effect, type Scope } from "effect"
+import { Effect, type Scope } from "effect"
 import { groupBy } from "../../base/runtime/groupBy.js"
 import { yieldToEventLoop } from "../../base/runtime/pacing.js"
+import { inRealTime } from "../../base/runtime/realTime.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import type { View } from "../../records/catalog/View.js"
 import type { Store } from "../../store/catalog/Store.js"
@@ -49,8 +50,6 @@ export const makeWaitingRoom = (store: Store, prepared: PreparedView): Effect.Ef
   Effect.gen(function* () {
     const waiters = new Set<Waiter>()
     const anyWaiting = yield* Effect.makeLatch()
-    // Other servers write in real time, even when this one runs on a test clock.
-    const realTime = Clock.make()
     let isClosed = false
 
     /** Takes waiters off the end of the queue, and stops once it has woken as many as it may. */
@@ -89,7 +88,7 @@ export const makeWaitingRoom = (store: Store, prepared: PreparedView): Effect.Ef
 
     yield* Effect.gen(function* () {
       yield* anyWaiting.await
-      yield* Effect.withClock(Effect.sleep(pollMillis), realTime)
+      yield* inRealTime(Effect.sleep(pollMillis))
       // While the store is down no policy can change, so agents lose nothing by waiting on.
       yield* Effect.catchAllDefect(Effect.ignore(look), (defect) =>
         Effect.logError("The watch for new policy failed", defect)

@@ -20,7 +20,7 @@ import { callingWorkload } from "../agents/identity.js"
 import { readAuthority, selfSignedInUse } from "./record.js"
 
 /** For each agent that has reported, it holds the issuers that the agent trusts, with spaces between them. */
-const space = "authority/agents"
+export const trustSpace = "authority/agents"
 
 /** An issuer is named by its fingerprint. This stands for any that Firebreak did not make, such as that of a proxy. */
 export const otherIssuer = "other"
@@ -47,7 +47,7 @@ export const takeTrustReport =
       const ours = new Set([record.authority, ...record.selfSigned].map((each) => each.fingerprint))
       // An agent that has saved no certificate trusts those of its system.
       const issuers = Arr.dedupe(trusted.map((each) => (ours.has(each) ? each : otherIssuer))).join(" ") || otherIssuer
-      yield* presence.write(space, new Map([[keyOf(caller.homeOrg, agent.id), issuers]]))
+      yield* presence.write(trustSpace, new Map([[keyOf(caller.homeOrg, agent.id), issuers]]))
       const inUse = selfSignedInUse(record, yield* Clock.currentTimeMillis)
       return { certificates: [record.authority, ...inUse].map(({ pem }) => pem) }
     })
@@ -75,7 +75,7 @@ export const strandedAmong = (
   next: string
 ): Effect.Effect<Array<PairedHost>, StorageError, Presence> =>
   Effect.gen(function* () {
-    const reports = yield* (yield* Presence).read(space)
+    const reports = yield* (yield* Presence).read(trustSpace)
     return hosts.filter(({ key }) => {
       const trusted = reports.get(key)?.split(" ") ?? former
       return !trusted.includes(next) && trusted.some((issuer) => former.includes(issuer))

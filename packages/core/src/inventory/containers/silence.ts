@@ -4,9 +4,11 @@ import { skippedMillis } from "../../base/runtime/SimulatedTime.js"
 import { Presence } from "../../base/storage/Presence.js"
 import { type ClusterId, containerClusterKind } from "../../records/containers.js"
 import { orgViews } from "../../records/org-views.js"
+import { regionNamed } from "../../records/regions.js"
 import { changeOf } from "../../store/audit/events.js"
 import { Store } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
+import { CurrentRegion, whileLeading } from "../../store/regions/OwnRegion.js"
 import { withEdit } from "../../store/resources/revise.js"
 import { advance, checkMillis, decodeWatch, secondsSince } from "../agents/silence.js"
 
@@ -41,12 +43,17 @@ const checkSilence = Effect.gen(function* () {
     view
       .table(containerClusterKind)
       .allLive()
-      .flatMap((cluster) => (cluster.online ? { orgId: view.orgId, cluster } : []))
+      .flatMap((cluster) =>
+        cluster.online ? { orgId: view.orgId, cluster, reportsAt: regionNamed(view, cluster.pceFqdn)?.id } : []
+      )
   )
   if (online.length === 0) return
   const watch = yield* advanceWatch
   const heard = yield* (yield* Presence).read(reportSpace)
-  for (const { orgId, cluster } of online) {
+  const region = yield* CurrentRegion
+  for (const { orgId, cluster, reportsAt } of online) {
+    // Its reports come through a region that cannot be reached.
+    if (reportsAt !== undefined && region?.isInStep(reportsAt) === false) continue
     const heardAt = heard.get(cluster.id)
     if (secondsSince(watch, Date.parse(heardAt ?? cluster.updatedAt)) <= timeoutSeconds) continue
     yield* store.unchecked.write(orgId, (tx) => Either.right(takeOffline(tx, cluster.id, heardAt)))
@@ -54,4 +61,4 @@ const checkSilence = Effect.gen(function* () {
 })
 
 /** Marks silent clusters offline. Silence counts only while their reports could have been stored. */
-export const watchClusters = startTimer("clusters", checkMillis, checkSilence)
+export const watchClusters = startTimer("clusters", checkMillis, whileLeading(checkSilence))

@@ -46,7 +46,7 @@ export const recipientOf = (view: View, workload: Managed, server: ServerFacts):
   const { agent, visibilityLevel, logTraffic } = workload
   const quarantined = workload.quarantine !== undefined
   const suspended = hasLiftedRules(agent) && !quarantined
-  const essential = EssentialTraffic.of(server)
+  const essential = EssentialTraffic.of(view, server)
   const quarantines = suspended ? null : quarantinesOf(view)
   const quarantine = quarantines && { ...quarantines, role: quarantineRoleOf(view, quarantines, essential, workload) }
   const mode = suspended || quarantined ? "idle" : workload.enforcementMode

@@ -3,6 +3,7 @@ import type { NotFound, OrRefusal } from "../../base/errors.js"
 import { illegal } from "../../base/illegal.js"
 import { timestampOf } from "../../base/runtime/time.js"
 import { notFound, type View } from "../../records/catalog/View.js"
+import { checkRegion } from "../../records/regions.js"
 import { type Managed, type WorkloadId, workloadKind } from "../../records/workloads.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { type Conditions, reviseInSteps } from "../../store/resources/revise.js"
@@ -29,10 +30,13 @@ export const updateVen = (
   conditions?: Conditions
 ): OrRefusal<Managed> =>
   Either.flatMap(findInstalled(tx, id), (workload) =>
-    reviseInSteps(tx, [workloadKind, workload], conditions, () => {
+    reviseInSteps(tx, [workloadKind, workload], conditions, (): OrRefusal<Managed> => {
       const { agent } = workload
       const { name = agent.name, description = agent.description, targetPceFqdn = agent.targetPceFqdn, status } = patch
       const { forwardedTraffic = agent.forwardedTraffic } = patch
+      const isNewTarget = targetPceFqdn && targetPceFqdn !== agent.targetPceFqdn
+      const known = isNewTarget ? checkRegion(tx.view, "targetPceFqdn", targetPceFqdn) : Either.void
+      if (Either.isLeft(known)) return Either.left(known.left)
       const amended = amend(tx, workload, { name, description, targetPceFqdn: targetPceFqdn || null, forwardedTraffic })
       return status === undefined ? Either.right(amended) : setAgentStatus(tx, amended, status)
     })

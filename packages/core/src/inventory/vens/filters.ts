@@ -5,7 +5,7 @@ import type { View } from "../../records/catalog/View.js"
 import { containsAddress } from "../../store/resources/address-filter.js"
 import { contains, equals, type Filter, FilterText, labelled, named, where } from "../../store/resources/filters.js"
 import { policyHealthOf } from "../agents/lifecycle.js"
-import { lastHeartbeatMillisOf } from "../agents/live.js"
+import { ownHeartbeatMillisOf } from "../agents/live.js"
 import { conditionsOf, isUpgrading, type Ven } from "./model.js"
 
 /** A VEN at the moment of a query. */
@@ -41,7 +41,7 @@ const VersionBound = Name.pipe(Schema.pattern(/^\d/, { description: "a version, 
 
 type Moment = (ven: Ven, view: View) => number
 
-const heartbeat: Moment = ({ agent }, view) => lastHeartbeatMillisOf(view, agent)
+const heartbeat: Moment = ({ agent }, view) => ownHeartbeatMillisOf(view, agent)
 const goodbye: Moment = ({ agent }) => Date.parse(agent.lastGoodbyeAt ?? "")
 
 const from = (moment: Moment): Filter<Ven, string> =>

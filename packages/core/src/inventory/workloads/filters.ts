@@ -27,7 +27,7 @@ import {
   where
 } from "../../store/resources/filters.js"
 import { policyHealthOf } from "../agents/lifecycle.js"
-import { lastHeartbeatMillisOf, syncStateOf } from "../agents/live.js"
+import { ownHeartbeatMillisOf, syncStateOf } from "../agents/live.js"
 import { isManaged } from "../agents/transitions.js"
 
 const field = <V>(schema: Schema.Schema<V>, get: (workload: Workload) => V): Filter<Workload, V> =>
@@ -82,9 +82,9 @@ export const workloadFilters = {
   ),
   lastHeartbeatFrom: agentWhere(
     Timestamp,
-    (agent, time, view) => lastHeartbeatMillisOf(view, agent) >= Date.parse(time)
+    (agent, time, view) => ownHeartbeatMillisOf(view, agent) >= Date.parse(time)
   ),
-  lastHeartbeatTo: agentWhere(Timestamp, (agent, time, view) => lastHeartbeatMillisOf(view, agent) <= Date.parse(time)),
+  lastHeartbeatTo: agentWhere(Timestamp, (agent, time, view) => ownHeartbeatMillisOf(view, agent) <= Date.parse(time)),
   policyHealth: agentWhere(PolicyHealth, (agent, health) => policyHealthOf(agent) === health),
   syncState: where(
     SyncState,

@@ -4,6 +4,7 @@ import { EventLog } from "../../base/storage/EventLog.js"
 import { orgViews } from "../../records/org-views.js"
 import { keptSinceMillis } from "../../store/audit/settings.js"
 import { Store } from "../../store/catalog/Store.js"
+import { whileLeading } from "../../store/regions/OwnRegion.js"
 
 const type = "system_task.prune_old_log_events"
 
@@ -26,4 +27,4 @@ const prune = Effect.gen(function* () {
 })
 
 /** Deletes the events that are older than their org's retention. */
-export const startRetention = startTimer("prune_events", "1 hour", prune)
+export const startRetention = startTimer("prune_events", "1 hour", whileLeading(prune))

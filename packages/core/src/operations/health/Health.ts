@@ -3,10 +3,12 @@ import type { InvalidInput } from "../../base/errors.js"
 import { firstOrg } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
 import { Presence } from "../../base/storage/Presence.js"
-import { CurrentCaller } from "../../store/access/Caller.js"
+import { type Caller, CurrentCaller, onBehalfOf } from "../../store/access/Caller.js"
 import { changeOf } from "../../store/audit/events.js"
 import { listenOnlyId, listenOnlyKind, listenOnlySince } from "../../store/catalog/listen-only.js"
 import { type Read, Store, withLastKnownRevision, type Write } from "../../store/catalog/Store.js"
+import type { Question } from "../../store/regions/Exchange.js"
+import { CurrentRegion } from "../../store/regions/OwnRegion.js"
 import { patched } from "../../store/resources/Resource.js"
 import type { HealthReport } from "./model.js"
 import { Monitor, answerInTime } from "./Monitor.js"
@@ -20,22 +22,42 @@ const parseThresholds = parse(Thresholds)
 /** The first org's owners govern what the whole server shares. */
 const serverWidePermission = ["authentication", "write"] as const
 
+const askHealth: Question<Caller, HealthReport> = { name: "health", patience: "6 seconds" }
+
 /** The state of the servers on this storage, and the operator's switches for them. */
 export class Health extends Effect.Service<Health>()("firebreak/Health", {
   effect: Effect.gen(function* () {
     const store = yield* Store
     const monitor = yield* Monitor
     const presence = yield* Presence
+    const region = yield* CurrentRegion
+
+    const reading = Effect.flatMap(CurrentCaller, ({ homeOrg }) =>
+      withLastKnownRevision(store.read(homeOrg, ["basics", "read"]))
+    )
 
     /** It answers while storage is down too, to a caller who was allowed to ask before. */
     const report = (): Read<HealthReport> =>
       Effect.gen(function* () {
-        const { homeOrg } = yield* CurrentCaller
-        const reading = yield* withLastKnownRevision(store.read(homeOrg, ["basics", "read"]))
-        const gathered = Effect.all([noticesFor(reading), pinnedNotices(reading)])
+        const own = yield* reading
+        const gathered = Effect.all([noticesFor(own), pinnedNotices(own)])
         const notices = yield* answerInTime(Effect.provideService(gathered, Presence, presence))
-        return yield* monitor.observe(reading.view.snapshot, notices?.flat() ?? [])
+        return yield* monitor.observe(own.view.snapshot, notices?.flat() ?? [])
       })
+
+    region?.parts.exchange.offer(askHealth, (caller) => onBehalfOf(caller)(report()))
+
+    /** On a supercluster's leader, the reports of those members that answer. Anywhere else there are none. */
+    const memberReports = (): Read<ReadonlyArray<HealthReport>> =>
+      Effect.gen(function* () {
+        const { view, access } = yield* reading
+        if (region === null || region.leaderIn(view)?.id !== region.name) return []
+        const members = region.others(view).filter(({ id }) => region.leadership.statuses.has(id))
+        return [...(yield* region.parts.exchange.askAll(members, askHealth, access.caller)).values()]
+      })
+
+    /** Whether this server takes writes of policy, as a standalone one does. It needs no caller. */
+    const isLeader = (): Effect.Effect<boolean> => region?.leads ?? Effect.succeed(true)
 
     /** Whether requests can be served, which they can while storage answers. It needs no caller. */
     const isAvailable = (): Effect.Effect<boolean> => Effect.isSuccess(store.unchecked.latest)
@@ -79,6 +101,6 @@ export class Health extends Effect.Service<Health>()("firebreak/Health", {
         })
       )
 
-    return { report, isAvailable, serverSize, thresholds, updateThresholds, setListenOnly }
+    return { report, memberReports, isLeader, isAvailable, serverSize, thresholds, updateThresholds, setListenOnly }
   })
 }) {}

@@ -12,14 +12,19 @@ import { Snapshot } from "../../records/catalog/Snapshot.js"
 import { View } from "../../records/catalog/View.js"
 import { listenOnlySince } from "../../store/catalog/listen-only.js"
 import { Store } from "../../store/catalog/Store.js"
+import { CurrentRegion } from "../../store/regions/OwnRegion.js"
+import { regionHealth, standalone } from "../supercluster/health.js"
+import { lagSecondsOf } from "../supercluster/rounds.js"
 import { assess, reportIntervalMillis, warning } from "./assess.js"
 import { CertificateProbe } from "./CertificateProbe.js"
-import { DatabaseProbe } from "./DatabaseProbe.js"
+import { dataNodes } from "./data-nodes.js"
+import { DatabaseProbe, type DatabaseReading } from "./DatabaseProbe.js"
 import { HostProbe } from "./HostProbe.js"
 import { type HealthNotice, type HealthReport, ObservedNode, type ObservedService, runlevels } from "./model.js"
 import { thresholdsOf } from "./thresholds.js"
 
-const space = "nodes"
+export const monitorSpaces = { nodes: "nodes", writeProbe: "write_probe" }
+const space = monitorSpaces.nodes
 
 /** A server that stops in good order leaves the list at once. One that died leaves it after this long. */
 const forgetNodeMillis = dayMillis
@@ -48,14 +53,26 @@ export class Monitor extends Effect.Service<Monitor>()("firebreak/Monitor", {
     const { fqdn } = yield* ServerIdentity
     const startedMillis = yield* Clock.currentTimeMillis
     const certificateNotices = yield* CertificateProbe
+    const region = yield* CurrentRegion
+
+    /** The standbys of other regions are shown by those. */
+    const withOwnStandbys = (reading: DatabaseReading): Effect.Effect<DatabaseReading> =>
+      Effect.map(store.unchecked.lastKnown, (snapshot) => {
+        const foreign = region?.others(new View(snapshot, firstOrg)).flatMap(({ machines }) => machines) ?? []
+        return { ...reading, standbys: reading.standbys.filter(({ replicaFqdn }) => !foreign.includes(replicaFqdn)) }
+      })
 
     const measure = Effect.gen(function* () {
       const askedMillis = yield* Clock.currentTimeMillis
       const [reports, canWrite, readings] = yield* Effect.all(
         [
           answerInTime(presence.read(space)),
-          answerInTime(Effect.as(presence.write("write_probe", new Map([["last", `${askedMillis}`]])), true)),
-          Effect.forEach(databases, ({ read }) => answerInTime(read), { concurrency: 2 })
+          answerInTime(
+            Effect.as(presence.write(monitorSpaces.writeProbe, new Map([["last", `${askedMillis}`]])), true)
+          ),
+          Effect.forEach(databases, ({ read }) => answerInTime(Effect.flatMap(read, withOwnStandbys)), {
+            concurrency: 2
+          })
         ],
         { concurrency: 3 }
       )
@@ -65,11 +82,14 @@ export class Monitor extends Effect.Service<Monitor>()("firebreak/Monitor", {
         !canWrite || store.failedWrites.isFailing("catalog", askedMillis) || (losesFlows && traffic < 0)
       const upgradePending = readings.some((reading) => reading?.upgradePending)
       const isLoaded = (yield* store.unchecked.lastKnown) !== Snapshot.empty
+      const policy = region === null ? undefined : yield* answerInTime(region.parts.policy.latest)
       const services: Array<ObservedService> = [
         { name: "api", required: true, state: "running" },
-        { name: "database", required: true, state: stateOf(reports, losesWrites) }
+        { name: "database", required: true, state: stateOf(region ? policy : reports, losesWrites) }
       ]
-      if (traffic >= 0) {
+      if (region !== null) {
+        services.push({ name: "region_database", required: true, state: stateOf(reports, losesFlows || !canWrite) })
+      } else if (traffic >= 0) {
         services.push({ name: "traffic_database", required: false, state: stateOf(readings[traffic], losesFlows) })
       }
       const own: ObservedNode = {
@@ -92,6 +112,7 @@ export class Monitor extends Effect.Service<Monitor>()("firebreak/Monitor", {
         others,
         forgotten,
         upgradePending,
+        readings,
         replication: databases.flatMap(({ name: databaseName }, index) =>
           (readings[index]?.standbys ?? []).map((standby) => ({
             type: "intracluster" as const,
@@ -108,20 +129,27 @@ export class Monitor extends Effect.Service<Monitor>()("firebreak/Monitor", {
         return Effect.ignore(presence.write(space, entries))
       })
 
+    const ofRegion =
+      region === null
+        ? Effect.succeed(standalone)
+        : Effect.flatMap(answerInTime(lagSecondsOf(region)), (lagSeconds) => regionHealth(region, lagSeconds ?? null))
+
     const observe = (snapshot: Snapshot, notices: ReadonlyArray<HealthNotice>): Effect.Effect<HealthReport> =>
-      Effect.map(measure, ({ own, others, upgradePending, replication }) => {
+      Effect.zipWith(measure, ofRegion, ({ own, others, upgradePending, readings, replication }, regional) => {
         const view = new View(snapshot, firstOrg)
         const nowMillis = own.reportedAtMillis
         const upgrade = warning("upgrade_pending", "The database has another release's format. Upgrade this server")
         const observation = {
-          type: "standalone",
+          type: regional.type,
           nowMillis,
           nodes: [own, ...others],
-          replication,
-          notices: upgradePending ? [upgrade, ...notices] : notices
+          replication: [...replication, ...regional.replication],
+          notices: [...(upgradePending ? [upgrade] : []), ...regional.notices, ...notices]
         } as const
+        const assessment = assess(observation, thresholdsOf(view))
         return {
-          ...assess(observation, thresholdsOf(view)),
+          ...assessment,
+          nodes: [...assessment.nodes, ...dataNodes(databases, readings, timestampOf(nowMillis))],
           fqdn,
           availableSeconds: Math.floor((nowMillis - startedMillis) / 1000),
           upgradePending,

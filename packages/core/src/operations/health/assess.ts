@@ -48,7 +48,7 @@ const usage = (percent: number | null, { enabled, threshold }: Thresholds["cpu"]
 
 const lagNotices = (link: Replication, { enabled, threshold }: Thresholds["replicationLag"]): Array<HealthNotice> => {
   if (!enabled) return []
-  const subject = link.type === "intercluster" ? `The cluster ${link.fqdn}` : `The standby ${link.replicaFqdn}`
+  const subject = link.type === "intercluster" ? `The link with ${link.fqdn}` : `The standby ${link.replicaFqdn}`
   if (link.lagSeconds === null) {
     return [warning("replication_unknown", `${subject} is not connected, or its lag cannot be read`)]
   }
@@ -74,6 +74,7 @@ const judgeNode = (observed: ObservedNode, nowMillis: number, thresholds: Thresh
   const states = services.map((service) => [service.name, isReachable ? stateOf(service) : "unknown"] as const)
   return {
     node: {
+      type: "core",
       hostname,
       ipAddress,
       uptimeSeconds: current(observed.uptimeSeconds),
@@ -91,14 +92,7 @@ export const assess = (observation: Observation, thresholds: Thresholds): Assess
   const { type, nowMillis, replication } = observation
   const judged = Arr.map(observation.nodes, (node) => judgeNode(node, nowMillis, thresholds))
   const ofLink = (link: Replication): Array<HealthNotice> => lagNotices(link, thresholds.replicationLag)
-  // A leader can do without members, but a member gets its policy from the leader.
-  const isCutOff = type === "member" && !replication.some((link) => link.type === "intercluster")
-  const notices = [
-    ...judged.flatMap((each) => each.notices),
-    ...replication.flatMap(ofLink),
-    ...(isCutOff ? [warning("leader_unreachable", "This member has no link to its leader")] : []),
-    ...observation.notices
-  ]
+  const notices = [...judged.flatMap((each) => each.notices), ...replication.flatMap(ofLink), ...observation.notices]
   return {
     type,
     status: worstOf(notices),

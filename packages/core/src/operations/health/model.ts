@@ -58,6 +58,8 @@ export interface ResourceUsage {
 export type ServiceState = ObservedService["state"] | "optional"
 
 export interface NodeHealth extends Pick<ObservedNode, "hostname" | "ipAddress" | "uptimeSeconds" | "runlevel"> {
+  /** A `core` node runs a server, and a `data` node a database. */
+  readonly type: "core" | "data"
   readonly cpu: ResourceUsage
   readonly memory: ResourceUsage
   readonly disk: ResourceUsage

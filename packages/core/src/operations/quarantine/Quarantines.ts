@@ -1,12 +1,11 @@
 import { Effect, Either } from "effect"
-import type { OrRefusal, Refusal } from "../../base/errors.js"
+import type { OrRefusal, Refusal, RegionError } from "../../base/errors.js"
 import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import { patchOf } from "../../base/schema/fields.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
 import { HeartbeatStore } from "../../inventory/agents/last-heartbeats.js"
 import { byIds, chooseHosts } from "../../inventory/workloads/choose.js"
-import { endQuarantine, startQuarantine } from "../../inventory/workloads/quarantine.js"
 import { workloads } from "../../inventory/workloads/resource.js"
 import type { View } from "../../records/catalog/View.js"
 import {
@@ -17,19 +16,22 @@ import {
 import { quarantinedIndex, type Workload, workloadKind } from "../../records/workloads.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
+import { CurrentRegion } from "../../store/regions/OwnRegion.js"
 import type { Conditions } from "../../store/resources/revise.js"
 import { settingsRecord } from "../../store/resources/settings.js"
 import { chooseToRelease } from "./choose.js"
 import {
   hostOf,
+  nameOf,
   type QuarantineChange,
   QuarantineQuery,
   QuarantineRequest,
   type QuarantineStatus,
   ReleaseRequest
 } from "./model.js"
-import { checkNotOwnHost, makeOwnHosts } from "./own-hosts.js"
+import { checkNotOwnHost, makeOwnHosts, withRegions } from "./own-hosts.js"
 import { statusOf } from "./status.js"
+import { endQuarantines, startQuarantines } from "./writes.js"
 
 export type QuarantineSettings = typeof QuarantineSettingsFields.Type
 
@@ -49,15 +51,12 @@ const settingsIn = (view: View): QuarantineSettings => ({
 
 const settings = settingsRecord(quarantineSettingsKind, quarantineSettingsId, settingsIn)
 
-const changeEach = (
-  tx: Transaction,
-  chosen: ReadonlyArray<Workload>,
-  step: (workload: Workload) => Workload
-): QuarantineChange => {
-  const changed = chosen.map(step)
-  const { view } = tx
-  return { hosts: changed.map((next, index) => ({ ...hostOf(view, next), isChanged: next !== chosen[index] })) }
-}
+const changeTo = ({ view }: Transaction, chosen: ReadonlyArray<Workload>): QuarantineChange => ({
+  hosts: chosen.map((before) => {
+    const next = view.table(workloadKind).get(before.id) ?? before
+    return { ...hostOf(view, next), isChanged: next !== before }
+  })
+})
 
 /** Cuts hosts off from the network, and lets them back. It needs no provision, and no version of the policy holds it. */
 export class Quarantines extends Effect.Service<Quarantines>()("firebreak/Quarantines", {
@@ -66,46 +65,58 @@ export class Quarantines extends Effect.Service<Quarantines>()("firebreak/Quaran
     const server = yield* ServerIdentity
     const heartbeats = yield* HeartbeatStore.make
     const ownHosts = yield* makeOwnHosts
+    const region = yield* CurrentRegion
 
-    /** A dry run makes the same change, and takes it back before the commit. */
+    /** A dry run makes the same change, and takes it back before the commit. Only the leader changes other regions' hosts. */
     const change = (
       orgId: OrgId,
       { event, dryRun }: { readonly event: string; readonly dryRun: boolean },
-      make: (tx: Transaction) => OrRefusal<QuarantineChange>
+      choose: (tx: Transaction) => OrRefusal<ReadonlyArray<Workload>>,
+      make: (tx: Transaction, chosen: ReadonlyArray<Workload>) => OrRefusal<void>
     ): Write<QuarantineChange, Refusal> =>
-      store.write(orgId, { permission: toWrite, event }, (tx) =>
-        dryRun ? Either.merge(tx.attempt(() => Either.left(make(tx)))) : make(tx)
-      )
+      Effect.flatMap(region?.leads ?? Effect.succeed(true), (leads) => {
+        const run = (tx: Transaction): Either.Either<QuarantineChange, Refusal | RegionError> =>
+          Either.gen(function* () {
+            const chosen = yield* choose(tx)
+            const foreign = leads ? undefined : chosen.find((host) => !region?.isOwn(tx.view, host))
+            if (region !== null && foreign !== undefined) {
+              return yield* Either.left(region.notLeader(tx.view, `changes ${nameOf(foreign)}, of another region`))
+            }
+            yield* make(tx, chosen)
+            return changeTo(tx, chosen)
+          })
+        return store.write(orgId, { permission: toWrite, event }, (tx) =>
+          dryRun ? Either.merge(tx.attempt(() => Either.left(run(tx)))) : run(tx)
+        )
+      })
 
     return {
       /** Quarantines all of the chosen workloads or none. One that is quarantined already stays as it is. */
       quarantine: (orgId: OrgId, input: QuarantineRequest): Write<QuarantineChange, Refusal> =>
         Effect.gen(function* () {
-          yield* store.read(orgId, toWrite)
+          const reading = yield* store.read(orgId, toWrite)
           const { reason, dryRun, ...hosts } = yield* parseQuarantine(input)
-          const own = yield* ownHosts
+          const own = withRegions(reading.view, yield* ownHosts)
           const terms = { reason, spared: [...own.keys()].sort() }
-          return yield* change(orgId, { event: "workload.quarantine", dryRun }, (tx) =>
-            Either.gen(function* () {
-              const chosen = yield* chooseHosts(tx, hosts)
-              const { view } = tx
-              yield* Either.all(
-                chosen.map((each) => (each.quarantine ? Either.void : checkNotOwnHost(view, own, each)))
-              )
-              return changeEach(tx, chosen, (each) => (each.quarantine ? each : startQuarantine(tx, each, terms, view)))
-            })
-          )
+          const start = (tx: Transaction, chosen: ReadonlyArray<Workload>): OrRefusal<void> => {
+            const fresh = chosen.filter(({ quarantine }) => quarantine === undefined)
+            return Either.flatMap(Either.all(fresh.map((host) => checkNotOwnHost(tx.view, own, host))), () =>
+              tx.perform(startQuarantines, { ids: fresh.map(({ id }) => id), terms })
+            )
+          }
+          return yield* change(orgId, { event: "workload.quarantine", dryRun }, (tx) => chooseHosts(tx, hosts), start)
         }),
 
       release: (orgId: OrgId, input: ReleaseRequest): Write<QuarantineChange, Refusal> =>
         Effect.gen(function* () {
           yield* store.read(orgId, toWrite)
           const { dryRun, ...hosts } = yield* parseRelease(input)
-          return yield* change(orgId, { event: "workload.release", dryRun }, (tx) =>
-            Either.map(chooseToRelease(tx, hosts), (chosen) =>
-              changeEach(tx, chosen, (each) => (each.quarantine ? endQuarantine(tx, each) : each))
+          const end = (tx: Transaction, chosen: ReadonlyArray<Workload>): OrRefusal<void> =>
+            tx.perform(
+              endQuarantines,
+              chosen.flatMap(({ id, quarantine }) => (quarantine ? { id, since: quarantine.since } : []))
             )
-          )
+          return yield* change(orgId, { event: "workload.release", dryRun }, (tx) => chooseToRelease(tx, hosts), end)
         }),
 
       /** What is quarantined, and which of those hosts and of their peers have applied it. */

@@ -6,6 +6,7 @@ import { illegal } from "../../base/illegal.js"
 import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import type { View } from "../../records/catalog/View.js"
 import { isPod, rivalAt } from "../../records/container-addresses.js"
+import { regionsOf } from "../../records/regions.js"
 import { countsInPolicy } from "../../records/workload-addresses.js"
 import type { Workload } from "../../records/workloads.js"
 import { DatabaseProbe } from "../health/DatabaseProbe.js"
@@ -17,6 +18,12 @@ export type OwnHosts = ReadonlyMap<string, string>
 
 const databaseNames = { agent: "the database", traffic: "the traffic database" }
 
+const canonical = (texts: ReadonlyArray<string>): Array<string> =>
+  texts
+    .flatMap((text) => parseAddress(text) ?? [])
+    .filter(countsInPolicy)
+    .map(formatAddress)
+
 /** Makes the effect that finds where the servers and their databases are at present. */
 export const makeOwnHosts: Effect.Effect<Effect.Effect<OwnHosts, StorageError>, never, Monitor> = Effect.gen(
   function* () {
@@ -24,8 +31,7 @@ export const makeOwnHosts: Effect.Effect<Effect.Effect<OwnHosts, StorageError>, 
     return Effect.gen(function* () {
       const found = new Map<string, string>()
       const add = (what: string, texts: ReadonlyArray<string>): void => {
-        const addresses = texts.flatMap((text) => parseAddress(text) ?? []).filter(countsInPolicy)
-        for (const address of addresses) found.set(formatAddress(address), what)
+        for (const address of canonical(texts)) found.set(address, what)
       }
       for (const { name, addresses } of databases) add(databaseNames[name], yield* addresses ?? Effect.succeed([]))
       for (const { hostname, ipAddress, addresses = [ipAddress] } of yield* monitor.machines) {
@@ -37,6 +43,17 @@ export const makeOwnHosts: Effect.Effect<Effect.Effect<OwnHosts, StorageError>, 
     })
   }
 )
+
+/** The same, with the machines of every region of a supercluster. */
+export const withRegions = (view: View, own: OwnHosts): OwnHosts =>
+  new Map([
+    ...regionsOf(view).flatMap(({ id, machines, endpoints }) =>
+      [...machines, ...canonical(endpoints.map(({ address }) => address))].map(
+        (address) => [address, `a server or a database of the region ${id}`] as const
+      )
+    ),
+    ...own
+  ])
 
 /** Another agent has reported the address for longer, so that one's host is taken to be the machine. */
 const isAnothers = (view: View, workload: Workload, address: string): boolean => {

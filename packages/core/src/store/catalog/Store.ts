@@ -2,7 +2,7 @@ import { Clock, Context, Effect, Either } from "effect"
 import type { Forbidden, LeaseLost, NotFound, StorageError, Unavailable } from "../../base/errors.js"
 import { Entropy } from "../../base/runtime/Entropy.js"
 import { CurrentLease } from "../../base/runtime/exclusive.js"
-import { atOnce, inOneStep, type Paced } from "../../base/runtime/pacing.js"
+import { atOnce, inOneStep, type Paced, paced } from "../../base/runtime/pacing.js"
 import { firstOrg, type OrgId } from "../../base/schema/ids.js"
 import { Catalog } from "../../base/storage/Catalog.js"
 import { Snapshot } from "../../records/catalog/Snapshot.js"
@@ -12,6 +12,7 @@ import { Access } from "../access/Access.js"
 import { CurrentCaller } from "../access/Caller.js"
 import type { Permission } from "../access/roles.js"
 import { recordHandovers } from "../handovers/handovers.js"
+import { CurrentRegion } from "../regions/OwnRegion.js"
 import { FailedWrites } from "./failed-writes.js"
 import { requireWritable } from "./listen-only.js"
 import { makeReadModel, type ReadModel } from "./ReadModel.js"
@@ -47,8 +48,11 @@ interface WriteCall {
 /** How services read and write the catalog. `read` and `write` take a permission, so none can forget to name one. */
 export class Store extends Effect.Service<Store>()("firebreak/Store", {
   scoped: Effect.gen(function* () {
-    const failedWrites = new FailedWrites()
-    const model = yield* Effect.updateService(makeReadModel, Catalog, (catalog) => failedWrites.watchCatalog(catalog))
+    const region = yield* CurrentRegion
+    const failedWrites = region?.parts.failedWrites ?? new FailedWrites()
+    const model =
+      region?.model ??
+      (yield* Effect.updateService(makeReadModel, Catalog, (catalog) => failedWrites.watchCatalog(catalog)))
     const { readArchive } = yield* Catalog
     const entropy = yield* Entropy
 
@@ -109,8 +113,16 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
           const caller = yield* CurrentCaller
           const lease = yield* CurrentLease
           const clock = yield* Clock.clockWith(Effect.succeed)
+          const begin = (head: Snapshot): Transaction =>
+            Transaction.begin(head, orgId, { caller, entropy, nowMillis: clock.unsafeCurrentTimeMillis() })
+          if (region !== null && !(yield* region.leads)) {
+            const tx = begin(yield* model.latest)
+            const result = yield* yield* paced(() => change(tx))
+            yield* Effect.zipRight(region.hold(tx), Effect.flatMap(model.lastKnown, pin))
+            return result
+          }
           const [result, head] = yield* run<A, E>(function* (head) {
-            const tx = Transaction.begin(head, orgId, { caller, entropy, nowMillis: clock.unsafeCurrentTimeMillis() })
+            const tx = begin(head)
             const outcome = yield* change(tx)
             if (Either.isLeft(outcome)) return Either.left(outcome.left)
             yield* recordHandovers(tx, head)

@@ -15,6 +15,7 @@ import { Access } from "../access/Access.js"
 import type { Caller } from "../access/Caller.js"
 import { encodeEvent, type EventDraft, type RaisedEvent, type ResourceChange } from "../audit/events.js"
 import { isRecorded } from "../audit/settings.js"
+import { type Holdable, type Performed, raiseEvents } from "../regions/Holdable.js"
 
 /** What an operation reads: one view, and what the caller may do in it. */
 export interface Reading {
@@ -28,8 +29,12 @@ interface Journal {
   readonly touched: Array<{ readonly kind: Kind; readonly partition: number; readonly id: Id }>
   readonly archived: Array<ArchivedRecord>
   readonly changes: Array<ResourceChange>
-  readonly events: Array<RaisedEvent>
+  readonly events: Array<Timed>
+  /** Each with how many records it wrote, and with its events. */
+  readonly performed: Array<Performed & { readonly records: number; readonly events: ReadonlyArray<Timed> }>
 }
+
+type Timed = RaisedEvent & { readonly nowMillis: number }
 
 interface Circumstances {
   readonly caller: Caller
@@ -57,7 +62,8 @@ export class Transaction implements Reading {
   }
 
   static begin(snapshot: Snapshot, orgId: OrgId, circumstances: Circumstances): Transaction {
-    return new Transaction(orgId, circumstances, { snapshot, touched: [], archived: [], changes: [], events: [] })
+    const journal = { snapshot, touched: [], archived: [], changes: [], events: [], performed: [] }
+    return new Transaction(orgId, circumstances, journal)
   }
 
   /** The org as the transaction has left it so far. */
@@ -65,9 +71,9 @@ export class Transaction implements Reading {
     return new View(this.journal.snapshot, this.orgId)
   }
 
-  /** The same transaction, working in another org or on behalf of another caller. */
-  within(orgId: OrgId, caller: Caller = this.circumstances.caller): Transaction {
-    return new Transaction(orgId, { ...this.circumstances, caller }, this.journal)
+  /** The same transaction, working in another org, on behalf of another caller or as of another time. */
+  within(orgId: OrgId, caller = this.circumstances.caller, nowMillis = this.circumstances.nowMillis): Transaction {
+    return new Transaction(orgId, { ...this.circumstances, caller, nowMillis }, this.journal)
   }
 
   put<A extends Stored>(kind: Kind<A>, record: A): void {
@@ -128,7 +134,8 @@ export class Transaction implements Reading {
 
   /** Records an event beside the operation's own. */
   raise(event: EventDraft): void {
-    this.journal.events.push({ ...event, orgId: this.orgId, caller: this.circumstances.caller })
+    const { caller, nowMillis } = this.circumstances
+    this.journal.events.push({ ...event, orgId: this.orgId, caller, nowMillis })
   }
 
   /** Raises the operation's own event with the changes noted so far, unless there are none. */
@@ -140,10 +147,8 @@ export class Transaction implements Reading {
   attempt<A, E>(step: () => Either.Either<A, E>): Either.Either<A, E> {
     const { journal } = this
     const { snapshot } = journal
-    const marks = [journal.touched, journal.archived, journal.changes, journal.events].map((log) => ({
-      log,
-      length: log.length
-    }))
+    const logs = [journal.touched, journal.archived, journal.changes, journal.events, journal.performed]
+    const marks = logs.map((log) => ({ log, length: log.length }))
     const result = step()
     if (Either.isLeft(result)) {
       journal.snapshot = snapshot
@@ -152,13 +157,32 @@ export class Transaction implements Reading {
     return result
   }
 
+  /** Makes a write that a region can hold for its leader. */
+  perform<I, A, E>(write: Holdable<I, A, E>, input: I): Either.Either<A, E> {
+    const { journal } = this
+    const [records, events] = [this.recordsWritten, journal.events.length]
+    return Either.map(write.apply(this, input), (result) => {
+      const done = { records: this.recordsWritten - records, events: journal.events.slice(events) }
+      if (done.records + done.events.length > 0) journal.performed.push({ write, input, ...done })
+      return result
+    })
+  }
+
+  /** All that the transaction has done, as holdable writes. Null if it has written a record outside of those. */
+  holdable(): ReadonlyArray<Performed> | null {
+    const { performed, events } = this.journal
+    if (performed.reduce((sum, { records }) => sum + records, 0) < this.recordsWritten) return null
+    const covered = new Set(performed.flatMap((each) => each.events))
+    const others = events.filter((event) => !covered.has(event))
+    return others.length === 0 ? performed : [...performed, { write: raiseEvents, input: others }]
+  }
+
   /** The commit to store and the snapshot to publish once it is stored, or null when there is nothing to store. */
   *finish(lease: Lease | null): Paced<{ readonly commit: Commit; readonly snapshot: Snapshot } | null> {
     const { snapshot, touched, archived } = this.journal
     const events = this.journal.events.filter((event) => isRecorded(new View(snapshot, event.orgId), event))
     if (touched.length + archived.length + events.length === 0) return null
-    const { entropy, nowMillis } = this.circumstances
-    const head = { revision: this.revision, token: randomHex(entropy, 32) }
+    const head = { revision: this.revision, token: randomHex(this.circumstances.entropy, 32) }
     const keys = touched.map(({ kind, partition, id }) => ({ kind: kind.name, orgId: partition, id: String(id) }))
     const [records, encoded] = [new Array<EncodedRecord>(), new Array<EncodedEvent>()]
     for (const key of lastOfEach(keys)) {
@@ -168,11 +192,15 @@ export class Transaction implements Reading {
     }
     for (const event of events) {
       yield
-      encoded.push(encodeEvent(event, { id: this.uuid(), nowMillis }))
+      encoded.push(encodeEvent(event, { id: this.uuid(), nowMillis: event.nowMillis }))
     }
     yield
     const commit: Commit = { head, records, archived: lastOfEach(archived), events: encoded, lease }
     return { commit, snapshot: snapshot.at(commit.head) }
+  }
+
+  private get recordsWritten(): number {
+    return this.journal.touched.length + this.journal.archived.length
   }
 
   private touch(kind: Kind, id: Id): number {

@@ -18,7 +18,7 @@ const minKeyCharacters = 32
 /** Each use has a key of its own, so that what one of them reveals says nothing about the others. */
 export const keyFor = (
   given: GivenKey,
-  use: "encryption" | "fingerprint" | "saml-requests"
+  use: "encryption" | "fingerprint" | "saml-requests" | "regions"
 ): Either.Either<Uint8Array, IllegalState> => {
   if (given === null) {
     const message = "This needs the secret key, and this server was started without it"

@@ -49,7 +49,6 @@ describe("the status rules", () => {
     ["a member 30 s behind its leader", { type: "member", replication: [cluster(30)] }, "normal"],
     ["a leader with a member 31 s behind", { type: "leader", replication: [cluster(31)] }, "warning replication_lag"],
     ["a leader without members", { type: "leader" }, "normal"],
-    ["a member without a leader", { type: "member", replication: [standby(0)] }, "warning leader_unreachable"],
     ["a node silent for 60 s", second({ reportedAtMillis: nowMillis - 60_000 }), "normal"],
     [
       "a node silent for longer",

@@ -6,7 +6,7 @@ import { Array as Arr, Effect, Stream } from "effect"
 import { clampInteger, type Value } from "../../database/columns.js"
 import type { Session } from "../../database/Database.js"
 import type { Beside, LongQuery } from "../../database/longQuery.js"
-import { pause } from "../../database/realTime.js"
+import { pause } from "../../database/pause.js"
 import { historiesAtOnce, loadHistories } from "./histories.js"
 import { flowOfText, flowText, flowWithDaysOfText, states, talliesText } from "./packing.js"
 

@@ -4,7 +4,7 @@ import { dayOf, type FlowKind, merged, type Sightings } from "@firebreak/core/in
 import type { StoredFlow } from "@firebreak/core/ports"
 import { Array as Arr, Effect } from "effect"
 import type { Session } from "../../database/Database.js"
-import { pause } from "../../database/realTime.js"
+import { pause } from "../../database/pause.js"
 import { flowKinds } from "../../schema/trafficTables.js"
 import { historiesAtOnce, rewriteHistories } from "./histories.js"
 import { flowKindFields, inLockOrder, kindTuple, pack } from "./packing.js"

@@ -1,6 +1,7 @@
 import { Effect, Either } from "effect"
 import type { OrRefusal } from "../../../base/errors.js"
 import { invalid } from "../../../base/schema/parse.js"
+import { checkRegion, regionFor, termOf } from "../../../records/regions.js"
 import { Store } from "../../../store/catalog/Store.js"
 import type { Transaction } from "../../../store/catalog/Transaction.js"
 import { Resource } from "../../../store/resources/Resource.js"
@@ -9,7 +10,7 @@ import { hasSecret, putSecret, removeSecret } from "../../../store/secrets/vault
 import { authorNamesAfter } from "../model.js"
 import { checkKeptSecret, checkServer, serverList } from "../servers.js"
 import { ldap } from "./login.js"
-import { type LdapConfig, LdapConfigId, LdapConfigInput, ldapConfigKind } from "./model.js"
+import { type LdapConfig, LdapConfigId, LdapConfigInput, ldapConfigKind, ldapServersOf } from "./model.js"
 
 const route = [
   "address",
@@ -45,14 +46,19 @@ const ldapConfigs = (key: GivenKey) =>
     build: ({ bindPassword, ...fields }, { tx, stored, previous }) =>
       Either.gen(function* () {
         const port = fields.port ?? (fields.authenticationMethod === "LDAPS" ? 636 : 389)
-        const config = { ...fields, port, ...authorNamesAfter(tx, previous), ...stored }
-        yield* checkServer(tx.view, ldapConfigKind, config)
+        const pceFqdn = fields.pceFqdn ?? (termOf(tx.view).leader || null)
+        const config = { ...fields, port, pceFqdn, ...authorNamesAfter(tx, previous), ...stored }
+        if (pceFqdn !== null && pceFqdn !== previous?.pceFqdn) yield* checkRegion(tx.view, "pceFqdn", pceFqdn)
+        yield* checkServer(ldapConfigKind, config, ldapServersOf(tx.view, pceFqdn))
         yield* storePassword(tx, key, [previous, config], bindPassword)
         return config
       }),
     filters: {},
     hidden: ["creator", "editor"],
-    details: ({ id }, { view }) => ({ isBindPasswordSet: hasSecret(view, id) }),
+    details: ({ id, pceFqdn }, { view }) => ({
+      isBindPasswordSet: hasSecret(view, id),
+      pceFqdn: regionFor(view, pceFqdn)?.id ?? pceFqdn
+    }),
     onDelete: ({ id }, tx) => Either.right(removeSecret(tx, id))
   })
 

@@ -13,7 +13,7 @@ import {
 } from "../adapters.js"
 import { certificatesIn } from "../model.js"
 import { type Answer, hostOf, type PasswordLogin, type PasswordMethod, type ServerFailure } from "../servers.js"
-import { type LdapConfig, ldapConfigKind } from "./model.js"
+import { type LdapConfig, ldapConfigKind, ldapServersOf } from "./model.js"
 import { userDn } from "./names.js"
 import { searchWhole } from "./ranges.js"
 
@@ -111,4 +111,10 @@ const probe = (server: LdapConfig, view: View): Effect.Effect<void, ServerFailur
     if (found === null && needsBase) return yield* noBase()
   }).pipe(inTime(server), Effect.scoped)
 
-export const ldap: PasswordMethod<LdapConfig> = { kind: ldapConfigKind, ask, probe }
+/** A region that has no servers of its own asks the others', so that its promotion locks nobody out. */
+const serversOf = (view: View, region: string): ReadonlyArray<LdapConfig> => {
+  const own = ldapServersOf(view, region)
+  return own.length > 0 ? own : view.table(ldapConfigKind).allLive()
+}
+
+export const ldap: PasswordMethod<LdapConfig> = { kind: ldapConfigKind, serversOf, ask, probe }

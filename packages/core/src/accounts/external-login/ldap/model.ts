@@ -2,6 +2,8 @@ import { Schema } from "effect"
 import { flag, Name, nullable, text } from "../../../base/schema/fields.js"
 import { idOf, Uuid } from "../../../base/schema/ids.js"
 import { defineKind, stamps } from "../../../records/catalog/Kind.js"
+import type { View } from "../../../records/catalog/View.js"
+import { regionFor } from "../../../records/regions.js"
 import { authorNames, Certificates, ServerPort, Secret, serverFields } from "../model.js"
 import { isBalanced, isDistinguishedName } from "./names.js"
 
@@ -48,3 +50,10 @@ export const LdapConfig = Schema.Struct({ id: LdapConfigId, ...fields, port: Ser
 export type LdapConfig = typeof LdapConfig.Type
 
 export const ldapConfigKind = defineKind({ name: "ldap_config", schema: LdapConfig, serverWide: true })
+
+/** Those that name a region are its own. On a standalone server all count as one region's. */
+export const ldapServersOf = (view: View, pceFqdn: string | null): Array<LdapConfig> =>
+  view
+    .table(ldapConfigKind)
+    .allLive()
+    .filter((server) => regionFor(view, server.pceFqdn) === regionFor(view, pceFqdn))

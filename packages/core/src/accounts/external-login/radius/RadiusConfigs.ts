@@ -17,7 +17,7 @@ const radiusConfigs = (key: GivenKey) =>
     build: ({ secret, ...fields }, { tx, stored, previous }) =>
       Either.gen(function* () {
         const config = { ...fields, ...authorNamesAfter(tx, previous), ...stored }
-        yield* checkServer(tx.view, radiusConfigKind, config)
+        yield* checkServer(radiusConfigKind, config, tx.view.table(radiusConfigKind).allLive())
         if (secret !== undefined) yield* putSecret(tx, key, stored.id, secret)
         else yield* checkKeptSecret(tx.view, [previous, config], { field: "secret", route: ["address", "port"] })
         return config

@@ -34,4 +34,9 @@ const probe = (server: RadiusConfig, view: View): Effect.Effect<void, ServerFail
     ask(server, view, { username: "firebreak-connection-test", password: Redacted.make(randomHex(entropy, 32)) })
   )
 
-export const radius: PasswordMethod<RadiusConfig> = { kind: radiusConfigKind, ask, probe }
+export const radius: PasswordMethod<RadiusConfig> = {
+  kind: radiusConfigKind,
+  serversOf: (view) => view.table(radiusConfigKind).allLive(),
+  ask,
+  probe
+}

@@ -8,6 +8,7 @@
 // Each destination has one fiber that runs both senders, and `supervise` keeps those in step with the catalog.
 import { Clock, Effect, Fiber, Layer, Schedule } from "effect"
 import { ensure } from "../../../base/runtime/ensure.js"
+import { ServerIdentity } from "../../../base/runtime/ServerIdentity.js"
 import type { Snapshot } from "../../../records/catalog/Snapshot.js"
 import { orgViews } from "../../../records/org-views.js"
 import { Store } from "../../../store/catalog/Store.js"
@@ -15,20 +16,21 @@ import { FlowFeed } from "../../../traffic/FlowFeed.js"
 import { Monitor } from "../../health/Monitor.js"
 import { SyslogDialer, SyslogLayout } from "./adapters.js"
 import type { DeliveryTarget } from "./link.js"
-import { type SyslogDestination, syslogDestinationKind, takesFlow } from "./model.js"
+import { isInScope, type SyslogDestination, syslogDestinationKind, takesFlow } from "./model.js"
 import { forgetProgress } from "./progress.js"
 import { SendBuffer } from "./SendBuffer.js"
 import { deliverBuffered, deliverEvents } from "./senders.js"
 
 const destinationsIn = (snapshot: Snapshot) =>
   orgViews(snapshot).flatMap((view) =>
-    Array.from(view.table(syslogDestinationKind).allLive(), (destination) => ({ orgId: view.orgId, destination }))
+    Array.from(view.table(syslogDestinationKind).allLive(), (destination) => ({ view, orgId: view.orgId, destination }))
   )
 
 const start = Effect.gen(function* () {
   const [transport, writer] = [yield* SyslogDialer, yield* SyslogLayout]
   if (transport === null || writer === null) return
   const store = yield* Store
+  const { fqdn } = yield* ServerIdentity
   const buffers = new Map<string, SendBuffer>()
   const bufferOf = ({ id }: SyslogDestination): SendBuffer => ensure(buffers, id, () => new SendBuffer())
 
@@ -38,7 +40,10 @@ const start = Effect.gen(function* () {
     while (true) {
       const snapshot = yield* store.unchecked.lastKnown
       const wanted = new Map<string, DeliveryTarget>(
-        destinationsIn(snapshot).map((found) => [found.destination.id, { ...found, transport, writer }])
+        destinationsIn(snapshot).map(({ orgId, destination }) => [
+          destination.id,
+          { orgId, destination, transport, writer }
+        ])
       )
       for (const id of buffers.keys()) if (!wanted.has(id)) buffers.delete(id)
       for (const [id, { destination, fiber }] of running) {
@@ -62,7 +67,9 @@ const start = Effect.gen(function* () {
   /** Each server speaks for itself, also while storage is down, so this takes no lease. */
   const reportStatus = Effect.gen(function* () {
     const snapshot = yield* store.unchecked.lastKnown
-    const takers = destinationsIn(snapshot).filter(({ destination }) => destination.nodeStatusLogger.nodeStatusIncluded)
+    const takers = destinationsIn(snapshot).filter(
+      ({ view, destination }) => destination.nodeStatusLogger.nodeStatusIncluded && isInScope(view, destination, fqdn)
+    )
     if (takers.length === 0) return
     const { status, nodes } = yield* (yield* Monitor).observe(snapshot, [])
     const [{ cpu, memory, disk }] = nodes
@@ -74,7 +81,8 @@ const start = Effect.gen(function* () {
   yield* (yield* FlowFeed).follow((view, flows) =>
     Effect.sync(() => {
       for (const destination of view.table(syslogDestinationKind).values()) {
-        if (!Object.values(destination.trafficEventLogger).includes(true)) continue
+        if (!Object.values(destination.trafficEventLogger).includes(true) || !isInScope(view, destination, fqdn))
+          continue
         const taken = flows().filter(({ decision }) => takesFlow(destination, decision))
         bufferOf(destination).addFlows(view, taken)
       }

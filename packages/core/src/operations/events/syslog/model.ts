@@ -4,6 +4,8 @@ import { integer, list, LongText, nullable, ShortText } from "../../../base/sche
 import { idOf, Uuid } from "../../../base/schema/ids.js"
 import type { Verdict } from "../../../evaluator/meaning/precedence.js"
 import { defineKind, type Kind, stamps } from "../../../records/catalog/Kind.js"
+import type { View } from "../../../records/catalog/View.js"
+import { regionNamed } from "../../../records/regions.js"
 import { protocols } from "../../../records/services.js"
 import type { AuditEvent } from "../../../store/audit/events.js"
 import { MinSeverity, isAtLeast } from "../../../store/audit/settings.js"
@@ -29,7 +31,7 @@ const TlsFraming = Schema.Literal("octet_counting", "line_feed")
 export type TlsFraming = typeof TlsFraming.Type
 
 export const SyslogDestinationInput = Schema.Struct({
-  /** Chooses among the regions of a supercluster. A standalone server sends whatever it says. */
+  /** The regions of a supercluster that send it their flows and status. */
   pceScope: list(ShortText, { max: 100 }),
   type: Schema.Literal("local_syslog", "remote_syslog"),
   description: LongText,
@@ -78,4 +80,10 @@ export const takesFlow = ({ trafficEventLogger: logger }: SyslogDestination, dec
   if (decision === "blocked") return logger.trafficFlowBlockedEventIncluded
   if (decision === "potentially_blocked") return logger.trafficFlowPotentiallyBlockedEventIncluded
   return logger.trafficFlowAllowedEventIncluded
+}
+
+/** A scope that names no region takes in all, so a standalone server sends whatever the scope says. */
+export const isInScope = (view: View, { pceScope }: SyslogDestination, region: string): boolean => {
+  const named = pceScope.flatMap((name) => regionNamed(view, name)?.id ?? [])
+  return named.length === 0 || named.includes(region)
 }

@@ -15,6 +15,7 @@ import type { Presence } from "../../../base/storage/Presence.js"
 import { View } from "../../../records/catalog/View.js"
 import { eventSettingsOf } from "../../../store/audit/settings.js"
 import { Store } from "../../../store/catalog/Store.js"
+import { CurrentRegion, whileLeading } from "../../../store/regions/OwnRegion.js"
 import { followInterval, readPage } from "../pages.js"
 import { showEvent } from "../shown.js"
 import { type Sender, type SyslogLink, Undelivered } from "./adapters.js"
@@ -87,6 +88,7 @@ const keepRunning = <E, R>(sender: Effect.Effect<unknown, E, R>): Effect.Effect<
 
 /** A server that was cut off for long may have lost its lease, and would otherwise send beside its successor. */
 const requireLease = Effect.gen(function* () {
+  yield* (yield* CurrentRegion)?.requireLeader ?? Effect.void
   const lease = yield* CurrentLease
   if (lease !== null && !(yield* (yield* Leases).renew(lease, 30_000))) yield* new LeaseLost({ lease: lease.name })
 })
@@ -135,13 +137,17 @@ const eventRounds = (target: DeliveryTarget) =>
   })
 
 /**
- * Sends the org's audit events, from one of the servers. The stored position moves only past events that the collector
+ * Sends the org's audit events, from one of the leader's servers. The stored position moves only past events that the collector
  * is known to have, so an event may arrive twice and is never skipped.
  */
 export const deliverEvents = (
   target: DeliveryTarget
 ): Effect.Effect<void, never, Store | EventLog | Leases | Presence> =>
-  keepRunning(exclusively({ lease: `syslog/${target.destination.id}`, work: "syslog delivery" }, eventRounds(target)))
+  keepRunning(
+    whileLeading(
+      exclusively({ lease: `syslog/${target.destination.id}`, work: "syslog delivery" }, eventRounds(target))
+    )
+  )
 
 /** Sends this server's flows and health. They wait while there is no link, but a repeat would count a flow twice. */
 export const deliverBuffered = (
