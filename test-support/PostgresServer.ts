@@ -50,7 +50,10 @@ export class PostgresServer {
     writeFileSync(join(folder, "password"), PostgresServer.password, { mode: 0o644 })
     const settings = ["--username=firebreak", "--pwfile=password", "--auth=password", "--encoding=UTF8"]
     await server.run(program("initdb"), [...settings, "--wal-segsize=1", "--no-sync", data])
-    if (place) appendFileSync(join(data, "pg_hba.conf"), "host all,replication all samenet password\n")
+    if (place) {
+      appendFileSync(join(data, "pg_hba.conf"), "host all,replication all samenet password\n")
+      appendFileSync(join(data, "postgresql.conf"), "wal_keep_size = 64MB\n")
+    }
     server.port = place ? 5432 : await freePort()
     await server.start()
     return server
@@ -104,13 +107,7 @@ export class PostgresServer {
   async start({ fileLimitBytes }: { fileLimitBytes?: number } = {}): Promise<void> {
     if (this.process !== null) return
     const limit = fileLimitBytes === undefined ? "" : `ulimit -f ${Math.ceil(fileLimitBytes / 512)};`
-    const settings = [
-      `listen_addresses=${this.address}`,
-      "wal_keep_size=64MB",
-      `port=${this.port}`,
-      "unix_socket_directories=",
-      "fsync=off"
-    ]
+    const settings = [`listen_addresses=${this.address}`, `port=${this.port}`, "unix_socket_directories=", "fsync=off"]
     const command = [program("postgres"), "-D", this.data, ...settings.flatMap((s) => ["-c", s])]
     const child = spawn(...this.launch("sh", ["-c", `${limit} exec "$@"`, "sh", ...command]))
     this.process = child

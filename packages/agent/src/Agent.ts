@@ -62,7 +62,7 @@ export class Agent {
     private readonly customRules: CustomRules,
     private readonly ipTablesSaved: boolean
   ) {
-    this.mover = new Mover(enforcer, Effect.all([this.waitIsStale.open, this.heartbeatDue.open]))
+    this.mover = new Mover(enforcer, this.heartbeatDue.open)
   }
 
   /** Takes up the names and flows that an earlier run left in the folder, and leaves its own there when the scope ends. */
@@ -114,7 +114,13 @@ export class Agent {
   /** All that is wrong now, and what to call once the server has heard it. */
   faults(): ReturnType<Enforcer["faults"]> {
     return Effect.map(this.enforcer.faults(), ({ faults, onReported }) => ({
-      faults: [...faults, ...this.names.faults(), ...this.reporter.faults(), ...this.customRules.faults(), ...this.mover.faults()],
+      faults: [
+        ...faults,
+        ...this.names.faults(),
+        ...this.reporter.faults(),
+        ...this.customRules.faults(),
+        ...this.mover.faults()
+      ],
       onReported
     }))
   }
@@ -189,7 +195,8 @@ export class Agent {
       }),
       Effect.retry(backoff),
       // The schedule never ends.
-      Effect.orDie
+      Effect.orDie,
+      (retried) => this.mover.atPresentServer(retried)
     )
   }
 

@@ -1,7 +1,7 @@
 // Moves the agent to another region of its supercluster, and back. Its table stays in force throughout, and every
 // policy lets a host reach all regions. The agent leaves one server only once the other has answered.
 import type { Fault } from "@firebreak/core/internal"
-import { Clock, Effect, Random } from "effect"
+import { Clock, Deferred, Effect, FiberId, Option, Random } from "effect"
 import { type Call, fetchOffer } from "./client.js"
 import type { Enforcer } from "./Enforcer.js"
 import { Failure } from "./Failure.js"
@@ -15,11 +15,19 @@ export class Mover {
   private target: string | null = null
   private trouble: string | null = null
   private silentSinceMillis: number | null = null
+  private nextMove = Deferred.unsafeMake<void>(FiberId.none)
 
   constructor(
     private readonly enforcer: Enforcer,
     private readonly onMoved: Effect.Effect<unknown>
   ) {}
+
+  /** Starts a call to the server again whenever the agent moves, so that it sits out no wait for the former one. */
+  atPresentServer<A>(call: Effect.Effect<A>): Effect.Effect<A> {
+    return Effect.suspend(() =>
+      Effect.raceFirst(Effect.asSome(call), Effect.as(Deferred.await(this.nextMove), Option.none<A>()))
+    ).pipe(Effect.flatMap(Option.match({ onSome: Effect.succeed, onNone: () => this.atPresentServer(call) })))
+  }
 
   faults(): Array<Fault> {
     return this.trouble === null ? [] : [{ type: "other", message: this.trouble }]
@@ -58,7 +66,14 @@ export class Mover {
 
   private tryToMove(url: string, isOrdered: boolean): Effect.Effect<boolean> {
     return Effect.matchEffect(this.moveTo(url, isOrdered), {
-      onSuccess: () => Effect.as(Effect.zipRight(Effect.logInfo(`Moved to ${url}`), this.onMoved), true),
+      onSuccess: () => {
+        const move = this.nextMove
+        this.nextMove = Deferred.unsafeMake(FiberId.none)
+        return Effect.as(
+          Effect.all([Effect.logInfo(`Moved to ${url}`), Deferred.succeed(move, undefined), this.onMoved]),
+          true
+        )
+      },
       onFailure: ({ message }) => {
         const trouble = `The agent cannot move to ${url}, and stays where it is. ${message}`
         const isNews = trouble !== this.trouble

@@ -758,6 +758,8 @@ export interface ApiOperations {
     heartbeat: { body?: AgentProtocolHeartbeatBody; reply: AgentProtocolHeartbeatReply }
     /** Get the host's policy. With If-None-Match it answers 304 if that has not changed within `wait` seconds */
     policy: { query?: { wait?: number; held_sets?: string }; reply: AgentProtocolPolicyReply }
+    /** Learn which policy this server would give the host, before moving to it */
+    offer: { reply: { policy_digest: string; is_current: boolean } }
     /** Report that the agent is suspended, active again or shutting down */
     status: { body: { status: "suspended" | "active" | "goodbye" }; reply: AgentProtocolHeartbeatReply }
   }
@@ -1162,7 +1164,7 @@ export interface ApiOperations {
     noop: { reply: Record<string, unknown> | ReadonlyArray<unknown> }
     /** Ask whether this server can take requests. It answers 404 when it cannot */
     nodeAvailable: { reply: Record<string, unknown> | ReadonlyArray<unknown> }
-    /** Ask whether this server leads its supercluster. A lone server is its own leader */
+    /** Ask whether this server leads its supercluster. It answers 404 if not. A lone server is its own leader */
     leader: { reply: Record<string, unknown> | ReadonlyArray<unknown> }
     /** Get the version */
     productVersion: { reply: LoginLoginReplyProductVersion }
@@ -2738,6 +2740,7 @@ type ChangesDiffReplyPreview = {
   already_blocked_flows: number
   displaced_flows: number
   evidence: ChangesDiffReplyPreviewEvidence
+  unanswered_regions: ReadonlyArray<string>
   newly_blocked: ChangesDiffReplyPreviewNewlyBlocked
   accepted: ChangesDiffReplyPreviewNewlyBlocked
   newly_potentially_blocked: ChangesDiffReplyPreviewNewlyBlocked
@@ -3371,6 +3374,7 @@ type TrafficMapDrawReply = {
   links: ReadonlyArray<TrafficMapDrawReplyLinks>
   shared_services: ReadonlyArray<TrafficMapDrawReplySharedServices>
   num_folded_links: number
+  unanswered_regions: ReadonlyArray<string>
 }
 
 type TrafficMapFlowsOfLinkBodyLink = {
@@ -3409,7 +3413,11 @@ type TrafficMapFlowsOfLinkReplyFlows = {
   draft: ChangesDiffReplyPreviewNewlyBlockedGroupsBefore
 }
 
-type TrafficMapFlowsOfLinkReply = { num_flows: number; flows: ReadonlyArray<TrafficMapFlowsOfLinkReplyFlows> }
+type TrafficMapFlowsOfLinkReply = {
+  unanswered_regions: ReadonlyArray<string>
+  num_flows: number
+  flows: ReadonlyArray<TrafficMapFlowsOfLinkReplyFlows>
+}
 
 type SuggestionsSuggestBody = {
   workloads?: ReadonlyArray<{ href: string }>
@@ -4289,6 +4297,7 @@ type AgentProtocolHeartbeatReply = {
   policy_digest: string | null
   heartbeat_seconds: number | null
   target_pce_fqdn: string | null
+  target_url: string | null
   upgrade: { release: string; expires_at: string } | null
   rapid_flows_until: string | null
   firewall_restore: "saved" | "default" | "disable" | null
@@ -4617,6 +4626,7 @@ type EnforcementEnforceReplyHostsObjectionsCause =
   | "policy_failed"
   | "policy_staged"
   | "little_evidence"
+  | "region_unanswered"
   | "management_lost"
   | "no_management_rule"
   | "blocks_traffic"
@@ -4793,6 +4803,7 @@ type RolloutReportReply = {
   generated_at: string
   mode: "selective" | "full"
   flows_since: string | null
+  unanswered_regions: ReadonlyArray<string>
   estate: RolloutReportReplyEstate
   applications: RolloutReportReplyApplications
   ready: { total: number; listed: ReadonlyArray<RolloutReportReplyReadyListed> }
@@ -5231,6 +5242,7 @@ type TrafficQueriesListReply = {
   query_parameters: unknown
   matches_count?: number
   flows_count?: number
+  regions?: ReadonlyArray<{ pce_fqdn: string; responded: boolean }>
   created_by: { href: string }
   created_at: string
   updated_at: string

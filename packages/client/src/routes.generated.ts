@@ -327,6 +327,7 @@ export const routes: Readonly<Record<string, Readonly<Record<string, Route>>>> =
     pair: ["POST", "/agent/v1/pair"],
     heartbeat: ["POST", "/agent/v1/heartbeat"],
     policy: ["GET", "/agent/v1/policy"],
+    offer: ["GET", "/agent/v1/offer"],
     status: ["POST", "/agent/v1/status"]
   },
   agentAuthority: {

@@ -1,5 +1,5 @@
 import { RefreshCw } from "lucide-react"
-import type { CSSProperties, ReactNode } from "react"
+import { type CSSProperties, Fragment, type ReactNode } from "react"
 import { api, type Reply } from "../api/client.js"
 import { useRead } from "../api/queries.js"
 import { Button } from "../ui/Button.js"
@@ -62,9 +62,9 @@ const Report = ({ cluster: { status, notifications, nodes, network } }: { readon
         columns={[
           {
             name: "Server",
-            cell: ({ hostname, ip_address }) => (
+            cell: ({ hostname, ip_address, type }) => (
               <div className="holder">
-                <strong>{hostname}</strong>
+                <strong>{hostname}</strong> {type === "data" && <span className="muted">database</span>}
                 <div className="muted mono">{ip_address}</div>
               </div>
             )
@@ -95,7 +95,7 @@ const Report = ({ cluster: { status, notifications, nodes, network } }: { readon
           rows={network.replication}
           keyOf={(_, index) => index}
           columns={[
-            { name: "Standby", cell: ({ details }) => details.replica_fqdn ?? details.fqdn },
+            { name: "With", cell: ({ details }) => details.replica_fqdn ?? details.fqdn },
             { name: "Database", cell: ({ details }) => (details.database_name === "traffic" ? "Traffic" : "Main") },
             { name: "State", cell: ({ value }) => <Badge {...statuses[value.status]} /> },
             {
@@ -123,7 +123,18 @@ export default function Health(): ReactNode {
       }
     >
       <Loaded from={found}>
-        {(clusters) => clusters.map((cluster) => <Report key={cluster.fqdn} cluster={cluster} />)}
+        {(clusters) =>
+          clusters.map((cluster) => (
+            <Fragment key={cluster.fqdn}>
+              {cluster.type !== "standalone" && (
+                <h2>
+                  {cluster.fqdn} <span className="muted">{cluster.type}</span>
+                </h2>
+              )}
+              <Report cluster={cluster} />
+            </Fragment>
+          ))
+        }
       </Loaded>
     </AdministrationPage>
   )

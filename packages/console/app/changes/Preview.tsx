@@ -1,5 +1,6 @@
 import type { ReactNode } from "react"
 import type { Reply } from "../api/client.js"
+import { missingRegions } from "../traffic/MissingRegions.js"
 import { counted, formatNumber, formatPercent, formatPorts } from "../ui/format.js"
 import { Gradually } from "../ui/Gradually.js"
 import { Badge, Labels, type Look, Time, verdicts, WorkloadLink } from "../ui/marks.js"
@@ -16,7 +17,9 @@ interface Props {
   readonly preview: PreviewResult
 }
 
-const Outcome = ({ preview: { outcome, newly_blocked, broken_assertions, evidence } }: Props): ReactNode => {
+const Outcome = ({
+  preview: { outcome, newly_blocked, broken_assertions, evidence, unanswered_regions }
+}: Props): ReactNode => {
   if (outcome === "pass") {
     return (
       <Notice tone="good">
@@ -28,9 +31,11 @@ const Outcome = ({ preview: { outcome, newly_blocked, broken_assertions, evidenc
     return (
       <Notice tone="warn">
         <strong>The preview is inconclusive.</strong>{" "}
-        {evidence.num_with_none > 0
-          ? `Nothing recorded shows what ${counted(evidence.num_with_none, "host")} would lose.`
-          : "No recorded flow could be judged."}
+        {unanswered_regions.length > 0
+          ? missingRegions(unanswered_regions)
+          : evidence.num_with_none > 0
+            ? `Nothing recorded shows what ${counted(evidence.num_with_none, "host")} would lose.`
+            : "No recorded flow could be judged."}
       </Notice>
     )
   }

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useMemo } from "react"
 import { useMay } from "../api/caller.js"
 import { api } from "../api/client.js"
 import { useRead } from "../api/queries.js"
+import { MissingRegions } from "../traffic/MissingRegions.js"
 import { useWindow, WindowFields } from "../traffic/window.js"
 import { LinkButton } from "../ui/Button.js"
 import { Checkbox, Segments } from "../ui/fields.js"
@@ -119,6 +120,7 @@ export default function MapPage(): ReactNode {
             {() =>
               view && (
                 <div className="map-result" aria-busy={drawn.isPlaceholderData}>
+                  <MissingRegions names={view.unanswered_regions} />
                   {view.num_links + view.num_folded_links === 0 ? (
                     <NoTraffic isNarrowed={Object.values(view.question.traffic).some(Boolean)} />
                   ) : (

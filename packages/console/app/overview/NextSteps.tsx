@@ -3,6 +3,7 @@ import type { ReactNode } from "react"
 import { type May, useMay } from "../api/caller.js"
 import { useRead } from "../api/queries.js"
 import { pendingKey, readPending } from "../changes/pending.js"
+import { missingRegions } from "../traffic/MissingRegions.js"
 import { counted, formatNumber } from "../ui/format.js"
 import { WorkloadLink } from "../ui/marks.js"
 import { Card } from "../ui/Page.js"
@@ -21,10 +22,16 @@ interface Step {
 const hostsShown = 4
 
 const stepsOf = (
-  { on_trial, ready, not_ready, silent, estate, rules, flows_since }: Report,
+  { on_trial, ready, not_ready, silent, estate, rules, flows_since, unanswered_regions }: Report,
   pending: number,
   may: May
 ): Array<Step> => [
+  {
+    count: unanswered_regions.length,
+    title: "A region does not respond",
+    advice: `${missingRegions(unanswered_regions)} No host counts as ready without them.`,
+    way: { text: "See health", to: "/administration/health" }
+  },
   {
     count: on_trial.total,
     hosts: on_trial.listed,

@@ -1,4 +1,5 @@
 import { api, type Body, type Reply } from "../api/client.js"
+import { missingRegions } from "./MissingRegions.js"
 
 type Search = Body<"traffic", "search">
 export type Flow = Reply<"traffic", "search">[number]
@@ -44,6 +45,8 @@ export const exportFlows = async (query: FlowQuery): Promise<Export> => {
     }
     if (job.status !== "completed")
       throw new Error(typeof job.result === "object" ? job.result.message : "The search was cancelled")
+    const silent = job.regions?.flatMap(({ pce_fqdn, responded }) => (responded ? [] : pce_fqdn)) ?? []
+    if (silent.length > 0) throw new Error(missingRegions(silent))
     const csv: unknown = await api.trafficQueries.download({ href, headers: { accept: "text/csv" } })
     return { csv: String(csv), written: job.flows_count ?? 0, matched: job.matches_count ?? 0 }
   } finally {

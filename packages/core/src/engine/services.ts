@@ -123,16 +123,7 @@ export const publicServices = {
   pairingKeys: offering(PairingKeys, "create", "revoke"),
   pairingAuthorities: offering(PairingAuthorities, ...crud),
   agents: offering(Agents, "attach", "unpair", "policy", "stagedPolicy", "applyPolicy", "hastenFlowReports"),
-  agentProtocol: offering(
-    AgentProtocol,
-    "pair",
-    "authenticate",
-    "heartbeat",
-    "reportStatus",
-    "policy",
-    "offer",
-    "reportTrust"
-  ),
+  agentProtocol: offering(AgentProtocol, "pair", "authenticate", "heartbeat", "reportStatus", "policy", "reportTrust"),
   vens: offering(Vens, "list", "get", "byAgentId", "autocomplete", "facets", "update", "updateMany", "upgrade"),
   quarantines: offering(
     Quarantines,
@@ -157,17 +148,7 @@ export const publicServices = {
 
   events: offering(Events, "list", "get", "next", "settings", "settingsRevision", "updateSettings"),
   syslogDestinations: offering(SyslogDestinations, ...crud),
-  health: offering(
-    Health,
-    "report",
-    "memberReports",
-    "isLeader",
-    "isAvailable",
-    "serverSize",
-    "thresholds",
-    "updateThresholds",
-    "setListenOnly"
-  ),
+  health: offering(Health, "report", "isAvailable", "serverSize", "thresholds", "updateThresholds", "setListenOnly"),
 
   orgSettings: offering(OrgSettings, "get", "revision", "update"),
   ransomware: offering(

@@ -42,6 +42,7 @@ const agentCalls = {
   "POST /agent/v1/pair": { body: { activation_code: (await pairingKey(api)).code, ...hostOf("new", "10.0.0.5") } },
   "POST /agent/v1/heartbeat": { authorization, body: {} },
   "GET /agent/v1/policy": { authorization },
+  "GET /agent/v1/offer": { authorization },
   "POST /agent/v1/status": { authorization, body: { status: "active" } },
   "POST /agent/v1/flows": { authorization, body: { batch_id: "a", flows: [flow] } },
   "PUT /agent/v1/cluster": { authorization: `Bearer ${cluster.container_cluster_token}`, body: { pods: [pod] } }

@@ -105,8 +105,7 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
       Effect.gen(function* () {
         // A made-up token is turned away before it can take the write lock.
         const known = holderOf(yield* serverView, id, yield* Clock.currentTimeMillis)
-        const refused = () =>
-          attempts.refuse({ event: "user.login", username: null, user: undefined })
+        const refused = () => attempts.refuse({ event: "user.login", username: null, user: undefined })
         if (known === undefined) return yield* refused()
         yield* attempts.checkAddress({ event: "user.login", username: known.username, user: known })
         // The inner result is a refusal that still uses the token up.

@@ -15,6 +15,7 @@ import { View } from "../../records/catalog/View.js"
 import type { Managed } from "../../records/workloads.js"
 import { CurrentCaller } from "../../store/access/Caller.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
+import { atLeader } from "../../store/regions/atLeader.js"
 import type { Holdable } from "../../store/regions/Holdable.js"
 import { CurrentRegion } from "../../store/regions/OwnRegion.js"
 import { takeTrustReport } from "../authority/agents.js"
@@ -57,6 +58,11 @@ export const RegionOffer = Schema.Struct({
   isCurrent: Schema.Boolean
 })
 export type RegionOffer = typeof RegionOffer.Type
+
+interface PairingCall {
+  readonly input: typeof PairingRequest.Encoded
+  readonly previous: AgentCredentials | undefined
+}
 
 const answerWith = (policy: HostPolicy, held: ReadonlyArray<string>): PolicyAnswer => {
   const [addressSets, changes] = Arr.partitionMap(policy.addressSets, (set) =>
@@ -184,6 +190,24 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
           : answerWith(found, heldSets)
       })
 
+    const pairHost = yield* atLeader("pair", ({ input, previous }: PairingCall, fqdn) =>
+      Effect.gen(function* () {
+        const request = yield* parsePairing(input)
+        const { activationCode, proof } = request
+        if (proof !== undefined) {
+          if (activationCode !== undefined) return yield* invalid("proof", "does not go with an `activationCode`")
+          if (request.labels.length > 0) return yield* invalid("labels", "do not go with a `proof`")
+          return yield* pairByProof(proof, fqdn, (tx, proven) => pair(tx, request, fqdn, previous, proven))
+        }
+        if (activationCode === undefined) return yield* invalid("activationCode", "is required")
+        const orgId = orgOfActivationCode(activationCode)
+        if (orgId === undefined) return yield* new Unauthenticated()
+        // A bad code is turned away before the write lock, so that strangers cannot queue for it.
+        yield* checkActivationCode(yield* viewOf(orgId), activationCode, yield* Clock.currentTimeMillis)
+        return yield* store.unchecked.write(orgId, (tx) => pair(tx, request, fqdn, previous))
+      })
+    )
+
     const region = yield* CurrentRegion
 
     const offer = (): Read<RegionOffer, IllegalState> =>
@@ -200,24 +224,7 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
        * The activation code or the proof is all the authority that this needs. A host that is paired already gives the
        * credentials that it has, and keeps its workload. Any that are not those of a managed workload of the org prove nothing.
        */
-      pair: (input: typeof PairingRequest.Encoded, previous?: AgentCredentials) =>
-        Effect.gen(function* () {
-          const request = yield* parsePairing(input)
-          const { activationCode, proof } = request
-          if (proof !== undefined) {
-            if (activationCode !== undefined) return yield* invalid("proof", "does not go with an `activationCode`")
-            if (request.labels.length > 0) return yield* invalid("labels", "do not go with a `proof`")
-            return yield* pairByProof(proof, server.fqdn, (tx, proven) =>
-              pair(tx, request, server.fqdn, previous, proven)
-            )
-          }
-          if (activationCode === undefined) return yield* invalid("activationCode", "is required")
-          const orgId = orgOfActivationCode(activationCode)
-          if (orgId === undefined) return yield* new Unauthenticated()
-          // A bad code is turned away before the write lock, so that strangers cannot queue for it.
-          yield* checkActivationCode(yield* viewOf(orgId), activationCode, yield* Clock.currentTimeMillis)
-          return yield* store.unchecked.write(orgId, (tx) => pair(tx, request, server.fqdn, previous))
-        }),
+      pair: (input: typeof PairingRequest.Encoded, previous?: AgentCredentials) => pairHost({ input, previous }),
 
       /** The caller behind the credentials that pairing returned. */
       authenticate: (credentials: AgentCredentials) =>

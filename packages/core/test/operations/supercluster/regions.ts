@@ -142,7 +142,12 @@ export class Supercluster {
       const { id: profileId } = yield* leader.pairingProfiles.create(org, { enabled: true, ...profile })
       const { activationCode } = yield* leader.pairingProfiles.createKey(org, profileId)
       const address = `10.0.0.${++this.hosts}`
-      const facts = { hostname: `host-${this.hosts}`, osId: "debian", agentVersion: "0.2.0", interfaces: [{ name: "eth0", address }] }
+      const facts = {
+        hostname: `host-${this.hosts}`,
+        osId: "debian",
+        agentVersion: "0.2.0",
+        interfaces: [{ name: "eth0", address }]
+      }
       const { workload: id, ...credentials } = yield* at.agentProtocol.pair({ activationCode, ...facts })
       const caller = yield* at.agentProtocol.authenticate(credentials)
       const host = {

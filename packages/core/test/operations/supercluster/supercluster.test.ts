@@ -115,7 +115,7 @@ describe("a member", () => {
       yield* us.enforcement.enforce(org, { workloads: [alive.id], mode: "full", force: true, revertAfterSeconds: 60 })
       yield* all.cut(eu)
       yield* Effect.all([us.startTimers, eu.startTimers])
-      yield* all.pass(300, Effect.all([alive.at(eu).heartbeat(), home.at(us).heartbeat(), realMoment]))
+      yield* all.pass(200, Effect.all([alive.at(eu).heartbeat(), home.at(us).heartbeat(), realMoment]))
       const online = (region) =>
         Effect.forEach([alive, dead, home], (host) => Effect.map(workloadAt(region, host), (found) => found.online))
       expect([yield* online(us), yield* online(eu)]).toEqual([

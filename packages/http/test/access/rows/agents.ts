@@ -61,6 +61,7 @@ export default async ({ api, add, use, label }) => {
     row("POST /agent/v1/authority", 401),
     row("POST /agent/v1/heartbeat", 401),
     row("GET /agent/v1/policy", 401),
+    row("GET /agent/v1/offer", 401),
     row("POST /agent/v1/status", 401)
   ]
 }
