@@ -12,6 +12,7 @@ import { awkward, scale } from "./scale/growth.js"
 import { load } from "./scale/load.js"
 import { million } from "./scale/million.js"
 import { http } from "./scale/rates.js"
+import { regions } from "./scale/regions.js"
 import { suggestQuality } from "./suggest/quality.js"
 import { suggestSpeed } from "./suggest/speed.js"
 import { sheets } from "./sheets.js"
@@ -37,6 +38,7 @@ const benchmarks: Readonly<Record<string, Benchmark>> = {
   http,
   load,
   million,
+  regions,
   quarantine: inLab("quarantine"),
   wire: inLab("wire"),
   peers: inLab("peers"),

@@ -1,6 +1,15 @@
 import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process"
 import { once } from "node:events"
-import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs"
+import {
+  appendFileSync,
+  chownSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync
+} from "node:fs"
 import { tmpdir } from "node:os"
 import { delimiter, join } from "node:path"
 import { promisify } from "node:util"
@@ -20,6 +29,11 @@ const program = (name: string) => join(postgresBinaries ?? "", name)
 const unprivileged = (): { uid?: number; gid?: number } => {
   const idOf = (flag: string) => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }))
   return process.getuid?.() === 0 ? { uid: idOf("-u"), gid: idOf("-g") } : {}
+}
+
+const familyOf = (pid: number): Array<number> => {
+  const children = execFileSync("pgrep", ["-P", String(pid)], { encoding: "utf8" })
+  return [...children.trim().split("\n").map(Number), pid]
 }
 
 /** A network namespace, and an address that it has. */
@@ -135,13 +149,23 @@ export class PostgresServer {
     await this.start(options)
   }
 
+  async query(text: string): Promise<string> {
+    return (await this.run(program("psql"), ["-At", "-c", text, this.url])).stdout.toString()
+  }
+
+  /** Of all its processes, those that have ended too. Linux counts in hundredths of a second. */
+  cpuMicroseconds(): number {
+    const pids = this.process?.pid === undefined ? [] : familyOf(this.process.pid)
+    const ticks = pids.flatMap((pid) => readFileSync(`/proc/${pid}/stat`, "utf8").split(" ").slice(13, 17))
+    return 10_000 * ticks.reduce((sum, each) => sum + Number(each), 0)
+  }
+
   /** Freezes the server and its children, so that connections stay open and nothing answers. */
   pause(): void {
     const pid = this.process?.pid
     if (pid === undefined) return
     process.kill(pid, "SIGSTOP")
-    const children = execFileSync("pgrep", ["-P", String(pid)], { encoding: "utf8" })
-    this.paused = [...children.trim().split("\n").map(Number), pid]
+    this.paused = familyOf(pid)
     for (const child of this.paused) process.kill(child, "SIGSTOP")
   }
 

@@ -72,12 +72,47 @@ const fastifyListMillis = async (firebreak: Server, folder: string): Promise<num
   return costOf("list") / 1000
 }
 
+/** Has a fifth of the agents wait for policy, and gives those. */
+export const startWaiting = async (
+  clients: Clients,
+  agents: ReadonlyArray<Credentials>
+): Promise<Array<Credentials>> => {
+  const waiting = agents.filter((_, index) => index % 5 === 0)
+  // One in ten is a simple agent, which takes each policy whole.
+  for (const [index, as] of waiting.entries()) if (index % 10 > 0) clients.heldSets.set(as, [])
+  for (const batch of Arr.chunksOf(waiting, 50)) {
+    await Promise.all(batch.map((as) => clients.fetchPolicy(as)))
+    for (const as of batch) void clients.keepWaiting(as)
+    await sleep(20)
+  }
+  return waiting
+}
+
+export const startAgents = (clients: Clients, agents: ReadonlyArray<Credentials>, seconds: number): void =>
+  clients.every(Math.min(heartbeatSeconds, seconds) / agents.length, (n) =>
+    heartbeat(clients, Arr.unsafeGet(agents, n % agents.length))
+  )
+
+/** `first` numbers their first change, so that a later run on the same estate repeats none. */
+export const startOperators = (clients: Clients, roster: Roster, first = 0): void => {
+  clients.every(0.05, (n) =>
+    clients.call("read", `${org}/workloads/${roster.workloads[(n * 7919) % roster.workloads.length]}`)
+  )
+  clients.every(1, (n) => clients.call("query", `${org}/${queries[n % queries.length]}`))
+  // An org runs one bulk call at a time, so each waits for the one before it.
+  let syncing: Promise<unknown> = Promise.resolve()
+  clients.every(
+    bulkSeconds,
+    (n) => (syncing = Promise.allSettled([syncing]).then(() => sync(clients, roster, first + n)))
+  )
+  clients.every(provisionSeconds, (n) => provision(clients, first + n))
+}
+
 /** Every agent heartbeats and a fifth of them wait for policy, while operators provision, update and query. */
 export const load: Benchmark = async ({ workloads: size, keep, seconds }) => {
   const folder = await copyOfEstate(size, keep)
   const roster = rosterOf(folder)
-  const { agents, workloads } = roster
-  const waiting = agents.filter((_, index) => index % 5 === 0)
+  const { agents } = roster
   const launched = performance.now()
   const server = await startFirebreak(folder)
   const startSeconds = (performance.now() - launched) / 1000
@@ -86,24 +121,11 @@ export const load: Benchmark = async ({ workloads: size, keep, seconds }) => {
   const listMillis = await fastifyListMillis(server, folder)
 
   const clients = new Clients(server)
-  // One in ten is a simple agent, which takes each policy whole.
-  for (const [index, as] of waiting.entries()) if (index % 10 > 0) clients.heldSets.set(as, [])
-  for (const batch of Arr.chunksOf(waiting, 50)) {
-    await Promise.all(batch.map((as) => clients.fetchPolicy(as)))
-    for (const as of batch) void clients.keepWaiting(as)
-    await sleep(20)
-  }
+  const waiting = await startWaiting(clients, agents)
   await server.process.ask("watchStalls")
   const [cpuBefore, began] = [await server.process.ask("cpuMicroseconds"), performance.now()]
-  clients.every(Math.min(heartbeatSeconds, seconds) / agents.length, (n) =>
-    heartbeat(clients, Arr.unsafeGet(agents, n % agents.length))
-  )
-  clients.every(0.05, (n) => clients.call("read", `${org}/workloads/${workloads[(n * 7919) % size]}`))
-  clients.every(1, (n) => clients.call("query", `${org}/${queries[n % queries.length]}`))
-  // An org runs one bulk call at a time, so each waits for the one before it.
-  let syncing: Promise<unknown> = Promise.resolve()
-  clients.every(bulkSeconds, (n) => (syncing = Promise.allSettled([syncing]).then(() => sync(clients, roster, n))))
-  clients.every(provisionSeconds, (n) => provision(clients, n))
+  startAgents(clients, agents, seconds)
+  startOperators(clients, roster)
   const liveUntil = (share: number): Promise<number> =>
     sleep(began + share * seconds * 1000 - performance.now()).then(() => server.process.ask("leastLiveMiB"))
   // The first fifth fills the caches.

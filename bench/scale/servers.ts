@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs"
-import { Agent, request } from "node:http"
+import * as http from "node:http"
+import * as https from "node:https"
 import { join } from "node:path"
 import { Child } from "./Child.js"
 import { apiKey, type Credentials } from "./estate.js"
@@ -32,17 +33,18 @@ export interface Server {
   readonly call: (path: string, call?: Call) => Promise<Answer>
 }
 
-const callerOf = (port: number): Server["call"] => {
+const callerOf = ({ hostname: host, port }: URL, ca?: string): Server["call"] => {
+  const { Agent, request } = ca === undefined ? http : https
   // The short calls of agents share one pool and those of operators another. Their times include any wait for it.
-  const poolOf = (): Agent => new Agent({ keepAlive: true, timeout: 60_000, maxSockets: 128 })
+  const poolOf = (): http.Agent => new Agent({ ca, keepAlive: true, timeout: 60_000, maxSockets: 128 })
   const [agents, operators] = [poolOf(), poolOf()]
-  const waits = new Agent({ keepAlive: true, timeout: 60_000, maxFreeSockets: Infinity })
+  const waits = new Agent({ ca, keepAlive: true, timeout: 60_000, maxFreeSockets: Infinity })
   return (path, { method = "GET", as = apiKey, headers = {}, json, keep = false, signal } = {}) =>
     new Promise((resolve, reject) => {
       const pool = as === apiKey ? operators : agents
       const agent = signal === undefined ? pool : waits
       const auth = `${as.authUsername}:${as.secret}`
-      request({ host: "127.0.0.1", port, agent, method, path, auth, headers, signal }, (response) => {
+      request({ host, port, agent, method, path, auth, headers, signal }, (response) => {
         const { statusCode: status = 0 } = response
         const chunks: Array<Buffer> = []
         let bytes = 0
@@ -69,8 +71,8 @@ const start = async (module: string, args: ReadonlyArray<string>, heapMebibytes?
     ready: /listening on/,
     heapMebibytes
   })
-  const port = Number(process.greeting.split(":").at(-1))
-  return { process, url: `http://127.0.0.1:${port}`, call: callerOf(port) }
+  const url = `http://127.0.0.1:${process.greeting.split(":").at(-1)}`
+  return { process, url, call: callerOf(new URL(url)) }
 }
 
 /** The build that ships. The loader that runs the source names every function as it is made, which slows each request. */
@@ -79,6 +81,12 @@ export const builtCommand = new URL("../../packages/cli/dist/main.js", import.me
 /** The `firebreak serve` command, with its log, its metrics and its background work. */
 export const startFirebreak = (folder: string, heapMebibytes?: number): Promise<Server> =>
   start(builtCommand.href, ["serve", "--no-tls", "--port", "0", "--data-dir", folder], heapMebibytes)
+
+/** The same as a region's server, with TLS. `trusted` reads the authority once the server has started. */
+export const startRegion = async (url: URL, flags: ReadonlyArray<string>, trusted: () => string): Promise<Server> => {
+  const { process } = await start(builtCommand.href, ["serve", "--host", url.hostname, "--port", url.port, ...flags])
+  return { process, url: url.origin, call: callerOf(url, trusted()) }
+}
 
 export const startEmptyRoute = (): Promise<Server> => start("baselines.ts", ["empty"])
 
