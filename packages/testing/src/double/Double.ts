@@ -29,7 +29,7 @@ export interface AdvanceOptions {
 }
 
 /** A whole policy server in this process: the real engine and API on the memory store, under a test's control. */
-export interface Double {
+export interface Double extends AsyncDisposable {
   /** Answers without a socket, whatever the URL's host. It also takes a bare path, and adds no credentials. */
   readonly fetch: typeof fetch
   /** Serves plain HTTP on 127.0.0.1 until the double is closed, and gives the URL. The default is any free port. */

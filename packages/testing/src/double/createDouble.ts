@@ -123,6 +123,9 @@ const start = async (origin: Origin): Promise<Double> => {
       isClosed = true
       await Promise.all(servers.splice(0).map((server) => server.close()))
       await engine.close()
+    },
+    [Symbol.asyncDispose](this: Double) {
+      return this.close()
     }
   }
 }
