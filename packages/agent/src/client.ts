@@ -8,7 +8,7 @@ import { type Address, familyOf } from "./addresses.js"
 import type { Batch } from "./Backlog.js"
 import { attempt, Failure } from "./Failure.js"
 import { type AddressSet, completed, setsWorthNaming } from "./held-sets.js"
-import { AbridgedPolicy, Orders, Paired, Policy, Problems, read, Receipt, write } from "./protocol.js"
+import { AbridgedPolicy, HostCertificate, Orders, Paired, Policy, Problems, read, Receipt, write } from "./protocol.js"
 import type { PairedState } from "./state.js"
 
 /** The server answered, and said no. */
@@ -100,6 +100,9 @@ const Authority = Schema.Struct({ certificates: Schema.Array(Schema.String) })
 
 export const reportTrust = (link: Link, trusted: ReadonlyArray<string>): Call<typeof Authority.Type> =>
   post(link, "/authority", { trusted }, Authority)
+
+export const requestCertificate = (link: Link, publicKey: string): Call<typeof HostCertificate.Type> =>
+  post(link, "/certificate", { publicKey }, HostCertificate)
 
 /** A policy as the server sent it. One that cannot be read still has a digest, by which to wait for the next. */
 export interface Offer {

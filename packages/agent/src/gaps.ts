@@ -1,8 +1,10 @@
 import type { Fault } from "@firebreak/core/internal"
 import type { Entry, Policy } from "./protocol.js"
+import { demandsIpsec } from "./rules/ipsec.js"
 
-/** The agent sets up no IPsec. Only a policy that was made for an older agent has entries that demand it. */
-export const isEnforceable = ({ secConnect, machineAuth }: Entry): boolean => !secConnect && !machineAuth
+/** A policy that was made for an older agent, or kept by a static host, may demand IPsec and give no links. */
+export const isEnforceable = (policy: Policy, entry: Entry): boolean =>
+  policy.secureConnect !== undefined || !demandsIpsec(entry)
 
 const needsIpsec = (need: string): boolean => need === "sec_connect" || need === "machine_auth"
 
@@ -26,9 +28,9 @@ export const gapsIn = (policy: Policy): Array<Fault> => {
   return [
     ...faultFor(
       "secure_connect",
-      "The agent sets up no IPsec, so rules that demand sec_connect or machine_auth allow nothing",
+      "The agent finds no strongSwan to set IPsec up, so rules that demand sec_connect or machine_auth allow nothing",
       [
-        ...[...policy.inbound, ...policy.outbound].filter((entry) => !isEnforceable(entry)),
+        ...[...policy.inbound, ...policy.outbound].filter((entry) => !isEnforceable(policy, entry)),
         ...withheldRules.filter(({ needs }) => needs.some(needsIpsec))
       ]
     ),

@@ -1,7 +1,7 @@
 // What the agent reads from the server. These schemas are narrower than the server's own, because whatever they admit
 // may be written into a ruleset. Fields that they do not name are dropped, so that a newer server can add some.
 import { Either, ParseResult, Predicate, Record, Schema, String as Text } from "effect"
-import { Span } from "./addresses.js"
+import { Address, Span } from "./addresses.js"
 import { Failure } from "./Failure.js"
 
 const upTo = (max: number): Schema.Schema<number> => Schema.Int.pipe(Schema.between(0, max))
@@ -38,6 +38,29 @@ const Entry = Schema.Struct({
 })
 export type Entry = typeof Entry.Type
 
+const Links = Schema.Struct({
+  identity: Schema.String,
+  authority: Schema.NullOr(Schema.String),
+  peers: Schema.Array(Schema.Struct({ address: Address, identity: Schema.String, online: Schema.Boolean })),
+  peersLeftOut: Schema.Boolean,
+  gateways: Schema.Array(
+    Schema.Struct({
+      name: Schema.String,
+      address: Address,
+      networks: Schema.Array(Span),
+      ikeId: Schema.NullOr(Schema.String),
+      certificate: Schema.String
+    })
+  )
+})
+export type Links = typeof Links.Type
+
+export const HostCertificate = Schema.Struct({
+  identity: Schema.String,
+  certificate: Schema.String,
+  authority: Schema.String
+})
+
 export const orElse = <A, I>(schema: Schema.Schema<A, I>, value: NoInfer<A>) =>
   Schema.optionalWith(schema, { default: () => value })
 
@@ -67,6 +90,7 @@ const policyFields = {
   allowTraceroute: orElse(Schema.Boolean, true),
   ipForwarding: orElse(Schema.Boolean, false),
   forwardedTraffic: orElse(oneOf("record", "enforce"), "record"),
+  secureConnect: Schema.optional(Links),
   blockedConnectionAction: oneOf("drop", "reject"),
   inbound: Schema.Array(Entry),
   outbound: Schema.Array(Entry),

@@ -7,6 +7,7 @@ import { aboutConnections, connectionParts, shortcut, sorting, traceRules } from
 import { entryChains } from "./rules/entries.js"
 import { type Endpoint, exemptions, ownQueries } from "./rules/exemptions.js"
 import { forwardChains, toOwnContainers } from "./rules/forwarding.js"
+import { type Guarded, guardedEntries, ipsecPart, linkTraffic } from "./rules/ipsec.js"
 import { sparing } from "./rules/older.js"
 import { Peers } from "./rules/peers.js"
 import { hasQuarantine, onlyRealDhcp, quarantineChains, quarantineEntries } from "./rules/quarantine.js"
@@ -38,12 +39,20 @@ const renderIdle = (policy: Policy, server: Endpoint): Ruleset => {
   ])
 }
 
-const renderActive = (policy: Policy, server: Endpoint, host: Surroundings, sparesOlder: boolean): Ruleset => {
-  const peers = new Peers(policy)
+const renderActive = (
+  policy: Policy,
+  guarded: Guarded,
+  server: Endpoint,
+  host: Surroundings,
+  sparesOlder: boolean
+): Ruleset => {
+  const withGuarded = (direction: Direction): Array<Entry> => [...policy[direction], ...guarded[direction]]
+  const peers = new Peers({ ...policy, inbound: withGuarded("inbound"), outbound: withGuarded("outbound") })
   const stateless = new Stateless(policy, peers, host)
   const ownTraffic = (direction: Direction): Chain =>
     hooked(direction, [
       ...exemptions(direction, server, true),
+      ...linkTraffic(policy, direction),
       ...onlyRealDhcp(policy, direction),
       ...traceRules(policy),
       ...aboutConnections,
@@ -58,6 +67,7 @@ const renderActive = (policy: Policy, server: Endpoint, host: Surroundings, spar
       entryChains(policy, peers),
       { chains: quarantineChains(policy, peers, server) },
       stateless.part,
+      ipsecPart(policy, guarded, { peers, server, host }),
       verdicts(policy, { isTracking: true, sparesOlder }),
       connectionParts(host, sparesOlder),
       ...when(sparesOlder, sparing)
@@ -75,9 +85,9 @@ export const render = (
 ): Ruleset => {
   const isIdle = policy.enforcementMode === "idle"
   const applied = (entries: ReadonlyArray<Entry>): Array<Entry> =>
-    isIdle || isBuild(policy) ? quarantineEntries(entries) : entries.filter(isEnforceable)
+    isIdle || isBuild(policy) ? quarantineEntries(entries) : entries.filter((entry) => isEnforceable(policy, entry))
   const own = { ...policy, inbound: applied(policy.inbound), outbound: applied(policy.outbound) }
-  return isIdle ? renderIdle(own, server) : renderActive(own, server, host, sparesOlder)
+  return isIdle ? renderIdle(own, server) : renderActive(own, guardedEntries(policy), server, host, sparesOlder)
 }
 
 /** What an unpaired host keeps: no rules, or rules that close every inbound port but the given TCP ports. */

@@ -36,7 +36,7 @@ const icmpMatches = (services: ReadonlyArray<Service>, family: Family): Array<st
   ]
 }
 
-const fitsAll = (services: ReadonlyArray<Service>): boolean =>
+export const fitsAll = (services: ReadonlyArray<Service>): boolean =>
   services.some(({ proto, port }) => proto === null && port === null)
 
 export interface Transport {

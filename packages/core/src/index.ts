@@ -93,6 +93,12 @@ export { type EnforcementMode, type Workload, WorkloadId, type WorkloadInput } f
 export { Workloads } from "./inventory/workloads/Workloads.js"
 
 // Policy objects, which are written to the draft.
+export { SecureConnectGateways } from "./policy/secure-connect-gateways/SecureConnectGateways.js"
+export {
+  type SecureConnectGateway,
+  SecureConnectGatewayId,
+  type SecureConnectGatewayInput
+} from "./records/secure-connect.js"
 export { Boundaries } from "./policy/boundaries/Boundaries.js"
 export { type Boundary, BoundaryId, type BoundaryInput } from "./records/boundaries.js"
 export { Firewall } from "./policy/firewall-settings/Firewall.js"

@@ -172,6 +172,8 @@ export { isLoopback } from "./records/workload-addresses.js"
 export { EnforcementMode, VisibilityLevel, WorkloadInput, WorkloadInterface } from "./records/workloads.js"
 
 // Policy objects and provisioning.
+export { CertificateRequest, HostCertificate } from "./inventory/secure-connect/authority.js"
+export { SecureConnectGatewayInput } from "./records/secure-connect.js"
 export { BoundaryInput } from "./records/boundaries.js"
 export { FirewallSettingsId, FirewallSettingsInput } from "./records/firewall-settings.js"
 export { IpListInput } from "./records/ip-lists.js"
@@ -241,6 +243,7 @@ export {
   labelsCarriedBy,
   readListener,
   ruleSetNotation,
+  secureConnectGatewayNotation,
   serviceNotation,
   virtualServerNotation,
   virtualServiceNotation

@@ -34,6 +34,7 @@ import { enforcement, pairingKeys, rollout } from "./rollout/handlers.js"
 import { ruleSearch } from "./rule-search/handlers.js"
 import { denyRules, ipTablesRules, rules, ruleSets } from "./rule-sets/handlers.js"
 import { saml } from "./saml/handlers.js"
+import { secureConnect, secureConnectGateways } from "./secure-connect/handlers.js"
 import { securityPrincipals } from "./security-principals/handlers.js"
 import { services } from "./services/handlers.js"
 import { settings } from "./settings/handlers.js"
@@ -72,6 +73,8 @@ export const groups: ReadonlyArray<Group> = [
   serviceBindings,
   virtualServers,
   discoveredVirtualServers,
+  secureConnectGateways,
+  secureConnect,
   firewallSettings,
   references,
   provisioning,

@@ -26,7 +26,7 @@ const quoted = (links: ReadonlyArray<string>): string => anyOf(links.map((link) 
  * A container's side is any bridge or veth that holds none of the workload's addresses, so a new network of containers
  * is one from its first packet. Before the host has an address nothing can be told, and all counts as outside.
  */
-const inside = (side: Side, { uplinks }: Surroundings): string | null =>
+export const inside = (side: Side, { uplinks }: Surroundings): string | null =>
   uplinks.length === 0 ? null : `meta ${side}kind { "bridge", "veth" } ${side}name != ${quoted(uplinks)}`
 
 const ifKnown = (...words: ReadonlyArray<string | null>): Array<string> =>

@@ -35,6 +35,7 @@ import { policyKinds } from "../records/policy-kinds.js"
 import { policyVersionKind } from "../records/policy-versions.js"
 import { quarantineSettingsKind } from "../records/quarantine-settings.js"
 import { regionKind, regionProgressKind, regionUseKind } from "../records/regions.js"
+import { secureConnectAuthorityKind } from "../records/secure-connect.js"
 import { securityPrincipalKind } from "../records/security-principals.js"
 import { discoveredVirtualServerKind } from "../records/virtual-servers.js"
 import { serviceBindingKind } from "../records/virtual-services.js"
@@ -76,6 +77,7 @@ const all: ReadonlyArray<Kind> = [
   pairingAuthorityKind,
   agentCredentialKind,
   appliedRulesKind,
+  secureConnectAuthorityKind,
 
   containerClusterKind,
   clusterTokenKind,

@@ -14,6 +14,7 @@ import { ipLists } from "../policy/ip-lists/IpLists.js"
 import { labelGroups } from "../policy/label-groups/LabelGroups.js"
 import { allowRules, denyRules, ipTablesRules } from "../policy/rule-sets/rule-types.js"
 import { ruleSets } from "../policy/rule-sets/RuleSets.js"
+import { secureConnectGateways } from "../policy/secure-connect-gateways/SecureConnectGateways.js"
 import { services } from "../policy/services/Services.js"
 import { discoveredVirtualServers, virtualServers } from "../policy/virtual-servers/VirtualServers.js"
 import { serviceBindings } from "../policy/virtual-services/ServiceBindings.js"
@@ -43,6 +44,7 @@ export const queries = {
   denyRules: querySchema(denyRules.filters, {}),
   ipTablesRules: querySchema(ipTablesRules.filters, {}),
   boundaries: boundaries.query,
+  secureConnectGateways: secureConnectGateways.query,
   virtualServices: virtualServices.query,
   serviceBindings: serviceBindings.query,
   virtualServers: virtualServers.query,

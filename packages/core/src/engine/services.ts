@@ -64,6 +64,7 @@ import { Provisioning } from "../policy/provisioning/Provisioning.js"
 import { References } from "../policy/references/References.js"
 import { DenyRules, IpTablesRules, Rules } from "../policy/rule-sets/Rules.js"
 import { RuleSets } from "../policy/rule-sets/RuleSets.js"
+import { SecureConnectGateways } from "../policy/secure-connect-gateways/SecureConnectGateways.js"
 import { Services } from "../policy/services/Services.js"
 import { DiscoveredVirtualServers, VirtualServers } from "../policy/virtual-servers/VirtualServers.js"
 import { ServiceBindings } from "../policy/virtual-services/ServiceBindings.js"
@@ -123,7 +124,16 @@ export const publicServices = {
   pairingKeys: offering(PairingKeys, "create", "revoke"),
   pairingAuthorities: offering(PairingAuthorities, ...crud),
   agents: offering(Agents, "attach", "unpair", "policy", "stagedPolicy", "applyPolicy", "hastenFlowReports"),
-  agentProtocol: offering(AgentProtocol, "pair", "authenticate", "heartbeat", "reportStatus", "policy", "reportTrust"),
+  agentProtocol: offering(
+    AgentProtocol,
+    "pair",
+    "authenticate",
+    "heartbeat",
+    "reportStatus",
+    "policy",
+    "reportTrust",
+    "issueCertificate"
+  ),
   vens: offering(Vens, "list", "get", "byAgentId", "autocomplete", "facets", "update", "updateMany", "upgrade"),
   quarantines: offering(
     Quarantines,
@@ -187,6 +197,7 @@ export const publicServices = {
   denyRules: offering(DenyRules, ...crud),
   ipTablesRules: offering(IpTablesRules, ...crud),
   boundaries: offering(Boundaries, ...crud),
+  secureConnectGateways: offering(SecureConnectGateways, ...crud, "authority"),
   virtualServices: offering(VirtualServices, ...crud, "bulkCreate", "bulkUpdate"),
   serviceBindings: offering(ServiceBindings, "list", "get", "create", "delete", "bulkCreate"),
   virtualServers: offering(VirtualServers, ...crud),

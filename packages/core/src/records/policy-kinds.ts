@@ -5,6 +5,7 @@ import { ipListKind } from "./ip-lists.js"
 import { labelGroupKind } from "./label-groups.js"
 import type { Collection } from "./policy-versions.js"
 import { ruleSetKind } from "./rule-sets.js"
+import { secureConnectGatewayKind } from "./secure-connect.js"
 import { serviceKind } from "./services.js"
 import { virtualServerKind } from "./virtual-servers.js"
 import { virtualServiceKind } from "./virtual-services.js"
@@ -17,5 +18,6 @@ export const policyKinds: Readonly<Record<Collection, PolicyKind>> = {
   virtualServices: virtualServiceKind,
   firewallSettings: firewallSettingsKind,
   virtualServers: virtualServerKind,
-  enforcementBoundaries: boundaryKind
+  enforcementBoundaries: boundaryKind,
+  secureConnectGateways: secureConnectGatewayKind
 }

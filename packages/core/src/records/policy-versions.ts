@@ -10,6 +10,7 @@ import { IpListId } from "./ip-lists.js"
 import { LabelGroupId } from "./label-groups.js"
 import type { UpdateType } from "./pending.js"
 import { RuleSetId } from "./rule-sets.js"
+import { SecureConnectGatewayId } from "./secure-connect.js"
 import { ServiceId } from "./services.js"
 import { VirtualServerId } from "./virtual-servers.js"
 import { VirtualServiceId } from "./virtual-services.js"
@@ -25,11 +26,12 @@ export const ChangeSubset = Schema.Struct({
   virtualServices: many(VirtualServiceId, most),
   firewallSettings: many(FirewallSettingsId, most),
   virtualServers: many(VirtualServerId, most),
-  enforcementBoundaries: many(BoundaryId, most)
+  enforcementBoundaries: many(BoundaryId, most),
+  secureConnectGateways: many(SecureConnectGatewayId, most)
 })
 export type ChangeSubset = typeof ChangeSubset.Encoded
 
-/** The names of the eight provisionable collections. */
+/** The names of the provisionable collections. */
 export type Collection = keyof typeof ChangeSubset.Type
 
 /** With no subset, every pending change is meant. */

@@ -1,7 +1,6 @@
 import type { Reference } from "@firebreak/core"
 import {
   ChangeSubset,
-  list,
   LongText,
   OptionalText,
   Override,
@@ -10,32 +9,22 @@ import {
   Revert,
   UpdateType
 } from "@firebreak/core/internal"
-import { Predicate, Schema } from "effect"
+import { Schema } from "effect"
 import { body } from "../operations/body.js"
 import { collection, created, json, noContent, operation, org, policy } from "../operations/Operation.js"
 import { unfiltered } from "../operations/resource.js"
-import { invalidUri } from "../server/ApiError.js"
 import { AuthorRef, Caps } from "../wire/common.js"
-import { href, HrefText, RefShape, withForm, written } from "../wire/forms.js"
+import { href, HrefText, withForm, written } from "../wire/forms.js"
 import { hrefOf } from "../wire/hrefs.js"
 
 const path = `${org}/sec_policy` as const
 const spellings = { subset: "change_subset", message: "update_description" }
 
-/** Clients list secure connect gateways with the other collections. There never is one, so none can be named. */
-const Gateway = withForm(Schema.Unknown, {
-  shape: RefShape,
-  read: (json) => {
-    throw invalidUri(Predicate.hasProperty(json, "href") && Predicate.isString(json.href) ? json.href : "")
-  }
-})
-
-const Subset = Schema.Struct({ ...ChangeSubset.fields, secureConnectGateways: Schema.optional(list(Gateway)) })
-export type Subset = typeof Subset.Encoded
-
 /** With no subset every pending change is meant, so a null, which is what a failed look-up gives a script, is refused. */
 export const selection = {
-  changeSubset: Schema.optional(withForm(Schema.encodedBoundSchema(Subset), { shape: Subset, nullIsAbsent: false }))
+  changeSubset: Schema.optional(
+    withForm(Schema.encodedBoundSchema(ChangeSubset), { shape: ChangeSubset, nullIsAbsent: false })
+  )
 }
 
 const VersionRecord = Schema.Struct({
@@ -113,7 +102,7 @@ export const provisioningApi = {
     summary: "List what a subset lacks before it can be provisioned or reverted",
     experimental: true,
     auditable: false,
-    body: body(Schema.Struct({ operation: Schema.Literal("commit", "revert"), changeSubset: Subset })),
+    body: body(Schema.Struct({ operation: Schema.Literal("commit", "revert"), changeSubset: ChangeSubset })),
     reply: created(
       Schema.Array(
         Schema.Struct({ dependency: byCollection(ObjectRef), requiredBy: byCollection(Schema.Array(ObjectRef)) })
@@ -153,12 +142,5 @@ export const provisioningApi = {
     auditable: false,
     body: { ...body(Override), whenEmpty: {} },
     reply: created(VersionRecord)
-  }),
-  secureConnectGateways: operation({
-    method: "GET",
-    path: `${policy}/secure_connect_gateways`,
-    summary: "List secure connect gateways, of which Firebreak has none",
-    query: unfiltered,
-    reply: collection(RefShape)
   })
 }

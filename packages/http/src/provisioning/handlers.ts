@@ -1,28 +1,26 @@
 import { type PolicyVersion, Provisioning, type Version } from "@firebreak/core"
 import { type ChangeSubset, mapPage, type ObjectChange } from "@firebreak/core/internal"
-import { Array as Arr, Effect, Record, Struct } from "effect"
+import { Array as Arr, Effect, Record } from "effect"
 import { type Handled, implement } from "../operations/Group.js"
 import { pageOf } from "../operations/resource.js"
 import { using } from "../operations/using.js"
 import { apiError, invalidInput } from "../server/ApiError.js"
-import { provisioningApi, type Subset } from "./api.js"
+import { provisioningApi } from "./api.js"
 
 const use = using(Provisioning)
-
-const subsetOf = (subset: Subset): typeof ChangeSubset.Encoded => Struct.omit(subset, "secureConnectGateways")
 
 export const selectionOf = ({
   changeSubset
 }: {
-  readonly changeSubset?: Subset | undefined
-}): { subset?: typeof ChangeSubset.Encoded } => (changeSubset === undefined ? {} : { subset: subsetOf(changeSubset) })
+  readonly changeSubset?: typeof ChangeSubset.Encoded | undefined
+}): { subset?: typeof ChangeSubset.Encoded } => (changeSubset === undefined ? {} : { subset: changeSubset })
 
 const presentVersion = (version: PolicyVersion) => ({
   ...version,
   href: version.id,
   version: version.id,
   commitMessage: version.message,
-  objectCounts: { ...version.objectCounts, secureConnectGateways: 0 }
+  objectCounts: { secureConnectGateways: 0, ...version.objectCounts }
 })
 
 const withHref = <C extends ObjectChange>(change: C): C & { readonly href: C } => ({ ...change, href: change })
@@ -66,9 +64,7 @@ export const provisioning = implement("provisioning", provisioningApi, {
     use(({ revert }) => revert(orgId, { ...selectionOf(body), diffDigest: body.diffDigest })),
   dependencies: ({ orgId, version, body }) =>
     version === "draft"
-      ? use(({ dependencies }) =>
-          dependencies(orgId, { operation: body.operation, subset: subsetOf(body.changeSubset) })
-        ).pipe(
+      ? use(({ dependencies }) => dependencies(orgId, { operation: body.operation, subset: body.changeSubset })).pipe(
           Effect.map(
             Arr.map(({ needed, by }) => ({
               dependency: { [needed.collection]: withHref(needed) },
@@ -103,10 +99,5 @@ export const provisioning = implement("provisioning", provisioningApi, {
   restore: ({ orgId, version, body }) =>
     version === "draft"
       ? invalidInput("The draft cannot be restored, so pversion must be the number of a version")
-      : use(({ restore }) => restore(orgId, version, body)).pipe(Effect.map(presentVersion)),
-  secureConnectGateways: ({ orgId, version, query }) =>
-    Effect.as(
-      use((service) => service.version(orgId, version === "draft" ? "active" : version)),
-      pageOf([], query)
-    )
+      : use(({ restore }) => restore(orgId, version, body)).pipe(Effect.map(presentVersion))
 })

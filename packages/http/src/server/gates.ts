@@ -49,6 +49,7 @@ const permissions: Readonly<Record<string, Permission | null>> = {
   [`${policy}/label_groups`]: ["objects", "write"],
   [`${policy}/rule_sets`]: ["rule_sets", "write"],
   [`${policy}/enforcement_boundaries`]: ["firewall", "write"],
+  [`${policy}/secure_connect_gateways`]: ["firewall", "write"],
   [`${policy}/firewall_settings`]: ["firewall", "write"],
   [`${policy}/virtual_services`]: ["virtual_services", "write"],
   [`${org}/service_bindings`]: ["virtual_services", "write"],

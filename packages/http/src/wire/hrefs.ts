@@ -61,6 +61,7 @@ const paths = {
   sec_rule: `${policy}/rule_sets/:parent/sec_rules/:number`,
   deny_rule: `${policy}/rule_sets/:parent/deny_rules/:number`,
   ip_tables_rule: `${policy}/rule_sets/:parent/ip_tables_rules/:number`,
+  secure_connect_gateway: `${policy}/secure_connect_gateways/:number`,
   enforcement_boundary: `${policy}/enforcement_boundaries/:number`,
   virtual_service: `${policy}/virtual_services/:id`,
   virtual_server: `${policy}/virtual_servers/:id`,

@@ -9,6 +9,7 @@ import {
   RuleSets,
   ServiceBindings,
   type ServiceBindingInput,
+  SecureConnectGateways,
   Services,
   VirtualServers,
   VirtualServices
@@ -23,6 +24,7 @@ import {
   readPortRange,
   Register,
   ruleSetNotation,
+  secureConnectGatewayNotation,
   serviceNotation,
   virtualServerNotation,
   virtualServiceNotation
@@ -82,6 +84,16 @@ export const writePolicy = ({ orgId, names }: Site, policy: PolicySpec): Step =>
         const listener = wanted && (yield* listeners.create(orgId, wanted))
         const fields = { ...virtualServerNotation.read(names, spec), discoveredVirtualServer: listener?.id ?? null }
         yield* put(servers, names.virtualServer, { name, ...fields })
+      })
+    )
+    const gateways = yield* SecureConnectGateways
+    yield* each("secureConnectGateways", policy.secureConnectGateways, (name, spec) =>
+      Effect.flatMap(gateways.list(orgId), ({ items }) => {
+        const known = new Register(
+          "secure connect gateway",
+          items.map((gateway) => [gateway.name, gateway.id] as const)
+        )
+        return put(gateways, known, { name, ...secureConnectGatewayNotation.read(names, spec) })
       })
     )
     yield* each("ruleSets", policy.ruleSets, (name, spec) =>

@@ -18,6 +18,7 @@ const readingOrder: ReadonlyArray<Collection> = [
   "ipLists",
   "virtualServices",
   "virtualServers",
+  "secureConnectGateways",
   "ruleSets",
   "enforcementBoundaries",
   "firewallSettings"

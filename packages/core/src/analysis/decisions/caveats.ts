@@ -7,6 +7,7 @@ import { actsAt, type End } from "../../evaluator/decisions/matching.js"
 import { isInScopes } from "../../evaluator/firewall-scopes.js"
 import { can, forwardsUnfiltered, isTestedAtSource } from "../../evaluator/meaning/capabilities.js"
 import { outranks } from "../../evaluator/meaning/precedence.js"
+import { isIpsec } from "../../evaluator/meaning/secure-connect.js"
 import { type Direction, fitsPacket } from "../../evaluator/meaning/traffic.js"
 import { isPolicyFailure } from "../../inventory/agents/heartbeat.js"
 import type { Capability } from "../../records/agents.js"
@@ -14,6 +15,7 @@ import type { View } from "../../records/catalog/View.js"
 import { flawIn } from "../../records/ip-tables-statements.js"
 import type { Disclosure } from "./disclosure.js"
 import { endName, ruleName, sentence } from "./reasons.js"
+import { ipsecCaveats } from "./secure-connect.js"
 
 /** The rules that would settle the connection at this end, or rank with what does, if every agent could carry them out. */
 const lostRules = (evaluator: Evaluator, judgement: Judgement, direction: Direction): Array<CompiledRule> => {
@@ -35,7 +37,7 @@ const lostRules = (evaluator: Evaluator, judgement: Judgement, direction: Direct
 const lacking = (disclosure: Disclosure, end: End, needs: ReadonlyArray<Capability>): string => {
   const host = endName(disclosure, end)
   if (!disclosure.showsEnd(end)) return `${host} cannot carry it out`
-  return `it needs ${needs.join(" and ")}, ${end.workload?.agent ? `which the agent of ${host} lacks` : `and ${host} has no agent to test that`}`
+  return `it needs ${needs.join(" and ")}, ${end.workload?.agent ? `which the agent of ${host} lacks` : `and ${host} has no agent to ${needs.some(isIpsec) ? "set IPsec up" : "test that"}`}`
 }
 
 const whyLost = (disclosure: Disclosure, judgement: Judgement, direction: Direction, rule: CompiledRule): string => {
@@ -119,6 +121,7 @@ export const caveatsFor = (
           )
         ]
       : []),
+    ...ipsecCaveats(evaluator, disclosure, judgement, direction),
     ...(disclosure.showsEnd(end) ? doubtsAbout(evaluator.view, end, judgement[direction]) : []),
     ...(disclosure.showsEnd(end) ? aboutCustomRules(evaluator, disclosure, end, judgement[direction]) : [])
   ]

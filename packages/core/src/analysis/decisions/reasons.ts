@@ -3,6 +3,7 @@ import type { CompiledRule } from "../../evaluator/decisions/compile.js"
 import type { Judgement } from "../../evaluator/decisions/Evaluator.js"
 import { actsAt, type End } from "../../evaluator/decisions/matching.js"
 import { type Basis, outranks, type Verdict, verdictOf } from "../../evaluator/meaning/precedence.js"
+import { isIpsec } from "../../evaluator/meaning/secure-connect.js"
 import type { Direction, Traffic } from "../../evaluator/meaning/traffic.js"
 import { hasPorts, protocolName } from "../../records/services.js"
 import type { EnforcementMode } from "../../records/workloads.js"
@@ -36,7 +37,7 @@ export const ruleName = (disclosure: Disclosure, rule: CompiledRule): string => 
 /** The settings of a rule that a host acts on, and that a question says nothing of. */
 const extrasOf = ({ origin, demands }: CompiledRule): Array<string> => {
   if (origin.kind !== "sec_rule") return []
-  return [...(demands?.needs ?? []), ...(origin.rule.stateless ? ["stateless"] : [])]
+  return [...(demands?.needs ?? []).filter((need) => !isIpsec(need)), ...(origin.rule.stateless ? ["stateless"] : [])]
 }
 
 export const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`

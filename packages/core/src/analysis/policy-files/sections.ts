@@ -12,6 +12,7 @@ import { firewallSettings } from "../../policy/firewall-settings/Firewall.js"
 import { ipLists } from "../../policy/ip-lists/IpLists.js"
 import { labelGroups } from "../../policy/label-groups/LabelGroups.js"
 import { ruleSets } from "../../policy/rule-sets/RuleSets.js"
+import { secureConnectGateways } from "../../policy/secure-connect-gateways/SecureConnectGateways.js"
 import { services } from "../../policy/services/Services.js"
 import { discoveredVirtualServers, virtualServers } from "../../policy/virtual-servers/VirtualServers.js"
 import { virtualServices } from "../../policy/virtual-services/VirtualServices.js"
@@ -27,6 +28,7 @@ import {
   IpListSpec,
   LabelGroupSpec,
   RuleSetSpec,
+  SecureConnectGatewaySpec,
   ServiceSpec,
   VirtualServerSpec,
   VirtualServiceSpec
@@ -39,6 +41,7 @@ import {
   placeOfAddress,
   readListener,
   ruleSetNotation,
+  secureConnectGatewayNotation,
   serviceNotation,
   virtualServerNotation,
   virtualServiceNotation
@@ -281,6 +284,14 @@ export const sections: ReadonlyArray<Section> = [
     notation: virtualServerNotation,
     labels: labelsCarriedBy,
     settle: listenerFor
+  }),
+  section({
+    key: "secureConnectGateways",
+    noun: "secure connect gateway",
+    collection: "secureConnectGateways",
+    resource: secureConnectGateways,
+    schema: SecureConnectGatewaySpec,
+    notation: secureConnectGatewayNotation
   }),
   section({
     key: "ruleSets",

@@ -9,7 +9,6 @@
  * A rule that is renamed, split or covered by another therefore loses nothing. Patterns of names are compared as text, so
  * a name that another pattern covers still counts as lost.
  */
-import { parseBlock } from "../../base/addresses/address.js"
 import { AddressSet } from "../../base/addresses/AddressSet.js"
 import { derived } from "../../base/runtime/derived.js"
 import { ensure } from "../../base/runtime/ensure.js"
@@ -69,14 +68,6 @@ const linesOf = (lists: EntryLists, direction: "inbound" | "outbound"): Array<Li
   })
 }
 
-const parseSet = ({ addresses }: HostAddressSet): AddressSet =>
-  AddressSet.of(
-    addresses.flatMap((text) => {
-      const [first, last = first] = text.split("-").map(parseBlock)
-      return first && last ? { first: first.first, last: last.last } : []
-    })
-  )
-
 /** Many hosts have the same long sets, so one of these serves a whole preview and works each sum of sets out once. */
 export class EntryLosses {
   private readonly sets = new Map<string, AddressSet>()
@@ -106,7 +97,7 @@ export class EntryLosses {
   }
 
   private setOf({ set }: Line): AddressSet {
-    return ensure(this.sets, set.id, () => parseSet(set))
+    return ensure(this.sets, set.id, () => AddressSet.ofSpans(set.addresses))
   }
 
   /** The first entry that matches wins, so the last is applied first. */

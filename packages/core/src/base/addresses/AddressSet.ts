@@ -43,6 +43,16 @@ export class AddressSet {
     return AddressSet.of(blocks.map(parseBlock).filter(Predicate.isNotUndefined))
   }
 
+  /** The same for text that may also hold ranges, written `first-last`. */
+  static ofSpans(spans: ReadonlyArray<string>): AddressSet {
+    return AddressSet.of(
+      spans.flatMap((text) => {
+        const [first, last = first] = text.split("-").map(parseBlock)
+        return first && last ? { first: first.first, last: last.last } : []
+      })
+    )
+  }
+
   has(address: Address): boolean {
     const range = this.ranges[this.firstReaching(address)]
     return range !== undefined && range.first <= address

@@ -21,7 +21,7 @@ import { type Workload, type WorkloadId, workloadKind } from "../../records/work
 import { isTestedAtSource } from "../meaning/capabilities.js"
 import { type RuleSide, ruleSides, scopeKey } from "../meaning/scopes.js"
 import type { LabelSet } from "../meaning/selectors.js"
-import type { CompiledRule, Remote } from "./compile.js"
+import { type CompiledRule, type Remote, remotesUnder } from "./compile.js"
 import type { Identity } from "./Identity.js"
 import type { Policy } from "./Policy.js"
 import type { Membership, RuleGroup } from "./RuleGroup.js"
@@ -128,12 +128,15 @@ const withLists = (rule: CompiledRule, found: Record<RuleSide, Map<CompiledRule,
   if (!found.providers.has(rule) && !found.consumers.has(rule)) return rule
   const remotesOn = (side: RuleSide): Array<Remote> => [
     ...rule[side].remotes,
-    ...inOrder(found[side].get(rule)).map(([, { labels, subnets }]) => ({
-      addresses: AddressSet.ofBlocks([...subnets]),
-      fqdns: [],
-      labels,
-      entries: null
-    }))
+    ...remotesUnder(
+      rule.demands,
+      inOrder(found[side].get(rule)).map(([, { labels, subnets }]) => ({
+        addresses: AddressSet.ofBlocks([...subnets]),
+        fqdns: [],
+        labels,
+        entries: null
+      }))
+    )
   ]
   return {
     ...rule,

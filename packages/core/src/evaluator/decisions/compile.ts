@@ -24,7 +24,8 @@ import { type VirtualService, type VirtualServiceId, virtualServiceKind } from "
 import type { WorkloadId } from "../../records/workloads.js"
 import { isTestedAtSource, needsOf } from "../meaning/capabilities.js"
 import type { RuleAction } from "../meaning/precedence.js"
-import { type Scoped, wholeOrg } from "../meaning/scopes.js"
+import { type RuleSide, type Scoped, wholeOrg } from "../meaning/scopes.js"
+import { tunnelledFor } from "../meaning/secure-connect.js"
 import { admits, type LabelSet, labelSetOf, type Selector, selectorOf } from "../meaning/selectors.js"
 import { entriesOf, type Entry, entryOf } from "../meaning/traffic.js"
 
@@ -95,6 +96,10 @@ export interface Demands {
   readonly needs: ReadonlyArray<Capability>
   /** The consumers that are known only by address, and were left out because nothing there could meet the needs. */
   readonly unqualified: ReadonlyArray<Remote>
+  /** Null unless the rule demands IPsec. Then it matches no plain address but these, and no name. */
+  readonly tunnelled: AddressSet | null
+  /** The parties of such a rule that are known by address or name, as it names them. */
+  readonly named: Readonly<Record<RuleSide, ReadonlyArray<Remote>>>
   readonly programs: Service["windowsEgressServices"]
   /** SIDs. */
   readonly userGroups: ReadonlyArray<string>
@@ -209,16 +214,34 @@ const sideCompiler = (view: View): ((actors: ReadonlyArray<Actor>, options?: Sid
 
 const counts = (record: Stored & { readonly enabled: boolean }): boolean => record.enabled && record.deletedAt === null
 
-const demandsOf = (view: View, rule: Rule, consumers: CompiledSide): Demands | null => {
+const demandsOf = (
+  view: View,
+  rule: Rule,
+  { providers, consumers }: Record<RuleSide, CompiledSide>
+): Demands | null => {
   const needs = needsOf(rule)
   if (needs.length === 0) return null
   return {
     needs,
     unqualified: needs.some(isTestedAtSource) ? consumers.remotes : [],
+    tunnelled: tunnelledFor(view, needs),
+    named: { providers: providers.remotes, consumers: consumers.remotes },
     programs: rule.egressServices.flatMap((id) => present(view.table(serviceKind).get(id), id).windowsEgressServices),
     userGroups: rule.consumingSecurityPrincipals.flatMap((id) => view.table(securityPrincipalKind).get(id)?.sid ?? [])
   }
 }
+
+/** What is left of some parties that are known by address, under a rule's demand for IPsec. */
+export const remotesUnder = (demands: Demands | null, remotes: ReadonlyArray<Remote>): ReadonlyArray<Remote> => {
+  const tunnelled = demands?.tunnelled
+  if (!tunnelled) return remotes
+  return remotes
+    .map((remote) => ({ ...remote, addresses: remote.addresses.within(tunnelled), fqdns: [] }))
+    .filter(({ addresses }) => addresses.ranges.length > 0)
+}
+
+const sideUnder = (demands: Demands | null, side: CompiledSide): CompiledSide =>
+  demands?.tunnelled ? { ...side, remotes: remotesUnder(demands, side.remotes) } : side
 
 type Parties = Pick<CompiledRule, "providers" | "consumers" | "entries"> & Partial<Pick<CompiledRule, "demands">>
 
@@ -240,10 +263,11 @@ export function* compileRules(view: View, { ruleSets, boundaries }: RuleSources)
   }
   const allowing = (rule: Rule): Parties => {
     const consumers = side(rule.consumers, { resolveAs: rule.resolveLabelsAs.consumers })
-    const demands = demandsOf(view, rule, consumers)
+    const providers = side(rule.providers, { resolveAs: rule.resolveLabelsAs.providers, isDestination: true })
+    const demands = demandsOf(view, rule, { providers, consumers })
     return {
-      providers: side(rule.providers, { resolveAs: rule.resolveLabelsAs.providers, isDestination: true }),
-      consumers: demands?.unqualified.length ? { ...consumers, remotes: [] } : consumers,
+      providers: sideUnder(demands, providers),
+      consumers: demands?.unqualified.length ? { ...consumers, remotes: [] } : sideUnder(demands, consumers),
       entries: entriesIn(rule),
       demands
     }

@@ -13,6 +13,7 @@ import { actsAtSource, appliesTo, type Entry } from "../meaning/traffic.js"
 import type { Presence } from "./AddressBook.js"
 import { Directory } from "./Directory.js"
 import { type HostLine, hostLinesOf, type RuleOpening } from "./entries.js"
+import type { LinkedParties } from "./model.js"
 import { sharedUnion } from "./unions.js"
 
 /** The source cannot see the program at the other end, so it tests only the protocol and the port. */
@@ -28,6 +29,9 @@ const packetsOf = derived((rule: CompiledRule) =>
     return { entries, text: JSON.stringify(entries) }
   })
 )
+
+const remotesCalling = (rule: CompiledRule, provider: Membership): Array<Remote> =>
+  rule.consumers.remotes.filter(({ labels }) => shareCopy(rule, labels, provider.labels))
 
 /** Whatever has used some lines, and must let go of them when they are out of date. */
 export interface Reader {
@@ -67,9 +71,7 @@ export class Peers {
 
   linesOf(rule: CompiledRule, near: Membership, reader: Reader): ReadonlyArray<HostLine> {
     const isInbound = near.group.side === "providers"
-    const group = this.policy.groups.of(rule, isInbound ? "consumers" : "providers")
-    const far = this.farSide(group, rule.intraScope ? near.copyNames : null)
-    far.readers.add(reader)
+    const far = this.farSideOf(rule, near, reader)
     const entries = isInbound ? near.entriesOf(rule) : rule.entries
     return ensure(
       ensure(far.lines, rule, () => new Map()),
@@ -81,6 +83,23 @@ export class Peers {
           isInbound ? this.inbound(rule, near, far, entries) : this.outbound(rule, near, far)
         )
     )
+  }
+
+  /** Whom a rule that demands IPsec joins to the hosts of a membership, offline or not. */
+  linkedBy(rule: CompiledRule, near: Membership, reader: Reader): LinkedParties {
+    const far = this.farSideOf(rule, near, reader)
+    const remotes = near.group.side === "providers" ? remotesCalling(rule, near) : remotesReached(rule, near.labels)
+    return {
+      hosts: ensure(far.addresses, "all", () => this.directory.addressesOf(far.memberships, "all")),
+      behindGateways: AddressSet.union(remotes.map(({ addresses }) => addresses))
+    }
+  }
+
+  private farSideOf(rule: CompiledRule, near: Membership, reader: Reader): FarSide {
+    const group = this.policy.groups.of(rule, near.group.side === "providers" ? "consumers" : "providers")
+    const far = this.farSide(group, rule.intraScope ? near.copyNames : null)
+    far.readers.add(reader)
+    return far
   }
 
   private farSide(group: RuleGroup, copyNames: ReadonlyArray<string> | null): FarSide {
@@ -132,7 +151,7 @@ export class Peers {
     entries: ReadonlyArray<Entry>
   ): Array<RuleOpening> {
     const [present, ...offline] = this.openings(rule, far, far.memberships, entries)
-    const remotes = rule.consumers.remotes.filter(({ labels }) => shareCopy(rule, labels, near.labels))
+    const remotes = remotesCalling(rule, near)
     const addresses = sharedUnion([present.addresses, ...remotes.map((remote) => remote.addresses)])
     return [{ addresses, entries }, ...offline]
   }
@@ -160,6 +179,6 @@ export class Peers {
     const plain = opening(remote.addresses, AddressSet.everywhere, anywhere)
     if (onWindows.length === 0) return plain
     const { windows } = this.directory
-    return [...plain, ...opening(windows.without(windows.without(remote.addresses)), windows, onWindows.map(asPacket))]
+    return [...plain, ...opening(windows.within(remote.addresses), windows, onWindows.map(asPacket))]
   }
 }

@@ -1,4 +1,5 @@
 import { Schema } from "effect"
+import type { AddressSet } from "../../base/addresses/AddressSet.js"
 import { defaulted, OptionalText } from "../../base/schema/fields.js"
 import { Uuid } from "../../base/schema/ids.js"
 import { Capability, ForwardedTraffic } from "../../records/agents.js"
@@ -97,6 +98,31 @@ export const HostRules = Schema.Struct({
 })
 export type HostRules = typeof HostRules.Type
 
+/** Those whom a host's rules join to it by IPsec. */
+export type LinkedParties = Readonly<Record<"hosts" | "behindGateways", AddressSet>>
+
+/** With whom a host keeps IPsec links. An identity is a name in IKE, and the subject of a certificate. */
+export const HostLinks = Schema.Struct({
+  identity: Schema.String,
+  /** The PEM certificate that signs the hosts' own. It is null until the first host asks for one. */
+  authority: OptionalText,
+  /** The host's own addresses may be among them. */
+  peers: Schema.Array(Schema.Struct({ address: Schema.String, identity: Schema.String, online: Schema.Boolean })),
+  /** The rules name more peers than a host is given. */
+  peersLeftOut: Schema.Boolean,
+  /** Each with those of its networks that the rules use. */
+  gateways: Schema.Array(
+    Schema.Struct({
+      name: Schema.String,
+      address: Schema.String,
+      networks: Schema.Array(Schema.String),
+      ikeId: OptionalText,
+      certificate: Schema.String
+    })
+  )
+})
+export type HostLinks = typeof HostLinks.Type
+
 /** All that one host must enforce. Two policies with one digest are the same. */
 export const HostPolicy = Schema.Struct({
   /** A host whose agent has lifted its rules is told to be idle. An idle one is given no entries. */
@@ -110,6 +136,8 @@ export const HostPolicy = Schema.Struct({
   /** Whether the host is a router, whose forwarding policy leaves alone. */
   ipForwarding: Schema.Boolean,
   forwardedTraffic: ForwardedTraffic,
+  /** Absent for a host that keeps no link. */
+  secureConnect: Schema.optional(HostLinks),
   ...HostRules.omit("restrictions").fields
 })
 export type HostPolicy = typeof HostPolicy.Type
@@ -119,6 +147,14 @@ export const digestIndex = (digest: string): string => `digest:${digest}`
 /** Which rules a static host keeps, by its workload's id. The rules themselves are archived under their digest. */
 export const appliedRulesKind = defineKind({
   name: "applied_rules",
-  schema: Schema.Struct({ id: Uuid, digest: Schema.String, ...stamps }),
+  schema: Schema.Struct({
+    id: Uuid,
+    digest: Schema.String,
+    /** The `LinkedParties` of those rules, which the policy's digest needs without a read of the archive. */
+    linked: Schema.optional(
+      Schema.Struct({ hosts: Schema.Array(Schema.String), behindGateways: Schema.Array(Schema.String) })
+    ),
+    ...stamps
+  }),
   index: ({ digest }) => [digestIndex(digest)]
 })

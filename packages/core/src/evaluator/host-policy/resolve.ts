@@ -30,14 +30,17 @@ import { type RuleSide, ruleSides } from "../meaning/scopes.js"
 import { overlaps } from "../meaning/traffic.js"
 import { distinctSets } from "./address-sets.js"
 import type { HostLine } from "./entries.js"
-import type { HostRules } from "./model.js"
+import type { HostRules, LinkedParties } from "./model.js"
 import { Peers, type Reader } from "./Peers.js"
+import { sharedUnion } from "./unions.js"
 
 /** The rules of some hosts, as of the revision at which they were asked for. */
 export class ResolvedRules {
   constructor(
     readonly sum: bigint,
-    readonly list: () => HostRules
+    readonly list: () => HostRules,
+    /** Null unless a rule demands IPsec with somebody. */
+    readonly linked: () => LinkedParties | null
   ) {}
 
   get digest(): string {
@@ -50,6 +53,13 @@ interface Filled {
   readonly byRule: ReadonlyArray<readonly [CompiledRule, ReadonlyArray<HostLine>]>
   /** The sum of the lines' digests, which does not depend on how rules happen to be grouped. */
   readonly sum: bigint
+  readonly linked: ReadonlyArray<LinkedParties>
+}
+
+const linkedIn = (filled: ReadonlyArray<Filled>): LinkedParties | null => {
+  const all = filled.flatMap(({ linked }) => linked)
+  const union = (field: keyof LinkedParties) => sharedUnion(all.map((parties) => parties[field]))
+  return all.length === 0 ? null : { hosts: union("hosts"), behindGateways: union("behindGateways") }
 }
 
 class Section implements Reader {
@@ -121,7 +131,11 @@ class Resolver {
     const filled = outline.sections.map((section) => this.fill(section))
     let sum = outline.settingsDigest
     for (const each of filled) sum += each.sum
-    return new ResolvedRules(sum, () => this.listed(digestOfSum(sum), outline.settings, filled))
+    return new ResolvedRules(
+      sum,
+      () => this.listed(digestOfSum(sum), outline.settings, filled),
+      () => linkedIn(filled)
+    )
   }
 
   private fill(section: Section): Filled {
@@ -130,7 +144,10 @@ class Resolver {
     const byRule = membership.group.rules.map((rule) => [rule, this.peers.linesOf(rule, membership, section)] as const)
     let sum = 0n
     for (const [, lines] of byRule) for (const { digest } of lines) sum += digest
-    return (section.filled = { side: membership.group.side, byRule, sum })
+    const linked = byRule.flatMap(([rule, lines]) =>
+      lines.length > 0 && rule.demands?.tunnelled ? this.peers.linkedBy(rule, membership, section) : []
+    )
+    return (section.filled = { side: membership.group.side, byRule, sum, linked })
   }
 
   private listed(digest: string, settings: Settings, filled: ReadonlyArray<Filled>): HostRules {

@@ -3,6 +3,7 @@ import type { Agent, Capability } from "../../records/agents.js"
 import { isPod, type Occupant } from "../../records/container-addresses.js"
 import type { Rule } from "../../records/rule-sets.js"
 import type { RuleSide } from "./scopes.js"
+import { isIpsec } from "./secure-connect.js"
 
 /** An agent that declares nothing is taken to follow its entries in order, with all the flags that any agent is sent. */
 const assumed: ReadonlyArray<Capability> = [
@@ -53,9 +54,11 @@ export const needsOf = (rule: Rule): Array<Capability> => [
 /** Only an agent at the source can tell which program or user opens a connection, so a source without one never qualifies. */
 export const isTestedAtSource = (need: Capability): boolean => need === "egress_services" || need === "user_groups"
 
-/** Those of the needs that a workload or a pod does not meet on one side of a rule. */
+/** Those of the needs that a workload or a pod does not meet on one side of a rule. Only an agent has a certificate for IPsec. */
 export const lackedBy = (occupant: Occupant, needs: ReadonlyArray<Capability>, side: RuleSide): Array<Capability> => {
-  if (isPod(occupant) && occupant.managed) return needs.filter((need) => !assumed.includes(need))
+  if (isPod(occupant) && occupant.managed) return needs.filter((need) => isIpsec(need) || !assumed.includes(need))
   const agent = isPod(occupant) ? null : occupant.agent
-  return needs.filter((need) => (agent === null ? side === "consumers" && isTestedAtSource(need) : !can(agent, need)))
+  return needs.filter((need) =>
+    agent === null ? isIpsec(need) || (side === "consumers" && isTestedAtSource(need)) : !can(agent, need)
+  )
 }

@@ -14,6 +14,7 @@ import type { View } from "../../records/catalog/View.js"
 import { flawIn } from "../../records/ip-tables-statements.js"
 import type { Managed } from "../../records/workloads.js"
 import type { Store } from "../../store/catalog/Store.js"
+import { linksOf } from "../secure-connect/links.js"
 import { entriesFor } from "./entries.js"
 import { keyOf, type Recipient, recipientOf } from "./recipient.js"
 import { keptDigestOf, rulesArchive } from "./staging.js"
@@ -47,12 +48,17 @@ const digestWith = (recipient: Recipient, rules: bigint): string => {
   return digestOfSum(rules + ensure(recentRecipients, key, () => summableDigestOf(key)))
 }
 
-/** The digest of what a host should enforce now. It reads no archive, and hosts with the same rules share one hashing. */
-export const policyDigestOf = (view: View, workload: Managed, server: ServerFacts): string => {
+const digestWithoutLinks = (view: View, workload: Managed, server: ServerFacts): string => {
   const recipient = recipientOf(view, workload, server)
   if (recipient.mode === "idle") return digestWith(recipient, 0n)
   const kept = keptDigestOf(view, workload)
   return digestWith(recipient, kept === undefined ? currentRulesOf(view, workload).sum : sumOfDigest(kept))
+}
+
+/** The digest of what a host should enforce now. It reads no archive, and hosts with the same rules share one hashing. */
+export const policyDigestOf = (view: View, workload: Managed, server: ServerFacts): string => {
+  const [digest, linked] = [digestWithoutLinks(view, workload, server), linksOf(view, workload)]
+  return linked === null ? digest : digestOfSum(sumOfDigest(digest) + linked.sum)
 }
 
 /** The policy of a host under the given rules. An idle host is given no entries, but for those of a quarantine. */
@@ -81,8 +87,7 @@ export const assemble = (recipient: Recipient, given: HostRules): HostPolicy => 
 
 const decodeRules = Schema.decodeUnknown(Schema.parseJson(HostRules))
 
-/** What a host should enforce now. Only a static host with staged policy needs the archive. */
-export const hostPolicyOf = (
+const policyWithoutLinks = (
   { unchecked }: Store,
   view: View,
   workload: Managed,
@@ -99,5 +104,15 @@ export const hostPolicyOf = (
   return unchecked.readArchive(rulesArchive, view.orgId, [kept]).pipe(
     Effect.flatMap((bodies) => Effect.mapError(decodeRules(bodies.get(kept)), missing)),
     Effect.map((rules) => assemble(recipient, rules))
+  )
+}
+
+/** What a host should enforce now. Only a static host with staged policy needs the archive. */
+export const hostPolicyOf: typeof policyWithoutLinks = (store, view, workload, server) => {
+  const linked = linksOf(view, workload)
+  return Effect.map(policyWithoutLinks(store, view, workload, server), (policy) =>
+    linked === null
+      ? policy
+      : { ...policy, secureConnect: linked.links, digest: digestOfSum(sumOfDigest(policy.digest) + linked.sum) }
   )
 }

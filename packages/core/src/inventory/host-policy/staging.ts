@@ -6,8 +6,10 @@
  *    the host is given the archived rules.
  * 3. Applying the policy archives the current rules in their place.
  */
+import { Record } from "effect"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { updateModeOf } from "../../evaluator/firewall-scopes.js"
+import { writeSet } from "../../evaluator/host-policy/address-sets.js"
 import { appliedRulesKind, digestIndex } from "../../evaluator/host-policy/model.js"
 import { currentRulesOf, type ResolvedRules, supposedRules } from "../../evaluator/host-policy/resolve.js"
 import type { PolicyKind } from "../../records/catalog/Kind.js"
@@ -44,7 +46,9 @@ const keep = (tx: Transaction, workload: Workload, rules: ResolvedRules | undefi
   if (rules === undefined) tx.remove(appliedRulesKind, workload.id)
   else {
     if (keepers(rules.digest) === 0) tx.archive(rulesArchive, rules.digest, rules.list())
-    tx.put(appliedRulesKind, { ...tx.created(workload.id), digest: rules.digest })
+    const parties = rules.linked()
+    const linked = parties && { linked: Record.map(parties, (set) => writeSet(set).addresses) }
+    tx.put(appliedRulesKind, { ...tx.created(workload.id), digest: rules.digest, ...linked })
   }
   if (former !== undefined && keepers(former) === 0) tx.archive(rulesArchive, former, null)
 }

@@ -15,6 +15,7 @@ import { firewallSettings } from "../firewall-settings/Firewall.js"
 import { ipLists } from "../ip-lists/IpLists.js"
 import { labelGroups } from "../label-groups/LabelGroups.js"
 import { ruleSets } from "../rule-sets/RuleSets.js"
+import { secureConnectGateways } from "../secure-connect-gateways/SecureConnectGateways.js"
 import { services } from "../services/Services.js"
 import { virtualServers } from "../virtual-servers/VirtualServers.js"
 import { virtualServices } from "../virtual-services/VirtualServices.js"
@@ -83,7 +84,8 @@ const resources: Readonly<Record<Collection, Authorizer>> = {
   virtualServices,
   firewallSettings,
   virtualServers,
-  enforcementBoundaries: boundaries
+  enforcementBoundaries: boundaries,
+  secureConnectGateways
 }
 
 export const mayRead = (reading: Reading, collection: Collection, record: Stored): boolean =>

@@ -14,6 +14,7 @@ import { type ContainerWorkload, containerWorkloadKind } from "../../records/con
 import { firewallSettingsKind } from "../../records/firewall-settings.js"
 import { type LabelId, labelKind } from "../../records/labels.js"
 import { type RuleSet, ruleSetKind } from "../../records/rule-sets.js"
+import { secureConnectGatewayKind } from "../../records/secure-connect.js"
 import { virtualServiceKind } from "../../records/virtual-services.js"
 import { type Workload, workloadKind } from "../../records/workloads.js"
 import type { Change } from "./changes.js"
@@ -57,13 +58,18 @@ const selectsVirtualServices = ({ rules }: RuleSet): boolean =>
     [...providers, ...consumers].includes("virtual_services")
   )
 
+const usesGateways = ({ rules }: RuleSet): boolean => rules.some(({ secConnect }) => secConnect)
+
 const affectedPolicy = (view: View, changes: ReadonlyArray<Change>): Paced<Policy> => {
   const affected = [...affectedBy(view, changes).values()]
   const idsOf = (kind: { readonly name: string }): Set<Reference["id"]> =>
     new Set(affected.filter((reference) => reference.kind === kind.name).map(({ id }) => id))
   const [ruleSets, boundaries, virtualServices] = [idsOf(ruleSetKind), idsOf(boundaryKind), idsOf(virtualServiceKind)]
+  const hasGateway = idsOf(secureConnectGatewayKind).size > 0
   const isAffected = (ruleSet: RuleSet): boolean =>
-    ruleSets.has(ruleSet.id) || (virtualServices.size > 0 && selectsVirtualServices(ruleSet))
+    ruleSets.has(ruleSet.id) ||
+    (hasGateway && usesGateways(ruleSet)) ||
+    (virtualServices.size > 0 && selectsVirtualServices(ruleSet))
   return compilePolicy(view, {
     ruleSets: view.table(ruleSetKind).allLive().filter(isAffected),
     boundaries: view

@@ -3,6 +3,7 @@
 import { Either } from "effect"
 import type { OrRefusal, Reference } from "../../base/errors.js"
 import { illegal } from "../../base/illegal.js"
+import { networksOf } from "../../evaluator/meaning/secure-connect.js"
 import { actsAtSource, entriesOf } from "../../evaluator/meaning/traffic.js"
 import type { Actor } from "../../records/actors.js"
 import { type Boundary, boundaryKind } from "../../records/boundaries.js"
@@ -11,6 +12,7 @@ import type { View } from "../../records/catalog/View.js"
 import { firewallSettingsKind, ipv6Modes } from "../../records/firewall-settings.js"
 import { ipListKind } from "../../records/ip-lists.js"
 import { type DenyRule, ruleSetKind } from "../../records/rule-sets.js"
+import { secureConnectGatewayKind } from "../../records/secure-connect.js"
 import { serviceKind } from "../../records/services.js"
 import { virtualServerKind } from "../../records/virtual-servers.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
@@ -52,6 +54,21 @@ const flawsOf = (view: View, { providers, consumers, ingressServices }: Deny): A
   return flaws
 }
 
+/** A host has one way to an address. */
+const overlappingGateways = (view: View): Array<Finding> => {
+  const gateways = view.table(secureConnectGatewayKind).allLive()
+  return gateways.flatMap((record) =>
+    gateways
+      .filter((other) => other.id < record.id && networksOf(other).overlaps(networksOf(record)))
+      .map((other) => ({
+        subject: `The secure connect gateway "${record.name}"`,
+        record,
+        object: { kind: secureConnectGatewayKind.name, id: record.id },
+        reason: `has a network that overlaps one of "${other.name}"`
+      }))
+  )
+}
+
 const findingsIn = (reading: Reading, view: View): Array<Finding> => {
   const ofDeny = (subject: string, deny: Deny, object: Reference): Array<Finding> =>
     (deny.enabled ? flawsOf(view, deny) : []).map((flaw) => ({
@@ -89,6 +106,7 @@ const findingsIn = (reading: Reading, view: View): Array<Finding> => {
         object: { kind: virtualServerKind.name, id: record.id },
         reason: "has the mode enforced, but no load balancer is programmed. Set its mode to unmanaged"
       })),
+    ...overlappingGateways(view),
     ...view
       .table(firewallSettingsKind)
       .allLive()

@@ -17,6 +17,7 @@ import {
   ipListNotation,
   labelGroupNotation,
   ruleSetNotation,
+  secureConnectGatewayNotation,
   serviceNotation,
   virtualServerNotation,
   virtualServiceNotation,
@@ -98,7 +99,8 @@ export const cutters: Readonly<Record<Collection, Cutter<object>>> = {
   virtualServices: byFields(virtualServiceNotation),
   firewallSettings: byFields(firewallSettingsNotation),
   virtualServers: byFields(virtualServerNotation),
-  enforcementBoundaries: byFields(boundaryNotation)
+  enforcementBoundaries: byFields(boundaryNotation),
+  secureConnectGateways: byFields(secureConnectGatewayNotation)
 }
 
 /** Pairs each item of `after` with the first unpaired one of `before` that has its key. An undefined key matches none. */

@@ -93,6 +93,15 @@ export const VirtualServerSpec = Schema.Struct({
 })
 export type VirtualServerSpec = typeof VirtualServerSpec.Type
 
+export const SecureConnectGatewaySpec = Schema.Struct({
+  description: maybe(Text),
+  address: Text,
+  networks: Schema.Array(Text),
+  certificate: Text.annotations({ description: "The gateway's own certificate, in PEM." }),
+  ikeId: maybe(Text.annotations({ description: "Its name in IKE. The default is the certificate's subject." }))
+})
+export type SecureConnectGatewaySpec = typeof SecureConnectGatewaySpec.Type
+
 export const RuleSetSpec = Schema.Struct({
   ...described,
   scope: maybe(oneOrMore(Selector).annotations({ description: "With none, the ruleset covers the whole org." })),
@@ -162,6 +171,7 @@ export const PolicySpec = Schema.Struct({
   ipLists: byName(IpListSpec),
   virtualServices: byName(VirtualServiceSpec),
   virtualServers: byName(VirtualServerSpec),
+  secureConnectGateways: byName(SecureConnectGatewaySpec),
   ruleSets: byName(RuleSetSpec),
   boundaries: byName(BoundarySpec),
   firewallSettings: maybe(FirewallSettingsSpec)

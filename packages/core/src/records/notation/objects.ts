@@ -8,6 +8,7 @@ import type { FirewallSettingsInput } from "../firewall-settings.js"
 import type { IpListInput, IpRange } from "../ip-lists.js"
 import type { LabelGroupInput } from "../label-groups.js"
 import type { DenyRuleInput, IpTablesRuleInput, RuleInput, RuleSetInput } from "../rule-sets.js"
+import type { SecureConnectGatewayInput } from "../secure-connect.js"
 import { allServices, protocols, type ServiceInput, type WindowsService } from "../services.js"
 import type { DiscoveredVirtualServerInput, VirtualServerInput } from "../virtual-servers.js"
 import type { VirtualServiceInput } from "../virtual-services.js"
@@ -23,6 +24,7 @@ import {
   PlainSettings,
   type RuleSetSpec,
   scopeSettings,
+  type SecureConnectGatewaySpec,
   type ServiceSpec,
   type VirtualServerSpec,
   type VirtualServiceSpec
@@ -268,6 +270,19 @@ export const virtualServerNotation: ObjectNotation<VirtualServerSpec, VirtualSer
     }
   }
 }
+
+const gatewayFields = (gateway: Omit<SecureConnectGatewayInput, "name">): SecureConnectGatewaySpec => ({
+  description: gateway.description ?? undefined,
+  ...Struct.pick(gateway, "address", "networks"),
+  ikeId: gateway.ikeId ?? undefined,
+  certificate: gateway.certificate
+})
+
+export const secureConnectGatewayNotation: ObjectNotation<
+  SecureConnectGatewaySpec,
+  SecureConnectGatewaySpec,
+  SecureConnectGatewayInput
+> = { read: (_, spec) => gatewayFields(spec), write: (_, gateway) => gatewayFields(gateway) }
 
 /** A ruleset with whole rules, where its service also takes patches. */
 export interface WholeRuleSet extends Omit<RuleSetInput, "rules" | "denyRules" | "ipTablesRules"> {

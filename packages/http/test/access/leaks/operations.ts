@@ -8,7 +8,7 @@ const crud = `list get ${writes}`
 /** The operations that refuse every scoped role. */
 export const closed = {
   accessRestrictions: crud,
-  agentProtocol: "authenticate heartbeat pair policy reportStatus reportTrust",
+  agentProtocol: "authenticate heartbeat issueCertificate pair policy reportStatus reportTrust",
   apiKeys: "create delete deleteInOrg get list listInOrg update",
   assertions: writes,
   authentication: "authenticate",
@@ -47,6 +47,7 @@ export const closed = {
   samlConfigs: "get list renewSigningCertificate update",
   samlLogin: "finish logout metadata receiveLogout start",
   secrets: "checkKey replaceKey",
+  secureConnectGateways: writes,
   securityPrincipals: `${writes} bulkCreate`,
   serviceAccounts: `${crud} createKey deleteKey`,
   serviceBindings: "bulkCreate create delete",
@@ -67,6 +68,7 @@ export const closedArguments = {
   "agentProtocol.heartbeat": [{}],
   "decisions.decider": [1],
   "agentProtocol.pair": [{ activationCode: "unknown", hostname: "host", osId: "linux", interfaces: [] }],
+  "agentProtocol.issueCertificate": [{ publicKey: "key" }],
   "agentProtocol.policy": [{}],
   "agentProtocol.reportStatus": [{ status: "active" }],
   "agentProtocol.reportTrust": [{ trusted: [] }],
@@ -178,6 +180,7 @@ export const openCalls = ({ ids, label, otherLabel, workload }, { own, hidden, s
     assertions: { ...reads("assertions"), check: atEach(each([assertion])) },
     blastRadius: { from: hosts.map((host) => [{ workload: idOf(host), ports: [ssh, { proto: 6, port: 445 }] }]) },
     boundaries: reads("enforcement_boundaries"),
+    secureConnectGateways: { ...reads("secure_connect_gateways"), authority: none },
     changes: {
       diff: [[], [{ preview: true }], [{ from: 1, to: "draft" }], [{ from: "draft", to: version }]],
       provision: selections

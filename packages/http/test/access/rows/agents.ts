@@ -59,6 +59,7 @@ export default async ({ api, add, use, label }) => {
       body: { activation_code: "unknown", hostname: "h", os_id: "linux", interfaces: [] }
     }),
     row("POST /agent/v1/authority", 401),
+    row("POST /agent/v1/certificate", 401),
     row("POST /agent/v1/heartbeat", 401),
     row("GET /agent/v1/policy", 401),
     row("GET /agent/v1/offer", 401),

@@ -1,3 +1,4 @@
+import { gatewayCertificate } from "../../../../../test-support/gateway.js"
 import {
   admins,
   everyRole,
@@ -30,6 +31,13 @@ export default async ({ api, add, use, ids, label, workload }) => {
   await add("^/services", service("unused"))
   await add("^/ip_lists", ipList("unused"))
   await add("^/label_groups", { key: "app", name: "unused" })
+  const gateway = (name, network) => ({
+    name,
+    address: "192.0.2.1",
+    networks: [network],
+    certificate: gatewayCertificate
+  })
+  await add("^/secure_connect_gateways", gateway("gateway", "10.8.0.0/16"))
   await add("^/enforcement_boundaries", { name: "boundary", ...rule })
   await add("^/virtual_servers", server("server"))
   await add("~/discovered_virtual_servers", discovered)
@@ -91,7 +99,9 @@ export default async ({ api, add, use, ids, label, workload }) => {
     ...reads("^/firewall_settings", policyReaders),
     row("PUT ^/firewall_settings", admins, { body: { static_policy_scopes: [] } }),
     row("PUT ^/firewall_settings/:id", admins, { body: { static_policy_scopes: [] } }),
-    row("GET ^/secure_connect_gateways", policyReaders),
+    ...reads("^/secure_connect_gateways", policyReaders),
+    ...writes("^/secure_connect_gateways", admins, gateway("new", "10.9.0.0/16")),
+    row("GET ~/secure_connect_authority", policyReaders),
 
     row("POST ~/sec_policy", inScope(only("owner", "admin", "ruleset_provisioner")), { body: subset }),
     row("GET ~/sec_policy", policyReaders),

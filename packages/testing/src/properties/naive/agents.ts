@@ -18,7 +18,8 @@ export const testsSource = ({
 /** Whether a workload can be on one side of a rule. Only allow rules, which say how to resolve labels, ask anything. */
 export const qualifies = (workload: Workload, rule: AnyRule, which: "consumers" | "providers"): boolean => {
   if (rule.resolveLabelsAs === undefined) return true
-  if (workload.agent === null) return which === "providers" || !testsSource(rule)
+  if (workload.agent === null)
+    return !rule.secConnect && !rule.machineAuth && (which === "providers" || !testsSource(rule))
   const asks = {
     sec_connect: rule.secConnect,
     machine_auth: rule.machineAuth,

@@ -33,6 +33,7 @@ export const readWorld = async (engine: Engine, orgId: OrgId, version: Version):
     services: await live(engine.services.list(orgId, { version })),
     ipLists: await live(engine.ipLists.list(orgId, { version })),
     virtualServices: await live(engine.virtualServices.list(orgId, { version })),
+    gateways: await live(engine.secureConnectGateways.list(orgId, { version })),
     virtualServers: await live(engine.virtualServers.list(orgId, { version })),
     ruleSets: await live(engine.ruleSets.list(orgId, { version })),
     boundaries: await live(engine.boundaries.list(orgId, { version })),

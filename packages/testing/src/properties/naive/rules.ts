@@ -47,7 +47,12 @@ const isOverride = (service: VirtualService, { address }: End): boolean =>
 const matchesCopy = (world: World, { rule, kind }: RuleInForce, copy: Copy, context: Context): boolean => {
   const { at, from, to, onPaper = false } = context
   const followsDns = !from.workload?.agent || isCapable(from.workload, "fqdns")
-  const flow = followsDns ? context.flow : { ...context.flow, fqdn: undefined }
+  const demandsIpsec = rule.secConnect || rule.machineAuth
+  const flow = followsDns && !demandsIpsec ? context.flow : { ...context.flow, fqdn: undefined }
+  // IPsec reaches a party that is known by address only through a gateway, which proves no machine.
+  const isReachable = ({ address }: End): boolean =>
+    !demandsIpsec ||
+    (!rule.machineAuth && world.gateways.some(({ networks }) => networks.some((block) => inBlock(address, block))))
   const consumers = sideOf(world, rule, "consumers", rule.unscopedConsumers ? everywhere : copy)
   const providers = sideOf(world, rule, "providers", copy)
   const entries = entriesOf(world, rule.ingressServices)
@@ -67,11 +72,11 @@ const matchesCopy = (world: World, { rule, kind }: RuleInForce, copy: Copy, cont
     const isProvider = (providers.has(to) && onRulePorts) || providers.virtualServices.some(onBoundPorts)
     const knowsPeer =
       (consumers.has(from) && isPresent(from)) ||
-      consumers.hasSubnetOf(from) ||
-      consumers.lists.some((list) => inList(from.address, list)) ||
+      (isReachable(from) &&
+        (consumers.hasSubnetOf(from) || consumers.lists.some((list) => inList(from.address, list)))) ||
       consumers.virtualServices.some((service) =>
         service.ipOverrides.length > 0
-          ? consumers.byAddress && isOverride(service, from)
+          ? consumers.byAddress && isReachable(from) && isOverride(service, from)
           : isBound(service) && isPresent(from)
       )
     return isProvider && knowsPeer
@@ -81,22 +86,25 @@ const matchesCopy = (world: World, { rule, kind }: RuleInForce, copy: Copy, cont
     inList(to.address, list) || list.fqdns.some(({ fqdn }) => hasName(flow, fqdn))
   const reachesService = (service: VirtualService): boolean =>
     (service.ipOverrides.length > 0
-      ? isOverride(service, to) && opens(ownPorts(world, service), context)
+      ? isReachable(to) && isOverride(service, to) && opens(ownPorts(world, service), context)
       : onBoundPorts(service) && isPresent(to)) ||
     service.serviceAddresses.some(
       ({ ip, fqdn, port }) =>
+        isReachable(to) &&
         (ip === null ? fqdn !== null && hasName(flow, fqdn) : inBlock(to.address, ip)) &&
         opens(movedTo(port, ownPorts(world, service)), context)
     )
   const reachesServer = ({ vipPort }: VirtualServer): boolean =>
     vipPort !== null &&
+    isReachable(to) &&
     inBlock(to.address, vipPort.vip) &&
     flow.proto === vipPort.protocol &&
     flow.port === vipPort.port
   const isConsumer = consumers.has(from) || consumers.virtualServices.some(isBound)
   const knowsPeer =
     (onRulePorts &&
-      ((providers.has(to) && isPresent(to)) || providers.hasSubnetOf(to) || providers.lists.some(isListed))) ||
+      ((providers.has(to) && isPresent(to)) ||
+        (isReachable(to) && (providers.hasSubnetOf(to) || providers.lists.some(isListed))))) ||
     providers.virtualServices.some(reachesService) ||
     providers.virtualServers.some(reachesServer)
   return isConsumer && knowsPeer

@@ -10,6 +10,7 @@ export interface World {
   readonly ipLists: ReadonlyArray<Core.IpList>
   readonly virtualServices: ReadonlyArray<Core.VirtualService>
   readonly virtualServers: ReadonlyArray<VirtualServer>
+  readonly gateways: ReadonlyArray<Core.SecureConnectGateway>
   readonly ruleSets: ReadonlyArray<Core.RuleSet>
   readonly boundaries: ReadonlyArray<Core.Boundary>
   readonly firewall: Core.FirewallSettings

@@ -1,0 +1,13 @@
+/** For tests that store a gateway and never speak to it. Nobody has its key. */
+export const gatewayCertificate = `-----BEGIN CERTIFICATE-----
+MIIBkjCCATmgAwIBAgIULEd0HzqeSbDropOW89on1kJ3a2QwCgYIKoZIzj0EAwIw
+HjEcMBoGA1UEAwwTZ2F0ZXdheS5leGFtcGxlLmNvbTAgFw0yNjEyMzEwODIzMzda
+GA8yMTI2MTIwNzA4MjMzN1owHjEcMBoGA1UEAwwTZ2F0ZXdheS5leGFtcGxlLmNv
+bTBZMBMGByqGSM49AgEGCCqGSM49AwEHA0IABHtNHvr5fj2JN5eixoeR9gUR/GHe
+/tgXsSVKbxB6ekHfdabdNP8GT414ovVF6z4KijyS5IRFvvAv4Qc2ifPLvVGjUzBR
+MB0GA1UdDgQWBBS1dAqOr1s4ttjvPjbHrmwoQdBlcDAfBgNVHSMEGDAWgBS1dAqO
+r1s4ttjvPjbHrmwoQdBlcDAPBgNVHRMBAf8EBTADAQH/MAoGCCqGSM49BAMCA0cA
+MEQCIGcbqpgjDx5xmEP1u9UjoTCzDir4dEi2GHlymfANIsc0AiBpwjA1HjIcZVMJ
+betcWUfUeZ8B3JdztSeCoeXHR6BZoA==
+-----END CERTIFICATE-----
+`
