@@ -5,7 +5,7 @@ import { followAuthority } from "./authority.js"
 import { awaitPolicy, type Call, fetchPolicy, sendHeartbeat, sendStatus } from "./client.js"
 import { Enforcer } from "./Enforcer.js"
 import { attempt, Failure } from "./Failure.js"
-import { readFacts, readReportedInterfaces, readIsForwarding } from "./host.js"
+import { ownCapabilities, readFacts, readReportedInterfaces, readIsForwarding } from "./host.js"
 import { hasFirewallCopy } from "./host-firewall/restore.js"
 import { CustomRules } from "./iptables/CustomRules.js"
 import { resolveServer } from "./lookup.js"
@@ -14,6 +14,7 @@ import { Names } from "./names/Names.js"
 import { isInOwnGroup } from "./own-group.js"
 import type { Orders } from "./protocol.js"
 import { Reporter } from "./Reporter.js"
+import { SecureConnect } from "./secure-connect/SecureConnect.js"
 import { type OpenPorts, openPortsReader, readSockets } from "./sockets.js"
 import type { PairedState } from "./state.js"
 
@@ -58,6 +59,7 @@ export class Agent {
   private constructor(
     readonly enforcer: Enforcer,
     readonly names: Names,
+    readonly secureConnect: SecureConnect,
     private readonly reporter: Reporter,
     private readonly customRules: CustomRules,
     private readonly ipTablesSaved: boolean
@@ -72,7 +74,8 @@ export class Agent {
       const enforcer = new Enforcer(folder, state, names)
       const reporter = yield* Reporter.open(folder, enforcer, (flow) => names.nameOn(flow))
       const customRules = yield* CustomRules.open(folder, () => enforcer.state, allowsIptables)
-      return new Agent(enforcer, names, reporter, customRules, hasFirewallCopy(folder))
+      const secureConnect = yield* SecureConnect.open(folder, () => enforcer.state)
+      return new Agent(enforcer, names, secureConnect, reporter, customRules, hasFirewallCopy(folder))
     })
   }
 
@@ -92,6 +95,7 @@ export class Agent {
       this.reporter.keepSaved(),
       this.names.maintain(() => this.enforcer.state),
       this.customRules.maintain(checkSeconds, () => this.contact === "in touch"),
+      this.secureConnect.maintain(checkSeconds),
       followAuthority(this.enforcer),
       this.mover.follow(checkSeconds),
       this.persist(this.followPolicy())
@@ -119,6 +123,7 @@ export class Agent {
         ...this.names.faults(),
         ...this.reporter.faults(),
         ...this.customRules.faults(),
+        ...this.secureConnect.faults(),
         ...this.mover.faults()
       ],
       onReported
@@ -168,7 +173,7 @@ export class Agent {
   }
 
   private followState(): Effect.Effect<void> {
-    return Effect.all([this.customRules.notice(), this.names.follow(this.enforcer.state), this.reporter.followMode()])
+    return Effect.all([this.customRules.notice(), this.secureConnect.notice(), this.names.follow(this.enforcer.state), this.reporter.followMode()])
   }
 
   private tell(status: "suspended" | "active"): Call<void> {
@@ -246,6 +251,7 @@ export class Agent {
       const news = {
         interfaces: yield* attempt("read the interfaces", readReportedInterfaces),
         isForwarding: yield* Effect.promise(readIsForwarding),
+        capabilities: [...ownCapabilities(), ...this.customRules.capabilities, ...(yield* this.secureConnect.capabilities)],
         openServicePorts: this.openPorts,
         appliedDigest: applied?.digest ?? null,
         firewallRuleCount: applied?.ruleCount ?? 0,
@@ -283,7 +289,6 @@ export class Agent {
       const orders = yield* sendHeartbeat(this.enforcer.state, {
         ...facts,
         ...news,
-        capabilities: [...(facts.capabilities ?? []), ...this.customRules.capabilities],
         ipTablesSaved: this.ipTablesSaved,
         uptimeSeconds: Math.floor(uptime())
       })

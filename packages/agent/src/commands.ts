@@ -12,6 +12,7 @@ import { listTable, requireNft } from "./nft.js"
 import { Policy, read } from "./protocol.js"
 import { render } from "./ruleset.js"
 import { backlogFileIn } from "./saved-backlog.js"
+import { removeLinks } from "./secure-connect/SecureConnect.js"
 import { loadState, type PairedState, requireState, saveState, type State, unpairedState } from "./state.js"
 
 type Output = Effect.Effect<string, Failure>
@@ -52,6 +53,7 @@ const handle = (agent: Agent, request: Request): Output =>
           ["Agent", "running"],
           ["Contact", agent.contact],
           ...namesOf(agent),
+          ...agent.secureConnect.describe().map((line) => ["IPsec", line] as const),
           ...faults.map(({ type, message }) => ["Fault", `${type}: ${message}`] as const)
         ])
       )
@@ -93,6 +95,7 @@ export const run = (folder: string, pace: Pace, allowsIptables: boolean): Effect
     if (end === null) return "Stopped. The rules stay in force."
     serve(() => new Failure({ message: unpaired }))
     // The credentials go last, so that after a failure the next run is given the same orders.
+    yield* removeLinks(folder)
     const last = unpairedState(end.paired, end.orders)
     // The host's own firewall is back before the agent's table goes.
     const ofFirewall = yield* orRemark(restoreFirewall(folder, end.paired, end.orders))

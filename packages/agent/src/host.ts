@@ -72,6 +72,10 @@ const capabilities: typeof linuxAgentCapabilities = [
   "traceroute"
 ]
 
+/** Those that depend on no other program. */
+export const ownCapabilities = (): ReadonlyArray<Capability> =>
+  capabilities.filter((capability) => capability !== "fqdns" || isInOwnGroup())
+
 export const readFacts = async (): Promise<Facts> => {
   const osRelease = await readIfThere("/etc/os-release")
   const field = (name: string): string | undefined => new RegExp(`^${name}="?([^"\n]+)`, "m").exec(osRelease)?.[1]
@@ -81,7 +85,7 @@ export const readFacts = async (): Promise<Facts> => {
     osDetail: `${release()} (${field("PRETTY_NAME") ?? "Linux"})`,
     agentVersion: version(),
     interfaces: readReportedInterfaces(),
-    capabilities: capabilities.filter((capability) => capability !== "fqdns" || isInOwnGroup()),
+    capabilities: ownCapabilities(),
     isForwarding: await readIsForwarding()
   }
 }

@@ -12,6 +12,7 @@ import { saveFirewallCopy } from "./host-firewall/restore.js"
 import { readFacts } from "./host.js"
 import { resolveServer } from "./lookup.js"
 import { listTable, orWarning } from "./nft.js"
+import { ipsecCapabilities } from "./secure-connect/SecureConnect.js"
 import {
   enforcedBy,
   hasState,
@@ -95,6 +96,7 @@ export const pair = (folder: string, options: PairOptions): Client.Call<string> 
     const located = { url, addresses: yield* resolveServer(url) }
     const credential = yield* makeCredential(url)
     const facts = yield* attempt("read the host's facts", readFacts)
+    const capabilities = [...facts.capabilities, ...(yield* ipsecCapabilities(folder))]
     if (former !== null) yield* exempt(former, { ...located, ca: null })
     const ca = fingerprint === null ? givenCa : yield* fetchAuthority(located, fingerprint)
     const server = { ...located, ca }
@@ -102,7 +104,7 @@ export const pair = (folder: string, options: PairOptions): Client.Call<string> 
     const previous = former?.status === "paired" && !newWorkload ? former : null
     const { workload, authUsername, secret } = yield* Client.pair(
       { server, credentials: previous?.credentials },
-      { ...facts, ...credential, labels }
+      { ...facts, capabilities, ...credential, labels }
     ).pipe(
       Effect.catchIf(
         ({ message }) => ca === null && /self.signed|unable to (get|verify)/.test(message),

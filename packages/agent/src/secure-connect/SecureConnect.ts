@@ -46,6 +46,7 @@ export class SecureConnect {
   private readonly troubles = new Troubles<"certificate" | "charon">()
   private readonly roundDue = Effect.unsafeMakeLatch()
   private readonly renewalDue = Effect.unsafeMakeLatch()
+  private roundMillis = 0
   private wanted: ReadonlyArray<Connection> = []
 
   private constructor(
@@ -63,7 +64,7 @@ export class SecureConnect {
   }
 
   /** To be called when the policy has changed. */
-  follow(): Effect.Effect<void> {
+  notice(): Effect.Effect<void> {
     return this.roundDue.open
   }
 
@@ -79,8 +80,8 @@ export class SecureConnect {
     )
   }
 
-  faults(nowMillis: number): Array<Fault> {
-    const { links } = this
+  faults(): Array<Fault> {
+    const { links, roundMillis: nowMillis } = this
     if (links === undefined) return []
     const works = (each: Connection): boolean => nowMillis - (this.tunnels.downSince(each) ?? nowMillis) < graceMillis
     const reached = new Set(this.wanted.filter(works).map(({ group }) => group))
@@ -96,12 +97,12 @@ export class SecureConnect {
     ].map((message) => ({ type: "secure_connect", message }))
   }
 
-  /** Such as `2 of 3 links up`, or null on a host that should have none. */
-  describe(): string | null {
+  /** Such as `2 of 3 links up`, or nothing on a host that should have none. */
+  describe(): Array<string> {
     const up = this.troubles.has("charon")
       ? []
       : this.wanted.filter((each) => this.tunnels.downSince(each) === undefined)
-    return this.links === undefined ? null : `${up.length} of ${this.wanted.length} links up`
+    return this.links === undefined ? [] : [`${up.length} of ${this.wanted.length} links up`]
   }
 
   private get links(): Links | undefined {
@@ -111,6 +112,7 @@ export class SecureConnect {
   private round(): Effect.Effect<void> {
     return Effect.gen(this, function* () {
       const { links, own } = this
+      this.roundMillis = yield* Clock.currentTimeMillis
       yield* this.renewalDue.open
       if (own === null) return
       const work = Effect.gen(this, function* () {

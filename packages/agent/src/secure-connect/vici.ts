@@ -64,7 +64,7 @@ async function* packetsFrom(socket: Socket): AsyncGenerator<Buffer, never> {
 
 const patienceSeconds = 10
 
-export const charonSocket = (): string => process.env.FIREBREAK_CHARON_SOCKET || "/var/run/charon.vici"
+const charonSocket = (): string => process.env.FIREBREAK_CHARON_SOCKET || "/var/run/charon.vici"
 
 /** One connection to charon. Calls must not overlap. */
 export class Charon {
@@ -75,11 +75,12 @@ export class Charon {
   }
 
   static readonly open: Effect.Effect<Charon, Failure, Scope.Scope> = Effect.acquireRelease(
-    Effect.sync(() => connect(charonSocket()).on("error", () => {})),
-    (socket) => Effect.sync(() => socket.destroy())
-  ).pipe(
-    Effect.tap((socket) => attempt("reach strongSwan", () => socket.connecting && once(socket, "connect"))),
-    Effect.map((socket) => new Charon(socket))
+    attempt("reach strongSwan", async () => {
+      const socket = connect(charonSocket()).on("error", () => {})
+      await once(socket, "connect")
+      return new Charon(socket)
+    }),
+    ({ socket }) => Effect.sync(() => socket.destroy())
   )
 
   /** Gives charon's reason if it refuses, and otherwise null. */

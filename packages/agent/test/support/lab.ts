@@ -9,13 +9,14 @@ import { cleanEnvironment, Server } from "../../../../test-support/command.js"
 import { eventually } from "../../../../test-support/eventually.js"
 import { scratchFolder } from "../../../../test-support/folder.js"
 import { Bridge, type Host, type Namespace, probe } from "./network.js"
+import { charonSocketOf } from "./strongswan.js"
 
 export const command = await bundleCommand("agent")
 
 /** Starts a real `firebreak-agent` in a namespace. */
 export const agentCommand = (namespace: Namespace, args: Array<string>, { env = {}, prefix = [] } = {}) => {
   const child = namespace.spawn([...prefix, process.execPath, ...command, ...args], {
-    env: { ...cleanEnvironment, ...env }
+    env: { ...cleanEnvironment, FIREBREAK_CHARON_SOCKET: charonSocketOf(namespace), ...env }
   })
   const output = { stdout: "", stderr: "" }
   for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (data) => (output[name] += data))

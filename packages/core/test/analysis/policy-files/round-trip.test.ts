@@ -4,6 +4,7 @@ import { Ajv } from "ajv"
 import { FastCheck as fc } from "effect"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { parse } from "yaml"
+import { gatewayCertificate } from "../../../../../test-support/gateway.js"
 import { createEngine } from "../../../src/index.js"
 import { org } from "../../fixtures.js"
 import { folder, problemsOf, summary, yamlOf } from "./support.js"
@@ -51,6 +52,15 @@ const everything = ([a, b, c]) => {
         ...described(c)
       },
       [b]: { service: "risky" }
+    },
+    secureConnectGateways: {
+      [a]: {
+        description: b,
+        address: "192.0.2.7",
+        networks: ["10.88.0.0/24"],
+        ikeId: c,
+        certificate: gatewayCertificate
+      }
     },
     virtualServers: {
       [a]: {

@@ -1,6 +1,7 @@
 import { arbitraries as any, judge, naive, searchSettings } from "@firebreak/testing/properties"
 import { FastCheck as fc } from "effect"
 import { describe, expect, it } from "vitest"
+import { gatewayCertificate } from "../../../../../test-support/gateway.js"
 import { firstOrg as org } from "../../../src/index.js"
 import { Capability } from "../../../src/records/agents.js"
 import { asSent, forEstates, orRefusal } from "../../estates.js"
@@ -28,6 +29,7 @@ const twists = fc.record({
     }),
     15
   ),
+  behindGateway: fc.subarray(["10.0.0.0/30", "10.0.0.4/30", "192.0.2.0/24"]),
   settings: fc.record({
     allowIpv6: mostly(true, false),
     ipv6Mode: mostly("open", "policy_based", "blocked"),
@@ -65,6 +67,8 @@ const twist = async (engine, ids, given) => {
     await orRefusal(engine.ruleSets.update(org, id, { rules: twisted }))
   }
   await engine.firewall.update(org, given.settings)
+  const gateway = { name: "g", address: "192.0.2.200", networks: given.behindGateway, certificate: gatewayCertificate }
+  if (gateway.networks.length > 0) await engine.secureConnectGateways.create(org, gateway)
   await engine.provisioning.provision(org)
 
   await engine.quarantines.updateSettings(org, { responders: given.responders })

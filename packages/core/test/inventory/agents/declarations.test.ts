@@ -42,7 +42,8 @@ describe("an allow rule that needs something of its hosts", () => {
     [{ capabilities: current }, "blocked"],
     [{ capabilities: ["sec_connect"] }, "allowed"]
   ])("with sec_connect, on an agent that says %j, is %s", async (facts, verdict) => {
-    const { inbound, policy } = await paired(facts, { secConnect: true })
+    const { e, peer, inbound, policy } = await paired(facts, { secConnect: true })
+    await e.agents.attach(org, peer, {})
     expect((await inbound(80)).verdict).toBe(verdict)
     expect(allows(await policy())).toHaveLength(verdict === "allowed" ? 1 : 0)
   })
