@@ -129,6 +129,17 @@ export const routes: Readonly<Record<string, Readonly<Record<string, Route>>>> =
     create: ["POST", "/api/v2/orgs/:org/discovered_virtual_servers"],
     delete: ["DELETE", "/api/v2/orgs/:org/discovered_virtual_servers/:id"]
   },
+  secureConnectGateways: {
+    list: ["GET", "/api/v2/orgs/:org/sec_policy/:pversion/secure_connect_gateways", "paged"],
+    get: ["GET", "/api/v2/orgs/:org/sec_policy/:pversion/secure_connect_gateways/:id"],
+    create: ["POST", "/api/v2/orgs/:org/sec_policy/:pversion/secure_connect_gateways"],
+    update: ["PUT", "/api/v2/orgs/:org/sec_policy/:pversion/secure_connect_gateways/:id"],
+    delete: ["DELETE", "/api/v2/orgs/:org/sec_policy/:pversion/secure_connect_gateways/:id"]
+  },
+  secureConnect: {
+    authority: ["GET", "/api/v2/orgs/:org/secure_connect_authority"],
+    issueCertificate: ["POST", "/agent/v1/certificate"]
+  },
   firewallSettings: {
     get: ["GET", "/api/v2/orgs/:org/sec_policy/:pversion/firewall_settings"],
     update: ["PUT", "/api/v2/orgs/:org/sec_policy/:pversion/firewall_settings"],
@@ -149,8 +160,7 @@ export const routes: Readonly<Record<string, Readonly<Record<string, Route>>>> =
     dependencies: ["POST", "/api/v2/orgs/:org/sec_policy/:pversion/dependencies"],
     impact: ["POST", "/api/v2/orgs/:org/sec_policy/impact"],
     modifiedObjects: ["GET", "/api/v2/orgs/:org/sec_policy/:pversion/modified_objects"],
-    restore: ["POST", "/api/v2/orgs/:org/sec_policy/:pversion/restore"],
-    secureConnectGateways: ["GET", "/api/v2/orgs/:org/sec_policy/:pversion/secure_connect_gateways"]
+    restore: ["POST", "/api/v2/orgs/:org/sec_policy/:pversion/restore"]
   },
   changes: {
     diff: ["GET", "/api/v2/orgs/:org/changes/diff"],
