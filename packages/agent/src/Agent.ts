@@ -173,7 +173,12 @@ export class Agent {
   }
 
   private followState(): Effect.Effect<void> {
-    return Effect.all([this.customRules.notice(), this.secureConnect.notice(), this.names.follow(this.enforcer.state), this.reporter.followMode()])
+    return Effect.all([
+      this.customRules.notice(),
+      this.secureConnect.notice(),
+      this.names.follow(this.enforcer.state),
+      this.reporter.followMode()
+    ])
   }
 
   private tell(status: "suspended" | "active"): Call<void> {
@@ -251,7 +256,11 @@ export class Agent {
       const news = {
         interfaces: yield* attempt("read the interfaces", readReportedInterfaces),
         isForwarding: yield* Effect.promise(readIsForwarding),
-        capabilities: [...ownCapabilities(), ...this.customRules.capabilities, ...(yield* this.secureConnect.capabilities)],
+        capabilities: [
+          ...ownCapabilities(),
+          ...this.customRules.capabilities,
+          ...(yield* this.secureConnect.capabilities)
+        ],
         openServicePorts: this.openPorts,
         appliedDigest: applied?.digest ?? null,
         firewallRuleCount: applied?.ruleCount ?? 0,

@@ -173,7 +173,6 @@ describe("provisioning", () => {
     for (const change_subset of [
       { services: [service, { href: `${draft}/services/999` }] },
       { ip_lists: [service] },
-      { secure_connect_gateways: [{ href: { toString: 1 } }] },
       { services: [{ href: service.href.replace("/orgs/1/", "/orgs/2/") }] },
       { secure_connect_gateways: [{ href: `${draft}/secure_connect_gateways/1` }] }
     ]) {

@@ -180,6 +180,7 @@ describe("export, apply, export", () => {
       ipLists: ["10.0.0.1"],
       virtualServices: { service: "tcp/1" },
       virtualServers: {},
+      secureConnectGateways: { address: "192.0.2.8", networks: ["10.0.0.0/8"], certificate: gatewayCertificate },
       ruleSets: { rules: [rule], denyRules: [{ ...rule, from: { app: "!@a" } }] },
       boundaries: rule,
       assertions: { from: "all", reaches: "never", to: "all", services: "tcp/9" }

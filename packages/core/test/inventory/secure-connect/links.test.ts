@@ -1,8 +1,9 @@
 import { generateKeyPairSync, X509Certificate } from "node:crypto"
-import { Redacted } from "effect"
+import { Context, Redacted } from "effect"
 import { describe, expect, it } from "vitest"
 import { gatewayCertificate as certificate } from "../../../../../test-support/gateway.js"
-import { ams, org, refusal, rule, start } from "../../fixtures.js"
+import { SecretKey } from "../../../src/index.js"
+import { ams, org, refusal, rule, sharedPorts, start } from "../../fixtures.js"
 
 const capabilities = ["essential_traffic", "quarantine", "sec_connect", "machine_auth"]
 
@@ -13,7 +14,7 @@ const branch = { name: "branch", address: "192.0.2.1", networks: ["10.88.0.0/24"
 
 /** Two paired hosts, under one rule for TCP 80 with these fields. */
 const linkedPair = async (fields: object = { secConnect: true }) => {
-  const e = await start({ secretKey: Redacted.make("k".repeat(32)) })
+  const e = await start(Context.add(sharedPorts(), SecretKey, Redacted.make("k".repeat(32))))
   const profile = await e.pairingProfiles.create(org, { name: "p", enforcementMode: "full" })
   const { activationCode } = await e.pairingProfiles.createKey(org, profile.id)
   const pair = async (hostname: string, address: string, previous?) => {
