@@ -97,10 +97,12 @@ describeWith(strongSwan, "secure connect", () => {
     )
     await Promise.all([reports(old, "warning", "no strongSwan"), reports(web, "active"), reports(db, "active")])
 
-    // A plain rule for the same connection lets nothing out or in, also when a charon has died.
+    // A plain rule for the same connection lets nothing out or in, also when a charon has died, and in a mode that blocks nothing else.
     await setPolicy([web, db, old], [secure, control, allow(only(web), everyone, on(5432))])
     expect(JSON.stringify(await explain(lab, web, db, 5432))).toMatch(/"policy_decision":"allowed".*only inside IPsec/)
     await expectPort(webHost, dbHost, 5432, "open")
+    for (const agent of [web, db]) await agent.update({ enforcement_mode: "visibility_only", log_traffic: agent === db })
+    await Promise.all([web.inStep(), db.inStep()])
     await webCharon.kill()
     await send(webHost, dbHost, 5432, "secret while down")
     await expectPort(webHost, dbHost, 5432, "closed")
@@ -118,6 +120,7 @@ describeWith(strongSwan, "secure connect", () => {
     expect(wire()).not.toContain("secret while down")
 
     await webCharon.start()
+    for (const agent of [web, db]) await agent.update(full)
     await Promise.all([reports(web, "active"), linked(web, 2)])
     await expectPort(webHost, dbHost, 5432, "open")
 
@@ -127,10 +130,12 @@ describeWith(strongSwan, "secure connect", () => {
     await expectPort(webHost, dbHost, 5432, "open")
     await db.ok("unsuspend")
 
-    // A quarantine ends the links at both ends, and a release brings them back.
-    await lab.server.ok("POST", `${org}/quarantine`, { workloads: [{ href: web.href }], reason: "test" })
+    // A quarantine ends the links at both ends, and leaves a responder its way in. A release brings them back.
+    await lab.server.ok("PUT", `${org}/quarantine/settings`, { responders: [webHost[4], webHost[6]] })
+    await lab.server.ok("POST", `${org}/quarantine`, { workloads: [{ href: db.href }], reason: "test" })
     await eventually(() => expect([webCharon.links(), dbCharon.links(), dbCharon.connections()]).toEqual([[], [], []]))
-    await lab.server.ok("POST", `${org}/quarantine/release`, { workloads: [{ href: web.href }] })
+    await expectPort(webHost, dbHost, 5432, "open")
+    await lab.server.ok("POST", `${org}/quarantine/release`, { workloads: [{ href: db.href }] })
     await Promise.all([linked(web, 2), linked(db, 2)])
     await expectPort(webHost, dbHost, 5432, "open")
 
@@ -150,7 +155,7 @@ describeWith(strongSwan, "secure connect", () => {
     await eventually(() => expect(dbCharon.connections().filter((each) => !former.includes(each))).toHaveLength(2))
     await eventually(() => expect([dbCharon.links(), webCharon.links()]).toEqual([[], []]))
     expect(() => webCharon.swanctl("--initiate", "--child", name, "--timeout", "20")).toThrow()
-    expect(webCharon.log).toContain("received AUTHENTICATION_FAILED")
+    await eventually(() => expect(webCharon.log).toContain("received AUTHENTICATION_FAILED"))
     const running = web.run()
     await Promise.all([linked(web, 2), linked(db, 2)])
     expect(credentialsOf(web).private_key).not.toBe(private_key)

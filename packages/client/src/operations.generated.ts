@@ -326,6 +326,35 @@ export interface ApiOperations {
     /** Delete a load balancer's address and port */
     delete: { params?: Params<"org" | "id">; reply: void }
   }
+  secureConnectGateways: {
+    /** List secure connect gateways */
+    list: {
+      params?: Params<"org" | "pversion">
+      query?: SecureConnectGatewaysListQuery
+      reply: ReadonlyArray<SecureConnectGatewaysListReply>
+    }
+    /** Create a secure connect gateway */
+    create: {
+      params?: Params<"org" | "pversion">
+      body: SecureConnectGatewaysCreateBody
+      reply: SecureConnectGatewaysListReply
+    }
+    /** Get a secure connect gateway */
+    get: { params?: Params<"org" | "pversion" | "id">; reply: SecureConnectGatewaysListReply }
+    /** Change a secure connect gateway */
+    update: { params?: Params<"org" | "pversion" | "id">; body?: SecureConnectGatewaysUpdateBody; reply: void }
+    /** Delete a secure connect gateway */
+    delete: { params?: Params<"org" | "pversion" | "id">; reply: void }
+  }
+  secureConnect: {
+    /** Get the certificate that signs the hosts' own for IPsec. It is null until the first host needs one */
+    authority: { params?: Params<"org">; reply: { certificate: string | null } }
+    /** Get a certificate for the key with which the host proves itself in IPsec */
+    issueCertificate: {
+      body: { public_key: string }
+      reply: { identity: string; certificate: string; authority: string }
+    }
+  }
   firewallSettings: {
     /** Get the firewall settings */
     get: { params?: Params<"org" | "pversion">; reply: FirewallSettingsGetReply }
@@ -390,12 +419,6 @@ export interface ApiOperations {
       params?: Params<"org" | "pversion">
       body?: { override_assertions?: boolean }
       reply: ProvisioningProvisionReply
-    }
-    /** List secure connect gateways, of which Firebreak has none */
-    secureConnectGateways: {
-      params?: Params<"org" | "pversion">
-      query?: { max_results?: number }
-      reply: ReadonlyArray<{ href: string }>
     }
   }
   changes: {
@@ -739,7 +762,7 @@ export interface ApiOperations {
     /** List the authorities whose certificates and tickets let hosts pair */
     list: {
       params?: Params<"org">
-      query?: PairingAuthoritiesListQuery
+      query?: SecureConnectGatewaysListQuery
       reply: ReadonlyArray<PairingAuthoritiesListReply>
     }
     /** Create a pairing authority */
@@ -887,7 +910,7 @@ export interface ApiOperations {
     /** List container clusters */
     list: {
       params?: Params<"org">
-      query?: PairingAuthoritiesListQuery
+      query?: SecureConnectGatewaysListQuery
       reply: ReadonlyArray<ContainerClustersListReply>
     }
     /** Create a container cluster */
@@ -1402,6 +1425,22 @@ type WorkloadsListReplyVen = {
   version: string
 }
 
+type WorkloadsListReplyStagedPolicySecureConnectGateways = {
+  name: string
+  address: string
+  networks: ReadonlyArray<string>
+  ike_id: string | null
+  certificate: string
+}
+
+type WorkloadsListReplyStagedPolicySecureConnect = {
+  identity: string
+  authority: string | null
+  peers: ReadonlyArray<{ address: string; identity: string; online: boolean }>
+  peers_left_out: boolean
+  gateways: ReadonlyArray<WorkloadsListReplyStagedPolicySecureConnectGateways>
+}
+
 type WorkloadsListReplyStagedPolicyInboundServices = {
   proto: number | null
   port: number | null
@@ -1468,6 +1507,7 @@ type WorkloadsListReplyStagedPolicy = {
   allow_traceroute: boolean
   ip_forwarding: boolean
   forwarded_traffic: "enforce" | "record"
+  secure_connect?: WorkloadsListReplyStagedPolicySecureConnect
   digest: string
   blocked_connection_action: "drop" | "reject"
   inbound: ReadonlyArray<WorkloadsListReplyStagedPolicyInbound>
@@ -2480,6 +2520,50 @@ type DiscoveredVirtualServersListReply = {
 }
 
 type DiscoveredVirtualServersCreateBody = { name: string; vip_port: { vip: string; port: number; protocol: 6 | 17 } }
+
+type SecureConnectGatewaysListQuery = {
+  name?: string
+  description?: string
+  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
+  cursor?: string
+  max_results?: number
+}
+
+type SecureConnectGatewaysListReply = {
+  href: string
+  name: string
+  description: string | null
+  address: string
+  networks: ReadonlyArray<string>
+  certificate: string
+  ike_id: string | null
+  caps: ReadonlyArray<string>
+  created_at: string
+  updated_at: string
+  created_by: { href: string }
+  updated_by: { href: string }
+  deleted_at: string | null
+  deleted_by: { href: string } | null
+  update_type: "create" | "update" | "delete" | null
+}
+
+type SecureConnectGatewaysCreateBody = {
+  name: string
+  description?: string | null
+  address: string
+  networks: ReadonlyArray<string>
+  certificate: string
+  ike_id?: string | null
+}
+
+type SecureConnectGatewaysUpdateBody = {
+  name?: string
+  description?: string | null
+  address?: string
+  networks?: ReadonlyArray<string>
+  certificate?: string
+  ike_id?: string | null
+}
 
 type FirewallSettingsGetReplyFirewallCoexistence = {
   scope: ReadonlyArray<{ href: string }>
@@ -4160,14 +4244,6 @@ type PairingProfilesUpdateBody = {
   mode_lock?: boolean
 }
 
-type PairingAuthoritiesListQuery = {
-  name?: string
-  description?: string
-  sort?: "created" | "-created" | "updated" | "-updated" | "name" | "-name"
-  cursor?: string
-  max_results?: number
-}
-
 type PairingAuthoritiesListReplyIssuers = {
   subject: string
   expires_at: string
@@ -4321,6 +4397,7 @@ type AgentProtocolPolicyReply = {
   allow_traceroute: boolean
   ip_forwarding: boolean
   forwarded_traffic: "enforce" | "record"
+  secure_connect?: WorkloadsListReplyStagedPolicySecureConnect
   digest: string
   blocked_connection_action: "drop" | "reject"
   inbound: ReadonlyArray<WorkloadsListReplyStagedPolicyInbound>

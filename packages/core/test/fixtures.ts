@@ -34,8 +34,8 @@ export const viewOf = async (engine) =>
   ).view.provisioned
 
 /** An engine that closes with the test, and shorthands for filling its first org. */
-export const start = async (ports = sharedPorts()) => {
-  const engine = await createEngine({ storage: Layer.succeedContext(ports) })
+export const start = async (ports = sharedPorts(), provide = Layer.empty) => {
+  const engine = await createEngine({ storage: Layer.succeedContext(ports), provide })
   onTestFinished(engine.close)
   const id = async (created) => (await created).id
   let count = 0

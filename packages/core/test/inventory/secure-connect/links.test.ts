@@ -1,5 +1,5 @@
 import { generateKeyPairSync, X509Certificate } from "node:crypto"
-import { Context, Redacted } from "effect"
+import { Layer, Redacted } from "effect"
 import { describe, expect, it } from "vitest"
 import { gatewayCertificate as certificate } from "../../../../../test-support/gateway.js"
 import { SecretKey } from "../../../src/index.js"
@@ -10,11 +10,13 @@ const capabilities = ["essential_traffic", "quarantine", "sec_connect", "machine
 const publicKeyOf = (namedCurve = "P-256") =>
   String(generateKeyPairSync("ec", { namedCurve }).publicKey.export({ type: "spki", format: "pem" }))
 
+const withKey = (letter: string) => Layer.succeed(SecretKey, Redacted.make(letter.repeat(32)))
+
 const branch = { name: "branch", address: "192.0.2.1", networks: ["10.88.0.0/24", "10.99.0.0/24"], certificate }
 
 /** Two paired hosts, under one rule for TCP 80 with these fields. */
 const linkedPair = async (fields: object = { secConnect: true }) => {
-  const e = await start(Context.add(sharedPorts(), SecretKey, Redacted.make("k".repeat(32))))
+  const e = await start(sharedPorts(), withKey("k"))
   const profile = await e.pairingProfiles.create(org, { name: "p", enforcementMode: "full" })
   const { activationCode } = await e.pairingProfiles.createKey(org, profile.id)
   const pair = async (hostname: string, address: string, previous?) => {
@@ -48,6 +50,23 @@ describe("a host's certificate for IPsec", () => {
     expect(issued[1].authority).toBe(authority)
     expect(await e.secureConnectGateways.authority(org)).toEqual({ certificate: authority })
     expect(await db.links()).toMatchObject({ authority, peers: [{ address: "10.0.0.1", identity }, {}] })
+  })
+
+  it("comes from the same authority at every server, and from a new one once the secret key is lost", async () => {
+    const { e, web } = await linkedPair()
+    const authorityAt = async (engine) => {
+      const { agentProtocol } = engine.as(await engine.agentProtocol.authenticate(web.pairing))
+      return (await agentProtocol.issueCertificate({ publicKey: publicKeyOf() })).authority
+    }
+    const first = await authorityAt(e)
+    expect(await authorityAt(await start(e.ports, withKey("k")))).toBe(first)
+    const stranger = await start(e.ports, withKey("x"))
+    expect(await refusal(authorityAt(stranger))).toMatchObject({ code: "secret_key_mismatch" })
+    await stranger.secrets.replaceKey()
+    expect((await web.links()).authority).toBeNull()
+    const second = await authorityAt(stranger)
+    expect(second).not.toBe(first)
+    expect((await web.links()).authority).toBe(second)
   })
 
   it("is refused for a key of another kind, and to a host that was unpaired", async () => {
@@ -142,7 +161,7 @@ describe("a secure connect gateway", () => {
 
     await e.provisioning.restore(org, version)
     expect([await verdict("10.88.0.5"), await web.links()]).toEqual(["blocked", undefined])
-    const { items } = await e.events.list(org, { eventType: "secure_connect_gateway.create" })
+    const { items } = await e.events.list(org, { type: "secure_connect_gateway.create" })
     expect(items).toHaveLength(1)
   })
 
