@@ -1,7 +1,7 @@
 // Keeps the host's certificate and its IPsec links. The firewall does not depend on any of this: `rules/ipsec.ts` drops
 // what should be in a link and is not, whatever has become of the agent or of charon.
 import type { Capability, Fault } from "@firebreak/core/internal"
-import { Clock, Effect, Option } from "effect"
+import { Clock, Effect, Option, Schema } from "effect"
 import { existsSync } from "node:fs"
 import { rm } from "node:fs/promises"
 import { attempt, Failure } from "../Failure.js"
@@ -117,8 +117,11 @@ export class SecureConnect {
       if (own === null) return
       const work = Effect.gen(this, function* () {
         const addresses = (yield* attempt("read the interfaces", readInterfaces)).map(({ address }) => address)
-        this.wanted = links?.identity === own.identity ? connectionsFor(links, addresses, own) : []
-        yield* this.tunnels.follow(yield* Charon.open, this.wanted, own)
+        const charon = yield* Charon.open
+        const { plugins } = yield* charon.ask("stats", {}, Schema.Struct({ plugins: Schema.Array(Schema.String) }))
+        const near = { addresses, own, usesKernel: !plugins.includes("kernel-libipsec") }
+        this.wanted = links?.identity === own.identity ? connectionsFor(links, near) : []
+        yield* this.tunnels.follow(charon, this.wanted, own)
       }).pipe(Effect.scoped)
       yield* this.troubles.track("charon", links === undefined ? Effect.ignore(work) : work)
     })

@@ -25,7 +25,10 @@ export interface Connection {
 
 export const isOwnConnection = (name: string): boolean => /^firebreak-[\da-f]{16}$/.test(name)
 
-/** The kernel would put neighbour discovery into the tunnel, which cannot work before the neighbour is found. */
+/**
+ * The kernel's IPsec would put neighbour discovery into the tunnel, which cannot work before the neighbour is found.
+ * kernel-libipsec does not, and would take this for a reason to route to the peer through a tunnel that is down.
+ */
 const discoveryBypass = (name: string, local: string, remote: string): Message => {
   const selectors = (address: string) => [135, 136].map((type) => `${address}[ipv6-icmp/${type}]`)
   const bypass = { mode: "pass", start_action: "trap", local_ts: selectors(local), remote_ts: selectors(remote) }
@@ -38,7 +41,14 @@ type FarEnd = Pick<Connection, "remote" | "group" | "isExpected"> & {
   readonly proof: Message
 }
 
-const connectionOf = (local: string, far: FarEnd, own: Credentials): Connection => {
+/** What the connections depend on at this end. */
+export interface NearEnd {
+  readonly addresses: ReadonlyArray<string>
+  readonly own: Credentials
+  readonly usesKernel: boolean
+}
+
+const connectionOf = (local: string, far: FarEnd, { own, usesKernel }: NearEnd): Connection => {
   const { remote, group, isExpected, isHost, networks, proof } = far
   const hash = createHash("sha256")
     .update(JSON.stringify([local, own.identity, remote, networks, proof]))
@@ -62,12 +72,13 @@ const connectionOf = (local: string, far: FarEnd, own: Credentials): Connection 
     send_cert: "always",
     local: { auth: "pubkey", id: own.identity, certs: [own.certificate] },
     remote: { auth: "pubkey", ...proof },
-    children: { [name]: tunnel, ...(isHost && discoveryBypass(name, local, remote)) }
+    children: { [name]: tunnel, ...(isHost && usesKernel && discoveryBypass(name, local, remote)) }
   }
   return { name, remote, group, isExpected, goesFirst: !isHost || local < remote, settings }
 }
 
-export const connectionsFor = (links: Links, addresses: ReadonlyArray<string>, own: Credentials): Array<Connection> => {
+export const connectionsFor = (links: Links, near: NearEnd): Array<Connection> => {
+  const { addresses, own } = near
   const hosts = links.peers
     .filter(({ identity }) => identity !== own.identity)
     .map(({ address, identity, online }) => ({
@@ -87,6 +98,6 @@ export const connectionsFor = (links: Links, addresses: ReadonlyArray<string>, o
     proof: { ...(ikeId !== null && { id: ikeId }), certs: [certificate] }
   }))
   return [...hosts, ...gateways].flatMap((far) =>
-    addresses.filter((local) => familyOf(local) === familyOf(far.remote)).map((local) => connectionOf(local, far, own))
+    addresses.filter((local) => familyOf(local) === familyOf(far.remote)).map((local) => connectionOf(local, far, near))
   )
 }
