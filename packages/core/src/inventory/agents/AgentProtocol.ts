@@ -23,7 +23,7 @@ import { hostPolicyOf, policyDigestOf } from "../host-policy/assemble.js"
 import { makePairByProof } from "../pairing/credentials/proof.js"
 import { checkActivationCode, orgOfActivationCode } from "../pairing/keys.js"
 import { pair, PairingRequest } from "../pairing/pair.js"
-import { issueHostCertificate } from "../secure-connect/authority.js"
+import { makeIssueHostCertificate } from "../secure-connect/authority.js"
 import { type AgentOrders, hasNews, Heartbeat, isPolicyFailure, lastOrdersFor, ordersFor } from "./heartbeat.js"
 import { type AgentCredentials, authenticateAgent, callingWorkload, workloadOfAgent } from "./identity.js"
 import { HeartbeatStore } from "./last-heartbeats.js"
@@ -249,7 +249,7 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
       reportTrust: takeTrustReport(store, yield* Presence),
 
       /** Signs the public key with which the host proves itself in IPsec. */
-      issueCertificate: issueHostCertificate(store),
+      issueCertificate: yield* makeIssueHostCertificate(store),
 
       /** Answers all who wait for policy, so that a server which is stopping does not have to sit their time out. */
       stopWaiting: waitingRoom.close

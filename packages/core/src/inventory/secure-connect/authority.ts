@@ -14,6 +14,7 @@ import { secureConnectAuthorityId, secureConnectAuthorityKind } from "../../reco
 import type { WorkloadId } from "../../records/workloads.js"
 import { CurrentCaller } from "../../store/access/Caller.js"
 import type { Store, Write } from "../../store/catalog/Store.js"
+import { atLeader } from "../../store/regions/atLeader.js"
 import { SecretKey } from "../../store/secrets/SecretKey.js"
 import { hasSecret, openSecret, putSecret } from "../../store/secrets/vault.js"
 import { callingWorkload } from "../agents/identity.js"
@@ -57,24 +58,26 @@ const foundAuthority = (store: Store, orgId: OrgId): Write<void, Refusal> =>
     )
   })
 
-/** Signs a key of the calling agent's. Only an org's first request writes anything. */
-export const issueHostCertificate =
-  (store: Store) =>
-  (input: typeof CertificateRequest.Encoded): Write<HostCertificate, Refusal> =>
-    Effect.gen(function* () {
-      const caller = yield* CurrentCaller
-      const latest = Effect.map(store.unchecked.latest, (snapshot) => new View(snapshot, caller.homeOrg))
-      const { id, agent } = yield* callingWorkload(yield* latest, caller)
-      const publicKey = yield* readPublicKey((yield* parseRequest(input)).publicKey)
-      if (authorityOf(yield* latest) === null) yield* foundAuthority(store, caller.homeOrg)
-      const view = yield* latest
-      const key = Redacted.value(yield* openSecret(view, yield* SecretKey, ownerOf(view.orgId)))
-      const [identity, authority] = [identityOf(id, agent), authorityOf(view) ?? ""]
-      const certificate = yield* issue(
-        { certificate: authority, key },
-        identity,
-        publicKey,
-        yield* Clock.currentTimeMillis
-      )
-      return { identity, certificate, authority }
-    })
+/** Makes the operation that signs a key of the calling agent's. Only an org's first request writes, and so needs the leader. */
+export const makeIssueHostCertificate = (store: Store) =>
+  Effect.map(
+    atLeader("secure_connect_authority", (orgId: OrgId) => Effect.as(foundAuthority(store, orgId), null)),
+    (found) => (input: typeof CertificateRequest.Encoded) =>
+      Effect.gen(function* () {
+        const caller = yield* CurrentCaller
+        const latest = Effect.map(store.unchecked.latest, (snapshot) => new View(snapshot, caller.homeOrg))
+        const { id, agent } = yield* callingWorkload(yield* latest, caller)
+        const publicKey = yield* readPublicKey((yield* parseRequest(input)).publicKey)
+        if (authorityOf(yield* latest) === null) yield* found(caller.homeOrg)
+        const view = yield* latest
+        const key = Redacted.value(yield* openSecret(view, yield* SecretKey, ownerOf(view.orgId)))
+        const [identity, authority] = [identityOf(id, agent), authorityOf(view) ?? ""]
+        const certificate = yield* issue(
+          { certificate: authority, key },
+          identity,
+          publicKey,
+          yield* Clock.currentTimeMillis
+        )
+        return { identity, certificate, authority }
+      })
+  )

@@ -1,9 +1,10 @@
 import { generateKeyPairSync, X509Certificate } from "node:crypto"
-import { Layer, Redacted } from "effect"
-import { describe, expect, it } from "vitest"
+import { describe, expect, it } from "@effect/vitest"
+import { Effect, Layer, Redacted } from "effect"
 import { gatewayCertificate as certificate } from "../../../../../test-support/gateway.js"
 import { SecretKey } from "../../../src/index.js"
 import { ams, org, refusal, rule, sharedPorts, start } from "../../fixtures.js"
+import { Supercluster } from "../../operations/supercluster/regions.js"
 
 const capabilities = ["essential_traffic", "quarantine", "sec_connect", "machine_auth"]
 
@@ -68,6 +69,19 @@ describe("a host's certificate for IPsec", () => {
     expect(second).not.toBe(first)
     expect((await web.links()).authority).toBe(second)
   })
+
+  it.scoped(
+    "comes from a member of a supercluster, also one that is cut off, once the leader has made the authority",
+    () =>
+      Effect.gen(function* () {
+        const { all, us, eu } = yield* Supercluster.start(["us", "eu"], () => withKey("k"))
+        const host = yield* all.pair(us, eu)
+        const { authority } = yield* host.at(eu).issueCertificate({ publicKey: publicKeyOf() })
+        expect(yield* us.secureConnectGateways.authority(org)).toEqual({ certificate: authority })
+        yield* all.cut(eu)
+        expect(yield* host.at(eu).issueCertificate({ publicKey: publicKeyOf() })).toMatchObject({ authority })
+      })
+  )
 
   it("is refused for a key of another kind, and to a host that was unpaired", async () => {
     const { e, web } = await linkedPair()
