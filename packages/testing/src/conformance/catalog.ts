@@ -1,4 +1,4 @@
-import { expect } from "@effect/vitest"
+import { expect } from "vitest"
 import { origin, rememberedCommits } from "@firebreak/core/ports"
 import { Array as Arr, Cause, Effect, Either, Exit } from "effect"
 import { allEvents, awkwardTexts, commitAfter, event, record, sorted, type StoreTest, write } from "./harness.js"

@@ -1,4 +1,4 @@
-import { expect } from "@effect/vitest"
+import { expect } from "vitest"
 import type { EventSelection } from "@firebreak/core/ports"
 import { Array as Arr, Effect } from "effect"
 import { allEvents, awkwardTexts, event, type StoreTest, write } from "./harness.js"

@@ -1,5 +1,5 @@
 // Flows that recur for days, which a store will have summed up, must read as if it had kept every bucket.
-import { expect } from "@effect/vitest"
+import { expect } from "vitest"
 import type { StorageError } from "@firebreak/core"
 import type { FlowBucket, FlowHorizon, FlowSelection, StoredFlow } from "@firebreak/core/ports"
 import { Array as Arr, Effect, FastCheck as fc } from "effect"

@@ -1,4 +1,4 @@
-import { expect } from "@effect/vitest"
+import { expect } from "vitest"
 import type { FlowSelection } from "@firebreak/core/ports"
 import { Array as Arr, Effect, Stream } from "effect"
 import { bucket, everything, flow, noon, read } from "./flow-builders.js"

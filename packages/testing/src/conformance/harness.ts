@@ -1,4 +1,3 @@
-import { it } from "@effect/vitest"
 import {
   Catalog,
   type Changes,
@@ -14,7 +13,8 @@ import {
   Presence,
   type Storage
 } from "@firebreak/core/ports"
-import { Context, Effect, Either, Layer, type Scope } from "effect"
+import { Cause, Context, Effect, Either, Exit, Layer, type Scope } from "effect"
+import { it } from "vitest"
 
 /** Makes a new, empty store that lasts for the scope. Each build of the layer is another connection to that store. */
 export type MakeStore = Effect.Effect<Layer.Layer<Storage, unknown>, unknown, Scope.Scope>
@@ -46,13 +46,17 @@ const timeoutMillis = 180_000
 export const storeTest =
   (makeStore: MakeStore): StoreTest =>
   (name, body) =>
-    it.scopedLive(
+    it(
       name,
-      () =>
-        Effect.gen(function* () {
+      async ({ signal }) => {
+        const test = Effect.gen(function* () {
           const layer = yield* makeStore
           yield* body(yield* connect(layer), yield* connect(layer))
-        }),
+        })
+        const exit = await Effect.runPromiseExit(Effect.scoped(test), { signal })
+        // Vitest shows the difference only for the assertion's own error.
+        if (Exit.isFailure(exit)) throw Cause.squash(exit.cause)
+      },
       timeoutMillis
     )
 

@@ -1,4 +1,4 @@
-import { describe } from "@effect/vitest"
+import { describe } from "vitest"
 import { catalogTests } from "./catalog.js"
 import { eventLogTests } from "./eventLog.js"
 import { flowHistoryTests } from "./flow-history.js"

@@ -1,4 +1,4 @@
-import { expect } from "@effect/vitest"
+import { expect } from "vitest"
 import type { JobSelection, StoredJob } from "@firebreak/core/ports"
 import { Array as Arr, Effect, Option } from "effect"
 import { awkwardTexts, type StoreTest } from "./harness.js"

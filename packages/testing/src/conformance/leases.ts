@@ -1,4 +1,4 @@
-import { expect } from "@effect/vitest"
+import { expect } from "vitest"
 import { origin } from "@firebreak/core/ports"
 import { Array as Arr, Effect, Option } from "effect"
 import { awkwardTexts, record, type StoreTest, write } from "./harness.js"
