@@ -1,5 +1,6 @@
 // Serving the REST API and the agent protocol.
 export { createHandler, httpApp, type HttpOptions, openApiDocument } from "./server/app.js"
+export { isPartOfRoute } from "./server/fragments.js"
 export type { ConsoleFiles } from "./console/site.js"
 
 // Calling them, with the bodies as they are on the wire.

@@ -2,7 +2,10 @@
 export { createTestControls, type TestControls } from "./controls/controls.js"
 export { createDouble } from "./double/createDouble.js"
 export type { AdvanceOptions, Double, DoubleOptions, DoubleSnapshot } from "./double/Double.js"
-export type { Fault, Faults } from "./double/faults.js"
+export type { Fault, Faults, ScriptedFault } from "./double/faults.js"
+export type { DoubleClock } from "./double/LentClock.js"
+export type { LoggedRequest, Requests } from "./double/RequestLog.js"
+export type { RequestFilter } from "./double/filters.js"
 export { doubleLayer, TestDouble } from "./double/layer.js"
 export type { Span } from "./input.js"
 

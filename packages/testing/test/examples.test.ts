@@ -32,8 +32,14 @@ describe("the examples", () => {
     expect(await linesFrom("mount")).toEqual(["admin: created /orgs/1/labels/1", "read_only: refused with 403"])
   })
 
-  it("test a state machine", async () => {
-    expect(await linesFrom("state-machine")).toEqual(["Drafts, provisions, reverts and restores follow the model"])
+  it("test an agent of one's own", async () => {
+    expect(await linesFrom("own-agent")).toEqual([
+      "00:00:00 200",
+      "00:05:00 502",
+      "00:05:10 502",
+      "00:05:30 200",
+      "The fault struck 2 times"
+    ])
   })
 
   it("simulate agents", async () => {

@@ -63,14 +63,24 @@ const versionOf = ({ pversion = "draft" }: Segments): Either.Either<Version, Api
 
 const guardOf = derived((schema: Schema.Schema.AnyNoContext): ((value: unknown) => boolean) => Schema.is(schema))
 
+const valueOf = (schema: Schema.Schema.AnyNoContext, text: string): string | number | undefined =>
+  [text, serial(text)].find((value) => guardOf(schema)(value))
+
 const paramsOf = (operation: Operation, segments: Segments): Either.Either<object, ApiError> => {
   const params: Record<string, unknown> = {}
   for (const [name, schema] of Object.entries(operation.params ?? {})) {
     const text = segments[name] ?? ""
-    params[name] = [text, serial(text)].find((value) => guardOf(schema)(value))
+    params[name] = valueOf(schema, text)
     if (params[name] === undefined) return Either.left(notFound("resource with the id", text))
   }
   return Either.right(params)
+}
+
+/** Whether this text could stand for a parameter in the operation's path. */
+export const fitsParameter = (operation: Operation, name: string, text: string): boolean => {
+  const schema = operation.params?.[name]
+  if (schema !== undefined) return valueOf(schema, text) !== undefined
+  return name === "pversion" ? Either.isRight(versionOf({ pversion: text })) : serial(text) !== undefined
 }
 
 /** The status under which the audit trail records a failure, if it does. Logins record their own, and arrive as `ApiError`. */

@@ -99,8 +99,11 @@ export const createTestControls = async (first: Double): Promise<TestControls> =
       "POST /test/user",
       control(Schema.Struct({ username: Schema.String }), ({ username }) => double.ids.user(username))
     ],
-    ["POST /test/faults", async (body) => double.faults.add(...validated(Schema.Array(Fault), Arr.ensure(body)))],
+    ["POST /test/faults", async (body) => void double.faults.add(...validated(Schema.Array(Fault), Arr.ensure(body)))],
+    ["GET /test/faults", control(Nothing, () => double.faults.list())],
     ["DELETE /test/faults", control(Nothing, () => double.faults.clear())],
+    ["GET /test/requests", control(Nothing, () => double.requests.list())],
+    ["DELETE /test/requests", control(Nothing, () => double.requests.clear())],
     ["GET /test/fleet", control(Nothing, () => double.fleet.agents.map(shown))],
     ["POST /test/fleet/pair", control(Host, (host) => double.fleet.pair(host).then(shown))],
     ["POST /test/fleet/sync", control(Nothing, () => double.fleet.sync())],

@@ -6,6 +6,8 @@ import type { Estate } from "../estate/model.js"
 import type { Account, EstateIds } from "../estate/Names.js"
 import type { Span } from "../input.js"
 import type { Faults } from "./faults.js"
+import type { DoubleClock } from "./LentClock.js"
+import type { Requests } from "./RequestLog.js"
 
 export interface DoubleOptions extends Pick<HttpOptions, "clientCompat" | "strictSpec" | "rateLimit"> {
   /** The same seed and the same calls give the same ids, secrets and responses. The default is 1. */
@@ -47,12 +49,16 @@ export interface Double extends AsyncDisposable {
   readonly ids: EstateIds
   readonly fleet: Fleet
   readonly faults: Faults
+  /** The requests that have come in, but for those of its own fleet. */
+  readonly requests: Requests
 
+  /** Timers that go by the double's clock, to hand to the code under test. */
+  readonly clock: DoubleClock
   readonly now: () => Date
   /** Moves the clock, which otherwise stands still. Timers that fall due run, and agents send their heartbeats. */
   readonly advance: (by: Span, options?: AdvanceOptions) => Promise<void>
 
-  /** Keeps the present state: the store, the clock, the place in the seed's sequence and the fleet, but no faults. */
+  /** Keeps the present state: the store, the clock, the place in the seed's sequence and the fleet, but no faults, timers or requests. */
   readonly snapshot: () => Promise<DoubleSnapshot>
   readonly close: () => Promise<void>
 }

@@ -9,21 +9,23 @@ const exactMillis = 120 * minute
 /** Later steps are this share of the time that has passed, so their number grows only with its logarithm. */
 const growth = 0.25
 
-/** To each whole minute at first, and then by more and more. */
-const usualStop = (nowMillis: number, elapsedMillis: number): number => {
+/** To each whole minute of the engine's age at first, which is when its timers fall due, and then by more and more. */
+const usualStride = (ageMillis: number, elapsedMillis: number): number => {
   const stride = elapsedMillis < exactMillis ? minute : elapsedMillis * growth
-  return Math.floor((nowMillis + stride) / minute) * minute
+  return Math.floor((ageMillis + stride) / minute) * minute - ageMillis
 }
 
-/** To each multiple of the step, and first to a minute: silence counts only from the engine's first check of it. */
-const evenStop = (startMillis: number, elapsedMillis: number, stepMillis: number): number =>
-  startMillis +
-  (elapsedMillis === 0 ? Math.min(minute, stepMillis) : (Math.floor(elapsedMillis / stepMillis) + 1) * stepMillis)
+/** Timers outside the engine, for which the clock stops at their very times. */
+export interface ExactTimers {
+  readonly nextMillis: () => number
+  readonly runDue: () => Promise<void>
+}
 
 interface Pace {
   /** Even steps of this length, in the place of growing ones. */
   readonly stepMillis?: number | undefined
   readonly beforeTimers?: () => Promise<void>
+  readonly exact?: ExactTimers
 }
 
 interface Sleeper {
@@ -40,7 +42,16 @@ export class Timeline {
   private tasks: Array<Scheduler.Task> = []
   private lastStepMillis = 0
 
-  constructor(private millis: number) {}
+  private millis: number
+
+  constructor(private readonly startMillis: number) {
+    this.millis = startMillis
+  }
+
+  /** One object for each fiber that waits for the clock. */
+  get waits(): ReadonlySet<object> {
+    return this.sleepers
+  }
 
   get nowMillis(): number {
     return this.millis
@@ -88,21 +99,29 @@ export class Timeline {
    * Moves the clock in steps. At each stop `beforeTimers` runs, and then whatever has fallen due runs once, however many
    * of its intervals the step spanned.
    */
-  async advance(millis: number, { stepMillis, beforeTimers }: Pace = {}): Promise<void> {
+  async advance(millis: number, { stepMillis, beforeTimers, exact }: Pace = {}): Promise<void> {
     const [start, end] = [this.millis, this.millis + millis]
     this.settle()
+    await exact?.runDue()
     while (this.millis < end) {
-      const elapsed = this.millis - start
-      const next = stepMillis === undefined ? usualStop(this.millis, elapsed) : evenStop(start, elapsed, stepMillis)
-      const stop = Math.min(end, next)
-      this.lastStepMillis = stop - this.millis
-      this.millis = stop
-      await beforeTimers?.()
-      const due = [...this.sleepers].filter(({ untilMillis }) => untilMillis <= stop)
-      for (const sleeper of due.sort((a, b) => a.untilMillis - b.untilMillis)) {
-        if (this.sleepers.delete(sleeper)) sleeper.wake()
-        this.settle()
+      const stride = stepMillis ?? usualStride(this.millis - this.startMillis, this.millis - start)
+      const stop = Math.min(end, this.millis + stride)
+      while (this.millis < stop) {
+        const next = Math.min(stop, exact?.nextMillis() ?? Infinity)
+        this.lastStepMillis = next - this.millis
+        this.millis = next
+        await beforeTimers?.()
+        this.wakeDue()
+        await exact?.runDue()
       }
+    }
+  }
+
+  private wakeDue(): void {
+    const due = [...this.sleepers].filter(({ untilMillis }) => untilMillis <= this.millis)
+    for (const sleeper of due.sort((a, b) => a.untilMillis - b.untilMillis)) {
+      if (this.sleepers.delete(sleeper)) sleeper.wake()
+      this.settle()
     }
   }
 }

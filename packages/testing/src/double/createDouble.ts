@@ -13,9 +13,11 @@ import { readNames } from "../estate/readNames.js"
 import { millisOf, type Span } from "../input.js"
 import type { AdvanceOptions, Double, DoubleOptions, DoubleSnapshot } from "./Double.js"
 import { FaultScript } from "./faults.js"
-import { faultyHandler } from "./faultyHandler.js"
+import { faultyHandler, type Handler } from "./faultyHandler.js"
 import { faultyStorage } from "./faultyStorage.js"
+import { LentClock } from "./LentClock.js"
 import { type Listening, listenOnLoopback } from "./listen.js"
+import { RequestLog } from "./RequestLog.js"
 import { takingTurns } from "./turns.js"
 import { World } from "./World.js"
 
@@ -53,8 +55,11 @@ const start = async (origin: Origin): Promise<Double> => {
   let isClosed = false
   const ifOpen = <A>(work: () => Promise<A>): Promise<A> =>
     isClosed ? Promise.reject(new Error("The double has been closed")) : work()
-  const handle = faultyHandler((request) => ifOpen(() => api(request)), faults)
-  const link = { url, fetch: handle, nowMillis: () => timeline.nowMillis }
+  const serve: Handler = (request) => ifOpen(() => api(request))
+  const timers = new LentClock(timeline)
+  const log = new RequestLog(timers.clock.now)
+  const handle: Handler = (request) => log.record(request, (copy, note) => faultyHandler(serve, faults, note)(copy))
+  const link = { url, fetch: faultyHandler(serve, faults), nowMillis: timers.clock.now }
   const fleet = new Fleet(link, () => runOn(engine, newActivationCode(firstOrg)), origin.agents)
   const servers: Array<Listening> = []
   let names = origin.names ?? (await runOn(engine, readNames(firstOrg)))
@@ -86,7 +91,7 @@ const start = async (origin: Origin): Promise<Double> => {
     if (stepMillis !== undefined && millis > stepMillis * maxSteps) {
       throw new InvalidInput({ path: ["step"], reason: `is too short: one call takes at most ${maxSteps} steps` })
     }
-    await timeline.advance(millis, { stepMillis, beforeTimers: () => fleet.tick() })
+    await timeline.advance(millis, { stepMillis, beforeTimers: () => fleet.tick(), exact: timers })
   }
 
   const listen = async (port: number): Promise<string> => {
@@ -114,7 +119,9 @@ const start = async (origin: Origin): Promise<Double> => {
     load: (estate) => inTurn(() => load(estate)),
     ids: idsOf(() => names),
     fleet,
-    faults: { add: faults.add, clear: faults.clear },
+    faults: { add: faults.add, list: faults.list, clear: faults.clear },
+    requests: { list: log.list, clear: log.clear },
+    clock: timers.clock,
     now: () => new Date(timeline.nowMillis),
     advance: (by, pace) => inTurn(() => advance(by, pace)),
     snapshot: () => inTurn(snapshot),

@@ -1,5 +1,5 @@
 import { CurrentCaller, type EngineServices, systemCaller } from "@firebreak/core"
-import { Clock, Context, Effect, Layer, Runtime } from "effect"
+import { Clock, Context, Duration, Effect, Layer, Runtime } from "effect"
 import { createDouble } from "./createDouble.js"
 import type { Double, DoubleOptions, DoubleSnapshot } from "./Double.js"
 
@@ -21,7 +21,11 @@ export const doubleLayer = (
       const { runtime } = double.engine
       const services = runtime.context.pipe(Context.add(TestDouble, double), Context.add(CurrentCaller, systemCaller))
       const clock = Runtime.runSync(runtime, Clock.clockWith(Effect.succeed))
-      return Layer.merge(Layer.succeedContext(services), Layer.setClock(clock))
+      const sleep: Clock.Clock["sleep"] = (duration) =>
+        Duration.isZero(duration)
+          ? Effect.yieldNow()
+          : Effect.promise((signal) => double.clock.sleep(Duration.toMillis(duration), { signal }))
+      return Layer.merge(Layer.succeedContext(services), Layer.setClock({ ...clock, sleep }))
     }),
     Layer.unwrapScoped
   )

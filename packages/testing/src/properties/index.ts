@@ -5,6 +5,7 @@ export * as naive from "./naive/index.js"
 
 // Models of the state machines, and the property that something follows one.
 export * as models from "./models/index.js"
+export { accepted } from "./models/accepted.js"
 export { type CommandOf, follows, type Model, sequences, type Subject } from "./models/Model.js"
 
 // The simulation of the whole system, and the settings of a longer search.

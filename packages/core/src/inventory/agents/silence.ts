@@ -50,10 +50,14 @@ const withGap = (gaps: ReadonlyArray<Gap>, gap: Gap): ReadonlyArray<Gap> => {
   return isFull ? [{ ...first, to: second.to }, ...rest, gap] : [...gaps, gap]
 }
 
-/** Accounts for the time since the last check. What a simulated clock has skipped is no outage. */
+/**
+ * Accounts for the time since the last check. What a simulated clock has skipped is no outage, and nor is the time before
+ * its first check, since a simulated server has been listening from the start.
+ */
 export const advance = (watch: Watch, nowMillis: number, skippedMillis = 0): Watch => {
   const { checkedMillis, gaps, hold } = watch
   if (nowMillis <= checkedMillis) return watch
+  if (skippedMillis > 0 && checkedMillis === unwatched.checkedMillis) return { ...watch, checkedMillis: nowMillis }
   const cause = nowMillis - checkedMillis > lateMillis + skippedMillis ? "outage" : hold && "hold"
   const from = Math.max(checkedMillis, 0)
   return { checkedMillis: nowMillis, gaps: cause ? withGap(gaps, { from, to: nowMillis, cause }) : gaps, hold }

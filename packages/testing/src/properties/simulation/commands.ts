@@ -180,14 +180,12 @@ const setUp: ReadonlyArray<Command> = [
   { type: "write", object: { name: "r0", scope: [], allow: [["role=web", "role=db", "s0"]], overrideDeny: [] } },
   { type: "write", object: { name: "r1", scope: [], allow: [["role=db", "all", "s1"]], overrideDeny: [] } },
   { type: "write", object: { name: "b0", blocks: ["all", "all", "s0"] } },
-  { type: "provision" },
-  // Silence counts only from the offline timer's first check.
-  { type: "wait", minutes: 1 }
+  { type: "provision" }
 ]
 
 /** What every run starts with. It gives each name a record. */
 export const opening: ReadonlyArray<Action> = setUp.map((command) => ({
   command,
   on: 0,
-  endsStep: command.type === "wait"
+  endsStep: command.type === "provision"
 }))

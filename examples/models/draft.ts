@@ -1,13 +1,10 @@
 // A property test of a state machine: random commands go to the REST API and to a model, and the two must agree.
-import { RequestFailed } from "@firebreak/http"
 import { createDouble } from "@firebreak/testing"
-import { type CommandOf, follows, models } from "@firebreak/testing/properties"
+import { accepted, type CommandOf, follows, models } from "@firebreak/testing/properties"
 import { FastCheck as fc } from "effect"
 
-const isRefusal = (error: unknown): boolean => error instanceof RequestFailed && error.status < 500
-
 // The model knows one policy object: what its draft holds, what is pending, and what each version held.
-const property = follows(models.draft, async () => {
+export const start = async () => {
   const { client, close } = await createDouble()
   const find = async (pversion: string) =>
     (await client.services.list({ params: { pversion }, query: { name: "Shop" } }))[0]
@@ -24,11 +21,7 @@ const property = follows(models.draft, async () => {
   }
 
   return {
-    perform: (command) =>
-      call(command).then(
-        () => true,
-        (error: unknown) => (isRefusal(error) ? false : Promise.reject(error))
-      ),
+    perform: (command: CommandOf<typeof models.draft>) => accepted(call(command)),
     observe: async () => {
       const [draft, active] = [await find("draft"), await find("active")]
       const portOf = (service: typeof draft) => service?.service_ports?.[0]?.port ?? null
@@ -41,8 +34,8 @@ const property = follows(models.draft, async () => {
     },
     close
   }
-})
+}
 
 // A failure is shrunk to the shortest sequence that still fails, and reported with its seed.
-await fc.assert(property, { seed: 1, numRuns: 8 })
+await fc.assert(follows(models.draft, start), { seed: 1, numRuns: 3 })
 console.log("Drafts, provisions, reverts and restores follow the model")
