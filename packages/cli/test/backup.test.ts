@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from "node:crypto"
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
@@ -7,6 +8,7 @@ import { authorityPem } from "../../../test-support/certificates.js"
 import { Firebreak, firebreak, Server } from "../../../test-support/command.js"
 import { until } from "../../../test-support/eventually.js"
 import { scratchFolder } from "../../../test-support/folder.js"
+import { gatewayCertificate } from "../../../test-support/gateway.js"
 import { anyPostgres, usePostgres } from "../../../test-support/postgres.js"
 import { describeWith } from "../../../test-support/requirement.js"
 import { silentDestination } from "../../../test-support/syslog.js"
@@ -55,6 +57,8 @@ const addTheRest = async (server) => {
     discovered_virtual_server: await create("/discovered_virtual_servers", balancer)
   })
   const { href } = await create(`${draft}/virtual_services`, { name: "Queue", service, apply_to: "host_only" })
+  const gateway = { name: "Branch", address: "192.0.2.1", networks: ["10.88.0.0/24"], certificate: gatewayCertificate }
+  await create(`${draft}/secure_connect_gateways`, gateway)
   const doomed = await create(`${draft}/ip_lists`, { name: "Doomed", ip_ranges: [{ from_ip: "192.0.2.1" }] })
   await create("/sec_policy", { update_description: "The rest" })
   await create("/service_bindings", [{ virtual_service: { href: href.replace("draft", "active") }, workload }])
@@ -121,6 +125,11 @@ describeWith(anyPostgres, "moving between databases", () => {
     const read = async (server) => {
       const { evidence } = await server.ok("POST", "/orgs/1/analysis/preview", { suppose, change_subset: {} })
       expect(evidence.hosts).toMatchObject([{ gaps: [{ reason: "not_running" }] }])
+      // Signing needs the authority's key, and `readEverything` shows that the authority is still the same.
+      const { publicKey } = generateKeyPairSync("ec", { namedCurve: "P-256" })
+      await agentCall(server, "POST", "/certificate", agent, {
+        public_key: publicKey.export({ type: "spki", format: "pem" })
+      })
       const { answers, unanswered } = await readEverything(server)
       return { answers: { ...answers, hostPolicy: await agentCall(server, "GET", "/policy", agent) }, unanswered }
     }
