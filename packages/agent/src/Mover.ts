@@ -1,6 +1,6 @@
 // Moves the agent to another region of its supercluster, and back. Its table stays in force throughout, and every
 // policy lets a host reach all regions. The agent leaves one server only once the other has answered.
-import type { Fault } from "@firebreak/core/internal"
+import type { Fault, RegionOffer } from "@firebreak/core/internal"
 import { Clock, Deferred, Effect, FiberId, Option, Random } from "effect"
 import { type Call, fetchOffer } from "./client.js"
 import type { Enforcer } from "./Enforcer.js"
@@ -10,6 +10,18 @@ import type { Orders } from "./protocol.js"
 
 /** After this many checks without an answer, a minute by default, an agent that was moved goes back. */
 const checksOfPatience = 12
+
+/** Why the agent must not move to a region that has answered, or null if it may. */
+export const objectionTo = (
+  { policyDigest, isCurrent }: RegionOffer,
+  host: { readonly knownDigest: string | null; readonly isQuarantined: boolean; readonly isOrdered: boolean }
+): string | null => {
+  // It may not know of the order, and would send the agent straight back on an earlier one.
+  if (host.isOrdered && !isCurrent) return "That region is cut off from its leader, or behind it"
+  // A region that is behind would take the host back to older rules, and any may not know of a quarantine yet.
+  const mayBeOlder = policyDigest !== host.knownDigest && (!isCurrent || host.isQuarantined)
+  return mayBeOlder ? "That region does not have the host's present policy" : null
+}
 
 export class Mover {
   private target: string | null = null
@@ -90,11 +102,10 @@ export class Mover {
       const known = state.formerServer?.url === url ? state.formerServer.addresses : null
       const addresses = yield* Effect.catchAll(resolveServer(url), (error) => (known ? Effect.succeed(known) : error))
       const server = { ...state.server, url, addresses }
-      const { policyDigest, isCurrent } = yield* fetchOffer({ ...state, server })
-      // A region that is behind would take the host back to older rules, and any may not know of a quarantine yet.
-      if (policyDigest !== this.enforcer.knownDigest && (!isCurrent || state.policy?.quarantined)) {
-        return yield* new Failure({ message: "That region does not have the host's present policy" })
-      }
+      const offer = yield* fetchOffer({ ...state, server })
+      const { knownDigest } = this.enforcer
+      const message = objectionTo(offer, { knownDigest, isQuarantined: state.policy?.quarantined === true, isOrdered })
+      if (message !== null) return yield* new Failure({ message })
       yield* this.enforcer.useServer(server, isOrdered ? state.server : null)
       this.trouble = this.silentSinceMillis = null
     })

@@ -86,6 +86,7 @@ describe("a saved state", () => {
   const stateWith = (addresses) => ({
     status: "paired",
     server: { url: "https://server", ca: null, addresses: [] },
+    formerServer: null,
     workload: "/orgs/1/workloads/1",
     credentials: "a:b",
     policy: policyWith(addresses),

@@ -15,6 +15,7 @@ import { traceSettings } from "../src/health/traceSettings.js"
 
 const health = async (server) => (await server.get("/health"))[0]
 const tokens = ({ notifications }) => notifications.map(({ token }) => token)
+const typesOf = ({ nodes }) => nodes.map(({ type }) => type)
 
 describeWith(ownPostgres, "health on PostgreSQL", () => {
   const primary = useOwnPostgres()
@@ -37,7 +38,7 @@ describeWith(ownPostgres, "health on PostgreSQL", () => {
         return record
       })
     const calm = await afterWrite("normal")
-    expect(calm.nodes).toHaveLength(2)
+    expect(typesOf(calm)).toEqual(["core", "core", "data"])
     expect(calm.network.replication).toMatchObject([
       {
         type: "intracluster",
@@ -48,7 +49,7 @@ describeWith(ownPostgres, "health on PostgreSQL", () => {
 
     await sql(standby, "select pg_wal_replay_pause()")
     const behind = await afterWrite("warning")
-    expect([tokens(behind), behind.nodes.length]).toEqual([["replication_lag"], 1])
+    expect([tokens(behind), typesOf(behind)]).toEqual([["replication_lag"], ["core", "data"]])
     expect(behind.network.replication[0].value.lag_seconds).toBeGreaterThan(2)
     await sql(standby, "select pg_wal_replay_resume()")
     await afterWrite("normal")
@@ -58,13 +59,13 @@ describeWith(ownPostgres, "health on PostgreSQL", () => {
     await sql(primary(), "select pg_drop_replication_slot('standby')")
 
     await sql(primary(), "insert into firebreak_migrations values (999, 'from a newer release')")
-    expect(await health(server)).toMatchObject({ upgrade_pending: true, nodes: [{ runlevel: 1 }] })
+    expect(await health(server)).toMatchObject({ upgrade_pending: true, nodes: [{ runlevel: 1 }, { type: "data" }] })
     await sql(primary(), "delete from firebreak_migrations where version = 999")
 
     await primary().stop()
     expect(await health(server)).toMatchObject({
       status: "critical",
-      nodes: [{ services: { not_running: ["database"] } }]
+      nodes: ["core", "data"].map((type) => ({ type, services: { not_running: ["database"] } }))
     })
     expect((await server.call("GET", "/node_available")).status).toBe(404)
     const stranger = await fetch(`${server.url}/api/v2/health`, {

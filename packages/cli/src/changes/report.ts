@@ -100,9 +100,14 @@ export const changesReport = ({ changes, preview }: typeof Diff.Type): Array<str
 export const leftPendingText = ({ num_left_pending: count }: Review): Array<string> =>
   count === 0 ? [] : [`${counted(count, "other pending change")} ${count === 1 ? "stays" : "stay"} in the draft.`]
 
-const overrides = { blocks_flows: "--force", breaks_assertions: "--override-assertions", deletes_many: "--delete-many" }
+const overrides = {
+  blocks_flows: "--force",
+  region_unanswered: "--force",
+  breaks_assertions: "--override-assertions",
+  deletes_many: "--delete-many"
+}
 
 export const obstaclesText = ({ obstacles }: Review, showFlag = (flag: string): string => flag): string => {
-  const flags = obstacles.map(({ cause }) => showFlag(overrides[cause])).join(" and ")
+  const flags = [...new Set(obstacles.map(({ cause }) => showFlag(overrides[cause])))].join(" and ")
   return `${obstacles.map(({ reason }) => printable(reason)).join(". ")}. To go ahead all the same, add ${flags}`
 }

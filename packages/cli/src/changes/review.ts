@@ -11,7 +11,7 @@ export const reviewFlags = {
   message: { ...optional(text("TEXT"), "Why, for the history of versions"), short: "m" },
   dryRun: toggle("Show the changes and their preview, and change nothing"),
   expect: optional(text("DIGEST"), "Go ahead only if the changes are the ones that were shown with this digest"),
-  force: toggle("Go ahead although recorded flows would be blocked"),
+  force: toggle("Go ahead although recorded flows would be blocked, or a region's are missing"),
   overrideAssertions: toggle("Go ahead although an assertion would be broken. Only an owner may")
 }
 

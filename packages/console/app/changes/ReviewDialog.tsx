@@ -48,7 +48,7 @@ const Confirmation = ({ first, ...props }: Props & { readonly first: Review }): 
       call({
         digest: review.digest,
         message: message.trim() || null,
-        force: overridden.includes("blocks_flows"),
+        force: overridden.includes("blocks_flows") || overridden.includes("region_unanswered"),
         override_assertions: overridden.includes("breaks_assertions")
       })
         .then((answer) => (answer.outcome === "refused" ? call({ dry_run: true }) : answer))
@@ -106,6 +106,7 @@ const Confirmation = ({ first, ...props }: Props & { readonly first: Review }): 
         onChange={setMessage}
       />
       {override("blocks_flows", `Block ${counted(preview?.newly_blocked.flows ?? 0, "recorded flow")} all the same`)}
+      {override("region_unanswered", "Go ahead without the flows of the regions that did not respond")}
       {override(
         "breaks_assertions",
         `Break ${counted(preview?.broken_assertions.length ?? 0, "assertion")} all the same`

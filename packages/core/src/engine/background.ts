@@ -22,7 +22,7 @@ import type { EngineServices } from "./services.js"
 
 /** Each of these starts its work and returns. */
 const starts = [
-  startTimer("idle-sessions", "1 minute", whileLeading(sweepSessions)),
+  startTimer("idle-sessions", "1 minute", sweepSessions),
   startTimer("saml_memory", "1 hour", whileLeading(pruneSamlMemory)),
   startTimer("pairing_keys", "1 hour", whileLeading(sweepPairingKeys)),
   startTimer("pairing_proofs", "1 hour", whileLeading(forgetSpentProofs)),

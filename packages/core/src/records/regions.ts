@@ -41,7 +41,7 @@ export const regionProgressKind = defineKind({
   serverWide: true
 })
 
-/** Notes that an agent of the org has reported to a region, which may so have flows of the org's. */
+/** Notes that an agent of the org has been at a region or was sent there, so that it may have flows of the org's. */
 export const regionUseKind = defineKind({ name: "region_use", schema: Schema.Struct({ id: Schema.String, ...stamps }) })
 
 /** The oldest comes first. */

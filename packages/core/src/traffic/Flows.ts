@@ -12,7 +12,6 @@ import { View } from "../records/catalog/View.js"
 import { CurrentCaller } from "../store/access/Caller.js"
 import { type Read, Store, type Write } from "../store/catalog/Store.js"
 import { noteUpload } from "../store/handovers/handovers.js"
-import { CurrentRegion } from "../store/regions/OwnRegion.js"
 import { FlowFeed } from "./FlowFeed.js"
 import { bucketsOfGaps, gapPartitionOf, type GapReport, GapReports } from "./gaps.js"
 import { bucketsOfBatch } from "./intake.js"
@@ -53,7 +52,6 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
     const flowStore = yield* FlowStore
     const feed = yield* FlowFeed
     const server = yield* ServerIdentity
-    const region = yield* CurrentRegion
 
     const record = (
       view: View,
@@ -81,9 +79,7 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
         noteUpload(tx)
         return Either.right(tx.raise(event))
       })
-      return Effect.all([region?.requireLeader ?? Effect.void, audit]).pipe(
-        Effect.zipRight(record(view, reports, null))
-      )
+      return Effect.zipRight(audit, record(view, reports, null))
     }
 
     const stream = (orgId: OrgId, query: FlowQuery = {}): Read<FlowRows<Busy>, Refusal> =>

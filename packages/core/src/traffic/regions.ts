@@ -2,7 +2,7 @@
  * A supercluster's flows. Each region stores what its agents report, in its own database, and a read asks them all.
  *
  * Imports are in the policy database with their records, so that any leader can undo one. So are the flows from before
- * the supercluster. A connection that several of these stores have seen comes once from each.
+ * the supercluster, unless its first region took them over with a traffic database. A connection that several of these stores have seen comes once from each.
  */
 import { Array as Arr, Chunk, Context, Effect, Order, Stream } from "effect"
 import { RegionError, type StorageError } from "../base/errors.js"
@@ -13,6 +13,7 @@ import { View } from "../records/catalog/View.js"
 import { mayHaveFlowsOf, type Region, regionsOf } from "../records/regions.js"
 import { type Question, unanswered } from "../store/regions/Exchange.js"
 import { CurrentRegion, type OwnRegion } from "../store/regions/OwnRegion.js"
+import { flowImportKind } from "./imports/model.js"
 
 type Pages = Stream.Stream<ReadonlyArray<StoredFlow>, StorageError>
 
@@ -73,6 +74,8 @@ export const regionsOfSearch = (whenSilent: "fail" | "note"): Effect.Effect<Regi
 /** A store sorts months of flows before its first page. */
 const readFlows: Question<FlowSelection, ReadonlyArray<StoredFlow>> = { name: "flows", patience: "2 minutes" }
 
+const forgetImport: Question<Parameters<FlowStore["Type"]["forget"]>, null> = { name: "forget", patience: "5 minutes" }
+
 const byRecency = Order.make<StoredFlow>((a, b) => (newestFirst(a, b) < 0 ? -1 : 1))
 
 const pageSize = 1000
@@ -114,6 +117,7 @@ const inconclusive = (region: string, cause: string): RegionError =>
 export const regionalFlows = (region: OwnRegion, shared: FlowStore["Type"]): FlowStore["Type"] => {
   const { flows: own, exchange } = region.parts
   exchange.offer(readFlows, own.read)
+  exchange.offer(forgetImport, (which) => Effect.as(own.forget(...which), null))
 
   const from = (peer: Region, selection: FlowSelection, matters: boolean, asked: RegionsAsked | null): Pages => {
     // One that missed the last round is not waited for.
@@ -136,6 +140,16 @@ export const regionalFlows = (region: OwnRegion, shared: FlowStore["Type"]): Flo
       return selection.inAnyOrder ? Stream.mergeAll(sources, { concurrency: "unbounded" }) : inOrder(sources)
     })
 
+  const forgetAtFirstRegion: FlowStore["Type"]["forget"] = (orgId, importId) =>
+    Effect.flatMap(region.view, ({ snapshot }) => {
+      const view = new View(snapshot, OrgId.make(orgId))
+      const [[first], made] = [regionsOf(view), view.table(flowImportKind).get(importId)]
+      if (first === undefined || made === undefined || made.createdAt > first.createdAt) return Effect.void
+      if (first.id === region.name) return own.forget(orgId, importId)
+      const forgotten = exchange.ask(first, forgetImport, [orgId, importId])
+      return Effect.mapError(forgotten, ({ message }) => unanswered(first.id, message))
+    })
+
   return {
     record: (orgId, buckets, batch) =>
       batch?.importId === undefined
@@ -150,6 +164,9 @@ export const regionalFlows = (region: OwnRegion, shared: FlowStore["Type"]): Flo
       }),
     prune: (orgId, horizon) =>
       Effect.zipLeft(own.prune(orgId, horizon), Effect.whenEffect(shared.prune(orgId, horizon), region.leads)),
-    forget: (orgId, importId) => Effect.zipRight(region.requireLeader, shared.forget(orgId, importId))
+    forget: (orgId, importId) =>
+      Effect.all([region.requireLeader, shared.forget(orgId, importId), forgetAtFirstRegion(orgId, importId)], {
+        discard: true
+      })
   }
 }

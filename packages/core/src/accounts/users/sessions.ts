@@ -7,6 +7,7 @@ import type { Kind } from "../../records/catalog/Kind.js"
 import { View } from "../../records/catalog/View.js"
 import { Store } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
+import { isLeading } from "../../store/regions/OwnRegion.js"
 import { apiKeyKind } from "../api-keys/model.js"
 import { aboutUser, actingAs } from "./accounts.js"
 import { activitySpaces, shareEveryMillis } from "./Activity.js"
@@ -60,6 +61,7 @@ export const sweepSessions = Effect.gen(function* () {
   const certainMillis = (yield* Clock.currentTimeMillis) - 2 * shareEveryMillis
   yield* pruneUses(activitySpaces.keys, apiKeyKind)
   const uses = yield* pruneUses(activitySpaces.sessions, sessionKind)
+  if (!(yield* isLeading)) return
   const endedIn = (view: View): Array<Session> =>
     view
       .table(sessionKind)

@@ -58,7 +58,7 @@ export type RollbackRequest = typeof RollbackRequest.Encoded
 
 /** Why changes were not made. Each cause has an option that overrides it. */
 export const Obstacle = Schema.Struct({
-  cause: Schema.Literal("blocks_flows", "breaks_assertions", "deletes_many"),
+  cause: Schema.Literal("blocks_flows", "region_unanswered", "breaks_assertions", "deletes_many"),
   reason: Schema.String
 })
 export type Obstacle = typeof Obstacle.Type

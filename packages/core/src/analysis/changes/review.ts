@@ -45,10 +45,22 @@ export const outdated = (what: string): Either.Either<never, Conflict> =>
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`
 
-const obstaclesIn = ({ newlyBlocked: { flows }, brokenAssertions: { length } }: Preview, options: Options) => {
+/** The flows that would show a break may be just those that are missing. */
+const lacksRegion = ({ outcome, unansweredRegions }: Preview): boolean =>
+  outcome !== "pass" && unansweredRegions.length > 0
+
+const obstaclesIn = (preview: Preview, options: Options): Array<Obstacle> => {
+  const [{ flows }, { length }] = [preview.newlyBlocked, preview.brokenAssertions]
   const obstacles: Array<Obstacle> = []
   if (flows > 0 && !options.force) {
     obstacles.push({ cause: "blocks_flows", reason: `It would block ${counted(flows, "recorded flow")}` })
+  }
+  if (lacksRegion(preview) && !options.force) {
+    const regions = preview.unansweredRegions.join(", ")
+    obstacles.push({
+      cause: "region_unanswered",
+      reason: `It may block flows of regions that did not respond: ${regions}`
+    })
   }
   if (length > 0 && !options.overrideAssertions) {
     obstacles.push({ cause: "breaks_assertions", reason: `It would break ${counted(length, "assertion")}` })
@@ -83,7 +95,7 @@ export const makeReviewer = Effect.gen(function* () {
   const commit = (
     { view }: Reading,
     { repeat }: Proposal,
-    { permission, options, numBlocked }: { permission: Permission; options: Options; numBlocked: number }
+    { permission, options, preview }: { permission: Permission; options: Options; preview: Preview | null }
   ) =>
     makeVersion(view.orgId, {
       permission,
@@ -91,8 +103,10 @@ export const makeReviewer = Effect.gen(function* () {
       override: options.overrideAssertions,
       *choose(tx) {
         if (activeVersionOf(tx.view) !== activeVersionOf(view)) return outdated("Another version was made meanwhile")
-        const [type, info] = ["sec_policy.force", { version: activeVersionOf(view) + 1, blockedFlows: numBlocked }]
-        if (numBlocked > 0) tx.raise({ type, severity: "warning", notifications: [{ type, info }] })
+        const blockedFlows = preview?.newlyBlocked.flows ?? 0
+        const [type, info] = ["sec_policy.force", { version: activeVersionOf(view) + 1, blockedFlows }]
+        const isForced = blockedFlows > 0 || (preview !== null && lacksRegion(preview))
+        if (isForced) tx.raise({ type, severity: "warning", notifications: [{ type, info }] })
         return yield* repeat(tx)
       },
       whenUnchanged: (tx) => tx.view.require(policyVersionKind, activeVersionOf(tx.view))
@@ -122,8 +136,7 @@ export const makeReviewer = Effect.gen(function* () {
       if (obstacles.length > 0) return { outcome: "refused", ...shown }
       if (options.dryRun) return { outcome: isUnchanged ? "unchanged" : "planned", ...shown }
       if (isUnchanged && !proposal.hasBookkeeping) return { outcome: "unchanged", ...shown }
-      const numBlocked = preview?.newlyBlocked.flows ?? 0
-      const { id } = yield* commit(reading, proposal, { permission, options, numBlocked })
+      const { id } = yield* commit(reading, proposal, { permission, options, preview })
       return { outcome: isUnchanged ? "unchanged" : "applied", ...shown, activeVersion: id }
     })
 

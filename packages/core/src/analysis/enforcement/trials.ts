@@ -118,10 +118,8 @@ const revertDue = Effect.gen(function* () {
     const [waiting, due] = Arr.partition(onTrial, (workload) => isDue(workload, nowMillis))
     for (const { pendingRevert } of waiting)
       if (pendingRevert) nextMillis = Math.min(nextMillis, Date.parse(pendingRevert.at))
-    for (const ids of Arr.chunksOf(
-      due.map(({ id }) => id),
-      hostsPerWrite
-    )) {
+    for (const batch of Arr.chunksOf(due, hostsPerWrite)) {
+      const ids = batch.map(({ id }) => id)
       yield* unchecked.write(view.orgId, (tx) => tx.perform(revertTrials, ids))
       yield* yieldToEventLoop
     }

@@ -161,9 +161,8 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
         const [managedBefore, managedAfter] = views.map((view) => view.table(workloadKind).count(managedIndex))
         const mayChangeEntries =
           given !== undefined || changes.length > 0 || relabels(request) || managedBefore !== managedAfter
-        const tightened = (yield* paced(() => tightenedHosts(views, server, mayChangeEntries))).filter(({ workload }) =>
-          workloads.may(reading, "read", workload)
-        )
+        const allTightened = yield* paced(() => tightenedHosts(views, server, mayChangeEntries))
+        const tightened = allTightened.filter(({ workload }) => workloads.may(reading, "read", workload))
         const replay = new Replay(before, after, acceptanceFinder(reading.view))
         const past = { ...window, toSeconds: Math.min(window.toSeconds, nowSeconds) }
         const counter = new EvidenceCounter(reading.view, past, tightened)
@@ -175,7 +174,7 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
         const idle = (yield* paced(() => idleRules(after))).filter((rule) => mayReadRule(reading, rule))
         const lists = Record.map(replay.lists, (list) => list.changes(reading, request.limit))
         const { judgedFlows, unjudgedFlows, alreadyBlockedFlows, displacedFlows } = replay
-        const lacksRegion = unansweredRegions.length > 0 && evidence.numHosts > 0
+        const lacksRegion = unansweredRegions.length > 0 && allTightened.length > 0
         const isInconclusive = judgedFlows === 0 || evidence.numWithNone > 0 || lacksRegion
         return {
           outcome: lists.newlyBlocked.flows + breaches.length > 0 ? "break" : isInconclusive ? "inconclusive" : "pass",

@@ -27,7 +27,8 @@ import { makeIssueHostCertificate } from "../secure-connect/authority.js"
 import { type AgentOrders, hasNews, Heartbeat, isPolicyFailure, lastOrdersFor, ordersFor } from "./heartbeat.js"
 import { type AgentCredentials, authenticateAgent, callingWorkload, workloadOfAgent } from "./identity.js"
 import { HeartbeatStore } from "./last-heartbeats.js"
-import { storeHeartbeat, storeStatus } from "./reports.js"
+import { contactOf } from "./lifecycle.js"
+import { storeHeartbeat, storeReturn, storeStatus } from "./reports.js"
 import { makeRulesQueue } from "./rules-queue.js"
 import { makeWaitingRoom } from "./waiting.js"
 
@@ -141,7 +142,8 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
         const view = yield* recordHeartbeat(given)
         const host = yield* callingWorkload(view, caller)
         const report = yield* withAppliedDigest(caller.homeOrg, host, given)
-        if (hasNews(view, host, report, server.fqdn)) yield* change(storeHeartbeat, { report, pceFqdn: server.fqdn })
+        const write = contactOf(host) === "online" ? storeHeartbeat : storeReturn
+        if (hasNews(view, host, report, server.fqdn)) yield* change(write, { report, pceFqdn: server.fqdn })
       }).pipe(
         // The agent is unpaired, and its orders say so.
         Effect.catchTag("IllegalState", () => Effect.void),

@@ -21,7 +21,7 @@ import {
   VenStatus
 } from "../../records/agents.js"
 import type { View } from "../../records/catalog/View.js"
-import { regionNamed, regionUseKind, reportsTo } from "../../records/regions.js"
+import { regionNamed, reportsTo } from "../../records/regions.js"
 import { withAddresses } from "../../records/workload-addresses.js"
 import type { Managed, Workload } from "../../records/workloads.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
@@ -30,6 +30,7 @@ import { applyCurrentRules } from "../host-policy/staging.js"
 import { declarationIn } from "./declaration.js"
 import { auditAddresses, hostFacts } from "./facts.js"
 import { contactOf, healthOf, portsLeftOpen } from "./lifecycle.js"
+import { noteRegionUse, unusedRegion } from "./region-use.js"
 import { heartbeatSecondsOf, timeoutsOf } from "./timeouts.js"
 import { record, signal, withAgent } from "./transitions.js"
 
@@ -162,13 +163,10 @@ const newsIn = (view: View, workload: Managed, report: Heartbeat, pceFqdn: strin
 
 const isEmpty = (fields: object): boolean => Object.keys(fields).length === 0
 
-const isFirstInRegion = (view: View, name: string): boolean =>
-  regionNamed(view, name) !== undefined && view.table(regionUseKind).get(name) === undefined
-
 /** Whether a heartbeat changes the catalog. Nearly all do not, and those never queue for the write lock. */
 export const hasNews = (view: View, workload: Managed, report: Heartbeat, pceFqdn: string): boolean =>
   contactOf(workload) !== "online" ||
-  isFirstInRegion(view, pceFqdn) ||
+  unusedRegion(view, pceFqdn) !== undefined ||
   !Object.values(newsIn(view, workload, report, pceFqdn, "")).every(isEmpty)
 
 /** Stores what a heartbeat has changed, other than the contact itself. */
@@ -190,7 +188,7 @@ const takeNews = (tx: Transaction, workload: Managed, report: Heartbeat, pceFqdn
 }
 
 export const takeHeartbeat = (tx: Transaction, workload: Managed, report: Heartbeat, pceFqdn: string): Managed => {
-  if (isFirstInRegion(tx.view, pceFqdn)) tx.put(regionUseKind, tx.created(pceFqdn))
+  noteRegionUse(tx, pceFqdn)
   return signal(tx, takeNews(tx, workload, report, pceFqdn), "heartbeat", tx.now)
 }
 

@@ -119,6 +119,7 @@ export const markSilent: Holdable<Silence, void, never> = {
 
 export const takeBackSilence: Holdable<ReadonlyArray<Judged>, void, never> = {
   name: "agents_heard",
+  isUrgent: true,
   apply: (tx, hosts) => {
     for (const workload of current(tx, hosts)) {
       if (workload.agent.absence?.reason === "silence") signal(tx, workload, "heartbeat", tx.now)
@@ -148,7 +149,8 @@ const signalDue = (orgId: OrgId, hosts: ReadonlyArray<Managed>, watch: Watch) =>
 
 /** An agent that was told to move may have arrived at a region that has been unable to say so. */
 const isTimedBy = (region: OwnRegion, view: View, workload: Managed): boolean =>
-  region.isOwn(view, workload) && region.isInStep(regionNamed(view, workload.agent.targetPceFqdn)?.id ?? region.name)
+  region.isOwn(view, workload) &&
+  region.isInStep(view, regionNamed(view, workload.agent.targetPceFqdn)?.id ?? region.name)
 
 const announce = (orgId: OrgId, isHeld: boolean, info: Omit<Hold, "since">) => {
   const type = `system_task.agent_offline_check_${isHeld ? "held" : "resumed"}`

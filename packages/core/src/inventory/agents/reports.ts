@@ -29,6 +29,9 @@ export const storeHeartbeat = reportOf<{ readonly pceFqdn: string; readonly repo
   (tx, workload, { report, pceFqdn }) => Either.right(takeHeartbeat(tx, workload, report, pceFqdn))
 )
 
+/** The same for a host that is not counted as online, which must not stay shut out for want of room to hold a write. */
+export const storeReturn: typeof storeHeartbeat = { ...storeHeartbeat, isUrgent: true }
+
 export const storeStatus = reportOf<{ readonly pceFqdn: string; readonly status: "suspended" | "active" | "goodbye" }>(
   "agent_status",
   (tx, workload, { status }) =>

@@ -10,6 +10,7 @@ import type { Transaction } from "../../store/catalog/Transaction.js"
 import { withEdit } from "../../store/resources/revise.js"
 import { applyCurrentRules, settleApplied } from "../host-policy/staging.js"
 import { type Command, contact, contactOf, manage, refusal, type Signal } from "./lifecycle.js"
+import { noteRegionUse } from "./region-use.js"
 
 // These carry out the steps of the lifecycle's tables. Whoever calls them has already checked the permission.
 
@@ -111,6 +112,7 @@ export const activateAgent = (
     const held = previous && withHeldAddresses(tx.view, previous)
     const next = { ...withAddresses({ ...fields, agent, formerAgent: undefined }, held), agent }
     applyCurrentRules(tx, record(tx, [previous, next], events))
+    noteRegionUse(tx, agent.activePceFqdn)
     return next
   })
 

@@ -39,24 +39,23 @@ const takeOffline = (tx: Transaction, id: ClusterId, heardAt: string | undefined
 
 const checkSilence = Effect.gen(function* () {
   const store = yield* Store
+  const region = yield* CurrentRegion
   const online = orgViews(yield* store.unchecked.latest).flatMap((view) =>
     view
       .table(containerClusterKind)
       .allLive()
-      .flatMap((cluster) =>
-        cluster.online ? { orgId: view.orgId, cluster, reportsAt: regionNamed(view, cluster.pceFqdn)?.id } : []
-      )
+      .flatMap((cluster) => (cluster.online ? { view, cluster } : []))
   )
   if (online.length === 0) return
   const watch = yield* advanceWatch
   const heard = yield* (yield* Presence).read(reportSpace)
-  const region = yield* CurrentRegion
-  for (const { orgId, cluster, reportsAt } of online) {
+  for (const { view, cluster } of online) {
+    const reportsAt = regionNamed(view, cluster.pceFqdn)
     // Its reports come through a region that cannot be reached.
-    if (reportsAt !== undefined && region?.isInStep(reportsAt) === false) continue
+    if (reportsAt !== undefined && region?.isInStep(view, reportsAt.id) === false) continue
     const heardAt = heard.get(cluster.id)
     if (secondsSince(watch, Date.parse(heardAt ?? cluster.updatedAt)) <= timeoutSeconds) continue
-    yield* store.unchecked.write(orgId, (tx) => Either.right(takeOffline(tx, cluster.id, heardAt)))
+    yield* store.unchecked.write(view.orgId, (tx) => Either.right(takeOffline(tx, cluster.id, heardAt)))
   }
 })
 

@@ -7,6 +7,7 @@ import { checkRegion } from "../../records/regions.js"
 import { type Managed, type WorkloadId, workloadKind } from "../../records/workloads.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { type Conditions, reviseInSteps } from "../../store/resources/revise.js"
+import { noteRegionUse } from "../agents/region-use.js"
 import { amend, requireManaged, setAgentStatus } from "../agents/transitions.js"
 import { workloads } from "../workloads/resource.js"
 import { type Upgrade, type Ven, venOf, type VenPatch } from "./model.js"
@@ -37,6 +38,7 @@ export const updateVen = (
       const isNewTarget = targetPceFqdn && targetPceFqdn !== agent.targetPceFqdn
       const known = isNewTarget ? checkRegion(tx.view, "targetPceFqdn", targetPceFqdn) : Either.void
       if (Either.isLeft(known)) return Either.left(known.left)
+      if (isNewTarget) noteRegionUse(tx, targetPceFqdn)
       const amended = amend(tx, workload, { name, description, targetPceFqdn: targetPceFqdn || null, forwardedTraffic })
       return status === undefined ? Either.right(amended) : setAgentStatus(tx, amended, status)
     })

@@ -85,7 +85,7 @@ export class Quarantines extends Effect.Service<Quarantines>()("firebreak/Quaran
             yield* make(tx, chosen)
             return changeTo(tx, chosen)
           })
-        return store.write(orgId, { permission: toWrite, event }, (tx) =>
+        return store.write(orgId, { permission: toWrite, event, isHoldable: true }, (tx) =>
           dryRun ? Either.merge(tx.attempt(() => Either.left(run(tx)))) : run(tx)
         )
       })

@@ -1,19 +1,10 @@
 // Passes a region's held writes and its heartbeats on to the leader, which may be the region itself.
-import { Array as Arr, Effect, Either } from "effect"
+import { Array as Arr, Effect } from "effect"
 import type { EngineError } from "../../base/errors.js"
-import type { Paced } from "../../base/runtime/pacing.js"
-import { regionProgressKind } from "../../records/regions.js"
-import type { Transaction } from "../../store/catalog/Transaction.js"
 import type { Question } from "../../store/regions/Exchange.js"
-import { type HeldWrite, storedThrough } from "../../store/regions/HeldWrites.js"
+import { type Batch, storedThrough } from "../../store/regions/HeldWrites.js"
 import type { OwnRegion } from "../../store/regions/OwnRegion.js"
 import { storeRelayed } from "../../store/regions/presence.js"
-
-interface Writes {
-  /** The number of the write before these. */
-  readonly after: number
-  readonly writes: ReadonlyArray<HeldWrite>
-}
 
 interface Entries {
   readonly space: string
@@ -21,29 +12,10 @@ interface Entries {
 }
 
 /** The answer is the number of the region's last write that is stored. */
-const sendWrites: Question<Writes, number> = { name: "writes", patience: "1 minute" }
+const sendWrites: Question<Batch, number> = { name: "writes", patience: "1 minute" }
 const sendEntries: Question<Entries, null> = { name: "presence", patience: "30 seconds" }
 
-const batchLimits = { writes: 500, characters: 4_000_000, entries: 5000 }
-
-function* storeWrites(region: OwnRegion, tx: Transaction, from: string, { after, writes }: Writes): Paced<number> {
-  const stored = storedThrough(tx.view.snapshot, from)
-  // A new leader may lack writes that the former one had taken. The sender then starts again from there.
-  const fresh = after > stored ? [] : writes.filter(({ id }) => id > stored)
-  const last = fresh.at(-1)
-  if (last === undefined) return stored
-  for (const write of fresh) yield* region.parts.held.replay(tx, write)
-  tx.put(regionProgressKind, { ...tx.created(from), storedThrough: last.id })
-  return last.id
-}
-
-const firstBatchOf = (writes: ReadonlyArray<HeldWrite>): Array<HeldWrite> => {
-  let characters = 0
-  return Arr.takeWhile(
-    writes.slice(0, batchLimits.writes),
-    ({ input }, index) => (characters += input.length) <= batchLimits.characters || index === 0
-  )
-}
+const entriesPerBatch = 5000
 
 /** Takes other regions' deliveries from now on, and gives the effect that makes this region's. */
 export const makeDelivery = (region: OwnRegion): Effect.Effect<void, EngineError> => {
@@ -64,11 +36,7 @@ export const makeDelivery = (region: OwnRegion): Effect.Effect<void, EngineError
       })
   }
 
-  const deliverWrites = toLeader(sendWrites, (batch, from) =>
-    region.write(function* (tx) {
-      return Either.right(yield* storeWrites(region, tx, from, batch))
-    })
-  )
+  const deliverWrites = toLeader(sendWrites, (batch, from) => region.storeBatch(from, batch))
   const deliverEntries = toLeader(sendEntries, ({ space, entries }) =>
     Effect.as(storeRelayed(presence.shared, space, new Map(entries)), null)
   )
@@ -84,15 +52,15 @@ export const makeDelivery = (region: OwnRegion): Effect.Effect<void, EngineError
       acknowledged.term === term ? acknowledged.through : 0,
       storedThrough(view.snapshot, region.name)
     )
-    for (let batch; (batch = firstBatchOf(held.following(after))).length > 0;) {
-      after = yield* deliverWrites({ after, writes: batch })
+    for (let batch; (batch = held.batchAfter(after)).writes.length > 0;) {
+      after = yield* deliverWrites(batch)
       acknowledged = { term, through: after }
     }
   })
 
   const entries = Effect.gen(function* () {
     for (const [space, waiting] of region.outbox) {
-      for (const batch of Arr.chunksOf([...waiting], batchLimits.entries)) {
+      for (const batch of Arr.chunksOf([...waiting], entriesPerBatch)) {
         yield* deliverEntries({ space, entries: batch })
         for (const [key, value] of batch) if (waiting.get(key) === value) waiting.delete(key)
       }

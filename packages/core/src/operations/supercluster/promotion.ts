@@ -3,7 +3,7 @@
  *
  * 1. It asks the other regions for their status, and refuses if one of them leads or has writes that this one lacks.
  * 2. It has a majority store the next term. The former leader can then no longer renew its lease, wherever it is.
- * 3. It waits until that lease must have run out.
+ * 3. It waits until that lease must have run out, and asks again: the leader may have written, or another been promoted.
  * 4. It promotes the standby, and stores the term there. Each step can be repeated if a later one fails.
  */
 import { Effect, Either } from "effect"
@@ -105,6 +105,16 @@ export const promoteRegion = <E>(
     const hasMajority = checkMajority(view, name, agrees)
     if (!force) yield* hasMajority
     yield* Effect.sleep(leaseMillis)
+
+    const voters = peers.filter(({ id }) => votes.has(id))
+    const since = yield* parts.exchange.askAll(voters, askStatus, term)
+    for (const status of since.values()) leadership.hear(status.term)
+    yield* learnTerm(region, term)
+    const latest = leadership.term(view)
+    if (!isSameTerm(latest, term)) {
+      return yield* illegal("promotion_overtaken", `${latest.leader} has been promoted meanwhile`)
+    }
+    yield* checkRivals(new View(yield* parts.policy.latest, firstOrg), since)
 
     yield* promoteDatabase
     yield* region.write(

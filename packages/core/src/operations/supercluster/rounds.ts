@@ -11,7 +11,7 @@ import type { OwnRegion } from "../../store/regions/OwnRegion.js"
 import { storeRegion } from "./record.js"
 
 export const roundSpace = "region"
-const keys = { term: "term", currentAt: "current_at" }
+const keys = { term: "term", currentAt: "current_at", ledAt: "led_at" }
 
 /** The asker tells the latest term that it knows of, and the other has stored that by the time it answers. */
 export const askStatus: Question<Term, RegionStatus> = { name: "status", patience: "4 seconds" }
@@ -79,6 +79,8 @@ export const makeRound = (region: OwnRegion) => {
   // The leader's revision at some time. Once the standby has it, the region is known to have been current as of then.
   let sample: { readonly revision: number; readonly atMillis: number } | null = null
 
+  const noteTime = (key: string, millis: number) => parts.presence.own.write(roundSpace, new Map([[key, `${millis}`]]))
+
   const measureLag = (view: View, startedMillis: number, leads: boolean): Effect.Effect<void, StorageError> => {
     const term = leadership.term(view)
     const status = leadership.statuses.get(term.leader)
@@ -88,9 +90,7 @@ export const makeRound = (region: OwnRegion) => {
       each !== null && isSameTerm(termOf(view), term) && view.snapshot.head.revision >= each.revision
     const atMillis = leads ? startedMillis : [fresh, sample].find(hasReached)?.atMillis
     if (atMillis !== undefined || sample === null) sample = fresh
-    return atMillis === undefined
-      ? Effect.void
-      : parts.presence.own.write(roundSpace, new Map([[keys.currentAt, String(atMillis)]]))
+    return atMillis === undefined ? Effect.void : noteTime(keys.currentAt, atMillis)
   }
 
   return Effect.gen(function* () {
@@ -100,7 +100,10 @@ export const makeRound = (region: OwnRegion) => {
     yield* learnTerm(region, termOf(before))
     const statuses = yield* parts.exchange.askAll(region.others(before), askStatus, leadership.term(before))
     const view = new View(yield* parts.policy.latest, firstOrg)
-    leadership.takeRound(view, statuses, startedMillis)
+    const ledAt = (yield* parts.presence.own.read(roundSpace, [keys.ledAt])).get(keys.ledAt)
+    if (leadership.takeRound(view, statuses, startedMillis, Number(ledAt ?? -Infinity))) {
+      yield* noteTime(keys.ledAt, startedMillis)
+    }
     const leads = yield* region.leads
     yield* measureLag(view, startedMillis, leads)
     if (leads) yield* admitVoters(region, view)

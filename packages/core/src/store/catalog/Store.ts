@@ -43,6 +43,8 @@ export type Write<A, E = never> = Read<A, E | LeaseLost | Unavailable>
 interface WriteCall {
   readonly permission: Permission
   readonly event: string
+  /** A member of a supercluster may make it. It refuses any other, also one that would change nothing in its copy. */
+  readonly isHoldable?: boolean
 }
 
 /** How services read and write the catalog. `read` and `write` take a permission, so none can forget to name one. */
@@ -103,6 +105,9 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
         })
       )
 
+    const checkLeads = (view: View, nowMillis: number): Either.Either<void, StorageError> =>
+      region?.checkLeads(view, nowMillis) ?? Either.void
+
     const commitBy =
       (run: typeof model.transactInSlices) =>
       <A, E>(
@@ -121,12 +126,15 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
             yield* Effect.zipRight(region.hold(tx), Effect.flatMap(model.lastKnown, pin))
             return result
           }
-          const [result, head] = yield* run<A, E>(function* (head) {
+          if (region !== null) yield* region.storeHeld
+          const [result, head] = yield* run<A, E | StorageError>(function* (head) {
             const tx = begin(head)
             const outcome = yield* change(tx)
             if (Either.isLeft(outcome)) return Either.left(outcome.left)
             yield* recordHandovers(tx, head)
-            return Either.right({ result: outcome.right, write: yield* tx.finish(lease) })
+            const decided = { result: outcome.right, write: yield* tx.finish(lease) }
+            // The region may have stopped leading while the write waited its turn, or was worked out.
+            return Either.map(checkLeads(tx.view, clock.unsafeCurrentTimeMillis()), () => decided)
           })
           yield* pin(head)
           return result
@@ -139,11 +147,17 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
     const transact = <A, E>(orgId: OrgId, change: (tx: Transaction) => Either.Either<A, E>) =>
       commitAtOnce(orgId, inOneStep(change))
 
-    const checked = <A, E>({ permission, event }: WriteCall, change: (tx: Transaction) => Paced<Either.Either<A, E>>) =>
-      function* (tx: Transaction): Paced<Either.Either<A, E | Forbidden | NotFound | Unavailable>> {
-        const allowed = Either.flatMap(authorize(tx, permission), () =>
-          permission[1] === "read" ? Either.void : requireWritable(tx.view)
-        )
+    const checked = <A, E>(
+      { permission, event, isHoldable }: WriteCall,
+      change: (tx: Transaction) => Paced<Either.Either<A, E>>
+    ) =>
+      function* (tx: Transaction): Paced<Either.Either<A, E | Forbidden | NotFound | Unavailable | StorageError>> {
+        const isBookkeeping = permission[1] === "read"
+        const allowed = Either.all([
+          authorize(tx, permission),
+          isBookkeeping ? Either.void : requireWritable(tx.view),
+          isBookkeeping || isHoldable ? Either.void : checkLeads(tx.view, tx.circumstances.nowMillis)
+        ])
         if (Either.isLeft(allowed)) return Either.left(allowed.left)
         const outcome = yield* change(tx)
         if (Either.isRight(outcome)) tx.conclude(event)

@@ -1,7 +1,7 @@
 // The questions that regions ask each other. A question and each part of its answer is one line of JSON. Regions prove
 // that they have the secret key, and run releases of one stored format, so what they send is read as stored data is.
 import { type Duration, Effect, Option, Schema, Stream } from "effect"
-import { EngineError, RegionError, type StorageError } from "../../base/errors.js"
+import { EngineError, RegionError } from "../../base/errors.js"
 import { inRealTime } from "../../base/runtime/realTime.js"
 import type { Region } from "../../records/regions.js"
 
@@ -32,8 +32,15 @@ const failureLine = (error: EngineError): Line<never> =>
 export const unanswered = (region: string, cause?: string): RegionError =>
   new RegionError("region_unanswered", `The region ${region} did not respond`, cause)
 
+interface Call {
+  readonly from: string
+  readonly to: string
+  /** Of the type that the question takes. */
+  readonly input: never
+}
+
 export class Exchange {
-  private readonly answers = new Map<string, (body: string) => Stream.Stream<unknown, EngineError>>()
+  private readonly answers = new Map<string, (input: never, from: string) => Stream.Stream<unknown, EngineError>>()
 
   constructor(
     private readonly own: string,
@@ -42,16 +49,18 @@ export class Exchange {
 
   /** Has this server answer a question. `from` is the region that asks. */
   offer<I, A>(question: Question<I, A>, answer: (input: I, from: string) => Stream.Stream<A, EngineError>): void {
-    this.answers.set(question.name, (body) => {
-      const { from, input }: { readonly from: string; readonly input: I } = JSON.parse(body)
-      return answer(input, from)
-    })
+    this.answers.set(question.name, answer)
   }
 
   /** The lines with which to answer another region. */
   answer(name: string, body: string): Stream.Stream<string> {
-    const unknown = new RegionError("region_outdated", `The region ${this.own} runs an older release. Upgrade it`)
-    return Stream.suspend(() => this.answers.get(name)?.(body) ?? Stream.fail(unknown)).pipe(
+    return Stream.suspend(() => {
+      const { from, to, input }: Call = JSON.parse(body)
+      // A lost region's name may have been pointed here for its agents. This region has neither its vote nor its flows.
+      if (to !== this.own) return Stream.fail(unanswered(to))
+      const outdated = () => new RegionError("region_outdated", `The region ${to} runs an older release. Upgrade it`)
+      return this.answers.get(name)?.(input, from) ?? Stream.failSync(outdated)
+    }).pipe(
       Stream.map((part): Line<unknown> => ({ part })),
       Stream.concat(Stream.succeed({ end: true } as const)),
       Stream.catchAll((error) => Stream.succeed(failureLine(error))),
@@ -61,7 +70,7 @@ export class Exchange {
 
   /** The parts of an answer. One that breaks off fails, so it cannot pass for a shorter one. */
   askInParts<I, A>({ id, url }: Peer, { name, patience }: Question<I, A>, input: I): Stream.Stream<A, EngineError> {
-    const lines = this.link(url, name, JSON.stringify({ from: this.own, input })).pipe(
+    const lines = this.link(url, name, JSON.stringify({ from: this.own, to: id, input })).pipe(
       Stream.mapError(({ message }) => unanswered(id, message)),
       Stream.concat(Stream.fail(unanswered(id, "Its answer broke off")))
     )
@@ -74,7 +83,9 @@ export class Exchange {
       )
     )
     return Stream.fromPull(inTime).pipe(
-      Stream.map((text): Line<A> => JSON.parse(text)),
+      Stream.mapEffect((text) =>
+        Effect.try({ try: (): Line<A> => JSON.parse(text), catch: () => unanswered(id, "Its answer cannot be read") })
+      ),
       Stream.takeWhile((line): line is Exclude<Line<A>, { readonly end: true }> => !("end" in line)),
       Stream.mapEffect((line): Effect.Effect<A, EngineError> => {
         if ("refusal" in line) return Effect.fail(new RegionError(line.refusal.code, line.refusal.message))
@@ -83,7 +94,7 @@ export class Exchange {
     )
   }
 
-  ask<I, A>(peer: Peer, question: Question<I, A>, input: I): Effect.Effect<A, EngineError | StorageError> {
+  ask<I, A>(peer: Peer, question: Question<I, A>, input: I): Effect.Effect<A, EngineError> {
     return Effect.flatMap(Stream.runLast(this.askInParts(peer, question, input)), (answer) =>
       Effect.mapError(answer, () => unanswered(peer.id, "Its answer was empty"))
     )

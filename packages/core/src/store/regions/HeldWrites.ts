@@ -8,7 +8,7 @@
  *
  * So a write is stored once, and one that a lost leader had not yet replicated is sent to the next.
  */
-import { Clock, Deferred, Effect, Either, FiberId, Schema } from "effect"
+import { Array as Arr, Clock, Deferred, Effect, Either, FiberId, Schema } from "effect"
 import { RegionError, type StorageError } from "../../base/errors.js"
 import type { RandomBytes } from "../../base/runtime/Entropy.js"
 import { freshRun } from "../../base/runtime/freshRun.js"
@@ -35,17 +35,29 @@ const HeldWrite = Schema.Struct({
   input: Schema.String,
   ...stamps
 })
-export type HeldWrite = typeof HeldWrite.Type
+type HeldWrite = typeof HeldWrite.Type
 
 export const heldWriteKind = defineKind({ name: "held_write", schema: HeldWrite, serverWide: true })
 
 /** Past this many, a region takes only urgent writes until it reaches its leader. */
 const mostHeld = 100_000
 
+const batchLimits = { writes: 500, characters: 4_000_000 }
+
+export interface Batch {
+  /** The number of the write before these. */
+  readonly after: number
+  readonly writes: ReadonlyArray<HeldWrite>
+}
+
 export const storedThrough = (snapshot: Snapshot, region: string): number =>
   new View(snapshot, firstOrg).table(regionProgressKind).get(region)?.storedThrough ?? 0
 
 const writesIn = (log: Snapshot): Array<HeldWrite> => new View(log, firstOrg).table(heldWriteKind).allLive()
+
+const following = (log: Snapshot, number: number): Array<HeldWrite> => writesIn(log).filter(({ id }) => id > number)
+
+const sizeOf = (log: Snapshot): number => new View(log, firstOrg).table(heldWriteKind).size
 
 /** The policy database at one revision, with the held writes up to a number. */
 interface Overlay {
@@ -73,13 +85,13 @@ export class HeldWrites {
   constructor(private readonly parts: Parts) {}
 
   /** The policy database as this process last saw it, with the held writes. It queries nothing. */
-  readonly lastKnown: Effect.Effect<Snapshot> = Effect.suspend(() =>
-    Effect.flatMap(this.parts.policy.lastKnown, (base) => {
-      const { overlay, log } = this
-      if (overlay?.base === base && overlay.log === log) return Effect.succeed(overlay.snapshot)
-      return this.count === 0 ? Effect.succeed(base) : this.laidOver
-    })
-  )
+  readonly lastKnown: Effect.Effect<Snapshot> = this.withBoth((base, log) => {
+    const { overlay } = this
+    if (overlay?.base === base && overlay.log === log) return Effect.succeed(overlay.snapshot)
+    if (sizeOf(log) > 0) return this.laidOver
+    this.overlay = null
+    return Effect.succeed(base)
+  })
 
   /** The log is read first, and taken last: it may have lost writes that only the newer policy has. */
   readonly latest: Effect.Effect<Snapshot, StorageError> = freshRun(
@@ -97,11 +109,11 @@ export class HeldWrites {
   )
 
   private readonly laidOver: Effect.Effect<Snapshot> = freshRun(
-    Effect.suspend(() => Effect.flatMap(this.parts.policy.lastKnown, (base) => paced(() => this.layOver(base))))
+    this.withBoth((base, log) => paced(() => this.layOver(base, log)))
   )
 
   get count(): number {
-    return new View(this.log, firstOrg).table(heldWriteKind).size
+    return sizeOf(this.log)
   }
 
   /** Waits until `lastKnown` is another than `seen`. */
@@ -116,9 +128,26 @@ export class HeldWrites {
     })
   }
 
-  /** The writes that follow a number, oldest first. */
-  following(number: number): Array<HeldWrite> {
-    return writesIn(this.log).filter(({ id }) => id > number)
+  /** The oldest of the writes that follow a number, as many as the leader takes in one commit. */
+  batchAfter(after: number): Batch {
+    let characters = 0
+    const writes = Arr.takeWhile(
+      following(this.log, after).slice(0, batchLimits.writes),
+      ({ input }, index) => (characters += input.length) <= batchLimits.characters || index === 0
+    )
+    return { after, writes }
+  }
+
+  /** What the leader does with a region's batch. It gives the number of that region's last write that is stored. */
+  *store(tx: Transaction, from: string, { after, writes }: Batch): Paced<number> {
+    const stored = storedThrough(tx.view.snapshot, from)
+    // A new leader may lack writes that the former one had taken. The sender then starts again from there.
+    const fresh = after > stored ? [] : writes.filter(({ id }) => id > stored)
+    const last = fresh.at(-1)
+    if (last === undefined) return stored
+    for (const write of fresh) yield* this.replay(tx, write)
+    tx.put(regionProgressKind, { ...tx.created(from), storedThrough: last.id })
+    return last.id
   }
 
   /** Stores what a transaction has performed, all or none. */
@@ -155,7 +184,7 @@ export class HeldWrites {
   }
 
   /** Runs a held write as of its own time. One that is refused now, as for an agent that was unpaired, changes nothing. */
-  *replay(outer: Transaction, { name, orgId, caller, input, createdAt }: HeldWrite): Paced<void> {
+  private *replay(outer: Transaction, { name, orgId, caller, input, createdAt }: HeldWrite): Paced<void> {
     const write = this.parts.holdables.get(name)
     if (write === undefined) throw new Error(`The held write ${name} needs a newer release`)
     const author: Caller = JSON.parse(caller)
@@ -164,6 +193,14 @@ export class HeldWrites {
     // The input was stored by `hold`, under the name of the write that takes it.
     yield void tx.attempt(() => write.apply(tx, JSON.parse(input) as never))
     yield* recordHandovers(tx, before)
+  }
+
+  /** The log is taken first, since a later one may have lost writes that only a later policy has. */
+  private withBoth<A>(use: (base: Snapshot, log: Snapshot) => Effect.Effect<A>): Effect.Effect<A> {
+    return Effect.suspend(() => {
+      const { log } = this
+      return Effect.flatMap(this.parts.policy.lastKnown, (base) => use(base, log))
+    })
   }
 
   private begin(snapshot: Snapshot, nowMillis: number): Transaction {
@@ -181,12 +218,11 @@ export class HeldWrites {
   }
 
   /** While the policy database stands still, as it does when the region is cut off, only the new writes are run. */
-  private *layOver(base: Snapshot): Paced<Snapshot> {
-    const { log } = this
+  private *layOver(base: Snapshot, log: Snapshot): Paced<Snapshot> {
     const start =
       this.overlay?.base === base ? this.overlay : { snapshot: base, through: storedThrough(base, this.parts.region) }
     let { snapshot, through } = start
-    for (const held of this.following(through)) {
+    for (const held of following(log, through)) {
       const tx = this.begin(snapshot, 0)
       yield* this.replay(tx, held)
       through = held.id

@@ -4,7 +4,7 @@
  *
  * 1. Each server asks every other region for its status, every second. Both sides tell the latest term that they know of.
  * 2. If the catalog names this region as the leader and a majority answers with that same term, the server leads for
- *    the next `leaseMillis`. One that is leading already needs only half, so that one of two regions can lose the other.
+ *    the next `leaseMillis`. While a server of the region still leads, half is enough, so one of two can lose the other.
  * 3. A promotion has more than half of the regions store a later term, and then waits out the lease.
  */
 import { Order } from "effect"
@@ -32,8 +32,8 @@ export const laterTerm: (a: Term, b: Term) => Term = Order.max(byTerm)
 
 /** How many of the regions that vote are this one or agree with it, and how many vote. */
 export const tally = (view: View, own: string, agrees: (region: Region) => boolean): readonly [number, number] => {
-  const others = regionsOf(view).filter(({ id, votes }) => votes && id !== own)
-  return [1 + others.filter(agrees).length, 1 + others.length]
+  const voters = regionsOf(view).filter(({ votes }) => votes)
+  return [voters.filter((region) => region.id === own || agrees(region)).length, voters.length]
 }
 
 export class Leadership {
@@ -56,19 +56,25 @@ export class Leadership {
     return regionsOf(view).length === 0 || (nowMillis < this.leadsUntilMillis && this.isNamed(view))
   }
 
-  /** Takes the answers of a round that began at a time. */
-  takeRound(view: View, statuses: ReadonlyMap<string, RegionStatus>, startedMillis: number): void {
+  /** Takes the answers of a round, and says whether they renew the lease, as one last did for a server at `ledMillis`. */
+  takeRound(
+    view: View,
+    statuses: ReadonlyMap<string, RegionStatus>,
+    startedMillis: number,
+    ledMillis: number
+  ): boolean {
     this.statuses = statuses
     for (const { term } of statuses.values()) this.hear(term)
     const term = termOf(view)
     const [ayes, voters] = tally(view, this.own, ({ id }) => isSameTerm(statuses.get(id)?.term ?? noTerm, term))
-    const isEnough = startedMillis < this.leadsUntilMillis ? 2 * ayes >= voters : 2 * ayes > voters
-    if (isEnough && (this.isNamed(view) || regionsOf(view).length === 0)) {
-      this.leadsUntilMillis = startedMillis + leaseMillis
-    }
+    const isEnough = Math.abs(startedMillis - ledMillis) < leaseMillis ? 2 * ayes >= voters : 2 * ayes > voters
+    const isRenewed = regionsOf(view).length === 0 || (isEnough && this.isNamed(view))
+    if (isRenewed) this.leadsUntilMillis = startedMillis + leaseMillis
+    return isRenewed
   }
 
-  private isNamed(view: View): boolean {
+  /** Whether the catalog has this region as the leader, and no later term has been heard of. */
+  isNamed(view: View): boolean {
     const term = termOf(view)
     return term.leader === this.own && byTerm(this.heard, term) <= 0
   }

@@ -13,7 +13,7 @@ import type { FailedWrites } from "../catalog/failed-writes.js"
 import type { ReadModel } from "../catalog/ReadModel.js"
 import { Transaction } from "../catalog/Transaction.js"
 import type { Exchange } from "./Exchange.js"
-import type { HeldWrites } from "./HeldWrites.js"
+import { type Batch, type HeldWrites, storedThrough } from "./HeldWrites.js"
 import { Leadership } from "./Leadership.js"
 
 interface Parts {
@@ -72,9 +72,10 @@ export class OwnRegion {
     return agent === null || reportsTo(view, agent, this.name)
   }
 
-  /** Whether another region answered the last round, and has passed all its writes on. */
-  isInStep(name: string): boolean {
-    return name === this.name || this.leadership.statuses.get(name)?.numHeld === 0
+  /** Whether another region answered the last round, and a view has all that it knew then. */
+  isInStep(view: View, name: string): boolean {
+    const status = this.leadership.statuses.get(name)
+    return name === this.name || (status?.numHeld === 0 && status.revision <= view.snapshot.head.revision)
   }
 
   /** Whether the policy database has all that the leader had in the last round. */
@@ -95,8 +96,29 @@ export class OwnRegion {
     return new RegionError("not_leader", `Only the supercluster's leader ${what}. That is ${url}`)
   }
 
+  checkLeads(view: View, nowMillis: number): Either.Either<void, RegionError> {
+    return this.leadership.leads(view, nowMillis) ? Either.void : Either.left(this.notLeader(view))
+  }
+
   readonly requireLeader: Effect.Effect<void, StorageError> = Effect.gen(this, function* () {
-    if (!(yield* this.leads)) yield* this.notLeader(yield* this.view)
+    yield* this.checkLeads(yield* this.view, yield* Clock.currentTimeMillis)
+  })
+
+  /** Stores a region's held writes, and gives the number of its last that is stored. */
+  storeBatch(from: string, batch: Batch): Effect.Effect<number, StorageError | LeaseLost> {
+    const { held } = this.parts
+    return this.write(function* (tx) {
+      return Either.right(yield* held.store(tx, from, batch))
+    })
+  }
+
+  /** A region that has come to lead stores what it has held before any newer write, which that would otherwise undo. */
+  readonly storeHeld: Effect.Effect<void, StorageError | LeaseLost> = Effect.gen(this, function* () {
+    while (true) {
+      const batch = this.parts.held.batchAfter(storedThrough((yield* this.view).snapshot, this.name))
+      if (batch.writes.length === 0) return
+      yield* this.storeBatch(this.name, batch)
+    }
   })
 
   /** Holds what a transaction has done, where this region does not lead. It refuses unless all of that can be held. */

@@ -3,7 +3,8 @@
 // - `own`: in the region's database, for its own servers.
 // - `relayed`: there too, and passed on to the leader in batches, so that all regions come to see it. Each value begins with
 //   a time, and the later of two counts.
-// - `shared`: in the policy database, which only the leader writes.
+// - `shared`: in the policy database, which only the leader writes. That takes no lease, since a server has to store its
+//   part of the certificate authority before it can hear from any other region.
 import { Effect } from "effect"
 import type { StorageError } from "../../base/errors.js"
 import { ensure } from "../../base/runtime/ensure.js"
@@ -37,6 +38,10 @@ export const regionalPresence = (region: OwnRegion, keepingOf: (space: string) =
     for (const [key, value] of entries) waiting.set(key, value)
   }
 
+  const requireNamed = Effect.flatMap(region.view, (view) =>
+    region.leadership.isNamed(view) ? Effect.void : region.requireLeader
+  )
+
   return {
     read: (space, keys) => {
       const keeping = keepingOf(space)
@@ -50,12 +55,12 @@ export const regionalPresence = (region: OwnRegion, keepingOf: (space: string) =
 
     write: (space, entries) =>
       keepingOf(space) === "shared"
-        ? Effect.zipRight(region.requireLeader, shared.write(space, entries))
+        ? Effect.zipRight(requireNamed, shared.write(space, entries))
         : Effect.map(own.write(space, entries), () => relay(space, entries)),
 
     update: (space, key, change) =>
       keepingOf(space) === "shared"
-        ? Effect.zipRight(region.requireLeader, shared.update(space, key, change))
+        ? Effect.zipRight(requireNamed, shared.update(space, key, change))
         : Effect.tap(own.update(space, key, change), (former) => relay(space, [[key, change(former)]]))
   }
 }

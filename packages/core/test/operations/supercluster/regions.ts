@@ -27,12 +27,18 @@ class PolicyDatabase {
     })
     return Context.add(context, tag, port)
   }, Context.empty())
+
+  standby() {
+    return new PolicyDatabase(this.store, false)
+  }
 }
 
 /** Regions in one process, whose rounds run only when a test lets time pass. */
 export class Supercluster {
   readonly regions = new Map()
-  private readonly cutOff = new Set<string>()
+  /** Names that lead to the servers of another region. */
+  readonly pointed = new Map<string, string>()
+  readonly cutOff = new Set<string>()
   private hosts = 0
 
   /** The first name leads. `provide` gives adapters to each region. */
@@ -49,11 +55,12 @@ export class Supercluster {
     })
   }
 
-  /** Starts a server of a region, which takes the place of any that it had. */
-  open(name: string, database, ownStore, provide = Layer.empty) {
+  /** Starts a server of a region, which takes the place of any that it had. `first` runs before its first round. */
+  open(name: string, database, ownStore, provide = Layer.empty, first = Effect.void) {
     return Effect.gen(this, function* () {
       const link = (url, question, body) => {
-        const to = new URL(url).hostname
+        const { hostname } = new URL(url)
+        const to = this.pointed.get(hostname) ?? hostname
         const isCut = this.cutOff.has(name) || this.cutOff.has(to)
         return isCut ? Stream.fail({ message: "cut" }) : this.regions.get(to).answer(question, body)
       }
@@ -88,6 +95,7 @@ export class Supercluster {
         )
       const region = { ...as(systemCaller), name, as, run, own, answer, database, ownStore }
       this.regions.set(name, region)
+      yield* run(first)
       yield* database.isPrimary ? region.orgs.bootstrap({ name: "Test" }) : run(joinSupercluster(own))
       return Object.assign(region, yield* run(enterRegion(own)), { startTimers: run(Layer.build(backgroundLayer)) })
     })
@@ -108,21 +116,24 @@ export class Supercluster {
 
   /** Cuts a region's links. Standbys stop at what they have. */
   cut({ name, database }) {
-    this.cutOff.add(name)
-    const stopped = database.isPrimary ? [...this.regions.values()].map((each) => each.database) : [database]
-    for (const each of stopped) if (!each.isPrimary) each.store = each.store.copy()
-    return this.settle()
+    return this.after(() => {
+      this.cutOff.add(name)
+      const stopped = database.isPrimary ? [...this.regions.values()].map((each) => each.database) : [database]
+      for (const each of stopped) if (!each.isPrimary) each.store = each.store.copy()
+    })
   }
 
   mend({ name }) {
-    this.cutOff.delete(name)
-    return this.settle()
+    return this.after(() => this.cutOff.delete(name))
   }
 
   /** Makes a region's policy database a standby of another's. */
   follow({ database }, leader) {
-    Object.assign(database, { store: leader.database.store, isPrimary: false })
-    return this.settle()
+    return this.after(() => Object.assign(database, { store: leader.database.store, isPrimary: false }))
+  }
+
+  private after(change) {
+    return Effect.andThen(Effect.sync(change), () => this.settle())
   }
 
   promote(region, { force = false } = {}) {

@@ -1,9 +1,12 @@
-import { describe, expect, it } from "@effect/vitest"
-import { Effect, Layer, Redacted, TestClock } from "effect"
+import { describe, expect, it, vi } from "@effect/vitest"
+import { Context, Effect, Either, Layer, Redacted, Stream, TestClock } from "effect"
+import { sweepSessions } from "../../../src/accounts/users/sessions.js"
+import { makeMemoryStore } from "../../../src/base/storage/memory.js"
 import { SecretKey } from "../../../src/index.js"
-import { removeRegion } from "../../../src/internal.js"
-import { LdapClient, SyslogDialer, SyslogLayout } from "../../../src/ports.js"
-import { org } from "../../fixtures.js"
+import { readAuthority, removeRegion, replaceAuthority } from "../../../src/internal.js"
+import { FlowStore, LdapClient, Presence, SyslogDialer, SyslogLayout } from "../../../src/ports.js"
+import { Store } from "../../../src/store/catalog/Store.js"
+import { org, rule } from "../../fixtures.js"
 import { Supercluster } from "./regions.js"
 
 const refusal = (effect) => Effect.map(Effect.flip(effect), ({ code, message }) => `${code}: ${message}`)
@@ -32,6 +35,53 @@ describe("a member", () => {
         replication: ["eu", "ap"].map((fqdn) => ({ type: "intercluster", fqdn, lagSeconds: 0 }))
       })
       expect(yield* us.health.memberReports()).toMatchObject(["eu", "ap"].map((fqdn) => ({ type: "member", fqdn })))
+    })
+  )
+
+  it.scoped("refuses a write that would change nothing in its copy, which may be behind", () =>
+    Effect.gen(function* () {
+      const { all, us, eu } = yield* Supercluster.start()
+      yield* all.cut(eu)
+      yield* us.pairingKeys.create(org, {})
+      expect(yield* refusal(eu.pairingKeys.revoke(org, {}))).toContain("not_leader")
+    })
+  )
+
+  it.scoped("forgets the uses of sessions that have ended", () =>
+    Effect.gen(function* () {
+      const { eu } = yield* Supercluster.start()
+      const { own } = eu.own.parts.presence
+      yield* own.write("session_use", new Map([["ended", "1"]]))
+      yield* eu.run(sweepSessions)
+      expect((yield* own.read("session_use")).size).toBe(0)
+    })
+  )
+
+  it.scoped("lets a host come back although it can hold no other change", () =>
+    Effect.gen(function* () {
+      const { all, us, eu } = yield* Supercluster.start()
+      yield* us.settings.updateWorkloads(org, { workloadGoodbyeTimeoutSeconds: [{ scope: [], value: 0 }] })
+      const host = yield* all.pair(us, eu)
+      yield* all.cut(eu)
+      yield* host.at(eu).reportStatus({ status: "goodbye" })
+      expect((yield* workloadAt(eu, host)).online).toBe(false)
+      vi.spyOn(eu.own.parts.held, "count", "get").mockReturnValue(100_000)
+      yield* host.at(eu).heartbeat()
+      expect((yield* workloadAt(eu, host)).online).toBe(true)
+      expect(yield* refusal(host.at(eu).heartbeat({ hostname: "new" }))).toContain("too_many_held_writes")
+    })
+  )
+
+  it.scoped("does not time an agent whose move its standby has yet to show", () =>
+    Effect.gen(function* () {
+      const { all, us, eu } = yield* Supercluster.start()
+      yield* us.settings.updateWorkloads(org, { workloadDisconnectedTimeoutSeconds: [{ scope: [], value: 60 }] })
+      const host = yield* all.pair(us, eu)
+      yield* us.vens.update(org, host.id, { targetPceFqdn: "us" })
+      eu.database.store = eu.database.store.copy()
+      yield* eu.startTimers
+      yield* all.pass(200, Effect.all([host.at(us).heartbeat(), realMoment]))
+      expect((yield* workloadAt(eu, host)).online).toBe(true)
     })
   )
 
@@ -268,9 +318,159 @@ describe("the flows of a supercluster", () => {
         expect((yield* us.flows.search(org)).length).toBe(6)
       })
   )
+
+  it.scoped("stop a provision that may block some of a region that does not respond, unless it is forced", () =>
+    Effect.gen(function* () {
+      const { all, us, eu } = yield* Supercluster.start()
+      const { id } = yield* us.ruleSets.create(org, { name: "all", scopes: [[]], rules: [rule()] })
+      yield* us.changes.provision(org)
+      const [here, there] = [yield* all.pair(us, us), yield* all.pair(us, eu, { enforcementMode: "full" })]
+      yield* there.report(eu, here.address, 80)
+      yield* us.ruleSets.delete(org, id)
+      const obstacles = Effect.map(us.changes.provision(org), (review) => review.obstacles.map(({ cause }) => cause))
+      expect(yield* obstacles).toEqual(["blocks_flows"])
+      yield* all.cut(eu)
+      expect(yield* obstacles).toEqual(["region_unanswered"])
+      expect((yield* us.changes.provision(org, { force: true })).outcome).toBe("applied")
+      expect(yield* eventsOf(us, "sec_policy.force")).toHaveLength(1)
+    })
+  )
+
+  it.scoped("lack a region from when an agent pairs there or is sent there, before that could say so", () =>
+    Effect.gen(function* () {
+      const { all, us, eu, ap } = yield* Supercluster.start(["us", "eu", "ap", "sa"])
+      const { activationCode } = yield* us.pairingKeys.create(org, {})
+      const { workload } = yield* eu.agentProtocol.pair({
+        activationCode,
+        hostname: "a",
+        osId: "debian",
+        interfaces: []
+      })
+      yield* us.vens.update(org, workload, { targetPceFqdn: "AP" })
+      yield* Effect.all([all.cut(eu), all.cut(ap)])
+      expect((yield* us.trafficMap.draw(org)).unansweredRegions).toEqual(["ap", "eu"])
+    })
+  )
+
+  it.scoped("lack a lost region whose name has been pointed at another, which does not vote for it either", () =>
+    Effect.gen(function* () {
+      const { all, us, eu, ap } = yield* Supercluster.start()
+      yield* all.pair(us, eu)
+      all.pointed.set("eu", "us")
+      yield* Effect.all([all.cut(eu), all.cut(ap), all.pass(20)])
+      expect(yield* refusal(us.flows.search(org))).toContain("the region eu did not respond")
+      expect(yield* refusal(addLabel(us, "split"))).toContain("no_majority")
+    })
+  )
+
+  it.scoped("lose an import that the first region took over with a traffic database, whoever leads", () =>
+    Effect.gen(function* () {
+      const { all, us, eu, ap } = yield* Supercluster.start()
+      const [shared, { flows }] = [Context.get(us.database.ports, FlowStore), us.own.parts]
+      const everything = {
+        orgId: org,
+        fromSeconds: 0,
+        toSeconds: 2e9,
+        sources: null,
+        destinations: null,
+        eitherEnd: false,
+        ports: null,
+        decisions: null
+      }
+      const importEarlier = (port) =>
+        Effect.gen(function* () {
+          const text = `src_ip,dst_ip,dst_port,protocol\n10.0.0.1,10.0.0.2,${port},6\n`
+          const { id } = (yield* us.flowImports.importLogs(org, { logs: [{ name: "log.csv", text }] })).imported
+          const [[flow]] = yield* Stream.runCollect(shared.read(everything))
+          const hour = Math.floor(flow.lastSeconds / 3600)
+          yield* shared.forget(org, id)
+          yield* flows.record(org, [{ ...flow, hour, span: 0 }], { id: "1", hour, importId: id })
+          return id
+        })
+      const [first, second] = [yield* importEarlier(1), yield* importEarlier(2)]
+      yield* us.flowImports.undo(org, first)
+      expect(portsIn(yield* us.flows.search(org))).toEqual([2])
+      yield* Effect.all([all.cut(us), all.promote(eu), all.follow(ap, eu), all.mend(us), all.follow(us, eu)])
+      yield* eu.flowImports.undo(org, second)
+      expect(yield* eu.flows.search(org)).toEqual([])
+    })
+  )
+})
+
+describe("a leader", () => {
+  it.scoped(
+    "starts another server that leads while the one other region is lost, but not after a time without any",
+    () =>
+      Effect.gen(function* () {
+        const { all, us, eu } = yield* Supercluster.start(["us", "eu"])
+        yield* Effect.all([all.cut(eu), all.pass(60)])
+        expect(yield* (yield* all.open("us", us.database, us.ownStore)).health.isLeader()).toBe(true)
+        yield* TestClock.adjust("15 seconds")
+        expect(yield* (yield* all.open("us", us.database, us.ownStore)).health.isLeader()).toBe(false)
+      })
+  )
+
+  it.scoped("stores its part of the certificate authority as it starts, which a member cannot", () =>
+    Effect.gen(function* () {
+      const { all, us, eu } = yield* Supercluster.start()
+      const replace = replaceAuthority({ pem: "new", fingerprint: "f", expiresMillis: 1 })
+      yield* all.open("us", us.database, us.ownStore, Layer.empty, replace)
+      expect((yield* eu.run(readAuthority)).authority.pem).toBe("new")
+      expect(yield* refusal(eu.run(Effect.flatMap(Presence, ({ write }) => write("authority", new Map()))))).toContain(
+        "not_leader"
+      )
+    })
+  )
+
+  it.scoped("stores what it has held before any newer write, once it leads again", () =>
+    Effect.gen(function* () {
+      const { all, us } = yield* Supercluster.start()
+      const host = yield* all.pair(us, us)
+      yield* Effect.all([all.cut(us), all.pass(20)])
+      yield* host.at(us).heartbeat({ hostname: "older" })
+      all.cutOff.clear()
+      yield* us.run(us.round)
+      yield* host.at(us).heartbeat({ hostname: "newer" })
+      yield* all.settle()
+      expect((yield* workloadAt(us, host)).hostname).toBe("newer")
+    })
+  )
+
+  it.scoped("does not store a write during which it learned of another's promotion", () =>
+    Effect.gen(function* () {
+      const { us } = yield* Supercluster.start()
+      const write = Effect.flatMap(Store, ({ unchecked }) =>
+        unchecked.write(org, (tx) => {
+          us.own.leadership.hear({ number: 2, leader: "eu" })
+          return Either.right(tx.serial({ name: "late" }))
+        })
+      )
+      expect(yield* refusal(us.run(write))).toContain("That is https://eu:8443")
+    })
+  )
 })
 
 describe("a promotion", () => {
+  it.scoped("does not count a region of which the leader has not heard, since the leader does not either", () =>
+    Effect.gen(function* () {
+      const { all, us } = yield* Supercluster.start(["us", "eu"])
+      const ap = yield* all.open("ap", us.database.standby(), makeMemoryStore())
+      yield* all.cut(us)
+      expect(yield* refusal(all.promote(ap))).toContain("Only 1 of 2 regions")
+    })
+  )
+
+  it.scoped("gives way to a later one before it promotes its standby", () =>
+    Effect.gen(function* () {
+      const { all, us, eu, ap } = yield* Supercluster.start()
+      yield* all.cut(us)
+      const both = [refusal(all.promote(eu)), Effect.delay(all.promote(ap), "5 seconds")]
+      const [refused] = yield* Effect.all(both, { concurrency: 2 })
+      expect(refused).toBe("promotion_overtaken: ap has been promoted meanwhile")
+      expect([eu.database.isPrimary, ap.database.isPrimary]).toEqual([false, true])
+    })
+  )
+
   it.scoped("is refused while the leader leads, and to a member that another is ahead of", () =>
     Effect.gen(function* () {
       const { all, us, eu, ap } = yield* Supercluster.start()
