@@ -2851,7 +2851,10 @@ type ChangesProvisionBody = {
   digest?: string
 }
 
-type ChangesProvisionReplyObstacles = { cause: "blocks_flows" | "breaks_assertions" | "deletes_many"; reason: string }
+type ChangesProvisionReplyObstacles = {
+  cause: "blocks_flows" | "region_unanswered" | "breaks_assertions" | "deletes_many"
+  reason: string
+}
 
 type ChangesProvisionReply = {
   outcome: "unchanged" | "planned" | "refused" | "applied"
