@@ -1,30 +1,28 @@
-import { Effect } from "effect"
+import { Effect, Either } from "effect"
 import { describe, expect, it } from "vitest"
-import { defineCommand } from "../src/command/Command.js"
+import { readArguments } from "../src/command/Command.js"
+import { commands } from "../src/commands.js"
 import { describe as describeDatabase, locate } from "../src/database/Location.js"
 import { identityOf } from "../src/serve/addresses.js"
 import { serveFlags } from "../src/serve/flags.js"
 
 /** The flags that `serve` would get, or the message with which they are refused. */
-const parse = (args, environment = {}) => {
-  let parsed
-  const run = (flags) => Effect.sync(() => void (parsed = flags))
-  const command = defineCommand({ name: "serve", summary: "", details: "", flags: serveFlags, run })
-  return Effect.runPromise(
-    Effect.match(command.run(args, environment), { onFailure: ({ message }) => message, onSuccess: () => parsed })
-  )
-}
+const parse = (args, environment = {}) =>
+  Either.match(readArguments(commands[0], serveFlags, args, environment), {
+    onLeft: ({ message }) => message,
+    onRight: ({ values }) => values
+  })
 
 describe("flags", () => {
-  it("default to HTTPS on loopback, with SQLite in the data folder", async () => {
-    const flags = await parse([], { FIREBREAK_PORT: "" })
+  it("default to HTTPS on loopback, with SQLite in the data folder", () => {
+    const flags = parse([], { FIREBREAK_PORT: "" })
     expect(flags).toMatchObject({ host: "127.0.0.1", port: 8443, noTls: false, demo: false, clientCompat: false })
     expect(locate(flags)).toEqual({ type: "sqlite", filename: `${process.cwd()}/.firebreak/firebreak.db` })
   })
 
-  it("are also variables, which a flag overrides", async () => {
+  it("are also variables, which a flag overrides", () => {
     const environment = { FIREBREAK_PORT: "1", FIREBREAK_DATA_DIR: "a", FIREBREAK_NO_TLS: "1", FIREBREAK_DEMO: "false" }
-    expect(await parse(["--port=65535"], environment)).toMatchObject({
+    expect(parse(["--port=65535"], environment)).toMatchObject({
       port: 65535,
       dataDir: "a",
       noTls: true,
@@ -44,16 +42,16 @@ describe("flags", () => {
     [["--database", "mysql://me:hunter2@localhost/db"], {}, "--database must be the path"],
     [["--database", "host=localhost password=hunter2"], {}, "--database must be the path"],
     [[], { FIREBREAK_DEMO: "maybe" }, "FIREBREAK_DEMO must be true, false, 1 or 0"]
-  ])("refuse %j %j without repeating a value", async (args, environment, reason) => {
-    const message = await parse(args, environment)
+  ])("refuse %j %j without repeating a value", (args, environment, reason) => {
+    const message = parse(args, environment)
     expect(message).toContain(reason)
     expect(message).not.toContain("hunter2")
   })
 
   it.each(["postgres://me:hunter2@localhost:5432/db", "postgresql://localhost:5432/db?password=hunter2"])(
     "name the database %s without its password",
-    async (url) => {
-      expect(describeDatabase(locate(await parse(["--database", url])))).toBe("PostgreSQL, at localhost:5432/db")
+    (url) => {
+      expect(describeDatabase(locate(parse(["--database", url])))).toBe("PostgreSQL, at localhost:5432/db")
     }
   )
 })
@@ -62,7 +60,7 @@ describe("the server's identity", () => {
   it.each([
     ["https://127.0.0.2", "127.0.0.2", 443],
     ["http://[::1]:8080", "::1", 8080]
-  ])("comes from the public URL %s", async (url, address, port) => {
+  ])("comes from the public URL %s", (url, address, port) => {
     expect(await Effect.runPromise(identityOf(new URL(url)))).toEqual({ fqdn: address, endpoints: [{ address, port }] })
   })
 })

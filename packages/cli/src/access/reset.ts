@@ -7,8 +7,6 @@ import { databaseFlags, describe, locate } from "../database/Location.js"
 import { blame, showCredentials } from "../orgs/owner.js"
 
 export const resetOwnerCommand: Command = defineCommand({
-  name: "owner reset",
-  summary: "Get back into an org, with a new password and API key for an owner",
   details: [
     "The user is unlocked, freed of their access restriction, made local and made an owner, and is created if need be.",
     "Their sessions end, and their other keys stay. The password and the key are generated and shown once. Running",

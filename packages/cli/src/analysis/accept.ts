@@ -72,9 +72,7 @@ const endOf = (client: Client, given: string | null): Effect.Effect<object, Fail
 
 const dryRun = toggle("Say what it would do, and change nothing")
 
-const acceptCommand: Command = defineCommand({
-  name: "preview accept",
-  summary: "Accept that some flows get blocked, so that they fail no preview",
+export const acceptCommand: Command = defineCommand({
   details: `An END is a workload's name, labels, an address or a block. It changes nothing on any host.\n${credentialsHelp}`,
   flags: {
     ...clientFlags,
@@ -101,9 +99,7 @@ const acceptCommand: Command = defineCommand({
     })
 })
 
-const acceptedCommand: Command = defineCommand({
-  name: "preview accepted",
-  summary: "List the flows whose loss has been accepted",
+export const acceptedCommand: Command = defineCommand({
   details: credentialsHelp,
   flags: clientFlags,
   run: (flags, { environment }) =>
@@ -114,10 +110,7 @@ const acceptedCommand: Command = defineCommand({
     })
 })
 
-const withdrawCommand: Command = defineCommand({
-  name: "preview withdraw",
-  operand: "ID",
-  summary: "Withdraw an acceptance, so that its flows fail previews again",
+export const withdrawCommand: Command = defineCommand({
   details: `ID is the number that "firebreak preview accepted" shows.\n${credentialsHelp}`,
   flags: { ...clientFlags, dryRun },
   run: (flags, { operand, environment }) =>
@@ -132,4 +125,3 @@ const withdrawCommand: Command = defineCommand({
 })
 
 /** These must be listed before `preview`, whose name theirs begin with. */
-export const acceptanceCommands: ReadonlyArray<Command> = [acceptCommand, acceptedCommand, withdrawCommand]

@@ -36,9 +36,6 @@ const report = ({ origin, total, reached }: typeof Blast.Type): string => {
 }
 
 export const blastRadiusCommand: Command = defineCommand({
-  name: "blast-radius",
-  operand: "WORKLOAD",
-  summary: "Ask a running server how far an intruder on a workload could spread",
   details: `WORKLOAD is a name, or labels such as app=shop,role=web for one report on each.\n${credentialsHelp}`,
   flags: {
     ...clientFlags,

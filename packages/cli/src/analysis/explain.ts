@@ -53,9 +53,6 @@ const trafficOf = (client: Client, pversion: string, given: string): Effect.Effe
   })
 
 export const explainCommand: Command = defineCommand({
-  name: "explain",
-  operand: "SOURCE DESTINATION TRAFFIC",
-  summary: "Ask a running server whether a connection is allowed, and why",
   details: [
     "SOURCE and DESTINATION are each a workload's name, an IP address, or labels such as app=shop,role=web.",
     "DESTINATION may also be a domain name, which is not looked up.",

@@ -4,8 +4,7 @@ import { type Client, clientFlags, connect, credentialsHelp } from "../client/Cl
 import { findHost, findLabels, isLabels, itemsOf, unknown } from "../client/names.js"
 import { type Command, defineCommand } from "../command/Command.js"
 import { Failure } from "../command/Failure.js"
-import { optional, text, toggle, type Values, wholeNumber, withDefault } from "../command/Flag.js"
-import { oneOf } from "../rollout/flags.js"
+import { oneOf, optional, text, toggle, type Values, wholeNumber, withDefault } from "../command/Flag.js"
 import { Preview, previewReport } from "./previewReport.js"
 import { counted, missingRegions, printJson } from "./text.js"
 
@@ -107,8 +106,6 @@ const passText = ({ evidence: { num_weak: weak }, accepted: { flows } }: Preview
 const dayMillis = 86_400_000
 
 export const previewCommand: Command = defineCommand({
-  name: "preview",
-  summary: "Ask a running server what the pending changes would break",
   details: `It changes nothing. The exit status is 0 only if nothing would break, and there is evidence for every host that is tightened.\n${credentialsHelp}`,
   flags: previewFlags,
   run: (flags, { environment }) =>

@@ -58,9 +58,6 @@ const refuseRegions = Effect.flatMap(Database, ({ use }) =>
 )
 
 export const backupCommand: Command = defineCommand({
-  name: "backup",
-  operand: "FILE",
-  summary: "Write the whole database to a new file, even while servers run",
   details: [
     "With - as the FILE, the backup goes to stdout. It restores into SQLite or PostgreSQL alike.",
     "It does not hold the secret key, so keep a copy of that too."

@@ -30,9 +30,6 @@ const removeNewFileOnFailure = (location: Location): Effect.Effect<void, never, 
     : Effect.void
 
 export const restoreCommand: Command = defineCommand({
-  name: "restore",
-  operand: "FILE",
-  summary: "Fill an empty database from a backup",
   details: "With - as the FILE, the backup comes from stdin. A truncated or altered backup restores nothing.",
   flags: backupFlags,
   run: (flags, { operand: path }) =>

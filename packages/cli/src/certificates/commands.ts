@@ -20,8 +20,6 @@ import { newAuthority, publicPartOf } from "./x509.js"
 const flags = { ...databaseFlags, cutOffAgents: toggle("Go ahead even though agents would have to pair again") }
 
 export const retireCertificateCommand: Command = defineCommand({
-  name: "certificate retire",
-  summary: "Stop serving the self-signed certificate from before the authority",
   details: [
     "Within a minute every server presents a certificate of the authority's instead. Give API clients the present",
     "certificate.pem first. The command refuses while any agent has not fetched the authority."
@@ -57,8 +55,6 @@ export const retireCertificateCommand: Command = defineCommand({
 })
 
 export const replaceAuthorityCommand: Command = defineCommand({
-  name: "certificate replace",
-  summary: "Start a new certificate authority, when the key of the old one is lost or stolen",
   details: [
     "Give it the data folder of a server, which then passes the authority on to the others. Every client needs the new",
     "certificate.pem, and every agent that trusts the old one must pair again."

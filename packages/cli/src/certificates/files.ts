@@ -5,11 +5,9 @@ import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "nod
 import { resolve } from "node:path"
 import { createSecureContext } from "node:tls"
 import { attempt, Failure } from "../command/Failure.js"
+import { trustFileIn } from "../database/Location.js"
 import { makeDataFolder } from "../database/open.js"
 import { certificatesIn, isOurAuthority, type Pair, pairOf } from "./x509.js"
-
-/** The file that clients are given to trust. */
-export const trustFileIn = (dataDir: string): string => resolve(dataDir, "certificate.pem")
 
 export const filesIn = (dataDir: string) => ({
   trust: trustFileIn(dataDir),

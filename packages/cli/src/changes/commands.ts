@@ -16,10 +16,7 @@ const versionText = (word: string, active: number): string => {
   return word === "active" || Number(word) === active ? `version ${active} (active)` : `version ${word}`
 }
 
-const diffCommand = defineCommand({
-  name: "diff",
-  operand: "[FROM [TO]]",
-  summary: "Compare two versions of the policy, rule by rule",
+export const diffCommand: Command = defineCommand({
   details: `FROM and TO are each active, draft or a version's number. The defaults are active and draft.\n${credentialsHelp}`,
   flags: { ...clientFlags, preview: toggle("Also replay recorded traffic against the pending changes") },
   run: (flags, { operands: [from = "active", to = "draft"], environment }) =>
@@ -41,9 +38,7 @@ const diffCommand = defineCommand({
 
 const refusalHelp = "It is refused if it would block a recorded flow or break an assertion."
 
-const provisionCommand = defineCommand({
-  name: "provision",
-  summary: "Show and preview the pending changes, and make them active",
+export const provisionCommand: Command = defineCommand({
   details: `${refusalHelp}\n${credentialsHelp}`,
   flags: {
     ...reviewFlags,
@@ -63,10 +58,7 @@ const provisionCommand = defineCommand({
     })
 })
 
-const rollbackCommand = defineCommand({
-  name: "rollback",
-  operand: "VERSION",
-  summary: "Show and preview the way back to an older version of the policy, and take it",
+export const rollbackCommand: Command = defineCommand({
   details: `It makes a new version. Pending changes to other objects stay in the draft.\n${refusalHelp}\n${credentialsHelp}`,
   flags: reviewFlags,
   run: (flags, { operand, environment }) =>
@@ -82,5 +74,3 @@ const rollbackCommand = defineCommand({
       yield* conclude(answer, flags, { whenUnchanged: `The active policy is the same as version ${operand}.` })
     })
 })
-
-export const changeCommands: ReadonlyArray<Command> = [diffCommand, provisionCommand, rollbackCommand]

@@ -1,7 +1,10 @@
-import { Console, Effect, Either, Option, Record, type Scope } from "effect"
+import { Cause, Console, Effect, Either, Logger, Option, Record, type Scope } from "effect"
 import { parseArgs } from "node:util"
+import { stderrLogger } from "../serve/log.js"
+import { columns } from "./columns.js"
 import { Failure } from "./Failure.js"
-import { type Flags, optionOf, type Values, variableOf } from "./Flag.js"
+import { type Flags, optionOf, spellingOf, type Values, variableOf } from "./Flag.js"
+import type { Usage } from "./Listed.js"
 
 /** A variable that is set to nothing counts as unset. */
 export type Environment = Readonly<Record<string, string | undefined>>
@@ -10,11 +13,6 @@ export type Environment = Readonly<Record<string, string | undefined>>
 export type Outcome<R = never> = Effect.Effect<void, { readonly message: string }, R>
 
 interface Definition<F extends Flags> {
-  /** The words after `firebreak`. */
-  readonly name: string
-  /** What stands for the command's arguments in the help, a word for each. The last may be `[FILE]` or `FILE...`. */
-  readonly operand?: string
-  readonly summary: string
   /** Closes the help. */
   readonly details: string
   readonly flags: F
@@ -26,29 +24,20 @@ interface Definition<F extends Flags> {
   ) => Outcome<Scope.Scope>
 }
 
-export interface Command {
-  readonly name: string
-  readonly synopsis: string
-  readonly summary: string
-  readonly run: (args: ReadonlyArray<string>, environment: Environment) => Outcome
+export interface Command extends Pick<Definition<Flags>, "details" | "flags"> {
+  /** Gives the exit status. It is no Effect, so that choosing a command needs none of Effect loaded. */
+  readonly run: (usage: Usage, args: ReadonlyArray<string>, environment: Environment) => Promise<number>
 }
 
-export const columns = (rows: ReadonlyArray<readonly [string, string]>): string => {
-  const width = Math.max(...rows.map(([left]) => left.length))
-  return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join("\n")
-}
+export const variablesHelp = "Each flag is also a variable: --data-dir is FIREBREAK_DATA_DIR. The flag wins."
 
-const helpOf = (synopsis: string, { summary, details, flags }: Omit<Definition<Flags>, "run">): string =>
+const helpOf = ({ synopsis, summary }: Usage, { details, flags }: Omit<Command, "run">): string =>
   [
     `Usage: firebreak ${synopsis} [flags]`,
     summary,
-    columns(
-      Object.entries(flags).map(([key, flag]) => [
-        `${flag.short ? `-${flag.short}, ` : ""}--${optionOf(key)} ${flag.placeholder ?? ""}`,
-        flag.help
-      ])
-    ),
-    "Each flag is also a variable: --data-dir is FIREBREAK_DATA_DIR. The flag wins.",
+    ...(Record.isEmptyRecord(flags)
+      ? []
+      : [columns(Object.entries(flags).map(([key, flag]) => [spellingOf(key, flag), flag.help])), variablesHelp]),
     details
   ].join("\n\n")
 
@@ -80,40 +69,57 @@ const stopSignal: Effect.Effect<NodeJS.Signals> = Effect.async((resume) => {
   for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => resume(Effect.succeed(signal)))
 })
 
-export const defineCommand = <F extends Flags>(definition: Definition<F>): Command => {
-  const { name, operand, summary, flags } = definition
-  const synopsis = operand === undefined ? name : `${name} ${operand}`
-  const words = operand?.split(" ") ?? []
-  const fewest = words.filter((word) => !word.startsWith("[")).length
-  const most = operand?.includes("...") ? Infinity : words.length
-  const misuse = (problem: string): Failure => new Failure({ message: `${problem}. See: firebreak ${name} --help` })
-  const options = Object.fromEntries(
-    Object.entries(flags).map(([key, { placeholder, isRepeated = false, short }]) => [
-      optionOf(key),
-      { type: placeholder === null ? "boolean" : "string", multiple: isRepeated, ...(short && { short }) } as const
-    ])
+export const readArguments = <F extends Flags>(
+  { name, operands }: Usage,
+  flags: F,
+  args: ReadonlyArray<string>,
+  environment: Environment
+): Either.Either<{ readonly values: Values<F>; readonly operands: ReadonlyArray<string> }, Failure> =>
+  Either.gen(function* () {
+    const fewest = operands.filter((word) => !word.startsWith("[")).length
+    const most = operands.at(-1)?.includes("...") ? Infinity : operands.length
+    const misuse = (problem: string): Failure => new Failure({ message: `${problem}. See: firebreak ${name} --help` })
+    const options = Object.fromEntries(
+      Object.entries(flags).map(([key, { placeholder, isRepeated = false, short }]) => [
+        optionOf(key),
+        { type: placeholder === null ? "boolean" : "string", multiple: isRepeated, ...(short && { short }) } as const
+      ])
+    )
+    const { values, positionals } = yield* Either.try({
+      try: () => parseArgs({ args: [...args], options, allowPositionals: true }),
+      catch: (error) => misuse((error instanceof Error ? error.message : String(error)).replace(/\.\s[^]*/, ""))
+    })
+    if (positionals.length < fewest || positionals.length > most) {
+      return yield* Either.left(misuse(`The command takes ${operands.join(" ") || "only flags"}`))
+    }
+    return { values: yield* valuesOf(flags, values, environment), operands: positionals }
+  })
+
+const exitStatusOf = (outcome: Outcome): Promise<number> =>
+  outcome.pipe(
+    Effect.tapError(({ message }) =>
+      message === "" ? Effect.void : Console.error(`firebreak: ${message.replace(/\s+/g, " ")}`)
+    ),
+    Effect.tapDefect((cause) => Console.error(Cause.pretty(cause))),
+    // Logs go to stderr, apart from the credentials that stdout shows.
+    Effect.provide(Logger.replaceScoped(Logger.defaultLogger, stderrLogger)),
+    Effect.match({ onSuccess: () => 0, onFailure: (error) => (error instanceof Failure && error.exitStatus) || 1 }),
+    Effect.catchAllCause(() => Effect.succeed(1)),
+    Effect.runPromise
   )
 
-  const run: Command["run"] = (args, environment) =>
+/** Its name, its operands and its summary are in the list of commands. */
+export const defineCommand = <F extends Flags>(definition: Definition<F>): Command => ({
+  details: definition.details,
+  flags: definition.flags,
+  run: (usage, args, environment) =>
     Effect.gen(function* () {
-      if (args.includes("--help") || args.includes("-h")) return yield* Console.log(helpOf(synopsis, definition))
-      const { values, positionals } = yield* Effect.try({
-        try: () => parseArgs({ args: [...args], options, allowPositionals: true }),
-        catch: (error) => misuse((error instanceof Error ? error.message : String(error)).replace(/\.\s[^]*/, ""))
-      })
-      if (positionals.length < fewest || positionals.length > most) {
-        return yield* misuse(`The command takes ${operand ?? "only flags"}`)
-      }
-      const work = definition.run(yield* valuesOf(flags, values, environment), {
-        operand: positionals[0] ?? "",
-        operands: positionals,
-        environment
-      })
+      if (args.includes("--help") || args.includes("-h")) return yield* Console.log(helpOf(usage, definition))
+      const { values, operands } = yield* readArguments(usage, definition.flags, args, environment)
+      const work = definition.run(values, { operand: operands[0] ?? "", operands, environment })
       const stop = Effect.flatMap(stopSignal, (signal) =>
         definition.runsUntilStopped ? Effect.void : new Failure({ message: `Stopped by ${signal}` })
       )
       yield* Effect.raceFirst(stop, Effect.scoped(work))
-    })
-
-  return { name, synopsis, summary, run }
-}
+    }).pipe(exitStatusOf)
+})

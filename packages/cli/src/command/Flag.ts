@@ -7,6 +7,8 @@ export interface Syntax<A> {
   readonly placeholder: string | null
   /** Completes the sentence "It must be ...". */
   readonly expected: string
+  /** The only words that it takes, for a shell to offer. */
+  readonly choices?: ReadonlyArray<string>
   readonly parse: (text: string) => Option.Option<A>
 }
 
@@ -28,6 +30,10 @@ export const optionOf = (key: string): string => key.replace(/[A-Z]/g, (letter) 
 
 export const variableOf = (key: string): string => `FIREBREAK_${optionOf(key).replaceAll("-", "_").toUpperCase()}`
 
+/** The flag as the help shows it, such as `-m, --message TEXT`. */
+export const spellingOf = (key: string, { short, placeholder }: Flag<unknown>): string =>
+  [short && `-${short},`, `--${optionOf(key)}`, placeholder].filter(Boolean).join(" ")
+
 export const text = (placeholder: string): Syntax<string> => ({
   placeholder,
   expected: "some text",
@@ -39,6 +45,13 @@ export const wholeNumber = (placeholder: string, min: number, max = Number.MAX_S
   expected: `a whole number from ${min}${max < Number.MAX_SAFE_INTEGER ? ` to ${max}` : ""}`,
   parse: (value) =>
     Option.liftPredicate(Number(value), (number) => /^\d+$/.test(value) && min <= number && number <= max)
+})
+
+export const oneOf = <const Word extends string>(placeholder: string, words: ReadonlyArray<Word>): Syntax<Word> => ({
+  placeholder,
+  expected: `one of ${words.join(", ")}`,
+  choices: words,
+  parse: (value) => Option.fromNullable(words.find((word) => word === value.toLowerCase()))
 })
 
 export const origin: Syntax<URL> = {

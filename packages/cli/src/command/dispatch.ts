@@ -1,36 +1,32 @@
-import { Console } from "effect"
-import { createRequire } from "node:module"
-import { columns, type Command, type Environment, type Outcome } from "./Command.js"
-import { Failure } from "./Failure.js"
+import { commandGroups, commands } from "../commands.js"
+import { columns } from "./columns.js"
+import type { Environment } from "./Command.js"
 
-const overview = (commands: ReadonlyArray<Command>): string =>
-  [
+const overview = (): string => {
+  const width = Math.max(...commands.map(({ synopsis }) => synopsis.length))
+  const groups = Object.entries(commandGroups).map(([title, group]) => {
+    const rows = group.map(({ synopsis, summary }) => [synopsis, summary] as const)
+    return `${title}\n${columns(rows, width)}`
+  })
+  return [
     "Firebreak, a policy engine for host segmentation",
     "Usage: firebreak <command> [flags]",
-    columns(commands.map(({ synopsis, summary }) => [synopsis, summary])),
+    ...groups,
     "Add --help to a command to see its flags. firebreak --version shows the release."
   ].join("\n\n")
-
-/** The manifest is two folders up in @firebreak/cli, and three in the distribution that holds every package. */
-const version = (): string => {
-  const require = createRequire(import.meta.url)
-  const isInDistribution = new URL("..", import.meta.url).pathname.endsWith("/dist/cli/")
-  const manifest: { readonly version: string } = require(`${isInDistribution ? "../" : ""}../../package.json`)
-  return manifest.version
 }
 
-/** Runs the command that the arguments begin with. */
-export const dispatch = (
-  commands: ReadonlyArray<Command>,
-  args: ReadonlyArray<string>,
-  environment: Environment
-): Outcome => {
+/** Runs the command with the longest name that the arguments begin with, and gives the exit status. */
+export const dispatch = async (args: ReadonlyArray<string>, environment: Environment): Promise<number> => {
   const words = args[0] === "help" ? [...args.slice(1), "--help"] : args
-  for (const { name, run } of commands) {
-    const wanted = name.split(" ")
-    if (wanted.every((word, index) => words[index] === word)) return run(words.slice(wanted.length), environment)
+  const [chosen] = commands
+    .filter(({ name }) => name.split(" ").every((word, index) => words[index] === word))
+    .sort((a, b) => b.name.length - a.name.length)
+  if (chosen) return (await chosen.load()).run(chosen, words.slice(chosen.name.split(" ").length), environment)
+  if (["help", "--help", "-h"].includes(words.at(-1) ?? "help")) {
+    console.log(overview())
+    return 0
   }
-  if (args[0] === "--version") return Console.log(version())
-  if (["help", "--help", "-h"].includes(words.at(-1) ?? "help")) return Console.log(overview(commands))
-  return new Failure({ message: `The command must be one of: ${commands.map(({ name }) => name).join(", ")}` })
+  console.error(`firebreak: The command must be one of: ${commands.map(({ name }) => name).join(", ")}`)
+  return 1
 }

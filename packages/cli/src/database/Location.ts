@@ -31,6 +31,9 @@ export type DatabaseFlags = Values<typeof databaseFlags>
 export const locate = ({ database, dataDir }: DatabaseFlags): Location =>
   database ?? { type: "sqlite", filename: resolve(join(dataDir, "firebreak.db")) }
 
+/** The file that clients are given to trust. */
+export const trustFileIn = (dataDir: string): string => resolve(dataDir, "certificate.pem")
+
 /** Names a database without its credentials. */
 export const describe = (location: Location): string => {
   switch (location.type) {

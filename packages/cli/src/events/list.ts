@@ -75,9 +75,6 @@ const fieldsText = ({ changes, change_type: type }: typeof Change.Type): string 
 }
 
 export const eventsCommand: Command = defineCommand({
-  name: "events",
-  operand: "[OBJECT]",
-  summary: "List the latest events, or the history of one object",
   details: `OBJECT is a workload's name, a label such as app=shop, or KIND:NAME. The kinds are
 ${[...collections.keys()].join(", ")}.\n${credentialsHelp}`,
   flags: {

@@ -13,13 +13,13 @@ import {
   timeZoneIn,
   tryLogs
 } from "@firebreak/core/internal"
-import { Array as Arr, Console, type DateTime, Effect, Schema, Scope } from "effect"
+import { Console, type DateTime, Effect, Schema, Scope } from "effect"
 import { createHash } from "node:crypto"
 import { printable, printJson } from "../analysis/text.js"
 import { type Client, clientFlags, connect, credentialsHelp } from "../client/Client.js"
 import { type Command, defineCommand } from "../command/Command.js"
 import { Failure } from "../command/Failure.js"
-import { optional, type Syntax, toggle } from "../command/Flag.js"
+import { oneOf, optional, type Syntax, toggle } from "../command/Flag.js"
 import { limitHeapGrowth } from "../serve/heap.js"
 import { logsAt } from "./files.js"
 import { progressLine } from "./progress.js"
@@ -27,11 +27,7 @@ import { connectionsShown, dryRunText, expiredNote, listing, outcomeText, readin
 import { addressesOf, importServer, importsPath, ShownImport, toWire } from "./server.js"
 import { spoolOnDisk } from "./spool.js"
 
-const formatName: Syntax<FlowLogFormat> = {
-  placeholder: "FORMAT",
-  expected: `one of ${flowLogFormats.join(", ")}`,
-  parse: (value) => Arr.findFirst(flowLogFormats, (format) => format === value.toLowerCase())
-}
+const formatName = oneOf("FORMAT", flowLogFormats)
 
 const zoneName: Syntax<DateTime.TimeZone> = { placeholder: "ZONE", expected: spellingsOfZone, parse: timeZoneIn }
 
@@ -98,10 +94,7 @@ const printConnections = ({ formats, numBatches, batch, skipped }: ReadLogs<Fail
     yield* print(`\n  ],\n  "skipped": ${JSON.stringify(toWire(skipped))}\n}\n`)
   })
 
-const importFlowsCommand = defineCommand({
-  name: "import flows",
-  operand: "FILE...",
-  summary: "Import flow logs, such as those of AWS, Azure, GCP, Zeek or nfdump",
+export const importFlowsCommand: Command = defineCommand({
   details: `A FILE may be gzipped, or a folder. What has been imported before is left out, and a run that was cut short resumes.\n${credentialsHelp}`,
   flags: {
     ...clientFlags,
@@ -145,9 +138,7 @@ const importFlowsCommand = defineCommand({
     })
 })
 
-const importListCommand = defineCommand({
-  name: "import list",
-  summary: "List the imports of flow logs",
+export const importListCommand: Command = defineCommand({
   details: credentialsHelp,
   flags: clientFlags,
   run: (flags, { environment }) =>
@@ -164,10 +155,7 @@ const importListCommand = defineCommand({
     })
 })
 
-const importUndoCommand = defineCommand({
-  name: "import undo",
-  operand: "ID",
-  summary: "Take an import's flows out again",
+export const importUndoCommand: Command = defineCommand({
   details: `ID is the number that "firebreak import list" shows.\n${credentialsHelp}`,
   flags: { ...clientFlags, dryRun: toggle("Say what it would do, and change nothing") },
   run: (flags, { operand, environment }) =>
@@ -181,5 +169,3 @@ const importUndoCommand = defineCommand({
         : Console.log(`${flags.dryRun ? "It would undo" : "Undone:"} ${undoneText(value)}.`)
     })
 })
-
-export const flowImportCommands: ReadonlyArray<Command> = [importFlowsCommand, importListCommand, importUndoCommand]

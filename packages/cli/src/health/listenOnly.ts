@@ -5,9 +5,6 @@ import { databaseFlags } from "../database/Location.js"
 import { operate } from "./operate.js"
 
 export const listenOnlyCommand: Command = defineCommand({
-  name: "listen-only",
-  operand: "on|off",
-  summary: "Refuse changes, or take them again",
   details: [
     "It holds at once for every server on the database, and lasts across restarts. Reads and logins go on, and agents",
     "still send heartbeats and get their policy."

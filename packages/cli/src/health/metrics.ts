@@ -1,6 +1,7 @@
 import type { InvalidInput, Thresholds, ThresholdsPatch } from "@firebreak/core"
 import { Console, Effect, Option, Record } from "effect"
-import { columns, type Command, defineCommand } from "../command/Command.js"
+import { columns } from "../command/columns.js"
+import { type Command, defineCommand } from "../command/Command.js"
 import { Failure } from "../command/Failure.js"
 import { optional, optionOf, type Syntax } from "../command/Flag.js"
 import { databaseFlags } from "../database/Location.js"
@@ -38,8 +39,6 @@ const blame = ({ path: [metric], reason }: InvalidInput): Failure =>
   new Failure({ message: `The threshold of ${optionOf(String(metric))} ${reason}` })
 
 export const metricsCommand: Command = defineCommand({
-  name: "metrics",
-  summary: "Show or change the thresholds at which health warns",
   details: [
     "A change holds at once for every server on the database. For example:",
     "",

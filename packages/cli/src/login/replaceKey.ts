@@ -6,8 +6,6 @@ import { databaseFlags } from "../database/Location.js"
 import { openKeyFile, secretKeyFlags } from "./keyFile.js"
 
 export const replaceSecretKeyCommand: Command = defineCommand({
-  name: "secret-key replace",
-  summary: "Give the database another secret key, when its own is lost",
   details: [
     "This deletes what the old key encrypted: LDAP bind passwords, RADIUS secrets, the SAML signing key and keytabs.",
     "Set them again, and restart every server with the new key."

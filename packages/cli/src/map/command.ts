@@ -1,10 +1,10 @@
-import { Console, Effect, Option } from "effect"
+import { Console, Effect, Record } from "effect"
 import { counted, labelText, missingRegions, printJson } from "../analysis/text.js"
 import { type Client, clientFlags, connect, credentialsHelp } from "../client/Client.js"
 import { itemsOf, unknown } from "../client/names.js"
 import { type Command, defineCommand } from "../command/Command.js"
 import { Failure } from "../command/Failure.js"
-import { optional, type Syntax, text, toggle, wholeNumber, withDefault } from "../command/Flag.js"
+import { oneOf, optional, text, toggle, wholeNumber, withDefault } from "../command/Flag.js"
 import { Drawing, type Node } from "./Drawing.js"
 import { csvOf, mermaidOf, tableOf } from "./formats.js"
 import { mostSvgLinks, svgOf } from "./svg.js"
@@ -20,11 +20,7 @@ const formats = {
   svg: { write: svgOf, usualLimit: 200, mostLinks: mostSvgLinks }
 }
 
-const format: Syntax<keyof typeof formats> = {
-  placeholder: "FORMAT",
-  expected: "table, csv, mermaid or svg",
-  parse: Option.liftPredicate((name): name is keyof typeof formats => Object.hasOwn(formats, name))
-}
+const format = oneOf("FORMAT", Record.keys(formats))
 
 const path = "/analysis/map"
 
@@ -39,9 +35,6 @@ const keyOf = (client: Client, request: object, given: string): Effect.Effect<st
   })
 
 export const mapCommand: Command = defineCommand({
-  name: "map",
-  operand: "[HOSTS]",
-  summary: "Show who talks to whom, and what the active policy and the draft make of it",
   details: `${hostsHelp}\n${credentialsHelp}`,
   flags: {
     by: withDefault(text("KEYS"), "app,env", "The label keys that group the hosts"),

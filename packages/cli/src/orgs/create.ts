@@ -7,9 +7,6 @@ import { databaseFlags, describe, locate } from "../database/Location.js"
 import { blame, generateUsername, showCredentials } from "./owner.js"
 
 export const createOrgCommand: Command = defineCommand({
-  name: "org create",
-  operand: "NAME",
-  summary: "Add an org, with an owner and an API key",
   details: "The owner's password and key are generated and shown once. Running servers see the org at once.",
   flags: { ...databaseFlags, owner: optional(text("EMAIL"), "The owner's username (default: a generated one)") },
   run: (flags, { operand: name }) =>

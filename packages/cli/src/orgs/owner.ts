@@ -1,6 +1,6 @@
 import type { CreatedOrg, InvalidInput } from "@firebreak/core"
 import { randomBytes } from "node:crypto"
-import { columns } from "../command/Command.js"
+import { columns } from "../command/columns.js"
 import { Failure } from "../command/Failure.js"
 
 export type Credentials = NonNullable<CreatedOrg["owner"]>

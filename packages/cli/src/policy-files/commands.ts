@@ -1,4 +1,4 @@
-import { Console, Effect, Option } from "effect"
+import { Console, Effect } from "effect"
 import { printJson } from "../analysis/text.js"
 import { changesReport, leftPendingText, obstaclesText } from "../changes/report.js"
 import { conclude, reviewFlags, reviewOptions } from "../changes/review.js"
@@ -6,18 +6,12 @@ import { clientFlags, connect, credentialsHelp } from "../client/Client.js"
 import { announceWait } from "../client/wait.js"
 import { type Command, defineCommand } from "../command/Command.js"
 import { Failure } from "../command/Failure.js"
-import { type Syntax, toggle, withDefault } from "../command/Flag.js"
-import { exportCommand } from "./export.js"
+import { oneOf, toggle, withDefault } from "../command/Flag.js"
 import { policyIn } from "./folder.js"
 import { planMarkdown } from "./markdown.js"
 import { noChange, notesReport, Plan, problemLines, unusable } from "./report.js"
-import { testCommand } from "./test.js"
 
-const format: Syntax<string> = {
-  placeholder: "FORMAT",
-  expected: "text or markdown",
-  parse: Option.liftPredicate((word: string) => word === "text" || word === "markdown")
-}
+const format = oneOf("FORMAT", ["text", "markdown"])
 
 const takeOver = toggle("Let the files have objects that belong to another owner's files")
 
@@ -30,10 +24,7 @@ const planText = (plan: Plan): string => {
   return [...notesReport(plan), ...changesReport(plan), last.join("\n")].join("\n\n")
 }
 
-const planCommand = defineCommand({
-  name: "policy plan",
-  operand: "DIR",
-  summary: "Show and preview what applying policy files would change",
+export const planCommand: Command = defineCommand({
   details: `It changes nothing. The exit status is 0 for no change, 2 for changes and 1 for an error.\n${credentialsHelp}`,
   flags: { ...clientFlags, format: withDefault(format, "text", "text, or markdown for a pull request"), takeOver },
   run: (flags, { operand: folder, environment }) =>
@@ -53,10 +44,7 @@ const planCommand = defineCommand({
     })
 })
 
-const applyCommand = defineCommand({
-  name: "policy apply",
-  operand: "DIR",
-  summary: "Make the active policy say what policy files say, as one version",
+export const applyCommand: Command = defineCommand({
   details: `It leaves alone other people's drafts, and objects that the files have never held.\nIt is refused if it would block a recorded flow or break an assertion.\n${credentialsHelp}`,
   flags: {
     ...reviewFlags,
@@ -78,5 +66,3 @@ const applyCommand = defineCommand({
       return yield* unusable
     })
 })
-
-export const policyFileCommands: ReadonlyArray<Command> = [exportCommand, planCommand, applyCommand, testCommand]

@@ -46,9 +46,6 @@ const outdatedIn = (folder: string, wanted: ReadonlyMap<string, string>): Effect
   })
 
 export const exportCommand: Command = defineCommand({
-  name: "policy export",
-  operand: "DIR",
-  summary: "Write a running server's policy to YAML files",
   details: `It also writes policy.schema.json, by which an editor checks the files as you type.\n${credentialsHelp}`,
   flags: {
     ...clientFlags,

@@ -23,9 +23,6 @@ const testReport = ({ results }: TestReport): string => {
 }
 
 export const testCommand: Command = defineCommand({
-  name: "policy test",
-  operand: "DIR",
-  summary: "Check policy files against their expectations, with no server",
   details: `Put the hosts to try, and what you expect of them, in any of the files:
 
   tests:

@@ -82,9 +82,6 @@ const carryOut = (
   })
 
 export const quarantineCommand: Command = defineCommand({
-  name: "quarantine",
-  operand: "HOSTS",
-  summary: "Cut hosts off from all but the server and the responders",
   details,
   flags: { reason: optional(text("TEXT"), "Why, for the audit trail (required)"), ...changeFlags },
   run: ({ reason, ...flags }, rest) =>
@@ -92,17 +89,12 @@ export const quarantineCommand: Command = defineCommand({
 })
 
 export const releaseCommand: Command = defineCommand({
-  name: "release",
-  operand: "HOSTS",
-  summary: "Lift the quarantine of hosts",
   details,
   flags: changeFlags,
   run: (flags, rest) => carryOut(release, flags, rest)
 })
 
 export const quarantinedCommand: Command = defineCommand({
-  name: "quarantined",
-  summary: "List the quarantined hosts, and who has not applied their quarantine",
   details: credentialsHelp,
   flags: { ...clientFlags, limit },
   run: (flags, { environment }) =>

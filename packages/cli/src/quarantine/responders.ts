@@ -18,8 +18,6 @@ const report = (responders: ReadonlyArray<string>, verb: string): string =>
     : `These ${verb} reach a quarantined host:\n${table(responders.map((responder) => [responder]))}`
 
 export const respondersCommand: Command = defineCommand({
-  name: "responders",
-  summary: "Show or set who may still reach a quarantined host",
   details: `A change acts at once, and needs no provision.\n${credentialsHelp}`,
   flags: {
     set: optional(networksOrNone, "Replace the list with these addresses and blocks, or empty it with none"),

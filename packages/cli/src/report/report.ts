@@ -4,8 +4,8 @@ import { printJson } from "../analysis/text.js"
 import { clientFlags, connect, credentialsHelp } from "../client/Client.js"
 import { type Command, defineCommand } from "../command/Command.js"
 import { Failure } from "../command/Failure.js"
-import { optional, wholeNumber, withDefault } from "../command/Flag.js"
-import { evidenceFlags, evidenceOf, oneOf } from "../rollout/flags.js"
+import { oneOf, optional, wholeNumber, withDefault } from "../command/Flag.js"
+import { evidenceFlags, evidenceOf } from "../rollout/flags.js"
 import { asCsv } from "./csv.js"
 import { asHtml } from "./html.js"
 import { Report } from "./model.js"
@@ -18,8 +18,6 @@ const formats = {
 }
 
 export const reportCommand: Command = defineCommand({
-  name: "report",
-  summary: "Report how far the rollout is, which hosts are ready or silent, and which rules are used",
   details: `The HTML is one page with charts, which needs nothing else: firebreak report --format html > report.html\n${credentialsHelp}`,
   flags: {
     format: optional(oneOf("FORMAT", ["text", "csv", "html"]), "text, csv or html (default: text)"),

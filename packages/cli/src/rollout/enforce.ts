@@ -5,9 +5,9 @@ import { type Client, clientFlags, connect, credentialsHelp } from "../client/Cl
 import { askWhile, choiceOf } from "../client/hosts.js"
 import { type Command, defineCommand } from "../command/Command.js"
 import { Failure } from "../command/Failure.js"
-import { optional, optionOf, toggle, type Values, wholeNumber, withDefault } from "../command/Flag.js"
+import { oneOf, optional, optionOf, toggle, type Values, wholeNumber, withDefault } from "../command/Flag.js"
 import { Applied, appliedReport, Confirmed, confirmReport, Enforced, enforceReport } from "./enforceReport.js"
-import { evidenceFlags, evidenceOf, oneOf, trialLength } from "./flags.js"
+import { evidenceFlags, evidenceOf, trialLength } from "./flags.js"
 
 const enforceFlags = {
   mode: optional(oneOf("MODE", EnforcementMode.literals), `The mode: ${EnforcementMode.literals.join(", ")}`),
@@ -86,9 +86,6 @@ const confirm = (client: Client, hosts: string | undefined, flags: Flags): Effec
   })
 
 export const enforceCommand: Command = defineCommand({
-  name: "enforce",
-  operand: "[HOSTS]",
-  summary: "Change the mode of the hosts that are ready for it, and say why others are not",
   details: `HOSTS is names, an address, labels such as app=shop,env=prod, or all. The exit status is
   0  if the hosts have the mode in force
   1  if nothing was changed or confirmed, because of an error

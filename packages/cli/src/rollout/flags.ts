@@ -2,12 +2,6 @@ import { longestTrialSeconds, shortestTrialSeconds } from "@firebreak/core/inter
 import { Clock, Duration, Effect, Option } from "effect"
 import { optional, type Syntax, type Values, wholeNumber } from "../command/Flag.js"
 
-export const oneOf = <const Word extends string>(placeholder: string, words: ReadonlyArray<Word>): Syntax<Word> => ({
-  placeholder,
-  expected: `one of ${words.join(", ")}`,
-  parse: (value) => Option.fromNullable(words.find((word) => word === value))
-})
-
 const secondsIn: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 }
 
 /** In seconds. A bare number is refused, since ten seconds and ten minutes are easily taken for each other. */

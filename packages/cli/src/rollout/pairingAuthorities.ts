@@ -75,10 +75,7 @@ const readAll = (files: ReadonlyArray<string>, label: "CERTIFICATE" | "X509 CRL"
 
 const dryRun = toggle("Say what it would do, and change nothing")
 
-const setCommand: Command = defineCommand({
-  name: "pairing-authority set",
-  operand: "NAME",
-  summary: "Let hosts pair with the certificates of an authority, or the tickets of a Kerberos realm",
+export const setCommand: Command = defineCommand({
   details: `For a NAME that exists, it replaces what is given and keeps the rest.\n${credentialsHelp}`,
   flags: {
     issuer: repeated(text("FILE"), "The certificate of the authority that signs the hosts' own"),
@@ -119,9 +116,7 @@ const setCommand: Command = defineCommand({
     })
 })
 
-const listCommand: Command = defineCommand({
-  name: "pairing-authority list",
-  summary: "List the authorities and realms on whose word a host may pair",
+export const listCommand: Command = defineCommand({
   details: credentialsHelp,
   flags: clientFlags,
   run: (flags, { environment }) =>
@@ -133,10 +128,7 @@ const listCommand: Command = defineCommand({
     })
 })
 
-const removeCommand: Command = defineCommand({
-  name: "pairing-authority remove",
-  operand: "NAME",
-  summary: "Let no more hosts pair on an authority's word",
+export const removeCommand: Command = defineCommand({
   details: `Hosts that have paired stay paired.\n${credentialsHelp}`,
   flags: { dryRun, ...clientFlags },
   run: (flags, { operand: name, environment }) =>
@@ -156,5 +148,3 @@ const removeCommand: Command = defineCommand({
       yield* flags.json ? printJson(found) : Console.log(`${heading}:\n${listing([found])}`)
     })
 })
-
-export const pairingAuthorityCommands: ReadonlyArray<Command> = [setCommand, listCommand, removeCommand]

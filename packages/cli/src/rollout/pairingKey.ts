@@ -68,8 +68,6 @@ const revoke = (client: Client, flags: Flags): Effect.Effect<void, Failure> =>
   })
 
 export const pairingKeyCommand: Command = defineCommand({
-  name: "pairing-key",
-  summary: "Print the line to paste on a new host, with a key for one use and one day",
   details: `The line holds the fingerprint of the server's authority, so no file has to be copied.\n${credentialsHelp}`,
   flags: keyFlags,
   run: (flags, { environment }) =>

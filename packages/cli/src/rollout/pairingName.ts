@@ -21,9 +21,6 @@ const fieldOf = (field: keyof typeof Names.Type, given: string | null): Partial<
   given === null ? {} : { [field]: given === "none" ? null : given }
 
 export const pairingNameCommand: Command = defineCommand({
-  name: "pairing-name",
-  operand: "HOST",
-  summary: "Show or set whose certificate or Kerberos ticket pairs as a workload",
   details: `HOST is the workload's name. Give none to take a name away.\n${credentialsHelp}`,
   flags: {
     subject: optional(subject, "The subject of the host's certificate"),

@@ -1,10 +1,10 @@
 import { shellWord } from "@firebreak/core/internal"
 import { createHash } from "node:crypto"
-import { columns } from "../command/Command.js"
+import { columns } from "../command/columns.js"
 import { describe, locate } from "../database/Location.js"
 import type { Credentials } from "../orgs/owner.js"
 import { localUrl } from "./addresses.js"
-import { ownerVariables } from "./firstStart.js"
+import { ownerVariables } from "../orgs/ownerVariables.js"
 import type { ServeFlags } from "./flags.js"
 import type { Tls } from "./tls.js"
 

@@ -3,14 +3,7 @@ import { Console, Effect } from "effect"
 import type { Environment, Outcome } from "../command/Command.js"
 import type { Failure } from "../command/Failure.js"
 import { blame, type Credentials, generateUsername, randomHex, showCredentials } from "../orgs/owner.js"
-
-/** These are not flags, because any user of the machine can read a process's arguments. */
-export const ownerVariables = {
-  username: "FIREBREAK_OWNER_USERNAME",
-  password: "FIREBREAK_OWNER_PASSWORD",
-  authUsername: "FIREBREAK_API_KEY",
-  secret: "FIREBREAK_API_SECRET"
-}
+import { ownerVariables } from "../orgs/ownerVariables.js"
 
 /** An empty variable counts as unset. */
 export const ownerFieldIn =

@@ -6,11 +6,12 @@ import { Console, Context, Effect, FiberRef, Layer, Struct } from "effect"
 import { checkWithoutOwnCertificate } from "../certificates/operator.js"
 import { type Command, defineCommand } from "../command/Command.js"
 import { tracing } from "../health/tracing.js"
+import { ownerVariables } from "../orgs/ownerVariables.js"
 import { asRegion, checkRegionFlags } from "../supercluster/serve.js"
 import { banner } from "./banner.js"
 import { inBatches } from "./batches.js"
 import { serverEngine } from "./engine.js"
-import { addDemo, bootstrap, ownerVariables } from "./firstStart.js"
+import { addDemo, bootstrap } from "./firstStart.js"
 import { serveFlags } from "./flags.js"
 import { limitHeapGrowth } from "./heap.js"
 import { listen } from "./Listener.js"
@@ -18,8 +19,6 @@ import { checkTestFlags, serveDouble } from "./testControls.js"
 import { loadTls } from "./tls.js"
 
 export const serveCommand: Command = defineCommand({
-  name: "serve",
-  summary: "Run the server",
   details: [
     "The first start makes org 1, its owner and an API key from these variables. It generates what they leave unset,",
     "and shows that once.",

@@ -7,9 +7,6 @@ import { attempt, Failure } from "../command/Failure.js"
 const { url, org, ca, dataDir } = clientFlags
 
 export const exportWorkloadsCommand: Command = defineCommand({
-  name: "export workloads",
-  operand: "[FILE]",
-  summary: "Write a running server's workloads and their labels to a spreadsheet",
   details: `FILE ends in .csv or .xlsx. Without it, CSV is printed. "import workloads" reads either back unchanged.\n${credentialsHelp}`,
   flags: { url, org, ca, dataDir },
   run: (flags, { operands: [path], environment }) =>

@@ -59,9 +59,6 @@ const failureOf = ({ outcome, stopped_because, problems, preview }: SheetImport)
 }
 
 export const importWorkloadsCommand: Command = defineCommand({
-  name: "import workloads",
-  operand: "FILE...",
-  summary: "Create and update a running server's workloads and labels from CSV or xlsx",
   details: `Labels act at once, so try --dry-run first. The exit status is 1 if a problem stops the import, or a dry run finds traffic that it would block.\n${credentialsHelp}`,
   flags: importFlags,
   run: (flags, { operands, environment }) =>

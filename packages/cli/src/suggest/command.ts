@@ -66,9 +66,6 @@ const outcomeText = (report: Report, ids: ReadonlyArray<string>, { apply, dryRun
 }
 
 export const suggestCommand: Command = defineCommand({
-  name: "suggest",
-  operand: "[HOSTS]",
-  summary: "Suggest rules for the traffic that no rule allows",
   details: `${hostsHelp}\nScans, failed attempts and forbidden traffic get no rule. Nothing takes effect until it is provisioned.\n${credentialsHelp}`,
   flags: suggestFlags,
   run: (flags, { operands, environment }) =>

@@ -26,9 +26,7 @@ const inRegion = (given: RegionFlags, work: (region: OwnRegion) => Outcome<Regio
     region === null ? Effect.dieMessage("The storage has no region") : work(region)
   ).pipe(Effect.provide(storageOfRegion(given)))
 
-const joinCommand: Command = defineCommand({
-  name: "supercluster join",
-  summary: "Join this region to a supercluster, as a member",
+export const joinCommand: Command = defineCommand({
   details: [
     "Run it in the new region, with the flags that its servers will have. --database must be a streaming standby of",
     "the leader's policy database, and the secret key the leader's. It can be run again."
@@ -58,9 +56,7 @@ const stillStreaming =
   "The standby still receives from a primary, which would go on without this region. " +
   "Stop the leader's servers and its database. If they are gone, PostgreSQL notices within a minute"
 
-const promoteCommand: Command = defineCommand({
-  name: "supercluster promote",
-  summary: "Make this region the leader, when the leader is lost",
+export const promoteCommand: Command = defineCommand({
   details: [
     "Run it in the region, with the flags of its servers, which keep running. It refuses while the leader answers, or if",
     "another member has writes that this one lacks. It promotes the standby, unless you have. What the former leader had",
@@ -99,10 +95,7 @@ const promoteCommand: Command = defineCommand({
     )
 })
 
-const removeCommand: Command = defineCommand({
-  name: "supercluster remove",
-  operand: "REGION",
-  summary: "Take a region out of the supercluster",
+export const removeCommand: Command = defineCommand({
   details: [
     "Run it on the leader's policy database, once the region's agents have moved and its servers are stopped. The flows",
     "that it recorded are no longer searched. Removing the last region makes the database a standalone server's."
@@ -111,5 +104,3 @@ const removeCommand: Command = defineCommand({
   run: (given, { operand }) =>
     Effect.zipRight(removeRegion(operand, given), Console.log(`Removed the region ${operand}.`)).pipe(asHost(given))
 })
-
-export const superclusterCommands: ReadonlyArray<Command> = [joinCommand, promoteCommand, removeCommand]

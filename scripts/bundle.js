@@ -1,0 +1,84 @@
+// Replaces the modules in each package's dist/ with a few bundles. Node takes about a millisecond to find and link a
+// module, and core alone has hundreds. The declarations stay as they are.
+import { build } from "esbuild"
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { join, posix, resolve } from "node:path"
+import { coreIndexes, effectIndexes, shakable } from "./bundle-plugins.js"
+import { packages, readJson } from "./workspace.js"
+
+/** The licence of each package of which a bundle holds code. */
+const noticesOf = (folder, outputs) => {
+  const held = outputs.flatMap(({ inputs }) => Object.keys(inputs))
+  const roots = new Set(held.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []))
+  return [...roots].sort().map((path) => {
+    const root = resolve(folder, path)
+    const { name, version } = readJson(root, "package.json")
+    const licence = readdirSync(root).find((file) => /^licen[cs]e/i.test(file))
+    return `${name} ${version}\n\n${readFileSync(join(root, licence), "utf8")}`
+  })
+}
+
+/** esbuild makes a chunk for each `import()` that it has read, even in code that it then left out. */
+const chunksInUse = (outputs, entryPoints) => {
+  const used = new Set(Object.keys(outputs).filter((file) => entryPoints.includes(outputs[file].entryPoint)))
+  for (const file of used) for (const { path, external } of outputs[file].imports) if (!external) used.add(path)
+  return used
+}
+
+const write = async (folder, outdir, options) => {
+  const { metafile } = await build({
+    absWorkingDir: folder,
+    outbase: "src",
+    outdir,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    target: "es2023",
+    metafile: true,
+    logLevel: "warning",
+    ...options
+  })
+  const { outputs } = metafile
+  const used = chunksInUse(outputs, options.entryPoints.map(posix.normalize))
+  for (const file of Object.keys(outputs)) if (!used.has(file)) rmSync(resolve(folder, file))
+  const notices = noticesOf(folder, [...used].map((file) => outputs[file]))
+  if (notices.length > 0) writeFileSync(join(outdir, "licenses.txt"), notices.join("\n\n"))
+}
+
+/** A library keeps its dependencies outside, so that it shares Effect and core with its host. */
+const bundleLibrary = (folder, outdir, entryPoints) =>
+  write(folder, outdir, { entryPoints, platform: "neutral", packages: "external", plugins: [shakable(effectIndexes)] })
+
+/**
+ * A command that only asks a server holds the little that it uses of Effect and of core, and so loads no package.
+ * The others are a library beside it, `local.js`.
+ */
+const bundleCommand = async (folder, outdir) => {
+  await bundleLibrary(folder, outdir, ["src/local.ts"])
+  await write(folder, outdir, {
+    entryPoints: ["src/main.ts"],
+    platform: "node",
+    conditions: ["firebreak-source"],
+    external: ["./local.js"],
+    // The CommonJS packages in it require Node's own modules.
+    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+    plugins: [shakable(new Map([...effectIndexes, ...coreIndexes]))]
+  })
+}
+
+/** Bundles the package of this name into a folder. */
+export const bundlePackage = (wanted, outdir) => {
+  const { folder, manifest } = packages.find(({ name }) => name === wanted)
+  if (wanted === "cli") return bundleCommand(folder, outdir)
+  const sources = Object.values(manifest.exports).map((target) => target["firebreak-source"])
+  return bundleLibrary(folder, outdir, sources.filter(Boolean))
+}
+
+export const bundle = async () => {
+  for (const { name, folder, manifest } of packages) {
+    if (name !== "cli" && manifest.exports === undefined) continue
+    const dist = join(folder, "dist")
+    for (const file of readdirSync(dist, { recursive: true })) if (file.endsWith(".js")) rmSync(join(dist, file))
+    await bundlePackage(name, dist)
+  }
+}
