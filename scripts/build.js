@@ -21,6 +21,7 @@ for (const { manifest } of packages) {
 // The compiler may have been installed only just now.
 const { compile } = await import("./compile.js")
 compile()
+await (await import("./bundle.js")).bundle()
 
 rmSync(dist, { recursive: true, force: true })
 for (const { name, folder } of packages) cpSync(join(folder, "dist"), join(dist, name), { recursive: true })

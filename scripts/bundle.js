@@ -39,9 +39,15 @@ const write = async (folder, outdir, options) => {
     ...options
   })
   const { outputs } = metafile
-  const used = chunksInUse(outputs, options.entryPoints.map(posix.normalize))
+  const used = chunksInUse(
+    outputs,
+    options.entryPoints.map((file) => posix.normalize(file))
+  )
   for (const file of Object.keys(outputs)) if (!used.has(file)) rmSync(resolve(folder, file))
-  const notices = noticesOf(folder, [...used].map((file) => outputs[file]))
+  const notices = noticesOf(
+    folder,
+    [...used].map((file) => outputs[file])
+  )
   if (notices.length > 0) writeFileSync(join(outdir, "licenses.txt"), notices.join("\n\n"))
 }
 
@@ -61,7 +67,7 @@ const bundleCommand = async (folder, outdir) => {
     conditions: ["firebreak-source"],
     external: ["./local.js"],
     // The CommonJS packages in it require Node's own modules.
-    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+    banner: { js: 'import { createRequire as requireAt } from "node:module"; const require = requireAt(import.meta.url);' },
     plugins: [shakable(new Map([...effectIndexes, ...coreIndexes]))]
   })
 }

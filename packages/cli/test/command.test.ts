@@ -60,7 +60,7 @@ describe("the server's identity", () => {
   it.each([
     ["https://127.0.0.2", "127.0.0.2", 443],
     ["http://[::1]:8080", "::1", 8080]
-  ])("comes from the public URL %s", (url, address, port) => {
+  ])("comes from the public URL %s", async (url, address, port) => {
     expect(await Effect.runPromise(identityOf(new URL(url)))).toEqual({ fqdn: address, endpoints: [{ address, port }] })
   })
 })
