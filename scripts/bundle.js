@@ -67,7 +67,9 @@ const bundleCommand = async (folder, outdir) => {
     conditions: ["firebreak-source"],
     external: ["./local.js"],
     // The CommonJS packages in it require Node's own modules.
-    banner: { js: 'import { createRequire as requireAt } from "node:module"; const require = requireAt(import.meta.url);' },
+    banner: {
+      js: 'import { createRequire as requireAt } from "node:module"; const require = requireAt(import.meta.url);'
+    },
     plugins: [shakable(new Map([...effectIndexes, ...coreIndexes]))]
   })
 }
