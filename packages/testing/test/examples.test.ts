@@ -1,5 +1,6 @@
 import { describe, expect, it, vi } from "vitest"
 import "../../../examples/integration.test.js"
+import "../../../examples/store/store.test.js"
 
 /** Importing an example runs it. A process for each would spend most of its time loading the same modules. */
 const linesFrom = async (example) => {

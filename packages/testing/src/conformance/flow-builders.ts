@@ -45,3 +45,6 @@ export const read = (
   flows
     .read({ ...everything, ...selection })
     .pipe(Stream.flattenIterables, Stream.runCollect, Effect.map(Chunk.toArray))
+
+/** For checks that are not about the order, of flows that differ in their ports. */
+export const byPort = (flows: ReadonlyArray<StoredFlow>): Array<StoredFlow> => flows.toSorted((a, b) => a.port - b.port)

@@ -3,8 +3,8 @@ import { expect } from "vitest"
 import type { StorageError } from "@firebreak/core"
 import type { FlowBucket, FlowHorizon, FlowSelection, StoredFlow } from "@firebreak/core/ports"
 import { Array as Arr, Effect, FastCheck as fc } from "effect"
-import { bucket, read } from "./flow-builders.js"
-import type { Ports, StoreTest } from "./harness.js"
+import { bucket, byPort, read } from "./flow-builders.js"
+import { type Check, check, type Ports } from "./harness.js"
 
 const [hour, day] = [3600, 86_400]
 const firstDay = 20_000
@@ -53,7 +53,8 @@ const anyWindow = fc.tuple(anyHour, fc.constantFrom(1, 1, 2, 5, 24, 50, 200)).ma
 }))
 
 const sampling = { seed: 1, unbiased: true }
-const windows = [{ fromSeconds: -Infinity, toSeconds: Infinity }, ...fc.sample(anyWindow, { ...sampling, numRuns: 10 })]
+const allTime = { fromSeconds: -Infinity, toSeconds: Infinity }
+const windows = [allTime, ...fc.sample(anyWindow, { ...sampling, numRuns: 10 })]
 
 /** Batches in no order of time, of which every third belongs to no import. */
 const batches = Arr.chunksOf(fc.sample(anyBucket, { ...sampling, numRuns: 480 }), 20).map((buckets, index) => ({
@@ -70,23 +71,40 @@ const recordAll = (a: Ports, b: Ports): Effect.Effect<Array<boolean>, StorageErr
 
 const expectToRead = (ports: Ports, buckets: ReadonlyArray<FlowBucket>): Effect.Effect<void, StorageError> =>
   Effect.gen(function* () {
-    for (const [index, window] of windows.entries()) {
-      const flows = expected(buckets, window)
-      expect(yield* read(ports, window)).toEqual(flows.map(({ days: _days, ...flow }) => flow))
-      if (index > 2) continue
-      const unordered = yield* read(ports, { ...window, withDays: true, inAnyOrder: true })
-      expect(new Set(unordered)).toEqual(new Set(flows))
+    for (const window of windows) {
+      const flows = expected(buckets, window).map(({ days: _days, ...flow }) => flow)
+      expect(byPort(yield* read(ports, window))).toEqual(byPort(flows))
     }
   })
+
+const portsOf = (flows: ReadonlyArray<StoredFlow>): Array<number> => flows.map(({ port }) => port)
 
 const hourly = (port: number, hours: ReadonlyArray<number>): Array<FlowBucket> =>
   hours.map((each) => bucket({ port, firstSeconds: midnight + each * hour }))
 
-export const flowHistoryTests = (test: StoreTest): void => {
-  test("answers any window to the hour, and tells the days on which a flow was seen", (a, b) =>
-    Effect.zipRight(recordAll(a, b), expectToRead(a, recorded)))
+export const flowHistoryChecks: ReadonlyArray<Check> = [
+  check("flows/window", "answers any window to the hour", (a, b) =>
+    Effect.zipRight(recordAll(a, b), expectToRead(a, recorded))
+  ),
 
-  test("finds a port among flows that were last seen on days far apart", (a) =>
+  check("flows/order", "orders flows that recur for days, in any window", (a, b) =>
+    Effect.gen(function* () {
+      yield* recordAll(a, b)
+      for (const window of windows) expect(portsOf(yield* read(a, window))).toEqual(portsOf(expected(recorded, window)))
+    })
+  ),
+
+  check("flows/days", "tells the days on which a flow was seen", (a, b) =>
+    Effect.gen(function* () {
+      yield* recordAll(a, b)
+      for (const [index, window] of windows.slice(0, 4).entries()) {
+        const found = yield* read(a, { ...window, withDays: true, inAnyOrder: index > 0 })
+        expect(byPort(found)).toEqual(byPort(expected(recorded, window)))
+      }
+    })
+  ),
+
+  check("flows/selection", "finds a port among flows that were last seen on days far apart", (a) =>
     Effect.gen(function* () {
       const on = (days: number, port: number): FlowBucket =>
         bucket({ source: `${days}`, port, firstSeconds: midnight + days * day })
@@ -98,10 +116,11 @@ export const flowHistoryTests = (test: StoreTest): void => {
           [400, 500]
         ]
       })
-      expect(found.map(({ source }) => source)).toEqual(["40", "2", "0"])
-    }))
+      expect(found.map(({ source }) => source).sort()).toEqual(["0", "2", "40"])
+    })
+  ),
 
-  test("takes out one import, and leaves what came otherwise", (a, b) =>
+  check("flows/forget", "takes out one import, and leaves what came otherwise", (a, b) =>
     Effect.gen(function* () {
       const only = bucket({ port: 99, firstSeconds: midnight })
       yield* recordAll(a, b)
@@ -113,19 +132,21 @@ export const flowHistoryTests = (test: StoreTest): void => {
       )
       expect(yield* read(b, { orgId: 2 })).toHaveLength(1)
       expect(yield* recordAll(a, b)).toEqual(batches.map(({ batch }) => batch.importId === 1))
-      expect(yield* read(a, { withDays: true })).toEqual(expected(recorded, { fromSeconds: 0, toSeconds: Infinity }))
-    }))
+      expect(byPort(yield* read(a, { withDays: true }))).toEqual(byPort(expected(recorded, allTime)))
+    })
+  ),
 
-  test("remembers the batches of an import for as long as its flows", (a) =>
+  check("flows/batch-expiry", "remembers the batches of an import for as long as its flows", (a) =>
     Effect.gen(function* () {
       const send = a.flows.record(1, [], { id: "first", hour: 10, importId: 1 })
       yield* Effect.zipRight(send, a.flows.prune(1, { ...keepAll, bucketHour: 10, batchHour: 99 }))
       expect(yield* send).toBe(false)
       yield* a.flows.prune(1, { ...keepAll, bucketHour: 11 })
       expect(yield* send).toBe(true)
-    }))
+    })
+  ),
 
-  test("drops old days from flows that go on", (a, b) =>
+  check("flows/expiry", "drops old days from flows that go on", (a, b) =>
     Effect.gen(function* () {
       yield* recordAll(a, b)
       yield* a.flows.prune(1, { ...keepAll, bucketHour: (firstDay + 2) * 24 })
@@ -136,9 +157,10 @@ export const flowHistoryTests = (test: StoreTest): void => {
       expect((yield* b.flows.census(1)).oldestDay).toBe(firstDay + 2)
       yield* a.flows.prune(1, { ...keepAll, bucketHour: (firstDay + 6) * 24 })
       expect(yield* b.flows.census(1)).toEqual({ oldestDay: null, kinds: [], dailyRecords: 0, hourlyRecords: [] })
-    }))
+    })
+  ),
 
-  test("finds the same flows in every window after it has given up hourly records", (a, b) =>
+  check("flows/detail", "finds the same flows in every window after it has given up hourly records", (a, b) =>
     Effect.gen(function* () {
       const often = hourly(
         20,
@@ -146,9 +168,10 @@ export const flowHistoryTests = (test: StoreTest): void => {
       )
       const late = hourly(20, [36])
       yield* Effect.zipRight(recordAll(a, b), a.flows.record(1, often, null))
-      const everything = yield* read(a)
+      const [everything, before] = [yield* read(a), yield* a.flows.census(1)]
       yield* a.flows.prune(1, { ...keepAll, detailDay: firstDay + 3 })
-      expect((yield* b.flows.census(1)).hourlyRecords[0]?.day).toBe(firstDay + 3)
+      const after = yield* b.flows.census(1)
+      expect(after.hourlyRecords).toEqual(before.hourlyRecords.filter(({ day }) => day >= firstDay + 3))
       expect(yield* read(b)).toEqual(everything)
 
       yield* Effect.zipRight(a.flows.record(1, late, null), a.flows.forget(1, 11))
@@ -158,18 +181,20 @@ export const flowHistoryTests = (test: StoreTest): void => {
         ...late
       ]
       const hours = [12, 13, 36, 60].map((each) => midnight + each * hour)
-      const ports = (flows: ReadonlyArray<StoredFlow>) => new Set(flows.map(({ port }) => port))
+      const ports = (flows: ReadonlyArray<StoredFlow>) => new Set(portsOf(flows))
       for (const window of [...windows, ...hours.map((from) => ({ fromSeconds: from, toSeconds: from + hour - 1 }))]) {
         expect(ports(yield* read(b, window))).toEqual(ports(expected(kept, window)))
       }
-    }))
+    })
+  ),
 
-  test("orders many flows by their last sighting within a window that they outlast", (a) =>
+  check("flows/order", "orders many flows by their last sighting within a window that they outlast", (a) =>
     Effect.gen(function* () {
       const within = Arr.makeBy(2400, (port) => bucket({ port, firstSeconds: midnight + ((port * 7) % 1000) }))
       const later = within.flatMap(({ port }) => (port % 2 ? hourly(port, [1 + (port % 5)]) : []))
       yield* a.flows.record(1, [...within, ...later], null)
       const window = { fromSeconds: midnight, toSeconds: midnight + hour - 1 }
-      expect((yield* read(a, window)).map(({ port }) => port)).toEqual(expected(within, window).map(({ port }) => port))
-    }))
-}
+      expect(portsOf(yield* read(a, window))).toEqual(portsOf(expected(within, window)))
+    })
+  )
+]

@@ -1,11 +1,14 @@
 import { expect } from "vitest"
 import type { FlowSelection } from "@firebreak/core/ports"
 import { Array as Arr, Effect, Stream } from "effect"
-import { bucket, everything, flow, noon, read } from "./flow-builders.js"
-import { awkwardTexts, type StoreTest } from "./harness.js"
+import { bucket, byPort, everything, flow, noon, read } from "./flow-builders.js"
+import { awkwardTexts, type Check, check } from "./harness.js"
 
-export const flowTests = (test: StoreTest): void => {
-  test("keeps the buckets of a negative org apart, as gaps need", (a, b) =>
+/** More than a page of them, over three hours. */
+const many = Arr.makeBy(2500, (port) => bucket({ port, firstSeconds: noon + 3 * port }))
+
+export const flowChecks: ReadonlyArray<Check> = [
+  check("flows/orgs", "keeps the buckets of a negative org apart, as gaps need", (a, b) =>
     Effect.gen(function* () {
       const gap = { source: "3f0e8a52-7c1d-4b7e-9a55-0d6f2c9b1e44", decision: "not_running", lastSeconds: noon + 7200 }
       yield* a.flows.record(1, [bucket()], null)
@@ -13,9 +16,10 @@ export const flowTests = (test: StoreTest): void => {
       expect([yield* read(b), yield* read(b, { orgId: -1 })]).toEqual([[flow()], [flow(gap)]])
       yield* a.flows.prune(-1, { bucketHour: 500_003, detailDay: 0, batchHour: 0 })
       expect([yield* read(b), yield* read(b, { orgId: -1 })]).toEqual([[flow()], []])
-    }))
+    })
+  ),
 
-  test("merges repeats, and counts only the buckets that overlap the window", (a, b) =>
+  check("flows/window", "counts only the buckets that overlap the window", (a, b) =>
     Effect.gen(function* () {
       yield* a.flows.record(
         1,
@@ -28,16 +32,30 @@ export const flowTests = (test: StoreTest): void => {
       expect(yield* read(b, { toSeconds: noon })).toEqual([flow({ lastSeconds: noon + 9, state: 2, ...twice })])
       expect(yield* read(b, { fromSeconds: noon + 10, toSeconds: noon + 7199 })).toEqual([])
       expect(yield* read(b, { fromSeconds: noon + 9 })).toMatchObject([{ connections: 3, lastSeconds: noon + 7200 }])
-    }))
+    })
+  ),
 
-  test("finds a flow that outlasts the window", (a) =>
+  check("flows/merge", "merges repeats, and stops sums at the largest safe integer", (a, b) =>
+    Effect.gen(function* () {
+      const most = Number.MAX_SAFE_INTEGER
+      for (const seen of [{ state: 7 }, { firstSeconds: noon + 9, state: 2 }, { firstSeconds: noon + 9, state: 1 }]) {
+        yield* a.flows.record(1, [bucket({ ...seen, bytesIn: most })], null)
+      }
+      expect(yield* read(b)).toEqual([
+        flow({ lastSeconds: noon + 9, state: 2, connections: 3, bytesIn: most, bytesOut: 60 })
+      ])
+    })
+  ),
+
+  check("flows/window", "finds a flow that outlasts the window", (a) =>
     Effect.gen(function* () {
       const long = { firstSeconds: noon - 86_400, lastSeconds: noon + 86_400 }
       yield* a.flows.record(1, [bucket(long), bucket({ firstSeconds: noon + 86_400 })], null)
       expect(yield* read(a, { fromSeconds: noon, toSeconds: noon + 1 })).toEqual([flow(long)])
-    }))
+    })
+  ),
 
-  test("narrows by ends, ports and decisions", (a) =>
+  check("flows/selection", "narrows by ends, ports and decisions", (a) =>
     Effect.gen(function* () {
       const given = [{}, { source: "c", port: 22 }, { destination: "e", port: 80, decision: "blocked" }]
       yield* a.flows.record(1, given.map(bucket), null)
@@ -53,53 +71,108 @@ export const flowTests = (test: StoreTest): void => {
         new Set([22])
       )
       expect(yield* ports({ sources: { points: [], ranges: [] } })).toEqual(new Set())
+      expect([yield* ports({ ports: [] }), yield* ports({ decisions: [] })]).toEqual([new Set(), new Set()])
       expect(yield* ports({ ports: [[80, 443]], decisions: ["allowed"] })).toEqual(new Set([443]))
-    }))
+    })
+  ),
 
-  test("keeps awkward traits apart, and stops sums at the largest safe integer", (a) =>
+  check("storage/text", "keeps awkward traits apart", (a) =>
     Effect.gen(function* () {
       const traits = awkwardTexts.map((text) => JSON.stringify(text.repeat(4)))
-      const buckets = traits.map((text) => bucket({ traits: text, bytesIn: Number.MAX_SAFE_INTEGER }))
-      yield* Effect.repeatN(a.flows.record(1, buckets, null), 1)
-      const found = yield* read(a)
-      expect(found.map((each) => each.traits).sort()).toEqual(traits.sort())
-      expect(found[0]).toMatchObject({ connections: 2, bytesIn: Number.MAX_SAFE_INTEGER })
-    }))
+      yield* Effect.repeatN(
+        a.flows.record(
+          1,
+          traits.map((text) => bucket({ traits: text })),
+          null
+        ),
+        1
+      )
+      expect((yield* read(a)).map((each) => each.traits).sort()).toEqual(traits.sort())
+    })
+  ),
 
-  test("records a batch once, however many servers are sent it", (a, b) =>
+  check("flows/batches", "records a batch once, however many servers are sent it", (a, b) =>
     Effect.gen(function* () {
       const sent = [a, b, a, b].map(({ flows }) => flows.record(1, [bucket()], { id: "batch", hour: 1 }))
       expect((yield* Effect.all(sent, { concurrency: 4 })).filter(Boolean)).toHaveLength(1)
       expect(yield* a.flows.record(2, [], { id: "batch", hour: 1 })).toBe(true)
       expect(yield* read(a)).toEqual([flow()])
-    }))
+    })
+  ),
 
-  test("orders flows that were seen in the same second by port and then by source", (a) =>
+  check("flows/order", "breaks each tie by the next field", (a) =>
     Effect.gen(function* () {
-      const ordered = [1, 2].flatMap((port) => ["00a000001", "00a000002"].map((source) => ({ port, source })))
+      // Each flow comes after the one above it by its first field, although the later fields say otherwise.
+      const ordered = [
+        { firstSeconds: noon + 1, state: 0, port: 2 },
+        { state: 1, port: 2 },
+        { port: 1, source: "b" },
+        { port: 2, source: "a", destination: "c" },
+        { port: 2, source: "b", destination: "a", proto: 17 },
+        { port: 2, source: "b", destination: "b", proto: 6, decision: "blocked" },
+        { port: 2, source: "b", proto: 17, decision: "allowed", traits: "2" },
+        { port: 2, source: "b", proto: 17, decision: "blocked", traits: "1" },
+        { port: 2, source: "b", proto: 17, decision: "blocked", traits: "2" }
+      ]
+      yield* a.flows.record(1, ordered.toReversed().map(bucket), null)
+      expect(yield* read(a)).toEqual(ordered.map(flow))
+    })
+  ),
+
+  check("storage/no-deadlock", "takes rival writes of the same flows in opposite orders", (a, b) =>
+    Effect.gen(function* () {
+      yield* Effect.all([a.flows.record(1, many, null), b.flows.record(1, many.toReversed(), null)], { concurrency: 2 })
+      expect((yield* read(a)).map(({ connections }) => connections)).toEqual(many.map(() => 2))
+    })
+  ),
+
+  check("flows/read", "gives each of many kinds once, after readers that stopped early", (a, b) =>
+    Effect.gen(function* () {
+      yield* a.flows.record(1, many, null)
+      yield* Effect.repeatN(Stream.runHead(a.flows.read(everything)), 5)
+      yield* b.flows.record(2, [bucket()], null)
+      expect(byPort(yield* read(a))).toEqual(many.map(({ port, firstSeconds }) => flow({ port, firstSeconds })))
+    })
+  ),
+
+  check("flows/census", "counts the kinds by the hour in which each was last seen", (a, b) =>
+    Effect.gen(function* () {
       yield* a.flows.record(
         1,
-        ordered.toReversed().map((flow) => bucket(flow)),
+        [
+          bucket({ firstSeconds: noon - 86_400 }),
+          bucket({ firstSeconds: noon + 7200 }),
+          bucket({ port: 1 }),
+          bucket({ port: 2 })
+        ],
         null
       )
-      expect((yield* read(a)).map(({ port, source }) => ({ port, source }))).toEqual(ordered)
-    }))
+      expect(yield* b.flows.census(1)).toMatchObject({
+        oldestDay: 20_832,
+        kinds: [
+          { hour: 500_000, count: 2 },
+          { hour: 500_002, count: 1 }
+        ]
+      })
+      expect(yield* b.flows.census(2)).toEqual({ oldestDay: null, kinds: [], dailyRecords: 0, hourlyRecords: [] })
+    })
+  ),
 
-  test("takes rival writes in opposite orders, pages newest first, and prunes", (a, b) =>
+  check("flows/expiry", "drops the kinds that were last seen before an hour", (a, b) =>
     Effect.gen(function* () {
-      const buckets = Arr.makeBy(2500, (port) => bucket({ port, firstSeconds: noon + 3 * port }))
-      const rivals = [a.flows.record(1, buckets, { id: "old", hour: 1 }), b.flows.record(1, buckets.toReversed(), null)]
-      yield* Effect.all(rivals, { concurrency: 2 })
-      // A reader that stops early must give back what it holds.
-      yield* Effect.repeatN(Stream.runHead(a.flows.read(everything)), 5)
-      const found = yield* read(a)
-      expect(found.map(({ port, connections }) => [port, connections])).toEqual(Arr.makeBy(2500, (n) => [2499 - n, 2]))
-      yield* a.flows.prune(2, { bucketHour: 600_000, detailDay: 0, batchHour: 2 })
-      yield* a.flows.prune(1, { bucketHour: 500_001, detailDay: 0, batchHour: 2 })
-      expect((yield* b.flows.census(1)).kinds).toEqual([
-        { hour: 500_001, count: 1200 },
-        { hour: 500_002, count: 100 }
-      ])
-      expect(yield* b.flows.record(1, [], { id: "old", hour: 3 })).toBe(true)
-    }))
-}
+      yield* a.flows.record(1, many, null)
+      yield* a.flows.prune(2, { bucketHour: 600_000, detailDay: 0, batchHour: 0 })
+      yield* a.flows.prune(1, { bucketHour: 500_001, detailDay: 0, batchHour: 0 })
+      expect(byPort(yield* read(b)).map(({ port }) => port)).toEqual(Arr.range(1200, 2499))
+      expect((yield* b.flows.census(1)).kinds.map(({ count }) => count)).toEqual([1200, 100])
+    })
+  ),
+
+  check("flows/batch-expiry", "forgets older batch ids", (a, b) =>
+    Effect.gen(function* () {
+      const send = Effect.forEach([1, 2], (hour) => b.flows.record(1, [], { id: `${hour}`, hour }))
+      yield* Effect.zipRight(send, a.flows.prune(1, { bucketHour: 0, detailDay: 0, batchHour: 2 }))
+      expect(yield* send).toEqual([true, false])
+    })
+  )
+]

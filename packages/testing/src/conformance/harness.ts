@@ -5,16 +5,18 @@ import {
   type EncodedEvent,
   type EncodedRecord,
   EventLog,
+  type EventSelection,
   FlowStore,
   type Head,
   JobStore,
   Leases,
   origin,
   Presence,
-  type Storage
+  type Storage,
+  type StoredEvent
 } from "@firebreak/core/ports"
-import { Cause, Context, Effect, Either, Exit, Layer, type Scope } from "effect"
-import { it } from "vitest"
+import { Context, Effect, Either, Layer, type Scope } from "effect"
+import type { rules } from "./rules.js"
 
 /** Makes a new, empty store that lasts for the scope. Each build of the layer is another connection to that store. */
 export type MakeStore = Effect.Effect<Layer.Layer<Storage, unknown>, unknown, Scope.Scope>
@@ -28,8 +30,14 @@ export interface Ports {
   readonly presence: Presence["Type"]
 }
 
-/** Declares a test that is given two connections to one new store. */
-export type StoreTest = (name: string, body: (a: Ports, b: Ports) => Effect.Effect<void, unknown>) => void
+/** One trial of one rule, on two connections to a new store. */
+export interface Check {
+  readonly rule: keyof typeof rules
+  readonly name: string
+  readonly body: (a: Ports, b: Ports) => Effect.Effect<void, unknown>
+}
+
+export const check = (rule: Check["rule"], name: string, body: Check["body"]): Check => ({ rule, name, body })
 
 export const connect = <E>(layer: Layer.Layer<Storage, E>): Effect.Effect<Ports, E, Scope.Scope> =>
   Effect.map(Layer.build(layer), (context) => ({
@@ -40,25 +48,6 @@ export const connect = <E>(layer: Layer.Layer<Storage, E>): Effect.Effect<Ports,
     leases: Context.get(context, Leases),
     presence: Context.get(context, Presence)
   }))
-
-const timeoutMillis = 180_000
-
-export const storeTest =
-  (makeStore: MakeStore): StoreTest =>
-  (name, body) =>
-    it(
-      name,
-      async ({ signal }) => {
-        const test = Effect.gen(function* () {
-          const layer = yield* makeStore
-          yield* body(yield* connect(layer), yield* connect(layer))
-        })
-        const exit = await Effect.runPromiseExit(Effect.scoped(test), { signal })
-        // Vitest shows the difference only for the assertion's own error.
-        if (Exit.isFailure(exit)) throw Cause.squash(exit.cause)
-      },
-      timeoutMillis
-    )
 
 export const record = (id: string, body: string | null = "{}", rest: Partial<EncodedRecord> = {}): EncodedRecord => ({
   kind: "label",
@@ -108,6 +97,24 @@ export const sorted = (records: ReadonlyArray<EncodedRecord>): Array<EncodedReco
   records.toSorted((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1))
 
 export const allEvents = { order: "oldest_first", limit: 1_000_000 } as const
+
+/** Reads on where a store stops short. */
+export const readEvents = (
+  { events }: Ports,
+  selection: EventSelection = {},
+  { order, limit }: Parameters<Ports["events"]["read"]>[1] = allEvents
+): Effect.Effect<Array<StoredEvent>, unknown> =>
+  Effect.gen(function* () {
+    const found: Array<StoredEvent> = []
+    const bound = order === "oldest_first" ? "afterPosition" : "beforePosition"
+    for (let rest = selection; ;) {
+      const page = yield* events.read(rest, { order, limit: limit - found.length })
+      const last = page.at(-1)
+      found.push(...page)
+      if (last === undefined || found.length >= limit || last.position === rest[bound]) return found
+      rest = { ...selection, [bound]: last.position }
+    }
+  })
 
 /** Strings that a careless store would refuse, change, or take for one another. */
 export const awkwardTexts: ReadonlyArray<string> = [

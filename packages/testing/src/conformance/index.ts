@@ -1,25 +1,19 @@
-import { describe } from "vitest"
-import { catalogTests } from "./catalog.js"
-import { eventLogTests } from "./eventLog.js"
-import { flowHistoryTests } from "./flow-history.js"
-import { flowTests } from "./flows.js"
-import { type MakeStore, storeTest } from "./harness.js"
-import { jobTests } from "./jobs.js"
-import { leaseTests } from "./leases.js"
-import { presenceTests } from "./presence.js"
+import { describe, it } from "vitest"
+import { checks, runCheck } from "./checks.js"
+import type { MakeStore } from "./harness.js"
 
 export type { MakeStore }
 
-/** Declares, as Vitest tests, what every storage adapter must do. Each test gets a store of its own. */
+const timeoutMillis = 180_000
+
+/**
+ * Declares, as Vitest tests, what every storage adapter must do. Each test gets a store of its own, and is named after the
+ * rule that it checks. The rules are in the comments of the ports, and docs/library/stores.md is the guide.
+ */
 export const describeStorage = (name: string, makeStore: MakeStore): void => {
-  const test = storeTest(makeStore)
   describe(name, () => {
-    describe("Catalog", () => catalogTests(test))
-    describe("EventLog", () => eventLogTests(test))
-    describe("FlowStore", () => flowTests(test))
-    describe("FlowStore over many days", () => flowHistoryTests(test))
-    describe("JobStore", () => jobTests(test))
-    describe("Leases", () => leaseTests(test))
-    describe("Presence", () => presenceTests(test))
+    for (const check of checks) {
+      it(`${check.rule}: ${check.name}`, ({ signal }) => runCheck(check, makeStore, signal), timeoutMillis)
+    }
   })
 }

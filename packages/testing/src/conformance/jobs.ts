@@ -1,7 +1,7 @@
 import { expect } from "vitest"
 import type { JobSelection, StoredJob } from "@firebreak/core/ports"
 import { Array as Arr, Effect, Option } from "effect"
-import { awkwardTexts, type StoreTest } from "./harness.js"
+import { awkwardTexts, type Check, check, type Ports } from "./harness.js"
 
 const job = (id: string, rest: Partial<StoredJob> = {}): StoredJob => ({
   id,
@@ -17,8 +17,26 @@ const job = (id: string, rest: Partial<StoredJob> = {}): StoredJob => ({
 
 const part = { jobId: "j", run: "first", index: 0 }
 
-export const jobTests = (test: StoreTest): void => {
-  test("lists and counts jobs, oldest first", (a, b) =>
+const count = (held: StoredJob): StoredJob => ({ ...held, body: String(Number(held.body) + 1) })
+
+/** Which of three jobs, each with a part, outlast a deletion. */
+const expectToLeave = (
+  { jobs }: Ports,
+  deletion: Effect.Effect<void, unknown>,
+  left: ReadonlyArray<string>
+): Effect.Effect<void, unknown> =>
+  Effect.gen(function* () {
+    const all = [job("j", { expiresMillis: 10 }), job("k", { expiresMillis: 11 }), job("l")]
+    for (const each of all) yield* Effect.zip(jobs.put(each), jobs.writePart({ ...part, jobId: each.id }, ""))
+    yield* deletion
+    for (const { id } of all) {
+      const found = [Option.isSome(yield* jobs.get(id)), Option.isSome(yield* jobs.readPart({ ...part, jobId: id }))]
+      expect(found, `the job ${id} and its part`).toEqual([left.includes(id), left.includes(id)])
+    }
+  })
+
+export const jobChecks: ReadonlyArray<Check> = [
+  check("jobs/list", "lists and counts jobs, oldest first", (a, b) =>
     Effect.gen(function* () {
       const ended = job("c", { createdMillis: 1, expiresMillis: 9, run: null })
       const jobs = [job("b"), job("a", { owner: "user/2" }), ended, job("d", { orgId: 2 }), job("e", { kind: "x" })]
@@ -31,26 +49,43 @@ export const jobTests = (test: StoreTest): void => {
       expect([yield* ids({ started: true }), yield* ids({ started: false })]).toEqual(["abd", "c"])
       expect(yield* ids({ exceptOwners: ["user/1", "user/3"] })).toBe("a")
       expect(yield* b.jobs.count({ kind: "export", orgId: 1, unfinished: true })).toBe(2)
-      expect(yield* b.jobs.get("c")).toEqual(Option.some(ended))
-    }))
+    })
+  ),
 
-  test("loses none of many rival updates, and takes none under a lost lease", (a, b) =>
+  check("jobs/put", "stores and replaces a job", (a, b) =>
+    Effect.gen(function* () {
+      const ended = job("j", { expiresMillis: 9, run: null })
+      expect(yield* b.jobs.get("j")).toEqual(Option.none())
+      yield* Effect.forEach([job("j"), ended], a.jobs.put)
+      expect(yield* b.jobs.get("j")).toEqual(Option.some(ended))
+    })
+  ),
+
+  check("jobs/update", "loses none of many rival updates", (a, b) =>
     Effect.gen(function* () {
       yield* a.jobs.put(job("j"))
-      const count = (held: StoredJob): StoredJob => ({ ...held, body: String(Number(held.body) + 1) })
       const updates = Arr.makeBy(20, (turn) => (turn % 2 === 0 ? a : b).jobs.update("j", count, null))
       yield* Effect.all(updates, { concurrency: 4 })
-      const lease = yield* Effect.flatten(a.leases.acquire("slot", 60_000))
-      expect(yield* a.jobs.update("j", count, lease)).toEqual(Option.some(job("j", { body: "21" })))
-      expect(yield* a.jobs.update("j", () => null, lease)).toEqual(Option.none())
-      expect(yield* a.jobs.update("absent", count, lease)).toEqual(Option.none())
-      yield* a.leases.release(lease)
-      expect(yield* Effect.flip(a.jobs.update("j", count, lease))).toMatchObject({ _tag: "LeaseLost" })
-    }))
+      expect(yield* a.jobs.update("j", () => null, null)).toEqual(Option.none())
+      expect(yield* a.jobs.update("absent", count, null)).toEqual(Option.none())
+      expect(yield* a.jobs.update("j", count, null)).toEqual(Option.some(job("j", { body: "21" })))
+    })
+  ),
 
-  test("keeps the parts of the present run only", (a, b) =>
+  check("jobs/lease", "takes no update under a lost lease", (a) =>
     Effect.gen(function* () {
-      const text = awkwardTexts.join()
+      yield* a.jobs.put(job("j"))
+      const lease = yield* Effect.flatten(a.leases.acquire("slot", 60_000))
+      yield* a.jobs.update("j", count, lease)
+      yield* a.leases.release(lease)
+      expect(yield* Effect.either(a.jobs.update("j", count, lease))).toMatchObject({ left: { _tag: "LeaseLost" } })
+      expect(yield* a.jobs.get("j")).toEqual(Option.some(job("j", { body: "1" })))
+    })
+  ),
+
+  check("jobs/parts", "keeps the parts of the present run only", (a, b) =>
+    Effect.gen(function* () {
+      const text = "result"
       expect(yield* a.jobs.writePart(part, text)).toBe(false)
       yield* a.jobs.put(job("j"))
       expect(yield* a.jobs.writePart(part, text)).toBe(true)
@@ -59,18 +94,17 @@ export const jobTests = (test: StoreTest): void => {
       yield* b.jobs.update("j", (held) => ({ ...held, run: "second" }), null)
       expect(yield* a.jobs.writePart(part, text)).toBe(false)
       expect(yield* b.jobs.readPart(part)).toEqual(Option.none())
-    }))
+    })
+  ),
 
-  test("removes and prunes jobs with their parts", (a) =>
+  check("storage/text", "keeps a part's awkward text", (a, b) =>
     Effect.gen(function* () {
-      const jobs = [job("j", { expiresMillis: 10 }), job("k", { expiresMillis: 11 }), job("l"), job("m")]
-      yield* Effect.forEach(jobs, (each) =>
-        Effect.zip(a.jobs.put(each), a.jobs.writePart({ ...part, jobId: each.id }, ""))
-      )
-      yield* a.jobs.prune(10)
-      yield* a.jobs.remove("m")
-      const parts = yield* Effect.forEach(jobs, ({ id }) => a.jobs.readPart({ ...part, jobId: id }))
-      expect(parts.map(Option.isSome)).toEqual([false, true, true, false])
-      expect(yield* a.jobs.count({ kind: "export" })).toBe(2)
-    }))
-}
+      yield* Effect.zip(a.jobs.put(job("j")), a.jobs.writePart(part, awkwardTexts.join()))
+      expect(yield* b.jobs.readPart(part)).toEqual(Option.some(awkwardTexts.join()))
+    })
+  ),
+
+  check("jobs/remove", "removes a job with its parts", (a) => expectToLeave(a, a.jobs.remove("l"), ["j", "k"])),
+
+  check("jobs/prune", "prunes the jobs that have expired", (a) => expectToLeave(a, a.jobs.prune(10), ["k", "l"]))
+]

@@ -13,12 +13,22 @@ export interface EncodedEvent {
   readonly body: string
 }
 
+/**
+ * A reader who resumes after a position must skip nothing.
+ *
+ * @rule events/positions Events are numbered 1, 2, 3 and so on across all orgs, in the order of the commits and then of
+ *   their lists.
+ */
 export interface StoredEvent extends EncodedEvent {
-  /** Positions start at 1 and rise in commit order, so that a reader who resumes after one skips nothing. */
   readonly position: number
 }
 
-/** Every field that is given must match. Positions are exclusive bounds and times inclusive ones. */
+/**
+ * @rule events/selection `read` and `count` take the events that match every field that is given. Positions are
+ *   exclusive bounds. Times are inclusive ones, and may be fractions, huge or infinite.
+ * @rule events/containing With `containing`, the body must hold at least one of those texts, in that very case. No
+ *   character is a wildcard.
+ */
 export interface EventSelection {
   readonly orgId?: number
   readonly id?: string
@@ -26,7 +36,6 @@ export interface EventSelection {
   readonly severity?: string
   readonly status?: string
   readonly author?: string
-  /** The body must hold at least one of these texts, in this very case. */
   readonly containing?: readonly [string, ...Array<string>]
   readonly fromMillis?: number
   readonly toMillis?: number
@@ -38,7 +47,10 @@ export interface EventSelection {
 export class EventLog extends Context.Tag("firebreak/EventLog")<
   EventLog,
   {
-    /** It may stop short of `limit`, as where events are large or far apart. Only an empty answer means that none match. */
+    /**
+     * @rule events/pages `read` goes by position, not by time, from either end, and gives at most `limit` events, which
+     *   may be 0. It may stop short, as where events are large or far apart, but is empty only if none match.
+     */
     readonly read: (
       selection: EventSelection,
       page: { readonly order: "oldest_first" | "newest_first"; readonly limit: number }
@@ -46,7 +58,10 @@ export class EventLog extends Context.Tag("firebreak/EventLog")<
 
     readonly count: (selection: EventSelection) => Effect.Effect<number, StorageError>
 
-    /** Deletes an org's events from before the given time, and says how many. Their positions are never used again. */
+    /**
+     * @rule events/prune `prune` deletes one org's events from strictly before the time, and says how many. Their
+     *   positions are never used again.
+     */
     readonly prune: (orgId: number, beforeMillis: number) => Effect.Effect<number, StorageError>
   }
 >() {}

@@ -11,18 +11,16 @@ export interface StoredJob {
   readonly createdMillis: number
   /** Null until the job has ended. */
   readonly expiresMillis: number | null
-  /** Names the one run that may write the job's result. When it changes, what was written before is deleted. */
+  /** Names the one run that may write the job's result. */
   readonly run: string | null
   readonly body: string
 }
 
-/** Every field that is given must match. */
 export interface JobSelection {
   readonly kind: string
   readonly orgId?: number
   readonly owner?: string
   readonly unfinished?: true
-  /** Whether the job has a `run`. */
   readonly started?: boolean
   readonly exceptOwners?: ReadonlyArray<string>
 }
@@ -38,19 +36,26 @@ export interface PartKey {
 export class JobStore extends Context.Tag("firebreak/JobStore")<
   JobStore,
   {
-    /** Stores a job in the place of any that has its id. */
+    /**
+     * @rule jobs/put `put` stores a job in the place of any that has its id, and `get` gives it back.
+     */
     readonly put: (job: StoredJob) => Effect.Effect<void, StorageError>
 
     readonly get: (id: string) => Effect.Effect<Option.Option<StoredJob>, StorageError>
 
-    /** Oldest first, and then by id. */
+    /**
+     * @rule jobs/list `list` and `count` take the jobs that match every field that is given. `unfinished` means no
+     *   `expiresMillis`, and `started` that there is a `run`. A list is oldest first and then by id, up to `limit`,
+     *   which may be infinite.
+     */
     readonly list: (selection: JobSelection, limit: number) => Effect.Effect<ReadonlyArray<StoredJob>, StorageError>
 
     readonly count: (selection: JobSelection) => Effect.Effect<number, StorageError>
 
     /**
-     * Changes a job atomically and gives its new form, or none when there is no such job or `change` returns null.
-     * With a lease, it fails unless that is still held.
+     * @rule jobs/update `update` changes a job atomically across all connections, and gives its new form. It gives none
+     *   when there is no such job, or when `change` returns null.
+     * @rule jobs/lease An `update` whose lease is no longer held fails with `LeaseLost`, and changes nothing.
      */
     readonly update: (
       id: string,
@@ -58,15 +63,23 @@ export class JobStore extends Context.Tag("firebreak/JobStore")<
       lease: Lease | null
     ) => Effect.Effect<Option.Option<StoredJob>, StorageError | LeaseLost>
 
-    /** Stores a part, unless the job is gone or has passed to another run, and says whether it did. */
+    /**
+     * @rule jobs/parts `writePart` stores a part and gives true only if the job exists and has that `run`. A job's
+     *   parts last until its `run` changes.
+     */
     readonly writePart: (key: PartKey, text: string) => Effect.Effect<boolean, StorageError>
 
     readonly readPart: (key: PartKey) => Effect.Effect<Option.Option<string>, StorageError>
 
-    /** Deletes a job with its result. */
+    /**
+     * @rule jobs/remove `remove` deletes a job with its parts.
+     */
     readonly remove: (id: string) => Effect.Effect<void, StorageError>
 
-    /** Deletes the jobs that expire at or before this time, with their results. */
+    /**
+     * @rule jobs/prune `prune` deletes the jobs that expire at or before the time, with their parts. Unfinished jobs
+     *   stay.
+     */
     readonly prune: (nowMillis: number) => Effect.Effect<void, StorageError>
   }
 >() {}

@@ -9,16 +9,28 @@ import type { StorageError } from "../errors.js"
 export class Presence extends Context.Tag("firebreak/Presence")<
   Presence,
   {
-    /** The values of those keys that exist, or of the whole space when no keys are given. */
+    /**
+     * @rule presence/read `read` gives the values of those keys that exist in the space: all of them without a list,
+     *   and none for an empty list.
+     */
     readonly read: (
       space: string,
       keys?: ReadonlyArray<string>
     ) => Effect.Effect<ReadonlyMap<string, string>, StorageError>
 
-    /** Sets each key. A null value removes it. */
+    /**
+     * @rule presence/write `write` sets each key within its space, and removes those whose value is null. It makes no
+     *   revision.
+     */
     readonly write: (space: string, entries: ReadonlyMap<string, string | null>) => Effect.Effect<void, StorageError>
 
-    /** Changes one key atomically and returns its former value. `change` may run more than once. */
+    /**
+     * `change` may run more than once.
+     *
+     * @rule presence/update `update` changes one key atomically across all connections, even a key that does not exist
+     *   yet, and gives its former value. Null stands for absence, both ways.
+     * @rule presence/throw When `change` throws, that update fails and changes nothing. No other update fails with it.
+     */
     readonly update: (
       space: string,
       key: string,
