@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os"
 import { defineConfig } from "vitest/config"
 import { SlowFirst } from "./test-support/SlowFirst.js"
+import { suite } from "./test-support/suites.js"
 
 // This condition points each workspace package at its source, so tests need no build.
 const conditions = ["firebreak-source"]
@@ -8,11 +9,11 @@ const conditions = ["firebreak-source"]
 // Tests of real servers spend time waiting, which on two cores a third worker fills.
 const workers = Math.max(3, availableParallelism())
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   resolve: { conditions },
   ssr: { resolve: { conditions } },
   test: {
-    include: ["packages/*/test/**/*.test.ts"],
+    include: suite(mode),
     globalSetup: ["test-support/globalSetup.ts"],
     setupFiles: ["test-support/setup.ts"],
     // Loading the packages takes longer than most files' tests, so a worker does it once. Files must leave no state behind.
@@ -28,4 +29,4 @@ export default defineConfig({
     hookTimeout: 180_000,
     silent: "passed-only"
   }
-})
+}))

@@ -1,13 +1,10 @@
-import { execFileSync, spawnSync } from "node:child_process"
+import { execFileSync } from "node:child_process"
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { scratchFolder } from "./folder.js"
-import type { Requirement } from "./requirement.js"
+import { installed } from "./requirement.js"
 
-export const opensslInstalled: Requirement = {
-  isMet: spawnSync("openssl", ["version"]).status === 0,
-  advice: "Install OpenSSL (on Debian: apt install openssl)."
-}
+export const opensslInstalled = installed("openssl", "openssl")
 
 const configuration = `
 [ca]

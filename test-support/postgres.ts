@@ -4,19 +4,24 @@ import { Effect, Redacted } from "effect"
 import { randomBytes } from "node:crypto"
 import { afterAll, beforeAll } from "vitest"
 import { postgresBinaries, PostgresServer } from "./PostgresServer.js"
-import type { Requirement } from "./requirement.js"
+import { allOf, installed, type Requirement } from "./requirement.js"
 
 const givenUrl = process.env.FIREBREAK_TEST_DATABASE_URL || undefined
 
+const startsPostgres = allOf(
+  {
+    isMet: postgresBinaries !== undefined,
+    advice: "Install PostgreSQL (on Debian: apt install postgresql), or put initdb and postgres on the PATH."
+  },
+  installed("coreutils dash", "cp", "id", "sh")
+)
+
 /** For tests that stop or freeze the server, and so must start their own. */
-export const ownPostgres: Requirement = {
-  isMet: postgresBinaries !== undefined,
-  advice: "Install PostgreSQL (on Debian: apt install postgresql), or put initdb and postgres on the PATH."
-}
+export const ownPostgres = allOf(startsPostgres, installed("procps", "pgrep"))
 
 export const anyPostgres: Requirement = {
-  isMet: ownPostgres.isMet || givenUrl !== undefined,
-  advice: `${ownPostgres.advice} Or set FIREBREAK_TEST_DATABASE_URL to a database where tests may create schemas.`
+  isMet: startsPostgres.isMet || givenUrl !== undefined,
+  advice: `${startsPostgres.advice} Or set FIREBREAK_TEST_DATABASE_URL to a database where tests may create schemas.`
 }
 
 export const runSql = (url: string, text: string) =>

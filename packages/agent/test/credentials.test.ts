@@ -5,13 +5,11 @@ import { firebreak } from "../../../test-support/command.js"
 import { scratchFolder } from "../../../test-support/folder.js"
 import { kerberosInstalled, Realm } from "../../../test-support/kerberos.js"
 import { Authority, opensslInstalled } from "../../../test-support/openssl.js"
-import { describeWith } from "../../../test-support/requirement.js"
+import { allOf, describeWith } from "../../../test-support/requirement.js"
 import { expectPort, Lab, org, PairedHost } from "./support/lab.js"
 import { namespaces } from "./support/network.js"
 
-const requirement = [namespaces, kerberosInstalled].find(({ isMet }) => !isMet) ?? opensslInstalled
-
-describeWith(requirement, "real agents without a key", () => {
+describeWith(allOf(namespaces, kerberosInstalled, opensslInstalled), "real agents without a key", () => {
   it("pair by certificate and by Kerberos, as an operator's commands allow", async () => {
     const lab = await Lab.start()
     const command = async (...args: Array<string>) => {

@@ -8,7 +8,7 @@ import { eventually } from "../../../test-support/eventually.js"
 import { scratchFolder } from "../../../test-support/folder.js"
 import { ownPostgres } from "../../../test-support/postgres.js"
 import { PostgresServer } from "../../../test-support/PostgresServer.js"
-import { describeWith } from "../../../test-support/requirement.js"
+import { allOf, describeWith, installed } from "../../../test-support/requirement.js"
 import { draft, everyone, expectPort, org, PairedHost } from "./support/lab.js"
 import { Bridge, type Host, namespaces } from "./support/network.js"
 
@@ -108,10 +108,7 @@ class Region {
   }
 }
 
-const requirement = {
-  isMet: namespaces.isMet && ownPostgres.isMet,
-  advice: `${namespaces.advice} ${ownPostgres.advice}`
-}
+const requirement = allOf(namespaces, ownPostgres, installed("curl util-linux", "curl", "nsenter"))
 
 describeWith(requirement, "a supercluster with real agents", () => {
   it(

@@ -6,11 +6,11 @@ import { firebreak, Server } from "../../../test-support/command.js"
 import { scratchFolder } from "../../../test-support/folder.js"
 import { kerberosInstalled, Realm } from "../../../test-support/kerberos.js"
 import { Authority, opensslInstalled } from "../../../test-support/openssl.js"
-import { describeWith } from "../../../test-support/requirement.js"
+import { allOf, describeWith } from "../../../test-support/requirement.js"
 import { ticketSigner } from "../../agent/src/credentials/kerberos.js"
 import { proofBy, proofFor, tryProof } from "../../http/test/agents/proofs.js"
 
-describeWith(opensslInstalled.isMet ? kerberosInstalled : opensslInstalled, "pairing authorities", () => {
+describeWith(allOf(opensslInstalled, kerberosInstalled), "pairing authorities", () => {
   it("let hosts in after a restore, with their keys and their revocations", async () => {
     const [cwd, realm, ca] = [scratchFolder(), await Realm.start(), new Authority("/CN=Hosts")]
     const [first, second] = ["first.db", "second.db"].map((name) => ["--database", join(cwd, name)])

@@ -26,7 +26,7 @@ describe("firebreak pairing-key", () => {
     const server = await Server.start([...on("memory"), "--public-url", "https://[::1]:8443"])
     const { stdout, stderr } = await firebreak(["pairing-key", "--url", server.url])
     expect(stderr).toMatch(/Add --ca FILE unless/)
-    const words = execFileSync("sh", ["-c", `printf '%s\\n' ${stdout}`], { encoding: "utf8" })
+    const words = execFileSync("/bin/sh", ["-c", `printf '%s\\n' ${stdout}`], { encoding: "utf8" })
     expect(words.split("\n").slice(1)).toEqual(["firebreak-agent", "pair", "--server", "https://[::1]:8443", ""])
   })
 })

@@ -7,6 +7,7 @@ import { describe, expect, it, onTestFinished } from "vitest"
 import { cleanEnvironment, firebreak, owner, Server } from "../../../test-support/command.js"
 import { until } from "../../../test-support/eventually.js"
 import { scratchFolder } from "../../../test-support/folder.js"
+import { describeWith, installed } from "../../../test-support/requirement.js"
 import { newSqliteFile, on } from "./support/databases.js"
 import { labelValues } from "./support/Load.js"
 import { expectRefusal } from "./support/refusal.js"
@@ -16,7 +17,7 @@ const shell = (line, env = {}) =>
   execSync(line, { encoding: "utf8", env: { ...cleanEnvironment, ...env }, stdio: "pipe" })
 const keyIn = ({ stdout }) => [/API key +(\S+)/, /API secret +(\S+)/].map((pattern) => pattern.exec(stdout)[1])
 
-describe("firebreak serve", () => {
+describeWith(installed("curl openssl", "curl", "openssl"), "firebreak serve and the curl lines that it prints", () => {
   it("starts from nothing on HTTPS, shows its credentials once, and has its data after a restart", async () => {
     const cwd = scratchFolder()
     const dataDir = join(cwd, "my data")
@@ -73,7 +74,9 @@ describe("firebreak serve", () => {
     })
     expect(JSON.parse(shell(curlLines(server)[0], owner))).toHaveLength(1)
   })
+})
 
+describe("firebreak serve", () => {
   it("finishes a request in flight when it is told to stop, even twice", async () => {
     const server = await Server.start(on(newSqliteFile()))
     const { request, answer } = server.open("POST", "/orgs/1/labels", { expect: "100-continue" })

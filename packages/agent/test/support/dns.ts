@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process"
 import { once } from "node:events"
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
@@ -7,13 +6,11 @@ import { fileURLToPath } from "node:url"
 import { onTestFailed } from "vitest"
 import { until } from "../../../../test-support/eventually.js"
 import { scratchFolder } from "../../../../test-support/folder.js"
+import { allOf, installed } from "../../../../test-support/requirement.js"
 import type { PairedHost } from "./lab.js"
 import { type Namespace, namespaces } from "./network.js"
 
-export const namespacesAndDnsmasq = {
-  isMet: namespaces.isMet && spawnSync("dnsmasq", ["--version"]).status === 0,
-  advice: `${namespaces.advice} They also need the package dnsmasq-base.`
-}
+export const namespacesAndDnsmasq = allOf(namespaces, installed("dnsmasq-base", "dnsmasq"))
 
 /** Starts dnsmasq on the addresses. It knows only what its flags say. */
 export const dnsmasq = async (namespace: Namespace, addresses: Array<string>, flags: Array<string>) => {

@@ -1,22 +1,23 @@
 import { execFileSync } from "node:child_process"
 import { once } from "node:events"
-import { existsSync, mkdirSync, writeFileSync } from "node:fs"
+import { mkdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, inject, onTestFailed } from "vitest"
 import { eventually } from "../../../../test-support/eventually.js"
 import { scratchFolder } from "../../../../test-support/folder.js"
+import { allOf, installed } from "../../../../test-support/requirement.js"
 import { type Namespace, namespaces } from "./network.js"
 
 const charon = "/usr/lib/ipsec/charon"
 
-export const strongSwan = {
-  isMet:
-    namespaces.isMet &&
-    [charon, "/usr/lib/ipsec/plugins/libstrongswan-kernel-libipsec.so", "/usr/sbin/swanctl", "/usr/bin/tcpdump"].every(
-      existsSync
-    ),
-  advice: `${namespaces.advice} Also strongswan-charon, strongswan-swanctl, libcharon-extra-plugins and tcpdump.`
-}
+export const strongSwan = allOf(
+  namespaces,
+  installed("strongswan-charon strongswan-swanctl tcpdump", charon, "swanctl", "tcpdump"),
+  installed(
+    "libcharon-extra-plugins libstrongswan-standard-plugins",
+    ...["kernel-libipsec", "openssl"].map((name) => `/usr/lib/ipsec/plugins/libstrongswan-${name}.so`)
+  )
+)
 
 /** Every agent of the tests is given this, so that none finds a charon of the machine's own. */
 export const charonSocketOf = ({ name }: Namespace) => join(inject("runFolder"), `${name}.vici`)

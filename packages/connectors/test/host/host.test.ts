@@ -3,11 +3,12 @@ import { HostProbe, Scrypt } from "@firebreak/core/ports"
 import { Effect } from "effect"
 import { execFileSync } from "node:child_process"
 import { hostname, tmpdir } from "node:os"
+import { describeWith, installed } from "../../../../test-support/requirement.js"
 import { hostProbe, nativeScrypt } from "../../src/index.js"
 
 const read = (folder) => Effect.flatMap(HostProbe, (probe) => probe.read).pipe(Effect.provide(hostProbe({ folder })))
 
-describe("hostProbe", () => {
+describeWith(installed("coreutils", "df"), "hostProbe beside df", () => {
   it.effect("measures the machine, and agrees with df about the disk", () =>
     Effect.gen(function* () {
       const reading = yield* read(tmpdir())
@@ -20,7 +21,9 @@ describe("hostProbe", () => {
       }
     })
   )
+})
 
+describe("hostProbe", () => {
   it.effect("reports no figure for a folder that is gone", () =>
     Effect.map(read("/no/such/folder"), (reading) => expect(reading.diskPercent).toBeNull())
   )

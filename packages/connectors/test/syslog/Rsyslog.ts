@@ -2,15 +2,17 @@ import { spawn } from "node:child_process"
 import { createSocket } from "node:dgram"
 import { once } from "node:events"
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
+import { machine, tmpdir } from "node:os"
 import { join } from "node:path"
 import { expect, onTestFinished, vi } from "vitest"
 import { freePort } from "../../../../test-support/port.js"
-import { debianPackages, makeCertificate } from "../login/support/programs.js"
+import { installed } from "../../../../test-support/requirement.js"
+import { makeCertificate } from "../login/support/programs.js"
 
 const program = "/usr/sbin/rsyslogd"
+const tlsModule = `/usr/lib/${machine()}-linux-gnu/rsyslog/lmnsd_gtls.so`
 
-export const rsyslog = debianPackages("rsyslog rsyslog-gnutls openssl", program)
+export const rsyslog = installed("rsyslog rsyslog-gnutls openssl", program, tlsModule, "openssl")
 
 /** A real rsyslog with its default limits, which listens on loopback and writes what it has parsed to a file. */
 export const startRsyslog = async () => {

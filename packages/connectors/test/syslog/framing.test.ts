@@ -8,12 +8,12 @@ import { expect, it, onTestFinished } from "vitest"
 import { startApi } from "../../../../test-support/api.js"
 import { eventually } from "../../../../test-support/eventually.js"
 import { scratchFolder } from "../../../../test-support/folder.js"
-import { describeWith } from "../../../../test-support/requirement.js"
+import { describeWith, installed } from "../../../../test-support/requirement.js"
 import { destination, destinations } from "../../../../test-support/syslog.js"
 import { Catalog } from "../../../core/src/base/storage/Catalog.js"
 import { sharedPorts } from "../../../core/test/fixtures.js"
 import { syslogDialer } from "../../src/index.js"
-import { debianPackages, makeCertificate } from "../login/support/programs.js"
+import { makeCertificate } from "../login/support/programs.js"
 
 const provide = Layer.merge(syslogDialer({ settleMillis: 20 }), syslogLayout())
 
@@ -62,7 +62,7 @@ const writingFormat1 = (ports) => {
 const label = (api, value) => api.create("/orgs/1/labels", { key: "role", value })
 const wholeLines = /^(?:<\d+>1 [^\n]+\n)+$/
 
-describeWith(debianPackages("openssl", "/usr/bin/openssl"), "syslog over TLS", () => {
+describeWith(installed("openssl", "openssl"), "syslog over TLS", () => {
   it("puts each record after its length in bytes", async () => {
     const [collector, api] = await Promise.all([startCollector(), startApi({ provide })])
     await api.create(destinations, destination(collector.remote))

@@ -9,7 +9,7 @@ import { basic } from "../../../../test-support/api.js"
 import { scratchFolder } from "../../../../test-support/folder.js"
 import { Authority, opensslInstalled } from "../../../../test-support/openssl.js"
 import { anyPostgres, usePostgres } from "../../../../test-support/postgres.js"
-import { describeWith } from "../../../../test-support/requirement.js"
+import { allOf, describeWith } from "../../../../test-support/requirement.js"
 import { forThisTest } from "../../../cli/test/support/resources.js"
 import { addUser, holdClock, logIn, otherOrg } from "../access/support.js"
 import { complaint, org, outcome, start } from "../support.js"
@@ -270,7 +270,7 @@ describeWith(opensslInstalled, "two servers on SQLite", () => {
   })
 })
 
-describeWith(opensslInstalled.isMet ? anyPostgres : opensslInstalled, "two servers on PostgreSQL", () => {
+describeWith(allOf(opensslInstalled, anyPostgres), "two servers on PostgreSQL", () => {
   const emptyDatabase = usePostgres()
 
   it("take a proof once between them", async () => {

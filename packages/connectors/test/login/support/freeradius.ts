@@ -1,9 +1,10 @@
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { freePort } from "../../../../../test-support/port.js"
-import { debianPackages, useServer } from "./programs.js"
+import { installed } from "../../../../../test-support/requirement.js"
+import { useServer } from "./programs.js"
 
-export const freeradiusInstalled = debianPackages("freeradius", "/usr/sbin/freeradius")
+export const freeradiusInstalled = installed("freeradius", "/usr/sbin/freeradius")
 
 export const sharedSecret = "a-shared-secret-for-tests"
 export const longPassword = "pässword-".repeat(12).padEnd(116, "x")

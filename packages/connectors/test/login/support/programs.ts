@@ -1,14 +1,8 @@
 import { execFileSync, spawn } from "node:child_process"
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs"
+import { mkdtempSync, readFileSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { afterAll, beforeAll } from "vitest"
-
-/** Tests that need files of these Debian packages. */
-export const debianPackages = (names: string, ...files: Array<string>) => ({
-  isMet: files.every((file) => existsSync(file)),
-  advice: `Install Debian's packages: apt install ${names}`
-})
 
 /** Writes NAME.pem and NAME.key into the folder, and returns the certificate. */
 export const makeCertificate = (folder: string, name: string, key: "ec" | "rsa" = "ec"): string => {

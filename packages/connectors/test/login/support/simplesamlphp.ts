@@ -1,14 +1,16 @@
 import { realpathSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { freePort } from "../../../../../test-support/port.js"
-import { debianPackages, makeCertificate, useServer } from "./programs.js"
+import { installed } from "../../../../../test-support/requirement.js"
+import { makeCertificate, useServer } from "./programs.js"
 
 const webRoot = "/usr/share/simplesamlphp/www"
 
-export const simplesamlphpInstalled = debianPackages(
+export const simplesamlphpInstalled = installed(
   "simplesamlphp php-cli php-xml php-mbstring openssl",
   webRoot,
-  "/usr/bin/php"
+  "php",
+  "openssl"
 )
 
 const emailFormat = "urn:oasis:names:tc:SAML:1.1:nameid-format:emailAddress"

@@ -5,9 +5,10 @@ import { once } from "node:events"
 import { join } from "node:path"
 import { vi } from "vitest"
 import { freePort } from "../../../../../test-support/port.js"
-import { debianPackages, makeCertificate, useServer } from "./programs.js"
+import { installed } from "../../../../../test-support/requirement.js"
+import { makeCertificate, useServer } from "./programs.js"
 
-export const slapdInstalled = debianPackages("slapd ldap-utils openssl", "/usr/sbin/slapd", "/usr/bin/ldapmodify")
+export const slapdInstalled = installed("slapd ldap-utils openssl", "/usr/sbin/slapd", "ldapmodify", "openssl")
 
 export const suffix = "dc=example,dc=com"
 export const groupDn = (name: string) => `cn=${name},ou=groups,${suffix}`
