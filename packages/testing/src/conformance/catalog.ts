@@ -98,7 +98,7 @@ export const catalogChecks: ReadonlyArray<Check> = [
       const head = yield* write(a, {})
       for (const revision of [3, 1]) {
         const attempt = write(a, { head: { revision, token: "wrong" }, records: [record("1")] })
-        expect(yield* Effect.exit(attempt), `revision ${revision} after 1`).toSatisfy(Exit.isFailure)
+        expect(Exit.isFailure(yield* Effect.exit(attempt)), `whether revision ${revision} fails after 1`).toBe(true)
         expect(yield* b.catalog.changesSince(origin)).toEqual({ head, reset: true, records: [] })
       }
     })

@@ -104,8 +104,8 @@ export const flowChecks: ReadonlyArray<Check> = [
     Effect.gen(function* () {
       // Each flow comes after the one above it by its first field, although the later fields say otherwise.
       const ordered = [
-        { firstSeconds: noon + 1, state: 0, port: 2 },
-        { state: 1, port: 2 },
+        { firstSeconds: noon + 1, state: 0, port: 4 },
+        { state: 1, port: 3 },
         { port: 1, source: "b" },
         { port: 2, source: "a", destination: "c" },
         { port: 2, source: "b", destination: "a", proto: 17 },

@@ -10,7 +10,7 @@ export const leaseChecks: ReadonlyArray<Check> = [
     Effect.gen(function* () {
       const rivals = [a, b, a, b, a, b].map(({ leases }) => leases.acquire("job", minute))
       expect(Arr.getSomes(yield* Effect.all(rivals, { concurrency: "unbounded" }))).toHaveLength(1)
-      expect(yield* a.leases.acquire("other", minute)).toSatisfy(Option.isSome)
+      expect(Option.isSome(yield* a.leases.acquire("other", minute))).toBe(true)
     })
   ),
 
@@ -25,7 +25,7 @@ export const leaseChecks: ReadonlyArray<Check> = [
       const first = yield* Effect.flatten(a.leases.acquire("job", minute))
       yield* a.leases.release(first)
       expect(yield* a.leases.renew(first, minute)).toBe(false)
-      expect(yield* b.leases.acquire("job", minute)).toSatisfy(Option.isSome)
+      expect(Option.isSome(yield* b.leases.acquire("job", minute))).toBe(true)
       yield* a.leases.release(first)
       expect(yield* a.leases.renew(first, minute)).toBe(false)
       expect(yield* a.leases.acquire("job", minute)).toEqual(Option.none())

@@ -50,7 +50,7 @@ export const rules = {
   "flows/expiry":
     "`prune` drops the buckets that were last seen before `bucketHour`. A kind that has been seen since may keep those of that hour's day.",
   "flows/detail":
-    "`prune` may fold a kind's buckets of each day before `detailDay` into one record, and the census then has no `hourlyRecords` for those days. Totals stay the same, and later writes and `forget` still work. A window still finds a kind only if it was seen in one of the window's hours, but may count that whole day.",
+    "`prune` may fold a kind's buckets of each day before `detailDay` into one record, and the census then loses the `hourlyRecords` of those days only. Totals stay the same, and later writes and `forget` still work. A window still finds a kind only if it was seen in one of the window's hours, but may count that whole day.",
   "flows/batch-expiry":
     "`prune` forgets the batch ids whose hour is before `batchHour`. Those of imports go by `bucketHour` instead.",
   "flows/orgs":
