@@ -42,7 +42,7 @@ export interface Diff {
 /** What every call takes that makes a version only after a preview. */
 export const ReviewOptions = Schema.Struct({
   message: nullable(LongText),
-  /** Goes ahead although recorded flows would be blocked. */
+  /** Goes ahead although recorded flows would be blocked, or a region's are missing. */
   force: flag(false),
   ...Override.fields,
   dryRun: flag(false),

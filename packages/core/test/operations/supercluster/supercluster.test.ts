@@ -1,6 +1,5 @@
 import { describe, expect, it, vi } from "@effect/vitest"
 import { Context, Effect, Either, Layer, Redacted, Stream, TestClock } from "effect"
-import { sweepSessions } from "../../../src/accounts/users/sessions.js"
 import { makeMemoryStore } from "../../../src/base/storage/memory.js"
 import { SecretKey } from "../../../src/index.js"
 import { readAuthority, removeRegion, replaceAuthority } from "../../../src/internal.js"
@@ -49,10 +48,10 @@ describe("a member", () => {
 
   it.scoped("forgets the uses of sessions that have ended", () =>
     Effect.gen(function* () {
-      const { eu } = yield* Supercluster.start()
+      const { all, eu } = yield* Supercluster.start()
       const { own } = eu.own.parts.presence
       yield* own.write("session_use", new Map([["ended", "1"]]))
-      yield* eu.run(sweepSessions)
+      yield* Effect.all([eu.startTimers, all.pass(70, realMoment)])
       expect((yield* own.read("session_use")).size).toBe(0)
     })
   )
