@@ -3,7 +3,8 @@
 
 // Starting an engine, with promises or as Effect layers.
 export { backgroundLayer } from "./engine/background.js"
-export { createEngine, type Engine, type EngineOptions, type Operations } from "./engine/createEngine.js"
+export { createEngine, type Engine, type EngineOptions } from "./engine/createEngine.js"
+export type { FollowOptions, Operations } from "./engine/operations.js"
 export { engineLayer, type EngineServices } from "./engine/services.js"
 export { memoryStorage } from "./base/storage/memory.js"
 

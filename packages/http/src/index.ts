@@ -1,6 +1,8 @@
 // Serving the REST API and the agent protocol.
 export { createHandler, httpApp, type HttpOptions, openApiDocument } from "./server/app.js"
 export { isPartOfRoute } from "./server/fragments.js"
+export { createNodeHandler, type NodeHandler, type NodeHandlerOptions } from "./server/createNodeHandler.js"
+export { type NodeRequest, type NodeResponse, relay } from "./server/node.js"
 export type { ConsoleFiles } from "./console/site.js"
 
 // Calling them, with the bodies as they are on the wire.

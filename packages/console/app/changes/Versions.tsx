@@ -28,6 +28,7 @@ const useMakers = (): ((version: Version) => ReactNode) => {
   return ({ created_by: maker }) => {
     if (maker.href === caller.user?.href) return caller.name
     if (maker.href === "/users/0") return "System"
+    if (maker.href.startsWith("/host_users/")) return decodeURIComponent(idOf(maker))
     return (
       names?.get(idOf(maker)) ?? (
         <span className="muted">{maker.href.startsWith("/users/") ? "Another user" : "A service account"}</span>

@@ -1,40 +1,23 @@
-import { Cause, Effect, Exit, Layer, ManagedRuntime, Predicate, Record, Runtime } from "effect"
+/// <reference lib="esnext.disposable" preserve="true" />
+import { Effect, Exit, Layer, ManagedRuntime, Predicate, Runtime } from "effect"
 import { InvalidInput, type StorageError } from "../base/errors.js"
 import { checkOptions } from "../base/schema/options.js"
 import { memoryStorage } from "../base/storage/memory.js"
 import type { Storage } from "../base/storage/Storage.js"
 import { AgentProtocol } from "../inventory/agents/AgentProtocol.js"
-import { type Caller, type CurrentCaller, onBehalfOf, systemCaller } from "../store/access/Caller.js"
-import { checkedCaller } from "../store/access/host.js"
+import { type Caller, onBehalfOf, systemCaller } from "../store/access/Caller.js"
 import { backgroundLayer } from "./background.js"
-import { engineClosed } from "./closed.js"
+import { type Operations, operationsOf } from "./operations.js"
 import { type OrgInput, Orgs } from "./orgs/Orgs.js"
-import { engineLayer, type EngineServices, publicServices } from "./services.js"
+import { rejectionOf } from "./rejections.js"
+import { engineLayer, type EngineServices } from "./services.js"
 
-/** A service whose methods return promises. A refusal rejects with the tagged error itself. */
-type Promised<Service> = {
-  readonly [K in keyof Service]: Service[K] extends (
-    ...args: infer Args
-  ) => Effect.Effect<infer A, unknown, CurrentCaller>
-    ? (...args: Args) => Promise<A>
-    : never
-}
-
-type Listed = typeof publicServices
-
-/** Every service, as one caller uses it. */
-export type Operations = {
-  readonly [K in keyof Listed]: Promised<
-    Pick<InstanceType<Listed[K]["tag"]>, Listed[K]["operations"][number] & keyof InstanceType<Listed[K]["tag"]>>
-  >
-}
-
-export interface Engine extends Operations {
+export interface Engine extends Operations, AsyncDisposable {
   /** The same operations with another caller's permissions, and under its name in the audit trail. */
   readonly as: (caller: Caller) => Operations
   /** The services behind the operations, for running Effect code or serving HTTP on this engine. */
   readonly runtime: Runtime.Runtime<EngineServices>
-  /** Answers the agents that wait for a policy, stops background work and closes the storage. */
+  /** Ends the calls that wait, stops background work and closes the storage. `await using` calls it too. */
   readonly close: () => Promise<void>
 }
 
@@ -47,15 +30,9 @@ export interface EngineOptions {
   readonly firstOrg?: OrgInput
 }
 
-type Method = (...args: Array<unknown>) => Effect.Effect<unknown, unknown, CurrentCaller>
-
-const unwrap = <A, E>(exit: Exit.Exit<A, E>): A => {
-  if (Exit.isSuccess(exit)) return exit.value
-  throw Cause.squash(exit.cause)
-}
-
 /** An engine for hosts that do not use Effect. Its operations act as the system, which may do anything. */
 export const createEngine = async (options: EngineOptions = {}): Promise<Engine> => {
+  const callSite = new Error()
   checkOptions(options, { storage: true, provide: true, firstOrg: true })
   const { storage = memoryStorage, provide = Layer.empty, firstOrg = { name: "Firebreak" } } = options
   if (!Predicate.hasProperty(storage, Layer.LayerTypeId)) {
@@ -66,35 +43,17 @@ export const createEngine = async (options: EngineOptions = {}): Promise<Engine>
     backgroundLayer.pipe(Layer.provideMerge(engineLayer), Layer.provide(storage), Layer.provideMerge(provide))
   )
   const started = await managed.runPromiseExit(Effect.zipRight(bootstrap, Effect.runtime<EngineServices>()))
-  if (Exit.isFailure(started)) await managed.dispose()
-  const runtime = unwrap(started)
-
-  let isClosed = false
-
-  const as = (caller: Caller): Operations => {
-    const asCaller = onBehalfOf(checkedCaller(caller))
-    const promised =
-      (method: Method) =>
-      (...args: Array<unknown>): Promise<unknown> =>
-        isClosed
-          ? Promise.reject(engineClosed())
-          : managed.runPromiseExit(asCaller(Effect.suspend(() => method(...args)))).then(unwrap)
-    const all: object = Record.map(publicServices, ({ tag, operations }) => {
-      const service = runtime.context.unsafeMap.get(tag.key)
-      return Object.fromEntries(operations.map((name) => [name, promised(service[name])]))
-    })
-    // The object is built by walking the list, which is what the type does too.
-    return all as Operations
-  }
-
-  const close = async (): Promise<void> => {
-    isClosed = true
-    await Runtime.runPromise(
-      runtime,
-      Effect.flatMap(AgentProtocol, ({ stopWaiting }) => stopWaiting)
-    )
+  if (Exit.isFailure(started)) {
     await managed.dispose()
+    throw rejectionOf(started.cause, callSite)
   }
+  const runtime = started.value
 
-  return { ...as(systemCaller), as, runtime, close }
+  let closing: Promise<void> | undefined
+  const stopWaiting = Effect.flatMap(AgentProtocol, (agents) => agents.stopWaiting)
+  const close = (): Promise<void> =>
+    (closing ??= Runtime.runPromise(runtime, stopWaiting).then(() => managed.dispose()))
+  const as = (caller: Caller): Operations => operationsOf(runtime, () => closing !== undefined, caller)
+
+  return { ...as(systemCaller), as, runtime, close, [Symbol.asyncDispose]: close }
 }

@@ -103,7 +103,10 @@ describe("bad input", () => {
       }
     }
     expect([...defects]).toEqual([])
-    for (const orgId of odd) expect((await refusal(e.services.create(orgId, { name: "s" })))._tag).toBe("NotFound")
+    for (const orgId of odd) {
+      const { _tag } = await refusal(e.services.create(orgId, { name: "s" }))
+      expect(_tag).toBe(typeof orgId === "number" ? "NotFound" : "InvalidInput")
+    }
     expect({}.x).toBeUndefined()
     expect((await (await start(e.ports)).ruleSets.list(org)).items).toEqual((await e.ruleSets.list(org)).items)
   })

@@ -5,10 +5,9 @@
  * sibling host. So the cookie counts only beside a header of our own, which another origin can send only with a CORS
  * preflight that we never answer.
  */
-import { Headers, type HttpServerRequest, HttpServerResponse } from "@effect/platform"
+import type { HttpServerRequest } from "@effect/platform"
 
 type Incoming = HttpServerRequest.HttpServerRequest
-type Response = HttpServerResponse.HttpServerResponse
 
 const cookieName = "firebreak_session"
 
@@ -39,12 +38,3 @@ export const cookieHeader = (
   ]
   return { "set-cookie": attributes.join("; "), "cache-control": "no-store" }
 }
-
-/** A Basic challenge would make the browser lay its own login box over the page. */
-export const withoutChallenge = (request: Incoming, response: Response): Response =>
-  response.status === 401 && isFromPage(request)
-    ? HttpServerResponse.setBody(
-        HttpServerResponse.empty({ status: 401, headers: Headers.remove(response.headers, "www-authenticate") }),
-        response.body
-      )
-    : response

@@ -12,7 +12,7 @@ import { EventRecord } from "./record.js"
 
 export const eventLimits = { byDefault: 100, atMost: 10_000 }
 
-const authorTypes = ["user", "agent", "service_account", "container_cluster"] as const
+const authorTypes = ["user", "host", "agent", "service_account", "container_cluster"] as const
 
 const Creator = withForm(EventQuery.fields.author.from, {
   shape: Schema.String,

@@ -43,8 +43,7 @@ const creatorOf = (
   place: Place
 ): Record<string, object> => {
   if (id === null || type === "system") return { system: {} }
-  // A host product's own users have no href here.
-  const href = type === "host" ? "/users/0" : hrefOf(place, { kind: type, id })
+  const href = hrefOf(place, { kind: type, id })
   if (type === "user" || type === "host") return { user: { href, username: name } }
   if (type !== "agent") return { [type]: { href, name } }
   const ven = authorWorkload && { href: hrefOf(place, { kind: "ven", id: authorWorkload }), hostname: name }

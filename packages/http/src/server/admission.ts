@@ -1,19 +1,21 @@
 import type { HttpServerRequest } from "@effect/platform"
-import type { Caller, EngineError, EngineServices, Throttled } from "@firebreak/core"
+import { type Caller, type EngineError, type EngineServices, type Throttled, Unauthenticated } from "@firebreak/core"
 import { checkedCaller, sourceFinder, Throttle } from "@firebreak/core/internal"
-import { Clock, Effect, Either, Option } from "effect"
+import { Cause, Clock, Effect, Either, Option, Predicate } from "effect"
 import type { Operation } from "../operations/Operation.js"
 import { type ApiError, apiError } from "./ApiError.js"
-import { authenticate, HostAuthentication } from "./credentials.js"
+import { authenticate, type Hook, HostAuthentication } from "./credentials.js"
 
 type Incoming = HttpServerRequest.HttpServerRequest
+
+export type Identified = Caller | null | undefined | Promise<Caller | null | undefined>
 
 export interface AdmissionOptions {
   /**
    * Recognises the host product's own users, for whom `hostCaller` makes a caller. With null or undefined, the request's
-   * API key or session is tried. It must not read the body. If it throws, the request is answered 500.
+   * API key or session is tried. It must not read the body. If it throws, the request is answered 401.
    */
-  readonly authenticate?: (request: Request) => Caller | null | undefined | Promise<Caller | null | undefined>
+  readonly authenticate?: (request: Request) => Identified
   /** How many requests each key, session or host user may make in a minute on this server. Agents are not limited. */
   readonly rateLimit?: number | null
   /** The addresses or CIDR blocks of proxies whose `X-Forwarded-For` is believed. */
@@ -64,6 +66,26 @@ const limiter = (perMinute: number): ((caller: Caller) => Effect.Effect<void, Th
     })
 }
 
+/**
+ * Token libraries refuse by throwing, and so does a hook with a bug. The client learns nothing of the error. The log has
+ * the first of each name, which shows a bug and which no stranger can fill.
+ */
+const asking = (hook: (request: Request) => Identified): Hook => {
+  const logged = new Set<string>()
+  const refuse = (error: unknown): Effect.Effect<never, Unauthenticated> => {
+    const name = Predicate.isError(error) ? error.name : typeof error
+    if (logged.has(name)) return new Unauthenticated()
+    logged.add(name)
+    const line = `authenticate threw, so the request was answered 401. No later ${name} of it is logged`
+    return Effect.zipRight(Effect.logWarning(line, Cause.die(error)), new Unauthenticated())
+  }
+  return (request) =>
+    Effect.tryPromise({ try: async () => hook(webRequest(request)), catch: (error) => error }).pipe(
+      Effect.catchAll(refuse),
+      Effect.map((user) => user && checkedCaller(user))
+    )
+}
+
 /** It throws on a bad option, so that a host finds out when it starts. */
 export const admission = (options: AdmissionOptions): Admission => {
   const { authenticate: hook, rateLimit = null, trustedProxies = [], remoteAddress } = options
@@ -72,10 +94,7 @@ export const admission = (options: AdmissionOptions): Admission => {
     () => new RangeError("trustedProxies must be a list of IP addresses and CIDR blocks")
   )
   const limit = rateLimit === null ? undefined : limiter(rateLimit)
-  const askHost =
-    hook &&
-    ((request: Incoming) =>
-      Effect.promise(async () => hook(webRequest(request))).pipe(Effect.map((user) => user && checkedCaller(user))))
+  const askHost = hook && asking(hook)
 
   return {
     sourceOf: (request) =>

@@ -9,7 +9,7 @@ import {
 import { type Engine, type EngineServices, withOneRevision } from "@firebreak/core"
 import { checkOptions, closedTest, derived, engineClosed, withoutIsolation } from "@firebreak/core/internal"
 import { Cause, Clock, Context, Effect, Logger, LogLevel, Runtime, type Scope } from "effect"
-import { withoutChallenge } from "../console/cookie.js"
+import { isFromPage } from "../console/cookie.js"
 import { type ConsoleFiles, isConsolePath, serveConsole } from "../console/site.js"
 import { groups } from "../groups.js"
 import { serveExports } from "../jobs/exports.js"
@@ -20,9 +20,9 @@ import { admission, type AdmissionOptions } from "./admission.js"
 import { apiError, excerpt } from "./ApiError.js"
 import { define } from "./definition.js"
 import { type Arrival, dispatch, type Settings } from "./dispatch.js"
-import { respond, respondWithError } from "./respond.js"
+import { respond, respondWithError, withoutChallenge } from "./respond.js"
 import { type Match, Router } from "./Router.js"
-import { pathOf } from "./target.js"
+import { pathOf, type Target } from "./target.js"
 import { unknownRoute, wrongMethod } from "./unmatched.js"
 
 export interface HttpOptions extends AdmissionOptions {
@@ -39,7 +39,7 @@ export interface HttpOptions extends AdmissionOptions {
   readonly newRequestId?: () => string
 }
 
-const knownOptions = {
+export const knownOptions = {
   authenticate: true,
   rateLimit: true,
   trustedProxies: true,
@@ -56,6 +56,13 @@ const meters = derived(meterOf)
 
 /** The OpenAPI document of the REST API. */
 export const openApiDocument = (): OpenApi.OpenAPISpec => OpenApi.fromApi(definitionOf(groups))
+
+/** Whether a request is for this API, rather than for another route of the product that it is mounted in. */
+export const isServed = (target: Target, options: Pick<HttpOptions, "console">): boolean => {
+  const path = pathOf(target)
+  if (path.startsWith(`${apiPrefix}/`) || path === "/docs" || router.methodsAt(path).length > 0) return true
+  return options.console !== undefined && path !== "/" && isConsolePath(path)
+}
 
 /** The page holds Swagger UI and the document inline. */
 const docsPage = Effect.suspend(() =>
@@ -134,10 +141,9 @@ export const httpApp = (
           const elapsedMillis = Number(clock.unsafeCurrentTimeNanos() - startedNanos) / 1e6
           meter?.record(response.status, elapsedMillis)
           const line = `${method} ${excerpt(path)} ${response.status} ${Math.round(elapsedMillis)}ms ${requestId}`
-          return Effect.as(
-            Effect.logInfo(line),
-            HttpServerResponse.setHeader(withoutChallenge(request, response), "x-request-id", requestId)
-          )
+          const hasOwnLogin = options.authenticate !== undefined || isFromPage(request)
+          const sent = hasOwnLogin ? withoutChallenge(response) : response
+          return Effect.as(Effect.logInfo(line), HttpServerResponse.setHeader(sent, "x-request-id", requestId))
         })
       )
     })

@@ -13,7 +13,9 @@ export const basicCredentials = (
   return colon < 0 ? undefined : [text.slice(0, colon), text.slice(colon + 1)]
 }
 
-type Hook = (request: HttpServerRequest.HttpServerRequest) => Effect.Effect<Caller | null | undefined>
+export type Hook = (
+  request: HttpServerRequest.HttpServerRequest
+) => Effect.Effect<Caller | null | undefined, Unauthenticated>
 
 /** How the embedding product recognises its own users, if it has any. */
 export class HostAuthentication extends Context.Reference<HostAuthentication>()("firebreak/http/HostAuthentication", {

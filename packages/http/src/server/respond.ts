@@ -1,4 +1,4 @@
-import { HttpServerResponse } from "@effect/platform"
+import { Headers, HttpServerResponse } from "@effect/platform"
 import { Stream } from "effect"
 import type { Rendered } from "../operations/Operation.js"
 import { JsonBytes } from "../wire/JsonBytes.js"
@@ -25,3 +25,14 @@ export const respond = (status: number, { json, headers = {} }: Rendered): HttpS
 
 export const respondWithError = ({ status, problems, headers }: ApiError): HttpServerResponse.HttpServerResponse =>
   respond(status, { json: problems, ...(headers && { headers }) })
+
+/** A Basic challenge would make a browser lay its own login box over a page that has a login of its own. */
+export const withoutChallenge = (
+  response: HttpServerResponse.HttpServerResponse
+): HttpServerResponse.HttpServerResponse =>
+  response.status === 401
+    ? HttpServerResponse.setBody(
+        HttpServerResponse.empty({ status: 401, headers: Headers.remove(response.headers, "www-authenticate") }),
+        response.body
+      )
+    : response

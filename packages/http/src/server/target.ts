@@ -3,12 +3,17 @@ import type { HttpServerRequest } from "@effect/platform"
 /** The values of a query string's parameters, by name. One that is repeated has a list. */
 export type Search = Readonly<Record<string, string | ReadonlyArray<string>>>
 
+export interface Target {
+  readonly method: string
+  readonly url: string
+}
+
 /**
  * The request's path without its query. A request meant for a proxy names the origin too, which is dropped. So are
  * repeated and trailing slashes, since the Go client doubles one. The PCE's guide still reads an org's records below
  * `/api/v1`. A write there would have that version's body, so it is not taken.
  */
-export const pathOf = ({ url, method }: HttpServerRequest.HttpServerRequest): string => {
+export const pathOf = ({ url, method }: Target): string => {
   const path = url
     .replace(/^https?:\/\/[^/?]*|[?#].*/gs, "")
     .replace(/(?<=\/)\/+/g, "")

@@ -5,9 +5,9 @@ import { href, RefShape, written } from "./forms.js"
 import { hrefOf } from "./hrefs.js"
 import { writtenAs } from "./write.js"
 
-/** Clients know the engine itself as user 0, and a host product's own users have no href here. */
+/** Clients know the engine itself as user 0. A host product's own user is named by the host's id for them. */
 export const AuthorRef = written<Author>(RefShape, ({ type, id }, place) => {
-  if (id === null || type === "host") return { href: "/users/0" }
+  if (id === null) return { href: "/users/0" }
   // Here alone, a service account is named without its org.
   return { href: type === "service_account" ? `/service_accounts/${id}` : hrefOf(place, { kind: type, id }) }
 })

@@ -18,6 +18,7 @@ const paths = {
   workload_settings: `${org}/settings/workloads`,
 
   user: "/users/:number",
+  host: "/host_users/:id",
   api_key: "/users/:parent/api_keys/:id",
   service_account: `${org}/service_accounts/:id`,
   role: `${org}/roles/:id`,

@@ -1,4 +1,4 @@
-import { Chunk, Clock, Effect, Either, Option, Schema, Stream } from "effect"
+import { Chunk, Clock, Deferred, Effect, Either, Option, Schema, Stream } from "effect"
 import type { Forbidden, InvalidInput, NotFound, Refusal, StorageError } from "../../base/errors.js"
 import { paced, yieldToEventLoop } from "../../base/runtime/pacing.js"
 import { sameData } from "../../base/runtime/sameData.js"
@@ -50,9 +50,18 @@ const Resumption = Schema.Struct({
   /** How long to wait when there is no such event yet. */
   waitSeconds: Schema.optional(integer(0, 300))
 })
+export interface Resumption extends Schema.Schema.Type<typeof Resumption> {}
+
+const Following = Schema.Struct({
+  after: Resumption.fields.after,
+  /** Only events of these types. The default is all. */
+  types: Schema.optional(Schema.Array(Name))
+})
+export interface Following extends Schema.Schema.Type<typeof Following> {}
 
 const parseQuery = parse(EventQuery)
 const parseResumption = parse(Resumption)
+const parseFollowing = parse(Following)
 const parseSettings = parse(EventSettings)
 const storedSettings = settingsRecord(eventSettingsKind, eventSettingsId, eventSettingsOf)
 const parsePatch = parse(patchOf(EventSettings))
@@ -76,9 +85,10 @@ const cursorAfter = (page: ReadonlyArray<StoredEvent>, wanted: number): Option.O
 
 /** The audit trail. */
 export class Events extends Effect.Service<Events>()("firebreak/Events", {
-  effect: Effect.gen(function* () {
+  scoped: Effect.gen(function* () {
     const store = yield* Store
     const log = yield* EventLog
+    const closed = yield* Effect.acquireRelease(Deferred.make<void>(), Deferred.succeed<void>(undefined))
 
     /** Expired events are out of sight at once, although they are deleted only now and then. */
     const open = (orgId: OrgId) =>
@@ -138,10 +148,8 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
         return event ?? (yield* notFound("event", id))
       })
 
-    /** The next committed events, oldest first. A reader that passes on the last position skips and repeats none. */
-    const next = (orgId: OrgId, resumption: typeof Resumption.Type = {}): Read<Array<ShownEvent>, InvalidInput> =>
+    const waitFor = (orgId: OrgId, afterPosition: number, waitSeconds: number): Read<Array<ShownEvent>> =>
       Effect.gen(function* () {
-        const { after: afterPosition = 0, waitSeconds = 0 } = yield* parseResumption(resumption)
         const deadlineMillis = (yield* Clock.currentTimeMillis) + 1000 * waitSeconds
         while (true) {
           const { view, kept } = yield* withOneRevision(open(orgId))
@@ -153,16 +161,34 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
         }
       })
 
-    /** Every committed event after a position, without end. */
+    /**
+     * The next committed events, oldest first. A reader that passes on the last position skips and repeats none. A call
+     * that waits gives none when its time is up or the engine closes.
+     */
+    const next = (orgId: OrgId, resumption: Resumption = {}): Read<Array<ShownEvent>, InvalidInput> =>
+      Effect.flatMap(parseResumption(resumption), ({ after = 0, waitSeconds = 0 }) => {
+        const events = waitFor(orgId, after, waitSeconds)
+        return waitSeconds === 0 || store.isClosed() ? events : Effect.raceFirst(events, Effect.as(closed, []))
+      })
+
+    /** Every committed event after a position, until the engine closes. */
     const follow = (
       orgId: OrgId,
-      { after = 0 }: { readonly after?: number } = {}
+      following: Following = {}
     ): Stream.Stream<ShownEvent, Forbidden | InvalidInput | NotFound | StorageError, CurrentCaller> =>
-      Stream.paginateChunkEffect(after, (position) =>
-        Effect.map(next(orgId, { after: position, waitSeconds: 300 }), (events) => [
-          Chunk.unsafeFromArray(events),
-          Option.some(events.at(-1)?.position ?? position)
-        ])
+      Stream.unwrap(
+        Effect.map(parseFollowing(following), ({ after = 0, types }) =>
+          Stream.paginateChunkEffect(after, (position) =>
+            Effect.zipWith(
+              next(orgId, { after: position, waitSeconds: 300 }),
+              Deferred.isDone(closed),
+              (events, isClosed) => [
+                Chunk.unsafeFromArray(events.filter(({ type }) => types?.includes(type) ?? true)),
+                isClosed ? Option.none() : Option.some(events.at(-1)?.position ?? position)
+              ]
+            )
+          )
+        )
       )
 
     const settings = (orgId: OrgId): Read<EventSettings> =>

@@ -3,6 +3,7 @@ import { NotFound, type Reference } from "../../base/errors.js"
 import { derived } from "../../base/runtime/derived.js"
 import type { Id, OrgId } from "../../base/schema/ids.js"
 import { type Kind, referenceKey, type Stored } from "./Kind.js"
+import { NotAnId } from "./NotAnId.js"
 import { serverPartition, Snapshot, tableIn, type Tables } from "./Snapshot.js"
 import type { Table } from "./Table.js"
 
@@ -13,8 +14,9 @@ export interface Holder {
 
 const isId = (id: unknown): id is Id => typeof id === "string" || typeof id === "number"
 
-/** A host without types may pass anything as an id, and gets the same answer as for an unknown one. */
-export const notFound = (kind: string, id: Id): NotFound => new NotFound({ kind, id: isId(id) ? id : `<${typeof id}>` })
+/** A host without types may pass anything as an id. */
+export const notFound = (kind: string, id: Id): NotFound =>
+  isId(id) ? new NotFound({ kind, id }) : new NotAnId(kind, id)
 
 const activeTables = derived(
   (tables: Tables): Tables =>
@@ -42,7 +44,8 @@ export class View {
   require<A extends Stored>(kind: Kind<A>, id: Id, isMeant?: (record: A) => boolean): Either.Either<A, NotFound> {
     const record = isId(id) ? this.table(kind).get(id) : undefined
     // A table finds the record 1 under "1" too, but an id goes on to be compared and to name an org's partition.
-    const isFound = record !== undefined && record.id === id && (isMeant?.(record) ?? true)
+    if (record !== undefined && record.id !== id) return Either.left(new NotAnId(kind.name, id, typeof record.id))
+    const isFound = record !== undefined && (isMeant?.(record) ?? true)
     return isFound ? Either.right(record) : Either.left(notFound(kind.name, id))
   }
 

@@ -5,6 +5,7 @@ import { CurrentLease } from "../../base/runtime/exclusive.js"
 import { atOnce, inOneStep, type Paced, paced } from "../../base/runtime/pacing.js"
 import { firstOrg, type OrgId } from "../../base/schema/ids.js"
 import { Catalog } from "../../base/storage/Catalog.js"
+import { NotAnId } from "../../records/catalog/NotAnId.js"
 import { Snapshot } from "../../records/catalog/Snapshot.js"
 import { View } from "../../records/catalog/View.js"
 import { orgKind } from "../../records/orgs.js"
@@ -92,10 +93,15 @@ export class Store extends Effect.Service<Store>()("firebreak/Store", {
     /** What the whole server shares, such as users and login settings. */
     const serverView = Effect.map(snapshot, (head) => new View(head, firstOrg))
 
-    const authorize = <R extends Reading>(reading: R, permission: Permission): Either.Either<R, Forbidden | NotFound> =>
-      Either.flatMap(reading.access.require(permission), () =>
-        Either.map(reading.view.requireLive(orgKind, reading.view.orgId), () => reading)
-      )
+    const authorize = <R extends Reading>(
+      reading: R,
+      permission: Permission
+    ): Either.Either<R, Forbidden | NotFound> =>
+      typeof reading.view.orgId !== "number"
+        ? Either.left(new NotAnId(orgKind.name, reading.view.orgId))
+        : Either.flatMap(reading.access.require(permission), () =>
+            Either.map(reading.view.requireLive(orgKind, reading.view.orgId), () => reading)
+          )
 
     const read = (orgId: OrgId, permission: Permission): Read<Reading> =>
       Effect.flatMap(CurrentCaller, (caller) =>
