@@ -1,11 +1,10 @@
 // Writes the REST client's routes, and its types from the OpenAPI document. With --check it only says whether they are current.
-import { readFileSync, writeFileSync } from "node:fs"
 import { openApiDocument } from "@firebreak/http"
 import { String as Text } from "effect"
-import { format, resolveConfig } from "prettier"
 import { groups as routeGroups } from "../packages/http/src/groups.js"
 import type { Route } from "../packages/http/src/operations/Group.js"
 import { fullPath } from "../packages/http/src/operations/Operation.js"
+import { writeGenerated } from "./generated.js"
 
 interface JsonSchema {
   readonly $ref?: string
@@ -125,10 +124,5 @@ const routes = [
 for (const [name, parts] of Object.entries({ operations: types, routes })) {
   const file = `packages/client/src/${name}.generated.ts`
   const source = ["// Generated from the API by `npm run client-types`. Do not edit.", ...parts].join("\n\n")
-  const formatted = await format(source, { ...(await resolveConfig(file)), filepath: file })
-  if (!process.argv.includes("--check")) writeFileSync(file, formatted)
-  else if (readFileSync(file, "utf8") !== formatted) {
-    console.error(`${file} is behind the API. Run: npm run client-types`)
-    process.exitCode = 1
-  }
+  await writeGenerated(file, source, "npm run client-types")
 }

@@ -324,6 +324,7 @@ export { Secrets } from "./store/secrets/Secrets.js"
 // The audit trail, syslog and health.
 export { type EventQuery, Events } from "./operations/events/Events.js"
 export type { AuditEvent, ResourceChange } from "./store/audit/events.js"
+export { type EventType, eventTypes } from "./store/audit/types.js"
 export type { EventSettings } from "./store/audit/settings.js"
 export type { ShownEvent } from "./operations/events/shown.js"
 export { type SyslogDestination, SyslogDestinationId } from "./operations/events/syslog/model.js"

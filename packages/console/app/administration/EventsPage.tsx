@@ -66,7 +66,8 @@ const Search = (): ReactNode => {
   const set = (change: typeof url): void => setUrl({ ...change, before: undefined })
   const [severity, status] = [oneOf(severities, url.severity), oneOf(statuses, url.status)]
   const filter: EventFilter = {
-    event_type: url.type,
+    // The server finds no events for a type that it does not have.
+    event_type: url.type as EventFilter["event_type"],
     severity,
     status,
     created_by: url.by,

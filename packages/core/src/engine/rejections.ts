@@ -8,7 +8,7 @@ const asWrongArgument = ({ kind, reason }: NotAnId): InvalidInput =>
   new InvalidInput({ path: [`${Text.snakeToCamel(kind)}Id`], reason })
 
 /** Without V8's heading, and without the frame of the engine's own function. */
-const framesOf = ({ stack = "" }: Error): string => stack.replace(/^(?:Error\n)?.*\n/, "")
+const framesOf = ({ stack = "" }: Error): string => stack.replace(/^(?:Error(?::.*)?\n)?.*\n/, "")
 
 /**
  * The error of a failed call, with the frames of `callSite`, which was made in the function that the host called. A

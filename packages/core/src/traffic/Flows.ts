@@ -74,7 +74,7 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
     /** Flows may be on another database than the audit trail, so the event comes first: none is stored without one. */
     const upload = (view: View, reports: ReadonlyArray<unknown>, received = reports.length): Write<Receipt> => {
       const type = "agents.bulk_traffic_flows"
-      const event = { type, notifications: [{ type, info: { numFlowsReceived: received } }] }
+      const event = { type, notifications: [{ type, info: { numFlowsReceived: received } }] } as const
       const audit = store.write(view.orgId, { permission: uploadTraffic, event: type }, (tx) => {
         noteUpload(tx)
         return Either.right(tx.raise(event))

@@ -1,4 +1,4 @@
-import { InvalidInput, SyslogDestinationId } from "@firebreak/core"
+import { eventTypes, InvalidInput, SyslogDestinationId } from "@firebreak/core"
 import { EventId, EventQuery, EventSettings, RemoteSyslog, SyslogDestinationInput } from "@firebreak/core/internal"
 import { Predicate, Schema } from "effect"
 import { collection, json, noContent, operation, org } from "../operations/Operation.js"
@@ -41,6 +41,7 @@ const Subject = withForm(EventQuery.fields.object.from, {
 
 const Filters = Schema.Struct({
   ...EventQuery.fields,
+  type: Schema.optional(withForm(EventQuery.fields.type.from, { shape: Schema.Literal(...eventTypes) })),
   severity: Schema.optional(Schema.Literal("info", "informational", "warning", "err", "error")),
   author: Schema.optional(Creator),
   object: Schema.optional(Subject)

@@ -1,4 +1,4 @@
-import type { ShownEvent } from "@firebreak/core"
+import { eventTypes, type ShownEvent } from "@firebreak/core"
 import { atOnce, type Paced } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { HrefText, written } from "../wire/forms.js"
@@ -13,7 +13,7 @@ const WireEvent = Schema.Struct({
   timestamp: Schema.String,
   pce_fqdn: Schema.String,
   created_by: Schema.Record({ key: Schema.String, value: Schema.partial(Creator) }),
-  event_type: Schema.String,
+  event_type: Schema.Literal(...eventTypes),
   status: Schema.NullOr(Schema.Literal("success", "failure")),
   severity: Schema.Literal("info", "warning", "err"),
   action: Schema.NullOr(

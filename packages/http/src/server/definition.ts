@@ -7,7 +7,7 @@ import { fullPath, isExportable, type Operation, type Reply } from "../operation
 import type { Parameter } from "../operations/query.js"
 import { release } from "../system/release.js"
 import { documented } from "../wire/document.js"
-import { alternativesOf } from "../wire/forms.js"
+import { alternativesOf, formOf } from "../wire/forms.js"
 import { snakeCase } from "../wire/names.js"
 import { bodyLimitOf, mebibyte } from "./body-limits.js"
 
@@ -32,7 +32,9 @@ const payloadOf = ({ ast, required = [] }: Body<unknown>): Schema.Schema<unknown
 }
 
 const queryParameters = ({ wireNames, type, description, ast }: Parameter): Array<object> => {
-  const values = alternativesOf(ast).map((inner) => (inner._tag === "Literal" ? inner.literal : undefined))
+  const values = alternativesOf(ast)
+    .flatMap((inner) => alternativesOf(formOf(inner)?.shape.ast ?? inner))
+    .map((inner) => (inner._tag === "Literal" ? inner.literal : undefined))
   // A version of the policy is a number or one of a few words.
   const words = type === "integer" ? values.filter((value) => typeof value === "string") : []
   const open = words.length === 0 ? { type } : { anyOf: [{ type: "string", enum: words }, { type }] }

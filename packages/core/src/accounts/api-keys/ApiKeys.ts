@@ -9,6 +9,7 @@ import type { View } from "../../records/catalog/View.js"
 import { orgKind } from "../../records/orgs.js"
 import { forbidden } from "../../store/access/Access.js"
 import { Role } from "../../store/access/roles.js"
+import type { EventType } from "../../store/audit/types.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { contains, equals, named, where } from "../../store/resources/filters.js"
@@ -91,7 +92,7 @@ export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
     const asHolder = <A>(
       orgId: OrgId,
       id: UserId,
-      event: string,
+      event: EventType,
       change: (tx: Transaction, user: User) => OrRefusal<A>
     ): Write<A, Refusal> =>
       writeAccount(store, { orgId, id, event, own: true }, (tx, user) => {

@@ -77,7 +77,7 @@ export class ServiceAccounts extends Effect.Service<ServiceAccounts>()("firebrea
     const withKeys = <A>(
       orgId: OrgId,
       id: ServiceAccountId,
-      verb: string,
+      verb: "create" | "delete",
       change: (tx: Transaction, account: ServiceAccount) => OrRefusal<A>
     ): Write<A, Refusal> =>
       store.write(orgId, { permission: ["access", "write"], event: `api_key.${verb}` }, (tx) =>

@@ -27,8 +27,13 @@ export class AuthenticationSettings extends Effect.Service<AuthenticationSetting
 
       /** A method may be turned on before it is configured. Going back to Local needs an owner who has a password here. */
       update: (input: AuthenticationSettingsInput, conditions?: Conditions): Write<void, Refusal> =>
-        store.write(firstOrg, { permission: ["authentication", "write"], event: `${kind.name}.update` }, (tx) =>
-          Either.flatMap(parseInput(input), (fields) => keepingAnOwner(tx, () => record.change(tx, fields, conditions)))
+        store.write(
+          firstOrg,
+          { permission: ["authentication", "write"], event: "authentication_settings.update" },
+          (tx) =>
+            Either.flatMap(parseInput(input), (fields) =>
+              keepingAnOwner(tx, () => record.change(tx, fields, conditions))
+            )
         )
     }))
   }

@@ -7,6 +7,7 @@ import { invalid, parse } from "../../base/schema/parse.js"
 import type { Kind, Stored } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
 import { changeOf } from "../../store/audit/events.js"
+import { eventTypeOf } from "../../store/audit/types.js"
 import type { Read, Store, Write } from "../../store/catalog/Store.js"
 import { crud } from "../../store/resources/crud.js"
 import type { Page } from "../../store/resources/listing.js"
@@ -143,7 +144,7 @@ export const serverList = <A extends Stored, Fields, Input, Details>(
       })
       yield* store.unchecked.write(firstOrg, (tx) => {
         const status = report.verified ? "success" : "failure"
-        tx.raise({ type: `${name}.verify_connection`, status, changes: [changeOf(name, [server, server])] })
+        tx.raise({ type: eventTypeOf(name, "verify_connection"), status, changes: [changeOf(name, [server, server])] })
         return Either.void
       })
       return report

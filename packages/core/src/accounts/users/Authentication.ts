@@ -49,7 +49,7 @@ const failureTypes = {
   401: "request.authentication_failed",
   403: "request.authorization_failed",
   500: "request.internal_server_error"
-}
+} as const
 
 /** Finds out who is calling. It reads the head revision, so what another server has revoked is refused at once. */
 export class Authentication extends Effect.Service<Authentication>()("firebreak/Authentication", {
@@ -98,6 +98,7 @@ export class Authentication extends Effect.Service<Authentication>()("firebreak/
       authenticate: (username: string, secret: string, source?: Source): Identified =>
         Effect.flatMap(serverView, (view) =>
           Clock.clockWith((clock) => {
+            if (typeof username !== "string" || typeof secret !== "string") return new Unauthenticated()
             const identify = username.startsWith(keyPrefix) ? byKey : bySession
             return identify(view, {
               username,

@@ -9,6 +9,7 @@ import { asSystem, Refusals } from "../../store/access/Refusals.js"
 import { sourceKey } from "../../store/access/source.js"
 import { Throttle, type Throttled } from "../../store/access/Throttle.js"
 import type { Notification } from "../../store/audit/events.js"
+import type { EventType } from "../../store/audit/types.js"
 import { Store } from "../../store/catalog/Store.js"
 import { AddressRefused } from "../access-restrictions/AddressRefused.js"
 import { grantsFrom } from "../access-restrictions/sessions.js"
@@ -23,7 +24,7 @@ const failedLoginsPerMinute = 30
 /** Somebody's try at a password or a token. */
 export interface Attempt {
   /** The type of the event that records a failure. */
-  readonly event: string
+  readonly event: EventType
   readonly username: string | null
   readonly user: User | undefined
 }

@@ -70,7 +70,7 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
     const issueToken = yield* atLeader("issue_auth_token", ({ username, password, identity }: Claimed) =>
       Effect.gen(function* () {
         const view = yield* serverView
-        const attempt = { event: "user.authenticate", username, user: userNamed(view, username) }
+        const attempt = { event: "user.authenticate", username, user: userNamed(view, username) } as const
         const refused = () => attempts.refuse(attempt)
         if (identity !== null) {
           return yield* Effect.catchTag(signInExternal(store, identity), "Unauthenticated", (error) =>

@@ -49,7 +49,7 @@ export class PasswordPolicies extends Effect.Service<PasswordPolicies>()("firebr
 
     /** A stricter policy applies to each password when it is next changed, and an expiry to all of them at once. */
     update: (patch: Patch<PasswordPolicy>, conditions?: Conditions): Write<void, Refusal> =>
-      store.write(firstOrg, { permission: ["authentication", "write"], event: `${kind.name}.update` }, (tx) =>
+      store.write(firstOrg, { permission: ["authentication", "write"], event: "password_policy.update" }, (tx) =>
         Either.gen(function* () {
           const before = yield* storedIn(tx.view)
           const basedOn = yield* checkRevision(before, conditions)

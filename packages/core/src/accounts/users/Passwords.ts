@@ -7,6 +7,7 @@ import { invalid, parse } from "../../base/schema/parse.js"
 import { forbidden } from "../../store/access/Access.js"
 import { CurrentCaller } from "../../store/access/Caller.js"
 import { asSystem, Refusals } from "../../store/access/Refusals.js"
+import type { EventType } from "../../store/audit/types.js"
 import { Store } from "../../store/catalog/Store.js"
 import { aboutUser, actingAs, endSessions } from "./accounts.js"
 import { invitedBy } from "./invitations.js"
@@ -54,7 +55,7 @@ export class Passwords extends Effect.Service<Passwords>()("firebreak/Passwords"
       })
 
     /** Sets the password of a user who has proved who they are. */
-    const set = (type: string, user: User, password: string, current?: string): LoginStep<void> =>
+    const set = (type: EventType, user: User, password: string, current?: string): LoginStep<void> =>
       Effect.gen(function* () {
         const caller = yield* CurrentCaller
         const reason = yield* complaintAbout(user, password, current)
@@ -110,7 +111,7 @@ export class Passwords extends Effect.Service<Passwords>()("firebreak/Passwords"
     const changeByName = (input: typeof NamedChange.Type): LoginStep<void> =>
       Effect.gen(function* () {
         const { user: meant, username, password, currentPassword } = yield* parseNamedChange(input)
-        const attempt = { event: changeEvent, username, user: userNamed(yield* serverView, username) }
+        const attempt = { event: changeEvent, username, user: userNamed(yield* serverView, username) } as const
         const user = yield* attempts.checkPassword(attempt, currentPassword)
         yield* checkHolder(user, meant)
         yield* set(changeEvent, user, password, currentPassword)

@@ -5,6 +5,7 @@ import { illegal } from "../../base/illegal.js"
 import { invalid, parse } from "../../base/schema/parse.js"
 import { Presence } from "../../base/storage/Presence.js"
 import { CurrentCaller } from "../../store/access/Caller.js"
+import type { EventType } from "../../store/audit/types.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { equals } from "../../store/resources/filters.js"
@@ -95,7 +96,7 @@ export class Users extends Effect.Service<Users>()("firebreak/Users", {
       Effect.map(lockedOutAmong(presence, [user]), (isLockedOut) => showUser(user, isLockedOut(user)))
 
     const manage =
-      <A>(event: string, change: (tx: Transaction, user: User) => OrRefusal<A>) =>
+      <A>(event: EventType, change: (tx: Transaction, user: User) => OrRefusal<A>) =>
       (orgId: OrgId, id: UserId): Write<A, Refusal> =>
         writeAccount(store, { orgId, id, event, own: false }, (tx, user) => keepingAnOwner(tx, () => change(tx, user)))
 

@@ -3,6 +3,7 @@ import type { Refusal, OrRefusal } from "../../base/errors.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { View } from "../../records/catalog/View.js"
 import { type Caller, CurrentCaller } from "../../store/access/Caller.js"
+import type { EventType } from "../../store/audit/types.js"
 import { requireWritable } from "../../store/catalog/listen-only.js"
 import type { Read, Store, Write } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
@@ -40,7 +41,7 @@ export const writeAccount = <A>(
     id,
     event,
     own
-  }: { readonly orgId: OrgId; readonly id: UserId; readonly event: string; readonly own: boolean },
+  }: { readonly orgId: OrgId; readonly id: UserId; readonly event: EventType; readonly own: boolean },
   change: (tx: Transaction, user: User) => OrRefusal<A>
 ): Write<A, Refusal> =>
   Effect.flatMap(CurrentCaller, (caller) =>

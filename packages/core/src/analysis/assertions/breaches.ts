@@ -6,6 +6,7 @@ import type { Traffic } from "../../evaluator/meaning/traffic.js"
 import type { GuardCheck, ProvisionGuard } from "../../policy/provisioning/plan.js"
 import type { WorkloadId } from "../../records/workloads.js"
 import { changeOf, type ResourceChange } from "../../store/audit/events.js"
+import type { EventType } from "../../store/audit/types.js"
 import type { Reading, Transaction } from "../../store/catalog/Transaction.js"
 import { type NamedRule, rulesBehind, showEnd, type NamedEnd, showRule } from "../decisions/names.js"
 import { trafficName } from "../decisions/reasons.js"
@@ -52,7 +53,7 @@ export const showCounterExample = (
 export const report = (
   tx: Transaction,
   breach: Breach,
-  { type, cause, causes }: { readonly type: string; readonly cause: string; readonly causes: Array<ResourceChange> }
+  { type, cause, causes }: { readonly type: EventType; readonly cause: string; readonly causes: Array<ResourceChange> }
 ): void => {
   const { assertion } = breach
   tx.put(breachKind, { ...tx.created(assertion.id), assertion: assertion.id })

@@ -104,7 +104,8 @@ export const makeReviewer = Effect.gen(function* () {
       *choose(tx) {
         if (activeVersionOf(tx.view) !== activeVersionOf(view)) return outdated("Another version was made meanwhile")
         const blockedFlows = preview?.newlyBlocked.flows ?? 0
-        const [type, info] = ["sec_policy.force", { version: activeVersionOf(view) + 1, blockedFlows }]
+        const type = "sec_policy.force"
+        const info = { version: activeVersionOf(view) + 1, blockedFlows }
         const isForced = blockedFlows > 0 || (preview !== null && lacksRegion(preview))
         if (isForced) tx.raise({ type, severity: "warning", notifications: [{ type, info }] })
         return yield* repeat(tx)

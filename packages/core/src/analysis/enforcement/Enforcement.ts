@@ -17,6 +17,7 @@ import { workloads } from "../../inventory/workloads/resource.js"
 import type { View } from "../../records/catalog/View.js"
 import { revertingIndex, type Workload, workloadKind } from "../../records/workloads.js"
 import { CurrentCaller } from "../../store/access/Caller.js"
+import type { EventType } from "../../store/audit/types.js"
 import { requireWritable } from "../../store/catalog/listen-only.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import { type Reading, Transaction } from "../../store/catalog/Transaction.js"
@@ -70,7 +71,7 @@ export class Enforcement extends Effect.Service<Enforcement>()("firebreak/Enforc
     /** A dry run makes the same change in a transaction that is never committed. */
     const write = <A>(
       { view }: Reading,
-      { event, dryRun }: { readonly event: string; readonly dryRun: boolean },
+      { event, dryRun }: { readonly event: EventType; readonly dryRun: boolean },
       change: (tx: Transaction) => Paced<OrRefusal<A>>
     ): Write<A, Refusal> =>
       Effect.gen(function* () {

@@ -9,6 +9,7 @@ import type { HostPolicy } from "../../evaluator/host-policy/model.js"
 import { currentRulesOf, prepareRules } from "../../evaluator/host-policy/resolve.js"
 import { AgentId, AgentReport, FirewallRestore } from "../../records/agents.js"
 import { type Workload, WorkloadId } from "../../records/workloads.js"
+import type { EventType } from "../../store/audit/types.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import type { BulkResult } from "../../store/resources/bulk.js"
@@ -60,7 +61,7 @@ export class Agents extends Effect.Service<Agents>()("firebreak/Agents", {
     /** Does one thing to all of the workloads or to none. */
     const forAll = (
       orgId: OrgId,
-      event: string,
+      event: EventType,
       ids: ReadonlyArray<WorkloadId>,
       step: (tx: Transaction, workload: Workload) => OrRefusal<unknown>
     ): Write<void, Refusal> =>

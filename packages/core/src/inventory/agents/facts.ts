@@ -6,6 +6,7 @@ import type { View } from "../../records/catalog/View.js"
 import { occupantAt } from "../../records/container-addresses.js"
 import { hasOverlongPrefix, type Workload, WorkloadInterface, workloadKind } from "../../records/workloads.js"
 import type { EventDraft, Notification } from "../../store/audit/events.js"
+import type { EventType } from "../../store/audit/types.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { changeBetween } from "./transitions.js"
 
@@ -40,7 +41,7 @@ export const auditAddresses = (tx: Transaction, before: View, workload: Workload
     if (holder !== workload.id) conflicts.push({ address, claimant: workload.id, holder })
     else if (previous !== undefined || formerHolder !== null) added.push({ address, holder, formerHolder })
   }
-  const raise = (type: string, infos: typeof added, details: Omit<EventDraft, "type">): void => {
+  const raise = (type: EventType, infos: typeof added, details: Omit<EventDraft, "type">): void => {
     if (infos.length > 0) tx.raise({ type, ...details, notifications: infos.map((info) => ({ type, info })) })
   }
   raise("agent.address_added", added, { changes: [changeBetween(workload, workload)] })

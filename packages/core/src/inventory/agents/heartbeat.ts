@@ -24,6 +24,7 @@ import type { View } from "../../records/catalog/View.js"
 import { regionNamed, reportsTo } from "../../records/regions.js"
 import { withAddresses } from "../../records/workload-addresses.js"
 import type { Managed, Workload } from "../../records/workloads.js"
+import type { EventType } from "../../store/audit/types.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { policyDigestOf } from "../host-policy/assemble.js"
 import { applyCurrentRules } from "../host-policy/staging.js"
@@ -179,7 +180,8 @@ const takeNews = (tx: Transaction, workload: Managed, report: Heartbeat, pceFqdn
   const next = { ...withAddresses(changed, workload), agent: changed.agent }
   const known = new Set(workload.agent.faults.map(faultKey))
   const isTampered = next.agent.faults.some((fault) => fault.type === "tampering" && !known.has(faultKey(fault)))
-  const events = [...([host, agent].every(isEmpty) ? [] : ["agent.update"]), ...(isTampered ? ["agent.tampering"] : [])]
+  const events: Array<EventType> = [host, agent].every(isEmpty) ? [] : ["agent.update"]
+  if (isTampered) events.push("agent.tampering")
   const before = tx.view
   record(tx, [workload, next], events)
   auditAddresses(tx, before, next)

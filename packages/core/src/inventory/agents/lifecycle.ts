@@ -6,13 +6,14 @@ import { Either } from "effect"
 import { IllegalState } from "../../base/errors.js"
 import type { Agent, Fault, FirewallRestore, PolicyHealth } from "../../records/agents.js"
 import { isWindows, type Workload } from "../../records/workloads.js"
+import type { EventType } from "../../store/audit/types.js"
 
 export interface Step<State> {
   readonly state: State
-  readonly events: ReadonlyArray<string>
+  readonly events: ReadonlyArray<EventType>
 }
 
-const to = <const State>(state: State, ...events: Array<string>): Step<State> => ({ state, events })
+const to = <const State>(state: State, ...events: Array<EventType>): Step<State> => ({ state, events })
 
 type Management = "unmanaged" | "managed" | "suspended" | "unpaired" | "deleted"
 export type Command = "pair" | "pairAgain" | "suspend" | "unsuspend" | "unpair" | "delete"

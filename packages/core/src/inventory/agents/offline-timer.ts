@@ -153,7 +153,7 @@ const isTimedBy = (region: OwnRegion, view: View, workload: Managed): boolean =>
   region.isInStep(view, regionNamed(view, workload.agent.targetPceFqdn)?.id ?? region.name)
 
 const announce = (orgId: OrgId, isHeld: boolean, info: Omit<Hold, "since">) => {
-  const type = `system_task.agent_offline_check_${isHeld ? "held" : "resumed"}`
+  const type = `system_task.agent_offline_check_${isHeld ? "held" : "resumed"}` as const
   const event = { type, severity: isHeld ? "warning" : "info", notifications: [{ type, info }] } as const
   return Effect.flatMap(Store, (store) => store.unchecked.write(orgId, (tx) => Either.right(tx.raise(event))))
 }

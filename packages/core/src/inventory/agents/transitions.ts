@@ -6,6 +6,7 @@ import { withHeldAddresses } from "../../records/container-addresses.js"
 import { withAddresses } from "../../records/workload-addresses.js"
 import { type Managed, type Workload, workloadKind } from "../../records/workloads.js"
 import { changeOf, type ResourceChange } from "../../store/audit/events.js"
+import type { EventType } from "../../store/audit/types.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { withEdit } from "../../store/resources/revise.js"
 import { applyCurrentRules, settleApplied } from "../host-policy/staging.js"
@@ -35,7 +36,7 @@ const agentField = (name: string): string => `agent${name.charAt(0).toUpperCase(
 export const record = <W extends Workload>(
   tx: Transaction,
   [before, next]: readonly [Workload | undefined, W],
-  events: ReadonlyArray<string>
+  events: ReadonlyArray<EventType>
 ): W => {
   const after = before === undefined ? next : withEdit(tx, before, next)
   tx.put(workloadKind, after)

@@ -7,6 +7,7 @@ import { firstOrg } from "../../base/schema/ids.js"
 import type { Presence } from "../../base/storage/Presence.js"
 import { View } from "../../records/catalog/View.js"
 import { onBehalfOf, systemCaller } from "../../store/access/Caller.js"
+import type { EventType } from "../../store/audit/types.js"
 import { Store } from "../../store/catalog/Store.js"
 import { SecretKey } from "../../store/secrets/SecretKey.js"
 import { fingerprintOf, seal, storedFingerprint, unseal } from "../../store/secrets/vault.js"
@@ -61,7 +62,7 @@ export const enrolServer = ({ authority, privateKey, selfSigned, names }: Enrolm
   })
 
 /** The record is outside the catalog, so the event comes first: no change is stored without one. */
-const audit = (type: string, { fingerprint }: PublicCertificate): RecordChange<void> =>
+const audit = (type: EventType, { fingerprint }: PublicCertificate): RecordChange<void> =>
   Effect.flatMap(Store, (store) =>
     store.unchecked.write(firstOrg, (tx) =>
       Either.right(tx.raise({ type, severity: "warning", notifications: [{ type, info: { fingerprint } }] }))

@@ -15,7 +15,7 @@ const store = (tx: Transaction, cluster: ClusterId, step: BeforeAndAfter<Contain
   if (after !== null) tx.put(containerProfileKind, after)
   else if (before !== null) tx.remove(containerProfileKind, before.id)
   const change = changeOf(containerProfileKind.name, step, { parent: { kind: "container_cluster", id: cluster } })
-  tx.raise({ type: `${containerProfileKind.name}.${change.change}`, changes: [change] })
+  tx.raise({ type: `container_workload_profile.${change.change}`, changes: [change] })
 }
 
 /**

@@ -24,6 +24,7 @@ export const issueToken = (tx: Transaction, id: ClusterId): string => {
 
 /** A cluster holds no grant, so all it can do is report on itself. */
 export const authenticateCluster = (snapshot: Snapshot, token: string): Either.Either<Caller, Unauthenticated> => {
+  if (typeof token !== "string") return Either.left(new Unauthenticated())
   const [, org = "1"] = /^([1-9]\d{0,14})_/.exec(token) ?? []
   const view = new View(snapshot, OrgId.make(Number(org)))
   const issued = view.table(clusterTokenKind).first(tokenIndex(hashSecret(token)))

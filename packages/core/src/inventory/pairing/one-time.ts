@@ -87,10 +87,8 @@ export const makeOneTimeKey = (
       ? null
       : mintKey(tx, { profile: null, labels: ids, workload: request.workload })
     if (activationCode !== null) {
-      const [type, info] = [
-        "pairing_key.create",
-        { labels: labels.map(({ key, value }) => `${key}=${value}`), expiresAt }
-      ]
+      const type = "pairing_key.create"
+      const info = { labels: labels.map(({ key, value }) => `${key}=${value}`), expiresAt }
       const changes = workload === null ? [] : [changeOf(workloadKind.name, [workload, workload])]
       tx.raise({ type, changes, notifications: [{ type, info }] })
     }

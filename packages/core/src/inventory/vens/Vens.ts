@@ -10,6 +10,7 @@ import { type ActivationType, AgentId } from "../../records/agents.js"
 import { rowsPerStep } from "../../records/catalog/Selections.js"
 import { notFound, View } from "../../records/catalog/View.js"
 import { agentIndex, managedIndex, WorkloadId, workloadKind } from "../../records/workloads.js"
+import type { EventType } from "../../store/audit/types.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
 import { bulk, type BulkResult } from "../../store/resources/bulk.js"
@@ -106,7 +107,7 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
 
     const updateAll = (
       orgId: OrgId,
-      event: string,
+      event: EventType,
       ids: ReadonlyArray<WorkloadId>,
       input: VenPatch,
       conditions?: Conditions

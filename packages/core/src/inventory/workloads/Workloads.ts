@@ -8,6 +8,7 @@ import { Leases } from "../../base/storage/Leases.js"
 import { prepareRules } from "../../evaluator/host-policy/resolve.js"
 import { notFound, type View } from "../../records/catalog/View.js"
 import { type Workload, type WorkloadId, type WorkloadInput, WorkloadInterface } from "../../records/workloads.js"
+import type { EventType } from "../../store/audit/types.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import { bulk, type BulkCall, bulkCreate, type BulkResult } from "../../store/resources/bulk.js"
 import { crud } from "../../store/resources/crud.js"
@@ -96,7 +97,7 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
           : withLastHeartbeat(yield* liveView(reading.view, [workload]), workload)
       })
 
-    const edit = (orgId: OrgId, event: string, id: WorkloadId, patch: WorkloadPatch, conditions?: Conditions) =>
+    const edit = (orgId: OrgId, event: EventType, id: WorkloadId, patch: WorkloadPatch, conditions?: Conditions) =>
       store.write(orgId, { permission, event }, (tx) =>
         Either.map(updateWorkload(tx, id, patch, conditions), (workload) => {
           settleEdits(tx, [id])

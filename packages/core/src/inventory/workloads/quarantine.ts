@@ -6,6 +6,7 @@ import { withAddresses } from "../../records/workload-addresses.js"
 import type { View } from "../../records/catalog/View.js"
 import { type Quarantine, type Workload, workloadKind } from "../../records/workloads.js"
 import { changeOf } from "../../store/audit/events.js"
+import type { EventType } from "../../store/audit/types.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { withEdit } from "../../store/resources/revise.js"
 
@@ -15,7 +16,7 @@ export type ShownQuarantine = Omit<Quarantine, "spared">
 export const shownQuarantine = ({ quarantine }: Workload): ShownQuarantine | undefined =>
   quarantine && { reason: quarantine.reason, since: quarantine.since, addresses: quarantine.addresses }
 
-const store = (tx: Transaction, type: string, before: Workload, next: Workload): Workload => {
+const store = (tx: Transaction, type: EventType, before: Workload, next: Workload): Workload => {
   const after = withEdit(tx, before, next)
   tx.put(workloadKind, after)
   const fields = { quarantine: { before: shownQuarantine(before) ?? null, after: shownQuarantine(after) ?? null } }

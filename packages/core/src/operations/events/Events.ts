@@ -18,6 +18,7 @@ import {
   keptSinceMillis,
   settingsChanged
 } from "../../store/audit/settings.js"
+import { type EventType, isEventType } from "../../store/audit/types.js"
 import { type Read, Store, withOneRevision, type Write } from "../../store/catalog/Store.js"
 import type { Page } from "../../store/resources/listing.js"
 import { type Patch, patched } from "../../store/resources/Resource.js"
@@ -29,7 +30,8 @@ import { showEvents, type ShownEvent } from "./shown.js"
 export const EventId = partId("event", Uuid)
 
 export const EventQuery = Schema.Struct({
-  type: Schema.optional(Name),
+  // Clients of the PCE ask for types that this engine never raises, and find no events.
+  type: Schema.optional(Schema.make<EventType>(Name.ast)),
   severity: Schema.optional(Schema.Literal(...severities)),
   status: Schema.optional(Schema.Literal("success", "failure")),
   /** Both ends are included. */
@@ -52,10 +54,12 @@ const Resumption = Schema.Struct({
 })
 export interface Resumption extends Schema.Schema.Type<typeof Resumption> {}
 
+const KnownType = Name.pipe(Schema.filter(isEventType, { description: "one of eventTypes" }))
+
 const Following = Schema.Struct({
   after: Resumption.fields.after,
   /** Only events of these types. The default is all. */
-  types: Schema.optional(Schema.Array(Name))
+  types: Schema.optional(Schema.Array(KnownType))
 })
 export interface Following extends Schema.Schema.Type<typeof Following> {}
 

@@ -14,6 +14,7 @@ import {
   quarantineSettingsKind
 } from "../../records/quarantine-settings.js"
 import { quarantinedIndex, type Workload, workloadKind } from "../../records/workloads.js"
+import type { EventType } from "../../store/audit/types.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { CurrentRegion } from "../../store/regions/OwnRegion.js"
@@ -70,7 +71,7 @@ export class Quarantines extends Effect.Service<Quarantines>()("firebreak/Quaran
     /** A dry run makes the same change, and takes it back before the commit. Only the leader changes other regions' hosts. */
     const change = (
       orgId: OrgId,
-      { event, dryRun }: { readonly event: string; readonly dryRun: boolean },
+      { event, dryRun }: { readonly event: EventType; readonly dryRun: boolean },
       choose: (tx: Transaction) => OrRefusal<ReadonlyArray<Workload>>,
       make: (tx: Transaction, chosen: ReadonlyArray<Workload>) => OrRefusal<void>
     ): Write<QuarantineChange, Refusal> =>

@@ -137,7 +137,7 @@ export const versionMaker = (store: Store) =>
 
     return (orgId: OrgId, request: VersionRequest): Write<PolicyVersion, Refusal> =>
       Effect.gen(function* () {
-        const call = { permission: request.permission, event: "sec_policy.create" }
+        const call = { permission: request.permission, event: "sec_policy.create" } as const
         for (let tries = 0; ; tries++) {
           const ahead = tries < triesAhead ? yield* planAhead(orgId, request) : "here"
           // It makes a plan likelier to be outdated, so it is done once.

@@ -6,6 +6,7 @@ import type { Stored } from "../../records/catalog/Kind.js"
 import { notFound } from "../../records/catalog/View.js"
 import { type RuleSet, type RuleSetId, ruleSetKind } from "../../records/rule-sets.js"
 import { changeOf, type BeforeAndAfter } from "../../store/audit/events.js"
+import { eventTypeOf } from "../../store/audit/types.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Reading, Transaction } from "../../store/catalog/Transaction.js"
 import type { Filters } from "../../store/resources/filters.js"
@@ -61,7 +62,7 @@ const operations = <R extends Stored, Fields, Input, F extends Filters<never>>(
     verb: string,
     edit: (tx: Transaction, ruleSet: RuleSet) => OrRefusal<A>
   ) =>
-    store.write(orgId, { permission: ["rule_sets", "write"], event: `${type.name}.${verb}` }, (tx) =>
+    store.write(orgId, { permission: ["rule_sets", "write"], event: eventTypeOf(type.name, verb) }, (tx) =>
       Either.flatMap(ruleSets.findWritable(tx, id), (ruleSet) => edit(tx, ruleSet))
     )
 

@@ -5,6 +5,7 @@ import type { Id, OrgId } from "../../base/schema/ids.js"
 import type { EncodedEvent } from "../../base/storage/EventLog.js"
 import { type Author, stamps, type Stored } from "../../records/catalog/Kind.js"
 import type { Caller, RequestFacts } from "../access/Caller.js"
+import type { EventType } from "./types.js"
 
 export interface ResourceChange {
   readonly kind: string
@@ -30,8 +31,7 @@ export interface AuditEvent {
   readonly id: string
   readonly orgId: OrgId
   readonly timestamp: string
-  /** The pattern is `<resource>.<verb>`. */
-  readonly type: string
+  readonly type: EventType
   readonly severity: Severity
   readonly status: "success" | "failure" | null
   readonly author: Author & { readonly name: string }

@@ -12,6 +12,7 @@ import { orgKind } from "../../records/orgs.js"
 import { Access } from "../access/Access.js"
 import { CurrentCaller } from "../access/Caller.js"
 import type { Permission } from "../access/roles.js"
+import type { EventType } from "../audit/types.js"
 import { recordHandovers } from "../handovers/handovers.js"
 import { CurrentRegion } from "../regions/OwnRegion.js"
 import { FailedWrites } from "./failed-writes.js"
@@ -43,7 +44,7 @@ export type Write<A, E = never> = Read<A, E | LeaseLost | Unavailable>
 
 interface WriteCall {
   readonly permission: Permission
-  readonly event: string
+  readonly event: EventType
   /** A member of a supercluster may make it. It refuses any other, also one that would change nothing in its copy. */
   readonly isHoldable?: boolean
 }

@@ -15,6 +15,7 @@ import { Access } from "../access/Access.js"
 import type { Caller } from "../access/Caller.js"
 import { encodeEvent, type EventDraft, type RaisedEvent, type ResourceChange } from "../audit/events.js"
 import { isRecorded } from "../audit/settings.js"
+import type { EventType } from "../audit/types.js"
 import { type Holdable, type Performed, raiseEvents } from "../regions/Holdable.js"
 
 /** What an operation reads: one view, and what the caller may do in it. */
@@ -139,7 +140,7 @@ export class Transaction implements Reading {
   }
 
   /** Raises the operation's own event with the changes noted so far, unless there are none. */
-  conclude(type: string): void {
+  conclude(type: EventType): void {
     if (this.journal.changes.length > 0) this.raise({ type, changes: this.journal.changes.splice(0) })
   }
 

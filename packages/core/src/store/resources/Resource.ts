@@ -30,6 +30,7 @@ import { forbidden } from "../access/Access.js"
 import type { Reach } from "../access/Reach.js"
 import type { Action, Capability, Permission } from "../access/roles.js"
 import { changeOf } from "../audit/events.js"
+import { type EventType, eventTypeOf } from "../audit/types.js"
 import type { Reading, Transaction } from "../catalog/Transaction.js"
 import type { Filters } from "./filters.js"
 import { checkClaims, checkReferences, checkUnused, removeDependents } from "./integrity.js"
@@ -138,8 +139,8 @@ export class Resource<A extends Stored, Fields, Input, F, Details> {
   }
 
   /** The permission and the audit event of one of this kind's writes. */
-  operation(verb: string): { readonly permission: Permission; readonly event: string } {
-    return { permission: [this.definition.capability, "write"], event: `${this.kind.name}.${verb}` }
+  operation(verb: string): { readonly permission: Permission; readonly event: EventType } {
+    return { permission: [this.definition.capability, "write"], event: eventTypeOf(this.kind.name, verb) }
   }
 
   may({ access, view }: Reading, action: Action, record: A): boolean {

@@ -6,6 +6,7 @@ import type { OrgId } from "../../base/schema/ids.js"
 import { invalid } from "../../base/schema/parse.js"
 import type { Stored } from "../../records/catalog/Kind.js"
 import type { Permission } from "../access/roles.js"
+import type { EventType } from "../audit/types.js"
 import type { Store, Write } from "../catalog/Store.js"
 import type { Transaction } from "../catalog/Transaction.js"
 import type { Resource } from "./Resource.js"
@@ -16,7 +17,7 @@ export type BulkResult<I> =
 
 export interface BulkCall<Item, I> {
   readonly permission: Permission
-  readonly event: string
+  readonly event: EventType
   /** Checks an item by itself. This runs before the write lock is taken. */
   readonly parse: (input: unknown) => OrRefusal<Item>
   readonly apply: (tx: Transaction, item: Item) => OrRefusal<I>
@@ -57,7 +58,7 @@ export const bulk = <Item, I>(
 
 export const bulkCreate = <A extends Stored, Fields, Input, F, Details>(
   resource: Resource<A, Fields, Input, F, Details>,
-  event: string
+  event: EventType
 ): BulkCall<Fields, A["id"]> => ({
   permission: [resource.definition.capability, "write"],
   event,

@@ -1,4 +1,12 @@
-import { type Actor, type Boundary, type Engine, firstOrg as org, type Label, type Workload } from "@firebreak/core"
+import {
+  eventTypes,
+  type Actor,
+  type Boundary,
+  type Engine,
+  firstOrg as org,
+  type Label,
+  type Workload
+} from "@firebreak/core"
 import { Array as Arr, Record } from "effect"
 import { isDeepStrictEqual } from "node:util"
 import type { SimulatedAgent } from "../../agents/SimulatedAgent.js"
@@ -126,7 +134,7 @@ export const checkState = async (state: State, first: Engine, second: Engine): P
     const expected = isPaired(host) ? `${host.lifecycle} and ${host.contact.status}` : host.lifecycle
     demand(legal, name, workloads.filter(({ hostname }) => hostname === name).map(lifeOf)[0], expected)
   }
-  for (const type of Object.keys(lifecycleEvents)) {
+  for (const type of eventTypes.filter((each) => each in lifecycleEvents)) {
     const { matched } = await second.events.list(org, { type, limit: 0 })
     demand(legal, `the number of ${type} events`, matched, state.events.filter((raised) => raised === type).length)
   }

@@ -4,6 +4,7 @@ import { Entropy } from "../../../base/runtime/Entropy.js"
 import { Presence } from "../../../base/storage/Presence.js"
 import { CurrentCaller } from "../../../store/access/Caller.js"
 import type { Throttled } from "../../../store/access/Throttle.js"
+import type { EventType } from "../../../store/audit/types.js"
 import { Store } from "../../../store/catalog/Store.js"
 import { keyFor, SecretKey } from "../../../store/secrets/SecretKey.js"
 import { signInExternal, signOutExternal } from "../../users/external.js"
@@ -77,7 +78,7 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
      * message, so it is bounded and kept to one line.
      */
     const guarded =
-      (event: string) =>
+      (event: EventType) =>
       <A>(step: Step<A, LoginFault>): Step<A, Throttled> =>
         attempts.throttled(
           Effect.catchTag(step, "LoginFault", ({ message }) =>
@@ -125,7 +126,7 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
         const identity = identityOf(assertion)
         if (identity === null) return yield* samlRefusal("Its NameID is transient, and it has no e-mail address")
         const { username } = identity
-        const attempt = { event: "user.authenticate", username, user: userNamed(view, username) }
+        const attempt = { event: "user.authenticate", username, user: userNamed(view, username) } as const
         if (hasGroupOverage(assertion)) return yield* attempts.refuseExternal(attempt, new LoginRefused(overage, true))
         yield* warnOfUnreadGroups(assertion)
         const token = yield* Effect.catchTag(signInExternal(store, identity), "Unauthenticated", (error) =>
@@ -149,10 +150,11 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
       })
 
     /** Takes the identity provider's logout request or its answer to ours. Gives the URL to go on to, if any. */
-    const receiveLogout = (id: SamlConfigId, { binding, parameters }: SamlMessage): Step<string | null, Throttled> =>
+    const receiveLogout = (id: SamlConfigId, received: SamlMessage): Step<string | null, Throttled> =>
       Effect.gen(function* () {
         const view = yield* serverView
         const trust = yield* trustIn(view, id)
+        const { binding, parameters } = received
         const message = yield* (yield* protocol).readLogout(trust, { binding, parameters: yield* bounded(parameters) })
         if (message.type === "response") return null
         if (!(yield* memory.isFirstUse(message.id)))
