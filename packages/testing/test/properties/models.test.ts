@@ -18,10 +18,10 @@ const searches = {
 }
 
 describe("a fresh engine follows the model, as its example drives it", { timeout: 180_000 * effort }, () => {
-  it.each(Object.keys(models))("%s", async (name) => {
+  it.each(Object.entries(models))("%s", async (name, exported) => {
     const file = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)
     // Importing an example runs it.
-    const { start, model = models[name] } = await import(`../../../../examples/models/${file}.ts`)
+    const { start, model = exported } = await import(`../../../../examples/models/${file}.ts`)
     const { runs, length, shown } = searches[name]
     const seen = new Set()
     const watched = async () => {
