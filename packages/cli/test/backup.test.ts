@@ -60,6 +60,12 @@ const addTheRest = async (server) => {
   const gateway = { name: "Branch", address: "192.0.2.1", networks: ["10.88.0.0/24"], certificate: gatewayCertificate }
   await create(`${draft}/secure_connect_gateways`, gateway)
   const doomed = await create(`${draft}/ip_lists`, { name: "Doomed", ip_ranges: [{ from_ip: "192.0.2.1" }] })
+  await create(`${draft}/secure_connect_gateways`, {
+    name: "Gateway",
+    address: "192.0.2.20",
+    networks: ["198.51.100.0/24"],
+    certificate: gatewayCertificate
+  })
   await create("/sec_policy", { update_description: "The rest" })
   await create("/service_bindings", [{ virtual_service: { href: href.replace("draft", "active") }, workload }])
   await server.ok("DELETE", doomed.href)
@@ -68,6 +74,10 @@ const addTheRest = async (server) => {
   await create("/analysis/acceptances", { reason: "A scanner", source: { address: "192.0.2.0/24" } })
   await create("/service_accounts", {
     name: "Robot",
+    access_restriction: await create("/access_restrictions", {
+      name: "Office",
+      ips: ["192.0.2.0/24", "2001:db8::/32"]
+    }),
     permissions: [{ role: { href: "/orgs/1/roles/admin" }, scope: [] }]
   })
   await create("/settings/traffic_collector", { transmission: "broadcast", action: "drop", target: { proto: 17 } })
@@ -104,7 +114,13 @@ const addTheRest = async (server) => {
   const profile = await create("/pairing_profiles", { name: "Profile", enabled: true })
   const { activation_code } = await server.ok("POST", `${profile.href}/pairing_key`, {})
   const paired = await agentCall(server, "POST", "/pair", null, { activation_code, ...hostOf("paired", "10.9.9.9") })
-  return basic(paired.auth_username, paired.secret)
+  const agent = basic(paired.auth_username, paired.secret)
+  // The first certificate makes the org's authority for secure connect.
+  const { publicKey } = generateKeyPairSync("ec", { namedCurve: "P-256" })
+  await agentCall(server, "POST", "/certificate", agent, {
+    public_key: publicKey.export({ type: "spki", format: "pem" })
+  })
+  return agent
 }
 
 describeWith(anyPostgres, "moving between databases", () => {
@@ -136,6 +152,7 @@ describeWith(anyPostgres, "moving between databases", () => {
     const before = await read(original)
     // A route shows up here when it has nothing to read. Give it something, in the demo or in `addTheRest`.
     expect(before.unanswered).toEqual([])
+    expect(before.answers["/orgs/1/secure_connect_authority"].body.certificate).toContain("BEGIN CERTIFICATE")
     expect(before.answers["/orgs/1/traffic_flows/traffic_analysis_queries"].body.length).toBeGreaterThan(10)
 
     // One comparison of everything would bury the difference.

@@ -60,6 +60,7 @@ export const readEverything = async (server: Server) => {
   const questions = {
     src_workload: { src_workload: source.href, dst_workload: destination.href, port: "443", protocol: "6" },
     listening_only: { workload: source.href },
+    max_api_version: { workload: source.href },
     label_group: { label: source.labels[0].href },
     facet: { facet: "hostname" }
   }
