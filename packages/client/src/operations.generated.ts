@@ -1425,22 +1425,6 @@ type WorkloadsListReplyVen = {
   version: string
 }
 
-type WorkloadsListReplyStagedPolicySecureConnectGateways = {
-  name: string
-  address: string
-  networks: ReadonlyArray<string>
-  ike_id: string | null
-  certificate: string
-}
-
-type WorkloadsListReplyStagedPolicySecureConnect = {
-  identity: string
-  authority: string | null
-  peers: ReadonlyArray<{ address: string; identity: string; online: boolean }>
-  peers_left_out: boolean
-  gateways: ReadonlyArray<WorkloadsListReplyStagedPolicySecureConnectGateways>
-}
-
 type WorkloadsListReplyStagedPolicyInboundServices = {
   proto: number | null
   port: number | null
@@ -1464,6 +1448,7 @@ type WorkloadsListReplyStagedPolicyInbound = {
   network_type?: "non_brn"
   egress_services?: ReadonlyArray<{ process_name: string | null; windows_service_name: string | null }>
   user_groups?: ReadonlyArray<string>
+  has_hidden_peers?: boolean
 }
 
 type WorkloadsListReplyStagedPolicyIpTablesRulesStatements = {
@@ -1507,8 +1492,7 @@ type WorkloadsListReplyStagedPolicy = {
   allow_traceroute: boolean
   ip_forwarding: boolean
   forwarded_traffic: "enforce" | "record"
-  secure_connect?: WorkloadsListReplyStagedPolicySecureConnect
-  digest: string
+  digest?: string
   blocked_connection_action: "drop" | "reject"
   inbound: ReadonlyArray<WorkloadsListReplyStagedPolicyInbound>
   outbound: ReadonlyArray<WorkloadsListReplyStagedPolicyInbound>
@@ -4384,6 +4368,37 @@ type AgentProtocolHeartbeatReply = {
   quarantined: boolean
 }
 
+type AgentProtocolPolicyReplySecureConnectGateways = {
+  name: string
+  address: string
+  networks: ReadonlyArray<string>
+  ike_id: string | null
+  certificate: string
+}
+
+type AgentProtocolPolicyReplySecureConnect = {
+  identity: string
+  authority: string | null
+  peers: ReadonlyArray<{ address: string; identity: string; online: boolean }>
+  peers_left_out: boolean
+  gateways: ReadonlyArray<AgentProtocolPolicyReplySecureConnectGateways>
+}
+
+type AgentProtocolPolicyReplyInbound = {
+  action: "essential" | "quarantine" | "override_deny" | "allow" | "allow_open" | "deny"
+  rule: { href: string } | null
+  address_set: string
+  fqdns: ReadonlyArray<string>
+  services: ReadonlyArray<WorkloadsListReplyStagedPolicyInboundServices>
+  stateless: boolean
+  sec_connect: boolean
+  machine_auth: boolean
+  use_workload_subnets: ReadonlyArray<"providers" | "consumers">
+  network_type?: "non_brn"
+  egress_services?: ReadonlyArray<{ process_name: string | null; windows_service_name: string | null }>
+  user_groups?: ReadonlyArray<string>
+}
+
 type AgentProtocolPolicyReplyAddressSetChanges = {
   id: string
   base: string
@@ -4400,11 +4415,11 @@ type AgentProtocolPolicyReply = {
   allow_traceroute: boolean
   ip_forwarding: boolean
   forwarded_traffic: "enforce" | "record"
-  secure_connect?: WorkloadsListReplyStagedPolicySecureConnect
+  secure_connect?: AgentProtocolPolicyReplySecureConnect
   digest: string
   blocked_connection_action: "drop" | "reject"
-  inbound: ReadonlyArray<WorkloadsListReplyStagedPolicyInbound>
-  outbound: ReadonlyArray<WorkloadsListReplyStagedPolicyInbound>
+  inbound: ReadonlyArray<AgentProtocolPolicyReplyInbound>
+  outbound: ReadonlyArray<AgentProtocolPolicyReplyInbound>
   address_sets: ReadonlyArray<{ id: string; addresses: ReadonlyArray<string> }>
   ip_tables_rules: ReadonlyArray<WorkloadsListReplyStagedPolicyIpTablesRules>
   withheld_rules: ReadonlyArray<WorkloadsListReplyStagedPolicyWithheldRules>

@@ -158,7 +158,7 @@ export { type ImpactSummary, type PendingChange, Provisioning } from "./policy/p
 
 // What the policy decides, and by which rules.
 export { Decisions, type Explanation } from "./analysis/decisions/Decisions.js"
-export type { PolicyView } from "./analysis/policy-view/disclosure.js"
+export type { PolicyView } from "./inventory/host-policy/disclosure.js"
 export { PolicyViews } from "./analysis/policy-view/PolicyViews.js"
 export type { Decide } from "./analysis/decisions/decider.js"
 export type { Decision } from "./evaluator/decisions/Evaluator.js"

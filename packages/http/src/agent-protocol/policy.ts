@@ -20,12 +20,24 @@ const RuleRef = written<SourceRule>(RefShape, ({ kind, id, ruleSet }, { orgId })
 
 const Entries = Schema.Array(Schema.Struct({ ...HostEntry.fields, rule: Schema.NullOr(RuleRef) }))
 
-export const HostPolicyRecord = Schema.Struct({
+const HostPolicyRecord = Schema.Struct({
   ...HostPolicy.fields,
   inbound: Entries,
   outbound: Entries,
   ipTablesRules: Schema.Array(Schema.Struct({ ...HostIpTablesRule.fields, rule: RuleRef })),
   withheldRules: Schema.Array(Schema.Struct({ ...WithheldRule.fields, rule: RuleRef }))
+})
+
+const StagedEntries = Schema.Array(
+  Schema.Struct({ ...Entries.value.fields, hasHiddenPeers: Schema.optional(Schema.Boolean) })
+)
+
+/** A caller with a limited scope gets no digest, and is told which entries have peers that are left out. */
+export const StagedPolicyRecord = Schema.Struct({
+  ...HostPolicyRecord.omit("secureConnect").fields,
+  digest: Schema.optional(HostPolicy.fields.digest),
+  inbound: StagedEntries,
+  outbound: StagedEntries
 })
 
 export const PolicyAnswerRecord = Schema.Struct({

@@ -11,7 +11,7 @@ import {
   WorkloadInterface
 } from "@firebreak/core/internal"
 import { Array as Arr, type Effect, Schema } from "effect"
-import { HostPolicyRecord } from "../agent-protocol/policy.js"
+import { StagedPolicyRecord } from "../agent-protocol/policy.js"
 import { QuarantineRecord } from "../quarantine/record.js"
 import { riskFields, type Risks } from "../ransomware/workload-risks.js"
 import { NetworkSummary } from "../system/api.js"
@@ -99,7 +99,7 @@ export const WorkloadRecord = Schema.Struct({
   /** Only while it is quarantined. */
   quarantine: Schema.optional(QuarantineRecord),
   /** Only under `staged=true`. */
-  stagedPolicy: Schema.optional(Schema.NullOr(HostPolicyRecord)),
+  stagedPolicy: Schema.optional(Schema.NullOr(StagedPolicyRecord)),
   containersInheritHostPolicy: Schema.Boolean,
   blockedConnectionAction: Schema.Literal("drop", "reject"),
   firewallCoexistence: Schema.optional(Schema.Struct({ illumioPrimary: Schema.Boolean })),

@@ -105,6 +105,28 @@ describe("a workload's policy view", () => {
     expect(hidden.map(({ action }) => action)).toEqual(["allow"])
   })
 
+  it("hides the same from them in what a static host keeps, and in what is staged for it", async () => {
+    const { api, view, shop, db, allow } = await startShop()
+    await addUser(api, "ann@example.com", "ruleset_viewer", [{ label: shop }])
+    const ann = await logIn(api, "ann@example.com")
+    await api.update(`${draft}/firewall_settings`, { static_policy_scopes: [[]] })
+    await api.provision()
+    const wide = await api.drafted("ip_lists", "wide", { ip_ranges: [{ from_ip: "10.0.0.0/8" }] })
+    await api.update(allow.href, { consumers: [{ ip_list: wide }] })
+    await api.provision()
+    expect(linesOf(await view(ann), "sb")).toEqual(["6/5432-5433 10.0.0.1 10.0.0.3"])
+
+    const staged = async (client) => (await client.read(`${db.href}?staged=true`)).staged_policy
+    const [whole, shown] = [await staged(api), await staged(ann)]
+    const denied = ({ inbound, address_sets }) => {
+      const { address_set, has_hidden_peers } = inbound.find(({ action }) => action === "override_deny")
+      return [address_sets.find(({ id }) => id === address_set).addresses.join(" "), has_hidden_peers]
+    }
+    expect(denied(whole)).toEqual(["10.0.0.1 10.0.0.3-10.0.0.4 192.0.2.7 fd00::3", undefined])
+    expect(denied(shown)).toEqual(["10.0.0.1 10.0.0.3 fd00::3", true])
+    expect(JSON.stringify(shown)).not.toMatch(/10\.0\.0\.4|192\.0\.2\.7|digest/)
+  })
+
   it("needs a managed workload", async () => {
     const { api, stranger } = await startShop()
     expect(await complaint(api.send("GET", `${active}/policy_view`))).toMatch(/workload.* required/)

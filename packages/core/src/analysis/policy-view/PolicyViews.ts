@@ -6,6 +6,7 @@ import type { OrgId } from "../../base/schema/ids.js"
 import { prepareRules, supposedRules } from "../../evaluator/host-policy/resolve.js"
 import { requireManaged } from "../../inventory/agents/transitions.js"
 import { assemble, hostPolicyOf } from "../../inventory/host-policy/assemble.js"
+import { type PolicyView, shownWithin } from "../../inventory/host-policy/disclosure.js"
 import { recipientOf } from "../../inventory/host-policy/recipient.js"
 import { workloads } from "../../inventory/workloads/resource.js"
 import type { Kind } from "../../records/catalog/Kind.js"
@@ -15,7 +16,6 @@ import type { WorkloadId } from "../../records/workloads.js"
 import { type Read, Store } from "../../store/catalog/Store.js"
 import { readAtVersion } from "../../store/versions/at-version.js"
 import type { AtVersion } from "../../store/versions/history.js"
-import { type PolicyView, shownWithin } from "./disclosure.js"
 
 /** The org as if the view's own version were the active one, which is where a host's settings are read from. */
 const asIfProvisioned = (view: View): View =>

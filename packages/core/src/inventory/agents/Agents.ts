@@ -1,5 +1,6 @@
 import { Effect, Either, Schema } from "effect"
 import type { Refusal, OrRefusal } from "../../base/errors.js"
+import { paced } from "../../base/runtime/pacing.js"
 import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import { timestampOf } from "../../base/runtime/time.js"
 import { flag } from "../../base/schema/fields.js"
@@ -14,6 +15,7 @@ import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import type { BulkResult } from "../../store/resources/bulk.js"
 import { assemble, hostPolicyOf } from "../host-policy/assemble.js"
+import { type PolicyView, shownWithin } from "../host-policy/disclosure.js"
 import { recipientOf } from "../host-policy/recipient.js"
 import { applyCurrentRules, isStaged } from "../host-policy/staging.js"
 import { WorkloadIds } from "../workloads/edits.js"
@@ -55,7 +57,11 @@ export class Agents extends Effect.Service<Agents>()("firebreak/Agents", {
 
     const find = (orgId: OrgId, id: WorkloadId) =>
       Effect.flatMap(store.read(orgId, ["workloads", "read"]), (reading) =>
-        Either.map(workloads.find(reading, id), (workload) => ({ view: reading.view, workload }))
+        Either.map(workloads.find(reading, id), (workload) => ({
+          view: reading.view,
+          access: reading.access,
+          workload
+        }))
       )
 
     /** Does one thing to all of the workloads or to none. */
@@ -112,13 +118,18 @@ export class Agents extends Effect.Service<Agents>()("firebreak/Agents", {
           return yield* hostPolicyOf(store, view, managed, server)
         }),
 
-      /** What `applyPolicy` would give a static host, or null when nothing is staged for it. */
-      stagedPolicy: (orgId: OrgId, id: WorkloadId): Read<HostPolicy | null, Refusal> =>
-        Effect.map(find(orgId, id), ({ view, workload }) =>
-          isManaged(workload) && isStaged(view, workload)
-            ? assemble(recipientOf(view, workload, server), currentRulesOf(view, workload).list())
-            : null
-        ),
+      /**
+       * What `applyPolicy` would give a static host, or null when nothing is staged for it. A caller with a limited scope
+       * gets it as a policy view, without the peers that are not theirs to know.
+       */
+      stagedPolicy: (orgId: OrgId, id: WorkloadId): Read<HostPolicy | PolicyView | null, Refusal> =>
+        Effect.gen(function* () {
+          const { view, access, workload } = yield* find(orgId, id)
+          if (!isManaged(workload) || !isStaged(view, workload)) return null
+          const policy = assemble(recipientOf(view, workload, server), currentRulesOf(view, workload).list())
+          const reach = yield* access.require(["workloads", "read"])
+          return reach.unlimited ? policy : yield* paced(() => shownWithin(view.provisioned, reach, policy))
+        }),
 
       /** Gives static hosts their staged policy. One with nothing staged is skipped. */
       applyPolicy: (orgId: OrgId, ids: ReadonlyArray<WorkloadId>): Write<void, Refusal> =>

@@ -37,6 +37,12 @@ const linkedPair = async (fields: object = { secConnect: true }) => {
 
 const addressesIn = (links) => links?.peers.map(({ address }) => address)
 
+it("keeps a host's links out of its policy view, where a scope hides peers", async () => {
+  const { e, db } = await linkedPair()
+  expect(addressesIn(await db.links())).toContain("10.0.0.1")
+  expect(await e.policyViews.get(org, db.id)).not.toHaveProperty("secureConnect")
+})
+
 describe("a host's certificate for IPsec", () => {
   it("names its workload, is good for IKE alone, and has the name that its peers expect", async () => {
     const { e, web, db } = await linkedPair()

@@ -1,5 +1,6 @@
 // A host's firewall holds the addresses of all its peers, of which a caller with a limited scope may know only some.
-import { parseAddress, parseBlock, parseRange, type Range } from "../../base/addresses/address.js"
+import { Array as Arr } from "effect"
+import { parseAddress } from "../../base/addresses/address.js"
 import { AddressSet } from "../../base/addresses/AddressSet.js"
 import { ensure } from "../../base/runtime/ensure.js"
 import type { Paced } from "../../base/runtime/pacing.js"
@@ -21,8 +22,8 @@ export interface ViewedEntry extends HostEntry {
   readonly hasHiddenPeers: boolean
 }
 
-/** A host's policy without its digest, which would let a hidden address be guessed. */
-export interface PolicyView extends Omit<HostPolicy, "digest" | "inbound" | "outbound"> {
+/** A host's policy without its digest, which would let a hidden address be guessed, and its links, which name every peer. */
+export interface PolicyView extends Omit<HostPolicy, "digest" | "secureConnect" | "inbound" | "outbound"> {
   readonly inbound: ReadonlyArray<ViewedEntry>
   readonly outbound: ReadonlyArray<ViewedEntry>
 }
@@ -40,13 +41,9 @@ function* addressesInside(view: View, reach: Reach): Paced<AddressSet> {
 }
 
 function* readSet({ addresses }: HostAddressSet): Paced<AddressSet> {
-  const ranges: Array<Range> = []
-  for (const item of addresses) {
-    const [first = "", last] = item.split("-")
-    const range = last === undefined ? parseBlock(first) : parseRange(first, last)
-    if (range !== undefined && ranges.push(range) % stepSize === 0) yield
-  }
-  return AddressSet.of(ranges)
+  const parts: Array<AddressSet> = []
+  for (const spans of Arr.chunksOf(addresses, stepSize)) yield void parts.push(AddressSet.ofSpans(spans))
+  return AddressSet.union(parts)
 }
 
 /** A static host may keep a rule that is gone, which then names nobody. */
@@ -56,10 +53,11 @@ const actorsOf = (view: View, { kind, id, ruleSet }: SourceRule, side: RuleSide)
   return (kind === "sec_rule" ? rules : denyRules).find((rule) => rule.id === id)?.[side] ?? []
 }
 
-const listedBy = (view: View, actors: ReadonlyArray<Actor>): Array<AddressSet> =>
+/** Only ranges that the set holds whole. A static host's set may be from before the rule named a list that spans its peers. */
+const listedIn = (view: View, actors: ReadonlyArray<Actor>, set: AddressSet): Array<AddressSet> =>
   actors.flatMap(({ ipList }) => {
     const list = ipList && view.table(ipListKind).get(ipList)
-    return list ? addressesOf(list) : []
+    return list ? AddressSet.of(addressesOf(list).ranges.filter((range) => set.covers(range))) : []
   })
 
 /** What every role may know: the servers' addresses, the responders, and sets that tell nobody apart. */
@@ -74,7 +72,8 @@ const isPublic = ({ action, fqdns }: HostEntry, set: AddressSet): boolean =>
  * Leaves of each entry's peers those inside the reach, and those of the IP lists that its rule names. Taking the others
  * out of a list's ranges instead would show them as holes.
  */
-export function* shownWithin(view: View, reach: Reach, { digest: _digest, ...policy }: HostPolicy): Paced<PolicyView> {
+export function* shownWithin(view: View, reach: Reach, given: HostPolicy): Paced<PolicyView> {
+  const { digest: _digest, secureConnect: _links, ...policy } = given
   const whole = (entry: HostEntry): ViewedEntry => ({ ...entry, hasHiddenPeers: false })
   if (reach.unlimited) return { ...policy, inbound: policy.inbound.map(whole), outbound: policy.outbound.map(whole) }
 
@@ -88,10 +87,10 @@ export function* shownWithin(view: View, reach: Reach, { digest: _digest, ...pol
     const shown: Array<ViewedEntry> = []
     for (const entry of entries) {
       const all = sets.get(entry.addressSet) ?? AddressSet.empty
-      const lists = entry.rule === null ? [] : listedBy(view, actorsOf(view, entry.rule, peers))
+      const lists = entry.rule === null ? [] : listedIn(view, actorsOf(view, entry.rule, peers), all)
       const known = isPublic(entry, all)
         ? all
-        : AddressSet.union([ensure(insideOf, all, () => inside.within(all)), ...lists.map((list) => list.within(all))])
+        : AddressSet.union([ensure(insideOf, all, () => inside.within(all)), ...lists])
       const set = writeSet(known)
       shownSets.push(set)
       yield void shown.push({ ...entry, addressSet: set.id, hasHiddenPeers: set.id !== entry.addressSet })
