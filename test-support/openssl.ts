@@ -17,8 +17,14 @@ unique_subject = no
 default_md = default
 policy = any
 [any]
-[delta]
-2.5.29.27 = critical,DER:020101
+[first]
+2.5.29.20 = DER:020101
+[second]
+2.5.29.20 = DER:020102
+[since_second]
+2.5.29.27 = critical,DER:020102
+[authorities_only]
+issuingDistributionPoint = critical,onlyCA:TRUE
 `
 
 const forAuthorities = ["basicConstraints=critical,CA:TRUE", "keyUsage=critical,keyCertSign,cRLSign"]

@@ -21,6 +21,8 @@ describeWith(allOf(opensslInstalled, kerberosInstalled), "pairing authorities", 
     writeFileSync(join(cwd, "list.crl"), `\uFEFF${ca.list().replaceAll("\n", "\r\n")}`)
     const set = ["pairing-authority", "set", "--url", original.url]
     await succeed(...set, "Hosts", "--issuer", ca.own.file, "--crl", "list.crl")
+    writeFileSync(join(cwd, "short.crl"), ca.list() + ca.list().slice(0, 100))
+    expect((await firebreak([...set, "Hosts", "--crl", "short.crl"], { cwd })).stderr).toMatch(/is cut short/)
     await succeed(...set, "Realm", "--keytab", realm.add("HTTP/127.0.0.1"))
     const web = await original.ok("POST", "/orgs/1/workloads", { name: "web", distinguished_name: "CN=web" })
     const principal = "host/db@EXAMPLE.TEST"

@@ -54,17 +54,20 @@ const pathOf = ({ href }: Pick<Authority, "href">): string => href.slice(href.in
 const read = (file: string): Effect.Effect<Buffer, Failure> =>
   Effect.tryPromise({ try: () => readFile(file), catch: cannot(`read ${file}`) })
 
-/** Takes PEM or DER. Only blocks with the label are sent, so a private key in the same file stays here. */
+/**
+ * Takes PEM or DER. Only blocks with the label are sent, so a private key in the same file stays here.
+ * One that is cut short is sent too, for the server to refuse.
+ */
 const readPem = (file: string, label: "CERTIFICATE" | "X509 CRL"): Effect.Effect<string, Failure> =>
   Effect.flatMap(read(file), (bytes) => {
     const [begin, end] = [`-----BEGIN ${label}-----`, `-----END ${label}-----`]
-    const blocks = bytes.toString().match(new RegExp(`${begin}[^-]*${end}`, "g"))
+    const blocks = bytes.toString().match(new RegExp(`${begin}[^-]*(?:${end})?`, "g"))
     if (blocks !== null) return Effect.succeed(blocks.join("\n"))
     const isDer = bytes[0] === 0x30
     const what = label === "CERTIFICATE" ? "certificate" : "revocation list"
     return isDer
       ? Effect.succeed([begin, bytes.toString("base64"), end].join("\n"))
-      : new Failure({ message: `${file} holds no ${what} in PEM or DER` })
+      : new Failure({ message: `${file} holds no ${what} in DER, or in PEM saved as UTF-8` })
   })
 
 const readAll = (files: ReadonlyArray<string>, label: "CERTIFICATE" | "X509 CRL") =>
@@ -73,13 +76,20 @@ const readAll = (files: ReadonlyArray<string>, label: "CERTIFICATE" | "X509 CRL"
     (texts) => texts.join("\n") || undefined
   )
 
+const readKeytab = (file: string): Effect.Effect<string, Failure> =>
+  Effect.flatMap(read(file), (bytes) =>
+    bytes[0] === 5
+      ? Effect.succeed(bytes.toString("base64"))
+      : new Failure({ message: `${file} is not a keytab. Give the binary file that ktadd or ktpass wrote` })
+  )
+
 const dryRun = toggle("Say what it would do, and change nothing")
 
 export const setCommand: Command = defineCommand({
   details: `For a NAME that exists, it replaces what is given and keeps the rest.\n${credentialsHelp}`,
   flags: {
     issuer: repeated(text("FILE"), "The certificate of the authority that signs the hosts' own"),
-    crl: repeated(text("FILE"), "Its revocation list, or none"),
+    crl: repeated(text("FILE"), "A revocation list, which replaces its issuer's older one. Give none to remove all"),
     keytab: optional(text("FILE"), "The keys of the principal HTTP/<the server's name>"),
     dryRun,
     ...clientFlags
@@ -89,7 +99,7 @@ export const setCommand: Command = defineCommand({
       const files = {
         certificates: yield* readAll(flags.issuer, "CERTIFICATE"),
         revocation_lists: flags.crl.join() === "none" ? "" : yield* readAll(flags.crl, "X509 CRL"),
-        keytab: flags.keytab === null ? undefined : (yield* read(flags.keytab)).toString("base64")
+        keytab: flags.keytab === null ? undefined : yield* readKeytab(flags.keytab)
       }
       if (flags.keytab !== null && flags.issuer.length + flags.crl.length > 0) {
         return yield* new Failure({

@@ -121,7 +121,7 @@ export const unmanagedHostnameIndex = (hostname: string): string => `hostname:${
 export const addressIndex = (canonical: string): string => `address:${canonical}`
 export const externalReferenceIndex = (reference: string): string => `external:${reference}`
 export const subjectIndex = (subject: NameParts): string => `subject:${keyOfName(subject)}`
-export const principalIndex = (principal: string): string => `principal:${principal.trim()}`
+export const principalIndex = (principal: string): string => `principal:${principal}`
 
 const indexesOf = ({
   addresses,
@@ -144,7 +144,7 @@ const credentialIndexes = ({ distinguishedName, servicePrincipalName }: Workload
   const subject = distinguishedName ? readName(distinguishedName) : undefined
   return [
     ...(subject ? [subjectIndex(subject)] : []),
-    ...(servicePrincipalName ? [principalIndex(servicePrincipalName)] : [])
+    ...(servicePrincipalName ? [principalIndex(servicePrincipalName.trim())] : [])
   ]
 }
 

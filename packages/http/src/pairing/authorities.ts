@@ -21,7 +21,7 @@ const api = resourceApi({
     description: OptionalText,
     type: Schema.Literal("certificate", "kerberos"),
     certificates: OptionalText,
-    issuers: Schema.Array(Issuer.omit("signer")),
+    issuers: Schema.Array(Issuer.omit("signer", "serial")),
     serviceKeys: Schema.Array(ServiceKey),
     isKeytabSet: Schema.Boolean,
     caps: Caps,

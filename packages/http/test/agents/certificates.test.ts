@@ -1,7 +1,8 @@
 import { pgStorage } from "@firebreak/storage-pg"
 import { sqliteStorage } from "@firebreak/storage-sqlite"
 import { createDouble } from "@firebreak/testing"
-import { readFileSync } from "node:fs"
+import { X509Certificate } from "node:crypto"
+import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it, onTestFinished } from "vitest"
 import { agentClientOf, hostOf, pairHost } from "../../../../test-support/agents.js"
@@ -224,6 +225,67 @@ describeWith(opensslInstalled, "pairing by certificate", () => {
     expect(await tryProof(api, proofFor(host))).toMatch(/is revoked/)
   })
 
+  it("keeps an issuer's revocations when it is given another issuer's list, another part of its own, or an older one", async () => {
+    const api = await start()
+    const root = new Authority("/CN=Root")
+    const ca = new Authority("/CN=Hosts", { parent: root })
+    const host = ca.issue(subject)
+    const [older, part] = [ca.list(7, "-crl_lastupdate", "20200101000000Z"), ca.list(7, "-crlexts", "authorities_only")]
+    ca.revoke(host)
+    const certificates = root.own.pem + ca.own.pem
+    const { href } = await api.create(authorities, { name: "Acme", certificates, revocation_lists: ca.list() })
+    for (const revocation_lists of [root.list(), part, ca.list()]) {
+      await api.update(href, { revocation_lists })
+      expect(await tryProof(api, proofFor(host))).toMatch(/is revoked/)
+    }
+    expect(await complaint(api.send("PUT", href, { revocation_lists: older }))).toMatch(/older than the server's/)
+    expect(await complaint(api.send("PUT", href, { revocation_lists: root.list().repeat(15) }))).toMatch(
+      /than 16 lists/
+    )
+    expect((await api.read(href)).issuers.map((issuer) => issuer.revocation_lists.length)).toEqual([1, 2])
+  })
+
+  it("takes an issuer's certificate that was issued again on the same terms, or with a key on another curve", async () => {
+    const { api, ca, trusted, web } = await arrange()
+    const again = ca.openssl("x509", "-in", ca.own.file, "-key", ca.own.keyFile, "-set_serial", "7", "-preserve_dates")
+    await api.update(trusted.href, { certificates: again })
+    expect((await api.read(trusted.href)).certificates).toBe(again)
+
+    const renewed = new Authority("/CN=Hosts", { key: "P-384" })
+    await api.update(trusted.href, { certificates: ca.own.pem + renewed.own.pem })
+    expect(await tryProof(api, proofFor(renewed.issue(subject)))).toBe(web.href)
+  })
+
+  it("does not take a wide character in a subject for the letter in its low half", async () => {
+    const { api, ca } = await arrange()
+    const host = ca.issue("/O=Acme/CN=xxxxxxxxxxxxxxxxxxxx")
+    const wide = Buffer.from([..."web-1"].flatMap((letter) => [0, 1, 0, letter.charCodeAt(0)]))
+    const bytes = Buffer.from(new X509Certificate(host.pem).raw)
+    bytes.set([0x1c, wide.length, ...wide], bytes.indexOf("x".repeat(20)) - 2)
+    writeFileSync(host.file, bytes)
+    ca.openssl("x509", "-inform", "DER", "-in", host.file, "-x509toreq", "-key", host.keyFile, "-out", "request")
+    ca.openssl("x509", "-req", "-in", "request", "-CA", ca.own.file, "-CAkey", ca.own.keyFile, "-out", host.file)
+    expect(await tryProof(api, proofFor(host))).toMatch(/^401 .* has a UniversalString/)
+  })
+
+  it("warns in health, those who may read authorities, in the last tenth of a list's life and after it", async () => {
+    const { api, ca, trusted } = await arrange()
+    await addUser(api, "scoped@example.com", "ruleset_viewer")
+    const scoped = await logIn(api, "scoped@example.com")
+    const told = async (days: number, client = api) => {
+      await api.update(trusted.href, { revocation_lists: ca.list(days) })
+      const [{ notifications }] = await client.read("/health")
+      return notifications.filter(({ token }) => token.startsWith("revocation_list"))
+    }
+    const warning = (token: string, text: RegExp) => [
+      { status: "warning", token, message: expect.stringMatching(text) }
+    ]
+    expect(await told(1.2)).toEqual([])
+    expect(await told(1.1)).toEqual(warning("revocation_list_expiring", /"CN=Hosts" runs out at .* "Hosts"/))
+    expect(await told(-1)).toEqual(warning("revocation_list_expired", /its hosts cannot pair/))
+    expect(await told(-1, scoped)).toEqual([])
+  })
+
   it("refuses files that are not what they should be, and keeps no private key", async () => {
     const { api, ca, trusted, host } = await arrange()
     const refusal = (fields: object) => complaint(api.send("PUT", trusted.href, fields))
@@ -234,7 +296,14 @@ describeWith(opensslInstalled, "pairing by certificate", () => {
     expect(await refusal({ revocation_lists: ca.own.pem })).toMatch(/^revocation_lists must hold 1 to 16/)
     expect(await refusal({ revocation_lists: ca.list().replace(/\n.*\n/, "\n") })).toMatch(/cannot be read/)
     expect(await refusal({ revocation_lists: new Authority("/CN=Hosts").list() })).toMatch(/none of .* has signed/)
-    expect(await refusal({ revocation_lists: ca.list(7, "-crlexts", "delta") })).toMatch(/delta list without/)
+    const [first, second, delta] = ["first", "second", "since_second"].map((name) => ca.list(7, "-crlexts", name))
+    for (const full of ["", first])
+      expect(await refusal({ revocation_lists: full + delta })).toMatch(/delta list without/)
+    await api.update(trusted.href, { revocation_lists: second + delta })
+    expect(await refusal({ revocation_lists: second + delta.slice(0, 100) })).toMatch(/PEM block that is cut short/)
+    const bytes = [second, delta].map((pem) => Buffer.from(pem.replace(/-----.*/g, ""), "base64"))
+    const joined = `-----BEGIN X509 CRL-----${Buffer.concat(bytes).toString("base64")}-----END X509 CRL-----`
+    expect(await refusal({ revocation_lists: joined })).toMatch(/DER cannot be joined/)
     expect(await complaint(api.send("POST", authorities, { name: "Empty" }))).toMatch(/exactly one of/)
 
     const saved = `\uFEFFA title\n${readFileSync(ca.own.keyFile)}${ca.own.pem}`.replaceAll("\n", "\r\n")

@@ -16,10 +16,10 @@ const [service, principal] = ["HTTP/localhost", "host/web-1"]
 
 const base64Of = (file: string) => readFileSync(file, "base64")
 
-const logIn = (realm: Realm, keytab: string, name = principal) => {
+const logIn = (realm: Realm, keytab: string, name = principal, server = "localhost") => {
   vi.stubEnv("KRB5_CONFIG", realm.env.KRB5_CONFIG)
   onTestFinished(() => void vi.unstubAllEnvs())
-  return Effect.runPromise(ticketSigner({ principal: name, keytab }, "localhost"))
+  return Effect.runPromise(ticketSigner({ principal: name, keytab }, server))
 }
 
 const arrange = async () => {
@@ -72,6 +72,18 @@ describeWith(kerberosInstalled, "pairing by Kerberos", () => {
     expect(await tryProof(api, proof)).toBe(web.href)
     await unpair(api, web.href)
     expect(await tryProof(api, proof)).toMatch(/^401 .* has been used already/)
+  })
+
+  it("refuses a ticket for another service in the keytab, and a principal that only looks like the workload's", async () => {
+    const { api, realm, trusted, keytab, serviceKeytab } = await arrange()
+    realm.add("HTTP/wiki")
+    realm.admin("ktadd", "-k", serviceKeytab, "HTTP/wiki")
+    await api.update(trusted.href, { keytab: base64Of(serviceKeytab) })
+    const forWiki = await logIn(realm, keytab, principal, "wiki")
+    expect(await tryProof(api, proofBy(forWiki))).toBe("401 The ticket is not for HTTP/localhost")
+    for (const name of ["host/\uFEFFweb-1", "\u00A0host/web-1"]) {
+      expect(await tryProof(api, proofBy(await logIn(realm, realm.add(name), name)))).toMatch(/^406 No workload/)
+    }
   })
 
   it("believes a KDC only about its own realm", async () => {

@@ -14,6 +14,7 @@ import { flowLosses, type Losses } from "../../traffic/retention.js"
 import { failingDestinations } from "../events/syslog/progress.js"
 import { warning } from "./assess.js"
 import type { HealthNotice } from "./model.js"
+import { pairingAuthorityNotices } from "./pairing-authorities.js"
 
 type Notices = Effect.Effect<Array<HealthNotice>, StorageError, Presence>
 
@@ -46,24 +47,28 @@ const flowLimitNotice = ([orgId, { detailDay, bucketHour }]: readonly [number, L
 
 /** What one org is told beside the state of the servers. Only the first org hears of other orgs' agents and flows. */
 export const noticesFor = ({ view, access }: Reading): Notices =>
-  Effect.map(Effect.all([heldTimers, failingDestinations(view), flowLosses]), ([holds, failing, losses]) => [
-    ...holds
-      .filter(({ orgId }) => view.orgId === firstOrg || orgId === view.orgId)
-      .map(({ orgId, silent, fleet }) =>
-        warning(
-          "agent_offline_timer_held",
-          `${silent} of ${fleet} agents of org ${orgId} fell silent together, so none is being marked offline`
-        )
-      ),
-    ...failing.map(({ id, message }) => {
-      // The cause names the collector, which not every role may read.
-      const cause = access.reach(["event_settings", "read"]) === null ? "" : `: ${message}`
-      return warning("syslog_undelivered", `Syslog destination ${id} gets nothing${cause}`)
-    }),
-    ...[...losses].filter(([orgId]) => view.orgId === firstOrg || orgId === view.orgId).map(flowLimitNotice),
-    ...upgradeNotices({ view, access }),
-    ...(listenOnlySince(view) === null ? [] : [listenOnly])
-  ])
+  Effect.map(
+    Effect.all([heldTimers, failingDestinations(view), flowLosses, Clock.currentTimeMillis]),
+    ([holds, failing, losses, nowMillis]) => [
+      ...holds
+        .filter(({ orgId }) => view.orgId === firstOrg || orgId === view.orgId)
+        .map(({ orgId, silent, fleet }) =>
+          warning(
+            "agent_offline_timer_held",
+            `${silent} of ${fleet} agents of org ${orgId} fell silent together, so none is being marked offline`
+          )
+        ),
+      ...failing.map(({ id, message }) => {
+        // The cause names the collector, which not every role may read.
+        const cause = access.reach(["event_settings", "read"]) === null ? "" : `: ${message}`
+        return warning("syslog_undelivered", `Syslog destination ${id} gets nothing${cause}`)
+      }),
+      ...[...losses].filter(([orgId]) => view.orgId === firstOrg || orgId === view.orgId).map(flowLimitNotice),
+      ...upgradeNotices({ view, access }),
+      ...pairingAuthorityNotices({ view, access }, nowMillis),
+      ...(listenOnlySince(view) === null ? [] : [listenOnly])
+    ]
+  )
 
 /** A caller is told of the hosts that they may read. The first org's global roles also get a count of other orgs'. */
 export const pinnedNotices = ({ view, access }: Reading): Notices =>

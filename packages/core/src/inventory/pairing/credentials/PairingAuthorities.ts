@@ -12,7 +12,14 @@ import type { Conditions } from "../../../store/resources/revise.js"
 import { type GivenKey, SecretKey } from "../../../store/secrets/SecretKey.js"
 import { hasSecret, putSecret, removeSecret } from "../../../store/secrets/vault.js"
 import type { KeytabEntry } from "./keytab.js"
-import { type PairingAuthority, PairingAuthorityId, PairingAuthorityInput, pairingAuthorityKind } from "./model.js"
+import {
+  type PairingAuthority,
+  PairingAuthorityId,
+  PairingAuthorityInput,
+  pairingAuthorityKind,
+  type RevocationList
+} from "./model.js"
+import { withNewLists } from "./revocations.js"
 
 /** What was read from the files of one call. That takes time, so it is done before the write. */
 interface Files {
@@ -34,11 +41,12 @@ const build = (
     if (previous !== undefined && previous.type !== type)
       return yield* invalid("keytab", "is only for a Kerberos realm")
     const trusted = files.trusted ?? { certificates: previous?.certificates ?? null, issuers: previous?.issuers ?? [] }
-    const given = files.lists ?? previous?.lists ?? []
-    const lists = given.filter((list) => trusted.issuers.some(({ signer }) => signer === list.signer))
-    if (files.lists !== undefined && lists.length < given.length) {
+    const hasIssuer = (list: RevocationList): boolean => trusted.issuers.some(({ signer }) => signer === list.signer)
+    if (files.lists?.every(hasIssuer) === false) {
       return yield* invalid("revocationLists", "is for certificates that have been replaced meanwhile")
     }
+    const held = files.lists?.length === 0 ? [] : (previous?.lists.filter(hasIssuer) ?? [])
+    const lists = yield* withNewLists(held, files.lists ?? [])
     if (files.keytab !== undefined) {
       yield* putSecret(tx, files.keytab.secretKey, stored.id, files.keytab.entries.map(({ key }) => key).join(" "))
     }

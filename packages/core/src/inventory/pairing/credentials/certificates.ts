@@ -4,6 +4,7 @@ import { ExtendedKeyUsageExtension, KeyUsageFlags, type X509Certificate } from "
 import { nameText } from "../../../base/distinguished-names.js"
 import { derived } from "../../../base/runtime/derived.js"
 import { subjectIndex } from "../../../records/workloads.js"
+import { elementsIn, firstIn } from "./der.js"
 import { CredentialRefused, type Evidence, type Identity, type PairingAuthority, type RevocationList } from "./model.js"
 import {
   certificatesIn,
@@ -44,7 +45,9 @@ const issuerOf = async (
     .filter((issuer) => isSameName(issuer.certificate.subjectName, certificate.issuerName))
     .sort((a, b) => isLapsed(a) - isLapsed(b))
   for (const issuer of candidates) {
-    if (await certificate.verify({ publicKey: issuer.certificate.publicKey, signatureOnly: true })) return issuer
+    // The library throws on a signature that is too long for the key's curve.
+    const checked = certificate.verify({ publicKey: issuer.certificate.publicKey, signatureOnly: true })
+    if (await checked.catch(() => false)) return issuer
   }
   return undefined
 }
@@ -89,6 +92,14 @@ const [clientAuthentication, anyPurpose] = ["1.3.6.1.5.5.7.3.2", "2.5.29.37.0"]
 /** Key usage, alternative names, basic constraints, policies and extended key usage. */
 const knownExtensions = new Set(["2.5.29.15", "2.5.29.17", "2.5.29.19", "2.5.29.32", "2.5.29.37"])
 
+const universalStringTag = 0x1c
+
+/** The library reads only the low half of such a string's characters, so one name could pass for another. */
+const hasUniversalString = ({ subjectName }: X509Certificate): boolean =>
+  [...elementsIn(firstIn(new Uint8Array(subjectName.toArrayBuffer())).body)]
+    .flatMap((part) => [...elementsIn(part.body)])
+    .some((attribute) => [...elementsIn(attribute.body)].some(({ tag }) => tag === universalStringTag))
+
 const useFault = (certificate: X509Certificate): string | undefined => {
   const purposes = certificate.getExtension(ExtendedKeyUsageExtension)?.usages ?? [anyPurpose]
   const isForClients = purposes.includes(clientAuthentication) || purposes.includes(anyPurpose)
@@ -99,6 +110,7 @@ const useFault = (certificate: X509Certificate): string | undefined => {
   if (unknown !== undefined) return `has the critical extension ${unknown.type}, which the server does not know`
   if (isWeakKey(certificate.publicKey)) return "has a key of under 2048 bits"
   if (certificate.signatureAlgorithm.hash?.name === "SHA-1") return "is signed with SHA-1"
+  if (hasUniversalString(certificate)) return "has a UniversalString in its subject. Issue it with UTF-8"
   return partsOf(certificate.subjectName).length === 0 ? "has no subject" : undefined
 }
 

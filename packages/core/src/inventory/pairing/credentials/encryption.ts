@@ -75,5 +75,8 @@ export const encryptionTypes: ReadonlyMap<number, EncryptionType> = new Map([
   [20, { name: "aes256-cts-hmac-sha384-192", keyBytes: 32, opener: withSha2(sha384) }]
 ])
 
+/** Two blocks and the longest checksum. No ticket is shorter. */
+const leastBytes = 2 * blockBytes + 24
+
 export const open = ({ opener }: EncryptionType, key: Uint8Array, sealed: Uint8Array): Uint8Array | undefined =>
-  opener(key, sealed)?.subarray(blockBytes)
+  sealed.length < leastBytes ? undefined : opener(key, sealed)?.subarray(blockBytes)

@@ -16,6 +16,7 @@ import {
   mayBeUsedTo,
   partsOf,
   pemBlocks,
+  type PemLabel,
   plainSerial,
   signerOf
 } from "./x509.js"
@@ -25,8 +26,18 @@ const { items, revoked } = authorityLimits
 const badCertificates = (reason: string): InvalidInput => new InvalidInput({ path: ["certificates"], reason })
 const badLists = (reason: string): InvalidInput => new InvalidInput({ path: ["revocationLists"], reason })
 
+/** What is passed over in a damaged or joined file could be the list that revokes a host, so nothing is. */
+const wholeBlocks = (pem: string, label: PemLabel, refusal: (reason: string) => InvalidInput): Array<Uint8Array> => {
+  const blocks = pemBlocks(pem, label)
+  if (blocks.length < pem.split(`-----BEGIN ${label}`).length - 1) throw refusal("holds a PEM block that is cut short")
+  if (blocks.some((block) => firstIn(block).whole.length < block.length)) {
+    throw refusal("cannot be read to its end. Files in DER cannot be joined, so give each by itself")
+  }
+  return blocks
+}
+
 export const readIssuers = (pem: string): Pick<PairingAuthority, "certificates" | "issuers"> => {
-  const count = pemBlocks(pem, "CERTIFICATE").length
+  const count = wholeBlocks(pem, "CERTIFICATE", badCertificates).length
   if (count === 0 || count > items) throw badCertificates(`must hold 1 to ${items} certificates in PEM`)
   const found = certificatesIn(pem)
   const issuers = found.map((certificate) => {
@@ -38,6 +49,7 @@ export const readIssuers = (pem: string): Pick<PairingAuthority, "certificates" 
     return {
       subject,
       signer: signerOf(certificate),
+      serial: certificate.serialNumber,
       expiresAt: certificate.notAfter.toISOString(),
       revocationLists: []
     }
@@ -57,7 +69,7 @@ interface ParsedList {
 const listFields = 7
 
 export function* parseLists(pem: string): Paced<Array<ParsedList>> {
-  const blocks = pemBlocks(pem, "X509 CRL")
+  const blocks = wholeBlocks(pem, "X509 CRL", badLists)
   if (blocks.length > items || (blocks.length === 0 && pem !== "")) {
     throw badLists(`must hold 1 to ${items} revocation lists in PEM, or be empty`)
   }
@@ -82,7 +94,17 @@ export function* parseLists(pem: string): Paced<Array<ParsedList>> {
   return lists
 }
 
-const deltaIndicator = "2.5.29.27"
+const extensions = { number: "2.5.29.20", baseNumber: "2.5.29.27", distributionPoint: "2.5.29.28" }
+
+const extensionOf = (list: X509Crl, name: keyof typeof extensions): string | undefined => {
+  const value = list.getExtension(extensions[name])?.value
+  return value && bytesToHex(firstIn(new Uint8Array(value)).body)
+}
+
+/** A delta list names only what was revoked since the list of a certain number. */
+const isBaseOf = (full: X509Crl, delta: X509Crl): boolean =>
+  isSameName(full.issuerName, delta.issuerName) &&
+  BigInt(`0x0${extensionOf(full, "number") ?? ""}`) >= BigInt(`0x0${extensionOf(delta, "baseNumber") ?? ""}`)
 
 const checkList = async (
   { outline, signed, serials }: ParsedList,
@@ -92,17 +114,17 @@ const checkList = async (
   for (const issuer of trusted.filter(({ subjectName }) => isSameName(subjectName, outline.issuerName))) {
     if (!(await isSignedBy(issuer.publicKey, outline.signatureAlgorithm, { signature, signed }))) continue
     const [issuedAt, nextUpdate] = [outline.thisUpdate.toISOString(), outline.nextUpdate?.toISOString() ?? null]
-    return { signer: signerOf(issuer), issuedAt, nextUpdate, serials }
+    const partition = extensionOf(outline, "distributionPoint") ?? ""
+    return { signer: signerOf(issuer), partition, issuedAt, nextUpdate, serials }
   }
   const issuer = nameText(partsOf(outline.issuerName))
   throw badLists(`holds a list of "${issuer}" that none of the authority's certificates has signed`)
 }
 
-/** A delta list names only what was revoked since a full one, so it must come with one. */
 export const checkLists = async (lists: ReadonlyArray<ParsedList>, pem: string): Promise<Array<RevocationList>> => {
-  const full = lists.filter(({ outline }) => outline.getExtension(deltaIndicator) === null)
-  if (!lists.every((list) => full.some(({ outline }) => isSameName(outline.issuerName, list.outline.issuerName)))) {
-    throw badLists("holds a delta list without its full list")
+  const full = lists.filter(({ outline }) => extensionOf(outline, "baseNumber") === undefined)
+  if (!lists.every((list) => full.some(({ outline }) => isBaseOf(outline, list.outline)))) {
+    throw badLists("holds a delta list without the full list that it adds to, or a later one")
   }
   const trusted = certificatesIn(pem)
   return Promise.all(lists.map((list) => checkList(list, trusted)))

@@ -21,7 +21,7 @@ export const PairingAuthorityInput = Schema.Struct({
   ...described,
   /** In PEM, the authorities that sign hosts' certificates. */
   certificates: Schema.optional(Schema.NullOr(text(1, authorityLimits.items * authorityLimits.certificateCharacters))),
-  /** In PEM. They replace all the lists that the authority has, and empty text leaves it with none. */
+  /** In PEM. They replace the older lists of the issuers that signed them. Empty text removes every list. */
   revocationLists: Schema.optional(text(0, authorityLimits.listCharacters)),
   /** In base64, a keytab with the keys of `HTTP/<the server's name>`. It is never returned. */
   keytab: Schema.optional(text(1, authorityLimits.base64Characters))
@@ -33,6 +33,8 @@ export const Issuer = Schema.Struct({
   subject: Schema.String,
   /** A digest of the subject and the public key, which a renewed certificate keeps. */
   signer: Schema.String,
+  /** It tells a certificate from one that was issued again on the same terms. */
+  serial: Schema.String,
   expiresAt: Schema.String,
   /** What may be shown of the lists that it has signed. */
   revocationLists: Schema.Array(Schema.Struct({ issuedAt: Schema.String, nextUpdate: OptionalText, revoked: Count }))
@@ -40,6 +42,8 @@ export const Issuer = Schema.Struct({
 
 const RevocationList = Schema.Struct({
   signer: Schema.String,
+  /** An issuer may split its list by distribution point. This is that extension in hex, and empty for a whole list. */
+  partition: Schema.String,
   issuedAt: Schema.String,
   nextUpdate: OptionalText,
   /** In hex, with no leading zero. */
@@ -100,6 +104,8 @@ export type PairingProof = typeof PairingProof.Type
 export interface Evidence {
   readonly signed: Uint8Array
   readonly signature: Uint8Array
+  /** The server that the signed text names. */
+  readonly server: string
   /** All that the org has. */
   readonly authorities: ReadonlyArray<PairingAuthority>
   readonly nowMillis: number

@@ -97,7 +97,8 @@ export const makePairByProof = Effect.gen(function* () {
       )
       const [text, nowMillis] = [signedText(proof), yield* Clock.currentTimeMillis]
       const authorities = view.table(pairingAuthorityKind).allLive()
-      const identity = yield* identify(view, proof, { signed: utf8ToBytes(text), signature, authorities, nowMillis })
+      const evidence = { signed: utf8ToBytes(text), signature, server: proof.server, authorities, nowMillis }
+      const identity = yield* identify(view, proof, evidence)
       // A server without a public name is `localhost`, and tells hosts the address that it listens on.
       const told = new URL((yield* currentContact).url).hostname.replace(/^\[|\]$/g, "")
       const fault = contextFault(proof, [fqdn, told], nowMillis)

@@ -2,7 +2,7 @@
 import { equalBytes } from "@noble/ciphers/utils"
 import { hmac } from "@noble/hashes/hmac"
 import { sha256 } from "@noble/hashes/sha2"
-import { bytesToUtf8, hexToBytes } from "@noble/hashes/utils"
+import { hexToBytes } from "@noble/hashes/utils"
 import { Either, Encoding } from "effect"
 import { timestampOf } from "../../../base/runtime/time.js"
 import { principalIndex } from "../../../records/workloads.js"
@@ -10,6 +10,9 @@ import { elementsIn, firstIn, numberIn } from "./der.js"
 import { encryptionTypes, open } from "./encryption.js"
 import { principalText } from "./keytab.js"
 import { clockSkewMillis, CredentialRefused, type Evidence, type Identity, type PairingAuthority } from "./model.js"
+
+/** It drops no byte order mark and replaces no bad byte, since either would make two principals one. */
+const exactly = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true })
 
 /** The fields of a sequence, each of which is wrapped in a tag with its number. */
 class Fields {
@@ -41,7 +44,7 @@ class Fields {
   }
 
   text(number: number): string {
-    return bytesToUtf8(this.bytes(number))
+    return exactly.decode(this.bytes(number))
   }
 
   millis(number: number): number {
@@ -51,7 +54,7 @@ class Fields {
   }
 
   principal(realm: number, name: number): string {
-    const components = Array.from(elementsIn(this.fields(name).bytes(1)), ({ body }) => bytesToUtf8(body))
+    const components = Array.from(elementsIn(this.fields(name).bytes(1)), ({ body }) => exactly.decode(body))
     return principalText(components, this.text(realm))
   }
 }
@@ -63,8 +66,11 @@ const field = { flags: 0, sessionKey: 1, realm: 2, client: 3, loggedInAt: 5, sta
 /** The keys of an authority, in hex and in the order of its `serviceKeys`. */
 type KeysOf = (authority: PairingAuthority) => ReadonlyArray<string>
 
-const openTicket = (ticket: Fields, authorities: ReadonlyArray<PairingAuthority>, keysOf: KeysOf) => {
+const openTicket = (ticket: Fields, { authorities, server }: Evidence, keysOf: KeysOf) => {
   const service = ticket.principal(ticketField.realm, ticketField.service)
+  // A keytab may hold other services' keys too. Those services can read and write their own tickets.
+  const own = principalText(["HTTP", server], ticket.text(ticketField.realm))
+  if (service.toLowerCase() !== own.toLowerCase()) throw new CredentialRefused(`The ticket is not for HTTP/${server}`)
   const encrypted = ticket.fields(ticketField.encrypted)
   const type = encryptionTypes.get(numberIn(encrypted.bytes(encryptedField.type)))
   if (type === undefined) throw new CredentialRefused(`The ticket for ${service} is not encrypted with AES`)
@@ -101,7 +107,7 @@ const timeFault = (contents: Fields, nowMillis: number): string | undefined => {
 /** It throws a `CredentialRefused`. */
 export const checkTicket = (base64: string, evidence: Evidence, keysOf: KeysOf): Identity => {
   const ticket = Fields.ofMessage(1, Either.getOrThrow(Encoding.decodeBase64(base64)))
-  const { authority, contents } = openTicket(ticket, evidence.authorities, keysOf)
+  const { authority, contents } = openTicket(ticket, evidence, keysOf)
   // A ticket crosses the network as it is, and who it names is for its holder alone to learn.
   const sessionKey = contents.fields(field.sessionKey).bytes(1)
   if (!equalBytes(hmac(sha256, sessionKey, evidence.signed), evidence.signature)) {

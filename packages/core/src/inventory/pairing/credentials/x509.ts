@@ -14,8 +14,10 @@ import {
 import { Either, Encoding } from "effect"
 import { keyOfName, type NameParts } from "../../../base/distinguished-names.js"
 
+export type PemLabel = "CERTIFICATE" | "X509 CRL"
+
 /** The bytes of each PEM block that has this label. Other blocks, and any text between them, are passed over. */
-export const pemBlocks = (text: string, label: "CERTIFICATE" | "X509 CRL"): Array<Uint8Array<ArrayBuffer>> =>
+export const pemBlocks = (text: string, label: PemLabel): Array<Uint8Array<ArrayBuffer>> =>
   Array.from(
     text.matchAll(new RegExp(`-----BEGIN ${label}-----([^-]*)-----END ${label}-----`, "g")),
     ([, body = ""]) => new Uint8Array(Either.getOrThrow(Encoding.decodeBase64(body.replace(/\s/g, ""))))
