@@ -42,13 +42,23 @@ describeWith(iptables, "unpairing", () => {
       expect(await running.ended).toMatchObject({ code: 0, stdout: "This host was unpaired.\n" })
     }
 
-    // The administrator turns the old firewall off and tries another, and then containers arrive.
+    // A firewall that is still in use stays as its administrator has changed it.
+    const edit = (command, from, to) => [
+      ...inBoth("legacy", `-${command} INPUT -p tcp --dport 80 -j DROP`),
+      `nft delete element inet own ports { ${from} }`,
+      `nft add element inet own ports { ${to} }`
+    ]
+    await unpair("saved", () => run(...edit("A", 443, 444)))
+    await expectOpen()
+    run(...edit("D", 444, 443))
+
+    // The administrator turns the old firewall off and blocks a port in another, and then containers arrive.
     await unpair("saved", () =>
       run(
         "nft delete table inet own",
-        "nft 'add table inet newer; add chain inet newer in { type filter hook input priority 0; }; add rule inet newer in tcp dport 80 drop'",
+        "nft 'add table inet newer; add chain inet newer in { type filter hook input priority 0; }; add rule inet newer in tcp dport 25 drop'",
         "nft 'add chain inet newer through { type filter hook forward priority 0; policy drop; }'",
-        ...inBoth("nft", "-F", "-X", "-A INPUT -p tcp --dport 80 -j DROP"),
+        ...inBoth("nft", "-F", "-X", "-A INPUT -p tcp --dport 23 -j DROP"),
         "nft delete table ip6 filter",
         ...inBoth("legacy", "-F"),
         ...[
@@ -72,6 +82,8 @@ describeWith(iptables, "unpairing", () => {
       expect(host.exec("nft", "list chain inet newer through")).toMatch(/policy drop;\n\t}/)
     }
     expect(own()).toEqual(before)
+    expect(listed(host)).toContain("-A INPUT -p tcp -m tcp --dport 23 -j DROP")
+    expect(host.exec("nft", "list chain inet newer in")).toContain("tcp dport 25 drop")
     await expectOpen(80)
     expectPlumbing()
 

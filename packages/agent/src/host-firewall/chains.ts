@@ -1,5 +1,6 @@
 // The host's own firewall: the chains of other programs that filter what the host itself takes in and sends out.
 import { type Effect, Schema } from "effect"
+import type { Family } from "../addresses.js"
 import type { Failure } from "../Failure.js"
 
 export const Chain = Schema.Struct({
@@ -31,8 +32,9 @@ export type Opening = ReadonlyArray<number> | "all"
 export interface Backend {
   readonly name: string
   readonly list: Effect.Effect<Listing, Failure>
-  /** Gives the chains their declarations and rules, and lets all through those that are `obsolete`. */
-  readonly rewrite: (wanted: Listing, obsolete: ReadonlyArray<Chain>) => Effect.Effect<unknown, Failure>
+  readonly familiesOf: (chain: Chain) => ReadonlyArray<Family>
+  /** Gives the chains their declarations and rules. */
+  readonly rewrite: (wanted: Listing) => Effect.Effect<unknown, Failure>
   /** Puts rules with the comment `mark` at the start of the chains. */
   readonly open: (chains: ReadonlyArray<Chain>, opening: Opening) => Effect.Effect<unknown, Failure>
 }
@@ -53,15 +55,20 @@ export const namedIn = ({ table, rules }: Chain, { named }: Listing): Listing["n
 }
 
 /** A map may hold verdicts and jumps too. */
-const textOf = (chain: Chain, listing: Listing): string =>
-  [chain.base?.declaration, ...chain.rules, ...namedIn(chain, listing).map(({ text }) => text)].join("\n")
+const partsOf = (chain: Chain, listing: Listing): Array<string> => [
+  chain.base?.declaration ?? "",
+  ...chain.rules,
+  ...namedIn(chain, listing).map(({ text }) => text)
+]
 
 /** The chains, and all of the listing to which they lead. */
 export const reachedFrom = (starts: ReadonlyArray<Chain>, listing: Listing): Set<Chain> => {
   const byKey = new Map(listing.chains.map((chain) => [keyOf(chain), chain]))
   const reached = new Set(starts)
   for (const chain of reached) {
-    for (const [, name = ""] of textOf(chain, listing).matchAll(/(?:^|\s)(?:-[jg]|jump|goto) ([^\s,;]+)/g)) {
+    for (const [, name = ""] of partsOf(chain, listing)
+      .join("\n")
+      .matchAll(/(?:^|\s)(?:-[jg]|jump|goto) ([^\s,;]+)/g)) {
       const target = byKey.get(keyOf({ table: chain.table, name }))
       if (target !== undefined && !isNetworkPlumbing(name)) reached.add(target)
     }
@@ -69,8 +76,15 @@ export const reachedFrom = (starts: ReadonlyArray<Chain>, listing: Listing): Set
   return reached
 }
 
-export const mayBlock = (chain: Chain, listing: Listing): boolean =>
-  [...reachedFrom([chain], listing)].some((each) => /\b(drop|reject|queue|nfqueue)\b/i.test(textOf(each, listing)))
+/** A comment, or the name of a chain such as `ufw-reject-input`, is no verdict. */
+const blocks = (text: string): boolean =>
+  /(^|\s)(drop|reject|queue|nfqueue)($|[\s;,])/i.test(text.replace(/"(\\.|[^"\\])*"/g, ""))
+
+/** The policy, rules and maps that can block a packet on its way through the chain, each with the place where it is. */
+export const blockersOf = (chain: Chain, listing: Listing): Array<string> =>
+  [...reachedFrom([chain], listing)].flatMap((each) =>
+    partsOf(each, listing).flatMap((part) => (blocks(part) ? `${each.name} ${part}` : []))
+  )
 
 export const openedMatches = ({ base }: Chain, opening: Opening, tcp: (field: string, port: number) => string) =>
   opening === "all" ? [""] : opening.map((port) => `${tcp(base?.role === "input" ? "dport" : "sport", port)} `)

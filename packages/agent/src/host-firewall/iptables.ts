@@ -1,4 +1,5 @@
 import { Effect } from "effect"
+import type { Family } from "../addresses.js"
 import { isOwnChain } from "../iptables/chains.js"
 import { listChains, restore, type Script } from "../iptables/programs.js"
 import { type Backend, type Chain, isNetworkPlumbing, mark, openedMatches } from "./chains.js"
@@ -12,7 +13,7 @@ const isTheirs = (rule: string): boolean => !leadsToPlumbing(rule) && !isOwnChai
 const inFilter = (commands: ReadonlyArray<string>): Script => [["filter", commands]]
 
 /** The table `filter` of one iptables program. Its jumps to the chains of container networks are not listed, and stay. */
-export const iptablesBackend = (program: string): Backend => {
+export const iptablesBackend = (program: string, family: Family): Backend => {
   const filter = Effect.map(listChains(program), ({ chains }) => chains.filter(({ table }) => table === "filter"))
   return {
     name: program,
@@ -26,16 +27,16 @@ export const iptablesBackend = (program: string): Backend => {
         rules: name === "FORWARD" ? rules : rules.filter(isTheirs)
       }))
     })),
-    rewrite: ({ chains }, obsolete) =>
+    familiesOf: () => [family],
+    rewrite: ({ chains }) =>
       Effect.flatMap(filter, (found) => {
-        const all = [...chains, ...obsolete.map(({ name }) => ({ name, base: { declaration: "ACCEPT" }, rules: [] }))]
         const staying = (name: string): ReadonlyArray<string> =>
           found.find((chain) => chain.name === name)?.rules.filter(leadsToPlumbing) ?? []
         return restore(
           program,
           inFilter([
-            ...all.map(({ name, base }) => `:${name} ${base?.declaration ?? "-"} [0:0]`),
-            ...all.flatMap(({ name, rules }) => [
+            ...chains.map(({ name, base }) => `:${name} ${base?.declaration ?? "-"} [0:0]`),
+            ...chains.flatMap(({ name, rules }) => [
               `-F ${name}`,
               ...[...staying(name), ...rules].map((rule) => `-A ${name} ${rule}`)
             ])

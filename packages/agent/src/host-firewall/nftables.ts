@@ -1,4 +1,5 @@
 import { Effect } from "effect"
+import { families } from "../addresses.js"
 import { listTables, transact } from "../nft.js"
 import { type Backend, type Chain, isNetworkPlumbing, keyOf, type Listing, mark, openedMatches } from "./chains.js"
 
@@ -43,9 +44,9 @@ export const nftablesBackend = (ofIptables: ReadonlySet<string>): Backend => ({
     const chains = listings.flatMap(({ chains }) => chains).filter((chain) => !ofIptables.has(keyOf(chain)))
     return { chains, named: listings.flatMap(({ named }) => named) }
   }),
-  rewrite: ({ chains, named }, obsolete) =>
+  familiesOf: ({ table }) => (table.startsWith("ip ") ? [4] : table.startsWith("ip6 ") ? [6] : families),
+  rewrite: ({ chains, named }) =>
     commit([
-      ...obsolete.flatMap(({ table, name }) => [`flush chain ${table} ${name}`, `delete chain ${table} ${name}`]),
       ...chains.map(({ table, name, base }) => `table ${table} {\nchain ${name} {\n${base?.declaration ?? ""}\n}\n}`),
       ...named.map(({ table, text }) => `table ${table} {\n${text}\n}`),
       ...chains.flatMap(({ table, name, rules }) => [

@@ -1,5 +1,5 @@
-// What `firewall_restore` does to the host's own firewall. Pairing saves a copy of it. Unpairing puts that back, or opens
-// the firewall with a marked rule at the start of each chain that can block.
+// What `firewall_restore` does to the host's own firewall. Pairing saves a copy of it. Unpairing puts back what has been
+// switched off since, or opens the firewall with a marked rule at the start of each chain that can block.
 //
 // Only chains that the input and output hooks lead to are written, and none that forwarding or NAT leads to as well.
 import { Effect, Option, Schema } from "effect"
@@ -14,17 +14,18 @@ import { type Orders, write } from "../protocol.js"
 import type { PairedState } from "../state.js"
 import {
   type Backend,
+  blockersOf,
   isOnOwnHook,
   keyOf,
   Listing,
   mark,
-  mayBlock,
   namedIn,
   type Opening,
   reachedFrom
 } from "./chains.js"
 import { iptablesBackend } from "./iptables.js"
 import { nftablesBackend } from "./nftables.js"
+import { toPutBack } from "./switched-off.js"
 
 const fileIn = (folder: string): string => join(folder, "host-firewall.json")
 
@@ -48,7 +49,7 @@ const backendsFor = (copy: typeof Copy.Type): Effect.Effect<Array<Backend>, Fail
       )
       for (const program of kinds.length > 0 ? kinds : [usual]) {
         const isOverNft = (yield* versionOf(program))?.includes("nf_tables")
-        if (!isOverNft || !isSavedByNft) backends.push(iptablesBackend(program))
+        if (!isOverNft || !isSavedByNft) backends.push(iptablesBackend(program, family))
         if (!isOverNft) continue
         const saved = savedBy(program, copy).chains
         for (const { table, name } of [...saved, ...(yield* listChains(program)).chains]) {
@@ -59,17 +60,22 @@ const backendsFor = (copy: typeof Copy.Type): Effect.Effect<Array<Backend>, Fail
     return [...backends, nftablesBackend(ofIptables)]
   })
 
+const cannot = (action: string, failures: ReadonlyArray<Failure>): Failure =>
+  new Failure({ message: `Cannot ${action}: ${failures.map(({ message }) => message).join(". ")}` })
+
 /** One program's failure does not keep the others from their work. */
+const attemptAll = <A, B>(action: string, items: ReadonlyArray<A>, work: (item: A) => Effect.Effect<B, Failure>) =>
+  Effect.mapError(Effect.validateAll(items, work), (failures) => cannot(action, failures))
+
 const inEachBackend = <A>(
   action: string,
   work: (backend: Backend, now: Listing) => Effect.Effect<A, Failure>,
   copy: typeof Copy.Type = []
 ): Effect.Effect<Array<A>, Failure> =>
   backendsFor(copy).pipe(
-    Effect.mapError((failure) => [failure]),
-    Effect.flatMap(Effect.validateAll((backend) => Effect.flatMap(backend.list, (now) => work(backend, now)))),
-    Effect.mapError(
-      (failures) => new Failure({ message: `Cannot ${action}: ${failures.map(({ message }) => message).join(". ")}` })
+    Effect.mapError((failure) => cannot(action, [failure])),
+    Effect.flatMap((backends) =>
+      attemptAll(action, backends, (backend) => Effect.flatMap(backend.list, (now) => work(backend, now)))
     )
   )
 
@@ -77,7 +83,7 @@ const inEachBackend = <A>(
 const closeAgain = (backend: Backend, { chains }: Listing): Effect.Effect<unknown, Failure> => {
   const opened = chains.filter((chain) => isOnOwnHook(chain) && chain.rules.some((rule) => rule.includes(mark)))
   const closed = opened.map((chain) => ({ ...chain, rules: chain.rules.filter((rule) => !rule.includes(mark)) }))
-  return backend.rewrite({ chains: closed, named: [] }, [])
+  return backend.rewrite({ chains: closed, named: [] })
 }
 
 export const saveFirewallCopy = (folder: string): Effect.Effect<void, Failure> =>
@@ -94,25 +100,20 @@ export const saveFirewallCopy = (folder: string): Effect.Effect<void, Failure> =
 export const removeFirewallCopy = (folder: string): Effect.Effect<void, Failure> =>
   attempt(`remove ${fileIn(folder)}`, () => rm(fileIn(folder), { force: true }))
 
-/** Writes only what differs, so a firewall that nobody has changed is not touched. */
-const revert = (backend: Backend, saved: Listing, now: Listing): Effect.Effect<unknown, Failure> => {
-  const others = now.chains.filter((chain) => chain.base !== null && !isOnOwnHook(chain))
-  const shared = new Set([...reachedFrom(others, now)].map(keyOf))
-  const present = new Map([...now.chains, ...now.named].map((each) => [keyOf(each), write(each)]))
-  const known = new Set(saved.chains.map(keyOf))
-  const chains = saved.chains.filter((chain) => !shared.has(keyOf(chain)) && present.get(keyOf(chain)) !== write(chain))
-  return backend.rewrite(
-    { chains, named: saved.named.filter((each) => !present.has(keyOf(each))) },
-    now.chains.filter((chain) => isOnOwnHook(chain) && !known.has(keyOf(chain)) && mayBlock(chain, now))
-  )
-}
+/** A firewall may have moved from one program to another, so all are read before any is written. */
+const putBack = (copy: typeof Copy.Type, action: string): Effect.Effect<unknown, Failure> =>
+  inEachBackend(
+    action,
+    (backend, now) => Effect.succeed({ backend, saved: savedBy(backend.name, copy), now }),
+    copy
+  ).pipe(Effect.flatMap((all) => attemptAll(action, all, (each) => each.backend.rewrite(toPutBack(each, all)))))
 
 const open = (opening: Opening): Effect.Effect<unknown, Failure> =>
   inEachBackend("open the host's firewall", (backend, now) =>
     Effect.zipRight(
       closeAgain(backend, now),
       backend.open(
-        now.chains.filter((chain) => isOnOwnHook(chain) && mayBlock(chain, now)),
+        now.chains.filter((chain) => isOnOwnHook(chain) && blockersOf(chain, now).length > 0),
         opening
       )
     )
@@ -132,9 +133,5 @@ export const restoreFirewall = (
     if (policy === null || policy.enforcementMode === "idle") return
     const copy = yield* readSaved(Copy, fileIn(folder))
     if (Option.isNone(copy)) return
-    yield* inEachBackend(
-      `put back the firewall that is saved in ${fileIn(folder)}`,
-      (backend, now) => revert(backend, savedBy(backend.name, copy.value), now),
-      copy.value
-    )
+    yield* putBack(copy.value, `put back the firewall that is saved in ${fileIn(folder)}`)
   })
