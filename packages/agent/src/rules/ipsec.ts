@@ -104,6 +104,16 @@ export const ipsecPart = (
     rules: when(toContainer !== null, "ct status snat,dnat accept", `${toContainer} goto plain_inbound`)
   }
 
+  // The entries see a packet after the host's own NAT, which can lead another port to one that demands IPsec.
+  const redirected: Chain = {
+    name: "wire_redirected",
+    hook: "input priority filter",
+    rules: [
+      ...[...inLink("inbound"), 'iif "lo"'].map((match) => `${match} accept`),
+      "ct status dnat ct direction original goto plain_inbound"
+    ]
+  }
+
   const addresses = [...new Set([...links.peers, ...links.gateways].map(({ address }) => address))]
   const sets = families.map((family): TableSet => ({
     name: farEnds(family),
@@ -114,5 +124,5 @@ export const ipsecPart = (
       hasRanges: false
     }
   }))
-  return { sets, chains: [...directions.flatMap(chainsOf), containers] }
+  return { sets, chains: [...directions.flatMap(chainsOf), containers, redirected] }
 }
