@@ -101,7 +101,7 @@ export const run = (folder: string, pace: Pace, allowsIptables: boolean): Effect
     const ofFirewall = yield* orRemark(restoreFirewall(folder, end.paired, end.orders))
     const ofCustomRules = yield* applyWhole(folder, last)
     yield* saveState(folder, last)
-    if (ofFirewall === "") yield* removeFirewallCopy(folder)
+    if (ofFirewall === "" && !end.orders.quarantined) yield* removeFirewallCopy(folder)
     for (const path of [backlogFileIn(folder), namesFileIn(folder)]) {
       yield* attempt(`remove ${path}`, () => rm(path, { force: true }))
     }

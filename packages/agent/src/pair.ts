@@ -90,7 +90,8 @@ export const pair = (folder: string, options: PairOptions): Client.Call<string> 
       return yield* new Failure({ message: "This host is paired already. Unpair it on the server, or add --force" })
     }
 
-    if (former?.status !== "paired")
+    // While the agent's rules are in force, as in a quarantine that outlasts its pairing, the first copy is the one to keep.
+    if (former === null || enforcedBy(former) === null)
       yield* orWarning("Unpairing will only remove the agent's rules", saveFirewallCopy(folder))
 
     const located = { url, addresses: yield* resolveServer(url) }

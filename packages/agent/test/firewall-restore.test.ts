@@ -102,4 +102,28 @@ describeWith(iptables, "unpairing", () => {
     await expectOpen(22)
     expectPlumbing()
   })
+
+  it("keeps the copy through a quarantine that outlasts the pairing", async () => {
+    const lab = await Lab.start()
+    const host = await lab.host()
+    host.exec("iptables-nft", "-A", "INPUT", "-p", "tcp", "--dport", "23", "-j", "DROP")
+    const before = listed(host)
+    const agent = await lab.pair(host, { enforcement_mode: "full" })
+    const workloads = [{ href: agent.href }]
+    const unpairAfter = async (action, body) => {
+      const running = agent.run()
+      await lab.server.ok("POST", `${org}/${action}`, { workloads, ...body })
+      await agent.inStep()
+      await lab.server.ok("PUT", `${org}/workloads/unpair`, { workloads, firewall_restore: "saved" })
+      await running.ended
+    }
+    host.exec("iptables-nft", "-F")
+    await unpairAfter("quarantine", { reason: "test" })
+    const key = await lab.pairingKey({ enforcement_mode: "full" })
+    expect(await agent.ok("pair", "--server", lab.url, "--ca", lab.caFile, "--activation-code", key)).toContain(
+      agent.href
+    )
+    await unpairAfter("quarantine/release", {})
+    expect(listed(host)).toEqual(before)
+  })
 })
