@@ -33,7 +33,7 @@ const requirePositive = (option: string, value: number): Effect.Effect<void, Sto
     ? Effect.void
     : new StorageError({ message: `${option} must be a whole number from 1 to 3,600,000` })
 
-const open = (sql: SqlClient, link: Driver["connect"]): Effect.Effect<Database["Type"], StorageError> =>
+const open = (sql: Driver["sql"], link: Driver["connect"]): Effect.Effect<Database["Type"], StorageError> =>
   Effect.gen(function* () {
     const database = makeDatabase({ name, sql, dialect: dialectOf(sql), connect: link })
     // A backup may be taken from a standby, which only this mode accepts.

@@ -2,7 +2,7 @@ import type { SqlClient } from "@effect/sql/SqlClient"
 import type { Connection } from "@effect/sql/SqlConnection"
 import { SqlError } from "@effect/sql/SqlError"
 import { inRealTime } from "@firebreak/core/internal"
-import { type Dialect, type Link, type Mode } from "@firebreak/storage-sql/driver"
+import { type Dialect, type Driver, type Link, type Mode } from "@firebreak/storage-sql/driver"
 import { Cause, Effect, Option, Predicate, type Scope } from "effect"
 
 export const defaultTimeoutMillis = 5000
@@ -23,7 +23,7 @@ const textArray = (values: ReadonlyArray<string | number | null>): string => {
   return `{${elements.join()}}`
 }
 
-export const dialectOf = (sql: SqlClient): Dialect => ({
+export const dialectOf = (sql: Driver["sql"]): Dialect => ({
   // Byte order is SQLite's order too, and no upgrade of the system's locales can change it under an index.
   textType: 'text collate "C"',
   integerType: "bigint",

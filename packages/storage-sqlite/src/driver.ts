@@ -1,6 +1,5 @@
-import type { SqlClient } from "@effect/sql/SqlClient"
-import type { Connection } from "@effect/sql/SqlConnection"
-import { SqlError } from "@effect/sql/SqlError"
+import type { SqlError } from "@effect/sql/SqlError"
+import type { Constructor } from "@effect/sql/Statement"
 import type { StorageError } from "@firebreak/core"
 import { inRealTime } from "@firebreak/core/internal"
 import { type Dialect, type Driver, type Link, type Mode, writes } from "@firebreak/storage-sql/driver"
@@ -9,7 +8,7 @@ import { Effect, Predicate, Schedule, type Scope } from "effect"
 /** How long a statement waits for another connection to finish its write. */
 export const lockTimeoutMillis = 15_000
 
-const dialectOf = (sql: SqlClient): Dialect => ({
+const dialectOf = (sql: Constructor): Dialect => ({
   textType: "text",
   integerType: "integer",
   tableOptions: "strict",
@@ -32,49 +31,26 @@ const isBusy = ({ cause }: SqlError): boolean =>
 
 const whileBusy = Schedule.spaced(2).pipe(Schedule.jittered, Schedule.upTo(lockTimeoutMillis))
 
-/** Longer statements hold large batches, which are seldom the same twice and would fill the client's cache. */
-const longestCachedText = 8000
+/** A lock is awaited here, because SQLite's own wait would block the event loop. */
+export const waitingForLocks = <A>(attempt: Effect.Effect<A, SqlError>): Effect.Effect<A, SqlError> =>
+  Effect.catchIf(attempt, isBusy, () => inRealTime(Effect.retry(attempt, { while: isBusy, schedule: whileBusy })))
 
-const isUnprepared = ({ message }: SqlError): boolean => message.startsWith("Failed to prepare")
-
-/**
- * The client's cache of statements keeps a failure to prepare for minutes, so after one the statement is prepared
- * afresh, where a failure is thrown. A lock is awaited here, because SQLite's own wait would block the event loop.
- */
-export const executeOn =
-  (connection: Connection): Link["execute"] =>
-  (text, parameters) => {
-    const afresh = Effect.flatten(
-      Effect.try({
-        try: () => connection.executeUnprepared(text, parameters, undefined),
-        catch: (cause) => new SqlError({ cause })
-      })
-    )
-    const attempt =
-      text.length > longestCachedText
-        ? afresh
-        : Effect.catchIf(connection.execute(text, parameters, undefined), isUnprepared, () => afresh)
-    return Effect.catchIf(attempt, isBusy, () =>
-      inRealTime(Effect.retry(attempt, { while: isBusy, schedule: whileBusy }))
-    )
-  }
+/** Longer statements hold large batches, which are seldom the same twice and would fill the cache of statements. */
+export const longestCachedText = 8000
 
 export const sqliteDriver = (
   name: string,
-  sql: SqlClient,
-  reserve: (mode: Mode) => Effect.Effect<Connection, SqlError | StorageError, Scope.Scope>
+  sql: Constructor,
+  reserve: (mode: Mode) => Effect.Effect<Link["execute"], SqlError | StorageError, Scope.Scope>
 ): Driver => ({
   name,
   sql,
   dialect: dialectOf(sql),
   connect: (mode) =>
-    Effect.map(reserve(mode), (connection) => {
-      const execute = executeOn(connection)
-      return {
-        execute,
-        begin: execute(writes(mode) ? "begin immediate" : "begin", []),
-        // After some failures, such as a full disk, SQLite has rolled back already and refuses to do so again.
-        rollback: Effect.ignore(execute("rollback", []))
-      }
-    })
+    Effect.map(reserve(mode), (execute) => ({
+      execute,
+      begin: execute(writes(mode) ? "begin immediate" : "begin", []),
+      // After some failures, such as a full disk, SQLite has rolled back already and refuses to do so again.
+      rollback: Effect.ignore(execute("rollback", []))
+    }))
 })

@@ -1,14 +1,15 @@
-import { SqlClient } from "@effect/sql/SqlClient"
-import { SqliteClient } from "@effect/sql-sqlite-node"
+import * as Statement from "@effect/sql/Statement"
 import { StorageError } from "@firebreak/core"
 import { checkOptions } from "@firebreak/core/internal"
 import type { Storage } from "@firebreak/core/ports"
 import { Database, sqlStorage } from "@firebreak/storage-sql"
 import { failure, makeDatabase, storedVersion, tableNames, writes } from "@firebreak/storage-sql/driver"
-import { Context, Effect, Layer, type Scope } from "effect"
+import { Effect, Layer, type Scope } from "effect"
 import { accessSync, constants, existsSync, statSync, writeFileSync } from "node:fs"
 import { dirname, resolve } from "node:path"
-import { executeOn, sqliteDriver } from "./driver.js"
+import { type Connection, openConnection } from "./connection.js"
+import { sqliteDriver } from "./driver.js"
+import { libraryPath } from "./library.js"
 import { threadedReader } from "./reader.js"
 
 export interface SqliteOptions {
@@ -20,12 +21,21 @@ export interface SqliteOptions {
 
 const smallestDatabaseBytes = 512
 
+const sql = Statement.make(
+  Effect.dieMessage("Statements run through a session"),
+  Statement.makeCompilerSqlite(),
+  [],
+  undefined
+)
+
 const cannotOpen = (path: string, cause: unknown): StorageError => failure(`Cannot open the database ${path}`, cause)
 
 /** An existing file is never opened here: closing it would drop the locks that SQLite holds on it in this process. */
 const prepareFile = (path: string, create: boolean): Effect.Effect<void, StorageError> =>
   Effect.try({
     try: () => {
+      // Without SQLite, no empty file is left behind.
+      libraryPath()
       accessSync(dirname(path), constants.W_OK)
       // Appending nothing leaves the file alone if another process has just made it.
       if (create && !existsSync(path)) writeFileSync(path, "", { flag: "a", mode: 0o600 })
@@ -42,17 +52,11 @@ const prepareFile = (path: string, create: boolean): Effect.Effect<void, Storage
 const open = (
   path: string,
   { readonly, pragmas }: { readonly readonly: boolean; readonly pragmas: ReadonlyArray<string> }
-): Effect.Effect<SqlClient, StorageError, Scope.Scope> =>
-  Layer.build(SqliteClient.layer({ filename: path, readonly, disableWAL: true })).pipe(
-    Effect.map(Context.get(SqlClient)),
-    Effect.tap((client) =>
-      Effect.scoped(
-        Effect.flatMap(client.reserve, (connection) =>
-          Effect.forEach(["busy_timeout = 0", ...pragmas], (pragma) => executeOn(connection)(`pragma ${pragma}`, []))
-        )
-      )
+): Effect.Effect<Connection, StorageError, Scope.Scope> =>
+  openConnection(path, readonly).pipe(
+    Effect.tap(({ execute }) =>
+      Effect.forEach(["busy_timeout = 0", ...pragmas], (pragma) => execute(`pragma ${pragma}`, []))
     ),
-    Effect.catchAllDefect(Effect.fail),
     Effect.mapError((cause) => cannotOpen(path, cause))
   )
 
@@ -61,8 +65,8 @@ const inspect = (path: string): Effect.Effect<void, StorageError> =>
   Effect.gen(function* () {
     // On closing, a writable connection would fold an existing log into the file, and a read-only one would leave
     // a new log behind.
-    const client = yield* open(path, { readonly: existsSync(`${path}-wal`), pragmas: ["schema_version"] })
-    const database = makeDatabase(sqliteDriver(`The database ${path}`, client, () => client.reserve))
+    const { reserve } = yield* open(path, { readonly: existsSync(`${path}-wal`), pragmas: ["schema_version"] })
+    const database = makeDatabase(sqliteDriver(`The database ${path}`, sql, () => reserve))
     const [version, tables] = yield* database.use("read", (session) =>
       Effect.all([storedVersion(session), tableNames(session)])
     )
@@ -89,13 +93,13 @@ export const sqliteDatabase = (options: SqliteOptions): Layer.Layer<Database, St
       const connect = open(path, { readonly: false, pragmas })
       // Reads have a connection of their own, so they never wait for a write, and a backup keeps neither waiting.
       const [writer, reader] = yield* Effect.all([connect, connect])
-      const another = Effect.flatMap(connect, (client) => client.reserve)
-      const driver = sqliteDriver(`The database ${path}`, writer, (mode) =>
+      const another = Effect.flatMap(connect, ({ reserve }) => reserve)
+      const driver = sqliteDriver(`The database ${path}`, sql, (mode) =>
         mode === "long_read" ? another : (writes(mode) ? writer : reader).reserve
       )
       // A statement runs to its end without a pause, so all that need no transaction can share one connection.
-      const shared = yield* Effect.mapError(another, (cause) => cannotOpen(path, cause))
-      return makeDatabase({ ...driver, query: executeOn(shared) })
+      const shared = yield* connect
+      return makeDatabase({ ...driver, query: shared.execute })
     })
   ).pipe(Layer.merge(threadedReader))
 

@@ -1,12 +1,12 @@
 import { SqlClient, TransactionConnection } from "@effect/sql/SqlClient"
 import type { Connection } from "@effect/sql/SqlConnection"
-import type { SqlError } from "@effect/sql/SqlError"
+import { SqlError } from "@effect/sql/SqlError"
 import { StorageError } from "@firebreak/core"
 import { inRealTime } from "@firebreak/core/internal"
 import { Database } from "@firebreak/storage-sql"
-import { failure, makeDatabase } from "@firebreak/storage-sql/driver"
+import { failure, type Link, makeDatabase } from "@firebreak/storage-sql/driver"
 import { Effect, Layer, Option } from "effect"
-import { executeOn, lockTimeoutMillis, sqliteDriver } from "./driver.js"
+import { lockTimeoutMillis, longestCachedText, sqliteDriver, waitingForLocks } from "./driver.js"
 
 const synchronousFull = 2
 
@@ -14,6 +14,28 @@ const insideTransaction = (): StorageError =>
   new StorageError({
     message: "Firebreak cannot be called inside a transaction of the SQLite client that it shares: call it afterwards"
   })
+
+const isUnprepared = ({ message }: SqlError): boolean => message.startsWith("Failed to prepare")
+
+/**
+ * The client's cache of statements keeps a failure to prepare for minutes, so after one the statement is prepared
+ * afresh, where a failure is thrown.
+ */
+const executeOn =
+  (connection: Connection): Link["execute"] =>
+  (text, parameters) => {
+    const afresh = Effect.flatten(
+      Effect.try({
+        try: () => connection.executeUnprepared(text, parameters, undefined),
+        catch: (cause) => new SqlError({ cause })
+      })
+    )
+    return waitingForLocks(
+      text.length > longestCachedText
+        ? afresh
+        : Effect.catchIf(connection.execute(text, parameters, undefined), isUnprepared, () => afresh)
+    )
+  }
 
 /** A write must be on disk before it is acknowledged, which SQLite's default for WAL does not promise. */
 const makeDurable = (connection: Connection): Effect.Effect<void, SqlError> =>
@@ -48,7 +70,9 @@ export const sqliteDatabaseFromClient: Layer.Layer<Database, StorageError, SqlCl
     return makeDatabase(
       sqliteDriver("SQLite", client, () =>
         Effect.flatMap(ambient, (transaction) =>
-          Option.exists(transaction, ([connection]) => connection === shared) ? insideTransaction() : reserve
+          Option.exists(transaction, ([connection]) => connection === shared)
+            ? insideTransaction()
+            : Effect.map(reserve, executeOn)
         )
       )
     )

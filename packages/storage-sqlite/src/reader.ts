@@ -1,9 +1,9 @@
 import type { StorageError } from "@firebreak/core"
 import { failure, type ReadFile, SqliteReader } from "@firebreak/storage-sql/driver"
 import { Effect, Layer, Mailbox, Option, Stream } from "effect"
-import { createRequire } from "node:module"
 import { Worker } from "node:worker_threads"
 import { lockTimeoutMillis } from "./driver.js"
+import { libraryPath } from "./library.js"
 
 // The thread is given as text, so that it is the same from source, from a build and from a bundle. It sends a page for
 // each message of `true`, as JSON, which costs the main thread less than a clone of the rows.
@@ -26,10 +26,6 @@ parentPort.on("message", (isWanted) => {
 
 type Page = readonly [names: ReadonlyArray<string>, tuples: ReadonlyArray<ReadonlyArray<unknown>>]
 
-/** It must be the driver's own copy of SQLite: a second copy in the process would drop the first one's file locks. */
-const library = (): string =>
-  createRequire(createRequire(import.meta.url).resolve("@effect/sql-sqlite-node")).resolve("better-sqlite3")
-
 const pagesAhead = 4
 
 const readFile: ReadFile = (query) =>
@@ -40,7 +36,7 @@ const readFile: ReadFile = (query) =>
       const { worker } = yield* Effect.acquireRelease(
         Effect.try({
           try: () => {
-            const workerData = { ...query, library: library() }
+            const workerData = { ...query, library: libraryPath() }
             const worker = new Worker(program, { eval: true, execArgv: [], workerData })
             worker.on("message", (page: string) => pages.unsafeOffer(page))
             worker.on("error", (error) => Effect.runSync(pages.fail(failed(error))))

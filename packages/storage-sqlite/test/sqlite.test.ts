@@ -9,12 +9,12 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { temporaryFile } from "../../../test-support/folder.js"
 import { connect, record, write } from "../../../test-support/storage.js"
+import { openConnection } from "../src/connection.js"
 
 const runSql = (filename, text) =>
-  Effect.flatMap(SqlClient.SqlClient, (sql) => sql.unsafe(text)).pipe(
-    Effect.provide(SqliteClient.layer({ filename, disableWAL: true }))
-  )
+  Effect.scoped(Effect.flatMap(openConnection(filename, false), ({ execute }) => execute(text, [])))
 
+// The root package.json gives this client libsql in the place of better-sqlite3, of which it wants a release that may need a compiler.
 const hosted = (filename) =>
   Effect.gen(function* () {
     const client = yield* Layer.build(SqliteClient.layer({ filename }))

@@ -1,5 +1,4 @@
-import type { SqlClient } from "@effect/sql/SqlClient"
-import type { Statement } from "@effect/sql/Statement"
+import type { Constructor, Statement } from "@effect/sql/Statement"
 import { StorageError } from "@firebreak/core"
 import { Context, Effect, Scope } from "effect"
 import { type Columns, encodeParameter, type Row, rowDecoder } from "./columns.js"
@@ -8,7 +7,7 @@ import { failure } from "./failure.js"
 
 /** Runs statements on one connection. */
 export interface Session {
-  readonly sql: SqlClient
+  readonly sql: Constructor
   readonly dialect: Dialect
   readonly run: (statement: Statement<unknown>) => Effect.Effect<void, StorageError>
   readonly rows: <C extends Columns>(

@@ -1,7 +1,6 @@
-import type { SqlClient } from "@effect/sql/SqlClient"
 import type { Connection } from "@effect/sql/SqlConnection"
 import type { SqlError } from "@effect/sql/SqlError"
-import type { Fragment } from "@effect/sql/Statement"
+import type { Constructor, Fragment } from "@effect/sql/Statement"
 import type { StorageError } from "@firebreak/core"
 import type { Effect, Scope } from "effect"
 import type { ColumnType, Value } from "./columns.js"
@@ -48,7 +47,7 @@ export interface Driver {
   /** Names the database at the start of a message, as in "PostgreSQL". It holds no secret. */
   readonly name: string
   /** Only composes statements. Running one through it would join a transaction that the host has open. */
-  readonly sql: SqlClient
+  readonly sql: Constructor
   readonly dialect: Dialect
   readonly connect: (mode: Mode) => Effect.Effect<Link, SqlError | StorageError, Scope.Scope>
   /** Runs the statement of a `query`, where that needs no connection to be taken and given back. */
