@@ -1,16 +1,11 @@
 // Builds the console into packages/console/site, unless that is newer than everything it is made from.
 import "./install.js"
-import { readdirSync, statSync } from "node:fs"
 import { join } from "node:path"
-import { root } from "./workspace.js"
+import { isOlderThanSources, root } from "./workspace.js"
 
 const [app, site] = ["app", "site"].map((name) => join(root, "packages", "console", name))
 
-const changedAt = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0
-const filesIn = (folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file))
-const sources = [...filesIn(app), ...filesIn(join(root, "packages", "client", "src")), join(root, "package-lock.json")]
-
-if (sources.some((file) => changedAt(file) > changedAt(join(site, "index.html")))) {
+if (isOlderThanSources(join(site, "index.html"), [app, join(root, "packages", "client", "src")])) {
   console.error("Building the console.")
   // Vite may have been installed only just now.
   const { build, defaultClientConditions } = await import("vite")

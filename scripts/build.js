@@ -1,6 +1,7 @@
 // Builds each package, then gathers them all in dist/ as the one package `firebreak`, since that is all that a git URL
 // installs.
 import "./build-console.js"
+import "./build-agent.js"
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join, posix } from "node:path"
 import { entryPoints, packages, readJson, root } from "./workspace.js"
@@ -9,7 +10,7 @@ const dist = join(root, "dist")
 const distribution = readJson(root, "package.json")
 
 for (const { manifest } of packages) {
-  for (const field of ["dependencies", "peerDependencies"]) {
+  for (const field of ["dependencies", "optionalDependencies", "peerDependencies"]) {
     for (const name of Object.keys(manifest[field] ?? {})) {
       if (!name.startsWith("@firebreak/") && !(name in distribution[field])) {
         throw new Error(`${manifest.name} needs ${name}, so the root package.json must list it in ${field}`)
@@ -27,6 +28,7 @@ rmSync(dist, { recursive: true, force: true })
 for (const { name, folder } of packages) cpSync(join(folder, "dist"), join(dist, name), { recursive: true })
 
 cpSync(join(root, "packages", "console", "site"), join(dist, "site"), { recursive: true })
+cpSync(join(root, "packages", "agent", "bin"), join(dist, "bin"), { recursive: true })
 
 const workspaceImport = /\b(from |import |import\()"@firebreak\//g
 const isModule = (file) => /\.(js|d\.ts)$/.test(file) && !file.startsWith("site")

@@ -7,7 +7,7 @@ import { coreIndexes, effectIndexes, shakable } from "./bundle-plugins.js"
 import { packages, readJson } from "./workspace.js"
 
 /** The licence of each package of which a bundle holds code. */
-const noticesOf = (folder, outputs) => {
+export const noticesOf = (folder, outputs) => {
   const held = outputs.flatMap(({ inputs }) => Object.keys(inputs))
   const roots = new Set(held.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []))
   return [...roots].sort().map((path) => {

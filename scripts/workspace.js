@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process"
-import { existsSync, readdirSync, readFileSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs"
 import { join, resolve } from "node:path"
 import { fileURLToPath } from "node:url"
 
@@ -24,6 +24,13 @@ export const entryPoints = packages.flatMap(({ name, manifest }) =>
     file: target.default.replace("./dist", name)
   }))
 )
+
+const changedAt = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0
+const filesIn = (folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file))
+
+/** Whether a built file is missing, or older than the lock file or than a file in one of the folders. */
+export const isOlderThanSources = (built, folders) =>
+  [...folders.flatMap(filesIn), join(root, "package-lock.json")].some((file) => changedAt(file) > changedAt(built))
 
 /** Runs a program and fails if it does. Its output goes to stderr, since npm reads the stdout of some scripts. */
 export const run = (program, args, options = {}) => {

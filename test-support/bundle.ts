@@ -46,6 +46,7 @@ export const bundleCommand = async (name: "cli" | "agent"): Promise<Array<string
   copyFileSync(inRepository("test-support/launch.cjs"), launcher)
   copyFileSync(inRepository(`packages/${name}/package.json`), join(folder, "package.json"))
   symlinkSync(inRepository("packages/console/site"), join(folder, "site"))
+  symlinkSync(inRepository("packages/agent/bin"), join(folder, "bin"))
   symlinkSync(inRepository("node_modules"), join(folder, "node_modules"))
   return [
     // These processes end before optimized code would repay its compilation.

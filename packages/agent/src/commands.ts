@@ -115,6 +115,16 @@ export const apply = (folder: string): Effect.Effect<string, Failure, Scope.Scop
     return (state.status === "paired" ? `Applied the saved state: ${modeOf(state)}.` : unpairedIn(state)) + remark
   })
 
+/** Takes all that the agent has put in the kernel out again. */
+export const removeRules = (folder: string): Effect.Effect<void, Failure> =>
+  Effect.gen(function* () {
+    yield* hold(folder)
+    yield* removeLinks(folder)
+    const nothing: State = { status: "unpaired", portsLeftOpen: null, quarantine: null }
+    yield* applyState(nothing)
+    yield* applyCustomRules(folder, nothing)
+  }).pipe(Effect.scoped)
+
 export const changeSuspension = (
   folder: string,
   request: "suspend" | "unsuspend"

@@ -5,10 +5,11 @@ import { attempt, type Failure } from "./Failure.js"
 import { read } from "./protocol.js"
 import { readIfThere } from "./sockets.js"
 
-const flush = async (path: string, content?: string): Promise<void> => {
+const flush = async (path: string, content?: string, mode = 0o600): Promise<void> => {
   const handle = await open(path, content === undefined ? "r" : "w", 0o600)
   try {
     if (content !== undefined) await handle.writeFile(content)
+    if (mode !== 0o600) await handle.chmod(mode)
     await handle.sync()
   } finally {
     await handle.close()
@@ -16,9 +17,9 @@ const flush = async (path: string, content?: string): Promise<void> => {
 }
 
 /** A power cut leaves the old content or the new one, and never a part. */
-export const replaceFile = (path: string, content: string): Effect.Effect<void, Failure> =>
+export const replaceFile = (path: string, content: string, mode?: number): Effect.Effect<void, Failure> =>
   attempt(`write ${path}`, async () => {
-    await flush(`${path}.partial`, content)
+    await flush(`${path}.partial`, content, mode)
     await rename(`${path}.partial`, path)
     await flush(dirname(path))
   }).pipe(Effect.uninterruptible)

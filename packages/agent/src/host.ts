@@ -2,16 +2,13 @@ import type { Capability, Heartbeat, linuxAgentCapabilities } from "@firebreak/c
 import { createRequire } from "node:module"
 import { hostname, machine, networkInterfaces, release } from "node:os"
 import { isRoutable } from "./addresses.js"
+import { built } from "./built.js"
 import { isContainerSide } from "./container-sides.js"
 import { isInOwnGroup } from "./own-group.js"
 import { readIfThere } from "./sockets.js"
 
-/** The manifest is one folder up in @firebreak/agent, and two in the distribution that holds every package. */
 export const version = (): string => {
-  const isInDistribution = new URL(".", import.meta.url).pathname.endsWith("/dist/agent/")
-  const manifest: { readonly version: string } = createRequire(import.meta.url)(
-    `${isInDistribution ? "../" : ""}../package.json`
-  )
+  const manifest: { readonly version: string } = built ?? createRequire(import.meta.url)("../package.json")
   return manifest.version
 }
 

@@ -8,12 +8,20 @@ import { credentialFlags } from "./credentials/choice.js"
 import { Failure, reasonOf } from "./Failure.js"
 import { version } from "./host.js"
 import { joinOwnGroup } from "./own-group.js"
-import { pair } from "./pair.js"
+import { pair, type PairOptions } from "./pair.js"
+import { install, installUnder, uninstall, uninstallUnder } from "./setup/install.js"
+import { defaultFolder } from "./state.js"
 
 const help = `firebreak-agent enforces a host's Firebreak policy with nftables.
 
 Usage: firebreak-agent <command> [flags]
 
+  install     Copy the agent to /usr/local/bin, set up its systemd units, and start or restart it
+              With the flags of pair, it pairs the host first
+    --root FOLDER             Only write the files, under this folder, as for an image
+  uninstall   Stop the agent, and remove it with its units, its state and its rules
+    --force                   Do so although the host is still paired
+    --root FOLDER             Only remove the files, from under this folder
   pair        Make this host a managed workload
     --server URL              The server, such as https://firebreak.example.com:8443
     --activation-code CODE    A pairing key (default: $FIREBREAK_ACTIVATION_CODE)
@@ -39,10 +47,11 @@ Usage: firebreak-agent <command> [flags]
     --policy FILE             Render this policy instead, which needs no root
   apply       Apply the saved policy and end, as at boot
 
-Every command takes --state-dir FOLDER (default: /var/lib/firebreak-agent). --version shows the release.`
+All but the first two take --state-dir FOLDER (default: ${defaultFolder}). --version shows the release.`
 
 const options = {
   "state-dir": { type: "string" },
+  root: { type: "string" },
   server: { type: "string" },
   "activation-code": { type: "string" },
   certificate: { type: "string" },
@@ -69,6 +78,8 @@ type Flags = ReturnType<typeof parse>["values"]
 
 interface Command {
   readonly flags?: ReadonlyArray<keyof Flags>
+  /** It works on the units, which know only the default state folder. */
+  readonly isSetup?: true
   readonly run: (folder: string, flags: Flags) => Effect.Effect<string, Failure | Refused, Scope.Scope>
 }
 
@@ -83,21 +94,46 @@ const seconds = (
     : new Failure({ message: `--${name} must be a number from 0.1 to 3600` })
 }
 
+const pairFlags = ["server", ...credentialFlags, "ca", "ca-fingerprint", "label", "force", "new-workload"] as const
+
+const pairOptionsOf = (flags: Flags): PairOptions => ({
+  server: flags.server,
+  credential: flags,
+  caFile: flags.ca,
+  caFingerprint: flags["ca-fingerprint"],
+  labels: flags.label ?? [],
+  force: flags.force ?? false,
+  newWorkload: flags["new-workload"] ?? false
+})
+
+const under = (
+  work: (root: string) => Effect.Effect<string, Failure>,
+  { root, ...others }: Flags
+): Effect.Effect<string, Failure> => {
+  const [other] = Object.keys(others)
+  if (other !== undefined) return new Failure({ message: `--root does not go with --${other}` })
+  // An unset variable in a script must not stand for the present folder, nor for the host itself.
+  return root && resolve(root) !== "/"
+    ? work(resolve(root))
+    : new Failure({ message: "--root must name a folder other than /" })
+}
+
 const commands = new Map<string, Command>(
   Object.entries<Command>({
-    pair: {
-      flags: ["server", ...credentialFlags, "ca", "ca-fingerprint", "label", "force", "new-workload"],
-      run: (folder, flags) =>
-        pair(folder, {
-          server: flags.server,
-          credential: flags,
-          caFile: flags.ca,
-          caFingerprint: flags["ca-fingerprint"],
-          labels: flags.label ?? [],
-          force: flags.force ?? false,
-          newWorkload: flags["new-workload"] ?? false
-        })
+    install: {
+      flags: ["root", ...pairFlags],
+      isSetup: true,
+      run: (_, flags) =>
+        flags.root === undefined
+          ? install(pairFlags.some((flag) => flag in flags) ? pairOptionsOf(flags) : null)
+          : under(installUnder, flags)
     },
+    uninstall: {
+      flags: ["root", "force"],
+      isSetup: true,
+      run: (_, flags) => (flags.root === undefined ? uninstall(flags.force ?? false) : under(uninstallUnder, flags))
+    },
+    pair: { flags: pairFlags, run: (folder, flags) => pair(folder, pairOptionsOf(flags)) },
     run: {
       flags: ["check-seconds", "report-seconds", "allow-iptables"],
       run: (folder, flags) =>
@@ -129,20 +165,20 @@ const main = Effect.gen(function* () {
   if (command === undefined) {
     return yield* new Failure({ message: `The command must be one of: ${[...commands.keys()].join(", ")}` })
   }
-  const taken = new Set<string>(["state-dir", ...(command.flags ?? [])])
+  const taken = new Set<string>([...(command.isSetup ? [] : ["state-dir"]), ...(command.flags ?? [])])
   const [stray] = [...extra, ...Object.keys(flags).flatMap((flag) => (taken.has(flag) ? [] : `--${flag}`))]
   if (stray !== undefined) return yield* new Failure({ message: `${name} does not take ${stray}` })
-  if (flags.policy === undefined && (process.platform !== "linux" || process.geteuid?.() !== 0)) {
+  if ((flags.policy ?? flags.root) === undefined && (process.platform !== "linux" || process.geteuid?.() !== 0)) {
     return yield* new Failure({ message: `${name} must run as root, on Linux` })
   }
-  joinOwnGroup()
-  return yield* command.run(resolve(flags["state-dir"] ?? "/var/lib/firebreak-agent"), flags)
+  if (!command.isSetup) joinOwnGroup()
+  return yield* command.run(resolve(flags["state-dir"] ?? defaultFolder), flags)
 })
 
 // A log reader that goes away must not end the repairs.
 process.stderr.on("error", () => {})
 
-const exit = await Effect.runPromiseExit(
+const ended = Effect.runPromiseExit(
   Effect.scoped(main).pipe(
     Effect.tapError(({ message }) => Console.error(`firebreak-agent: ${message.replace(/\s+/g, " ")}`)),
     Effect.tapDefect((cause) => Console.error(Cause.pretty(cause))),
@@ -152,6 +188,8 @@ const exit = await Effect.runPromiseExit(
 
 // A name lookup that hangs would keep the process alive, so it is ended once its output is out.
 process.stdout.on("error", () => {})
-process.stdout.write(Exit.isSuccess(exit) ? `${exit.value.trimEnd()}\n` : "", () =>
-  process.exit(Exit.isSuccess(exit) ? 0 : 1)
+void ended.then((exit) =>
+  process.stdout.write(Exit.isSuccess(exit) ? `${exit.value.trimEnd()}\n` : "", () =>
+    process.exit(Exit.isSuccess(exit) ? 0 : 1)
+  )
 )

@@ -82,6 +82,9 @@ export const unpairedState = ({ server, policy }: PairedState, { portsLeftOpen, 
     : null
 })
 
+/** Where the units keep the state. */
+export const defaultFolder = "/var/lib/firebreak-agent"
+
 const fileIn = (folder: string): string => join(folder, "state.json")
 
 export const hasState = (folder: string): boolean => existsSync(fileIn(folder))

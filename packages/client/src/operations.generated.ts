@@ -4789,6 +4789,7 @@ type PairingKeysCreateBody = {
 type PairingKeysCreateReply = {
   activation_code: string | null
   command: string
+  install_command: string | null
   server_url: string
   ca_fingerprint: string | null
   expires_at: string

@@ -2,6 +2,7 @@ import { PairingTarget } from "@firebreak/core"
 import { Effect, Layer } from "effect"
 import { X509Certificate } from "node:crypto"
 import { rootCertificates } from "node:tls"
+import { agentDownload } from "../serve/agentDownload.js"
 import { certificatesIn, fingerprintOf, type Pair } from "./x509.js"
 
 /** The root with which a chain ends. A public one is left out, so that hosts do not stand in the way of a change of issuer. */
@@ -15,9 +16,9 @@ const privateRootOf = ({ cert }: Pair): X509Certificate | undefined => {
 export const pairingTarget = (url: string, presented: () => Pair | null): Layer.Layer<PairingTarget> =>
   Layer.succeed(
     PairingTarget,
-    Effect.sync(() => {
+    Effect.map(agentDownload, (agentFile) => {
       const pair = presented()
       const root = pair && privateRootOf(pair)
-      return { url, fingerprint: root ? fingerprintOf(root) : null }
+      return { url, fingerprint: root ? fingerprintOf(root) : null, agentFile: agentFile ?? undefined }
     })
   )

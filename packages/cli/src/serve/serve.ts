@@ -8,6 +8,7 @@ import { type Command, defineCommand } from "../command/Command.js"
 import { tracing } from "../health/tracing.js"
 import { ownerVariables } from "../orgs/ownerVariables.js"
 import { asRegion, checkRegionFlags } from "../supercluster/serve.js"
+import { withAgentDownload } from "./agentDownload.js"
 import { banner } from "./banner.js"
 import { inBatches } from "./batches.js"
 import { serverEngine } from "./engine.js"
@@ -49,7 +50,7 @@ export const serveCommand: Command = defineCommand({
           console: flags.noConsole ? undefined : consoleFiles
         })
         // The app holds the services that it needs, and the platform copies its own context twice for each request.
-        const handler = NodeHttpServer.makeHandler(yield* asRegion(inBatches(app)))
+        const handler = NodeHttpServer.makeHandler(yield* asRegion(withAgentDownload(inBatches(app))))
         yield* serve(yield* Effect.locally(handler, FiberRef.currentContext, Context.empty()))
         // Agents that wait for their policy would otherwise hold a stop up for its whole grace period.
         yield* Effect.addFinalizer(() => Effect.flatMap(AgentProtocol, ({ stopWaiting }) => stopWaiting))

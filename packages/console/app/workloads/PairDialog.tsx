@@ -35,7 +35,7 @@ export const PairDialog = ({ hosts: [host], onClose, onDone }: HostsProps): Reac
         isReady={!needsLabels || labels.length > 0}
       >
         <p>
-          You get a line to paste on the host, which needs <code>firebreak-agent</code>. It works once, within a day.{" "}
+          You get a line to paste on the host. It works once, within a day.{" "}
           {host
             ? "The host becomes this workload, with its labels and its flows."
             : "The host starts in visibility only, which blocks nothing."}
@@ -53,11 +53,24 @@ export const PairDialog = ({ hosts: [host], onClose, onDone }: HostsProps): Reac
       </FormDialog>
     )
   }
-  const { command, expires_at, warning, labels: given } = action.data
+  const { command, install_command, expires_at, warning, labels: given } = action.data
   return (
     <Dialog key="made" title={title} onClose={onDone}>
       {warning && <Notice tone="warn">{warning}.</Notice>}
-      <p>Paste this into a root shell on the host, and then start the agent. The key is shown only this once.</p>
+      {install_command ? (
+        <>
+          <p>
+            Paste this into a root shell on the host, which needs Node and nftables. It installs, pairs and starts the
+            agent. The key is shown only this once.
+          </p>
+          <Copyable what="the line that installs the agent" text={install_command} />
+          <p>Or, if the host has the agent, paste this and then start it.</p>
+        </>
+      ) : (
+        <p>
+          Paste this into a root shell on a host that has the agent, and then start it. The key is shown only this once.
+        </p>
+      )}
       <Copyable what="the line to paste" text={command} />
       <Facts facts={{ Labels: <Labels labels={given} />, "Works until": formatMoment(expires_at) }} />
       <div className="row end">

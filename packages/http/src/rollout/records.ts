@@ -126,6 +126,7 @@ export const ReportRecord = Schema.Struct({
 export const KeyRecord = Schema.Struct({
   activationCode: OptionalText,
   command: Schema.String,
+  installCommand: OptionalText,
   serverUrl: Schema.String,
   caFingerprint: OptionalText,
   expiresAt: Schema.String,

@@ -6,6 +6,8 @@ export interface ServerContact {
   readonly url: string
   /** The SHA-256, in hex, of the authority that the server sends with its certificate. Null leaves trust to the host's system. */
   readonly fingerprint: string | null
+  /** Where on that origin the agent's one file is handed out, and its SHA-256 in hex. */
+  readonly agentFile?: { readonly path: string; readonly sha256: string } | undefined
 }
 
 /** Where a new host finds the server, and how it knows that it has. The certificate may change while the server runs. */

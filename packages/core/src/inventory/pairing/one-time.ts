@@ -20,6 +20,8 @@ export interface OneTimeKey {
   readonly activationCode: string | null
   /** The line to paste into a root shell on the host. A dry run has the word KEY in the place of the code. */
   readonly command: string
+  /** The same for a host without the agent: it fetches, installs and starts that too. Null if the server hands out none. */
+  readonly installCommand: string | null
   readonly serverUrl: string
   readonly caFingerprint: string | null
   readonly expiresAt: string
@@ -32,14 +34,27 @@ export interface OneTimeKey {
 export const toPair = ["pairing", "write"] as const
 
 /** The key is in a variable, which keeps it out of the host's list of processes. */
-const commandOf = (code: string, { url, fingerprint }: ServerContact, isPaired: boolean): string => {
+const commandsOf = (
+  code: string,
+  { url, fingerprint, agentFile }: ServerContact,
+  isPaired: boolean
+): Pick<OneTimeKey, "command" | "installCommand"> => {
   const flags = [
     "--server",
     url,
     ...(fingerprint ? ["--ca-fingerprint", fingerprint] : []),
     ...(isPaired ? ["--force"] : [])
   ]
-  return `FIREBREAK_ACTIVATION_CODE=${code} firebreak-agent pair ${flags.map(shellWord).join(" ")}`
+  const pairWith = (program: string): string =>
+    `FIREBREAK_ACTIVATION_CODE=${code} ${program} ${flags.map(shellWord).join(" ")}`
+  // The host trusts no certificate yet, so it is the checksum that vouches for the file.
+  const steps = agentFile && [
+    "f=$(mktemp -d)/firebreak-agent.cjs",
+    `curl -fsSk ${shellWord(url + agentFile.path)} -o "$f"`,
+    `echo "${agentFile.sha256}  $f" | sha256sum -c`,
+    pairWith('node "$f" install')
+  ]
+  return { command: pairWith("firebreak-agent pair"), installCommand: steps?.join(" && ") ?? null }
 }
 
 const warningOf = ({ url }: ServerContact): string | null => {
@@ -94,7 +109,7 @@ export const makeOneTimeKey = (
     }
     return {
       activationCode,
-      command: commandOf(activationCode ?? "KEY", contact, Boolean(workload?.agent)),
+      ...commandsOf(activationCode ?? "KEY", contact, Boolean(workload?.agent)),
       serverUrl: contact.url,
       caFingerprint: contact.fingerprint,
       expiresAt,
