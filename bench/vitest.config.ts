@@ -1,5 +1,7 @@
 import { defineConfig } from "vitest/config"
-import tests from "../vitest.config.js"
+import configOf from "../vitest.config.js"
+
+const tests = configOf({ command: "serve", mode: "test" })
 
 export default defineConfig({
   ...tests,

@@ -9,7 +9,7 @@ const startsPrograms = (module: string) => /^((node:)?child_process|playwright-c
 const isTestCode = (file: string) => /^(test-support|packages[\\/][^\\/]+[\\/]test)[\\/]/.test(relative(root, file))
 
 const importsOf = (file: string) =>
-  Array.from(readFileSync(file, "utf8").matchAll(/\b(?:from |import |import\()"([^"]+)"/g), ([, module]) => module)
+  Array.from(readFileSync(file, "utf8").matchAll(/\b(?:from |import |import\()"([^"]+)"/g), ([, module = ""]) => module)
 
 /** A test file is slow if it starts another program: if it or one of its helpers imports `child_process` or Playwright. */
 export const isSlow = (testFile: string): boolean => {
