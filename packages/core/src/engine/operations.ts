@@ -26,7 +26,7 @@ export interface FollowOptions extends Following {
   readonly signal?: AbortSignal | undefined
 }
 
-interface Follower {
+export interface EventFollower {
   /** Gives each event to a `for await` loop, oldest first, and waits for more until `signal` aborts or the engine closes. */
   readonly follow: (orgId: OrgId, options?: FollowOptions) => AsyncGenerator<ShownEvent, void>
 }
@@ -36,7 +36,7 @@ export type Operations = {
   readonly [K in keyof Listed]: Promised<
     Pick<InstanceType<Listed[K]["tag"]>, Listed[K]["operations"][number] & keyof InstanceType<Listed[K]["tag"]>>
   > &
-    (K extends "events" ? Follower : unknown)
+    (K extends "events" ? EventFollower : unknown)
 }
 
 type Method = (...args: Array<unknown>) => Effect.Effect<unknown, unknown, CurrentCaller>

@@ -99,31 +99,54 @@ const crud = ["list", "get", "create", "update", "delete"] as const
  * list, so a member that is not named here is for Firebreak's own packages.
  */
 export const publicServices = {
+  /** Tenants. */
   orgs: offering(Orgs, "create", "bootstrap", "resetOwner", "get", "networks"),
+  /** An org's settings that take effect at once. */
   settings: offering(Settings, "workloads", "updateWorkloads"),
 
+  /** Finds out who is calling. */
   authentication: offering(Authentication, "authenticate"),
+  /** The two steps of a login, and its end. */
   logins: offering(Logins, "authenticate", "open", "current", "logout", "standing", "method"),
+  /** The accounts whose home is an org. */
   users: offering(Users, ...crud, "memberships", "makeLocal", "makeExternal", "reinvite"),
+  /** Local users' passwords. */
   passwords: offering(Passwords, "changeOwn", "changeByName", "acceptInvitation"),
+  /** The rules for local passwords and idle sessions. */
   passwordPolicy: offering(PasswordPolicies, "get", "update"),
+  /** A user's keys act with the user's present roles. */
   apiKeys: offering(ApiKeys, ...crud, "listInOrg", "deleteInOrg"),
+  /** Callers that are programs. */
   serviceAccounts: offering(ServiceAccounts, ...crud, "createKey", "deleteKey"),
+  /** The usernames and groups to which an org gives roles. */
   principals: offering(Principals, ...crud),
+  /** Each gives one principal one role in one scope. */
   permissions: offering(Permissions, ...crud, "roles"),
+  /** Lists of networks. */
   accessRestrictions: offering(AccessRestrictions, ...crud),
 
+  /** How people without a local account log in. */
   authenticationSettings: offering(AuthenticationSettings, "get", "revision", "update"),
+  /** The directories that check passwords while the method is LDAP. */
   ldapConfigs: offering(LdapConfigs, ...crud, "verifyConnection"),
+  /** The servers that check passwords while the method is RADIUS. */
   radiusConfigs: offering(RadiusConfigs, ...crud, "verifyConnection"),
+  /** The server's one SAML configuration, which can be neither created nor deleted. */
   samlConfigs: offering(SamlConfigs, "list", "get", "update", "renewSigningCertificate"),
+  /** The browser's side of SAML. */
   samlLogin: offering(SamlLogin, "metadata", "start", "finish", "logout", "receiveLogout"),
+  /** The tie between a storage and its `SecretKey`. */
   secrets: offering(Secrets, "checkKey", "replaceKey"),
 
+  /** The terms on which hosts may pair, and the keys with which they do. */
   pairingProfiles: offering(PairingProfiles, ...crud, "createKey", "revokeKeys"),
+  /** Keys for one use and one day, which need no pairing profile. */
   pairingKeys: offering(PairingKeys, "create", "revoke"),
+  /** The certificate authorities and Kerberos realms on whose word a host may pair. */
   pairingAuthorities: offering(PairingAuthorities, ...crud),
+  /** The agents of managed workloads. */
   agents: offering(Agents, "attach", "unpair", "policy", "stagedPolicy", "applyPolicy", "hastenFlowReports"),
+  /** What an agent can ask. */
   agentProtocol: offering(
     AgentProtocol,
     "pair",
@@ -134,7 +157,9 @@ export const publicServices = {
     "reportTrust",
     "issueCertificate"
   ),
+  /** Agents as resources of their own. */
   vens: offering(Vens, "list", "get", "byAgentId", "autocomplete", "facets", "update", "updateMany", "upgrade"),
+  /** Cuts hosts off from the network, and lets them back. */
   quarantines: offering(
     Quarantines,
     "quarantine",
@@ -145,22 +170,36 @@ export const publicServices = {
     "updateSettings"
   ),
 
+  /** Kubernetes and OpenShift clusters. */
   containerClusters: offering(ContainerClusters, ...crud, "replaceToken", "serviceBackends"),
+  /** The labels and the mode that the pods of each namespace get. */
   containerProfiles: offering(ContainerProfiles, ...crud, "updateMany"),
+  /** The pods that clusters have reported. */
   containerWorkloads: offering(ContainerWorkloads, "list", "get"),
+  /** What a container cluster can ask, with its token. */
   clusterProtocol: offering(ClusterProtocol, "authenticate", "report"),
 
+  /** Records traffic, and searches it while the caller waits. */
   flows: offering(Flows, "report", "upload", "uploadCsv", "stream", "search", "metrics"),
+  /** Imports of flow logs. */
   flowImports: offering(FlowImports, "importLogs", "importFiles", "readLogs", "list", "get", "undo"),
+  /** The filters that drop or aggregate flows as they arrive. */
   trafficCollector: offering(TrafficCollector, ...crud),
+  /** Searches of traffic that run in the background. */
   trafficQueries: offering(TrafficQueries, "submit", "list", "get", "cancel", "delete", "download", "judgeDraft"),
+  /** Large reads that run in the background. */
   jobs: offering(Jobs, "list", "get", "download", "delete"),
 
+  /** The audit trail. */
   events: offering(Events, "list", "get", "next", "settings", "settingsRevision", "updateSettings"),
+  /** Where an org's audit events, flows and health are sent. */
   syslogDestinations: offering(SyslogDestinations, ...crud),
+  /** The state of the servers on this storage, and the operator's switches for them. */
   health: offering(Health, "report", "isAvailable", "serverSize", "thresholds", "updateThresholds", "setListenOnly"),
 
+  /** The settings of an org as a whole. */
   orgSettings: offering(OrgSettings, "get", "revision", "update"),
+  /** How well policy shuts the ports that ransomware spreads through. */
   ransomware: offering(
     Ransomware,
     "summary",
@@ -171,12 +210,18 @@ export const publicServices = {
     "appGroups",
     "appGroup"
   ),
+  /** The flaws that scanners know, each under the scanner's own id. */
   vulnerabilities: offering(Vulnerabilities, "list", "get", "delete", "put", "putAll"),
+  /** What scanners found, on which workloads. */
   vulnerabilityReports: offering(VulnerabilityReports, "list", "get", "delete", "put", "ofWorkloads"),
 
+  /** The key and value pairs by which policy selects workloads. */
   labels: offering(Labels, ...crud),
+  /** The keys that labels may have. */
   labelDimensions: offering(LabelDimensions, ...crud),
+  /** Directory users and groups that rules can name as consumers. */
   securityPrincipals: offering(SecurityPrincipals, ...crud, "bulkCreate"),
+  /** The hosts that policy is about. */
   workloads: offering(
     Workloads,
     ...crud,
@@ -187,22 +232,38 @@ export const publicServices = {
     "addInterface",
     "removeInterface"
   ),
+  /** Reads workloads and their labels from spreadsheets, and writes them to one. */
   workloadSheets: offering(WorkloadSheets, "import", "export"),
 
+  /** Named sets of protocols and ports. */
   services: offering(Services, ...crud),
+  /** Named sets of addresses and domain names. */
   ipLists: offering(IpLists, ...crud),
+  /** Named sets of the labels of one key. */
   labelGroups: offering(LabelGroups, ...crud, "memberOf", "allLabels"),
+  /** Rules that share their scopes. */
   ruleSets: offering(RuleSets, ...crud),
+  /** Rules that allow traffic from consumers to providers. */
   rules: offering(Rules, ...crud),
+  /** Rules that block traffic, within the scopes of their ruleset. */
   denyRules: offering(DenyRules, ...crud),
+  /** Custom iptables statements. */
   ipTablesRules: offering(IpTablesRules, ...crud),
+  /** Enforcement boundaries: denies that have no scope. */
   boundaries: offering(Boundaries, ...crud),
+  /** The IPsec gateways through which `secConnect` rules reach addresses that have no agent. */
   secureConnectGateways: offering(SecureConnectGateways, ...crud, "authority"),
+  /** Services with labels of their own, which the workloads that they are bound to enforce. */
   virtualServices: offering(VirtualServices, ...crud, "bulkCreate", "bulkUpdate"),
+  /** Which workloads and pods run which virtual services. */
   serviceBindings: offering(ServiceBindings, "list", "get", "create", "delete", "bulkCreate"),
+  /** Labelled load-balancer addresses that rules can name as providers. */
   virtualServers: offering(VirtualServers, ...crud),
+  /** The addresses and ports on which load balancers listen. */
   discoveredVirtualServers: offering(DiscoveredVirtualServers, "list", "get", "create", "delete"),
+  /** The org's firewall settings, which are provisioned like any other policy object. */
   firewall: offering(Firewall, "get", "update"),
+  /** Moves changes from the draft into the active policy, and keeps the history of its versions. */
   provisioning: offering(
     Provisioning,
     "provision",
@@ -215,20 +276,34 @@ export const publicServices = {
     "version",
     "modifiedObjects"
   ),
+  /** Follows the references between records, in both directions. */
   references: offering(References, "names", "uses"),
+  /** Finds rules by what they say and by what they cover. */
   ruleSearch: offering(RuleSearch, "search", "coverage"),
+  /** Answers whether connections are allowed, and why. */
   decisions: offering(Decisions, "explain", "matchingRules", "decider"),
+  /** Shows people what one host's firewall holds. */
   policyViews: offering(PolicyViews, "get"),
 
+  /** Shows changes of the policy by name and rule by rule, and makes them only after a preview. */
   changes: offering(Changes, "diff", "provision", "rollback"),
+  /** Keeps policy in YAML files that refer to everything by name. */
   policyFiles: offering(PolicyFiles, "export", "plan", "apply", "test"),
+  /** Says what a change would break before it is made. */
   previews: offering(Previews, "preview"),
+  /** Changes hosts' modes under a guard, for good or on trial. */
   enforcement: offering(Enforcement, "enforce", "confirm", "status"),
+  /** Says how far segmentation has come, and what to do next. */
   rollout: offering(Rollout, "report"),
+  /** The flows that operators have agreed to lose. */
   acceptances: offering(Acceptances, ...crud),
+  /** Statements about what can and cannot be reached. */
   assertions: offering(Assertions, ...crud, "check"),
+  /** Rules for the traffic that no rule allows, and the narrowing of rules that nothing uses. */
   suggestions: offering(Suggestions, "suggest", "apply"),
+  /** Who talks to whom, and what the active policy and the draft make of it. */
   trafficMap: offering(TrafficMap, "draw", "flowsOfLink"),
+  /** How far an intruder on one workload could get, hop by hop, through what policy and modes let pass. */
   blastRadius: offering(BlastRadius, "from")
 }
 

@@ -12,7 +12,7 @@ import {
   ShortText,
   text
 } from "../base/schema/fields.js"
-import { idOf, partId, Serial, Uuid } from "../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, partId, Serial, Uuid } from "../base/schema/ids.js"
 import { defineKind, stamps } from "./catalog/Kind.js"
 
 export const agentLimits = {
@@ -25,10 +25,11 @@ export const agentLimits = {
   heldSets: 32
 } as const
 
-export const AgentId = partId("agent", Serial)
-export type AgentId = typeof AgentId.Type
+export const AgentId: IdSchema<AgentId> = partId("agent", Serial)
+export type AgentId = Branded<number, "agent">
 
-export const ContainerClusterId = idOf("container_cluster", Uuid)
+export const ContainerClusterId: IdSchema<ContainerClusterId> = idOf("container_cluster", Uuid)
+export type ContainerClusterId = Branded<string, "container_cluster">
 
 export const AgentStatus = Schema.Literal("active", "suspended")
 export type AgentStatus = typeof AgentStatus.Type

@@ -1,13 +1,13 @@
 import { Schema } from "effect"
 import { defaulted, flag, list, Name } from "../base/schema/fields.js"
-import { idOf, Serial } from "../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Serial } from "../base/schema/ids.js"
 import { side } from "./actors.js"
 import { definePolicyKind, stamps } from "./catalog/Kind.js"
 import { NetworkType } from "./rule-sets.js"
 import { IngressService } from "./services.js"
 
-export const BoundaryId = idOf("enforcement_boundary", Serial)
-export type BoundaryId = typeof BoundaryId.Type
+export const BoundaryId: IdSchema<BoundaryId> = idOf("enforcement_boundary", Serial)
+export type BoundaryId = Branded<number, "enforcement_boundary">
 
 export const BoundaryInput = Schema.Struct({
   name: Name,
@@ -17,7 +17,7 @@ export const BoundaryInput = Schema.Struct({
   ingressServices: list(IngressService, { min: 1 }),
   networkType: defaulted(NetworkType, "brn")
 })
-export type BoundaryInput = typeof BoundaryInput.Encoded
+export interface BoundaryInput extends Schema.Schema.Encoded<typeof BoundaryInput> {}
 
 export const Boundary = Schema.Struct({ id: BoundaryId, ...BoundaryInput.fields, ...stamps })
 export type Boundary = typeof Boundary.Type

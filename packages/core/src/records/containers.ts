@@ -2,14 +2,14 @@ import { Schema } from "effect"
 import { IpAddress, IpBlock } from "../base/addresses/address.js"
 import { limits } from "../base/limits.js"
 import { defaulted, described, flag, list, LongText, many, Name, nullable, ShortText } from "../base/schema/fields.js"
-import { idOf, partId, Serial, Uuid } from "../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, partId, Serial, Uuid } from "../base/schema/ids.js"
 import { ContainerClusterId } from "./agents.js"
 import { defineKind, referenceKey, stamps } from "./catalog/Kind.js"
 import { LabelId, LabelKey } from "./labels.js"
 import { HeldAddresses, readingMappedAsIpv4 } from "./mapped-addresses.js"
 import { addressIndex, EnforcementMode, VisibilityLevel } from "./workloads.js"
 
-export type ClusterId = typeof ContainerClusterId.Type
+export type ClusterId = ContainerClusterId
 
 export const clusterLimits = {
   nodes: 5000,
@@ -24,7 +24,7 @@ export const clusterLimits = {
 export const inCluster = (id: ClusterId): string => referenceKey({ kind: "container_cluster", id })
 
 export const ContainerClusterInput = Schema.Struct(described)
-export type ContainerClusterInput = typeof ContainerClusterInput.Encoded
+export interface ContainerClusterInput extends Schema.Schema.Encoded<typeof ContainerClusterInput> {}
 
 export const ClusterNode = Schema.Struct({
   name: Name,
@@ -79,8 +79,8 @@ export const clusterTokenKind = defineKind({
   index: ({ hash }) => [tokenIndex(hash)]
 })
 
-export const ContainerProfileId = idOf("container_workload_profile", Uuid)
-export type ContainerProfileId = typeof ContainerProfileId.Type
+export const ContainerProfileId: IdSchema<ContainerProfileId> = idOf("container_workload_profile", Uuid)
+export type ContainerProfileId = Branded<string, "container_workload_profile">
 
 /** For one key, either the label that every pod gets, or the labels from which a pod may ask for one. */
 export const LabelTermInput = Schema.Struct({
@@ -111,7 +111,7 @@ export const ContainerProfileInput = Schema.Struct({
   labels: Schema.optional(list(LabelTermInput, { max: limits.labelDimensions })),
   ...podState
 })
-export type ContainerProfileInput = typeof ContainerProfileInput.Encoded
+export interface ContainerProfileInput extends Schema.Schema.Encoded<typeof ContainerProfileInput> {}
 
 export const ContainerProfile = Schema.Struct({
   id: ContainerProfileId,
@@ -133,8 +133,8 @@ export const containerProfileKind = defineKind({
   unique: ({ cluster, name }) => (name ? [["name", `${cluster}/${name}`]] : [])
 })
 
-export const ContainerWorkloadId = idOf("container_workload", Uuid)
-export type ContainerWorkloadId = typeof ContainerWorkloadId.Type
+export const ContainerWorkloadId: IdSchema<ContainerWorkloadId> = idOf("container_workload", Uuid)
+export type ContainerWorkloadId = Branded<string, "container_workload">
 
 const AskedLabels = many(Schema.Struct({ key: LabelKey, value: Name }), limits.labelDimensions)
 

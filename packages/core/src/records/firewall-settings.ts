@@ -1,12 +1,12 @@
 import { Schema } from "effect"
 import { defaulted, flag, list, many, Name, nullable } from "../base/schema/fields.js"
-import { idOf, Serial } from "../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Serial } from "../base/schema/ids.js"
 import { Scope } from "./actors.js"
 import { definePolicyKind, stamps } from "./catalog/Kind.js"
 import { LabelId } from "./labels.js"
 
-export const FirewallSettingsId = idOf("firewall_settings", Serial)
-export type FirewallSettingsId = typeof FirewallSettingsId.Type
+export const FirewallSettingsId: IdSchema<FirewallSettingsId> = idOf("firewall_settings", Serial)
+export type FirewallSettingsId = Branded<number, "firewall_settings">
 
 /** An org has one record of firewall settings. */
 export const firewallSettingsId: FirewallSettingsId = FirewallSettingsId.make(1)
@@ -45,7 +45,7 @@ export const FirewallSettingsInput = Schema.Struct({
   logDroppedBroadcast: flag(false),
   networkDetectionMode: defaulted(Name, "single_private_brn")
 })
-export type FirewallSettingsInput = typeof FirewallSettingsInput.Encoded
+export interface FirewallSettingsInput extends Schema.Schema.Encoded<typeof FirewallSettingsInput> {}
 
 export const FirewallSettings = Schema.Struct({ id: FirewallSettingsId, ...FirewallSettingsInput.fields, ...stamps })
 export type FirewallSettings = typeof FirewallSettings.Type

@@ -3,11 +3,11 @@ import { IpAddress, IpBlock } from "../base/addresses/address.js"
 import { FqdnPattern } from "../base/addresses/fqdn.js"
 import { limits } from "../base/limits.js"
 import { described, externalData, flag, LongText, many, nullable } from "../base/schema/fields.js"
-import { idOf, Serial } from "../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Serial } from "../base/schema/ids.js"
 import { definePolicyKind, nameAndExternalClaims, stamps } from "./catalog/Kind.js"
 
-export const IpListId = idOf("ip_list", Serial)
-export type IpListId = typeof IpListId.Type
+export const IpListId: IdSchema<IpListId> = idOf("ip_list", Serial)
+export type IpListId = Branded<number, "ip_list">
 
 /** The built-in list that holds every address of both families. */
 export const anyIpList: IpListId = IpListId.make(1)
@@ -27,7 +27,7 @@ export const IpListInput = Schema.Struct({
   fqdns: many(Schema.Struct({ fqdn: FqdnPattern, description: nullable(LongText) })),
   ...externalData
 })
-export type IpListInput = typeof IpListInput.Encoded
+export interface IpListInput extends Schema.Schema.Encoded<typeof IpListInput> {}
 
 export const IpList = Schema.Struct({ id: IpListId, ...IpListInput.fields, ...stamps })
 export type IpList = typeof IpList.Type

@@ -1,19 +1,19 @@
 import { Predicate, Schema } from "effect"
 import { defaulted, externalData, integer, Name, nullable, ShortText, text } from "../base/schema/fields.js"
-import { idOf, Serial, Uuid } from "../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Serial, Uuid } from "../base/schema/ids.js"
 import { defineKind, externalClaim, stamps } from "./catalog/Kind.js"
 import type { View } from "./catalog/View.js"
 
 export const LabelKey = text(1, 64)
 
-export const LabelId = idOf("label", Serial)
-export type LabelId = typeof LabelId.Type
+export const LabelId: IdSchema<LabelId> = idOf("label", Serial)
+export type LabelId = Branded<number, "label">
 
 export const LabelInput = Schema.Struct({ key: LabelKey, value: Name, ...externalData })
-export type LabelInput = typeof LabelInput.Encoded
+export interface LabelInput extends Schema.Schema.Encoded<typeof LabelInput> {}
 
 export const Label = Schema.Struct({ id: LabelId, ...LabelInput.fields, ...stamps })
-export type Label = typeof Label.Type
+export interface Label extends Schema.Schema.Type<typeof Label> {}
 
 export const keyIndex = (key: string): string => `key:${key}`
 
@@ -30,8 +30,8 @@ export const labelKind = defineKind({
   index: (label) => [keyIndex(label.key)]
 })
 
-export const LabelDimensionId = idOf("label_dimension", Uuid)
-export type LabelDimensionId = typeof LabelDimensionId.Type
+export const LabelDimensionId: IdSchema<LabelDimensionId> = idOf("label_dimension", Uuid)
+export type LabelDimensionId = Branded<string, "label_dimension">
 
 const Colour = Schema.String.pipe(
   Schema.pattern(/^(?:#(?:[0-9a-fA-F]{3}){1,2})?$/, { description: "a colour as #rgb or #rrggbb" })
@@ -52,7 +52,7 @@ export const LabelDimensionInput = Schema.Struct({
   displayInfo: defaulted(DisplayInfo, DisplayInfo.make({})),
   ...externalData
 })
-export type LabelDimensionInput = typeof LabelDimensionInput.Encoded
+export interface LabelDimensionInput extends Schema.Schema.Encoded<typeof LabelDimensionInput> {}
 
 export const LabelDimension = Schema.Struct({ id: LabelDimensionId, ...LabelDimensionInput.fields, ...stamps })
 export type LabelDimension = typeof LabelDimension.Type

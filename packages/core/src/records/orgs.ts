@@ -1,6 +1,6 @@
 import { Schema } from "effect"
 import { Count, defaulted, Name, nullable } from "../base/schema/fields.js"
-import { idOf, OrgId, Uuid } from "../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, OrgId, Uuid } from "../base/schema/ids.js"
 import { defineKind, stamps } from "./catalog/Kind.js"
 
 /** The stored format in whose terms this release writes policy. */
@@ -14,14 +14,15 @@ export const Org = Schema.Struct({
   upgradeRevision: nullable(Count),
   ...stamps
 })
-export type Org = typeof Org.Type
+export interface Org extends Schema.Schema.Type<typeof Org> {}
 
 export const orgKind = defineKind({ name: "org", schema: Org, serverWide: true })
 
-export const NetworkId = idOf("network", Uuid)
+export const NetworkId: IdSchema<NetworkId> = idOf("network", Uuid)
+export type NetworkId = Branded<string, "network">
 
 /** Each org has one network, to which every interface belongs. */
 export const Network = Schema.Struct({ id: NetworkId, name: Name, ...stamps })
-export type Network = typeof Network.Type
+export interface Network extends Schema.Schema.Type<typeof Network> {}
 
 export const networkKind = defineKind({ name: "network", schema: Network })

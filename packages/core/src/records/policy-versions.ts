@@ -36,18 +36,18 @@ export type Collection = keyof typeof ChangeSubset.Type
 
 /** With no subset, every pending change is meant. */
 export const Selection = Schema.Struct({ subset: Schema.optional(ChangeSubset) })
-export type Selection = typeof Selection.Encoded
+export interface Selection extends Schema.Schema.Encoded<typeof Selection> {}
 
 /** With `overrideAssertions`, which only an owner may set, the change goes through even if it breaks an assertion. */
 export const Override = Schema.Struct({ overrideAssertions: flag(false) })
-export type Override = typeof Override.Encoded
+export interface Override extends Schema.Schema.Encoded<typeof Override> {}
 
 export const Revert = Schema.Struct({
   ...Selection.fields,
   /** From the diff of the draft. The revert is refused unless that diff, of which a subset is a part, is still the same. */
   diffDigest: Schema.optional(Name)
 })
-export type Revert = typeof Revert.Encoded
+export interface Revert extends Schema.Schema.Encoded<typeof Revert> {}
 
 export const Provision = Schema.Struct({
   ...Selection.fields,
@@ -56,7 +56,7 @@ export const Provision = Schema.Struct({
   /** From a preview. The provision is refused unless its changes are the very ones that were previewed. */
   changesDigest: Schema.optional(Name)
 })
-export type Provision = typeof Provision.Encoded
+export interface Provision extends Schema.Schema.Encoded<typeof Provision> {}
 
 export const PolicyVersionId = idOf("policy_version", Serial)
 
@@ -69,7 +69,7 @@ export const PolicyVersion = Schema.Struct({
   objectCounts: Schema.Record({ key: Schema.String, value: Count }),
   ...stamps
 })
-export type PolicyVersion = typeof PolicyVersion.Type
+export interface PolicyVersion extends Schema.Schema.Type<typeof PolicyVersion> {}
 
 export const policyVersionKind = defineKind({ name: "policy_version", schema: PolicyVersion })
 

@@ -12,7 +12,7 @@ import {
   text,
   Timestamp
 } from "../base/schema/fields.js"
-import { idOf, partId, Serial } from "../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, partId, Serial } from "../base/schema/ids.js"
 import { Scope, side } from "./actors.js"
 import { definePolicyKind, externalClaim, nameAndExternalClaims, stamps, type Stored } from "./catalog/Kind.js"
 import { UpdateType } from "./pending.js"
@@ -33,8 +33,8 @@ const trafficRule = {
   egressServices: many(ServiceId)
 }
 
-export const RuleId = partId("sec_rule", Serial)
-export type RuleId = typeof RuleId.Type
+export const RuleId: IdSchema<RuleId> = partId("sec_rule", Serial)
+export type RuleId = Branded<number, "sec_rule">
 
 export const RuleInput = Schema.Struct({
   ...trafficRule,
@@ -53,13 +53,13 @@ export const RuleInput = Schema.Struct({
   useWorkloadSubnets: many(Schema.Literal("providers", "consumers"), 2),
   ...externalData
 })
-export type RuleInput = typeof RuleInput.Encoded
+export interface RuleInput extends Schema.Schema.Encoded<typeof RuleInput> {}
 
 export const Rule = Schema.Struct({ id: RuleId, ...RuleInput.fields, ...stamps })
-export type Rule = typeof Rule.Type
+export interface Rule extends Schema.Schema.Type<typeof Rule> {}
 
-export const DenyRuleId = partId("deny_rule", Serial)
-export type DenyRuleId = typeof DenyRuleId.Type
+export const DenyRuleId: IdSchema<DenyRuleId> = partId("deny_rule", Serial)
+export type DenyRuleId = Branded<number, "deny_rule">
 
 export const DenyRuleInput = Schema.Struct({
   ...trafficRule,
@@ -69,13 +69,13 @@ export const DenyRuleInput = Schema.Struct({
   /** Whether this is an override deny. `evaluator/meaning/precedence.ts` says what each kind outranks. */
   override: flag(false)
 })
-export type DenyRuleInput = typeof DenyRuleInput.Encoded
+export interface DenyRuleInput extends Schema.Schema.Encoded<typeof DenyRuleInput> {}
 
 export const DenyRule = Schema.Struct({ id: DenyRuleId, ...DenyRuleInput.fields, ...stamps })
-export type DenyRule = typeof DenyRule.Type
+export interface DenyRule extends Schema.Schema.Type<typeof DenyRule> {}
 
-export const IpTablesRuleId = partId("ip_tables_rule", Serial)
-export type IpTablesRuleId = typeof IpTablesRuleId.Type
+export const IpTablesRuleId: IdSchema<IpTablesRuleId> = partId("ip_tables_rule", Serial)
+export type IpTablesRuleId = Branded<number, "ip_tables_rule">
 
 export const IpTablesStatement = Schema.Struct({
   tableName: Schema.Literal("nat", "mangle", "filter"),
@@ -89,13 +89,13 @@ export const IpTablesRuleInput = Schema.Struct({
   statements: list(IpTablesStatement, { min: 1 }),
   actors: side("workload")
 })
-export type IpTablesRuleInput = typeof IpTablesRuleInput.Encoded
+export interface IpTablesRuleInput extends Schema.Schema.Encoded<typeof IpTablesRuleInput> {}
 
 export const IpTablesRule = Schema.Struct({ id: IpTablesRuleId, ...IpTablesRuleInput.fields, ...stamps })
-export type IpTablesRule = typeof IpTablesRule.Type
+export interface IpTablesRule extends Schema.Schema.Type<typeof IpTablesRule> {}
 
-export const RuleSetId = idOf("rule_set", Serial)
-export type RuleSetId = typeof RuleSetId.Type
+export const RuleSetId: IdSchema<RuleSetId> = idOf("rule_set", Serial)
+export type RuleSetId = Branded<number, "rule_set">
 
 export const ruleSetFields = {
   ...described,
@@ -120,7 +120,7 @@ export const RuleSetInput = Schema.Struct({
     list(patchOf(Schema.Struct({ id: IpTablesRuleId, ...ruleMark, ...IpTablesRuleInput.fields })))
   )
 })
-export type RuleSetInput = typeof RuleSetInput.Encoded
+export interface RuleSetInput extends Schema.Schema.Encoded<typeof RuleSetInput> {}
 
 /** A ruleset holds its rules, because it is the unit that is provisioned and reverted. */
 export const RuleSet = Schema.Struct({

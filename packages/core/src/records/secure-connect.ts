@@ -1,7 +1,7 @@
 import { Schema } from "effect"
 import { IpAddress, IpBlock } from "../base/addresses/address.js"
 import { described, list, nullable, text } from "../base/schema/fields.js"
-import { idOf, Serial } from "../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Serial } from "../base/schema/ids.js"
 import { defineKind, definePolicyKind, stamps } from "./catalog/Kind.js"
 
 export const secureConnectLimits = {
@@ -10,8 +10,8 @@ export const secureConnectLimits = {
   gatewayNetworks: 32
 } as const
 
-export const SecureConnectGatewayId = idOf("secure_connect_gateway", Serial)
-export type SecureConnectGatewayId = typeof SecureConnectGatewayId.Type
+export const SecureConnectGatewayId: IdSchema<SecureConnectGatewayId> = idOf("secure_connect_gateway", Serial)
+export type SecureConnectGatewayId = Branded<number, "secure_connect_gateway">
 
 /** A certificate's DER form starts with its length, so one that lost a line in the pasting shows here. */
 const isOneCertificate = (pem: string): boolean => {
@@ -42,7 +42,7 @@ export const SecureConnectGatewayInput = Schema.Struct({
   /** The name that it gives in IKE. Null stands for the subject of its certificate. */
   ikeId: nullable(text(1, 255))
 })
-export type SecureConnectGatewayInput = typeof SecureConnectGatewayInput.Encoded
+export interface SecureConnectGatewayInput extends Schema.Schema.Encoded<typeof SecureConnectGatewayInput> {}
 
 export const SecureConnectGateway = Schema.Struct({
   id: SecureConnectGatewayId,

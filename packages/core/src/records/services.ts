@@ -1,6 +1,6 @@
 import { Schema } from "effect"
 import { described, externalData, integer, list, LongText, many, nullable, ShortText } from "../base/schema/fields.js"
-import { idOf, Serial } from "../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Serial } from "../base/schema/ids.js"
 import { definePolicyKind, externalClaim, stamps } from "./catalog/Kind.js"
 
 /** The protocols that policy knows by name. Any other is given and shown by its number. */
@@ -72,8 +72,8 @@ export const RansomwareRisk = Schema.Struct({
 })
 export type RansomwareRisk = typeof RansomwareRisk.Type
 
-export const ServiceId = idOf("service", Serial)
-export type ServiceId = typeof ServiceId.Type
+export const ServiceId: IdSchema<ServiceId> = idOf("service", Serial)
+export type ServiceId = Branded<number, "service">
 
 /** The built-in service that holds every protocol and port. */
 export const allServices: ServiceId = ServiceId.make(1)
@@ -88,7 +88,7 @@ export const ServiceInput = Schema.Struct({
   riskDetails: nullable(Schema.Struct({ ransomware: nullable(RansomwareRisk) })),
   ...externalData
 })
-export type ServiceInput = typeof ServiceInput.Encoded
+export interface ServiceInput extends Schema.Schema.Encoded<typeof ServiceInput> {}
 
 export const Service = Schema.Struct({ id: ServiceId, ...ServiceInput.fields, ...stamps })
 export type Service = typeof Service.Type

@@ -2,21 +2,21 @@ import { Schema } from "effect"
 import { IpAddress } from "../base/addresses/address.js"
 import { limits } from "../base/limits.js"
 import { described, exactlyOneOf, externalData, list, Name, nullable } from "../base/schema/fields.js"
-import { idOf, Uuid } from "../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Uuid } from "../base/schema/ids.js"
 import { defineKind, definePolicyKind, externalClaim, stamps } from "./catalog/Kind.js"
 import type { View } from "./catalog/View.js"
 import { LabelId } from "./labels.js"
 import { Port, protocols, ServiceId } from "./services.js"
 import { WorkloadId } from "./workloads.js"
 
-export const DiscoveredVirtualServerId = idOf("discovered_virtual_server", Uuid)
-export type DiscoveredVirtualServerId = typeof DiscoveredVirtualServerId.Type
+export const DiscoveredVirtualServerId: IdSchema<DiscoveredVirtualServerId> = idOf("discovered_virtual_server", Uuid)
+export type DiscoveredVirtualServerId = Branded<string, "discovered_virtual_server">
 
 export const DiscoveredVirtualServerInput = Schema.Struct({
   name: Name,
   vipPort: Schema.Struct({ vip: IpAddress, port: Port, protocol: Schema.Literal(protocols.tcp, protocols.udp) })
 })
-export type DiscoveredVirtualServerInput = typeof DiscoveredVirtualServerInput.Encoded
+export interface DiscoveredVirtualServerInput extends Schema.Schema.Encoded<typeof DiscoveredVirtualServerInput> {}
 
 export const DiscoveredVirtualServer = Schema.Struct({
   id: DiscoveredVirtualServerId,
@@ -32,8 +32,8 @@ export const discoveredVirtualServerKind = defineKind({
   deletion: "soft"
 })
 
-export const VirtualServerId = idOf("virtual_server", Uuid)
-export type VirtualServerId = typeof VirtualServerId.Type
+export const VirtualServerId: IdSchema<VirtualServerId> = idOf("virtual_server", Uuid)
+export type VirtualServerId = Branded<string, "virtual_server">
 
 export const VirtualServerMode = Schema.Literal("unmanaged", "enforced")
 
@@ -51,7 +51,7 @@ export const VirtualServerInput = Schema.Struct({
   discoveredVirtualServer: nullable(DiscoveredVirtualServerId),
   ...externalData
 })
-export type VirtualServerInput = typeof VirtualServerInput.Encoded
+export interface VirtualServerInput extends Schema.Schema.Encoded<typeof VirtualServerInput> {}
 
 export const VirtualServer = Schema.Struct({ id: VirtualServerId, ...VirtualServerInput.fields, ...stamps })
 export type VirtualServer = typeof VirtualServer.Type

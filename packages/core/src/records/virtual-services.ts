@@ -3,7 +3,7 @@ import { IpAddress, IpBlock } from "../base/addresses/address.js"
 import { FqdnPattern } from "../base/addresses/fqdn.js"
 import { limits } from "../base/limits.js"
 import { defaulted, described, exactlyOneOf, externalData, LongText, many, nullable } from "../base/schema/fields.js"
-import { idOf, Uuid } from "../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Uuid } from "../base/schema/ids.js"
 import { defineKind, definePolicyKind, externalClaim, nameAndExternalClaims, stamps } from "./catalog/Kind.js"
 import { ContainerWorkloadId } from "./containers.js"
 import { LabelId } from "./labels.js"
@@ -11,8 +11,8 @@ import { NetworkId } from "./orgs.js"
 import { Port, PortRange, protocols, ServiceId } from "./services.js"
 import { WorkloadId } from "./workloads.js"
 
-export const VirtualServiceId = idOf("virtual_service", Uuid)
-export type VirtualServiceId = typeof VirtualServiceId.Type
+export const VirtualServiceId: IdSchema<VirtualServiceId> = idOf("virtual_service", Uuid)
+export type VirtualServiceId = Branded<string, "virtual_service">
 
 /** A further destination of the virtual service. Its port, if it has one, takes the place of the service's ports. */
 const ServiceAddress = Schema.Struct({
@@ -34,7 +34,7 @@ export const VirtualServiceInput = Schema.Struct({
   serviceAddresses: many(ServiceAddress),
   ...externalData
 })
-export type VirtualServiceInput = typeof VirtualServiceInput.Encoded
+export interface VirtualServiceInput extends Schema.Schema.Encoded<typeof VirtualServiceInput> {}
 
 export const VirtualService = Schema.Struct({ id: VirtualServiceId, ...VirtualServiceInput.fields, ...stamps })
 export type VirtualService = typeof VirtualService.Type
@@ -45,8 +45,8 @@ export const virtualServiceKind = definePolicyKind({
   unique: nameAndExternalClaims
 })
 
-export const ServiceBindingId = idOf("service_binding", Uuid)
-export type ServiceBindingId = typeof ServiceBindingId.Type
+export const ServiceBindingId: IdSchema<ServiceBindingId> = idOf("service_binding", Uuid)
+export type ServiceBindingId = Branded<string, "service_binding">
 
 /** Replaces the virtual service's entry that starts at `port`. With no `port` or no `proto`, any is replaced. */
 export const PortOverride = Schema.Struct({
@@ -66,7 +66,7 @@ export const ServiceBindingInput = Schema.Struct({
   portOverrides: many(PortOverride),
   ...externalData
 })
-export type ServiceBindingInput = typeof ServiceBindingInput.Encoded
+export interface ServiceBindingInput extends Schema.Schema.Encoded<typeof ServiceBindingInput> {}
 
 export const ServiceBinding = Schema.Struct({ id: ServiceBindingId, ...ServiceBindingInput.fields, ...stamps })
 export type ServiceBinding = typeof ServiceBinding.Type

@@ -1,7 +1,7 @@
 import { Schema } from "effect"
 import { IpAddress } from "../base/addresses/address.js"
 import { defaulted, flag, integer, LongText, many, nullable, ShortText, Timestamp } from "../base/schema/fields.js"
-import { idOf } from "../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema } from "../base/schema/ids.js"
 import { defineKind, stamps } from "./catalog/Kind.js"
 import { WorkloadId } from "./workloads.js"
 
@@ -13,8 +13,8 @@ const ReferenceId = Schema.String.pipe(
   Schema.pattern(/^\w[\w.~-]{0,254}$/, { description: "at most 255 letters, digits, '-', '_', '.' and '~'" })
 )
 
-export const VulnerabilityId = idOf("vulnerability", ReferenceId)
-export type VulnerabilityId = typeof VulnerabilityId.Type
+export const VulnerabilityId: IdSchema<VulnerabilityId> = idOf("vulnerability", ReferenceId)
+export type VulnerabilityId = Branded<string, "vulnerability">
 
 export const VulnerabilityFields = Schema.Struct({
   /** Scanners have titles far longer than other names. */
@@ -26,15 +26,15 @@ export const VulnerabilityFields = Schema.Struct({
 })
 
 export const VulnerabilityInput = Schema.Struct({ referenceId: ReferenceId, ...VulnerabilityFields.fields })
-export type VulnerabilityInput = typeof VulnerabilityInput.Encoded
+export interface VulnerabilityInput extends Schema.Schema.Encoded<typeof VulnerabilityInput> {}
 
 export const Vulnerability = Schema.Struct({ id: VulnerabilityId, ...VulnerabilityInput.fields, ...stamps })
 export type Vulnerability = typeof Vulnerability.Type
 
 export const vulnerabilityKind = defineKind({ name: "vulnerability", schema: Vulnerability })
 
-export const VulnerabilityReportId = idOf("vulnerability_report", ReferenceId)
-export type VulnerabilityReportId = typeof VulnerabilityReportId.Type
+export const VulnerabilityReportId: IdSchema<VulnerabilityReportId> = idOf("vulnerability_report", ReferenceId)
+export type VulnerabilityReportId = Branded<string, "vulnerability_report">
 
 export const ReportFields = Schema.Struct({
   name: ShortText,
@@ -66,7 +66,7 @@ export const VulnerabilityReportInput = Schema.Struct({
   ...ReportFields.fields,
   detectedVulnerabilities: many(DetectionInput, maxReportItems)
 })
-export type VulnerabilityReportInput = typeof VulnerabilityReportInput.Encoded
+export interface VulnerabilityReportInput extends Schema.Schema.Encoded<typeof VulnerabilityReportInput> {}
 
 /** What one report found on one workload. It goes when either of them does. */
 const Scan = Schema.Struct({

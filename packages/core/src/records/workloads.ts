@@ -13,14 +13,14 @@ import {
   nullable,
   ShortText
 } from "../base/schema/fields.js"
-import { idOf, Uuid } from "../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Uuid } from "../base/schema/ids.js"
 import { Agent, FormerAgent } from "./agents.js"
 import { Author, defineKind, externalClaim, stamps } from "./catalog/Kind.js"
 import { LabelId } from "./labels.js"
 import { HeldAddresses, readingMappedAsIpv4 } from "./mapped-addresses.js"
 
-export const WorkloadId = idOf("workload", Uuid)
-export type WorkloadId = typeof WorkloadId.Type
+export const WorkloadId: IdSchema<WorkloadId> = idOf("workload", Uuid)
+export type WorkloadId = Branded<string, "workload">
 
 export const EnforcementMode = Schema.Literal("idle", "visibility_only", "selective", "full")
 export type EnforcementMode = typeof EnforcementMode.Type
@@ -74,7 +74,7 @@ export const WorkloadInput = Schema.Struct({
   dataCenterZone: nullable(ShortText),
   ...externalData
 })
-export type WorkloadInput = typeof WorkloadInput.Encoded
+export interface WorkloadInput extends Schema.Schema.Encoded<typeof WorkloadInput> {}
 
 /** That a workload is cut off. It is a state of the workload, like its labels, and no version of the policy holds it. */
 export const Quarantine = Schema.Struct({

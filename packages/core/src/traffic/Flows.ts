@@ -143,6 +143,7 @@ export class Flows extends Effect.Service<Flows>()("firebreak/Flows", {
           Effect.map(Chunk.toReadonlyArray)
         ),
 
+      /** Says how much recorded traffic the org holds, and its limits. */
       metrics: (orgId: OrgId): Read<FlowMetrics> =>
         Effect.zipRight(
           store.read(orgId, readTraffic),

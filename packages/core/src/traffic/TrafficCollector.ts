@@ -1,7 +1,7 @@
 import { Effect, Either } from "effect"
 import { invalid } from "../base/schema/parse.js"
 import { Store } from "../store/catalog/Store.js"
-import { crud } from "../store/resources/crud.js"
+import { crud, type Crud, type QueryOf, type ShownBy } from "../store/resources/crud.js"
 import { noDetails, Resource } from "../store/resources/Resource.js"
 import { CollectorFilterId, CollectorFilterInput, collectorFilterKind } from "./collector.js"
 
@@ -27,7 +27,12 @@ const collectorFilters = new Resource({
   details: noDetails
 })
 
+export interface ShownCollectorFilter extends ShownBy<typeof collectorFilters> {}
+export interface CollectorFilterQuery extends QueryOf<typeof collectorFilters> {}
+
+type Operations = Crud<CollectorFilterId, ShownCollectorFilter, CollectorFilterQuery, CollectorFilterInput>
+
 /** The filters that drop or aggregate flows as they arrive. */
 export class TrafficCollector extends Effect.Service<TrafficCollector>()("firebreak/TrafficCollector", {
-  effect: Effect.map(Store, (store) => crud(store, collectorFilters))
+  effect: Effect.map(Store, (store): Operations => crud(store, collectorFilters))
 }) {}

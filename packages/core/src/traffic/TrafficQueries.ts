@@ -4,7 +4,7 @@ import { illegal } from "../base/illegal.js"
 import { Entropy, randomUuid } from "../base/runtime/Entropy.js"
 import { ServerIdentity } from "../base/runtime/ServerIdentity.js"
 import { Count } from "../base/schema/fields.js"
-import { type OrgId, partId, Uuid } from "../base/schema/ids.js"
+import { type Branded, type IdSchema, type OrgId, partId, Uuid } from "../base/schema/ids.js"
 import { parse } from "../base/schema/parse.js"
 import { FlowStore } from "../base/storage/FlowStore.js"
 import type { Author } from "../records/catalog/Kind.js"
@@ -26,12 +26,12 @@ import { Asking, type RegionResponse, regionsOfSearch } from "./regions.js"
 import { presenter } from "./rows.js"
 import { currentSeconds } from "./time.js"
 
-export const TrafficQueryId = partId("traffic_query", Uuid)
-export type TrafficQueryId = typeof TrafficQueryId.Type
+export const TrafficQueryId: IdSchema<TrafficQueryId> = partId("traffic_query", Uuid)
+export type TrafficQueryId = Branded<string, "traffic_query">
 
 /** The rows of a result that are judged under the draft. The default is all of them. */
 export const RowRange = Schema.Struct({ offset: Schema.optional(Count), limit: Schema.optional(Count) })
-type RowRange = typeof RowRange.Type
+export interface RowRange extends Schema.Schema.Type<typeof RowRange> {}
 
 interface Asked {
   readonly search: FlowSearch
@@ -80,6 +80,12 @@ const isQueryId = Schema.is(TrafficQueryId)
 const parseRange = parse(RowRange)
 const partRows = 1000
 const drawnOn = ["traffic"] as const
+
+export interface TrafficDownload {
+  readonly rows: FlowRows<NotFound>
+  readonly dimensions: ReadonlyArray<LabelDimension>
+  readonly hasExtraTraits: boolean
+}
 
 /** Searches of traffic that run in the background. Each is seen only by whoever asked, and its result is kept a day. */
 export class TrafficQueries extends Effect.Service<TrafficQueries>()("firebreak/TrafficQueries", {
@@ -179,11 +185,13 @@ export class TrafficQueries extends Effect.Service<TrafficQueries>()("firebreak/
             .map((job) => shown(job, judged.get(job.id)))
         }),
 
+      /** Gives one of the caller's queries, with its status. */
       get: (orgId: OrgId, id: TrafficQueryId): Read<TrafficQuery> =>
         Effect.flatMap(readable(orgId, id), (job) =>
           Effect.map(judgings.find(judgingId(id)), (judging) => shown(job, judging))
         ),
 
+      /** Stops a query that is queued or running. */
       cancel: (orgId: OrgId, id: TrafficQueryId): Read<void, IllegalState | LeaseLost> =>
         Effect.gen(function* () {
           yield* own(orgId, id)
@@ -198,17 +206,7 @@ export class TrafficQueries extends Effect.Service<TrafficQueries>()("firebreak/
         ),
 
       /** The rows of a completed query, and what decides which columns a table of them has. */
-      download: (
-        orgId: OrgId,
-        id: TrafficQueryId
-      ): Read<
-        {
-          readonly rows: FlowRows<NotFound>
-          readonly dimensions: ReadonlyArray<LabelDimension>
-          readonly hasExtraTraits: boolean
-        },
-        IllegalState
-      > =>
+      download: (orgId: OrgId, id: TrafficQueryId): Read<TrafficDownload, IllegalState> =>
         Effect.gen(function* () {
           const { view } = yield* store.read(orgId, readTraffic)
           const job = yield* completed(orgId, id)

@@ -2,7 +2,7 @@ import { Schema } from "effect"
 import { type Address, IpBlock } from "../base/addresses/address.js"
 import { AddressSet } from "../base/addresses/AddressSet.js"
 import { integer, nullable, ShortText } from "../base/schema/fields.js"
-import { idOf, Uuid } from "../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Uuid } from "../base/schema/ids.js"
 import { derivedFromTables } from "../records/catalog/derived.js"
 import { defineKind, stamps } from "../records/catalog/Kind.js"
 import type { View } from "../records/catalog/View.js"
@@ -10,8 +10,8 @@ import { protocols } from "../records/services.js"
 import { Transmission } from "./model.js"
 import { DataSource, isFrom, type Provenance } from "./sources.js"
 
-export const CollectorFilterId = idOf("traffic_collector_setting", Uuid)
-export type CollectorFilterId = typeof CollectorFilterId.Type
+export const CollectorFilterId: IdSchema<CollectorFilterId> = idOf("traffic_collector_setting", Uuid)
+export type CollectorFilterId = Branded<string, "traffic_collector_setting">
 
 const Block = nullable(Schema.Union(IpBlock, Schema.Literal("")))
 const PortOrAny = nullable(integer(-1, 65_535))
@@ -33,6 +33,7 @@ export const CollectorFilterInput = Schema.Struct({
   /** It limits nothing, since an org has one network. */
   network: nullable(ShortText)
 })
+export interface CollectorFilterInput extends Schema.Schema.Encoded<typeof CollectorFilterInput> {}
 
 export const CollectorFilter = Schema.Struct({
   id: CollectorFilterId,

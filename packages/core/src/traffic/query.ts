@@ -71,7 +71,7 @@ export const FlowQuery = Schema.Struct({
   excludeWorkloadsFromIpListQuery: flag(true),
   maxResults: nullable(integer(0, trafficLimits.queryRows))
 })
-export type FlowQuery = typeof FlowQuery.Encoded
+export interface FlowQuery extends Schema.Schema.Encoded<typeof FlowQuery> {}
 
 /** A query whose defaults are filled in and whose window is fixed. */
 export type FlowSearch = Omit<typeof FlowQuery.Type, "startDate" | "endDate" | "maxResults"> &

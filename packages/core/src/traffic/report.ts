@@ -39,7 +39,7 @@ export const FlowReport = Schema.Struct({
   icmpType: maybe(IcmpType),
   icmpCode: maybe(IcmpType)
 })
-export type FlowReport = typeof FlowReport.Type
+export interface FlowReport extends Schema.Schema.Type<typeof FlowReport> {}
 
 /** Names one batch of one agent. A retry has the same id, and every other batch another. */
 export const BatchId = text(1, 128)

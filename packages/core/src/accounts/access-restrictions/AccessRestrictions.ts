@@ -4,7 +4,7 @@ import { invalid } from "../../base/schema/parse.js"
 import { referenceKey } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
 import { Store } from "../../store/catalog/Store.js"
-import { crud } from "../../store/resources/crud.js"
+import { crud, type Crud, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import { named } from "../../store/resources/filters.js"
 import { noDetails, Resource } from "../../store/resources/Resource.js"
 import { type ApiKey, apiKeyKind, serviceAccountKind } from "../api-keys/model.js"
@@ -46,7 +46,12 @@ const accessRestrictions = new Resource({
 
 export const AccessRestrictionQuery = accessRestrictions.query
 
+export interface ShownAccessRestriction extends ShownBy<typeof accessRestrictions> {}
+export interface AccessRestrictionQuery extends QueryOf<typeof accessRestrictions> {}
+
+type Operations = Crud<AccessRestrictionId, ShownAccessRestriction, AccessRestrictionQuery, AccessRestrictionInput>
+
 /** Lists of networks. One does nothing until a principal, a service account or a key names it. */
 export class AccessRestrictions extends Effect.Service<AccessRestrictions>()("firebreak/AccessRestrictions", {
-  effect: Effect.map(Store, (store) => crud(store, accessRestrictions, keepingAnOwner))
+  effect: Effect.map(Store, (store): Operations => crud(store, accessRestrictions, keepingAnOwner))
 }) {}

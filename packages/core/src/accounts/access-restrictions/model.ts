@@ -1,11 +1,11 @@
 import { Schema } from "effect"
 import { IpBlock } from "../../base/addresses/address.js"
 import { described, list, many, nullable } from "../../base/schema/fields.js"
-import { idOf, Serial } from "../../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Serial } from "../../base/schema/ids.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
 
-export const AccessRestrictionId = idOf("access_restriction", Serial)
-export type AccessRestrictionId = typeof AccessRestrictionId.Type
+export const AccessRestrictionId: IdSchema<AccessRestrictionId> = idOf("access_restriction", Serial)
+export type AccessRestrictionId = Branded<number, "access_restriction">
 
 /** Whatever takes a password, an invitation or an auth token leads to a session, and counts as one. */
 export const AccessMethod = Schema.Literal("api_keys", "user_sessions")
@@ -17,7 +17,7 @@ export const AccessRestrictionInput = Schema.Struct({
   /** The ways in that it leaves open from anywhere. */
   enforcementExclusions: many(AccessMethod, AccessMethod.literals.length)
 })
-export type AccessRestrictionInput = typeof AccessRestrictionInput.Encoded
+export interface AccessRestrictionInput extends Schema.Schema.Encoded<typeof AccessRestrictionInput> {}
 
 /** The networks from which a principal, a service account or a key may call. */
 export const AccessRestriction = Schema.Struct({ id: AccessRestrictionId, ...AccessRestrictionInput.fields, ...stamps })

@@ -82,6 +82,8 @@ const boundTo = ({ view, access }: Transaction): AccessRestrictionId | null =>
     ? (view.table(apiKeyKind).get(access.caller.apiKeyId ?? "")?.accessRestriction ?? null)
     : null
 
+export interface ApiKeyQuery extends Schema.Schema.Type<typeof OrgKeyQuery> {}
+
 /** A user's keys act with the user's present roles. The owners of the user's home org may read and delete them too. */
 export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
   effect: Effect.gen(function* () {
@@ -101,15 +103,20 @@ export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
       })
 
     return {
+      /** Lists a user's keys, without their secrets. */
       list: (orgId: OrgId, userId: UserId): Read<ReadonlyArray<ShownKey>, Refusal> =>
         Effect.map(readAccount(store, orgId, userId), ({ view }) => keysOfUser(view, userId).map(showKey)),
 
+      /** Gives one of a user's keys, without its secret. */
       get: (orgId: OrgId, userId: UserId, id: ApiKeyId): Read<ShownKey, Refusal> =>
         Effect.flatMap(readAccount(store, orgId, userId), ({ view }) =>
           Either.map(findKey(view, { kind: "user", id: userId }, id), showKey)
         ),
 
-      /** An external user gets no key, because it would go on working after the directory had dropped them. */
+      /**
+       * Makes a key for a user. This is the one time that its secret is shown. An external user gets no key, because it
+       * would go on working after the directory had dropped them.
+       */
       create: (orgId: OrgId, userId: UserId, input: ApiKeyInput): Write<NewKey, Refusal> =>
         asHolder(orgId, userId, "api_key.create", (tx, user) =>
           user.type === "external"
@@ -122,6 +129,7 @@ export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
               })
         ),
 
+      /** Changes the fields of a user's key that the patch gives. Its secret stays. */
       update: (
         orgId: OrgId,
         userId: UserId,
@@ -153,6 +161,7 @@ export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
           )
         ),
 
+      /** Deletes one of a user's keys, which stops working. */
       delete: (orgId: OrgId, userId: UserId, id: ApiKeyId, conditions?: Conditions): Write<void, Refusal> =>
         writeAccount(store, { orgId, id: userId, event: "api_key.delete", own: true }, (tx) =>
           Either.flatMap(findKey(tx.view, { kind: "user", id: userId }, id), (key) =>
@@ -161,7 +170,7 @@ export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
         ),
 
       /** The keys of the org's service accounts and, for its owners, those of its users. */
-      listInOrg: (orgId: OrgId, query: typeof OrgKeyQuery.Type = {}): Read<Page<ListedKey>, Refusal> =>
+      listInOrg: (orgId: OrgId, query: ApiKeyQuery = {}): Read<Page<ListedKey>, Refusal> =>
         Effect.gen(function* () {
           const { view, access } = yield* store.read(orgId, ["access", "read"])
           const nowMillis = yield* Clock.currentTimeMillis
@@ -180,6 +189,7 @@ export class ApiKeys extends Effect.Service<ApiKeys>()("firebreak/ApiKeys", {
           }))
         }),
 
+      /** Deletes one of the keys that `listInOrg` gives. */
       deleteInOrg: (orgId: OrgId, id: ApiKeyId): Write<void, Refusal> =>
         store.write(orgId, { permission: ["access", "write"], event: "api_key.delete" }, (tx) =>
           Either.map(

@@ -7,7 +7,7 @@ import { grantKey } from "../../store/access/grants.js"
 import { Role } from "../../store/access/roles.js"
 import { Store, type Write } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
-import { crud } from "../../store/resources/crud.js"
+import { crud, type Crud, extending, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import { named, where } from "../../store/resources/filters.js"
 import { Resource } from "../../store/resources/Resource.js"
 import { checkForKeys } from "../access-restrictions/attaching.js"
@@ -55,8 +55,6 @@ const serviceAccounts = new Resource({
 
 export const ServiceAccountQuery = serviceAccounts.query
 
-export type ShownServiceAccount = ReturnType<typeof serviceAccounts.show>
-
 export const NewServiceAccount = Schema.Struct({
   ...ServiceAccountInput.fields,
   apiKey: defaulted(AccountKeyInput, { expiresInSeconds: -1, accessRestriction: null })
@@ -71,6 +69,17 @@ const issueKey = (
   terms: typeof AccountKeyInput.Type
 ): OrRefusal<NewKey> => addKey(tx, { holder: holder(id), name, ...terms })
 
+export interface ShownServiceAccount extends ShownBy<typeof serviceAccounts> {}
+export interface ServiceAccountQuery extends QueryOf<typeof serviceAccounts> {}
+
+type Operations = Crud<ServiceAccountId, ShownServiceAccount, ServiceAccountQuery, ServiceAccountInput>
+
+export interface NewServiceAccountInput extends Schema.Schema.Encoded<typeof NewServiceAccount> {}
+
+export interface CreatedServiceAccount extends ShownServiceAccount {
+  readonly apiKey: NewKey
+}
+
 /** Callers that are programs. Each can do what its own roles allow, except what needs a user. */
 export class ServiceAccounts extends Effect.Service<ServiceAccounts>()("firebreak/ServiceAccounts", {
   effect: Effect.map(Store, (store) => {
@@ -84,14 +93,9 @@ export class ServiceAccounts extends Effect.Service<ServiceAccounts>()("firebrea
         Either.flatMap(serviceAccounts.findWritable(tx, id), (account) => change(tx, account))
       )
 
-    return {
-      ...crud(store, serviceAccounts, keepingTheCallerIn),
-
+    return extending<Operations>(crud(store, serviceAccounts, keepingTheCallerIn))({
       /** Makes the account together with its first key. */
-      create: (
-        orgId: OrgId,
-        input: typeof NewServiceAccount.Encoded
-      ): Write<ShownServiceAccount & { readonly apiKey: NewKey }, Refusal> =>
+      create: (orgId: OrgId, input: NewServiceAccountInput): Write<CreatedServiceAccount, Refusal> =>
         store.write(orgId, serviceAccounts.operation("create"), (tx) =>
           Either.gen(function* () {
             const { apiKey: terms, ...fields } = yield* parseNew(input)
@@ -101,15 +105,17 @@ export class ServiceAccounts extends Effect.Service<ServiceAccounts>()("firebrea
           })
         ),
 
+      /** Makes another key for the account. This is the one time that its secret is shown. */
       createKey: (orgId: OrgId, id: ServiceAccountId, input: AccountKeyInput = {}): Write<NewKey, Refusal> =>
         withKeys(orgId, id, "create", (tx, account) =>
           Either.flatMap(parseKey(input), (terms) => issueKey(tx, account, terms))
         ),
 
+      /** Deletes one of the account's keys, which stops working. */
       deleteKey: (orgId: OrgId, id: ServiceAccountId, keyId: ApiKeyId): Write<void, Refusal> =>
         withKeys(orgId, id, "delete", (tx) =>
           Either.map(findKey(tx.view, holder(id), keyId), (key) => removeKey(tx, key))
         )
-    }
+    })
   })
 }) {}

@@ -1,13 +1,13 @@
 import { Schema } from "effect"
 import { defaulted, described, integer, list } from "../../base/schema/fields.js"
-import { idOf, OrgId, Uuid } from "../../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, OrgId, Uuid } from "../../base/schema/ids.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
 import { RoleGrant } from "../../store/access/grants.js"
 import { restricted } from "../access-restrictions/model.js"
 import { UserId } from "../users/model.js"
 
-export const ServiceAccountId = idOf("service_account", Uuid)
-export type ServiceAccountId = typeof ServiceAccountId.Type
+export const ServiceAccountId: IdSchema<ServiceAccountId> = idOf("service_account", Uuid)
+export type ServiceAccountId = Branded<string, "service_account">
 
 export const maxAccountPermissions = 1000
 
@@ -16,6 +16,7 @@ export const ServiceAccountInput = Schema.Struct({
   permissions: list(RoleGrant, { max: maxAccountPermissions }),
   ...restricted
 })
+export interface ServiceAccountInput extends Schema.Schema.Encoded<typeof ServiceAccountInput> {}
 
 /** A caller that is a program rather than a person. It has keys and roles, and no login. */
 export const ServiceAccount = Schema.Struct({ id: ServiceAccountId, ...ServiceAccountInput.fields, ...stamps })
@@ -23,21 +24,21 @@ export type ServiceAccount = typeof ServiceAccount.Type
 
 export const serviceAccountKind = defineKind({ name: "service_account", schema: ServiceAccount })
 
-export const ApiKeyId = idOf("api_key", Schema.String)
-export type ApiKeyId = typeof ApiKeyId.Type
+export const ApiKeyId: IdSchema<ApiKeyId> = idOf("api_key", Schema.String)
+export type ApiKeyId = Branded<string, "api_key">
 
 /** A key's `authUsername` is its id after this. */
 export const keyPrefix = "api_"
 
 export const ApiKeyInput = Schema.Struct({ ...described, ...restricted })
-export type ApiKeyInput = typeof ApiKeyInput.Encoded
+export interface ApiKeyInput extends Schema.Schema.Encoded<typeof ApiKeyInput> {}
 
 /** -1 is never. */
 const KeyLife = Schema.Struct({ expiresInSeconds: defaulted(integer(-1, 2_147_483_647), -1) })
 
 /** What can be chosen of a service account's key. */
 export const AccountKeyInput = Schema.Struct({ ...KeyLife.fields, ...restricted })
-export type AccountKeyInput = typeof AccountKeyInput.Encoded
+export interface AccountKeyInput extends Schema.Schema.Encoded<typeof AccountKeyInput> {}
 
 export const ApiKey = Schema.Struct({
   id: ApiKeyId,

@@ -16,6 +16,7 @@ export class AuthenticationSettings extends Effect.Service<AuthenticationSetting
   "firebreak/AuthenticationSettings",
   {
     effect: Effect.map(Store, (store) => ({
+      /** Gives the method by which people without a local account log in. */
       get: (): Read<AuthenticationSettingsInput> =>
         Effect.map(store.read(firstOrg, ["authentication", "read"]), ({ view }) => ({
           authenticationType: methodIn(view)
@@ -25,7 +26,10 @@ export class AuthenticationSettings extends Effect.Service<AuthenticationSetting
       revision: (): Read<number> =>
         Effect.map(store.read(firstOrg, ["authentication", "read"]), ({ view }) => record.revision(view)),
 
-      /** A method may be turned on before it is configured. Going back to Local needs an owner who has a password here. */
+      /**
+       * Chooses the method by which people log in. A method may be turned on before it is configured. Going back to
+       * Local needs an owner who has a password here.
+       */
       update: (input: AuthenticationSettingsInput, conditions?: Conditions): Write<void, Refusal> =>
         store.write(
           firstOrg,

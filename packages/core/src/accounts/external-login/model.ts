@@ -15,7 +15,7 @@ export const loginLimits = {
 export const AuthenticationSettingsInput = Schema.Struct({
   authenticationType: Schema.Literal("Local", "RADIUS", "SAML", "LDAP")
 })
-export type AuthenticationSettingsInput = typeof AuthenticationSettingsInput.Type
+export interface AuthenticationSettingsInput extends Schema.Schema.Type<typeof AuthenticationSettingsInput> {}
 
 export const settingsId = "server"
 
@@ -87,4 +87,4 @@ export const TrialLogin = Schema.Struct({
   username: Schema.optional(Name),
   password: Schema.optional(text(0, 1024))
 })
-export type TrialLogin = typeof TrialLogin.Type
+export interface TrialLogin extends Schema.Schema.Type<typeof TrialLogin> {}

@@ -10,7 +10,7 @@ import { changeOf } from "../../store/audit/events.js"
 import { eventTypeOf } from "../../store/audit/types.js"
 import type { Read, Store, Write } from "../../store/catalog/Store.js"
 import { crud } from "../../store/resources/crud.js"
-import type { Page } from "../../store/resources/listing.js"
+import type { Limit, Page } from "../../store/resources/listing.js"
 import type { Patch, Resource, Shown } from "../../store/resources/Resource.js"
 import type { Conditions } from "../../store/resources/revise.js"
 import type { Paging } from "../../store/resources/sorting.js"
@@ -106,12 +106,18 @@ const tryLogin = <A extends Stored>(
 
 const parseTrial = parse(TrialLogin)
 
+export interface ServerQuery extends Paging, Limit {}
+
 export interface ServerList<I, S, Input> {
-  /** In the order of creation, which is the order in which the servers are tried. */
-  readonly list: (query?: Paging & { readonly limit?: number | undefined }) => Read<Page<S>, Refusal>
+  /** Lists the servers. In the order of creation, which is the order in which the servers are tried. */
+  readonly list: (query?: ServerQuery) => Read<Page<S>, Refusal>
+  /** Gives one server's settings, without its secret. */
   readonly get: (id: I) => Read<S, Refusal>
+  /** Adds a server to the end of the list. */
   readonly create: (input: Input) => Write<S, Refusal>
+  /** Changes those of a server's settings that the patch gives. */
   readonly update: (id: I, patch: Patch<Input>, conditions?: Conditions) => Write<S, Refusal>
+  /** Takes a server off the list. */
   readonly delete: (id: I, conditions?: Conditions) => Write<void, Refusal>
   /** Tests one server, and a login there if one is given. A server that fails the test is a report, not an error. */
   readonly verifyConnection: (id: I, trial?: TrialLogin) => Write<ConnectionReport, Refusal>

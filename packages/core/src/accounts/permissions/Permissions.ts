@@ -3,7 +3,7 @@ import type { OrgId } from "../../base/schema/ids.js"
 import { idOfEntry, roleGrantFields } from "../../store/access/grants.js"
 import { Role } from "../../store/access/roles.js"
 import { type Read, Store } from "../../store/catalog/Store.js"
-import { crud } from "../../store/resources/crud.js"
+import { crud, type Crud, extending, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import { equals, refersTo, where } from "../../store/resources/filters.js"
 import { Resource } from "../../store/resources/Resource.js"
 import { keepingAnOwner } from "./last-owner.js"
@@ -29,10 +29,18 @@ export const permissions = new Resource({
   details: (permission, { view }) => showGrant(view, permission)
 })
 
+export interface ShownPermission extends ShownBy<typeof permissions> {}
+export interface PermissionQuery extends QueryOf<typeof permissions> {}
+
+type Operations = Crud<PermissionId, ShownPermission, PermissionQuery, PermissionInput>
+
 /** Each gives one principal one role in one scope. A change holds from the next request, on every server. */
 export class Permissions extends Effect.Service<Permissions>()("firebreak/Permissions", {
-  effect: Effect.map(Store, (store) => ({
-    ...crud(store, permissions, keepingAnOwner),
-    roles: (orgId: OrgId): Read<ReadonlyArray<Role>> => Effect.as(store.read(orgId, ["basics", "read"]), Role.literals)
-  }))
+  effect: Effect.map(Store, (store) =>
+    extending<Operations>(crud(store, permissions, keepingAnOwner))({
+      /** Lists the roles that a permission can give. */
+      roles: (orgId: OrgId): Read<ReadonlyArray<Role>> =>
+        Effect.as(store.read(orgId, ["basics", "read"]), Role.literals)
+    })
+  )
 }) {}

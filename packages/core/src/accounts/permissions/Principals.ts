@@ -1,7 +1,7 @@
 import { Effect, Either } from "effect"
 import { Store } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
-import { crud } from "../../store/resources/crud.js"
+import { crud, type Crud, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import { equals, named } from "../../store/resources/filters.js"
 import { asGiven, noDetails, Resource } from "../../store/resources/Resource.js"
 import { permissionsOf } from "./grants.js"
@@ -39,7 +39,12 @@ export const addDefaultPrincipal = (tx: Transaction): void =>
     accessRestriction: null
   })
 
+export interface ShownPrincipal extends ShownBy<typeof principals> {}
+export interface PrincipalQuery extends QueryOf<typeof principals> {}
+
+type Operations = Crud<PrincipalId, ShownPrincipal, PrincipalQuery, PrincipalInput>
+
 /** The usernames and groups to which an org gives roles. A user need not exist yet to be named. */
 export class Principals extends Effect.Service<Principals>()("firebreak/Principals", {
-  effect: Effect.map(Store, (store) => crud(store, principals, keepingAnOwner))
+  effect: Effect.map(Store, (store): Operations => crud(store, principals, keepingAnOwner))
 }) {}

@@ -1,13 +1,13 @@
 import { Schema } from "effect"
 import { nullable, ShortText, text } from "../../base/schema/fields.js"
-import { idOf, Uuid } from "../../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Uuid } from "../../base/schema/ids.js"
 import { type Claim, defineKind, stamps } from "../../records/catalog/Kind.js"
 import { grantKey, roleGrantFields } from "../../store/access/grants.js"
 import { foldName } from "../../store/access/names.js"
 import { restricted } from "../access-restrictions/model.js"
 
-export const PrincipalId = idOf("auth_security_principal", Uuid)
-export type PrincipalId = typeof PrincipalId.Type
+export const PrincipalId: IdSchema<PrincipalId> = idOf("auth_security_principal", Uuid)
+export type PrincipalId = Branded<string, "auth_security_principal">
 
 export const PrincipalType = Schema.Literal("user", "group")
 
@@ -18,6 +18,7 @@ export const PrincipalInput = Schema.Struct({
   displayName: nullable(ShortText),
   ...restricted
 })
+export interface PrincipalInput extends Schema.Schema.Encoded<typeof PrincipalInput> {}
 
 /** A username or a directory's group, to which roles are given. The one with no name stands for all the org's users. */
 export const Principal = Schema.Struct({
@@ -39,10 +40,11 @@ export const principalKind = defineKind({
   unique: ({ type, name }) => [principalClaim(type, name)]
 })
 
-export const PermissionId = idOf("permission", Uuid)
-export type PermissionId = typeof PermissionId.Type
+export const PermissionId: IdSchema<PermissionId> = idOf("permission", Uuid)
+export type PermissionId = Branded<string, "permission">
 
 export const PermissionInput = Schema.Struct({ ...roleGrantFields, authSecurityPrincipal: PrincipalId })
+export interface PermissionInput extends Schema.Schema.Encoded<typeof PermissionInput> {}
 
 export const PermissionRecord = Schema.Struct({ id: PermissionId, ...PermissionInput.fields, ...stamps })
 export type PermissionRecord = typeof PermissionRecord.Type

@@ -6,7 +6,7 @@ import { type Caller, CurrentCaller } from "../../store/access/Caller.js"
 import { asSystem, Refusals } from "../../store/access/Refusals.js"
 import { Store } from "../../store/catalog/Store.js"
 import { AddressRefused } from "../access-restrictions/AddressRefused.js"
-import { restrictionsOnKey, type Source, unmetAmong } from "../access-restrictions/applying.js"
+import { restrictionsOnKey, unmetAmong } from "../access-restrictions/applying.js"
 import { grantsFrom } from "../access-restrictions/sessions.js"
 import { isKeyExpired } from "../api-keys/keys.js"
 import { type ApiKey, apiKeyKind, keyPrefix, serviceAccountKind } from "../api-keys/model.js"
@@ -95,7 +95,7 @@ export class Authentication extends Effect.Service<Authentication>()("firebreak/
        * The caller behind the two halves of an API key or a session. A password is not taken here. Without the address
        * that they came from, credentials that are under an access restriction are refused.
        */
-      authenticate: (username: string, secret: string, source?: Source): Identified =>
+      authenticate: (username: string, secret: string, sourceIp?: string | null): Identified =>
         Effect.flatMap(serverView, (view) =>
           Clock.clockWith((clock) => {
             if (typeof username !== "string" || typeof secret !== "string") return new Unauthenticated()
@@ -103,7 +103,7 @@ export class Authentication extends Effect.Service<Authentication>()("firebreak/
             return identify(view, {
               username,
               hash: hashSecret(secret),
-              sourceIp: source ?? null,
+              sourceIp: sourceIp ?? null,
               nowMillis: clock.unsafeCurrentTimeMillis()
             })
           })

@@ -60,6 +60,11 @@ const holderOf = (view: View, id: Session["id"], nowMillis: number): User | unde
     : undefined
 }
 
+export interface PasswordLogin {
+  readonly username: string
+  readonly password: string
+}
+
 /** The two steps of a login, and its end. The steps are open to anybody, so they ask the caller for no permission. */
 export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
   effect: Effect.gen(function* () {
@@ -92,8 +97,7 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
       })
     )
 
-    /** Trades a password for an auth token. A directory is asked only about a name that no local user has. */
-    const authenticate = (input: { readonly username: string; readonly password: string }): LoginStep<string> =>
+    const authenticate = (input: PasswordLogin): LoginStep<string> =>
       Effect.gen(function* () {
         const { username, password } = yield* parseCredentials(input)
         const isLocal = userNamed(yield* serverView, username)?.type === "local"
@@ -129,11 +133,9 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
       })
     )
 
-    /** Trades an auth token, which works once and for 30 seconds, for a session. */
     const open = (authToken: string): LoginStep<Login> =>
       attempts.throttled(Effect.flatMap(parseToken(authToken), (token) => openSession(hashSecret(token))))
 
-    /** The login of a user who already has a session or a key, without a new session. */
     const current = (): LoginStep<Login> =>
       Effect.gen(function* () {
         const caller = yield* CurrentCaller
@@ -145,7 +147,6 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
         return session === undefined ? login : { ...login, idleMinutes: session.idleSeconds / 60 }
       })
 
-    /** Ends the session with which the user is calling. */
     const logout = yield* atLeader("log_out", (id: UserId) =>
       Effect.flatMap(CurrentCaller, (caller): Write<void> => {
         const { sessionId } = caller
@@ -159,12 +160,23 @@ export class Logins extends Effect.Service<Logins>()("firebreak/Logins", {
       })
     )
 
-    /** Who is calling, and what they may do. A screen needs it to offer only what would be allowed. */
     const standing = (): LoginStep<Standing> => Effect.flatten(Effect.zipWith(serverView, CurrentCaller, standingOf))
 
-    /** How people without a local account log in. Anybody may ask, since a login page must know. */
     const method = () => Effect.map(serverView, methodIn)
 
-    return { authenticate, open, current, logout, standing, method }
+    return {
+      /** Trades a password for an auth token. A directory is asked only about a name that no local user has. */
+      authenticate,
+      /** Trades an auth token, which works once and for 30 seconds, for a session. */
+      open,
+      /** The login of a user who already has a session or a key, without a new session. */
+      current,
+      /** Ends the session with which the user is calling. */
+      logout,
+      /** Who is calling, and what they may do. A screen needs it to offer only what would be allowed. */
+      standing,
+      /** How people without a local account log in. Anybody may ask, since a login page must know. */
+      method
+    }
   })
 }) {}

@@ -37,6 +37,7 @@ const storedIn = (view: View): Either.Either<ReturnType<typeof kind.decode>, Not
 /** The rules for local passwords and idle sessions. They hold for the whole server, so the first org's owners set them. */
 export class PasswordPolicies extends Effect.Service<PasswordPolicies>()("firebreak/PasswordPolicies", {
   effect: Effect.map(Store, (store) => ({
+    /** Gives the rules that local users' passwords must meet. */
     get: (): Read<ShownPasswordPolicy> =>
       Effect.flatMap(store.read(firstOrg, ["authentication", "read"]), ({ view }) =>
         Either.map(storedIn(view), ({ policy, revision, updatedAt, editor }) => ({
@@ -47,7 +48,10 @@ export class PasswordPolicies extends Effect.Service<PasswordPolicies>()("firebr
         }))
       ),
 
-    /** A stricter policy applies to each password when it is next changed, and an expiry to all of them at once. */
+    /**
+     * Changes the rules for passwords. A stricter policy applies to each password when it is next changed, and an
+     * expiry to all of them at once.
+     */
     update: (patch: Patch<PasswordPolicy>, conditions?: Conditions): Write<void, Refusal> =>
       store.write(firstOrg, { permission: ["authentication", "write"], event: "password_policy.update" }, (tx) =>
         Either.gen(function* () {

@@ -36,6 +36,10 @@ const changeEvent = "user.update_password"
 const checkHolder = (user: User, meant: typeof PasswordHolder.Type = "me"): LoginStep<void> =>
   meant === "me" || meant === user.id || meant === user.uuid ? Effect.void : forbidden(["account", "write"])
 
+export interface OwnPasswordChange extends Schema.Schema.Type<typeof OwnChange> {}
+export interface NamedPasswordChange extends Schema.Schema.Type<typeof NamedChange> {}
+export interface InvitationAcceptance extends Schema.Schema.Type<typeof Acceptance> {}
+
 /** Local users' passwords. Setting one ends the user's other sessions, and leaves their API keys alone. */
 export class Passwords extends Effect.Service<Passwords>()("firebreak/Passwords", {
   effect: Effect.gen(function* () {
@@ -78,8 +82,7 @@ export class Passwords extends Effect.Service<Passwords>()("firebreak/Passwords"
         })
       })
 
-    /** Changes the calling user's password. Only a session may leave out the current one. */
-    const changeOwn = (input: typeof OwnChange.Type): LoginStep<void> =>
+    const changeOwn = (input: OwnPasswordChange): LoginStep<void> =>
       Effect.gen(function* () {
         const { user: meant, password, currentPassword } = yield* parseOwnChange(input)
         const caller = yield* CurrentCaller
@@ -107,8 +110,7 @@ export class Passwords extends Effect.Service<Passwords>()("firebreak/Passwords"
         yield* set(event, user, password, currentPassword)
       })
 
-    /** Changes a password by giving the current one, which works even once that has expired. Anybody may call it. */
-    const changeByName = (input: typeof NamedChange.Type): LoginStep<void> =>
+    const changeByName = (input: NamedPasswordChange): LoginStep<void> =>
       Effect.gen(function* () {
         const { user: meant, username, password, currentPassword } = yield* parseNamedChange(input)
         const attempt = { event: changeEvent, username, user: userNamed(yield* serverView, username) } as const
@@ -117,8 +119,7 @@ export class Passwords extends Effect.Service<Passwords>()("firebreak/Passwords"
         yield* set(changeEvent, user, password, currentPassword)
       }).pipe(attempts.throttled)
 
-    /** Sets an invited user's first password. Anybody may call it. */
-    const acceptInvitation = (input: typeof Acceptance.Type): LoginStep<void> =>
+    const acceptInvitation = (input: InvitationAcceptance): LoginStep<void> =>
       Effect.gen(function* () {
         const { invitationToken, password } = yield* parseAcceptance(input)
         const type = "user.accept_invitation"
@@ -127,6 +128,13 @@ export class Passwords extends Effect.Service<Passwords>()("firebreak/Passwords"
         yield* user === undefined ? attempts.refuse({ event: type, username: null, user }) : set(type, user, password)
       }).pipe(attempts.throttled)
 
-    return { changeOwn, changeByName, acceptInvitation }
+    return {
+      /** Changes the calling user's password. Only a session may leave out the current one. */
+      changeOwn,
+      /** Changes a password by giving the current one, which works even once that has expired. Anybody may call it. */
+      changeByName,
+      /** Sets an invited user's first password. Anybody may call it. */
+      acceptInvitation
+    }
   })
 }) {}

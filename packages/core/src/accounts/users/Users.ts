@@ -86,6 +86,8 @@ const remove = (tx: Transaction, user: User): OrRefusal<void> => {
   return principal === undefined ? Either.void : principals.delete(tx, principal.id)
 }
 
+export interface UserQuery extends Schema.Schema.Type<typeof UserQuery> {}
+
 /** The accounts whose home is an org. Users may read and edit their own, whichever org they name. */
 export class Users extends Effect.Service<Users>()("firebreak/Users", {
   effect: Effect.gen(function* () {
@@ -117,7 +119,8 @@ export class Users extends Effect.Service<Users>()("firebreak/Users", {
     )
 
     return {
-      list: (orgId: OrgId, query: typeof UserQuery.Type = {}): Read<Page<ShownUser>, Refusal> =>
+      /** Lists the users that pass the query's filters. */
+      list: (orgId: OrgId, query: UserQuery = {}): Read<Page<ShownUser>, Refusal> =>
         Effect.gen(function* () {
           const { view } = yield* store.read(orgId, ["users", "read"])
           const page = pageOf([...usersOf(view)], filters, yield* parseQuery(query), view)
@@ -125,6 +128,7 @@ export class Users extends Effect.Service<Users>()("firebreak/Users", {
           return mapPage(page, (user) => showUser(user, isLockedOut(user)))
         }),
 
+      /** Gives one user, without their password. */
       get: (orgId: OrgId, id: UserId): Read<ShownUser, Refusal> =>
         Effect.flatMap(readAccount(store, orgId, id), ({ user }) => show(user)),
 
@@ -134,7 +138,7 @@ export class Users extends Effect.Service<Users>()("firebreak/Users", {
           membershipsOf(view, user).filter((membership) => isSelf(caller, id) || membership.orgId === orgId)
         ),
 
-      /** The new user has no role until a permission gives one. */
+      /** Creates a user, and invites a local one. The new user has no role until a permission gives one. */
       create: (orgId: OrgId, input: UserInput): Write<InvitedUser, Refusal> =>
         inviting(
           store.write(orgId, { permission: ["users", "write"], event: "user.create" }, (tx) =>
@@ -142,7 +146,10 @@ export class Users extends Effect.Service<Users>()("firebreak/Users", {
           )
         ),
 
-      /** Only an owner changes `locked`. Locking ends the user's sessions and stops their keys; unlocking ends a lockout too. */
+      /**
+       * Changes the fields of a user that the patch gives. Only an owner changes `locked`. Locking ends the user's
+       * sessions and stops their keys; unlocking ends a lockout too.
+       */
       update: (orgId: OrgId, id: UserId, patch: UserPatch, conditions?: Conditions): Write<ShownUser, Refusal> =>
         Effect.gen(function* () {
           const { user, unlocks } = yield* writeAccount(
@@ -159,7 +166,7 @@ export class Users extends Effect.Service<Users>()("firebreak/Users", {
           return yield* show(user)
         }),
 
-      /** The user's sessions, keys, principal and permissions go too. */
+      /** Deletes a user. The user's sessions, keys, principal and permissions go too. */
       delete: (orgId: OrgId, id: UserId, conditions?: Conditions): Write<void, Refusal> =>
         manage("user.delete", (tx, user) =>
           Either.flatMap(checkConditions(tx, user, conditions), () => remove(tx, user))

@@ -1,12 +1,12 @@
 import { Iterable, Option, Schema } from "effect"
 import { Count, defaulted, flag, Name, nullable, OptionalText, ShortText } from "../../base/schema/fields.js"
-import { firstOrg, idOf, OrgId, Serial, Uuid } from "../../base/schema/ids.js"
+import { type Branded, firstOrg, idOf, type IdSchema, OrgId, Serial, Uuid } from "../../base/schema/ids.js"
 import { claimKey, defineKind, referenceKey, stamps } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
 import { foldName, namesWithoutRealm } from "../../store/access/names.js"
 
-export const UserId = idOf("user", Serial)
-export type UserId = typeof UserId.Type
+export const UserId: IdSchema<UserId> = idOf("user", Serial)
+export type UserId = Branded<number, "user">
 
 /** A colon would end the name in Basic credentials. */
 export const Username = Name.pipe(
@@ -30,7 +30,7 @@ export const UserInput = Schema.Struct({
   timeZone: nullable(TimeZone),
   locked: flag(false)
 })
-export type UserInput = typeof UserInput.Encoded
+export interface UserInput extends Schema.Schema.Encoded<typeof UserInput> {}
 
 /** The username and the type may be sent back as they are. */
 export const UserPatch = Schema.partial(
@@ -42,7 +42,7 @@ export const UserPatch = Schema.partial(
     locked: Schema.Boolean
   })
 )
-export type UserPatch = typeof UserPatch.Type
+export interface UserPatch extends Schema.Schema.Type<typeof UserPatch> {}
 
 export const User = Schema.Struct({
   id: UserId,

@@ -24,7 +24,7 @@ export const PasswordPolicy = Schema.Struct({
   /** A session ends this long after its login, however much it is used. */
   sessionLifetimeMinutes: integer(1, 10_080)
 })
-export type PasswordPolicy = typeof PasswordPolicy.Type
+export interface PasswordPolicy extends Schema.Schema.Type<typeof PasswordPolicy> {}
 
 const defaults: PasswordPolicy = {
   requireTypeNumber: true,

@@ -8,7 +8,7 @@ import { compileAhead } from "../../evaluator/decisions/Policy.js"
 import { EssentialTraffic } from "../../evaluator/meaning/essential.js"
 import type { ServicePort } from "../../records/services.js"
 import { type Read, Store } from "../../store/catalog/Store.js"
-import { crud } from "../../store/resources/crud.js"
+import { crud, type Crud, extending, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import { describedFilters, equals, externalDataFilters } from "../../store/resources/filters.js"
 import { noDetails, Resource } from "../../store/resources/Resource.js"
 import { readAtVersion } from "../../store/versions/at-version.js"
@@ -57,13 +57,17 @@ export const assertions = new Resource({
   details: noDetails
 })
 
+export interface ShownAssertion extends ShownBy<typeof assertions> {}
+export interface AssertionQuery extends QueryOf<typeof assertions> {}
+
+type Operations = Crud<AssertionId, ShownAssertion, AssertionQuery, AssertionInput>
+
 /** Statements about what can and cannot be reached. A provision that would break one is refused. */
 export class Assertions extends Effect.Service<Assertions>()("firebreak/Assertions", {
   effect: Effect.gen(function* () {
     const store = yield* Store
     const server = yield* ServerIdentity
 
-    /** Checks an assertion, enabled or not, against the active policy or another version. */
     const check = (orgId: OrgId, id: AssertionId, at?: AtVersion): Read<AssertionResult, Refusal> =>
       Effect.gen(function* () {
         const reading = yield* readAtVersion(store, orgId, ["assertions", "read"], at, "active")
@@ -78,6 +82,9 @@ export class Assertions extends Effect.Service<Assertions>()("firebreak/Assertio
         }
       })
 
-    return { ...crud(store, assertions), check }
+    return extending<Operations>(crud(store, assertions))({
+      /** Checks an assertion, enabled or not, against the active policy or another version. */
+      check
+    })
   })
 }) {}

@@ -1,14 +1,14 @@
 import { Schema } from "effect"
 import { described, externalData, flag, many } from "../../base/schema/fields.js"
-import { idOf, Serial } from "../../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Serial } from "../../base/schema/ids.js"
 import { defineKind, nameAndExternalClaims, stamps } from "../../records/catalog/Kind.js"
 import { LabelId } from "../../records/labels.js"
 import { ServicePort } from "../../records/services.js"
 
 export const assertionLimit = 200
 
-export const AssertionId = idOf("assertion", Serial)
-export type AssertionId = typeof AssertionId.Type
+export const AssertionId: IdSchema<AssertionId> = idOf("assertion", Serial)
+export type AssertionId = Branded<number, "assertion">
 
 /** Labels of one key are alternatives and different keys must all hold, as in a rule. An empty list is every workload. */
 const Workloads = many(Schema.Struct({ label: LabelId, exclusion: flag(false) }), 1000)
@@ -25,7 +25,7 @@ export const AssertionInput = Schema.Struct({
   services: many(ServicePort, 100),
   ...externalData
 })
-export type AssertionInput = typeof AssertionInput.Encoded
+export interface AssertionInput extends Schema.Schema.Encoded<typeof AssertionInput> {}
 
 /** An `empty` assertion is about no pair of workloads, so it neither holds nor is broken. */
 export const AssertionStatus = Schema.Literal("holds", "broken", "empty")

@@ -33,7 +33,7 @@ export const BlastQuery = Schema.Struct({
   /** How many of the reached workloads to return, nearest first. The default is 500. */
   limit: Schema.optional(Count)
 })
-export type BlastQuery = typeof BlastQuery.Encoded
+export interface BlastQuery extends Schema.Schema.Encoded<typeof BlastQuery> {}
 
 export interface Hop {
   /** The workload that this hop arrives at, or null for one outside the caller's scope. */
@@ -115,6 +115,9 @@ export class BlastRadius extends Effect.Service<BlastRadius>()("firebreak/BlastR
         return { origin: nameOf(origin), ...(yield* paced(() => shown(reading, arrivals, limit))) }
       })
 
-    return { from }
+    return {
+      /** Says which workloads an intruder could reach from a starting point, hop by hop. */
+      from
+    }
   })
 }) {}

@@ -82,7 +82,6 @@ export class Changes extends Effect.Service<Changes>()("firebreak/Changes", {
         }
       }).pipe(withOneRevision)
 
-    /** Provisions pending changes unless their preview breaks. */
     const provision = (orgId: OrgId, input: ProvisionRequest = {}): Write<Review, Refusal> =>
       Effect.gen(function* () {
         const permission = ["policy", "provision"] as const
@@ -104,7 +103,6 @@ export class Changes extends Effect.Service<Changes>()("firebreak/Changes", {
         )
       })
 
-    /** Brings back an older version as a new one, unless its preview breaks. Unrelated pending changes stay pending. */
     const rollback = (orgId: OrgId, input: RollbackRequest): Write<Review, Refusal> =>
       Effect.gen(function* () {
         const permission = ["policy_restore", "write"] as const
@@ -126,6 +124,13 @@ export class Changes extends Effect.Service<Changes>()("firebreak/Changes", {
         return yield* review(reading, permission, proposal, { ...options, message })
       })
 
-    return { diff, provision, rollback }
+    return {
+      /** Says what differs between two versions of the policy, by default the active one and the draft. */
+      diff,
+      /** Provisions pending changes unless their preview breaks. */
+      provision,
+      /** Brings back an older version as a new one, unless its preview breaks. Unrelated pending changes stay pending. */
+      rollback
+    }
   })
 }) {}

@@ -29,7 +29,7 @@ export const DiffQuery = Schema.Struct({
   to: Schema.optional(Version),
   preview: Schema.optional(Schema.Boolean)
 })
-export type DiffQuery = typeof DiffQuery.Encoded
+export interface DiffQuery extends Schema.Schema.Encoded<typeof DiffQuery> {}
 
 export interface Diff {
   readonly activeVersion: number
@@ -51,10 +51,10 @@ export const ReviewOptions = Schema.Struct({
 })
 
 export const ProvisionRequest = Schema.Struct({ ...Selection.fields, ...ReviewOptions.fields })
-export type ProvisionRequest = typeof ProvisionRequest.Encoded
+export interface ProvisionRequest extends Schema.Schema.Encoded<typeof ProvisionRequest> {}
 
 export const RollbackRequest = Schema.Struct({ version: Serial, ...ReviewOptions.fields })
-export type RollbackRequest = typeof RollbackRequest.Encoded
+export interface RollbackRequest extends Schema.Schema.Encoded<typeof RollbackRequest> {}
 
 /** Why changes were not made. Each cause has an option that overrides it. */
 export const Obstacle = Schema.Struct({

@@ -29,7 +29,7 @@ export const EnforceRequest = Schema.Struct({
   /** Checks everything and gives the same answer, but stores nothing. */
   dryRun: flag(false)
 }).pipe(Schema.filter(choosesOneWay))
-export type EnforceRequest = typeof EnforceRequest.Encoded
+export interface EnforceRequest extends Schema.Schema.Encoded<typeof EnforceRequest> {}
 
 export const choosesNone = ({ workloads, labels, address, all }: Hosts): boolean =>
   (workloads ?? labels ?? address ?? all) === undefined
@@ -41,14 +41,14 @@ export const ConfirmRequest = Schema.Struct({
   force: flag(false),
   dryRun: flag(false)
 }).pipe(Schema.filter((given) => choosesNone(given) || choosesOneWay(given)))
-export type ConfirmRequest = typeof ConfirmRequest.Encoded
+export interface ConfirmRequest extends Schema.Schema.Encoded<typeof ConfirmRequest> {}
 
 export const EnforcementQuery = Schema.Struct({
   /** The default is all that are on trial. */
   workloads: hostFields.workloads,
   limit: defaulted(integer(0, mostHosts), 500)
 })
-export type EnforcementQuery = typeof EnforcementQuery.Encoded
+export interface EnforcementQuery extends Schema.Schema.Encoded<typeof EnforcementQuery> {}
 
 export const ObjectionCause = Schema.Literal(
   "unmanaged",

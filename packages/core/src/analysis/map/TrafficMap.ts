@@ -31,6 +31,7 @@ export class TrafficMap extends Effect.Service<TrafficMap>()("firebreak/TrafficM
       }).pipe(Effect.provideService(FlowStore, flowStore), (turn) => inTurn(reading.view.orgId, turn))
 
     return {
+      /** Groups recorded traffic into the nodes and links of the map. */
       draw: (orgId: OrgId, input: MapRequest = {}): Read<Drawing & Unanswered, Refusal> =>
         Effect.gen(function* () {
           const reading = yield* store.read(orgId, ["policy", "read"])
@@ -39,6 +40,7 @@ export class TrafficMap extends Effect.Service<TrafficMap>()("firebreak/TrafficM
           return yield* surveyed(reading, request, (survey) => draw(survey, request))
         }),
 
+      /** Gives the flows behind one link of the map. */
       flowsOfLink: (orgId: OrgId, input: LinkRequest): Read<LinkFlows & Unanswered, Refusal> =>
         Effect.gen(function* () {
           const reading = yield* store.read(orgId, ["policy", "read"])

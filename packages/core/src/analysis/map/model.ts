@@ -16,7 +16,7 @@ export const MapRequest = Schema.Struct({
   /** How many links it holds at most. */
   limit: limit(5000)
 })
-export type MapRequest = typeof MapRequest.Encoded
+export interface MapRequest extends Schema.Schema.Encoded<typeof MapRequest> {}
 
 export const LinkRequest = Schema.Struct({
   ...trafficSelection,
@@ -26,7 +26,7 @@ export const LinkRequest = Schema.Struct({
   /** How many flows it holds at most. */
   limit: limit(500)
 })
-export type LinkRequest = typeof LinkRequest.Encoded
+export interface LinkRequest extends Schema.Schema.Encoded<typeof LinkRequest> {}
 
 /** What a policy does with some flows. */
 export interface Verdicts {

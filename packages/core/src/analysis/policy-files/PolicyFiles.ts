@@ -21,7 +21,7 @@ import {
   ApplyFilesRequest,
   ExportQuery,
   FilesRequest,
-  type Plan,
+  type PolicyPlan,
   PlanRequest,
   type PolicyExport,
   type PolicyFile,
@@ -79,12 +79,12 @@ export class PolicyFiles extends Effect.Service<PolicyFiles>()("firebreak/Policy
       orgId: OrgId,
       permission: Permission,
       request: typeof ApplyFilesRequest.Type
-    ): Write<Plan, Refusal | Busy> =>
+    ): Write<PolicyPlan, Refusal | Busy> =>
       Effect.gen(function* () {
         const source = yield* sourceOf(request.files)
         const caller = yield* store.read(orgId, permission)
         const { view } = caller
-        const refusal = (problems: ReadonlyArray<Problem>): Plan => ({
+        const refusal = (problems: ReadonlyArray<Problem>): PolicyPlan => ({
           outcome: "invalid",
           problems: listed(problems),
           notes: [],
@@ -168,7 +168,7 @@ export class PolicyFiles extends Effect.Service<PolicyFiles>()("firebreak/Policy
         }),
 
       /** What an apply would do, for anybody who may read policy. It does not check that the caller may do that. */
-      plan: (orgId: OrgId, input: PlanRequest): Write<Plan, Refusal | Busy> =>
+      plan: (orgId: OrgId, input: PlanRequest): Write<PolicyPlan, Refusal | Busy> =>
         Effect.gen(function* () {
           yield* store.read(orgId, mayRead)
           const request = yield* parseApply({ ...(yield* parsePlan(input)), dryRun: true })
@@ -176,7 +176,7 @@ export class PolicyFiles extends Effect.Service<PolicyFiles>()("firebreak/Policy
         }),
 
       /** Makes the active policy say what the files say, in one transaction and as one version. */
-      apply: (orgId: OrgId, input: ApplyFilesRequest): Write<Plan, Refusal | Busy> =>
+      apply: (orgId: OrgId, input: ApplyFilesRequest): Write<PolicyPlan, Refusal | Busy> =>
         Effect.gen(function* () {
           yield* store.read(orgId, mayProvision)
           return yield* reconcile(orgId, mayProvision, yield* parseApply(input))

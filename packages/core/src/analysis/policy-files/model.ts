@@ -45,14 +45,14 @@ export const PolicyFile = Schema.Struct({ path: text(1, 4096), content: Schema.S
 export type PolicyFile = typeof PolicyFile.Type
 
 export const FilesRequest = Schema.Struct({ files: list(PolicyFile, { max: policyFileLimits.files }) })
-export type FilesRequest = typeof FilesRequest.Encoded
+export interface FilesRequest extends Schema.Schema.Encoded<typeof FilesRequest> {}
 
 export const PlanRequest = Schema.Struct({
   ...FilesRequest.fields,
   /** Lets the files have objects that another owner's files have had. */
   takeOver: flag(false)
 })
-export type PlanRequest = typeof PlanRequest.Encoded
+export interface PlanRequest extends Schema.Schema.Encoded<typeof PlanRequest> {}
 
 export const ApplyFilesRequest = Schema.Struct({
   ...PlanRequest.fields,
@@ -60,10 +60,10 @@ export const ApplyFilesRequest = Schema.Struct({
   /** Goes ahead although most of the owner's objects of some kind would be deleted. */
   deleteMany: flag(false)
 })
-export type ApplyFilesRequest = typeof ApplyFilesRequest.Encoded
+export interface ApplyFilesRequest extends Schema.Schema.Encoded<typeof ApplyFilesRequest> {}
 
 export const ExportQuery = Schema.Struct({ version: Schema.optional(Version), owner: Schema.optional(Owner) })
-export type ExportQuery = typeof ExportQuery.Encoded
+export interface ExportQuery extends Schema.Schema.Encoded<typeof ExportQuery> {}
 
 export interface PolicyExport {
   readonly owner: string
@@ -102,7 +102,7 @@ export interface Note extends Pick<ObjectDiff, "kind" | "name" | "edited"> {
 }
 
 /** Files that have problems are `invalid`, and have no digest. */
-export interface Plan extends Omit<Review, "outcome" | "digest"> {
+export interface PolicyPlan extends Omit<Review, "outcome" | "digest"> {
   readonly outcome: Review["outcome"] | "invalid"
   readonly digest: string | null
   readonly problems: ReadonlyArray<Problem>
@@ -125,6 +125,6 @@ export const TestReport = Schema.Struct({
   problems: Schema.Array(Problem),
   results: Schema.Array(TestResult)
 })
-export type TestReport = typeof TestReport.Type
+export interface TestReport extends Schema.Schema.Type<typeof TestReport> {}
 
 export const defaultOwner = "main"

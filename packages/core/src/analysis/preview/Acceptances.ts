@@ -6,7 +6,7 @@ import { type Label, labelsOf } from "../../records/labels.js"
 import { workloadKind } from "../../records/workloads.js"
 import { Store } from "../../store/catalog/Store.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
-import { crud } from "../../store/resources/crud.js"
+import { crud, type Crud, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import { Resource } from "../../store/resources/Resource.js"
 import { type NamedWorkload, nameOf } from "../decisions/names.js"
 import { AcceptanceId, AcceptanceInput, acceptanceKind, type AcceptedEnd, isAnyEnd } from "./acceptance.js"
@@ -55,7 +55,12 @@ export const acceptances = new Resource({
   })
 })
 
+export interface ShownAcceptance extends ShownBy<typeof acceptances> {}
+export interface AcceptanceQuery extends QueryOf<typeof acceptances> {}
+
+type Operations = Crud<AcceptanceId, ShownAcceptance, AcceptanceQuery, AcceptanceInput>
+
 /** The flows that operators have agreed to lose. */
 export class Acceptances extends Effect.Service<Acceptances>()("firebreak/Acceptances", {
-  effect: Effect.map(Store, (store) => crud(store, acceptances))
+  effect: Effect.map(Store, (store): Operations => crud(store, acceptances))
 }) {}

@@ -206,6 +206,7 @@ export class Previews extends Effect.Service<Previews>()("firebreak/Previews", {
       })
 
     return {
+      /** Replays recorded traffic under a change, and says which connections it would block. It changes nothing. */
       preview: (orgId: OrgId, input: PreviewRequest = {}): Read<Preview, Refusal> =>
         Effect.flatMap(store.read(orgId, ["policy", "read"]), (reading) => compare(reading, input)),
 

@@ -2,7 +2,7 @@ import { Schema } from "effect"
 import { type Address, IpBlock } from "../../base/addresses/address.js"
 import { AddressSet } from "../../base/addresses/AddressSet.js"
 import { defaulted, many, nullable, text } from "../../base/schema/fields.js"
-import { idOf, Serial } from "../../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Serial } from "../../base/schema/ids.js"
 import { type End, occupantOf } from "../../evaluator/decisions/matching.js"
 import { entryOf, fitsPacket, type Traffic } from "../../evaluator/meaning/traffic.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
@@ -12,8 +12,8 @@ import { ServicePort } from "../../records/services.js"
 import { WorkloadId } from "../../records/workloads.js"
 import { remember } from "../../traffic/remember.js"
 
-export const AcceptanceId = idOf("acceptance", Serial)
-export type AcceptanceId = typeof AcceptanceId.Type
+export const AcceptanceId: IdSchema<AcceptanceId> = idOf("acceptance", Serial)
+export type AcceptanceId = Branded<number, "acceptance">
 
 /** An end must fit all that is given, so an empty one is any. */
 const AcceptedEnd = Schema.Struct({
@@ -33,7 +33,7 @@ export const AcceptanceInput = Schema.Struct({
   /** An empty list is all traffic. */
   services: many(ServicePort, 100)
 })
-export type AcceptanceInput = typeof AcceptanceInput.Encoded
+export interface AcceptanceInput extends Schema.Schema.Encoded<typeof AcceptanceInput> {}
 
 export const Acceptance = Schema.Struct({ id: AcceptanceId, ...AcceptanceInput.fields, ...stamps })
 export type Acceptance = typeof Acceptance.Type

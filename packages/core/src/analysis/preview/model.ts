@@ -37,4 +37,4 @@ export const PreviewRequest = Schema.Struct({
   /** How many groups of connections, or hosts, each list holds at most. */
   limit: defaulted(integer(0, 100_000), 500)
 })
-export type PreviewRequest = typeof PreviewRequest.Encoded
+export interface PreviewRequest extends Schema.Schema.Encoded<typeof PreviewRequest> {}

@@ -29,6 +29,7 @@ import {
   type PortRisk,
   type RansomwareSummary,
   type SeriesProperty,
+  type SeriesRequestInput,
   SeriesRequests,
   type WorkloadRansomware
 } from "./model.js"
@@ -63,6 +64,16 @@ const showScore = (board: Scoreboard, server: Workload, lastUpdatedAt: string): 
   }
 }
 
+export interface RansomwareReport extends RansomwareSummary, EstateRisk, Dated {}
+
+export interface AppGroupDetails extends AppGroup, Dated {
+  readonly ports: ReadonlyArray<AppGroupPort>
+}
+
+export interface RansomwareDetails extends Dated {
+  readonly ports: ReadonlyArray<PortRisk>
+}
+
 /** How well policy shuts the ports that ransomware spreads through. Every figure is current as of the call. */
 export class Ransomware extends Effect.Service<Ransomware>()("firebreak/Ransomware", {
   effect: Effect.map(Store, (store) => {
@@ -88,7 +99,8 @@ export class Ransomware extends Effect.Service<Ransomware>()("firebreak/Ransomwa
       })
 
     return {
-      summary: (orgId: OrgId): Read<RansomwareSummary & EstateRisk & Dated> =>
+      /** Sums up how well the org's managed servers are protected on the ports that ransomware uses. */
+      summary: (orgId: OrgId): Read<RansomwareReport> =>
         Effect.flatMap(overview(orgId), ({ summary, board, view, lastUpdatedAt }) =>
           Effect.map(estateRiskOf(board, view), (estate) => ({ ...summary, ...estate, lastUpdatedAt }))
         ),
@@ -100,10 +112,7 @@ export class Ransomware extends Effect.Service<Ransomware>()("firebreak/Ransomwa
         ),
 
       /** One group's figures and its risky ports. A group that has no workload in the caller's scope does not exist to them. */
-      appGroup: (
-        orgId: OrgId,
-        id: AppGroupId
-      ): Read<AppGroup & Dated & { readonly ports: ReadonlyArray<AppGroupPort> }> =>
+      appGroup: (orgId: OrgId, id: AppGroupId): Read<AppGroupDetails> =>
         Effect.gen(function* () {
           const { board, groups, lastUpdatedAt } = yield* visibleGroups(orgId)
           const members = groups.get(id)
@@ -115,7 +124,8 @@ export class Ransomware extends Effect.Service<Ransomware>()("firebreak/Ransomwa
       percentByService: (orgId: OrgId): Read<ReadonlyMap<ServiceId, number>> =>
         Effect.map(overview(orgId), ({ percentByService }) => percentByService),
 
-      timeSeries: (orgId: OrgId, input: SeriesRequests): Read<ReadonlyArray<Series>, InvalidInput> =>
+      /** Gives the history of the org's protection, as one series for each request. */
+      timeSeries: (orgId: OrgId, input: ReadonlyArray<SeriesRequestInput>): Read<ReadonlyArray<Series>, InvalidInput> =>
         Effect.gen(function* () {
           const { view, summary } = yield* overview(orgId)
           const requests = yield* parseRequests(input)
@@ -162,10 +172,7 @@ export class Ransomware extends Effect.Service<Ransomware>()("firebreak/Ransomwa
         }),
 
       /** The state of each of a workload's risky ports, or null unless it is a managed server. */
-      details: (
-        orgId: OrgId,
-        id: WorkloadId
-      ): Read<(Dated & { readonly ports: ReadonlyArray<PortRisk> }) | null, Refusal> =>
+      details: (orgId: OrgId, id: WorkloadId): Read<RansomwareDetails | null, Refusal> =>
         Effect.gen(function* () {
           const reading = yield* store.read(orgId, ["workloads", "read"])
           const { view } = reading

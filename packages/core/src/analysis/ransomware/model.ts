@@ -1,6 +1,6 @@
 import { Schema } from "effect"
 import { Count, defaulted, list } from "../../base/schema/fields.js"
-import { idOf } from "../../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema } from "../../base/schema/ids.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
 import type { Label } from "../../records/labels.js"
 import { Exposure, RansomwareRisk, ServiceId } from "../../records/services.js"
@@ -14,7 +14,7 @@ export const WorkloadRansomware = Schema.Struct({
   ransomwareProtectionPercent: Schema.Number,
   lastUpdatedAt: Schema.String
 })
-export type WorkloadRansomware = typeof WorkloadRansomware.Type
+export interface WorkloadRansomware extends Schema.Schema.Type<typeof WorkloadRansomware> {}
 
 export const PortPolicy = Schema.Literal("allowed", "allowed_across_boundary", "blocked_by_boundary", "blocked_no_rule")
 export type PortPolicy = typeof PortPolicy.Type
@@ -68,8 +68,8 @@ export interface RiskyApplication {
 }
 
 /** The id of its `app` label, and then `x` and that of its `env` label if it has one. */
-export const AppGroupId = idOf("app_group", Schema.String)
-export type AppGroupId = typeof AppGroupId.Type
+export const AppGroupId: IdSchema<AppGroupId> = idOf("app_group", Schema.String)
+export type AppGroupId = Branded<string, "app_group">
 
 /** The exposures are those of the group's managed servers. The other figures take in its unmanaged workloads too. */
 export const AppGroupFigures = Schema.Struct({
@@ -116,7 +116,7 @@ export const RansomwareSummary = Schema.Struct({
   numRiskyServices: Count,
   topRiskyServices: Schema.Array(RiskyService)
 })
-export type RansomwareSummary = typeof RansomwareSummary.Type
+export interface RansomwareSummary extends Schema.Schema.Type<typeof RansomwareSummary> {}
 
 const Figures = Schema.Struct({ workloads: Count, coveragePercent: Schema.Number, byExposure: ExposureCounts })
 
@@ -148,4 +148,4 @@ const SeriesRequest = Schema.Struct({
 export const maxSeries = 100
 
 export const SeriesRequests = list(SeriesRequest, { max: maxSeries })
-export type SeriesRequests = typeof SeriesRequests.Encoded
+export interface SeriesRequestInput extends Schema.Schema.Encoded<typeof SeriesRequest> {}

@@ -100,6 +100,9 @@ export class Rollout extends Effect.Service<Rollout>()("firebreak/Rollout", {
         }
       }).pipe(Effect.provideService(FlowStore, flowStore))
 
-    return { report }
+    return {
+      /** Says how far the hosts are on the way to enforcement, and what holds each one up. */
+      report
+    }
   })
 }) {}

@@ -22,7 +22,7 @@ export const RolloutQuery = Schema.Struct({
   /** How many rows each list holds at most. */
   limit: defaulted(integer(0, mostReportRows), 500)
 })
-export type RolloutQuery = typeof RolloutQuery.Encoded
+export interface RolloutQuery extends Schema.Schema.Encoded<typeof RolloutQuery> {}
 
 /** How far a host has come, by what it does. An `inactive` one has an agent that is idle, suspended or without any policy. */
 export const Stage = Schema.Literal("full", "selective", "visibility_only", "inactive", "unmanaged")

@@ -25,6 +25,7 @@ export class RuleSearch extends Effect.Service<RuleSearch>()("firebreak/RuleSear
     const server = yield* ServerIdentity
 
     return {
+      /** Finds the rules that match a query, across all rulesets. */
       search: (orgId: OrgId, input: RuleQuery & AtVersion = {}): Read<FoundRules, Refusal> =>
         Effect.flatMap(readAtVersion(store, orgId, permission, onlyVersion(input)), (reading) =>
           Either.flatMap(parseQuery(withoutVersion(input)), (query) => searchRules(reading, query))

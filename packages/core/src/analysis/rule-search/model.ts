@@ -49,7 +49,7 @@ export const RuleQuery = Schema.Struct({
   /** At most how many rules to return, of all types together. */
   limit: Schema.optional(Count)
 })
-export type RuleQuery = typeof RuleQuery.Encoded
+export interface RuleQuery extends Schema.Schema.Encoded<typeof RuleQuery> {}
 
 /** Override denies are among `denyRules`. */
 export interface FoundRules extends Omit<MatchedRules, "boundaries"> {
@@ -97,7 +97,7 @@ export const CoverageRequest = Schema.Struct({
     destination: ["workloads"]
   })
 })
-export type CoverageRequest = typeof CoverageRequest.Encoded
+export interface CoverageRequest extends Schema.Schema.Encoded<typeof CoverageRequest> {}
 
 const mostServices = 100_000
 

@@ -75,7 +75,6 @@ export class Suggestions extends Effect.Service<Suggestions>()("firebreak/Sugges
         return { ...report, coverage: yield* coverageWith(tx, recommended) }
       }).pipe((work) => inTurn(orgId, work))
 
-    /** Writes the chosen suggestions to the draft, all or none. It refuses an id that is no longer suggested as it was. */
     const apply = (orgId: OrgId, input: ApplyRequest): Write<AppliedSuggestions, Refusal> =>
       Effect.gen(function* () {
         const permission = ["rule_sets", "write"] as const
@@ -97,6 +96,11 @@ export class Suggestions extends Effect.Service<Suggestions>()("firebreak/Sugges
         return { applied: yield* paced(() => shownAll(chosen)) }
       }).pipe((work) => inTurn(orgId, work))
 
-    return { suggest, apply }
+    return {
+      /** Suggests rules from recorded traffic. It changes nothing. */
+      suggest,
+      /** Writes the chosen suggestions to the draft, all or none. It refuses an id that is no longer suggested as it was. */
+      apply
+    }
   })
 }) {}

@@ -26,7 +26,7 @@ export const SuggestRequest = Schema.Struct({
   /** How many items each list holds at most. */
   limit: defaulted(integer(0, mostSuggestions), 500)
 })
-export type SuggestRequest = typeof SuggestRequest.Encoded
+export interface SuggestRequest extends Schema.Schema.Encoded<typeof SuggestRequest> {}
 
 /** The question must be the one that gave the suggestions. */
 export const ApplyRequest = Schema.Struct({
@@ -35,7 +35,7 @@ export const ApplyRequest = Schema.Struct({
   /** Checks everything and gives the same answer, but stores nothing. */
   dryRun: flag(false)
 })
-export type ApplyRequest = typeof ApplyRequest.Encoded
+export interface ApplyRequest extends Schema.Schema.Encoded<typeof ApplyRequest> {}
 
 export const SuggestionKind = Schema.Literal("allow", "boundary", "narrow", "remove")
 

@@ -7,7 +7,7 @@ import { scanKind, VulnerabilityId, VulnerabilityInput, vulnerabilityKind } from
 import { Store, type Write } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { checkBulkSize } from "../../store/resources/bulk.js"
-import { crud } from "../../store/resources/crud.js"
+import { crud, type Crud, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import { asGiven, noDetails, Resource } from "../../store/resources/Resource.js"
 import { checkRevision, type Conditions, unstored } from "../../store/resources/revise.js"
 
@@ -51,16 +51,23 @@ const upsert = (
     : Either.map(vulnerabilities.update(tx, id, input, conditions), () => ({ id, status: "updated" }))
 }
 
+export interface ShownVulnerability extends ShownBy<typeof vulnerabilities> {}
+export interface VulnerabilityQuery extends QueryOf<typeof vulnerabilities> {}
+
+type Operations = Crud<VulnerabilityId, ShownVulnerability, VulnerabilityQuery, VulnerabilityInput>
+
 /** The flaws that scanners know, each under the scanner's own id. */
 export class Vulnerabilities extends Effect.Service<Vulnerabilities>()("firebreak/Vulnerabilities", {
   effect: Effect.map(Store, (store) => {
-    const { list, get, delete: remove } = crud(store, vulnerabilities)
+    const { list, get, delete: remove }: Operations = crud(store, vulnerabilities)
     const put = (tx: Transaction, input: VulnerabilityInput, conditions?: Conditions): OrRefusal<Upserted> =>
       Either.flatMap(vulnerabilities.parse(input), (fields) => upsert(tx, input, fields, conditions))
     return {
+      /** Lists the vulnerabilities that the org's scanners know. */
       list,
+      /** Gives one vulnerability. */
       get,
-      /** Its detections go with it. */
+      /** Deletes a vulnerability. Its detections go with it. */
       delete: remove,
 
       /** Creates the vulnerability, or changes those of its fields that the input gives. */

@@ -2,6 +2,9 @@ import { type Brand, Option, Schema, SchemaAST } from "effect"
 
 export type Id = string | number
 
+/** An id that is told from others by its kind. Each has a name of its own, such as `LabelId`, for an editor to show. */
+export type Branded<A extends Id, Name extends string> = A & Brand.Brand<Name>
+
 const IdOf = Symbol.for("firebreak/IdOf")
 
 /** The kind of record whose id this schema describes, if it describes one. */
@@ -21,13 +24,13 @@ const withMake = <I>(schema: Schema.Schema<I>): IdSchema<I> =>
 export const idOf = <A extends Id, const Name extends string>(
   kind: Name,
   base: Schema.Schema<A>
-): IdSchema<A & Brand.Brand<Name>> => withMake(partId(kind, base).annotations({ [IdOf]: kind }))
+): IdSchema<Branded<A, Name>> => withMake(partId(kind, base).annotations({ [IdOf]: kind }))
 
 /** An id of something that lives inside a record, such as a rule. It is no reference. */
 export const partId = <A extends Id, const Name extends string>(
   name: Name,
   base: Schema.Schema<A>
-): IdSchema<A & Brand.Brand<Name>> => withMake(Schema.typeSchema(base.pipe(Schema.brand(name))))
+): IdSchema<Branded<A, Name>> => withMake(Schema.typeSchema(base.pipe(Schema.brand(name))))
 
 export const Serial = Schema.Number.pipe(
   Schema.filter((n) => Number.isSafeInteger(n) && n >= 1, {
@@ -40,8 +43,8 @@ export const Uuid = Schema.String.pipe(
   Schema.pattern(/^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/, { description: "a lower-case UUID" })
 )
 
-export const OrgId = idOf("org", Serial)
-export type OrgId = typeof OrgId.Type
+export const OrgId: IdSchema<OrgId> = idOf("org", Serial)
+export type OrgId = Branded<number, "org">
 
 /** The org that a new store starts with. Its owners also govern what the whole server shares. */
 export const firstOrg: OrgId = OrgId.make(1)

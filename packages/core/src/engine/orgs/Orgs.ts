@@ -24,7 +24,7 @@ import { addBuiltInObjects } from "./built-in-objects.js"
 
 /** A host product with users of its own needs no owner. */
 const OrgInput = Schema.Struct({ name: Name, owner: Schema.optional(OwnerInput) })
-export type OrgInput = typeof OrgInput.Encoded
+export interface OrgInput extends Schema.Schema.Encoded<typeof OrgInput> {}
 
 export interface CreatedOrg {
   readonly org: Org
@@ -62,6 +62,10 @@ const upgradeOrgs = (tx: Transaction): OrRefusal<void> =>
     for (const org of outdatedIn(tx.view)) yield* upgradePolicy(tx.within(org.id, systemCaller), org)
   })
 
+export interface OwnerReset {
+  readonly username?: string | undefined
+}
+
 /** Tenants. Nothing in one org can see or refer to anything in another. */
 export class Orgs extends Effect.Service<Orgs>()("firebreak/Orgs", {
   effect: Effect.map(Store, (store) => {
@@ -86,7 +90,7 @@ export class Orgs extends Effect.Service<Orgs>()("firebreak/Orgs", {
       outdatedIn(view).length === 0 ? Effect.void : store.unchecked.write(firstOrg, upgradeOrgs)
 
     return {
-      /** Only the engine's host may create an org. */
+      /** Creates an org with its built-in objects. Only the engine's host may create an org. */
       create: (input: OrgInput): Write<CreatedOrg, Refusal> => withOwner(input, addOrg),
 
       /**
@@ -104,10 +108,7 @@ export class Orgs extends Effect.Service<Orgs>()("firebreak/Orgs", {
        * Gives a local user a new password, a new key and the owner role, for an operator who is locked out. The default
        * is the org's oldest local owner, and a user who does not exist is made. Only the engine's host may do this.
        */
-      resetOwner: (
-        orgId: OrgId,
-        input: { readonly username?: string | undefined } = {}
-      ): Write<OwnerCredentials, Refusal> =>
+      resetOwner: (orgId: OrgId, input: OwnerReset = {}): Write<OwnerCredentials, Refusal> =>
         Effect.gen(function* () {
           yield* asHost
           const { username } = yield* parseReset(input)
@@ -116,9 +117,11 @@ export class Orgs extends Effect.Service<Orgs>()("firebreak/Orgs", {
           return yield* store.write(orgId, call, (tx) => resetOwner(tx, username, prepared))
         }),
 
+      /** Gives the org's own record, with its name. */
       get: (orgId: OrgId): Read<Org> =>
         Effect.flatMap(store.read(orgId, ["basics", "read"]), ({ view }) => view.require(orgKind, orgId)),
 
+      /** Lists the networks that the org's addresses belong to. */
       networks: (orgId: OrgId): Read<ReadonlyArray<Network>> =>
         Effect.map(store.read(orgId, ["basics", "read"]), ({ view }) => view.table(networkKind).allLive())
     }

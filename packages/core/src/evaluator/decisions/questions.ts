@@ -32,7 +32,7 @@ export const Question = Schema.Struct({
   processName: Schema.optional(LongText),
   windowsServiceName: Schema.optional(LongText)
 })
-export type Question = typeof Question.Type
+export interface Question extends Schema.Schema.Type<typeof Question> {}
 
 export const endsOf = (
   evaluator: Evaluator,

@@ -140,7 +140,7 @@ export const HostPolicy = Schema.Struct({
   secureConnect: Schema.optional(HostLinks),
   ...HostRules.omit("restrictions").fields
 })
-export type HostPolicy = typeof HostPolicy.Type
+export interface HostPolicy extends Schema.Schema.Type<typeof HostPolicy> {}
 
 export const digestIndex = (digest: string): string => `digest:${digest}`
 

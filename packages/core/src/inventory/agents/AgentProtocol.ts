@@ -81,6 +81,11 @@ const parseHeartbeat = parse(Heartbeat)
 const parseStatus = parse(StatusReport)
 const parsePolicyRequest = parse(PolicyRequest)
 
+export interface PolicyRequestInput extends Schema.Schema.Encoded<typeof PolicyRequest> {}
+export interface PairingInput extends Schema.Schema.Encoded<typeof PairingRequest> {}
+export interface HeartbeatInput extends Schema.Schema.Encoded<typeof Heartbeat> {}
+export interface StatusInput extends Schema.Schema.Encoded<typeof StatusReport> {}
+
 /** What an agent can ask. After pairing, each operation acts on the calling agent's own workload. */
 export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/AgentProtocol", {
   scoped: Effect.gen(function* () {
@@ -135,7 +140,7 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
             appliedDigest: heard.get(host.agent.id)?.applied?.digest ?? null
           }))
 
-    const heartbeat = (input: typeof Heartbeat.Encoded = {}): Write<AgentOrders, Refusal> =>
+    const heartbeat = (input: HeartbeatInput = {}): Write<AgentOrders, Refusal> =>
       Effect.gen(function* () {
         const given = yield* parseHeartbeat(input)
         const caller = yield* CurrentCaller
@@ -150,7 +155,7 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
         Effect.zipRight(orders)
       )
 
-    const reportStatus = (input: typeof StatusReport.Encoded): Write<AgentOrders, Refusal> =>
+    const reportStatus = (input: StatusInput): Write<AgentOrders, Refusal> =>
       Effect.gen(function* () {
         const { status } = yield* parseStatus(input)
         yield* recordHeartbeat({})
@@ -158,7 +163,7 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
         return yield* orders
       })
 
-    const policy = (input: typeof PolicyRequest.Encoded = {}): Read<PolicyAnswer, Refusal> =>
+    const policy = (input: PolicyRequestInput = {}): Read<PolicyAnswer, Refusal> =>
       Effect.gen(function* () {
         const { known, heldSets, waitSeconds } = yield* parsePolicyRequest(input)
         const caller = yield* CurrentCaller
@@ -224,10 +229,11 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
 
     return {
       /**
-       * The activation code or the proof is all the authority that this needs. A host that is paired already gives the
-       * credentials that it has, and keeps its workload. Any that are not those of a managed workload of the org prove nothing.
+       * Pairs a host, and gives its agent's credentials. The activation code or the proof is all the authority that this
+       * needs. A host that is paired already gives the credentials that it has, and keeps its workload. Any that are not
+       * those of a managed workload of the org prove nothing.
        */
-      pair: (input: typeof PairingRequest.Encoded, previous?: AgentCredentials) => pairHost({ input, previous }),
+      pair: (input: PairingInput, previous?: AgentCredentials) => pairHost({ input, previous }),
 
       /** The caller behind the credentials that pairing returned. */
       authenticate: (credentials: AgentCredentials) =>
@@ -235,13 +241,22 @@ export class AgentProtocol extends Effect.Service<AgentProtocol>()("firebreak/Ag
           authenticateAgent(snapshot, credentials, nowMillis)
         ),
 
-      /** One that reports nothing new makes no revision. It is the only call that an unpaired agent may still make. */
+      /**
+       * Takes the calling agent's heartbeat, and gives it its orders. One that reports nothing new makes no revision. It
+       * is the only call that an unpaired agent may still make.
+       */
       heartbeat,
 
-      /** Suspending and resuming count as a heartbeat too. A goodbye starts the shorter offline timer. */
+      /**
+       * Takes the calling agent's word that it is suspended, active again or shutting down. Suspending and resuming
+       * count as a heartbeat too. A goodbye starts the shorter offline timer.
+       */
       reportStatus,
 
-      /** With `waitSeconds`, it answers as soon as the policy is none of those known, or else when the time is up. */
+      /**
+       * Gives the calling agent its host's policy. With `waitSeconds`, it answers as soon as the policy is none of those
+       * known, or else when the time is up.
+       */
       policy,
 
       /** What the agent would get from this server. Asking does not move it here, as a heartbeat does. */

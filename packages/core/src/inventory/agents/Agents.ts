@@ -49,6 +49,9 @@ const unpairOne = (tx: Transaction, id: WorkloadId, order: typeof Unpairing.Type
     if (order.deleteWorkloads) tx.attempt(() => workloads.delete(tx, id))
   })
 
+export interface AttachRequest extends Schema.Schema.Encoded<typeof Attachment> {}
+export interface UnpairRequest extends Schema.Schema.Encoded<typeof Unpairing> {}
+
 /** The agents of managed workloads. */
 export class Agents extends Effect.Service<Agents>()("firebreak/Agents", {
   effect: Effect.gen(function* () {
@@ -83,7 +86,7 @@ export class Agents extends Effect.Service<Agents>()("firebreak/Agents", {
        * Makes a workload managed, for a host product that runs agents of its own. Only managed workloads give verdicts.
        * Such an agent sends no heartbeats, so no timer ever marks it offline.
        */
-      attach: (orgId: OrgId, id: WorkloadId, input: typeof Attachment.Encoded = {}): Write<void, Refusal> =>
+      attach: (orgId: OrgId, id: WorkloadId, input: AttachRequest = {}): Write<void, Refusal> =>
         store.write(orgId, { permission, event: "agent.activate" }, (tx) =>
           Either.gen(function* () {
             const { online, ...report } = yield* parse(Attachment)(input)
@@ -94,8 +97,11 @@ export class Agents extends Effect.Service<Agents>()("firebreak/Agents", {
           })
         ),
 
-      /** One that cannot be unpaired, such as a suspended one, does not stop the others. One out of scope does. */
-      unpair: (orgId: OrgId, input: typeof Unpairing.Encoded): Write<ReadonlyArray<BulkResult<WorkloadId>>, Refusal> =>
+      /**
+       * Unpairs managed workloads, with a result for each. One that cannot be unpaired, such as a suspended one, does
+       * not stop the others. One out of scope does.
+       */
+      unpair: (orgId: OrgId, input: UnpairRequest): Write<ReadonlyArray<BulkResult<WorkloadId>>, Refusal> =>
         store.write(orgId, { permission, event: "workloads.unpair" }, (tx) =>
           Either.gen(function* () {
             const order = yield* parse(Unpairing)(input)

@@ -73,7 +73,7 @@ export const AgentOrders = Schema.Struct({
   /** An unpaired agent that is told this keeps the rules of its quarantine, whatever `firewallRestore` says. */
   quarantined: Schema.Boolean
 })
-export type AgentOrders = typeof AgentOrders.Type
+export interface AgentOrders extends Schema.Schema.Type<typeof AgentOrders> {}
 
 export const ordersFor = (view: View, workload: Managed, server: ServerFacts, nowMillis: number): AgentOrders => {
   const { status, targetPceFqdn, upgrade, rapidFlowsUntil } = workload.agent

@@ -34,10 +34,16 @@ export const TrustReport = Schema.Struct({
 
 const parseReport = parse(TrustReport)
 
+export interface TrustInput extends Schema.Schema.Encoded<typeof TrustReport> {}
+
+export interface AuthorityCertificates {
+  readonly certificates: ReadonlyArray<string>
+}
+
 /** Notes what the calling agent trusts, and gives it the PEM certificates that let it reach every server. */
 export const takeTrustReport =
   (store: Store, presence: Presence["Type"]) =>
-  (input: typeof TrustReport.Encoded): Read<{ readonly certificates: ReadonlyArray<string> }, Refusal> =>
+  (input: TrustInput): Read<AuthorityCertificates, Refusal> =>
     Effect.gen(function* () {
       const caller = yield* CurrentCaller
       const { agent } = yield* callingWorkload(new View(yield* store.unchecked.snapshot, caller.homeOrg), caller)

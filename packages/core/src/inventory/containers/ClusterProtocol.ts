@@ -1,4 +1,4 @@
-import { Clock, Effect, Either } from "effect"
+import { Clock, Effect, Either, type Schema } from "effect"
 import type { Refusal, StorageError, Unauthenticated, Unavailable } from "../../base/errors.js"
 import { Entropy } from "../../base/runtime/Entropy.js"
 import { type Paced, paced } from "../../base/runtime/pacing.js"
@@ -14,6 +14,8 @@ import { applyReport, parseReport } from "./report.js"
 import { reportSpace } from "./silence.js"
 import { authenticateCluster, callingCluster } from "./tokens.js"
 
+export interface ClusterReportInput extends Schema.Schema.Encoded<typeof ClusterReport> {}
+
 /** What a container cluster can ask, with its token. */
 export class ClusterProtocol extends Effect.Service<ClusterProtocol>()("firebreak/ClusterProtocol", {
   effect: Effect.gen(function* () {
@@ -21,7 +23,7 @@ export class ClusterProtocol extends Effect.Service<ClusterProtocol>()("firebrea
     const presence = yield* Presence
     const entropy = yield* Entropy
 
-    const report = yield* atLeader("cluster_report", (input: typeof ClusterReport.Encoded, fqdn) =>
+    const report = yield* atLeader("cluster_report", (input: ClusterReportInput, fqdn) =>
       Effect.gen(function* () {
         const caller = yield* CurrentCaller
         const report = yield* yield* paced(() => parseReport(input))

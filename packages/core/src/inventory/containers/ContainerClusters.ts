@@ -1,4 +1,4 @@
-import { Effect, Either } from "effect"
+import { Effect, Either, type Schema } from "effect"
 import type { Refusal, StorageError } from "../../base/errors.js"
 import { atOnce } from "../../base/runtime/pacing.js"
 import type { OrgId } from "../../base/schema/ids.js"
@@ -23,7 +23,7 @@ import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 import { crud } from "../../store/resources/crud.js"
 import { describedFilters } from "../../store/resources/filters.js"
-import { mapPage, type Page, pageOf, querySchema } from "../../store/resources/listing.js"
+import { type Limit, mapPage, type Page, pageOf, querySchema } from "../../store/resources/listing.js"
 import { noDetails, type Patch, Resource, type Shown } from "../../store/resources/Resource.js"
 import { type Conditions } from "../../store/resources/revise.js"
 import { containerProfiles } from "./ContainerProfiles.js"
@@ -52,8 +52,8 @@ export const containerClusters = new Resource({
   onDelete: ({ id }, tx) => Either.right(removeContents(tx, id))
 })
 
-type ShownCluster = Shown<ContainerCluster, object>
-type Token = { readonly containerClusterToken: string }
+export type ShownCluster = Shown<ContainerCluster, object>
+export type ClusterToken = { readonly containerClusterToken: string }
 
 export interface ShownBackend extends ServiceBackend {
   /** The virtual service that is named `<backend>-<cluster>-<namespace>`, if an operator has made one. */
@@ -67,6 +67,9 @@ const asLastHeard = (cluster: ShownCluster, heard: ReadonlyMap<string, string>):
 
 const parseBackendQuery = parse(querySchema({}, {}))
 
+export interface ContainerClusterQuery extends Schema.Schema.Type<typeof containerClusters.query> {}
+export interface CreatedCluster extends ShownCluster, ClusterToken {}
+
 /** Kubernetes and OpenShift clusters. What is in one comes from its own reports. */
 export class ContainerClusters extends Effect.Service<ContainerClusters>()("firebreak/ContainerClusters", {
   effect: Effect.gen(function* () {
@@ -78,7 +81,8 @@ export class ContainerClusters extends Effect.Service<ContainerClusters>()("fire
       Effect.map(presence.read(reportSpace, [cluster.id]), (heard) => asLastHeard(cluster, heard))
 
     return {
-      list: (orgId: OrgId, query?: typeof containerClusters.query.Type): Read<Page<ShownCluster>, Refusal> =>
+      /** Lists the clusters that pass the query's filters. */
+      list: (orgId: OrgId, query?: ContainerClusterQuery): Read<Page<ShownCluster>, Refusal> =>
         Effect.gen(function* () {
           const page = yield* stored.list(orgId, query)
           const ids = page.items.map(({ id }) => id)
@@ -86,11 +90,15 @@ export class ContainerClusters extends Effect.Service<ContainerClusters>()("fire
           return mapPage(page, (cluster) => asLastHeard(cluster, heard))
         }),
 
+      /** Gives one cluster, with the time of its last report. */
       get: (orgId: OrgId, id: ClusterId): Read<ShownCluster, Refusal> =>
         Effect.flatMap(stored.get(orgId, id), withLastReport),
 
-      /** Only the token's hash is stored, so this is the one time that the token is shown. */
-      create: (orgId: OrgId, input: ContainerClusterInput): Write<ShownCluster & Token, Refusal> =>
+      /**
+       * Creates a cluster with the token by which it reports. Only the token's hash is stored, so this is the one time
+       * that the token is shown.
+       */
+      create: (orgId: OrgId, input: ContainerClusterInput): Write<CreatedCluster, Refusal> =>
         store.write(orgId, containerClusters.operation("create"), (tx) =>
           Either.gen(function* () {
             const cluster = yield* containerClusters.create(tx, input)
@@ -99,6 +107,7 @@ export class ContainerClusters extends Effect.Service<ContainerClusters>()("fire
           })
         ),
 
+      /** Changes the fields of a cluster that the patch gives. */
       update: (
         orgId: OrgId,
         id: ClusterId,
@@ -110,7 +119,7 @@ export class ContainerClusters extends Effect.Service<ContainerClusters>()("fire
           Effect.orElseSucceed(withLastReport(cluster), () => cluster)
         ),
 
-      /** Its profiles, container workloads and service backends go with it. */
+      /** Deletes a cluster. Its profiles, container workloads and service backends go with it. */
       delete: (orgId: OrgId, id: ClusterId, conditions?: Conditions): Write<void, Refusal> =>
         Effect.zipLeft(
           stored.delete(orgId, id, conditions),
@@ -118,7 +127,7 @@ export class ContainerClusters extends Effect.Service<ContainerClusters>()("fire
         ),
 
       /** Makes a new token and voids the old one. */
-      replaceToken: (orgId: OrgId, id: ClusterId): Write<Token, Refusal> =>
+      replaceToken: (orgId: OrgId, id: ClusterId): Write<ClusterToken, Refusal> =>
         store.write(orgId, containerClusters.operation("replace_token"), (tx) =>
           Either.map(containerClusters.findWritable(tx, id), (cluster) => {
             tx.audit(changeOf(containerClusterKind.name, [cluster, cluster]))
@@ -126,11 +135,8 @@ export class ContainerClusters extends Effect.Service<ContainerClusters>()("fire
           })
         ),
 
-      serviceBackends: (
-        orgId: OrgId,
-        id: ClusterId,
-        input: { readonly limit?: number } = {}
-      ): Read<Page<ShownBackend>, Refusal> =>
+      /** Lists the Kubernetes services that a cluster has reported. */
+      serviceBackends: (orgId: OrgId, id: ClusterId, input: Limit = {}): Read<Page<ShownBackend>, Refusal> =>
         Effect.flatMap(store.read(orgId, ["containers", "read"]), ({ view }) =>
           Either.zipWith(view.require(containerClusterKind, id), parseBackendQuery(input), (cluster, query) =>
             mapPage(pageOf(ownedBy(view, serviceBackendKind, id), {}, query, view), (backend) => {

@@ -80,7 +80,8 @@ export const containerProfiles = new Resource({
 const readPermission = ["containers", "read"] as const
 
 /** A function is given the profile as it stands under the write lock. */
-type ProfilePatch = Patch<ContainerProfileInput> | ((current: ShownContainerProfile) => Patch<ContainerProfileInput>)
+export type ContainerProfilePatch =
+  Patch<ContainerProfileInput> | ((current: ShownContainerProfile) => Patch<ContainerProfileInput>)
 
 const find = ({ view }: Reading, cluster: ClusterId, id: ContainerProfileId): OrRefusal<ContainerProfile> =>
   Either.filterOrLeft(
@@ -92,7 +93,7 @@ const find = ({ view }: Reading, cluster: ClusterId, id: ContainerProfileId): Or
 const change = (
   tx: Transaction,
   current: ContainerProfile,
-  patch: ProfilePatch,
+  patch: ContainerProfilePatch,
   conditions?: Conditions
 ): OrRefusal<ShownContainerProfile> => {
   const fields = typeof patch === "function" ? patch(containerProfiles.show(tx, current)) : patch
@@ -101,6 +102,8 @@ const change = (
     return containerProfiles.show(tx, profile)
   })
 }
+
+export interface ContainerProfileQuery extends Schema.Schema.Type<typeof containerProfiles.query> {}
 
 /** The labels and the mode that the pods of each namespace get. A change reaches them at once, with no provision. */
 export class ContainerProfiles extends Effect.Service<ContainerProfiles>()("firebreak/ContainerProfiles", {
@@ -111,10 +114,11 @@ export class ContainerProfiles extends Effect.Service<ContainerProfiles>()("fire
       )
 
     return {
+      /** Lists those of a cluster's profiles that pass the query's filters. */
       list: (
         orgId: OrgId,
         cluster: ClusterId,
-        input: typeof containerProfiles.query.Type = {}
+        input: ContainerProfileQuery = {}
       ): Read<Page<ShownContainerProfile>, Refusal> =>
         Effect.flatMap(store.read(orgId, readPermission), (reading) =>
           Effect.zipRight(
@@ -123,12 +127,16 @@ export class ContainerProfiles extends Effect.Service<ContainerProfiles>()("fire
           )
         ),
 
+      /** Gives one of a cluster's profiles. */
       get: (orgId: OrgId, cluster: ClusterId, id: ContainerProfileId): Read<ShownContainerProfile, Refusal> =>
         Effect.flatMap(store.read(orgId, readPermission), (reading) =>
           Either.map(find(reading, cluster, id), (profile) => containerProfiles.show(reading, profile))
         ),
 
-      /** A profile that bears the name of a namespace yet to be reported becomes that namespace's. */
+      /**
+       * Creates a profile in a cluster. A profile that bears the name of a namespace yet to be reported becomes that
+       * namespace's.
+       */
       create: (orgId: OrgId, cluster: ClusterId, input: ContainerProfileInput): Write<ShownContainerProfile, Refusal> =>
         write(orgId, cluster, "create", (tx) =>
           Predicate.isRecord(input)
@@ -138,11 +146,12 @@ export class ContainerProfiles extends Effect.Service<ContainerProfiles>()("fire
             : invalid([], "must be an object")
         ),
 
+      /** Changes the fields of a profile that the patch gives. */
       update: (
         orgId: OrgId,
         cluster: ClusterId,
         id: ContainerProfileId,
-        patch: ProfilePatch,
+        patch: ContainerProfilePatch,
         conditions?: Conditions
       ): Write<ShownContainerProfile, Refusal> =>
         write(orgId, cluster, "update", (tx) =>
@@ -154,7 +163,7 @@ export class ContainerProfiles extends Effect.Service<ContainerProfiles>()("fire
         orgId: OrgId,
         cluster: ClusterId,
         ids: ReadonlyArray<ContainerProfileId>,
-        patch: ProfilePatch
+        patch: ContainerProfilePatch
       ): Write<void, Refusal> =>
         write(orgId, cluster, "update", (tx) =>
           Either.gen(function* () {
@@ -166,6 +175,7 @@ export class ContainerProfiles extends Effect.Service<ContainerProfiles>()("fire
           })
         ),
 
+      /** Deletes one of a cluster's profiles. */
       delete: (
         orgId: OrgId,
         cluster: ClusterId,

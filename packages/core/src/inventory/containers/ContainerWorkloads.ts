@@ -58,6 +58,8 @@ const show = (view: View, pod: Pod): ShownContainerWorkload => ({
 
 const permission = ["workloads", "read"] as const
 
+export interface ContainerWorkloadQuery extends Schema.Schema.Type<typeof containerWorkloadQuery> {}
+
 /** The pods that clusters have reported. A caller sees them as it sees workloads, by their labels. */
 export class ContainerWorkloads extends Effect.Service<ContainerWorkloads>()("firebreak/ContainerWorkloads", {
   effect: Effect.map(Store, (store) => {
@@ -67,16 +69,15 @@ export class ContainerWorkloads extends Effect.Service<ContainerWorkloads>()("fi
       )
 
     return {
-      list: (
-        orgId: OrgId,
-        input: typeof containerWorkloadQuery.Type = {}
-      ): Read<Page<ShownContainerWorkload>, Refusal> =>
+      /** Lists the pods that pass the query's filters. */
+      list: (orgId: OrgId, input: ContainerWorkloadQuery = {}): Read<Page<ShownContainerWorkload>, Refusal> =>
         Effect.zipWith(read(orgId), parseQuery(input), ({ view, reach }, query) => {
           const pods = view.table(containerWorkloadKind).allLive()
           const visible = pods.filter(({ labels }) => reach.coversLabels(labels))
           return mapPage(pageOf(visible, filters, query, view), (pod) => show(view, pod))
         }),
 
+      /** Gives one pod that a cluster has reported. */
       get: (orgId: OrgId, id: ContainerWorkloadId): Read<ShownContainerWorkload> =>
         Effect.flatMap(read(orgId), ({ view, reach }) =>
           Either.flatMap(view.require(containerWorkloadKind, id), (pod) =>

@@ -15,7 +15,7 @@ import {
   labelKind
 } from "../../records/labels.js"
 import { Store } from "../../store/catalog/Store.js"
-import { crud } from "../../store/resources/crud.js"
+import { crud, type Crud, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import { externalDataFilters, named } from "../../store/resources/filters.js"
 import { patched, Resource } from "../../store/resources/Resource.js"
 
@@ -71,7 +71,12 @@ export const labelDimensions = new Resource({
   }
 })
 
+export interface ShownLabelDimension extends ShownBy<typeof labelDimensions> {}
+export interface LabelDimensionQuery extends QueryOf<typeof labelDimensions> {}
+
+type Operations = Crud<LabelDimensionId, ShownLabelDimension, LabelDimensionQuery, LabelDimensionInput>
+
 /** The keys that labels may have. */
 export class LabelDimensions extends Effect.Service<LabelDimensions>()("firebreak/LabelDimensions", {
-  effect: Effect.map(Store, (store) => crud(store, labelDimensions))
+  effect: Effect.map(Store, (store): Operations => crud(store, labelDimensions))
 }) {}

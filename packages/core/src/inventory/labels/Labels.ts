@@ -2,7 +2,7 @@ import { Effect, Either } from "effect"
 import { invalid } from "../../base/schema/parse.js"
 import { type Label, LabelId, LabelInput, labelKind } from "../../records/labels.js"
 import { Store } from "../../store/catalog/Store.js"
-import { crud } from "../../store/resources/crud.js"
+import { crud, type Crud, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import { equals, externalDataFilters, FilterText, named } from "../../store/resources/filters.js"
 import { noDetails, Resource } from "../../store/resources/Resource.js"
 import { checkDimension } from "./rules.js"
@@ -57,7 +57,12 @@ export const labels = new Resource({
   }
 })
 
+export interface ShownLabel extends ShownBy<typeof labels> {}
+export interface LabelQuery extends QueryOf<typeof labels> {}
+
+type Operations = Crud<LabelId, ShownLabel, LabelQuery, LabelInput>
+
 /** The key and value pairs by which policy selects workloads. */
 export class Labels extends Effect.Service<Labels>()("firebreak/Labels", {
-  effect: Effect.map(Store, (store) => crud(store, labels))
+  effect: Effect.map(Store, (store): Operations => crud(store, labels))
 }) {}

@@ -1,4 +1,4 @@
-import { Effect, Either } from "effect"
+import { Effect, Either, type Schema } from "effect"
 import type { Refusal } from "../../base/errors.js"
 import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
@@ -17,16 +17,20 @@ const settingsIn = (view: View): typeof OrgSettingsFields.Type => ({
 
 const record = settingsRecord(orgSettingsKind, id, settingsIn)
 
+export interface ShownOrgSettings extends Schema.Schema.Type<typeof OrgSettingsFields> {}
+
 /** The settings of an org as a whole. */
 export class OrgSettings extends Effect.Service<OrgSettings>()("firebreak/OrgSettings", {
   effect: Effect.map(Store, (store) => ({
-    get: (orgId: OrgId): Read<typeof OrgSettingsFields.Type> =>
+    /** Gives the org's own settings. */
+    get: (orgId: OrgId): Read<ShownOrgSettings> =>
       Effect.map(store.read(orgId, ["settings", "read"]), ({ view }) => settingsIn(view)),
 
     /** What an update's `ifRevision` is held against. */
     revision: (orgId: OrgId): Read<number> =>
       Effect.map(store.read(orgId, ["settings", "read"]), ({ view }) => record.revision(view)),
 
+    /** Changes those of the org's settings that the input gives. */
     update: (orgId: OrgId, input: OrgSettingsInput, conditions?: Conditions): Write<void, Refusal> =>
       store.write(orgId, { permission: ["settings", "write"], event: "org.update" }, (tx) =>
         Either.flatMap(parseInput(input), ({ numAssetsRequiringRansomwareProtection: target }) => {

@@ -6,7 +6,7 @@ import { defineKind, stamps } from "../../records/catalog/Kind.js"
 const Target = integer(1, 9_999_999)
 
 export const OrgSettingsInput = Schema.Struct({ numAssetsRequiringRansomwareProtection: Schema.optional(Target) })
-export type OrgSettingsInput = typeof OrgSettingsInput.Type
+export interface OrgSettingsInput extends Schema.Schema.Type<typeof OrgSettingsInput> {}
 
 export const OrgSettingsFields = Schema.Struct({ numAssetsRequiringRansomwareProtection: Schema.NullOr(Target) })
 

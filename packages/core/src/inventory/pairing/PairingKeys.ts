@@ -12,9 +12,16 @@ export const RevokeKeysRequest = Schema.Struct({ dryRun: flag(false) })
 
 const [parseRequest, parseRevoke] = [parse(OneTimeKeyRequest), parse(RevokeKeysRequest)]
 
+export interface KeyRevocation extends Schema.Schema.Encoded<typeof RevokeKeysRequest> {}
+
+export interface RevokedKeys {
+  readonly count: number
+}
+
 /** Keys for one use and one day, which need no pairing profile. */
 export class PairingKeys extends Effect.Service<PairingKeys>()("firebreak/PairingKeys", {
   effect: Effect.zipWith(Store, makeContact, (store, currentContact) => ({
+    /** Makes a key that pairs one host. This is the one time that its code is shown. */
     create: (orgId: OrgId, input: OneTimeKeyRequest = {}): Write<OneTimeKey, Refusal> =>
       Effect.flatMap(currentContact, (contact) =>
         store.write(orgId, { permission: toPair, event: "pairing_key.create" }, (tx) =>
@@ -22,8 +29,8 @@ export class PairingKeys extends Effect.Service<PairingKeys>()("firebreak/Pairin
         )
       ),
 
-    /** Hosts that have paired stay paired. */
-    revoke: (orgId: OrgId, input: typeof RevokeKeysRequest.Encoded = {}): Write<{ readonly count: number }, Refusal> =>
+    /** Voids one-time keys that have not been used, and says how many. Hosts that have paired stay paired. */
+    revoke: (orgId: OrgId, input: KeyRevocation = {}): Write<RevokedKeys, Refusal> =>
       store.write(orgId, { permission: toPair, event: "pairing_keys.delete" }, (tx) =>
         Either.map(parseRevoke(input), ({ dryRun }) => ({ count: revokeOneTimeKeys(tx, dryRun) }))
       )

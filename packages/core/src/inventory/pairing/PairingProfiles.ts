@@ -6,7 +6,7 @@ import { labelsOf } from "../../records/labels.js"
 import { workloadKind } from "../../records/workloads.js"
 import { changeOf } from "../../store/audit/events.js"
 import { Store, type Write } from "../../store/catalog/Store.js"
-import { crud } from "../../store/resources/crud.js"
+import { crud, type Crud, extending, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import {
   describedFilters,
   equals,
@@ -68,52 +68,65 @@ export const pairingProfiles = new Resource({
 
 const parseKeyInput = parse(PairingKeyInput)
 
-type ProfilePatch = Patch<PairingProfileInput> | ((current: PairingProfile) => Patch<PairingProfileInput>)
+export type PairingProfilePatch = Patch<PairingProfileInput> | ((current: PairingProfile) => Patch<PairingProfileInput>)
+
+export interface ShownPairingProfile extends ShownBy<typeof pairingProfiles> {}
+export interface PairingProfileQuery extends QueryOf<typeof pairingProfiles> {}
+
+type Operations = Crud<PairingProfileId, ShownPairingProfile, PairingProfileQuery, PairingProfileInput>
+
+export interface NewPairingKey {
+  readonly activationCode: string
+}
 
 /** The terms on which hosts may pair, and the keys with which they do. */
 export class PairingProfiles extends Effect.Service<PairingProfiles>()("firebreak/PairingProfiles", {
-  effect: Effect.map(Store, (store) => ({
-    ...crud(store, pairingProfiles),
+  effect: Effect.map(Store, (store) =>
+    extending<Operations>(crud(store, pairingProfiles))({
+      /**
+       * Changes the fields of a profile that the patch gives. A function is given the profile as it stands under the
+       * write lock.
+       */
+      update: (
+        orgId: OrgId,
+        id: PairingProfileId,
+        patch: PairingProfilePatch,
+        conditions?: Conditions
+      ): Write<ShownPairingProfile, Refusal> =>
+        store.write(orgId, pairingProfiles.operation("update"), (tx) =>
+          Either.gen(function* () {
+            const fields = typeof patch === "function" ? patch(yield* pairingProfiles.findWritable(tx, id)) : patch
+            return pairingProfiles.show(tx, yield* pairingProfiles.update(tx, id, fields, conditions))
+          })
+        ),
 
-    /** A function is given the profile as it stands under the write lock. */
-    update: (orgId: OrgId, id: PairingProfileId, patch: ProfilePatch, conditions?: Conditions) =>
-      store.write(orgId, pairingProfiles.operation("update"), (tx) =>
-        Either.gen(function* () {
-          const fields = typeof patch === "function" ? patch(yield* pairingProfiles.findWritable(tx, id)) : patch
-          return pairingProfiles.show(tx, yield* pairingProfiles.update(tx, id, fields, conditions))
-        })
-      ),
+      /** Makes a key. Only its hash is stored, so this is the one time that the code is shown. */
+      createKey: (orgId: OrgId, id: PairingProfileId, input: PairingKeyInput = {}): Write<NewPairingKey, Refusal> =>
+        store.write(orgId, pairingProfiles.operation("create_pairing_key"), (tx) =>
+          Either.gen(function* () {
+            const { workload } = yield* parseKeyInput(input)
+            const profile = yield* pairingProfiles.findWritable(tx, id)
+            const stamp = { lastPairingKeyGeneratedAt: tx.now, lastPairingKeyGeneratedBy: tx.author }
+            const next = { ...profile, ...stamp, revision: tx.revision }
+            tx.put(pairingProfileKind, next)
+            tx.audit(changeOf(pairingProfileKind.name, [profile, next], { hidden: ["lastPairingKeyGeneratedBy"] }))
+            if (workload !== null) {
+              yield* checkReferences(tx.view, [{ kind: workloadKind.name, id: workload }])
+              const target = yield* workloads.findWritable(tx, workload)
+              tx.audit(changeOf(workloadKind.name, [target, target]))
+            }
+            return { activationCode: mintKey(tx, { profile: id, labels: [], workload }) }
+          })
+        ),
 
-    /** Makes a key. Only its hash is stored, so this is the one time that the code is shown. */
-    createKey: (
-      orgId: OrgId,
-      id: PairingProfileId,
-      input: PairingKeyInput = {}
-    ): Write<{ readonly activationCode: string }, Refusal> =>
-      store.write(orgId, pairingProfiles.operation("create_pairing_key"), (tx) =>
-        Either.gen(function* () {
-          const { workload } = yield* parseKeyInput(input)
-          const profile = yield* pairingProfiles.findWritable(tx, id)
-          const stamp = { lastPairingKeyGeneratedAt: tx.now, lastPairingKeyGeneratedBy: tx.author }
-          const next = { ...profile, ...stamp, revision: tx.revision }
-          tx.put(pairingProfileKind, next)
-          tx.audit(changeOf(pairingProfileKind.name, [profile, next], { hidden: ["lastPairingKeyGeneratedBy"] }))
-          if (workload !== null) {
-            yield* checkReferences(tx.view, [{ kind: workloadKind.name, id: workload }])
-            const target = yield* workloads.findWritable(tx, workload)
-            tx.audit(changeOf(workloadKind.name, [target, target]))
-          }
-          return { activationCode: mintKey(tx, { profile: id, labels: [], workload }) }
-        })
-      ),
-
-    /** Voids all the profile's keys. Hosts that have paired with them stay paired. */
-    revokeKeys: (orgId: OrgId, id: PairingProfileId): Write<void, Refusal> =>
-      store.write(orgId, pairingProfiles.operation("delete_all_pairing_keys"), (tx) =>
-        Either.map(pairingProfiles.findWritable(tx, id), (profile) => {
-          revokeKeys(tx, id)
-          tx.audit(changeOf(pairingProfileKind.name, [profile, profile]))
-        })
-      )
-  }))
+      /** Voids all the profile's keys. Hosts that have paired with them stay paired. */
+      revokeKeys: (orgId: OrgId, id: PairingProfileId): Write<void, Refusal> =>
+        store.write(orgId, pairingProfiles.operation("delete_all_pairing_keys"), (tx) =>
+          Either.map(pairingProfiles.findWritable(tx, id), (profile) => {
+            revokeKeys(tx, id)
+            tx.audit(changeOf(pairingProfileKind.name, [profile, profile]))
+          })
+        )
+    })
+  )
 }) {}

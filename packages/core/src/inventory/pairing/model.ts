@@ -12,7 +12,7 @@ import {
   nullable,
   ShortText
 } from "../../base/schema/fields.js"
-import { idOf, partId, Serial, Uuid } from "../../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, partId, Serial, Uuid } from "../../base/schema/ids.js"
 import type { ActivationType } from "../../records/agents.js"
 import { Author, defineKind, externalClaim, stamps } from "../../records/catalog/Kind.js"
 import { LabelId } from "../../records/labels.js"
@@ -21,8 +21,8 @@ import type { Reach } from "../../store/access/Reach.js"
 import { Role } from "../../store/access/roles.js"
 import type { Transaction } from "../../store/catalog/Transaction.js"
 
-export const PairingProfileId = idOf("pairing_profile", Serial)
-export type PairingProfileId = typeof PairingProfileId.Type
+export const PairingProfileId: IdSchema<PairingProfileId> = idOf("pairing_profile", Serial)
+export type PairingProfileId = Branded<number, "pairing_profile">
 
 const Allowance = defaulted(Schema.Union(integer(1, 2_147_483_647), Schema.Literal("unlimited")), "unlimited")
 
@@ -52,7 +52,7 @@ export const PairingProfileInput = Schema.Struct({
   agentSoftwareRelease: nullable(ShortText),
   ...externalData
 })
-export type PairingProfileInput = typeof PairingProfileInput.Encoded
+export interface PairingProfileInput extends Schema.Schema.Encoded<typeof PairingProfileInput> {}
 
 /** The terms on which a host pairs. */
 export type PairingTerms = typeof PairingProfileInput.Type
@@ -91,7 +91,7 @@ export const PairingKeyInput = Schema.Struct({
   /** Makes a key that is good for one pairing, in which the host becomes this workload whatever it reports. */
   workload: nullable(WorkloadId)
 })
-export type PairingKeyInput = typeof PairingKeyInput.Encoded
+export interface PairingKeyInput extends Schema.Schema.Encoded<typeof PairingKeyInput> {}
 
 export const OneTimeKeyRequest = Schema.Struct({
   /** The host gets these, and can ask for no others. */
@@ -100,7 +100,7 @@ export const OneTimeKeyRequest = Schema.Struct({
   /** Checks everything, and makes no key. */
   dryRun: flag(false)
 })
-export type OneTimeKeyRequest = typeof OneTimeKeyRequest.Encoded
+export interface OneTimeKeyRequest extends Schema.Schema.Encoded<typeof OneTimeKeyRequest> {}
 
 /** A one-time key is good for one use and one day. It locks everything, and its host starts in a mode that blocks nothing. */
 export const oneTimeTerms: PairingTerms = PairingProfileInput.make({ allowedUsesPerKey: 1, keyLifespan: daySeconds })

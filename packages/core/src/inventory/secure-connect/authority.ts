@@ -38,7 +38,7 @@ export const HostCertificate = Schema.Struct({
   certificate: Schema.String,
   authority: Schema.String
 })
-export type HostCertificate = typeof HostCertificate.Type
+export interface HostCertificate extends Schema.Schema.Type<typeof HostCertificate> {}
 
 const parseRequest = parse(CertificateRequest)
 
@@ -58,11 +58,13 @@ const foundAuthority = (store: Store, orgId: OrgId): Write<void, Refusal> =>
     )
   })
 
+export interface CertificateInput extends Schema.Schema.Encoded<typeof CertificateRequest> {}
+
 /** Makes the operation that signs a key of the calling agent's. Only an org's first request writes, and so needs the leader. */
 export const makeIssueHostCertificate = (store: Store) =>
   Effect.map(
     atLeader("secure_connect_authority", (orgId: OrgId) => Effect.as(foundAuthority(store, orgId), null)),
-    (found) => (input: typeof CertificateRequest.Encoded) =>
+    (found) => (input: CertificateInput) =>
       Effect.gen(function* () {
         const caller = yield* CurrentCaller
         const latest = Effect.map(store.unchecked.latest, (snapshot) => new View(snapshot, caller.homeOrg))
@@ -78,6 +80,7 @@ export const makeIssueHostCertificate = (store: Store) =>
           publicKey,
           yield* Clock.currentTimeMillis
         )
-        return { identity, certificate, authority }
+        const issued: HostCertificate = { identity, certificate, authority }
+        return issued
       })
   )

@@ -11,7 +11,7 @@ import {
 } from "../../records/security-principals.js"
 import { Store, type Write } from "../../store/catalog/Store.js"
 import { checkBulkSize } from "../../store/resources/bulk.js"
-import { crud } from "../../store/resources/crud.js"
+import { crud, type Crud, extending, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import { describedFilters, named } from "../../store/resources/filters.js"
 import { Resource } from "../../store/resources/Resource.js"
 import { usesOf } from "../labels/usage.js"
@@ -32,19 +32,25 @@ export const securityPrincipals = new Resource({
   })
 })
 
+export interface ShownSecurityPrincipal extends ShownBy<typeof securityPrincipals> {}
+export interface SecurityPrincipalQuery extends QueryOf<typeof securityPrincipals> {}
+
+type Operations = Crud<SecurityPrincipalId, ShownSecurityPrincipal, SecurityPrincipalQuery, SecurityPrincipalInput>
+
 /** Directory users and groups that rules can name as consumers. */
 export class SecurityPrincipals extends Effect.Service<SecurityPrincipals>()("firebreak/SecurityPrincipals", {
-  effect: Effect.map(Store, (store) => ({
-    ...crud(store, securityPrincipals),
-    /** Creates all of the principals or none. */
-    bulkCreate: (orgId: OrgId, inputs: ReadonlyArray<SecurityPrincipalInput>): Write<void, Refusal> =>
-      store.write(orgId, { permission: ["objects", "write"], event: "security_principals.bulk_create" }, (tx) =>
-        Either.gen(function* () {
-          yield* checkBulkSize(inputs, limits.bulkPrincipals)
-          for (const [index, input] of inputs.entries()) {
-            yield* Either.mapLeft(securityPrincipals.create(tx, input), under(index))
-          }
-        })
-      )
-  }))
+  effect: Effect.map(Store, (store) =>
+    extending<Operations>(crud(store, securityPrincipals))({
+      /** Creates all of the principals or none. */
+      bulkCreate: (orgId: OrgId, inputs: ReadonlyArray<SecurityPrincipalInput>): Write<void, Refusal> =>
+        store.write(orgId, { permission: ["objects", "write"], event: "security_principals.bulk_create" }, (tx) =>
+          Either.gen(function* () {
+            yield* checkBulkSize(inputs, limits.bulkPrincipals)
+            for (const [index, input] of inputs.entries()) {
+              yield* Either.mapLeft(securityPrincipals.create(tx, input), under(index))
+            }
+          })
+        )
+    })
+  )
 }) {}

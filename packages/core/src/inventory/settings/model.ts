@@ -40,7 +40,7 @@ export const WorkloadSettingsInput = Schema.Struct({
   }),
   venUninstallTimeoutHours: byScope(Schema.Struct({ scope, value: Period }), { scope: [], value: -1 })
 })
-export type WorkloadSettingsInput = typeof WorkloadSettingsInput.Encoded
+export interface WorkloadSettingsInput extends Schema.Schema.Encoded<typeof WorkloadSettingsInput> {}
 
 export const WorkloadSettings = Schema.Struct({ id: WorkloadSettingsId, ...WorkloadSettingsInput.fields, ...stamps })
 export type WorkloadSettings = typeof WorkloadSettings.Type

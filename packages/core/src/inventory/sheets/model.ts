@@ -20,13 +20,13 @@ export const SheetImportRequest = Schema.Struct({
   }),
   ...SheetImportOptions.fields
 })
-export type SheetImportRequest = typeof SheetImportRequest.Encoded
+export interface SheetImportRequest extends Schema.Schema.Encoded<typeof SheetImportRequest> {}
 
 export const SheetFormat = Schema.Literal("csv", "xlsx")
 export type SheetFormat = typeof SheetFormat.Type
 
 export const SheetExportQuery = Schema.Struct({ format: Schema.optional(SheetFormat) })
-export type SheetExportQuery = typeof SheetExportQuery.Encoded
+export interface SheetExportQuery extends Schema.Schema.Encoded<typeof SheetExportQuery> {}
 
 /** Where a row is. `sheet` is null for CSV. */
 export interface RowPlace {

@@ -50,6 +50,11 @@ const hasPart = (part: string | undefined): ((text: string | null) => text is st
   return (text): text is string => text !== null && text.toLowerCase().includes(wanted)
 }
 
+export interface VenListQuery extends Schema.Schema.Type<typeof VenQuery> {}
+export interface UpgradeRequest extends Schema.Schema.Encoded<typeof Upgrade> {}
+export interface VenSearchQuery extends Schema.Schema.Type<typeof VenSearch> {}
+export interface VenFacetQuery extends Schema.Schema.Type<typeof FacetQuery> {}
+
 /** Agents as resources of their own. A caller sees and changes those of the workloads that it may. */
 export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
   effect: Effect.gen(function* () {
@@ -83,7 +88,7 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
       })
 
     /** The VENs that pass a query's filters, and how many there are to choose from. */
-    const matching = (reading: Reading, query: typeof VenQuery.Type, limit?: number): Read<Page<VenAt>> =>
+    const matching = (reading: Reading, query: VenListQuery, limit?: number): Read<Page<VenAt>> =>
       Effect.gen(function* () {
         const nowMillis = yield* Clock.currentTimeMillis
         const { view } = reading
@@ -122,14 +127,15 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
         .pipe(Effect.tap(() => correctMarks(store, heartbeats, orgId, ids)))
 
     return {
-      list: (orgId: OrgId, input: typeof VenQuery.Type = {}): Read<Page<ShownVen>, Refusal> =>
+      /** Lists the agents that pass the query's filters, as the PCE's VENs. */
+      list: (orgId: OrgId, input: VenListQuery = {}): Read<Page<ShownVen>, Refusal> =>
         Effect.gen(function* () {
           const reading = yield* read(orgId)
           const query = yield* parseQuery(input)
           return yield* showPage(reading, yield* matching(reading, query, query.limit))
         }),
 
-      /** An uninstalled one is found too, until its workload pairs again. */
+      /** Gives the VEN of a workload. An uninstalled one is found too, until its workload pairs again. */
       get: (orgId: OrgId, id: WorkloadId): Read<ShownVen, Refusal> => getOne(orgId, (view) => requireVen(view, id)),
 
       /** An installed VEN, by the number that older clients know it by. */
@@ -140,7 +146,7 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
         }),
 
       /** The VENs whose name or hostname holds the text. */
-      autocomplete: (orgId: OrgId, input: typeof VenSearch.Type = {}): Read<Page<ShownVen>, Refusal> =>
+      autocomplete: (orgId: OrgId, input: VenSearchQuery = {}): Read<Page<ShownVen>, Refusal> =>
         Effect.gen(function* () {
           const reading = yield* read(orgId)
           const query = yield* parseSearch(input)
@@ -151,7 +157,7 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
         }),
 
       /** The distinct values of one field that hold the text, in order, among the VENs that the filters keep. */
-      facets: (orgId: OrgId, input: typeof FacetQuery.Type): Read<Page<string>, Refusal> =>
+      facets: (orgId: OrgId, input: VenFacetQuery): Read<Page<string>, Refusal> =>
         Effect.gen(function* () {
           const reading = yield* read(orgId)
           const query = yield* parseFacetQuery(input)
@@ -161,6 +167,7 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
           return { items: found.slice(0, query.limit), matched: found.length, total: found.length }
         }),
 
+      /** Changes the fields of a VEN that the patch gives. */
       update: (orgId: OrgId, id: WorkloadId, patch: VenPatch, conditions?: Conditions): Write<void, Refusal> =>
         updateAll(orgId, "ven.update", [id], patch, conditions),
 
@@ -169,7 +176,7 @@ export class Vens extends Effect.Service<Vens>()("firebreak/Vens", {
         Effect.flatMap(parseIds(ids), (checked) => updateAll(orgId, "vens.update", checked, patch)),
 
       /** Tells agents, in their next heartbeat, which release to install. Firebreak itself serves no packages. */
-      upgrade: (orgId: OrgId, input: typeof Upgrade.Encoded): Write<ReadonlyArray<BulkResult<WorkloadId>>, Refusal> =>
+      upgrade: (orgId: OrgId, input: UpgradeRequest): Write<ReadonlyArray<BulkResult<WorkloadId>>, Refusal> =>
         Effect.gen(function* () {
           const { vens, ...order } = yield* parseUpgrade(input)
           const results = yield* Effect.forEach(Arr.chunksOf(vens, limits.bulkItems), (ids) =>

@@ -72,7 +72,7 @@ export const VenPatch = Schema.Struct({
   /** Null or empty text withdraws the order to move. */
   targetPceFqdn: Schema.optional(Schema.NullOr(Schema.Union(ServerName, Schema.Literal(""))))
 })
-export type VenPatch = typeof VenPatch.Type
+export interface VenPatch extends Schema.Schema.Type<typeof VenPatch> {}
 
 export const Upgrade = Schema.Struct({
   vens: list(WorkloadId, { min: 1, max: agentLimits.upgrades }),

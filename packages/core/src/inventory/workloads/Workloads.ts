@@ -11,7 +11,7 @@ import { type Workload, type WorkloadId, type WorkloadInput, WorkloadInterface }
 import type { EventType } from "../../store/audit/types.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import { bulk, type BulkCall, bulkCreate, type BulkResult } from "../../store/resources/bulk.js"
-import { crud } from "../../store/resources/crud.js"
+import { crud, type Crud, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import { criteriaOf, mapPage } from "../../store/resources/listing.js"
 import { Conditions } from "../../store/resources/revise.js"
 import { HeartbeatStore } from "../agents/last-heartbeats.js"
@@ -47,6 +47,18 @@ export const bulkLease = (orgId: OrgId): { readonly lease: string; readonly work
   work: "bulk workload operation"
 })
 
+export interface ShownWorkload extends ShownBy<ReturnType<typeof workloadsWith>> {}
+export interface WorkloadQuery extends QueryOf<ReturnType<typeof workloadsWith>> {}
+
+type Operations = Crud<WorkloadId, ShownWorkload, WorkloadQuery, WorkloadInput>
+
+export interface WorkloadUpdate extends Conditions {
+  readonly workload: WorkloadKey
+  readonly patch: WorkloadPatch
+}
+
+export interface InterfaceInput extends Schema.Schema.Encoded<typeof WorkloadInterface> {}
+
 /** The hosts that policy is about. */
 export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads", {
   effect: Effect.gen(function* () {
@@ -55,9 +67,8 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
     const server = yield* ServerIdentity
     const heartbeats = yield* HeartbeatStore.make
     const listed = workloadsWith(yield* RiskFilters)
-    const plain = crud(store, listed)
-    type Crud = typeof plain
-    const present = heartbeatPresenter<ReturnType<typeof workloads.show>>()
+    const plain: Operations = crud(store, listed)
+    const present = heartbeatPresenter<ShownWorkload>()
 
     // The permission is checked first, so that a caller who lacks it cannot hold up one who has it.
     const runBulk = <Item>(
@@ -77,7 +88,7 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
         return new LiveView(view, heard, server)
       })
 
-    const list: Crud["list"] = (orgId, query) =>
+    const list: Operations["list"] = (orgId, query) =>
       Effect.gen(function* () {
         const reading = yield* store.read(orgId, ["workloads", "read"])
         for (const [filter] of criteriaOf<Workload>(listed.definition.filters, query ?? {}))
@@ -88,7 +99,7 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
         return mapPage(page, (workload) => present(view, workload))
       })
 
-    const get: Crud["get"] = (orgId, id, options) =>
+    const get: Operations["get"] = (orgId, id, options) =>
       Effect.gen(function* () {
         const reading = yield* store.read(orgId, ["workloads", "read"])
         const workload = yield* workloads.get(reading, id, options)
@@ -97,7 +108,13 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
           : withLastHeartbeat(yield* liveView(reading.view, [workload]), workload)
       })
 
-    const edit = (orgId: OrgId, event: EventType, id: WorkloadId, patch: WorkloadPatch, conditions?: Conditions) =>
+    const edit = (
+      orgId: OrgId,
+      event: EventType,
+      id: WorkloadId,
+      patch: WorkloadPatch,
+      conditions?: Conditions
+    ): Write<ShownWorkload, Refusal> =>
       store.write(orgId, { permission, event }, (tx) =>
         Either.map(updateWorkload(tx, id, patch, conditions), (workload) => {
           settleEdits(tx, [id])
@@ -106,24 +123,36 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
       )
 
     return {
-      ...plain,
+      /** Creates an unmanaged workload. Pairing or `agents.attach` makes a managed one. */
+      create: plain.create,
+      /** Deletes an unmanaged workload. A managed one must be unpaired first. */
+      delete: plain.delete,
+      /**
+       * Lists the workloads that pass the query's filters and that the caller may read. Without a `limit`, it gives them
+       * all.
+       */
       list,
+      /** Gives one workload, with what its agent last reported. */
       get,
 
-      /** On a managed workload, `hostname`, `osId`, `osDetail` and `online` stay as its agent reported them. */
+      /**
+       * Changes the fields of a workload that the patch gives. A list in the patch replaces the stored one. On a managed
+       * workload, `hostname`, `osId`, `osDetail` and `online` stay as its agent reported them.
+       */
       update: (orgId: OrgId, id: WorkloadId, patch: WorkloadPatch, conditions?: Conditions) =>
         Effect.tap(edit(orgId, "workload.update", id, patch, conditions), () =>
           correctMarks(store, heartbeats, orgId, [id])
         ),
 
-      /** An org runs one bulk call at a time, across all servers. A second fails with `Busy`. */
+      /**
+       * Creates many workloads, with a result for each. An org runs one bulk call at a time, across all servers. A
+       * second fails with `Busy`.
+       */
       bulkCreate: (orgId: OrgId, inputs: ReadonlyArray<WorkloadInput>): Bulk =>
         runBulk(orgId, inputs, bulkCreate(workloads, "workloads.bulk_create")),
 
-      bulkUpdate: (
-        orgId: OrgId,
-        updates: ReadonlyArray<{ readonly workload: WorkloadKey; readonly patch: WorkloadPatch } & Conditions>
-      ): Bulk =>
+      /** Changes many workloads, with a result for each. One that is refused does not stop the others. */
+      bulkUpdate: (orgId: OrgId, updates: ReadonlyArray<WorkloadUpdate>): Bulk =>
         runBulk(orgId, updates, {
           event: "workloads.bulk_update",
           parse: parseUpdate,
@@ -139,6 +168,7 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
           })
         ),
 
+      /** Deletes many workloads, with a result for each. One that is refused does not stop the others. */
       bulkDelete: (orgId: OrgId, keys: ReadonlyArray<WorkloadKey>): Bulk =>
         runBulk(orgId, keys, {
           event: "workloads.bulk_delete",
@@ -147,13 +177,14 @@ export class Workloads extends Effect.Service<Workloads>()("firebreak/Workloads"
             Either.flatMap(resolveKey(tx, key), (id) => Either.map(workloads.delete(tx, id), () => id))
         }),
 
+      /** Sets or removes labels on many workloads in one write. */
       relabel: (orgId: OrgId, input: Relabelling): Write<void, Refusal> => {
         const event = input?.labels === undefined ? "workloads.remove_labels" : "workloads.set_labels"
         return store.writeInSlices(orgId, { permission, event }, (tx) => relabel(tx, input))
       },
 
-      /** The new interface is the last of the workload that is returned. */
-      addInterface: (orgId: OrgId, id: WorkloadId, input: typeof WorkloadInterface.Encoded) =>
+      /** Adds a network interface. The new interface is the last of the workload that is returned. */
+      addInterface: (orgId: OrgId, id: WorkloadId, input: InterfaceInput) =>
         Effect.flatMap(parseInterface(input), (added) =>
           edit(orgId, "workload_interface.create", id, ({ interfaces }) => ({ interfaces: [...interfaces, added] }))
         ),

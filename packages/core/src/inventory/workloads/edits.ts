@@ -59,7 +59,7 @@ export const settleEdits = (tx: Transaction, ids: Iterable<WorkloadId>): void =>
 
 /** Names a workload by its id, or by its key in another system. */
 export const WorkloadKey = Schema.Union(WorkloadId, Schema.Struct(externalData))
-export type WorkloadKey = typeof WorkloadKey.Encoded
+export type WorkloadKey = typeof WorkloadKey.Encoded | never
 
 export const resolveKey = (tx: Transaction, key: typeof WorkloadKey.Type): OrRefusal<WorkloadId> => {
   if (typeof key === "string") return Either.map(tx.view.requireLive(workloadKind, key), ({ id }) => id)
@@ -81,7 +81,7 @@ export const Relabelling = Schema.Struct({
   /** Takes off every label that `labels` does not give. */
   removeOthers: flag(false)
 })
-export type Relabelling = typeof Relabelling.Encoded
+export interface Relabelling extends Schema.Schema.Encoded<typeof Relabelling> {}
 
 const parseRelabelling = parse(Relabelling)
 

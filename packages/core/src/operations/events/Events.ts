@@ -44,7 +44,7 @@ export const EventQuery = Schema.Struct({
   before: Schema.optional(Uuid),
   limit: Schema.optional(Count)
 })
-export type EventQuery = typeof EventQuery.Type
+export interface EventQuery extends Schema.Schema.Type<typeof EventQuery> {}
 
 const Resumption = Schema.Struct({
   /** The position of the last event that the reader has dealt with. Without it, the oldest event comes first. */
@@ -138,7 +138,6 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
         }
       })
 
-    /** Newest first. */
     const list = (orgId: OrgId, query?: EventQuery): Read<Page<ShownEvent>, InvalidInput> =>
       Effect.flatMap(scan(orgId, query), ({ more = Stream.empty, ...page }) =>
         Effect.map(Stream.runCollect(more), (rest) => ({ ...page, items: [page.items, ...rest].flat() }))
@@ -165,10 +164,6 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
         }
       })
 
-    /**
-     * The next committed events, oldest first. A reader that passes on the last position skips and repeats none. A call
-     * that waits gives none when its time is up or the engine closes.
-     */
     const next = (orgId: OrgId, resumption: Resumption = {}): Read<Array<ShownEvent>, InvalidInput> =>
       Effect.flatMap(parseResumption(resumption), ({ after = 0, waitSeconds = 0 }) => {
         const events = waitFor(orgId, after, waitSeconds)
@@ -198,7 +193,6 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
     const settings = (orgId: OrgId): Read<EventSettings> =>
       Effect.map(store.read(orgId, ["event_settings", "read"]), ({ view }) => eventSettingsOf(view))
 
-    /** What the `ifRevision` of `updateSettings` is held against. */
     const settingsRevision = (orgId: OrgId): Read<number> =>
       Effect.map(store.read(orgId, ["event_settings", "read"]), ({ view }) => storedSettings.revision(view))
 
@@ -215,6 +209,24 @@ export class Events extends Effect.Service<Events>()("firebreak/Events", {
         })
       )
 
-    return { list, scan, get, next, follow, settings, settingsRevision, updateSettings }
+    return {
+      /** Lists the events that pass the query's filters. Newest first. */
+      list,
+      scan,
+      /** Gives one event by its id. */
+      get,
+      /**
+       * The next committed events, oldest first. A reader that passes on the last position skips and repeats none. A
+       * call that waits gives none when its time is up or the engine closes.
+       */
+      next,
+      follow,
+      /** Gives how long events are kept, from which severity, and in which format they go to syslog. */
+      settings,
+      /** What the `ifRevision` of `updateSettings` is held against. */
+      settingsRevision,
+      /** Changes the settings for events that the patch gives. */
+      updateSettings
+    }
   })
 }) {}

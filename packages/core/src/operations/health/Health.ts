@@ -36,7 +36,6 @@ export class Health extends Effect.Service<Health>()("firebreak/Health", {
       withLastKnownRevision(store.read(homeOrg, ["basics", "read"]))
     )
 
-    /** It answers while storage is down too, to a caller who was allowed to ask before. */
     const report = (): Read<HealthReport> =>
       Effect.gen(function* () {
         const own = yield* reading
@@ -59,10 +58,8 @@ export class Health extends Effect.Service<Health>()("firebreak/Health", {
     /** Whether this server takes writes of policy, as a standalone one does. It needs no caller. */
     const isLeader = (): Effect.Effect<boolean> => region?.leads ?? Effect.succeed(true)
 
-    /** Whether requests can be served, which they can while storage answers. It needs no caller. */
     const isAvailable = (): Effect.Effect<boolean> => Effect.isSuccess(store.unchecked.latest)
 
-    /** It covers every org, so it is for the first org's global roles. Like `report`, it outlasts storage. */
     const serverSize = (): Read<ServerSize> =>
       Effect.map(withLastKnownRevision(store.read(firstOrg, ["events", "read"])), ({ view }) =>
         serverSizeOf(view.snapshot)
@@ -88,7 +85,6 @@ export class Health extends Effect.Service<Health>()("firebreak/Health", {
         })
       )
 
-    /** Switches the mode for every server on the storage, and says since when it is on. */
     const setListenOnly = (isOn: boolean): Write<string | null> =>
       store.unchecked.write(firstOrg, (tx) =>
         Either.map(tx.access.require(serverWidePermission), () => {
@@ -101,6 +97,27 @@ export class Health extends Effect.Service<Health>()("firebreak/Health", {
         })
       )
 
-    return { report, memberReports, isLeader, isAvailable, serverSize, thresholds, updateThresholds, setListenOnly }
+    return {
+      /**
+       * Reports the health of the servers and of the storage. It answers while storage is down too, to a caller who was
+       * allowed to ask before.
+       */
+      report,
+      memberReports,
+      isLeader,
+      /** Whether requests can be served, which they can while storage answers. It needs no caller. */
+      isAvailable,
+      /**
+       * Says how much the server holds. It covers every org, so it is for the first org's global roles. Like `report`,
+       * it outlasts storage.
+       */
+      serverSize,
+      /** Gives the levels at which the health report warns. */
+      thresholds,
+      /** Changes the levels at which the health report warns, and gives them all. */
+      updateThresholds,
+      /** Switches the mode for every server on the storage, and says since when it is on. */
+      setListenOnly
+    }
   })
 }) {}

@@ -7,13 +7,13 @@ const percent = Schema.Struct({ enabled: Schema.Boolean, threshold: integer(1, 1
 const seconds = Schema.Struct({ enabled: Schema.Boolean, threshold: integer(0, 86_400) })
 
 export const Thresholds = Schema.Struct({ cpu: percent, memory: percent, disk: percent, replicationLag: seconds })
-export type Thresholds = typeof Thresholds.Type
+export interface Thresholds extends Schema.Schema.Type<typeof Thresholds> {}
 
 /** Each metric that it names keeps what the patch leaves out. */
 export const ThresholdsPatch = Schema.partial(
   Schema.Struct(Record.map(Thresholds.fields, (metric) => Schema.partial(metric)))
 )
-export type ThresholdsPatch = typeof ThresholdsPatch.Type
+export interface ThresholdsPatch extends Schema.Schema.Type<typeof ThresholdsPatch> {}
 
 export const defaultThresholds: Thresholds = {
   cpu: { enabled: true, threshold: 95 },

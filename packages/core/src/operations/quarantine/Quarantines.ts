@@ -1,4 +1,4 @@
-import { Effect, Either } from "effect"
+import { Effect, Either, type Schema } from "effect"
 import type { OrRefusal, Refusal, RegionError } from "../../base/errors.js"
 import { ServerIdentity } from "../../base/runtime/ServerIdentity.js"
 import { patchOf } from "../../base/schema/fields.js"
@@ -34,10 +34,10 @@ import { checkNotOwnHost, makeOwnHosts, withRegions } from "./own-hosts.js"
 import { statusOf } from "./status.js"
 import { endQuarantines, startQuarantines } from "./writes.js"
 
-export type QuarantineSettings = typeof QuarantineSettingsFields.Type
+export interface QuarantineSettings extends Schema.Schema.Type<typeof QuarantineSettingsFields> {}
 
 export const QuarantineSettingsPatch = patchOf(QuarantineSettingsFields)
-export type QuarantineSettingsPatch = typeof QuarantineSettingsPatch.Type
+export interface QuarantineSettingsPatch extends Schema.Schema.Type<typeof QuarantineSettingsPatch> {}
 
 const [toRead, toWrite] = [["quarantine", "read"] as const, ["quarantine", "write"] as const]
 
@@ -108,6 +108,7 @@ export class Quarantines extends Effect.Service<Quarantines>()("firebreak/Quaran
           return yield* change(orgId, { event: "workload.quarantine", dryRun }, (tx) => chooseHosts(tx, hosts), start)
         }),
 
+      /** Ends the quarantine of the chosen workloads. */
       release: (orgId: OrgId, input: ReleaseRequest): Write<QuarantineChange, Refusal> =>
         Effect.gen(function* () {
           yield* store.read(orgId, toWrite)
@@ -133,6 +134,7 @@ export class Quarantines extends Effect.Service<Quarantines>()("firebreak/Quaran
           return yield* statusOf({ heartbeats, server }, reading, hosts, limit)
         }),
 
+      /** Gives the org's settings for quarantine, which say what can still reach a quarantined host. */
       settings: (orgId: OrgId): Read<QuarantineSettings> =>
         Effect.map(store.read(orgId, toRead), ({ view }) => settingsIn(view)),
 
@@ -140,6 +142,7 @@ export class Quarantines extends Effect.Service<Quarantines>()("firebreak/Quaran
       settingsRevision: (orgId: OrgId): Read<number> =>
         Effect.map(store.read(orgId, toRead), ({ view }) => settings.revision(view)),
 
+      /** Changes the org's settings for quarantine. */
       updateSettings: (orgId: OrgId, input: QuarantineSettingsPatch, conditions?: Conditions): Write<void, Refusal> =>
         store.write(orgId, { permission: toWrite, event: "quarantine_settings.update" }, (tx) =>
           Either.flatMap(parseSettings(input), ({ responders }) =>

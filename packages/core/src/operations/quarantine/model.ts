@@ -13,10 +13,10 @@ export const QuarantineRequest = Schema.Struct({
   /** Checks everything and gives the same answer, but stores nothing. */
   dryRun: flag(false)
 }).pipe(Schema.filter(choosesOneWay))
-export type QuarantineRequest = typeof QuarantineRequest.Encoded
+export interface QuarantineRequest extends Schema.Schema.Encoded<typeof QuarantineRequest> {}
 
 export const ReleaseRequest = Schema.Struct({ ...hostFields, dryRun: flag(false) }).pipe(Schema.filter(choosesOneWay))
-export type ReleaseRequest = typeof ReleaseRequest.Encoded
+export interface ReleaseRequest extends Schema.Schema.Encoded<typeof ReleaseRequest> {}
 
 export const QuarantineQuery = Schema.Struct({
   /** The hosts to ask about, which may have been released. The default is all that are quarantined. */
@@ -24,7 +24,7 @@ export const QuarantineQuery = Schema.Struct({
   /** How many hosts each list holds at most. */
   limit: defaulted(integer(0, mostHosts), 500)
 })
-export type QuarantineQuery = typeof QuarantineQuery.Encoded
+export interface QuarantineQuery extends Schema.Schema.Encoded<typeof QuarantineQuery> {}
 
 export interface QuarantineHost {
   readonly id: WorkloadId

@@ -3,9 +3,11 @@ import { type Boundary, BoundaryId, BoundaryInput, boundaryKind } from "../../re
 import { NetworkType } from "../../records/rule-sets.js"
 import { ServiceId, tidyServices } from "../../records/services.js"
 import { Store } from "../../store/catalog/Store.js"
+import type { QueryOf, ShownBy } from "../../store/resources/crud.js"
 import { describedFilters, equals, labelled, refersTo } from "../../store/resources/filters.js"
 import { noDetails } from "../../store/resources/Resource.js"
-import { draftCrud, policyResource } from "../../store/versions/drafts.js"
+import { draftCrud, type DraftCrud, policyResource } from "../../store/versions/drafts.js"
+import type { AtVersion } from "../../store/versions/history.js"
 import { entriesIn, portFilter, protocolFilter } from "../services/filters.js"
 
 export const boundaries = policyResource({
@@ -30,7 +32,12 @@ export const boundaries = policyResource({
   details: noDetails
 })
 
+export interface ShownBoundary extends ShownBy<typeof boundaries> {}
+export interface BoundaryQuery extends QueryOf<typeof boundaries>, AtVersion {}
+
+type Operations = DraftCrud<BoundaryId, ShownBoundary, BoundaryQuery, BoundaryInput>
+
 /** Enforcement boundaries: denies that have no scope. Selective hosts block what one covers and no rule allows. */
 export class Boundaries extends Effect.Service<Boundaries>()("firebreak/Boundaries", {
-  effect: Effect.map(Store, (store) => draftCrud(store, boundaries))
+  effect: Effect.map(Store, (store): Operations => draftCrud(store, boundaries))
 }) {}

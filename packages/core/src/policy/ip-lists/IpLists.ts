@@ -5,10 +5,12 @@ import { list } from "../../base/schema/fields.js"
 import { anyIpList, type IpList, IpListId, IpListInput, ipListKind, IpRange } from "../../records/ip-lists.js"
 import { addressesOf, checkRanges } from "../../records/ip-ranges.js"
 import { Store } from "../../store/catalog/Store.js"
+import type { QueryOf, ShownBy } from "../../store/resources/crud.js"
 import { contains, describedFilters, externalDataFilters, type Filter } from "../../store/resources/filters.js"
 import { noDetails } from "../../store/resources/Resource.js"
 import { Ahead } from "../../store/versions/ahead.js"
-import { draftCrud, policyResource, type Prepare } from "../../store/versions/drafts.js"
+import { draftCrud, type DraftCrud, policyResource, type Prepare } from "../../store/versions/drafts.js"
+import type { AtVersion } from "../../store/versions/history.js"
 
 const rangeText = contains((list: IpList) => list.ipRanges.flatMap(({ fromIp, toIp }) => [fromIp, toIp]))
 
@@ -53,7 +55,12 @@ export const ipLists = policyResource({
   details: noDetails
 })
 
+export interface ShownIpList extends ShownBy<typeof ipLists> {}
+export interface IpListQuery extends QueryOf<typeof ipLists>, AtVersion {}
+
+type Operations = DraftCrud<IpListId, ShownIpList, IpListQuery, IpListInput>
+
 /** Named sets of addresses and domain names. */
 export class IpLists extends Effect.Service<IpLists>()("firebreak/IpLists", {
-  effect: Effect.map(Store, (store) => draftCrud(store, ipLists, prepare))
+  effect: Effect.map(Store, (store): Operations => draftCrud(store, ipLists, prepare))
 }) {}

@@ -10,9 +10,10 @@ import { type LabelGroup, LabelGroupId, LabelGroupInput, labelGroupKind } from "
 import { type Label, labelKind, labelsOf } from "../../records/labels.js"
 import { type Read, Store } from "../../store/catalog/Store.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
+import { extending, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import { describedFilters, equals, externalDataFilters, FilterText } from "../../store/resources/filters.js"
 import { readAtVersion } from "../../store/versions/at-version.js"
-import { draftCrud, policyResource } from "../../store/versions/drafts.js"
+import { draftCrud, type DraftCrud, policyResource } from "../../store/versions/drafts.js"
 import type { AtVersion } from "../../store/versions/history.js"
 
 export const labelGroups = policyResource({
@@ -48,6 +49,11 @@ export const labelGroups = policyResource({
   }
 })
 
+export interface ShownLabelGroup extends ShownBy<typeof labelGroups> {}
+export interface LabelGroupQuery extends QueryOf<typeof labelGroups>, AtVersion {}
+
+type Operations = DraftCrud<LabelGroupId, ShownLabelGroup, LabelGroupQuery, LabelGroupInput>
+
 /** Named sets of the labels of one key. Groups may nest to any depth. */
 export class LabelGroups extends Effect.Service<LabelGroups>()("firebreak/LabelGroups", {
   effect: Effect.map(Store, (store) => {
@@ -58,8 +64,7 @@ export class LabelGroups extends Effect.Service<LabelGroups>()("firebreak/LabelG
           Either.map(labelGroups.find(reading, id), () => answer(reading, id))
         )
 
-    return {
-      ...draftCrud(store, labelGroups),
+    return extending<Operations>(draftCrud(store, labelGroups))({
       /** The groups that list this one as a sub-group. */
       memberOf: about(({ view }, id): ReadonlyArray<LabelGroup> => [
         ...view.table(labelGroupKind).find(referenceKey({ kind: labelGroupKind.name, id }))
@@ -68,6 +73,6 @@ export class LabelGroups extends Effect.Service<LabelGroups>()("firebreak/LabelG
       allLabels: about(({ view }, id): ReadonlyArray<Label> =>
         labelsOf(view, [...membersOf(view.table(labelGroupKind), id)])
       )
-    }
+    })
   })
 }) {}

@@ -18,7 +18,7 @@ import {
 } from "../../records/policy-versions.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Reading, Transaction } from "../../store/catalog/Transaction.js"
-import { type Page, pageOf, querySchema } from "../../store/resources/listing.js"
+import { type Limit, type Page, pageOf, querySchema } from "../../store/resources/listing.js"
 import type { Permitted } from "../../store/resources/Resource.js"
 import { latestVersion, readArchives, viewAtVersion } from "../../store/versions/history.js"
 import {
@@ -69,6 +69,13 @@ const differing = (message: string): Either.Either<never, Conflict> =>
 
 const findVersion = (view: View, version: "active" | number): OrRefusal<PolicyVersion> =>
   view.require(policyVersionKind, version === "active" ? (latestVersion(view)?.id ?? 0) : version)
+
+export interface DependencyRequest extends Schema.Schema.Encoded<typeof DependencyQuery> {}
+
+export interface Dependency {
+  readonly needed: ObjectChange
+  readonly by: ReadonlyArray<ObjectChange>
+}
 
 /** Moves changes from the draft into the active policy, and keeps the history of its versions. */
 export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Provisioning", {
@@ -129,6 +136,7 @@ export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Prov
           })
         }),
 
+      /** Lists the changes in the draft that have not been provisioned. */
       pending: (orgId: OrgId): Read<ReadonlyArray<PendingChange>, Refusal> =>
         read(orgId, (reading) =>
           Either.right(
@@ -140,10 +148,7 @@ export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Prov
         ),
 
       /** What a subset lacks before it can be provisioned or reverted. */
-      dependencies: (
-        orgId: OrgId,
-        input: typeof DependencyQuery.Encoded
-      ): Read<ReadonlyArray<{ readonly needed: ObjectChange; readonly by: ReadonlyArray<ObjectChange> }>, Refusal> =>
+      dependencies: (orgId: OrgId, input: DependencyRequest): Read<ReadonlyArray<Dependency>, Refusal> =>
         read(orgId, (reading) =>
           Either.gen(function* () {
             const { operation, subset } = yield* parseDependencyQuery(input)
@@ -177,10 +182,7 @@ export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Prov
         ),
 
       /** The kept versions, newest first. */
-      versions: (
-        orgId: OrgId,
-        input: { readonly limit?: number | undefined } = {}
-      ): Read<Page<PolicyVersion>, Refusal> =>
+      versions: (orgId: OrgId, input: Limit = {}): Read<Page<PolicyVersion>, Refusal> =>
         read(orgId, (reading) =>
           Effect.gen(function* () {
             const { view } = reading
@@ -190,6 +192,7 @@ export class Provisioning extends Effect.Service<Provisioning>()("firebreak/Prov
           })
         ),
 
+      /** Gives one version of the policy by its number, or the active one. */
       version: (orgId: OrgId, which: "active" | number): Read<PolicyVersion, Refusal> =>
         read(orgId, (reading) =>
           Effect.gen(function* () {

@@ -27,7 +27,7 @@ export const NameRequest = Schema.Struct({
   enforcementBoundaries: many(BoundaryId),
   authSecurityPrincipals: many(PrincipalId)
 })
-export type NameRequest = typeof NameRequest.Encoded
+export interface NameRequest extends Schema.Schema.Encoded<typeof NameRequest> {}
 
 export interface NamedRecord extends Reference {
   /** A label's is its value. Null if the caller may not read the record. */
@@ -46,7 +46,7 @@ export const UsedObjectFields = Schema.Struct({
 export const UsedObject = UsedObjectFields.pipe(
   Schema.filter((object) => exactlyOneOf(object, ["label", "labelGroup", "service", "ipList"]))
 )
-export type UsedObject = typeof UsedObject.Type
+export interface UsedObject extends Schema.Schema.Type<typeof UsedObject> {}
 
 /** The records of one kind that keep an object from being deleted. */
 export interface Uses {

@@ -5,8 +5,10 @@ import { under } from "../../base/schema/parse.js"
 import { type RuleSet, RuleSetId, RuleSetInput, ruleSetKind, scopesOf } from "../../records/rule-sets.js"
 import { Store } from "../../store/catalog/Store.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
+import type { QueryOf, ShownBy } from "../../store/resources/crud.js"
 import { describedFilters, equals, externalDataFilters, labelled } from "../../store/resources/filters.js"
-import { draftCrud, policyResource, type Prepare } from "../../store/versions/drafts.js"
+import { draftCrud, type DraftCrud, policyResource, type Prepare } from "../../store/versions/drafts.js"
+import type { AtVersion } from "../../store/versions/history.js"
 import { coversWhole, isFullManager, RuleEditor } from "./rule-edits.js"
 import { allowRules, denyRules, ipTablesRules, outsideActors } from "./rule-types.js"
 
@@ -84,7 +86,12 @@ const prepare: Prepare<RuleSet> = function* (input, previous) {
   }
 }
 
+export type ShownRuleSet = ShownBy<typeof ruleSets> | never
+export interface RuleSetQuery extends QueryOf<typeof ruleSets>, AtVersion {}
+
+type Operations = DraftCrud<RuleSetId, ShownRuleSet, RuleSetQuery, RuleSetInput>
+
 /** Rules that share their scopes. */
 export class RuleSets extends Effect.Service<RuleSets>()("firebreak/RuleSets", {
-  effect: Effect.map(Store, (store) => draftCrud(store, ruleSets, prepare))
+  effect: Effect.map(Store, (store): Operations => draftCrud(store, ruleSets, prepare))
 }) {}

@@ -4,7 +4,17 @@ import type { OrgId } from "../../base/schema/ids.js"
 import { parse } from "../../base/schema/parse.js"
 import type { Stored } from "../../records/catalog/Kind.js"
 import { notFound } from "../../records/catalog/View.js"
-import { type RuleSet, type RuleSetId, ruleSetKind } from "../../records/rule-sets.js"
+import {
+  type DenyRule,
+  type DenyRuleInput,
+  type IpTablesRule,
+  type IpTablesRuleInput,
+  type Rule,
+  type RuleInput,
+  type RuleSet,
+  type RuleSetId,
+  ruleSetKind
+} from "../../records/rule-sets.js"
 import { changeOf, type BeforeAndAfter } from "../../store/audit/events.js"
 import { eventTypeOf } from "../../store/audit/types.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
@@ -20,9 +30,13 @@ import { editors, ruleSets } from "./RuleSets.js"
 
 /** The rules of one type in a ruleset. A change to one marks the ruleset, which is what gets provisioned. */
 export interface RuleOperations<R extends Stored, Input, Q> {
-  readonly list: (orgId: OrgId, ruleSet: RuleSetId, query?: Q & AtVersion) => Read<Page<ShownRule<R>>, Refusal>
+  /** Lists a ruleset's rules of this type, in the draft unless the query gives a `version`. */
+  readonly list: (orgId: OrgId, ruleSet: RuleSetId, query?: Q) => Read<Page<ShownRule<R>>, Refusal>
+  /** Gives one rule of a ruleset, as it is in the draft unless a `version` is given. */
   readonly get: (orgId: OrgId, ruleSet: RuleSetId, id: R["id"], at?: AtVersion) => Read<ShownRule<R>, Refusal>
+  /** Adds a rule to a ruleset in the draft. It takes effect when the ruleset is provisioned. */
   readonly create: (orgId: OrgId, ruleSet: RuleSetId, input: Input) => Write<ShownRule<R>, Refusal>
+  /** Changes the fields of a rule that the patch gives, in the draft. */
   readonly update: (
     orgId: OrgId,
     ruleSet: RuleSetId,
@@ -30,13 +44,14 @@ export interface RuleOperations<R extends Stored, Input, Q> {
     patch: Patch<Input>,
     conditions?: Conditions
   ) => Write<ShownRule<R>, Refusal>
+  /** Deletes a rule from the draft. One that is active stays until the ruleset is provisioned. */
   readonly delete: (orgId: OrgId, ruleSet: RuleSetId, id: R["id"], conditions?: Conditions) => Write<void, Refusal>
 }
 
 const operations = <R extends Stored, Fields, Input, F extends Filters<never>>(
   store: Store,
   editor: RuleEditor<R, Fields, Input, F>
-): RuleOperations<R, Input, Query<F>> => {
+): RuleOperations<R, Input, Query<F> & AtVersion> => {
   const { type } = editor
   const parseQuery = parse(querySchema(type.filters, {}))
 
@@ -115,17 +130,27 @@ const operations = <R extends Stored, Fields, Input, F extends Filters<never>>(
   }
 }
 
+export interface AllowRuleQuery extends Query<typeof editors.rules.type.filters>, AtVersion {}
+export interface DenyRuleQuery extends Query<typeof editors.denyRules.type.filters>, AtVersion {}
+export interface IpTablesRuleQuery extends Query<typeof editors.ipTablesRules.type.filters>, AtVersion {}
+
 /** Rules that allow traffic from consumers to providers. */
 export class Rules extends Effect.Service<Rules>()("firebreak/Rules", {
-  effect: Effect.map(Store, (store) => operations(store, editors.rules))
+  effect: Effect.map(Store, (store): RuleOperations<Rule, RuleInput, AllowRuleQuery> =>
+    operations(store, editors.rules)
+  )
 }) {}
 
 /** Rules that block traffic, within the scopes of their ruleset. */
 export class DenyRules extends Effect.Service<DenyRules>()("firebreak/DenyRules", {
-  effect: Effect.map(Store, (store) => operations(store, editors.denyRules))
+  effect: Effect.map(Store, (store): RuleOperations<DenyRule, DenyRuleInput, DenyRuleQuery> =>
+    operations(store, editors.denyRules)
+  )
 }) {}
 
 /** Custom iptables statements. They are stored and handed to hosts, and change no decision. */
 export class IpTablesRules extends Effect.Service<IpTablesRules>()("firebreak/IpTablesRules", {
-  effect: Effect.map(Store, (store) => operations(store, editors.ipTablesRules))
+  effect: Effect.map(Store, (store): RuleOperations<IpTablesRule, IpTablesRuleInput, IpTablesRuleQuery> =>
+    operations(store, editors.ipTablesRules)
+  )
 }) {}

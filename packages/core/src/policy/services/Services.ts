@@ -8,9 +8,11 @@ import {
   withoutEmptyRange
 } from "../../records/services.js"
 import { Store } from "../../store/catalog/Store.js"
+import type { QueryOf, ShownBy } from "../../store/resources/crud.js"
 import { describedFilters, equals, externalDataFilters } from "../../store/resources/filters.js"
 import { noDetails } from "../../store/resources/Resource.js"
-import { draftCrud, policyResource } from "../../store/versions/drafts.js"
+import { draftCrud, type DraftCrud, policyResource } from "../../store/versions/drafts.js"
+import type { AtVersion } from "../../store/versions/history.js"
 import { entriesIn, portFilter, protocolFilter } from "./filters.js"
 
 export const services = policyResource({
@@ -36,7 +38,12 @@ export const services = policyResource({
   details: noDetails
 })
 
+export interface ShownService extends ShownBy<typeof services> {}
+export interface ServiceQuery extends QueryOf<typeof services>, AtVersion {}
+
+type Operations = DraftCrud<ServiceId, ShownService, ServiceQuery, ServiceInput>
+
 /** Named sets of protocols and ports. */
 export class Services extends Effect.Service<Services>()("firebreak/Services", {
-  effect: Effect.map(Store, (store) => draftCrud(store, services))
+  effect: Effect.map(Store, (store): Operations => draftCrud(store, services))
 }) {}

@@ -17,7 +17,7 @@ import {
   vipPortOf
 } from "../../records/virtual-servers.js"
 import { Store } from "../../store/catalog/Store.js"
-import { crud } from "../../store/resources/crud.js"
+import { crud, type Crud, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import {
   describedFilters,
   equals,
@@ -29,7 +29,8 @@ import {
   where
 } from "../../store/resources/filters.js"
 import { asGiven, noDetails, Resource } from "../../store/resources/Resource.js"
-import { draftCrud, policyResource } from "../../store/versions/drafts.js"
+import { draftCrud, type DraftCrud, policyResource } from "../../store/versions/drafts.js"
+import type { AtVersion } from "../../store/versions/history.js"
 
 type VipPort = DiscoveredVirtualServer["vipPort"]
 
@@ -77,15 +78,32 @@ export const discoveredVirtualServers = new Resource({
   details: noDetails
 })
 
+export interface ShownVirtualServer extends ShownBy<typeof virtualServers> {}
+export interface VirtualServerQuery extends QueryOf<typeof virtualServers>, AtVersion {}
+
+type Operations = DraftCrud<VirtualServerId, ShownVirtualServer, VirtualServerQuery, VirtualServerInput>
+
+export interface ShownDiscoveredVirtualServer extends ShownBy<typeof discoveredVirtualServers> {}
+export interface DiscoveredVirtualServerQuery extends QueryOf<typeof discoveredVirtualServers> {}
+
+type Discovering = Crud<
+  DiscoveredVirtualServerId,
+  ShownDiscoveredVirtualServer,
+  DiscoveredVirtualServerQuery,
+  DiscoveredVirtualServerInput
+>
+
 /** Labelled load-balancer addresses that rules can name as providers. */
 export class VirtualServers extends Effect.Service<VirtualServers>()("firebreak/VirtualServers", {
-  effect: Effect.map(Store, (store) => draftCrud(store, virtualServers))
+  effect: Effect.map(Store, (store): Operations => draftCrud(store, virtualServers))
 }) {}
 
 /** The addresses and ports on which load balancers listen. To move a virtual server, register another and point at it. */
 export class DiscoveredVirtualServers extends Effect.Service<DiscoveredVirtualServers>()(
   "firebreak/DiscoveredVirtualServers",
   {
-    effect: Effect.map(Store, (store) => Struct.omit(crud(store, discoveredVirtualServers), "update"))
+    effect: Effect.map(Store, (store): Omit<Discovering, "update"> =>
+      Struct.omit(crud(store, discoveredVirtualServers), "update")
+    )
   }
 ) {}

@@ -16,7 +16,7 @@ import {
 import { WorkloadId, workloadKind } from "../../records/workloads.js"
 import { Store, type Write } from "../../store/catalog/Store.js"
 import { bulk, bulkCreate, type BulkResult } from "../../store/resources/bulk.js"
-import { crud } from "../../store/resources/crud.js"
+import { crud, type Crud, extending, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import { externalDataFilters, refersTo } from "../../store/resources/filters.js"
 import { asGiven, Resource } from "../../store/resources/Resource.js"
 
@@ -44,14 +44,21 @@ export const serviceBindings = new Resource({
   }
 })
 
+export interface ShownServiceBinding extends ShownBy<typeof serviceBindings> {}
+export interface ServiceBindingQuery extends QueryOf<typeof serviceBindings> {}
+
+type Operations = Crud<ServiceBindingId, ShownServiceBinding, ServiceBindingQuery, ServiceBindingInput>
+
 /** Which workloads and pods run which virtual services. A binding needs an active virtual service, and takes effect at once. */
 export class ServiceBindings extends Effect.Service<ServiceBindings>()("firebreak/ServiceBindings", {
-  effect: Effect.map(Store, (store) => ({
-    ...Struct.omit(crud(store, serviceBindings), "update"),
-    bulkCreate: (
-      orgId: OrgId,
-      inputs: ReadonlyArray<ServiceBindingInput>
-    ): Write<ReadonlyArray<BulkResult<ServiceBindingId>>, InvalidInput> =>
-      bulk(store, orgId, inputs, bulkCreate(serviceBindings, "service_binding.create"))
-  }))
+  effect: Effect.map(Store, (store) =>
+    extending<Omit<Operations, "update">>(Struct.omit(crud(store, serviceBindings), "update"))({
+      /** Binds many workloads to virtual services, with a result for each. */
+      bulkCreate: (
+        orgId: OrgId,
+        inputs: ReadonlyArray<ServiceBindingInput>
+      ): Write<ReadonlyArray<BulkResult<ServiceBindingId>>, InvalidInput> =>
+        bulk(store, orgId, inputs, bulkCreate(serviceBindings, "service_binding.create"))
+    })
+  )
 }) {}

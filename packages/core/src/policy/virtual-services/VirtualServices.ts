@@ -17,10 +17,12 @@ import {
 import { Store, type Write } from "../../store/catalog/Store.js"
 import { containsAddress } from "../../store/resources/address-filter.js"
 import { bulk, bulkCreate, type BulkResult } from "../../store/resources/bulk.js"
+import { extending, type QueryOf, type ShownBy } from "../../store/resources/crud.js"
 import { contains, describedFilters, externalDataFilters, labelled, refersTo } from "../../store/resources/filters.js"
 import type { Patch } from "../../store/resources/Resource.js"
 import { Conditions } from "../../store/resources/revise.js"
-import { draftCrud, policyResource } from "../../store/versions/drafts.js"
+import { draftCrud, type DraftCrud, policyResource } from "../../store/versions/drafts.js"
+import type { AtVersion } from "../../store/versions/history.js"
 import { entriesIn, portFilter, protocolFilter } from "../services/filters.js"
 
 const entriesOf = ({ service, servicePorts }: VirtualService, view: View): ReturnType<typeof entriesIn> =>
@@ -67,24 +69,33 @@ const parseUpdate = parse(
   Schema.Struct({ id: VirtualServiceId, patch: patchOf(VirtualServiceInput), ...Conditions.fields })
 )
 
+export interface ShownVirtualService extends ShownBy<typeof virtualServices> {}
+export interface VirtualServiceQuery extends QueryOf<typeof virtualServices>, AtVersion {}
+
+type Operations = DraftCrud<VirtualServiceId, ShownVirtualService, VirtualServiceQuery, VirtualServiceInput>
+
+export interface VirtualServiceUpdate extends Conditions {
+  readonly id: VirtualServiceId
+  readonly patch: Patch<VirtualServiceInput>
+}
+
 /** Services with labels of their own, which the workloads that they are bound to enforce. */
 export class VirtualServices extends Effect.Service<VirtualServices>()("firebreak/VirtualServices", {
-  effect: Effect.map(Store, (store) => ({
-    ...draftCrud(store, virtualServices),
+  effect: Effect.map(Store, (store) =>
+    extending<Operations>(draftCrud(store, virtualServices))({
+      /** Creates many virtual services in the draft, with a result for each. */
+      bulkCreate: (orgId: OrgId, inputs: ReadonlyArray<VirtualServiceInput>): Bulk =>
+        bulk(store, orgId, inputs, bulkCreate(virtualServices, "virtual_services.bulk_create")),
 
-    bulkCreate: (orgId: OrgId, inputs: ReadonlyArray<VirtualServiceInput>): Bulk =>
-      bulk(store, orgId, inputs, bulkCreate(virtualServices, "virtual_services.bulk_create")),
-
-    bulkUpdate: (
-      orgId: OrgId,
-      updates: ReadonlyArray<{ readonly id: VirtualServiceId; readonly patch: Patch<VirtualServiceInput> } & Conditions>
-    ): Bulk =>
-      bulk(store, orgId, updates, {
-        permission: ["virtual_services", "write"],
-        event: "virtual_services.bulk_update",
-        parse: parseUpdate,
-        apply: (tx, { id, patch, ...conditions }) =>
-          Either.map(virtualServices.update(tx, id, patch, conditions), () => id)
-      })
-  }))
+      /** Changes many virtual services in the draft, with a result for each. */
+      bulkUpdate: (orgId: OrgId, updates: ReadonlyArray<VirtualServiceUpdate>): Bulk =>
+        bulk(store, orgId, updates, {
+          permission: ["virtual_services", "write"],
+          event: "virtual_services.bulk_update",
+          parse: parseUpdate,
+          apply: (tx, { id, patch, ...conditions }) =>
+            Either.map(virtualServices.update(tx, id, patch, conditions), () => id)
+        })
+    })
+  )
 }) {}

@@ -10,7 +10,7 @@ const scopedRoles = [
 ] as const
 
 export const Role = Schema.Literal(...globalRoles, ...scopedRoles)
-export type Role = typeof Role.Type
+export type Role = typeof Role.Type | never
 
 export const isGlobalRole = (role: Role): boolean => globalRoles.some((global) => global === role)
 

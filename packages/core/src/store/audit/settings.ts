@@ -22,7 +22,7 @@ export const EventSettings = Schema.Struct({
   /** The layout of every syslog destination's records. */
   format: defaulted(LogFormat, "JSON")
 })
-export type EventSettings = typeof EventSettings.Type
+export interface EventSettings extends Schema.Schema.Type<typeof EventSettings> {}
 
 const EventSettingsId = idOf("event_settings", Serial)
 export const eventSettingsId = EventSettingsId.make(1)

@@ -36,6 +36,12 @@ const permission = ["account", "read"] as const
 const visibleTo = ({ access }: Reading): string | undefined =>
   access.reach(["access", "write"]) === null ? requesterOf(access.caller) : undefined
 
+export interface JobQuery extends Schema.Schema.Type<typeof JobQuery> {}
+
+export interface JobDownload extends Counts {
+  readonly parts: Stream.Stream<string, NotFound | StorageError>
+}
+
 /** Large reads that run in the background. A job is seen by whoever asked for it, and by the org's owners. */
 export class Jobs extends Effect.Service<Jobs>()("firebreak/Jobs", {
   effect: Effect.gen(function* () {
@@ -63,8 +69,8 @@ export class Jobs extends Effect.Service<Jobs>()("firebreak/Jobs", {
       submit: (orgId: OrgId, input: ExportInput): Read<ExportJob, QueueRefusal> =>
         Effect.flatMap(store.read(orgId, permission), ({ view }) => queue.submit(view, randomUuid(entropy), input)),
 
-      /** Newest first. */
-      list: (orgId: OrgId, query: typeof JobQuery.Type = {}): Read<Page<ExportJob>, InvalidInput> =>
+      /** Lists the export jobs. Newest first. */
+      list: (orgId: OrgId, query: JobQuery = {}): Read<Page<ExportJob>, InvalidInput> =>
         Effect.gen(function* () {
           const reading = yield* store.read(orgId, permission)
           const owner = visibleTo(reading)
@@ -75,13 +81,11 @@ export class Jobs extends Effect.Service<Jobs>()("firebreak/Jobs", {
           return { items: jobs.reverse().slice(0, limit), total: jobs.length, matched: jobs.length }
         }),
 
+      /** Gives one export job, with its status. */
       get,
 
       /** The parts of a finished job's result, as the exporter made them. */
-      download: (
-        orgId: OrgId,
-        id: JobId
-      ): Read<Counts & { readonly parts: Stream.Stream<string, NotFound | StorageError> }> =>
+      download: (orgId: OrgId, id: JobId): Read<JobDownload> =>
         Effect.flatMap(get(orgId, id), (job) =>
           job.outcome === null ? notFound("datafile", id) : Effect.succeed({ ...job.outcome, parts: queue.parts(job) })
         ),

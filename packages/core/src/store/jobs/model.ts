@@ -1,5 +1,5 @@
 import { hourMillis } from "../../base/runtime/time.js"
-import { OrgId, partId, Uuid } from "../../base/schema/ids.js"
+import { type Branded, type IdSchema, OrgId, partId, Uuid } from "../../base/schema/ids.js"
 import type { StoredJob } from "../../base/storage/JobStore.js"
 import type { LabelId } from "../../records/labels.js"
 import type { Caller } from "../access/Caller.js"
@@ -19,8 +19,8 @@ export const jobLimits = {
   keptHours: 24
 } as const
 
-export const JobId = partId("job", Uuid)
-export type JobId = typeof JobId.Type
+export const JobId: IdSchema<JobId> = partId("job", Uuid)
+export type JobId = Branded<string, "job">
 
 export type JobStatus = "pending" | "running" | "cancelling" | "cancelled" | "done" | "failed"
 

@@ -20,6 +20,11 @@ export const mapPage = <A, B>(page: Page<A>, f: (item: A) => B): Page<B> => ({
   items: page.items.map((item) => f(item))
 })
 
+export interface Limit {
+  /** At most how many items to give. The default is all. */
+  readonly limit?: number | undefined
+}
+
 /** Filters, and at most how many items to return. With no limit, all of them are returned. */
 export type Query<F> = Criteria<F> & { readonly limit?: number }
 

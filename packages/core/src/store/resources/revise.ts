@@ -27,7 +27,7 @@ export const Conditions = Schema.Struct({
   /** The `updatedAt` of the copy that the caller worked from. The write must undo no change that came after it. */
   basedOn: Schema.optional(Timestamp)
 })
-export type Conditions = typeof Conditions.Type
+export interface Conditions extends Schema.Schema.Type<typeof Conditions> {}
 
 const parseConditions = parse(Conditions)
 

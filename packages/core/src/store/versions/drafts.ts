@@ -10,7 +10,7 @@ import type { PolicyKind, Stored } from "../../records/catalog/Kind.js"
 import { View } from "../../records/catalog/View.js"
 import { type UpdateType, updateTypeOf } from "../../records/pending.js"
 import type { Store, Write } from "../catalog/Store.js"
-import { type Crud, crud } from "../resources/crud.js"
+import { type Crud, crud, type GetOptions } from "../resources/crud.js"
 import { type Definition, type ListQuery, Resource, type Shown } from "../resources/Resource.js"
 import { readAtVersion } from "./at-version.js"
 import { type AtVersion, onlyVersion, withoutVersion } from "./history.js"
@@ -18,6 +18,22 @@ import { type AtVersion, onlyVersion, withoutVersion } from "./history.js"
 export interface Pending {
   /** What provisioning would do to the object. It is null when nothing is pending, and always outside the draft. */
   readonly updateType: UpdateType | null
+}
+
+export interface PolicyGetOptions extends GetOptions, AtVersion {}
+
+/** The five operations of a resource that is provisioned. */
+export interface DraftCrud<I, S, Q, Input> {
+  /** Lists the objects that pass the query's filters, in the draft unless it gives a `version`. */
+  readonly list: Crud<I, S, Q, Input>["list"]
+  /** Gives the object with this id, as it is in the draft unless a `version` is given, or fails with `NotFound`. */
+  readonly get: Crud<I, S, Q, Input, PolicyGetOptions>["get"]
+  /** Creates an object in the draft. It takes effect when it is provisioned. */
+  readonly create: Crud<I, S, Q, Input>["create"]
+  /** Changes the fields that the patch gives, in the draft. A list in the patch replaces the stored one. */
+  readonly update: Crud<I, S, Q, Input>["update"]
+  /** Deletes an object from the draft, or fails with `InUse`. One that is active stays until that is provisioned. */
+  readonly delete: Crud<I, S, Q, Input>["delete"]
 }
 
 /** A resource whose writes go to the draft. */
@@ -48,7 +64,7 @@ export const draftCrud = <A extends Stored, Fields, Input, F, Details>(
   store: Store,
   resource: Resource<A, Fields, Input, F, Details>,
   prepare?: Prepare<A>
-): Crud<A["id"], Shown<A, Details>, ListQuery<F>, Input, AtVersion> => {
+): DraftCrud<A["id"], Shown<A, Details>, ListQuery<F> & AtVersion, Input> => {
   const read = (orgId: OrgId, options?: AtVersion) =>
     readAtVersion(store, orgId, [resource.definition.capability, "read"], onlyVersion(options))
   const ordinary = crud(store, resource)

@@ -57,7 +57,7 @@ const Logs = Schema.Struct({
   ...ReadingOptions.fields
 })
 /** Flow logs as text. Without a format, that of each is recognised. */
-export type FlowLogs = typeof Logs.Type
+export interface FlowLogs extends Schema.Schema.Type<typeof Logs> {}
 
 export interface LogContents {
   readonly formats: ReadonlyArray<FlowLogFormat>
@@ -270,7 +270,10 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
           ({ request, options, server }) => importLogs(request.logs.map(logOfText), server, options)
         ),
 
-      /** The same for files of a limited size, with a map of their columns and a dry run that foretells the import. */
+      /**
+       * Like `importLogs`, for files of a limited size, with a map of their columns and a dry run that foretells the
+       * import.
+       */
       importFiles: (orgId: OrgId, input: LogFiles): Write<LogFilesReport, Refusal | Busy> =>
         Effect.flatMap(
           prepare(orgId, () => parseFiles(input)),
@@ -291,10 +294,11 @@ export class FlowImports extends Effect.Service<FlowImports>()("firebreak/FlowIm
           return { formats, connections: batches.flatMap(({ flows }) => flows), skipped, assumedZone }
         }),
 
-      /** Oldest first. */
+      /** Lists the imports of flow logs. Oldest first. */
       list: (orgId: OrgId): Read<ReadonlyArray<FlowImport>> =>
         Effect.map(store.read(orgId, toRead), ({ view }) => view.table(flowImportKind).allLive()),
 
+      /** Gives one import of flow logs. */
       get: (orgId: OrgId, id: FlowImportId): Read<FlowImport> =>
         Effect.flatMap(store.read(orgId, toRead), ({ view }) => view.require(flowImportKind, id)),
 

@@ -41,7 +41,7 @@ export const LogFiles = Schema.Struct({
   ...LogFileOptions.fields
 })
 /** Flow logs as the bytes of their files, plain or gzipped. */
-export type LogFiles = typeof LogFiles.Encoded
+export interface LogFiles extends Schema.Schema.Encoded<typeof LogFiles> {}
 
 export interface LogFilesReport extends Omit<ImportOutcome, "isResumed" | "replaced"> {
   /** Why an import would be refused. Only a dry run has it, since an import fails instead. */

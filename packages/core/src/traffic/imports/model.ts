@@ -1,6 +1,6 @@
 import { Option, Schema } from "effect"
 import { Count, integer, list, text } from "../../base/schema/fields.js"
-import { idOf, Serial } from "../../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Serial } from "../../base/schema/ids.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
 import { spellingsOfZone, timeZoneIn } from "../logs/LocalZone.js"
 import { flowLogFormats } from "../logs/record.js"
@@ -19,8 +19,8 @@ export const importLimits = {
   reasons: 100
 } as const
 
-export const FlowImportId = idOf("flow_import", Serial)
-export type FlowImportId = typeof FlowImportId.Type
+export const FlowImportId: IdSchema<FlowImportId> = idOf("flow_import", Serial)
+export type FlowImportId = Branded<number, "flow_import">
 
 /** The first half of a SHA-256, in hexadecimal. */
 const Digest = text(32, 32)
@@ -91,7 +91,7 @@ export const FlowImport = Schema.Struct({
   numFlows: Count,
   ...stamps
 })
-export type FlowImport = typeof FlowImport.Type
+export interface FlowImport extends Schema.Schema.Type<typeof FlowImport> {}
 
 export const flowImportKind = defineKind({ name: "flow_import", schema: FlowImport })
 

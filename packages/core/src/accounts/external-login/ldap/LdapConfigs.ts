@@ -4,11 +4,12 @@ import { invalid } from "../../../base/schema/parse.js"
 import { checkRegion, regionFor, termOf } from "../../../records/regions.js"
 import { Store } from "../../../store/catalog/Store.js"
 import type { Transaction } from "../../../store/catalog/Transaction.js"
+import type { ShownBy } from "../../../store/resources/crud.js"
 import { Resource } from "../../../store/resources/Resource.js"
 import type { GivenKey } from "../../../store/secrets/SecretKey.js"
 import { hasSecret, putSecret, removeSecret } from "../../../store/secrets/vault.js"
 import { authorNamesAfter } from "../model.js"
-import { checkKeptSecret, checkServer, serverList } from "../servers.js"
+import { checkKeptSecret, checkServer, serverList, type ServerList } from "../servers.js"
 import { ldap } from "./login.js"
 import { type LdapConfig, LdapConfigId, LdapConfigInput, ldapConfigKind, ldapServersOf } from "./model.js"
 
@@ -62,7 +63,11 @@ const ldapConfigs = (key: GivenKey) =>
     onDelete: ({ id }, tx) => Either.right(removeSecret(tx, id))
   })
 
+export interface ShownLdapConfig extends ShownBy<ReturnType<typeof ldapConfigs>> {}
+
 /** The directories that check passwords while the method is LDAP. */
 export class LdapConfigs extends Effect.Service<LdapConfigs>()("firebreak/LdapConfigs", {
-  effect: Effect.map(Store, (store) => serverList(store, ldap, ldapConfigs))
+  effect: Effect.map(Store, (store): ServerList<LdapConfigId, ShownLdapConfig, LdapConfigInput> =>
+    serverList(store, ldap, ldapConfigs)
+  )
 }) {}

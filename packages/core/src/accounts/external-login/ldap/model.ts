@@ -1,14 +1,14 @@
 import { Schema } from "effect"
 import { flag, Name, nullable, text } from "../../../base/schema/fields.js"
-import { idOf, Uuid } from "../../../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Uuid } from "../../../base/schema/ids.js"
 import { defineKind, stamps } from "../../../records/catalog/Kind.js"
 import type { View } from "../../../records/catalog/View.js"
 import { regionFor } from "../../../records/regions.js"
 import { authorNames, Certificates, ServerPort, Secret, serverFields } from "../model.js"
 import { isBalanced, isDistinguishedName } from "./names.js"
 
-export const LdapConfigId = idOf("ldap_config", Uuid)
-export type LdapConfigId = typeof LdapConfigId.Type
+export const LdapConfigId: IdSchema<LdapConfigId> = idOf("ldap_config", Uuid)
+export type LdapConfigId = Branded<string, "ldap_config">
 
 const Line = text(1, 2048)
 
@@ -44,7 +44,7 @@ export const LdapConfigInput = Schema.Struct({
   port: Schema.optional(ServerPort),
   bindPassword: Schema.optional(Schema.NullOr(Secret))
 })
-export type LdapConfigInput = typeof LdapConfigInput.Encoded
+export interface LdapConfigInput extends Schema.Schema.Encoded<typeof LdapConfigInput> {}
 
 export const LdapConfig = Schema.Struct({ id: LdapConfigId, ...fields, port: ServerPort, ...authorNames, ...stamps })
 export type LdapConfig = typeof LdapConfig.Type

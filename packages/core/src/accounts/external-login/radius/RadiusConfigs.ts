@@ -1,10 +1,11 @@
 import { Effect, Either } from "effect"
 import { Store } from "../../../store/catalog/Store.js"
+import type { ShownBy } from "../../../store/resources/crud.js"
 import { Resource } from "../../../store/resources/Resource.js"
 import type { GivenKey } from "../../../store/secrets/SecretKey.js"
 import { hasSecret, putSecret, removeSecret } from "../../../store/secrets/vault.js"
 import { authorNamesAfter } from "../model.js"
-import { checkKeptSecret, checkServer, serverList } from "../servers.js"
+import { checkKeptSecret, checkServer, serverList, type ServerList } from "../servers.js"
 import { radius } from "./login.js"
 import { RadiusConfigId, RadiusConfigInput, radiusConfigKind } from "./model.js"
 
@@ -28,7 +29,11 @@ const radiusConfigs = (key: GivenKey) =>
     onDelete: ({ id }, tx) => Either.right(removeSecret(tx, id))
   })
 
+export interface ShownRadiusConfig extends ShownBy<ReturnType<typeof radiusConfigs>> {}
+
 /** The servers that check passwords while the method is RADIUS. */
 export class RadiusConfigs extends Effect.Service<RadiusConfigs>()("firebreak/RadiusConfigs", {
-  effect: Effect.map(Store, (store) => serverList(store, radius, radiusConfigs))
+  effect: Effect.map(Store, (store): ServerList<RadiusConfigId, ShownRadiusConfig, RadiusConfigInput> =>
+    serverList(store, radius, radiusConfigs)
+  )
 }) {}

@@ -1,11 +1,11 @@
 import { Schema } from "effect"
 import { defaulted } from "../../../base/schema/fields.js"
-import { idOf, Uuid } from "../../../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Uuid } from "../../../base/schema/ids.js"
 import { defineKind, stamps } from "../../../records/catalog/Kind.js"
 import { authorNames, ServerPort, Secret, serverFields } from "../model.js"
 
-export const RadiusConfigId = idOf("radius_config", Uuid)
-export type RadiusConfigId = typeof RadiusConfigId.Type
+export const RadiusConfigId: IdSchema<RadiusConfigId> = idOf("radius_config", Uuid)
+export type RadiusConfigId = Branded<string, "radius_config">
 
 const fields = {
   ...serverFields,
@@ -15,7 +15,7 @@ const fields = {
 
 /** A new server needs the secret, and so does an update that moves it. */
 export const RadiusConfigInput = Schema.Struct({ ...fields, secret: Schema.optional(Secret) })
-export type RadiusConfigInput = typeof RadiusConfigInput.Encoded
+export interface RadiusConfigInput extends Schema.Schema.Encoded<typeof RadiusConfigInput> {}
 
 export const RadiusConfig = Schema.Struct({ id: RadiusConfigId, ...fields, ...authorNames, ...stamps })
 export type RadiusConfig = typeof RadiusConfig.Type

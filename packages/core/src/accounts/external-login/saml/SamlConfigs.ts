@@ -89,11 +89,13 @@ export class SamlConfigs extends Effect.Service<SamlConfigs>()("firebreak/SamlCo
       })
 
     return {
+      /** Gives the SAML settings as a list of one, from which to learn their id. */
       list: (): Read<ReadonlyArray<ShownSamlConfig>> => Effect.all([get(samlConfigId)]),
 
+      /** Gives the SAML settings, with the addresses that the identity provider needs. */
       get,
 
-      /** Turning signing on makes a key pair if there is none. */
+      /** Changes the SAML settings that the patch gives. Turning signing on makes a key pair if there is none. */
       update: (
         id: SamlConfigId,
         patch: Patch<SamlConfigInput>,

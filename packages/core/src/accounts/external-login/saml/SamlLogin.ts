@@ -96,14 +96,12 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
       () => new IllegalState({ code: "saml_not_enabled", message: "The authentication type is not SAML" })
     )
 
-    /** The metadata to give the identity provider. It is served before SAML is configured or on. */
     const metadata = (): Step<string> =>
       Effect.gen(function* () {
         const service = yield* serviceIn(yield* serverView, samlConfigId)
         return yield* Effect.mapError((yield* protocol).metadata(service), misconfigured)
       })
 
-    /** The URL at the identity provider to which the browser goes to log in. It brings `relayState` back with it. */
     const start = (relayState = ""): Step<string> =>
       Effect.gen(function* () {
         const trust = yield* trustIn(yield* enabledView, samlConfigId)
@@ -111,7 +109,6 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
         return yield* Effect.mapError((yield* protocol).loginUrl(trust, id, relayState), misconfigured)
       })
 
-    /** Turns the form that the browser brings back into a one-time auth token. */
     const finish = (id: SamlConfigId, form: string): Step<string, Throttled> =>
       Effect.gen(function* () {
         const view = yield* enabledView
@@ -136,7 +133,6 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
         return token
       }).pipe(guarded("user.authenticate"))
 
-    /** Ends the calling user's sessions, and gives the URL that ends theirs at the identity provider, if it has one. */
     const logout = (relayState = ""): Step<string | null> =>
       Effect.gen(function* () {
         const { type, name, apiKeyId } = yield* CurrentCaller
@@ -149,7 +145,6 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
         return yield* Effect.mapError((yield* protocol).logoutUrl(trust, subject, relayState), misconfigured)
       })
 
-    /** Takes the identity provider's logout request or its answer to ours. Gives the URL to go on to, if any. */
     const receiveLogout = (id: SamlConfigId, received: SamlMessage): Step<string | null, Throttled> =>
       Effect.gen(function* () {
         const view = yield* serverView
@@ -163,6 +158,17 @@ export class SamlLogin extends Effect.Service<SamlLogin>()("firebreak/SamlLogin"
         return (yield* samlConfigIn(view, id)).idpSloTargetUrl === null ? null : message.replyUrl
       }).pipe(guarded("user.logout"))
 
-    return { metadata, start, finish, logout, receiveLogout }
+    return {
+      /** The metadata to give the identity provider. It is served before SAML is configured or on. */
+      metadata,
+      /** The URL at the identity provider to which the browser goes to log in. It brings `relayState` back with it. */
+      start,
+      /** Turns the form that the browser brings back into a one-time auth token. */
+      finish,
+      /** Ends the calling user's sessions, and gives the URL that ends theirs at the identity provider, if it has one. */
+      logout,
+      /** Takes the identity provider's logout request or its answer to ours. Gives the URL to go on to, if any. */
+      receiveLogout
+    }
   })
 }) {}

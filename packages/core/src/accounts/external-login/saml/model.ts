@@ -2,14 +2,14 @@ import { Context, Effect, Either, Schema } from "effect"
 import type { NotFound } from "../../../base/errors.js"
 import { ServerIdentity } from "../../../base/runtime/ServerIdentity.js"
 import { defaulted, flag, Name, nullable, text } from "../../../base/schema/fields.js"
-import { firstOrg, idOf, Uuid } from "../../../base/schema/ids.js"
+import { type Branded, firstOrg, idOf, type IdSchema, Uuid } from "../../../base/schema/ids.js"
 import { defineKind, stamps } from "../../../records/catalog/Kind.js"
 import { notFound, type View } from "../../../records/catalog/View.js"
 import { orgKind } from "../../../records/orgs.js"
 import { authorNames, Certificates } from "../model.js"
 
-export const SamlConfigId = idOf("saml_config", Uuid)
-export type SamlConfigId = typeof SamlConfigId.Type
+export const SamlConfigId: IdSchema<SamlConfigId> = idOf("saml_config", Uuid)
+export type SamlConfigId = Branded<string, "saml_config">
 
 /** There is one configuration and its id is part of URLs that the identity provider holds, so it is always the same. */
 export const samlConfigId = SamlConfigId.make("00000000-0000-4000-8000-000000000001")
@@ -37,7 +37,7 @@ export const SamlConfigInput = Schema.Struct({
   signAuthnRequest: flag(false),
   nameIdentifierFormat: defaulted(Identifier, "urn:oasis:names:tc:SAML:1.1:nameid-format:emailAddress")
 })
-export type SamlConfigInput = typeof SamlConfigInput.Encoded
+export interface SamlConfigInput extends Schema.Schema.Encoded<typeof SamlConfigInput> {}
 
 export const SamlConfig = Schema.Struct({
   id: SamlConfigId,

@@ -4,8 +4,8 @@ import { type Paced, paced } from "../../../base/runtime/pacing.js"
 import { exactlyOneOf, patchOf } from "../../../base/schema/fields.js"
 import type { OrgId } from "../../../base/schema/ids.js"
 import { invalid, parse } from "../../../base/schema/parse.js"
-import { type Read, Store } from "../../../store/catalog/Store.js"
-import { crud } from "../../../store/resources/crud.js"
+import { type Read, Store, type Write } from "../../../store/catalog/Store.js"
+import { crud, type Crud, extending, type QueryOf, type ShownBy } from "../../../store/resources/crud.js"
 import { describedFilters } from "../../../store/resources/filters.js"
 import { type Making, type Patch, Resource } from "../../../store/resources/Resource.js"
 import type { Conditions } from "../../../store/resources/revise.js"
@@ -119,6 +119,11 @@ const readKeys = (base64: string): Effect.Effect<Files["keytab"], InvalidInput> 
 
 const parsePatch = parse(patchOf(PairingAuthorityInput))
 
+export interface ShownPairingAuthority extends ShownBy<typeof pairingAuthorities> {}
+export interface PairingAuthorityQuery extends QueryOf<typeof pairingAuthorities> {}
+
+type Operations = Crud<PairingAuthorityId, ShownPairingAuthority, PairingAuthorityQuery, PairingAuthorityInput>
+
 /** The certificate authorities and Kerberos realms on whose word a host may pair. */
 export class PairingAuthorities extends Effect.Service<PairingAuthorities>()("firebreak/PairingAuthorities", {
   effect: Effect.map(Store, (store) => {
@@ -136,17 +141,24 @@ export class PairingAuthorities extends Effect.Service<PairingAuthorities>()("fi
         }
       })
 
-    return {
-      ...crud(store, pairingAuthorities),
-
-      create: (orgId: OrgId, input: PairingAuthorityInput) =>
+    return extending<Operations>(crud(store, pairingAuthorities))({
+      /** Trusts certificates or a Kerberos keytab, so that a host can pair by showing its own credential. */
+      create: (orgId: OrgId, input: PairingAuthorityInput): Write<ShownPairingAuthority, Refusal> =>
         Effect.flatMap(readFiles(orgId, input), (files) => crud(store, resourceWith(files)).create(orgId, input)),
 
-      /** New certificates keep the revocation lists of those among them that were there before. */
-      update: (orgId: OrgId, id: PairingAuthorityId, patch: Patch<PairingAuthorityInput>, conditions?: Conditions) =>
+      /**
+       * Changes the fields of an authority that the patch gives. New certificates keep the revocation lists of those
+       * among them that were there before.
+       */
+      update: (
+        orgId: OrgId,
+        id: PairingAuthorityId,
+        patch: Patch<PairingAuthorityInput>,
+        conditions?: Conditions
+      ): Write<ShownPairingAuthority, Refusal> =>
         Effect.flatMap(readFiles(orgId, patch, id), (files) =>
           crud(store, resourceWith(files)).update(orgId, id, patch, conditions)
         )
-    }
+    })
   })
 }) {}

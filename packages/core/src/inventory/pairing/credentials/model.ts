@@ -1,7 +1,7 @@
 import { Schema } from "effect"
 import { Unauthenticated } from "../../../base/errors.js"
 import { Count, defaulted, described, Name, OptionalText, text, Timestamp } from "../../../base/schema/fields.js"
-import { firstOrg, idOf, Serial, Uuid } from "../../../base/schema/ids.js"
+import { type Branded, firstOrg, idOf, type IdSchema, Serial, Uuid } from "../../../base/schema/ids.js"
 import { defineKind, stamps } from "../../../records/catalog/Kind.js"
 
 export const authorityLimits = {
@@ -14,8 +14,8 @@ export const authorityLimits = {
   base64Characters: 100_000
 } as const
 
-export const PairingAuthorityId = idOf("pairing_authority", Uuid)
-export type PairingAuthorityId = typeof PairingAuthorityId.Type
+export const PairingAuthorityId: IdSchema<PairingAuthorityId> = idOf("pairing_authority", Uuid)
+export type PairingAuthorityId = Branded<string, "pairing_authority">
 
 export const PairingAuthorityInput = Schema.Struct({
   ...described,
@@ -26,7 +26,7 @@ export const PairingAuthorityInput = Schema.Struct({
   /** In base64, a keytab with the keys of `HTTP/<the server's name>`. It is never returned. */
   keytab: Schema.optional(text(1, authorityLimits.base64Characters))
 })
-export type PairingAuthorityInput = typeof PairingAuthorityInput.Encoded
+export interface PairingAuthorityInput extends Schema.Schema.Encoded<typeof PairingAuthorityInput> {}
 
 /** One of an authority's certificates. */
 export const Issuer = Schema.Struct({

@@ -5,7 +5,7 @@ import { IllegalState } from "../../../base/errors.js"
 import { invalid } from "../../../base/schema/parse.js"
 import { protocols } from "../../../records/services.js"
 import { Store } from "../../../store/catalog/Store.js"
-import { crud } from "../../../store/resources/crud.js"
+import { crud, type Crud, type QueryOf, type ShownBy } from "../../../store/resources/crud.js"
 import { noDetails, Resource } from "../../../store/resources/Resource.js"
 import { maxDestinations, SyslogDestinationId, SyslogDestinationInput, syslogDestinationKind } from "./model.js"
 
@@ -48,7 +48,12 @@ const destinations = (allowed: ReadonlyArray<string>) =>
     details: noDetails
   })
 
+export interface ShownSyslogDestination extends ShownBy<ReturnType<typeof destinations>> {}
+export interface SyslogDestinationQuery extends QueryOf<ReturnType<typeof destinations>> {}
+
+type Operations = Crud<SyslogDestinationId, ShownSyslogDestination, SyslogDestinationQuery, SyslogDestinationInput>
+
 /** Where an org's audit events, flows and health are sent. An org starts with none. */
 export class SyslogDestinations extends Effect.Service<SyslogDestinations>()("firebreak/SyslogDestinations", {
-  effect: Effect.zipWith(Store, OutboundNetworks, (store, allowed) => crud(store, destinations(allowed)))
+  effect: Effect.zipWith(Store, OutboundNetworks, (store, allowed): Operations => crud(store, destinations(allowed)))
 }) {}

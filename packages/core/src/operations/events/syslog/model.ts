@@ -1,7 +1,7 @@
 import { Predicate, Schema } from "effect"
 import { Certificates, ServerAddress } from "../../../accounts/external-login/model.js"
 import { integer, list, LongText, nullable, ShortText } from "../../../base/schema/fields.js"
-import { idOf, Uuid } from "../../../base/schema/ids.js"
+import { type Branded, idOf, type IdSchema, Uuid } from "../../../base/schema/ids.js"
 import type { Verdict } from "../../../evaluator/meaning/precedence.js"
 import { defineKind, type Kind, stamps } from "../../../records/catalog/Kind.js"
 import type { View } from "../../../records/catalog/View.js"
@@ -13,7 +13,8 @@ import { MinSeverity, isAtLeast } from "../../../store/audit/settings.js"
 /** In one org. */
 export const maxDestinations = 20
 
-export const SyslogDestinationId = idOf("syslog_destination", Uuid)
+export const SyslogDestinationId: IdSchema<SyslogDestinationId> = idOf("syslog_destination", Uuid)
+export type SyslogDestinationId = Branded<string, "syslog_destination">
 
 export const RemoteSyslog = Schema.Struct({
   address: ServerAddress,
@@ -50,6 +51,7 @@ export const SyslogDestinationInput = Schema.Struct({
   /** Null is `octet_counting`. It stands outside `remoteSyslog`, which clients that do not know it replace whole. */
   tlsFraming: nullable(TlsFraming)
 })
+export interface SyslogDestinationInput extends Schema.Schema.Encoded<typeof SyslogDestinationInput> {}
 
 const SyslogDestination = Schema.Struct({ id: SyslogDestinationId, ...SyslogDestinationInput.fields, ...stamps })
 export type SyslogDestination = typeof SyslogDestination.Type
