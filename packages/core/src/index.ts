@@ -105,6 +105,7 @@ export type { Relabelling, WorkloadKey, WorkloadPatch } from "./inventory/worklo
 export { type EnforcementMode, type Workload, WorkloadId, type WorkloadInput } from "./records/workloads.js"
 export {
   type InterfaceInput,
+  type ShownWorkload,
   type WorkloadQuery,
   Workloads,
   type WorkloadUpdate
@@ -481,7 +482,8 @@ export { type PermissionQuery, Permissions, type ShownPermission } from "./accou
 export { type PrincipalQuery, Principals, type ShownPrincipal } from "./accounts/permissions/Principals.js"
 export type { ShownEntry, ShownGrant } from "./accounts/permissions/scopes.js"
 export { Authentication } from "./accounts/users/Authentication.js"
-export { type Login, Logins } from "./accounts/users/Logins.js"
+export { type Login, Logins, type PasswordLogin } from "./accounts/users/Logins.js"
+export type { Standing } from "./accounts/users/standing.js"
 export { UserId, type UserInput, type UserPatch } from "./accounts/users/model.js"
 export type { PasswordPolicy } from "./accounts/users/password-policy.js"
 export { PasswordPolicies, type ShownPasswordPolicy } from "./accounts/users/PasswordPolicies.js"
