@@ -8,6 +8,8 @@ import { writeGenerated } from "./generated.js"
 
 interface JsonSchema {
   readonly $ref?: string
+  /** A reference with a description of its own is wrapped in this. */
+  readonly allOf?: readonly [JsonSchema]
   readonly type?: string
   readonly enum?: ReadonlyArray<unknown>
   readonly anyOf?: ReadonlyArray<JsonSchema>
@@ -69,6 +71,7 @@ const objectOf = ({ properties = {}, required = [], additionalProperties: rest }
 
 const typeOf = (schema: JsonSchema, name: string): string => {
   if (schema.$ref) return typeOf(document.components.schemas[schema.$ref.split("/").at(-1) ?? ""] ?? {}, name)
+  if (schema.allOf) return typeOf(schema.allOf[0], name)
   if (schema.enum) return declared(schema.enum.map((value) => JSON.stringify(value)).join(" | "), name)
   if (schema.anyOf) return [...new Set(schema.anyOf.map((member) => typeOf(member, name)))].join(" | ")
   if (schema.type === "array") return `ReadonlyArray<${typeOf(schema.items || {}, name)}>`

@@ -4,6 +4,7 @@
 export { IpAddress, IpBlock } from "./base/addresses/address.js"
 export { Author } from "./records/catalog/Kind.js"
 export { LabelExpression } from "./store/resources/filters.js"
+export { explained, inputSideOf } from "./base/schema/descriptions.js"
 export { externalData, list, LongText, OptionalText, patchOf, Timestamp } from "./base/schema/fields.js"
 export { type Id, kindOfId } from "./base/schema/ids.js"
 export { checkOptions } from "./base/schema/options.js"

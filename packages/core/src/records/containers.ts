@@ -1,6 +1,7 @@
 import { Schema } from "effect"
 import { IpAddress, IpBlock } from "../base/addresses/address.js"
 import { limits } from "../base/limits.js"
+import { explained } from "../base/schema/descriptions.js"
 import { defaulted, described, flag, list, LongText, many, Name, nullable, ShortText } from "../base/schema/fields.js"
 import { type Branded, idOf, type IdSchema, partId, Serial, Uuid } from "../base/schema/ids.js"
 import { ContainerClusterId } from "./agents.js"
@@ -86,7 +87,10 @@ export type ContainerProfileId = Branded<string, "container_workload_profile">
 export const LabelTermInput = Schema.Struct({
   key: Schema.optional(LabelKey),
   assignment: Schema.optional(LabelId),
-  restriction: Schema.optional(list(LabelId, { max: clusterLimits.restrictionLabels }))
+  restriction: explained(
+    Schema.optional(list(LabelId, { max: clusterLimits.restrictionLabels })),
+    "The labels of this key from which a pod may ask for one."
+  )
 })
 export type LabelTermInput = typeof LabelTermInput.Type
 
@@ -99,14 +103,20 @@ const LabelTerm = Schema.Struct({
 export type LabelTerm = typeof LabelTerm.Type
 
 const podState = {
-  managed: flag(false),
+  managed: explained(
+    flag(false),
+    "Whether pods give verdicts; an unmanaged one is only a peer, like an unmanaged workload."
+  ),
   enforcementMode: defaulted(EnforcementMode, "idle"),
   visibilityLevel: defaulted(VisibilityLevel, "flow_summary"),
   logTraffic: flag(false)
 }
 
 export const ContainerProfileInput = Schema.Struct({
-  name: nullable(ShortText),
+  name: explained(
+    nullable(ShortText),
+    "A profile without a namespace is taken by the first namespace of this name, and so sets its policy in advance."
+  ),
   description: nullable(LongText),
   labels: Schema.optional(list(LabelTermInput, { max: limits.labelDimensions })),
   ...podState

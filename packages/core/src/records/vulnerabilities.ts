@@ -1,5 +1,6 @@
 import { Schema } from "effect"
 import { IpAddress } from "../base/addresses/address.js"
+import { explained } from "../base/schema/descriptions.js"
 import { defaulted, flag, integer, LongText, many, nullable, ShortText, Timestamp } from "../base/schema/fields.js"
 import { type Branded, idOf, type IdSchema } from "../base/schema/ids.js"
 import { defineKind, stamps } from "./catalog/Kind.js"
@@ -19,8 +20,7 @@ export type VulnerabilityId = Branded<string, "vulnerability">
 export const VulnerabilityFields = Schema.Struct({
   /** Scanners have titles far longer than other names. */
   name: LongText,
-  /** Ten times the CVSS score. */
-  score: integer(0, 100),
+  score: explained(integer(0, 100), "Ten times the CVSS score."),
   cveIds: many(ShortText),
   description: nullable(LongText)
 })
@@ -39,8 +39,10 @@ export type VulnerabilityReportId = Branded<string, "vulnerability_report">
 export const ReportFields = Schema.Struct({
   name: ShortText,
   reportType: ShortText,
-  /** An authoritative report supersedes what earlier ones found at the addresses that it scanned. */
-  authoritative: flag(false),
+  authoritative: explained(
+    flag(false),
+    "Whether it supersedes everything that earlier reports found at its `scanned_ips`, which by default it does not."
+  ),
   scannedIps: many(IpAddress, maxReportItems),
   exportedAt: nullable(Timestamp)
 })
@@ -53,9 +55,15 @@ export const vulnerabilityReportKind = defineKind({ name: "vulnerability_report"
 const Detection = Schema.Struct({
   vulnerability: VulnerabilityId,
   ipAddress: IpAddress,
-  port: nullable(integer(0, 65_535)),
-  proto: nullable(integer(0, 255)),
-  state: defaulted(Schema.Literal("active", "fixed"), "active"),
+  port: explained(
+    nullable(integer(0, 65_535)),
+    "A detection with no port, or at port 0, is counted and scored but has no exposure."
+  ),
+  proto: explained(nullable(integer(0, 255)), "An IANA protocol number; a port with none is TCP."),
+  state: explained(
+    defaulted(Schema.Literal("active", "fixed"), "active"),
+    "`active` by default; a `fixed` detection is no finding."
+  ),
   externalDataReference: nullable(LongText)
 })
 export type Detection = typeof Detection.Type

@@ -1,6 +1,7 @@
 import { Schema } from "effect"
 import { type Address, IpBlock } from "../base/addresses/address.js"
 import { AddressSet } from "../base/addresses/AddressSet.js"
+import { explained } from "../base/schema/descriptions.js"
 import { integer, nullable, ShortText } from "../base/schema/fields.js"
 import { type Branded, idOf, type IdSchema, Uuid } from "../base/schema/ids.js"
 import { derivedFromTables } from "../records/catalog/derived.js"
@@ -18,20 +19,27 @@ const PortOrAny = nullable(integer(-1, 65_535))
 
 export const CollectorFilterInput = Schema.Struct({
   transmission: Transmission,
-  action: Schema.Literal("drop", "aggregate"),
-  target: nullable(
-    Schema.Struct({
-      proto: Schema.Literal(protocols.icmp, protocols.tcp, protocols.udp, protocols.icmpv6),
-      dstPort: PortOrAny,
-      dstIp: Block,
-      srcPort: PortOrAny,
-      srcIp: Block
-    })
+  action: explained(
+    Schema.Literal("drop", "aggregate"),
+    "`drop` discards flows as they arrive, and `aggregate` folds the receivers of a broadcast or multicast into one row for each verdict."
   ),
-  /** Limits the filter to the flows of one source. */
-  dataSource: nullable(Schema.Literal(...DataSource.literals, "any", "")),
-  /** It limits nothing, since an org has one network. */
-  network: nullable(ShortText)
+  target: explained(
+    nullable(
+      Schema.Struct({
+        proto: Schema.Literal(protocols.icmp, protocols.tcp, protocols.udp, protocols.icmpv6),
+        dstPort: PortOrAny,
+        dstIp: Block,
+        srcPort: PortOrAny,
+        srcIp: Block
+      })
+    ),
+    "The flows to act on, which `drop` needs, where a port of -1 and the block `0.0.0.0/0` are any."
+  ),
+  dataSource: explained(
+    nullable(Schema.Literal(...DataSource.literals, "any", "")),
+    "Limits the filter to the flows of one data source; the default is `any`."
+  ),
+  network: explained(nullable(ShortText), "It is kept and shown but limits nothing, since an org has one network.")
 })
 export interface CollectorFilterInput extends Schema.Schema.Encoded<typeof CollectorFilterInput> {}
 

@@ -3,6 +3,7 @@ import { IpBlock } from "../base/addresses/address.js"
 import { type InvalidInput, type Refusal, UnknownReference } from "../base/errors.js"
 import { paced } from "../base/runtime/pacing.js"
 import { daySeconds } from "../base/runtime/time.js"
+import { explained } from "../base/schema/descriptions.js"
 import { defaulted, exactlyOneOf, flag, integer, list, many, nullable, ShortText, text } from "../base/schema/fields.js"
 import { invalid } from "../base/schema/parse.js"
 import { referencesOf } from "../base/schema/references.js"
@@ -20,14 +21,15 @@ import { parseSeconds, spellingsOfTime } from "./time.js"
 
 const actorFields = {
   label: Schema.optional(LabelId),
-  labelGroup: Schema.optional(LabelGroupId),
+  labelGroup: explained(Schema.optional(LabelGroupId), "A label group, as it is in the draft."),
   workload: Schema.optional(WorkloadId),
-  ipList: Schema.optional(IpListId),
-  ipAddress: Schema.optional(IpBlock),
-  /** Any workload. */
-  actors: Schema.optional(Schema.Literal("ams")),
-  /** A `*` stands for any characters within one label, as it does in an IP list. */
-  fqdn: Schema.optional(text(1, 254)),
+  ipList: explained(Schema.optional(IpListId), "An IP list, as it is in the draft."),
+  ipAddress: explained(Schema.optional(IpBlock), "An address or a CIDR block."),
+  actors: explained(Schema.optional(Schema.Literal("ams")), "Any workload."),
+  fqdn: explained(
+    Schema.optional(text(1, 254)),
+    "A domain name in any letter case, where `*` stands for any characters within one label."
+  ),
   transmission: Schema.optional(Transmission)
 }
 
@@ -39,7 +41,10 @@ export type FlowActor = typeof FlowActor.Type
 /** Alternatives, each of which is a list of actors that must all match. An empty alternative counts for nothing. */
 const Groups = many(list(FlowActor), trafficLimits.queryItems)
 
-const EndFilter = Schema.Struct({ include: Groups, exclude: Groups })
+const EndFilter = Schema.Struct({
+  include: explained(Groups, "Alternatives, each a list of actors that must all match, where none means all."),
+  exclude: explained(Groups, "Alternatives to leave out, each a list of actors that must all match.")
+})
 export type EndFilter = typeof EndFilter.Type
 
 /** Every field that is set must match. Names compare without case. */
@@ -57,19 +62,41 @@ const anything = { include: [], exclude: [] }
 
 /** Which flows to find. An empty list of includes or of decisions stands for all. */
 export const FlowQuery = Schema.Struct({
-  /** The defaults are a day before now and a day after. */
-  startDate: nullable(ShortText),
-  endDate: nullable(ShortText),
+  startDate: explained(
+    nullable(ShortText),
+    "An RFC 3339 time, a time without a zone (UTC) or a date (the whole day); the default is a day before now."
+  ),
+  endDate: explained(nullable(ShortText), "Spelled like `start_date`; the default is a day after now."),
   sources: defaulted(EndFilter, anything),
   destinations: defaulted(EndFilter, anything),
-  /** Whether both ends must match their includes, or either. Excludes always apply. */
-  sourcesDestinationsQueryOp: defaulted(Schema.Literal("and", "or"), "and"),
-  services: defaulted(Schema.Struct({ include: Services, exclude: Services }), anything),
-  policyDecisions: many(Verdict),
-  boundaryDecisions: many(ReportedBoundary),
-  dataSources: Schema.optional(Schema.Struct({ include: many(DataSource), exclude: many(DataSource) })),
-  excludeWorkloadsFromIpListQuery: flag(true),
-  maxResults: nullable(integer(0, trafficLimits.queryRows))
+  sourcesDestinationsQueryOp: explained(
+    defaulted(Schema.Literal("and", "or"), "and"),
+    "Whether both ends must match their includes, the default, or either end that has any; excludes always apply."
+  ),
+  services: explained(
+    defaulted(Schema.Struct({ include: Services, exclude: Services }), anything),
+    "The protocols, ports and processes to find or leave out, where an empty `include` means all."
+  ),
+  policyDecisions: explained(
+    many(Verdict),
+    "The verdicts to find, as the reporting end gave them at the time, where an empty list means all."
+  ),
+  boundaryDecisions: explained(
+    many(ReportedBoundary),
+    "The values of `boundary_decision` to find, where an empty list means all."
+  ),
+  dataSources: explained(
+    Schema.optional(Schema.Struct({ include: many(DataSource), exclude: many(DataSource) })),
+    "A flow is from a `server` or an `endpoint` by its agent's type, an uploaded one from both `flowlink` and `server`, and none from a `scanner`."
+  ),
+  excludeWorkloadsFromIpListQuery: explained(
+    flag(true),
+    "Unless this is false, an IP list matches only addresses that are no workload's."
+  ),
+  maxResults: explained(
+    nullable(integer(0, trafficLimits.queryRows)),
+    "The most rows, newest first; the default is the limit, 100,000 for a search and 200,000 for a background query."
+  )
 })
 export interface FlowQuery extends Schema.Schema.Encoded<typeof FlowQuery> {}
 

@@ -4,6 +4,7 @@ import {
   AssertionInput,
   AssertionStatus,
   BlastQuery,
+  explained,
   OptionalText,
   PreviewRequest,
   queries,
@@ -39,7 +40,15 @@ export const assertionsApi = {
     params: { id: AssertionId },
     query: query(Schema.Struct({ pversion: Schema.optional(Version) })),
     versionIn: ({ pversion = "active" }) => pversion,
-    reply: json(Schema.Struct({ status: AssertionStatus, counterExample: Schema.NullOr(CounterExampleRecord) }))
+    reply: json(
+      Schema.Struct({
+        status: explained(
+          AssertionStatus,
+          "`broken` comes with a `counter_example`, and `empty` means that no pair of workloads carries the labels."
+        ),
+        counterExample: Schema.NullOr(CounterExampleRecord)
+      })
+    )
   })
 }
 
@@ -77,21 +86,33 @@ const Evidence = Schema.Struct({
   hosts: Schema.Array(
     Schema.Struct({
       workload: WorkloadName,
-      strength: Schema.Literal("none", "weak", "good"),
+      strength: explained(
+        Schema.Literal("none", "weak", "good"),
+        "It is `good` unless the host has `caveats`, and one host with `none` makes the preview `inconclusive`."
+      ),
       flows: Schema.Int,
-      hoursObserved: Schema.Number,
+      hoursObserved: explained(
+        Schema.Number,
+        "The hours from its first flow to its last, or to the window's end while its agent reports, less the gaps."
+      ),
       numGaps: Schema.Int,
-      gaps: Schema.Array(Schema.Struct({ since: Schema.String, until: Schema.String, reason: Schema.String })),
-      caveats: Schema.Array(Schema.Struct({ cause: Schema.String, reason: Schema.String }))
+      gaps: explained(
+        Schema.Array(Schema.Struct({ since: Schema.String, until: Schema.String, reason: Schema.String })),
+        "The latest ten times in which its agent missed flows."
+      ),
+      caveats: explained(
+        Schema.Array(Schema.Struct({ cause: Schema.String, reason: Schema.String })),
+        "What weakens the evidence, each with a `cause` such as `no_flows` or `peers_only` and a `reason` in words."
+      )
     })
   )
 })
 
 const WithheldRule = Schema.Struct({
   rule: RuleName,
-  needs: Schema.Array(Schema.String),
+  needs: explained(Schema.Array(Schema.String), "The capabilities that the rule needs of a host's agent."),
   numHosts: Schema.Int,
-  hosts: Schema.Array(WorkloadName)
+  hosts: explained(Schema.Array(WorkloadName), "The first 20 of the hosts on which it does nothing.")
 })
 
 const Ruling = Schema.Struct({ decision: Verdict, rules: Schema.Array(RuleName) })
@@ -99,43 +120,80 @@ const Labels = Schema.NullOr(Schema.Array(LabelSummary))
 
 const Changes = Schema.Struct({
   flows: Schema.Int,
-  numGroups: Schema.Int,
-  groups: Schema.Array(
-    Schema.Struct({
-      sourceLabels: Labels,
-      destinationLabels: Labels,
-      proto: Schema.Int,
-      port: Schema.NullOr(Schema.Int),
-      flows: Schema.Int,
-      connections: Schema.Int,
-      lastSeen: Schema.String,
-      before: Ruling,
-      after: Ruling,
-      example: Schema.Struct({ source: EndRecord, destination: EndRecord }),
-      acceptance: Schema.optional(AcceptanceName)
-    })
+  numGroups: explained(Schema.Int, "How many groups there are; past 100,000, older flows are counted but not grouped."),
+  groups: explained(
+    Schema.Array(
+      Schema.Struct({
+        sourceLabels: Labels,
+        destinationLabels: Labels,
+        proto: Schema.Int,
+        port: Schema.NullOr(Schema.Int),
+        flows: Schema.Int,
+        connections: explained(Schema.Int, "A connection that both agents report is two flows and one connection."),
+        lastSeen: Schema.String,
+        before: Ruling,
+        after: Ruling,
+        example: Schema.Struct({ source: EndRecord, destination: EndRecord }),
+        acceptance: Schema.optional(AcceptanceName)
+      })
+    ),
+    "The flows, grouped by the labels of both ends, the port and the deciding rules."
   )
 })
 
 export const PreviewRecord = Schema.Struct({
-  outcome: Schema.Literal("pass", "break", "inconclusive"),
-  changesDigest: Schema.String,
-  judgedFlows: Schema.Int,
-  unjudgedFlows: Schema.Int,
-  alreadyBlockedFlows: Schema.Int,
-  displacedFlows: Schema.Int,
-  evidence: Evidence,
-  unansweredRegions: Schema.Array(Schema.String),
-  newlyBlocked: Changes,
-  accepted: Changes,
-  newlyPotentiallyBlocked: Changes,
-  newlyAllowed: Changes,
-  brokenAssertions: Schema.Array(
-    Schema.Struct({ href: href(AssertionId), name: Schema.String, counterExample: CounterExampleRecord })
+  outcome: explained(
+    Schema.Literal("pass", "break", "inconclusive"),
+    "`break` if a flow is newly blocked or an assertion broken, else `inconclusive` if no flow was judged or a tightened host has no evidence, else `pass`."
   ),
-  ransomwareCoverage: Schema.NullOr(Schema.Struct({ before: Schema.Number, after: Schema.Number })),
-  withheldRules: Schema.Array(WithheldRule),
-  idleRules: Schema.Array(Schema.Struct({ rule: RuleName, cause: Schema.String, reason: Schema.String }))
+  changesDigest: explained(
+    Schema.String,
+    "Give it to a provision, which is then refused if the pending changes are no longer those that were previewed."
+  ),
+  judgedFlows: Schema.Int,
+  unjudgedFlows: explained(Schema.Int, "Flows on which neither end gives a verdict, before or after."),
+  alreadyBlockedFlows: explained(
+    Schema.Int,
+    "Flows that are left out of `newly_blocked`, because they were blocked when they were recorded."
+  ),
+  displacedFlows: explained(
+    Schema.Int,
+    "Flows that are left out, because an end is gone and an unrelated workload has its address."
+  ),
+  evidence: explained(
+    Evidence,
+    "What was recorded of each host that would block something that it lets through today."
+  ),
+  unansweredRegions: Schema.Array(Schema.String),
+  newlyBlocked: explained(Changes, "Flows that get through today and would not."),
+  accepted: explained(
+    Changes,
+    "Newly blocked flows whose loss an operator has accepted, which do not fail the preview."
+  ),
+  newlyPotentiallyBlocked: explained(
+    Changes,
+    "Flows that would still get through, but no longer under full enforcement."
+  ),
+  newlyAllowed: explained(
+    Changes,
+    "Flows that are blocked today and would get through, or that are potentially blocked and would be allowed."
+  ),
+  brokenAssertions: explained(
+    Schema.Array(Schema.Struct({ href: href(AssertionId), name: Schema.String, counterExample: CounterExampleRecord })),
+    "The assertions for which a provision would be refused."
+  ),
+  ransomwareCoverage: explained(
+    Schema.NullOr(Schema.Struct({ before: Schema.Number, after: Schema.Number })),
+    "The org's coverage in percent before and after, or null for a caller with a scoped role."
+  ),
+  withheldRules: explained(
+    Schema.Array(WithheldRule),
+    "Allow rules and custom iptables rules, pending or active, that do nothing on some hosts."
+  ),
+  idleRules: explained(
+    Schema.Array(Schema.Struct({ rule: RuleName, cause: Schema.String, reason: Schema.String })),
+    "Enabled rules and boundaries that could match nothing."
+  )
 })
 
 export const analysisApi = {

@@ -14,6 +14,7 @@ import {
   ContainerClusterInput,
   ContainerProfileInput,
   EnforcementMode,
+  explained,
   LabelTermInput,
   list,
   OptionalText,
@@ -113,11 +114,26 @@ const perKey = { max: limits.labelDimensions }
 
 export const ContainerProfileBody = Schema.Struct({
   ...ContainerProfileInput.fields,
-  labels: Schema.optional(
-    list(Schema.Struct({ ...LabelTermInput.fields, assignment: Schema.optional(Assignment) }), perKey)
+  labels: explained(
+    Schema.optional(
+      list(
+        Schema.Struct({
+          ...LabelTermInput.fields,
+          assignment: explained(Schema.optional(Assignment), "The label that every pod gets, whatever it asks for.")
+        }),
+        perKey
+      )
+    ),
+    "For each key, an `assignment` or a `restriction`; a pod gets no label of any other key."
   ),
-  assignLabels: Schema.optional(list(LabelId, perKey)),
-  mode: Schema.optional(ProfileMode)
+  assignLabels: explained(
+    Schema.optional(list(LabelId, perKey)),
+    "The older view of the assignments, and a write to it replaces all of `labels`."
+  ),
+  mode: explained(
+    Schema.optional(ProfileMode),
+    "The older view of `managed` and `enforcement_mode`, in which `illuminated` is `visibility_only` and `enforced` is `full`."
+  )
 })
 
 const TermLabel = Schema.Struct({ href: href(LabelId), value: Schema.String })
@@ -133,7 +149,10 @@ export const ContainerProfileRecord = Schema.Struct({
     })
   ),
   namespace: OptionalText,
-  linked: Schema.Boolean,
+  linked: explained(
+    Schema.Boolean,
+    "Whether the cluster has the profile's namespace now, in which case the profile cannot be deleted."
+  ),
   ...stamps
 })
 

@@ -1,6 +1,7 @@
 import { LdapConfigId, RadiusConfigId, SamlConfigId } from "@firebreak/core"
 import {
   AuthenticationSettingsInput,
+  explained,
   LdapConfigInput,
   OptionalText,
   RadiusConfigInput,
@@ -56,10 +57,13 @@ const restriction = (schema: Schema.Schema<string | null>): Schema.optional<Sche
   )
 
 const ConnectionReport = Schema.Struct({
-  verified: Schema.Boolean,
+  verified: explained(Schema.Boolean, "Whether the test passed, since the status is 200 either way."),
   errors: omittedWhenNull(Schema.Array(Schema.Struct({ token: Schema.String, message: Schema.String }))),
-  user: omittedWhenNull(
-    Schema.Struct({ username: Schema.String, fullName: OptionalText, groups: Schema.Array(Schema.String) })
+  user: explained(
+    omittedWhenNull(
+      Schema.Struct({ username: Schema.String, fullName: OptionalText, groups: Schema.Array(Schema.String) })
+    ),
+    "The user whose login was tried, with the groups named as a principal must name them."
   )
 })
 
@@ -83,15 +87,27 @@ export const ldapConfigsApi = {
     query: paged,
     input: Schema.Struct({
       ...LdapConfigInput.fields,
-      port,
-      tlsCaBundle: restriction(LdapConfigInput.fields.tlsCaBundle.from),
-      userBaseFilter: restriction(LdapConfigInput.fields.userBaseFilter.from),
-      userDistinguishedNamePattern: restriction(LdapConfigInput.fields.userDistinguishedNamePattern.from)
+      port: explained(
+        port,
+        "The default is 636 for LDAPS and otherwise 389, and a later change of the method leaves it as it is."
+      ),
+      tlsCaBundle: explained(
+        restriction(LdapConfigInput.fields.tlsCaBundle.from),
+        "PEM certificates to trust in the place of Node's own; empty text removes them, and null leaves them."
+      ),
+      userBaseFilter: explained(
+        restriction(LdapConfigInput.fields.userBaseFilter.from),
+        "A filter that users must pass too, such as `(employeeType=staff)`; empty text removes it, and null leaves it."
+      ),
+      userDistinguishedNamePattern: explained(
+        restriction(LdapConfigInput.fields.userDistinguishedNamePattern.from),
+        "A name such as `uid=*,ou=people` that replaces the search and its account; empty text removes it, and null leaves it."
+      )
     }),
     record: Schema.Struct({
       href: href(LdapConfigId),
       ...Struct.omit(LdapConfigInput.fields, "bindPassword"),
-      isBindPasswordSet: Schema.Boolean,
+      isBindPasswordSet: explained(Schema.Boolean, "Whether a `bind_password` is stored, since it is never shown."),
       ...stamps
     })
   }),
@@ -105,11 +121,14 @@ export const radiusConfigsApi = {
     experimental,
     id: RadiusConfigId,
     query: paged,
-    input: Schema.Struct({ ...RadiusConfigInput.fields, port }),
+    input: Schema.Struct({
+      ...RadiusConfigInput.fields,
+      port: explained(port, "The server's UDP port, 1812 by default.")
+    }),
     record: Schema.Struct({
       href: href(RadiusConfigId),
       ...Struct.omit(RadiusConfigInput.fields, "secret"),
-      isSecretSet: Schema.Boolean,
+      isSecretSet: explained(Schema.Boolean, "Whether a `secret` is stored, since it is never shown."),
       ...stamps
     })
   }),

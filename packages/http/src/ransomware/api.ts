@@ -1,6 +1,7 @@
 import { ServiceId, WorkloadId } from "@firebreak/core"
 import {
   EstateCounts,
+  explained,
   ExposureCounts,
   list,
   maxSeries,
@@ -28,17 +29,23 @@ const SummaryTime = writtenAs(Schema.String, (time: string) => time.replace("T",
 const Summary = Schema.Struct({
   ...RansomwareSummary.fields,
   ...EstateCounts.fields,
-  topRiskyServices: Schema.Array(Schema.Struct({ href: href(ServiceId), ...RiskyService.omit("service").fields })),
-  topRiskyApplications: Schema.Array(
-    Schema.Struct({
-      name: Schema.String,
-      labels: Schema.Array(LabelSummary),
-      numWorkloads: Schema.Int,
-      numUnenforcedWorkloads: Schema.Int,
-      ransomwareProtectionCoveragePercent: Schema.Number
-    })
+  topRiskyServices: explained(
+    Schema.Array(Schema.Struct({ href: href(ServiceId), ...RiskyService.omit("service").fields })),
+    "The five services with the lowest average protection, leaving out any at 100."
   ),
-  lastUpdatedAt: SummaryTime
+  topRiskyApplications: explained(
+    Schema.Array(
+      Schema.Struct({
+        name: Schema.String,
+        labels: Schema.Array(LabelSummary),
+        numWorkloads: Schema.Int,
+        numUnenforcedWorkloads: Schema.Int,
+        ransomwareProtectionCoveragePercent: Schema.Number
+      })
+    ),
+    "The five pairs of an `app` and an `env` label with the lowest mean percent, leaving out any at 100."
+  ),
+  lastUpdatedAt: explained(SummaryTime, "When this server process last had to work the figures out.")
 })
 
 const Value = { count: Schema.optional(Schema.Int), percentage: Schema.optional(Schema.Number) }
@@ -60,9 +67,12 @@ const timeSeries = (path: `/${string}`) =>
       list(
         Schema.Struct({
           property: SeriesProperty,
-          resolution: Schema.optional(Resolution),
-          granularity: Schema.optional(Resolution),
-          maxResults: Schema.optional(Schema.Int)
+          resolution: explained(
+            Schema.optional(Resolution),
+            "The length of a period in UTC, `day` by default, where a week starts on Monday."
+          ),
+          granularity: explained(Schema.optional(Resolution), "Another name for `resolution`."),
+          maxResults: explained(Schema.optional(Schema.Int), "The number of periods, 5 by default.")
         }).pipe(
           Schema.filter(
             ({ resolution, granularity }) =>
@@ -73,7 +83,17 @@ const timeSeries = (path: `/${string}`) =>
         { max: maxSeries }
       )
     ),
-    reply: json(Schema.Array(Schema.Struct({ property: SeriesProperty, timeSeries: Schema.Array(Point) })))
+    reply: json(
+      Schema.Array(
+        Schema.Struct({
+          property: SeriesProperty,
+          timeSeries: explained(
+            Schema.Array(Point),
+            "Newest first, each with the value at its `end_date`, or the current one for the running period."
+          )
+        })
+      )
+    )
   })
 
 export const ransomwareApi = {

@@ -7,7 +7,7 @@ import {
   WorkloadId,
   type WorkloadVulnerabilities
 } from "@firebreak/core"
-import { derived, VulnerabilitySummary, WideExposure, WorkloadRansomware } from "@firebreak/core/internal"
+import { derived, explained, VulnerabilitySummary, WideExposure, WorkloadRansomware } from "@firebreak/core/internal"
 import { Effect, Schema } from "effect"
 import type { Handled } from "../operations/Group.js"
 import { href } from "../wire/forms.js"
@@ -18,7 +18,7 @@ const FindingRecord = Schema.Struct({
   ipAddress: Schema.String,
   port: Figure,
   proto: Figure,
-  portExposure: Figure,
+  portExposure: explained(Figure, "How many other workloads the host does not block on that port, as things stand."),
   portWideExposure: WideExposure,
   workload: WorkloadId,
   vulnerability: Schema.Struct({ href: href(VulnerabilityId), score: Schema.Int, name: Schema.String }),

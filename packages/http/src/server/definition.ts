@@ -26,7 +26,7 @@ const payloadOf = ({ ast, required = [] }: Body<unknown>): Schema.Schema<unknown
     const { name, type } = field
     if (!names.has(name)) return field
     const given = type._tag === "Union" ? SchemaAST.Union.make(type.types.filter(isDefined), type.annotations) : type
-    return new SchemaAST.PropertySignature(name, given, false, true)
+    return new SchemaAST.PropertySignature(name, given, false, true, field.annotations)
   })
   return Schema.make(new SchemaAST.TypeLiteral(fields, shape.indexSignatures, shape.annotations))
 }

@@ -1,5 +1,5 @@
 import { type CollectorFilter, CollectorFilterId, TrafficCollector } from "@firebreak/core"
-import { CollectorFilterInput } from "@firebreak/core/internal"
+import { CollectorFilterInput, explained } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { implement } from "../operations/Group.js"
 import { org } from "../operations/Operation.js"
@@ -28,7 +28,10 @@ const api = resourceApi({
   experimental: true,
   id: CollectorFilterId,
   query: paged,
-  input: Schema.Struct({ ...CollectorFilterInput.fields, transmission }),
+  input: Schema.Struct({
+    ...CollectorFilterInput.fields,
+    transmission: explained(transmission, "The kind of flow to act on, which is read back as `U`, `B` or `M`.")
+  }),
   record: Schema.Struct({
     href: href(CollectorFilterId),
     transmission,

@@ -3,6 +3,7 @@ import {
   type Batch,
   BatchNumber,
   EarlierImports,
+  explained,
   FlowImportInput,
   FlowReport,
   formatSeconds,
@@ -59,14 +60,20 @@ const present = (record: FlowImport): typeof ImportRecord.Type => ({
 const otherFile = { file: Schema.String, importId: Schema.NullOr(Schema.Int) }
 
 const LogFilesRecord = Schema.Struct({
-  imported: Schema.NullOr(ImportRecord),
-  refusal: OptionalText,
+  imported: explained(Schema.NullOr(ImportRecord), "The import that holds the flows, or null if nothing was stored."),
+  refusal: explained(OptionalText, "In a dry run, why the files cannot be imported."),
   files: Schema.Array(Schema.Struct({ name: Schema.String, columns: Schema.Array(LogColumn) })),
   formats: Schema.Array(Schema.String),
-  numFlows: Schema.Int,
+  numFlows: explained(
+    Schema.Int,
+    "One flow stands for the connections from one address to one port of another, in one hour."
+  ),
   timestampRange: Schema.NullOr(TimestampRange),
   examples: Schema.Array(FlowReport),
-  skipped: Schema.Array(Skipped),
+  skipped: explained(
+    Schema.Array(Skipped),
+    "What could not be used, counted by its reason, with the first of each kind."
+  ),
   numGuessed: Schema.Int,
   assumedZone: OptionalText,
   repeats: Schema.Array(Schema.Struct({ ...otherFile, sameAs: Schema.String, hasGrown: Schema.Boolean })),

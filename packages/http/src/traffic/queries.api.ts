@@ -1,5 +1,5 @@
 import { type JobStatus, type TrafficQuery, TrafficQueryId } from "@firebreak/core"
-import { FlowQuery, formatSeconds, LongText, parse, RowRange, Timestamp } from "@firebreak/core/internal"
+import { explained, FlowQuery, formatSeconds, LongText, parse, RowRange, Timestamp } from "@firebreak/core/internal"
 import { Either, Predicate, Schema } from "effect"
 import { body, type Body } from "../operations/body.js"
 import { collection, json, type JsonReply, noContent, operation, org } from "../operations/Operation.js"
@@ -33,10 +33,10 @@ const record = writtenAs(
     href: HrefText,
     status: Status,
     result: optional(Schema.Union(HrefText, Schema.Struct({ message: Schema.String }))),
-    rules: optional(Status),
+    rules: explained(optional(Status), "How far `update_rules` has come in judging the rows under the draft."),
     queryParameters: Schema.Unknown,
-    matchesCount: optional(Schema.Int),
-    flowsCount: optional(Schema.Int),
+    matchesCount: explained(optional(Schema.Int), "How many rows matched, before `max_results` cut them."),
+    flowsCount: explained(optional(Schema.Int), "How many rows the result holds."),
     regions: optional(Schema.Array(Schema.Struct({ pceFqdn: Schema.String, responded: Schema.Boolean }))),
     createdBy: AuthorRef,
     createdAt: Schema.String,

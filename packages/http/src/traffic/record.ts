@@ -1,5 +1,5 @@
 import { IpListId, LabelId, NetworkId, VirtualServerId, VirtualServiceId, WorkloadId } from "@firebreak/core"
-import { EnforcementMode, OptionalText, Verdict } from "@firebreak/core/internal"
+import { EnforcementMode, explained, OptionalText, Verdict } from "@firebreak/core/internal"
 import { Schema } from "effect"
 import { Caps } from "../wire/common.js"
 import { href, RefShape } from "../wire/forms.js"
@@ -41,13 +41,19 @@ export const FlowRecord = Schema.Struct({
     windowsServiceName: optional(Schema.String)
   }),
   numConnections: Schema.Int,
-  policyDecision: Verdict,
+  policyDecision: explained(
+    Verdict,
+    "The verdict of the end that reported the flow, at that time, so the two rows of one connection may disagree."
+  ),
   flowDirection: Schema.Literal("inbound", "outbound"),
   timestampRange: Schema.Struct({ firstDetected: Schema.String, lastDetected: Schema.String }),
-  state: optional(Schema.String),
+  state: explained(
+    optional(Schema.String),
+    "The last that was seen of `new`, `incomplete`, `snapshot`, `active`, `timed out` and `closed`."
+  ),
   transmission: optional(Schema.Literal("broadcast", "multicast")),
-  dstBi: Schema.Int,
-  dstBo: Schema.Int,
+  dstBi: explained(Schema.Int, "The bytes into the destination."),
+  dstBo: explained(Schema.Int, "The bytes out of the destination."),
   icmpType: optional(Schema.Int),
   icmpCode: optional(Schema.Int),
   network: optional(named(NetworkId)),
@@ -55,7 +61,13 @@ export const FlowRecord = Schema.Struct({
   caps: Caps,
   clientType: Schema.Literal("server", "endpoint"),
   boundaryDecision: optional(Schema.String),
-  answered: optional(Schema.Boolean),
-  draftPolicyDecision: optional(Schema.String),
-  rules: optional(Schema.Array(RefShape))
+  answered: explained(optional(Schema.Boolean), "Whether the destination ever replied, where the reporter can tell."),
+  draftPolicyDecision: explained(
+    optional(Schema.String),
+    "After `update_rules`, the draft's verdict for both ends: `allowed`, `allowed_across_boundary` (over a deny), `blocked` or `potentially_blocked` (with `_by_boundary` or `_by_override_deny` if such a rule stops it), or `unknown` if neither end is a workload or one is gone."
+  ),
+  rules: explained(
+    optional(Schema.Array(RefShape)),
+    "After `update_rules`, the draft's allow rules that match the flow."
+  )
 })

@@ -1,4 +1,4 @@
-import { derived } from "@firebreak/core/internal"
+import { derived, inputSideOf } from "@firebreak/core/internal"
 import { SchemaAST } from "effect"
 import { formOf } from "./forms.js"
 import { snakeCase } from "./names.js"
@@ -9,7 +9,7 @@ export const documented: (ast: SchemaAST.AST) => SchemaAST.AST = derived((ast: S
   if (form !== undefined) return documented(form.shape.ast)
   switch (ast._tag) {
     case "Transformation":
-      return documented(ast.from)
+      return documented(inputSideOf(ast))
     case "Refinement":
       return new SchemaAST.Refinement(documented(ast.from), ast.filter, ast.annotations)
     case "Union":
@@ -24,8 +24,8 @@ export const documented: (ast: SchemaAST.AST) => SchemaAST.AST = derived((ast: S
     case "TypeLiteral":
       return new SchemaAST.TypeLiteral(
         ast.propertySignatures.map(
-          ({ name, type, isOptional }) =>
-            new SchemaAST.PropertySignature(snakeCase(String(name)), documented(type), isOptional, true)
+          ({ name, type, isOptional, annotations }) =>
+            new SchemaAST.PropertySignature(snakeCase(String(name)), documented(type), isOptional, true, annotations)
         ),
         ast.indexSignatures.map(
           ({ parameter, type }) => new SchemaAST.IndexSignature(parameter, documented(type), true)

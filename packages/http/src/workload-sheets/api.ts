@@ -1,5 +1,6 @@
 import { sheetLimits, WorkloadId } from "@firebreak/core"
 import {
+  explained,
   list,
   NoteCause,
   OptionalText,
@@ -36,15 +37,24 @@ const ChangeRecord = Schema.Struct({
 })
 
 const ImportRecord = Schema.Struct({
-  outcome: Schema.Literal("planned", "applied", "refused", "stopped"),
+  outcome: explained(
+    Schema.Literal("planned", "applied", "refused", "stopped"),
+    "`planned` for a dry run, `applied` if all changes were made, `refused` if `problems` let none be, and `stopped` if only those with `is_applied` were."
+  ),
   stoppedBecause: OptionalText,
-  sheets: Schema.Array(SheetRecord),
+  sheets: explained(Schema.Array(SheetRecord), "How each sheet and each of its columns was read."),
   newLabels: Schema.Array(Schema.Struct({ key: Schema.String, value: Schema.String, isApplied: Schema.Boolean })),
   changes: Schema.Array(ChangeRecord),
   numUnchanged: Schema.Int,
   problems: Schema.Array(Schema.Struct({ ...place, cause: ProblemCause, reason: Schema.String })),
-  notes: Schema.Array(Schema.Struct({ ...place, cause: NoteCause, reason: Schema.String })),
-  preview: Schema.NullOr(PreviewRecord)
+  notes: explained(
+    Schema.Array(Schema.Struct({ ...place, cause: NoteCause, reason: Schema.String })),
+    "The rows that were left out, or that need a second look."
+  ),
+  preview: explained(
+    Schema.NullOr(PreviewRecord),
+    "What a dry run's changes would do to recorded traffic, for a caller who may read that."
+  )
 })
 
 export const workloadSheetsApi = {

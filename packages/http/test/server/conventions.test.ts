@@ -202,4 +202,23 @@ describe("the OpenAPI document", () => {
     const offersUsage = (path: string) => at(`${path}/{id}`).get.parameters.some(({ name }) => name === "usage")
     expect(["labels", "pairing_profiles"].map(offersUsage)).toEqual([true, false])
   })
+
+  it("explains fields in requests, updates and answers, and keeps those words out of errors", async () => {
+    const { read, send } = await start()
+    const { paths } = await read("/openapi.json")
+    const fieldsOf = ({ content }) => content["application/json"].schema.properties
+    const at = (path: string) => paths[`/api/v2/orgs/{org}/${path}`]
+    const preview = at("analysis/preview").post
+    expect(fieldsOf(preview.requestBody).suppose.items.properties.remove_keys.description).toContain("take off")
+    expect(fieldsOf(preview.responses[200]).displaced_flows.description).toContain("an end is gone")
+    const search = fieldsOf(at("traffic_flows/async_queries").post.requestBody)
+    expect(search.policy_decisions.description).toContain("an empty list means all")
+    const settings = fieldsOf(at("settings/workloads").put.requestBody).workload_goodbye_timeout_seconds
+    expect(settings.description).toContain("900 by default")
+    expect(settings.items.properties.scope.description).toContain("most labels wins")
+
+    const policy = "/authentication_settings/password_policy"
+    expect(fieldsOf(paths[`/api/v2${policy}`].put.requestBody).min_length.description).toContain("8 by default")
+    expect((await send("PUT", policy, { min_length: 7 })).text).toContain("must be an integer from 8 to 64")
+  })
 })

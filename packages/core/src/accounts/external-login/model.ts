@@ -1,5 +1,6 @@
 import { Either, Encoding, Schema } from "effect"
 import { parseAddress } from "../../base/addresses/address.js"
+import { explained } from "../../base/schema/descriptions.js"
 import { defaulted, integer, Name, nullable, text } from "../../base/schema/fields.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
@@ -13,7 +14,10 @@ export const loginLimits = {
 }
 
 export const AuthenticationSettingsInput = Schema.Struct({
-  authenticationType: Schema.Literal("Local", "RADIUS", "SAML", "LDAP")
+  authenticationType: explained(
+    Schema.Literal("Local", "RADIUS", "SAML", "LDAP"),
+    "How people without a local account log in, for the whole server; local users can log in under any method."
+  )
 })
 export interface AuthenticationSettingsInput extends Schema.Schema.Type<typeof AuthenticationSettingsInput> {}
 
@@ -53,9 +57,15 @@ export const ServerPort = integer(1, 65_535)
 
 /** What an LDAP server and a RADIUS server have in common. */
 export const serverFields = {
-  name: nullable(Name),
-  address: ServerAddress,
-  requestTimeoutSeconds: defaulted(integer(1, 60), 5)
+  name: explained(nullable(Name), "A name for your own records."),
+  address: explained(
+    ServerAddress,
+    "The server's hostname or IP address, which its certificate must name if TLS is used."
+  ),
+  requestTimeoutSeconds: explained(
+    defaulted(integer(1, 60), 5),
+    "How long to wait for the server at each step of a login, 5 by default."
+  )
 }
 
 export const Secret = text(1, 1024)
@@ -84,7 +94,10 @@ export const Certificates = text(1, loginLimits.pemCharacters).pipe(
 
 /** A login to try in a connection test. */
 export const TrialLogin = Schema.Struct({
-  username: Schema.optional(Name),
+  username: explained(
+    Schema.optional(Name),
+    "With `password`, a login to try, which creates no user; without them only the connection is tested."
+  ),
   password: Schema.optional(text(0, 1024))
 })
 export interface TrialLogin extends Schema.Schema.Type<typeof TrialLogin> {}

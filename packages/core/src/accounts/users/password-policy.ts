@@ -1,5 +1,6 @@
 import { Schema } from "effect"
 import { dayMillis } from "../../base/runtime/time.js"
+import { explained } from "../../base/schema/descriptions.js"
 import { defaulted, integer } from "../../base/schema/fields.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
 import type { View } from "../../records/catalog/View.js"
@@ -8,21 +9,47 @@ import type { User } from "./model.js"
 const maxPasswordHistory = 24
 
 export const PasswordPolicy = Schema.Struct({
-  requireTypeNumber: Schema.Boolean,
-  requireTypeLowercase: Schema.Boolean,
-  requireTypeUppercase: Schema.Boolean,
-  requireTypeSymbol: Schema.Boolean,
-  minCharactersPerType: integer(1, 2),
-  minLength: integer(8, 64),
-  /** Compared position by position with the current password. */
-  minChangedCharacters: integer(1, 4),
-  /** How many passwords before the current one are barred too. */
-  historyCount: integer(1, maxPasswordHistory),
-  /** 0 is never. */
-  expireTimeDays: integer(0, 999),
-  sessionTimeoutMinutes: integer(1, 1440),
-  /** A session ends this long after its login, however much it is used. */
-  sessionLifetimeMinutes: integer(1, 10_080)
+  requireTypeNumber: explained(
+    Schema.Boolean,
+    "Whether a password needs a digit, as it does by default; at least three of the four types must be required."
+  ),
+  requireTypeLowercase: explained(
+    Schema.Boolean,
+    "Whether a password needs a lower-case letter, as it does by default."
+  ),
+  requireTypeUppercase: explained(
+    Schema.Boolean,
+    "Whether a password needs an upper-case letter, as it does by default."
+  ),
+  requireTypeSymbol: explained(
+    Schema.Boolean,
+    "Whether a password needs something that is neither a letter nor a digit, which by default it does not."
+  ),
+  minCharactersPerType: explained(
+    integer(1, 2),
+    "How many characters of each required type a password needs, 1 by default."
+  ),
+  minLength: explained(integer(8, 64), "The fewest characters in a password, 8 by default."),
+  minChangedCharacters: explained(
+    integer(1, 4),
+    "In how many positions a new password must differ, 1 by default; above 1, a change needs the current password."
+  ),
+  historyCount: explained(
+    integer(1, maxPasswordHistory),
+    "How many earlier passwords are barred beside the current one, 1 by default."
+  ),
+  expireTimeDays: explained(
+    integer(0, 999),
+    "The age at which a password can only be changed, where 0, the default, is never."
+  ),
+  sessionTimeoutMinutes: explained(
+    integer(1, 1440),
+    "How long any user's session may be idle, 10 by default, which is fixed when the session starts."
+  ),
+  sessionLifetimeMinutes: explained(
+    integer(1, 10_080),
+    "How long any user's session lasts however busy it is, 720 by default; a change applies at once."
+  )
 })
 export interface PasswordPolicy extends Schema.Schema.Type<typeof PasswordPolicy> {}
 
@@ -42,7 +69,7 @@ const defaults: PasswordPolicy = {
 
 const StoredPolicy = Schema.Struct({
   ...PasswordPolicy.fields,
-  sessionLifetimeMinutes: defaulted(PasswordPolicy.fields.sessionLifetimeMinutes, defaults.sessionLifetimeMinutes)
+  sessionLifetimeMinutes: defaulted(PasswordPolicy.fields.sessionLifetimeMinutes.from, defaults.sessionLifetimeMinutes)
 })
 
 export const passwordPolicyId = "server"

@@ -52,7 +52,7 @@ export const assertions = new Resource({
   filters: {
     ...describedFilters,
     ...externalDataFilters,
-    reaches: equals(AssertionInput.fields.reaches, ({ reaches }: Assertion) => reaches)
+    reaches: equals(AssertionInput.fields.reaches.from, ({ reaches }: Assertion) => reaches)
   },
   details: noDetails
 })

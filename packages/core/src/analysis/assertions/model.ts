@@ -1,4 +1,5 @@
 import { Schema } from "effect"
+import { explained } from "../../base/schema/descriptions.js"
 import { described, externalData, flag, many } from "../../base/schema/fields.js"
 import { type Branded, idOf, type IdSchema, Serial } from "../../base/schema/ids.js"
 import { defineKind, nameAndExternalClaims, stamps } from "../../records/catalog/Kind.js"
@@ -16,13 +17,23 @@ const Workloads = many(Schema.Struct({ label: LabelId, exclusion: flag(false) })
 /** It names labels and ports, never groups or services, so that no change to the policy can change what it says. */
 export const AssertionInput = Schema.Struct({
   ...described,
-  enabled: flag(true),
-  /** `never`: nothing gets from any source to any destination. `always`: all of it gets from each to each. */
-  reaches: Schema.Literal("never", "always"),
-  sources: Workloads,
-  destinations: Workloads,
-  /** An empty list is all traffic. */
-  services: many(ServicePort, 100),
+  enabled: explained(flag(true), "True by default; a disabled assertion guards nothing, and can still be checked."),
+  reaches: explained(
+    Schema.Literal("never", "always"),
+    "With `never`, none of the traffic gets from any source to any destination; with `always`, all of it gets from each to each."
+  ),
+  sources: explained(
+    Workloads,
+    "The labels of the workloads that connect, combined as in a rule, where an empty list is every workload."
+  ),
+  destinations: explained(
+    Workloads,
+    "The labels of the workloads that are connected to, where an empty list is every workload."
+  ),
+  services: explained(
+    many(ServicePort, 100),
+    "The protocols and ports that it is about, where an empty list is all traffic."
+  ),
   ...externalData
 })
 export interface AssertionInput extends Schema.Schema.Encoded<typeof AssertionInput> {}

@@ -2,6 +2,7 @@ import { Either, Schema } from "effect"
 import { type Address, formatAddress, IpAddress, parseAddress } from "../../base/addresses/address.js"
 import type { OrRefusal } from "../../base/errors.js"
 import { limits } from "../../base/limits.js"
+import { explained } from "../../base/schema/descriptions.js"
 import { defaulted, list, nullable, ShortText } from "../../base/schema/fields.js"
 import { invalid } from "../../base/schema/parse.js"
 import type { View } from "../../records/catalog/View.js"
@@ -19,13 +20,19 @@ import { maySee } from "./shown.js"
 
 /** Which traffic a map or some suggestions are about. With none of the first three, it is that of every host. */
 export const trafficSelection = {
-  workloads: Schema.optional(list(WorkloadId, { min: 1 })),
-  /** Chooses the workloads and pods that carry all of these. */
-  labels: Schema.optional(list(LabelId, { min: 1, max: limits.labelDimensions })),
-  /** It need not be a workload's. */
-  address: Schema.optional(IpAddress),
-  /** The default is all the recorded flows. */
-  startDate: nullable(ShortText),
+  workloads: explained(
+    Schema.optional(list(WorkloadId, { min: 1 })),
+    "Keeps the traffic with an end among these; give at most one of `workloads`, `labels` and `address`."
+  ),
+  labels: explained(
+    Schema.optional(list(LabelId, { min: 1, max: limits.labelDimensions })),
+    "Keeps the traffic of the workloads and pods that carry all of these."
+  ),
+  address: explained(Schema.optional(IpAddress), "Keeps the traffic of this address, which need not be a workload's."),
+  startDate: explained(
+    nullable(ShortText),
+    "The start of the window, spelled as in a traffic query; the default is all recorded flows."
+  ),
   endDate: nullable(ShortText)
 }
 export type TrafficSelection = Schema.Struct.Type<typeof trafficSelection>

@@ -1,5 +1,6 @@
 import { Schema } from "effect"
 import { daySeconds } from "../../base/runtime/time.js"
+import { explained } from "../../base/schema/descriptions.js"
 import { defaulted, flag, integer, nullable, ShortText } from "../../base/schema/fields.js"
 import type { Direction } from "../../evaluator/meaning/traffic.js"
 import { choosesOneWay, hostFields, type Hosts, mostHosts } from "../../inventory/workloads/choose.js"
@@ -12,22 +13,29 @@ export const longestTrialSeconds = 30 * daySeconds
 
 /** What the guard weighs. */
 export const evidenceFields = {
-  /** The start of the window of recorded flows. The default is all of them. */
-  startDate: nullable(ShortText),
-  /** For how long a host must have been observed. */
-  minHours: defaulted(integer(0, 24 * 365), 24)
+  startDate: explained(
+    nullable(ShortText),
+    "The start of the window of flows that the guard weighs; the default is all recorded flows."
+  ),
+  minHours: explained(
+    defaulted(integer(0, 24 * 365), 24),
+    "For how long a host must have been observed, 24 by default."
+  )
 }
 
 export const EnforceRequest = Schema.Struct({
   ...hostFields,
-  mode: EnforcementMode,
+  mode: explained(EnforcementMode, "The new mode, which hosts that are ready take at once, with no provision."),
   ...evidenceFields,
-  /** The hosts return to their former modes after so long, unless the change is confirmed first. */
-  revertAfterSeconds: nullable(integer(shortestTrialSeconds, longestTrialSeconds)),
-  /** Changes the hosts that the guard objects to as well. Their events keep the objections. */
-  force: flag(false),
-  /** Checks everything and gives the same answer, but stores nothing. */
-  dryRun: flag(false)
+  revertAfterSeconds: explained(
+    nullable(integer(shortestTrialSeconds, longestTrialSeconds)),
+    "The hosts return to their former modes after so long, unless the change is confirmed first."
+  ),
+  force: explained(
+    flag(false),
+    "Also changes the managed hosts that the guard objects to, whose events keep the objections."
+  ),
+  dryRun: explained(flag(false), "Checks everything and gives the same answer, but stores nothing.")
 }).pipe(Schema.filter(choosesOneWay))
 export interface EnforceRequest extends Schema.Schema.Encoded<typeof EnforceRequest> {}
 
@@ -37,15 +45,13 @@ export const choosesNone = ({ workloads, labels, address, all }: Hosts): boolean
 /** With no hosts, it confirms the trials that the caller started. */
 export const ConfirmRequest = Schema.Struct({
   ...hostFields,
-  /** Also confirms hosts that have not reported their mode as applied. */
-  force: flag(false),
+  force: explained(flag(false), "Also confirms hosts that have not reported their mode as applied."),
   dryRun: flag(false)
 }).pipe(Schema.filter((given) => choosesNone(given) || choosesOneWay(given)))
 export interface ConfirmRequest extends Schema.Schema.Encoded<typeof ConfirmRequest> {}
 
 export const EnforcementQuery = Schema.Struct({
-  /** The default is all that are on trial. */
-  workloads: hostFields.workloads,
+  workloads: explained(hostFields.workloads, "The workloads to ask about; the default is all that are on trial."),
   limit: defaulted(integer(0, mostHosts), 500)
 })
 export interface EnforcementQuery extends Schema.Schema.Encoded<typeof EnforcementQuery> {}

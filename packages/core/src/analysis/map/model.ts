@@ -1,4 +1,5 @@
 import { Schema } from "effect"
+import { explained } from "../../base/schema/descriptions.js"
 import { defaulted, flag, integer } from "../../base/schema/fields.js"
 import type { Verdict } from "../../evaluator/meaning/precedence.js"
 import { trafficSelection } from "../connections/selection.js"
@@ -11,20 +12,16 @@ const limit = (usual: number) => defaulted(integer(0, 100_000), usual)
 export const MapRequest = Schema.Struct({
   ...trafficSelection,
   ...grouping,
-  /** Leaves the traffic of shared services out of the links. */
-  foldShared: flag(false),
-  /** How many links it holds at most. */
-  limit: limit(5000)
+  foldShared: explained(flag(false), "Leaves shared services, such as DNS and monitoring, out of the links."),
+  limit: explained(limit(5000), "The most links, busiest first, 5,000 by default.")
 })
 export interface MapRequest extends Schema.Schema.Encoded<typeof MapRequest> {}
 
 export const LinkRequest = Schema.Struct({
   ...trafficSelection,
-  link: LinkChoice,
-  /** Leaves out the flows of shared services, as a map that folds them does. */
-  foldShared: flag(false),
-  /** How many flows it holds at most. */
-  limit: limit(500)
+  link: explained(LinkChoice, "The keys of the nodes at a link's ends, with the `by` and `open` of its map."),
+  foldShared: explained(flag(false), "Leaves out the flows of shared services, as a map that folds them does."),
+  limit: explained(limit(500), "The most flows, busiest first, 500 by default.")
 })
 export interface LinkRequest extends Schema.Schema.Encoded<typeof LinkRequest> {}
 

@@ -5,6 +5,7 @@
  */
 import { Schema } from "effect"
 import { ensure } from "../../base/runtime/ensure.js"
+import { explained } from "../../base/schema/descriptions.js"
 import { nullable, text } from "../../base/schema/fields.js"
 import { type ZoneOf, zoning } from "../../evaluator/classes/zones.js"
 import { anyIpList, type IpList, type IpListId, ipListKind } from "../../records/ip-lists.js"
@@ -19,9 +20,8 @@ import { internet, maySee, networkOf, showHost, sizeOf } from "../connections/sh
 const NodeKey = text(1, 1024)
 
 export const grouping = {
-  by: GroupingKeys,
-  /** The key of the one node that is shown host by host. */
-  open: nullable(NodeKey)
+  by: explained(GroupingKeys, "The label keys by which hosts are grouped, `app` and `env` by default."),
+  open: explained(nullable(NodeKey), "The `key` of the one node to show host by host.")
 }
 export type Grouping = Schema.Struct.Type<typeof grouping>
 

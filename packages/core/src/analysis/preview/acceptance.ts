@@ -1,6 +1,7 @@
 import { Schema } from "effect"
 import { type Address, IpBlock } from "../../base/addresses/address.js"
 import { AddressSet } from "../../base/addresses/AddressSet.js"
+import { explained } from "../../base/schema/descriptions.js"
 import { defaulted, many, nullable, text } from "../../base/schema/fields.js"
 import { type Branded, idOf, type IdSchema, Serial } from "../../base/schema/ids.js"
 import { type End, occupantOf } from "../../evaluator/decisions/matching.js"
@@ -27,11 +28,19 @@ const anyEnd: AcceptedEnd = { workload: null, labels: [], address: null }
 
 /** An operator's word that some flows may be blocked, so that they fail no preview. It changes nothing on any host. */
 export const AcceptanceInput = Schema.Struct({
-  reason: text(1, 1024),
-  source: defaulted(AcceptedEnd, anyEnd),
-  destination: defaulted(AcceptedEnd, anyEnd),
-  /** An empty list is all traffic. */
-  services: many(ServicePort, 100)
+  reason: explained(text(1, 1024), "Why these flows may be blocked, which previews show beside them."),
+  source: explained(
+    defaulted(AcceptedEnd, anyEnd),
+    "The end that connects, which must fit all that is given, with the labels that it has after the change."
+  ),
+  destination: explained(
+    defaulted(AcceptedEnd, anyEnd),
+    "The end that is connected to, given like `source`; at least one of the ends or `services` must be given."
+  ),
+  services: explained(
+    many(ServicePort, 100),
+    "The protocols and ports whose loss is accepted, where an empty list is all traffic."
+  )
 })
 export interface AcceptanceInput extends Schema.Schema.Encoded<typeof AcceptanceInput> {}
 

@@ -1,4 +1,5 @@
 import { Schema } from "effect"
+import { explained } from "../../base/schema/descriptions.js"
 import { Count, defaulted, list } from "../../base/schema/fields.js"
 import { type Branded, idOf, type IdSchema } from "../../base/schema/ids.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
@@ -10,8 +11,14 @@ export type RiskSeverity = typeof RiskSeverity.Type
 export type Category = RansomwareRisk["category"]
 
 export const WorkloadRansomware = Schema.Struct({
-  workloadExposureSeverity: Exposure,
-  ransomwareProtectionPercent: Schema.Number,
+  workloadExposureSeverity: explained(
+    Exposure,
+    "The highest severity among its unprotected risky ports, or `fully_protected`."
+  ),
+  ransomwareProtectionPercent: explained(
+    Schema.Number,
+    "The share of sources that its risky ports block, weighted 40, 30, 20 and 10 from critical to low."
+  ),
   lastUpdatedAt: Schema.String
 })
 export interface WorkloadRansomware extends Schema.Schema.Type<typeof WorkloadRansomware> {}
@@ -26,11 +33,23 @@ export const PortRisk = Schema.Struct({
   port: Schema.Int,
   proto: Schema.Int,
   ...RansomwareRisk.fields,
-  portStatus: Schema.Literal("listening", "inactive"),
-  protectionState: Schema.Literal("unprotected", "protected_open", "protected_closed"),
-  activePolicy: PortPolicy,
-  draftPolicy: PortPolicy,
-  recommendation: Schema.optional(Schema.Literal("add_boundary", "has_draft_policy_needs_provisioning"))
+  portStatus: explained(
+    Schema.Literal("listening", "inactive"),
+    "Whether the agent reports a process listening there, which affects no figure."
+  ),
+  protectionState: explained(
+    Schema.Literal("unprotected", "protected_open", "protected_closed"),
+    "A port is protected under full enforcement, or under selective with a deny, and is then open if an allow rule has a source for it."
+  ),
+  activePolicy: explained(
+    PortPolicy,
+    "Whether the active policy has an allow rule for the port, a boundary or deny rule, both or neither."
+  ),
+  draftPolicy: explained(PortPolicy, "The same as `active_policy`, under the draft."),
+  recommendation: explained(
+    Schema.optional(Schema.Literal("add_boundary", "has_draft_policy_needs_provisioning")),
+    "For an unprotected port with no active deny: provision the draft if that denies it, and otherwise add a boundary."
+  )
 })
 export type PortRisk = typeof PortRisk.Type
 
@@ -75,10 +94,18 @@ export type AppGroupId = Branded<string, "app_group">
 export const AppGroupFigures = Schema.Struct({
   numWorkloads: Count,
   numUnmanagedWorkloads: Count,
-  numUnenforcedWorkloads: Count,
-  ransomwareProtectionCoveragePercent: Schema.Number,
-  /** The worst of any server, or null when the group has none. */
-  workloadExposureSeverity: Schema.NullOr(Exposure),
+  numUnenforcedWorkloads: explained(
+    Count,
+    "Its workloads with no agent, and its servers that are idle, visibility-only or scored as idle."
+  ),
+  ransomwareProtectionCoveragePercent: explained(
+    Schema.Number,
+    "The mean percent of its workloads, with unmanaged ones as 0."
+  ),
+  workloadExposureSeverity: explained(
+    Schema.NullOr(Exposure),
+    "The worst exposure of any of its servers, or null when it has none."
+  ),
   workloadsByExposure: ExposureCounts
 })
 
@@ -97,23 +124,44 @@ export type AppGroupPort = typeof AppGroupPort.Type
 
 /** These count managed servers and unmanaged workloads together. */
 export const EstateCounts = Schema.Struct({
-  numUnenforcedWorkloads: Count,
-  numUnmanagedWorkloads: Count,
-  estateProtectionCoveragePercent: Schema.Number
+  numUnenforcedWorkloads: explained(
+    Count,
+    "The workloads with no agent, and the servers that are idle, visibility-only or scored as idle."
+  ),
+  numUnmanagedWorkloads: explained(Count, "The workloads with no agent."),
+  estateProtectionCoveragePercent: explained(
+    Schema.Number,
+    "The mean percent of servers and unmanaged workloads together, with the unmanaged as 0."
+  )
 })
 export type EstateCounts = typeof EstateCounts.Type
 
 /** The figures of the managed servers. */
 export const RansomwareSummary = Schema.Struct({
-  numTotalWorkloads: Count,
-  numProtectedWorkloads: Count,
-  ransomwareProtectionCoveragePercent: Schema.Number,
-  workloadsByExposure: ExposureCounts,
-  workloadProtectionBySeverity: Schema.Struct(bySeverity(WorkloadCounts)),
-  workloadProtectionByPortType: Schema.Struct({ admin: WorkloadCounts, legacy: WorkloadCounts }),
-  riskyPortsBySeverity: Schema.Struct(bySeverity(PortCounts)),
-  riskyPortsByCategory: Schema.Struct({ admin: PortCounts, legacy: PortCounts }),
-  numRiskyServices: Count,
+  numTotalWorkloads: explained(Count, "The managed servers, offline ones included."),
+  numProtectedWorkloads: explained(Count, "The servers that are `fully_protected`."),
+  ransomwareProtectionCoveragePercent: explained(
+    Schema.Number,
+    "The mean percent of the managed servers alone, or 0 with none."
+  ),
+  workloadsByExposure: explained(ExposureCounts, "The servers, by the highest severity among their unprotected ports."),
+  workloadProtectionBySeverity: explained(
+    Schema.Struct(bySeverity(WorkloadCounts)),
+    "The servers with ports of each severity, as protected when all of those are."
+  ),
+  workloadProtectionByPortType: explained(
+    Schema.Struct({ admin: WorkloadCounts, legacy: WorkloadCounts }),
+    "The servers with ports of each category, as protected when all of those are."
+  ),
+  riskyPortsBySeverity: explained(
+    Schema.Struct(bySeverity(PortCounts)),
+    "The ports of each severity over all servers, where open and closed ones are both protected."
+  ),
+  riskyPortsByCategory: explained(
+    Schema.Struct({ admin: PortCounts, legacy: PortCounts }),
+    "The ports of each category over all servers, where open and closed ones are both protected."
+  ),
+  numRiskyServices: explained(Count, "The services of the active policy that have `risk_details`."),
   topRiskyServices: Schema.Array(RiskyService)
 })
 export interface RansomwareSummary extends Schema.Schema.Type<typeof RansomwareSummary> {}

@@ -1,4 +1,5 @@
 import { Schema } from "effect"
+import { explained } from "../../base/schema/descriptions.js"
 import { defaulted, flag, integer, list, text } from "../../base/schema/fields.js"
 import type { RuleReference } from "../../evaluator/decisions/compile.js"
 import type { Label } from "../../records/labels.js"
@@ -12,28 +13,29 @@ export const mostSuggestions = 100_000
 
 const question = {
   ...trafficSelection,
-  /** The keys that no rule generalises across. The first names the application, which gets one ruleset. */
-  by: GroupingKeys,
-  /** Asks only about the traffic of one link of a map. */
-  link: Schema.optional(LinkChoice),
-  /** Asks for boundaries on the risky services, and for rules for their real use. */
-  ransomware: flag(false)
+  by: explained(
+    GroupingKeys,
+    "The label keys that no rule generalises across, `app` and `env` by default, of which the first gets the rulesets."
+  ),
+  link: explained(Schema.optional(LinkChoice), "Asks only about the traffic of one link of a map."),
+  ransomware: explained(flag(false), "Asks for boundaries on the risky services, and for rules for their real use.")
 }
 export type Question = Schema.Struct.Type<typeof question>
 
 export const SuggestRequest = Schema.Struct({
   ...question,
-  /** How many items each list holds at most. */
-  limit: defaulted(integer(0, mostSuggestions), 500)
+  limit: explained(defaulted(integer(0, mostSuggestions), 500), "The most items in each list, 500 by default.")
 })
 export interface SuggestRequest extends Schema.Schema.Encoded<typeof SuggestRequest> {}
 
 /** The question must be the one that gave the suggestions. */
 export const ApplyRequest = Schema.Struct({
   ...question,
-  ids: list(text(1, 64), { min: 1, max: mostSuggestions }),
-  /** Checks everything and gives the same answer, but stores nothing. */
-  dryRun: flag(false)
+  ids: explained(
+    list(text(1, 64), { min: 1, max: mostSuggestions }),
+    "The suggestions to write to the draft; if one is no longer suggested for this question, nothing is written."
+  ),
+  dryRun: explained(flag(false), "Checks everything and gives the same answer, but stores nothing.")
 })
 export interface ApplyRequest extends Schema.Schema.Encoded<typeof ApplyRequest> {}
 

@@ -1,4 +1,5 @@
 import { Schema } from "effect"
+import { explained } from "../../base/schema/descriptions.js"
 import type { AddressSet } from "../../base/addresses/AddressSet.js"
 import { derived } from "../../base/runtime/derived.js"
 import { ensure } from "../../base/runtime/ensure.js"
@@ -20,16 +21,31 @@ import { type Finding, findingsOf } from "./findings.js"
 const Figure = Schema.NullOr(Schema.Int)
 
 /** Whether a port is open to the internet, and whether to some other IP list. */
-export const WideExposure = Schema.Struct({ any: Schema.NullOr(Schema.Boolean), ipList: Schema.NullOr(Schema.Boolean) })
+export const WideExposure = Schema.Struct({
+  any: explained(
+    Schema.NullOr(Schema.Boolean),
+    "Whether it is open to every IPv4 address, by a rule or because the host passes it by default."
+  ),
+  ipList: explained(Schema.NullOr(Schema.Boolean), "Whether a rule allows some other set of addresses.")
+})
 
 /** The exposure values are null for a workload that is unmanaged or offline. */
 export const VulnerabilitySummary = Schema.Struct({
-  numVulnerabilities: Schema.Int,
-  vulnerabilityScore: Schema.Int,
-  maxVulnerabilityScore: Schema.Int,
-  vulnerablePortExposure: Figure,
-  vulnerablePortWideExposure: WideExposure,
-  vulnerabilityExposureScore: Figure
+  numVulnerabilities: explained(
+    Schema.Int,
+    "The findings: detections that are not `fixed`, and that no later report supersedes."
+  ),
+  vulnerabilityScore: explained(Schema.Int, "The sum of the findings' scores."),
+  maxVulnerabilityScore: explained(Schema.Int, "The highest of the findings' scores."),
+  vulnerablePortExposure: explained(
+    Figure,
+    "The sum of `port_exposure` with each port once, or null for an unmanaged or offline workload."
+  ),
+  vulnerablePortWideExposure: explained(WideExposure, "Whether any port with a finding has each flag."),
+  vulnerabilityExposureScore: explained(
+    Figure,
+    "The sum of each finding's score times its `port_exposure`, or null for an unmanaged or offline workload."
+  )
 })
 
 interface PortExposure {

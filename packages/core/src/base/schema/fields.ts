@@ -1,5 +1,6 @@
 import { Schema } from "effect"
 import { limits } from "../limits.js"
+import { withoutDefaults } from "./descriptions.js"
 
 // PostgreSQL cannot store NUL and UTF-8 cannot hold a lone surrogate, so neither would come back as it was sent.
 const unstorable = /[\0\p{Surrogate}]/u
@@ -89,7 +90,7 @@ export const described = { name: Name, description: nullable(LongText) }
 /** The same input with every field optional and no default filled in. */
 export const patchOf = <A, I>(
   input: Schema.Schema<A, I>
-): Schema.Schema<{ readonly [K in keyof I]?: I[K] | undefined }> => Schema.partial(Schema.encodedBoundSchema(input))
+): Schema.Schema<{ readonly [K in keyof I]?: I[K] | undefined }> => Schema.partial(withoutDefaults(input))
 
 /** Stored text that may be absent. It has no bounds, so it serves for no input. */
 export const OptionalText = Schema.NullOr(Schema.String)

@@ -1,6 +1,7 @@
 import { Schema } from "effect"
 import { limits } from "../../base/limits.js"
 import { daySeconds } from "../../base/runtime/time.js"
+import { explained } from "../../base/schema/descriptions.js"
 import {
   Count,
   defaulted,
@@ -29,22 +30,35 @@ const Allowance = defaulted(Schema.Union(integer(1, 2_147_483_647), Schema.Liter
 export const PairingProfileInput = Schema.Struct({
   name: nullable(ShortText),
   description: nullable(LongText),
-  enabled: flag(true),
-  allowedUsesPerKey: Allowance,
-  /** In seconds, from the making of each key. */
-  keyLifespan: Allowance,
-  labels: many(LabelId, limits.labelDimensions),
-  enforcementMode: defaulted(EnforcementMode, "visibility_only"),
-  visibilityLevel: defaulted(VisibilityLevel, "flow_summary"),
+  enabled: explained(flag(true), "A disabled profile refuses its keys, while hosts that have paired stay paired."),
+  allowedUsesPerKey: explained(
+    Allowance,
+    "How many hosts each key may pair, `unlimited` by default; a change applies to existing keys too."
+  ),
+  keyLifespan: explained(
+    Allowance,
+    "The seconds for which each key works from its making, `unlimited` by default; a change applies to existing keys too."
+  ),
+  labels: explained(many(LabelId, limits.labelDimensions), "The labels of the hosts that pair with its keys."),
+  enforcementMode: explained(
+    defaulted(EnforcementMode, "visibility_only"),
+    "The mode in which hosts start, `visibility_only` by default."
+  ),
+  visibilityLevel: explained(
+    defaulted(VisibilityLevel, "flow_summary"),
+    "Which flows the hosts report: all by default, only blocked and potentially blocked ones with `flow_drops`, and none with `flow_off`."
+  ),
   logTraffic: flag(false),
-  /** A lock forbids a pairing host to ask for another value than the profile's. */
-  roleLabelLock: flag(true),
-  appLabelLock: flag(true),
-  envLabelLock: flag(true),
-  locLabelLock: flag(true),
-  enforcementModeLock: flag(true),
-  visibilityLevelLock: flag(true),
-  logTrafficLock: flag(true),
+  roleLabelLock: explained(flag(true), "Forbids a host to ask for another `role` label, and is on by default."),
+  appLabelLock: explained(flag(true), "Forbids a host to ask for another `app` label, and is on by default."),
+  envLabelLock: explained(flag(true), "Forbids a host to ask for another `env` label, and is on by default."),
+  locLabelLock: explained(flag(true), "Forbids a host to ask for another `loc` label, and is on by default."),
+  enforcementModeLock: explained(flag(true), "Forbids a host to ask for another mode, and is on by default."),
+  visibilityLevelLock: explained(
+    flag(true),
+    "Forbids a host to ask for another visibility level, and is on by default."
+  ),
+  logTrafficLock: explained(flag(true), "Forbids a host to ask for another `log_traffic`, and is on by default."),
   venType: defaulted(
     Schema.Literal("specified_during_activation", "server", "endpoint"),
     "specified_during_activation"
@@ -88,17 +102,17 @@ export const pairingProfileKind = defineKind({
 })
 
 export const PairingKeyInput = Schema.Struct({
-  /** Makes a key that is good for one pairing, in which the host becomes this workload whatever it reports. */
-  workload: nullable(WorkloadId)
+  workload: explained(
+    nullable(WorkloadId),
+    "Makes a key that is good for one pairing, in which the host becomes this workload whatever it reports."
+  )
 })
 export interface PairingKeyInput extends Schema.Schema.Encoded<typeof PairingKeyInput> {}
 
 export const OneTimeKeyRequest = Schema.Struct({
-  /** The host gets these, and can ask for no others. */
-  labels: many(LabelId, limits.labelDimensions),
+  labels: explained(many(LabelId, limits.labelDimensions), "The host gets these labels, and can ask for no others."),
   ...PairingKeyInput.fields,
-  /** Checks everything, and makes no key. */
-  dryRun: flag(false)
+  dryRun: explained(flag(false), "Checks everything, and makes no key.")
 })
 export interface OneTimeKeyRequest extends Schema.Schema.Encoded<typeof OneTimeKeyRequest> {}
 

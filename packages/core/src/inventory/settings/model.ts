@@ -1,5 +1,6 @@
 import { Schema } from "effect"
 import { limits } from "../../base/limits.js"
+import { explained } from "../../base/schema/descriptions.js"
 import { defaulted, integer, list } from "../../base/schema/fields.js"
 import { idOf, Serial } from "../../base/schema/ids.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
@@ -28,17 +29,36 @@ const byScope = <A extends { readonly scope: ReadonlyArray<unknown> }, I>(
     [initial]
   )
 
-const Timeout = Schema.Struct({ scope, value: Period, venType })
+const Timeout = Schema.Struct({
+  scope: explained(
+    scope,
+    "The labels of the hosts that it is for; the scope with most labels wins, and then the longer period."
+  ),
+  value: Period,
+  venType
+})
 
 export const WorkloadSettingsInput = Schema.Struct({
-  workloadDisconnectedTimeoutSeconds: byScope(Timeout, { scope: [], value: 3600, venType: "server" }),
-  workloadGoodbyeTimeoutSeconds: byScope(Timeout, { scope: [], value: 900, venType: "server" }),
-  workloadDisconnectedNotificationSeconds: byScope(Schema.Struct({ scope, warning: Period, venType }), {
-    scope: [],
-    warning: 900,
-    venType: "server"
-  }),
-  venUninstallTimeoutHours: byScope(Schema.Struct({ scope, value: Period }), { scope: [], value: -1 })
+  workloadDisconnectedTimeoutSeconds: explained(
+    byScope(Timeout, { scope: [], value: 3600, venType: "server" }),
+    "The silence after which a host is offline and leaves its peers' allow rules, 3600 by default and -1 for never."
+  ),
+  workloadGoodbyeTimeoutSeconds: explained(
+    byScope(Timeout, { scope: [], value: 900, venType: "server" }),
+    "How long after its agent says goodbye a host is offline, 900 by default and -1 for never."
+  ),
+  workloadDisconnectedNotificationSeconds: explained(
+    byScope(Schema.Struct({ scope, warning: Period, venType }), {
+      scope: [],
+      warning: 900,
+      venType: "server"
+    }),
+    "The silence after which a warning is raised, which changes no policy, 900 by default and -1 for never."
+  ),
+  venUninstallTimeoutHours: explained(
+    byScope(Schema.Struct({ scope, value: Period }), { scope: [], value: -1 }),
+    "How long an unpaired agent's credentials still serve to learn what to leave behind, where -1, the default, is no limit."
+  )
 })
 export interface WorkloadSettingsInput extends Schema.Schema.Encoded<typeof WorkloadSettingsInput> {}
 

@@ -1,16 +1,23 @@
 import { Schema } from "effect"
+import { explained } from "../../base/schema/descriptions.js"
 import { flag, list, many, Name } from "../../base/schema/fields.js"
 import { sheetLimits } from "../../base/sheets/Sheet.js"
 import type { WorkloadId } from "../../records/workloads.js"
 
 export const SheetImportOptions = Schema.Struct({
-  /** What to read some columns as: a field, a label's key, or `ignore`. */
-  map: many(Schema.Struct({ column: Name, field: Name }), 1000),
-  /** The sheets of a workbook to read. The default is all that hold hosts. */
-  sheets: many(Name, sheetLimits.sheets),
-  dryRun: flag(false),
-  /** Imports the rows that have no problem, where otherwise one problem stops them all. */
-  skipProblems: flag(false)
+  map: explained(
+    many(Schema.Struct({ column: Name, field: Name }), 1000),
+    "What to read some columns as: a field, a label's key, or `ignore`."
+  ),
+  sheets: explained(
+    many(Name, sheetLimits.sheets),
+    "The sheets of a workbook to read; the default is all that hold hosts and are not hidden."
+  ),
+  dryRun: explained(flag(false), "Shows every change and previews it against recorded traffic, but changes nothing."),
+  skipProblems: explained(
+    flag(false),
+    "Imports the rows that have no problem, where otherwise one problem stops them all."
+  )
 })
 
 export const SheetImportRequest = Schema.Struct({

@@ -3,6 +3,7 @@ import { Either, Schema } from "effect"
 import { formatAddress, IpAddress, parseAddress } from "../../base/addresses/address.js"
 import type { OrRefusal } from "../../base/errors.js"
 import { limits } from "../../base/limits.js"
+import { explained } from "../../base/schema/descriptions.js"
 import { exactlyOneOf, list } from "../../base/schema/fields.js"
 import { invalid } from "../../base/schema/parse.js"
 import { referenceKey } from "../../records/catalog/Kind.js"
@@ -18,12 +19,16 @@ import { workloads } from "./resource.js"
 export const mostHosts = limits.listItems
 
 export const hostFields = {
-  workloads: Schema.optional(list(WorkloadId, { min: 1, max: mostHosts })),
-  /** Chooses the workloads that carry all of these. */
-  labels: Schema.optional(list(LabelId, { min: 1, max: limits.labelDimensions })),
-  /** Chooses the workload that holds it. */
-  address: Schema.optional(IpAddress),
-  all: Schema.optional(Schema.Literal(true))
+  workloads: explained(Schema.optional(list(WorkloadId, { min: 1, max: mostHosts })), "Chooses these workloads."),
+  labels: explained(
+    Schema.optional(list(LabelId, { min: 1, max: limits.labelDimensions })),
+    "Chooses the workloads that carry all of these labels."
+  ),
+  address: explained(Schema.optional(IpAddress), "Chooses the workload that holds this address."),
+  all: explained(
+    Schema.optional(Schema.Literal(true)),
+    "Chooses every workload, in the place of `workloads`, `labels` or `address`."
+  )
 }
 
 export type Hosts = Schema.Struct.Type<typeof hostFields>

@@ -1,5 +1,6 @@
 import { Schema } from "effect"
 import { daySeconds } from "../../base/runtime/time.js"
+import { explained } from "../../base/schema/descriptions.js"
 import { defaulted, integer } from "../../base/schema/fields.js"
 import { idOf, Serial } from "../../base/schema/ids.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
@@ -17,10 +18,18 @@ export const LogFormat = Schema.Literal("JSON", "CEF", "LEEF")
 export type LogFormat = typeof LogFormat.Type
 
 export const EventSettings = Schema.Struct({
-  auditEventRetentionSeconds: defaulted(integer(1, 200 * daySeconds), 30 * daySeconds),
-  auditEventMinSeverity: defaulted(MinSeverity, "informational"),
-  /** The layout of every syslog destination's records. */
-  format: defaulted(LogFormat, "JSON")
+  auditEventRetentionSeconds: explained(
+    defaulted(integer(1, 200 * daySeconds), 30 * daySeconds),
+    "How long events are kept, 30 days by default; an older one is hidden at once, and deleted within the hour."
+  ),
+  auditEventMinSeverity: explained(
+    defaulted(MinSeverity, "informational"),
+    "An event below this is not recorded at all, so anything above the default, `informational`, ends the audit trail of ordinary edits."
+  ),
+  format: explained(
+    defaulted(LogFormat, "JSON"),
+    "The layout of the records of all the org's syslog destinations, `JSON` by default."
+  )
 })
 export interface EventSettings extends Schema.Schema.Type<typeof EventSettings> {}
 

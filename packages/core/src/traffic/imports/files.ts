@@ -1,6 +1,7 @@
 // A run on files that were sent to the server whole, as the console sends them. They are held in memory, so they have limits.
 import { Effect, Either, Option, Schema, Stream, Struct } from "effect"
 import { InvalidInput } from "../../base/errors.js"
+import { explained } from "../../base/schema/descriptions.js"
 import { flag, list } from "../../base/schema/fields.js"
 import { invalid } from "../../base/schema/parse.js"
 import { sheetLimits } from "../../base/sheets/Sheet.js"
@@ -31,7 +32,11 @@ export const logFileLimits = {
 
 export const largerLogsAdvice = 'The command "firebreak import flows" takes logs of any size'
 
-export const LogFileOptions = Schema.Struct({ ...ReadingOptions.fields, map: ColumnMap, dryRun: flag(false) })
+export const LogFileOptions = Schema.Struct({
+  ...ReadingOptions.fields,
+  map: explained(ColumnMap, "Each a `column` of a table's header, and the `field` to read it as, whatever its name."),
+  dryRun: explained(flag(false), "Says what is new in the files and young enough to keep, and stores nothing.")
+})
 
 export const LogFiles = Schema.Struct({
   files: list(Schema.Struct({ name: FileName, content: Schema.Uint8ArrayFromSelf }), {

@@ -1,4 +1,5 @@
 import { Option, Schema } from "effect"
+import { explained } from "../../base/schema/descriptions.js"
 import { Count, integer, list, text } from "../../base/schema/fields.js"
 import { type Branded, idOf, type IdSchema, Serial } from "../../base/schema/ids.js"
 import { defineKind, stamps } from "../../records/catalog/Kind.js"
@@ -46,13 +47,20 @@ export type Skipped = typeof Skipped.Type
 
 /** How the logs of a run are read. */
 export const ReadingOptions = Schema.Struct({
-  format: Schema.optional(Schema.Literal(...flowLogFormats)),
-  /** The zone of times that name none. The default is UTC. */
-  timeZone: Schema.optional(
-    Schema.String.pipe(Schema.filter((text) => Option.isSome(timeZoneIn(text)) || `must be ${spellingsOfZone}`))
+  format: explained(
+    Schema.optional(Schema.Literal(...flowLogFormats)),
+    "The format of the files, which by default is recognised for each."
   ),
-  /** Takes logs that hold records of others, which then count twice. */
-  allowOverlap: Schema.optional(Schema.Boolean)
+  timeZone: explained(
+    Schema.optional(
+      Schema.String.pipe(Schema.filter((text) => Option.isSome(timeZoneIn(text)) || `must be ${spellingsOfZone}`))
+    ),
+    "The zone of times that name none, UTC by default."
+  ),
+  allowOverlap: explained(
+    Schema.optional(Schema.Boolean),
+    "Takes logs that hold records of others, which then count twice."
+  )
 })
 
 export const BatchNumber = integer(1, 2 ** 31)

@@ -1,4 +1,5 @@
 import { Schema } from "effect"
+import { explained } from "../../../base/schema/descriptions.js"
 import { flag, Name, nullable, text } from "../../../base/schema/fields.js"
 import { type Branded, idOf, type IdSchema, Uuid } from "../../../base/schema/ids.js"
 import { defineKind, stamps } from "../../../records/catalog/Kind.js"
@@ -19,13 +20,28 @@ const Attribute = lineThat((value) => /^[a-z][\w-]*$/i.test(value), "the name of
 
 const fields = {
   ...serverFields,
-  pceFqdn: nullable(Name),
-  authenticationMethod: Schema.Literal("LDAP", "LDAPS", "STARTTLS"),
+  pceFqdn: explained(
+    nullable(Name),
+    "The region of a supercluster that uses this directory; a standalone server uses every directory."
+  ),
+  authenticationMethod: explained(
+    Schema.Literal("LDAP", "LDAPS", "STARTTLS"),
+    "`LDAPS` and `STARTTLS` use TLS, while `LDAP` sends passwords in the clear."
+  ),
   tlsCaBundle: nullable(Certificates),
-  insecureDisableTlsCertificateVerification: flag(false),
+  insecureDisableTlsCertificateVerification: explained(
+    flag(false),
+    "Accepts any certificate, and is off by default; prefer to put a self-signed one in `tls_ca_bundle`."
+  ),
   /** Null binds anonymously. Active Directory also takes names that are no DN, so the form is not checked. */
-  bindDistinguishedName: nullable(Line),
-  userBaseDistinguishedName: lineThat(isDistinguishedName, "a distinguished name, such as dc=example,dc=com"),
+  bindDistinguishedName: explained(
+    nullable(Line),
+    "The account that searches for users; with none, the search is anonymous."
+  ),
+  userBaseDistinguishedName: explained(
+    lineThat(isDistinguishedName, "a distinguished name, such as dc=example,dc=com"),
+    "The subtree to search, such as `dc=example,dc=com`; a name that matches two entries is refused."
+  ),
   userDistinguishedNamePattern: nullable(
     lineThat(
       (value) => isDistinguishedName(value) && value.includes("*"),
@@ -33,16 +49,28 @@ const fields = {
     )
   ),
   userBaseFilter: nullable(lineThat(isBalanced, "an LDAP filter, such as (objectClass=person)")),
-  usernameAttribute: Attribute,
-  fullNameAttribute: nullable(Attribute),
-  userMemberofAttribute: nullable(Attribute)
+  usernameAttribute: explained(
+    Attribute,
+    "The attribute whose value becomes the username, such as `uid` or `sAMAccountName`."
+  ),
+  fullNameAttribute: explained(
+    nullable(Attribute),
+    "The attribute that holds a user's full name, such as `cn` or `displayName`."
+  ),
+  userMemberofAttribute: explained(
+    nullable(Attribute),
+    "The attribute that lists a user's groups, such as `memberOf`; without it, users have no groups."
+  )
 }
 
 export const LdapConfigInput = Schema.Struct({
   ...fields,
   /** The default is 636 for LDAPS, and otherwise 389. */
   port: Schema.optional(ServerPort),
-  bindPassword: Schema.optional(Schema.NullOr(Secret))
+  bindPassword: explained(
+    Schema.optional(Schema.NullOr(Secret)),
+    "The password of `bind_distinguished_name`, which a change of the address, port or TLS settings must give again."
+  )
 })
 export interface LdapConfigInput extends Schema.Schema.Encoded<typeof LdapConfigInput> {}
 

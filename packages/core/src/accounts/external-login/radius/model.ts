@@ -1,4 +1,5 @@
 import { Schema } from "effect"
+import { explained } from "../../../base/schema/descriptions.js"
 import { defaulted } from "../../../base/schema/fields.js"
 import { type Branded, idOf, type IdSchema, Uuid } from "../../../base/schema/ids.js"
 import { defineKind, stamps } from "../../../records/catalog/Kind.js"
@@ -13,8 +14,13 @@ const fields = {
   authenticationMethod: defaulted(Schema.Literal("PAP"), "PAP")
 }
 
-/** A new server needs the secret, and so does an update that moves it. */
-export const RadiusConfigInput = Schema.Struct({ ...fields, secret: Schema.optional(Secret) })
+export const RadiusConfigInput = Schema.Struct({
+  ...fields,
+  secret: explained(
+    Schema.optional(Secret),
+    "The shared secret, which is never shown, and which a new server or a change of the address or port must give."
+  )
+})
 export interface RadiusConfigInput extends Schema.Schema.Encoded<typeof RadiusConfigInput> {}
 
 export const RadiusConfig = Schema.Struct({ id: RadiusConfigId, ...fields, ...authorNames, ...stamps })

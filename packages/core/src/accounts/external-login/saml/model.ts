@@ -1,6 +1,7 @@
 import { Context, Effect, Either, Schema } from "effect"
 import type { NotFound } from "../../../base/errors.js"
 import { ServerIdentity } from "../../../base/runtime/ServerIdentity.js"
+import { explained } from "../../../base/schema/descriptions.js"
 import { defaulted, flag, Name, nullable, text } from "../../../base/schema/fields.js"
 import { type Branded, firstOrg, idOf, type IdSchema, Uuid } from "../../../base/schema/ids.js"
 import { defineKind, stamps } from "../../../records/catalog/Kind.js"
@@ -26,16 +27,32 @@ const Identifier = Name.pipe(Schema.pattern(/^[!-~]+$/, { description: "a URI or
 export const EntityId = text(1, 1024)
 
 export const SamlConfigInput = Schema.Struct({
-  /** The identity provider's entity id. If none is given, it is learned from the first login. */
-  idpIssuer: nullable(EntityId),
-  idpCert: nullable(Certificates),
-  idpSsoTargetUrl: nullable(WebUrl),
-  idpSloTargetUrl: nullable(WebUrl),
-  /** A URI, or the last part of one of SAML's own, such as `PasswordProtectedTransport`. */
-  authnContext: defaulted(Identifier, "unspecified"),
-  forceAuthn: flag(false),
-  signAuthnRequest: flag(false),
-  nameIdentifierFormat: defaulted(Identifier, "urn:oasis:names:tc:SAML:1.1:nameid-format:emailAddress")
+  idpIssuer: explained(
+    nullable(EntityId),
+    "The identity provider's entity id, which must be the Issuer of every message; with none, the first login sets it."
+  ),
+  idpCert: explained(
+    nullable(Certificates),
+    "The identity provider's PEM certificate, or the old and the new together while it changes keys."
+  ),
+  idpSsoTargetUrl: explained(nullable(WebUrl), "The identity provider's login URL."),
+  idpSloTargetUrl: explained(
+    nullable(WebUrl),
+    "The identity provider's logout URL; without it, a logout ends only Firebreak's sessions."
+  ),
+  authnContext: explained(
+    defaulted(Identifier, "unspecified"),
+    "The class that a response must have, as a URI or a name such as `PasswordProtectedTransport`; `unspecified` by default."
+  ),
+  forceAuthn: explained(flag(false), "Has the user authenticate anew at each login, and is off by default."),
+  signAuthnRequest: explained(
+    flag(false),
+    "Signs requests and logouts with RSA-SHA256; turning it on makes a key pair that is valid for ten years."
+  ),
+  nameIdentifierFormat: explained(
+    defaulted(Identifier, "urn:oasis:names:tc:SAML:1.1:nameid-format:emailAddress"),
+    "The URI of the kind of NameID to ask for, by default an e-mail address."
+  )
 })
 export interface SamlConfigInput extends Schema.Schema.Encoded<typeof SamlConfigInput> {}
 

@@ -1,5 +1,6 @@
 import { Predicate, Schema } from "effect"
 import { Certificates, ServerAddress } from "../../../accounts/external-login/model.js"
+import { explained } from "../../../base/schema/descriptions.js"
 import { integer, list, LongText, nullable, ShortText } from "../../../base/schema/fields.js"
 import { type Branded, idOf, type IdSchema, Uuid } from "../../../base/schema/ids.js"
 import type { Verdict } from "../../../evaluator/meaning/precedence.js"
@@ -17,13 +18,19 @@ export const SyslogDestinationId: IdSchema<SyslogDestinationId> = idOf("syslog_d
 export type SyslogDestinationId = Branded<string, "syslog_destination">
 
 export const RemoteSyslog = Schema.Struct({
-  address: ServerAddress,
+  address: explained(
+    ServerAddress,
+    "The collector's hostname or IP address, which is never link-local, and outside the first org must be within `--allow-outbound`."
+  ),
   port: integer(0, 65_535),
-  protocol: Schema.Literal(protocols.tcp, protocols.udp),
+  protocol: explained(Schema.Literal(protocols.tcp, protocols.udp), "6 for TCP, or 17 for UDP."),
   tlsEnabled: Schema.Boolean,
   tlsVerifyCert: Schema.Boolean,
   /** The authorities to trust in the place of the system's. Terraform sends an empty text for none. */
-  tlsCaBundle: Schema.optional(Schema.NullOr(Schema.Union(Schema.Literal(""), Certificates)))
+  tlsCaBundle: explained(
+    Schema.optional(Schema.NullOr(Schema.Union(Schema.Literal(""), Certificates))),
+    "PEM certificates to trust in the place of the system's."
+  )
 })
 export type RemoteSyslog = typeof RemoteSyslog.Type
 
@@ -32,24 +39,37 @@ const TlsFraming = Schema.Literal("octet_counting", "line_feed")
 export type TlsFraming = typeof TlsFraming.Type
 
 export const SyslogDestinationInput = Schema.Struct({
-  /** The regions of a supercluster that send it their flows and status. */
-  pceScope: list(ShortText, { max: 100 }),
-  type: Schema.Literal("local_syslog", "remote_syslog"),
+  pceScope: explained(
+    list(ShortText, { max: 100 }),
+    "The regions of a supercluster that send it their flows and status; a standalone server sends whatever this says."
+  ),
+  type: explained(
+    Schema.Literal("local_syslog", "remote_syslog"),
+    "`remote_syslog` sends to a collector, and `local_syslog` writes to the server's own log on standard error."
+  ),
   description: LongText,
   auditEventLogger: Schema.Struct({
-    configurationEventIncluded: Schema.Boolean,
-    systemEventIncluded: Schema.Boolean,
+    configurationEventIncluded: explained(Schema.Boolean, "Sends every event that is not a system event."),
+    systemEventIncluded: explained(Schema.Boolean, "Sends `system_task.*` and `request.internal_server_error`."),
     minSeverity: MinSeverity
   }),
   trafficEventLogger: Schema.Struct({
-    trafficFlowAllowedEventIncluded: Schema.Boolean,
+    trafficFlowAllowedEventIncluded: explained(
+      Schema.Boolean,
+      "Sends allowed flows, and those whose decision is unknown, such as uploaded ones."
+    ),
     trafficFlowPotentiallyBlockedEventIncluded: Schema.Boolean,
     trafficFlowBlockedEventIncluded: Schema.Boolean
   }),
-  nodeStatusLogger: Schema.Struct({ nodeStatusIncluded: Schema.Boolean }),
+  nodeStatusLogger: Schema.Struct({
+    nodeStatusIncluded: explained(Schema.Boolean, "Sends each server's health once a minute.")
+  }),
   remoteSyslog: nullable(RemoteSyslog),
   /** Null is `octet_counting`. It stands outside `remoteSyslog`, which clients that do not know it replace whole. */
-  tlsFraming: nullable(TlsFraming)
+  tlsFraming: explained(
+    nullable(TlsFraming),
+    "Over TLS, `octet_counting`, the default, puts each record after its length as in RFC 5425, and `line_feed` suits a collector that reads lines."
+  )
 })
 export interface SyslogDestinationInput extends Schema.Schema.Encoded<typeof SyslogDestinationInput> {}
 
