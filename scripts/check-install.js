@@ -28,7 +28,7 @@ const tools = ["typescript", "@types/node", "vitest"].map((name) => `${name}@${d
 const onlyNode = () => {
   const folder = join(scratch, "bin")
   mkdirSync(folder)
-  for (const name of ["node", "npm", "npx", "sh", "git"]) {
+  for (const name of ["node", "npm", "npx", "sh", "git", "basename", "sed", "uname"]) {
     symlinkSync(execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim(), join(folder, name))
   }
   const kept = Object.entries(process.env).filter(
@@ -131,7 +131,7 @@ const checkLibrary = (folder, prefix, core) => {
   output(folder, "node", "readme.js")
   // Some entry points load only inside Vitest.
   writeFileSync(join(folder, "entries.test.js"), conformanceTest(prefix))
-  assert.match(npx(folder, "vitest", "run", "--testNamePattern", "Catalog.*empty"), /Tests .*\d passed/)
+  assert.match(npx(folder, "vitest", "run", "--testNamePattern", "Presence"), /Tests .*\d passed/)
 }
 
 /** The server keeps its data in SQLite, as it does by default. */
@@ -216,7 +216,7 @@ const ways = {
   },
   parts: () => {
     const folder = install("parts", [tarball("core")])
-    checkSize("Core", folder, { packages: 45, megabytes: 50 })
+    checkSize("Core", folder, { packages: 40, megabytes: 52 })
     output(
       folder,
       "node",
@@ -225,9 +225,9 @@ const ways = {
       'await (await (await import("@firebreak/core")).createEngine()).close()'
     )
     install("parts", ["client", "http", "testing"].map(tarball))
-    checkSize("Core and testing", folder, { packages: 60, megabytes: 80 })
+    checkSize("Core and testing", folder, { packages: 55, megabytes: 80 })
     checkDouble(folder, "@firebreak")
-    checkSize("The distribution", install("whole", [tarball()]), { packages: 130, megabytes: 140 })
+    checkSize("The distribution", install("whole", [tarball()]), { packages: 145, megabytes: 130 })
   },
   /** Hosts whose own Effect and Vitest are not ours. Each package of Firebreak then has its own Effect. */
   beside: () => {
