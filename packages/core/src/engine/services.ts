@@ -99,7 +99,7 @@ const crud = ["list", "get", "create", "update", "delete"] as const
  * list, so a member that is not named here is for Firebreak's own packages.
  */
 export const publicServices = {
-  /** Tenants. */
+  /** The tenants, each with its own workloads and policy. */
   orgs: offering(Orgs, "create", "bootstrap", "resetOwner", "get", "networks"),
   /** An org's settings that take effect at once. */
   settings: offering(Settings, "workloads", "updateWorkloads"),
@@ -122,7 +122,7 @@ export const publicServices = {
   principals: offering(Principals, ...crud),
   /** Each gives one principal one role in one scope. */
   permissions: offering(Permissions, ...crud, "roles"),
-  /** Lists of networks. */
+  /** The networks from which a user or a key may call. */
   accessRestrictions: offering(AccessRestrictions, ...crud),
 
   /** How people without a local account log in. */

@@ -187,7 +187,8 @@ describe("every operation of the library", () => {
 
   const call = async (name: string, args: Array<unknown>) => {
     const [service, method] = name.split(".")
-    const [error, result] = await scoped[service][method](...args).then(
+    const started = scoped[service][method](...args)
+    const [error, result] = await (Symbol.asyncIterator in started ? started.next() : started).then(
       async (value) => [undefined, await drained(value)],
       (thrown) => [thrown, [thrown.message, { ...thrown }]]
     )

@@ -59,6 +59,7 @@ export const settleEdits = (tx: Transaction, ids: Iterable<WorkloadId>): void =>
 
 /** Names a workload by its id, or by its key in another system. */
 export const WorkloadKey = Schema.Union(WorkloadId, Schema.Struct(externalData))
+// The `never` makes an editor show the name of a union, and not its members.
 export type WorkloadKey = typeof WorkloadKey.Encoded | never
 
 export const resolveKey = (tx: Transaction, key: typeof WorkloadKey.Type): OrRefusal<WorkloadId> => {

@@ -86,6 +86,7 @@ const prepare: Prepare<RuleSet> = function* (input, previous) {
   }
 }
 
+// The `never` makes an editor show the name of a union, and not its members.
 export type ShownRuleSet = ShownBy<typeof ruleSets> | never
 export interface RuleSetQuery extends QueryOf<typeof ruleSets>, AtVersion {}
 

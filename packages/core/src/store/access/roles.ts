@@ -10,6 +10,7 @@ const scopedRoles = [
 ] as const
 
 export const Role = Schema.Literal(...globalRoles, ...scopedRoles)
+// The `never` makes an editor show the name of a union, and not its members.
 export type Role = typeof Role.Type | never
 
 export const isGlobalRole = (role: Role): boolean => globalRoles.some((global) => global === role)

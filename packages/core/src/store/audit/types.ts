@@ -1,4 +1,7 @@
-/** Every type of event. The engine can raise no other, and a program that names another does not compile. */
+/**
+ * Every type of event. The engine can raise no other, and a program that names another does not compile.
+ * The log may still hold one that only an earlier release raised.
+ */
 
 const of = <const Resource extends string, const Verb extends string>(
   resource: Resource,

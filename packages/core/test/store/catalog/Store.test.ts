@@ -216,7 +216,7 @@ describe("orgs", () => {
 
   it("are not found by an id of the wrong type, which would name an empty twin", async () => {
     const e = await start()
-    expect((await refusal(e.services.create("1", { name: "twin" })))._tag).toBe("NotFound")
+    expect((await refusal(e.services.create("1", { name: "twin" })))._tag).toBe("InvalidInput")
     expect((await (await start(e.ports)).services.get(org, 1)).name).toBe("All Services")
   })
 })
