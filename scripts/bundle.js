@@ -12,9 +12,10 @@ export const noticesOf = (folder, outputs) => {
   const roots = new Set(held.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []))
   return [...roots].sort().map((path) => {
     const root = resolve(folder, path)
-    const { name, version } = readJson(root, "package.json")
+    const { name, version, license, author } = readJson(root, "package.json")
     const licence = readdirSync(root).find((file) => /^licen[cs]e/i.test(file))
-    return `${name} ${version}\n\n${readFileSync(join(root, licence), "utf8")}`
+    const text = licence ? readFileSync(join(root, licence), "utf8") : `${license}, by ${author}\n`
+    return `${name} ${version}\n\n${text}`
   })
 }
 
@@ -25,9 +26,10 @@ const chunksInUse = (outputs, entryPoints) => {
   return used
 }
 
-const write = async (folder, outdir, options) => {
+const write = async (folder, outdir, entryPoints, options) => {
   const { metafile } = await build({
     absWorkingDir: folder,
+    entryPoints,
     outbase: "src",
     outdir,
     bundle: true,
@@ -41,7 +43,7 @@ const write = async (folder, outdir, options) => {
   const { outputs } = metafile
   const used = chunksInUse(
     outputs,
-    options.entryPoints.map((file) => posix.normalize(file))
+    entryPoints.map((file) => posix.normalize(file))
   )
   for (const file of Object.keys(outputs)) if (!used.has(file)) rmSync(resolve(folder, file))
   const notices = noticesOf(
@@ -51,9 +53,31 @@ const write = async (folder, outdir, options) => {
   if (notices.length > 0) writeFileSync(join(outdir, "licenses.txt"), notices.join("\n\n"))
 }
 
-/** A library keeps its dependencies outside, so that it shares Effect and core with its host. */
+/** Libraries that a host never sees, and that cost Node more to find and link than to run. Their code is copied in. */
+const copiedIn = /^(@noble\/\w+|csv-parse|csv-stringify|fastest-levenshtein|fflate|ipaddr\.js|saxes|sorted-btree|yaml)(\/|$)/
+
+/** Every other package stays outside, so that a library shares Effect and core with its host. */
+const theRestOutside = {
+  name: "the-rest-outside",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^[^./]/ }, ({ path, importer }) =>
+      copiedIn.test(path) || !importer.endsWith(".ts") ? null : { path, external: true }
+    )
+}
+
+/** A module with a library that runs code as it loads gets a chunk of its own, which a host's bundler can leave out. */
+const chunkRoots = (folder) =>
+  readdirSync(join(folder, "src"), { recursive: true })
+    .map((file) => join("src", file))
+    .filter((file) => file.endsWith(".ts") && /from "(csv-|fflate|ipaddr|saxes|sorted-btree|yaml)/.test(readFileSync(join(folder, file), "utf8")))
+
 const bundleLibrary = (folder, outdir, entryPoints) =>
-  write(folder, outdir, { entryPoints, platform: "neutral", packages: "external", plugins: [shakable(effectIndexes)] })
+  write(folder, outdir, entryPoints, {
+    entryPoints: [...entryPoints, ...chunkRoots(folder)],
+    platform: "neutral",
+    mainFields: ["module", "main"],
+    plugins: [theRestOutside, shakable(effectIndexes)]
+  })
 
 /**
  * A command that only asks a server holds the little that it uses of Effect and of core, and so loads no package.
@@ -61,8 +85,7 @@ const bundleLibrary = (folder, outdir, entryPoints) =>
  */
 const bundleCommand = async (folder, outdir) => {
   await bundleLibrary(folder, outdir, ["src/local.ts"])
-  await write(folder, outdir, {
-    entryPoints: ["src/main.ts"],
+  await write(folder, outdir, ["src/main.ts"], {
     platform: "node",
     conditions: ["firebreak-source"],
     external: ["./local.js"],

@@ -228,6 +228,9 @@ export const commandGroups: Readonly<Record<string, ReadonlyArray<Listed>>> = {
       () => import("./quarantine/responders.js"),
       "respondersCommand"
     )
+  ],
+  "Set up a shell": [
+    listed("completion bash|zsh|fish", "Print the script with which a shell completes commands and flags", () => import("./completion/command.js"), "completionCommand")
   ]
 }
 

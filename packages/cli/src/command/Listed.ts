@@ -27,3 +27,7 @@ export const listed = <Key extends string>(
   const load = async (): Promise<Command> => (await module())[key]
   return { name: name.join(" "), operands: words.slice(name.length), synopsis, summary, load }
 }
+
+/** Loads these commands, for what describes them all. */
+export const withDefinitions = (commands: ReadonlyArray<Listed>): Promise<Array<Usage & Command>> =>
+  Promise.all(commands.map(async ({ load, ...usage }) => ({ ...usage, ...(await load()) })))

@@ -1,6 +1,7 @@
 import type { HttpServerRequest, HttpServerResponse } from "@effect/platform"
 import type { Caller, EngineError, EngineServices, Page, Version } from "@firebreak/core"
-import { type Effect, Schema, type SchemaAST, type Stream } from "effect"
+import { onFirstCall } from "@firebreak/core/internal"
+import { type Effect, Schema, SchemaAST, type Stream } from "effect"
 import type { ApiError } from "../server/ApiError.js"
 import type { Spellings } from "../server/errors.js"
 import type { Place } from "../wire/hrefs.js"
@@ -34,8 +35,8 @@ export interface JsonReply<A> extends Reply<A> {
 }
 
 export const json = <A, I>(schema: Schema.Schema<A, I>, status = 200): JsonReply<A> => {
-  const { ast } = Schema.typeSchema(schema)
-  const write = writerOf(ast)
+  const ast = SchemaAST.typeAST(schema.ast)
+  const write = onFirstCall(() => writerOf(ast))
   return { status, ast, isCollection: false, render: (value, place) => ({ json: write(value, place) }) }
 }
 

@@ -1,5 +1,5 @@
 import { InvalidInput, limits } from "@firebreak/core"
-import { inOneStep, list, type Paced, parse, parseInSlices } from "@firebreak/core/internal"
+import { inOneStep, list, onFirstCall, type Paced, parse, parseInSlices } from "@firebreak/core/internal"
 import { Either, Predicate, Schema, type SchemaAST } from "effect"
 import { ApiError } from "../server/ApiError.js"
 import type { Place } from "../wire/hrefs.js"
@@ -44,8 +44,8 @@ export const body = <A, I>(
   { echoes = [], required = [] }: BodyOptions<I> = {}
 ): Body<I> => {
   const echoed = echoes.map(({ ast }) => ast)
-  const read = readerOf(schema.ast, echoed)
-  const check = parseInSlices(Schema.encodedBoundSchema(schema))
+  const read = onFirstCall(() => readerOf(schema.ast, echoed))
+  const check = onFirstCall(() => parseInSlices(Schema.encodedBoundSchema(schema)))
   return {
     ast: schema.ast,
     required,

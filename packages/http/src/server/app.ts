@@ -1,7 +1,5 @@
 import {
-  HttpApiSwagger,
   HttpApp,
-  HttpLayerRouter,
   HttpServerRequest,
   HttpServerResponse,
   OpenApi
@@ -64,9 +62,9 @@ export const isServed = (target: Target, options: Pick<HttpOptions, "console">):
   return options.console !== undefined && path !== "/" && isConsolePath(path)
 }
 
-/** The page holds Swagger UI and the document inline. */
-const docsPage = Effect.suspend(() =>
-  HttpLayerRouter.toHttpEffect(HttpApiSwagger.layerHttpLayerRouter({ api: definitionOf(groups), path: "/docs" }))
+const docsPage = Effect.flatMap(
+  Effect.promise(() => import("./docs-page.js")),
+  ({ docsPageOf }) => docsPageOf(definitionOf(groups))
 )
 
 const refuseAsClosed: HttpApp.Default = Effect.sync(() => {

@@ -2,9 +2,9 @@ import { InvalidInput } from "@firebreak/core"
 import { Capability, checkOptions, EnforcementMode, readPacket } from "@firebreak/core/internal"
 import { type ClientOptions, createClient } from "@firebreak/http"
 import { Array as Arr, Schema } from "effect"
-import { isIP } from "node:net"
 import { validated } from "../input.js"
-import { canonical, type Direction, familyOf, type Judgement } from "./firewall.js"
+import { canonical, familyOf, isAddress } from "./addresses.js"
+import type { Direction, Judgement } from "./firewall.js"
 import { type AgentState, credentialsOf, type Link, SimulatedAgent } from "./SimulatedAgent.js"
 import { fetchFrom } from "./sources.js"
 
@@ -179,7 +179,7 @@ export class Fleet {
   }
 
   private endOf(end: string): { readonly agent?: SimulatedAgent; readonly addresses: ReadonlyArray<string> } {
-    if (isIP(end)) {
+    if (isAddress(end)) {
       const wanted = canonical(end)
       // An unpaired host's address may have passed to another, unless it is still in quarantine.
       const holds = (agent: SimulatedAgent): boolean =>

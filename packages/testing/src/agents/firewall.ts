@@ -1,6 +1,7 @@
 // A host's firewall. It goes by the policy that the host was sent, and shares no code with the engine's evaluator.
+import { derived } from "@firebreak/core/internal"
 import type { ApiOperations } from "@firebreak/http"
-import { BlockList, isIPv6, SocketAddress } from "node:net"
+import { among } from "./addresses.js"
 
 export type HostPolicy = ApiOperations["agentProtocol"]["policy"]["reply"]
 export type Direction = "inbound" | "outbound"
@@ -27,31 +28,7 @@ export interface Judgement {
   readonly action: Entry["action"] | null
 }
 
-const writtenFamilyOf = (address: string): "ipv4" | "ipv6" => (isIPv6(address) ? "ipv6" : "ipv4")
-
-/** An address as packets carry it. An IPv6 address has many spellings, and a mapped one is sent as IPv4. */
-export const canonical = (address: string): string =>
-  isIPv6(address) ? new SocketAddress({ address, family: "ipv6" }).address.replace(/^::ffff:(?=\d+\.)/, "") : address
-
-export const familyOf = (address: string): "ipv4" | "ipv6" => writtenFamilyOf(canonical(address))
-
-// One list would let an IPv6 block such as ::/0 match IPv4 addresses too.
-const loaded = new WeakMap<AddressSet, Record<"ipv4" | "ipv6", BlockList>>()
-
-const holds = (set: AddressSet, address: string): boolean => {
-  let lists = loaded.get(set)
-  if (lists === undefined) {
-    loaded.set(set, (lists = { ipv4: new BlockList(), ipv6: new BlockList() }))
-    for (const item of set.addresses) {
-      const [first = "", rest = first] = item.split(/[/-]/)
-      const family = writtenFamilyOf(first)
-      if (item.includes("/")) lists[family].addSubnet(first, Number(rest), family)
-      else lists[family].addRange(first, rest, family)
-    }
-  }
-  const sent = canonical(address)
-  return lists[writtenFamilyOf(sent)].check(sent, writtenFamilyOf(sent))
-}
+const testOf = derived(({ addresses }: AddressSet) => among(addresses))
 
 const fitsName = (pattern: string, name: string): boolean =>
   new RegExp(`^${pattern.replace(/\.$/, "").replaceAll(".", "\\.").replace(/\*+/g, "[^.]*")}\\.?$`, "i").test(name)
@@ -86,7 +63,7 @@ export const judge = (policy: HostPolicy, direction: Direction, peer: string, pa
       !(action === "quarantine" && servesDhcp) &&
       services.some((service) => fitsService(service, packet)) &&
       (fqdns.length === 0 || (fqdn !== undefined && fqdns.some((pattern) => fitsName(pattern, fqdn)))) &&
-      policy.address_sets.some((set) => set.id === address_set && holds(set, peer))
+      policy.address_sets.some((set) => set.id === address_set && testOf(set)(peer))
   )
   const action = match?.action ?? null
   if (action === "quarantine") return { verdict: "blocked", action }

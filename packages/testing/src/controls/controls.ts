@@ -1,7 +1,7 @@
 import { InvalidInput } from "@firebreak/core"
 import { RequestFailed } from "@firebreak/http"
+import { sha256 } from "@noble/hashes/sha2"
 import { Array as Arr, Encoding, Predicate, Schema } from "effect"
-import { createHash, timingSafeEqual } from "node:crypto"
 import type { RequestListener } from "node:http"
 import { Connection, Host } from "../agents/Fleet.js"
 import type { SimulatedAgent } from "../agents/SimulatedAgent.js"
@@ -43,7 +43,8 @@ const shown = ({ href, state: { hostname, addresses, isSilent, orders, policy } 
   appliedDigest: policy?.digest ?? null
 })
 
-const digestOf = (text: string): Buffer => createHash("sha256").update(text).digest()
+/** Secrets are compared by their digests, so the time that it takes tells nothing of them. */
+const digestOf = (text: string): string => sha256(text).join()
 
 /** The engine's refusals are tagged. Any other error is a defect, and not the caller's to put right. */
 const responseTo = (error: unknown): Response => {
@@ -115,7 +116,7 @@ export const createTestControls = async (first: Double): Promise<TestControls> =
     const { pathname, search } = new URL(request.url)
     if (!pathname.startsWith("/test/")) return double.fetch(request)
     const [, given = ""] = /^basic +(\S+)$/i.exec(request.headers.get("authorization") ?? "") ?? []
-    if (!timingSafeEqual(digestOf(given), expected)) {
+    if (digestOf(given) !== expected) {
       return problem(401, "authentication_required", "The test controls need the API key that the server started with")
     }
     const run = controls.get(`${request.method} ${pathname}`)

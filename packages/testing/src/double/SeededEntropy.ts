@@ -1,5 +1,5 @@
 import type { RandomBytes } from "@firebreak/core/ports"
-import { createHash } from "node:crypto"
+import { shake256 } from "@noble/hashes/sha3"
 
 /** Bytes that follow from a seed and from the number of draws before them. Anybody who has the seed has the secrets. */
 export class SeededEntropy implements RandomBytes {
@@ -9,7 +9,7 @@ export class SeededEntropy implements RandomBytes {
   ) {}
 
   readonly bytes = (length: number): Uint8Array =>
-    new Uint8Array(createHash("shake256", { outputLength: length }).update(`${this.draws++} ${this.seed}`).digest())
+    shake256(`${this.draws++} ${this.seed}`, { dkLen: length })
 
   /** A source that goes on from here as this one will. */
   copy(): SeededEntropy {

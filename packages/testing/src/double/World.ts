@@ -1,14 +1,14 @@
 import { SecretKey } from "@firebreak/core"
 import { makeMemoryStore, type MemoryStore, randomHex } from "@firebreak/core/internal"
 import { Entropy, Scrypt } from "@firebreak/core/ports"
+import { sha256 } from "@noble/hashes/sha2"
 import { Effect, Layer, Redacted } from "effect"
-import { createHash } from "node:crypto"
 import { SeededEntropy } from "./SeededEntropy.js"
 import { Timeline } from "./Timeline.js"
 
 /** A double's passwords protect nothing, and scrypt would take half a second for each. */
 const quickHash = Layer.succeed(Scrypt, {
-  derive: (password, salt) => Effect.sync(() => createHash("sha256").update(salt).update(password).digest())
+  derive: (password, salt) => Effect.sync(() => sha256.create().update(salt).update(password).digest())
 })
 
 /** All that an engine would take from outside itself: storage, time and chance. Several engines may share one world. */

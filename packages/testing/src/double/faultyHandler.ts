@@ -1,4 +1,4 @@
-import { setTimeout } from "node:timers/promises"
+import { Effect } from "effect"
 import { millisOf } from "../input.js"
 import type { Fault, FaultOf, FaultScript } from "./faults.js"
 import { fitsFilter } from "./filters.js"
@@ -43,7 +43,8 @@ export const faultyHandler =
     const latency = script.take(["latency"], fits)
     if (latency) {
       onStrike?.(latency.type)
-      await setTimeout(millisOf(latency.delay), null, { signal }).catch(() => signal.throwIfAborted())
+      await Effect.runPromiseExit(Effect.sleep(millisOf(latency.delay)), { signal })
+      signal.throwIfAborted()
     }
 
     const fault = script.take(["throttled", "unavailable", "status", "request_dropped", "response_dropped"], fits)

@@ -1,7 +1,5 @@
-import { once } from "node:events"
-import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http"
-import { Readable } from "node:stream"
-import { pipeline } from "node:stream/promises"
+// Node's modules are not imported but fetched where they are used, so that the double also bundles for a browser.
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http"
 import type { Handler } from "./faultyHandler.js"
 
 const requestOf = (incoming: IncomingMessage, signal: AbortSignal): Request => {
@@ -9,6 +7,7 @@ const requestOf = (incoming: IncomingMessage, signal: AbortSignal): Request => {
   const headers = Object.entries(headersDistinct).flatMap(([name, values = []]) =>
     values.map((value): [string, string] => [name, value])
   )
+  const { Readable } = process.getBuiltinModule("node:stream")
   // Node and the DOM each declare the one class of web streams.
   const body = method === "GET" || method === "HEAD" ? null : (Readable.toWeb(incoming) as ReadableStream)
   const init = { method, headers, body, signal, duplex: "half" }
@@ -24,7 +23,7 @@ const relay = async (handle: Handler, incoming: IncomingMessage, outgoing: Serve
   if (request.body !== null && !incoming.complete) outgoing.shouldKeepAlive = false
   outgoing.writeHead(status, [...headers].flat())
   if (body === null) outgoing.end()
-  else await pipeline(body, outgoing)
+  else await process.getBuiltinModule("node:stream/promises").pipeline(body, outgoing)
 }
 
 /** Serves a handler from a Node server. Where the handler rejects, the connection is broken. */
@@ -39,7 +38,9 @@ export interface Listening {
 }
 
 export const listenOnLoopback = async (handle: Handler, port: number): Promise<Listening> => {
-  const server = createServer(nodeListener(handle))
+  if (typeof process === "undefined") throw new Error("Only in Node can a double listen. Use its `fetch` here")
+  const { once } = process.getBuiltinModule("node:events")
+  const server = process.getBuiltinModule("node:http").createServer(nodeListener(handle))
   await once(server.listen(port, "127.0.0.1"), "listening")
   const address = server.address()
   return {

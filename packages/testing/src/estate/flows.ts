@@ -1,14 +1,13 @@
 import { type Decision, Decisions, type FlowReport, Flows, type OrgId, trafficLimits, Workloads } from "@firebreak/core"
 import { formatSeconds, mistake, readPacket } from "@firebreak/core/internal"
 import { Array as Arr, Clock, Effect } from "effect"
-import { isIP } from "node:net"
-import { familyOf } from "../agents/firewall.js"
+import { familyOf, isAddress } from "../agents/addresses.js"
 import { millisOf } from "../input.js"
 import type { Estate, FlowSpec } from "./model.js"
 import { at, type Site, type Step } from "./steps.js"
 
 const addressesOf = ({ orgId, names }: Site, end: string): Step<ReadonlyArray<string>> =>
-  isIP(end)
+  isAddress(end)
     ? Effect.succeed([end])
     : Effect.flatMap(Workloads, ({ get }) => get(orgId, names.workload.find(end))).pipe(
         Effect.map(({ interfaces }) => interfaces.flatMap(({ address }) => address ?? []))

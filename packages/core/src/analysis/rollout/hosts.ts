@@ -1,5 +1,6 @@
 // The parts of a report that are about hosts.
 import { ensure } from "../../base/runtime/ensure.js"
+import { onFirstCall } from "../../base/runtime/onFirstCall.js"
 import type { Paced } from "../../base/runtime/pacing.js"
 import { timestampOf } from "../../base/runtime/time.js"
 import { modeInForce } from "../../evaluator/meaning/host-state.js"
@@ -57,7 +58,7 @@ export class Rows<Row> implements Listing<Row> {
   }
 }
 
-const collator = new Intl.Collator("en", { numeric: true })
+const compareNames = onFirstCall(() => new Intl.Collator("en", { numeric: true }).compare)
 
 interface Application {
   readonly name: string | null
@@ -74,7 +75,7 @@ function* byApplication(view: View, hosts: ReadonlyArray<Workload>): Paced<Array
     if (index % 256 === 0) yield
   }
   return [...applications.values()].sort(
-    (a, b) => Number(a.name === null) - Number(b.name === null) || collator.compare(a.name ?? "", b.name ?? "")
+    (a, b) => Number(a.name === null) - Number(b.name === null) || compareNames(a.name ?? "", b.name ?? "")
   )
 }
 

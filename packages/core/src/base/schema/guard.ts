@@ -1,5 +1,6 @@
 import { Either, Option, ParseResult, Predicate, type Schema, SchemaAST } from "effect"
 import type { InvalidInput } from "../errors.js"
+import { onFirstCall } from "../runtime/onFirstCall.js"
 import { parse } from "./parse.js"
 
 type Guard = (value: unknown) => boolean
@@ -68,7 +69,8 @@ export const parseInBulk = <A>(schema: Schema.Schema<A>): ((input: unknown) => E
 
 /** Decodes what was stored in its decoded form. Only an older or a damaged value goes through `Schema`, which may throw. */
 export const decodeStored = <A, I>(schema: Schema.Schema<A, I>): ((json: unknown) => A) => {
-  const [fits, decode] = [guardOf(SchemaAST.typeAST(schema.ast)), ParseResult.decodeUnknownSync(schema)]
+  const fits = onFirstCall(() => guardOf(SchemaAST.typeAST(schema.ast)))
+  const decode = onFirstCall(() => ParseResult.decodeUnknownSync(schema))
   const isCurrent = (json: unknown): json is A => fits(json)
   return (json) => (isCurrent(json) ? json : decode(json))
 }

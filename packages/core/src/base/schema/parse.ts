@@ -1,5 +1,6 @@
 import { Either, Option, ParseResult, type Schema, SchemaAST } from "effect"
 import { InvalidInput } from "../errors.js"
+import { onFirstCall } from "../runtime/onFirstCall.js"
 
 type Path = InvalidInput["path"]
 
@@ -15,7 +16,7 @@ export const under =
 
 /** Decodes input and refuses unknown fields. The error names the field and the cause, and never repeats the value. */
 export const parse = <A, I>(schema: Schema.Schema<A, I>): ((input: unknown) => Either.Either<A, InvalidInput>) => {
-  const decode = ParseResult.decodeUnknownEither(schema, { onExcessProperty: "error" })
+  const decode = onFirstCall(() => ParseResult.decodeUnknownEither(schema, { onExcessProperty: "error" }))
   return (input) =>
     Either.mapLeft(decode(input), (issue) => {
       const { path, reason } = diagnose(issue, [])

@@ -1,6 +1,7 @@
 import { identity, Schema, type SchemaAST } from "effect"
 import type { Reference } from "../../base/errors.js"
 import { derived } from "../../base/runtime/derived.js"
+import { onFirstCall } from "../../base/runtime/onFirstCall.js"
 import { Count, type ExternalData } from "../../base/schema/fields.js"
 import { decodeStored } from "../../base/schema/guard.js"
 import type { Id } from "../../base/schema/ids.js"
@@ -89,7 +90,7 @@ export const defineKind = <A extends Stored, I>(definition: Definition<A, I>): K
   const { name, schema, serverWide = false, deletion = "hard", dependent = false } = definition
   const isGone = (record: A): boolean => deletion === "soft" && record.deletedAt !== null
   const settled = definition.settled ?? identity
-  const idsIn = referencesOf(schema, { except: "id" })
+  const idsIn = onFirstCall(() => referencesOf(schema, { except: "id" }))
 
   const references = (record: A): ReadonlyArray<Reference> => (record.deletedAt === null ? idsIn(settled(record)) : [])
   const claims = (record: A): ReadonlyArray<Claim> => (isGone(record) ? [] : (definition.unique?.(record) ?? []))
