@@ -2,7 +2,8 @@
 // module, and core alone has hundreds. The declarations stay as they are.
 import { build } from "esbuild"
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { join, posix, resolve } from "node:path"
+import { basename, join, posix, resolve } from "node:path"
+import { fileURLToPath } from "node:url"
 import { coreIndexes, effectIndexes, shakable } from "./bundle-plugins.js"
 import { packages, readJson } from "./workspace.js"
 
@@ -65,18 +66,39 @@ const theRestOutside = {
     )
 }
 
+const schemaModules = /^(Schema|SchemaAST|ParseResult|JSONSchema|Inspectable)$/
+
+/**
+ * Effect's `Schema` imports all of fast-check, 239 modules that nothing in core uses. So core holds the part of `Schema`
+ * that it does use, with the modules whose internals that calls. They keep no state of their own, and a schema is data
+ * that any copy reads. The runtime, and all else of Effect, stays the host's.
+ */
+const withOwnSchema = {
+  name: "with-own-schema",
+  setup: ({ onResolve }) => {
+    onResolve({ filter: /^effect\/\w+$/ }, ({ path }) =>
+      schemaModules.test(basename(path)) ? { path: fileURLToPath(import.meta.resolve(path)), sideEffects: false } : null
+    )
+    onResolve({ filter: /^\.[./]*\/[A-Z]\w*\.js$/ }, ({ path, importer }) => {
+      const name = basename(path, ".js")
+      const isShared = importer.includes(join("node_modules", "effect", "dist")) && !schemaModules.test(name)
+      return isShared ? { path: `effect/${name}`, external: true, sideEffects: false } : null
+    })
+  }
+}
+
 /** A module with a library that runs code as it loads gets a chunk of its own, which a host's bundler can leave out. */
 const chunkRoots = (folder) =>
   readdirSync(join(folder, "src"), { recursive: true })
     .map((file) => join("src", file))
-    .filter((file) => file.endsWith(".ts") && /from "(csv-|fflate|ipaddr|saxes|sorted-btree|yaml)/.test(readFileSync(join(folder, file), "utf8")))
+    .filter((file) => file.endsWith(".ts") && /from "(csv-|saxes|yaml)/.test(readFileSync(join(folder, file), "utf8")))
 
 const bundleLibrary = (folder, outdir, entryPoints) =>
   write(folder, outdir, entryPoints, {
     entryPoints: [...entryPoints, ...chunkRoots(folder)],
     platform: "neutral",
     mainFields: ["module", "main"],
-    plugins: [theRestOutside, shakable(effectIndexes)]
+    plugins: [...(basename(folder) === "core" ? [withOwnSchema] : []), theRestOutside, shakable(effectIndexes)]
   })
 
 /**

@@ -80,6 +80,7 @@ import { FlowImports } from "../traffic/imports/FlowImports.js"
 import { TrafficCollector } from "../traffic/TrafficCollector.js"
 import { TrafficQueries } from "../traffic/TrafficQueries.js"
 import { isolated } from "./isolation.js"
+import { mergedInTurn } from "./mergedInTurn.js"
 import { Orgs } from "./orgs/Orgs.js"
 import { storeLayer } from "./supplied.js"
 
@@ -324,7 +325,7 @@ const layers: ReadonlyArray<Layer.Layer<never, never, Layer.Layer.Success<typeof
 
 // Merging a list loses its outputs from the type, and `EngineServices` is derived from the same list.
 const merged = Layer.provide(
-  Layer.mergeAll(Layer.service(Store), Layer.service(Monitor), ...layers),
+  mergedInTurn([Layer.service(Store), Layer.service(Monitor), ...layers]),
   shared
 ) as Layer.Layer<EngineServices, never, Storage>
 

@@ -18,6 +18,7 @@ import {
   type OrRefusal,
   type Refusal
 } from "../../base/errors.js"
+import { onFirstCall } from "../../base/runtime/onFirstCall.js"
 import { paced } from "../../base/runtime/pacing.js"
 import { Recent } from "../../base/runtime/Recent.js"
 import { invalid, parse } from "../../base/schema/parse.js"
@@ -119,23 +120,27 @@ export interface Definition<A extends Stored, Fields, Input, F, Details> {
 /** Its methods are plain functions, which a service runs in a reading or a transaction. */
 export class Resource<A extends Stored, Fields, Input, F, Details> {
   readonly kind: Kind<A>
-  readonly query: Schema.Schema<ListQuery<F>>
   readonly parse: (input: unknown) => Either.Either<Fields, InvalidInput>
   private readonly parseQuery: (input: unknown) => Either.Either<ListQuery<F>, InvalidInput>
   private readonly fieldNames: ReadonlySet<PropertyKey>
   private readonly listed: ((view: View) => Recent<A, Shown<A, Details>>) | undefined
 
   constructor(readonly definition: Definition<A, Fields, Input, F, Details>) {
-    const { kind, input, filters, usage, detailsFrom } = definition
-    const option = Schema.optional(Schema.Boolean)
-    const options = { ...(usage && { usage: option }), ...(kind.deletion === "soft" && { includeDeleted: option }) }
+    const { kind, input, detailsFrom } = definition
     this.kind = kind
-    this.query = Schema.make(querySchema(filters, { ...options, ...pagingFields(filters) }).ast)
     this.listed = detailsFrom && derivedFromTables(detailsFrom, () => new Recent(keptShown))
     this.parse = parseChecked(input)
-    this.parseQuery = parse(this.query)
+    this.parseQuery = onFirstCall(() => parse(this.query))
     const names = SchemaAST.getPropertySignatures(SchemaAST.typeAST(input.ast)).map(({ name }) => name)
     this.fieldNames = new Set(names.filter((name) => !definition.carriedOver?.some((carried) => carried === name)))
+  }
+
+  /** What a list of this kind takes. */
+  get query(): Schema.Schema<ListQuery<F>> {
+    const { kind, filters, usage } = this.definition
+    const option = Schema.optional(Schema.Boolean)
+    const options = { ...(usage && { usage: option }), ...(kind.deletion === "soft" && { includeDeleted: option }) }
+    return Schema.make(querySchema(filters, { ...options, ...pagingFields(filters) }).ast)
   }
 
   /** The permission and the audit event of one of this kind's writes. */
