@@ -13,6 +13,7 @@ import { load } from "./scale/load.js"
 import { million } from "./scale/million.js"
 import { http } from "./scale/rates.js"
 import { regions } from "./scale/regions.js"
+import { startup } from "./startup.js"
 import { suggestQuality } from "./suggest/quality.js"
 import { suggestSpeed } from "./suggest/speed.js"
 import { sheets } from "./sheets.js"
@@ -32,6 +33,7 @@ const benchmarks: Readonly<Record<string, Benchmark>> = {
   "suggest-speed": suggestSpeed,
   console: consoleSpeed,
   fork,
+  startup,
   ransomware,
   scale,
   awkward,

@@ -3,7 +3,7 @@
 import { build } from "esbuild"
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { basename, join, posix, resolve } from "node:path"
-import { fileURLToPath } from "node:url"
+import { copies } from "./bundle-copies.js"
 import { coreIndexes, effectIndexes, shakable } from "./bundle-plugins.js"
 import { packages, readJson } from "./workspace.js"
 
@@ -54,39 +54,6 @@ const write = async (folder, outdir, entryPoints, options) => {
   if (notices.length > 0) writeFileSync(join(outdir, "licenses.txt"), notices.join("\n\n"))
 }
 
-/** Libraries that a host never sees, and that cost Node more to find and link than to run. Their code is copied in. */
-const copiedIn = /^(@noble\/\w+|csv-parse|csv-stringify|fastest-levenshtein|fflate|ipaddr\.js|saxes|sorted-btree|yaml)(\/|$)/
-
-/** Every other package stays outside, so that a library shares Effect and core with its host. */
-const theRestOutside = {
-  name: "the-rest-outside",
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /^[^./]/ }, ({ path, importer }) =>
-      copiedIn.test(path) || !importer.endsWith(".ts") ? null : { path, external: true }
-    )
-}
-
-const schemaModules = /^(Schema|SchemaAST|ParseResult|JSONSchema|Inspectable)$/
-
-/**
- * Effect's `Schema` imports all of fast-check, 239 modules that nothing in core uses. So core holds the part of `Schema`
- * that it does use, with the modules whose internals that calls. They keep no state of their own, and a schema is data
- * that any copy reads. The runtime, and all else of Effect, stays the host's.
- */
-const withOwnSchema = {
-  name: "with-own-schema",
-  setup: ({ onResolve }) => {
-    onResolve({ filter: /^effect\/\w+$/ }, ({ path }) =>
-      schemaModules.test(basename(path)) ? { path: fileURLToPath(import.meta.resolve(path)), sideEffects: false } : null
-    )
-    onResolve({ filter: /^\.[./]*\/[A-Z]\w*\.js$/ }, ({ path, importer }) => {
-      const name = basename(path, ".js")
-      const isShared = importer.includes(join("node_modules", "effect", "dist")) && !schemaModules.test(name)
-      return isShared ? { path: `effect/${name}`, external: true, sideEffects: false } : null
-    })
-  }
-}
-
 /** A module with a library that runs code as it loads gets a chunk of its own, which a host's bundler can leave out. */
 const chunkRoots = (folder) =>
   readdirSync(join(folder, "src"), { recursive: true })
@@ -98,7 +65,7 @@ const bundleLibrary = (folder, outdir, entryPoints) =>
     entryPoints: [...entryPoints, ...chunkRoots(folder)],
     platform: "neutral",
     mainFields: ["module", "main"],
-    plugins: [...(basename(folder) === "core" ? [withOwnSchema] : []), theRestOutside, shakable(effectIndexes)]
+    plugins: [copies(basename(folder)), shakable(effectIndexes)]
   })
 
 /**
