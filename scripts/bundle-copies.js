@@ -1,6 +1,5 @@
 // What a library's bundle holds a copy of. Every other package stays outside, so that the host shares it.
-import { basename, join } from "node:path"
-import { fileURLToPath } from "node:url"
+import { basename, isAbsolute, join } from "node:path"
 
 /** These take Node longer to find and link than to run, and no value of theirs reaches a host. */
 const helpers = /^(@noble\/\w+|csv-parse|csv-stringify|fastest-levenshtein|fflate|ipaddr\.js|saxes|sorted-btree|yaml)(\/|$)/
@@ -16,24 +15,24 @@ const platform = /^@effect\/platform\/(?!HttpApiSwagger|HttpLayerRouter)/
 /** The packages that an engine or a double loads. */
 const withOwnSchemas = new Set(["core", "http", "testing"])
 
-const isIn = (name, file) => file.includes(join("node_modules", name, "dist"))
+/** Effect's modules import each other by relative paths. The public ones begin with a capital. */
+const specifierOf = ({ path, importer }) => {
+  if (/^[^./]/.test(path)) return isAbsolute(path) ? null : path
+  const isPublic = importer.includes(join("node_modules", "effect", "dist")) && /^[./]+[A-Z]\w*\.js$/.test(path)
+  return isPublic ? `effect/${basename(path, ".js")}` : null
+}
 
 export const copies = (name) => ({
   name: "copies",
-  setup: ({ onResolve }) => {
-    const isCopied = (path) => withOwnSchemas.has(name) && (schemas.test(path) || platform.test(path))
-    const fromEffect = (path) =>
-      isCopied(path)
-        ? { path: fileURLToPath(import.meta.resolve(path)), sideEffects: false }
-        : { path, external: true, sideEffects: false }
-
-    onResolve({ filter: /^@?effect\// }, ({ path }) => fromEffect(path))
-    // Effect's modules import each other by relative paths. The public ones begin with a capital.
-    onResolve({ filter: /^\.[./]*\/[A-Z]\w*\.js$/ }, ({ path, importer }) =>
-      isIn("effect", importer) ? fromEffect(`effect/${basename(path, ".js")}`) : null
-    )
-    onResolve({ filter: /^[^./]/ }, ({ path, importer }) =>
-      importer.endsWith(".ts") && !helpers.test(path) ? { path, external: true } : null
-    )
-  }
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /./ }, (request) => {
+      const path = specifierOf(request)
+      if (path === null || helpers.test(path)) return null
+      if (/^@?effect\//.test(path)) {
+        const isCopied = withOwnSchemas.has(name) && (schemas.test(path) || platform.test(path))
+        return isCopied ? null : { path, external: true, sideEffects: false }
+      }
+      // What a copied package imports is copied with it.
+      return request.importer.endsWith(".ts") ? { path, external: true } : null
+    })
 })

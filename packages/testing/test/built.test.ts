@@ -134,6 +134,17 @@ describe("the built libraries", () => {
     expect(answer).toEqual(["NotFound", false])
   })
 
+  it("load no fast-check for a double", async () => {
+    const { metafile } = await build({
+      stdin: { contents: 'export * from "@firebreak/testing"', resolveDir: host },
+      bundle: true,
+      external: ["@effect/platform", "@peculiar/x509"],
+      write: false,
+      metafile: true
+    })
+    expect(Object.keys(metafile.inputs).filter((file) => file.includes("fast-check"))).toEqual([])
+  })
+
   // Their copy of Schema must fit any later Effect 3 that a host has.
   it.each(["core", "http", "testing"])("%s calls only what Effect declares", (name) => {
     const folder = join(homeOf(name), "dist")

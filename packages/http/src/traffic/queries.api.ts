@@ -22,7 +22,7 @@ const statuses = {
 } as const satisfies Record<JobStatus, string>
 
 const Status = Schema.Literal(...Object.values(statuses))
-const { optional } = Schema
+const optional = Schema.optional
 
 /** The Go client stops at a date that is not RFC 3339 with a zone. */
 const echoedDate = (sent: unknown, seconds: number): string =>

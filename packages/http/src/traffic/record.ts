@@ -4,7 +4,7 @@ import { Schema } from "effect"
 import { Caps } from "../wire/common.js"
 import { href, RefShape } from "../wire/forms.js"
 
-const { optional } = Schema
+const optional = Schema.optional
 const named = <I extends string | number>(id: Schema.Schema<I>) =>
   Schema.Struct({ href: href(id), name: Schema.String })
 
