@@ -43,7 +43,7 @@ const typedIn = (shell: string, setUp: string) => (run, lines: Array<string>) =>
   run("zsh", "-fc", typist, "typist", shell, setUp, ...lines)
 
 const shells = {
-  bash: typedIn("bash --norc -i", "source script"),
+  bash: typedIn("bash --norc -i", "source ./script"),
   zsh: typedIn("zsh -fi", "autoload compinit; compinit -uD; source ./script"),
   fish: (run, lines: Array<string>) =>
     run(
