@@ -9,7 +9,7 @@ const helpers = /^(@noble\/\w+|csv-parse|csv-stringify|fastest-levenshtein|fflat
  * internals it calls, and the platform's that import it, apart from the docs page's. They keep no state of their own, and
  * a schema is data that any copy reads. The runtime, and all the rest of Effect, is always the host's.
  */
-const schemas = /^effect\/(Schema|SchemaAST|ParseResult|JSONSchema|Inspectable)$/
+const schemas = /^effect\/(Schema|SchemaAST|ParseResult|JSONSchema|Inspectable|Predicate)$/
 const platform = /^@effect\/platform\/(?!HttpApiSwagger|HttpLayerRouter)/
 
 /** The packages that an engine or a double loads. */

@@ -49,6 +49,8 @@ const pastIndex = (statement, indexes) => {
   return [[statement, names.map(({ name, propertyName = name }) => importOf(propertyName.text, name.text)).join(";")]]
 }
 
+const isDestructured = ({ parent }) => ts.isVariableDeclaration(parent) && !ts.isIdentifier(parent.name)
+
 const isInert = (node) => ts.isFunctionLike(node) || ts.isLiteralExpression(node) || ts.isIdentifier(node)
 
 const awaits = (node) => ts.isAwaitExpression(node) || (!ts.isFunctionLike(node) && ts.forEachChild(node, awaits))
@@ -62,16 +64,33 @@ const computedBy = (statement) => {
   return [parent?.types[0].expression, ...statics.map((it) => it.initializer)]
 }
 
+const pure = (code) => `/* @__PURE__ */ (() => ${code})()`
+
+const namesIn = (binding) =>
+  ts.isIdentifier(binding) ? [binding.text] : binding.elements.flatMap(({ name }) => (name ? namesIn(name) : []))
+
+/** No bundler drops a destructuring, so each of its names gets a declaration of its own. */
+const takenApart = (declaration) => {
+  const [names, whole] = [namesIn(declaration.name), `parts${declaration.pos}`]
+  const parts = names.map((name) => `${name} = ${pure(`${whole}.${name}`)}`)
+  return [`${whole} = ${pure(`{ const ${declaration.getText()}; return { ${names.join()} } }`)}`, ...parts].join()
+}
+
 /** Tells bundlers, ours and the host's, that a schema or a service which nothing uses need not be made. */
 const markedPure = (statement) =>
   computedBy(statement)
-    .filter((node) => node !== undefined && !isInert(node) && !awaits(node))
-    .map((node) => [node, `/* @__PURE__ */ (() => (${node.getText()}))()`])
+    .filter((node) => node !== undefined && (isDestructured(node) || !isInert(node)) && !awaits(node))
+    .map((node) => 
+      isDestructured(node)
+        ? [node.parent, takenApart(node.parent)]
+        : [node, pure(`(${node.getText()})`)]
+    )
 
-export const shakable = (indexes) => ({
+/** `files` is a pattern of the paths to rewrite. */
+export const shakable = (indexes, files = /\.ts$/) => ({
   name: "shakable",
   setup: ({ onLoad }) =>
-    onLoad({ filter: /\.ts$/ }, ({ path }) => {
+    onLoad({ filter: files }, ({ path }) => {
       const source = parse(path)
       const contents = source.statements
         .flatMap((statement) => [...pastIndex(statement, indexes), ...markedPure(statement)])

@@ -58,14 +58,14 @@ const write = async (folder, outdir, entryPoints, options) => {
 const chunkRoots = (folder) =>
   readdirSync(join(folder, "src"), { recursive: true })
     .map((file) => join("src", file))
-    .filter((file) => file.endsWith(".ts") && /from "(csv-|saxes|yaml)/.test(readFileSync(join(folder, file), "utf8")))
+    .filter((file) => file.endsWith(".ts") && /from "(csv-|fflate|ipaddr|saxes|sorted-btree|yaml)/.test(readFileSync(join(folder, file), "utf8")))
 
 const bundleLibrary = (folder, outdir, entryPoints) =>
   write(folder, outdir, entryPoints, {
     entryPoints: [...entryPoints, ...chunkRoots(folder)],
     platform: "neutral",
     mainFields: ["module", "main"],
-    plugins: [copies(basename(folder)), shakable(effectIndexes)]
+    plugins: [copies(basename(folder)), shakable(effectIndexes, /\.ts$|node_modules.(effect|@noble)\W/)]
   })
 
 /**

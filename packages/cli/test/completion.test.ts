@@ -24,6 +24,7 @@ const cases = [
   ["policy plan sh", "shelf"],
   ["listen-only of", "off"],
   ["completion f", "fish"],
+  ["explain web-1 db-1 --js", "--json"],
   ["explain sho", "sho"],
   ["events --url sho", "sho"],
   ["--vers", "--version"]

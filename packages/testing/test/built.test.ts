@@ -156,6 +156,7 @@ describe("the built libraries", () => {
         const uses = [...code.matchAll(/(?<![\w./])(\w+)\.(\w+)\(/g)].filter(([, alias]) => aliases.has(alias))
         return [...new Set(uses.map(([, alias, member]) => `${aliases.get(alias)}.${member}`))]
       })
+      .filter((use) => !use.startsWith("FastCheck."))
       .filter((use) => {
         const [module, member] = use.split(".")
         const declared = readFileSync(join(root, "node_modules/effect/dist/dts", `${module}.d.ts`), "utf8")

@@ -26,7 +26,7 @@ const leaf = ({ name, options, operands }: Leaf): string => {
   return `    "${name} "*)
       shift ${length} words
       (( CURRENT -= ${length} ))
-      _arguments${lines([...options.flatMap(specsOf), `*: :${actionOf(operands)}`])} ;;`
+      _arguments${lines([...options.flatMap(specsOf), `*: :${operands.length === 0 ? "()" : actionOf(operands)}`])} ;;`
 }
 
 export const zshScript = ({ branches, leaves }: Completions): string => `#compdef firebreak
