@@ -14,7 +14,10 @@ const reporter = fileURLToPath(new URL("cpu-at-exit.cjs", import.meta.url))
 
 /** The CPU time of a new Node process, from its start to its exit. It takes the built packages. */
 const costOf = async (args: ReadonlyArray<string>, env: NodeJS.ProcessEnv): Promise<number> => {
-  const child = spawn(process.execPath, ["--require", reporter, ...args], { env, stdio: ["ignore", "ignore", "inherit", "pipe"] })
+  const child = spawn(process.execPath, ["--require", reporter, ...args], {
+    env,
+    stdio: ["ignore", "ignore", "inherit", "pipe"]
+  })
   const [report, [status]] = await Promise.all([text(child.stdio[3] as Readable), once(child, "close")])
   if (status !== 0) throw new Error(`node ${args.join(" ")} failed`)
   return Number(report)
@@ -31,7 +34,11 @@ export const startup: Benchmark = async () => {
   const cases = [
     { name: "node -e 0", args: ["-e", "0"] },
     { name: "firebreak --help", args: [command, "--help"], atMost: 5 },
-    { name: "firebreak events, which asks a server", args: [command, "events", "--url", await double.listen()], atMost: 10 },
+    {
+      name: "firebreak events, which asks a server",
+      args: [command, "events", "--url", await double.listen()],
+      atMost: 10
+    },
     { name: "Importing Effect, for comparison", args: program('import "effect"') },
     { name: "Importing core", args: program('import "@firebreak/core"') },
     {

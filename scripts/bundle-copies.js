@@ -2,7 +2,8 @@
 import { basename, isAbsolute, join } from "node:path"
 
 /** These take Node longer to find and link than to run, and no value of theirs reaches a host. */
-const helpers = /^(@noble\/\w+|csv-parse|csv-stringify|fastest-levenshtein|fflate|ipaddr\.js|saxes|sorted-btree|yaml)(\/|$)/
+const helpers =
+  /^(@noble\/\w+|csv-parse|csv-stringify|fastest-levenshtein|fflate|ipaddr\.js|saxes|sorted-btree|yaml)(\/|$)/
 
 /**
  * Effect's `Schema` imports all of fast-check, 239 modules that no engine uses. These are `Schema`, the modules whose

@@ -80,10 +80,8 @@ const takenApart = (declaration) => {
 const markedPure = (statement) =>
   computedBy(statement)
     .filter((node) => node !== undefined && (isDestructured(node) || !isInert(node)) && !awaits(node))
-    .map((node) => 
-      isDestructured(node)
-        ? [node.parent, takenApart(node.parent)]
-        : [node, pure(`(${node.getText()})`)]
+    .map((node) =>
+      isDestructured(node) ? [node.parent, takenApart(node.parent)] : [node, pure(`(${node.getText()})`)]
     )
 
 /** `files` is a pattern of the paths to rewrite. */

@@ -58,7 +58,11 @@ const write = async (folder, outdir, entryPoints, options) => {
 const chunkRoots = (folder) =>
   readdirSync(join(folder, "src"), { recursive: true })
     .map((file) => join("src", file))
-    .filter((file) => file.endsWith(".ts") && /from "(csv-|fflate|ipaddr|saxes|sorted-btree|yaml)/.test(readFileSync(join(folder, file), "utf8")))
+    .filter(
+      (file) =>
+        file.endsWith(".ts") &&
+        /from "(csv-|fflate|ipaddr|saxes|sorted-btree|yaml)/.test(readFileSync(join(folder, file), "utf8"))
+    )
 
 const bundleLibrary = (folder, outdir, entryPoints) =>
   write(folder, outdir, entryPoints, {

@@ -23,11 +23,16 @@ const table = (head: string, rows: ReadonlyArray<string>): string =>
   ["<!-- prettier-ignore -->", `| ${head} | Does |`, "| --- | --- |", ...rows].join("\n")
 
 const flagTable = (flags: ReadonlyArray<NamedFlag>): string =>
-  table("Flag", flags.map(([key, flag]) => `| \`${spellingOf(key, flag)}\` | ${escaped(flag.help)} |`))
+  table(
+    "Flag",
+    flags.map(([key, flag]) => `| \`${spellingOf(key, flag)}\` | ${escaped(flag.help)} |`)
+  )
 
 const sectionOf = ({ name, synopsis, summary, flags, details }: Usage & Command): string => {
   const own = Object.entries(flags).filter((flag) => !isShared(flag))
-  const common = Object.entries(flags).filter(isShared).map(([key]) => `\`--${optionOf(key)}\``)
+  const common = Object.entries(flags)
+    .filter(isShared)
+    .map(([key]) => `\`--${optionOf(key)}\``)
   const notes = details.replace(credentialsHelp, "").trim()
   return [
     `### firebreak ${name}`,

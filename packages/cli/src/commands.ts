@@ -230,7 +230,12 @@ export const commandGroups: Readonly<Record<string, ReadonlyArray<Listed>>> = {
     )
   ],
   "Set up a shell": [
-    listed("completion bash|zsh|fish", "Print the script with which a shell completes commands and flags", () => import("./completion/command.js"), "completionCommand")
+    listed(
+      "completion bash|zsh|fish",
+      "Print the script with which a shell completes commands and flags",
+      () => import("./completion/command.js"),
+      "completionCommand"
+    )
   ]
 }
 

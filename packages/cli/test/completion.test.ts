@@ -72,7 +72,12 @@ for (const [shell, complete] of Object.entries(shells)) {
       const env = { PATH: process.env.PATH, HOME: cwd, TERM: "xterm" }
       const run = (program: string, ...args: Array<string>) =>
         execFileSync(program, args, { cwd, env, encoding: "utf8", timeout: 120_000 })
-      const words = complete(run, cases.map(([line]) => line)).trim().split("\n")
+      const words = complete(
+        run,
+        cases.map(([line]) => line)
+      )
+        .trim()
+        .split("\n")
       expect(words.map((word) => word.replace(/[/=]$/, ""))).toEqual(cases.map(([, word]) => word))
     })
   })

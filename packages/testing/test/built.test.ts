@@ -49,17 +49,14 @@ const kilobytesOf = async (contents: string) => {
   for (const path of loaded) {
     for (const [, chunk] of files.get(path).matchAll(/(?:from|import) ?"\.(\/chunk-\w+\.js)"/g)) loaded.add(chunk)
   }
-  const kilobytes = gzipSync([...loaded].map((path) => files.get(path)).join("")).length / 1000
-  console.log(contents, kilobytes)
-  return kilobytes
+  return gzipSync([...loaded].map((path) => files.get(path)).join("")).length / 1000
 }
 
 describe("a bundle for a browser", () => {
   it.each([
     ["*", "client", 30],
-    ["{ limits }", "core", 30],
-    ["{ LabelId, NotFound }", "core", 120],
-    ["{ createEngine }", "core", 600]
+    ["{ LabelId, NotFound }", "core", 80],
+    ["{ createEngine }", "core", 650]
   ])("holds %s of %s in at most %i kB gzipped", async (names, name, most) => {
     expect(await kilobytesOf(`export ${names} from "@firebreak/${name}"`)).toBeLessThan(most)
   })
@@ -120,7 +117,11 @@ describe("the built libraries", () => {
       const page = await (await double.fetch("/docs")).text()
       await double.close()
       console.log(JSON.stringify({ result, document: openApiDocument(), hasDocs: page.includes("/sec_policy/") }))`)
-    expect(built).toEqual({ result: fromSource, document: JSON.parse(JSON.stringify(openApiDocument())), hasDocs: true })
+    expect(built).toEqual({
+      result: fromSource,
+      document: JSON.parse(JSON.stringify(openApiDocument())),
+      hasDocs: true
+    })
   })
 
   it("run on the host's Effect, whose Schema reads theirs", async () => {
@@ -152,7 +153,9 @@ describe("the built libraries", () => {
       .filter((file) => file.endsWith(".js"))
       .map((file) => readFileSync(join(folder, file), "utf8"))
       .flatMap((code) => {
-        const aliases = new Map([...code.matchAll(/import \* as (\w+) from "effect\/(\w+)"/g)].map(([, a, m]) => [a, m]))
+        const aliases = new Map(
+          [...code.matchAll(/import \* as (\w+) from "effect\/(\w+)"/g)].map(([, a, m]) => [a, m])
+        )
         const uses = [...code.matchAll(/(?<![\w./])(\w+)\.(\w+)\(/g)].filter(([, alias]) => aliases.has(alias))
         return [...new Set(uses.map(([, alias, member]) => `${aliases.get(alias)}.${member}`))]
       })

@@ -1,9 +1,4 @@
-import {
-  HttpApp,
-  HttpServerRequest,
-  HttpServerResponse,
-  OpenApi
-} from "@effect/platform"
+import { HttpApp, HttpServerRequest, HttpServerResponse, OpenApi } from "@effect/platform"
 import { type Engine, type EngineServices, withOneRevision } from "@firebreak/core"
 import { checkOptions, closedTest, derived, engineClosed, withoutIsolation } from "@firebreak/core/internal"
 import { Cause, Clock, Context, Effect, Logger, LogLevel, Runtime, type Scope } from "effect"

@@ -8,8 +8,7 @@ export class SeededEntropy implements RandomBytes {
     private draws = 0
   ) {}
 
-  readonly bytes = (length: number): Uint8Array =>
-    shake256(`${this.draws++} ${this.seed}`, { dkLen: length })
+  readonly bytes = (length: number): Uint8Array => shake256(`${this.draws++} ${this.seed}`, { dkLen: length })
 
   /** A source that goes on from here as this one will. */
   copy(): SeededEntropy {
