@@ -34,7 +34,7 @@ const onlyNode = () => {
   const kept = Object.entries(process.env).filter(
     ([name]) => !/^(CI$|INIT_CWD$|FIREBREAK_|npm_config_local_prefix$)/.test(name)
   )
-  return { ...Object.fromEntries(kept), PATH: folder, npm_config_prefer_offline: "true" }
+  return { ...Object.fromEntries(kept), PATH: folder, npm_config_prefer_offline: "true", npm_config_loglevel: "error" }
 }
 
 /** On Node 20, SQLite's installer downloads a build from GitHub. The checkout's own build stands in for that. */
@@ -65,7 +65,7 @@ const install = (name, specifiers) => {
     mkdirSync(folder)
     writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, type: "module" }))
   }
-  run("npm", ["install", "--no-audit", "--no-fund", "--loglevel=error", ...specifiers], { cwd: folder, env })
+  run("npm", ["install", "--no-audit", "--no-fund", ...specifiers], { cwd: folder, env })
   return folder
 }
 
@@ -131,7 +131,7 @@ const checkLibrary = (folder, prefix, core) => {
   output(folder, "node", "readme.js")
   // Some entry points load only inside Vitest.
   writeFileSync(join(folder, "entries.test.js"), conformanceTest(prefix))
-  assert.match(npx(folder, "vitest", "run", "--testNamePattern", "Presence"), /Tests .*\d passed/)
+  assert.match(npx(folder, "vitest", "run"), /Tests .*\d passed/)
 }
 
 /** The server keeps its data in SQLite, as it does by default. */
