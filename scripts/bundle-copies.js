@@ -13,6 +13,9 @@ const helpers =
 const schemas = /^effect\/(Schema|SchemaAST|ParseResult|JSONSchema|Inspectable|Predicate)$/
 const platform = /^@effect\/platform\/(?!HttpApiSwagger|HttpLayerRouter)/
 
+/** Of these the command uses a few modules, and installing them would bring many packages that it never loads. */
+const forCommand = /^@effect\/(platform-node|platform-node-shared|opentelemetry)(\/|$)|^@dagrejs\//
+
 /** The packages that an engine or a double loads. */
 const withOwnSchemas = new Set(["core", "http", "testing"])
 
@@ -28,7 +31,7 @@ export const copies = (name) => ({
   setup: ({ onResolve }) =>
     onResolve({ filter: /./ }, (request) => {
       const path = specifierOf(request)
-      if (path === null || helpers.test(path)) return null
+      if (path === null || helpers.test(path) || forCommand.test(path)) return null
       if (/^@?effect\//.test(path)) {
         const isCopied = withOwnSchemas.has(name) && (schemas.test(path) || platform.test(path))
         return isCopied ? null : { path, external: true, sideEffects: false }

@@ -64,12 +64,21 @@ const chunkRoots = (folder) =>
         /from "(csv-|fflate|ipaddr|saxes|sorted-btree|yaml)/.test(readFileSync(join(folder, file), "utf8"))
     )
 
-const bundleLibrary = (folder, outdir, entryPoints) =>
+const forNode = {
+  platform: "node",
+  // The CommonJS packages in a bundle require Node's own modules.
+  banner: {
+    js: 'import { createRequire as requireAt } from "node:module"; const require = requireAt(import.meta.url);'
+  }
+}
+
+const bundleLibrary = (folder, outdir, entryPoints, options) =>
   write(folder, outdir, entryPoints, {
     entryPoints: [...entryPoints, ...chunkRoots(folder)],
     platform: "neutral",
     mainFields: ["module", "main"],
-    plugins: [copies(basename(folder)), shakable(effectIndexes, /\.ts$|node_modules.(effect|@noble)\W/)]
+    plugins: [copies(basename(folder)), shakable(effectIndexes, /\.ts$|node_modules.(effect|@noble)\W/)],
+    ...options
   })
 
 /**
@@ -77,15 +86,11 @@ const bundleLibrary = (folder, outdir, entryPoints) =>
  * The others are a library beside it, `local.js`.
  */
 const bundleCommand = async (folder, outdir) => {
-  await bundleLibrary(folder, outdir, ["src/local.ts"])
+  await bundleLibrary(folder, outdir, ["src/local.ts"], forNode)
   await write(folder, outdir, ["src/main.ts"], {
-    platform: "node",
+    ...forNode,
     conditions: ["firebreak-source"],
     external: ["./local.js"],
-    // The CommonJS packages in it require Node's own modules.
-    banner: {
-      js: 'import { createRequire as requireAt } from "node:module"; const require = requireAt(import.meta.url);'
-    },
     plugins: [shakable(new Map([...effectIndexes, ...coreIndexes]))]
   })
 }
