@@ -84,7 +84,9 @@ export const startFirebreak = (folder: string, heapMebibytes?: number): Promise<
 
 /** The same as a region's server, with TLS. `trusted` reads the authority once the server has started. */
 export const startRegion = async (url: URL, flags: ReadonlyArray<string>, trusted: () => string): Promise<Server> => {
-  const { process } = await start(builtCommand.href, ["serve", "--host", url.hostname, "--port", url.port, ...flags])
+  // The estate's agents were paired with no certificate. Only behind a proxy would the server not be cutting them off.
+  const listening = ["--host", url.hostname, "--port", url.port, "--trusted-proxies", "192.0.2.1/32"]
+  const { process } = await start(builtCommand.href, ["serve", ...listening, ...flags])
   return { process, url: url.origin, call: callerOf(url, trusted()) }
 }
 

@@ -25,7 +25,7 @@ export const charonSocketOf = ({ name }: Namespace) => join(inject("runFolder"),
 const plugins =
   "random nonce openssl pem pkcs1 pkcs8 x509 pubkey hmac kdf drbg constraints kernel-netlink socket-default vici"
 
-/** The settings that docs/secure-connect.md gives for a kernel without ESP. */
+/** The settings that docs/guides/secure-connect.md gives for a kernel without ESP. */
 const inUserSpace = `
   kernel-libipsec { allow_peer_ts = yes }
   kernel-netlink { fwmark = !0x42 }

@@ -1,4 +1,4 @@
-// The parts from which rules, scopes and assertions are put into words. docs/policy.md says what each means.
+// The parts from which rules, scopes and assertions are put into words. docs/reference/policy.md says what each means.
 import { Fragment, type ReactNode } from "react"
 import { messageOf } from "../api/problems.js"
 import { Pill } from "../ui/marks.js"

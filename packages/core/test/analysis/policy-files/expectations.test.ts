@@ -85,7 +85,7 @@ assertions:
   })
 
   it("passes the example of the manual", async () => {
-    const manual = readFileSync(new URL("../../../../../docs/policy-as-code.md", import.meta.url), "utf8")
+    const manual = readFileSync(new URL("../../../../../docs/guides/policy-as-code.md", import.meta.url), "utf8")
     const files = [{ path: "a.yaml", content: /```yaml\n([^`]*)/.exec(manual)[1] }]
     const { results } = await (await startWith()).engine.policyFiles.test(org, { files })
     expect(results.map(({ status }) => status)).toEqual(["passed", "passed", "passed"])
