@@ -9,7 +9,7 @@ import { readInterfaces } from "../host.js"
 import type { Links } from "../protocol.js"
 import type { PairedState } from "../state.js"
 import { Troubles } from "../Troubles.js"
-import { type Connection, connectionsFor } from "./connections.js"
+import { apartFromServer, type Connection, connectionsFor } from "./connections.js"
 import { type Credentials, credentialsFileIn, isDue, loadCredentials, renew } from "./credentials.js"
 import { Tunnels } from "./Tunnels.js"
 import { Charon } from "./vici.js"
@@ -91,6 +91,9 @@ export class SecureConnect {
     return [
       ...this.troubles.values(),
       ...(down.length > 0 ? [`No IPsec link is up with ${down.slice(0, addressesNamed).join(", ")}${more}`] : []),
+      ...this.apart(links).leftOut.map(
+        (network) => `The gateway's network ${network} holds the server's address, so it gets no tunnel. Split it`
+      ),
       ...(links.peersLeftOut
         ? [`The rules demand IPsec with more than ${links.peers.length} addresses. The rest get no link`]
         : [])
@@ -109,6 +112,10 @@ export class SecureConnect {
     return this.state().policy?.secureConnect
   }
 
+  private apart(links: Links): ReturnType<typeof apartFromServer> {
+    return apartFromServer(links, this.state().server.addresses)
+  }
+
   private round(): Effect.Effect<void> {
     return Effect.gen(this, function* () {
       const { links, own } = this
@@ -120,7 +127,7 @@ export class SecureConnect {
         const charon = yield* Charon.open
         const { plugins } = yield* charon.ask("stats", {}, Schema.Struct({ plugins: Schema.Array(Schema.String) }))
         const near = { addresses, own, usesKernel: !plugins.includes("kernel-libipsec") }
-        this.wanted = links?.identity === own.identity ? connectionsFor(links, near) : []
+        this.wanted = links?.identity === own.identity ? connectionsFor(this.apart(links).links, near) : []
         yield* this.tunnels.follow(charon, this.wanted, own)
       }).pipe(Effect.scoped)
       yield* this.troubles.track("charon", links === undefined ? Effect.ignore(work) : work)

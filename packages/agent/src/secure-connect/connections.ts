@@ -7,6 +7,7 @@ import { createHash } from "node:crypto"
 import { familyOf } from "../addresses.js"
 import type { Links } from "../protocol.js"
 import { ownRequestIds } from "../rules/ipsec.js"
+import { boundsOf } from "../rules/peers.js"
 import type { Credentials } from "./credentials.js"
 import type { Message } from "./vici.js"
 
@@ -75,6 +76,30 @@ const connectionOf = (local: string, far: FarEnd, { own, usesKernel }: NearEnd):
     children: { [name]: tunnel, ...(isHost && usesKernel && discoveryBypass(name, local, remote)) }
   }
   return { name, remote, group, isExpected, goesFirst: !isHost || local < remote, settings }
+}
+
+/**
+ * A tunnel takes all traffic for its networks, so one to the server's would cut the agent off whenever the gateway does not
+ * carry it, and no later policy could mend that. Such a network gets no tunnel, and its rules' traffic is dropped.
+ */
+export const apartFromServer = (
+  links: Links,
+  server: ReadonlyArray<string>
+): { readonly links: Links; readonly leftOut: ReadonlyArray<string> } => {
+  const holdsServer = (network: string): boolean => {
+    const [first, last] = boundsOf(network)
+    return server
+      .filter((address) => familyOf(address) === familyOf(network))
+      .map((address) => boundsOf(address)[0])
+      .some((address) => first <= address && address <= last)
+  }
+  const gateways = links.gateways
+    .map((gateway) => ({ ...gateway, networks: gateway.networks.filter((network) => !holdsServer(network)) }))
+    .filter(({ networks }) => networks.length > 0)
+  return {
+    links: { ...links, gateways },
+    leftOut: links.gateways.flatMap(({ networks }) => networks.filter(holdsServer))
+  }
 }
 
 export const connectionsFor = (links: Links, near: NearEnd): Array<Connection> => {
