@@ -25,7 +25,14 @@ describe("the commands for workload sheets", () => {
     expect(refused.stdout).toMatch(/b.csv, row 3 +"10.9.0.\uFFFD\[2Jx" is not an IP address/)
     expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(/Nothing was changed.*--skip-problems/) })
 
-    const applied = await run("--skip-problems", "--json")
+    const guarded = await run("--skip-problems")
+    expect(guarded.stdout).toMatch(/Newly blocked: \d+ flows/)
+    expect(guarded).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/Nothing was changed.*would block.*--force/)
+    })
+
+    const applied = await run("--skip-problems", "--force", "--json")
     expect([applied.code, JSON.parse(applied.stdout).changes.map(({ is_applied }) => is_applied)]).toEqual([
       0,
       [true, true]

@@ -4916,6 +4916,7 @@ type WorkloadSheetsImportBody = {
   sheets?: ReadonlyArray<string>
   dry_run?: boolean
   skip_problems?: boolean
+  force?: boolean
 }
 
 type WorkloadSheetsImportReplySheets = {
@@ -4963,6 +4964,7 @@ type WorkloadSheetsImportReplyNotes = {
 type WorkloadSheetsImportReply = {
   outcome: "planned" | "applied" | "refused" | "stopped"
   stopped_because: string | null
+  needs_force: boolean
   sheets: ReadonlyArray<WorkloadSheetsImportReplySheets>
   new_labels: ReadonlyArray<{ key: string; value: string; is_applied: boolean }>
   changes: ReadonlyArray<WorkloadSheetsImportReplyChanges>

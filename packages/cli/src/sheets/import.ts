@@ -24,7 +24,8 @@ const importFlags = {
   map: repeated(mapping, "Read a column as hostname, name, address, description, a label's key, or ignore"),
   sheet: repeated(text("NAME"), "Read only this sheet of a workbook"),
   dryRun: toggle("Show what would change, and what that would do to recorded traffic"),
-  skipProblems: toggle("Import the rows that have no problem")
+  skipProblems: toggle("Import the rows that have no problem"),
+  force: toggle("Import although that would block recorded traffic or break an assertion")
 }
 
 interface File {
@@ -48,29 +49,36 @@ const readFiles = (paths: ReadonlyArray<string>): Effect.Effect<Array<File>, Fai
     return files
   })
 
-const failureOf = ({ outcome, stopped_because, problems, preview }: SheetImport): string | undefined => {
+const harmOf = ({ preview }: SheetImport): string => {
+  if (preview?.outcome !== "break") return "may block flows of regions that did not respond"
+  const { flows } = preview.newly_blocked
+  return `would ${flows > 0 ? `block ${counted(flows, "flow")}` : `break ${counted(preview.broken_assertions.length, "assertion")}`}`
+}
+
+const failureOf = (result: SheetImport, { dryRun }: { readonly dryRun: boolean }): string | undefined => {
+  const { outcome, stopped_because, problems, needs_force } = result
   if (outcome === "stopped") return `The import stopped part way. ${stopped_because}. Run it again for the rest`
+  if (needs_force && !dryRun)
+    return `Nothing was changed, since this import ${harmOf(result)}. Add --force to import anyway`
   if (outcome === "refused") {
     return `Nothing was changed, because of ${counted(problems.length, "problem")}. Correct the sheet, or add --skip-problems to import the other rows`
   }
-  if (preview?.outcome !== "break") return undefined
-  const { flows } = preview.newly_blocked
-  return `This import would ${flows > 0 ? `block ${counted(flows, "flow")}` : `break ${counted(preview.broken_assertions.length, "assertion")}`}`
+  return needs_force ? `This import ${harmOf(result)}` : undefined
 }
 
 export const importWorkloadsCommand: Command = defineCommand({
-  details: `Labels act at once, so try --dry-run first. The exit status is 1 if a problem stops the import, or a dry run finds traffic that it would block.\n${credentialsHelp}`,
+  details: `Labels act at once, so an import that would block recorded traffic is refused. The exit status is 1 if it is refused or stops, or if a dry run finds that it would be.\n${credentialsHelp}`,
   flags: importFlags,
   run: (flags, { operands, environment }) =>
     Effect.gen(function* () {
       const files = yield* readFiles(operands)
       const client = yield* connect(flags, environment)
-      const { map, sheet: sheets, dryRun, skipProblems } = flags
+      const { map, sheet: sheets, dryRun, skipProblems, force } = flags
       yield* announceWait
-      const request = { files, map, sheets, dry_run: dryRun, skip_problems: skipProblems }
+      const request = { files, map, sheets, dry_run: dryRun, skip_problems: skipProblems, force }
       const { json, value: result } = yield* client.post("/workloads/import", request, SheetImport)
       yield* flags.json ? printJson(json) : Console.log(importReport(result, dryRun))
-      const message = failureOf(result)
+      const message = failureOf(result, flags)
       if (message !== undefined) return yield* new Failure({ message })
     })
 })

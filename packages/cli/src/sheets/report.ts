@@ -26,6 +26,7 @@ const Change = Schema.Struct({
 export const SheetImport = Schema.Struct({
   outcome: Schema.Literal("planned", "applied", "refused", "stopped"),
   stopped_because: OptionalText,
+  needs_force: Schema.Boolean,
   sheets: Schema.Array(Sheet),
   new_labels: Schema.Array(Schema.Struct({ key: Schema.String, value: Schema.String, is_applied: Schema.Boolean })),
   changes: Schema.Array(Change),
@@ -148,7 +149,7 @@ export const importReport = (result: SheetImport, isDryRun: boolean): string => 
     ...section("Changes", changes, most, (change) => [rowText(change), change.action, change.name, fieldsText(change)]),
     ...notesSection(result.notes, rowText),
     ...section("Problems", result.problems, Infinity, (problem) => [rowText(problem), problem.reason]),
-    ...(isDryRun ? trafficSection(result) : []),
+    ...(isDryRun || result.needs_force ? trafficSection(result) : []),
     ...(isDryRun || result.outcome !== "refused" ? [summary(result, isDryRun)] : [])
   ].join("\n\n")
 }

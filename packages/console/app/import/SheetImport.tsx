@@ -26,10 +26,13 @@ const planOf = ({ changes, new_labels }: SheetReport): string => JSON.stringify(
 /** An import works its changes out anew, so they are first held against those that were shown. */
 const apply = async (body: Request, shown: SheetReport | undefined): Promise<SheetReport> => {
   const now = await api.workloadSheets.import({ body: { ...body, dry_run: true } })
-  const result = shown && planOf(now) === planOf(shown) ? await api.workloadSheets.import({ body }) : undefined
+  const result =
+    shown && planOf(now) === planOf(shown)
+      ? await api.workloadSheets.import({ body: { ...body, force: shown.needs_force } })
+      : undefined
   if (result === undefined || result.outcome === "refused")
     throw new Error(
-      "Somebody else has changed these workloads meanwhile, so nothing was imported. Read the dry run again"
+      "These workloads or their traffic have changed meanwhile, so nothing was imported. Read the dry run again"
     )
   return result
 }
@@ -71,8 +74,7 @@ const Review = ({
       {!isUnreadable && (
         <Loaded from={dryRun} waiting="Making the dry run…">
           {(report) => {
-            const { changes, problems, preview } = report
-            const breaks = preview?.outcome === "break"
+            const { changes, problems, needs_force: breaks } = report
             return (
               <Card title="Dry run">
                 <SheetChanges report={report} />

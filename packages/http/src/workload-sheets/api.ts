@@ -39,9 +39,13 @@ const ChangeRecord = Schema.Struct({
 const ImportRecord = Schema.Struct({
   outcome: explained(
     Schema.Literal("planned", "applied", "refused", "stopped"),
-    "`planned` for a dry run, `applied` if all changes were made, `refused` if `problems` let none be, and `stopped` if only those with `is_applied` were."
+    "`planned` for a dry run, `applied` if all changes were made, `refused` if `problems` or `needs_force` let none be, and `stopped` if only those with `is_applied` were."
   ),
   stoppedBecause: OptionalText,
+  needsForce: explained(
+    Schema.Boolean,
+    "Whether the preview shows a break, or cannot rule one out because a region did not respond."
+  ),
   sheets: explained(Schema.Array(SheetRecord), "How each sheet and each of its columns was read."),
   newLabels: Schema.Array(Schema.Struct({ key: Schema.String, value: Schema.String, isApplied: Schema.Boolean })),
   changes: Schema.Array(ChangeRecord),

@@ -21,6 +21,7 @@ describe("the routes of workload sheets", () => {
     expect(body).toEqual({
       outcome: "applied",
       stopped_because: null,
+      needs_force: false,
       sheets: [
         {
           ...place,
@@ -52,7 +53,7 @@ describe("the routes of workload sheets", () => {
       num_unchanged: 0,
       problems: [{ ...place, row: 3, cause: "invalid_value", reason: "It has no hostname, name or address" }],
       notes: [{ ...place, row: 2, cause: "no_address", reason: expect.any(String) }],
-      preview: null
+      preview: expect.objectContaining({ outcome: "inconclusive" })
     })
   })
 

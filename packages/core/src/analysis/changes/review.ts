@@ -46,7 +46,7 @@ export const outdated = (what: string): Either.Either<never, Conflict> =>
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`
 
 /** The flows that would show a break may be just those that are missing. */
-const lacksRegion = ({ outcome, unansweredRegions }: Preview): boolean =>
+export const lacksRegion = ({ outcome, unansweredRegions }: Preview): boolean =>
   outcome !== "pass" && unansweredRegions.length > 0
 
 const obstaclesIn = (preview: Preview, options: Options): Array<Obstacle> => {

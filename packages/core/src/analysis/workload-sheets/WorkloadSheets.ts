@@ -27,12 +27,13 @@ import { holdMemory } from "../../store/access/MemoryBudget.js"
 import { type Read, Store, type Write } from "../../store/catalog/Store.js"
 import type { Reading } from "../../store/catalog/Transaction.js"
 import { readTraffic } from "../../traffic/read.js"
+import { lacksRegion } from "../changes/review.js"
 import { type Preview, Previews } from "../preview/Previews.js"
 
 export interface SheetImport {
   /**
    * A dry run is `planned`. Rows with problems make either kind `refused`, with nothing changed, unless they are to be
-   * skipped. An import that is `stopped` made the changes that say so, and makes the others when it is run again.
+   * skipped. So is an import that needs `force` and lacks it. One that is `stopped` made the changes that say so, and makes the others when it is run again.
    */
   readonly outcome: "planned" | "applied" | "refused" | "stopped"
   readonly stoppedBecause: string | null
@@ -43,8 +44,10 @@ export interface SheetImport {
   readonly numUnchanged: number
   readonly problems: ReadonlyArray<RowProblem>
   readonly notes: ReadonlyArray<RowNote>
-  /** What a dry run's changes would do to recorded traffic. Null without changes, or if the caller may not read traffic. */
+  /** What the changes do to recorded traffic. Null without changes, when they are forced, or if the caller may not read traffic. */
   readonly preview: Preview | null
+  /** Whether the preview shows a break, or cannot rule one out because a region did not respond. */
+  readonly needsForce: boolean
 }
 
 const parseRequest = parse(SheetImportRequest)
@@ -62,7 +65,11 @@ const whyStopped = (error: EngineError): string => {
   return error._tag === "StorageError" ? "The database failed" : error.message
 }
 
-function* report({ view }: Reading, plan: Plan, { ids, error }: Applied): Paced<Omit<SheetImport, "outcome">> {
+function* report(
+  { view }: Reading,
+  plan: Plan,
+  { ids, error }: Applied
+): Paced<Omit<SheetImport, "outcome" | "preview" | "needsForce">> {
   const changes: Array<SheetChange> = []
   for (const [index, { place, title, before, shown }] of plan.edits.entries()) {
     const [action, workload] =
@@ -78,7 +85,7 @@ function* report({ view }: Reading, plan: Plan, { ids, error }: Applied): Paced<
   }))
   const { sheets, numUnchanged, problems, notes } = plan
   const stoppedBecause = error === undefined ? null : whyStopped(error)
-  return { stoppedBecause, sheets, newLabels, changes, numUnchanged, problems, notes, preview: null }
+  return { stoppedBecause, sheets, newLabels, changes, numUnchanged, problems, notes }
 }
 
 /** Reads workloads and their labels from spreadsheets, and writes them to one. */
@@ -95,15 +102,18 @@ export class WorkloadSheets extends Effect.Service<WorkloadSheets>()("firebreak/
         const reading = yield* store.read(orgId, importOperation.permission)
         const circumstances = { caller: yield* CurrentCaller, entropy, nowMillis: yield* Clock.currentTimeMillis }
         const plan = yield* Effect.flatten(paced(() => planImport(reading, circumstances, request)))
-        const isRefused = plan.problems.length > 0 && !request.skipProblems
-        const applied = isRefused || request.dryRun ? { ids: [] } : yield* applyEdits(store, reading.view, plan.edits)
+        const { dryRun, force, skipProblems } = request
+        const hasProblems = plan.problems.length > 0 && !skipProblems
+        const mayPreview = plan.edits.length > 0 && reading.access.reach(readTraffic) !== null
+        const wantsPreview = dryRun || !(force || hasProblems)
+        const preview = mayPreview && wantsPreview ? yield* previews.previewOf(reading, plan.after.provisioned) : null
+        const needsForce = preview !== null && (preview.outcome === "break" || lacksRegion(preview))
+        const isRefused = hasProblems || (needsForce && !dryRun)
+        const applied = isRefused || dryRun ? { ids: [] } : yield* applyEdits(store, reading.view, plan.edits)
         const { error } = applied
         if (error !== undefined && applied.ids.length === 0 && !isDoubtful(error)) return yield* error
-        const result = yield* paced(() => report(reading, plan, applied))
-        if (!request.dryRun) return { outcome: isRefused ? "refused" : error ? "stopped" : "applied", ...result }
-        const mayPreview = plan.edits.length > 0 && reading.access.reach(readTraffic) !== null
-        const preview = mayPreview ? yield* previews.previewOf(reading, plan.after.provisioned) : null
-        return { outcome: isRefused ? "refused" : "planned", ...result, preview }
+        const outcome = isRefused ? "refused" : dryRun ? "planned" : error ? "stopped" : "applied"
+        return { outcome, ...(yield* paced(() => report(reading, plan, applied))), preview, needsForce }
       })
 
     return {

@@ -17,7 +17,8 @@ export const SheetImportOptions = Schema.Struct({
   skipProblems: explained(
     flag(false),
     "Imports the rows that have no problem, where otherwise one problem stops them all."
-  )
+  ),
+  force: explained(flag(false), "Imports without a preview, and so whatever the changes would block.")
 })
 
 export const SheetImportRequest = Schema.Struct({

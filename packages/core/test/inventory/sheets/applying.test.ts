@@ -93,6 +93,20 @@ describe("a dry run", () => {
   })
 })
 
+it("refuses an import that would block recorded traffic, unless it is forced", async () => {
+  const flows = [{ from: "web", to: "db", service: "tcp/5432" }]
+  const workloads = { web: { labels: { role: "web" }, address: "10.0.0.1" }, db: host("db", "10.0.0.2", "full") }
+  const { engine } = await startShop({ ...shop(), workloads, flows })
+  const run = importerFor(engine)
+  const before = await engine.workloads.list(org)
+  const sheet = "name,role\nweb,frontend"
+
+  expect(await run(sheet)).toMatchObject({ outcome: "refused", needsForce: true, preview: { outcome: "break" } })
+  expect(await engine.workloads.list(org)).toEqual(before)
+  expect(await run("name,description\nweb,harmless")).toMatchObject({ outcome: "applied", needsForce: false })
+  expect(await run(sheet, { force: true })).toMatchObject({ outcome: "applied", changes: [{ isApplied: true }] })
+})
+
 describe("a scoped caller", () => {
   const arrangeScopes = async () => {
     const arranged = await arrange()
