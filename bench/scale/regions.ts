@@ -65,6 +65,7 @@ export const regions: Benchmark = async ({ workloads: size, keep, seconds }) => 
     await costOfEach(leader, own, (as) => heartbeat(atLeader, as))
     await costOfEach(member, foreign, (as) => heartbeat(atMember, as))
 
+    const walBytes = async (): Promise<number> => Number(await primary.query("select pg_current_wal_lsn() - '0/0'"))
     let steps = 0
     const errors: Array<unknown> = []
     const measure = async (phaseSeconds: number, server: Server, agents: ReadonlyArray<Credentials>) => {
@@ -73,8 +74,7 @@ export const regions: Benchmark = async ({ workloads: size, keep, seconds }) => 
       const read = async () => ({
         leader: (await leader.process.ask("cpuMicroseconds")) + primary.cpuMicroseconds(),
         member: await member.process.ask("cpuMicroseconds"),
-        walBytes: Number(await primary.query("select pg_current_wal_lsn() - '0/0'")),
-        policies: hosts.delivered.policies
+        walBytes: await walBytes()
       })
       const before = await read()
       startOperators(operators, roster, (steps += 300))
@@ -97,7 +97,10 @@ export const regions: Benchmark = async ({ workloads: size, keep, seconds }) => 
 
     const some = foreign.slice(0, 2000)
     const policyMicros = await costOfEach(member, some, (as) => atMember.fetchPolicy(as))
+    const walBefore = await walBytes()
     const heartbeatMicros = await costOfEach(member, some, (as) => heartbeat(atMember, as))
+    await sleep(3000)
+    const walOfEach = ((await walBytes()) - walBefore) / some.length
     const waitMicros = await costOfEach(member, some, (as) =>
       member.call("/agent/v1/policy", { as, headers: { "if-none-match": atMember.held.get(as) ?? "" } })
     )
@@ -112,11 +115,8 @@ export const regions: Benchmark = async ({ workloads: size, keep, seconds }) => 
       { name: "  more with the member's", value: ofForeign / 1e6, unit: "s" },
       { name: "  against its own", value: ofForeign / ofOwn, unit: "×", atMost: 0.1 },
       { name: "The member's CPU time for following the operators", value: alone("member") / 1e6, unit: "s" },
-      {
-        name: "Replicated for each heartbeat",
-        value: (withForeign("walBytes") - alone("walBytes")) / foreign.length,
-        unit: "bytes"
-      },
+      { name: "Replicated for the operators' changes", value: alone("walBytes") / 2 ** 20, unit: "MiB" },
+      { name: "Replicated for each heartbeat that reports a new policy", value: walOfEach, unit: "bytes" },
       { name: "A heartbeat, on the member", value: heartbeatMicros / 1000, unit: "ms" },
       { name: "A wait for policy that ends with no change", value: waitMicros / 1000, unit: "ms" },
       { name: "A whole policy", value: policyMicros / 1000, unit: "ms" },
