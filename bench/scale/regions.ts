@@ -68,7 +68,12 @@ export const regions: Benchmark = async ({ workloads: size, keep, seconds }) => 
     const walBytes = async (): Promise<number> => Number(await primary.query("select pg_current_wal_lsn() - '0/0'"))
     let steps = 0
     const errors: Array<unknown> = []
-    const measure = async (phaseSeconds: number, server: Server, agents: ReadonlyArray<Credentials>) => {
+    const measure = async (
+      phaseSeconds: number,
+      server: Server,
+      agents: ReadonlyArray<Credentials>,
+      { hasOperators = true } = {}
+    ) => {
       const [operators, hosts] = [new Clients(leader), new Clients(server)]
       await startWaiting(hosts, agents)
       const read = async () => ({
@@ -77,7 +82,7 @@ export const regions: Benchmark = async ({ workloads: size, keep, seconds }) => 
         walBytes: await walBytes()
       })
       const before = await read()
-      startOperators(operators, roster, (steps += 300))
+      if (hasOperators) startOperators(operators, roster, (steps += 300))
       if (agents.length > 0) startAgents(hosts, agents, phaseSeconds)
       // The operators stop short of another provision, and the member is given time to pass its last batch on.
       await sleep(1000 * (phaseSeconds - 1))
@@ -94,6 +99,8 @@ export const regions: Benchmark = async ({ workloads: size, keep, seconds }) => 
     const alone = await measure(phaseSeconds, leader, [])
     const withOwn = await measure(phaseSeconds, leader, own)
     const withForeign = await measure(phaseSeconds, member, foreign)
+    // The member shares the leader's cores here, which slows the operators' work too. This shows how much is the agents' own.
+    const undisturbed = await measure(phaseSeconds, member, foreign, { hasOperators: false })
 
     const some = foreign.slice(0, 2000)
     const policyMicros = await costOfEach(member, some, (as) => atMember.fetchPolicy(as))
@@ -114,6 +121,11 @@ export const regions: Benchmark = async ({ workloads: size, keep, seconds }) => 
       { name: "  more with its own agents", value: ofOwn / 1e6, unit: "s" },
       { name: "  more with the member's", value: ofForeign / 1e6, unit: "s" },
       { name: "  against its own", value: ofForeign / ofOwn, unit: "×", atMost: 0.1 },
+      {
+        name: "All its CPU time with the member's agents and no operators",
+        value: undisturbed("leader") / 1e6,
+        unit: "s"
+      },
       { name: "The member's CPU time for following the operators", value: alone("member") / 1e6, unit: "s" },
       { name: "Replicated for the operators' changes", value: alone("walBytes") / 2 ** 20, unit: "MiB" },
       { name: "Replicated for each heartbeat that reports a new policy", value: walOfEach, unit: "bytes" },
