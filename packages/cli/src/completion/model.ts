@@ -57,14 +57,12 @@ const leafOf = ({ name, operands, flags }: Defined): Leaf => ({
 
 const branchesOf = (commands: ReadonlyArray<Defined>): Array<Branch> => {
   const steps = commands.flatMap((command) =>
-    command.name
-      .split(" ")
-      .map((word, index, words) => ({
-        after: words.slice(0, index).join(" "),
-        word,
-        following: words[index + 1],
-        command
-      }))
+    command.name.split(" ").map((word, index, words) => ({
+      after: words.slice(0, index).join(" "),
+      word,
+      following: words[index + 1],
+      command
+    }))
   )
   return [...groupBy(steps, ({ after }) => after)].map(([after, all]) => ({
     after,
